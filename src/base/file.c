@@ -1,0 +1,153 @@
+#include "base/file.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <libgen.h>
+#include <limits.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool file_exists(const char *path) {
+    return access(path, F_OK) == 0;
+}
+
+bool file_is_folder(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool read_stream(Arena *arena, Bytes *contents, FILE *stream, Error *error) {
+    struct stat status;
+    if (fstat(fileno(stream), &status)) return FAIL(error, "%s", strerror(errno));
+    if (!S_ISREG(status.st_mode)) return FAIL(error, S_ISDIR(status.st_mode) ? "it is a folder" : "not a regular file");
+    if (status.st_size > FILE_SIZE_LIMIT) return FAIL(error, "it is over the limit of %d MiB", FILE_SIZE_LIMIT >> 20);
+    uint8_t *data = arena_take(arena, (size_t)status.st_size + 1);
+    size_t size = fread(data, 1, (size_t)status.st_size, stream);
+    if (ferror(stream)) return FAIL(error, "%s", strerror(errno));
+    data[size] = '\0';
+    *contents = (Bytes){data, size};
+    return true;
+}
+
+bool file_read(Arena *arena, Bytes *contents, const char *path, Error *error) {
+    FILE *stream = fopen(path, "rbe");
+    if (!stream) return FAIL(error, "cannot read %s: %s", path, strerror(errno));
+    bool read = read_stream(arena, contents, stream, error);
+    fclose(stream);
+    return read || FAIL_WITHIN(error, "cannot read %s", path);
+}
+
+const char *file_read_text(Arena *arena, const char *path, Error *error) {
+    Bytes contents;
+    if (!file_read(arena, &contents, path, error)) return NULL;
+    const char *text = (const char *)contents.data;
+    if (strlen(text) != contents.size) {
+        error_format(error, "%s is not UTF-8 text (it holds NUL bytes, as UTF-16 does): save it as UTF-8", path);
+        return NULL;
+    }
+    return string_starts_with(text, "\xef\xbb\xbf") ? text + 3 : text;
+}
+
+static bool write_new(const char *path, Bytes contents) {
+    FILE *stream = fopen(path, "wbe");
+    if (!stream) return false;
+    bool written = !contents.size || fwrite(contents.data, contents.size, 1, stream) == 1;
+    return fclose(stream) == 0 && written;
+}
+
+bool file_write(const char *path, Bytes contents, Error *error) {
+    Arena arena = {0};
+    const char *folder = path_folder(&arena, path);
+    const char *draft = arena_printf(&arena, "%s/.draft-%d", folder, gettid());
+    bool written = file_make_folders(folder, error);
+    if (written && (!write_new(draft, contents) || rename(draft, path))) {
+        written = FAIL(error, "cannot write %s: %s", path, strerror(errno));
+        unlink(draft);
+    }
+    arena_free(&arena);
+    return written;
+}
+
+bool file_make_folders(const char *path, Error *error) {
+    if (file_is_folder(path)) return true;
+    Arena arena = {0};
+    const char *parent = path_folder(&arena, path);
+    bool made = string_equal(parent, path) || file_make_folders(parent, error);
+    if (made && mkdir(path, 0777) && !(errno == EEXIST && file_is_folder(path)))
+        made = FAIL(error, "cannot make the folder %s: %s", path, strerror(errno));
+    arena_free(&arena);
+    return made;
+}
+
+static int remove_visited(const char *path, const struct stat *status UNUSED, int kind UNUSED,
+                          struct FTW *walk UNUSED) {
+    return remove(path);
+}
+
+bool file_remove(const char *path) {
+    return nftw(path, remove_visited, 16, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT;
+}
+
+static int is_visible(const struct dirent *entry) {
+    return entry->d_name[0] != '.';
+}
+
+Strings file_list(Arena *arena, const char *folder) {
+    struct dirent **entries;
+    int count = scandir(folder, &entries, is_visible, alphasort);
+    if (count < 0) return (Strings){0};
+    const char **names = ARENA_ARRAY(arena, const char *, (size_t)count);
+    for (int i = 0; i < count; i++) {
+        names[i] = arena_string(arena, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    return (Strings){names, (size_t)count};
+}
+
+char *path_join(Arena *arena, const char *folder, const char *name) {
+    if (name[0] == '/' || !folder[0]) return arena_string(arena, name);
+    return arena_printf(arena, "%s%s%s", folder, string_ends_with(folder, "/") ? "" : "/", name);
+}
+
+char *path_folder(Arena *arena, const char *path) {
+    return arena_string(arena, dirname(arena_string(arena, path)));
+}
+
+const char *path_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+char *path_absolute(Arena *arena, const char *path) {
+    char buffer[PATH_MAX];
+    if (realpath(path, buffer)) return arena_string(arena, buffer);
+    return path_join(arena, getcwd(buffer, sizeof buffer) ? buffer : "", path);
+}
+
+char *path_relative(Arena *arena, const char *from, const char *to) {
+    from = path_join(arena, from, "");
+    to = path_join(arena, to, "");
+    size_t shared = 0;
+    for (size_t i = 0; from[i] && from[i] == to[i]; i++)
+        if (from[i] == '/') shared = i + 1;
+    Text way = {0};
+    for (const char *rest = from + shared; *rest; rest++)
+        if (*rest == '/') text_add(&way, "../");
+    text_add(&way, to + shared);
+    char *relative = way.length ? arena_substring(arena, way.data, way.length - 1) : arena_string(arena, ".");
+    text_free(&way);
+    return relative;
+}
+
+char *path_in_cache(Arena *arena, const char *name) {
+    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (cache && cache[0] == '/') return arena_printf(arena, "%s/assay/%s", cache, name);
+    const struct passwd *user = home && home[0] ? NULL : getpwuid(getuid());
+    return arena_printf(arena, "%s/.cache/assay/%s", user ? user->pw_dir : home ? home : ".", name);
+}

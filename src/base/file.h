@@ -1,0 +1,40 @@
+// Files and paths. Errors name the path and the system's reason.
+#pragma once
+
+#include "base/error.h"
+
+enum { FILE_SIZE_LIMIT = 1 << 30 };
+
+bool file_exists(const char *path);
+bool file_is_folder(const char *path);
+
+// The whole of a regular file, followed by a NUL that the size leaves out. Refuses one over FILE_SIZE_LIMIT.
+MUST_USE bool file_read(Arena *arena, Bytes *contents, const char *path, Error *error);
+
+// The same for a text file, without its UTF-8 byte-order mark. Refuses UTF-16 and binary files by name.
+MUST_USE const char *file_read_text(Arena *arena, const char *path, Error *error);
+
+// Replaces the file atomically, making its folder if need be: a reader sees the old contents or the new.
+MUST_USE bool file_write(const char *path, Bytes contents, Error *error);
+
+MUST_USE bool file_make_folders(const char *path, Error *error);
+
+// Removes a file, or a folder with all that it holds. Links are not followed. True if nothing is left.
+bool file_remove(const char *path);
+
+// The names in a folder, sorted, without those that start with a dot. None if it cannot be read.
+Strings file_list(Arena *arena, const char *folder);
+
+// `name` itself if it is absolute.
+char *path_join(Arena *arena, const char *folder, const char *name);
+char *path_folder(Arena *arena, const char *path);
+const char *path_name(const char *path);
+
+// With links resolved if the file exists.
+char *path_absolute(Arena *arena, const char *path);
+
+// The way from one absolute path, a folder, to another.
+char *path_relative(Arena *arena, const char *from, const char *to);
+
+// `name` in assay's part of the user's cache: $XDG_CACHE_HOME/assay, else ~/.cache/assay.
+char *path_in_cache(Arena *arena, const char *name);

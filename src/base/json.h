@@ -1,0 +1,20 @@
+// JSON files and fields, over Jansson.
+#pragma once
+
+#include <jansson.h>
+
+#include "base/error.h"
+
+// The file's document, which the caller releases. An error names the file, line and column.
+MUST_USE json_t *json_read(const char *path, Error *error);
+
+// Writes the document atomically, indented.
+MUST_USE bool json_write(const char *path, const json_t *document, Error *error);
+
+// The value at a path such as "evm.bytecode.object", or null. The object may be null.
+json_t *json_at(const json_t *object, const char *path);
+
+// The string at the path, or null if there is none.
+static inline const char *json_string_at(const json_t *object, const char *path) {
+    return json_string_value(json_at(object, path));
+}

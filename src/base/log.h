@@ -1,0 +1,13 @@
+// Progress and warnings, a line each, on standard error. Any thread may call these.
+#pragma once
+
+#include "base/common.h"
+
+void log_progress(const char *format, ...) PRINTF_LIKE(1);
+void log_warning(const char *format, ...) PRINTF_LIKE(1);
+
+// True if standard error is a terminal on which a line can be redrawn.
+bool log_is_live(void);
+
+// Shows a line that the next message replaces. Only for a live log.
+void log_status(const char *line);

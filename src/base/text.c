@@ -1,0 +1,93 @@
+#include "base/text.h"
+
+#include <stdio.h>
+
+#include "base/vector.h"
+
+static char *extend(Text *text, size_t length) {
+    size_t needed = text->length + length + 1;
+    if (needed > text->capacity) text->data = vector_grow(text->data, &text->capacity, needed, 1);
+    text->length += length;
+    text->data[text->length] = '\0';
+    return text->data + text->length - length;
+}
+
+void text_append(Text *text, const void *data, size_t length) {
+    char *end = extend(text, length);
+    if (length) memcpy(end, data, length);
+}
+
+void text_add(Text *text, const char *string) {
+    text_append(text, string, strlen(string));
+}
+
+void text_vprintf(Text *text, const char *format, va_list arguments) {
+    va_list copy;
+    va_copy(copy, arguments);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, copy);
+    va_end(copy);
+    vsnprintf(extend(text, length), length + 1, format, arguments);
+}
+
+void text_printf(Text *text, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(text, format, arguments);
+    va_end(arguments);
+}
+
+// The length of the harmless UTF-8 character that starts the bytes, or 0.
+static size_t printable_length(Bytes bytes) {
+    static const uint32_t smallest[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
+    uint8_t first = bytes.data[0];
+    if (first < 0x80) return first >= ' ' && first != 0x7f;
+    size_t length = first >= 0xf8 ? 0 : first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : first >= 0xc0 ? 2 : 0;
+    if (!length || length > bytes.size) return 0;
+    uint32_t point = first & (0x7f >> length);
+    for (size_t i = 1; i < length; i++) {
+        if (bytes.data[i] >> 6 != 2) return 0;
+        point = point << 6 | (bytes.data[i] & 0x3f);
+    }
+    bool invalid = point < smallest[length] || point > 0x10ffff || point >> 11 == 0x1b || point >> 1 == 0x7fff;
+    bool reorders = (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
+    return invalid || reorders ? 0 : length;
+}
+
+void text_add_escaped(Text *text, Bytes bytes, const char *quoted) {
+    while (bytes.size) {
+        size_t length = printable_length(bytes);
+        if (length == 1 && strchr(quoted, bytes.data[0])) text_add(text, "\\");
+        if (length)
+            text_append(text, bytes.data, length);
+        else
+            text_printf(text, "\\x%02x", bytes.data[0]);
+        bytes = bytes_after(bytes, MAX(length, 1));
+    }
+}
+
+char *text_finish(Text *text, Arena *arena) {
+    char *string = arena_substring(arena, text->data, text->length);
+    text_free(text);
+    return string;
+}
+
+void text_clear(Text *text) {
+    text->length = 0;
+    if (text->data) text->data[0] = '\0';
+}
+
+void text_free(Text *text) {
+    free(text->data);
+    *text = (Text){0};
+}
+
+bool string_ends_with(const char *string, const char *suffix) {
+    size_t length = strlen(string), suffix_length = strlen(suffix);
+    return length >= suffix_length && string_equal(string + length - suffix_length, suffix);
+}
+
+bool strings_contain(Strings strings, const char *string) {
+    FOR_EACH (item, &strings)
+        if (string_equal(*item, string)) return true;
+    return false;
+}

@@ -1,0 +1,47 @@
+// A compiled contract. Everything here belongs to its Project, and never changes once that is loaded.
+#pragma once
+
+#include "abi/interface.h"
+#include "project/source.h"
+
+typedef enum ContractKind { CONTRACT_CONCRETE, CONTRACT_ABSTRACT, CONTRACT_INTERFACE, CONTRACT_LIBRARY } ContractKind;
+
+typedef struct Contract Contract;
+
+typedef struct Contracts {
+    const Contract *const *items;
+    size_t count;
+} Contracts;
+
+// Bytes of runtime code that are only known at deployment: an immutable, or a library's own address.
+typedef struct CodeRange {
+    uint32_t offset, size;
+} CodeRange;
+
+struct Contract {
+    const char *name;
+    const char *source_name; // of the file that defines it; "" if unknown
+    const Source *source;    // null without source
+    ContractKind kind;
+    bool is_inherited; // by another contract of the project
+    size_t index;      // in the project's list
+    Abi abi;
+
+    Bytes creation; // linked; empty unless it can be deployed
+    Bytes runtime;  // linked; empty where only creation code was given
+    struct {
+        const CodeRange *items;
+        size_t count;
+    } variable_ranges;
+    SourceMap creation_map, runtime_map;
+
+    Contracts libraries;     // all that its code links to, directly or not, each after those that it needs
+    Address library_address; // for a library: where the code that uses it expects it
+
+    const char *compiler_version; // "0.8.28"; "" if unknown
+    const json_t *definition;     // its node in the source's AST, or null
+    const json_t *storage_layout; // solc's "storageLayout", or null
+};
+
+// True if deployed code is this contract's runtime code, apart from its variable ranges.
+bool contract_matches(const Contract *contract, Bytes deployed);

@@ -1,0 +1,36 @@
+// Turns what the user points at into contracts, sources and settings.
+#pragma once
+
+#include "project/contract.h"
+#include "project/settings.h"
+
+typedef struct ProjectRequest {
+    const char *target; // a .sol file, a project folder, an artifact .json, or creation code (.bin)
+    const char *abi;    // the ABI file for creation code; null to look for NAME.abi beside it
+    const char *solc;   // a compiler's version or path; null to follow the pragmas
+} ProjectRequest;
+
+typedef struct Project {
+    const char *root; // absolute
+    Contracts contracts;
+    Contracts own; // those that the target itself defines: not imported ones, dependencies or scripts
+    struct {
+        const Source *const *items;
+        size_t count;
+    } sources;
+    Settings settings;
+
+    Arena arena;       // owns all of the above
+    json_t *documents; // an array that keeps the JSON alive
+} Project;
+
+// Compiles or reads the target, reporting slow steps on the log. The result is immutable, so threads may share it.
+// A compiler's errors are passed on as it gave them.
+MUST_USE Project *project_load(const ProjectRequest *request, Error *error);
+void project_free(Project *project);
+
+// The contract called "Name" or "path:Name", preferring the target's own. An error lists the candidates.
+MUST_USE const Contract *project_find(const Project *project, const char *name, Error *error);
+
+// The contract whose runtime code this is, or null.
+const Contract *project_identify(const Project *project, Bytes deployed);

@@ -1,0 +1,43 @@
+// Solidity source files, and the map from code back to them.
+#pragma once
+
+#include "base/json.h"
+
+typedef struct Source {
+    const char *name; // the compiler's name for it
+    const char *path; // as shown to the user: relative to the project's root, or for a single file, as it was given
+    const char *absolute_path;
+    Bytes text;         // exactly what the compiler's offsets count, followed by a NUL
+    const json_t *ast;  // the compact AST; null where the build gave none
+    bool is_dependency; // from node_modules, lib or the like, not the user's own
+    struct {
+        const uint32_t *items;
+        size_t count;
+    } line_starts;
+} Source;
+
+// The part of the user's source that an instruction came from.
+typedef struct Span {
+    const Source *source; // null for code that the compiler generated, and where there is no source
+    uint32_t offset, length;
+    char jump; // 'i' into a function, 'o' out of one, else '-'
+} Span;
+
+// Indexed by pc. An entry inside push data is empty.
+typedef struct SourceMap {
+    const Span *items;
+    size_t count;
+} SourceMap;
+
+static inline Span source_map_at(SourceMap map, size_t pc) {
+    return pc < map.count ? map.items[pc] : (Span){0};
+}
+
+// Lines count from 1.
+unsigned source_line_at(const Source *source, uint32_t offset);
+
+// A line's text without its ending; empty past the last line.
+Bytes source_line_text(const Source *source, unsigned line);
+
+// Empty for a span without a source.
+Bytes span_text(Span span);
