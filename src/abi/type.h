@@ -43,9 +43,22 @@ static inline bool abi_is_scalar(const AbiType *type) {
     return type->kind <= ABI_FIXED_BYTES;
 }
 
+static inline bool abi_is_byte_string(const AbiType *type) {
+    return type->kind == ABI_BYTES || type->kind == ABI_STRING;
+}
+
 // The type of a composite's item.
 static inline const AbiType *abi_item_type(const AbiType *type, size_t index) {
     return type->kind == ABI_TUPLE ? &type->items[index] : type->items;
+}
+
+// Bytes that the heads of a composite's `count` items take, before their tails.
+static inline size_t abi_heads_size(const AbiType *type, size_t count) {
+    if (!type->dynamic) return type->head_size;
+    if (type->kind != ABI_TUPLE) return count * type->items->head_size;
+    size_t size = 0;
+    for (size_t i = 0; i < count; i++) size += type->items[i].head_size;
+    return size;
 }
 
 // The valid encoding of a scalar that is nearest to the word: masked, or sign-extended.

@@ -20,7 +20,8 @@ AbiValue abi_zero(Arena *arena, const AbiType *type);
 Bytes abi_encode(Arena *arena, Bytes prefix, const AbiValue *tuple);
 
 // Decodes a tuple; byte strings point into the data. Scalars are taken as they are, and trailing bytes are ignored.
-// False if the data is too short or points outside itself. Time and memory are linear in the data's size.
+// False if the data is too short, points outside itself, or has so many offsets to the same bytes that it stands for
+// many times its size. Time and memory are linear in the data's size.
 MUST_USE bool abi_decode(Arena *arena, AbiValue *tuple, const AbiType *type, Bytes data);
 
 // Where a scalar's word, or a byte string's contents, lie in encoded data, so that they can be changed in place.
