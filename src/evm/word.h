@@ -4,8 +4,12 @@
 #include "base/bytes.h"
 #include "base/hash.h"
 
-#ifdef __x86_64__
-#include <x86gprintrin.h>
+// The builtins behind _addcarry_u64 and _subborrow_u64, whose header would slow the build of every file.
+#define X86_ADD_WITH_CARRY __builtin_ia32_addcarryx_u64
+#ifdef __clang__
+#define X86_SUBTRACT_WITH_BORROW __builtin_ia32_subborrow_u64
+#else
+#define X86_SUBTRACT_WITH_BORROW __builtin_ia32_sbb_u64
 #endif
 
 typedef struct Word {
@@ -104,7 +108,7 @@ ALWAYS_INLINE bool word_equal(Word a, Word b) {
 ALWAYS_INLINE uint64_t limb_add(uint64_t a, uint64_t b, uint8_t *carry) {
 #ifdef __x86_64__
     unsigned long long sum;
-    *carry = _addcarry_u64(*carry, a, b, &sum);
+    *carry = X86_ADD_WITH_CARRY(*carry, a, b, &sum);
 #else
     Wide sum = (Wide)a + b + *carry;
     *carry = (uint8_t)(sum >> 64);
@@ -115,7 +119,7 @@ ALWAYS_INLINE uint64_t limb_add(uint64_t a, uint64_t b, uint8_t *carry) {
 ALWAYS_INLINE uint64_t limb_subtract(uint64_t a, uint64_t b, uint8_t *borrow) {
 #ifdef __x86_64__
     unsigned long long difference;
-    *borrow = _subborrow_u64(*borrow, a, b, &difference);
+    *borrow = X86_SUBTRACT_WITH_BORROW(*borrow, a, b, &difference);
 #else
     Wide difference = (Wide)a - b - *borrow;
     *borrow = (uint8_t)(difference >> 127);
