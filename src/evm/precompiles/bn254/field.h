@@ -31,6 +31,10 @@ static inline bool fp_is_zero(Fp a) {
     return word_is_zero(a.scaled);
 }
 
+static inline Fp fp_negate(Fp a) {
+    return fp_sub((Fp){0}, a);
+}
+
 static inline Fp fp_double(Fp a) {
     return fp_add(a, a);
 }
@@ -74,5 +78,5 @@ static inline Fp2 fp2_scale(Fp2 a, Fp factor) {
 
 // The same as raising to the power p.
 static inline Fp2 fp2_conjugate(Fp2 a) {
-    return (Fp2){a.real, fp_sub((Fp){0}, a.imaginary)};
+    return (Fp2){a.real, fp_negate(a.imaginary)};
 }

@@ -80,7 +80,7 @@ Fp12 fp12_square(Fp12 a) {
 }
 
 Fp12 fp12_conjugate(Fp12 a) {
-    return (Fp12){a.even, fp6_sub((Fp6){0}, a.odd)};
+    return (Fp12){a.even, {fp2_negate(a.odd.c0), fp2_negate(a.odd.c1), fp2_negate(a.odd.c2)}};
 }
 
 Fp12 fp12_invert(Fp12 a) {
