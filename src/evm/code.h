@@ -1,0 +1,46 @@
+// Bytecode, analysed once.
+#pragma once
+
+#include "evm/opcodes.h"
+#include "evm/word.h"
+
+typedef struct Code {
+    Bytes bytes;                 // followed by enough STOPs that no tier checks for the end
+    const uint8_t *destinations; // a bit per pc: a JUMPDEST outside push data
+    uint64_t family;             // shared by deployments that differ only in immutables and linked addresses
+    bool is_hashed;
+    Word hash;
+
+    // For code in the state.
+    struct Program *program; // the fast tier's translation, once it has run there
+    const void *label;       // whatever the EVM's user knows about this code
+    uint32_t pins;           // reasons to keep it through state_collect()
+    Arena arena;
+} Code;
+
+// Copies and analyses the bytes. The code lasts as long as the arena.
+Code code_analyse(Arena *arena, Bytes bytes);
+
+Word code_hash(Code *code);
+
+static inline bool code_is_destination(const Code *code, uint64_t pc) {
+    return pc < code->bytes.size && code->destinations[pc / 8] >> pc % 8 & 1;
+}
+
+// What the PUSH at this pc pushes.
+static inline Word code_pushed(const Code *code, uint32_t pc) {
+    const uint8_t *push = code->bytes.data + pc;
+    return word_shr(word_load(push + 1), (uint64_t)8 * (OP_PUSH32 - *push));
+}
+
+// A number for one instruction, the same in every worker and run. Different instructions rarely share one.
+static inline uint32_t code_site(const Code *code, uint32_t pc) {
+    return (uint32_t)code->family + pc;
+}
+
+// True, giving the address, if this is an EIP-7702 delegation.
+static inline bool code_delegates(const Code *code, Address *delegate) {
+    if (code->bytes.size != 3 + ADDRESS_SIZE || memcmp(code->bytes.data, "\xef\x01\x00", 3) != 0) return false;
+    *delegate = word_of_bytes(bytes_after(code->bytes, 3));
+    return true;
+}

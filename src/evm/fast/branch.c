@@ -1,0 +1,210 @@
+// Decisions.
+//
+// A path stops at a stub wherever it depends on a value. When execution reaches the stub, the value is there to look
+// at: the side that it takes is translated in line, and the other side gets a stub of its own. A jump to a computed
+// address becomes a chain of such branches, one for each address that turns up.
+#include "evm/fast/translate.h"
+#include "evm/fast/translator.h"
+#include "evm/stepper.h"
+
+typedef struct Condition {
+    Test test;
+    Place left, right;
+    bool jumps_if;
+} Condition;
+
+typedef struct Stub {
+    Cursor at;
+    Value *stack;
+    Branch *branch; // the decision that is due at the cursor, or null
+    Condition condition;
+    Op *from; // the branch op whose target this is; null for a stub in line
+} Stub;
+
+static Stub *save(Translator *t) {
+    Stub *stub = ARENA_NEW(&t->cache->arena, Stub);
+    stub->at = t->at;
+    stub->stack = arena_copy(&t->cache->arena, t->stack, t->at.height * sizeof(Value));
+    return stub;
+}
+
+void branch_pause(Translator *t) {
+    emit(t, KIND_STUB, (Op){.stub = save(t)});
+}
+
+static bool is_on_stack(const Translator *t, Place place) {
+    for (uint32_t i = 0; i < t->at.height; i++)
+        if (t->stack[i].kind == VALUE_REGISTER && t->stack[i].place == place) return true;
+    return false;
+}
+
+// The test that an op's result is not zero, for the ops that have a direct one.
+static bool as_condition(const Translator *t, const Op *op, Condition *condition, bool *is_boolean) {
+    static const struct {
+        uint8_t opcode;
+        Test test;
+        bool swapped, is_boolean;
+    } FORMS[] = {
+        {OP_ISZERO, TEST_ZERO, false, true},     {OP_EQ, TEST_EQUAL, false, true},
+        {OP_LT, TEST_LESS, false, true},         {OP_GT, TEST_LESS, true, true},
+        {OP_SLT, TEST_SIGNED_LESS, false, true}, {OP_SGT, TEST_SIGNED_LESS, true, true},
+        {OP_SUB, TEST_EQUAL, false, false},      {OP_XOR, TEST_EQUAL, false, false},
+    };
+    for (size_t i = 0; i < COUNT_OF(FORMS); i++) {
+        if (op->handler != t->cache->handlers[FORMS[i].opcode]) continue;
+        *is_boolean = FORMS[i].is_boolean;
+        *condition =
+            (Condition){FORMS[i].test, FORMS[i].swapped ? op->b : op->a, FORMS[i].swapped ? op->a : op->b, *is_boolean};
+        return true;
+    }
+    return false;
+}
+
+// Takes back the comparisons that led to the value, so that the branch tests their operands itself. A copy of a
+// result that is still on the stack will be a constant on either side.
+static Condition fuse(Translator *t, Value value, Value destination) {
+    Condition condition = {TEST_ZERO, value.place, 0, false}, inner;
+    bool is_boolean;
+    while (condition.test == TEST_ZERO && t->cache->next_op > t->start) {
+        const Op *last = t->cache->next_op - 1;
+        if (!as_condition(t, last, &inner, &is_boolean) || last->out != condition.left ||
+            last->out == destination.place)
+            break;
+        if (!is_boolean && is_on_stack(t, last->out)) break;
+        // The result was not zero exactly when inner's test gave inner.jumps_if.
+        for (uint32_t i = 0; i < t->at.height; i++) {
+            Value *item = &t->stack[i];
+            if (item->kind == VALUE_REGISTER && item->place == last->out)
+                item->kind = VALUE_HOLDS;
+            else if (item->kind >= VALUE_HOLDS && inner.jumps_if)
+                item->kind = item->kind == VALUE_HOLDS ? VALUE_FAILS : VALUE_HOLDS;
+        }
+        inner.jumps_if = inner.jumps_if != condition.jumps_if;
+        condition = inner;
+        t->cache->next_op--;
+    }
+    return condition;
+}
+
+static void take_side(Translator *t, const Branch *branch, bool jumps) {
+    t->at.is_jumping = jumps;
+    t->at.came_from = hash_mix(t->at.came_from, (uint64_t)branch->pc << 1 | jumps);
+    t->at.last_branch = (uint32_t)branch->key | 1;
+}
+
+bool branch_translate(Translator *t, uint32_t pc, Value destination, Value condition) {
+    Feedback *feedback = &t->vm->feedback;
+    Branch *branch = feedback_branch(feedback, hash_mix(join_context(t), pc), t->code->family, pc);
+    t->at.destination = destination;
+    if (value_is_constant(condition)) {
+        bool jumps = !word_is_zero(value_word(t, condition));
+        feedback_cover(feedback, branch, jumps ? SIDE_JUMP : SIDE_FALL);
+        take_side(t, branch, jumps);
+        return true;
+    }
+    Condition fused = fuse(t, condition, destination);
+    Stub *stub = save(t);
+    stub->branch = branch;
+    stub->condition = fused;
+    emit(t, KIND_STUB, (Op){.stub = stub});
+    return false;
+}
+
+static bool evaluate(const CodeCache *cache, Condition condition) {
+    Word left = *cache_word(cache, condition.left), right = *cache_word(cache, condition.right);
+    if (condition.test == TEST_LESS) return word_less(left, right);
+    return condition.test == TEST_SIGNED_LESS ? word_signed_less(left, right) : word_equal(left, right);
+}
+
+// Emits a branch that runs straight on when the test gives `holds`, and otherwise goes to `other`.
+static void emit_branch(Translator *t, Branch *branch, Condition condition, bool holds, Stub *other) {
+    Feedback *feedback = &t->vm->feedback;
+    Op *exit = ARENA_NEW(&t->cache->arena, Op);
+    *exit = (Op){.handler = t->cache->handlers[KIND_STUB], .stub = other};
+    other->from = emit(t, KIND_BRANCH + 2 * condition.test + !holds,
+                       (Op){.a = condition.left,
+                            .b = condition.right,
+                            .target = exit,
+                            .probe = (uint32_t)feedback->probes.count,
+                            .patience = feedback->patience});
+    vector_push(&feedback->probes, (Probe){branch, other->from, condition.test, condition.jumps_if});
+}
+
+static void decide(Translator *t, const Stub *stub, bool holds) {
+    for (uint32_t i = 0; i < t->at.height; i++)
+        if (t->stack[i].kind >= VALUE_HOLDS)
+            t->stack[i] = value_of(t, word_of(holds == (t->stack[i].kind == VALUE_HOLDS)));
+    bool jumps = holds == stub->condition.jumps_if;
+    feedback_cover(&t->vm->feedback, stub->branch, jumps ? SIDE_JUMP : SIDE_FALL);
+    take_side(t, stub->branch, jumps);
+}
+
+// Guards the assumption that a computed jump goes where it goes this time.
+static void guess_destination(Translator *t) {
+    Value computed = t->at.destination, guess = value_of(t, value_word(t, computed));
+    uint64_t key = hash_mix(hash_mix(join_context(t), t->at.pc), value_word(t, guess).limb[0]);
+    Branch *branch = feedback_branch(&t->vm->feedback, key, t->code->family, t->at.pc - 1);
+    feedback_cover(&t->vm->feedback, branch, SIDE_BOTH); // there is no other side to aim for
+    emit_branch(t, branch, (Condition){TEST_EQUAL, computed.place, guess.place, true}, true, save(t));
+    t->at.destination = guess;
+}
+
+static Status finish_on_stepper(Translator *t, Frame *frame, const Stub *stub) {
+    bool holds = stub->branch && evaluate(t->cache, stub->condition);
+    bool jumps = stub->branch ? holds == stub->condition.jumps_if : t->at.is_jumping;
+    uint64_t pc = jumps ? word_clamp(value_word(t, t->at.destination)) : t->at.pc;
+    if (jumps && !code_is_destination(t->code, pc)) return STATUS_BAD_JUMP;
+    if (!frame_charge(frame, t->at.gas)) return STATUS_OUT_OF_GAS;
+    Word *stack = stepper_stack(frame);
+    for (uint32_t i = 0; i < t->at.height; i++) {
+        Value value = t->stack[i];
+        stack[i] = value.kind >= VALUE_HOLDS ? word_of(holds == (value.kind == VALUE_HOLDS)) : value_word(t, value);
+    }
+    return stepper_run(t->vm, frame, (uint32_t)pc, t->at.height);
+}
+
+// Makes whatever led to the stub lead to the ops that come next.
+static void link_to_next(Translator *t, Op *op, const Stub *stub) {
+    if (stub->from)
+        stub->from->target = t->cache->next_op;
+    else if (op + 1 == t->cache->next_op)
+        t->cache->next_op = op;
+    else
+        *op = (Op){.handler = t->cache->handlers[KIND_SKIP], .target = t->cache->next_op};
+}
+
+static Op *resume(Translator *t, Frame *frame, Op *op, Status *status) {
+    Stub *stub = op->stub;
+    bool jump_is_computed = !stub->branch && t->at.is_jumping && !value_is_constant(t->at.destination);
+    if (cache_is_full(t->cache) ||
+        (jump_is_computed && !code_is_destination(t->code, word_clamp(value_word(t, t->at.destination))))) {
+        *status = finish_on_stepper(t, frame, stub);
+        return NULL;
+    }
+    link_to_next(t, op, stub);
+    Op *first = t->cache->next_op;
+    if (stub->branch) {
+        bool holds = evaluate(t->cache, stub->condition);
+        if (!stub->from)
+            emit_branch(t, stub->branch, stub->condition, holds, stub); // the stub now serves the other side
+        decide(t, stub, holds);
+    } else if (jump_is_computed) {
+        guess_destination(t);
+    }
+    translate_path(t);
+    return first;
+}
+
+NEVER_INLINE Op *translate_stub(Vm *vm, Frame *frame, Op *op, Status *status) {
+    // On the heap, because the stepper may nest calls a thousand deep from here.
+    Translator *t = memory_resize(NULL, 1, sizeof *t);
+    t->vm = vm;
+    t->cache = vm->cache;
+    t->code = frame->code;
+    t->program = frame->code->program;
+    t->at = op->stub->at;
+    memcpy(t->stack, op->stub->stack, t->at.height * sizeof(Value));
+    Op *next = resume(t, frame, op, status);
+    free(t);
+    return next;
+}

@@ -1,0 +1,148 @@
+#include "evm/fast/execute.h"
+
+#include "evm/fast/translate.h"
+#include "evm/semantics.h"
+#include "evm/stepper.h"
+
+// The handlers are generated from the opcode table, by class. They use the locals of interpret().
+#define AT(place) ((Word *)(words + (place)))
+#define GO(next) goto *(op = (next))->handler
+
+#define OPERANDS_0 \
+    { NULL }
+#define OPERANDS_1 \
+    { AT(op->a) }
+#define OPERANDS_2 \
+    { AT(op->a), AT(op->b) }
+#define OPERANDS_3 \
+    { AT(op->a), AT(op->b), AT(op->c) }
+#define OPERANDS_4 \
+    { AT(op->a), AT(op->b), AT(op->c), AT(op[1].a) }
+#define OPERANDS_5 \
+    { AT(op->a), AT(op->b), AT(op->c), AT(op[1].a), AT(op[1].b) }
+#define OPERANDS_6 \
+    { AT(op->a), AT(op->b), AT(op->c), AT(op[1].a), AT(op[1].b), AT(op[1].c) }
+#define OPERANDS_7 \
+    { AT(op->a), AT(op->b), AT(op->c), AT(op[1].a), AT(op[1].b), AT(op[1].c), AT(op[1].out) }
+
+#define CHARGE() \
+    if (!frame_charge(frame, op->gas)) return STATUS_OUT_OF_GAS
+
+#define PERFORM(name, pops, out) \
+    (frame->pc = op->pc, perform_##name(vm, frame, out, (const Word *const[])OPERANDS_##pops))
+
+#define PERFORM_AND_GO(name, pops)                             \
+    {                                                          \
+        Status status = PERFORM(name, pops, AT(op->out));      \
+        if (UNLIKELY(status != STATUS_RUNNING)) return status; \
+        GO(op + 1 + ((pops) > 3));                             \
+    }
+
+#define HANDLER_FLOW(name, pops)
+#define HANDLER_PURE(name, pops)                                                       \
+    handle_##name : *AT(op->out) = compute_##name(*AT(op->a), *AT(op->b), *AT(op->c)); \
+    GO(op + 1);
+#define HANDLER_EFFECT(name, pops) handle_##name : PERFORM_AND_GO(name, pops)
+#define HANDLER_METERED(name, pops) \
+    handle_##name : CHARGE();       \
+    PERFORM_AND_GO(name, pops)
+#define HANDLER_HALT(name, pops)               \
+    handle_##name : CHARGE();                  \
+    if (op->out) frame->last_branch = op->out; \
+    return PERFORM(name, pops, NULL);
+
+#define HANDLER_BRANCH(label, test, leaves_if)                                \
+    label : {                                                                 \
+        bool holds = test;                                                    \
+        if (UNLIKELY(op->patience > silent_up_to)) {                          \
+            feedback_compare(&vm->feedback, op, AT(op->a), AT(op->b), holds); \
+            GO(holds == (leaves_if) ? op->target : op + 1);                   \
+        }                                                                     \
+        if (holds == (leaves_if)) GO(op->target);                             \
+        GO(op + 1);                                                           \
+    }
+#define HANDLER_BRANCHES(name, test) HANDLER_BRANCH(unless_##name, test, false) HANDLER_BRANCH(if_##name, test, true)
+
+#define LABEL_FLOW(name)
+#define LABEL_PURE(name) [OP_##name] = &&handle_##name,
+#define LABEL_EFFECT LABEL_PURE
+#define LABEL_METERED LABEL_PURE
+#define LABEL_HALT LABEL_PURE
+#define LABEL_BRANCHES(test, name) [KIND_BRANCH + 2 * (test)] = &&unless_##name, &&if_##name
+
+// Runs from an op to the frame's end. Without a frame, it only tells the cache where the handlers are.
+// NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity): threaded code is one function
+static NEVER_INLINE Status interpret(Vm *vm, Frame *frame, Op *op) {
+    // clang-format off
+    static const void *const handlers[KIND_COUNT] = {
+#define X(name, byte, pops, pushes, gas, class) LABEL_##class(name)
+        OPCODES(X)
+#undef X
+        [KIND_MOVE] = &&move, [KIND_SKIP] = &&skip, [KIND_JOIN] = &&join, [KIND_LOOP] = &&loop,
+        [KIND_STUB] = &&stub, [KIND_FAIL] = &&fail,
+        LABEL_BRANCHES(TEST_ZERO, zero), LABEL_BRANCHES(TEST_EQUAL, equal),
+        LABEL_BRANCHES(TEST_LESS, less), LABEL_BRANCHES(TEST_SIGNED_LESS, signed_less),
+    };
+    if (!frame) {
+        vm->cache->handlers = handlers;
+        return STATUS_RUNNING;
+    }
+    uint8_t *const words = (uint8_t *)vm->cache->words;
+    const int32_t silent_up_to = vm->feedback.logging ? -1 : 0;
+    GO(op);
+
+#define X(name, byte, pops, pushes, gas, class) HANDLER_##class(name, pops)
+    OPCODES(X)
+#undef X
+    HANDLER_BRANCHES(zero, word_is_zero(*AT(op->a)))
+    HANDLER_BRANCHES(equal, word_equal(*AT(op->a), *AT(op->b)))
+    HANDLER_BRANCHES(less, word_less(*AT(op->a), *AT(op->b)))
+    HANDLER_BRANCHES(signed_less, word_signed_less(*AT(op->a), *AT(op->b)))
+    // clang-format on
+
+move:
+    *AT(op->out) = *AT(op->a);
+    GO(op + 1);
+loop : {
+    Loop *loop = (Loop *)(op + 1);
+    loop->turns = loop->transaction == vm->transaction ? loop->turns + 1 : 1;
+    loop->transaction = vm->transaction;
+    if (UNLIKELY(loop->turns >= loop->milestone)) feedback_loop_milestone(&vm->feedback, loop);
+}
+join:
+    CHARGE();
+    if (op->last_branch) frame->last_branch = op->last_branch;
+skip:
+    GO(op->target);
+stub : {
+    Status status;
+    Op *next = translate_stub(vm, frame, op, &status);
+    if (!next) return status;
+    GO(next);
+}
+fail:
+    return (Status)op->status;
+}
+
+// A program has one set of registers, so a frame that enters it again sets the outer frame's values aside.
+static NEVER_INLINE Status reenter(Vm *vm, Frame *frame, Program *program) {
+    Word *registers = cache_word(vm->cache, program->registers);
+    size_t size = program->registers_used * sizeof(Word);
+    const Word *saved = arena_copy(&frame->arena, registers, size);
+    Status status = interpret(vm, frame, program->entry);
+    memcpy(registers, saved, size);
+    return status;
+}
+
+Status fast_run(Vm *vm, Frame *frame) {
+    Code *code = frame->code;
+    if (UNLIKELY(!code->program)) {
+        if (cache_is_full(vm->cache)) return stepper_run(vm, frame, 0, 0);
+        interpret(vm, NULL, NULL);
+        code->program = translate_entry(vm, code);
+    }
+    Program *program = code->program;
+    Status status = program->running++ ? reenter(vm, frame, program) : interpret(vm, frame, program->entry);
+    program->running--;
+    return status;
+}

@@ -1,0 +1,82 @@
+// What the fast tier tells the search: branches taken for the first time, comparisons that came nearer to going the
+// other way, and loops that ran longer.
+//
+// New coverage costs nothing to detect, because it is exactly the code that has not been translated yet. Comparisons
+// are reported by the branch handlers, each of which loses patience when it has no news, until it is armed again.
+#pragma once
+
+#include "base/map.h"
+#include "base/vector.h"
+#include "evm/fast/op.h"
+#include "evm/word.h"
+
+enum { SIDE_FALL = 1, SIDE_JUMP = 2, SIDE_BOTH = 3 };
+
+// A JUMPI in one context of internal calls, so that a shared check counts once for each of its users.
+typedef struct Branch {
+    uint64_t key; // the same in every worker
+    uint64_t family;
+    uint32_t pc;
+    uint32_t index;   // in the feedback's list
+    uint32_t nearest; // the least distance seen to the side that is not covered
+    uint8_t covered;  // SIDE_ bits
+} Branch;
+
+// One translation of a branch.
+typedef struct Probe {
+    Branch *branch;
+    Op *op;
+    Test test;
+    bool jumps_if; // the result of the test for which the JUMPI jumps
+} Probe;
+
+typedef struct Comparison {
+    Branch *branch;
+    Test test;
+    bool holds;
+    uint8_t side;
+    Word left, right; // `right` is zero for TEST_ZERO
+} Comparison;
+
+enum { COMPARISON_LIMIT = 512 };
+
+typedef struct Feedback {
+    // News, which piles up until feedback_clear().
+    VECTOR(Branch *) opened; // a side was covered
+    VECTOR(Branch *) neared; // `nearest` fell
+    uint32_t longer_loops;
+
+    // While `logging`, every branch adds its comparison here, keeping the latest if there are too many.
+    bool logging;
+    VECTOR(Comparison) comparisons;
+    size_t overwritten;
+
+    int32_t patience; // what a branch gets when it is armed or has news
+    VECTOR(Branch *) branches;
+    VECTOR(Probe) probes;
+    Map branches_by_key, loop_milestones;
+    Arena arena;
+} Feedback;
+
+static inline bool feedback_has_news(const Feedback *feedback) {
+    return feedback->opened.count || feedback->neared.count || feedback->longer_loops;
+}
+
+static inline void feedback_clear(Feedback *feedback) {
+    feedback->opened.count = feedback->neared.count = feedback->comparisons.count = feedback->overwritten = 0;
+    feedback->longer_loops = 0;
+}
+
+// Restores the patience of every branch that has a side left to cover.
+void feedback_arm(Feedback *feedback);
+
+// How far a comparison was from the other result: exact up to 64, then eight steps to a doubling.
+uint32_t comparison_distance(const Comparison *comparison);
+
+void feedback_free(Feedback *feedback);
+
+// For the fast tier.
+Branch *feedback_branch(Feedback *feedback, uint64_t key, uint64_t family, uint32_t pc);
+void feedback_cover(Feedback *feedback, Branch *branch, uint8_t side);
+void feedback_compare(Feedback *feedback, Op *op, const Word *left, const Word *right, bool holds);
+void feedback_loop_milestone(Feedback *feedback, Loop *loop);

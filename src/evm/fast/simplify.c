@@ -1,0 +1,107 @@
+// Arithmetic that the translator can do, or make cheaper, from what it knows of the operands.
+#include "evm/fast/translator.h"
+#include "evm/semantics.h"
+#include "evm/stepper.h"
+
+static bool is(const Translator *t, Value value, uint64_t number) {
+    return value_is_constant(value) && word_equal(value_word(t, value), word_of(number));
+}
+
+static bool is_power_of_two(const Translator *t, Value value) {
+    return value_is_constant(value) && value.bits &&
+           word_equal(value_word(t, value), word_shl(word_of(1), value.bits - 1u));
+}
+
+// True if AND with the mask cannot change the value.
+static bool covers(const Translator *t, Value mask, Value value) {
+    return value_is_constant(mask) && word_is_zero(word_and(word_not(value_word(t, mask)), word_mask(value.bits)));
+}
+
+// The operand that the instruction gives back unchanged, or -1.
+static int unchanged_operand(const Translator *t, uint8_t opcode, const Value *in) {
+    switch (opcode) {
+    case OP_ADD:
+    case OP_OR:
+    case OP_XOR: return is(t, in[1], 0) ? 0 : is(t, in[0], 0) ? 1 : -1;
+    case OP_SUB: return is(t, in[1], 0) ? 0 : -1;
+    case OP_MUL: return is(t, in[1], 1) || is(t, in[0], 0) ? 0 : is(t, in[0], 1) || is(t, in[1], 0) ? 1 : -1;
+    case OP_DIV: return is(t, in[1], 1) ? 0 : -1;
+    case OP_AND: return covers(t, in[1], in[0]) ? 0 : covers(t, in[0], in[1]) ? 1 : -1;
+    case OP_SHL:
+    case OP_SHR:
+    case OP_SAR: return is(t, in[0], 0) ? 1 : -1;
+    default: return -1;
+    }
+}
+
+static void rewrite(uint8_t *opcode, Value *in, uint8_t cheaper, Value first, Value second) {
+    *opcode = cheaper;
+    in[0] = first;
+    in[1] = second;
+}
+
+static void reduce_strength(Translator *t, uint8_t *opcode, Value *in) {
+    if (*opcode == OP_MUL && is_power_of_two(t, in[0])) rewrite(opcode, in, OP_MUL, in[1], in[0]);
+    if (*opcode != OP_MUL && *opcode != OP_DIV && *opcode != OP_MOD) return;
+    if (!is_power_of_two(t, in[1])) return;
+    unsigned shift = in[1].bits - 1u;
+    if (*opcode == OP_DIV)
+        rewrite(opcode, in, OP_SHR, value_of(t, word_of(shift)), in[0]);
+    else if (*opcode == OP_MOD)
+        rewrite(opcode, in, OP_AND, value_of(t, word_mask(shift)), in[0]);
+    else if (in[0].bits + shift <= WORD_BITS) // a product that can wrap stays one, so that the wrap is seen
+        rewrite(opcode, in, OP_SHL, value_of(t, word_of(shift)), in[0]);
+}
+
+bool simplify(Translator *t, uint8_t *opcode, Value *in, Value *result) {
+    OpcodeInfo info = opcode_info(*opcode);
+    if (info.class != CLASS_PURE && *opcode != OP_EXP) return false;
+    Word constants[3] = {0};
+    int known = 0;
+    for (; known < info.pops && value_is_constant(in[known]); known++) constants[known] = value_word(t, in[known]);
+    int unchanged = unchanged_operand(t, *opcode, in);
+    if (unchanged >= 0) {
+        *result = in[unchanged];
+    } else if (known == info.pops) {
+        if (*opcode == OP_EXP) t->at.gas += (int32_t)exponent_gas(constants[1]);
+        *result = value_of(t, opcode_compute(*opcode, constants));
+    } else {
+        reduce_strength(t, opcode, in);
+        return false;
+    }
+    return true;
+}
+
+uint16_t result_bits(const Translator *t, uint8_t opcode, const Value *in) {
+    int a = in[0].bits, b = in[1].bits, bits = WORD_BITS;
+    int shift = value_is_constant(in[0]) ? (int)MIN(word_clamp(value_word(t, in[0])), WORD_BITS) : -1;
+    switch (opcode) {
+    case OP_LT ... OP_ISZERO:
+    case OP_CALL:
+    case OP_CALLCODE:
+    case OP_DELEGATECALL:
+    case OP_STATICCALL: bits = 1; break;
+    case OP_BYTE: bits = 8; break;
+    case OP_CALLDATASIZE:
+    case OP_RETURNDATASIZE:
+    case OP_CODESIZE:
+    case OP_MSIZE:
+    case OP_GAS: bits = 63; break;
+    case OP_ADDRESS:
+    case OP_ORIGIN:
+    case OP_CALLER:
+    case OP_CREATE:
+    case OP_CREATE2: bits = 8 * ADDRESS_SIZE; break;
+    case OP_ADD: bits = MAX(a, b) + 1; break;
+    case OP_MUL: bits = a + b; break;
+    case OP_DIV: bits = a; break;
+    case OP_MOD:
+    case OP_AND: bits = MIN(a, b); break;
+    case OP_OR:
+    case OP_XOR: bits = MAX(a, b); break;
+    case OP_SHL: bits = shift < 0 ? WORD_BITS : b + shift; break;
+    case OP_SHR: bits = shift < 0 ? b : MAX(b - shift, 0); break;
+    default: break;
+    }
+    return (uint16_t)MIN(bits, WORD_BITS);
+}

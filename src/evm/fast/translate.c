@@ -1,0 +1,125 @@
+#include "evm/fast/translate.h"
+
+#include "evm/fast/translator.h"
+#include "evm/stepper.h"
+
+enum { GAS_DUE_LIMIT = 1 << 30 };
+
+static bool fail(Translator *t, Status status) {
+    emit(t, KIND_FAIL, (Op){.status = status});
+    return false;
+}
+
+static void push(Translator *t, Value value) {
+    t->stack[t->at.height++] = value;
+}
+
+// A register that holds nothing on the stack: if possible the one that a join would move the result to.
+static Place free_register(Translator *t) {
+    uint64_t taken[REGISTER_COUNT / 64 + 1] = {0};
+    for (uint32_t i = 0; i < t->at.height; i++) {
+        if (t->stack[i].kind != VALUE_REGISTER) continue;
+        uint32_t index = (t->stack[i].place - t->program->registers) / sizeof(Word);
+        taken[index / 64] |= 1ull << index % 64;
+    }
+    uint32_t index = t->at.height;
+    while (taken[index / 64] >> index % 64 & 1) index = (index + 1) % (REGISTER_COUNT - 1);
+    return register_place(t, index);
+}
+
+static Value pushed_value(Translator *t, uint32_t pc) {
+    Word word = code_pushed(t->code, pc);
+    Value value = value_of(t, word);
+    // Compilers push every label at one width, so in all but tiny code a single byte is a number.
+    bool wide_enough = t->code->bytes.data[pc] > OP_PUSH1 || t->code->bytes.size <= UINT8_MAX;
+    if (wide_enough && code_is_destination(t->code, word_clamp(word))) value.kind = VALUE_LABEL;
+    return value;
+}
+
+static bool translate_flow(Translator *t, uint32_t pc, uint8_t opcode, OpcodeInfo info) {
+    Value *top = t->stack + t->at.height;
+    switch (opcode_family(opcode)) {
+    case OP_PUSH0:
+    case OP_PUSH1: push(t, pushed_value(t, pc)); return true;
+    case OP_PC: push(t, value_of(t, word_of(pc))); return true;
+    case OP_DUP1: push(t, top[-info.pops]); return true;
+    case OP_SWAP1: {
+        Value deep = top[-info.pops];
+        top[-info.pops] = top[-1];
+        top[-1] = deep;
+        return true;
+    }
+    case OP_JUMP:
+        t->at.height--;
+        t->at.is_jumping = true;
+        t->at.destination = top[-1];
+        t->at.came_from = hash_mix(t->at.came_from, pc);
+        return true;
+    case OP_JUMPI: t->at.height -= 2; return branch_translate(t, pc, top[-1], top[-2]);
+    default: t->at.height -= info.pops; return true;
+    }
+}
+
+static bool translate_operation(Translator *t, uint32_t pc, uint8_t opcode, OpcodeInfo info) {
+    Value in[OPERAND_LIMIT] = {0}, result;
+    for (int i = 0; i < info.pops; i++) in[i] = t->stack[--t->at.height];
+    if (simplify(t, &opcode, in, &result)) {
+        push(t, result);
+        return true;
+    }
+    Op op = {.a = in[0].place, .b = in[1].place, .c = in[2].place, .pc = pc};
+    if (info.class == CLASS_METERED || info.class == CLASS_HALT) op.gas = take_gas(t);
+    if (info.class == CLASS_HALT) op.out = t->at.last_branch;
+    if (info.pushes) {
+        op.out = free_register(t);
+        push(t, (Value){op.out, result_bits(t, opcode, in), VALUE_REGISTER});
+    }
+    emit(t, opcode, op);
+    if (info.pops > 3)
+        emit(t, KIND_FAIL, (Op){.a = in[3].place, .b = in[4].place, .c = in[5].place, .out = in[6].place});
+    return info.class != CLASS_HALT;
+}
+
+static bool translate_jump(Translator *t) {
+    if (!value_is_constant(t->at.destination)) {
+        branch_pause(t);
+        return false;
+    }
+    uint64_t destination = word_clamp(value_word(t, t->at.destination));
+    if (!code_is_destination(t->code, destination)) return fail(t, STATUS_BAD_JUMP);
+    t->at.jumped_back = destination < t->at.pc;
+    t->at.pc = (uint32_t)destination;
+    t->at.is_jumping = false;
+    return true;
+}
+
+static bool translate_instruction(Translator *t) {
+    if (cache_is_full(t->cache)) {
+        branch_pause(t);
+        return false;
+    }
+    if (t->at.is_jumping) return translate_jump(t);
+    if (t->at.gas > GAS_DUE_LIMIT) emit(t, KIND_JOIN, (Op){.target = t->cache->next_op + 1, .gas = take_gas(t)});
+    uint32_t pc = t->at.pc;
+    uint8_t opcode = t->code->bytes.data[pc];
+    if (opcode == OP_JUMPDEST && !join_arrive(t)) return false;
+    OpcodeInfo info = opcode_under(t->vm->fork, opcode);
+    if (info.class == CLASS_UNDEFINED) return fail(t, STATUS_UNDEFINED);
+    if (t->at.height < info.pops || t->at.height - info.pops + info.pushes > STACK_LIMIT)
+        return fail(t, STATUS_BAD_STACK);
+    t->at.pc += opcode_size(opcode);
+    t->at.jumped_back = false;
+    t->at.gas += info.gas;
+    return info.class == CLASS_FLOW ? translate_flow(t, pc, opcode, info) : translate_operation(t, pc, opcode, info);
+}
+
+void translate_path(Translator *t) {
+    t->start = t->cache->next_op;
+    while (translate_instruction(t)) continue;
+}
+
+NEVER_INLINE Program *translate_entry(Vm *vm, const Code *code) {
+    Translator t = {.vm = vm, .cache = vm->cache, .code = code, .program = cache_add_program(vm->cache)};
+    translate_path(&t);
+    return t.program;
+}

@@ -1,0 +1,34 @@
+// A frame's memory, and the gas for growing it.
+#pragma once
+
+#include "evm/vm.h"
+
+// Grows the memory to hold `end` bytes. False if the gas does not cover it.
+bool memory_expand(Vm *vm, Frame *frame, uint64_t end);
+
+// Makes `size` bytes at the offset addressable; `size` is above 0 and below 2^32.
+ALWAYS_INLINE bool memory_cover(Vm *vm, Frame *frame, const Word *offset, uint64_t size) {
+    if (UNLIKELY(offset->limb[0] >> 32 | offset->limb[1] | offset->limb[2] | offset->limb[3])) return false;
+    uint64_t end = offset->limb[0] + size;
+    return LIKELY(end <= frame->memory_size) || memory_expand(vm, frame, end);
+}
+
+// A range of memory that has been paid for. An empty one has offset 0, whatever its operand was.
+typedef struct Range {
+    uint64_t offset, size;
+} Range;
+
+ALWAYS_INLINE bool memory_claim(Vm *vm, Frame *frame, Range *range, const Word *offset, const Word *size) {
+    uint64_t count = word_clamp(*size);
+    *range = (Range){count ? offset->limb[0] : 0, count};
+    return !count || (count <= UINT32_MAX && memory_cover(vm, frame, offset, count));
+}
+
+// Valid until the memory next grows.
+ALWAYS_INLINE Bytes memory_view(const Frame *frame, Range range) {
+    return (Bytes){range.size ? frame->memory + range.offset : NULL, range.size};
+}
+
+// Claims memory at in[0] of size in[2], charges for the copy, and fills it from the source at in[1], with zeros
+// past the source's end.
+Status memory_copy_in(Vm *vm, Frame *frame, Bytes source, const Word *const *in);

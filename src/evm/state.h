@@ -1,0 +1,147 @@
+// Accounts and storage, with a journal of every write.
+//
+// The state is a committed base plus the journal. A snapshot is the journal's length, and going back to one costs
+// only what was written since. Accounts and slots come into being when they are first looked up, and stay at the same
+// place in memory until state_collect(); an account that is empty counts as absent.
+#pragma once
+
+#include "base/map.h"
+#include "base/vector.h"
+#include "evm/code.h"
+
+typedef struct Account {
+    Address address;
+    Word balance;
+    uint64_t nonce;
+    Code *code;          // never null
+    uint64_t warm_in;    // the transaction in which it was last warmed
+    uint64_t created_in; // the transaction that last created it
+    uint64_t hash;       // of the address
+    uint8_t native;      // if not 0, calls are answered by the EVM's user, who gives this number its meaning
+    bool in_base, has_base_storage;
+} Account;
+
+typedef struct Slot {
+    Word key;
+    Account *account;
+    uint64_t warm_in;
+    uint32_t writer; // the site of the SSTORE that gave it its value; 0 if none did
+    bool is_transient, in_base;
+    Word value;
+    Word original; // its value when the transaction began; meaningful while it is warm
+} Slot;
+
+typedef enum ChangeKind { CHANGE_SLOT, CHANGE_TRANSIENT, CHANGE_BALANCE, CHANGE_NONCE, CHANGE_CODE } ChangeKind;
+
+// One write, with what it replaced.
+typedef struct Change {
+    ChangeKind kind;
+    uint32_t old_writer;
+    union {
+        Slot *slot;
+        Account *account;
+    };
+    union {
+        Word old;
+        Code *old_code;
+    };
+} Change;
+
+// Where state that is not local comes from. Each is called once for what was just looked up, and fills it in.
+typedef struct StateSource {
+    void (*load_account)(void *context, Account *account);
+    void (*load_slot)(void *context, Slot *slot);
+    void *context;
+} StateSource;
+
+// Open addressing over pointers, at most half full.
+typedef struct StateTable {
+    void **entries;
+    size_t mask, count;
+} StateTable;
+
+typedef struct State {
+    StateTable accounts, slots;
+    VECTOR(Change) journal;
+    Code *no_code;
+    VECTOR(Code *) codes;
+    Map codes_by_hash;
+    size_t code_size;     // bytes in `codes`
+    size_t kept_size;     // what the last collection left
+    uint64_t collections; // changes whenever pointers into the state become invalid
+    StateSource source;   // optional
+    Arena arena;
+} State;
+
+void state_init(State *state);
+void state_free(State *state);
+
+Account *state_add_account(State *state, const Address *address);
+Slot *state_add_slot(State *state, Account *account, const Word *key, bool is_transient);
+
+ALWAYS_INLINE uint64_t state_slot_hash(const Account *account, Word key) {
+    uint64_t folded = key.limb[1] ^ key.limb[2] * 3 ^ key.limb[3] * 5;
+    return hash_fold(key.limb[0] ^ account->hash, folded ^ 0x9e3779b97f4a7c15);
+}
+
+ALWAYS_INLINE Account *state_account(State *state, Address address) {
+    for (uint64_t i = word_hash(address);; i++) {
+        Account *account = state->accounts.entries[i & state->accounts.mask];
+        if (UNLIKELY(!account))
+            return state_add_account(state, &(Address){{address.limb[0], address.limb[1], address.limb[2]}});
+        if (LIKELY(word_equal(account->address, address))) return account;
+    }
+}
+
+ALWAYS_INLINE Slot *state_find_slot(State *state, Account *account, const Word *key, bool is_transient) {
+    for (uint64_t i = state_slot_hash(account, *key);; i++) {
+        Slot *slot = state->slots.entries[i & state->slots.mask];
+        if (UNLIKELY(!slot)) return state_add_slot(state, account, key, is_transient);
+        if (LIKELY(word_equal(slot->key, *key) && slot->account == account && slot->is_transient == is_transient))
+            return slot;
+    }
+}
+
+static inline Slot *state_slot(State *state, Account *account, Word key) {
+    return state_find_slot(state, account, &key, false);
+}
+
+// The state's one copy of this code.
+Code *state_intern_code(State *state, Bytes bytes);
+
+static inline bool account_is_empty(const Account *account) {
+    return !account->nonce && word_is_zero(account->balance) && !account->code->bytes.size;
+}
+
+ALWAYS_INLINE void state_set_slot(State *state, Slot *slot, Word value, uint32_t writer) {
+    *vector_add(&state->journal) = (Change){.kind = slot->is_transient ? CHANGE_TRANSIENT : CHANGE_SLOT,
+                                            .old_writer = slot->writer,
+                                            .slot = slot,
+                                            .old = slot->value};
+    slot->value = value;
+    slot->writer = writer;
+}
+
+void state_set_balance(State *state, Account *account, Word balance);
+void state_set_nonce(State *state, Account *account, uint64_t nonce);
+void state_set_code(State *state, Account *account, Code *code);
+
+// The sender must have the amount.
+void state_transfer(State *state, Account *sender, Account *recipient, Word amount);
+
+static inline size_t state_snapshot(const State *state) {
+    return state->journal.count;
+}
+
+// Undoes every write since the snapshot.
+void state_rollback(State *state, size_t snapshot);
+
+// Makes the present state the base, and empties the journal.
+void state_commit(State *state);
+
+// True once lookups and discarded code have left enough behind to make state_collect() worth its while.
+bool state_is_cluttered(const State *state);
+
+// Forgets what is not in the base, and code that nothing pins. The journal must be empty.
+// Every Account and Slot pointer becomes invalid.
+void state_collect(State *state);

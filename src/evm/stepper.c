@@ -1,0 +1,103 @@
+#include "evm/stepper.h"
+
+#include "evm/semantics.h"
+
+Word *stepper_stack(Frame *frame) {
+    if (!frame->stack) frame->stack = memory_resize(NULL, STACK_LIMIT, sizeof(Word));
+    return frame->stack;
+}
+
+#define IF_PURE_PURE(...) __VA_ARGS__
+#define IF_PURE_EFFECT(...)
+#define IF_PURE_METERED(...)
+#define IF_PURE_HALT(...)
+#define IF_PURE_FLOW(...)
+
+Word opcode_compute(uint8_t opcode, const Word in[3]) {
+    switch (opcode) {
+#define X(name, byte, pops, pushes, gas, class) IF_PURE_##class(case byte : return compute_##name(in[0], in[1], in[2]);)
+        OPCODES(X)
+#undef X
+    default: assert(opcode == OP_EXP); return word_exp(in[0], in[1]);
+    }
+}
+
+#define CASE_PURE(name)
+#define CASE_FLOW(name)
+#define CASE_EFFECT(name) \
+    case OP_##name:       \
+        return perform_##name(vm, frame, &step->out, in);
+#define CASE_METERED CASE_EFFECT
+#define CASE_HALT CASE_EFFECT
+
+static Status perform(Vm *vm, Frame *frame, Step *step) {
+    const Word *words = step->in;
+    const Word *const in[OPERAND_LIMIT] = {words, words + 1, words + 2, words + 3, words + 4, words + 5, words + 6};
+    frame->pc = step->pc;
+    switch (step->opcode) {
+#define X(name, byte, pops, pushes, gas, class) CASE_##class(name)
+        OPCODES(X)
+#undef X
+    default: return STATUS_UNDEFINED;
+    }
+}
+
+static Status flow(const Code *code, Step *step, uint32_t *next) {
+    uint8_t opcode = step->opcode;
+    if (opcode_is_push(opcode)) step->out = code_pushed(code, step->pc);
+    if (opcode == OP_PC) step->out = word_of(step->pc);
+    if (opcode == OP_JUMP || (opcode == OP_JUMPI && !word_is_zero(step->in[1]))) {
+        if (!code_is_destination(code, word_clamp(step->in[0]))) return STATUS_BAD_JUMP;
+        *next = (uint32_t)step->in[0].limb[0];
+    }
+    return STATUS_RUNNING;
+}
+
+// `top` points just above the top word.
+static Status execute(Vm *vm, Frame *frame, Step *step, OpcodeInfo info, Word *top, uint32_t *next) {
+    if (opcode_is_dup(step->opcode)) {
+        *top = top[-info.pops];
+        return STATUS_RUNNING;
+    }
+    if (opcode_is_swap(step->opcode)) {
+        Word deep = top[-info.pops];
+        top[-info.pops] = top[-1];
+        top[-1] = deep;
+        return STATUS_RUNNING;
+    }
+    for (int i = 0; i < info.pops; i++) step->in[i] = top[-1 - i];
+    Status status = STATUS_RUNNING;
+    if (info.class == CLASS_FLOW)
+        status = flow(frame->code, step, next);
+    else if (info.class == CLASS_PURE)
+        step->out = opcode_compute(step->opcode, step->in);
+    else
+        status = perform(vm, frame, step);
+    if (info.pushes) top[-info.pops] = step->out;
+    return status;
+}
+
+Status stepper_run(Vm *vm, Frame *frame, uint32_t pc, uint32_t height) {
+    Word *stack = stepper_stack(frame);
+    Step step = {0};
+    frame->step = &step;
+    while (step.status == STATUS_RUNNING) {
+        step.pc = pc;
+        step.opcode = frame->code->bytes.data[pc];
+        step.height = height;
+        pc += opcode_size(step.opcode);
+        OpcodeInfo info = opcode_under(vm->fork, step.opcode);
+        if (height < info.pops || height - info.pops + info.pushes > STACK_LIMIT)
+            step.status = STATUS_BAD_STACK;
+        else if (info.class == CLASS_UNDEFINED)
+            step.status = STATUS_UNDEFINED;
+        else if (!frame_charge(frame, info.gas))
+            step.status = STATUS_OUT_OF_GAS;
+        else
+            step.status = execute(vm, frame, &step, info, stack + height, &pc);
+        height += info.pushes - info.pops;
+        if (vm->observer) vm->observer->step(vm->observer, frame, &step);
+    }
+    frame->step = NULL;
+    return step.status;
+}

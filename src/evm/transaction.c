@@ -1,0 +1,108 @@
+#include "evm/transaction.h"
+
+enum {
+    GAS_BASE = 21000,
+    GAS_CREATION = 32000,
+    GAS_PER_CREATION_WORD = 2,
+    GAS_PER_TOKEN = 4,
+    GAS_FLOOR_PER_TOKEN = 10,
+    GAS_PER_LISTED_ADDRESS = 2400,
+    GAS_PER_LISTED_KEY = 1900,
+    REFUND_QUOTIENT = 5,
+};
+
+// A zero byte is one token, and any other is four.
+static int64_t count_tokens(Bytes data) {
+    const uint64_t ones = 0x0101010101010101, low_bits = 0x7f * ones;
+    size_t nonzero = 0, i = 0;
+    for (uint64_t chunk; i + sizeof chunk <= data.size; i += sizeof chunk) {
+        memcpy(&chunk, data.data + i, sizeof chunk);
+        nonzero += ((((chunk & low_bits) + low_bits) | chunk) >> 7 & ones) * ones >> 56;
+    }
+    for (; i < data.size; i++) nonzero += data.data[i] != 0;
+    return (int64_t)(data.size + 3 * nonzero);
+}
+
+static int64_t intrinsic_gas(const Transaction *transaction) {
+    int64_t gas = GAS_BASE + GAS_PER_TOKEN * count_tokens(transaction->data);
+    if (transaction->creates) gas += GAS_CREATION + GAS_PER_CREATION_WORD * words_in(transaction->data.size);
+    FOR_EACH (access, &transaction->access_list)
+        gas += GAS_PER_LISTED_ADDRESS + GAS_PER_LISTED_KEY * (int64_t)access->key_count;
+    return gas;
+}
+
+static void begin(Vm *vm, const Transaction *transaction) {
+    Record *record = &vm->record;
+    record->calls.count = record->logs.count = record->slots.count = record->accounts.count = 0;
+    record->observed = 0;
+    record->first_change = state_snapshot(&vm->state);
+    if (record->arena.used) arena_reset(&record->arena);
+    vm->transaction++;
+    vm->origin = transaction->origin;
+    vm->refund = 0;
+    vm->memory_used = 0;
+}
+
+static void warm_at_start(Vm *vm, const Transaction *transaction) {
+    State *state = &vm->state;
+    transaction->sender->warm_in = vm->transaction;
+    if (!word_equal(transaction->origin, transaction->sender->address))
+        vm_warm_account(vm, state_account(state, transaction->origin));
+    FOR_EACH (access, &transaction->access_list) {
+        Account *account = state_account(state, access->address);
+        vm_warm_account(vm, account);
+        for (size_t i = 0; i < access->key_count; i++)
+            vm_warm_slot(vm, state_slot(state, account, access->keys[i]), 0, 0);
+    }
+    if (transaction->creates) return;
+    vm_warm_account(vm, transaction->recipient);
+    Address delegate;
+    if (code_delegates(transaction->recipient->code, &delegate) && vm->fork >= FORK_PRAGUE)
+        vm_warm_account(vm, state_account(state, delegate));
+}
+
+// Since EIP-6780 only a contract made in this transaction is removed, so all its storage is in the journal.
+static void remove_destroyed(Vm *vm) {
+    State *state = &vm->state;
+    size_t end = state_snapshot(state);
+    bool any = false;
+    FOR_EACH (call, &vm->record.calls) {
+        if (call->opcode != OP_SELFDESTRUCT || call->undone || call->sender->created_in != vm->transaction) continue;
+        state_set_balance(state, call->sender, word_of(0));
+        state_set_nonce(state, call->sender, 0);
+        state_set_code(state, call->sender, state->no_code);
+        any = true;
+    }
+    for (size_t i = vm->record.first_change; any && i < end; i++) {
+        Change change = state->journal.items[i];
+        if (change.kind != CHANGE_SLOT) continue;
+        const Account *account = change.slot->account;
+        if (account->created_in == vm->transaction && !account->nonce)
+            state_set_slot(state, change.slot, word_of(0), 0);
+    }
+}
+
+Result transaction_run(Vm *vm, const Transaction *transaction) {
+    begin(vm, transaction);
+    warm_at_start(vm, transaction);
+    int64_t gas = transaction->gas - intrinsic_gas(transaction);
+    Message message = {
+        .opcode = transaction->creates ? OP_CREATE : OP_CALL,
+        .sender = transaction->sender,
+        .recipient = transaction->recipient,
+        .code_account = transaction->recipient,
+        .value = transaction->value,
+        .input = transaction->data,
+        .gas = MAX(gas, 0),
+    };
+    Result result = vm_call(vm, &message);
+    remove_destroyed(vm);
+    return result;
+}
+
+int64_t transaction_gas_used(const Vm *vm, const Transaction *transaction, const Result *result) {
+    int64_t used = transaction->gas - result->gas_left;
+    used -= MIN(vm->refund, used / REFUND_QUOTIENT);
+    int64_t floor = vm->fork >= FORK_PRAGUE ? GAS_BASE + GAS_FLOOR_PER_TOKEN * count_tokens(transaction->data) : 0;
+    return MAX(used, floor);
+}

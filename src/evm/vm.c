@@ -1,0 +1,236 @@
+#include "evm/vm.h"
+
+#include "evm/address.h"
+#include "evm/fast/cache.h"
+#include "evm/fast/execute.h"
+#include "evm/precompiles/precompiles.h"
+#include "evm/stepper.h"
+
+enum { GAS_PER_CODE_BYTE = 200, KEPT_MEMORY = 1 << 16 };
+
+Vm *vm_new(Fork fork) {
+    Vm *vm = NEW(Vm);
+    vm->fork = fork;
+    vm->memory_limit = DEFAULT_MEMORY_LIMIT;
+    vm->cache = cache_new(CACHE_DEFAULT_CAPACITY);
+    state_init(&vm->state);
+    keccak_memo_init(&vm->memo);
+    return vm;
+}
+
+void vm_free(Vm *vm) {
+    if (!vm) return;
+    for (size_t i = 0; i < COUNT_OF(vm->frames); i++) {
+        free(vm->frames[i].memory);
+        free(vm->frames[i].stack);
+        arena_free(&vm->frames[i].arena);
+    }
+    vector_free(&vm->record.calls);
+    vector_free(&vm->record.logs);
+    vector_free(&vm->record.slots);
+    vector_free(&vm->record.accounts);
+    arena_free(&vm->record.arena);
+    feedback_free(&vm->feedback);
+    cache_free(vm->cache);
+    state_free(&vm->state);
+    free(vm);
+}
+
+void vm_tidy(Vm *vm) {
+    if (state_is_cluttered(&vm->state)) state_collect(&vm->state);
+    if (!cache_is_full(vm->cache)) return;
+    FOR_EACH (code, &vm->state.codes) (*code)->program = NULL;
+    cache_clear(vm->cache);
+    vm->feedback.probes.count = 0;
+}
+
+bool vm_warm_cold_account(Vm *vm, Account *account) {
+    account->warm_in = vm->transaction;
+    vector_push(&vm->record.accounts, account);
+    if (word_equal(account->address, vm->block.coinbase)) return false;
+    return account->address.limb[0] > UINT16_MAX || !precompile_at(account->address, vm->fork);
+}
+
+// What a failed call must put back.
+typedef struct Checkpoint {
+    size_t changes, slots, accounts;
+    int64_t refund;
+} Checkpoint;
+
+static Checkpoint checkpoint(const Vm *vm) {
+    return (Checkpoint){state_snapshot(&vm->state), vm->record.slots.count, vm->record.accounts.count, vm->refund};
+}
+
+static void undo(Vm *vm, const Checkpoint *before) {
+    Record *record = &vm->record;
+    state_rollback(&vm->state, before->changes);
+    vm->refund = before->refund;
+    if (vm->depth == 1) return; // the transaction is over, and all warmth with it
+    for (size_t i = before->slots; i < record->slots.count; i++) record->slots.items[i].slot->warm_in = 0;
+    for (size_t i = before->accounts; i < record->accounts.count; i++) record->accounts.items[i]->warm_in = 0;
+}
+
+static Status run_precompile(Vm *vm, Frame *frame, const Precompile *precompile) {
+    if (!precompile->run) {
+        vm->missing_precompile = precompile->name;
+        return STATUS_BAD_PRECOMPILE_INPUT;
+    }
+    uint64_t price = precompile->gas(frame->message.input, vm->fork);
+    if (price > (uint64_t)frame->gas) return STATUS_OUT_OF_GAS;
+    frame->gas -= (int64_t)price;
+    bool valid = precompile->run(&frame->arena, &frame->output, frame->message.input, vm->fork);
+    return valid ? STATUS_SUCCESS : STATUS_BAD_PRECOMPILE_INPUT;
+}
+
+static Status run_call(Vm *vm, Frame *frame) {
+    const Account *account = frame->message.code_account;
+    if (account->native) return vm->hooks.answer(vm->hooks.context, frame);
+    if (frame->code->bytes.size) return vm->stepping ? stepper_run(vm, frame, 0, 0) : fast_run(vm, frame);
+    const Precompile *precompile = precompile_at(account->address, vm->fork);
+    if (precompile) return run_precompile(vm, frame, precompile);
+    return vm->hooks.answers_for_absent ? vm->hooks.answer(vm->hooks.context, frame) : STATUS_SUCCESS;
+}
+
+static Status run_creation(Vm *vm, Frame *frame) {
+    Account *account = frame->message.recipient;
+    if (account->nonce || account->code->bytes.size || account->has_base_storage) return STATUS_COLLISION;
+    account->created_in = vm->transaction;
+    state_set_nonce(&vm->state, account, 1);
+    Status status = stepper_run(vm, frame, 0, 0);
+    if (status != STATUS_SUCCESS) return status;
+    Bytes code = frame->output;
+    if ((code.size && code.data[0] == 0xef) || (vm->limits_code_size && code.size > CODE_SIZE_LIMIT))
+        return STATUS_BAD_CODE;
+    if (!frame_charge(frame, (int64_t)code.size * GAS_PER_CODE_BYTE)) return STATUS_OUT_OF_GAS;
+    state_set_code(&vm->state, account, state_intern_code(&vm->state, code));
+    return STATUS_SUCCESS;
+}
+
+// Does what outlasts a creation's failure: counts it in the sender's nonce, and warms the new address.
+static void prepare_creation(Vm *vm, Frame *frame) {
+    Message *message = &frame->message;
+    Account *sender = message->sender;
+    if (!message->recipient) {
+        Address address = message->opcode == OP_CREATE2
+                              ? address_of_create2(sender->address, *message->salt, code_hash(frame->code))
+                              : address_of_create(sender->address, sender->nonce);
+        message->recipient = state_account(&vm->state, address);
+    }
+    message->code_account = message->recipient;
+    state_set_nonce(&vm->state, sender, sender->nonce + 1);
+    vm_warm_account(vm, message->recipient);
+}
+
+static Status check_start(const Frame *frame) {
+    const Message *message = &frame->message;
+    if (frame->depth > DEPTH_LIMIT) return STATUS_TOO_DEEP;
+    if (message->opcode != OP_DELEGATECALL && word_less(message->sender->balance, message->value))
+        return STATUS_NO_FUNDS;
+    if (opcode_is_create(message->opcode) && message->sender->nonce == UINT64_MAX) return STATUS_NONCE_LIMIT;
+    return STATUS_RUNNING;
+}
+
+static Code *code_to_run(Vm *vm, Frame *frame) {
+    Message *message = &frame->message;
+    if (opcode_is_create(message->opcode)) {
+        Code *code = arena_take(&frame->arena, sizeof *code);
+        *code = code_analyse(&frame->arena, message->input);
+        message->input = (Bytes){0};
+        return code;
+    }
+    Address delegate;
+    Code *code = message->code_account->code;
+    return code_delegates(code, &delegate) && vm->fork >= FORK_PRAGUE ? state_account(&vm->state, delegate)->code
+                                                                      : code;
+}
+
+static Frame *open_frame(Vm *vm, const Message *message) {
+    Frame *frame = &vm->frames[vm->depth];
+    frame->depth = vm->depth++;
+    frame->message = *message;
+    frame->gas = message->gas;
+    frame->memory_size = frame->pc = frame->last_branch = 0;
+    frame->returned = frame->output = (Bytes){0};
+    frame->step = NULL;
+    if (frame->arena.used) arena_reset(&frame->arena);
+    frame->code = code_to_run(vm, frame);
+    frame->record = (uint32_t)vm->record.calls.count;
+    (void)vector_add(&vm->record.calls);
+    return frame;
+}
+
+static uint32_t first_four(Bytes bytes) {
+    uint32_t four = 0;
+    if (bytes.size >= sizeof four) memcpy(&four, bytes.data, sizeof four);
+    return __builtin_bswap32(four);
+}
+
+static void record_call(Vm *vm, const Frame *frame, const Result *result) {
+    const Message *message = &frame->message;
+    const Frame *parent = frame->depth ? frame - 1 : frame;
+    vm->record.calls.items[frame->record] = (CallRecord){
+        .opcode = message->opcode,
+        .depth = (uint16_t)frame->depth,
+        .status = result->status,
+        .selector = first_four(message->input),
+        .output_selector = first_four(result->output),
+        .parent = parent->record,
+        .pc = parent->pc,
+        .halt_pc = frame->pc,
+        .last_branch = frame->last_branch,
+        .sender = message->sender,
+        .recipient = message->recipient,
+        .code_account = message->code_account,
+        .code = opcode_is_create(message->opcode) ? NULL : frame->code,
+        .value = message->value,
+        .gas = message->gas,
+    };
+    if (result->status == STATUS_SUCCESS) return;
+    for (size_t i = frame->record; i < vm->record.calls.count; i++) vm->record.calls.items[i].undone = true;
+}
+
+static void close_frame(Vm *vm, Frame *frame) {
+    vm->depth--;
+    vm->memory_used -= frame->memory_size;
+    // The frame below has ended and its output is no longer anyone's return data, so a large buffer can go.
+    Frame *below = frame + 1;
+    if (UNLIKELY(frame->depth <= DEPTH_LIMIT && below->memory_capacity > KEPT_MEMORY)) {
+        free(below->memory);
+        below->memory = NULL;
+        below->memory_capacity = 0;
+    }
+}
+
+static Result run_frame(Vm *vm, Frame *frame) {
+    Message *message = &frame->message;
+    bool creates = opcode_is_create(message->opcode);
+    Status status = check_start(frame);
+    if (status == STATUS_RUNNING && creates) prepare_creation(vm, frame);
+    if (vm->observer) vm->observer->enter(vm->observer, frame);
+    if (status != STATUS_RUNNING) return (Result){.status = status, .gas_left = frame->gas};
+
+    Checkpoint before = checkpoint(vm);
+    if (!word_is_zero(message->value) && message->opcode != OP_DELEGATECALL)
+        state_transfer(&vm->state, message->sender, message->recipient, message->value);
+    status = creates ? run_creation(vm, frame) : run_call(vm, frame);
+    if (status == STATUS_SUCCESS)
+        return creates ? (Result){status, frame->gas, {0}, message->recipient}
+                       : (Result){status, frame->gas, frame->output, NULL};
+    undo(vm, &before);
+    return status == STATUS_REVERT ? (Result){status, frame->gas, frame->output, NULL} : (Result){.status = status};
+}
+
+Result vm_call(Vm *vm, Message *message) {
+    Result result;
+    bool answered = vm->hooks.before_call && vm->hooks.before_call(vm->hooks.context, message, &result);
+    Frame *frame = open_frame(vm, message);
+    if (!answered)
+        result = run_frame(vm, frame);
+    else if (vm->observer)
+        vm->observer->enter(vm->observer, frame);
+    record_call(vm, frame, &result);
+    if (vm->observer) vm->observer->leave(vm->observer, frame, &result);
+    close_frame(vm, frame);
+    if (vm->hooks.after_call) vm->hooks.after_call(vm->hooks.context, message, &result);
+    return result;
+}

@@ -1,0 +1,157 @@
+// The EVM: a state, a block, and calls that run against them. One thread uses a Vm at a time.
+//
+// Code runs on one of two tiers, generated from the same opcode definitions. The fast tier (fast/) translates it and
+// gives feedback to the search. The stepper (stepper.h) runs one instruction at a time and shows each to an observer;
+// it also runs creation code, which seldom runs twice.
+#pragma once
+
+#include "evm/fast/feedback.h"
+#include "evm/fork.h"
+#include "evm/frame.h"
+#include "evm/keccak.h"
+
+enum {
+    DEPTH_LIMIT = 1024,
+    CODE_SIZE_LIMIT = 24576,
+    DEFAULT_MEMORY_LIMIT = 128 << 20, // no transaction under mainnet's gas limit gets there
+};
+
+typedef struct Block {
+    Word number, timestamp;
+    Word randomness; // PREVRANDAO; also seeds the hashes of earlier blocks
+    Address coinbase;
+    Word base_fee, blob_base_fee, gas_price;
+    uint64_t gas_limit, chain_id;
+} Block;
+
+// A call, creation or self-destruct, in the order they began.
+typedef struct CallRecord {
+    uint8_t opcode;
+    bool undone; // it failed, or a call around it did
+    uint16_t depth;
+    Status status;
+    uint32_t selector, output_selector; // the first four bytes of each, or 0
+    uint32_t parent;                    // the record of the frame that made it; its own index at the top
+    uint32_t pc;                        // in the parent's code
+    uint32_t halt_pc, last_branch;      // how its own code ended; see Frame
+    Account *sender, *recipient, *code_account;
+    const Code *code; // null for a creation and a self-destruct
+    Word value;
+    int64_t gas;
+} CallRecord;
+
+typedef struct Log {
+    uint32_t call, pc; // the record of the frame that emitted it, which tells if it was undone
+    uint32_t topic_count;
+    Word topics[4];
+    Bytes data;
+} Log;
+
+typedef struct SlotAccess {
+    Slot *slot;
+    uint32_t site;
+    uint32_t writer; // the slot's, at that moment; 0 if the access was a write
+} SlotAccess;
+
+// What a transaction read besides storage.
+typedef enum Observed {
+    OBSERVED_TIMESTAMP = 1,
+    OBSERVED_NUMBER = 2,
+    OBSERVED_BLOCK = 4, // any other value of the block
+    OBSERVED_BALANCE = 8,
+    OBSERVED_ORIGIN = 16,
+} Observed;
+
+// What the current transaction did, on either tier. It lasts until the next one begins.
+typedef struct Record {
+    VECTOR(CallRecord) calls;
+    VECTOR(Log) logs;
+    VECTOR(SlotAccess) slots;   // each time that one was cold, even in a call that failed
+    VECTOR(Account *) accounts; // likewise
+    unsigned observed;
+    size_t first_change; // where its writes start in the journal
+    Arena arena;
+} Record;
+
+typedef struct Vm Vm;
+
+// How the EVM's user takes part in calls. Any of these may be null, and may be changed at any time.
+typedef struct Hooks {
+    // Runs in place of code for a native account and, if `answers_for_absent` is set, for one without code.
+    // It may set the frame's output, charge its gas, and make calls.
+    Status (*answer)(void *context, Frame *frame);
+    bool answers_for_absent;
+
+    // The size that EXTCODESIZE gives for an account without code.
+    uint64_t (*absent_code_size)(void *context, const Account *account);
+
+    // Sees each call before it starts, and may change it. Returns true if it gave the result itself.
+    bool (*before_call)(void *context, Message *message, Result *result);
+    // Sees each result, and may change it. The writes of a failed call are already undone.
+    void (*after_call)(void *context, const Message *message, Result *result);
+
+    void *context;
+} Hooks;
+
+// Watches the stepper. `enter` and `leave` surround every call, even one without code; `step` follows every
+// instruction, including the one that ends its frame.
+typedef struct Observer Observer;
+struct Observer {
+    void (*enter)(Observer *observer, const Frame *frame);
+    void (*step)(Observer *observer, const Frame *frame, const Step *step);
+    void (*leave)(Observer *observer, const Frame *frame, const Result *result);
+};
+
+struct Vm {
+    State state;
+    Block block;
+    Hooks hooks;
+    size_t memory_limit;   // of all frames' memory and logs in one transaction; past it, a frame runs out of gas
+    bool limits_code_size; // as mainnet does (EIP-170 and EIP-3860); off by default
+    bool stepping;         // run everything on the stepper
+    Observer *observer;    // optional; only while stepping
+    Feedback feedback;
+    const char *missing_precompile; // the name of the latest one called that assay lacks; its call failed
+
+    // The current transaction.
+    uint64_t transaction; // counts from 1
+    Address origin;
+    int64_t refund;
+    Record record;
+    uint32_t depth;     // frames in use
+    size_t memory_used; // towards `memory_limit`
+
+    Fork fork;
+    struct CodeCache *cache;
+    KeccakMemo memo;
+    Frame frames[DEPTH_LIMIT + 2];
+};
+
+// Calls nest on the C stack: a thread that runs a Vm needs this much of it.
+enum { VM_THREAD_STACK_SIZE = 8 << 20 };
+
+Vm *vm_new(Fork fork);
+void vm_free(Vm *vm);
+
+// Runs a call or creation inside the current transaction (see transaction.h). A failed one leaves no writes.
+Result vm_call(Vm *vm, Message *message);
+
+// Frees what earlier transactions left behind, if there is much. Only between transactions, with an empty journal.
+// Account and Slot pointers become invalid if `state.collections` changes.
+void vm_tidy(Vm *vm);
+
+// Marks the account as accessed in this transaction. True if it was cold.
+bool vm_warm_cold_account(Vm *vm, Account *account);
+
+ALWAYS_INLINE bool vm_warm_account(Vm *vm, Account *account) {
+    return account->warm_in != vm->transaction && vm_warm_cold_account(vm, account);
+}
+
+// The same for a slot.
+ALWAYS_INLINE bool vm_warm_slot(Vm *vm, Slot *slot, uint32_t site, uint32_t writer) {
+    if (slot->warm_in == vm->transaction) return false;
+    slot->warm_in = vm->transaction;
+    slot->original = slot->value;
+    *vector_add(&vm->record.slots) = (SlotAccess){slot, site, writer};
+    return true;
+}
