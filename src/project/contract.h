@@ -6,6 +6,9 @@
 
 typedef enum ContractKind { CONTRACT_CONCRETE, CONTRACT_ABSTRACT, CONTRACT_INTERFACE, CONTRACT_LIBRARY } ContractKind;
 
+// The account that creates linked libraries, as in Foundry.
+#define LIBRARY_DEPLOYER ((Address)ADDRESS(0x1F95D37F, 0x27EA0dEA9C252FC0, 0x9D5A6eaA97647353))
+
 typedef struct Contract Contract;
 
 typedef struct Contracts {
@@ -36,7 +39,8 @@ struct Contract {
     SourceMap creation_map, runtime_map;
 
     Contracts libraries;     // all that its code links to, directly or not, each after those that it needs
-    Address library_address; // for a library: where the code that uses it expects it
+    Address library_address; // for a library: where the code that uses it expects it; zero if none does
+    uint64_t library_nonce;  // with which LIBRARY_DEPLOYER creates it at that address
 
     const char *compiler_version; // "0.8.28"; "" if unknown
     const json_t *definition;     // its node in the source's AST, or null

@@ -8,7 +8,7 @@ typedef struct Source {
     const char *path; // as shown to the user: relative to the project's root, or for a single file, as it was given
     const char *absolute_path;
     Bytes text;         // exactly what the compiler's offsets count, followed by a NUL
-    const json_t *ast;  // the compact AST; null where the build gave none
+    const json_t *ast;  // the compact AST; null for a dependency, and where the build gave none
     bool is_dependency; // from node_modules, lib or the like, not the user's own
     struct {
         const uint32_t *items;

@@ -1,0 +1,155 @@
+#include "base/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/vector.h"
+
+enum { READ_END, WRITE_END };
+
+// The child reads its input from a file in memory, so that we never block on it and never get SIGPIPE.
+static int input_file(Bytes input) {
+    int file = memfd_create("input", MFD_CLOEXEC);
+    for (size_t done = 0; file >= 0 && done < input.size;) {
+        ssize_t written = pwrite(file, input.data + done, input.size - done, (off_t)done);
+        if (written < 0) {
+            close(file);
+            return -1;
+        }
+        done += (size_t)written;
+    }
+    return file;
+}
+
+static bool is_overridden(const char *setting, const char *const *overrides) {
+    for (; overrides && *overrides; overrides++)
+        if (strncmp(setting, *overrides, strcspn(*overrides, "=") + 1) == 0) return true;
+    return false;
+}
+
+// Returns 0 or an error number.
+static int spawn(pid_t *child, const Command *command, const int streams[3]) {
+    VECTOR(const char *) environment = {0};
+    for (char **setting = environ; *setting; setting++)
+        if (!is_overridden(*setting, command->environment)) vector_push(&environment, *setting);
+    for (const char *const *setting = command->environment; setting && *setting; setting++)
+        vector_push(&environment, *setting);
+    vector_push(&environment, NULL);
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int i = 0; i < 3; i++) posix_spawn_file_actions_adddup2(&actions, streams[i], i);
+    if (command->folder) posix_spawn_file_actions_addchdir_np(&actions, command->folder);
+    int fault = posix_spawnp(child, command->arguments[0], &actions, NULL, (char *const *)command->arguments,
+                             (char *const *)environment.items);
+    posix_spawn_file_actions_destroy(&actions);
+    vector_free(&environment);
+    return fault;
+}
+
+// Passes on the whole lines from `start`, and returns where the unfinished one starts.
+static size_t announce_lines(const Command *command, Text *output, size_t start) {
+    for (char *end; start < output->length && (end = memchr(output->data + start, '\n', output->length - start));) {
+        *end = '\0';
+        command->on_line(output->data + start);
+        *end = '\n';
+        start = (size_t)(end + 1 - output->data);
+    }
+    return start;
+}
+
+// Reads both pipes to their ends. Returns 0 or an error number.
+static int collect(ProcessResult *result, const Command *command, int output, int errors) {
+    struct pollfd pipes[] = {{.fd = output, .events = POLLIN}, {.fd = errors, .events = POLLIN}};
+    Text *texts[] = {&result->output, &result->errors};
+    size_t announced = 0;
+    while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
+        if (poll(pipes, COUNT_OF(pipes), -1) < 0) {
+            if (errno == EINTR) continue;
+            return errno;
+        }
+        for (size_t i = 0; i < COUNT_OF(pipes); i++) {
+            if (!pipes[i].revents) continue;
+            char buffer[1 << 16];
+            ssize_t size = read(pipes[i].fd, buffer, sizeof buffer);
+            if (size < 0 && errno != EINTR) return errno;
+            if (size == 0) pipes[i].fd = -1;
+            if (size > 0) text_append(texts[i], buffer, (size_t)size);
+            if (texts[i]->length > FILE_SIZE_LIMIT) return EFBIG;
+        }
+        if (command->on_line) announced = announce_lines(command, &result->output, announced);
+    }
+    return 0;
+}
+
+static int wait_for(pid_t child) {
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
+    return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+static void close_opened(int file) {
+    if (file >= 0) close(file);
+}
+
+bool process_run(ProcessResult *result, const Command *command, Error *error) {
+    const char *program = command->arguments[0];
+    if (command->folder && !file_is_folder(command->folder))
+        return FAIL(error, "cannot run %s in %s: no such folder", program, command->folder);
+    int input = input_file(command->input), output[2] = {-1, -1}, errors[2] = {-1, -1};
+    pid_t child = 0;
+    int fault = input < 0 || pipe2(output, O_CLOEXEC) || pipe2(errors, O_CLOEXEC)
+                    ? errno
+                    : spawn(&child, command, (int[]){input, output[WRITE_END], errors[WRITE_END]});
+    close_opened(input);
+    close_opened(output[WRITE_END]);
+    close_opened(errors[WRITE_END]);
+    if (!fault && child > 0) {
+        fault = collect(result, command, output[READ_END], errors[READ_END]);
+        if (fault) kill(child, SIGKILL);
+        result->status = wait_for(child);
+    }
+    close_opened(output[READ_END]);
+    close_opened(errors[READ_END]);
+    if (fault == ENOENT && !strchr(program, '/')) return FAIL(error, "cannot run %s: it is not in PATH", program);
+    return !fault || FAIL(error, "cannot run %s: %s", program, strerror(fault));
+}
+
+const char *process_output(Arena *arena, const Command *command, Error *error) {
+    ProcessResult result = {0};
+    const char *output = NULL;
+    bool ran = process_run(&result, command, error);
+    if (ran && result.status) {
+        const Text *said = result.errors.length ? &result.errors : &result.output;
+        size_t length = said->length;
+        while (length && said->data[length - 1] == '\n') length--;
+        error_format(error, "%s failed with status %d%s%.*s", command->arguments[0], result.status, length ? ":\n" : "",
+                     (int)length, text_string(said));
+    } else if (ran) {
+        output = text_finish(&result.output, arena);
+    }
+    process_result_free(&result);
+    return output;
+}
+
+void process_result_free(ProcessResult *result) {
+    text_free(&result->output);
+    text_free(&result->errors);
+}
+
+const char *process_find(Arena *arena, const char *name) {
+    for (const char *rest = getenv("PATH"); rest && *rest;) {
+        size_t length = strcspn(rest, ":");
+        const char *path = path_join(arena, length ? arena_substring(arena, rest, length) : ".", name);
+        if (access(path, X_OK) == 0 && !file_is_folder(path)) return path;
+        rest += length + (rest[length] == ':');
+    }
+    return NULL;
+}

@@ -1,0 +1,31 @@
+// Child processes. They are started with an argument list, never through a shell.
+#pragma once
+
+#include "base/error.h"
+
+typedef struct Command {
+    const char *const *arguments; // null-terminated; the first is the program, looked up in PATH unless it has a slash
+    const char *const *environment;    // null-terminated "NAME=value" settings that override ours; may be null
+    const char *folder;                // to run in; null for ours
+    Bytes input;                       // all of its standard input
+    void (*on_line)(const char *line); // told of each line of standard output as it arrives; may be null
+} Command;
+
+#define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+// A zeroed result is empty; whoever declared it frees it.
+typedef struct ProcessResult {
+    int status; // the exit status, or 128 plus the signal that ended it
+    Text output, errors;
+} ProcessResult;
+
+// Runs the command to its end. False only if it could not be started, or wrote more than FILE_SIZE_LIMIT.
+MUST_USE bool process_run(ProcessResult *result, const Command *command, Error *error);
+
+// The standard output of a command that must succeed. Otherwise null, and the error holds what the command printed.
+MUST_USE const char *process_output(Arena *arena, const Command *command, Error *error);
+
+void process_result_free(ProcessResult *result);
+
+// The path of the program that PATH gives for the name, or null.
+const char *process_find(Arena *arena, const char *name);

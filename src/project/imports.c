@@ -1,0 +1,105 @@
+#include "project/imports.h"
+
+#include "base/file.h"
+#include "project/remappings.h"
+
+typedef struct Edge {
+    const SourceFile *importer, *imported;
+    const char *import;
+} Edge;
+
+typedef struct Gathering {
+    Loader *loader;
+    Remappings remappings;
+    VECTOR(Edge) edges;
+} Gathering;
+
+static bool is_utf8(const char *text) {
+    json_t *string = json_string(text);
+    json_decref(string);
+    return string;
+}
+
+static SourceFile *add_file(Gathering *gathering, const char *absolute_path, const char *shown, Error *error) {
+    Loader *loader = gathering->loader;
+    Arena *scratch = &loader->scratch;
+    const char *text = file_read_text(scratch, shown, error);
+    if (!text) return NULL;
+    // Standard JSON carries only UTF-8. In a comment, another encoding changes nothing.
+    if (!is_utf8(text)) text = outline_with_ascii_comments(scratch, text);
+    if (!is_utf8(text) || !is_utf8(absolute_path)) {
+        error_format(error, "%s is not UTF-8 %s", shown, is_utf8(text) ? "in its path" : "text: save it as UTF-8");
+        return NULL;
+    }
+    const char *name = path_relative(scratch, gathering->remappings.root, absolute_path);
+    bool is_dependency = gathering->remappings.has_project ? source_name_is_dependency(name)
+                                                           : strstr(name, "node_modules/") || strstr(name, "../lib/");
+    return loader_add_source(loader, (Source){.name = name,
+                                              .path = shown,
+                                              .absolute_path = absolute_path,
+                                              .text = bytes_of_string(text),
+                                              .is_dependency = is_dependency && loader->files.count});
+}
+
+static SourceFile *find_or_add(Gathering *gathering, const char *absolute_path, Error *error) {
+    Loader *loader = gathering->loader;
+    FOR_EACH (file, &loader->files)
+        if (string_equal((*file)->source.absolute_path, absolute_path)) return *file;
+    if (loader->request->target[0] == '/') return add_file(gathering, absolute_path, absolute_path, error);
+    const char *here = path_absolute(&loader->scratch, ".");
+    return add_file(gathering, absolute_path, path_relative(&loader->scratch, here, absolute_path), error);
+}
+
+static bool follow_imports(Gathering *gathering, const SourceFile *file, Error *error) {
+    FOR_EACH (import, &file->outline.imports) {
+        const char *path = remappings_resolve(&gathering->loader->scratch, &gathering->remappings,
+                                              file->source.absolute_path, import->path);
+        if (!path)
+            return FAIL(error, "%s:%u: cannot find the import \"%s\"%s", file->source.path, import->line, import->path,
+                        import_is_relative(import->path) ? "" : " by a remapping, or in any node_modules or lib above");
+        const SourceFile *imported = find_or_add(gathering, path, error);
+        if (!imported) return false;
+        vector_push(&gathering->edges, (Edge){file, imported, import->path});
+    }
+    return true;
+}
+
+// Names each source from the lowest folder that holds them all: the compiler cannot follow a name that starts with
+// "..".
+static void name_sources(Loader *loader) {
+    const char *top = loader->project->root;
+    FOR_EACH (file, &loader->files)
+        while (!string_starts_with((*file)->source.absolute_path, path_join(&loader->scratch, top, "")))
+            top = path_folder(&loader->scratch, top);
+    FOR_EACH (file, &loader->files)
+        (*file)->source.name = path_relative(loader->arena, top, (*file)->source.absolute_path);
+}
+
+// One exact rule for each import that needs it, so that the compiler's choice cannot differ from ours.
+static void write_remappings(const Gathering *gathering, json_t *remappings) {
+    FOR_EACH (edge, &gathering->edges) {
+        const char *importer = edge->importer->source.name, *imported = edge->imported->source.name;
+        const char *unit = import_unit_name(&gathering->loader->scratch, importer, edge->import);
+        if (!string_equal(unit, imported))
+            json_array_append_new(remappings, json_sprintf("%s:%s=%s", importer, unit, imported));
+    }
+}
+
+bool imports_gather(Loader *loader, json_t *compiler_remappings, Error *error) {
+    const char *target = loader->request->target, *absolute_path = path_absolute(&loader->scratch, target);
+    Gathering gathering = {
+        .loader = loader,
+        .remappings = remappings_read(&loader->scratch, path_folder(&loader->scratch, absolute_path)),
+    };
+    loader->project->root = arena_string(loader->arena, gathering.remappings.root);
+    bool gathered = add_file(&gathering, absolute_path, target, error);
+    for (size_t i = 0; gathered && i < loader->files.count; i++)
+        gathered = follow_imports(&gathering, loader->files.items[i], error);
+    if (gathered) {
+        name_sources(loader);
+        write_remappings(&gathering, compiler_remappings);
+    }
+    remappings_free(&gathering.remappings);
+    vector_free(&gathering.edges);
+    return gathered;
+}

@@ -1,0 +1,134 @@
+#include "project/loader.h"
+
+#include "project/code.h"
+#include "project/version.h"
+
+static void index_lines(Arena *arena, Source *source) {
+    size_t count = 1;
+    for (size_t i = 0; i < source->text.size; i++) count += source->text.data[i] == '\n';
+    uint32_t *starts = ARENA_ARRAY(arena, uint32_t, count);
+    source->line_starts.items = starts;
+    source->line_starts.count = count;
+    for (size_t i = 0; i < source->text.size; i++)
+        if (source->text.data[i] == '\n') *++starts = (uint32_t)i + 1;
+}
+
+SourceFile *loader_add_source(Loader *loader, Source source) {
+    Arena *arena = loader->arena;
+    const char *text = arena_substring(arena, (const char *)source.text.data, source.text.size);
+    source.text.data = (const uint8_t *)text;
+    source.name = arena_string(arena, source.name);
+    source.path = arena_string(arena, source.path);
+    source.absolute_path = arena_string(arena, source.absolute_path);
+    index_lines(arena, &source);
+    SourceFile *file = ARENA_NEW(arena, SourceFile);
+    *file = (SourceFile){source, outline_read(&loader->scratch, text)};
+    vector_push(&loader->files, file);
+    return file;
+}
+
+SourceFile *loader_find_source(const Loader *loader, const char *name) {
+    FOR_EACH (file, &loader->files)
+        if (string_equal((*file)->source.name, name)) return *file;
+    return NULL;
+}
+
+// The object's tree, for as long as the project lives.
+static const json_t *keep(Loader *loader, Skim object) {
+    json_t *tree = skim_is_object(object) ? skim_parse(object) : NULL;
+    if (tree) json_array_append_new(loader->project->documents, tree);
+    return tree;
+}
+
+void loader_add_ast(Loader *loader, SourceFile *file, Skim ast) {
+    if (file && !file->source.ast && !file->source.is_dependency && skim_at(ast, "nodeType").size)
+        file->source.ast = keep(loader, ast);
+}
+
+static const json_t *find_definition(const json_t *ast, const char *name) {
+    size_t i;
+    json_t *node;
+    json_array_foreach(json_at(ast, "nodes"), i, node) {
+        const char *type = json_string_at(node, "nodeType"), *declared = json_string_at(node, "name");
+        if (type && declared && string_equal(type, "ContractDefinition") && string_equal(declared, name)) return node;
+    }
+    return NULL;
+}
+
+static ContractKind kind_of(const Contract *contract, const SourceFile *file) {
+    if (file)
+        FOR_EACH (declaration, &file->outline.declarations)
+            if (string_equal(declaration->name, contract->name) && declaration->kind != CONTRACT_CONCRETE)
+                return declaration->kind;
+    // Before 0.6, a contract was abstract without saying so.
+    if (!contract->creation.size) return CONTRACT_ABSTRACT;
+    return code_is_library(contract->runtime) ? CONTRACT_LIBRARY : CONTRACT_CONCRETE;
+}
+
+static bool read_abi(Arena *arena, Abi *abi, Skim value, Error *error) {
+    json_t *entries = skim_parse(value);
+    if (json_is_string(entries)) { // as --combined-json gave it before 0.8
+        json_t *inner = json_loads(json_string_value(entries), 0, NULL);
+        json_decref(entries);
+        entries = inner;
+    }
+    bool read = json_is_array(entries)
+                    ? abi_parse(arena, abi, entries, error)
+                    : FAIL(error, value.size ? "the ABI is not a valid JSON array" : "it has no ABI");
+    json_decref(entries);
+    return read;
+}
+
+static bool read_code(Loader *loader, Draft *draft, Bytes *code, SourceMap *map, CompiledCode compiled,
+                      const Compilation *compilation, Error *error) {
+    Arena arena = {0};
+    const char *hex = skim_string(&arena, compiled.object);
+    bool read = code_decode(loader, draft, code, hex ? hex : "", compiled.link_references, error);
+    if (read) *map = code_source_map(loader->arena, *code, skim_string(&arena, compiled.source_map), compilation);
+    arena_free(&arena);
+    return read;
+}
+
+bool loader_add_contract(Loader *loader, const CompiledContract *compiled, Error *error) {
+    Arena *arena = loader->arena;
+    const Compilation *compilation = compiled->compilation;
+    const SourceFile *file = loader_find_source(loader, compiled->source_name);
+    Version version = compilation->version ? version_find(compilation->version) : 0;
+    Draft *draft = ARENA_NEW(arena, Draft);
+    Contract *contract = &draft->contract;
+    draft->is_own = compiled->is_own;
+    *contract = (Contract){
+        .name = arena_string(arena, compiled->name),
+        .source_name = arena_string(arena, compiled->source_name),
+        .source = file ? &file->source : NULL,
+        .index = loader->drafts.count,
+        .compiler_version = version ? arena_string(arena, version_text(version).text) : "",
+        .definition = file ? find_definition(file->source.ast, compiled->name) : NULL,
+    };
+    vector_push(&loader->drafts, draft);
+    if (!read_abi(arena, &contract->abi, compiled->abi, error) ||
+        !read_code(loader, draft, &contract->creation, &contract->creation_map, compiled->creation, compilation,
+                   error) ||
+        !read_code(loader, draft, &contract->runtime, &contract->runtime_map, compiled->runtime, compilation, error))
+        return FAIL_WITHIN(error, "contract %s", contract->name);
+    contract->kind = kind_of(contract, file);
+    if (contract->creation.size) contract->storage_layout = keep(loader, compiled->storage_layout);
+    code_find_variable_ranges(arena, contract);
+    return true;
+}
+
+CompiledCode compiled_code_of(Skim bytecode) {
+    return (CompiledCode){skim_at(bytecode, "object"), skim_at(bytecode, "sourceMap"),
+                          skim_at(bytecode, "linkReferences")};
+}
+
+void compilation_add(Compilation *compilation, long index, SourceFile *file) {
+    if (file && index >= 0) map_at(&compilation->sources, (uint64_t)index)->pointer = &file->source;
+}
+
+bool source_name_is_dependency(const char *name) {
+    static const char *const starts[] = {"lib/", "dependencies/", "node_modules/", "npm/", "@"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++)
+        if (string_starts_with(name, starts[i])) return true;
+    return strstr(name, "/node_modules/");
+}

@@ -1,0 +1,100 @@
+// A project while it is being loaded. Each kind of target adds sources and compiled contracts; the rest is shared.
+#pragma once
+
+#include "base/map.h"
+#include "base/vector.h"
+#include "project/outline.h"
+#include "project/project.h"
+#include "project/skim.h"
+
+// A source, with what only loading needs.
+typedef struct SourceFile {
+    Source source;
+    Outline outline;
+} SourceFile;
+
+// One run of a compiler. The indices in a source map mean something only within it.
+typedef struct Compilation {
+    const char *version; // any text that holds it; may be null
+    Map sources;         // index to Source
+} Compilation;
+
+// Creation or runtime code, as the compiler gave it. Any part may be absent.
+typedef struct CompiledCode {
+    Skim object, source_map, link_references;
+} CompiledCode;
+
+typedef struct CompiledContract {
+    const char *name, *source_name;
+    const Compilation *compilation;
+    bool is_own;
+    Skim abi, storage_layout;
+    CompiledCode creation, runtime;
+} CompiledContract;
+
+typedef struct Draft Draft;
+
+// A place in a contract's code for a library's address.
+typedef struct Link {
+    uint8_t *place;
+    const char *placeholder;
+    const char *source_name, *name; // null where only the placeholder tells
+    Draft *library;                 // once it is found
+} Link;
+
+struct Draft {
+    Contract contract;
+    bool is_own;
+    VECTOR(Link) links;
+};
+
+typedef struct Loader {
+    const ProjectRequest *request;
+    Project *project;
+    Arena *arena;  // the project's
+    Arena scratch; // lasts until the project is loaded
+    VECTOR(SourceFile *) files;
+    VECTOR(Draft *) drafts;
+} Loader;
+
+// The kinds of target. Each sets the project's root, and its settings if it has any.
+MUST_USE bool load_solidity(Loader *loader, Error *error);
+MUST_USE bool load_bytecode(Loader *loader, Error *error);
+MUST_USE bool load_artifact(Loader *loader, Error *error);
+MUST_USE bool load_foundry(Loader *loader, Error *error);
+
+// Copies the source's strings and text, and reads its outline.
+SourceFile *loader_add_source(Loader *loader, Source source);
+
+// Null if no source has the name.
+SourceFile *loader_find_source(const Loader *loader, const char *name);
+
+// Gives the source its AST, unless it has one or is a dependency: trees are large.
+void loader_add_ast(Loader *loader, SourceFile *file, Skim ast);
+
+// Adds a contract, after the sources that it refers to. Nothing of `compiled` need outlive the call.
+MUST_USE bool loader_add_contract(Loader *loader, const CompiledContract *compiled, Error *error);
+
+// Does nothing for a negative index or a null file.
+void compilation_add(Compilation *compilation, long index, SourceFile *file);
+
+// True if a name, relative to a project's root, lies where package managers put other people's code.
+bool source_name_is_dependency(const char *name);
+
+// The three parts from an object such as solc's "evm.bytecode".
+CompiledCode compiled_code_of(Skim bytecode);
+
+// Adds the ASTs and contracts of solc's standard-JSON output. Those outside dependencies count as the target's own.
+MUST_USE bool loader_add_output(Loader *loader, Skim output, const char *version, Error *error);
+
+// True if the output holds errors, which then become the message, as the compiler gave them.
+bool output_has_errors(Skim output, Error *error);
+
+// True if the link is for this library.
+bool link_names(const Link *link, const char *source_name, const char *name);
+
+// Gives each library that is linked to its address, and writes that into the code.
+MUST_USE bool loader_link(Loader *loader, Error *error);
+
+// Sets `is_inherited` throughout.
+void loader_mark_inherited(Loader *loader);

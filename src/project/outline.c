@@ -1,0 +1,189 @@
+#include "project/outline.h"
+
+#include <ctype.h>
+
+#include "base/vector.h"
+
+// A word, a string with its quotes, or one other character. Empty at the end of the text.
+typedef struct Token {
+    const char *start;
+    size_t length;
+} Token;
+
+typedef struct Alias {
+    const char *alias, *name;
+} Alias;
+
+typedef struct Reader {
+    Arena *arena;
+    Token token;
+    const char *counted; // how far `line` has followed the text
+    unsigned line;
+    VECTOR(const char *) ranges;
+    VECTOR(Import) imports;
+    VECTOR(Alias) aliases;
+    VECTOR(Declaration) declarations;
+} Reader;
+
+static const char *skip_blanks_and_comments(const char *text) {
+    for (;;) {
+        text += strspn(text, " \t\r\n\f\v");
+        if (text[0] == '/' && text[1] == '/') {
+            text += strcspn(text, "\r\n");
+        } else if (text[0] == '/' && text[1] == '*') {
+            const char *end = strstr(text + 2, "*/");
+            text = end ? end + 2 : text + strlen(text);
+        } else {
+            return text;
+        }
+    }
+}
+
+static bool is_word_character(char character) {
+    return isalnum((unsigned char)character) || character == '_' || character == '$';
+}
+
+static bool is_quote(char character) {
+    return character == '"' || character == '\'';
+}
+
+static Token token_after(Token token) {
+    const char *start = skip_blanks_and_comments(token.start + token.length), *end = start;
+    if (is_word_character(*start)) {
+        while (is_word_character(*end)) end++;
+    } else if (is_quote(*start)) {
+        for (end++; *end && *end != *start && *end != '\n'; end++)
+            if (*end == '\\' && end[1]) end += end[1] == '\r' && end[2] == '\n' ? 2 : 1;
+        end += *end == *start;
+    } else {
+        end += *start != '\0';
+    }
+    return (Token){start, (size_t)(end - start)};
+}
+
+static void advance(Reader *reader) {
+    reader->token = token_after(reader->token);
+}
+
+static bool is_at(const Reader *reader, const char *text) {
+    return reader->token.length == strlen(text) && string_starts_with(reader->token.start, text);
+}
+
+static bool accept(Reader *reader, const char *text) {
+    if (!is_at(reader, text)) return false;
+    advance(reader);
+    return true;
+}
+
+static bool is_before(const Reader *reader, const char *end) {
+    return reader->token.length && !is_at(reader, end);
+}
+
+static const char *text_of(const Reader *reader, Token token) {
+    return arena_substring(reader->arena, token.start, token.length);
+}
+
+// Steps over one token, or over a whole bracketed group.
+static void skip(Reader *reader) {
+    long depth = 0;
+    do {
+        char first = *reader->token.start;
+        depth += (first == '{' || first == '(') - (first == '}' || first == ')');
+        advance(reader);
+    } while (depth > 0 && reader->token.length);
+}
+
+static void read_pragma(Reader *reader) {
+    if (!accept(reader, "solidity")) return;
+    Text range = {0};
+    for (const char *end = reader->token.start; is_before(reader, ";"); advance(reader)) {
+        if (reader->token.start != end) text_add(&range, " ");
+        text_append(&range, reader->token.start, reader->token.length);
+        end = reader->token.start + reader->token.length;
+    }
+    vector_push(&reader->ranges, text_finish(&range, reader->arena));
+}
+
+static const char *string_value(Arena *arena, Token token) {
+    char *value = arena_alloc(arena, token.length), *next = value;
+    for (size_t i = 1; i + 1 < token.length; i++) *next++ = token.start[i += token.start[i] == '\\'];
+    return value;
+}
+
+static void read_import(Reader *reader) {
+    for (Token previous = reader->token; is_before(reader, ";"); previous = reader->token, advance(reader)) {
+        if (is_quote(*reader->token.start)) {
+            for (; reader->counted < reader->token.start; reader->counted++) reader->line += *reader->counted == '\n';
+            vector_push(&reader->imports, (Import){string_value(reader->arena, reader->token), reader->line});
+            return;
+        }
+        if (accept(reader, "as"))
+            vector_push(&reader->aliases, (Alias){text_of(reader, reader->token), text_of(reader, previous)});
+    }
+}
+
+// Reads `Name` or `Module.Name`.
+static const char *read_base(Reader *reader) {
+    const char *name;
+    do {
+        name = text_of(reader, reader->token);
+        advance(reader);
+    } while (accept(reader, "."));
+    FOR_EACH (alias, &reader->aliases)
+        if (string_equal(alias->alias, name)) return alias->name;
+    return name;
+}
+
+#define MOVE_TO_ARENA(list, arena, vector)                                                                    \
+    ((list).items = arena_copy(arena, (const void *)(vector).items, (vector).count * sizeof *(vector).items), \
+     (list).count = (vector).count, vector_free(&(vector)))
+
+static void read_declaration(Reader *reader, ContractKind kind) {
+    Declaration declaration = {.name = text_of(reader, reader->token), .kind = kind};
+    VECTOR(const char *) bases = {0};
+    while (is_before(reader, "{")) {
+        if (accept(reader, "is") || accept(reader, ","))
+            vector_push(&bases, read_base(reader));
+        else
+            skip(reader);
+    }
+    MOVE_TO_ARENA(declaration.bases, reader->arena, bases);
+    vector_push(&reader->declarations, declaration);
+}
+
+Outline outline_read(Arena *arena, const char *text) {
+    Reader reader = {.arena = arena, .token = token_after((Token){text, 0}), .counted = text, .line = 1};
+    while (reader.token.length) {
+        if (accept(&reader, "pragma"))
+            read_pragma(&reader);
+        else if (accept(&reader, "import"))
+            read_import(&reader);
+        else if (accept(&reader, "abstract") && accept(&reader, "contract"))
+            read_declaration(&reader, CONTRACT_ABSTRACT);
+        else if (accept(&reader, "contract"))
+            read_declaration(&reader, CONTRACT_CONCRETE);
+        else if (accept(&reader, "interface"))
+            read_declaration(&reader, CONTRACT_INTERFACE);
+        else if (accept(&reader, "library"))
+            read_declaration(&reader, CONTRACT_LIBRARY);
+        else
+            skip(&reader);
+    }
+    Outline outline;
+    MOVE_TO_ARENA(outline.ranges, arena, reader.ranges);
+    MOVE_TO_ARENA(outline.imports, arena, reader.imports);
+    MOVE_TO_ARENA(outline.declarations, arena, reader.declarations);
+    vector_free(&reader.aliases);
+    return outline;
+}
+
+char *outline_with_ascii_comments(Arena *arena, const char *text) {
+    char *copy = arena_string(arena, text);
+    Token token = {text, 0};
+    do {
+        const char *gap = token.start + token.length;
+        for (token = token_after(token); gap < token.start; gap++)
+            if (*gap & 0x80) copy[gap - text] = '?';
+    } while (token.length);
+    return copy;
+}

@@ -1,0 +1,33 @@
+// What a Solidity file says at its top level, read without a compiler. Any text is accepted: errors are left for the
+// compiler to report.
+#pragma once
+
+#include "project/contract.h"
+
+typedef struct Import {
+    const char *path;
+    unsigned line;
+} Import;
+
+typedef struct Declaration {
+    const char *name;
+    ContractKind kind;
+    Strings bases; // by the names that they were declared with, not import aliases
+} Declaration;
+
+typedef struct Outline {
+    Strings ranges; // of each `pragma solidity`
+    struct {
+        const Import *items;
+        size_t count;
+    } imports;
+    struct {
+        const Declaration *items;
+        size_t count;
+    } declarations;
+} Outline;
+
+Outline outline_read(Arena *arena, const char *text);
+
+// A copy in which each byte of a comment that is not ASCII is a question mark.
+char *outline_with_ascii_comments(Arena *arena, const char *text);

@@ -1,0 +1,207 @@
+// A single Solidity file: chooses a compiler and its settings, and compiles the file with its imports.
+#include "base/file.h"
+#include "base/log.h"
+#include "base/process.h"
+#include "project/compiler.h"
+#include "project/imports.h"
+
+// Newest first. The first also stands for all that come after it.
+static const Version all_series[] = {VERSION(0, 8, 0), VERSION(0, 7, 0), VERSION(0, 6, 0), VERSION(0, 5, 0),
+                                     VERSION(0, 4, 0)};
+
+// Ways to compile, each tried only if the one before ran out of stack slots.
+static const struct {
+    const char *remark;
+    bool optimise, via_ir;
+    Version since;
+} modes[] = {
+    {"", false, false, OLDEST_COMPILER},
+    {" (optimised, for stack depth)", true, false, OLDEST_COMPILER},
+    {" (through IR, for stack depth)", true, true, VERSION(0, 8, 13)},
+};
+
+typedef struct Build {
+    Loader *loader;
+    Arena *scratch;
+    json_t *input;
+    VECTOR(const char *) ranges; // of all the files' pragmas
+    VECTOR(Version) rejected;    // the compilers that failed
+    Error failure;               // the first one
+    Compiler compiler;           // the one that succeeded
+    Skim output;
+} Build;
+
+static json_t *standard_input(const Loader *loader, json_t *remappings) {
+    json_t *sources = json_object();
+    json_t *selection =
+        json_pack("{s{s[ssssssss]}}", "*", "*", "abi", "storageLayout", "evm.bytecode.object", "evm.bytecode.sourceMap",
+                  "evm.bytecode.linkReferences", "evm.deployedBytecode.object", "evm.deployedBytecode.sourceMap",
+                  "evm.deployedBytecode.linkReferences");
+    FOR_EACH (file, &loader->files) {
+        const Source *source = &(*file)->source;
+        json_object_set_new(sources, source->name, json_pack("{ss}", "content", source->text.data));
+        if (!source->is_dependency) json_object_set_new(selection, source->name, json_pack("{s[s]}", "", "ast"));
+    }
+    return json_pack("{sssos{sOso}}", "language", "Solidity", "sources", sources, "settings", "remappings", remappings,
+                     "outputSelection", selection);
+}
+
+static bool run(Build *build, size_t mode, Error *error) {
+    json_t *input = json_deep_copy(build->input), *settings = json_at(input, "settings");
+    json_object_set_new(settings, "optimizer", json_pack("{sbsi}", "enabled", modes[mode].optimise, "runs", 200));
+    if (modes[mode].via_ir) json_object_set_new(settings, "viaIR", json_true());
+    // From this release on, the default is Osaka or a fork that assay does not know.
+    if (build->compiler.version >= VERSION(0, 8, 31)) json_object_set_new(settings, "evmVersion", json_string("osaka"));
+    char *text = memory_checked(json_dumps(input, JSON_COMPACT));
+    json_decref(input);
+    const char *subject = arena_printf(build->scratch, "%s%s", build->loader->request->target, modes[mode].remark);
+    bool ran = compiler_run(build->scratch, &build->output, &build->compiler, text, subject, error);
+    free(text);
+    return ran;
+}
+
+static void note_failure(Build *build, Error *error) {
+    if (!build->failure.text.length) error_format(&build->failure, "%s", error_message(error));
+    error_free(error);
+}
+
+static bool try_compiler(Build *build, Compiler compiler) {
+    FOR_EACH (version, &build->rejected)
+        if (*version == compiler.version) return false;
+    build->compiler = compiler;
+    for (size_t mode = 0; mode < COUNT_OF(modes) && compiler.version >= modes[mode].since; mode++) {
+        Error error = {0};
+        if (run(build, mode, &error)) {
+            if (!output_has_errors(build->output, &error)) return true;
+            error_format(&error, "solc %s cannot compile %s:\n%s", version_text(compiler.version).text,
+                         build->loader->request->target, error_message(&error));
+        }
+        bool is_too_deep = strstr(error_message(&error), "too deep");
+        note_failure(build, &error);
+        if (!is_too_deep) break;
+    }
+    vector_push(&build->rejected, compiler.version);
+    return false;
+}
+
+static Strings ranges_of(const Build *build) {
+    return (Strings){build->ranges.items, build->ranges.count};
+}
+
+static bool try_own(Build *build, Strings ranges, bool *found) {
+    const char *folder = path_folder(build->scratch, build->loader->files.items[0]->source.absolute_path);
+    Compiler compiler;
+    *found = compiler_find_own(build->scratch, &compiler, ranges, folder);
+    return *found && try_compiler(build, compiler);
+}
+
+// True if the ranges allow this version, or a later one of its series.
+static bool allows_from(Strings ranges, Version version) {
+    for (Version end = version_series(version) + VERSION_PART; version < end; version++)
+        if (version >= OLDEST_COMPILER && version_satisfies(version, ranges)) return true;
+    return false;
+}
+
+// Tries the best compiler within the ranges. `wanted` names them in an error.
+static bool try_ranges(Build *build, Strings ranges, const char *wanted) {
+    bool has_own;
+    if (try_own(build, ranges, &has_own)) return true;
+    if (has_own) return false;
+    Compiler compiler;
+    if (compiler_find_installed(build->scratch, &compiler, ranges)) {
+        if (try_compiler(build, compiler)) return true;
+        // What an earlier run happened to install must not fail a file that the newest release compiles.
+        if (!allows_from(ranges, compiler.version + 1)) return false;
+    }
+    Error error = {0};
+    bool installed = compiler_install(build->scratch, &compiler, ranges, &error);
+    if (!installed) {
+        error_prefix(&error, "cannot install solc %s", wanted);
+        note_failure(build, &error);
+    }
+    error_free(&error);
+    return installed && try_compiler(build, compiler);
+}
+
+static bool try_requested(Build *build, const char *solc) {
+    const char *range = solc + (solc[0] == 'v');
+    if (!strchr(solc, '/')) range = arena_substring(build->scratch, range, strcspn(range, "+"));
+    if (version_range_is_valid(range)) {
+        Version exact = version_find(range);
+        if (exact && exact < OLDEST_COMPILER && string_equal(range, version_text(exact).text))
+            return FAIL(&build->failure, "--solc %s: assay needs %s or later", solc,
+                        version_text(OLDEST_COMPILER).text);
+        return try_ranges(build, (Strings){&range, 1}, range);
+    }
+    const char *path = strchr(solc, '/') || file_exists(solc) ? solc : process_find(build->scratch, solc);
+    if (!path) return FAIL(&build->failure, "--solc %s: that is neither a version nor a program", solc);
+    Compiler compiler;
+    return compiler_at(build->scratch, &compiler, path, &build->failure) && try_compiler(build, compiler);
+}
+
+// The distinct pragmas, each with the first file that has it.
+static const char *describe_pragmas(const Build *build) {
+    Text text = {0};
+    Map seen = {0};
+    FOR_EACH (file, &build->loader->files)
+        FOR_EACH (range, &(*file)->outline.ranges)
+            if (map_add(&seen, hash_string(*range)))
+                text_printf(&text, "%s%s (%s)", text.length ? " and " : "", *range, (*file)->source.path);
+    map_free(&seen);
+    return text_finish(&text, build->scratch);
+}
+
+// A loose pragma, or none, does not tell which series the code was written for.
+static bool try_each_series(Build *build) {
+    const char *pragmas = describe_pragmas(build);
+    for (size_t i = 0; i < COUNT_OF(all_series); i++) {
+        if (!allows_from(ranges_of(build), all_series[i])) continue;
+        const char *series = arena_printf(build->scratch, "%s%s", i ? "^" : ">=", version_text(all_series[i]).text);
+        vector_push(&build->ranges, series);
+        bool compiled = try_ranges(build, ranges_of(build), *pragmas ? pragmas : series);
+        build->ranges.count--;
+        if (compiled) return true;
+    }
+    if (!build->failure.text.length)
+        error_format(&build->failure, "no compiler from %s on satisfies pragma solidity %s",
+                     version_text(OLDEST_COMPILER).text, pragmas);
+    return false;
+}
+
+static bool follow_pragmas(Build *build) {
+    // A pragma that cannot be read is left for the compiler to explain.
+    FOR_EACH (file, &build->loader->files)
+        FOR_EACH (range, &(*file)->outline.ranges)
+            if (version_range_is_valid(*range)) vector_push(&build->ranges, *range);
+    bool has_own;
+    return (build->ranges.count && try_own(build, ranges_of(build), &has_own)) || try_each_series(build);
+}
+
+static bool compile(Build *build, Error *error) {
+    Loader *loader = build->loader;
+    if (!(loader->request->solc ? try_requested(build, loader->request->solc) : follow_pragmas(build)))
+        return FAIL(error, "%s", error_message(&build->failure));
+    VersionText version = version_text(build->compiler.version);
+    if (build->rejected.count && version_series(build->rejected.items[0]) != version_series(build->compiler.version))
+        log_warning("%s does not compile with solc %s, so %s is used; choose with a pragma or --solc",
+                    loader->request->target, version_text(build->rejected.items[0]).text, version.text);
+    if (!loader_add_output(loader, build->output, version.text, error)) return false;
+    FOR_EACH (draft, &loader->drafts) (*draft)->is_own = (*draft)->contract.source == &loader->files.items[0]->source;
+    return true;
+}
+
+bool load_solidity(Loader *loader, Error *error) {
+    json_t *remappings = json_array();
+    Build build = {.loader = loader, .scratch = &loader->scratch};
+    bool loaded = imports_gather(loader, remappings, error);
+    if (loaded) {
+        build.input = standard_input(loader, remappings);
+        loaded = compile(&build, error);
+    }
+    json_decref(remappings);
+    json_decref(build.input);
+    vector_free(&build.ranges);
+    vector_free(&build.rejected);
+    error_free(&build.failure);
+    return loaded;
+}
