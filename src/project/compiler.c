@@ -1,5 +1,6 @@
 #include "project/compiler.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -10,6 +11,10 @@
 #include "base/vector.h"
 #include "evm/keccak.h"
 
+#define NODE_WARNINGS "--no-warnings"
+// The compiler recurses on nested expressions; Node's default stack is an eighth of what a native one gets.
+#define NODE_STACK "--stack-size=4000"
+
 extern const char embedded_solc_bridge_js[];
 
 static bool is_javascript(const char *path) {
@@ -17,9 +22,8 @@ static bool is_javascript(const char *path) {
 }
 
 static const char *execute(Arena *arena, const char *path, const char *option, const char *input, Error *error) {
-    // The compiler recurses on nested expressions; Node's default stack is an eighth of what a native one gets.
     const char *const *bridged =
-        ARGUMENTS("node", "--no-warnings", "--stack-size=4000", "--eval", embedded_solc_bridge_js, path, option);
+        ARGUMENTS("node", NODE_WARNINGS, NODE_STACK, "--eval", embedded_solc_bridge_js, path, option);
     const char *const *native = ARGUMENTS(path, option);
     Command command = {.arguments = is_javascript(path) ? bridged : native, .input = bytes_of_string(input)};
     return process_output(arena, &command, error);
@@ -146,6 +150,52 @@ bool compiler_find_own(Arena *arena, Compiler *compiler, Strings ranges, const c
 
 bool compiler_find_installed(Arena *arena, Compiler *compiler, Strings ranges) {
     return find_in_store(arena, compiler, ranges, path_in_cache(arena, "solc"));
+}
+
+bool compiler_parse_request(Arena *arena, const char **range, Compiler *compiler, const char *request, Error *error) {
+    *range = request + (request[0] == 'v');
+    if (!strchr(request, '/')) *range = arena_substring(arena, *range, strcspn(*range, "+"));
+    if (version_range_is_valid(*range)) {
+        Version exact = version_find(*range);
+        if (exact && exact < OLDEST_COMPILER && string_equal(*range, version_text(exact).text))
+            return FAIL(error, "--solc %s: assay needs %s or later", request, version_text(OLDEST_COMPILER).text);
+        return true;
+    }
+    *range = NULL;
+    const char *path = strchr(request, '/') || file_exists(request) ? request : process_find(arena, request);
+    if (!path) return FAIL(error, "--solc %s: that is neither a version nor a program", request);
+    return compiler_at(arena, compiler, path, error);
+}
+
+// A script that runs the bridge on one JavaScript build.
+static const char *write_launcher(Arena *arena, const Compiler *compiler, Error *error) {
+    json_t *build = json_string(compiler->path);
+    char *quoted = build ? json_dumps(build, JSON_ENCODE_ANY | JSON_ENSURE_ASCII) : NULL;
+    json_decref(build);
+    if (!quoted) {
+        error_format(error, "%s is not UTF-8 in its path", compiler->path);
+        return NULL;
+    }
+    const char *script =
+        arena_printf(arena, "#!/usr/bin/env -S node " NODE_WARNINGS " " NODE_STACK "\nprocess.argv[1] = %s;\n%s",
+                     quoted, embedded_solc_bridge_js);
+    free(quoted);
+    const char *path = path_in_cache(arena, arena_printf(arena, "launchers/%016" PRIx64 ".cjs", hash_string(script)));
+    if (!file_exists(path) && !file_write(path, bytes_of_string(script), error)) return NULL;
+    return chmod(path, 0755) == 0 || FAIL(error, "cannot make %s a program: %s", path, strerror(errno)) ? path : NULL;
+}
+
+const char *compiler_program(Arena *arena, const char *request, const char *folder, Error *error) {
+    const char *range;
+    Compiler compiler;
+    if (!compiler_parse_request(arena, &range, &compiler, request, error)) return NULL;
+    Strings ranges = {&range, 1};
+    if (range && !compiler_find_own(arena, &compiler, ranges, folder) &&
+        !compiler_find_installed(arena, &compiler, ranges) && !compiler_install(arena, &compiler, ranges, error)) {
+        error_prefix(error, "cannot install solc %s", range);
+        return NULL;
+    }
+    return is_javascript(compiler.path) ? write_launcher(arena, &compiler, error) : compiler.path;
 }
 
 bool compiler_run(Arena *arena, Skim *output, const Compiler *compiler, const char *input, const char *subject,

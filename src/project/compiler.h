@@ -25,6 +25,13 @@ bool compiler_find_installed(Arena *arena, Compiler *compiler, Strings ranges);
 // The newest release on npm that satisfies the ranges, installed into the cache unless it is there.
 MUST_USE bool compiler_install(Arena *arena, Compiler *compiler, Strings ranges, Error *error);
 
+// What the user asked for with --solc: a range of versions, which is left in `range`, or else a compiler.
+MUST_USE bool compiler_parse_request(Arena *arena, const char **range, Compiler *compiler, const char *request,
+                                     Error *error);
+
+// A program that another tool can run as the solc that the user asked for, which is installed if need be.
+MUST_USE const char *compiler_program(Arena *arena, const char *request, const char *folder, Error *error);
+
 // The standard-JSON output for a standard-JSON input, from the cache if it is there. Errors in the source are part of
 // the output. `subject` names the input on the log.
 MUST_USE bool compiler_run(Arena *arena, Skim *output, const Compiler *compiler, const char *input, const char *subject,

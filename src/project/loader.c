@@ -117,9 +117,48 @@ bool loader_add_contract(Loader *loader, const CompiledContract *compiled, Error
     return true;
 }
 
-CompiledCode compiled_code_of(Skim bytecode) {
+static CompiledCode code_of_object(Skim bytecode) {
     return (CompiledCode){skim_at(bytecode, "object"), skim_at(bytecode, "sourceMap"),
                           skim_at(bytecode, "linkReferences")};
+}
+
+CompiledContract compiled_contract_of(Skim artifact) {
+    CompiledContract compiled = {.abi = skim_at(artifact, "abi"), .storage_layout = skim_at(artifact, "storageLayout")};
+    Skim holder = skim_at(artifact, "evm");
+    if (!holder.size) holder = skim_at(artifact, "data"); // Remix
+    if (!holder.size) holder = artifact;
+    Skim creation = skim_at(holder, "bytecode"), runtime = skim_at(holder, "deployedBytecode");
+    if (skim_is_object(creation) || skim_is_object(runtime)) {
+        compiled.creation = code_of_object(creation);
+        compiled.runtime = code_of_object(runtime);
+    } else if (creation.size) { // Hardhat and Truffle
+        compiled.creation = (CompiledCode){creation, skim_at(holder, "sourceMap"), skim_at(holder, "linkReferences")};
+        compiled.runtime =
+            (CompiledCode){runtime, skim_at(holder, "deployedSourceMap"), skim_at(holder, "deployedLinkReferences")};
+    } else { // --combined-json
+        compiled.creation = (CompiledCode){.object = skim_at(holder, "bin"), .source_map = skim_at(holder, "srcmap")};
+        compiled.runtime =
+            (CompiledCode){.object = skim_at(holder, "bin-runtime"), .source_map = skim_at(holder, "srcmap-runtime")};
+        if (!compiled.storage_layout.size) compiled.storage_layout = skim_at(holder, "storage-layout");
+    }
+    return compiled;
+}
+
+void compilation_add_forge_sources(Compilation *compilation, Loader *loader, Skim build_info) {
+    Skim paths = skim_at(build_info, "source_id_to_path");
+    FOR_EACH_MEMBER (entry, paths) {
+        const char *index = skim_string(&loader->scratch, entry.key),
+                   *name = skim_string(&loader->scratch, entry.value);
+        if (index && name) compilation_add(compilation, strtol(index, NULL, 10), loader_find_source(loader, name));
+    }
+}
+
+Bytes text_as_forge_reads(Arena *arena, Bytes text) {
+    uint8_t *data = arena_take(arena, text.size);
+    size_t size = 0;
+    for (size_t i = 0; i < text.size; i++)
+        if (text.data[i] != '\r' || i + 1 == text.size || text.data[i + 1] != '\n') data[size++] = text.data[i];
+    return (Bytes){data, size};
 }
 
 void compilation_add(Compilation *compilation, long index, SourceFile *file) {

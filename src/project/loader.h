@@ -81,8 +81,14 @@ void compilation_add(Compilation *compilation, long index, SourceFile *file);
 // True if a name, relative to a project's root, lies where package managers put other people's code.
 bool source_name_is_dependency(const char *name);
 
-// The three parts from an object such as solc's "evm.bytecode".
-CompiledCode compiled_code_of(Skim bytecode);
+// The ABI, code and storage layout of one contract, as solc, Foundry, Hardhat, Truffle or Remix lays them out.
+CompiledContract compiled_contract_of(Skim artifact);
+
+// Adds the indices that one of forge's build-info files gives to the loader's sources.
+void compilation_add_forge_sources(Compilation *compilation, Loader *loader, Skim build_info);
+
+// forge turns CRLF into LF before the compiler counts offsets.
+Bytes text_as_forge_reads(Arena *arena, Bytes text);
 
 // Adds the ASTs and contracts of solc's standard-JSON output. Those outside dependencies count as the target's own.
 MUST_USE bool loader_add_output(Loader *loader, Skim output, const char *version, Error *error);

@@ -177,6 +177,12 @@ Outline outline_read(Arena *arena, const char *text) {
     return outline;
 }
 
+bool outline_declares(const Outline *outline, const char *name) {
+    FOR_EACH (declaration, &outline->declarations)
+        if (string_equal(declaration->name, name)) return true;
+    return false;
+}
+
 char *outline_with_ascii_comments(Arena *arena, const char *text) {
     char *copy = arena_string(arena, text);
     Token token = {text, 0};

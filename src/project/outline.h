@@ -29,5 +29,7 @@ typedef struct Outline {
 
 Outline outline_read(Arena *arena, const char *text);
 
+bool outline_declares(const Outline *outline, const char *name);
+
 // A copy in which each byte of a comment that is not ASCII is a question mark.
 char *outline_with_ascii_comments(Arena *arena, const char *text);

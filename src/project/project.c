@@ -27,10 +27,20 @@ static Load *choose_for_file(const ProjectRequest *request, Error *error) {
     return NULL;
 }
 
+static Load *choose_for_folder(Arena *arena, const char *folder, Error *error) {
+    if (file_exists(path_join(arena, folder, "foundry.toml"))) return load_foundry;
+    error_format(error,
+                 "%s has no foundry.toml, and only Foundry projects can be given as a folder: give one .sol file "
+                 "or an artifact .json",
+                 folder);
+    return NULL;
+}
+
 static bool load_target(Loader *loader, Error *error) {
     const ProjectRequest *request = loader->request;
     if (!file_exists(request->target)) return FAIL(error, "no such file or folder: %s", request->target);
-    Load *load = choose_for_file(request, error);
+    Load *load = file_is_folder(request->target) ? choose_for_folder(&loader->scratch, request->target, error)
+                                                 : choose_for_file(request, error);
     if (!load) return false;
     if (request->abi && load != load_bytecode) log_warning("--abi is ignored: %s has its own ABI", request->target);
     if (!load(loader, error)) return false;

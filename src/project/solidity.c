@@ -1,7 +1,6 @@
 // A single Solidity file: chooses a compiler and its settings, and compiles the file with its imports.
 #include "base/file.h"
 #include "base/log.h"
-#include "base/process.h"
 #include "project/compiler.h"
 #include "project/imports.h"
 
@@ -124,19 +123,10 @@ static bool try_ranges(Build *build, Strings ranges, const char *wanted) {
 }
 
 static bool try_requested(Build *build, const char *solc) {
-    const char *range = solc + (solc[0] == 'v');
-    if (!strchr(solc, '/')) range = arena_substring(build->scratch, range, strcspn(range, "+"));
-    if (version_range_is_valid(range)) {
-        Version exact = version_find(range);
-        if (exact && exact < OLDEST_COMPILER && string_equal(range, version_text(exact).text))
-            return FAIL(&build->failure, "--solc %s: assay needs %s or later", solc,
-                        version_text(OLDEST_COMPILER).text);
-        return try_ranges(build, (Strings){&range, 1}, range);
-    }
-    const char *path = strchr(solc, '/') || file_exists(solc) ? solc : process_find(build->scratch, solc);
-    if (!path) return FAIL(&build->failure, "--solc %s: that is neither a version nor a program", solc);
+    const char *range;
     Compiler compiler;
-    return compiler_at(build->scratch, &compiler, path, &build->failure) && try_compiler(build, compiler);
+    if (!compiler_parse_request(build->scratch, &range, &compiler, solc, &build->failure)) return false;
+    return range ? try_ranges(build, (Strings){&range, 1}, range) : try_compiler(build, compiler);
 }
 
 // The distinct pragmas, each with the first file that has it.

@@ -6,17 +6,11 @@ static bool add_contracts(Loader *loader, const Compilation *compilation, SkimMe
     if (!source_name) return FAIL(error, "the compiler's output is not valid");
     const SourceFile *file = loader_find_source(loader, source_name);
     FOR_EACH_MEMBER (contract, source.value) {
-        Skim evm = skim_at(contract.value, "evm");
-        CompiledContract compiled = {
-            .name = skim_string(&loader->scratch, contract.key),
-            .source_name = source_name,
-            .compilation = compilation,
-            .is_own = file ? !file->source.is_dependency : !source_name_is_dependency(source_name),
-            .abi = skim_at(contract.value, "abi"),
-            .storage_layout = skim_at(contract.value, "storageLayout"),
-            .creation = compiled_code_of(skim_at(evm, "bytecode")),
-            .runtime = compiled_code_of(skim_at(evm, "deployedBytecode")),
-        };
+        CompiledContract compiled = compiled_contract_of(contract.value);
+        compiled.name = skim_string(&loader->scratch, contract.key);
+        compiled.source_name = source_name;
+        compiled.compilation = compilation;
+        compiled.is_own = file ? !file->source.is_dependency : !source_name_is_dependency(source_name);
         if (!compiled.name) return FAIL(error, "the compiler's output is not valid");
         if (!loader_add_contract(loader, &compiled, error)) return false;
     }

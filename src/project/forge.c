@@ -1,0 +1,127 @@
+#include "project/forge.h"
+
+#include <strings.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/process.h"
+#include "base/vector.h"
+
+// Where the project may have installed forge from npm. The package's own launcher drops the exit status.
+static const char *find_in_node_modules(Arena *arena, const char *folder) {
+    const char *scope = path_join(arena, folder, "node_modules/@foundry-rs");
+    Strings packages = file_list(arena, scope);
+    FOR_EACH (package, &packages) {
+        const char *path = arena_printf(arena, "%s/%s/bin/forge", scope, *package);
+        if (string_starts_with(*package, "forge-") && file_exists(path)) return path;
+    }
+    return NULL;
+}
+
+static const char *find_forge(Arena *arena, const char *root, Error *error) {
+    const char *path = process_find(arena, "forge"), *home = getenv("HOME");
+    if (path) return path_join(arena, path_absolute(arena, path_folder(arena, path)), "forge");
+    if ((path = find_in_node_modules(arena, root))) return path;
+    if (home && file_exists(path = path_join(arena, home, ".foundry/bin/forge"))) return path;
+    error_format(error, "%s is a Foundry project, but forge is not in PATH: install Foundry, or give one .sol file",
+                 root);
+    return NULL;
+}
+
+json_t *forge_config(Arena *arena, const char *root, Error *error) {
+    const char *forge = find_forge(arena, root, error);
+    if (!forge) return NULL;
+    Command command = {.arguments = ARGUMENTS(forge, "config", "--json", "--root", root),
+                       .environment = ARGUMENTS("NO_COLOR=1"),
+                       .folder = root};
+    const char *output = process_output(arena, &command, error);
+    if (!output) return NULL;
+    // Some of its integers do not fit Jansson's, which are signed.
+    json_t *config = json_loads(output, JSON_DECODE_INT_AS_REAL, NULL);
+    if (!config) error_format(error, "forge config did not answer in JSON for %s: %.200s", root, output);
+    return config;
+}
+
+// Leaves the word as it is if the setting is absent. forge writes large numbers as strings.
+static bool read_word(Word *word, const json_t *config, const char *key, Error *error) {
+    const json_t *value = json_at(config, key);
+    if (!value || json_is_null(value)) return true;
+    if (json_is_number(value) && json_number_value(value) >= 0) {
+        *word = word_of(json_number_value(value) < 0x1p64 ? (uint64_t)json_number_value(value) : UINT64_MAX);
+        return true;
+    }
+    return (json_is_string(value) && word_parse(word, json_string_value(value))) ||
+           FAIL(error, "foundry.toml: %s is not a number", key);
+}
+
+// The same, for narrower numbers, which stop at their largest value.
+static bool read_u64(uint64_t *number, const json_t *config, const char *key, Error *error) {
+    Word word = word_of(*number);
+    if (!read_word(&word, config, key, error)) return false;
+    *number = word_clamp(word);
+    return true;
+}
+
+static bool read_u32(uint32_t *number, const json_t *config, const char *key, Error *error) {
+    uint64_t wide = *number;
+    if (!read_u64(&wide, config, key, error)) return false;
+    *number = (uint32_t)MIN(wide, UINT32_MAX);
+    return true;
+}
+
+// Code for an older fork runs under the oldest that assay has.
+static Fork fork_named(const char *name) {
+    static const char *const older[] = {
+        "homestead", "tangerineWhistle", "spuriousDragon", "byzantium", "constantinople", "petersburg",
+        "istanbul",  "berlin",           "london",         "paris",     "shanghai",       "cancun"};
+    for (size_t i = 0; i < COUNT_OF(older); i++)
+        if (strcasecmp(name, older[i]) == 0) return FORK_CANCUN;
+    if (string_equal(name, "prague")) return FORK_PRAGUE;
+    if (!string_equal(name, "osaka")) log_warning("assay does not know evm_version %s, and runs under Osaka", name);
+    return FORK_OSAKA;
+}
+
+bool forge_settings(Settings *settings, const json_t *config, Error *error) {
+    *settings = settings_default(DIALECT_FOUNDRY);
+    const char *fork = json_string_at(config, "evm_version");
+    if (fork) settings->fork = fork_named(fork);
+    settings->fail_on_revert = json_is_true(json_at(config, "invariant.fail_on_revert"));
+    bool read = read_word(&settings->deployer, config, "sender", error) &&
+                read_word(&settings->suite_balance, config, "initial_balance", error) &&
+                read_u64(&settings->chain_id, config, "chain_id", error) &&
+                read_u64(&settings->block_number, config, "block_number", error) &&
+                read_u64(&settings->timestamp, config, "block_timestamp", error) &&
+                read_u64(&settings->gas_limit, config, "gas_limit", error) &&
+                read_u32(&settings->depth, config, "invariant.depth", error) &&
+                read_u64(&settings->runs, config, "invariant.runs", error) &&
+                read_u32(&settings->timeout, config, "invariant.timeout", error) &&
+                read_u32(&settings->max_time_delay, config, "invariant.max_time_delay", error) &&
+                read_u32(&settings->max_block_delay, config, "invariant.max_block_delay", error);
+    settings->gas_limit = MIN(settings->gas_limit, (uint64_t)INT64_MAX);
+    return read;
+}
+
+static void show_progress(const char *line) {
+    if (string_starts_with(line, "Compiling ") || string_starts_with(line, "Installing ") ||
+        (string_starts_with(line, "Solc ") && strstr(line, " finished in ")))
+        log_progress("forge: %s", line);
+}
+
+bool forge_build(Arena *arena, const char *root, const char *folder, const char *solc, Error *error) {
+    const char *forge = find_forge(arena, root, error);
+    if (!forge) return false;
+    Command command = {
+        // Without a compiler, the list ends before the last option.
+        .arguments = ARGUMENTS(forge, "build", "--root", root, "--out", path_join(arena, folder, "out"), "--cache-path",
+                               path_join(arena, folder, "cache"), "--ast", "--extra-output", "storageLayout",
+                               solc ? "--use" : NULL, solc),
+        // `force` would also delete the project's saved failures, and dynamic linking rewrites `new` in tests.
+        .environment = ARGUMENTS("NO_COLOR=1", "FOUNDRY_CACHE=true", "FOUNDRY_FORCE=false", "FOUNDRY_SIZES=false",
+                                 "FOUNDRY_DYNAMIC_TEST_LINKING=false", "FOUNDRY_LINT_LINT_ON_BUILD=false",
+                                 "FOUNDRY_BUILD_INFO=false",
+                                 arena_printf(arena, "FOUNDRY_BUILD_INFO_PATH=%s/out/build-info", folder)),
+        .folder = root,
+        .on_line = show_progress,
+    };
+    return process_output(arena, &command, error) || FAIL_WITHIN(error, "cannot build %s", root);
+}
