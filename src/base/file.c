@@ -12,6 +12,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/memory.h"
+
 bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
 }
@@ -35,8 +37,10 @@ static bool read_stream(Arena *arena, Bytes *contents, FILE *stream, Error *erro
 }
 
 bool file_read(Arena *arena, Bytes *contents, const char *path, Error *error) {
-    FILE *stream = fopen(path, "rbe");
-    if (!stream) return FAIL(error, "cannot read %s: %s", path, strerror(errno));
+    // Without O_NONBLOCK, opening a named pipe waits for a writer. Regular files ignore the flag.
+    int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    if (descriptor < 0) return FAIL(error, "cannot read %s: %s", path, strerror(errno));
+    FILE *stream = memory_checked(fdopen(descriptor, "rb"));
     bool read = read_stream(arena, contents, stream, error);
     fclose(stream);
     return read || FAIL_WITHIN(error, "cannot read %s", path);
@@ -127,7 +131,14 @@ const char *path_name(const char *path) {
 char *path_absolute(Arena *arena, const char *path) {
     char buffer[PATH_MAX];
     if (realpath(path, buffer)) return arena_string(arena, buffer);
-    return path_join(arena, getcwd(buffer, sizeof buffer) ? buffer : "", path);
+    const char *parent = path_folder(arena, path), *name = path_name(path);
+    if (string_equal(parent, path)) return arena_string(arena, path); // the working folder is gone
+    if (!name[0] && path[0]) return path_absolute(arena, arena_substring(arena, path, strlen(path) - 1));
+    char *folder = path_absolute(arena, parent);
+    if (string_equal(name, "..")) return path_folder(arena, folder);
+    if (!name[0] || string_equal(name, ".")) return folder;
+    char *joined = path_join(arena, folder, name); // which may exist, if the path went through `absent/..`
+    return realpath(joined, buffer) ? arena_string(arena, buffer) : joined;
 }
 
 char *path_relative(Arena *arena, const char *from, const char *to) {

@@ -30,7 +30,7 @@ char *path_join(Arena *arena, const char *folder, const char *name);
 char *path_folder(Arena *arena, const char *path);
 const char *path_name(const char *path);
 
-// With links resolved if the file exists.
+// Without links, `.` or `..`, whether or not the file exists yet.
 char *path_absolute(Arena *arena, const char *path);
 
 // The way from one absolute path, a folder, to another.
