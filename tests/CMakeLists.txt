@@ -21,4 +21,8 @@ foreach(program IN LISTS programs)
   add_executable(${folder}_${name} "${program}")
   target_link_libraries(${folder}_${name} PRIVATE ${folder}_support)
   add_test(NAME ${folder}_${name} COMMAND ${folder}_${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(${folder}_${name} PROPERTIES TIMEOUT 300)
 endforeach()
+
+# Ethereum's state tests are not part of this repository.
+set_tests_properties(evm_state_test PROPERTIES SKIP_RETURN_CODE 77)

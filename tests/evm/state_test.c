@@ -1,0 +1,114 @@
+// Runs Ethereum's state tests for Cancun on both tiers, comparing the state root and the hash of the logs.
+//
+//     evm_state_test [FILTER]
+//
+// The tests are the JSON files under $ASSAY_STATE_TESTS, by default ../shared/state-tests. A case is named
+// FILE:TEST:dDATA-gGAS-vVALUE, and runs if its name contains the filter.
+#include <stdio.h>
+
+#include "base/file.h"
+#include "check.h"
+#include "commitment.h"
+#include "state_case.h"
+#include "testbed.h"
+
+enum { EXIT_SKIPPED = 77 };
+
+typedef struct Run {
+    const char *folder, *filter;
+    size_t cases, passed;
+    size_t lacking; // cases that called a precompile that assay lacks
+} Run;
+
+static bool passes_on(Arena *arena, Vm *vm, const char *name, const json_t *test, const json_t *expected) {
+    vm->missing_precompile = NULL;
+    Result result = state_case_run(arena, vm, test, json_at(expected, "indexes"));
+    bool root = word_equal(commitment_to_state(arena, &vm->state), state_case_number(json_at(expected, "hash")));
+    bool logs = word_equal(commitment_to_logs(arena, &vm->record), state_case_number(json_at(expected, "logs")));
+    if (!root || !logs)
+        printf("FAILED %s on the %s (%s): wrong %s\n", name, tier_name(vm->stepping ? TIER_STEPPER : TIER_FAST),
+               status_text(result.status), root ? "logs" : "state root");
+    state_rollback(&vm->state, 0);
+    vm_tidy(vm);
+    return root && logs;
+}
+
+static const char *case_name(Arena *arena, const char *test_name, const json_t *indexes) {
+    return arena_printf(arena, "%s:d%d-g%d-v%d", test_name, (int)json_integer_value(json_at(indexes, "data")),
+                        (int)json_integer_value(json_at(indexes, "gas")),
+                        (int)json_integer_value(json_at(indexes, "value")));
+}
+
+static Vm *load(Arena *arena, const json_t *test, Tier tier) {
+    Vm *vm = vm_new(FORK_CANCUN);
+    vm->stepping = tier == TIER_STEPPER;
+    vm->limits_code_size = true;
+    vm->memory_limit = SIZE_MAX; // one case holds a megabyte in each of 1,024 frames
+    state_case_load(arena, vm, test);
+    return vm;
+}
+
+// A test's cases share their Vms, so that later ones run on what earlier ones translated.
+static void run_cases(Run *run, const char *test_name, const json_t *test) {
+    Arena arena = {0};
+    Vm *vms[TIER_COUNT] = {0};
+    const json_t *cases = json_at(test, "post.Cancun");
+    for (size_t i = 0; i < json_array_size(cases); i++) {
+        arena_reset(&arena);
+        const json_t *expected = json_array_get(cases, i);
+        const char *name = case_name(&arena, test_name, json_at(expected, "indexes"));
+        if (!strstr(name, run->filter)) continue;
+        bool passed = true;
+        for (Tier tier = 0; tier < TIER_COUNT; tier++) {
+            if (!vms[tier]) vms[tier] = load(&arena, test, tier);
+            passed &= passes_on(&arena, vms[tier], name, test, expected);
+        }
+        const char *missing = vms[TIER_STEPPER]->missing_precompile;
+        if (missing && !passed) printf("    it called %s, which assay lacks\n", missing);
+        run->cases++;
+        run->passed += passed;
+        run->lacking += missing != NULL;
+    }
+    for (Tier tier = 0; tier < TIER_COUNT; tier++) vm_free(vms[tier]);
+    arena_free(&arena);
+}
+
+// Runs a file, or all under a folder. The name is relative to the tests' own folder.
+static void run_path(Run *run, const char *path, const char *name) {
+    Arena arena = {0};
+    if (file_is_folder(path)) {
+        Strings entries = file_list(&arena, path);
+        FOR_EACH (entry, &entries)
+            run_path(run, path_join(&arena, path, *entry), name ? path_join(&arena, name, *entry) : *entry);
+    } else if (string_ends_with(path, ".json")) {
+        Error error = {0};
+        json_t *tests = json_read(path, &error), *test;
+        if (!tests) fail_msg("%s", error_message(&error));
+        const char *key;
+        json_object_foreach(tests, key, test) {
+            run_cases(run, arena_printf(&arena, "%s:%s", name, key), test);
+        }
+        json_decref(tests);
+    }
+    arena_free(&arena);
+}
+
+static void every_case_passes(void **state) {
+    Run *run = *state;
+    run_path(run, run->folder, NULL);
+    printf("State tests: %zu of %zu cases passed on both tiers; %zu called a precompile that assay lacks\n",
+           run->passed, run->cases, run->lacking);
+    if (!run->cases) fail_msg("no Cancun case under %s has a name that contains \"%s\"", run->folder, run->filter);
+    assert_int_equal(run->cases - run->passed, 0);
+}
+
+int main(int argc, char **argv) {
+    const char *folder = getenv("ASSAY_STATE_TESTS");
+    Run run = {.folder = folder ? folder : "../shared/state-tests", .filter = argc > 1 ? argv[1] : ""};
+    if (!file_is_folder(run.folder)) {
+        printf("State tests: skipped, since there is no folder %s. ASSAY_STATE_TESTS names another.\n", run.folder);
+        return EXIT_SKIPPED;
+    }
+    const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(every_case_passes, &run)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
