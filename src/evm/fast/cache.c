@@ -4,11 +4,16 @@
 
 enum { CACHE_LINE = 64, BOOKKEEPING_PER_OP = 64 };
 
+// aligned_alloc() takes only a multiple of the alignment.
+static void *allocate_lines(size_t size) {
+    return memory_checked(aligned_alloc(CACHE_LINE, (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE));
+}
+
 CodeCache *cache_new(size_t capacity) {
     CodeCache *cache = NEW(CodeCache);
     cache->capacity = capacity;
-    cache->ops = memory_checked(aligned_alloc(CACHE_LINE, (capacity + CACHE_MARGIN) * sizeof(Op)));
-    cache->words = memory_checked(aligned_alloc(CACHE_LINE, (capacity + CACHE_MARGIN) * sizeof(Word)));
+    cache->ops = allocate_lines((capacity + CACHE_MARGIN) * sizeof(Op));
+    cache->words = allocate_lines((capacity + CACHE_MARGIN) * sizeof(Word));
     cache_clear(cache);
     return cache;
 }
