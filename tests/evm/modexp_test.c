@@ -37,7 +37,7 @@ TEST(a_large_power_is_right) {
 }
 
 TEST(osaka_refuses_an_operand_over_1024_bytes) {
-    const char *const too_long[] = {"401 0 1", "0 401 1", "0 0 401", "0 401 0", "0 " HUGE "0"};
+    const char *const too_long[] = {"401 0 1", "0 401 1", "0 0 401", "0 401 0", ("0 " HUGE "0")};
     Arena arena = {0};
     for (size_t i = 0; i < COUNT_OF(too_long); i++) {
         Bytes input = sample_words(&arena, too_long[i]);
