@@ -1,0 +1,75 @@
+# shellcheck shell=bash
+# Sourced by scripts/run, scripts/test and .ci/run. It prints only to standard error, and nothing when all is in place.
+# ASSAY_BUILD names a build folder other than build/.
+set -euo pipefail
+
+root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
+build=$(realpath -m "${ASSAY_BUILD:-$root/build}")
+
+# The Debian and Ubuntu packages that assay and its tests need. PACKAGE:COMMAND is met by that command on the PATH,
+# wherever it came from: Node.js from its own makers includes npm, and conflicts with Debian's.
+packages=(
+    build-essential cmake:cmake ninja-build:ninja pkg-config:pkg-config ca-certificates
+    libjansson-dev libyaml-dev libz3-dev libcurl4-openssl-dev:curl-config libgmp-dev libsecp256k1-dev libssl-dev
+    libhiredis-dev libcmocka-dev
+    nodejs:node npm:npm python3-pytest:pytest
+)
+
+die() {
+    printf 'error: %s\n' "$*" >&2
+    exit 2
+}
+
+# install_packages [MORE...] installs those that are missing. On other systems, CMake names what it cannot find.
+install_packages() {
+    command -v dpkg-query >/dev/null || return 0
+    local wanted=("${packages[@]}" "$@") missing=() installed entry
+    installed=$(dpkg-query --show --showformat='<${Package} ${db:Status-Status}>' "${wanted[@]%:*}" 2>/dev/null) || true
+    for entry in "${wanted[@]}"; do
+        [[ $entry == *:* ]] && command -v "${entry#*:}" >/dev/null && continue
+        [[ $installed == *"<${entry%:*} installed>"* ]] || missing+=("${entry%:*}")
+    done
+    ((${#missing[@]})) || return 0
+
+    echo "Installing missing packages: ${missing[*]}" >&2
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=120)
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || die "there is no sudo; as root, run: apt-get install ${missing[*]}"
+        apt=(sudo "${apt[@]}")
+    fi
+    # One unreachable source fails the update, but need not fail the installation.
+    "${apt[@]}" update </dev/null >&2 || true
+    "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" </dev/null >&2 ||
+        die "could not install the packages; as root, run: apt-get install ${missing[*]}"
+}
+
+# in_build COMMAND... runs a step that writes to the build folder, one at a time. Its output is shown if it fails.
+in_build() {
+    mkdir -p "$build" || die "cannot make the build folder; ASSAY_BUILD names another"
+    local output
+    output=$(flock "$build" "$@" </dev/null 2>&1 | announce_work) && return
+    printf '%s\n' "$output" >&2
+    die "could not build assay in $build"
+}
+
+# Copies a build's output, and says once that there is something to wait for.
+announce_work() {
+    local line announced=
+    while IFS= read -r line; do
+        printf '%s\n' "$line"
+        [[ $announced || $line != *"Building C object"* ]] && continue
+        echo "Building assay in $build" >&2
+        announced=yes
+    done
+}
+
+# configure [CMAKE_OPTION...]
+configure() {
+    CMAKE_GENERATOR=Ninja in_build cmake -S "$root" -B "$build" "$@"
+}
+
+# compile TARGET builds what is stale.
+compile() {
+    [[ -f $build/cmake_install.cmake ]] || configure
+    in_build cmake --build "$build" --target "$1"
+}
