@@ -52,11 +52,11 @@ in_build() {
     die "could not build assay in $build"
 }
 
-# Copies a build's output, and says once that there is something to wait for.
+# Copies a build's output without its progress lines, and says once that there is something to wait for.
 announce_work() {
     local line announced=
     while IFS= read -r line; do
-        printf '%s\n' "$line"
+        [[ $line == "["* ]] || printf '%s\n' "$line"
         [[ $announced || $line != *"Building C object"* ]] && continue
         echo "Building assay in $build" >&2
         announced=yes
@@ -70,6 +70,6 @@ configure() {
 
 # compile TARGET builds what is stale.
 compile() {
-    [[ -f $build/cmake_install.cmake ]] || configure
+    [[ -f $build/build.ninja || -f $build/Makefile ]] || configure
     in_build cmake --build "$build" --target "$1"
 }
