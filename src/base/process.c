@@ -130,8 +130,8 @@ const char *process_output(Arena *arena, const Command *command, Error *error) {
         const Text *said = result.errors.length ? &result.errors : &result.output;
         size_t length = said->length;
         while (length && said->data[length - 1] == '\n') length--;
-        error_format(error, "%s failed with status %d%s%.*s", command->arguments[0], result.status, length ? ":\n" : "",
-                     (int)length, text_string(said));
+        error_format(error, "%s failed with status %d%s%.*s", path_name(command->arguments[0]), result.status,
+                     length ? ":\n" : "", (int)length, text_string(said));
     } else if (ran) {
         output = text_finish(&result.output, arena);
     }

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -181,6 +182,7 @@ static const char *write_launcher(Arena *arena, const Compiler *compiler, Error 
                      quoted, embedded_solc_bridge_js);
     free(quoted);
     const char *path = path_in_cache(arena, arena_printf(arena, "launchers/%016" PRIx64 ".cjs", hash_string(script)));
+    if (access(path, X_OK) == 0) return path;
     if (!file_exists(path) && !file_write(path, bytes_of_string(script), error)) return NULL;
     return chmod(path, 0755) == 0 || FAIL(error, "cannot make %s a program: %s", path, strerror(errno)) ? path : NULL;
 }

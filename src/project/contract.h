@@ -26,7 +26,7 @@ struct Contract {
     const char *source_name; // of the file that defines it; "" if unknown
     const Source *source;    // null without source
     ContractKind kind;
-    bool is_inherited; // by another contract of the project
+    bool is_inherited; // by another contract of the project; never the contract whose artifact is the target
     size_t index;      // in the project's list
     Abi abi;
 

@@ -18,27 +18,37 @@ static const char *find_in_node_modules(Arena *arena, const char *folder) {
     return NULL;
 }
 
-static const char *find_forge(Arena *arena, const char *root, Error *error) {
+bool forge_find(Arena *arena, Forge *forge, const char *root, Error *error) {
     const char *path = process_find(arena, "forge"), *home = getenv("HOME");
-    if (path) return path_join(arena, path_absolute(arena, path_folder(arena, path)), "forge");
-    if ((path = find_in_node_modules(arena, root))) return path;
-    if (home && file_exists(path = path_join(arena, home, ".foundry/bin/forge"))) return path;
-    error_format(error, "%s is a Foundry project, but forge is not in PATH: install Foundry, or give one .sol file",
-                 root);
-    return NULL;
+    if (!path) path = find_in_node_modules(arena, root);
+    if (!path && home) path = path_join(arena, home, ".foundry/bin/forge");
+    if (!path || !file_exists(path))
+        return FAIL(error, "%s is a Foundry project, but forge is not in PATH: install Foundry, or give one .sol file",
+                    root);
+    *forge = (Forge){path_join(arena, path_absolute(arena, path_folder(arena, path)), "forge"), root};
+    return true;
 }
 
-json_t *forge_config(Arena *arena, const char *root, Error *error) {
-    const char *forge = find_forge(arena, root, error);
-    if (!forge) return NULL;
-    Command command = {.arguments = ARGUMENTS(forge, "config", "--json", "--root", root),
+json_t *forge_config(Arena *arena, const Forge *forge, Error *error) {
+    Command command = {.arguments = ARGUMENTS(forge->program, "config", "--json", "--root", forge->root),
                        .environment = ARGUMENTS("NO_COLOR=1"),
-                       .folder = root};
+                       .folder = forge->root};
     const char *output = process_output(arena, &command, error);
     if (!output) return NULL;
     // Some of its integers do not fit Jansson's, which are signed.
-    json_t *config = json_loads(output, JSON_DECODE_INT_AS_REAL, NULL);
-    if (!config) error_format(error, "forge config did not answer in JSON for %s: %.200s", root, output);
+    json_t *all = json_loads(output, JSON_DECODE_INT_AS_REAL, NULL);
+    if (!all) {
+        error_format(error, "forge config did not answer in JSON for %s", forge->root);
+        return NULL;
+    }
+    // The rest may hold API keys, which must not reach the cache.
+    static const char *const keys[] = {"src",      "test",         "script",          "libs",
+                                       "solc",     "evm_version",  "sender",          "initial_balance",
+                                       "chain_id", "block_number", "block_timestamp", "gas_limit",
+                                       "invariant"};
+    json_t *config = json_object();
+    for (size_t i = 0; i < COUNT_OF(keys); i++) json_object_set(config, keys[i], json_object_get(all, keys[i]));
+    json_decref(all);
     return config;
 }
 
@@ -107,21 +117,24 @@ static void show_progress(const char *line) {
         log_progress("forge: %s", line);
 }
 
-bool forge_build(Arena *arena, const char *root, const char *folder, const char *solc, Error *error) {
-    const char *forge = find_forge(arena, root, error);
-    if (!forge) return false;
+bool forge_build(Arena *arena, const Forge *forge, const char *folder, const char *solc, Error *error) {
     Command command = {
         // Without a compiler, the list ends before the last option.
-        .arguments = ARGUMENTS(forge, "build", "--root", root, "--out", path_join(arena, folder, "out"), "--cache-path",
-                               path_join(arena, folder, "cache"), "--ast", "--extra-output", "storageLayout",
-                               solc ? "--use" : NULL, solc),
+        .arguments = ARGUMENTS(forge->program, "build", "--root", forge->root, "--out", path_join(arena, folder, "out"),
+                               "--cache-path", path_join(arena, folder, "cache"), "--ast", "--extra-output",
+                               "storageLayout", solc ? "--use" : NULL, solc),
         // `force` would also delete the project's saved failures, and dynamic linking rewrites `new` in tests.
         .environment = ARGUMENTS("NO_COLOR=1", "FOUNDRY_CACHE=true", "FOUNDRY_FORCE=false", "FOUNDRY_SIZES=false",
                                  "FOUNDRY_DYNAMIC_TEST_LINKING=false", "FOUNDRY_LINT_LINT_ON_BUILD=false",
                                  "FOUNDRY_BUILD_INFO=false",
                                  arena_printf(arena, "FOUNDRY_BUILD_INFO_PATH=%s/out/build-info", folder)),
-        .folder = root,
+        .folder = forge->root,
         .on_line = show_progress,
     };
-    return process_output(arena, &command, error) || FAIL_WITHIN(error, "cannot build %s", root);
+    if (process_output(arena, &command, error)) return true;
+    const char *message = error_message(error);
+    if (!solc && (strstr(message, "no compiler versions") || strstr(message, "missing solc") ||
+                  strstr(message, "error sending request")))
+        text_add(&error->text, "\nWith --solc VERSION, assay installs a compiler for forge.");
+    return FAIL_WITHIN(error, "cannot build %s", forge->root);
 }

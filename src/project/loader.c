@@ -3,6 +3,9 @@
 #include "project/code.h"
 #include "project/version.h"
 
+// Of JSON text, for a whole project. The trees take about ten times as much.
+enum { AST_SIZE_LIMIT = 3 << 20 };
+
 static void index_lines(Arena *arena, Source *source) {
     size_t count = 1;
     for (size_t i = 0; i < source->text.size; i++) count += source->text.data[i] == '\n';
@@ -41,8 +44,10 @@ static const json_t *keep(Loader *loader, Skim object) {
 }
 
 void loader_add_ast(Loader *loader, SourceFile *file, Skim ast) {
-    if (file && !file->source.ast && !file->source.is_dependency && skim_at(ast, "nodeType").size)
-        file->source.ast = keep(loader, ast);
+    if (!file || file->source.ast || file->source.is_dependency || ast.size > AST_SIZE_LIMIT - loader->ast_size) return;
+    if (!skim_at(ast, "nodeType").size) return;
+    file->source.ast = keep(loader, ast);
+    loader->ast_size += ast.size;
 }
 
 static const json_t *find_definition(const json_t *ast, const char *name) {
@@ -66,12 +71,7 @@ static ContractKind kind_of(const Contract *contract, const SourceFile *file) {
 }
 
 static bool read_abi(Arena *arena, Abi *abi, Skim value, Error *error) {
-    json_t *entries = skim_parse(value);
-    if (json_is_string(entries)) { // as --combined-json gave it before 0.8
-        json_t *inner = json_loads(json_string_value(entries), 0, NULL);
-        json_decref(entries);
-        entries = inner;
-    }
+    json_t *entries = skim_parse_embedded(value);
     bool read = json_is_array(entries)
                     ? abi_parse(arena, abi, entries, error)
                     : FAIL(error, value.size ? "the ABI is not a valid JSON array" : "it has no ABI");

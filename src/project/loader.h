@@ -55,6 +55,8 @@ typedef struct Loader {
     Arena scratch; // lasts until the project is loaded
     VECTOR(SourceFile *) files;
     VECTOR(Draft *) drafts;
+    Draft *chosen;   // if the target is one contract: the only one that is its own
+    size_t ast_size; // of the JSON text of the ASTs that are kept
 } Loader;
 
 // The kinds of target. Each sets the project's root, and its settings if it has any.
@@ -69,7 +71,7 @@ SourceFile *loader_add_source(Loader *loader, Source source);
 // Null if no source has the name.
 SourceFile *loader_find_source(const Loader *loader, const char *name);
 
-// Gives the source its AST, unless it has one or is a dependency: trees are large.
+// Gives the source its AST, unless it has one, is a dependency, or the project has too many: trees are large.
 void loader_add_ast(Loader *loader, SourceFile *file, Skim ast);
 
 // Adds a contract, after the sources that it refers to. Nothing of `compiled` need outlive the call.

@@ -14,6 +14,7 @@ typedef struct TargetKind {
 // Files, by how their names end.
 static const TargetKind file_kinds[] = {
     {".sol", load_solidity},
+    {".json", load_artifact},
     {".bin", load_bytecode},
     {".hex", load_bytecode},
 };
@@ -43,6 +44,8 @@ static bool load_target(Loader *loader, Error *error) {
                                                  : choose_for_file(request, error);
     if (!load) return false;
     if (request->abi && load != load_bytecode) log_warning("--abi is ignored: %s has its own ABI", request->target);
+    if (request->solc && (load == load_bytecode || load == load_artifact))
+        log_warning("--solc is ignored: %s is compiled already", request->target);
     if (!load(loader, error)) return false;
     return loader->drafts.count || FAIL(error, "%s holds no contract", request->target);
 }
@@ -54,7 +57,8 @@ static void publish(Loader *loader) {
     const Source **sources = ARENA_ARRAY(loader->arena, const Source *, loader->files.count);
     FOR_EACH (draft, &loader->drafts) {
         contracts[project->contracts.count++] = &(*draft)->contract;
-        if ((*draft)->is_own) own[project->own.count++] = &(*draft)->contract;
+        if (loader->chosen ? *draft == loader->chosen : (*draft)->is_own)
+            own[project->own.count++] = &(*draft)->contract;
     }
     FOR_EACH (file, &loader->files) sources[project->sources.count++] = &(*file)->source;
     project->contracts.items = contracts;
@@ -70,6 +74,7 @@ Project *project_load(const ProjectRequest *request, Error *error) {
     bool loaded = load_target(&loader, error) && loader_link(&loader, error);
     if (loaded) {
         loader_mark_inherited(&loader);
+        if (loader.chosen) loader.chosen->contract.is_inherited = false;
         publish(&loader);
     }
     FOR_EACH (draft, &loader.drafts) vector_free(&(*draft)->links);

@@ -100,6 +100,14 @@ json_t *skim_parse(Skim value) {
     return json_loadb((const char *)value.data, value.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
 }
 
+json_t *skim_parse_embedded(Skim value) {
+    json_t *outer = skim_parse(value);
+    if (!json_is_string(outer)) return outer;
+    json_t *inner = json_loads(json_string_value(outer), 0, NULL);
+    json_decref(outer);
+    return inner;
+}
+
 const char *skim_string(Arena *arena, Skim value) {
     Bytes contents;
     if (plain_contents(&contents, value)) return arena_substring(arena, (const char *)contents.data, contents.size);

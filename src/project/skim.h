@@ -39,6 +39,9 @@ Skim skim_at(Skim object, const char *path);
 // The value's tree, which the caller releases; null if it is absent or not valid.
 json_t *skim_parse(Skim value);
 
+// The same, but a string is taken to hold the JSON text, as old compilers wrote an ABI and all write metadata.
+json_t *skim_parse_embedded(Skim value);
+
 // Null unless the value is a string.
 const char *skim_string(Arena *arena, Skim value);
 

@@ -2,7 +2,7 @@
 // It calls the build's C interface, since the wrappers that come with it changed from release to release.
 const fs = require("fs");
 
-const [file, option] = process.argv.slice(1);
+const [file, ...options] = process.argv.slice(1);
 const soljson = require(file);
 
 // Old builds rethrow from a handler of their own, and Node.js then prints their source: one line of megabytes.
@@ -24,7 +24,7 @@ function compile(input) {
 // The process is left to end by itself: process.exit() would drop what a pipe has not yet taken.
 try {
   const version = bind("solidity_version", "version", []);
-  process.stdout.write(option === "--version" ? version() : compile(fs.readFileSync(0, "utf8")));
+  process.stdout.write(options.includes("--version") ? version() : compile(fs.readFileSync(0, "utf8")));
 } catch (error) {
   console.error(String(error));
   process.exitCode = 1;

@@ -7,8 +7,9 @@ typedef struct Source {
     const char *name; // the compiler's name for it
     const char *path; // as shown to the user: relative to the project's root, or for a single file, as it was given
     const char *absolute_path;
-    Bytes text;         // exactly what the compiler's offsets count, followed by a NUL
-    const json_t *ast;  // the compact AST; null for a dependency, and where the build gave none
+    Bytes text; // exactly what the compiler's offsets count, followed by a NUL
+    const json_t
+        *ast; // the compact AST; null for a dependency, where the build gave none, and in much of a large project
     bool is_dependency; // from node_modules, lib or the like, not the user's own
     struct {
         const uint32_t *items;

@@ -1,0 +1,24 @@
+// Tells whether the files that a build read are still as they were, so that the build need not run again.
+#pragma once
+
+#include <time.h>
+
+#include "base/json.h"
+
+// A stamp is a JSON object, from a path to its state. A path that does not exist has a state too.
+typedef struct Stamp {
+    json_t *states;
+    struct timespec started; // the build
+    bool is_unsure;          // something changed while the build ran
+} Stamp;
+
+// To be called before the build starts. The caller releases `states`.
+Stamp stamp_begin(void);
+
+// A folder's state covers the names in it.
+void stamp_add(Stamp *stamp, const char *path);
+
+// Adds a folder and those below it.
+void stamp_add_folders(Stamp *stamp, Arena *arena, const char *folder);
+
+bool stamp_holds(json_t *states);
