@@ -31,7 +31,8 @@
     (free((void *)(vector)->items), (vector)->items = NULL, (vector)->count = (vector)->capacity = 0)
 
 // Points `item` at each element of anything that has `items` and `count`. The loop must not grow it.
-#define FOR_EACH(item, list) \
-    for (__typeof__(&*(list)->items) item = (list)->items; item && item != (list)->items + (list)->count; item++)
+#define FOR_EACH(item, list)                                                                                       \
+    for (__typeof__(&*(list)->items) item = (list)->items; (list)->count && item != (list)->items + (list)->count; \
+         item++)
 
 __attribute__((returns_nonnull)) void *vector_grow(void *items, size_t *capacity, size_t total, size_t item_size);
