@@ -36,6 +36,10 @@ void vm_free(Vm *vm) {
     free(vm);
 }
 
+bool vm_is_untidy(const Vm *vm) {
+    return state_is_cluttered(&vm->state) || cache_is_full(vm->cache);
+}
+
 void vm_tidy(Vm *vm) {
     if (state_is_cluttered(&vm->state)) state_collect(&vm->state);
     if (!cache_is_full(vm->cache)) return;
@@ -174,6 +178,7 @@ static void record_call(Vm *vm, const Frame *frame, const Result *result) {
         .status = result->status,
         .selector = first_four(message->input),
         .output_selector = first_four(result->output),
+        .output_tail = first_four(bytes_after(result->output, result->output.size - sizeof(uint32_t))),
         .parent = parent->record,
         .pc = parent->pc,
         .halt_pc = frame->pc,

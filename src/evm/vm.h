@@ -31,6 +31,7 @@ typedef struct CallRecord {
     uint16_t depth;
     Status status;
     uint32_t selector, output_selector; // the first four bytes of each, or 0
+    uint32_t output_tail;               // the last four
     uint32_t parent;                    // the record of the frame that made it; its own index at the top
     uint32_t pc;                        // in the parent's code
     uint32_t halt_pc, last_branch;      // how its own code ended; see Frame
@@ -127,14 +128,18 @@ struct Vm {
     Frame frames[DEPTH_LIMIT + 2];
 };
 
-// Calls nest on the C stack: a thread that runs a Vm needs this much of it.
-enum { VM_THREAD_STACK_SIZE = 8 << 20 };
+// Calls nest on the C stack: give a thread that runs a Vm this much of it. The usual 8 MiB is enough, except under
+// AddressSanitizer. Pages that are never reached cost nothing.
+enum { VM_THREAD_STACK_SIZE = 64 << 20 };
 
 Vm *vm_new(Fork fork);
 void vm_free(Vm *vm);
 
 // Runs a call or creation inside the current transaction (see transaction.h). A failed one leaves no writes.
 Result vm_call(Vm *vm, Message *message);
+
+// True if vm_tidy() has work to do.
+bool vm_is_untidy(const Vm *vm);
 
 // Frees what earlier transactions left behind, if there is much. Only between transactions, with an empty journal.
 // Account and Slot pointers become invalid if `state.collections` changes.
