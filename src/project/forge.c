@@ -1,5 +1,6 @@
 #include "project/forge.h"
 
+#include <inttypes.h>
 #include <strings.h>
 
 #include "base/file.h"
@@ -79,6 +80,51 @@ static bool read_u32(uint32_t *number, const json_t *config, const char *key, Er
     return true;
 }
 
+// forge prints the name of a chain that it knows in place of its number.
+static bool read_chain(uint64_t *id, const json_t *config, Error *error) {
+    static const struct {
+        const char *name;
+        uint64_t id;
+    } chains[] = {
+        {"mainnet", 1},
+        {"goerli", 5},
+        {"optimism", 10},
+        {"bsc", 56},
+        {"xdai", 100},
+        {"unichain", 130},
+        {"polygon", 137},
+        {"sonic", 146},
+        {"fantom", 250},
+        {"zksync", 324},
+        {"dev", 1337},
+        {"mantle", 5000},
+        {"base", 8453},
+        {"holesky", 17000},
+        {"anvil-hardhat", 31337},
+        {"arbitrum", 42161},
+        {"celo", 42220},
+        {"avalanche", 43114},
+        {"linea", 59144},
+        {"berachain", 80094},
+        {"blast", 81457},
+        {"base-sepolia", 84532},
+        {"arbitrum-sepolia", 421614},
+        {"scroll", 534352},
+        {"hoodi", 560048},
+        {"sepolia", 11155111},
+        {"optimism-sepolia", 11155420},
+    };
+    const char *name = json_string_at(config, "chain_id");
+    if (!name) return read_u64(id, config, "chain_id", error);
+    for (size_t i = 0; i < COUNT_OF(chains); i++) {
+        if (!string_equal(name, chains[i].name)) continue;
+        *id = chains[i].id;
+        return true;
+    }
+    log_warning("assay does not know the number of the chain %s, and runs with chain id %" PRIu64, name, *id);
+    return true;
+}
+
 // Code for an older fork runs under the oldest that assay has.
 static Fork fork_named(const char *name) {
     static const char *const older[] = {
@@ -98,7 +144,7 @@ bool forge_settings(Settings *settings, const json_t *config, Error *error) {
     settings->fail_on_revert = json_is_true(json_at(config, "invariant.fail_on_revert"));
     bool read = read_word(&settings->deployer, config, "sender", error) &&
                 read_word(&settings->suite_balance, config, "initial_balance", error) &&
-                read_u64(&settings->chain_id, config, "chain_id", error) &&
+                read_chain(&settings->chain_id, config, error) &&
                 read_u64(&settings->block_number, config, "block_number", error) &&
                 read_u64(&settings->timestamp, config, "block_timestamp", error) &&
                 read_u64(&settings->gas_limit, config, "gas_limit", error) &&
@@ -118,16 +164,17 @@ static void show_progress(const char *line) {
 }
 
 bool forge_build(Arena *arena, const Forge *forge, const char *folder, const char *solc, Error *error) {
+    // forge prefers this variable to its own --use option. Null ends the list one setting early.
+    const char *compiler = solc ? arena_printf(arena, "FOUNDRY_SOLC=%s", solc) : NULL;
     Command command = {
-        // Without a compiler, the list ends before the last option.
-        .arguments = ARGUMENTS(forge->program, "build", "--root", forge->root, "--out", path_join(arena, folder, "out"),
-                               "--cache-path", path_join(arena, folder, "cache"), "--ast", "--extra-output",
-                               "storageLayout", solc ? "--use" : NULL, solc),
+        .arguments =
+            ARGUMENTS(forge->program, "build", "--root", forge->root, "--out", path_join(arena, folder, "out"),
+                      "--cache-path", path_join(arena, folder, "cache"), "--ast", "--extra-output", "storageLayout"),
         // `force` would also delete the project's saved failures, and dynamic linking rewrites `new` in tests.
         .environment = ARGUMENTS("NO_COLOR=1", "FOUNDRY_CACHE=true", "FOUNDRY_FORCE=false", "FOUNDRY_SIZES=false",
                                  "FOUNDRY_DYNAMIC_TEST_LINKING=false", "FOUNDRY_LINT_LINT_ON_BUILD=false",
                                  "FOUNDRY_BUILD_INFO=false",
-                                 arena_printf(arena, "FOUNDRY_BUILD_INFO_PATH=%s/out/build-info", folder)),
+                                 arena_printf(arena, "FOUNDRY_BUILD_INFO_PATH=%s/out/build-info", folder), compiler),
         .folder = forge->root,
         .on_line = show_progress,
     };

@@ -1,0 +1,135 @@
+#include <unistd.h>
+
+#include "base/process.h"
+#include "workspace.h"
+
+#define CONFIG "[profile.default]\noffline = true\nsolc = '0.8.0'\n" // which --solc overrides
+#define VAULT \
+    PRAGMA "import 'tool/Base.sol';\ncontract Vault is Base {\n function f() public { n = Maths.twice(n); }\n}\n"
+
+// Keeps the builds out of the user's cache, but shares its compilers.
+static void use_own_cache(Workspace *space) {
+    const char *compilers = path_in_cache(&space->arena, "solc");
+    assert_true(file_make_folders(compilers, &space->error) && file_make_folders(".cache/assay", &space->error));
+    assert_int_equal(symlink(compilers, ".cache/assay/solc"), 0);
+    setenv("XDG_CACHE_HOME", path_join(&space->arena, space->folder, ".cache"), 1);
+}
+
+static void put_project(Workspace *space, const char *config) {
+    if (!process_find(&space->arena, "forge")) skip();
+    use_own_cache(space);
+    put_file("foundry.toml", config);
+    put_file("lib/tool/src/Base.sol",
+             PRAGMA "library Maths { function twice(uint x) public pure returns (uint) { return 2 * x; } }\r\n"
+                    "contract Base {\r\n uint n;\r\n function reset() public { n = 7; }\r\n}\r\n");
+    put_file("src/Vault.sol", VAULT);
+    put_file("src/Types.sol", PRAGMA "struct Pair { uint a; }");
+    put_file("test/Vault.t.sol", PRAGMA "import '../src/Vault.sol'; contract Suite { Vault v = new Vault(); }");
+    put_file("script/Deploy.sol", PRAGMA "contract Deploy {}");
+    usleep(20000); // a build is remembered only if its files are older than it, by the coarse clock that dates them
+}
+
+static void assert_vault(Workspace *space) {
+    const Contract *vault = contract_called(space, "Vault");
+    assert_int_equal(mapped_line(vault, "src/Vault.sol", "n = Maths.twice(n)"), 4);
+    assert_int_equal(mapped_line(vault, "lib/tool/src/Base.sol", "n = 7"), 5);
+    assert_int_equal(json_array_size(json_at(vault->storage_layout, "storage")), 1);
+    assert_non_null(vault->definition);
+    assert_linked(vault, contract_called(space, "Maths"));
+}
+
+WORKSPACE_TEST(a_project_is_built_and_left_as_it_was) {
+    put_project(space, CONFIG "force = true\nbuild_info = true\nbuild_info_path = 'info'\n");
+    put_file("cache/invariant/failures/saved", "");
+    const Project *project = LOAD(space, ".", .solc = NEW_SOLC);
+    assert_vault(space);
+    assert_int_equal(project->own.count, 2);
+    assert_int_equal(project->contracts.count, 5);
+    assert_true(contract_called(space, "Base")->source->is_dependency);
+    assert_int_equal(project->settings.dialect, DIALECT_FOUNDRY);
+    assert_int_equal(project->settings.chain_id, 31337);
+    assert_int_equal(file_list(&space->arena, ".").count, 6);
+    assert_int_equal(file_list(&space->arena, "cache").count, 1);
+    assert_true(file_exists("cache/invariant/failures/saved"));
+}
+
+WORKSPACE_TEST(settings_are_the_projects) {
+    put_project(space, CONFIG "sender = '0x0000000000000000000000000000000000001234'\ninitial_balance = '0x99'\n"
+                              "block_number = 5\nblock_timestamp = 6\nchain_id = 10\nevm_version = 'shanghai'\n"
+                              "gas_limit = '18446744073709551615'\n[invariant]\ndepth = 7\nruns = 8\ntimeout = 9\n"
+                              "fail_on_revert = true\nmax_time_delay = 11\nmax_block_delay = 12\n");
+    Settings settings = LOAD(space, ".", .solc = NEW_SOLC)->settings;
+    assert_int_equal(word_clamp(settings.deployer), 0x1234);
+    assert_int_equal(word_clamp(settings.suite_balance), 0x99);
+    assert_int_equal(settings.block_number, 5);
+    assert_int_equal(settings.timestamp, 6);
+    assert_int_equal(settings.chain_id, 10);
+    assert_int_equal(settings.fork, FORK_CANCUN);
+    assert_int_equal(settings.gas_limit, INT64_MAX);
+    assert_int_equal(settings.depth, 7);
+    assert_int_equal(settings.runs, 8);
+    assert_int_equal(settings.timeout, 9);
+    assert_true(settings.fail_on_revert);
+    assert_int_equal(settings.max_time_delay, 11);
+    assert_int_equal(settings.max_block_delay, 12);
+}
+
+// Puts a forge first in PATH that leaves the file "ran" behind.
+static void watch_forge(Workspace *space) {
+    setenv("REAL_FORGE", process_find(&space->arena, "forge"), 1);
+    put_program("bin/forge", "#!/bin/sh\n: > ran\nexec \"$REAL_FORGE\" \"$@\"\n");
+    setenv("PATH", arena_printf(&space->arena, "%s/bin:%s", space->folder, space->previous_path), 1);
+    usleep(20000);
+}
+
+WORKSPACE_TEST(forge_runs_only_after_a_change) {
+    put_project(space, CONFIG);
+    LOAD(space, ".", .solc = NEW_SOLC);
+    watch_forge(space);
+    LOAD(space, ".", .solc = NEW_SOLC);
+    assert_int_equal(unlink("ran"), 0);
+    LOAD(space, ".", .solc = NEW_SOLC);
+    assert_false(file_exists("ran"));
+    assert_vault(space);
+
+    // This partial build numbers its sources differently.
+    put_file("src/deep/Added.sol", PRAGMA "contract Added { uint m; function g() public { m = 3; } }");
+    usleep(20000);
+    LOAD(space, ".", .solc = NEW_SOLC);
+    assert_int_equal(mapped_line(contract_called(space, "Added"), "src/deep/Added.sol", "m = 3"), 2);
+    assert_vault(space);
+
+    put_file("foundry.toml", CONFIG "[invariant]\ndepth = 3\n");
+    usleep(20000);
+    assert_int_equal(LOAD(space, ".", .solc = NEW_SOLC)->settings.depth, 3);
+    assert_int_equal(unlink("src/deep/Added.sol"), 0);
+    assert_int_equal(LOAD(space, ".", .solc = NEW_SOLC)->own.count, 2);
+}
+
+WORKSPACE_TEST(bad_input_is_named) {
+    put_project(space, CONFIG);
+    put_file("src/Bad.sol", PRAGMA "contract Bad { uint x = y; }");
+    ASSERT_REFUSED(space, "src/Bad.sol:2:25", ".", .solc = NEW_SOLC);
+    put_file("foundry.toml", "[profile.default\n");
+    ASSERT_REFUSED(space, "foundry.toml", ".", .solc = NEW_SOLC);
+    put_file("empty/foundry.toml", CONFIG);
+    ASSERT_REFUSED(space, "holds no contract", "empty", .solc = NEW_SOLC);
+}
+
+WORKSPACE_TEST(a_missing_forge_is_named) {
+    put_file("foundry.toml", CONFIG);
+    setenv("PATH", "/nonexistent", 1);
+    setenv("HOME", space->folder, 1);
+    ASSERT_REFUSED(space, "forge is not in PATH", ".");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        IN_WORKSPACE(a_project_is_built_and_left_as_it_was),
+        IN_WORKSPACE(settings_are_the_projects),
+        IN_WORKSPACE(forge_runs_only_after_a_change),
+        IN_WORKSPACE(bad_input_is_named),
+        IN_WORKSPACE(a_missing_forge_is_named),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
