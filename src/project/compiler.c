@@ -154,6 +154,7 @@ bool compiler_find_installed(Arena *arena, Compiler *compiler, Strings ranges) {
 }
 
 bool compiler_parse_request(Arena *arena, const char **range, Compiler *compiler, const char *request, Error *error) {
+    *compiler = (Compiler){.path = request};
     *range = request + (request[0] == 'v');
     if (!strchr(request, '/')) *range = arena_substring(arena, *range, strcspn(*range, "+"));
     if (version_range_is_valid(*range)) {

@@ -53,12 +53,16 @@ json_t *forge_config(Arena *arena, const Forge *forge, Error *error) {
     return config;
 }
 
-// Leaves the word as it is if the setting is absent. forge writes large numbers as strings.
+// Leaves the word as it is if the setting is absent. forge writes large numbers as strings, and the largest as "max".
 static bool read_word(Word *word, const json_t *config, const char *key, Error *error) {
     const json_t *value = json_at(config, key);
     if (!value || json_is_null(value)) return true;
     if (json_is_number(value) && json_number_value(value) >= 0) {
         *word = word_of(json_number_value(value) < 0x1p64 ? (uint64_t)json_number_value(value) : UINT64_MAX);
+        return true;
+    }
+    if (json_is_string(value) && string_equal(json_string_value(value), "max")) {
+        *word = word_of(UINT64_MAX);
         return true;
     }
     return (json_is_string(value) && word_parse(word, json_string_value(value))) ||

@@ -118,7 +118,8 @@ static bool add_artifacts(Reader *reader, Skim files, Error *error) {
     FOR_EACH_MEMBER (entry, files) {
         const char *name = skim_string(&loader->scratch, entry.key);
         SourceFile *file = name ? loader_find_source(loader, name) : NULL;
-        Skim contracts = file ? skim_at(entry.value, "artifacts") : (Skim){0};
+        if (!file) continue;
+        Skim contracts = skim_at(entry.value, "artifacts");
         FOR_EACH_MEMBER (contract, contracts)
             FOR_EACH_MEMBER (version, contract.value)
                 FOR_EACH_MEMBER (profile, version.value)

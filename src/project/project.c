@@ -1,5 +1,7 @@
 #include "project/project.h"
 
+#include <strings.h>
+
 #include "base/file.h"
 #include "base/log.h"
 #include "project/loader.h"
@@ -20,8 +22,9 @@ static const TargetKind file_kinds[] = {
 };
 
 static Load *choose_for_file(const ProjectRequest *request, Error *error) {
-    for (size_t i = 0; i < COUNT_OF(file_kinds); i++)
-        if (string_ends_with(request->target, file_kinds[i].sign)) return file_kinds[i].load;
+    const char *ending = strrchr(request->target, '.');
+    for (size_t i = 0; ending && i < COUNT_OF(file_kinds); i++)
+        if (strcasecmp(ending, file_kinds[i].sign) == 0) return file_kinds[i].load;
     if (request->abi) return load_bytecode;
     error_format(error, "cannot tell what %s is: expected a .sol file, a project folder, an artifact .json or a .bin",
                  request->target);

@@ -11,39 +11,30 @@
     PRAGMA "library Maths { function twice(uint x) public pure returns (uint) { return 2 * x; } }\n" \
            "contract Base { uint n; function reset() public { n = 7; } }\n"
 
-static json_t *input, *output;
+// Both last as long as the workspace.
+static json_t *standard_input(Workspace *space) {
+    return workspace_keep(space, json_pack("{ss s{s{ss}s{ss}} s{s{s{s[s]s[s]}}}}", "language", "Solidity", "sources",
+                                           APP, "content", APP_TEXT, PARTS, "content", PARTS_TEXT, "settings",
+                                           "outputSelection", "*", "*", "*", "", "ast"));
+}
 
-static int compile(UNUSED void **state) {
-    input = json_pack("{ss s{s{ss}s{ss}} s{s{s{s[s]s[s]}}}}", "language", "Solidity", "sources", APP, "content",
-                      APP_TEXT, PARTS, "content", PARTS_TEXT, "settings", "outputSelection", "*", "*", "*", "", "ast");
-    Arena arena = {0};
-    Error error = {0};
+static json_t *standard_output(Workspace *space) {
     Compiler compiler;
-    Skim answer;
-    char *text = json_dumps(input, 0);
-    if (compiler_install(&arena, &compiler, (Strings){(const char *[]){NEW_SOLC}, 1}, &error) &&
-        compiler_run(&arena, &answer, &compiler, text, APP, &error))
-        output = skim_parse(answer);
-    else
-        print_error("%s\n", error_message(&error));
+    Skim answer = {0};
+    char *text = json_dumps(standard_input(space), 0);
+    bool ran = compiler_install(&space->arena, &compiler, (Strings){(const char *[]){NEW_SOLC}, 1}, &space->error) &&
+               compiler_run(&space->arena, &answer, &compiler, text, APP, &space->error);
     free(text);
-    error_free(&error);
-    arena_free(&arena);
-    return output ? 0 : -1;
+    if (!ran) fail_msg("%s", error_message(&space->error));
+    return workspace_keep(space, skim_parse(answer));
 }
 
-static int release(UNUSED void **state) {
-    json_decref(input);
-    json_decref(output);
-    return 0;
+static json_t *part(Workspace *space, const char *source, const char *name, const char *path) {
+    return json_at(json_object_get(json_object_get(json_at(standard_output(space), "contracts"), source), name), path);
 }
 
-static json_t *part(const char *source, const char *name, const char *path) {
-    return json_at(json_object_get(json_object_get(json_at(output, "contracts"), source), name), path);
-}
-
-static json_t *source_part(const char *source, const char *path) {
-    return json_at(json_object_get(json_at(output, "sources"), source), path);
+static json_t *source_part(Workspace *space, const char *source, const char *path) {
+    return json_at(json_object_get(json_at(standard_output(space), "sources"), source), path);
 }
 
 static void put_sources(void) {
@@ -61,7 +52,7 @@ static void assert_app(Workspace *space, unsigned own_line, unsigned inherited_l
 }
 
 WORKSPACE_TEST(standard_json_gets_the_sources_that_are_unchanged) {
-    put_json("build/output.json", json_incref(output));
+    put_json("build/output.json", json_incref(standard_output(space)));
     assert_int_equal(LOAD(space, "build/output.json")->own.count, 4);
     assert_app(space, 0, 0);
     put_sources();
@@ -73,33 +64,35 @@ WORKSPACE_TEST(standard_json_gets_the_sources_that_are_unchanged) {
     assert_app(space, 4, 0);
 }
 
-static json_t *combined(const char *source, const char *name) {
-    return json_pack("{sOsOsOsO}", "abi", part(source, name, "abi"), "bin", part(source, name, "evm.bytecode.object"),
-                     "bin-runtime", part(source, name, "evm.deployedBytecode.object"), "srcmap-runtime",
-                     part(source, name, "evm.deployedBytecode.sourceMap"));
+static json_t *combined(Workspace *space, const char *source, const char *name) {
+    return json_pack("{sOsOsOsO}", "abi", part(space, source, name, "abi"), "bin",
+                     part(space, source, name, "evm.bytecode.object"), "bin-runtime",
+                     part(space, source, name, "evm.deployedBytecode.object"), "srcmap-runtime",
+                     part(space, source, name, "evm.deployedBytecode.sourceMap"));
 }
 
 WORKSPACE_TEST(combined_json) {
     put_sources();
     put_json("combined.json",
-             json_pack("{s{soso}s[ss]ss}", "contracts", APP ":App", combined(APP, "App"), PARTS ":Maths",
-                       combined(PARTS, "Maths"), "sourceList", APP, PARTS, "version", NEW_SOLC));
+             json_pack("{s{soso}s[ss]ss}", "contracts", APP ":App", combined(space, APP, "App"), PARTS ":Maths",
+                       combined(space, PARTS, "Maths"), "sourceList", APP, PARTS, "version", NEW_SOLC));
     LOAD(space, "combined.json");
     assert_app(space, 4, 3);
 }
 
-static json_t *forge_artifact(const char *source, const char *name) {
-    return json_pack("{sOsOsOsosO}", "abi", part(source, name, "abi"), "bytecode", part(source, name, "evm.bytecode"),
-                     "deployedBytecode", part(source, name, "evm.deployedBytecode"), "metadata",
-                     json_loads(json_string_value(part(source, name, "metadata")), 0, NULL), "id",
-                     source_part(source, "id"));
+static json_t *forge_artifact(Workspace *space, const char *source, const char *name) {
+    return json_pack("{sOsOsOsosO}", "abi", part(space, source, name, "abi"), "bytecode",
+                     part(space, source, name, "evm.bytecode"), "deployedBytecode",
+                     part(space, source, name, "evm.deployedBytecode"), "metadata",
+                     json_loads(json_string_value(part(space, source, name, "metadata")), 0, NULL), "id",
+                     source_part(space, source, "id"));
 }
 
 WORKSPACE_TEST(foundry_artifact) {
     put_sources();
-    put_json("out/App.sol/App.json", forge_artifact(APP, "App"));
+    put_json("out/App.sol/App.json", forge_artifact(space, APP, "App"));
     ASSERT_REFUSED(space, "it needs the library Maths", "out/App.sol/App.json");
-    put_json("out/Parts.sol/Maths.json", forge_artifact(PARTS, "Maths"));
+    put_json("out/Parts.sol/Maths.json", forge_artifact(space, PARTS, "Maths"));
     assert_int_equal(LOAD(space, "out/App.sol/App.json")->own.count, 1);
     assert_app(space, 4, 0);
     put_file("out/build-info/a.json", "{\"source_id_to_path\": {\"0\": \"" APP "\", \"1\": \"" PARTS "\"}}");
@@ -111,23 +104,24 @@ WORKSPACE_TEST(foundry_artifact) {
     assert_app(space, 4, 0);
 }
 
-static json_t *hardhat_artifact(const char *source, const char *name) {
-    return json_pack("{sssssOsOsOsOsO}", "contractName", name, "sourceName", source, "abi", part(source, name, "abi"),
-                     "bytecode", part(source, name, "evm.bytecode.object"), "deployedBytecode",
-                     part(source, name, "evm.deployedBytecode.object"), "linkReferences",
-                     part(source, name, "evm.bytecode.linkReferences"), "deployedLinkReferences",
-                     part(source, name, "evm.deployedBytecode.linkReferences"));
+static json_t *hardhat_artifact(Workspace *space, const char *source, const char *name) {
+    return json_pack("{sssssOsOsOsOsO}", "contractName", name, "sourceName", source, "abi",
+                     part(space, source, name, "abi"), "bytecode", part(space, source, name, "evm.bytecode.object"),
+                     "deployedBytecode", part(space, source, name, "evm.deployedBytecode.object"), "linkReferences",
+                     part(space, source, name, "evm.bytecode.linkReferences"), "deployedLinkReferences",
+                     part(space, source, name, "evm.deployedBytecode.linkReferences"));
 }
 
 WORKSPACE_TEST(hardhat_2_artifact) {
     const char *path = "artifacts/" APP "/App.json";
     put_sources();
-    put_json(path, hardhat_artifact(APP, "App"));
-    put_json("artifacts/" PARTS "/Maths.json", hardhat_artifact(PARTS, "Maths"));
+    put_json(path, hardhat_artifact(space, APP, "App"));
+    put_json("artifacts/" PARTS "/Maths.json", hardhat_artifact(space, PARTS, "Maths"));
     LOAD(space, path);
     assert_app(space, 0, 0);
     put_file("artifacts/" APP "/App.dbg.json", "{\"buildInfo\": \"../../build-info/a.json\"}");
-    put_json("artifacts/build-info/a.json", json_pack("{sOsO}", "input", input, "output", output));
+    put_json("artifacts/build-info/a.json",
+             json_pack("{sOsO}", "input", standard_input(space), "output", standard_output(space)));
     const Project *project = LOAD(space, path);
     assert_app(space, 4, 3);
     assert_string_equal(project->root, space->folder);
@@ -136,11 +130,11 @@ WORKSPACE_TEST(hardhat_2_artifact) {
 }
 
 WORKSPACE_TEST(hardhat_3_artifact) {
-    json_t *artifact = hardhat_artifact(APP, "App");
+    json_t *artifact = hardhat_artifact(space, APP, "App");
     json_object_set_new(artifact, "buildInfoId", json_string("a"));
     put_json("artifacts/" APP "/App.json", artifact);
-    put_json("artifacts/build-info/a.json", json_pack("{sO}", "input", input));
-    put_json("artifacts/build-info/a.output.json", json_pack("{sO}", "output", output));
+    put_json("artifacts/build-info/a.json", json_pack("{sO}", "input", standard_input(space)));
+    put_json("artifacts/build-info/a.output.json", json_pack("{sO}", "output", standard_output(space)));
     LOAD(space, "artifacts/" APP "/App.json");
     assert_app(space, 4, 3);
     assert_int_equal(LOAD(space, "artifacts/build-info/a.json")->own.count, 4);
@@ -154,17 +148,17 @@ static char *truffle_code(Arena *arena, const json_t *object) {
     return code;
 }
 
-static json_t *truffle_artifact(Arena *arena, const char *source, const char *name, const char *text) {
-    return json_pack("{sssOsssssOsssO}", "contractName", name, "abi", part(source, name, "abi"), "bytecode",
-                     truffle_code(arena, part(source, name, "evm.bytecode.object")), "deployedBytecode",
-                     truffle_code(arena, part(source, name, "evm.deployedBytecode.object")), "deployedSourceMap",
-                     part(source, name, "evm.deployedBytecode.sourceMap"), "source", text, "ast",
-                     source_part(source, "ast"));
+static json_t *truffle_artifact(Workspace *space, const char *source, const char *name, const char *text) {
+    return json_pack("{sssOsssssOsssO}", "contractName", name, "abi", part(space, source, name, "abi"), "bytecode",
+                     truffle_code(&space->arena, part(space, source, name, "evm.bytecode.object")), "deployedBytecode",
+                     truffle_code(&space->arena, part(space, source, name, "evm.deployedBytecode.object")),
+                     "deployedSourceMap", part(space, source, name, "evm.deployedBytecode.sourceMap"), "source", text,
+                     "ast", source_part(space, source, "ast"));
 }
 
 WORKSPACE_TEST(truffle_artifact_holds_its_source) {
-    put_json("build/App.json", truffle_artifact(&space->arena, APP, "App", APP_TEXT));
-    put_json("build/Maths.json", truffle_artifact(&space->arena, PARTS, "Maths", PARTS_TEXT));
+    put_json("build/App.json", truffle_artifact(space, APP, "App", APP_TEXT));
+    put_json("build/Maths.json", truffle_artifact(space, PARTS, "Maths", PARTS_TEXT));
     LOAD(space, "build/App.json");
     assert_app(space, 4, 0);
 }
@@ -198,5 +192,5 @@ int main(void) {
         IN_WORKSPACE(truffle_artifact_holds_its_source),
         IN_WORKSPACE(bad_input_is_named),
     };
-    return cmocka_run_group_tests(tests, compile, release);
+    return cmocka_run_group_tests(tests, NULL, NULL);
 }

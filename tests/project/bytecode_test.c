@@ -15,6 +15,12 @@ WORKSPACE_TEST(code_loads_however_it_is_spelled) {
     }
 }
 
+WORKSPACE_TEST(an_ending_may_be_in_capitals) {
+    put_file("Token.BIN", "6000");
+    put_file("Token.abi", ABI);
+    assert_string_equal(LOAD(space, "Token.BIN")->own.items[0]->name, "Token");
+}
+
 WORKSPACE_TEST(an_artifact_may_give_the_abi) {
     put_file("code", "6000");
     put_file("other.json", "{\"abi\": " ABI "}");
@@ -45,6 +51,7 @@ WORKSPACE_TEST(bad_input_is_named) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_WORKSPACE(code_loads_however_it_is_spelled),
+        IN_WORKSPACE(an_ending_may_be_in_capitals),
         IN_WORKSPACE(an_artifact_may_give_the_abi),
         IN_WORKSPACE(bad_input_is_named),
     };

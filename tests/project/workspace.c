@@ -10,6 +10,7 @@ int workspace_enter(void **state) {
     char folder[] = "/tmp/assay test.XXXXXX";
     const char *path = getenv("PATH");
     if (!path || !mkdtemp(folder)) return -1;
+    space->documents = json_array();
     space->folder = path_absolute(&space->arena, folder);
     space->previous_folder = path_absolute(&space->arena, ".");
     space->previous_path = arena_string(&space->arena, path);
@@ -30,10 +31,16 @@ int workspace_leave(void **state) {
     }
     bool left = !chdir(space->previous_folder) && file_remove(space->folder);
     project_free(space->project);
+    json_decref(space->documents);
     error_free(&space->error);
     arena_free(&space->arena);
     free(space);
     return left ? 0 : -1;
+}
+
+json_t *workspace_keep(Workspace *space, json_t *document) {
+    assert_int_equal(json_array_append_new(space->documents, document), 0);
+    return document;
 }
 
 void put_file(const char *path, const char *text) {

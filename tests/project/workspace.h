@@ -16,6 +16,7 @@ typedef struct Workspace {
     const char *folder, *previous_folder, *previous_path;
     const char *previous_settings[3]; // of the variables that a test may change
     Project *project;                 // the last that was loaded
+    json_t *documents;
 } Workspace;
 
 int workspace_enter(void **state);
@@ -29,6 +30,9 @@ int workspace_leave(void **state);
     static void name##_in(UNUSED Workspace *space)
 
 #define IN_WORKSPACE(name) cmocka_unit_test_setup_teardown(name, workspace_enter, workspace_leave)
+
+// Releases the document when the test ends.
+json_t *workspace_keep(Workspace *space, json_t *document);
 
 void put_file(const char *path, const char *text);
 void put_program(const char *path, const char *text);
