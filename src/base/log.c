@@ -38,3 +38,14 @@ void log_status(const char *line) {
     // With wrapping off, a line wider than the window is cut and can still be erased.
     fprintf(stderr, ERASE_LINE "\033[?7l%s\033[?7h", line);
 }
+
+void log_clear_status(void) {
+    if (log_is_live()) fputs(ERASE_LINE, stderr);
+}
+
+void log_error(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    print_line("error: ", format, arguments);
+    va_end(arguments);
+}

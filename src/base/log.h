@@ -5,9 +5,13 @@
 
 void log_progress(const char *format, ...) PRINTF_LIKE(1);
 void log_warning(const char *format, ...) PRINTF_LIKE(1);
+void log_error(const char *format, ...) PRINTF_LIKE(1);
 
 // True if standard error is a terminal on which a line can be redrawn.
 bool log_is_live(void);
 
 // Shows a line that the next message replaces. Only for a live log.
 void log_status(const char *line);
+
+// Removes that line, if there is one, before something is written to standard output.
+void log_clear_status(void);

@@ -12,6 +12,7 @@ Vm *vm_new(Fork fork) {
     Vm *vm = NEW(Vm);
     vm->fork = fork;
     vm->memory_limit = DEFAULT_MEMORY_LIMIT;
+    vm->feedback.turns_left = INT64_MAX;
     vm->cache = cache_new(CACHE_DEFAULT_CAPACITY);
     state_init(&vm->state);
     keccak_memo_init(&vm->memo);

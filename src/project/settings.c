@@ -10,6 +10,7 @@ Settings settings_default(Dialect dialect) {
                           .gas_limit = 1 << 24,
                           .deployer = ADDRESS(0, 0, 0x30000),
                           .depth = 128,
+                          .sends_value = true,
                           .max_time_delay = 365 * 24 * 60 * 60,
                           .max_block_delay = 2628000},
         [DIALECT_FOUNDRY] = {.dialect = DIALECT_FOUNDRY,

@@ -19,6 +19,7 @@ typedef struct Settings {
     uint32_t depth;      // calls in one sequence
     uint64_t runs;       // sequences that the suite's own tool would try
     uint32_t timeout;    // seconds, in place of `runs`; 0 if not set
+    bool sends_value;    // to payable functions
     bool fail_on_revert; // a target that reverts fails the suite
     uint32_t max_time_delay, max_block_delay;
 } Settings;

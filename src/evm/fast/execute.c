@@ -104,6 +104,7 @@ move:
     *AT(op->out) = *AT(op->a);
     GO(op + 1);
 loop : {
+    if (UNLIKELY(--vm->feedback.turns_left < 0)) return STATUS_OUT_OF_GAS;
     Loop *loop = (Loop *)(op + 1);
     loop->turns = loop->transaction == vm->transaction ? loop->turns + 1 : 1;
     loop->transaction = vm->transaction;

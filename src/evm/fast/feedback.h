@@ -51,6 +51,9 @@ typedef struct Feedback {
     VECTOR(Comparison) comparisons;
     size_t overwritten;
 
+    // Counts down with each turn of a loop. Below zero, every loop runs out of gas: the search has lost interest.
+    int64_t turns_left;
+
     int32_t patience; // what a branch gets when it is armed or has news
     VECTOR(Branch *) branches;
     VECTOR(Probe) probes;

@@ -1,0 +1,17 @@
+#include "base/thread.h"
+
+#include <sched.h>
+
+bool thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *context, Error *error) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, stack_size);
+    int failure = pthread_create(thread, &attributes, run, context);
+    pthread_attr_destroy(&attributes);
+    return !failure || FAIL(error, "cannot start a thread: %s", strerror(failure));
+}
+
+size_t thread_core_count(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
+}

@@ -1,0 +1,11 @@
+// Threads with a stack of a chosen size.
+#pragma once
+
+#include <pthread.h>
+
+#include "base/error.h"
+
+MUST_USE bool thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *context, Error *error);
+
+// The number of cores that this process may use.
+size_t thread_core_count(void);

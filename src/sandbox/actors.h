@@ -1,0 +1,25 @@
+// Who acts in the sandbox.
+#pragma once
+
+#include "evm/word.h"
+
+// Two ordinary users, at the addresses that Echidna and Medusa suites expect. The deployer's is a setting.
+static const Address ALICE = {{0x10000}};
+static const Address BOB = {{0x20000}};
+
+// The attacker's account and the contract that it controls. They differ only in their last byte.
+static const Address ATTACKER = ADDRESS(0xa77ac4e2, 0xa77ac4e2a77ac4e2, 0xa77ac4e2a77ac401);
+static const Address ATTACKER_CONTRACT = ADDRESS(0xa77ac4e2, 0xa77ac4e2a77ac4e2, 0xa77ac4e2a77ac402);
+
+// Addresses without code for the search to hand to a contract that wants a token or another partner.
+static const Address STAND_INS[] = {ADDRESS(0x57a4d140, 0, 1), ADDRESS(0x57a4d140, 0, 2)};
+
+// What each actor starts with: 2^96 wei, far more than all the ether there is.
+static const Word ACTOR_BALANCE = {{0, 1ull << 32}};
+
+// Accounts whose calls the sandbox answers itself; see Account.native.
+typedef enum Native { NATIVE_NONE, NATIVE_ATTACKER, NATIVE_CHEATS, NATIVE_CONSOLE } Native;
+
+static inline bool is_attacker(Address address) {
+    return word_equal(address, ATTACKER) || word_equal(address, ATTACKER_CONTRACT);
+}

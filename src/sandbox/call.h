@@ -1,0 +1,78 @@
+// The inputs that the search makes: calls, and sequences of them.
+//
+// A Call is a plain value. What it points to is never changed, so copies may share it; whoever edits a call's data or
+// replies makes new ones.
+#pragma once
+
+#include "sandbox/subject.h"
+
+typedef struct Call Call;
+
+typedef enum ReplyKind {
+    REPLY_USUAL, // accept ether; be an honest token; otherwise return true
+    REPLY_DATA,  // return `size` bytes, in which every word is `word`
+    REPLY_REVERT,
+    REPLY_REENTER, // the attacker's contract makes a call of its own, then replies as usual
+} ReplyKind;
+
+// How the attacker's contract, or an account without code, answers one call.
+typedef struct Reply {
+    ReplyKind kind;
+    uint32_t size;
+    Word word;
+    const Call *reentry; // only its function, target, data and value count
+} Reply;
+
+typedef struct Replies {
+    const Reply *items;
+    size_t count;
+} Replies;
+
+struct Call {
+    const Function *function; // a constructor deploys its contract
+    Address target;           // unused for a constructor
+    Address sender;           // who signs it
+    Word value;
+    Bytes data; // calldata, or a constructor's arguments
+
+    uint32_t time_delay, block_delay; // before it
+    uint32_t start_time, start_block; // of a first deployment that is earlier than the settings say; else 0
+    uint32_t randomness;              // picks the block's PREVRANDAO and the hashes of earlier blocks
+    uint32_t gas;                     // 0 for the subject's limit
+
+    bool relayed;      // the sender calls the attacker's contract, which makes this call with its own ether
+    bool no_stand_ins; // accounts without code behave as on a real chain
+    Word forced_ether; // appears in the target's balance first
+    Replies replies;   // in the order that they are asked for; any further ones are REPLY_USUAL
+};
+
+// The subject's deployments, then other calls.
+typedef struct Sequence {
+    Call *items;
+    size_t count;
+} Sequence;
+
+// The encoded arguments, without the selector.
+static inline Bytes call_arguments(const Call *call) {
+    return bytes_after(call->data, call->function->abi->prefix.size);
+}
+
+static inline Sequence sequence_before_last(Sequence sequence) {
+    return (Sequence){sequence.items, sequence.count - (sequence.count > 0)};
+}
+
+// Deep copies.
+Call call_copy(Arena *arena, const Call *call);
+Sequence sequence_copy(Arena *arena, Sequence sequence);
+
+// True if one is an unchanged copy of the other: their data is compared by its place in memory.
+bool call_is_copy(const Call *a, const Call *b);
+
+// Makes a call wait as long again as another, which is being dropped from before it.
+void call_inherit_delays(Call *call, const Call *dropped);
+
+// Gives the call new data of its own, and returns a place in its arguments to write to.
+uint8_t *call_edit_arguments(Arena *arena, Call *call, size_t offset);
+
+// Equal for equal calls, in every worker and run on the same code.
+uint64_t sequence_hash(Sequence sequence);

@@ -1,0 +1,77 @@
+#include "sandbox/coverage.h"
+
+#include "analysis/extent.h"
+
+Coverage coverage_new(const Project *project) {
+    Coverage coverage = {.count = project->contracts.count};
+    coverage.items = ARENA_ARRAY(&coverage.arena, ContractCoverage, coverage.count);
+    return coverage;
+}
+
+void coverage_free(Coverage *coverage) {
+    arena_free(&coverage->arena);
+}
+
+ContractCoverage *coverage_of(Coverage *coverage, const Contract *contract, Bytes runtime) {
+    ContractCoverage *item = &coverage->items[contract->index];
+    if (item->contract) return item;
+    item->contract = contract;
+    item->code = code_analyse(&coverage->arena, runtime);
+    item->extent = extent_of_instructions(&item->code);
+    item->marks = arena_alloc(&coverage->arena, item->extent);
+    return item;
+}
+
+void coverage_merge(Coverage *into, const Coverage *from) {
+    FOR_EACH (source, from) {
+        if (!source->contract) continue;
+        ContractCoverage *merged = coverage_of(into, source->contract, source->code.bytes);
+        for (uint32_t pc = 0; pc < MIN(merged->extent, source->extent); pc++) merged->marks[pc] |= source->marks[pc];
+    }
+}
+
+CoverageCounts coverage_count(const ContractCoverage *coverage) {
+    CoverageCounts counts = {0};
+    const uint8_t *bytes = coverage->code.bytes.data;
+    for (uint32_t pc = 0; pc < coverage->extent; pc += opcode_size(bytes[pc])) {
+        uint8_t marks = coverage->marks[pc];
+        counts.instructions++;
+        counts.instructions_covered += marks & COVERED_RAN;
+        if (bytes[pc] != OP_JUMPI) continue;
+        counts.branches += 2;
+        counts.branches_covered += (size_t)(!!(marks & COVERED_FELL) + !!(marks & COVERED_JUMPED));
+    }
+    return counts;
+}
+
+static void enter(Observer *observer, const Frame *frame) {
+    CoverageProbe *probe = (CoverageProbe *)observer;
+    bool is_runtime = !opcode_is_create(frame->message.opcode) && frame->code->bytes.size;
+    const Contract *contract = is_runtime ? sandbox_contract_of(probe->sandbox, frame->code) : NULL;
+    probe->current = contract ? coverage_of(probe->coverage, contract, frame->code->bytes) : NULL;
+}
+
+static void step(Observer *observer, const Frame *frame UNUSED, const Step *done) {
+    CoverageProbe *probe = (CoverageProbe *)observer;
+    if (!probe->current || done->pc >= probe->current->extent) return;
+    uint8_t *marks = &probe->current->marks[done->pc];
+    probe->new_instructions += !*marks;
+    *marks |= COVERED_RAN;
+    if (done->opcode == OP_JUMPI && (done->status == STATUS_RUNNING || done->status == STATUS_BAD_JUMP))
+        *marks |= word_is_zero(done->in[1]) ? COVERED_FELL : COVERED_JUMPED;
+}
+
+static void leave(Observer *observer, const Frame *frame, const Result *result UNUSED) {
+    if (frame->depth) enter(observer, frame - 1);
+}
+
+void coverage_start(CoverageProbe *probe, Coverage *coverage, Sandbox *sandbox) {
+    *probe = (CoverageProbe){.observer = {enter, step, leave}, .coverage = coverage, .sandbox = sandbox};
+    sandbox->vm->observer = &probe->observer;
+    sandbox->vm->stepping = true;
+}
+
+void coverage_stop(CoverageProbe *probe) {
+    probe->sandbox->vm->observer = NULL;
+    probe->sandbox->vm->stepping = false;
+}

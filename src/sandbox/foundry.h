@@ -1,0 +1,6 @@
+// Sets up a Foundry suite as forge does: deploys it, runs setUp(), and asks it what to call.
+#pragma once
+
+#include "sandbox/sandbox.h"
+
+MUST_USE bool foundry_set_up(Sandbox *sandbox, Error *error);

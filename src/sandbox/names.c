@@ -1,0 +1,131 @@
+#include "sandbox/names.h"
+
+static const char *name_of(const void *context, Address address) {
+    const Sandbox *sandbox = context;
+    const struct {
+        Address address;
+        const char *name;
+    } cast[] = {
+        {sandbox->subject->settings.deployer, "deployer"},
+        {ALICE, "alice"},
+        {BOB, "bob"},
+        {ATTACKER, "attacker"},
+        {ATTACKER_CONTRACT, "attackerContract"},
+        {STAND_INS[0], "standIn"},
+        {STAND_INS[1], "standIn2"},
+        {CHEATS_ADDRESS, "vm"},
+        {CONSOLE_ADDRESS, "console"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cast); i++)
+        if (word_equal(cast[i].address, address)) return cast[i].name;
+    FOR_EACH (instance, &sandbox->instances)
+        if (word_equal(instance->address, address)) return instance->name;
+    return NULL;
+}
+
+AbiNames names_of(const Sandbox *sandbox) {
+    return (AbiNames){name_of, sandbox};
+}
+
+static void print_options(Text *text, const Call *call) {
+    if (word_is_zero(call->value) && !call->gas) return;
+    text_add(text, "{");
+    if (!word_is_zero(call->value)) {
+        text_add(text, "value: ");
+        abi_print_ether(text, call->value);
+    }
+    if (call->gas) text_printf(text, "%sgas: %u", word_is_zero(call->value) ? "" : ", ", call->gas);
+    text_add(text, "}");
+}
+
+void names_print_call(Text *text, const Sandbox *sandbox, const Call *call) {
+    AbiNames names = names_of(sandbox);
+    const AbiFunction *abi = call->function->abi;
+    if (call->relayed && !is_attacker(call->sender)) {
+        abi_print_address(text, call->sender, names);
+        text_add(text, " through ");
+    }
+    abi_print_address(text, call->relayed ? ATTACKER_CONTRACT : call->sender, names);
+    text_add(text, ": ");
+    if (function_is_constructor(call->function)) {
+        text_printf(text, "new %s", call->function->contract->name);
+    } else {
+        abi_print_address(text, call->target, names);
+        text_printf(text, ".%s", abi->name);
+    }
+    print_options(text, call);
+    Text rest = {0};
+    abi_print_call(&rest, abi, call->data, names);
+    text_add(text, strchr(text_string(&rest), '('));
+    text_free(&rest);
+}
+
+static void print_duration(Text *text, uint32_t seconds) {
+    static const struct {
+        uint32_t seconds;
+        const char *name;
+    } units[] = {{86400, "day"}, {3600, "hour"}, {60, "minute"}, {1, "second"}};
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        uint32_t count = seconds / units[i].seconds;
+        seconds %= units[i].seconds;
+        if (count) text_printf(text, "%u %s%s%s", count, units[i].name, count > 1 ? "s" : "", seconds ? " " : "");
+    }
+}
+
+static void print_surroundings(Text *text, const Sandbox *sandbox, const Call *call) {
+    if (call->start_time) text_printf(text, "(at timestamp %u)\n", call->start_time);
+    if (call->start_block) text_printf(text, "(in block %u)\n", call->start_block);
+    if (call->time_delay || call->block_delay) {
+        text_add(text, "(after ");
+        print_duration(text, call->time_delay);
+        if (call->block_delay)
+            text_printf(text, "%s%u block%s", call->time_delay ? " and " : "", call->block_delay,
+                        call->block_delay > 1 ? "s" : "");
+        text_add(text, ")\n");
+    }
+    if (call->randomness) text_add(text, "(in a block whose randomness suits it)\n");
+    if (word_is_zero(call->forced_ether)) return;
+    text_add(text, "(after ");
+    abi_print_ether(text, call->forced_ether);
+    text_add(text, " is forced into ");
+    abi_print_address(text, call->target, names_of(sandbox));
+    text_add(text, ")\n");
+}
+
+static void print_reply(Text *text, const Sandbox *sandbox, const Reply *reply, size_t number) {
+    text_printf(text, "\n  its outgoing call %zu ", number);
+    if (reply->kind == REPLY_REVERT) {
+        text_add(text, "reverts");
+    } else if (reply->kind == REPLY_REENTER) {
+        Call reentry = *reply->reentry;
+        reentry.sender = ATTACKER;
+        reentry.relayed = true;
+        text_add(text, "is used to re-enter, as ");
+        names_print_call(text, sandbox, &reentry);
+    } else if (!reply->size) {
+        text_add(text, "returns nothing");
+    } else {
+        text_add(text, "returns ");
+        abi_print_number(text, reply->word);
+        if (reply->size != WORD_SIZE) text_printf(text, ", repeated to fill %u bytes", reply->size);
+    }
+}
+
+void names_print_step(Text *text, const Sandbox *sandbox, const Call *call) {
+    print_surroundings(text, sandbox, call);
+    names_print_call(text, sandbox, call);
+    for (size_t i = 0; i < call->replies.count; i++)
+        if (call->replies.items[i].kind != REPLY_USUAL) print_reply(text, sandbox, &call->replies.items[i], i + 1);
+}
+
+void names_print_failure(Text *text, const Sandbox *sandbox, Status status, Bytes output) {
+    if (status != STATUS_REVERT) {
+        text_add(text, status_text(status));
+        return;
+    }
+    const Abi *declarer = NULL;
+    FOR_EACH (contract, &sandbox->subject->project->contracts)
+        if (!declarer && abi_find_selector((*contract)->abi.errors, abi_selector_of(output)))
+            declarer = &(*contract)->abi;
+    abi_print_revert(text, output, declarer, names_of(sandbox));
+}

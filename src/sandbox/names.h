@@ -1,0 +1,17 @@
+// Addresses, calls and failures in the words of one sandbox.
+#pragma once
+
+#include "abi/print.h"
+#include "sandbox/sandbox.h"
+
+// Names for the actors and the contracts that the sandbox has seen.
+AbiNames names_of(const Sandbox *sandbox);
+
+// "alice: Vault.deposit{value: 1 ether}(5)". Delays, replies and the rest of its environment are not shown.
+void names_print_call(Text *text, const Sandbox *sandbox, const Call *call);
+
+// The call with all that surrounds it, a line each: the wait before it, and below it, indented, the replies it got.
+void names_print_step(Text *text, const Sandbox *sandbox, const Call *call);
+
+// Why a call failed: its decoded revert data, or the fault that stopped it.
+void names_print_failure(Text *text, const Sandbox *sandbox, Status status, Bytes output);

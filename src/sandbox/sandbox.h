@@ -1,0 +1,123 @@
+// A world in which calls run: an EVM with the subject's actors, libraries and cheatcodes. One thread uses it.
+#pragma once
+
+#include "evm/delta.h"
+#include "evm/vm.h"
+#include "sandbox/actors.h"
+#include "sandbox/call.h"
+#include "sandbox/cheats/cheats.h"
+
+// What a sequence took for granted, beyond the actors' own calls.
+typedef enum Assumption {
+    ASSUME_REPLY = 1,    // an account without code answered, or refused, as the search chose
+    ASSUME_BALANCE = 2,  // ether was forced into a contract
+    ASSUME_PAST = 4,     // the contract was deployed at an earlier date
+    ASSUME_DONATION = 8, // a user sent ether or tokens to a contract that kept no account of them
+    ASSUME_PRICE = 16,   // a trusted caller chose a number that makes the gain
+} Assumption;
+
+// The part of a state that lies outside the EVM's journal.
+typedef struct Scene {
+    Block block;
+    unsigned assumptions;
+    unsigned spent;         // kinds of finding that this sequence has already shown, for the oracles to keep
+    bool attacker_is_named; // by someone else's call, which makes it trusted, or makes what it gets a gift
+} Scene;
+
+// A state to go back to, along the present sequence only.
+typedef struct Snapshot {
+    size_t journal;
+    Scene scene;
+} Snapshot;
+
+// A state to go forward to, from the snapshot that it was saved against.
+typedef struct SavedState {
+    Delta delta;
+    Scene scene;
+} SavedState;
+
+// A function at an address.
+typedef struct Target {
+    Address address;
+    const Function *function;
+} Target;
+
+typedef VECTOR(Target) Targets;
+
+typedef struct Instance {
+    Address address;
+    const Contract *contract; // null if its code is not the project's
+    const char *name;
+} Instance;
+
+// How a call ended. The rest of what it did is in the Vm's record.
+typedef struct Outcome {
+    Status status;
+    Bytes output;
+    int64_t gas_used;
+    bool changed_state;
+    uint32_t replies_used;
+} Outcome;
+
+typedef struct Sandbox {
+    const Subject *subject;
+    Vm *vm;
+    Scene scene;      // its block is only up to date in a snapshot: the live one is the Vm's
+    Snapshot genesis; // before any sequence
+
+    // These grow as calls create contracts, and never shrink: in some states, one may not be there.
+    VECTOR(Instance) instances;
+    Targets targets, properties;
+
+    VECTOR(Address) senders;
+    bool adopts_new_contracts; // as targets
+
+    // The call under way.
+    const Call *call;
+    uint32_t replies_used;
+    Cheats cheats;
+
+    Arena arena;
+} Sandbox;
+
+// Sets up the world as it is before any sequence. For a Foundry suite this runs setUp(), which may fail.
+MUST_USE Sandbox *sandbox_new(const Subject *subject, Error *error);
+void sandbox_free(Sandbox *sandbox);
+
+// Runs one call as a transaction. Its delays stay in effect even if it fails. The output lasts until the next call.
+Outcome sandbox_run(Sandbox *sandbox, const Call *call);
+
+// Calls a contract as the deployer, and undoes whatever that changed.
+Result sandbox_ask(Sandbox *sandbox, Address target, Bytes data);
+
+static inline Snapshot sandbox_snapshot(const Sandbox *sandbox) {
+    Snapshot snapshot = {state_snapshot(&sandbox->vm->state), sandbox->scene};
+    snapshot.scene.block = sandbox->vm->block;
+    return snapshot;
+}
+
+static inline void sandbox_rollback(Sandbox *sandbox, const Snapshot *snapshot) {
+    state_rollback(&sandbox->vm->state, snapshot->journal);
+    sandbox->scene = snapshot->scene;
+    sandbox->vm->block = snapshot->scene.block;
+}
+
+// Goes back to genesis, and takes the chance to free clutter: Account and Slot pointers may become invalid.
+void sandbox_reset(Sandbox *sandbox);
+
+// The present state, against an earlier snapshot. It belongs to this sandbox; free its delta when done.
+SavedState sandbox_save(Sandbox *sandbox, const Snapshot *since);
+void sandbox_restore(Sandbox *sandbox, const SavedState *saved);
+
+// The project's contract that this deployed code belongs to, or null.
+const Contract *sandbox_contract_of(Sandbox *sandbox, const Code *code);
+
+// True if the contract came from one of the attacker's own calls, as from a factory.
+bool sandbox_attacker_created(Sandbox *sandbox, Address contract);
+
+// Notes a contract at an address, and with `as_target`, offers its functions to the search.
+void sandbox_add_instance(Sandbox *sandbox, Address address, const Contract *contract, bool as_target);
+
+static inline Account *sandbox_account(Sandbox *sandbox, Address address) {
+    return state_account(&sandbox->vm->state, address);
+}
