@@ -1,0 +1,112 @@
+// An assertion fails: INVALID runs, a call reverts with Panic(0x01), or an AssertionFailed event is emitted.
+#include "abi/print.h"
+#include "oracle/oracle.h"
+#include "sandbox/names.h"
+
+enum { PANIC_ASSERT = 1, BY_EVENT = 1 << 30 };
+
+static bool has_panicked(const CallRecord *call) {
+    return call->status == STATUS_REVERT && call->output_selector == SELECTOR_PANIC &&
+           call->output_tail == PANIC_ASSERT;
+}
+
+// A panic is passed up by the calls around it, so only the innermost is an assertion.
+static bool passes_on_panic(const Record *record, size_t index) {
+    const CallRecord *last = NULL;
+    for (size_t i = index + 1;
+         i < record->calls.count && record->calls.items[i].depth > record->calls.items[index].depth; i++)
+        if (record->calls.items[i].parent == index) last = &record->calls.items[i];
+    return last && has_panicked(last);
+}
+
+static const AbiEvent *event_of(Sandbox *sandbox, const Log *log) {
+    const Code *code = sandbox->vm->record.calls.items[log->call].code;
+    const Contract *contract = code && log->topic_count ? sandbox_contract_of(sandbox, code) : NULL;
+    return contract ? abi_find_event(&contract->abi, log->topics[0]) : NULL;
+}
+
+// The topics of the project's events that are called AssertionFailed.
+static const Map *failure_topics(Watch *watch) {
+    if (watch->memory[BUG_ASSERTION]) return watch->memory[BUG_ASSERTION];
+    Map *topics = watch->memory[BUG_ASSERTION] = NEW(Map);
+    FOR_EACH (contract, &watch->sandbox->subject->project->contracts)
+        FOR_EACH (event, &(*contract)->abi.events)
+            if (string_equal(event->name, "AssertionFailed")) map_add(topics, word_hash(event->topic));
+    return topics;
+}
+
+static void forget(void *topics) {
+    map_free(topics);
+    free(topics);
+}
+
+static void screen(Watch *watch) {
+    const Record *record = &watch->sandbox->vm->record;
+    size_t known = watch->suspicions.count;
+    // A suite's own code may provoke a failure and catch it.
+    if (!watch->sandbox->subject->is_suite || watch->outcome.status != STATUS_SUCCESS) {
+        for (size_t i = 0; i < record->calls.count; i++) {
+            const CallRecord *call = &record->calls.items[i];
+            if (call->status == STATUS_SUCCESS || !call->code || call->code_account->native) continue;
+            if (call->status == STATUS_INVALID || (has_panicked(call) && !passes_on_panic(record, i)))
+                watch_suspect(watch, BUG_ASSERTION, hash_mix(code_site(call->code, call->halt_pc), call->last_branch),
+                              i);
+        }
+    }
+    // Test helpers emit the event and then assert: that is one failure.
+    const Map *topics = failure_topics(watch);
+    if (watch->suspicions.count > known || !topics->count) return;
+    FOR_EACH (log, &record->logs) {
+        const Code *code = record->calls.items[log->call].code;
+        if (code && log->topic_count && map_find(topics, word_hash(log->topics[0])))
+            watch_suspect(watch, BUG_ASSERTION, code_site(code, log->pc),
+                          BY_EVENT + (size_t)(log - record->logs.items));
+    }
+}
+
+// Before 0.8, compilers also used INVALID for their own checks: of an index, a divisor, an enum or the call's value.
+// Each tests a copy of the operand, which a user's assert has no reason to keep.
+static bool looks_like_compiler_check(const Code *code, uint32_t invalid) {
+    enum { JUMP_SIZE = 4, LONGEST = JUMP_SIZE + 6 }; // PUSH2 label JUMPI
+    const uint8_t *at = code->bytes.data + invalid;
+    if (invalid < LONGEST || at[-1] != OP_JUMPI || at[-JUMP_SIZE] != OP_PUSH1 + 1) return true;
+    for (at -= JUMP_SIZE + 1; *at == OP_ISZERO && at > code->bytes.data + 1;) at--;
+    return *at == OP_CALLVALUE || *at == OP_DUP1 + 1 || ((*at == OP_LT || *at == OP_GT) && at[-1] == OP_DUP1 + 1);
+}
+
+static void judge_event(Trial *trial, Verdict *verdict, size_t index) {
+    const Log *log = &trial->sandbox->vm->record.logs.items[index];
+    const AbiEvent *event = event_of(trial->sandbox, log);
+    Text text = {0};
+    text_add(&text, "AssertionFailed");
+    AbiValue arguments;
+    if (event && log->topic_count == 1 && abi_decode(trial->arena, &arguments, event->inputs, log->data))
+        abi_print_value(&text, &arguments, names_of(trial->sandbox));
+    text_add(&text, " is emitted.");
+    verdict->site = trial->trace->log_sites.items[index];
+    verdict->message = text_finish(&text, trial->arena);
+}
+
+static bool judge(Trial *trial, Verdict *verdict) {
+    bool is_suite = trial->sandbox->subject->is_suite;
+    uint32_t index = verdict->suspicion.index;
+    verdict->severity = is_suite ? SEVERITY_HIGH : SEVERITY_MEDIUM;
+    if (index >= BY_EVENT) {
+        judge_event(trial, verdict, index - BY_EVENT);
+        return true;
+    }
+    const CallRecord *call = &trial->sandbox->vm->record.calls.items[index];
+    verdict->site = trial->trace->visits.items[index].end;
+    verdict->message = "An assertion fails.";
+    if (call->status != STATUS_INVALID || is_suite) return true;
+    Span span = site_span(verdict->site);
+    if (span.source ? span_is_assert(span) : !looks_like_compiler_check(call->code, call->halt_pc)) {
+        verdict->severity = SEVERITY_LOW; // old code often asserts what it should require
+    } else {
+        verdict->severity = SEVERITY_INFO;
+        verdict->message = "One of the compiler's own checks fails, and uses up all the gas.";
+    }
+    return true;
+}
+
+const Oracle assertion_oracle = {.evidence = EVIDENCE_SCREEN, .screen = screen, .judge = judge, .forget = forget};

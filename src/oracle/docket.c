@@ -1,0 +1,76 @@
+#include "oracle/docket.h"
+
+#include "oracle/shrink.h"
+
+enum { PATH_LIMIT = 12, SETTLED = UINT32_MAX };
+
+typedef struct File {
+    uint32_t heard, next_hearing, paths;
+} File;
+
+static uint64_t key_of(const Suspicion *suspicion, unsigned assumptions) {
+    return hash_mix(hash_mix(suspicion->site, suspicion->function->id), (uint64_t)suspicion->kind << 32 | assumptions);
+}
+
+static File *file_of(Docket *docket, uint64_t key) {
+    MapValue *known = map_at(&docket->files, key);
+    if (!known->pointer) known->pointer = ARENA_NEW(&docket->arena, File);
+    return known->pointer;
+}
+
+// Gas tells paths apart for nothing.
+static bool is_due(Docket *docket, uint64_t key, int64_t gas_used) {
+    File *file = file_of(docket, key);
+    if (file->next_hearing == SETTLED) return false;
+    if (file->heard++ >= file->next_hearing) {
+        file->next_hearing = (uint32_t)MIN((uint64_t)file->heard * 2, SETTLED - 1);
+        return true;
+    }
+    enum { GAS_GRAIN = 256 }; // calldata costs a little more or less for each byte
+    if (file->paths == PATH_LIMIT || !map_add(&docket->paths, hash_mix(key, (uint64_t)gas_used / GAS_GRAIN)))
+        return false;
+    file->paths++;
+    return true;
+}
+
+// No witness with these assumptions, or more, could be better.
+static void settle(Docket *docket, const Suspicion *suspicion, unsigned assumptions) {
+    for (unsigned more = 0; more < ASSUME_PRICE; more++)
+        file_of(docket, key_of(suspicion, assumptions | more))->next_hearing = SETTLED;
+}
+
+static uint64_t rank_so_far(const Docket *docket, uint64_t key) {
+    const MapValue *rank = map_find(&docket->ranks, key);
+    return rank ? rank->number : 0;
+}
+
+Finding *docket_hear(Docket *docket, const Watch *watch, Sequence sequence, const Suspicion *suspicion) {
+    if (!is_due(docket, key_of(suspicion, watch->sandbox->scene.assumptions), watch->outcome.gas_used)) return NULL;
+    docket->examined++;
+    Case best;
+    if (!lab_open(docket->lab, &best, sequence, *suspicion)) return NULL;
+    const Oracle *oracle = oracle_of(suspicion->kind);
+    if (oracle->evidence != EVIDENCE_SCREEN &&
+        verdict_rank(&best.verdict) <= rank_so_far(docket, verdict_key(&best.verdict)))
+        return NULL;
+    shrink(docket->lab, &best);
+    Finding *finding = lab_conclude(docket->lab, &best);
+    if (!finding) return NULL;
+    // Where judging can give more than one severity, only the highest ends the matter.
+    if (!(finding->assumptions & ASSUME_PRICE) &&
+        (oracle->evidence == EVIDENCE_SCREEN || finding->severity == SEVERITY_HIGH))
+        settle(docket, &best.verdict.suspicion, finding->assumptions);
+    if (finding_rank(finding) <= rank_so_far(docket, finding_key(finding))) {
+        finding_free(finding);
+        return NULL;
+    }
+    map_at(&docket->ranks, finding_key(finding))->number = finding_rank(finding);
+    return finding;
+}
+
+void docket_free(Docket *docket) {
+    map_free(&docket->files);
+    map_free(&docket->paths);
+    map_free(&docket->ranks);
+    arena_free(&docket->arena);
+}

@@ -1,0 +1,22 @@
+// Decides which of a worker's many suspicions are worth a replay, and turns those into findings.
+//
+// A suspicion is examined when it first appears and when it comes by a new path, then ever more rarely: harmless ones
+// are everywhere, but a site that was harmless once may not stay so.
+#pragma once
+
+#include "oracle/lab.h"
+
+typedef struct Docket {
+    Lab *lab;
+    Map files; // by suspicion and assumptions
+    Map paths; // those examined
+    Map ranks; // of the best finding so far, by its key
+    uint64_t examined;
+    Arena arena;
+} Docket;
+
+// Hears a suspicion about the last call of the watched sandbox's sequence. Returns a finding, which the caller owns,
+// if it is new or better than the one before it.
+Finding *docket_hear(Docket *docket, const Watch *watch, Sequence sequence, const Suspicion *suspicion);
+
+void docket_free(Docket *docket);

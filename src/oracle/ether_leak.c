@@ -1,0 +1,50 @@
+// The attacker ends a sequence with more ether than it began with, and nobody chose to give it any.
+#include "oracle/oracle.h"
+#include "oracle/pricing.h"
+
+// What the attacker's account and contract have gained together; negative for a loss.
+static Word gain_of(Sandbox *sandbox) {
+    Word held =
+        word_add(sandbox_account(sandbox, ATTACKER)->balance, sandbox_account(sandbox, ATTACKER_CONTRACT)->balance);
+    return word_sub(held, word_add(ACTOR_BALANCE, ACTOR_BALANCE));
+}
+
+static bool has_gained(Sandbox *sandbox) {
+    return word_signed_less(word_of(0), gain_of(sandbox));
+}
+
+static bool pays_attacker(const CallRecord *call) {
+    return !word_is_zero(call->value) && !call->undone && call->opcode != OP_DELEGATECALL &&
+           is_attacker(call->recipient->address);
+}
+
+static void screen(Watch *watch) {
+    Sandbox *sandbox = watch->sandbox;
+    const Record *record = &sandbox->vm->record;
+    if (sandbox->scene.attacker_is_named) return;
+    for (size_t i = record->calls.count; --i;) {
+        const CallRecord *call = &record->calls.items[i];
+        if (!pays_attacker(call)) continue;
+        if (has_gained(sandbox)) watch_suspect(watch, BUG_ETHER_LEAK, record_site(record, call), i);
+        return;
+    }
+}
+
+static bool judge(Trial *trial, Verdict *verdict) {
+    const CallRecord *call = &trial->sandbox->vm->record.calls.items[verdict->suspicion.index];
+    verdict->site = trial->trace->visits.items[verdict->suspicion.index].from;
+    verdict->severity = SEVERITY_HIGH;
+    verdict->message =
+        arena_printf(trial->arena, "The attacker takes %s more from %s than it paid in.",
+                     trial_ether(trial, gain_of(trial->sandbox)), trial_name(trial, call->sender->address));
+    return true;
+}
+
+static void weigh(Trial *trial, Verdict *verdict) {
+    bool has_traded = false;
+    FOR_EACH (call, &trial->sequence) has_traded |= is_attacker(call->sender) && !word_is_zero(call->value);
+    if (has_traded && pricing_decides(trial, has_gained)) verdict->assumptions |= ASSUME_PRICE;
+}
+
+const Oracle ether_leak_oracle = {
+    .evidence = EVIDENCE_SCREEN, .shows_once = true, .screen = screen, .judge = judge, .weigh = weigh};

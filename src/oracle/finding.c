@@ -1,0 +1,85 @@
+#include "oracle/finding.h"
+
+#include "sandbox/names.h"
+
+static const struct {
+    Assumption assumption;
+    Severity at_most;
+    const char *text;
+} ASSUMPTIONS[] = {
+    {ASSUME_REPLY, SEVERITY_LOW, "an invented reply from a contract that is not there"},
+    {ASSUME_BALANCE, SEVERITY_LOW, "an invented balance"},
+    {ASSUME_PAST, SEVERITY_LOW, "a deployment at an earlier date"},
+    {ASSUME_DONATION, SEVERITY_INFO, "a user's bare transfer to the contract"},
+    {ASSUME_PRICE, SEVERITY_INFO, "the owner's choice of price"},
+};
+
+static Severity severity_of(const Verdict *verdict) {
+    Severity severity = verdict->severity;
+    for (size_t i = 0; i < COUNT_OF(ASSUMPTIONS); i++)
+        if (verdict->assumptions & ASSUMPTIONS[i].assumption) severity = MIN(severity, ASSUMPTIONS[i].at_most);
+    return severity;
+}
+
+Strings assumption_texts(Arena *arena, unsigned assumptions) {
+    const char **texts = ARENA_ARRAY(arena, const char *, COUNT_OF(ASSUMPTIONS));
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(ASSUMPTIONS); i++)
+        if (assumptions & ASSUMPTIONS[i].assumption) texts[count++] = ASSUMPTIONS[i].text;
+    return (Strings){texts, count};
+}
+
+Finding *finding_new(const Sandbox *sandbox, const Verdict *verdict, Sequence sequence) {
+    Finding *finding = NEW(Finding);
+    Arena *arena = &finding->arena;
+    finding->kind = verdict->suspicion.kind;
+    finding->severity = severity_of(verdict);
+    finding->assumptions = verdict->assumptions;
+    finding->subject = sandbox->subject;
+    finding->function = verdict->suspicion.function;
+    finding->site = verdict->site;
+    finding->message = arena_string(arena, verdict->message);
+    finding->sequence = sequence_copy(arena, sequence);
+    const char **steps = ARENA_ARRAY(arena, const char *, sequence.count);
+    for (size_t i = 0; i < sequence.count; i++) {
+        Text text = {0};
+        names_print_step(&text, sandbox, &sequence.items[i]);
+        steps[i] = text_finish(&text, arena);
+    }
+    finding->steps = (Strings){steps, sequence.count};
+    return finding;
+}
+
+void finding_free(Finding *finding) {
+    if (!finding) return;
+    arena_free(&finding->arena);
+    free(finding);
+}
+
+static uint64_t key_of(Kind kind, const Function *function, Site site) {
+    uint64_t key = hash_mix(kind, function->id);
+    if (kind == BUG_PROPERTY) return key;
+    return hash_mix(hash_mix(key, site.contract ? site.contract->index + 1 : 0),
+                    (uint64_t)site.pc << 1 | site.in_creation);
+}
+
+uint64_t verdict_key(const Verdict *verdict) {
+    return key_of(verdict->suspicion.kind, verdict->suspicion.function, verdict->site);
+}
+
+uint64_t finding_key(const Finding *finding) {
+    return key_of(finding->kind, finding->function, finding->site);
+}
+
+static unsigned rank_of(Severity severity, unsigned assumptions) {
+    unsigned choices = COUNT_OF(ASSUMPTIONS) + 1;
+    return (severity + 1) * choices - (unsigned)__builtin_popcount(assumptions);
+}
+
+unsigned verdict_rank(const Verdict *verdict) {
+    return rank_of(severity_of(verdict), verdict->assumptions);
+}
+
+unsigned finding_rank(const Finding *finding) {
+    return rank_of(finding->severity, finding->assumptions);
+}

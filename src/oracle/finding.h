@@ -1,0 +1,39 @@
+// A bug with its witness: a shrunk sequence that was replayed from a fresh deployment.
+#pragma once
+
+#include "oracle/oracle.h"
+
+// It refers to its project and subject, but to no sandbox.
+typedef struct Finding {
+    Kind kind;
+    Severity severity;
+    unsigned assumptions;
+    const Subject *subject;
+    const Function *function; // the entry function, or the property
+    Site site;
+    const char *message;
+    Sequence sequence;
+    Strings steps;  // the sequence as a person reads it; a step may have several lines
+    double seconds; // of fuzzing, when it was found
+    Arena arena;
+} Finding;
+
+// Copies what it needs. The sandbox gives the names.
+Finding *finding_new(const Sandbox *sandbox, const Verdict *verdict, Sequence sequence);
+void finding_free(Finding *finding);
+
+// Equal for one kind, at one site, through one entry function.
+uint64_t verdict_key(const Verdict *verdict);
+uint64_t finding_key(const Finding *finding);
+
+// Of two witnesses with one key, the one with the higher rank is kept: the more severe, then the one that assumes less.
+unsigned verdict_rank(const Verdict *verdict);
+unsigned finding_rank(const Finding *finding);
+
+// The contract at fault, or the entry function's if that code is not the project's.
+static inline const Contract *finding_contract(const Finding *finding) {
+    return finding->site.contract ? finding->site.contract : finding->function->contract;
+}
+
+// What the assumptions say, as phrases that follow "assumes".
+Strings assumption_texts(Arena *arena, unsigned assumptions);

@@ -1,0 +1,31 @@
+// The kinds of finding, and how much one matters.
+#pragma once
+
+#include "base/common.h"
+
+// X(CONSTANT, name in reports, its oracle's file). Each file defines `const Oracle FILE_oracle`.
+#define KINDS(X)                                  \
+    X(ASSERTION, "assertion", assertion)          \
+    X(ETHER_LEAK, "ether-leak", ether_leak)       \
+    X(SELFDESTRUCT, "selfdestruct", selfdestruct) \
+    X(PROPERTY, "property", property) /* last: checking one replaces the Vm's record */
+
+typedef enum Kind {
+#define X(constant, ...) BUG_##constant,
+    KINDS(X)
+#undef X
+        BUG_KIND_COUNT
+} Kind;
+
+// A bit for each kind.
+typedef unsigned Kinds;
+enum { ALL_KINDS = (1u << BUG_KIND_COUNT) - 1 };
+
+typedef enum Severity { SEVERITY_INFO, SEVERITY_LOW, SEVERITY_MEDIUM, SEVERITY_HIGH, SEVERITY_COUNT } Severity;
+
+const char *kind_name(Kind kind);
+const char *severity_name(Severity severity);
+
+// Each is false for a name that is not one.
+MUST_USE bool kind_parse(Kind *kind, const char *name);
+MUST_USE bool severity_parse(Severity *severity, const char *name);

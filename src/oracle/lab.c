@@ -1,0 +1,132 @@
+#include "oracle/lab.h"
+
+Lab *lab_new(const Subject *subject, Error *error) {
+    Sandbox *sandbox = sandbox_new(subject, error);
+    if (!sandbox) return NULL;
+    Lab *lab = NEW(Lab);
+    lab->sandbox = lab->runner.sandbox = lab->watch.sandbox = sandbox;
+    return lab;
+}
+
+void lab_free(Lab *lab) {
+    if (!lab) return;
+    trace_free(&lab->trace);
+    watch_free(&lab->watch);
+    runner_free(&lab->runner);
+    sandbox_free(lab->sandbox);
+    arena_free(&lab->arena);
+    free(lab);
+}
+
+// Runs the sequence on the fast tier and screens its last call. It is cut short where a kind that shows once does so.
+// False if it cannot be deployed.
+static bool screen(Lab *lab, Sequence *sequence, Kind kind) {
+    Watch *watch = &lab->watch;
+    watch->kinds = 1u << kind;
+    watch->suspicions.count = 0;
+    feedback_clear(&lab->sandbox->vm->feedback);
+    size_t done = runner_seek(&lab->runner, sequence_before_last(*sequence));
+    if (!sequence->count) watch_screen(watch, NULL, (Outcome){0});
+    while (done < sequence->count && !watch->suspicions.count) {
+        const Call *call = &sequence->items[done++];
+        Outcome outcome = runner_push(&lab->runner, call);
+        if (function_is_constructor(call->function) && outcome.status != STATUS_SUCCESS) {
+            runner_truncate(&lab->runner, done - 1);
+            return false;
+        }
+        if (done == sequence->count || oracle_of(kind)->shows_once) watch_screen(watch, call, outcome);
+    }
+    sequence->count = done;
+    return true;
+}
+
+// Undoes the call that screen() ended on, which must not be skipped by a later run.
+static void step_back(Lab *lab, Sequence sequence) {
+    runner_truncate(&lab->runner, sequence_before_last(sequence).count);
+}
+
+static Trial trial_of(Lab *lab, Sequence sequence) {
+    const Call *last = sequence.count ? &sequence.items[sequence.count - 1] : NULL;
+    return (Trial){lab->sandbox, &lab->runner, &lab->trace, sequence, last, .arena = &lab->arena};
+}
+
+// Replays the last call, or all of them, on the trace tier.
+static bool judge(Lab *lab, Case *suspect, bool whole) {
+    Trial trial = trial_of(lab, suspect->sequence);
+    Sequence known = sequence_before_last(trial.sequence);
+    if (whole) runner_truncate(&lab->runner, 0);
+    size_t done = whole ? 0 : runner_seek(&lab->runner, known);
+    for (; !whole && done < known.count; done++) runner_push(&lab->runner, &known.items[done]);
+    trace_start(&lab->trace, lab->sandbox);
+    for (; done < trial.sequence.count; done++) trial.outcome = runner_push(&lab->runner, &trial.sequence.items[done]);
+    Verdict *verdict = &suspect->verdict;
+    *verdict = (Verdict){.suspicion = verdict->suspicion, .assumptions = lab->sandbox->scene.assumptions};
+    bool is_guilty = oracle_of(verdict->suspicion.kind)->judge(&trial, verdict);
+    trace_stop(&lab->trace);
+    step_back(lab, trial.sequence);
+    return is_guilty;
+}
+
+typedef bool Matches(const Suspicion *raised, const Suspicion *wanted);
+
+static bool is_same_site(const Suspicion *raised, const Suspicion *wanted) {
+    // A leak that another function shows first was never this function's.
+    return oracle_of(wanted->kind)->shows_once ||
+           (raised->function == wanted->function && raised->site == wanted->site);
+}
+
+static bool is_same_function(const Suspicion *raised, const Suspicion *wanted) {
+    return raised->function == wanted->function;
+}
+
+// True, with the case filled in, if the sequence shows the wanted bug within the allowed assumptions.
+static bool shows(Lab *lab, Case *shown, Suspicion wanted, Matches *matches, unsigned allowed) {
+    if (!screen(lab, &shown->sequence, wanted.kind)) return false;
+    unsigned assumptions = lab->sandbox->scene.assumptions;
+    step_back(lab, shown->sequence);
+    Evidence evidence = oracle_of(wanted.kind)->evidence;
+    if (assumptions & ~allowed) return false;
+    FOR_EACH (raised, &lab->watch.suspicions) {
+        if (!matches(raised, &wanted)) continue;
+        shown->verdict = (Verdict){.suspicion = *raised, .assumptions = assumptions};
+        if (evidence == EVIDENCE_SCREEN || judge(lab, shown, evidence == EVIDENCE_SEQUENCE)) return true;
+    }
+    return false;
+}
+
+static bool open_case(Lab *lab, Case *opened, Sequence sequence, Suspicion suspicion, Matches *matches) {
+    arena_reset(&lab->arena);
+    opened->sequence = sequence_copy(&lab->arena, sequence);
+    runner_restart(&lab->runner, sequence_before_last(opened->sequence));
+    return shows(lab, opened, suspicion, matches, ~0u);
+}
+
+bool lab_open(Lab *lab, Case *opened, Sequence sequence, Suspicion suspicion) {
+    return open_case(lab, opened, sequence, suspicion, is_same_site);
+}
+
+bool lab_try(Lab *lab, Case *best, Sequence variant) {
+    Case shown = {.sequence = variant};
+    if (!shows(lab, &shown, best->verdict.suspicion, is_same_site, best->verdict.assumptions)) return false;
+    if (shown.verdict.assumptions & ~best->verdict.assumptions || shown.verdict.severity < best->verdict.severity)
+        return false;
+    memmove(best->sequence.items, variant.items, shown.sequence.count * sizeof(Call));
+    best->sequence.count = shown.sequence.count;
+    best->verdict = shown.verdict;
+    return true;
+}
+
+Finding *lab_conclude(Lab *lab, const Case *best) {
+    Case proven = *best;
+    if (!judge(lab, &proven, true)) return NULL;
+    const Oracle *oracle = oracle_of(proven.verdict.suspicion.kind);
+    Trial trial = trial_of(lab, proven.sequence);
+    if (oracle->weigh) oracle->weigh(&trial, &proven.verdict);
+    return finding_new(lab->sandbox, &proven.verdict, proven.sequence);
+}
+
+Finding *lab_reproduce(Lab *lab, Sequence sequence, Kind kind, const Function *function) {
+    Case opened;
+    bool shown = open_case(lab, &opened, sequence, (Suspicion){.kind = kind, .function = function}, is_same_function);
+    return shown ? lab_conclude(lab, &opened) : NULL;
+}

@@ -1,0 +1,39 @@
+// Where suspicions are replayed, judged and shrunk. It has a sandbox of its own, so that its many runs take no
+// coverage from the search.
+#pragma once
+
+#include <stdatomic.h>
+
+#include "oracle/finding.h"
+
+typedef struct Lab {
+    Sandbox *sandbox;
+    Runner runner;
+    Watch watch;
+    Trace trace;
+    const atomic_bool *stop; // once set, shrinking ends with what it has; may be null
+    Arena arena;             // lasts until the next case is opened
+} Lab;
+
+// A sequence, and what it is suspected of or has been shown to do.
+typedef struct Case {
+    Sequence sequence;
+    Verdict verdict;
+} Case;
+
+MUST_USE Lab *lab_new(const Subject *subject, Error *error);
+void lab_free(Lab *lab);
+
+// Starts on a sequence whose last call raised the suspicion. False if a replay does not bear it out.
+// The verdict is complete only if the oracle needs the trace tier to tell.
+MUST_USE bool lab_open(Lab *lab, Case *opened, Sequence sequence, Suspicion suspicion);
+
+// Replaces the case with this variant of its sequence, if that shows the same bug and assumes no more.
+// The variant's data must last as long as the lab's arena.
+bool lab_try(Lab *lab, Case *best, Sequence variant);
+
+// Replays the case from a fresh deployment on the trace tier. Null if the bug does not show there.
+Finding *lab_conclude(Lab *lab, const Case *best);
+
+// Runs a stored sequence, and gives its finding of this kind through this function, or null. The site may have moved.
+Finding *lab_reproduce(Lab *lab, Sequence sequence, Kind kind, const Function *function);

@@ -1,0 +1,44 @@
+#include "oracle/oracle.h"
+
+#include "sandbox/names.h"
+
+#define X(constant, name, file) &file##_oracle,
+static const Oracle *const ORACLES[] = {KINDS(X)};
+#undef X
+
+const Oracle *oracle_of(Kind kind) {
+    return ORACLES[kind];
+}
+
+Kinds oracle_default_kinds(const Subject *subject) {
+    return subject->is_suite ? 1u << BUG_ASSERTION | 1u << BUG_PROPERTY : ALL_KINDS;
+}
+
+void watch_screen(Watch *watch, const Call *call, Outcome outcome) {
+    watch->call = call;
+    watch->outcome = outcome;
+    watch->suspicions.count = 0;
+    Scene *scene = &watch->sandbox->scene;
+    Kinds kinds = watch->kinds & ~scene->spent & (call ? ALL_KINDS : 1u << BUG_PROPERTY);
+    for (; kinds; kinds &= kinds - 1) ORACLES[__builtin_ctz(kinds)]->screen(watch);
+    FOR_EACH (suspicion, &watch->suspicions)
+        if (ORACLES[suspicion->kind]->shows_once) scene->spent |= 1u << suspicion->kind;
+}
+
+void watch_free(Watch *watch) {
+    vector_free(&watch->suspicions);
+    for (Kind kind = 0; kind < BUG_KIND_COUNT; kind++)
+        if (watch->memory[kind]) ORACLES[kind]->forget(watch->memory[kind]);
+}
+
+const char *trial_name(const Trial *trial, Address address) {
+    Text text = {0};
+    abi_print_address(&text, address, names_of(trial->sandbox));
+    return text_finish(&text, trial->arena);
+}
+
+const char *trial_ether(const Trial *trial, Word wei) {
+    Text text = {0};
+    abi_print_ether(&text, wei);
+    return text_finish(&text, trial->arena);
+}

@@ -1,0 +1,97 @@
+// How a kind of bug is recognised. An oracle screens every call cheaply, from the Vm's record. What it suspects is
+// replayed in the lab (lab.h), where it judges the call on the trace tier.
+#pragma once
+
+#include "oracle/kind.h"
+#include "sandbox/runner.h"
+#include "trace/trace.h"
+
+typedef struct Suspicion {
+    Kind kind;
+    const Function *function; // the entry function, or the property
+    uint64_t site;            // tells places apart, as well as the fast tier can
+    uint32_t index;           // the oracle's own, such as the record of the call at fault
+} Suspicion;
+
+// The screening of one sandbox's calls.
+typedef struct Watch {
+    Sandbox *sandbox;
+    Kinds kinds;
+
+    // The call just run; null before any.
+    const Call *call;
+    Outcome outcome;
+    VECTOR(Suspicion) suspicions;
+
+    void *memory[BUG_KIND_COUNT]; // each oracle's own
+} Watch;
+
+typedef struct Verdict {
+    Suspicion suspicion;
+    Site site;
+    Severity severity; // before assumptions lower it
+    unsigned assumptions;
+    const char *message; // a sentence, of safe text
+} Verdict;
+
+// What an oracle has to go on when it judges the last call of a sequence. The sandbox is as that call left it.
+typedef struct Trial {
+    Sandbox *sandbox;
+    Runner *runner;
+    Trace *trace;
+    Sequence sequence;
+    const Call *call; // the last; null if there is none
+    Outcome outcome;
+    Arena *arena; // for the verdict
+} Trial;
+
+// How much must be replayed on the trace tier to tell if a suspicion is right.
+typedef enum Evidence {
+    EVIDENCE_SCREEN, // nothing: the screen is proof, and judging only says where and why
+    EVIDENCE_CALL,
+    EVIDENCE_SEQUENCE,
+} Evidence;
+
+typedef struct Oracle {
+    Evidence evidence;
+    bool shows_once; // in a sequence, at the first call that passes the screen
+
+    void (*screen)(Watch *watch);
+
+    // Fills in the verdict, which starts with its suspicion and the scene's assumptions. False if there is no bug.
+    bool (*judge)(Trial *trial, Verdict *verdict);
+
+    // Optional. Looks again at a verdict on a shrunk sequence, and may run variants of it.
+    void (*weigh)(Trial *trial, Verdict *verdict);
+
+    // Optional. Frees the oracle's entry in a watch's memory.
+    void (*forget)(void *memory);
+} Oracle;
+
+#define X(constant, name, file) extern const Oracle file##_oracle;
+KINDS(X)
+#undef X
+
+const Oracle *oracle_of(Kind kind);
+
+// The kinds to look for when the user does not choose.
+Kinds oracle_default_kinds(const Subject *subject);
+
+// Replaces the watch's suspicions with those about the call just run, or with a null call, about the state.
+void watch_screen(Watch *watch, const Call *call, Outcome outcome);
+void watch_free(Watch *watch);
+
+// For the oracles.
+static inline void watch_suspect(Watch *watch, Kind kind, uint64_t site, size_t index) {
+    vector_push(&watch->suspicions, (Suspicion){kind, watch->call->function, site, (uint32_t)index});
+}
+
+// Tells apart the instructions that make calls.
+static inline uint64_t record_site(const Record *record, const CallRecord *call) {
+    const Code *code = record->calls.items[call->parent].code;
+    return code ? code_site(code, call->pc) : call->pc;
+}
+
+// An address or an amount of ether, as text for a message.
+const char *trial_name(const Trial *trial, Address address);
+const char *trial_ether(const Trial *trial, Word wei);

@@ -1,0 +1,27 @@
+// An untrusted caller makes a contract self-destruct, whoever gets its ether.
+#include "oracle/oracle.h"
+
+static void screen(Watch *watch) {
+    Sandbox *sandbox = watch->sandbox;
+    const Record *record = &sandbox->vm->record;
+    if (record->calls.count == 1 || !is_attacker(watch->call->sender) || sandbox->scene.attacker_is_named) return;
+    FOR_EACH (call, &record->calls) {
+        if (call->opcode != OP_SELFDESTRUCT || call->undone) continue;
+        if (call->sender->created_in == sandbox->vm->transaction ||
+            sandbox_attacker_created(sandbox, call->sender->address))
+            continue;
+        watch_suspect(watch, BUG_SELFDESTRUCT, record_site(record, call), (size_t)(call - record->calls.items));
+    }
+}
+
+static bool judge(Trial *trial, Verdict *verdict) {
+    const CallRecord *call = &trial->sandbox->vm->record.calls.items[verdict->suspicion.index];
+    verdict->site = trial->trace->visits.items[verdict->suspicion.index].from;
+    verdict->severity = SEVERITY_HIGH;
+    verdict->message =
+        arena_printf(trial->arena, "The attacker makes %s self-destruct, which sends all its ether to %s.",
+                     trial_name(trial, call->sender->address), trial_name(trial, call->recipient->address));
+    return true;
+}
+
+const Oracle selfdestruct_oracle = {.evidence = EVIDENCE_SCREEN, .screen = screen, .judge = judge};

@@ -1,0 +1,254 @@
+#include "oracle/shrink.h"
+
+#include "abi/value.h"
+
+enum { ROUND_LIMIT = 4, TRY_LIMIT = 6000, BISECTION_LIMIT = 24 };
+
+typedef struct Shrinker {
+    Lab *lab;
+    Case *best;
+    Call *variant; // room for one
+    size_t tries, successes;
+
+    // The call being worked on. A success may cut the sequence short of it.
+    size_t index;
+    Call call;
+} Shrinker;
+
+static bool try_variant(Shrinker *s, size_t count) {
+    if (s->tries++ >= TRY_LIMIT || (s->lab->stop && *s->lab->stop)) return false;
+    bool shows = lab_try(s->lab, s->best, (Sequence){s->variant, count});
+    s->successes += shows;
+    return shows;
+}
+
+static size_t copy_best(Shrinker *s) {
+    memcpy(s->variant, s->best->sequence.items, s->best->sequence.count * sizeof(Call));
+    return s->best->sequence.count;
+}
+
+static bool try_without(Shrinker *s, size_t first, size_t length) {
+    size_t count = copy_best(s), next = first + length;
+    for (size_t i = next; next < count && i-- > first;) call_inherit_delays(&s->variant[next], &s->variant[i]);
+    memmove(s->variant + first, s->variant + next, (count - next) * sizeof(Call));
+    return try_variant(s, count - length);
+}
+
+static void remove_calls(Shrinker *s) {
+    const Sequence *sequence = &s->best->sequence;
+    size_t fixed = s->lab->sandbox->subject->deployed.count;
+    for (size_t length = MAX((sequence->count - fixed) / 2, 1); length; length = length == 3 ? 2 : length / 2) {
+        // Small groups are tried at every offset: a step and the one that undoes it must go together.
+        size_t stride = length > 2 ? length : 1;
+        for (size_t end = sequence->count; end >= fixed + length;)
+            end = try_without(s, end - length, length) ? MIN(end - length, sequence->count) : end - stride;
+    }
+}
+
+static bool try_call(Shrinker *s, Call changed) {
+    if (s->index >= s->best->sequence.count || call_is_copy(&changed, &s->call)) return false;
+    size_t count = copy_best(s);
+    s->variant[s->index] = changed;
+    if (!try_variant(s, count)) return false;
+    s->call = changed;
+    return true;
+}
+
+// Tries the call with one field changed.
+#define TRY_WITH(s, field, ...)      \
+    ({                               \
+        Call changed = (s)->call;    \
+        changed.field = __VA_ARGS__; \
+        try_call(s, changed);        \
+    })
+
+// A number somewhere in the call, and the way to try another in its place.
+typedef struct Number Number;
+struct Number {
+    bool (*try)(Shrinker *s, const Number *number, Word value);
+    Word value;
+    const AbiLeaf *leaf;
+};
+
+static bool try_value(Shrinker *s, const Number *number UNUSED, Word value) {
+    return TRY_WITH(s, value, value);
+}
+
+static bool try_forced_ether(Shrinker *s, const Number *number UNUSED, Word value) {
+    return TRY_WITH(s, forced_ether, value);
+}
+
+static bool try_block_delay(Shrinker *s, const Number *number UNUSED, Word value) {
+    return TRY_WITH(s, block_delay, (uint32_t)value.limb[0]);
+}
+
+static bool try_argument(Shrinker *s, const Number *number, Word value) {
+    Call changed = s->call;
+    word_store(call_edit_arguments(&s->lab->arena, &changed, number->leaf->offset), value);
+    return try_call(s, changed);
+}
+
+// Towards 0, then the least power of ten that will do, then one or two significant digits.
+static void shrink_number(Shrinker *s, Number number) {
+    if (word_is_zero(number.value) || number.try(s, &number, word_of(0))) return;
+    Word powers[78], ten = word_of(10);
+    size_t count = 0;
+    for (Word power = word_of(1); count < COUNT_OF(powers) && word_less(power, number.value);
+         power = word_mul(power, ten))
+        powers[count++] = power;
+    if (!count || number.try(s, &number, powers[0])) return;
+    size_t fails = 0;
+    for (size_t works = count; works - fails > 1;) {
+        size_t middle = (fails + works) / 2;
+        if (number.try(s, &number, powers[middle]))
+            number.value = powers[works = middle];
+        else
+            fails = middle;
+    }
+    Word unit = powers[fails];
+    for (int digits = 0; digits < 2 && !word_is_zero(unit); digits++, unit = word_div(unit, ten)) {
+        Word low = word_div(number.value, unit);
+        for (uint64_t multiple = digits ? word_clamp(low) : 2; multiple <= word_clamp(low); multiple++) {
+            Word candidate = word_mul(unit, word_of(multiple));
+            if (word_equal(candidate, number.value) || number.try(s, &number, candidate)) return;
+        }
+    }
+}
+
+// One ether reads better than one wei, where either will do.
+static void shrink_ether(Shrinker *s, Number number) {
+    Word ether = word_of(1000000000000000000);
+    if (word_is_zero(number.value) || number.try(s, &number, word_of(0))) return;
+    if (!word_equal(number.value, ether) && !number.try(s, &number, ether)) shrink_number(s, number);
+}
+
+// In whole days, hours or minutes if that is possible.
+static void shrink_time_delay(Shrinker *s) {
+    static const uint32_t units[] = {86400, 3600, 60, 1};
+    if (!s->call.time_delay || TRY_WITH(s, time_delay, 0)) return;
+    uint32_t fails = 0;
+    for (size_t i = 0; i < COUNT_OF(units) && !fails; i++) {
+        for (int turn = 0; turn < BISECTION_LIMIT; turn++) {
+            uint32_t middle = (uint32_t)(((uint64_t)fails + s->call.time_delay) / 2 / units[i] * units[i]);
+            if (middle <= fails) middle = fails + units[i];
+            if (middle <= fails || middle >= s->call.time_delay) break;
+            if (!TRY_WITH(s, time_delay, middle)) fails = middle;
+        }
+    }
+}
+
+static void shrink_replies(Shrinker *s) {
+    if (s->call.replies.count) TRY_WITH(s, replies, (Replies){0});
+    for (size_t i = s->call.replies.count; i--;) {
+        Replies replies = s->call.replies;
+        if (replies.items[i].kind == REPLY_USUAL && i + 1 < replies.count) continue;
+        Reply *plainer = arena_copy(&s->lab->arena, replies.items, replies.count * sizeof(Reply));
+        plainer[i] = (Reply){REPLY_USUAL};
+        TRY_WITH(s, replies, (Replies){plainer, replies.count - (i + 1 == replies.count)});
+    }
+}
+
+// The attacker shows that anyone can make a call; a user, that the deployer's powers are not needed.
+static void shrink_sender(Shrinker *s) {
+    const Sandbox *sandbox = s->lab->sandbox;
+    if (function_is_constructor(s->call.function)) return;
+    TRY_WITH(s, relayed, false);
+    if (sandbox->subject->is_suite) {
+        TRY_WITH(s, sender, sandbox->senders.items[0]);
+    } else if (!is_attacker(s->call.sender)) {
+        bool is_deposit = !word_is_zero(s->call.value);
+        if (is_deposit || !TRY_WITH(s, sender, ATTACKER)) TRY_WITH(s, sender, ALICE);
+    }
+}
+
+static bool try_encoded(Shrinker *s, const AbiValue *arguments) {
+    return TRY_WITH(s, data, abi_encode(&s->lab->arena, s->call.function->abi->prefix, arguments));
+}
+
+// Shortens the arrays and strings in a part of the arguments.
+static void shorten(Shrinker *s, const AbiValue *arguments, AbiValue *part) {
+    bool is_string = abi_is_byte_string(part->type);
+    size_t *length = is_string ? &part->bytes.size : &part->count;
+    for (size_t cut = *length; cut && (is_string || part->type->kind == ABI_ARRAY); cut = MIN(cut, *length)) {
+        *length -= cut;
+        if (try_encoded(s, arguments)) continue;
+        *length += cut;
+        cut /= 2;
+    }
+    FOR_EACH (item, part) shorten(s, arguments, item);
+}
+
+static void shrink_leaf(Shrinker *s, const AbiLeaf *leaf) {
+    if (!abi_is_scalar(leaf->type)) return;
+    Number number = {try_argument, word_at(call_arguments(&s->call), leaf->offset), leaf};
+    if (leaf->type->kind == ABI_UINT || (leaf->type->kind == ABI_INT && !word_is_negative(number.value)))
+        shrink_number(s, number);
+    else if (!word_is_zero(number.value) && !try_argument(s, &number, word_of(0)) && leaf->type->kind == ABI_INT &&
+             !word_equal(number.value, WORD_MAX))
+        try_argument(s, &number, WORD_MAX);
+}
+
+static void shrink_arguments(Shrinker *s) {
+    const AbiFunction *abi = s->call.function->abi;
+    AbiValue arguments;
+    if (!abi_decode(&s->lab->arena, &arguments, abi->inputs, call_arguments(&s->call))) return;
+    if (!bytes_equal(s->call.data, abi_encode(&s->lab->arena, abi->prefix, &arguments)) && !try_encoded(s, &arguments))
+        return;
+    shorten(s, &arguments, &arguments);
+    AbiLeaves leaves = {0};
+    abi_find_leaves(&leaves, abi->inputs, call_arguments(&s->call));
+    FOR_EACH (leaf, &leaves) shrink_leaf(s, leaf);
+    vector_free(&leaves);
+}
+
+static void shrink_call(Shrinker *s) {
+    if (s->best->verdict.assumptions & ASSUME_REPLY) TRY_WITH(s, no_stand_ins, true);
+    TRY_WITH(s, start_time, 0);
+    TRY_WITH(s, start_block, 0);
+    TRY_WITH(s, gas, 0);
+    TRY_WITH(s, randomness, 0);
+    shrink_replies(s);
+    shrink_ether(s, (Number){try_forced_ether, s->call.forced_ether, NULL});
+    shrink_number(s, (Number){try_block_delay, word_of(s->call.block_delay), NULL});
+    shrink_time_delay(s);
+    shrink_sender(s);
+    shrink_arguments(s);
+    shrink_ether(s, (Number){try_value, s->call.value, NULL});
+}
+
+// One actor in place of another throughout, which no change to a single call could do.
+static void recast(Shrinker *s, Address from, Address to) {
+    size_t count = copy_best(s), changed = 0;
+    for (size_t i = s->lab->sandbox->subject->deployed.count; i < count; i++) {
+        if (!word_equal(s->variant[i].sender, from)) continue;
+        s->variant[i].sender = to;
+        changed++;
+    }
+    if (changed > 1) try_variant(s, count);
+}
+
+static void drop_relays(Shrinker *s) {
+    size_t count = copy_best(s), changed = 0;
+    for (size_t i = 0; i < count; i++) {
+        changed += s->variant[i].relayed;
+        s->variant[i].relayed = false;
+    }
+    if (changed > 1) try_variant(s, count);
+}
+
+void shrink(Lab *lab, Case *best) {
+    Shrinker s = {.lab = lab, .best = best, .variant = ARENA_ARRAY(&lab->arena, Call, best->sequence.count)};
+    const Subject *subject = lab->sandbox->subject;
+    for (int round = 0; round < ROUND_LIMIT && (!round || s.successes); round++) {
+        s.successes = 0;
+        remove_calls(&s);
+        drop_relays(&s);
+        if (!subject->is_suite) recast(&s, subject->settings.deployer, ALICE);
+        if (!subject->is_suite) recast(&s, BOB, ALICE);
+        for (s.index = best->sequence.count; s.index--;) {
+            if (s.index >= best->sequence.count) continue;
+            s.call = best->sequence.items[s.index];
+            shrink_call(&s);
+        }
+    }
+}
