@@ -1,0 +1,23 @@
+// A whole run: load the target, search each of its subjects on every worker, and save and report what was found.
+#pragma once
+
+#include "oracle/kind.h"
+#include "project/project.h"
+
+typedef enum ExitStatus { EXIT_CLEAN, EXIT_FINDING, EXIT_ERROR } ExitStatus;
+
+typedef struct CampaignOptions {
+    ProjectRequest request;
+    const char *contract; // null for the target's default ones
+    const char *out;
+    double seconds; // 0 if not given; likewise the calls
+    uint64_t calls;
+    uint64_t seed;
+    uint64_t jobs;
+} CampaignOptions;
+
+// Each prints its results and its errors. SIGINT and SIGTERM end a campaign early, and it still reports.
+ExitStatus campaign_run(const CampaignOptions *options);
+
+// Runs a saved finding against today's code: that of `target` if it is not null, else where the finding says.
+ExitStatus campaign_replay(const char *path, const char *target);

@@ -1,0 +1,129 @@
+#include "campaign/crew.h"
+
+#include "base/clock.h"
+#include "base/thread.h"
+
+static const double POSTING_PERIOD = 0.1;
+
+void crew_init(Crew *crew, const Subject *subject) {
+    *crew = (Crew){.subject = subject, .lock = PTHREAD_MUTEX_INITIALIZER, .coverage = coverage_new(subject->project)};
+    exchange_init(&crew->exchange);
+}
+
+void crew_free(Crew *crew) {
+    FOR_EACH (worker, &crew->workers) {
+        search_free(worker->search);
+        error_free(&worker->error);
+    }
+    FOR_EACH (finding, &crew->findings) finding_free(*finding);
+    vector_free(&crew->findings);
+    vector_free(&crew->workers);
+    coverage_free(&crew->coverage);
+    exchange_free(&crew->exchange);
+}
+
+static void share_sequence(void *context, Sequence sequence) {
+    Worker *worker = context;
+    exchange_add(&worker->crew->exchange, sequence, worker);
+}
+
+static void post_finding(void *context, Finding *finding) {
+    Crew *crew = ((Worker *)context)->crew;
+    pthread_mutex_lock(&crew->lock);
+    finding->seconds = clock_seconds() - crew->began;
+    vector_push(&crew->findings, finding);
+    pthread_mutex_unlock(&crew->lock);
+}
+
+static void post_progress(Worker *worker) {
+    const SearchResults *results = search_results(worker->search);
+    pthread_mutex_lock(&worker->crew->lock);
+    worker->calls = results->calls;
+    worker->corpus_size = results->corpus_size;
+    coverage_merge(&worker->crew->coverage, &results->coverage);
+    pthread_mutex_unlock(&worker->crew->lock);
+}
+
+static void import(Worker *worker, size_t *cursor) {
+    for (Shared shared; !worker->crew->stop && exchange_next(&worker->crew->exchange, cursor, &shared);)
+        if (shared.origin != worker) search_offer(worker->search, shared.sequence);
+}
+
+static void work(Worker *worker) {
+    Crew *crew = worker->crew;
+    pthread_mutex_lock(&crew->lock);
+    if (!crew->began) crew->began = clock_seconds();
+    pthread_mutex_unlock(&crew->lock);
+    size_t cursor = 0;
+    import(worker, &cursor);
+    if (!search_start(worker->search, &worker->error)) return;
+    for (double due = 0; search_step(worker->search);) {
+        import(worker, &cursor);
+        if (clock_seconds() < due) continue;
+        post_progress(worker);
+        due = clock_seconds() + POSTING_PERIOD;
+    }
+    post_progress(worker);
+}
+
+static void *run_worker(void *context) {
+    Worker *worker = context;
+    Crew *crew = worker->crew;
+    worker->search = search_new(crew->subject, &worker->options, &worker->error);
+    if (worker->search) work(worker);
+    pthread_mutex_lock(&crew->lock);
+    if (!--crew->working) crew->ended = clock_seconds();
+    pthread_mutex_unlock(&crew->lock);
+    return NULL;
+}
+
+bool crew_start(Crew *crew, size_t count, SearchOptions options, Error *error) {
+    count = MIN(count, options.call_limit);
+    for (size_t i = 0; i < count; i++) vector_push(&crew->workers, (Worker){.crew = crew, .options = options});
+    crew->working = count;
+    for (size_t i = 0; i < count; i++) {
+        Worker *worker = &crew->workers.items[i];
+        worker->options.seed = hash_mix(options.seed, i);
+        worker->options.call_limit = options.call_limit / count + (i < options.call_limit % count);
+        worker->options.stop = &crew->stop;
+        worker->options.on_sequence = share_sequence;
+        worker->options.on_finding = post_finding;
+        worker->options.context = worker;
+        worker->is_running = thread_start(&worker->thread, VM_THREAD_STACK_SIZE, run_worker, worker, error);
+        if (!worker->is_running) return false;
+    }
+    return true;
+}
+
+CrewNews crew_collect(Crew *crew) {
+    pthread_mutex_lock(&crew->lock);
+    CrewNews news = {.is_done = !crew->working, .findings = crew->findings};
+    crew->findings = (Findings){0};
+    if (crew->began) news.seconds = (crew->ended ? crew->ended : clock_seconds()) - crew->began;
+    FOR_EACH (worker, &crew->workers) {
+        news.calls += worker->calls;
+        news.corpus_size = MAX(news.corpus_size, worker->corpus_size);
+    }
+    pthread_mutex_unlock(&crew->lock);
+    return news;
+}
+
+CoverageCounts crew_coverage(Crew *crew) {
+    CoverageCounts total = {0};
+    pthread_mutex_lock(&crew->lock);
+    FOR_EACH (item, &crew->coverage) {
+        CoverageCounts counts = coverage_count(item);
+        total.instructions += counts.instructions;
+        total.instructions_covered += counts.instructions_covered;
+        total.branches += counts.branches;
+        total.branches_covered += counts.branches_covered;
+    }
+    pthread_mutex_unlock(&crew->lock);
+    return total;
+}
+
+void crew_join(Crew *crew) {
+    crew->stop = true;
+    FOR_EACH (worker, &crew->workers)
+        if (worker->is_running) pthread_join(worker->thread, NULL);
+}

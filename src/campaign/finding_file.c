@@ -1,0 +1,111 @@
+#include "campaign/finding_file.h"
+
+#include "base/file.h"
+#include "base/log.h"
+#include "campaign/stored.h"
+#include "report/json_report.h"
+#include "sandbox/call_json.h"
+
+enum { FINDING_FORMAT = 1 };
+
+static bool is_taken(const Report *report, const char *name) {
+    FOR_EACH (other, &report->findings)
+        if (other->replay && string_equal(other->replay, name)) return true;
+    return false;
+}
+
+static const char *choose_name(Report *report, const Finding *finding) {
+    Arena *arena = &report->arena;
+    const char *stem = arena_printf(arena, "findings/%s-%s-%s-%u", kind_name(finding->kind),
+                                    stored_name(arena, finding->function->contract->name),
+                                    stored_name(arena, finding->function->abi->name), finding->site.pc);
+    const char *name = arena_printf(arena, "%s.json", stem);
+    for (unsigned number = 2; is_taken(report, name); number++) name = arena_printf(arena, "%s-%u.json", stem, number);
+    return name;
+}
+
+// Both ways to a file: the relative one survives a move of the whole project, the absolute one a move of the finding.
+static json_t *path_to_json(Arena *arena, const char *folder, const char *path) {
+    if (!path) return json_null();
+    const char *absolute = path_absolute(arena, path);
+    return json_pack("{ssss}", "relative", path_relative(arena, folder, absolute), "absolute", absolute);
+}
+
+static const char *qualified_name(Arena *arena, const Project *project, const Contract *contract) {
+    FOR_EACH (other, &project->contracts)
+        if (*other != contract && string_equal((*other)->name, contract->name))
+            return arena_printf(arena, "%s:%s", contract->source_name, contract->name);
+    return contract->name;
+}
+
+bool finding_file_save(Report *report, ReportedFinding *reported, const ProjectRequest *request, Error *error) {
+    const Finding *finding = reported->finding;
+    if (!reported->replay) reported->replay = choose_name(report, finding);
+    Arena arena = {0};
+    const char *path = path_join(&arena, report->out, reported->replay);
+    const char *folder = path_folder(&arena, path_absolute(&arena, path));
+    const char *solc =
+        request->solc && strchr(request->solc, '/') ? path_absolute(&arena, request->solc) : request->solc;
+    json_t *document = json_pack("{si}", "format", FINDING_FORMAT);
+    json_object_update_new(document, finding_to_json(finding));
+    json_object_update_new(
+        document, json_pack("{so so ss? ss ss so}", "target", path_to_json(&arena, folder, request->target), "abi",
+                            path_to_json(&arena, folder, request->abi), "solc", solc, "subject",
+                            qualified_name(&arena, report->project, finding->subject->contract), "entry_contract",
+                            finding->function->contract->name, "calls", sequence_to_json(finding->sequence)));
+    bool saved = json_write(path, document, error);
+    json_decref(document);
+    arena_free(&arena);
+    return saved;
+}
+
+static const char *path_from_json(Arena *arena, const char *folder, const json_t *ways) {
+    const char *relative = json_string_at(ways, "relative"), *absolute = json_string_at(ways, "absolute");
+    const char *moved = relative ? path_join(arena, folder, relative) : NULL;
+    const char *path = moved && file_exists(moved) ? moved : absolute;
+    return path ? path_relative(arena, path_absolute(arena, "."), path_absolute(arena, path)) : NULL;
+}
+
+bool finding_file_read(FindingFile *file, const char *path, Error *error) {
+    json_t *document = file->document = json_read(path, error);
+    if (!document || !stored_check_format(document, FINDING_FORMAT, path, error)) return false;
+    const char *folder = path_folder(&file->arena, path_absolute(&file->arena, path)),
+               *kind = json_string_at(document, "kind");
+    file->request =
+        (ProjectRequest){.target = path_from_json(&file->arena, folder, json_object_get(document, "target")),
+                         .abi = path_from_json(&file->arena, folder, json_object_get(document, "abi")),
+                         .solc = json_string_at(document, "solc")};
+    file->subject = json_string_at(document, "subject");
+    file->entry_contract = json_string_at(document, "entry_contract");
+    file->signature = json_string_at(document, "signature");
+    file->calls = json_object_get(document, "calls");
+    bool is_whole = kind && kind_parse(&file->kind, kind) && file->request.target && file->subject &&
+                    file->entry_contract && file->signature && json_is_array(file->calls);
+    return is_whole || FAIL(error, "%s is not a saved finding: those are in the findings folder of --out", path);
+}
+
+void finding_file_free(FindingFile *file) {
+    json_decref(file->document);
+    arena_free(&file->arena);
+}
+
+void finding_files_offer(const char *out, const Subject *subject, Exchange *exchange) {
+    Arena arena = {0};
+    const char *folder = path_join(&arena, out, "findings");
+    const char *name = qualified_name(&arena, subject->project, subject->contract);
+    Strings names = file_list(&arena, folder);
+    FOR_EACH (item, &names) {
+        if (!string_ends_with(*item, ".json")) continue;
+        FindingFile file = {0};
+        Error error = {0};
+        Sequence sequence;
+        if (!finding_file_read(&file, path_join(&arena, folder, *item), &error))
+            log_warning("%s", error_message(&error));
+        else if (string_equal(file.subject, name) &&
+                 sequence_from_json(&file.arena, &sequence, subject, file.calls, &error) == FIT_WHOLE)
+            exchange_add(exchange, sequence, NULL);
+        error_free(&error);
+        finding_file_free(&file);
+    }
+    arena_free(&arena);
+}

@@ -1,0 +1,24 @@
+// A saved finding: findings/KIND-CONTRACT-FUNCTION-PC.json, with all that is needed to run it again.
+#pragma once
+
+#include "campaign/exchange.h"
+#include "report/report.h"
+
+// Names the finding's file, if it has no name yet, and writes it.
+MUST_USE bool finding_file_save(Report *report, ReportedFinding *reported, const ProjectRequest *request, Error *error);
+
+// Its strings last as long as the document.
+typedef struct FindingFile {
+    ProjectRequest request;
+    const char *subject; // the contract that was fuzzed, as --contract would name it
+    Kind kind;
+    const char *entry_contract, *signature;
+    json_t *calls, *document;
+    Arena arena;
+} FindingFile;
+
+MUST_USE bool finding_file_read(FindingFile *file, const char *path, Error *error);
+void finding_file_free(FindingFile *file);
+
+// Adds the sequences of the subject's saved findings to the exchange. A file that cannot be read gets a warning.
+void finding_files_offer(const char *out, const Subject *subject, Exchange *exchange);

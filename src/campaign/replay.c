@@ -1,0 +1,104 @@
+// Runs a saved finding against today's code.
+#include <stdio.h>
+
+#include "base/log.h"
+#include "base/thread.h"
+#include "campaign/campaign.h"
+#include "campaign/finding_file.h"
+#include "oracle/lab.h"
+#include "report/terminal.h"
+#include "sandbox/call_json.h"
+#include "sandbox/names.h"
+
+typedef struct Replay {
+    FindingFile file;
+    Project *project;
+    Subject *subject;
+    Lab *lab;
+    ExitStatus status;
+    Error error;
+} Replay;
+
+static const Function *entry_function(const Replay *replay) {
+    const Function *found = NULL;
+    FOR_EACH (function, &replay->subject->functions)
+        if (string_equal(function->contract->name, replay->file.entry_contract) &&
+            string_equal(function->abi->signature, replay->file.signature) &&
+            (!found || function->contract == replay->subject->contract))
+            found = function;
+    return found;
+}
+
+// False if the sequence cannot even be deployed.
+static bool print_outcomes(Replay *replay, Sequence sequence) {
+    Sandbox *sandbox = replay->lab->sandbox;
+    runner_restart(&replay->lab->runner, (Sequence){0});
+    for (size_t i = 0; i < sequence.count; i++) {
+        Outcome outcome = runner_push(&replay->lab->runner, &sequence.items[i]);
+        Text line = {0}, failure = {0};
+        names_print_call(&line, sandbox, &sequence.items[i]);
+        if (outcome.status != STATUS_SUCCESS) names_print_failure(&failure, sandbox, outcome.status, outcome.output);
+        printf("%4zu. %s\n      %s%s\n", i + 1, text_string(&line), failure.length ? "fails: " : "succeeds",
+               text_string(&failure));
+        bool is_undeployed = failure.length && function_is_constructor(sequence.items[i].function);
+        if (is_undeployed)
+            error_format(&replay->error, "the finding's deployment now fails, so nothing was tested: %s",
+                         text_string(&failure));
+        text_free(&line);
+        text_free(&failure);
+        if (is_undeployed) return false;
+    }
+    return true;
+}
+
+static ExitStatus say_gone(Replay *replay, const char *reason) {
+    printf("\nThe %s finding no longer shows%s%s.\n", kind_name(replay->file.kind), *reason ? ": " : "", reason);
+    error_free(&replay->error);
+    return EXIT_CLEAN;
+}
+
+static ExitStatus run_sequence(Replay *replay) {
+    Sequence sequence;
+    Fit fit = sequence_from_json(&replay->file.arena, &sequence, replay->subject, replay->file.calls, &replay->error);
+    if (fit == FIT_UNDEPLOYABLE || fit == FIT_DAMAGED) {
+        error_prefix(&replay->error, "the finding cannot be run");
+        return EXIT_ERROR;
+    }
+    if (fit == FIT_OUTDATED) return say_gone(replay, error_message(&replay->error));
+    const Function *function = entry_function(replay);
+    if (!function) return say_gone(replay, "its function no longer exists");
+    if (!print_outcomes(replay, sequence)) return EXIT_ERROR;
+    Finding *finding = lab_reproduce(replay->lab, sequence, replay->file.kind, function);
+    if (!finding) return say_gone(replay, "");
+    terminal_print_finding(finding);
+    finding_free(finding);
+    return EXIT_FINDING;
+}
+
+static void *run(void *context) {
+    Replay *replay = context;
+    Error *error = &replay->error;
+    replay->project = project_load(&replay->file.request, error);
+    const Contract *contract = replay->project ? project_find(replay->project, replay->file.subject, error) : NULL;
+    replay->subject = contract ? subject_new(replay->project, contract, error) : NULL;
+    replay->lab = replay->subject ? lab_new(replay->subject, error) : NULL;
+    if (replay->lab) replay->status = run_sequence(replay);
+    lab_free(replay->lab);
+    subject_free(replay->subject);
+    if (replay->project) project_free(replay->project);
+    return NULL;
+}
+
+ExitStatus campaign_replay(const char *path, const char *target) {
+    Replay replay = {.status = EXIT_ERROR};
+    pthread_t thread;
+    if (finding_file_read(&replay.file, path, &replay.error)) {
+        if (target) replay.file.request.target = target;
+        if (thread_start(&thread, VM_THREAD_STACK_SIZE, run, &replay, &replay.error)) pthread_join(thread, NULL);
+    }
+    fflush(stdout);
+    if (replay.status == EXIT_ERROR) log_error("%s", error_message(&replay.error));
+    error_free(&replay.error);
+    finding_file_free(&replay.file);
+    return replay.status;
+}

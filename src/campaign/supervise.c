@@ -1,0 +1,155 @@
+#include "campaign/supervise.h"
+
+#include <math.h>
+#include <signal.h>
+
+#include "base/log.h"
+#include "campaign/corpus_file.h"
+#include "campaign/crew.h"
+#include "campaign/finding_file.h"
+#include "report/terminal.h"
+
+// In seconds.
+static const double TICK = 0.02, LIVE_PERIOD = 0.25, LOG_PERIOD = 10, SAVING_PERIOD = 15;
+static const double SETTLING_TIME = 0.3; // a better witness often follows the first
+
+typedef struct Supervisor {
+    Report *report;
+    const CampaignOptions *options;
+    Budget budget;
+    Crew crew;
+    CorpusFile corpus;
+    CrewNews news;
+    double next_status, next_saving;
+} Supervisor;
+
+static bool take_news(Supervisor *s, Error *error) {
+    s->news = crew_collect(&s->crew);
+    bool saved = true;
+    FOR_EACH (finding, &s->news.findings) {
+        (*finding)->seconds += s->report->seconds;
+        ReportedFinding *reported = report_add_finding(s->report, *finding);
+        if (reported) saved &= finding_file_save(s->report, reported, &s->options->request, error);
+    }
+    vector_free(&s->news.findings);
+    return saved;
+}
+
+static void show_status(Supervisor *s) {
+    const CrewNews *news = &s->news;
+    CoverageCounts coverage = crew_coverage(&s->crew);
+    size_t findings = report_count_at_least(s->report, SEVERITY_LOW);
+    Text line = {0};
+    text_printf(&line, "%.0f", news->seconds);
+    if (isfinite(s->budget.seconds)) text_printf(&line, "/%.0f", s->budget.seconds);
+    text_printf(&line, " s, %s calls (%s/s), %zu of %zu branches, %zu sequences, %zu finding%s",
+                count_text(news->calls).text, count_text((uint64_t)((double)news->calls / news->seconds)).text,
+                coverage.branches_covered, coverage.branches, news->corpus_size, findings, findings == 1 ? "" : "s");
+    if (log_is_live())
+        log_status(text_string(&line));
+    else
+        log_progress("%s", text_string(&line));
+    text_free(&line);
+}
+
+static bool tick(Supervisor *s, Error *error) {
+    if (!take_news(s, error)) return false;
+    double seconds = s->news.seconds;
+    terminal_show_findings(s->report, SEVERITY_MEDIUM, s->report->seconds + seconds - SETTLING_TIME);
+    if (seconds >= s->next_status && seconds < s->budget.seconds) {
+        s->next_status += log_is_live() ? LIVE_PERIOD : LOG_PERIOD;
+        show_status(s);
+    }
+    if (seconds < s->next_saving) return true;
+    s->next_saving = seconds + SAVING_PERIOD;
+    return corpus_file_save(&s->corpus, &s->crew.exchange, error);
+}
+
+static Ending watch_over(Supervisor *s, const sigset_t *signals, Error *error) {
+    s->next_status = log_is_live() ? LIVE_PERIOD : LOG_PERIOD;
+    s->next_saving = SAVING_PERIOD;
+    while (tick(s, error)) {
+        double left = s->budget.seconds - s->news.seconds;
+        if (s->news.is_done || left <= 0) return ENDED_IN_FULL;
+        struct timespec wait = {.tv_nsec = (long)(MIN(left, TICK) * 1e9)};
+        if (sigtimedwait(signals, NULL, &wait) > 0) return ENDED_BY_SIGNAL;
+    }
+    return ENDED_BY_FAULT;
+}
+
+static void warn_of_gaps(const Crew *crew) {
+    const char *precompile = NULL;
+    uint32_t cheatcode = 0;
+    FOR_EACH (worker, &crew->workers) {
+        if (!worker->search) continue;
+        const SearchResults *results = search_results(worker->search);
+        if (results->missing_precompile) precompile = results->missing_precompile;
+        if (results->unknown_cheatcode) cheatcode = results->unknown_cheatcode;
+    }
+    if (precompile) log_warning("assay lacks the %s precompile, so each call to it failed", precompile);
+    if (cheatcode) log_warning("assay lacks the cheatcode with selector 0x%08x, so each call to it failed", cheatcode);
+}
+
+// True if a worker made a call that succeeded. Otherwise the error says why none did.
+static bool was_tested(const Crew *crew, Error *error) {
+    const char *name = crew->subject->contract->name;
+    error_format(error, "nothing of %s was tested: the run ended before its first call", name);
+    FOR_EACH (worker, &crew->workers) {
+        if (worker->error.text.length) {
+            error_format(error, "%s", error_message(&worker->error));
+            continue;
+        }
+        const SearchResults *results = search_results(worker->search);
+        FOR_EACH (function, &crew->subject->functions) {
+            const Tally *tally = &results->tallies[function->id];
+            if (!tally->is_target || !tally->calls) continue;
+            if (tally->calls > tally->reverts) return true;
+            error_format(error, "nothing of %s was tested: every call failed, such as %s with: %s", name,
+                         function->abi->name, tally->failure);
+        }
+    }
+    return false;
+}
+
+static Ending wind_up(Supervisor *s, Ending ending, Error *error) {
+    Report *report = s->report;
+    Error later = {0}, *first = ending == ENDED_BY_FAULT ? &later : error;
+    bool saved = take_news(s, first);
+    saved &= corpus_file_save(&s->corpus, &s->crew.exchange, first);
+    error_free(&later);
+    report->seconds += s->news.seconds;
+    coverage_merge(&report->coverage, &s->crew.coverage);
+    FOR_EACH (worker, &s->crew.workers)
+        if (worker->search) report_add_tallies(report, s->crew.subject, search_results(worker->search));
+    warn_of_gaps(&s->crew);
+    if (!saved || ending == ENDED_BY_FAULT) return ENDED_BY_FAULT;
+    if (was_tested(&s->crew, error)) return ending;
+    return ending == ENDED_BY_SIGNAL ? ENDED_BY_FAULT : ENDED_UNTESTED;
+}
+
+static Ending run_crew(Supervisor *s, Error *error) {
+    sigset_t signals, before;
+    sigemptyset(&signals);
+    sigaddset(&signals, SIGINT);
+    sigaddset(&signals, SIGTERM);
+    pthread_sigmask(SIG_BLOCK, &signals, &before);
+    SearchOptions search = {
+        .seed = s->options->seed, .call_limit = s->budget.calls, .kinds = oracle_default_kinds(s->crew.subject)};
+    Ending ending =
+        crew_start(&s->crew, s->options->jobs, search, error) ? watch_over(s, &signals, error) : ENDED_BY_FAULT;
+    // From here a second Ctrl-C ends the program at once. Every file is written atomically, so that is safe.
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    crew_join(&s->crew);
+    return wind_up(s, ending, error);
+}
+
+Ending supervise(Report *report, const Subject *subject, Budget budget, const CampaignOptions *options, Error *error) {
+    Supervisor s = {.report = report, .options = options, .budget = budget};
+    crew_init(&s.crew, subject);
+    finding_files_offer(report->out, subject, &s.crew.exchange);
+    bool loaded = corpus_file_load(&s.corpus, report->out, subject, &s.crew.exchange, error);
+    Ending ending = loaded ? run_crew(&s, error) : ENDED_BY_FAULT;
+    corpus_file_free(&s.corpus);
+    crew_free(&s.crew);
+    return ending;
+}

@@ -1,0 +1,71 @@
+#include "cli/cli.h"
+
+#include <signal.h>
+#include <stdio.h>
+
+#include "base/log.h"
+#include "cli/command.h"
+
+static const CliCommand *const COMMANDS[] = {&fuzz_command, &replay_command};
+
+const char *command_parse(const CliCommand *command, void *options, Strings words, Arena *arena, Error *error) {
+    Strings operands;
+    if (!flags_parse(command->flags, options, words, arena, &operands, error)) return NULL;
+    if (operands.count == 1) return operands.items[0];
+    if (operands.count)
+        error_format(error, "%s takes one %s, but got both %s and %s", command->name, command->operands,
+                     operands.items[0], operands.items[1]);
+    else
+        error_format(error, "%s needs a %s", command->name, command->operands);
+    return NULL;
+}
+
+static void print_command_help(const CliCommand *command) {
+    printf("assay %s %s [options]: %s\n\n", command->name, command->operands, command->summary);
+    flags_print_help(command->flags);
+    printf("\n%s\n", command->details);
+}
+
+static void print_help(void) {
+    puts("assay finds the transaction sequences that break a smart contract, shrinks them and proves them.");
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        puts("");
+        print_command_help(COMMANDS[i]);
+    }
+    puts("\nassay --version, assay --help");
+}
+
+static bool asks_for_help(Strings words) {
+    return strings_contain(words, "--help") || strings_contain(words, "-h");
+}
+
+static ExitStatus dispatch(Strings words, Arena *arena, Error *error) {
+    const char *name = words.count ? words.items[0] : "";
+    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+        if (!string_equal(name, COMMANDS[i]->name)) continue;
+        if (!asks_for_help(words)) return COMMANDS[i]->run((Strings){words.items + 1, words.count - 1}, arena, error);
+        print_command_help(COMMANDS[i]);
+        return EXIT_CLEAN;
+    }
+    if (string_equal(name, "--version"))
+        puts("assay " ASSAY_VERSION);
+    else if (asks_for_help(words) || string_equal(name, "help"))
+        print_help();
+    else if (words.count)
+        error_format(error, "unknown %s %s", name[0] == '-' ? "flag" : "command", name);
+    else
+        error_format(error, "no command given: try `assay fuzz Contract.sol`");
+    return error->text.length ? EXIT_ERROR : EXIT_CLEAN;
+}
+
+ExitStatus cli_main(int argc, char **argv) {
+    // A reader that has gone, such as `head`, must not cost the run its results.
+    signal(SIGPIPE, SIG_IGN);
+    Arena arena = {0};
+    Error error = {0};
+    ExitStatus status = dispatch((Strings){(const char *const *)argv + 1, (size_t)argc - 1}, &arena, &error);
+    if (error.text.length) log_error("%s\nSee `assay --help`.", error_message(&error));
+    error_free(&error);
+    arena_free(&arena);
+    return status;
+}

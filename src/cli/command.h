@@ -1,0 +1,19 @@
+// A command of the program. To add one, write a file that defines it, and list it in cli.c.
+#pragma once
+
+#include "campaign/campaign.h"
+#include "cli/flags.h"
+
+typedef struct CliCommand {
+    const char *name, *operands, *summary;
+    const char *details; // for its own help
+    Flags flags;
+
+    // Takes the words after the command's name. An error is about how it was used.
+    ExitStatus (*run)(Strings words, Arena *arena, Error *error);
+} CliCommand;
+
+extern const CliCommand fuzz_command, replay_command;
+
+// Parses the words of a command that takes one operand, and gives that.
+MUST_USE const char *command_parse(const CliCommand *command, void *options, Strings words, Arena *arena, Error *error);

@@ -1,0 +1,77 @@
+#include "cli/flags.h"
+
+#include <math.h>
+#include <stdio.h>
+
+#include "base/vector.h"
+#include "evm/word.h"
+
+enum { HELP_COLUMN = 22 };
+
+bool flag_text(void *field, const char *value, Error *error) {
+    *(const char **)field = value;
+    return *value || FAIL(error, "its value is empty");
+}
+
+bool flag_switch(void *field, const char *value UNUSED, Error *error UNUSED) {
+    *(bool *)field = true;
+    return true;
+}
+
+bool flag_seconds(void *field, const char *value, Error *error) {
+    char *end;
+    double seconds = *(double *)field = strtod(value, &end);
+    return (!*end && isfinite(seconds) && seconds > 0) ||
+           FAIL(error, "expected a number of seconds above 0, not \"%s\"", value);
+}
+
+bool flag_number(void *field, const char *value, Error *error) {
+    Word word;
+    if (!word_parse(&word, value) || word_bit_length(word) > 63)
+        return FAIL(error, "expected a whole number below 2^63, not \"%s\"", value);
+    *(uint64_t *)field = word.limb[0];
+    return true;
+}
+
+bool flag_count(void *field, const char *value, Error *error) {
+    return flag_number(field, value, error) && (*(uint64_t *)field || FAIL(error, "expected a number above 0"));
+}
+
+static const Flag *find(Flags flags, const char *word) {
+    size_t length = strcspn(word, "=");
+    FOR_EACH (flag, &flags)
+        if (string_starts_with(word, "--") && strlen(flag->name) + 2 == length &&
+            string_starts_with(word + 2, flag->name))
+            return flag;
+    return NULL;
+}
+
+bool flags_parse(Flags flags, void *options, Strings words, Arena *arena, Strings *operands, Error *error) {
+    const char **others = ARENA_ARRAY(arena, const char *, words.count);
+    *operands = (Strings){others, 0};
+    bool has_ended = false;
+    for (size_t i = 0; i < words.count; i++) {
+        const char *word = words.items[i], *equals = strchr(word, '=');
+        if (has_ended || word[0] != '-') {
+            others[operands->count++] = word;
+            continue;
+        }
+        has_ended = string_equal(word, "--");
+        if (has_ended) continue;
+        const Flag *flag = find(flags, word);
+        if (!flag) return FAIL(error, "unknown flag %s", word);
+        if (!flag->placeholder && equals) return FAIL(error, "--%s takes no value", flag->name);
+        if (flag->placeholder && !equals && i + 1 == words.count)
+            return FAIL(error, "--%s needs a value: %s", flag->name, flag->placeholder);
+        const char *value = equals ? equals + 1 : flag->placeholder ? words.items[++i] : NULL;
+        if (!flag->read((char *)options + flag->offset, value, error)) return FAIL_WITHIN(error, "--%s", flag->name);
+    }
+    return true;
+}
+
+void flags_print_help(Flags flags) {
+    FOR_EACH (flag, &flags) {
+        int width = printf("  --%s %s", flag->name, flag->placeholder ? flag->placeholder : "");
+        printf("%*s%s\n", MAX(HELP_COLUMN - width, 1), "", flag->help);
+    }
+}

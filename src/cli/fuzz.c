@@ -1,0 +1,45 @@
+// assay fuzz
+#include <sys/random.h>
+
+#include "base/thread.h"
+#include "cli/command.h"
+
+enum { JOB_LIMIT = 1024 };
+
+#define FIELD(name) offsetof(CampaignOptions, name)
+
+static const Flag FLAGS[] = {
+    {"contract", "NAME", "the contract or suite; default: every suite, else each contract that nothing inherits",
+     flag_text, FIELD(contract)},
+    {"abi", "FILE", "the ABI for creation code", flag_text, FIELD(request.abi)},
+    {"solc", "VERSION", "a compiler's version or path; default: what the pragma allows", flag_text,
+     FIELD(request.solc)},
+    {"time", "SECONDS", "fuzzing time, compiling excluded; default: the suite's own limit, else 60", flag_seconds,
+     FIELD(seconds)},
+    {"calls", "N", "stop after N calls", flag_count, FIELD(calls)},
+    {"seed", "N", "with --jobs 1, --calls and a fresh --out, the same seed gives the same run", flag_number,
+     FIELD(seed)},
+    {"jobs", "N", "worker threads; default: all cores", flag_count, FIELD(jobs)},
+    {"out", "DIR", "reports, findings and corpus; a later run resumes from it; default: .assay", flag_text, FIELD(out)},
+};
+
+static ExitStatus run(Strings words, Arena *arena, Error *error) {
+    uint32_t seed = 0;
+    if (getrandom(&seed, sizeof seed, 0) < 0) seed = 1;
+    CampaignOptions options = {.out = ".assay", .seed = seed, .jobs = thread_core_count()};
+    options.request.target = command_parse(&fuzz_command, &options, words, arena, error);
+    if (!options.request.target) return EXIT_ERROR;
+    if (options.jobs <= JOB_LIMIT) return campaign_run(&options);
+    error_format(error, "--jobs: at most %d", JOB_LIMIT);
+    return EXIT_ERROR;
+}
+
+const CliCommand fuzz_command = {
+    .name = "fuzz",
+    .operands = "TARGET",
+    .summary = "search for transaction sequences that break a contract",
+    .details = "TARGET is a .sol file, a project folder, an artifact .json, or creation code (.bin).\n"
+               "Exit status: 0 no finding above info, 1 a finding above info, 2 the job could not be done.",
+    .flags = {FLAGS, COUNT_OF(FLAGS)},
+    .run = run,
+};

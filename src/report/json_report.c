@@ -1,0 +1,64 @@
+#include "report/json_report.h"
+
+enum { REPORT_FORMAT = 1 };
+
+json_t *strings_to_json(Strings strings) {
+    json_t *list = json_array();
+    FOR_EACH (string, &strings) json_array_append_new(list, json_string(*string));
+    return list;
+}
+
+json_t *finding_to_json(const Finding *finding) {
+    Arena arena = {0};
+    Location location = site_location(finding->site);
+    json_t *object =
+        json_pack("{ss ss ss ss ss sI ss? so ss so so sf}", "kind", kind_name(finding->kind), "severity",
+                  severity_name(finding->severity), "contract", finding_contract(finding)->name, "function",
+                  finding->function->abi->name, "signature", finding->function->abi->signature, "pc",
+                  (json_int_t)finding->site.pc, "file", location.file ? location.file->path : NULL, "line",
+                  location.file ? json_integer(location.line) : json_null(), "message", finding->message, "assumes",
+                  strings_to_json(assumption_texts(&arena, finding->assumptions)), "steps",
+                  strings_to_json(finding->steps), "seconds", finding->seconds);
+    arena_free(&arena);
+    return object;
+}
+
+static json_t *functions_to_json(const Report *report) {
+    json_t *list = json_array();
+    FOR_EACH (row, &report->functions) {
+        const Function *function = row->function;
+        json_array_append_new(list, json_pack("{ss ss ss sI sI}", "contract", function->contract->name, "function",
+                                              function->abi->name, "signature", function->abi->signature, "calls",
+                                              (json_int_t)row->calls, "reverts", (json_int_t)row->reverts));
+    }
+    return list;
+}
+
+static json_t *coverage_to_json(const Report *report) {
+    Arena arena = {0};
+    json_t *list = json_array();
+    Coverages coverages = report_coverages(report, &arena);
+    FOR_EACH (item, &coverages) {
+        CoverageCounts counts = coverage_count(*item);
+        json_array_append_new(list,
+                              json_pack("{ss s[II] s[II]}", "contract", (*item)->contract->name, "instructions",
+                                        (json_int_t)counts.instructions_covered, (json_int_t)counts.instructions,
+                                        "branches", (json_int_t)counts.branches_covered, (json_int_t)counts.branches));
+    }
+    arena_free(&arena);
+    return list;
+}
+
+json_t *report_to_json(const Report *report) {
+    json_t *findings = json_array();
+    FOR_EACH (reported, &report->findings) {
+        json_t *object = finding_to_json(reported->finding);
+        json_object_set_new(object, "replay", json_string(reported->replay));
+        json_array_append_new(findings, object);
+    }
+    return json_pack("{si sI sf sI sI so so so so}", "format", REPORT_FORMAT, "seed", (json_int_t)report->seed,
+                     "seconds", report->seconds, "calls", (json_int_t)report->calls, "reverts",
+                     (json_int_t)report->reverts, "functions", functions_to_json(report), "coverage",
+                     coverage_to_json(report), "findings", findings, "errors",
+                     strings_to_json((Strings){report->failures.items, report->failures.count}));
+}

@@ -1,0 +1,11 @@
+// report.json, which programs read. docs/formats.md describes it; fields are only ever added.
+#pragma once
+
+#include "report/report.h"
+
+json_t *report_to_json(const Report *report);
+
+// A finding's own fields, as the report and its saved file both have them.
+json_t *finding_to_json(const Finding *finding);
+
+json_t *strings_to_json(Strings strings);

@@ -1,0 +1,102 @@
+#include "report/report.h"
+
+void report_free(Report *report) {
+    FOR_EACH (reported, &report->findings) finding_free(reported->finding);
+    FOR_EACH (subject, &report->subjects) subject_free(*subject);
+    vector_free(&report->subjects);
+    vector_free(&report->functions);
+    vector_free(&report->findings);
+    vector_free(&report->failures);
+    coverage_free(&report->coverage);
+    arena_free(&report->arena);
+}
+
+ReportedFinding *report_add_finding(Report *report, Finding *finding) {
+    FOR_EACH (known, &report->findings) {
+        if (known->finding->subject != finding->subject || finding_key(known->finding) != finding_key(finding))
+            continue;
+        if (finding_rank(finding) <= finding_rank(known->finding)) {
+            finding_free(finding);
+            return NULL;
+        }
+        finding_free(known->finding);
+        known->finding = finding;
+        known->is_shown = false;
+        return known;
+    }
+    vector_push(&report->findings, (ReportedFinding){.finding = finding});
+    return vector_last(&report->findings);
+}
+
+static FunctionReport *row_for(Report *report, const Function *function) {
+    FOR_EACH (row, &report->functions)
+        if (row->function->abi == function->abi && row->function->contract == function->contract) return row;
+    vector_push(&report->functions, (FunctionReport){.function = function});
+    return vector_last(&report->functions);
+}
+
+void report_add_tallies(Report *report, const Subject *subject, const SearchResults *results) {
+    report->calls += results->calls;
+    report->reverts += results->reverts;
+    FOR_EACH (function, &subject->functions) {
+        const Tally *tally = &results->tallies[function->id];
+        if (!tally->is_target && !tally->calls) continue;
+        FunctionReport *row = row_for(report, function);
+        row->calls += tally->calls;
+        row->reverts += tally->reverts;
+        if (tally->failure) row->failure = arena_string(&report->arena, tally->failure);
+    }
+}
+
+static int compare_findings(const void *left, const void *right) {
+    const Finding *a = ((const ReportedFinding *)left)->finding, *b = ((const ReportedFinding *)right)->finding;
+    const long long differences[] = {
+        (long long)b->severity - a->severity,
+        (long long)a->kind - b->kind,
+        (long long)finding_contract(a)->index - (long long)finding_contract(b)->index,
+        (long long)site_location(a->site).line - site_location(b->site).line,
+        (long long)a->site.pc - b->site.pc,
+        (long long)a->sequence.count - (long long)b->sequence.count,
+        (long long)a->function->id - b->function->id,
+        (long long)a->subject->contract->index - (long long)b->subject->contract->index,
+    };
+    for (size_t i = 0; i < COUNT_OF(differences); i++)
+        if (differences[i]) return differences[i] < 0 ? -1 : 1;
+    return 0;
+}
+
+void report_sort(Report *report) {
+    if (report->findings.count)
+        qsort(report->findings.items, report->findings.count, sizeof(ReportedFinding), compare_findings);
+}
+
+size_t report_count_at_least(const Report *report, Severity severity) {
+    size_t count = 0;
+    FOR_EACH (reported, &report->findings) count += reported->finding->severity >= severity;
+    return count;
+}
+
+static bool is_subject(const Report *report, const Contract *contract) {
+    FOR_EACH (subject, &report->subjects)
+        if ((*subject)->contract == contract) return true;
+    return false;
+}
+
+Coverages report_coverages(const Report *report, Arena *arena) {
+    Coverages list = {ARENA_ARRAY(arena, const ContractCoverage *, report->coverage.count), 0};
+    for (int wants_subjects = 1; wants_subjects >= 0; wants_subjects--)
+        FOR_EACH (item, &report->coverage)
+            if (item->contract && is_subject(report, item->contract) == wants_subjects) list.items[list.count++] = item;
+    return list;
+}
+
+Location site_location(Site site) {
+    Span span = site_span(site);
+    return (Location){span.source, span.source ? source_line_at(span.source, span.offset) : 0};
+}
+
+bool findings_share_site(const Finding *a, const Finding *b) {
+    return a->kind == b->kind && a->kind != BUG_PROPERTY && a->severity == b->severity &&
+           a->site.contract == b->site.contract && a->site.pc == b->site.pc &&
+           a->site.in_creation == b->site.in_creation;
+}

@@ -1,0 +1,215 @@
+#include "report/terminal.h"
+
+#include <stdio.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "report/style.h"
+
+enum { LINE_LIMIT = 160, COVERAGE_ROWS = 12, STUCK_ROWS = 10 };
+
+WordText count_text(uint64_t count) {
+    WordText digits = word_decimal(word_of(count)), grouped = {0};
+    char *next = grouped.text;
+    for (size_t i = 0, length = strlen(digits.text); i < length; i++) {
+        if (i && (length - i) % 3 == 0) *next++ = ',';
+        *next++ = digits.text[i];
+    }
+    return grouped;
+}
+
+static void flush(Text *text) {
+    log_clear_status();
+    fputs(text_string(text), stdout);
+    fflush(stdout);
+    text_free(text);
+}
+
+static void add_safely(Text *text, const char *string) {
+    text_add_escaped(text, bytes_of_string(string), "");
+}
+
+static void add_place(Text *text, const Finding *finding) {
+    Location location = site_location(finding->site);
+    add_safely(text, location.file ? location.file->path : finding_contract(finding)->name);
+    if (location.file)
+        text_printf(text, ":%u", location.line);
+    else
+        text_printf(text, ", pc %u%s", finding->site.pc, finding->site.in_creation ? " of its creation code" : "");
+}
+
+static void add_entry(Text *text, const Finding *finding) {
+    add_safely(text, finding->function->contract->name);
+    text_printf(text, ".%s", finding->function->abi->name);
+}
+
+static void add_source_line(Text *text, Location location, const Style *style) {
+    Bytes line = source_line_text(location.file, location.line);
+    while (line.size && (*line.data == ' ' || *line.data == '\t')) line = bytes_after(line, 1);
+    text_printf(text, "  %s%5u |%s ", style->dim, location.line, style->plain);
+    text_add_escaped(text, (Bytes){line.data, MIN(line.size, LINE_LIMIT)}, "");
+    text_add(text, line.size > LINE_LIMIT ? "...\n" : "\n");
+}
+
+// The number goes on the call's own line, not on the notes around it.
+static void add_step(Text *text, const char *step, size_t number, const Style *style) {
+    for (const char *line = step, *end; *line; line = end + (*end == '\n')) {
+        end = strchrnul(line, '\n');
+        if (*line == '(' || *line == ' ')
+            text_printf(text, "        %s%.*s%s\n", style->dim, (int)(end - line), line, style->plain);
+        else
+            text_printf(text, "  %4zu. %.*s\n", number, (int)(end - line), line);
+    }
+}
+
+void terminal_print_finding(const Finding *finding) {
+    const Style *style = style_of_output();
+    Text text = {0};
+    text_printf(&text, "\n%s%s: %s%s in %s", style->severity[finding->severity], severity_name(finding->severity),
+                kind_name(finding->kind), style->plain, style->bold);
+    add_entry(&text, finding);
+    text_printf(&text, "%s\n  %s\n\n  ", style->plain, finding->message);
+    add_place(&text, finding);
+    text_add(&text, "\n");
+    Location location = site_location(finding->site);
+    if (location.file) add_source_line(&text, location, style);
+    if (finding->steps.count) text_add(&text, "\n");
+    for (size_t i = 0; i < finding->steps.count; i++) add_step(&text, finding->steps.items[i], i + 1, style);
+    Arena arena = {0};
+    Strings assumed = assumption_texts(&arena, finding->assumptions);
+    for (size_t i = 0; i < assumed.count; i++)
+        text_printf(&text, "%s%s%s", i ? ", and " : "\n  This assumes ", assumed.items[i],
+                    i + 1 == assumed.count ? ".\n" : "");
+    arena_free(&arena);
+    flush(&text);
+}
+
+// As one word of a shell command.
+static void add_replay_command(Text *text, const Report *report, const ReportedFinding *reported) {
+    Arena arena = {0};
+    const char *path = path_join(&arena, report->out, reported->replay);
+    const char *quote = strpbrk(path, " \t$`\"'\\&;|<>()*?[]#~!{}") ? "\"" : "";
+    text_printf(text, "assay replay %s", quote);
+    text_add_escaped(text, bytes_of_string(path), "$`\"\\");
+    text_add(text, quote);
+    arena_free(&arena);
+}
+
+static bool is_site_shown(const Report *report, const Finding *finding) {
+    FOR_EACH (other, &report->findings)
+        if (other->is_shown && findings_share_site(other->finding, finding)) return true;
+    return false;
+}
+
+void terminal_show_findings(Report *report, Severity least, double found_by) {
+    const Style *style = style_of_output();
+    FOR_EACH (reported, &report->findings) {
+        const Finding *finding = reported->finding;
+        if (reported->is_shown || finding->severity < least || finding->seconds > found_by) continue;
+        if (!is_site_shown(report, finding)) {
+            terminal_print_finding(finding);
+            Text text = {0};
+            text_printf(&text, "\n  %s", style->dim);
+            add_replay_command(&text, report, reported);
+            text_printf(&text, "%s\n", style->plain);
+            flush(&text);
+        }
+        reported->is_shown = true;
+    }
+}
+
+static double percent(size_t part, size_t whole) {
+    return whole ? 100.0 * (double)part / (double)whole : 100;
+}
+
+static void add_coverage(Text *text, const Report *report) {
+    Arena arena = {0};
+    Coverages coverages = report_coverages(report, &arena);
+    size_t shown = MIN(coverages.count, COVERAGE_ROWS), width = 0;
+    for (size_t i = 0; i < shown; i++) width = MAX(width, strlen(coverages.items[i]->contract->name));
+    for (size_t i = 0; i < shown; i++) {
+        CoverageCounts counts = coverage_count(coverages.items[i]);
+        const char *name = coverages.items[i]->contract->name;
+        text_add(text, "  ");
+        add_safely(text, name);
+        text_printf(text, "%*s  %5.1f%% of instructions, %5.1f%% of branches\n", (int)(width - strlen(name)), "",
+                    percent(counts.instructions_covered, counts.instructions),
+                    percent(counts.branches_covered, counts.branches));
+    }
+    if (coverages.count > shown) text_printf(text, "  and %zu more contracts\n", coverages.count - shown);
+    arena_free(&arena);
+}
+
+static void add_stuck_functions(Text *text, const Report *report) {
+    size_t count = 0;
+    FOR_EACH (row, &report->functions) {
+        if (!row->function->is_declared || !row->calls || row->reverts < row->calls) continue;
+        if (!count) text_add(text, "\nThese never succeeded, so the code behind them was not tested:\n");
+        if (count++ >= STUCK_ROWS) continue;
+        text_add(text, "  ");
+        add_safely(text, row->function->contract->name);
+        text_printf(text, ".%s: %s\n", row->function->abi->name, row->failure);
+    }
+    if (count > STUCK_ROWS) text_printf(text, "  and %zu more\n", count - STUCK_ROWS);
+}
+
+static void add_sites(Text *text, const Report *report, const Style *style) {
+    const Finding *previous = NULL;
+    FOR_EACH (reported, &report->findings) {
+        const Finding *finding = reported->finding;
+        if (finding->severity == SEVERITY_INFO) break;
+        if (previous && findings_share_site(previous, finding)) {
+            text_printf(text, ", %s", finding->function->abi->name);
+            continue;
+        }
+        text_printf(text, "%s  %s%-6s%s  %-16s  ", previous ? "\n" : "", style->severity[finding->severity],
+                    severity_name(finding->severity), style->plain, kind_name(finding->kind));
+        add_place(text, finding);
+        text_add(text, "  ");
+        add_entry(text, finding);
+        previous = finding;
+    }
+    text_add(text, "\n");
+}
+
+static void add_verdict(Text *text, const Report *report, const Style *style) {
+    size_t count = report_count_at_least(report, SEVERITY_LOW), patterns = report->findings.count - count;
+    if (count) {
+        text_printf(text, "\n%s%zu finding%s:%s\n", style->bold, count, count > 1 ? "s" : "", style->plain);
+        add_sites(text, report, style);
+    } else if (report->failures.count) {
+        text_printf(text, "\n%sNo findings, but the run is incomplete.%s\n", style->bad, style->plain);
+    } else {
+        text_printf(text, "\n%sNo findings.%s\n", style->good, style->plain);
+    }
+    if (patterns)
+        text_printf(text, "%zu pattern%s often intended (info) %s in the report.\n", patterns,
+                    patterns > 1 ? "s that are" : " that is", patterns > 1 ? "are" : "is");
+}
+
+static void add_next_steps(Text *text, const Report *report) {
+    text_add(text, "\nReport: ");
+    add_safely(text, report->out);
+    text_add(text, "/report.json\n");
+    if (!report_count_at_least(report, SEVERITY_LOW)) {
+        if (!report->failures.count)
+            text_add(text, "Next: run again with a longer --time; the search goes on from here.\n");
+        return;
+    }
+    text_add(text, "Next: fix the code, then check the fix with\n  ");
+    add_replay_command(text, report, report->findings.items);
+    text_add(text, "\n");
+}
+
+void terminal_print_summary(const Report *report) {
+    const Style *style = style_of_output();
+    Text text = {0};
+    text_printf(&text, "\n%s calls in %.1f s (%.0f%% reverted), seed %llu\n", count_text(report->calls).text,
+                report->seconds, report->calls ? percent(report->reverts, report->calls) : 0,
+                (unsigned long long)report->seed);
+    add_coverage(&text, report);
+    add_stuck_functions(&text, report);
+    add_verdict(&text, report, style);
+    add_next_steps(&text, report);
+    flush(&text);
+}

@@ -1,0 +1,17 @@
+// What a person reads on standard output.
+#pragma once
+
+#include "report/report.h"
+
+// The finding in full: what happened, where, and the calls that do it.
+void terminal_print_finding(const Finding *finding);
+
+// Prints those that have not been shown, have this severity or more, and were found by this time.
+// One that shares its site with another that was shown gets a line only.
+void terminal_show_findings(Report *report, Severity least, double found_by);
+
+// The totals, a line for each site at fault, and what to do next.
+void terminal_print_summary(const Report *report);
+
+// "1,234,567"
+WordText count_text(uint64_t count);

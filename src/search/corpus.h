@@ -1,0 +1,43 @@
+// The sequences that did something new, and whose turn it is to be mutated.
+#pragma once
+
+#include "base/random.h"
+#include "sandbox/sandbox.h"
+
+typedef struct Entry {
+    Sequence sequence; // its last call brought the news; all the others changed the state
+    SavedState state;  // before its last call, once `has_state`
+    bool has_state;
+    bool is_lasting;     // else it is kept only while it is the nearest to some branch
+    uint32_t nearest_to; // how many
+    uint32_t picks;
+    int64_t turns; // of loops, in its longest call
+    double energy; // its share of the work, against 1 for a plain entry
+    double due;    // in the corpus's own time
+    Arena arena;
+} Entry;
+
+typedef struct Corpus {
+    VECTOR(Entry *) queue;   // a heap, by when each is due
+    VECTOR(Entry *) nearest; // by branch index
+    double now;
+    size_t saved_size; // bytes in the entries' states
+} Corpus;
+
+void corpus_free(Corpus *corpus);
+
+// Copies the sequence. The entry is due at once, and gets `head_start` units of work before it waits like the others.
+Entry *corpus_add(Corpus *corpus, Sequence sequence, double head_start);
+
+// Makes the entry the one that is nearest to the branch's other side; null if both sides are covered.
+void corpus_set_nearest(Corpus *corpus, const Branch *branch, Entry *entry);
+
+// Takes out the entry that is due, and frees those before it that are no longer wanted. The corpus must not be empty.
+Entry *corpus_take(Corpus *corpus);
+
+// Puts it back, after it has had this much work.
+void corpus_return(Corpus *corpus, Entry *entry, uint64_t work);
+
+// False once the entries' states take too much memory. An entry without one runs its calls again.
+bool corpus_has_room(const Corpus *corpus);
+void corpus_keep_state(Corpus *corpus, Entry *entry, SavedState state);

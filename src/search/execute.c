@@ -1,0 +1,153 @@
+#include "search/execute.h"
+
+#include "sandbox/names.h"
+
+enum {
+    ARMING_PERIOD = 20000, // of work
+    LONG_CALL_SHARE = 16,  // one part in this many of the work may go to calls without a limit on their loops
+    CREATION_WORK = 400,
+    BRANCH_HEAD_START = 2000,
+    LEARNED_WORDS = 4,
+};
+
+static int64_t turns_allowed(const Search *search) {
+    bool may_be_long = search->subject->is_suite || search->long_work * LONG_CALL_SHARE < search->work;
+    return may_be_long ? INT64_MAX : search->turn_limit;
+}
+
+static void note_failure(Search *search, Tally *tally, const Outcome *outcome) {
+    search->results.reverts++;
+    // The latest at each doubling: by then the commonest reason is the likeliest.
+    tally->reverts++;
+    if (tally->reverts & (tally->reverts - 1) || (tally->failure && tally->reverts < tally->calls)) return;
+    Text text = {0};
+    names_print_failure(&text, search->sandbox, outcome->status, outcome->output);
+    tally->failure = text_finish(&text, &search->arena);
+}
+
+static void account_for(Search *search, const Call *call, const Outcome *outcome, int64_t turns) {
+    Vm *vm = search->sandbox->vm;
+    const Record *record = &vm->record;
+    Tally *tally = &search->results.tallies[call->function->id];
+    Habits *habits = &search->habits[call->function->id];
+    uint64_t work = record->calls.count + record->slots.count / 4 + (uint64_t)turns / 8;
+    FOR_EACH (inner, &record->calls) work += opcode_is_create(inner->opcode) ? CREATION_WORK : 0;
+    search->work += work;
+    if (turns > search->turn_limit) search->long_work += work;
+    habits->work += work;
+    habits->observed |= record->observed;
+    habits->replies = MAX(habits->replies, outcome->replies_used);
+    search->results.calls++;
+    tally->calls++;
+    if (outcome->status != STATUS_SUCCESS) note_failure(search, tally, outcome);
+    if (search->work < search->next_arming) return;
+    search->next_arming = search->work + ARMING_PERIOD + vm->feedback.probes.count;
+    feedback_arm(&vm->feedback);
+}
+
+static void learn_values(Search *search, const Outcome *outcome) {
+    if (outcome->status != STATUS_SUCCESS) return;
+    Ring *ring = &search->dictionary.returned;
+    for (size_t i = 0; i < MIN(outcome->output.size / WORD_SIZE, LEARNED_WORDS); i++)
+        ring_add(ring, word_load(outcome->output.data + i * WORD_SIZE));
+    const Record *record = &search->sandbox->vm->record;
+    if (!record->logs.count || search->results.calls % 4) return;
+    const Log *log = vector_last(&record->logs);
+    ring_add(ring, log->topic_count > 1 ? log->topics[1] : word_at(log->data, 0));
+}
+
+static void hear_suspicions(Search *search) {
+    FOR_EACH (suspicion, &search->watch.suspicions) {
+        Finding *finding = docket_hear(&search->docket, &search->watch, runner_sequence(&search->runner), suspicion);
+        if (finding) search->options.on_finding(search->options.context, finding);
+    }
+}
+
+// Runs the latest call and the properties again on the stepper, which sees every instruction.
+static size_t measure_coverage(Search *search) {
+    Runner *runner = &search->runner;
+    Sandbox *sandbox = search->sandbox;
+    Call call = *vector_last(&runner->calls);
+    Scene scene = sandbox->scene;
+    CoverageProbe probe;
+    runner_truncate(runner, runner->calls.count - 1);
+    coverage_start(&probe, &search->results.coverage, sandbox);
+    runner_push(runner, &call);
+    FOR_EACH (property, &sandbox->properties) sandbox_ask(sandbox, property->address, property->function->abi->prefix);
+    coverage_stop(&probe);
+    sandbox->scene = scene;
+    return probe.new_instructions;
+}
+
+static void admit(Search *search, News news, int64_t turns, bool is_first_call) {
+    Feedback *feedback = &search->sandbox->vm->feedback;
+    bool has_opened = feedback->opened.count || is_first_call;
+    Entry *entry = corpus_add(&search->corpus, runner_slice(&search->runner, &search->scratch),
+                              has_opened ? BRANCH_HEAD_START : 0);
+    entry->turns = MAX(turns, search->turn_limit / 2);
+    entry->is_lasting = has_opened || feedback->longer_loops || news.dependencies || news.states;
+    FOR_EACH (branch, &feedback->neared) corpus_set_nearest(&search->corpus, *branch, entry);
+    FOR_EACH (branch, &feedback->opened)
+        corpus_set_nearest(&search->corpus, *branch, (*branch)->covered == SIDE_BOTH ? NULL : entry);
+    if (has_opened) measure_coverage(search);
+    dictionary_read_code(&search->dictionary, search->sandbox);
+    if (entry->is_lasting && !search->is_importing)
+        search->options.on_sequence(search->options.context, entry->sequence);
+}
+
+bool execute_call(Search *search, const Call *call) {
+    Runner *runner = &search->runner;
+    Feedback *feedback = &search->sandbox->vm->feedback;
+    feedback_clear(feedback);
+    int64_t allowed = feedback->turns_left = turns_allowed(search);
+    Outcome outcome = runner_push(runner, call);
+    int64_t turns = allowed - MAX(feedback->turns_left, 0);
+    bool was_cut_short = feedback->turns_left < 0;
+    feedback->turns_left = INT64_MAX;
+    call = vector_last(&runner->calls);
+    account_for(search, call, &outcome, turns);
+    bool deploys = function_is_constructor(call->function);
+    if (deploys && outcome.status != STATUS_SUCCESS) {
+        runner_truncate(runner, runner->calls.count - 1);
+        return false;
+    }
+    learn_values(search, &outcome);
+    News news = deploys ? (News){0} : novelty_observe(&search->novelty, search->sandbox, call);
+    if (!was_cut_short) {
+        watch_screen(&search->watch, call, outcome);
+        hear_suspicions(search);
+    }
+    bool is_first_call = !deploys && search->results.tallies[call->function->id].calls == 1;
+    if (UNLIKELY(feedback_has_news(feedback) || news.dependencies || news.states || is_first_call))
+        admit(search, news, turns, is_first_call);
+    if (outcome.changed_state && !was_cut_short) return true;
+    runner_truncate(runner, runner->calls.count - 1);
+    return false;
+}
+
+static bool execute_all(Search *search, Sequence sequence, bool logs_last) {
+    if (!sequence.count) return true;
+    Feedback *feedback = &search->sandbox->vm->feedback;
+    feedback_clear(feedback);
+    for (size_t i = runner_seek(&search->runner, sequence_before_last(sequence)); i < sequence.count; i++) {
+        if (search_is_over(search)) return false;
+        feedback->logging = logs_last && i + 1 == sequence.count;
+        bool stays = execute_call(search, &sequence.items[i]);
+        feedback->logging = false;
+        if (!stays && i < deployment_count(search)) return false;
+    }
+    return true;
+}
+
+bool execute_sequence(Search *search, Sequence sequence) {
+    return execute_all(search, sequence, false);
+}
+
+bool execute_logged(Search *search, Sequence sequence) {
+    return execute_all(search, sequence, true);
+}
+
+void execute_nothing(Search *search) {
+    watch_screen(&search->watch, NULL, (Outcome){0});
+    hear_suspicions(search);
+}

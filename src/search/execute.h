@@ -1,0 +1,18 @@
+// Runs the search's calls: counts each, screens it, and keeps its sequence if it did something new.
+#pragma once
+
+#include "search/searcher.h"
+
+enum { USUAL_TURN_LIMIT = 2000 };
+
+// Adds a call to the runner's sequence. One that changes nothing is undone again, and gives false.
+bool execute_call(Search *search, const Call *call);
+
+// Runs what the runner has not run of a sequence, and always its last call. False if it could not be deployed.
+bool execute_sequence(Search *search, Sequence sequence);
+
+// The same, leaving the last call's comparisons in the Vm's feedback.
+bool execute_logged(Search *search, Sequence sequence);
+
+// Screens the state as it is, without a call.
+void execute_nothing(Search *search);

@@ -1,0 +1,199 @@
+#include "search/generate.h"
+
+#include "search/values.h"
+
+enum { READER_RARITY = 8, SLOW_WORK = 16, ELEMENT_LIMIT = 1024 };
+
+static bool is_passed_over(Search *search, const Function *function) {
+    uint64_t calls = search->results.tallies[function->id].calls;
+    if (search->subject->is_suite) return function_only_reads(function) && !one_in(search, 2);
+    if ((function_only_reads(function) || !function->is_declared) && calls && !one_in(search, READER_RARITY))
+        return true;
+    uint64_t work = search->habits[function->id].work;
+    return work > SLOW_WORK * calls && below(search, work) > SLOW_WORK * calls;
+}
+
+const Target *generate_target(Search *search) {
+    const Target *target;
+    do target = &RANDOM_ITEM(&search->random, &search->sandbox->targets);
+    while (is_passed_over(search, target->function));
+    return target;
+}
+
+static void fill_bytes(Search *search, uint8_t *data, size_t size, bool is_text) {
+    if (is_text && !one_in(search, 4)) {
+        // From few letters, so that two calls often give the same name.
+        for (size_t i = 0; i < size; i++)
+            data[i] = size < 3 ? (uint8_t) "ab1"[below(search, 3)] : (uint8_t)(' ' + below(search, 95));
+        return;
+    }
+    for (size_t at = 0; at < size; at += WORD_SIZE) {
+        uint8_t bytes[WORD_SIZE];
+        Word word = values_number(search, WORD_BITS);
+        size_t length = MIN(size - at, WORD_SIZE);
+        word_store(bytes, word);
+        memcpy(data + at, word_bit_length(word) <= 8 * length ? bytes + WORD_SIZE - length : bytes, length);
+    }
+}
+
+// What a generated value may still take, so that nested arrays stay small.
+typedef struct Allowance {
+    size_t elements;
+    size_t shared_length; // for arrays that must match one another; 0 if each has its own
+    bool may_nest_call;
+} Allowance;
+
+static Bytes arguments_for(Search *search, const Call *call, const AbiFunction *abi, bool may_nest_call);
+
+static Bytes byte_string(Search *search, const Call *call, const AbiType *type, const Allowance *allowance) {
+    static const size_t usual[] = {4, 20, 31, 32, 33, 64, 65, 96};
+    if (type->kind == ABI_BYTES && allowance->may_nest_call && search->sandbox->targets.count && one_in(search, 4))
+        return arguments_for(search, call, generate_target(search)->function->abi, false);
+    size_t size = one_in(search, 3) ? usual[below(search, COUNT_OF(usual))] : values_length(search);
+    uint8_t *data = arena_take(&search->scratch, size);
+    fill_bytes(search, data, size, type->kind == ABI_STRING);
+    return (Bytes){data, size};
+}
+
+static AbiValue value_within(Search *search, const Call *call, const AbiType *type, Allowance *allowance) {
+    AbiValue value = {.type = type, .count = type->count};
+    if (abi_is_scalar(type)) return (AbiValue){.type = type, .word = values_scalar(search, call, type)};
+    if (abi_is_byte_string(type)) return (AbiValue){.type = type, .bytes = byte_string(search, call, type, allowance)};
+    if (type->kind == ABI_ARRAY) {
+        size_t length = allowance->shared_length ? allowance->shared_length : values_length(search);
+        size_t each = MAX(type->items->head_size / WORD_SIZE, 1);
+        value.count = MIN(length, allowance->elements / each);
+        allowance->elements -= value.count * each;
+    }
+    value.items = arena_take(&search->scratch, value.count * sizeof(AbiValue));
+    for (size_t i = 0; i < value.count; i++)
+        value.items[i] = value_within(search, call, abi_item_type(type, i), allowance);
+    return value;
+}
+
+AbiValue generate_value(Search *search, const Call *call, const AbiType *type) {
+    return value_within(search, call, type, &(Allowance){ELEMENT_LIMIT, 0, true});
+}
+
+void generate_resize(Search *search, const Call *call, AbiValue *value, size_t length) {
+    if (abi_is_byte_string(value->type)) {
+        uint8_t *data = arena_take(&search->scratch, length);
+        size_t kept = MIN(length, value->bytes.size);
+        if (kept) memcpy(data, value->bytes.data, kept);
+        fill_bytes(search, data + kept, length - kept, value->type->kind == ABI_STRING);
+        value->bytes = (Bytes){data, length};
+        return;
+    }
+    const AbiType *type = value->type->items;
+    length = MIN(length, ELEMENT_LIMIT / MAX(type->head_size / WORD_SIZE, 1) + 1);
+    AbiValue *items = arena_take(&search->scratch, length * sizeof(AbiValue));
+    Allowance allowance = {ELEMENT_LIMIT, 0, false};
+    bool repeats = value->count && one_in(search, 2);
+    for (size_t i = 0; i < length; i++)
+        items[i] =
+            i < value->count || repeats ? value->items[i % value->count] : value_within(search, call, type, &allowance);
+    value->items = items;
+    value->count = length;
+}
+
+static uint8_t *fill_static(Search *search, const Call *call, const AbiType *type, uint8_t *place) {
+    if (abi_is_scalar(type)) {
+        word_store(place, values_scalar(search, call, type));
+        return place + WORD_SIZE;
+    }
+    for (size_t i = 0; i < type->count; i++) place = fill_static(search, call, abi_item_type(type, i), place);
+    return place;
+}
+
+// With the function's selector before them.
+static Bytes arguments_for(Search *search, const Call *call, const AbiFunction *abi, bool may_nest_call) {
+    const AbiType *inputs = abi->inputs;
+    if (!inputs->count) return abi->prefix;
+    if (inputs->dynamic) {
+        Allowance allowance = {ELEMENT_LIMIT, one_in(search, 4) ? 0 : values_length(search), may_nest_call};
+        AbiValue arguments = value_within(search, call, inputs, &allowance);
+        return abi_encode(&search->scratch, abi->prefix, &arguments);
+    }
+    uint8_t *data = arena_take(&search->scratch, abi->prefix.size + inputs->head_size);
+    if (abi->prefix.size) memcpy(data, abi->prefix.data, SELECTOR_SIZE);
+    fill_static(search, call, inputs, data + abi->prefix.size);
+    return (Bytes){data, abi->prefix.size + inputs->head_size};
+}
+
+// Data that reaches the fallback function, and neither `receive` nor another function.
+static Bytes fallback_data(Search *search, const Call *call) {
+    const Abi *abi = &call->function->contract->abi;
+    if (one_in(search, 2) && !abi_find_signature(abi->functions, "receive")) return (Bytes){0};
+    size_t size = one_in(search, 2) ? 1 + below(search, 8) : SELECTOR_SIZE + WORD_SIZE * below(search, 3);
+    uint8_t *data = arena_take(&search->scratch, size);
+    do fill_bytes(search, data, size, false);
+    while (size >= SELECTOR_SIZE && abi_find_selector(abi->functions, abi_selector_of((Bytes){data, size})));
+    return (Bytes){data, size};
+}
+
+void generate_sender(Search *search, Call *call, const Call *before) {
+    if (before && !function_is_constructor(before->function) && one_in(search, 3)) {
+        call->sender = before->sender;
+        call->relayed = before->relayed && is_attacker(before->sender);
+    } else if (search->subject->is_suite) {
+        call->sender = RANDOM_ITEM(&search->random, &search->sandbox->senders);
+    } else {
+        uint64_t lot = below(search, 16);
+        call->sender = lot < 5 ? search->subject->settings.deployer : lot < 8 ? ALICE : lot < 9 ? BOB : ATTACKER;
+        call->relayed = lot >= 13;
+    }
+}
+
+void generate_delays(Search *search, Call *call) {
+    enum { BLOCK_TIME = 12 };
+    const Settings *settings = &search->subject->settings;
+    call->time_delay = values_delay(search, settings->max_time_delay);
+    uint32_t blocks = one_in(search, 2) ? call->time_delay / BLOCK_TIME + 1 : values_delay(search, UINT8_MAX);
+    call->block_delay = MIN(blocks, settings->max_block_delay);
+}
+
+static void generate_inputs(Search *search, Call *call) {
+    const AbiFunction *abi = call->function->abi;
+    call->data = abi->role == ABI_FALLBACK ? fallback_data(search, call) : arguments_for(search, call, abi, true);
+    if (abi->mutability == ABI_PAYABLE && search->subject->settings.sends_value && !one_in(search, 8))
+        call->value = values_ether(search);
+}
+
+Reply generate_reply(Search *search, const Call *call) {
+    switch (below(search, 8)) {
+    case 0: return (Reply){.kind = REPLY_USUAL};
+    case 1: return (Reply){.kind = REPLY_REVERT};
+    case 2: return (Reply){.kind = REPLY_DATA, .size = WORD_SIZE};
+    case 3: return (Reply){REPLY_DATA, 8 * WORD_SIZE, values_number(search, WORD_BITS), NULL};
+    case 4: return (Reply){REPLY_DATA, WORD_SIZE, values_address(search, call), NULL};
+    default: break;
+    }
+    Call *reentry = ARENA_NEW(&search->scratch, Call);
+    const Target *target = one_in(search, 2) ? &(Target){call->target, call->function} : generate_target(search);
+    *reentry = (Call){.function = target->function, .target = target->address, .sender = ATTACKER, .relayed = true};
+    if (target->function == call->function && !one_in(search, 4))
+        reentry->data = call->data;
+    else
+        generate_inputs(search, reentry);
+    return (Reply){.kind = REPLY_REENTER, .reentry = reentry};
+}
+
+Call generate_call(Search *search, const Target *target, const Call *before) {
+    const Settings *settings = &search->subject->settings;
+    const Habits *habits = &search->habits[target->function->id];
+    Call call = {.function = target->function, .target = target->address};
+    generate_sender(search, &call, before);
+    generate_inputs(search, &call);
+    bool reads_time = habits->observed & (OBSERVED_TIMESTAMP | OBSERVED_NUMBER);
+    if ((settings->max_time_delay || settings->max_block_delay) && one_in(search, reads_time ? 3 : 16))
+        generate_delays(search, &call);
+    return call;
+}
+
+Call generate_deployment(Search *search, const Contract *contract) {
+    Call call = {.function = subject_functions(search->subject, contract).items,
+                 .sender = search->subject->settings.deployer};
+    generate_inputs(search, &call);
+    if (one_in(search, 2)) call.value = word_of(0);
+    return call;
+}

@@ -1,0 +1,55 @@
+#include "search/novelty.h"
+
+#include "oracle/oracle.h"
+
+typedef enum Feature { FEATURE_DEPENDENCY, FEATURE_VALUE, FEATURE_WRITER, FEATURE_PAYMENT } Feature;
+
+static bool is_new(Novelty *novelty, Feature feature, uint32_t site, uint32_t detail) {
+    uint64_t bit = hash_mix(feature, (uint64_t)site << 32 | detail) % NOVELTY_BITS, mask = 1ull << bit % 64;
+    if (LIKELY(novelty->seen[bit / 64] & mask)) return false;
+    novelty->seen[bit / 64] |= mask;
+    return true;
+}
+
+// Small numbers, such as phases and counts, each stand alone; larger ones go by their size.
+static uint32_t bucket_of(Word value) {
+    enum { EXACT = 6, SMALL_BITS = 8, WIDE_STEP = 48 };
+    if (word_clamp(value) < EXACT) return (uint32_t)value.limb[0];
+    unsigned bits = word_bit_length(value);
+    if (is_attacker(word_to_address(value))) return UINT32_MAX - (uint32_t)(value.limb[0] & 1);
+    return EXACT + (bits < SMALL_BITS ? bits : bits == WORD_BITS ? WORD_BITS : SMALL_BITS + bits / WIDE_STEP);
+}
+
+// How much a finding from here on would be worth. A witness with a better standing must not be lost as a repeat.
+static uint32_t standing_of(const Sandbox *sandbox, const Call *call) {
+    const Scene *scene = &sandbox->scene;
+    if (scene->attacker_is_named || scene->spent) return 0;
+    return 1u | (uint32_t)!scene->assumptions << 1 | (uint32_t)is_attacker(call->sender) << 2 |
+           (uint32_t)call->relayed << 3;
+}
+
+News novelty_observe(Novelty *novelty, const Sandbox *sandbox, const Call *call) {
+    const Vm *vm = sandbox->vm;
+    const Record *record = &vm->record;
+    News news = {0};
+    FOR_EACH (access, &record->slots)
+        if (access->writer) news.dependencies += is_new(novelty, FEATURE_DEPENDENCY, access->site, access->writer);
+    bool has_attacker = !sandbox->subject->is_suite;
+    uint32_t standing = standing_of(sandbox, call);
+    for (size_t i = record->first_change; i < vm->state.journal.count; i++) {
+        const Change *change = &vm->state.journal.items[i];
+        if (change->kind != CHANGE_SLOT) continue;
+        uint32_t site = change->slot->writer;
+        news.states += is_new(novelty, FEATURE_VALUE, site, bucket_of(change->slot->value));
+        if (has_attacker) news.states += is_new(novelty, FEATURE_WRITER, site, standing);
+    }
+    if (!has_attacker) return news;
+    FOR_EACH (inner, &record->calls) {
+        if (inner->undone || (word_is_zero(inner->value) && !is_attacker(inner->recipient->address))) continue;
+        uint32_t site = inner->depth ? (uint32_t)record_site(record, inner) : call->function->id;
+        uint32_t detail =
+            standing << 2 | (uint32_t)is_attacker(inner->recipient->address) << 1 | word_is_zero(inner->value);
+        news.states += is_new(novelty, FEATURE_PAYMENT, site, detail);
+    }
+    return news;
+}

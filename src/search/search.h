@@ -1,0 +1,52 @@
+// One worker's coverage-guided search over sequences of calls. It never reads a clock, so a seed repeats.
+#pragma once
+
+#include "oracle/finding.h"
+#include "sandbox/coverage.h"
+
+#include <stdatomic.h>
+
+typedef struct Search Search;
+
+typedef struct SearchOptions {
+    uint64_t seed;
+    uint64_t call_limit;
+    const atomic_bool *stop; // ends the search within a call or so
+    Kinds kinds;
+
+    // Told of what is worth sharing and keeping. The sequence lasts only for the call; the finding is handed over.
+    void (*on_sequence)(void *context, Sequence sequence);
+    void (*on_finding)(void *context, Finding *finding);
+    void *context;
+} SearchOptions;
+
+// How the calls to one function went.
+typedef struct Tally {
+    uint64_t calls, reverts;
+    bool is_target;
+    const char *failure; // why an early one failed; null if none has
+} Tally;
+
+// What the search has done so far. Only its own thread may read this while it runs.
+typedef struct SearchResults {
+    uint64_t calls, reverts;
+    size_t corpus_size;
+    Tally *tallies; // by function id
+    Coverage coverage;
+    const char *missing_precompile; // the name of one that was called and assay lacks
+    uint32_t unknown_cheatcode;     // likewise, a selector
+} SearchResults;
+
+MUST_USE Search *search_new(const Subject *subject, const SearchOptions *options, Error *error);
+void search_free(Search *search);
+
+// Runs a sequence from elsewhere, and keeps it if it does something new here.
+void search_offer(Search *search, Sequence sequence);
+
+// Finds a deployment that succeeds, unless one was offered. Fails if there is none, or if it has nothing to call.
+MUST_USE bool search_start(Search *search, Error *error);
+
+// Makes a few hundred calls. False once the search is over.
+bool search_step(Search *search);
+
+const SearchResults *search_results(Search *search);

@@ -1,0 +1,62 @@
+// The inside of a Search, which its parts share.
+#pragma once
+
+#include "abi/value.h"
+#include "oracle/docket.h"
+#include "search/corpus.h"
+#include "search/dictionary.h"
+#include "search/novelty.h"
+#include "search/search.h"
+
+// What the calls to one function have shown about it.
+typedef struct Habits {
+    uint64_t work;
+    unsigned observed;
+    uint32_t replies; // the most that one call asked for
+} Habits;
+
+struct Search {
+    const Subject *subject;
+    SearchOptions options;
+    SearchResults results;
+    Random random;
+
+    Sandbox *sandbox;
+    Runner runner;
+    Watch watch;
+    Docket docket;
+
+    Corpus corpus;
+    Novelty novelty;
+    Dictionary dictionary;
+    Habits *habits; // by function id
+
+    // Work is the search's measure of time: about one unit for the cheapest call.
+    uint64_t work, long_work, next_arming;
+    int64_t turn_limit; // of loops in one call
+    bool is_importing;
+
+    // For the entry being worked on.
+    VECTOR(Comparison) comparisons; // of its last call
+    Arena scratch;
+
+    AbiLeaves leaves; // for anyone's use within a function
+    Arena arena;
+};
+
+static inline bool search_is_over(const Search *search) {
+    return search->results.calls >= search->options.call_limit ||
+           atomic_load_explicit(search->options.stop, memory_order_relaxed);
+}
+
+static inline bool one_in(Search *search, uint64_t times) {
+    return random_one_in(&search->random, times);
+}
+
+static inline uint64_t below(Search *search, uint64_t bound) {
+    return random_below(&search->random, bound);
+}
+
+static inline size_t deployment_count(const Search *search) {
+    return search->subject->deployed.count;
+}

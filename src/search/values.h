@@ -1,0 +1,26 @@
+// Picks inputs: from the code's constants, from comparisons, return data and storage, from the calls so far, and from
+// the edges of each type.
+#pragma once
+
+#include "search/searcher.h"
+
+// A number that fits in this many bits.
+Word values_number(Search *search, unsigned bits);
+
+// An amount that any actor can pay.
+Word values_ether(Search *search);
+
+// An address for this call's sender to name.
+Address values_address(Search *search, const Call *call);
+
+// A valid word of a scalar type.
+Word values_scalar(Search *search, const Call *call, const AbiType *type);
+
+// A word near this one, or made from it.
+Word values_nudge(Search *search, Word word, unsigned bits);
+
+// A length for an array or a string.
+size_t values_length(Search *search);
+
+// A delay up to the limit: often a round time, or one that the code mentions.
+uint32_t values_delay(Search *search, uint32_t limit);

@@ -1,0 +1,20 @@
+#include "search/walk.h"
+
+#include "search/execute.h"
+#include "search/generate.h"
+
+enum { SWARM_LIMIT = 6 };
+
+// Half of all walks keep to a few targets, which drives counters and balances much further than an even mix can.
+void walk(Search *search, size_t steps) {
+    Runner *runner = &search->runner;
+    Target swarm[SWARM_LIMIT];
+    size_t swarm_size = steps > SWARM_LIMIT && one_in(search, 2) ? 1 + below(search, SWARM_LIMIT) : 0;
+    for (size_t i = 0; i < swarm_size; i++) swarm[i] = *generate_target(search);
+    size_t limit = deployment_count(search) + search->subject->settings.depth;
+    for (; steps && runner->calls.count < limit && !search_is_over(search); steps--) {
+        const Target *target = swarm_size ? &swarm[below(search, swarm_size)] : generate_target(search);
+        Call call = generate_call(search, target, runner->calls.count ? vector_last(&runner->calls) : NULL);
+        execute_call(search, &call);
+    }
+}
