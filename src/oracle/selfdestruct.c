@@ -24,4 +24,4 @@ static bool judge(Trial *trial, Verdict *verdict) {
     return true;
 }
 
-const Oracle selfdestruct_oracle = {.evidence = EVIDENCE_SCREEN, .screen = screen, .judge = judge};
+const Oracle selfdestruct_oracle = {.evidence = EVIDENCE_SCREEN, .shows_once = true, .screen = screen, .judge = judge};

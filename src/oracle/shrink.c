@@ -2,12 +2,13 @@
 
 #include "abi/value.h"
 
-enum { ROUND_LIMIT = 4, TRY_LIMIT = 6000, BISECTION_LIMIT = 24 };
+enum { ROUND_LIMIT = 4, TRY_LIMIT = 6000, BISECTION_LIMIT = 24, HOIST_LIMIT = 4 };
 
 typedef struct Shrinker {
     Lab *lab;
     Case *best;
-    Call *variant; // room for one
+    Call *variant;
+    size_t capacity; // of the variant, and of the case's sequence
     size_t tries, successes;
 
     // The call being worked on. A success may cut the sequence short of it.
@@ -216,6 +217,34 @@ static void shrink_call(Shrinker *s) {
     shrink_ether(s, (Number){try_value, s->call.value, NULL});
 }
 
+// Tries a re-entry as an ordinary call, just before or after the call that it interrupted, or in its place.
+static void hoist(Shrinker *s, size_t index, size_t reply) {
+    Call outer = s->best->sequence.items[index], inner = *outer.replies.items[reply].reentry;
+    Reply *plainer = arena_copy(&s->lab->arena, outer.replies.items, outer.replies.count * sizeof(Reply));
+    plainer[reply] = (Reply){REPLY_USUAL};
+    outer.replies.items = plainer;
+    inner.sender = ATTACKER;
+    inner.relayed = true;
+    size_t count = copy_best(s);
+    s->variant[index] = inner;
+    s->variant[index].forced_ether = outer.forced_ether;
+    call_inherit_delays(&s->variant[index], &outer);
+    if (try_variant(s, count)) return;
+    memmove(s->variant + index + 1, s->variant + index, (count - index) * sizeof(Call));
+    for (size_t late = 0; late < 2 && count < s->capacity; late++) {
+        s->variant[index + late] = outer;
+        s->variant[index + !late] = inner;
+        if (try_variant(s, count + 1)) return;
+    }
+}
+
+static void hoist_reentries(Shrinker *s) {
+    const Sequence *sequence = &s->best->sequence;
+    for (size_t i = s->lab->sandbox->subject->deployed.count; i < sequence->count; i++)
+        for (size_t reply = 0; i < sequence->count && reply < sequence->items[i].replies.count; reply++)
+            if (sequence->items[i].replies.items[reply].kind == REPLY_REENTER) hoist(s, i, reply);
+}
+
 // One actor in place of another throughout, which no change to a single call could do.
 static void recast(Shrinker *s, Address from, Address to) {
     size_t count = copy_best(s), changed = 0;
@@ -237,11 +266,15 @@ static void drop_relays(Shrinker *s) {
 }
 
 void shrink(Lab *lab, Case *best) {
-    Shrinker s = {.lab = lab, .best = best, .variant = ARENA_ARRAY(&lab->arena, Call, best->sequence.count)};
+    Shrinker s = {.lab = lab, .best = best, .capacity = best->sequence.count + HOIST_LIMIT};
+    s.variant = ARENA_ARRAY(&lab->arena, Call, s.capacity);
+    copy_best(&s);
+    best->sequence.items = arena_copy(&lab->arena, s.variant, s.capacity * sizeof(Call));
     const Subject *subject = lab->sandbox->subject;
     for (int round = 0; round < ROUND_LIMIT && (!round || s.successes); round++) {
         s.successes = 0;
         remove_calls(&s);
+        hoist_reentries(&s);
         drop_relays(&s);
         if (!subject->is_suite) recast(&s, subject->settings.deployer, ALICE);
         if (!subject->is_suite) recast(&s, BOB, ALICE);
