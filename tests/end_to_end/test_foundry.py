@@ -1,0 +1,89 @@
+import shutil
+
+import pytest
+from support import Workspace
+
+pytestmark = pytest.mark.skipif(not shutil.which("forge"), reason="forge is not in PATH; scripts/test installs it")
+
+CONFIG = """
+[invariant]
+runs = 40
+depth = 25
+"""
+
+COUNTER = """
+    contract Counter {
+        uint public count;
+        function bump() public {
+            require(msg.sender == address(0xbeef) && block.timestamp == 12345);
+            count++;
+        }
+        function wreck() public { count = 100; }
+    }
+"""
+
+SUITES = """
+    import "../src/Counter.sol";
+    interface Vm { function prank(address) external; function warp(uint) external; }
+    Vm constant vm = Vm(address(uint160(uint(keccak256("hevm cheat code")))));
+
+    contract Handler {
+        Counter counter;
+        constructor(Counter target) { counter = target; }
+        function bump() public {
+            if (counter.count() == 3) return;
+            vm.warp(12345);
+            vm.prank(address(0xbeef));
+            counter.bump();
+        }
+    }
+    abstract contract Base {
+        Counter counter;
+        address[] targets;
+        function setUp() public {
+            counter = new Counter();
+            targets.push(address(new Handler(counter)));
+        }
+        function targetContracts() public view returns (address[] memory) { return targets; }
+    }
+    contract Broken is Base {
+        function invariant_belowThree() public view { require(counter.count() < 3, "reached three"); }
+    }
+    contract Sound is Base {
+        function invariant_belowFour() public view { require(counter.count() < 4); }
+    }
+    contract Unready {
+        function setUp() public pure { revert("not ready"); }
+        function invariant_nothing() public view {}
+    }
+"""
+
+
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    space = Workspace(tmp_path_factory.mktemp("foundry"))
+    space.write("foundry.toml", CONFIG)
+    space.source(COUNTER, name="src/Counter.sol")
+    space.source(SUITES, name="test/Counter.t.sol")
+    return space.folder
+
+
+def test_a_broken_invariant_is_found_through_its_handler(space, project):
+    run = space.fuzz(project, contract="Broken")
+    finding = run.only_finding()
+    assert (finding["kind"], finding["function"]) == ("property", "invariant_belowThree")
+    assert finding["line"] == space.line_of(project / "test/Counter.t.sol", "reached three")
+    assert "reached three" in finding["message"]
+    assert [step.split(": ")[1] for step in finding["steps"]] == ["Handler.bump()"] * 3
+    assert space.replay(run.saved(finding)).status == 1
+
+
+def test_a_suite_chooses_its_targets_and_its_limit(space, project):
+    run = space.fuzz(project, contract="Sound", calls=None)
+    run.assert_clean()
+    assert run.report["calls"] == 40 * 25
+    assert [(row["contract"], row["function"]) for row in run.report["functions"]] == [("Handler", "bump")]
+
+
+def test_a_failing_set_up_gives_its_reason(space, project):
+    space.fuzz(project, contract="Unready").assert_refused("setUp", "not ready")
