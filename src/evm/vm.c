@@ -58,12 +58,13 @@ bool vm_warm_cold_account(Vm *vm, Account *account) {
 
 // What a failed call must put back.
 typedef struct Checkpoint {
-    size_t changes, slots, accounts;
+    size_t changes, slots, accounts, logs;
     int64_t refund;
 } Checkpoint;
 
 static Checkpoint checkpoint(const Vm *vm) {
-    return (Checkpoint){state_snapshot(&vm->state), vm->record.slots.count, vm->record.accounts.count, vm->refund};
+    return (Checkpoint){state_snapshot(&vm->state), vm->record.slots.count, vm->record.accounts.count,
+                        vm->record.logs.count, vm->refund};
 }
 
 static void undo(Vm *vm, const Checkpoint *before) {
@@ -77,7 +78,9 @@ static void undo(Vm *vm, const Checkpoint *before) {
 
 static Status run_precompile(Vm *vm, Frame *frame, const Precompile *precompile) {
     if (!precompile->run) {
-        vm->missing_precompile = precompile->name;
+        // Each of these takes whole words, so other input would fail on a real chain too.
+        size_t size = frame->message.input.size;
+        if (size && size % WORD_SIZE == 0) vm->missing_precompile = precompile->name;
         return STATUS_BAD_PRECOMPILE_INPUT;
     }
     uint64_t price = precompile->gas(frame->message.input, vm->fork);
@@ -223,6 +226,8 @@ static Result run_frame(Vm *vm, Frame *frame) {
         return creates ? (Result){status, frame->gas, {0}, message->recipient}
                        : (Result){status, frame->gas, frame->output, NULL};
     undo(vm, &before);
+    // The fast tier notices late that gas has run out, so what such a frame logged is not the same on both tiers.
+    if (status != STATUS_REVERT) vm->record.logs.count = before.logs;
     return status == STATUS_REVERT ? (Result){status, frame->gas, frame->output, NULL} : (Result){.status = status};
 }
 

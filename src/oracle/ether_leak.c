@@ -25,7 +25,9 @@ static void screen(Watch *watch) {
     for (size_t i = record->calls.count; --i;) {
         const CallRecord *call = &record->calls.items[i];
         if (!pays_attacker(call)) continue;
-        if (has_gained(sandbox)) watch_suspect(watch, BUG_ETHER_LEAK, record_site(record, call), i);
+        if (!has_gained(sandbox)) return;
+        watch_suspect(watch, BUG_ETHER_LEAK, record_site(record, call), i);
+        watch_note_harm(watch, gain_of(sandbox));
         return;
     }
 }

@@ -105,11 +105,12 @@ bool lab_open(Lab *lab, Case *opened, Sequence sequence, Suspicion suspicion) {
     return open_case(lab, opened, sequence, suspicion, is_same_site);
 }
 
-bool lab_try(Lab *lab, Case *best, Sequence variant) {
+bool lab_try(Lab *lab, Case *best, Sequence variant, uint32_t least_harm) {
     Case shown = {.sequence = variant};
     if (!shows(lab, &shown, best->verdict.suspicion, is_same_site, best->verdict.assumptions)) return false;
     if (shown.verdict.assumptions & ~best->verdict.assumptions || shown.verdict.severity < best->verdict.severity)
         return false;
+    if (shown.verdict.suspicion.harm < least_harm) return false;
     memmove(best->sequence.items, variant.items, shown.sequence.count * sizeof(Call));
     best->sequence.count = shown.sequence.count;
     best->verdict = shown.verdict;

@@ -30,7 +30,7 @@ MUST_USE bool lab_open(Lab *lab, Case *opened, Sequence sequence, Suspicion susp
 
 // Replaces the case with this variant of its sequence, if that shows the same bug and assumes no more.
 // The variant's data must last as long as the lab's arena.
-bool lab_try(Lab *lab, Case *best, Sequence variant);
+bool lab_try(Lab *lab, Case *best, Sequence variant, uint32_t least_harm);
 
 // Replays the case from a fresh deployment on the trace tier. Null if the bug does not show there.
 Finding *lab_conclude(Lab *lab, const Case *best);

@@ -11,6 +11,7 @@ typedef struct Suspicion {
     const Function *function; // the entry function, or the property
     uint64_t site;            // tells places apart, as well as the fast tier can
     uint32_t index;           // the oracle's own, such as the record of the call at fault
+    uint32_t harm;            // how striking this instance is, which shrinking an amount must not lessen
 } Suspicion;
 
 // The screening of one sandbox's calls.
@@ -83,7 +84,13 @@ void watch_free(Watch *watch);
 
 // For the oracles.
 static inline void watch_suspect(Watch *watch, Kind kind, uint64_t site, size_t index) {
-    vector_push(&watch->suspicions, (Suspicion){kind, watch->call->function, site, (uint32_t)index});
+    vector_push(&watch->suspicions, (Suspicion){kind, watch->call->function, site, (uint32_t)index, 0});
+}
+
+// Gives the latest suspicion the harm of taking this amount. Past a whole unit, more is no more convincing.
+static inline void watch_note_harm(Watch *watch, Word amount) {
+    enum { UNIT_BITS = 60 }; // of 1e18
+    vector_last(&watch->suspicions)->harm = MIN(word_bit_length(amount), UNIT_BITS) / 4;
 }
 
 // Tells apart the instructions that make calls.

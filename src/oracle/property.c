@@ -77,7 +77,7 @@ static void screen(Watch *watch) {
         if (holds(sandbox, property, &result))
             remember(&memos->items[i], sandbox->vm);
         else
-            vector_push(&watch->suspicions, (Suspicion){BUG_PROPERTY, property->function, 0, i});
+            vector_push(&watch->suspicions, (Suspicion){BUG_PROPERTY, property->function, 0, i, 0});
     }
 }
 

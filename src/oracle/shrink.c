@@ -4,12 +4,15 @@
 
 enum { ROUND_LIMIT = 4, TRY_LIMIT = 6000, BISECTION_LIMIT = 24, HOIST_LIMIT = 4 };
 
+static const Word ONE_ETHER = {{1000000000000000000}};
+
 typedef struct Shrinker {
     Lab *lab;
     Case *best;
     Call *variant;
     size_t capacity; // of the variant, and of the case's sequence
     size_t tries, successes;
+    uint32_t least_harm;
 
     // The call being worked on. A success may cut the sequence short of it.
     size_t index;
@@ -18,7 +21,7 @@ typedef struct Shrinker {
 
 static bool try_variant(Shrinker *s, size_t count) {
     if (s->tries++ >= TRY_LIMIT || (s->lab->stop && *s->lab->stop)) return false;
-    bool shows = lab_try(s->lab, s->best, (Sequence){s->variant, count});
+    bool shows = lab_try(s->lab, s->best, (Sequence){s->variant, count}, s->least_harm);
     s->successes += shows;
     return shows;
 }
@@ -118,9 +121,8 @@ static void shrink_number(Shrinker *s, Number number) {
 
 // One ether reads better than one wei, where either will do.
 static void shrink_ether(Shrinker *s, Number number) {
-    Word ether = word_of(1000000000000000000);
     if (word_is_zero(number.value) || number.try(s, &number, word_of(0))) return;
-    if (!word_equal(number.value, ether) && !number.try(s, &number, ether)) shrink_number(s, number);
+    if (!word_equal(number.value, ONE_ETHER) && !number.try(s, &number, ONE_ETHER)) shrink_number(s, number);
 }
 
 // In whole days, hours or minutes if that is possible.
@@ -182,11 +184,20 @@ static void shorten(Shrinker *s, const AbiValue *arguments, AbiValue *part) {
 static void shrink_leaf(Shrinker *s, const AbiLeaf *leaf) {
     if (!abi_is_scalar(leaf->type)) return;
     Number number = {try_argument, word_at(call_arguments(&s->call), leaf->offset), leaf};
+    if (word_equal(number.value, ATTACKER_CONTRACT)) try_argument(s, &number, ATTACKER);
     if (leaf->type->kind == ABI_UINT || (leaf->type->kind == ABI_INT && !word_is_negative(number.value)))
         shrink_number(s, number);
     else if (!word_is_zero(number.value) && !try_argument(s, &number, word_of(0)) && leaf->type->kind == ABI_INT &&
              !word_equal(number.value, WORD_MAX))
         try_argument(s, &number, WORD_MAX);
+}
+
+// A theft of one wei convinces nobody, where a larger argument would take more.
+static void raise_harm(Shrinker *s, const AbiLeaf *leaf) {
+    if (!s->least_harm || leaf->type->kind != ABI_UINT || leaf->type->bits < 64) return;
+    s->least_harm++;
+    try_argument(s, &(Number){.leaf = leaf}, ONE_ETHER);
+    s->least_harm = s->best->verdict.suspicion.harm;
 }
 
 static void shrink_arguments(Shrinker *s) {
@@ -198,7 +209,12 @@ static void shrink_arguments(Shrinker *s) {
     shorten(s, &arguments, &arguments);
     AbiLeaves leaves = {0};
     abi_find_leaves(&leaves, abi->inputs, call_arguments(&s->call));
-    FOR_EACH (leaf, &leaves) shrink_leaf(s, leaf);
+    s->least_harm = s->best->verdict.suspicion.harm;
+    FOR_EACH (leaf, &leaves) {
+        raise_harm(s, leaf);
+        shrink_leaf(s, leaf);
+    }
+    s->least_harm = 0;
     vector_free(&leaves);
 }
 

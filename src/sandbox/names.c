@@ -13,6 +13,7 @@ static const char *name_of(const void *context, Address address) {
         {ATTACKER_CONTRACT, "attackerContract"},
         {STAND_INS[0], "standIn"},
         {STAND_INS[1], "standIn2"},
+        {word_of(0), "address(0)"},
         {CHEATS_ADDRESS, "vm"},
         {CONSOLE_ADDRESS, "console"},
     };

@@ -72,6 +72,9 @@ Status replies_answer(Sandbox *sandbox, Frame *frame) {
     if (reply->kind == REPLY_REENTER && is_attackers && message->recipient == message->code_account)
         reenter(sandbox, frame, reply->reentry);
     if (reply->kind == REPLY_USUAL || reply->kind == REPLY_REENTER) return reply_as_usual(sandbox, frame);
-    if (!is_attackers) sandbox->scene.assumptions |= ASSUME_REPLY;
+    if (!is_attackers) {
+        sandbox->scene.assumptions |= ASSUME_REPLY;
+        sandbox->scene.attacker_is_named |= is_attacker(word_to_address(reply->word));
+    }
     return reply->kind == REPLY_REVERT ? STATUS_REVERT : reply_with(frame, reply->word, reply->size);
 }

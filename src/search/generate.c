@@ -190,10 +190,12 @@ Call generate_call(Search *search, const Target *target, const Call *before) {
     return call;
 }
 
-Call generate_deployment(Search *search, const Contract *contract) {
+Call generate_deployment(Search *search, const Contract *contract, bool in_the_past) {
     Call call = {.function = subject_functions(search->subject, contract).items,
                  .sender = search->subject->settings.deployer};
     generate_inputs(search, &call);
     if (one_in(search, 2)) call.value = word_of(0);
+    if (in_the_past)
+        call.start_time = EARLIEST_TIME + (uint32_t)below(search, search->subject->settings.timestamp - EARLIEST_TIME);
     return call;
 }

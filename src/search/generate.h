@@ -9,7 +9,8 @@ const Target *generate_target(Search *search);
 // A call to the target. It often has the sender of the call before it, which may be null.
 Call generate_call(Search *search, const Target *target, const Call *before);
 
-Call generate_deployment(Search *search, const Contract *contract);
+// With `in_the_past`, at some date since the first contracts were written.
+Call generate_deployment(Search *search, const Contract *contract, bool in_the_past);
 
 void generate_sender(Search *search, Call *call, const Call *before);
 void generate_delays(Search *search, Call *call);

@@ -3,7 +3,7 @@
 #include "search/execute.h"
 #include "search/inputs.h"
 
-enum { AIM_LIMIT = 8, LAST_CALL_INPUTS = 20, EARLIER_INPUTS = 8, EARLIEST_TIME = 1400000000 };
+enum { AIM_LIMIT = 8, LAST_CALL_INPUTS = 20, EARLIER_INPUTS = 8 };
 
 // The address that sends a call may be what was compared.
 static bool copy_to_sender(Search *search, Call *call, Word from, Word to) {

@@ -5,7 +5,7 @@
 
 enum {
     PATIENCE = 48, // fruitless runs of a branch before it stops reporting, until it is armed again
-    DEPLOYMENT_ATTEMPTS = 20000,
+    DEPLOYMENT_ATTEMPTS = 4000,
     SAVED_FROM_LENGTH = 6, // shorter sequences are run again, which shows what each call depends on
 
     // The work that each stage of a step gets.
@@ -72,10 +72,10 @@ void search_offer(Search *search, Sequence sequence) {
 }
 
 // Deploys with new arguments. True if that succeeds.
-static bool redeploy(Search *search) {
+static bool redeploy(Search *search, bool in_the_past) {
     runner_truncate(&search->runner, 0);
     FOR_EACH (contract, &search->subject->deployed) {
-        Call call = generate_deployment(search, *contract);
+        Call call = generate_deployment(search, *contract, in_the_past && !search->runner.calls.count);
         if (!execute_call(search, &call)) return false;
     }
     return true;
@@ -99,12 +99,19 @@ static bool explain_no_deployment(const Search *search, Error *error) {
     return FAIL(error, "the run ended before %s was deployed", search->subject->contract->name);
 }
 
-static bool deploy(Search *search, Error *error) {
-    size_t attempts = has_deployment_choices(search) ? DEPLOYMENT_ATTEMPTS : 1;
+static bool try_deployments(Search *search, size_t attempts, bool in_the_past) {
     for (; attempts && !search_is_over(search); attempts--) {
         start_afresh(search, (Sequence){0});
-        if (redeploy(search)) return true;
+        if (redeploy(search, in_the_past)) return true;
     }
+    return false;
+}
+
+static bool deploy(Search *search, Error *error) {
+    if (try_deployments(search, has_deployment_choices(search) ? DEPLOYMENT_ATTEMPTS : 1, false)) return true;
+    // A constructor may insist on a date that has passed.
+    search->is_in_the_past = !search->subject->is_suite && search->sandbox->vm->record.observed & OBSERVED_TIMESTAMP;
+    if (search->is_in_the_past && try_deployments(search, DEPLOYMENT_ATTEMPTS, true)) return true;
     if (!search->corpus.queue.count) return explain_no_deployment(search, error);
     Sequence known = {search->corpus.queue.items[0]->sequence.items, deployment_count(search)};
     start_afresh(search, known);
@@ -197,7 +204,8 @@ static void take_walks(Search *search, const Entry *entry, uint64_t work) {
     for (size_t start = runner->calls.count; has_work_left(search, end); search->work++) {
         if (one_in(search, subject->is_suite ? 3 : 24) || start >= fixed + depth) {
             start = fixed;
-            if (has_deployment_choices(search) && may_redeploy(search) && !redeploy(search)) return;
+            if (has_deployment_choices(search) && may_redeploy(search) && !redeploy(search, search->is_in_the_past))
+                return;
         }
         runner_truncate(runner, start);
         start = runner->calls.count;

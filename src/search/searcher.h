@@ -8,6 +8,8 @@
 #include "search/novelty.h"
 #include "search/search.h"
 
+enum { EARLIEST_TIME = 1438269973 }; // Ethereum's first block
+
 // What the calls to one function have shown about it.
 typedef struct Habits {
     uint64_t work;
@@ -35,6 +37,7 @@ struct Search {
     uint64_t work, long_work, next_arming;
     int64_t turn_limit; // of loops in one call
     bool is_importing;
+    bool is_in_the_past; // the subject could only be deployed at an earlier date
 
     // For the entry being worked on.
     VECTOR(Comparison) comparisons; // of its last call

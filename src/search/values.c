@@ -1,6 +1,6 @@
 #include "search/values.h"
 
-enum { ETHER_BITS = 88, LONGEST = 300 };
+enum { ETHER_BITS = 88, LONGEST = 300, LAST_PRECOMPILE = 0x100 };
 
 static Word random_bits(Search *search, unsigned bits) {
     Word word;
@@ -166,7 +166,8 @@ static Address any_address(Search *search, const Call *call) {
         if (search->dictionary.addresses.count) return RANDOM_ITEM(&search->random, &search->dictionary.addresses);
         break;
     case 10 ... 11:
-        if (from_the_run(search, &word) && (looks_like_address(word) || one_in(search, 4)))
+        if (from_the_run(search, &word) &&
+            (looks_like_address(word) || (word_clamp(word) > LAST_PRECOMPILE && one_in(search, 4))))
             return word_to_address(word);
         break;
     default: break;

@@ -72,6 +72,7 @@ static void leave(Observer *observer, const Frame *frame, const Result *result) 
     else if (result->status == STATUS_REVERT && !top->map.count)
         end.pc = top->last_branch;
     visit_at(trace, frame->record)->end = end;
+    trace->log_sites.count = MIN(trace->log_sites.count, trace->sandbox->vm->record.logs.count);
     trace->frames.count--;
 }
 
