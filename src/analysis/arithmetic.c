@@ -18,10 +18,16 @@ static bool has_constant_operand(const json_t *node) {
            json_is_true(json_at(node, "rightHandSide.isPure"));
 }
 
+// Via IR, the user's arithmetic is done in shared helpers that are mapped to the whole contract, even once inlined.
+// Trees without "nameLocation" are from before that pipeline was in use.
+static bool may_be_from_ir(const json_t *node) {
+    return ast_is(node, "ContractDefinition") && json_at(node, "nameLocation");
+}
+
 Arithmetic arithmetic_at(Span span, uint8_t opcode) {
     const Arithmetic generated = {.authorship = ARITHMETIC_GENERATED};
     const json_t *node = ast_node_at(span);
-    if (!node) return (Arithmetic){.authorship = ARITHMETIC_UNKNOWN};
+    if (!node || may_be_from_ir(node)) return (Arithmetic){.authorship = ARITHMETIC_UNKNOWN};
     if (ast_is(node, "InlineAssembly")) return (Arithmetic){.authorship = ARITHMETIC_ASSEMBLY};
 
     uint8_t written = opcode_of(node);

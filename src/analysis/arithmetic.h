@@ -4,7 +4,7 @@
 #include "project/source.h"
 
 typedef enum Authorship {
-    ARITHMETIC_UNKNOWN,   // there is no source or no syntax tree
+    ARITHMETIC_UNKNOWN,   // there is no source or no syntax tree, or the source map does not tell, as via IR
     ARITHMETIC_WRITTEN,   // the user's +, -, *, ++, --, += and so on, in Solidity
     ARITHMETIC_ASSEMBLY,  // in an inline assembly block
     ARITHMETIC_GENERATED, // the compiler's own, for something that is not arithmetic in the source
