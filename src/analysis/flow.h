@@ -1,0 +1,121 @@
+// The control-flow graph of runtime code, and what each of its entry functions can reach.
+//
+// It comes from running the code on an abstract stack, once for each set of return labels there, so an internal
+// function returns only to its caller and sees that caller's constants. A branch on a constant goes one way, so give
+// it deployed code, with the immutables filled in. Time and memory are bounded on any input.
+#pragma once
+
+#include "base/vector.h"
+#include "evm/code.h"
+
+// Indices into a Flow's blocks, ascending.
+typedef struct FlowIndices {
+    uint32_t *items;
+    size_t count;
+} FlowIndices;
+
+typedef struct FlowBlock {
+    uint32_t start, last; // the pcs of its first and last instructions
+    bool is_reached;      // false for dead code and data
+    bool is_unresolved;   // it ends in a jump whose target is not always known
+    FlowIndices successors, predecessors;
+} FlowBlock;
+
+typedef enum ActionKind {
+    ACTION_LOAD,
+    ACTION_STORE,
+    ACTION_CALL, // any of the four
+    ACTION_CREATE,
+    ACTION_SELFDESTRUCT,
+    ACTION_ASSERTION, // INVALID, or the code that builds Panic(0x01), which a contract's assertions may share
+    ACTION_ORIGIN,
+    ACTION_BLOCK_READ,
+} ActionKind;
+
+// What a storage action's `slot` says of the place that it touches.
+typedef enum SlotKind {
+    SLOT_UNKNOWN,
+    SLOT_EXACT,
+    SLOT_OFFSET,   // some way past it, as in an array of fixed size
+    SLOT_HASHED,   // in the mapping or dynamic array declared there, at any depth
+    SLOT_ANY_HASH, // in a mapping or dynamic array, but `slot` does not say which
+} SlotKind;
+
+typedef enum TargetKind {
+    TARGET_UNKNOWN,
+    TARGET_CONSTANT, // `address`
+    TARGET_STORED,   // the address that starts `slot_shift` bits into `slot`
+    TARGET_SELF,
+} TargetKind;
+
+// An instruction that matters, with what is known of its operands in one calling context.
+typedef struct FlowAction {
+    ActionKind kind;
+    uint8_t opcode;
+    uint32_t pc, block;
+    SlotKind slot_kind;
+    Word slot;
+
+    // Calls, creations and SELFDESTRUCT.
+    bool may_pay; // false if it carries no value, or a constant zero
+    TargetKind target;
+    Address address;
+    uint8_t slot_shift;
+    bool has_selector; // a hint: the selector that was put in memory on the way to the call
+    uint32_t selector;
+} FlowAction;
+
+typedef struct FlowEntry {
+    uint32_t selector;
+    uint32_t block;     // where the dispatcher hands over
+    FlowIndices blocks; // all that it can reach
+    struct {
+        FlowAction *items;
+        size_t count;
+    } actions; // by pc; an instruction appears once for each different thing that is known of it
+} FlowEntry;
+
+typedef struct FlowEdge {
+    uint32_t from, to; // blocks
+} FlowEdge;
+
+typedef struct Flow {
+    const Code *code;
+    VECTOR(FlowBlock) blocks; // the whole code, in order
+    // The first is the fallback: all that runs while no selector has matched, so also the dispatcher and `receive`.
+    // The rest have a selector each.
+    struct {
+        FlowEntry *items;
+        size_t count;
+    } entries;
+    bool has_unresolved; // some block is unresolved
+    bool gave_up;        // on deep recursion, or at the limit of work
+
+    VECTOR(FlowEdge) seen; // given to flow_add_edge()
+    Arena arena;
+} Flow;
+
+// The code must outlast the result.
+Flow *flow_new(const Code *code);
+void flow_free(Flow *flow);
+
+// If false, the code may have edges, entries and actions beyond those listed.
+static inline bool flow_is_complete(const Flow *flow) {
+    return !flow->has_unresolved && !flow->gave_up;
+}
+
+static inline const FlowEntry *flow_fallback(const Flow *flow) {
+    return &flow->entries.items[0];
+}
+
+// Null if the dispatcher does not test for this selector.
+const FlowEntry *flow_entry(const Flow *flow, uint32_t selector);
+
+// The index of the block that holds this pc; the last block for a pc past the end.
+uint32_t flow_block_at(const Flow *flow, uint32_t pc);
+
+bool flow_contains(FlowIndices indices, uint32_t block);
+
+// Tells where an unresolved jump went at run time. If that is news, it analyses the code again and returns true:
+// blocks keep their indices, and all other pointers into the flow become invalid.
+bool flow_add_edge(Flow *flow, uint32_t jump_pc, uint32_t target_pc);
