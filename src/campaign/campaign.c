@@ -20,6 +20,16 @@ static bool explain_no_default(Report *report, const char *target, Error *error)
     return FAIL(error, "%s holds nothing to deploy: only abstract contracts, interfaces or libraries", target);
 }
 
+static void name_passed_over(const Report *report, Contracts chosen) {
+    FOR_EACH (own, &report->project->own) {
+        bool is_chosen = false;
+        FOR_EACH (contract, &chosen) is_chosen |= *contract == *own;
+        if (is_chosen || !subject_is_testable(*own) || report->project->settings.dialect != DIALECT_NONE) continue;
+        log_progress("%s is tested only as far as the suite calls it; name it with --contract to fuzz it.",
+                     (*own)->name);
+    }
+}
+
 static bool choose_subjects(Report *report, const CampaignOptions *options, Error *error) {
     const Contract *named = options->contract ? project_find(report->project, options->contract, error) : NULL;
     if (options->contract && !named) return false;
@@ -29,6 +39,7 @@ static bool choose_subjects(Report *report, const CampaignOptions *options, Erro
         if (!subject) return false;
         vector_push(&report->subjects, subject);
     }
+    if (!named) name_passed_over(report, contracts);
     return contracts.count || explain_no_default(report, options->request.target, error);
 }
 
@@ -38,7 +49,7 @@ static Budget budget_for(const Report *report, size_t index, const CampaignOptio
     size_t left = report->subjects.count - index;
     Budget budget = {INFINITY, UINT64_MAX};
     if (options->seconds) budget.seconds = MAX(options->seconds - report->seconds, 0) / (double)left;
-    if (options->calls) budget.calls = MAX((options->calls - report->calls) / left, 1);
+    if (options->calls) budget.calls = MAX((options->calls - MIN(report->calls, options->calls)) / left, 1);
     if (options->seconds || options->calls) return budget;
     if (settings->timeout) return (Budget){settings->timeout, UINT64_MAX};
     if (settings->runs) return (Budget){INFINITY, settings->runs * settings->depth};
@@ -48,7 +59,7 @@ static Budget budget_for(const Report *report, size_t index, const CampaignOptio
 static void announce(const Subject *subject, Budget budget, const CampaignOptions *options) {
     Text line = {0};
     text_add_escaped(&line, bytes_of_string(subject->contract->name), "");
-    if (isfinite(budget.seconds)) text_printf(&line, " for %.3g s", budget.seconds);
+    if (isfinite(budget.seconds)) text_printf(&line, " for %.10g s", ceil(budget.seconds * 100) / 100);
     if (budget.calls != UINT64_MAX)
         text_printf(&line, " %s %s calls", isfinite(budget.seconds) ? "or" : "for", count_text(budget.calls).text);
     log_progress("Fuzzing %s on %llu thread%s. Ctrl-C stops early.", text_string(&line),
@@ -56,11 +67,22 @@ static void announce(const Subject *subject, Budget budget, const CampaignOption
     text_free(&line);
 }
 
+static void explain_rules(const Subject *subject) {
+    if (subject->is_suite && subject->settings.dialect == DIALECT_NONE)
+        log_progress("It states properties, so only those and its assertions are checked.");
+    FOR_EACH (function, &subject->contract->abi.functions)
+        if (subject_is_misshapen_property(function))
+            log_warning(
+                "%s is named like a property but is not checked as one: it must take no arguments and return bool",
+                function->signature);
+}
+
 static void search_subjects(Report *report, const CampaignOptions *options) {
     for (size_t i = 0; i < report->subjects.count; i++) {
         Error error = {0};
         Budget budget = budget_for(report, i, options);
         announce(report->subjects.items[i], budget, options);
+        explain_rules(report->subjects.items[i]);
         Ending ending = supervise(report, report->subjects.items[i], budget, options, &error);
         if (ending >= ENDED_UNTESTED)
             vector_push(&report->failures, arena_string(&report->arena, error_message(&error)));

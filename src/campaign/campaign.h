@@ -14,6 +14,8 @@ typedef struct CampaignOptions {
     uint64_t calls;
     uint64_t seed;
     uint64_t jobs;
+    Kinds kinds;   // to look for; 0 for the subject's usual ones
+    Kinds skipped; // taken from those
 } CampaignOptions;
 
 // Each prints its results and its errors. SIGINT and SIGTERM end a campaign early, and it still reports.

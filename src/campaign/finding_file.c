@@ -8,19 +8,32 @@
 
 enum { FINDING_FORMAT = 1 };
 
-static bool is_taken(const Report *report, const char *name) {
-    FOR_EACH (other, &report->findings)
-        if (other->replay && string_equal(other->replay, name)) return true;
-    return false;
+// True if the file holds a finding in other code, which is still there.
+static bool is_anothers(const char *path, const ProjectRequest *request) {
+    FindingFile file = {0};
+    Error error = {0};
+    bool is_other =
+        file_exists(path) && finding_file_read(&file, path, &error) && file_exists(file.request.target) &&
+        !string_equal(path_absolute(&file.arena, file.request.target), path_absolute(&file.arena, request->target));
+    error_free(&error);
+    finding_file_free(&file);
+    return is_other;
 }
 
-static const char *choose_name(Report *report, const Finding *finding) {
+static bool is_taken(Report *report, const char *name, const ProjectRequest *request) {
+    FOR_EACH (other, &report->findings)
+        if (other->replay && string_equal(other->replay, name)) return true;
+    return is_anothers(path_join(&report->arena, report->out, name), request);
+}
+
+static const char *choose_name(Report *report, const Finding *finding, const ProjectRequest *request) {
     Arena *arena = &report->arena;
     const char *stem = arena_printf(arena, "findings/%s-%s-%s-%u", kind_name(finding->kind),
                                     stored_name(arena, finding->function->contract->name),
                                     stored_name(arena, finding->function->abi->name), finding->site.pc);
     const char *name = arena_printf(arena, "%s.json", stem);
-    for (unsigned number = 2; is_taken(report, name); number++) name = arena_printf(arena, "%s-%u.json", stem, number);
+    for (unsigned number = 2; is_taken(report, name, request); number++)
+        name = arena_printf(arena, "%s-%u.json", stem, number);
     return name;
 }
 
@@ -38,9 +51,30 @@ static const char *qualified_name(Arena *arena, const Project *project, const Co
     return contract->name;
 }
 
+// The subject's functions, by which a replay tells one that was removed from one that may have been renamed.
+static json_t *interface_to_json(const Subject *subject) {
+    json_t *signatures = json_array();
+    FOR_EACH (function, &subject->contract->abi.functions)
+        if (function->mutability > ABI_VIEW) json_array_append_new(signatures, json_string(function->signature));
+    return signatures;
+}
+
+const char *finding_file_new_function(const FindingFile *file, const Subject *subject) {
+    const json_t *known = json_object_get(file->document, "interface");
+    FOR_EACH (function, &subject->contract->abi.functions) {
+        bool is_known = function->mutability <= ABI_VIEW;
+        for (size_t i = 0; i < json_array_size(known) && !is_known; i++) {
+            const char *signature = json_string_value(json_array_get(known, i));
+            is_known = signature && string_equal(signature, function->signature);
+        }
+        if (!is_known) return function->signature;
+    }
+    return NULL;
+}
+
 bool finding_file_save(Report *report, ReportedFinding *reported, const ProjectRequest *request, Error *error) {
     const Finding *finding = reported->finding;
-    if (!reported->replay) reported->replay = choose_name(report, finding);
+    if (!reported->replay) reported->replay = choose_name(report, finding, request);
     Arena arena = {0};
     const char *path = path_join(&arena, report->out, reported->replay);
     const char *folder = path_folder(&arena, path_absolute(&arena, path));
@@ -53,6 +87,7 @@ bool finding_file_save(Report *report, ReportedFinding *reported, const ProjectR
                             path_to_json(&arena, folder, request->abi), "solc", solc, "subject",
                             qualified_name(&arena, report->project, finding->subject->contract), "entry_contract",
                             finding->function->contract->name, "calls", sequence_to_json(finding->sequence)));
+    json_object_set_new(document, "interface", interface_to_json(finding->subject));
     bool saved = json_write(path, document, error);
     json_decref(document);
     arena_free(&arena);

@@ -20,5 +20,8 @@ typedef struct FindingFile {
 MUST_USE bool finding_file_read(FindingFile *file, const char *path, Error *error);
 void finding_file_free(FindingFile *file);
 
+// The signature of a function that can change the subject and that it did not have when the finding was saved, or null.
+const char *finding_file_new_function(const FindingFile *file, const Subject *subject);
+
 // Adds the sequences of the subject's saved findings to the exchange. A file that cannot be read gets a warning.
 void finding_files_offer(const char *out, const Subject *subject, Exchange *exchange);

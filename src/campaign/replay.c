@@ -64,6 +64,12 @@ static ExitStatus run_sequence(Replay *replay) {
         error_prefix(&replay->error, "the finding cannot be run");
         return EXIT_ERROR;
     }
+    const char *successor = fit == FIT_OUTDATED ? finding_file_new_function(&replay->file, replay->subject) : NULL;
+    if (successor) {
+        error_format(&replay->error, "the finding cannot be run: %s. %s is new and may have the same fault: fuzz again",
+                     error_message(&replay->error), successor);
+        return EXIT_ERROR;
+    }
     if (fit == FIT_OUTDATED) return say_gone(replay, error_message(&replay->error));
     const Function *function = entry_function(replay);
     if (!function) return say_gone(replay, "its function no longer exists");
@@ -81,7 +87,7 @@ static void *run(void *context) {
     replay->project = project_load(&replay->file.request, error);
     const Contract *contract = replay->project ? project_find(replay->project, replay->file.subject, error) : NULL;
     replay->subject = contract ? subject_new(replay->project, contract, error) : NULL;
-    replay->lab = replay->subject ? lab_new(replay->subject, error) : NULL;
+    replay->lab = replay->subject ? lab_new(replay->subject, ALL_KINDS, error) : NULL;
     if (replay->lab) replay->status = run_sequence(replay);
     lab_free(replay->lab);
     subject_free(replay->subject);

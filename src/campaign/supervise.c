@@ -77,7 +77,8 @@ static Ending watch_over(Supervisor *s, const sigset_t *signals, Error *error) {
     return ENDED_BY_FAULT;
 }
 
-static void warn_of_gaps(const Crew *crew) {
+// False if the gap voids a suite's verdict.
+static bool warn_of_gaps(const Crew *crew, Error *error) {
     const char *precompile = NULL;
     uint32_t cheatcode = 0;
     FOR_EACH (worker, &crew->workers) {
@@ -87,27 +88,35 @@ static void warn_of_gaps(const Crew *crew) {
         if (results->unknown_cheatcode) cheatcode = results->unknown_cheatcode;
     }
     if (precompile) log_warning("assay lacks the %s precompile, so each call to it failed", precompile);
-    if (cheatcode) log_warning("assay lacks the cheatcode with selector 0x%08x, so each call to it failed", cheatcode);
+    return !cheatcode ||
+           FAIL(error, "assay lacks the cheatcode with selector 0x%08x, so each call to it failed", cheatcode);
 }
 
-// True if a worker made a call that succeeded. Otherwise the error says why none did.
-static bool was_tested(const Crew *crew, Error *error) {
-    const char *name = crew->subject->contract->name;
-    error_format(error, "nothing of %s was tested: the run ended before its first call", name);
-    FOR_EACH (worker, &crew->workers) {
-        if (worker->error.text.length) {
-            error_format(error, "%s", error_message(&worker->error));
-            continue;
-        }
-        const SearchResults *results = search_results(worker->search);
-        FOR_EACH (function, &crew->subject->functions) {
-            const Tally *tally = &results->tallies[function->id];
-            if (!tally->is_target || !tally->calls) continue;
-            if (tally->calls > tally->reverts) return true;
-            error_format(error, "nothing of %s was tested: every call failed, such as %s with: %s", name,
-                         function->abi->name, tally->failure);
-        }
+// True if one of the targets that can change state succeeded, or any at all if none can. Otherwise the error says why.
+static bool worker_tested(const Worker *worker, Error *error) {
+    if (worker->error.text.length) return FAIL(error, "%s", error_message(&worker->error));
+    const Subject *subject = worker->crew->subject;
+    const Tally *tallies = search_results(worker->search)->tallies;
+    bool has_writers = false;
+    FOR_EACH (function, &subject->functions)
+        has_writers |= tallies[function->id].is_target && !function_only_reads(function);
+    error_format(error, "nothing of %s was tested: the run ended before its first call", subject->contract->name);
+    FOR_EACH (function, &subject->functions) {
+        const Tally *tally = &tallies[function->id];
+        if (!tally->is_target || !tally->calls || (has_writers && function_only_reads(function))) continue;
+        if (tally->calls > tally->reverts) return true;
+        error_format(error, "nothing of %s was tested: every call%s failed, such as %s with: %s",
+                     subject->contract->name, has_writers ? " that can change it" : "", function->abi->name,
+                     tally->failure);
     }
+    return false;
+}
+
+static bool was_tested(const Supervisor *s, Error *error) {
+    FOR_EACH (reported, &s->report->findings)
+        if (reported->finding->subject == s->crew.subject && reported->finding->severity > SEVERITY_INFO) return true;
+    FOR_EACH (worker, &s->crew.workers)
+        if (worker_tested(worker, error)) return true;
     return false;
 }
 
@@ -121,9 +130,8 @@ static Ending wind_up(Supervisor *s, Ending ending, Error *error) {
     coverage_merge(&report->coverage, &s->crew.coverage);
     FOR_EACH (worker, &s->crew.workers)
         if (worker->search) report_add_tallies(report, s->crew.subject, search_results(worker->search));
-    warn_of_gaps(&s->crew);
     if (!saved || ending == ENDED_BY_FAULT) return ENDED_BY_FAULT;
-    if (was_tested(&s->crew, error)) return ending;
+    if (warn_of_gaps(&s->crew, error) && was_tested(s, error)) return ending;
     return ending == ENDED_BY_SIGNAL ? ENDED_BY_FAULT : ENDED_UNTESTED;
 }
 
@@ -133,8 +141,9 @@ static Ending run_crew(Supervisor *s, Error *error) {
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &signals, &before);
+    Kinds kinds = s->options->kinds ? s->options->kinds : oracle_default_kinds(s->crew.subject);
     SearchOptions search = {
-        .seed = s->options->seed, .call_limit = s->budget.calls, .kinds = oracle_default_kinds(s->crew.subject)};
+        .seed = s->options->seed, .call_limit = s->budget.calls, .kinds = kinds & ~s->options->skipped};
     Ending ending =
         crew_start(&s->crew, s->options->jobs, search, error) ? watch_over(s, &signals, error) : ENDED_BY_FAULT;
     // From here a second Ctrl-C ends the program at once. Every file is written atomically, so that is safe.

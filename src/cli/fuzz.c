@@ -8,6 +8,14 @@ enum { JOB_LIMIT = 1024 };
 
 #define FIELD(name) offsetof(CampaignOptions, name)
 
+static const char *kind_at(unsigned index) {
+    return kind_name(index);
+}
+
+static bool flag_kinds(void *field, const char *value, Error *error) {
+    return flags_read_set(field, value, kind_at, BUG_KIND_COUNT, error);
+}
+
 static const Flag FLAGS[] = {
     {"contract", "NAME", "the contract or suite; default: every suite, else each contract that nothing inherits",
      flag_text, FIELD(contract)},
@@ -21,6 +29,9 @@ static const Flag FLAGS[] = {
      FIELD(seed)},
     {"jobs", "N", "worker threads; default: all cores", flag_count, FIELD(jobs)},
     {"out", "DIR", "reports, findings and corpus; a later run resumes from it; default: .assay", flag_text, FIELD(out)},
+    {"kinds", "A,B", "look only for these kinds of bug, or `all`; a suite has only assertion and property", flag_kinds,
+     FIELD(kinds)},
+    {"skip-kinds", "A,B", "do not look for these", flag_kinds, FIELD(skipped)},
 };
 
 static ExitStatus run(Strings words, Arena *arena, Error *error) {

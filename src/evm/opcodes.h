@@ -150,6 +150,10 @@ static inline bool opcode_is_call(uint8_t opcode) {
     return opcode == OP_CALL || opcode == OP_CALLCODE || opcode == OP_DELEGATECALL || opcode == OP_STATICCALL;
 }
 
+static inline bool opcode_can_wrap(uint8_t opcode) {
+    return opcode == OP_ADD || opcode == OP_SUB || opcode == OP_MUL;
+}
+
 static inline bool opcode_is_create(uint8_t opcode) {
     return opcode == OP_CREATE || opcode == OP_CREATE2;
 }

@@ -34,7 +34,7 @@ static int64_t intrinsic_gas(const Transaction *transaction) {
 static void begin(Vm *vm, const Transaction *transaction) {
     Record *record = &vm->record;
     record->calls.count = record->logs.count = record->slots.count = record->accounts.count = 0;
-    record->observed = 0;
+    record->wraps.count = record->observed = 0;
     record->first_change = state_snapshot(&vm->state);
     if (record->arena.used) arena_reset(&record->arena);
     vm->transaction++;

@@ -182,6 +182,7 @@ static void record_call(Vm *vm, const Frame *frame, const Result *result) {
         .status = result->status,
         .selector = first_four(message->input),
         .output_selector = first_four(result->output),
+        .output_size = (uint32_t)result->output.size,
         .output_tail = first_four(bytes_after(result->output, result->output.size - sizeof(uint32_t))),
         .parent = parent->record,
         .pc = parent->pc,

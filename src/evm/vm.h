@@ -13,6 +13,7 @@
 enum {
     DEPTH_LIMIT = 1024,
     CODE_SIZE_LIMIT = 24576,
+    WRAP_LIMIT = 32,
     DEFAULT_MEMORY_LIMIT = 128 << 20, // no transaction under mainnet's gas limit gets there
 };
 
@@ -31,10 +32,11 @@ typedef struct CallRecord {
     uint16_t depth;
     Status status;
     uint32_t selector, output_selector; // the first four bytes of each, or 0
-    uint32_t output_tail;               // the last four
-    uint32_t parent;                    // the record of the frame that made it; its own index at the top
-    uint32_t pc;                        // in the parent's code
-    uint32_t halt_pc, last_branch;      // how its own code ended; see Frame
+    uint32_t output_size;
+    uint32_t output_tail;          // the last four
+    uint32_t parent;               // the record of the frame that made it; its own index at the top
+    uint32_t pc;                   // in the parent's code
+    uint32_t halt_pc, last_branch; // how its own code ended; see Frame
     Account *sender, *recipient, *code_account;
     const Code *code; // null for a creation and a self-destruct
     Word value;
@@ -70,6 +72,10 @@ typedef struct Record {
     VECTOR(SlotAccess) slots;   // each time that one was cold, even in a call that failed
     VECTOR(Account *) accounts; // likewise
     unsigned observed;
+    struct {
+        uint32_t items[WRAP_LIMIT];
+        size_t count;
+    } wraps; // sites where a number wrapped or was cut short; only with `notes_wraps`, and only on the fast tier
     size_t first_change; // where its writes start in the journal
     Arena arena;
 } Record;
@@ -109,6 +115,7 @@ struct Vm {
     Hooks hooks;
     size_t memory_limit;   // of all frames' memory and logs in one transaction; past it, a frame runs out of gas
     bool limits_code_size; // as mainnet does (EIP-170 and EIP-3860); off by default
+    bool notes_wraps;      // set before any code runs
     bool stepping;         // run everything on the stepper
     Observer *observer;    // optional; only while stepping
     Feedback feedback;

@@ -35,11 +35,6 @@ static const Map *failure_topics(Watch *watch) {
     return topics;
 }
 
-static void forget(void *topics) {
-    map_free(topics);
-    free(topics);
-}
-
 static void screen(Watch *watch) {
     const Record *record = &watch->sandbox->vm->record;
     size_t known = watch->suspicions.count;
@@ -67,11 +62,16 @@ static void screen(Watch *watch) {
 // Before 0.8, compilers also used INVALID for their own checks: of an index, a divisor, an enum or the call's value.
 // Each tests a copy of the operand, which a user's assert has no reason to keep.
 static bool looks_like_compiler_check(const Code *code, uint32_t invalid) {
-    enum { JUMP_SIZE = 4, LONGEST = JUMP_SIZE + 6 }; // PUSH2 label JUMPI
-    const uint8_t *at = code->bytes.data + invalid;
-    if (invalid < LONGEST || at[-1] != OP_JUMPI || at[-JUMP_SIZE] != OP_PUSH1 + 1) return true;
-    for (at -= JUMP_SIZE + 1; *at == OP_ISZERO && at > code->bytes.data + 1;) at--;
-    return *at == OP_CALLVALUE || *at == OP_DUP1 + 1 || ((*at == OP_LT || *at == OP_GT) && at[-1] == OP_DUP1 + 1);
+    enum { DUP2 = OP_DUP1 + 1 };
+    uint8_t before[4] = {0}; // the latest instructions other than ISZERO, the nearest first
+    for (uint32_t pc = 0; pc < invalid; pc += opcode_size(code->bytes.data[pc])) {
+        if (code->bytes.data[pc] == OP_ISZERO) continue;
+        memmove(before + 1, before, sizeof before - 1);
+        before[0] = code->bytes.data[pc];
+    }
+    uint8_t test = before[2];
+    return before[0] != OP_JUMPI || test == OP_CALLVALUE || test == DUP2 ||
+           ((test == OP_LT || test == OP_GT) && before[3] == DUP2);
 }
 
 static void judge_event(Trial *trial, Verdict *verdict, size_t index) {
@@ -109,4 +109,5 @@ static bool judge(Trial *trial, Verdict *verdict) {
     return true;
 }
 
-const Oracle assertion_oracle = {.evidence = EVIDENCE_SCREEN, .screen = screen, .judge = judge, .forget = forget};
+const Oracle assertion_oracle = {
+    .evidence = EVIDENCE_SCREEN, .screen = screen, .judge = judge, .forget = watch_forget_map};

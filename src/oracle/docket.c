@@ -1,5 +1,6 @@
 #include "oracle/docket.h"
 
+#include "analysis/silence.h"
 #include "oracle/shrink.h"
 
 enum { PATH_LIMIT = 12, SETTLED = UINT32_MAX };
@@ -57,10 +58,11 @@ Finding *docket_hear(Docket *docket, const Watch *watch, Sequence sequence, cons
     Finding *finding = lab_conclude(docket->lab, &best);
     if (!finding) return NULL;
     // Where judging can give more than one severity, only the highest ends the matter.
-    if (!(finding->assumptions & ASSUME_PRICE) &&
-        (oracle->evidence == EVIDENCE_SCREEN || finding->severity == SEVERITY_HIGH))
-        settle(docket, &best.verdict.suspicion, finding->assumptions);
-    if (finding_rank(finding) <= rank_so_far(docket, finding_key(finding))) {
+    bool is_final = oracle->evidence == EVIDENCE_SCREEN ? !oracle->weigh || finding->severity > SEVERITY_INFO
+                                                        : finding->severity == SEVERITY_HIGH;
+    bool is_silenced = silence_covers(site_span(finding->site), kind_name(finding->kind));
+    if (is_final || is_silenced) settle(docket, &best.verdict.suspicion, finding->assumptions);
+    if (is_silenced || finding_rank(finding) <= rank_so_far(docket, finding_key(finding))) {
         finding_free(finding);
         return NULL;
     }

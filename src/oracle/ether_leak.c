@@ -1,6 +1,5 @@
 // The attacker ends a sequence with more ether than it began with, and nobody chose to give it any.
-#include "oracle/oracle.h"
-#include "oracle/pricing.h"
+#include "oracle/experiment.h"
 
 // What the attacker's account and contract have gained together; negative for a loss.
 static Word gain_of(Sandbox *sandbox) {
@@ -10,12 +9,12 @@ static Word gain_of(Sandbox *sandbox) {
 }
 
 static bool has_gained(Sandbox *sandbox) {
-    return word_signed_less(word_of(0), gain_of(sandbox));
+    // It may have sold the stand-in tokens that it started with.
+    return word_signed_less(word_of(0), gain_of(sandbox)) && !sandbox->scene.debts.of_stand_ins;
 }
 
 static bool pays_attacker(const CallRecord *call) {
-    return !word_is_zero(call->value) && !call->undone && call->opcode != OP_DELEGATECALL &&
-           is_attacker(call->recipient->address);
+    return record_pays_ether(call) && !call->undone && is_attacker(call->recipient->address);
 }
 
 static void screen(Watch *watch) {
@@ -43,9 +42,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
 }
 
 static void weigh(Trial *trial, Verdict *verdict) {
-    bool has_traded = false;
-    FOR_EACH (call, &trial->sequence) has_traded |= is_attacker(call->sender) && !word_is_zero(call->value);
-    if (has_traded && pricing_decides(trial, has_gained)) verdict->assumptions |= ASSUME_PRICE;
+    experiment_weigh_gain(trial, verdict, has_gained);
 }
 
 const Oracle ether_leak_oracle = {

@@ -29,7 +29,7 @@ Strings assumption_texts(Arena *arena, unsigned assumptions) {
     return (Strings){texts, count};
 }
 
-Finding *finding_new(const Sandbox *sandbox, const Verdict *verdict, Sequence sequence) {
+Finding *finding_new(const Sandbox *sandbox, const Verdict *verdict, Sequence sequence, Changes changes) {
     Finding *finding = NEW(Finding);
     Arena *arena = &finding->arena;
     finding->kind = verdict->suspicion.kind;
@@ -47,6 +47,14 @@ Finding *finding_new(const Sandbox *sandbox, const Verdict *verdict, Sequence se
         steps[i] = text_finish(&text, arena);
     }
     finding->steps = (Strings){steps, sequence.count};
+    finding->trail = (Trail){arena_copy(arena, verdict->trail.items, verdict->trail.count * sizeof(TrailStep)),
+                             verdict->trail.count};
+    FOR_EACH (step, &finding->trail) step->text = arena_string(arena, step->text);
+    finding->changes =
+        (Changes){arena_copy(arena, changes.items, changes.count * sizeof(VariableChange)), changes.count};
+    FOR_EACH (change, &finding->changes)
+        *change = (VariableChange){arena_string(arena, change->name), arena_string(arena, change->before),
+                                   arena_string(arena, change->after)};
     return finding;
 }
 

@@ -13,13 +13,15 @@ typedef struct Finding {
     Site site;
     const char *message;
     Sequence sequence;
-    Strings steps;  // the sequence as a person reads it; a step may have several lines
+    Strings steps; // the sequence as a person reads it; a step may have several lines
+    Trail trail;
+    Changes changes;
     double seconds; // of fuzzing, when it was found
     Arena arena;
 } Finding;
 
 // Copies what it needs. The sandbox gives the names.
-Finding *finding_new(const Sandbox *sandbox, const Verdict *verdict, Sequence sequence);
+Finding *finding_new(const Sandbox *sandbox, const Verdict *verdict, Sequence sequence, Changes changes);
 void finding_free(Finding *finding);
 
 // Equal for one kind, at one site, through one entry function.

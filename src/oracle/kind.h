@@ -4,10 +4,19 @@
 #include "base/common.h"
 
 // X(CONSTANT, name in reports, its oracle's file). Each file defines `const Oracle FILE_oracle`.
-#define KINDS(X)                                  \
-    X(ASSERTION, "assertion", assertion)          \
-    X(ETHER_LEAK, "ether-leak", ether_leak)       \
-    X(SELFDESTRUCT, "selfdestruct", selfdestruct) \
+#define KINDS(X)                                              \
+    X(ETHER_LEAK, "ether-leak", ether_leak)                   \
+    X(TOKEN_LEAK, "token-leak", token_leak)                   \
+    X(SELFDESTRUCT, "selfdestruct", selfdestruct)             \
+    X(DELEGATECALL, "delegatecall", delegatecall)             \
+    X(REENTRANCY, "reentrancy", reentrancy)                   \
+    X(TX_ORIGIN, "tx-origin", tx_origin)                      \
+    X(INTEGER_OVERFLOW, "integer-overflow", integer_overflow) \
+    X(UNCHECKED_CALL, "unchecked-call", unchecked_call)       \
+    X(BLOCK_DEPENDENCY, "block-dependency", block_dependency) \
+    X(ORDER_DEPENDENCY, "order-dependency", order_dependency) \
+    X(FROZEN_ETHER, "frozen-ether", frozen_ether)             \
+    X(ASSERTION, "assertion", assertion)                      \
     X(PROPERTY, "property", property) /* last: checking one replaces the Vm's record */
 
 typedef enum Kind {

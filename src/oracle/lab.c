@@ -1,10 +1,13 @@
 #include "oracle/lab.h"
 
-Lab *lab_new(const Subject *subject, Error *error) {
-    Sandbox *sandbox = sandbox_new(subject, error);
+#include "oracle/changes.h"
+
+Lab *lab_new(const Subject *subject, Kinds kinds, Error *error) {
+    Sandbox *sandbox = watch_new_sandbox(subject, kinds, error);
     if (!sandbox) return NULL;
     Lab *lab = NEW(Lab);
     lab->sandbox = lab->runner.sandbox = lab->watch.sandbox = sandbox;
+    lab->watch.runner = &lab->runner;
     return lab;
 }
 
@@ -40,30 +43,23 @@ static bool screen(Lab *lab, Sequence *sequence, Kind kind) {
     return true;
 }
 
-// Undoes the call that screen() ended on, which must not be skipped by a later run.
-static void step_back(Lab *lab, Sequence sequence) {
-    runner_truncate(&lab->runner, sequence_before_last(sequence).count);
-}
-
-static Trial trial_of(Lab *lab, Sequence sequence) {
-    const Call *last = sequence.count ? &sequence.items[sequence.count - 1] : NULL;
-    return (Trial){lab->sandbox, &lab->runner, &lab->trace, sequence, last, .arena = &lab->arena};
-}
-
-// Replays the last call, or all of them, on the trace tier.
-static bool judge(Lab *lab, Case *suspect, bool whole) {
-    Trial trial = trial_of(lab, suspect->sequence);
-    Sequence known = sequence_before_last(trial.sequence);
+// Replays the last call, or all of them, on the trace tier, and leaves the trace running.
+static Trial replay(Lab *lab, Sequence sequence, bool whole) {
+    const Call *last = sequence.count ? vector_last(&sequence) : NULL;
+    Trial trial = {lab->sandbox, &lab->runner, &lab->trace, sequence, last, .arena = &lab->arena};
+    Sequence known = sequence_before_last(sequence);
     if (whole) runner_truncate(&lab->runner, 0);
     size_t done = whole ? 0 : runner_seek(&lab->runner, known);
     for (; !whole && done < known.count; done++) runner_push(&lab->runner, &known.items[done]);
     trace_start(&lab->trace, lab->sandbox);
-    for (; done < trial.sequence.count; done++) trial.outcome = runner_push(&lab->runner, &trial.sequence.items[done]);
-    Verdict *verdict = &suspect->verdict;
+    for (; done < sequence.count; done++) trial.outcome = runner_push(&lab->runner, &sequence.items[done]);
+    return trial;
+}
+
+static bool judge(Lab *lab, Trial *trial, Verdict *verdict) {
     *verdict = (Verdict){.suspicion = verdict->suspicion, .assumptions = lab->sandbox->scene.assumptions};
-    bool is_guilty = oracle_of(verdict->suspicion.kind)->judge(&trial, verdict);
+    bool is_guilty = oracle_of(verdict->suspicion.kind)->judge(trial, verdict);
     trace_stop(&lab->trace);
-    step_back(lab, trial.sequence);
     return is_guilty;
 }
 
@@ -83,13 +79,14 @@ static bool is_same_function(const Suspicion *raised, const Suspicion *wanted) {
 static bool shows(Lab *lab, Case *shown, Suspicion wanted, Matches *matches, unsigned allowed) {
     if (!screen(lab, &shown->sequence, wanted.kind)) return false;
     unsigned assumptions = lab->sandbox->scene.assumptions;
-    step_back(lab, shown->sequence);
     Evidence evidence = oracle_of(wanted.kind)->evidence;
     if (assumptions & ~allowed) return false;
     FOR_EACH (raised, &lab->watch.suspicions) {
         if (!matches(raised, &wanted)) continue;
         shown->verdict = (Verdict){.suspicion = *raised, .assumptions = assumptions};
-        if (evidence == EVIDENCE_SCREEN || judge(lab, shown, evidence == EVIDENCE_SEQUENCE)) return true;
+        if (evidence == EVIDENCE_SCREEN) return true;
+        Trial trial = replay(lab, shown->sequence, evidence == EVIDENCE_SEQUENCE);
+        if (judge(lab, &trial, &shown->verdict)) return true;
     }
     return false;
 }
@@ -118,12 +115,13 @@ bool lab_try(Lab *lab, Case *best, Sequence variant, uint32_t least_harm) {
 }
 
 Finding *lab_conclude(Lab *lab, const Case *best) {
-    Case proven = *best;
-    if (!judge(lab, &proven, true)) return NULL;
-    const Oracle *oracle = oracle_of(proven.verdict.suspicion.kind);
-    Trial trial = trial_of(lab, proven.sequence);
-    if (oracle->weigh) oracle->weigh(&trial, &proven.verdict);
-    return finding_new(lab->sandbox, &proven.verdict, proven.sequence);
+    Verdict verdict = best->verdict;
+    Trial trial = replay(lab, best->sequence, true);
+    Changes changes = changes_of(&trial);
+    if (!judge(lab, &trial, &verdict)) return NULL;
+    const Oracle *oracle = oracle_of(verdict.suspicion.kind);
+    if (oracle->weigh) oracle->weigh(&trial, &verdict);
+    return finding_new(lab->sandbox, &verdict, best->sequence, changes);
 }
 
 Finding *lab_reproduce(Lab *lab, Sequence sequence, Kind kind, const Function *function) {

@@ -21,7 +21,7 @@ typedef struct Case {
     Verdict verdict;
 } Case;
 
-MUST_USE Lab *lab_new(const Subject *subject, Error *error);
+MUST_USE Lab *lab_new(const Subject *subject, Kinds kinds, Error *error);
 void lab_free(Lab *lab);
 
 // Starts on a sequence whose last call raised the suspicion. False if a replay does not bear it out.

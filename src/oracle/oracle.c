@@ -14,12 +14,20 @@ Kinds oracle_default_kinds(const Subject *subject) {
     return subject->is_suite ? 1u << BUG_ASSERTION | 1u << BUG_PROPERTY : ALL_KINDS;
 }
 
+Sandbox *watch_new_sandbox(const Subject *subject, Kinds kinds, Error *error) {
+    Sandbox *sandbox = sandbox_new(subject, error);
+    if (sandbox) sandbox->vm->notes_wraps = kinds >> BUG_INTEGER_OVERFLOW & 1;
+    return sandbox;
+}
+
 void watch_screen(Watch *watch, const Call *call, Outcome outcome) {
     watch->call = call;
     watch->outcome = outcome;
     watch->suspicions.count = 0;
     Scene *scene = &watch->sandbox->scene;
     Kinds kinds = watch->kinds & ~scene->spent & (call ? ALL_KINDS : 1u << BUG_PROPERTY);
+    // Only an assertion, or a property after a wait, can show in a call that fails.
+    if (call && outcome.status != STATUS_SUCCESS) kinds &= 1u << BUG_ASSERTION | 1u << BUG_PROPERTY;
     for (; kinds; kinds &= kinds - 1) ORACLES[__builtin_ctz(kinds)]->screen(watch);
     FOR_EACH (suspicion, &watch->suspicions)
         if (ORACLES[suspicion->kind]->shows_once) scene->spent |= 1u << suspicion->kind;
@@ -29,6 +37,11 @@ void watch_free(Watch *watch) {
     vector_free(&watch->suspicions);
     for (Kind kind = 0; kind < BUG_KIND_COUNT; kind++)
         if (watch->memory[kind]) ORACLES[kind]->forget(watch->memory[kind]);
+}
+
+void watch_forget_map(void *map) {
+    map_free(map);
+    free(map);
 }
 
 const char *trial_name(const Trial *trial, Address address) {

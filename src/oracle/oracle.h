@@ -2,8 +2,10 @@
 // replayed in the lab (lab.h), where it judges the call on the trace tier.
 #pragma once
 
+#include "analysis/variables.h"
 #include "oracle/kind.h"
 #include "sandbox/runner.h"
+#include "sandbox/token.h"
 #include "trace/trace.h"
 
 typedef struct Suspicion {
@@ -17,6 +19,7 @@ typedef struct Suspicion {
 // The screening of one sandbox's calls.
 typedef struct Watch {
     Sandbox *sandbox;
+    const Runner *runner;
     Kinds kinds;
 
     // The call just run; null before any.
@@ -27,12 +30,29 @@ typedef struct Watch {
     void *memory[BUG_KIND_COUNT]; // each oracle's own
 } Watch;
 
+typedef struct TrailStep {
+    Site site;
+    const char *text;
+} TrailStep;
+
+// How a tainted value gets from its source to where it does harm.
+typedef struct Trail {
+    TrailStep *items;
+    size_t count;
+} Trail;
+
+typedef struct Changes {
+    VariableChange *items;
+    size_t count;
+} Changes;
+
 typedef struct Verdict {
     Suspicion suspicion;
     Site site;
     Severity severity; // before assumptions lower it
     unsigned assumptions;
     const char *message; // a sentence, of safe text
+    Trail trail;
 } Verdict;
 
 // What an oracle has to go on when it judges the last call of a sequence. The sandbox is as that call left it.
@@ -78,6 +98,9 @@ const Oracle *oracle_of(Kind kind);
 // The kinds to look for when the user does not choose.
 Kinds oracle_default_kinds(const Subject *subject);
 
+// A sandbox that records what these kinds' screens need.
+MUST_USE Sandbox *watch_new_sandbox(const Subject *subject, Kinds kinds, Error *error);
+
 // Replaces the watch's suspicions with those about the call just run, or with a null call, about the state.
 void watch_screen(Watch *watch, const Call *call, Outcome outcome);
 void watch_free(Watch *watch);
@@ -97,6 +120,27 @@ static inline void watch_note_harm(Watch *watch, Word amount) {
 static inline uint64_t record_site(const Record *record, const CallRecord *call) {
     const Code *code = record->calls.items[call->parent].code;
     return code ? code_site(code, call->pc) : call->pc;
+}
+
+static inline bool record_pays_ether(const CallRecord *call) {
+    return !word_is_zero(call->value) && call->opcode != OP_DELEGATECALL;
+}
+
+static inline bool record_moves_tokens(const CallRecord *call) {
+    return call->opcode == OP_CALL && (call->selector == SELECTOR_TRANSFER || call->selector == SELECTOR_TRANSFER_FROM);
+}
+
+// An oracle's `forget`, for a Map.
+void watch_forget_map(void *map);
+
+// True if the sender is not one of the ordinary users or the attacker.
+static inline bool call_is_privileged(const Call *call) {
+    return !is_attacker(call->sender) && !word_equal(call->sender, ALICE) && !word_equal(call->sender, BOB);
+}
+
+// The call in which a traced expression was computed.
+static inline const Call *trial_call_of(const Trial *trial, const Expr *expr) {
+    return trial->call - (trial->trace->transaction - expr->transaction);
 }
 
 // An address or an amount of ether, as text for a message.

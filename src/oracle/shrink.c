@@ -92,6 +92,12 @@ static bool try_argument(Shrinker *s, const Number *number, Word value) {
     return try_call(s, changed);
 }
 
+static bool try_reply(Shrinker *s, const Number *number, Word value) {
+    Reply *replies = arena_copy(&s->lab->arena, s->call.replies.items, s->call.replies.count * sizeof(Reply));
+    replies[number->leaf->offset].word = value;
+    return TRY_WITH(s, replies.items, replies);
+}
+
 // Towards 0, then the least power of ten that will do, then one or two significant digits.
 static void shrink_number(Shrinker *s, Number number) {
     if (word_is_zero(number.value) || number.try(s, &number, word_of(0))) return;
@@ -147,7 +153,12 @@ static void shrink_replies(Shrinker *s) {
         if (replies.items[i].kind == REPLY_USUAL && i + 1 < replies.count) continue;
         Reply *plainer = arena_copy(&s->lab->arena, replies.items, replies.count * sizeof(Reply));
         plainer[i] = (Reply){REPLY_USUAL};
-        TRY_WITH(s, replies, (Replies){plainer, replies.count - (i + 1 == replies.count)});
+        if (TRY_WITH(s, replies, (Replies){plainer, replies.count - (i + 1 == replies.count)})) continue;
+        if (replies.items[i].kind != REPLY_DATA) continue;
+        plainer = arena_copy(&s->lab->arena, replies.items, replies.count * sizeof(Reply));
+        plainer[i].size = WORD_SIZE;
+        if (replies.items[i].size > WORD_SIZE) TRY_WITH(s, replies, (Replies){plainer, replies.count});
+        shrink_number(s, (Number){try_reply, replies.items[i].word, &(AbiLeaf){.offset = (uint32_t)i}});
     }
 }
 
@@ -235,16 +246,14 @@ static void shrink_call(Shrinker *s) {
 
 // Tries a re-entry as an ordinary call, just before or after the call that it interrupted, or in its place.
 static void hoist(Shrinker *s, size_t index, size_t reply) {
-    Call outer = s->best->sequence.items[index], inner = *outer.replies.items[reply].reentry;
+    Call outer = s->best->sequence.items[index], inner = call_of_reentry(&outer.replies.items[reply]);
     Reply *plainer = arena_copy(&s->lab->arena, outer.replies.items, outer.replies.count * sizeof(Reply));
     plainer[reply] = (Reply){REPLY_USUAL};
     outer.replies.items = plainer;
-    inner.sender = ATTACKER;
-    inner.relayed = true;
     size_t count = copy_best(s);
     s->variant[index] = inner;
-    s->variant[index].forced_ether = outer.forced_ether;
-    call_inherit_delays(&s->variant[index], &outer);
+    Call dropped = outer;
+    call_move_surroundings(&s->variant[index], &dropped);
     if (try_variant(s, count)) return;
     memmove(s->variant + index + 1, s->variant + index, (count - index) * sizeof(Call));
     for (size_t late = 0; late < 2 && count < s->capacity; late++) {

@@ -8,17 +8,44 @@ json_t *strings_to_json(Strings strings) {
     return list;
 }
 
+static json_t *site_to_json(Site site) {
+    Location location = site_location(site);
+    return json_pack("{sI ss? so}", "pc", (json_int_t)site.pc, "file", location.file ? location.file->path : NULL,
+                     "line", location.file ? json_integer(location.line) : json_null());
+}
+
+static json_t *trail_to_json(Trail trail) {
+    json_t *list = json_array();
+    FOR_EACH (step, &trail) {
+        json_t *object = json_pack("{ss ss?}", "step", step->text, "contract",
+                                   step->site.contract ? step->site.contract->name : NULL);
+        json_object_update_new(object, site_to_json(step->site));
+        json_array_append_new(list, object);
+    }
+    return list;
+}
+
+static json_t *changes_to_json(Changes changes) {
+    json_t *list = json_array();
+    FOR_EACH (change, &changes)
+        json_array_append_new(
+            list, json_pack("{ss ss ss}", "variable", change->name, "before", change->before, "after", change->after));
+    return list;
+}
+
 json_t *finding_to_json(const Finding *finding) {
     Arena arena = {0};
-    Location location = site_location(finding->site);
-    json_t *object =
-        json_pack("{ss ss ss ss ss sI ss? so ss so so sf}", "kind", kind_name(finding->kind), "severity",
-                  severity_name(finding->severity), "contract", finding_contract(finding)->name, "function",
-                  finding->function->abi->name, "signature", finding->function->abi->signature, "pc",
-                  (json_int_t)finding->site.pc, "file", location.file ? location.file->path : NULL, "line",
-                  location.file ? json_integer(location.line) : json_null(), "message", finding->message, "assumes",
-                  strings_to_json(assumption_texts(&arena, finding->assumptions)), "steps",
-                  strings_to_json(finding->steps), "seconds", finding->seconds);
+    const AbiFunction *function = finding->function->abi;
+    json_t *object = json_pack("{ss ss ss ss ss}", "kind", kind_name(finding->kind), "severity",
+                               severity_name(finding->severity), "contract", finding_contract(finding)->name,
+                               "function", function->name, "signature", function->signature);
+    json_object_update_new(object, site_to_json(finding->site));
+    json_object_set_new(object, "message", json_string(finding->message));
+    json_object_set_new(object, "assumes", strings_to_json(assumption_texts(&arena, finding->assumptions)));
+    json_object_set_new(object, "steps", strings_to_json(finding->steps));
+    json_object_set_new(object, "path", trail_to_json(finding->trail));
+    json_object_set_new(object, "changes", changes_to_json(finding->changes));
+    json_object_set_new(object, "seconds", json_real(finding->seconds));
     arena_free(&arena);
     return object;
 }

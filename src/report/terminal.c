@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "report/style.h"
 
-enum { LINE_LIMIT = 160, COVERAGE_ROWS = 12, STUCK_ROWS = 10 };
+enum { LINE_LIMIT = 160, COVERAGE_ROWS = 12, STUCK_ROWS = 10, CHANGE_ROWS = 6 };
 
 WordText count_text(uint64_t count) {
     WordText digits = word_decimal(word_of(count)), grouped = {0};
@@ -27,6 +27,29 @@ static void flush(Text *text) {
 
 static void add_safely(Text *text, const char *string) {
     text_add_escaped(text, bytes_of_string(string), "");
+}
+
+static void add_trail(Text *text, const Finding *finding, const Style *style) {
+    if (finding->trail.count) text_add(text, "\n  How:\n");
+    FOR_EACH (step, &finding->trail) {
+        Location location = site_location(step->site);
+        text_printf(text, "    %s%s", step == finding->trail.items ? "" : "-> ", step->text);
+        if (location.file) {
+            text_printf(text, " %s(", style->dim);
+            add_safely(text, path_name(location.file->path));
+            text_printf(text, ":%u)%s", location.line, style->plain);
+        }
+        text_add(text, "\n");
+    }
+}
+
+static void add_changes(Text *text, const Finding *finding) {
+    if (finding->changes.count) text_add(text, "\n  Changed:\n");
+    for (size_t i = 0; i < MIN(finding->changes.count, CHANGE_ROWS); i++) {
+        const VariableChange *change = &finding->changes.items[i];
+        text_printf(text, "    %s: %s -> %s\n", change->name, change->before, change->after);
+    }
+    if (finding->changes.count > CHANGE_ROWS) text_add(text, "    and more, in the report\n");
 }
 
 static void add_place(Text *text, const Finding *finding) {
@@ -75,6 +98,8 @@ void terminal_print_finding(const Finding *finding) {
     if (location.file) add_source_line(&text, location, style);
     if (finding->steps.count) text_add(&text, "\n");
     for (size_t i = 0; i < finding->steps.count; i++) add_step(&text, finding->steps.items[i], i + 1, style);
+    add_trail(&text, finding, style);
+    add_changes(&text, finding);
     Arena arena = {0};
     Strings assumed = assumption_texts(&arena, finding->assumptions);
     for (size_t i = 0; i < assumed.count; i++)

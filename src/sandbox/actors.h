@@ -20,6 +20,10 @@ static const Word ACTOR_BALANCE = {{0, 1ull << 32}};
 // Accounts whose calls the sandbox answers itself; see Account.native.
 typedef enum Native { NATIVE_NONE, NATIVE_ATTACKER, NATIVE_CHEATS, NATIVE_CONSOLE } Native;
 
+static inline bool is_stand_in(Address address) {
+    return word_equal(address, STAND_INS[0]) || word_equal(address, STAND_INS[1]);
+}
+
 static inline bool is_attacker(Address address) {
     return word_equal(address, ATTACKER) || word_equal(address, ATTACKER_CONTRACT);
 }

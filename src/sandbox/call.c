@@ -1,6 +1,7 @@
 #include "sandbox/call.h"
 
 #include "base/vector.h"
+#include "sandbox/actors.h"
 
 Call call_copy(Arena *arena, const Call *call) {
     Call copy = *call;
@@ -36,6 +37,18 @@ void call_inherit_delays(Call *call, const Call *dropped) {
     call->time_delay = (uint32_t)MIN((uint64_t)call->time_delay + dropped->time_delay, UINT32_MAX);
     call->block_delay = (uint32_t)MIN((uint64_t)call->block_delay + dropped->block_delay, UINT32_MAX);
     if (!call->randomness) call->randomness = dropped->randomness;
+}
+
+void call_move_surroundings(Call *call, Call *from) {
+    call_inherit_delays(call, from);
+    call->forced_ether = word_add(call->forced_ether, from->forced_ether);
+    from->time_delay = from->block_delay = from->randomness = 0;
+    from->forced_ether = word_of(0);
+}
+
+Call call_of_reentry(const Reply *reply) {
+    const Call *inner = reply->reentry;
+    return (Call){inner->function, inner->target, ATTACKER, inner->value, inner->data, .relayed = true};
 }
 
 uint8_t *call_edit_arguments(Arena *arena, Call *call, size_t offset) {

@@ -71,6 +71,12 @@ bool call_is_copy(const Call *a, const Call *b);
 // Makes a call wait as long again as another, which is being dropped from before it.
 void call_inherit_delays(Call *call, const Call *dropped);
 
+// The same, and takes its forced ether too, leaving the other call with none of those.
+void call_move_surroundings(Call *call, Call *from);
+
+// A re-entry as an ordinary call of the attacker's contract.
+Call call_of_reentry(const Reply *reply);
+
 // Gives the call new data of its own, and returns a place in its arguments to write to.
 uint8_t *call_edit_arguments(Arena *arena, Call *call, size_t offset);
 

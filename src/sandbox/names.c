@@ -98,9 +98,7 @@ static void print_reply(Text *text, const Sandbox *sandbox, const Reply *reply, 
     if (reply->kind == REPLY_REVERT) {
         text_add(text, "reverts");
     } else if (reply->kind == REPLY_REENTER) {
-        Call reentry = *reply->reentry;
-        reentry.sender = ATTACKER;
-        reentry.relayed = true;
+        Call reentry = call_of_reentry(reply);
         text_add(text, "is used to re-enter, as ");
         names_print_call(text, sandbox, &reentry);
     } else if (!reply->size) {

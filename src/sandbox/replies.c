@@ -52,11 +52,11 @@ static Status reply_as_usual(Sandbox *sandbox, Frame *frame) {
     const Message *message = &frame->message;
     if (message->input.size < SELECTOR_SIZE || is_person(sandbox, message->code_account->address))
         return STATUS_SUCCESS;
-    bool is_stand_in = !message->code_account->native;
-    if (is_stand_in) sandbox->scene.assumptions |= ASSUME_REPLY;
+    bool is_absent = !message->code_account->native;
+    if (is_absent) sandbox->scene.assumptions |= ASSUME_REPLY;
     Word answer = word_of(1);
     uint32_t selector = abi_selector_of(message->input);
-    if (is_stand_in && message->opcode != OP_DELEGATECALL && token_knows(selector))
+    if (is_absent && message->opcode != OP_DELEGATECALL && token_knows(selector))
         return token_answer(sandbox->vm, frame, &answer) ? reply_with(frame, answer, WORD_SIZE) : STATUS_REVERT;
     if (token_is_callback(selector)) return reply_with(frame, word_shl(word_of(selector), 224), WORD_SIZE);
     return reply_with(frame, answer, USUAL_REPLY_SIZE);

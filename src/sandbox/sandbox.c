@@ -142,8 +142,26 @@ static bool is_donation(Sandbox *sandbox, const Call *call) {
            !record->slots.count && record->calls.count == 1 && has_payable_function(call->function->contract);
 }
 
+// True if a token was sent or minted to another contract, which took no part in that.
+static bool gives_tokens_away(Sandbox *sandbox, const Call *call) {
+    const Record *record = &sandbox->vm->record;
+    FOR_EACH (log, &record->logs) {
+        TokenTransfer transfer;
+        if (!ledger_read_transfer(record, log, &transfer) || is_attacker(transfer.from) ||
+            word_equal(transfer.to, call->target))
+            continue;
+        if (function_is_constructor(call->function) || (is_attacker(call->sender) && !word_is_zero(transfer.from)))
+            continue;
+        const Account *recipient = sandbox_account(sandbox, transfer.to);
+        if (recipient->code->bytes.size && !recipient->native && recipient->warm_in != sandbox->vm->transaction)
+            return true;
+    }
+    return false;
+}
+
 static void note_trust(Sandbox *sandbox, const Call *call) {
-    if (sandbox->subject->is_suite || is_attacker(call->sender)) return;
+    if (gives_tokens_away(sandbox, call)) sandbox->scene.assumptions |= ASSUME_DONATION;
+    if (is_attacker(call->sender)) return;
     sandbox->scene.attacker_is_named |=
         call->relayed ? sandbox->vm->record.observed & OBSERVED_ORIGIN : names_attacker(call->data);
     if (is_donation(sandbox, call)) sandbox->scene.assumptions |= ASSUME_DONATION;
@@ -186,6 +204,7 @@ static Result transact(Sandbox *sandbox, const Transaction *transaction, const C
 Outcome sandbox_run(Sandbox *sandbox, const Call *call) {
     Vm *vm = sandbox->vm;
     size_t journal = state_snapshot(&vm->state);
+    sandbox->windfall.is_present = false;
     advance_block(sandbox, call);
     Transaction transaction = prepare(sandbox, call);
     Arena creation = {0};
@@ -195,7 +214,11 @@ Outcome sandbox_run(Sandbox *sandbox, const Call *call) {
     bool changed = sandbox->cheats.changed_scene;
     if (result.status == STATUS_SUCCESS && state_snapshot(&vm->state) > journal) {
         changed = true;
-        note_trust(sandbox, call);
+        sandbox->scene.observed |= vm->record.observed;
+        if (!sandbox->subject->is_suite) {
+            note_trust(sandbox, call);
+            ledger_post(sandbox);
+        }
         adopt_created(sandbox, call);
     }
     return (Outcome){result.status, result.output, transaction.gas - result.gas_left, changed, sandbox->replies_used};

@@ -6,6 +6,7 @@
 #include "sandbox/actors.h"
 #include "sandbox/call.h"
 #include "sandbox/cheats/cheats.h"
+#include "sandbox/ledger.h"
 
 // What a sequence took for granted, beyond the actors' own calls.
 typedef enum Assumption {
@@ -20,6 +21,8 @@ typedef enum Assumption {
 typedef struct Scene {
     Block block;
     unsigned assumptions;
+    unsigned observed; // by the calls that changed something
+    Debts debts;
     unsigned spent;         // kinds of finding that this sequence has already shown, for the oracles to keep
     bool attacker_is_named; // by someone else's call, which makes it trusted, or makes what it gets a gift
 } Scene;
@@ -76,6 +79,7 @@ typedef struct Sandbox {
     const Call *call;
     uint32_t replies_used;
     Cheats cheats;
+    Windfall windfall; // that the latest call brought
 
     Arena arena;
 } Sandbox;

@@ -10,11 +10,22 @@ static bool is_invariant(const AbiFunction *function) {
     return !function->inputs->count && string_starts_with(function->name, "invariant");
 }
 
+static bool has_property_prefix(const AbiFunction *function) {
+    return string_starts_with(function->name, "echidna_") || string_starts_with(function->name, "property_");
+}
+
 static bool is_property(const AbiFunction *function) {
     if (function->inputs->count) return false;
     if (is_invariant(function)) return !function->outputs->count || returns_bool(function);
-    return returns_bool(function) &&
-           (string_starts_with(function->name, "echidna_") || string_starts_with(function->name, "property_"));
+    return returns_bool(function) && has_property_prefix(function);
+}
+
+bool subject_is_misshapen_property(const AbiFunction *function) {
+    return has_property_prefix(function) && !is_property(function);
+}
+
+bool subject_is_testable(const Contract *contract) {
+    return contract->kind == CONTRACT_CONCRETE && !contract->is_inherited && contract->abi.functions.count;
 }
 
 static bool has_function(const Contract *contract, bool (*matches)(const AbiFunction *)) {
@@ -39,8 +50,7 @@ Contracts subject_defaults(Arena *arena, const Project *project) {
         if ((*own)->kind == CONTRACT_CONCRETE && has_function(*own, is_property)) chosen[count++] = *own;
     if (count) return (Contracts){chosen, count};
     FOR_EACH (own, &project->own)
-        if ((*own)->kind == CONTRACT_CONCRETE && !(*own)->is_inherited && (*own)->abi.functions.count)
-            chosen[count++] = *own;
+        if (subject_is_testable(*own)) chosen[count++] = *own;
     return (Contracts){chosen, count};
 }
 

@@ -48,6 +48,12 @@ const Function *subject_find_function(const Subject *subject, const Contract *co
 // True for a function that states a property: no arguments, and a name that one of the usual tools looks for.
 bool subject_is_property(const Subject *subject, const Function *function);
 
+// True for a function that is named like a property, but has the wrong arguments or result.
+bool subject_is_misshapen_property(const AbiFunction *function);
+
+// True for a contract that can be deployed, has something to call, and is not just another's base.
+bool subject_is_testable(const Contract *contract);
+
 static inline bool function_is_constructor(const Function *function) {
     return function->abi->role == ABI_CONSTRUCTOR;
 }

@@ -2,7 +2,7 @@
 
 #include "oracle/oracle.h"
 
-typedef enum Feature { FEATURE_DEPENDENCY, FEATURE_VALUE, FEATURE_WRITER, FEATURE_PAYMENT } Feature;
+typedef enum Feature { FEATURE_DEPENDENCY, FEATURE_VALUE, FEATURE_WRITER, FEATURE_PAYMENT, FEATURE_WRAP } Feature;
 
 static bool is_new(Novelty *novelty, Feature feature, uint32_t site, uint32_t detail) {
     uint64_t bit = hash_mix(feature, (uint64_t)site << 32 | detail) % NOVELTY_BITS, mask = 1ull << bit % 64;
@@ -43,6 +43,9 @@ News novelty_observe(Novelty *novelty, const Sandbox *sandbox, const Call *call)
         news.states += is_new(novelty, FEATURE_VALUE, site, bucket_of(change->slot->value));
         if (has_attacker) news.states += is_new(novelty, FEATURE_WRITER, site, standing);
     }
+    FOR_EACH (site, &record->wraps)
+        news.states +=
+            is_new(novelty, FEATURE_WRAP, *site, record->calls.items->undone ? 0 : 1 + call_is_privileged(call));
     if (!has_attacker) return news;
     FOR_EACH (inner, &record->calls) {
         if (inner->undone || (word_is_zero(inner->value) && !is_attacker(inner->recipient->address))) continue;

@@ -8,13 +8,14 @@ enum { AIM_LIMIT = 8, LAST_CALL_INPUTS = 20, EARLIER_INPUTS = 8 };
 // The address that sends a call may be what was compared.
 static bool copy_to_sender(Search *search, Call *call, Word from, Word to) {
     if (!word_equal(call->sender, from) || function_is_constructor(call->function)) return false;
-    FOR_EACH (sender, &search->sandbox->senders) {
-        if (!word_equal(*sender, to)) continue;
-        call->sender = to;
-        call->relayed = false;
-        return true;
-    }
-    return false;
+    // An account that the code names, such as a fixed owner, is as trusted as the deployer.
+    bool may_send = !search->subject->is_suite && looks_like_address(to) && !is_stand_in(to) &&
+                    !sandbox_account(search->sandbox, to)->code->bytes.size;
+    FOR_EACH (sender, &search->sandbox->senders) may_send |= word_equal(*sender, to);
+    if (!may_send) return false;
+    call->sender = to;
+    call->relayed = false;
+    return true;
 }
 
 // A date that the code waits for is reached by a delay; one that has passed, only by an earlier deployment.

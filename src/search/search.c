@@ -21,13 +21,15 @@ Search *search_new(const Subject *subject, const SearchOptions *options, Error *
     search->subject = subject;
     search->options = *options;
     search->random = random_seeded(options->seed);
-    search->sandbox = search->runner.sandbox = search->watch.sandbox = sandbox_new(subject, error);
-    search->docket.lab = search->sandbox ? lab_new(subject, error) : NULL;
+    search->sandbox = search->runner.sandbox = search->watch.sandbox =
+        watch_new_sandbox(subject, options->kinds, error);
+    search->docket.lab = search->sandbox ? lab_new(subject, options->kinds, error) : NULL;
     if (!search->docket.lab) {
         search_free(search);
         return NULL;
     }
     search->docket.lab->stop = options->stop;
+    search->watch.runner = &search->runner;
     search->watch.kinds = options->kinds;
     search->sandbox->vm->feedback.patience = PATIENCE;
     search->turn_limit = USUAL_TURN_LIMIT;

@@ -1,47 +1,79 @@
-// The trace tier: it watches the stepper replay a call, and keeps what the fast tier has no time for.
+// The trace tier. It watches the stepper, which runs the same opcode definitions as the fast tier, and carries a shadow
+// for each word through stack, memory, calldata, return data and storage, across calls and transactions.
 #pragma once
 
+#include "analysis/preimages.h"
 #include "sandbox/sandbox.h"
-
-// An instruction of a contract. With source, it is one of the user's own, never one of a compiler's helpers.
-typedef struct Site {
-    const Contract *contract; // null if the code is not the project's
-    uint32_t pc;
-    bool in_creation; // the pc is in the creation code
-} Site;
+#include "trace/expr.h"
 
 // What the trace knows of one CallRecord.
 typedef struct Visit {
-    Site from; // the instruction that made the call
-    Site end;  // the one that ended it, or that led to the compiler's code for failing
+    Site from;                          // the instruction that made the call
+    Site end;                           // the one that ended it, or that led to the compiler's code for failing
+    const Expr *target, *value, *input; // null if not tainted; `input` is the most tainted word of the calldata
+    const Expr *flag, *reply;           // its success, and the first word that it returned
+    size_t first_event, last_event;     // those from the first up to, not including, the last happened inside it
 } Visit;
 
-typedef struct TraceFrame {
-    SourceMap map;
-    Site site;            // the latest instruction that has source; without source, the latest
-    uint32_t last_branch; // the pc of the latest JUMPI
-    uint32_t assert_pc, steps_since_assert;
-} TraceFrame;
+typedef enum EventKind {
+    EVENT_BRANCH, // on a tainted `value`
+    EVENT_LOAD,
+    EVENT_STORE,
+    EVENT_INDEX,  // memory is addressed by a `key` that has wrapped
+    EVENT_OUTPUT, // a `value` that another contract gave is logged, returned or passed on
+} EventKind;
+
+typedef struct Event {
+    EventKind kind;
+    uint32_t transaction, record; // of the frame
+    Site site;
+    const Expr *key, *value;
+    const Slot *slot;
+    bool is_change;  // a store that changed its slot
+    uint64_t family; // of a branch's code
+    uint32_t pc;     // the branch's own
+} Event;
 
 typedef struct Trace {
     Observer observer;
     Sandbox *sandbox;
+    uint32_t transaction; // the latest; the first after trace_start() is 1
+
+    VECTOR(Event) events; // since trace_start()
+    size_t first_event;   // of the latest transaction
+    Preimages preimages;  // since the trace was made
+    uint64_t steps;       // likewise
 
     // Of the latest transaction.
     VECTOR(Visit) visits;   // as the record's calls
     VECTOR(Site) log_sites; // as the record's logs
 
-    VECTOR(TraceFrame) frames;
+    struct Shadow *shadow;
 } Trace;
 
-// Traces whatever the sandbox runs, until trace_stop(). A zeroed Trace is ready; it may be started many times.
+// Traces whatever the sandbox runs, until trace_stop(). A zeroed Trace is ready; starting it again forgets all
+// expressions. The sandbox must not be rolled back in between, except over a call that changed nothing.
 void trace_start(Trace *trace, Sandbox *sandbox);
 void trace_stop(Trace *trace);
 void trace_free(Trace *trace);
 
-static inline Span site_span(Site site) {
-    if (!site.contract) return (Span){0};
-    return source_map_at(site.in_creation ? site.contract->creation_map : site.contract->runtime_map, site.pc);
+typedef struct Events {
+    const Event *items;
+    size_t count;
+} Events;
+
+// Those of the latest transaction.
+static inline Events trace_events(const Trace *trace) {
+    return (Events){trace->events.items + trace->first_event, trace->events.count - trace->first_event};
 }
 
-bool span_is_assert(Span span);
+// Those of the latest transaction before a call began.
+static inline Events trace_events_before(const Trace *trace, size_t record) {
+    return (Events){trace->events.items + trace->first_event,
+                    trace->visits.items[record].first_event - trace->first_event};
+}
+
+// True if the event's frame, in the latest transaction, was not undone.
+static inline bool trace_event_stands(const Trace *trace, const Event *event) {
+    return !trace->sandbox->vm->record.calls.items[event->record].undone;
+}

@@ -6,7 +6,6 @@ from support import OLD
 # Valid in old and current Solidity, once PAYABLE is filled in.
 CONTRACTS = """
     contract Asserts {
-        string public title;
         uint stored;
         function put(uint x) public { stored = x; }
         function check() public view {
@@ -70,7 +69,6 @@ CONTRACTS = """
         function kill() public { require(msg.sender == owner); selfdestruct(PAYABLE(owner)); }
     }
     contract Twice {
-        string public title;
         function check(uint x) public pure {
             assert(x != 1111111); // first
             assert(x != 2222222); // second

@@ -41,17 +41,22 @@ static bool is_on_stack(const Translator *t, Place place) {
 // The test that an op's result is not zero, for the ops that have a direct one.
 static bool as_condition(const Translator *t, const Op *op, Condition *condition, bool *is_boolean) {
     static const struct {
-        uint8_t opcode;
+        unsigned kind;
         Test test;
         bool swapped, is_boolean;
     } FORMS[] = {
-        {OP_ISZERO, TEST_ZERO, false, true},     {OP_EQ, TEST_EQUAL, false, true},
-        {OP_LT, TEST_LESS, false, true},         {OP_GT, TEST_LESS, true, true},
-        {OP_SLT, TEST_SIGNED_LESS, false, true}, {OP_SGT, TEST_SIGNED_LESS, true, true},
-        {OP_SUB, TEST_EQUAL, false, false},      {OP_XOR, TEST_EQUAL, false, false},
+        {OP_ISZERO, TEST_ZERO, false, true},
+        {OP_EQ, TEST_EQUAL, false, true},
+        {OP_LT, TEST_LESS, false, true},
+        {OP_GT, TEST_LESS, true, true},
+        {OP_SLT, TEST_SIGNED_LESS, false, true},
+        {OP_SGT, TEST_SIGNED_LESS, true, true},
+        {OP_SUB, TEST_EQUAL, false, false},
+        {OP_XOR, TEST_EQUAL, false, false},
+        {KIND_NOTED_SUB, TEST_EQUAL, false, false},
     };
     for (size_t i = 0; i < COUNT_OF(FORMS); i++) {
-        if (op->handler != t->cache->handlers[FORMS[i].opcode]) continue;
+        if (op->handler != t->cache->handlers[FORMS[i].kind]) continue;
         *is_boolean = FORMS[i].is_boolean;
         *condition =
             (Condition){FORMS[i].test, FORMS[i].swapped ? op->b : op->a, FORMS[i].swapped ? op->a : op->b, *is_boolean};

@@ -3,6 +3,7 @@
 #include "evm/fast/translate.h"
 #include "evm/semantics.h"
 #include "evm/stepper.h"
+#include "evm/wrap.h"
 
 // The handlers are generated from the opcode table, by class. They use the locals of interpret().
 #define AT(place) ((Word *)(words + (place)))
@@ -63,12 +64,28 @@
     }
 #define HANDLER_BRANCHES(name, test) HANDLER_BRANCH(unless_##name, test, false) HANDLER_BRANCH(if_##name, test, true)
 
+#define HANDLER_NOTED(name)                                                                          \
+    noted_##name : {                                                                                 \
+        Word result;                                                                                 \
+        unsigned wrap = wrap_##name(&result, *AT(op->a), *AT(op->b));                                \
+        *AT(op->out) = result;                                                                       \
+        if (UNLIKELY(wrap)) note_wrap(&vm->record, wrap_site(code_site(frame->code, op->pc), wrap)); \
+        GO(op + 1);                                                                                  \
+    }
+
+#define LABEL_NOTED(name) [KIND_NOTED_##name] = &&noted_##name
 #define LABEL_FLOW(name)
 #define LABEL_PURE(name) [OP_##name] = &&handle_##name,
 #define LABEL_EFFECT LABEL_PURE
 #define LABEL_METERED LABEL_PURE
 #define LABEL_HALT LABEL_PURE
 #define LABEL_BRANCHES(test, name) [KIND_BRANCH + 2 * (test)] = &&unless_##name, &&if_##name
+
+static NEVER_INLINE void note_wrap(Record *record, uint32_t site) {
+    FOR_EACH (known, &record->wraps)
+        if (*known == site) return;
+    if (record->wraps.count < WRAP_LIMIT) record->wraps.items[record->wraps.count++] = site;
+}
 
 // Runs from an op to the frame's end. Without a frame, it only tells the cache where the handlers are.
 // NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity): threaded code is one function
@@ -80,6 +97,7 @@ static NEVER_INLINE Status interpret(Vm *vm, Frame *frame, Op *op) {
 #undef X
         [KIND_MOVE] = &&move, [KIND_SKIP] = &&skip, [KIND_JOIN] = &&join, [KIND_LOOP] = &&loop,
         [KIND_STUB] = &&stub, [KIND_FAIL] = &&fail,
+        LABEL_NOTED(ADD), LABEL_NOTED(SUB), LABEL_NOTED(MUL), LABEL_NOTED(AND), LABEL_NOTED(SIGNEXTEND),
         LABEL_BRANCHES(TEST_ZERO, zero), LABEL_BRANCHES(TEST_EQUAL, equal),
         LABEL_BRANCHES(TEST_LESS, less), LABEL_BRANCHES(TEST_SIGNED_LESS, signed_less),
     };
@@ -94,14 +112,14 @@ static NEVER_INLINE Status interpret(Vm *vm, Frame *frame, Op *op) {
 #define X(name, byte, pops, pushes, gas, class) HANDLER_##class(name, pops)
     OPCODES(X)
 #undef X
+    HANDLER_NOTED(ADD) HANDLER_NOTED(SUB) HANDLER_NOTED(MUL) HANDLER_NOTED(AND) HANDLER_NOTED(SIGNEXTEND)
     HANDLER_BRANCHES(zero, word_is_zero(*AT(op->a)))
     HANDLER_BRANCHES(equal, word_equal(*AT(op->a), *AT(op->b)))
     HANDLER_BRANCHES(less, word_less(*AT(op->a), *AT(op->b)))
     HANDLER_BRANCHES(signed_less, word_signed_less(*AT(op->a), *AT(op->b)))
-    // clang-format on
+        // clang-format on
 
-move:
-    *AT(op->out) = *AT(op->a);
+        move : *AT(op->out) = *AT(op->a);
     GO(op + 1);
 loop : {
     if (UNLIKELY(--vm->feedback.turns_left < 0)) return STATUS_OUT_OF_GAS;

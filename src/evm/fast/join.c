@@ -83,7 +83,8 @@ static void settle(Translator *t) {
             if (t->stack[i].place == home) t->stack[i].place = spare;
     }
     for (uint32_t i = 0; i < t->at.height; i++)
-        if (t->stack[i].kind != VALUE_LABEL) t->stack[i] = (Value){t->stack[i].place, WORD_BITS, VALUE_REGISTER};
+        if (t->stack[i].kind != VALUE_LABEL)
+            t->stack[i] = (Value){t->stack[i].place, WORD_BITS, VALUE_REGISTER, t->stack[i].is_arithmetic};
 }
 
 static Op *emit_join(Translator *t, bool goes_back) {

@@ -19,7 +19,14 @@ typedef enum OpKind {
     KIND_LOOP,       // the same, counting its turns in the Loop that follows it
     KIND_STUB,       // nothing is translated beyond here yet
     KIND_FAIL,       // ends the frame with `status`
-    KIND_BRANCH,     // the first of 2 * TEST_COUNT: goes on at `target` unless the test holds, then if it holds
+    // The opcodes that can wrap a number or cut it short, noting in the record when they do.
+    KIND_NOTED_ADD,
+    KIND_NOTED_SUB,
+    KIND_NOTED_MUL,
+    KIND_NOTED_AND, // `a` is the mask
+    KIND_NOTED_SIGNEXTEND,
+
+    KIND_BRANCH, // the first of 2 * TEST_COUNT: goes on at `target` unless the test holds, then if it holds
     KIND_COUNT = KIND_BRANCH + 2 * TEST_COUNT,
 } OpKind;
 

@@ -2,6 +2,7 @@
 #include "evm/fast/translator.h"
 #include "evm/semantics.h"
 #include "evm/stepper.h"
+#include "evm/wrap.h"
 
 static bool is(const Translator *t, Value value, uint64_t number) {
     return value_is_constant(value) && word_equal(value_word(t, value), word_of(number));
@@ -49,7 +50,7 @@ static void reduce_strength(Translator *t, uint8_t *opcode, Value *in) {
         rewrite(opcode, in, OP_SHR, value_of(t, word_of(shift)), in[0]);
     else if (*opcode == OP_MOD)
         rewrite(opcode, in, OP_AND, value_of(t, word_mask(shift)), in[0]);
-    else if (in[0].bits + shift <= WORD_BITS) // a product that can wrap stays one, so that the wrap is seen
+    else if (!t->vm->notes_wraps) // there a product stays one, so that its wrap is seen
         rewrite(opcode, in, OP_SHL, value_of(t, word_of(shift)), in[0]);
 }
 
@@ -70,6 +71,30 @@ bool simplify(Translator *t, uint8_t *opcode, Value *in, Value *result) {
         return false;
     }
     return true;
+}
+
+static void swap_operands(Value *in) {
+    Value first = in[0];
+    in[0] = in[1];
+    in[1] = first;
+}
+
+static bool is_byte_mask(const Translator *t, Value value) {
+    return value_is_constant(value) && mask_width(value_word(t, value));
+}
+
+unsigned noting_kind(Translator *t, uint8_t opcode, Value *in) {
+    if (!t->vm->notes_wraps) return opcode;
+    if ((opcode == OP_ADD && value_is_constant(in[0])) || (opcode == OP_AND && value_is_constant(in[1])))
+        swap_operands(in);
+    if (opcode == OP_AND) return is_byte_mask(t, in[0]) && in[1].is_arithmetic ? KIND_NOTED_AND : opcode;
+    if (opcode == OP_SIGNEXTEND) return in[1].is_arithmetic ? KIND_NOTED_SIGNEXTEND : opcode;
+    if (opcode == OP_ADD && value_is_constant(in[1]) && is_small_negative(value_word(t, in[1]))) {
+        in[1] = value_of(t, word_negate(value_word(t, in[1])));
+        return KIND_NOTED_SUB;
+    }
+    if (!opcode_can_wrap(opcode) || result_bits(t, opcode, in) < WORD_BITS) return opcode;
+    return opcode == OP_ADD ? KIND_NOTED_ADD : opcode == OP_SUB ? KIND_NOTED_SUB : KIND_NOTED_MUL;
 }
 
 uint16_t result_bits(const Translator *t, uint8_t opcode, const Value *in) {

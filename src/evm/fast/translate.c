@@ -67,14 +67,16 @@ static bool translate_operation(Translator *t, uint32_t pc, uint8_t opcode, Opco
         push(t, result);
         return true;
     }
+    uint16_t bits = result_bits(t, opcode, in);
+    unsigned kind = noting_kind(t, opcode, in);
     Op op = {.a = in[0].place, .b = in[1].place, .c = in[2].place, .pc = pc};
     if (info.class == CLASS_METERED || info.class == CLASS_HALT) op.gas = take_gas(t);
     if (info.class == CLASS_HALT) op.out = t->at.last_branch;
     if (info.pushes) {
         op.out = free_register(t);
-        push(t, (Value){op.out, result_bits(t, opcode, in), VALUE_REGISTER});
+        push(t, (Value){op.out, bits, VALUE_REGISTER, opcode_can_wrap(opcode)});
     }
-    emit(t, opcode, op);
+    emit(t, kind, op);
     if (info.pops > 3)
         emit(t, KIND_FAIL, (Op){.a = in[3].place, .b = in[4].place, .c = in[5].place, .out = in[6].place});
     return info.class != CLASS_HALT;

@@ -18,6 +18,7 @@ typedef struct Value {
     Place place;
     uint16_t bits; // no more than this many of its low bits can be set
     uint8_t kind;
+    bool is_arithmetic; // straight from an ADD, SUB or MUL
 } Value;
 
 // A point on a path through the code.
@@ -52,7 +53,7 @@ static inline Word value_word(const Translator *t, Value value) {
 }
 
 static inline Value value_of(Translator *t, Word constant) {
-    return (Value){cache_constant(t->cache, constant), (uint16_t)word_bit_length(constant), VALUE_CONSTANT};
+    return (Value){cache_constant(t->cache, constant), (uint16_t)word_bit_length(constant), VALUE_CONSTANT, false};
 }
 
 static inline Place register_place(Translator *t, uint32_t index) {
@@ -77,6 +78,9 @@ void translate_path(Translator *t);
 
 // Rewrites an instruction to a cheaper one, or returns true with its result if nothing needs to run.
 bool simplify(Translator *t, uint8_t *opcode, Value *in, Value *result);
+
+// The kind of op for an instruction: one that notes wraps if the Vm wants that and it can wrap. May reorder operands.
+unsigned noting_kind(Translator *t, uint8_t opcode, Value *in);
 
 // An upper bound on the bit length of an instruction's result.
 uint16_t result_bits(const Translator *t, uint8_t opcode, const Value *in);

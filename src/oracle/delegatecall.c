@@ -1,0 +1,30 @@
+// The attacker's code runs in a contract's context, where it can do whatever the contract can.
+#include "oracle/trail.h"
+
+static void screen(Watch *watch) {
+    Sandbox *sandbox = watch->sandbox;
+    const Record *record = &sandbox->vm->record;
+    if (sandbox->scene.attacker_is_named) return;
+    FOR_EACH (call, &record->calls) {
+        if (call->code_account == call->recipient || call->undone || call->code_account->native != NATIVE_ATTACKER)
+            continue;
+        if (sandbox_attacker_created(sandbox, call->recipient->address)) continue;
+        watch_suspect(watch, BUG_DELEGATECALL, record_site(record, call), (size_t)(call - record->calls.items));
+        return;
+    }
+}
+
+static bool judge(Trial *trial, Verdict *verdict) {
+    const CallRecord *call = &trial->sandbox->vm->record.calls.items[verdict->suspicion.index];
+    const Visit *visit = &trial->trace->visits.items[verdict->suspicion.index];
+    verdict->site = visit->from;
+    verdict->severity = SEVERITY_HIGH;
+    verdict->message = arena_printf(trial->arena, "The attacker's code runs as %s, with its storage and its ether.",
+                                    trial_name(trial, call->recipient->address));
+    if (!(taint_of(visit->target) & (TAINT_ARGUMENT | TAINT_SENDER))) return true;
+    trail_follow(trial, verdict, visit->target, TAINT_ARGUMENT | TAINT_SENDER);
+    trail_add(trial, verdict, visit->from, "is the code that a delegatecall runs");
+    return true;
+}
+
+const Oracle delegatecall_oracle = {.evidence = EVIDENCE_SCREEN, .shows_once = true, .screen = screen, .judge = judge};

@@ -1,0 +1,92 @@
+#include "oracle/experiment.h"
+
+#include "abi/value.h"
+
+Sequence experiment_variant(const Trial *trial, size_t extra) {
+    Sequence variant = {ARENA_ARRAY(trial->arena, Call, trial->sequence.count + extra), trial->sequence.count};
+    memcpy(variant.items, trial->sequence.items, variant.count * sizeof(Call));
+    return variant;
+}
+
+bool experiment_run(Trial *trial, Sequence variant, size_t from) {
+    trace_stop(trial->trace);
+    bool all_succeed = true;
+    for (size_t i = runner_seek(trial->runner, (Sequence){variant.items, from}); i < variant.count; i++) {
+        if (runner_push(trial->runner, &variant.items[i]).status == STATUS_SUCCESS || i < from) continue;
+        all_succeed = false;
+        if (!function_is_constructor(variant.items[i].function)) continue;
+        runner_truncate(trial->runner, i);
+        break;
+    }
+    return all_succeed;
+}
+
+uint64_t experiment_state_hash(const Trial *trial, size_t from) {
+    Delta delta = delta_capture(&trial->sandbox->vm->state, trial->runner->marks.items[from].before.journal);
+    uint64_t hash = 0;
+    FOR_EACH (item, &delta) {
+        bool counts = item->kind == CHANGE_BALANCE || (item->kind == CHANGE_SLOT && !is_attacker(item->address));
+        if (counts)
+            hash +=
+                hash_mix(hash_mix(word_hash(item->address) + item->kind, word_hash(item->key)), word_hash(item->value));
+    }
+    delta_free(&delta);
+    return hash;
+}
+
+static bool leaf_decides(Trial *trial, size_t index, const AbiLeaf *leaf, bool (*has_gained)(Sandbox *)) {
+    Sequence variant = experiment_variant(trial, 0);
+    Call *call = &variant.items[index];
+    Word price = word_at(call_arguments(call), leaf->offset);
+    Word others[] = {word_of(0),         word_of(1),          word_shr(price, 1),
+                     word_shl(price, 1), word_shr(price, 16), word_shl(price, 16)};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        word_store(call_edit_arguments(trial->arena, call, leaf->offset), abi_normalise(leaf->type, others[i]));
+        if (experiment_run(trial, variant, index) && !has_gained(trial->sandbox)) return true;
+    }
+    return false;
+}
+
+static bool price_decides(Trial *trial, bool (*has_gained)(Sandbox *sandbox)) {
+    AbiLeaves leaves = {0};
+    bool decides = false;
+    for (size_t i = 0; i < trial->sequence.count; i++) {
+        const Call *call = &trial->sequence.items[i];
+        if (!word_equal(call->sender, trial->sandbox->subject->settings.deployer)) continue;
+        abi_find_leaves(&leaves, call->function->abi->inputs, call_arguments(call));
+        FOR_EACH (leaf, &leaves)
+            decides = decides || (leaf->type->kind == ABI_UINT && leaf_decides(trial, i, leaf, has_gained));
+    }
+    vector_free(&leaves);
+    return decides;
+}
+
+static bool waiting_decides(Trial *trial, bool (*has_gained)(Sandbox *sandbox)) {
+    Sequence variant = experiment_variant(trial, 0);
+    bool waits = false;
+    FOR_EACH (call, &variant) {
+        waits |= call->time_delay || call->block_delay;
+        call->time_delay = call->block_delay = 0;
+    }
+    return waits && experiment_run(trial, variant, trial->sandbox->subject->deployed.count) &&
+           !has_gained(trial->sandbox);
+}
+
+// True if, before its last call, the attacker was out of pocket.
+static bool has_paid_in(Trial *trial) {
+    Sequence before = sequence_before_last(trial->sequence);
+    experiment_run(trial, before, 0);
+    bool has_paid = !word_is_zero(trial->call->value) && is_attacker(trial->call->sender);
+    FOR_EACH (mark, &trial->runner->marks) has_paid |= mark->before.scene.debts.in_all > 0;
+    return has_paid || trial->sandbox->scene.debts.in_all;
+}
+
+void experiment_weigh_gain(Trial *trial, Verdict *verdict, bool (*has_gained)(Sandbox *sandbox)) {
+    if (!has_paid_in(trial)) return;
+    if (waiting_decides(trial, has_gained)) {
+        verdict->severity = SEVERITY_INFO;
+        verdict->message = arena_printf(trial->arena, "%s It earns that by waiting.", verdict->message);
+    } else if (price_decides(trial, has_gained)) {
+        verdict->assumptions |= ASSUME_PRICE;
+    }
+}

@@ -1,0 +1,109 @@
+// Swapping two senders' transactions changes what is paid out. It ranks above `info` only if both orders succeed and
+// the attacker gains by going first.
+#include "oracle/experiment.h"
+
+enum { ROUNDING_BITS = 10 }; // a difference below a thousandth, or below a thousand units, is only rounding
+
+static bool are_rivals(const Call *a, const Call *b) {
+    return !function_is_constructor(a->function) && !word_equal(a->sender, b->sender);
+}
+
+// True if the latest call read something that the one before it changed.
+static bool depends_on_previous(const Watch *watch) {
+    const Vm *vm = watch->sandbox->vm;
+    const Mark *latest = vector_last(&watch->runner->marks);
+    for (size_t i = latest[-1].before.journal; i < latest->before.journal; i++) {
+        const Change *change = &vm->state.journal.items[i];
+        if (change->kind == CHANGE_SLOT ? change->slot->warm_in == vm->transaction : change->kind == CHANGE_BALANCE)
+            return true;
+    }
+    return false;
+}
+
+static void screen(Watch *watch) {
+    const Record *record = &watch->sandbox->vm->record;
+    const Call *call = watch->call;
+    if (record->calls.count == 1 || watch->runner->calls.count < 2 || !watch->outcome.changed_state) return;
+    const Call *previous = vector_last(&watch->runner->calls) - 1;
+    if (!are_rivals(previous, call) || !depends_on_previous(watch)) return;
+    FOR_EACH (inner, &record->calls) {
+        if (inner->undone || !inner->depth || inner->sender->native ||
+            !(record_pays_ether(inner) || record_moves_tokens(inner)))
+            continue;
+        uint64_t roles = (uint64_t)previous->function->id << 2 | (uint64_t)is_attacker(previous->sender) << 1 |
+                         is_attacker(call->sender);
+        watch_suspect(watch, BUG_ORDER_DEPENDENCY, hash_mix(record_site(record, inner), roles),
+                      (size_t)(inner - record->calls.items));
+        return;
+    }
+}
+
+typedef struct Payouts {
+    bool all_succeed;
+    uint64_t hash;    // of who got how much of what, in any order
+    Word to_attacker; // in ether, or if it got none, in tokens
+    Word by_attacker;
+} Payouts;
+
+static void add_payout(Payouts *payouts, TokenTransfer transfer, bool is_from_contract) {
+    if (is_from_contract)
+        payouts->hash += hash_mix(word_hash(transfer.token), word_hash(transfer.to)) * transfer.amount.limb[0];
+    if (is_attacker(transfer.to))
+        payouts->to_attacker = word_add(payouts->to_attacker, word_shr(word_shl(transfer.amount, 8), 8));
+    if (is_attacker(transfer.from))
+        payouts->by_attacker = word_add(payouts->by_attacker, word_shr(word_shl(transfer.amount, 8), 8));
+}
+
+static void add_payouts(Payouts *payouts, const Record *record) {
+    FOR_EACH (call, &record->calls)
+        if (!call->undone && record_pays_ether(call))
+            add_payout(payouts,
+                       (TokenTransfer){word_of(0), call->sender->address, call->recipient->address, call->value},
+                       call->depth);
+    FOR_EACH (log, &record->logs) {
+        TokenTransfer transfer;
+        if (ledger_read_transfer(record, log, &transfer)) add_payout(payouts, transfer, true);
+    }
+}
+
+static Payouts run_pair(Trial *trial, Sequence variant) {
+    Payouts payouts = {.all_succeed = true};
+    for (size_t count = variant.count - 1; count <= variant.count; count++) {
+        payouts.all_succeed &= experiment_run(trial, (Sequence){variant.items, count}, count - 1);
+        add_payouts(&payouts, &trial->sandbox->vm->record);
+    }
+    return payouts;
+}
+
+static bool is_clearly_more(Word more, Word less) {
+    return word_less(word_add(word_add(less, word_shr(less, ROUNDING_BITS)), word_of(1 << ROUNDING_BITS)), more);
+}
+
+static bool judge(Trial *trial, Verdict *verdict) {
+    verdict->site = trial->trace->visits.items[verdict->suspicion.index].from;
+    Sequence swapped = experiment_variant(trial, 0);
+    Call *second = vector_last(&swapped), *first = second - 1, earlier = *first, later = *second;
+    // Both are in one block, whichever comes first.
+    call_move_surroundings(&earlier, &later);
+    *first = earlier;
+    *second = later;
+    Payouts given = run_pair(trial, swapped);
+    call_move_surroundings(&later, &earlier);
+    *first = later;
+    *second = earlier;
+    Payouts other = run_pair(trial, swapped);
+    if (!given.all_succeed || given.hash == other.hash) return false;
+    const Payouts *ahead = is_attacker(earlier.sender) ? &given : &other, *behind = ahead == &given ? &other : &given;
+    bool pays_to_race = other.all_succeed && !trial->sandbox->scene.attacker_is_named &&
+                        (is_attacker(earlier.sender) || is_attacker(later.sender)) &&
+                        !word_less(behind->by_attacker, ahead->by_attacker) &&
+                        is_clearly_more(ahead->to_attacker, behind->to_attacker);
+    verdict->severity = pays_to_race ? SEVERITY_MEDIUM : SEVERITY_INFO;
+    verdict->message =
+        arena_printf(trial->arena, "What is paid out depends on whether %s's %s or %s's %s comes first%s.",
+                     trial_name(trial, earlier.sender), earlier.function->abi->name, trial_name(trial, later.sender),
+                     later.function->abi->name, pays_to_race ? ", and the attacker gains by being first" : "");
+    return true;
+}
+
+const Oracle order_dependency_oracle = {.evidence = EVIDENCE_CALL, .screen = screen, .judge = judge};

@@ -1,0 +1,87 @@
+// A re-entry succeeds and reads a slot that the interrupted call had read and had yet to update, and the outcome is one
+// that the same calls could not have had one after the other.
+#include "oracle/experiment.h"
+#include "oracle/trail.h"
+
+static bool is_reentry(const Record *record, const CallRecord *call) {
+    const CallRecord *parent = &record->calls.items[call->parent];
+    return call->depth > 1 && !call->undone && parent->recipient->native == NATIVE_ATTACKER;
+}
+
+static void screen(Watch *watch) {
+    const Record *record = &watch->sandbox->vm->record;
+    if (!watch->call->replies.count || !watch->outcome.changed_state) return;
+    FOR_EACH (call, &record->calls) {
+        if (!is_reentry(record, call)) continue;
+        uint64_t site = record_site(record, &record->calls.items[call->parent]);
+        watch_suspect(watch, BUG_REENTRANCY, hash_mix(site, call->selector), (size_t)(call - record->calls.items));
+    }
+}
+
+typedef struct Staleness {
+    const Event *read, *reread, *update;
+} Staleness;
+
+static const Event *find_access(const Trace *trace, size_t first, size_t end, EventKind kind, const Slot *slot) {
+    for (const Event *event = trace->events.items + first; event < trace->events.items + end; event++)
+        if (event->kind == kind && event->slot == slot && trace_event_stands(trace, event)) return event;
+    return NULL;
+}
+
+static Staleness find_staleness(const Trace *trace, const Visit *reentry) {
+    for (size_t i = reentry->last_event; i < trace->events.count; i++) {
+        const Event *update = &trace->events.items[i];
+        if (update->kind != EVENT_STORE || !trace_event_stands(trace, update)) continue;
+        const Event *reread = find_access(trace, reentry->first_event, reentry->last_event, EVENT_LOAD, update->slot);
+        const Event *read =
+            reread ? find_access(trace, trace->first_event, reentry->first_event, EVENT_LOAD, update->slot) : NULL;
+        if (read) return (Staleness){read, reread, update};
+    }
+    return (Staleness){0};
+}
+
+// True if making the re-entries as ordinary calls, all before the outer one or all after it, gives the same state.
+static bool is_serial(Trial *trial) {
+    size_t last = trial->sequence.count - 1;
+    uint64_t outcome = experiment_state_hash(trial, last);
+    Call outer = *trial->call;
+    Reply *replies = arena_copy(trial->arena, outer.replies.items, outer.replies.count * sizeof(Reply));
+    Sequence variant = experiment_variant(trial, outer.replies.count);
+    for (size_t i = 0; i < outer.replies.count; i++) {
+        if (replies[i].kind != REPLY_REENTER) continue;
+        variant.items[variant.count++] = call_of_reentry(&replies[i]);
+        replies[i] = (Reply){REPLY_USUAL};
+    }
+    outer.replies.items = replies;
+    variant.items[last] = outer;
+    experiment_run(trial, variant, last);
+    if (experiment_state_hash(trial, last) == outcome) return true;
+    memmove(variant.items + last, variant.items + last + 1, (variant.count - last - 1) * sizeof(Call));
+    call_move_surroundings(&variant.items[last], &outer);
+    *vector_last(&variant) = outer;
+    experiment_run(trial, variant, last);
+    return experiment_state_hash(trial, last) == outcome;
+}
+
+static bool judge(Trial *trial, Verdict *verdict) {
+    const Record *record = &trial->sandbox->vm->record;
+    const CallRecord *reentry = &record->calls.items[verdict->suspicion.index];
+    Staleness stale = find_staleness(trial->trace, &trial->trace->visits.items[verdict->suspicion.index]);
+    if (!stale.update) return false;
+    const Contract *contract = sandbox_contract_of(trial->sandbox, reentry->recipient->code);
+    const AbiFunction *function = contract ? abi_find_selector(contract->abi.functions, reentry->selector) : NULL;
+    const char *name = function ? function->name : "the fallback function";
+    verdict->site = trial->trace->visits.items[reentry->parent].from;
+    verdict->severity = SEVERITY_HIGH;
+    verdict->message = arena_printf(
+        trial->arena,
+        "The attacker's contract is called, and re-enters through %s, which acts on state that %s has yet to update.",
+        name, trial->call->function->abi->name);
+    trail_add(trial, verdict, stale.read->site, "a variable is read");
+    trail_add(trial, verdict, verdict->site, "the attacker's contract is called");
+    trail_add(trial, verdict, stale.reread->site, arena_printf(trial->arena, "%s reads the old value", name));
+    trail_add(trial, verdict, stale.update->site, "only now is it updated");
+    return !is_serial(trial);
+}
+
+const Oracle reentrancy_oracle = {.evidence = EVIDENCE_CALL, .screen = screen, .judge = judge};

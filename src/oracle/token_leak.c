@@ -1,0 +1,60 @@
+// The attacker ends with more of an ERC-20 token than it brought, at another's cost. sandbox/ledger.h keeps the books.
+#include "abi/print.h"
+#include "oracle/experiment.h"
+#include "sandbox/token.h"
+
+static bool has_gained(Sandbox *sandbox) {
+    return sandbox->windfall.is_present;
+}
+
+static void screen(Watch *watch) {
+    const Sandbox *sandbox = watch->sandbox;
+    if (!sandbox->windfall.is_present || sandbox->scene.attacker_is_named) return;
+    const Record *record = &sandbox->vm->record;
+    const Log *log = &record->logs.items[sandbox->windfall.log];
+    const CallRecord *emitter = &record->calls.items[log->call];
+    if (sandbox_attacker_created(watch->sandbox, sandbox->windfall.token)) return;
+    watch_suspect(watch, BUG_TOKEN_LEAK, emitter->depth ? record_site(record, emitter) : log->pc,
+                  sandbox->windfall.log);
+    watch_note_harm(watch, sandbox->windfall.amount);
+}
+
+// An event alone proves nothing: the token itself must agree that the attacker holds some.
+static bool holds_any(Trial *trial, Address token) {
+    if (!sandbox_account(trial->sandbox, token)->code->bytes.size) return true;
+    trace_stop(trial->trace);
+    const Address holders[] = {ATTACKER, ATTACKER_CONTRACT};
+    for (size_t i = 0; i < COUNT_OF(holders); i++) {
+        uint8_t data[SELECTOR_SIZE + WORD_SIZE];
+        word_store(data, word_shl(word_of(SELECTOR_BALANCE_OF), WORD_BITS - 8 * SELECTOR_SIZE));
+        word_store(data + SELECTOR_SIZE, holders[i]);
+        Result result = sandbox_ask(trial->sandbox, token, (Bytes){data, sizeof data});
+        if (result.status == STATUS_SUCCESS && !word_is_zero(word_at(result.output, 0))) return true;
+    }
+    return false;
+}
+
+static bool judge(Trial *trial, Verdict *verdict) {
+    const Record *record = &trial->sandbox->vm->record;
+    Windfall windfall = trial->sandbox->windfall;
+    const Log *log = &record->logs.items[windfall.log];
+    // The fault is with whoever told the token to move, if that was not the attacker itself.
+    uint32_t call = log->call;
+    while (record->calls.items[call].opcode == OP_DELEGATECALL) call = record->calls.items[call].parent;
+    const Visit *visit = &trial->trace->visits.items[call];
+    verdict->site = visit->from.contract ? visit->from : trial->trace->log_sites.items[windfall.log];
+    verdict->severity = SEVERITY_HIGH;
+    Text amount = {0};
+    abi_print_number(&amount, windfall.amount);
+    verdict->message = arena_printf(trial->arena, "The attacker takes %s more units of %s from %s than it brought.",
+                                    text_finish(&amount, trial->arena), trial_name(trial, windfall.token),
+                                    trial_name(trial, log->topics[1]));
+    return holds_any(trial, windfall.token);
+}
+
+static void weigh(Trial *trial, Verdict *verdict) {
+    experiment_weigh_gain(trial, verdict, has_gained);
+}
+
+const Oracle token_leak_oracle = {
+    .evidence = EVIDENCE_SCREEN, .shows_once = true, .screen = screen, .judge = judge, .weigh = weigh};

@@ -1,0 +1,109 @@
+#include "sandbox/ledger.h"
+
+#include "sandbox/sandbox.h"
+#include "sandbox/token.h"
+
+enum { ASSET_LIMIT = 8, AMOUNT_BITS = 240 }; // larger amounts count as this large, so that sums keep their sign
+
+typedef enum Column { COLUMN_ALL = 1, COLUMN_OUTSIDE_TRADES, COLUMN_FIRST_MOVE } Column;
+enum { PAID_FIRST = 1, RECEIVED_FIRST };
+
+// What one transaction did to the attacker's holding of one asset. Ether is the asset at address 0.
+typedef struct Move {
+    Address asset;
+    Word change, minted; // the first includes the second
+    uint32_t log;
+} Move;
+
+typedef struct Moves {
+    Move items[ASSET_LIMIT + 1]; // the last takes what does not fit
+    size_t count;
+} Moves;
+
+bool ledger_read_transfer(const Record *record, const Log *log, TokenTransfer *transfer) {
+    const CallRecord *emitter = &record->calls.items[log->call];
+    if (log->topic_count != 3 || !word_equal(log->topics[0], TRANSFER_TOPIC) || emitter->undone) return false;
+    *transfer = (TokenTransfer){emitter->recipient->address, log->topics[1], log->topics[2], word_at(log->data, 0)};
+    return true;
+}
+
+static Move *book(Moves *moves, TokenTransfer transfer) {
+    bool receives = is_attacker(transfer.to);
+    if (receives == is_attacker(transfer.from) || word_is_zero(transfer.amount)) return NULL;
+    Move *move = moves->items;
+    while (move < moves->items + moves->count && !word_equal(move->asset, transfer.token)) move++;
+    if (move == moves->items + moves->count) *move = (Move){.asset = transfer.token};
+    if (move == moves->items + moves->count && moves->count < ASSET_LIMIT) moves->count++;
+    Word amount = word_bit_length(transfer.amount) > AMOUNT_BITS ? word_mask(AMOUNT_BITS) : transfer.amount;
+    move->change = receives ? word_add(move->change, amount) : word_sub(move->change, amount);
+    if (receives && word_is_zero(transfer.from)) move->minted = word_add(move->minted, amount);
+    return receives ? move : NULL;
+}
+
+static void collect(Moves *moves, const Record *record) {
+    FOR_EACH (call, &record->calls)
+        if (!word_is_zero(call->value) && !call->undone && call->opcode != OP_DELEGATECALL)
+            book(moves, (TokenTransfer){word_of(0), call->sender->address, call->recipient->address, call->value});
+    FOR_EACH (log, &record->logs) {
+        TokenTransfer transfer;
+        Move *move = ledger_read_transfer(record, log, &transfer) ? book(moves, transfer) : NULL;
+        if (move && !word_is_zero(transfer.from)) move->log = (uint32_t)(log - record->logs.items) + 1;
+    }
+}
+
+static Slot *cell(Sandbox *sandbox, Address asset, Column column) {
+    asset.limb[3] = column;
+    return state_slot(&sandbox->vm->state, sandbox_account(sandbox, ATTACKER_CONTRACT), asset);
+}
+
+// Returns how the number of debts changes.
+static int add_to(Sandbox *sandbox, Address asset, Column column, Word change) {
+    Slot *slot = cell(sandbox, asset, column);
+    bool was_short = word_is_negative(slot->value);
+    state_set_slot(&sandbox->vm->state, slot, word_add(slot->value, change), 0);
+    return word_is_negative(slot->value) - was_short;
+}
+
+static void post_move(Sandbox *sandbox, const Move *move, bool is_trade) {
+    Debts *debts = &sandbox->scene.debts;
+    Word change = is_trade ? move->change : word_sub(move->change, move->minted);
+    if (word_is_zero(change)) return;
+    int more = add_to(sandbox, move->asset, COLUMN_ALL, change);
+    debts->in_all = (uint16_t)(debts->in_all + more);
+    if (more && !word_is_zero(move->asset) && !sandbox_account(sandbox, move->asset)->code->bytes.size)
+        debts->of_stand_ins = (uint16_t)(debts->of_stand_ins + more);
+    if (is_trade) return;
+    debts->outside_trades =
+        (uint16_t)(debts->outside_trades + add_to(sandbox, move->asset, COLUMN_OUTSIDE_TRADES, change));
+    Slot *first = cell(sandbox, move->asset, COLUMN_FIRST_MOVE);
+    if (word_is_zero(first->value))
+        state_set_slot(&sandbox->vm->state, first, word_of(word_is_negative(change) ? PAID_FIRST : RECEIVED_FIRST), 0);
+}
+
+static bool is_positive(Word word) {
+    return !word_is_zero(word) && !word_is_negative(word);
+}
+
+// Either the attacker is ahead in all, or it has taken out more of a token than it put in, however it came by that.
+static void find_windfall(Sandbox *sandbox, const Move *move, bool is_trade) {
+    const Debts *debts = &sandbox->scene.debts;
+    if (!move->log || !is_positive(move->change)) return;
+    Word gain = debts->in_all ? word_of(0) : cell(sandbox, move->asset, COLUMN_ALL)->value;
+    if (!is_positive(gain) && !is_trade && !debts->outside_trades &&
+        word_clamp(cell(sandbox, move->asset, COLUMN_FIRST_MOVE)->value) == PAID_FIRST)
+        gain = cell(sandbox, move->asset, COLUMN_OUTSIDE_TRADES)->value;
+    if (is_positive(gain)) sandbox->windfall = (Windfall){true, move->asset, gain, move->log - 1};
+}
+
+void ledger_post(Sandbox *sandbox) {
+    Moves moves;
+    moves.count = 0;
+    collect(&moves, &sandbox->vm->record);
+    bool gives = false, gets = false;
+    FOR_EACH (move, &moves) {
+        gives |= word_is_negative(move->change);
+        gets |= is_positive(move->change);
+    }
+    FOR_EACH (move, &moves) post_move(sandbox, move, gives && gets);
+    FOR_EACH (move, &moves) find_windfall(sandbox, move, gives && gets);
+}
