@@ -40,5 +40,5 @@ Arithmetic arithmetic_at(Span span, uint8_t opcode) {
     const char *stem = is_signed ? "int" : "uint";
     unsigned bits = string_starts_with(type, stem) ? (unsigned)strtoul(type + strlen(stem), NULL, 10) : 0;
     if (!bits || bits > 256) return generated;
-    return (Arithmetic){ARITHMETIC_WRITTEN, bits, is_signed, adds_negated};
+    return (Arithmetic){ARITHMETIC_WRITTEN, bits, is_signed};
 }

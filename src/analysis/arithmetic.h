@@ -14,7 +14,6 @@ typedef struct Arithmetic {
     Authorship authorship;
     unsigned bits; // of its type, if it is written
     bool is_signed;
-    bool adds_negated; // an ADD that an optimiser made of subtracting a constant: it underflows when it does not carry
 } Arithmetic;
 
 // `opcode` is ADD, SUB or MUL, and the span is the instruction's.

@@ -69,7 +69,7 @@ static Influence find_influence(const Trace *trace, const CallRecord *call, size
             false);
     Events before = trace_events_before(trace, index);
     FOR_EACH (event, &before)
-        if (event->kind == EVENT_BRANCH && (pays || call->opcode == OP_SELFDESTRUCT))
+        if (event->kind == EVENT_BRANCH && !event->value->is_generated && (pays || call->opcode == OP_SELFDESTRUCT))
             consider(
                 &strongest,
                 (Influence){event->value, event->site,

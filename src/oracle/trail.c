@@ -58,7 +58,7 @@ static const char *describe(const Expr *expr) {
     case OP_KECCAK256: return "is hashed";
     case OP_MOD: return "is reduced to a remainder";
     case EXPR_REPLY: return "is returned by a call";
-    case EXPR_CHOSEN: return "decides what is stored";
+    case EXPR_CHOSEN: return "decides a stored value";
     default: return NULL;
     }
 }

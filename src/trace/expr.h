@@ -29,7 +29,7 @@ typedef enum ExprOp {
     EXPR_CONSTANT = 256,
     EXPR_ARGUMENT, // a word of a transaction's arguments, at offset `place`
     EXPR_REPLY,    // a word that the call with record `place` returned; its operand, if any, is how that was computed
-    EXPR_CHOSEN,   // its first operand, stored only because a branch on its second went as it did
+    EXPR_CHOSEN,   // its first operand, stored or loaded only because its second was zero, or was not
 } ExprOp;
 
 typedef struct Expr Expr;

@@ -2,7 +2,7 @@
 #include "evm/wrap.h"
 #include "trace/shadow.h"
 
-enum { HASHED_WORD_LIMIT = 16, HOUR = 3600 };
+enum { HASHED_WORD_LIMIT = 16, HOUR = 3600, DRAW_DEPTH = 6 };
 
 // An instruction that has just run, with the shadows of its operands.
 typedef struct Flow {
@@ -87,6 +87,24 @@ static Slot *slot_of(const Flow *f) {
     return state_find_slot(&f->trace->sandbox->vm->state, f->frame->message.recipient, &f->step->in[0], is_transient);
 }
 
+// `value`, as the outcome of a choice that a block value had a part in.
+static const Expr *chosen_by(const Flow *f, const Expr *value, Word word, const Expr *choice) {
+    Expr *chosen = choice ? shadow_apply(f->trace, EXPR_CHOSEN, word, 2, (const Expr *[]){value, choice},
+                                         (Word[]){word, choice->value})
+                          : NULL;
+    if (!chosen) return value;
+    chosen->taint = (uint16_t)(taint_of(value) | (choice->taint & TAINT_BLOCK));
+    return chosen;
+}
+
+// True for the key of an element that is picked by lot, as in `players[random % count]`.
+static bool is_drawn(const Expr *key, int depth) {
+    if (!(taint_of(key) & TAINT_ENTROPY) || !depth) return false;
+    for (uint32_t i = 0; i < key->count; i++)
+        if (key->op == OP_MOD || is_drawn(key->in[i], depth - 1)) return true;
+    return false;
+}
+
 static const Expr *load(const Flow *f) {
     const Slot *slot = slot_of(f);
     const MapValue *known = map_find(&f->trace->shadow->storage, (uintptr_t)slot);
@@ -98,26 +116,19 @@ static const Expr *load(const Flow *f) {
     if (expr) expr->taint = (uint16_t)(TAINT_STORAGE | taint_of(stored) | (taint_of(f->in[0]) & TAINT_ORIGIN));
     Event *event = shadow_event(f->trace, f->frame, EVENT_LOAD, f->in[0], expr);
     if (event) event->slot = slot;
-    return expr;
+    if (!is_drawn(f->in[0], DRAW_DEPTH)) return expr;
+    Word keys[] = {f->step->in[0], f->step->in[0]};
+    return chosen_by(f, expr, f->step->out,
+                     shadow_apply(f->trace, OP_EQ, word_of(1), 2, (const Expr *[]){f->in[0], NULL}, keys));
 }
 
 static void store(const Flow *f) {
     Shadow *shadow = f->trace->shadow;
-    const State *state = &f->trace->sandbox->vm->state;
     const Slot *slot = slot_of(f);
     const Expr *value = f->in[1];
     Event *event = shadow_event(f->trace, f->frame, EVENT_STORE, f->in[0], value);
-    if (event) {
-        event->slot = slot;
-        event->is_change = state->journal.count > shadow->journal_seen && vector_last(&state->journal)->slot == slot;
-    }
-    if (shadow->choice) {
-        Word values[] = {f->step->in[1], shadow->choice->value};
-        Expr *chosen =
-            shadow_apply(f->trace, EXPR_CHOSEN, values[0], 2, (const Expr *[]){value, shadow->choice}, values);
-        if (chosen) chosen->taint = (uint16_t)(taint_of(value) | (shadow->choice->taint & TAINT_BLOCK));
-        value = chosen;
-    }
+    if (event) event->slot = slot;
+    value = chosen_by(f, value, f->step->in[1], shadow->choice);
     MapValue *known = map_at(&shadow->storage, (uintptr_t)slot);
     vector_push(&shadow->journal, (ShadowStore){slot, known->pointer});
     known->pointer = (void *)value;
@@ -231,6 +242,5 @@ void propagate(Trace *trace, const Frame *frame, const Step *step) {
         for (int i = 0; i < info->pops; i++) flow.in[i] = above[-1 - i];
         const Expr *out = info->class == CLASS_PURE ? compute(&flow, info->pops) : perform(&flow);
         if (info->pushes) above[-info->pops] = out;
-        trace->shadow->journal_seen = trace->sandbox->vm->state.journal.count;
     }
 }

@@ -35,7 +35,6 @@ typedef struct Shadow {
     VECTOR(ShadowFrame *) frames; // by depth; kept for reuse
     Map storage;                  // from a Slot to the Expr last stored there
     VECTOR(ShadowStore) journal;  // of this transaction, to undo a failed call's
-    size_t journal_seen;          // the state's, before the instruction under way
     const Expr *choice;           // the latest branch in this transaction that chance decided
     const Expr *flag;             // of the call that has just ended
 

@@ -107,7 +107,6 @@ static void enter(Observer *observer, const Frame *frame) {
     else
         begin_transaction(trace, frame);
     visit_at(trace, frame->record)->first_event = trace->events.count;
-    trace->shadow->journal_seen = trace->sandbox->vm->state.journal.count;
 }
 
 static void note_landmarks(Trace *trace, ShadowFrame *top, const Step *step) {
@@ -189,7 +188,6 @@ static void leave(Observer *observer, const Frame *frame, const Result *result) 
         const ShadowStore *undone = &shadow->journal.items[--shadow->journal.count];
         map_at(&shadow->storage, (uintptr_t)undone->slot)->pointer = undone->replaced;
     }
-    shadow->journal_seen = vm->state.journal.count;
     if (frame->depth) pass_up(trace, frame, result, visit);
 }
 

@@ -29,7 +29,6 @@ typedef struct Event {
     Site site;
     const Expr *key, *value;
     const Slot *slot;
-    bool is_change;  // a store that changed its slot
     uint64_t family; // of a branch's code
     uint32_t pc;     // the branch's own
 } Event;

@@ -39,8 +39,7 @@ WORKSPACE_TEST(the_opcode_must_fit_the_operator) {
         assert_written(at(c, "a * (a + b)", OP_MUL, true), 256, false);
         assert_written(at(c, "small += 1", OP_ADD, true), 8, false);
         assert_written(at(c, "level--", OP_SUB, true), 16, true);
-        assert_false(at(c, "a - 7", OP_SUB, true).adds_negated);
-        assert_true(at(c, "a - 7", OP_ADD, false).adds_negated);
+        assert_int_equal(at(c, "a - 7", OP_ADD, false).authorship, ARITHMETIC_WRITTEN);
         assert_int_equal(at(c, "b - a", OP_ADD, false).authorship, ARITHMETIC_GENERATED);
         assert_int_equal(at(c, "small += 1", OP_MUL, true).authorship, ARITHMETIC_GENERATED);
         assert_int_equal(at(c, "-level", OP_SUB, true).authorship, ARITHMETIC_GENERATED);
