@@ -27,11 +27,11 @@ Machine *machine_new(const Code *code) {
 }
 
 void machine_free(Machine *machine) {
-    facts_free(&machine->facts);
+    fact_table_free(&machine->facts);
     free(machine);
 }
 
-static void describe_target(Facts *facts, FlowAction *action, Fact target) {
+static void describe_target(FactTable *facts, FlowAction *action, Fact target) {
     if (fact_is_constant(target)) {
         action->target = TARGET_CONSTANT;
         action->address = word_to_address(fact_word(facts, target));
@@ -46,14 +46,14 @@ static void describe_target(Facts *facts, FlowAction *action, Fact target) {
 }
 
 static bool sets_assertion_panic(const Machine *machine, const Fact *in) {
-    const Facts *facts = &machine->facts;
+    const FactTable *facts = &machine->facts;
     uint32_t selector;
     return fact_number(facts, in[0]) == PANIC_CODE_OFFSET && fact_number(facts, in[1]) == PANIC_ASSERTION &&
            fact_leading_selector(facts, machine->cells[CELL_LOW], &selector) && selector == PANIC_SELECTOR;
 }
 
 static void note_action(Machine *machine, uint32_t pc, uint8_t opcode, const Fact *in) {
-    Facts *facts = &machine->facts;
+    FactTable *facts = &machine->facts;
     FlowAction action = {.opcode = opcode, .pc = pc};
     switch (opcode) {
     case OP_SLOAD:
@@ -114,7 +114,7 @@ static Fact *scratch_cell(Machine *machine, uint64_t offset) {
 }
 
 static void store(Machine *machine, Fact offset, Fact fact) {
-    Facts *facts = &machine->facts;
+    FactTable *facts = &machine->facts;
     if (fact.kind == FACT_LABEL) fact = fact_of(facts, FACT_CONSTANT, fact_word(facts, fact));
     Fact *cell = scratch_cell(machine, fact_number(facts, offset));
     if (cell) {
@@ -132,7 +132,7 @@ static void store(Machine *machine, Fact offset, Fact fact) {
 
 // The optimiser keeps long constants after the code, and fetches them through memory.
 static void copy_code(Machine *machine, const Fact *in) {
-    Facts *facts = &machine->facts;
+    FactTable *facts = &machine->facts;
     if (fact_is_constant(in[1]) && fact_number(facts, in[2]) == WORD_SIZE)
         store(machine, in[0], fact_of(facts, FACT_CONSTANT, word_at(facts->code->bytes, fact_number(facts, in[1]))));
     else
@@ -140,7 +140,7 @@ static void copy_code(Machine *machine, const Fact *in) {
 }
 
 static Fact hash(Machine *machine, const Fact *in) {
-    Facts *facts = &machine->facts;
+    FactTable *facts = &machine->facts;
     // A key of any length is hashed outside the scratch space, with the slot stored last.
     if (fact_number(facts, in[0]) >= SCRATCH_SIZE) return fact_hash(facts, machine->cells[CELL_LATEST]);
     const Fact *last = scratch_cell(machine, fact_number(facts, in[0]) + fact_number(facts, in[1]) - WORD_SIZE);
@@ -149,7 +149,7 @@ static Fact hash(Machine *machine, const Fact *in) {
 
 // Any instruction but those that move along the code or the stack. Returns what it pushes, if it does.
 static Fact perform(Machine *machine, uint8_t opcode, const Fact *in) {
-    Facts *facts = &machine->facts;
+    FactTable *facts = &machine->facts;
     if (OPCODE_ROWS[opcode].class == CLASS_PURE || opcode == OP_EXP) {
         machine->work += COMPUTE_WORK;
         return fact_compute(facts, opcode, in);

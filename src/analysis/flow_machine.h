@@ -23,7 +23,7 @@ typedef enum BlockExit {
 typedef VECTOR(FlowAction) FlowActions;
 
 typedef struct Machine {
-    Facts facts;
+    FactTable facts;
     uint8_t label_push;   // the narrowest PUSH that can be of a label
     FlowActions *actions; // where to add them, or null
     size_t work;          // counts up

@@ -9,7 +9,7 @@ enum {
     ADDRESS_BITS = 8 * ADDRESS_SIZE,
 };
 
-Fact fact_of(Facts *facts, FactKind kind, Word word) {
+Fact fact_of(FactTable *facts, FactKind kind, Word word) {
     if (word_clamp(word) < FIRST_KEPT_HANDLE) return (Fact){.kind = kind, .word = (uint32_t)word.limb[0]};
     for (uint64_t key = hash_bytes(&word, sizeof word);; key++) {
         MapValue *handle = map_at(&facts->handles, key);
@@ -22,12 +22,12 @@ Fact fact_of(Facts *facts, FactKind kind, Word word) {
     }
 }
 
-Word fact_word(const Facts *facts, Fact fact) {
+Word fact_word(const FactTable *facts, Fact fact) {
     if (fact.kind == FACT_LABEL) return code_pushed(facts->code, fact.word);
     return fact.word < FIRST_KEPT_HANDLE ? word_of(fact.word) : facts->words.items[fact.word - FIRST_KEPT_HANDLE];
 }
 
-uint64_t fact_number(const Facts *facts, Fact fact) {
+uint64_t fact_number(const FactTable *facts, Fact fact) {
     return fact_is_constant(fact) ? word_clamp(fact_word(facts, fact)) : UINT64_MAX;
 }
 
@@ -40,7 +40,7 @@ static bool is_hash(Fact fact) {
 }
 
 // Optimisers work out where a dynamic array starts, and leave only that hash in the code.
-static bool is_in_known_array(Facts *facts, Word key, Word *slot) {
+static bool is_in_known_array(FactTable *facts, Word key, Word *slot) {
     if (!key.limb[3]) return false;
     if (!facts->small_slots.count) {
         for (uint64_t i = 0; i < SMALL_SLOTS; i++) {
@@ -54,7 +54,7 @@ static bool is_in_known_array(Facts *facts, Word key, Word *slot) {
     return found;
 }
 
-SlotKind fact_slot(Facts *facts, Fact key, Word *slot) {
+SlotKind fact_slot(FactTable *facts, Fact key, Word *slot) {
     *slot = has_floor(key) || key.kind == FACT_HASHED ? fact_word(facts, key) : word_of(0);
     if (is_hash(key)) return key.kind == FACT_HASHED ? SLOT_HASHED : SLOT_ANY_HASH;
     if (!has_floor(key)) return SLOT_UNKNOWN;
@@ -62,14 +62,14 @@ SlotKind fact_slot(Facts *facts, Fact key, Word *slot) {
     return key.kind == FACT_OFFSET ? SLOT_OFFSET : SLOT_EXACT;
 }
 
-Fact fact_hash(Facts *facts, Fact last) {
+Fact fact_hash(FactTable *facts, Fact last) {
     Word slot;
     SlotKind kind = fact_slot(facts, last, &slot);
     if (kind == SLOT_UNKNOWN || kind == SLOT_ANY_HASH) return (Fact){.kind = FACT_ANY_HASH};
     return fact_of(facts, FACT_HASHED, slot);
 }
 
-Fact fact_join(Facts *facts, Fact a, Fact b) {
+Fact fact_join(FactTable *facts, Fact a, Fact b) {
     if (fact_equal(a, b)) return a;
     if (is_hash(a) && is_hash(b)) return (Fact){.kind = FACT_ANY_HASH};
     if (!has_floor(a) || !has_floor(b)) return UNKNOWN_FACT;
@@ -78,14 +78,14 @@ Fact fact_join(Facts *facts, Fact a, Fact b) {
     return word_fits_64(word_xor(x, y)) ? fact_of(facts, FACT_OFFSET, low) : UNKNOWN_FACT;
 }
 
-bool fact_leading_selector(const Facts *facts, Fact fact, uint32_t *selector) {
+bool fact_leading_selector(const FactTable *facts, Fact fact, uint32_t *selector) {
     if (fact.kind != FACT_CONSTANT && fact.kind != FACT_HEADED) return false;
     Word word = fact_word(facts, fact);
     *selector = (uint32_t)(word.limb[3] >> 32);
     return *selector && *selector != UINT32_MAX && word_is_zero(word_shl(word, 32));
 }
 
-static Fact fold(Facts *facts, uint8_t opcode, const Fact *in) {
+static Fact fold(FactTable *facts, uint8_t opcode, const Fact *in) {
     Word operands[3] = {0};
     for (unsigned i = 0; i < OPCODE_ROWS[opcode].pops; i++) operands[i] = fact_word(facts, in[i]);
     Word a = operands[0], b = operands[1], c = operands[2];
@@ -105,7 +105,7 @@ static Fact fold(Facts *facts, uint8_t opcode, const Fact *in) {
 #undef X
 }
 
-static Fact add(Facts *facts, Fact a, Fact b) {
+static Fact add(FactTable *facts, Fact a, Fact b) {
     if (is_hash(a) || is_hash(b)) return is_hash(a) ? a : b;
     if (!has_floor(a) && !has_floor(b)) return UNKNOWN_FACT;
     Word x = has_floor(a) ? fact_word(facts, a) : word_of(0), y = has_floor(b) ? fact_word(facts, b) : word_of(0);
@@ -140,7 +140,7 @@ static Fact negated(Fact fact) {
 }
 
 // An instruction of two operands, just one of which is constant.
-static Fact with_constant(Facts *facts, uint8_t opcode, const Fact *in) {
+static Fact with_constant(FactTable *facts, uint8_t opcode, const Fact *in) {
     bool is_first = fact_is_constant(in[0]);
     Fact constant = in[!is_first], other = in[is_first];
     Word word = fact_word(facts, constant);
@@ -164,7 +164,7 @@ static Fact with_constant(Facts *facts, uint8_t opcode, const Fact *in) {
     }
 }
 
-Fact fact_compute(Facts *facts, uint8_t opcode, const Fact *in) {
+Fact fact_compute(FactTable *facts, uint8_t opcode, const Fact *in) {
     unsigned count = OPCODE_ROWS[opcode].pops, constants = 0;
     for (unsigned i = 0; i < count; i++) constants += fact_is_constant(in[i]);
     if (constants == count) {
@@ -179,7 +179,7 @@ Fact fact_compute(Facts *facts, uint8_t opcode, const Fact *in) {
     return count == 2 && constants ? with_constant(facts, opcode, in) : UNKNOWN_FACT;
 }
 
-void facts_free(Facts *facts) {
+void fact_table_free(FactTable *facts) {
     vector_free(&facts->words);
     map_free(&facts->handles);
     map_free(&facts->small_slots);

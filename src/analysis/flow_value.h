@@ -25,16 +25,16 @@ typedef enum FactKind {
 typedef struct Fact {
     uint8_t kind;
     uint8_t shift;
-    uint32_t word; // a handle from Facts; for a label, the pc of its PUSH
+    uint32_t word; // a handle from FactTable; for a label, the pc of its PUSH
 } Fact;
 
 // The words that facts carry, each kept once. Zeroed but for `code`, it is ready for use.
-typedef struct Facts {
+typedef struct FactTable {
     const Code *code;
     VECTOR(Word) words;
     Map handles;
     Map small_slots; // by the top limb of their hashes
-} Facts;
+} FactTable;
 
 #define UNKNOWN_FACT ((Fact){.kind = FACT_UNKNOWN})
 
@@ -46,25 +46,25 @@ static inline bool fact_equal(Fact a, Fact b) {
     return a.kind == b.kind && a.shift == b.shift && a.word == b.word;
 }
 
-Fact fact_of(Facts *facts, FactKind kind, Word word);
-Word fact_word(const Facts *facts, Fact fact);
+Fact fact_of(FactTable *facts, FactKind kind, Word word);
+Word fact_word(const FactTable *facts, Fact fact);
 
 // The constant, or UINT64_MAX if it is larger or not known.
-uint64_t fact_number(const Facts *facts, Fact fact);
+uint64_t fact_number(const FactTable *facts, Fact fact);
 
 // What holds of both.
-Fact fact_join(Facts *facts, Fact a, Fact b);
+Fact fact_join(FactTable *facts, Fact a, Fact b);
 
 // The result of EXP or a pure instruction. `in` has the top of the stack first.
-Fact fact_compute(Facts *facts, uint8_t opcode, const Fact *in);
+Fact fact_compute(FactTable *facts, uint8_t opcode, const Fact *in);
 
 // The hash of data that ends in this word, as Solidity places mappings and dynamic arrays.
-Fact fact_hash(Facts *facts, Fact last);
+Fact fact_hash(FactTable *facts, Fact last);
 
 // Reads the fact as a storage key.
-SlotKind fact_slot(Facts *facts, Fact key, Word *slot);
+SlotKind fact_slot(FactTable *facts, Fact key, Word *slot);
 
 // True, giving them, if it has four known bytes at the front and none after.
-bool fact_leading_selector(const Facts *facts, Fact fact, uint32_t *selector);
+bool fact_leading_selector(const FactTable *facts, Fact fact, uint32_t *selector);
 
-void facts_free(Facts *facts);
+void fact_table_free(FactTable *facts);

@@ -19,7 +19,7 @@ static uint64_t context_hash(const Machine *machine, uint32_t block, uint32_t en
     return hash;
 }
 
-static bool merge(Facts *facts, Fact *known, const Fact *more, size_t count) {
+static bool merge(FactTable *facts, Fact *known, const Fact *more, size_t count) {
     bool changed = false;
     for (size_t i = 0; i < count; i++) {
         if (fact_equal(known[i], more[i])) continue;

@@ -1,5 +1,6 @@
 // An assertion fails: INVALID runs, a call reverts with Panic(0x01), or an AssertionFailed event is emitted.
 #include "abi/print.h"
+#include "analysis/invalid.h"
 #include "oracle/oracle.h"
 #include "sandbox/names.h"
 
@@ -59,21 +60,6 @@ static void screen(Watch *watch) {
     }
 }
 
-// Before 0.8, compilers also used INVALID for their own checks: of an index, a divisor, an enum or the call's value.
-// Each tests a copy of the operand, which a user's assert has no reason to keep.
-static bool looks_like_compiler_check(const Code *code, uint32_t invalid) {
-    enum { DUP2 = OP_DUP1 + 1 };
-    uint8_t before[4] = {0}; // the latest instructions other than ISZERO, the nearest first
-    for (uint32_t pc = 0; pc < invalid; pc += opcode_size(code->bytes.data[pc])) {
-        if (code->bytes.data[pc] == OP_ISZERO) continue;
-        memmove(before + 1, before, sizeof before - 1);
-        before[0] = code->bytes.data[pc];
-    }
-    uint8_t test = before[2];
-    return before[0] != OP_JUMPI || test == OP_CALLVALUE || test == DUP2 ||
-           ((test == OP_LT || test == OP_GT) && before[3] == DUP2);
-}
-
 static void judge_event(Trial *trial, Verdict *verdict, size_t index) {
     const Log *log = &trial->sandbox->vm->record.logs.items[index];
     const AbiEvent *event = event_of(trial->sandbox, log);
@@ -99,8 +85,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
     verdict->site = trial->trace->visits.items[index].end;
     verdict->message = "An assertion fails.";
     if (call->status != STATUS_INVALID || is_suite) return true;
-    Span span = site_span(verdict->site);
-    if (span.source ? span_is_assert(span) : !looks_like_compiler_check(call->code, call->halt_pc)) {
+    if (invalid_is_assert(call->code, 0, call->halt_pc, site_span(verdict->site))) {
         verdict->severity = SEVERITY_LOW; // old code often asserts what it should require
     } else {
         verdict->severity = SEVERITY_INFO;

@@ -25,3 +25,9 @@ Bytes span_text(Span span) {
     Bytes rest = bytes_after(span.source->text, span.offset);
     return (Bytes){rest.data, MIN(rest.size, span.length)};
 }
+
+bool span_is_assert(Span span) {
+    Bytes text = span_text(span);
+    size_t length = strlen("assert");
+    return text.size > length && memcmp(text.data, "assert", length) == 0 && strchr("( \t", text.data[length]);
+}

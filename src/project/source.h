@@ -42,3 +42,6 @@ Bytes source_line_text(const Source *source, unsigned line);
 
 // Empty for a span without a source.
 Bytes span_text(Span span);
+
+// True if its text is a call of `assert`.
+bool span_is_assert(Span span);

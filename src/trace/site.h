@@ -18,9 +18,3 @@ static inline SourceMap site_map(Site site) {
 static inline Span site_span(Site site) {
     return source_map_at(site_map(site), site.pc);
 }
-
-static inline bool span_is_assert(Span span) {
-    Bytes text = span_text(span);
-    size_t length = strlen("assert");
-    return text.size > length && memcmp(text.data, "assert", length) == 0 && strchr("( \t", text.data[length]);
-}

@@ -1,0 +1,8 @@
+// The dangerous instructions that one entry can reach, and the variables that stand in the way of each.
+#pragma once
+
+#include "analysis/facts.h"
+#include "analysis/layout.h"
+
+// Fills the function's `dangers`.
+void dangers_find(Facts *facts, Layout layout, const FlowEntry *entry, FunctionFacts *function);
