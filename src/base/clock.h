@@ -1,4 +1,4 @@
-// Wall time, for deadlines and reports. The search itself never reads it, so that a seed repeats.
+// Wall time, for deadlines and reports. No choice in the search depends on it, so that a seed repeats.
 #pragma once
 
 #include <time.h>

@@ -9,6 +9,7 @@
 #include "campaign/supervise.h"
 #include "report/json_report.h"
 #include "report/terminal.h"
+#include "report/verbose.h"
 
 static const double DEFAULT_SECONDS = 60;
 
@@ -101,10 +102,11 @@ static bool write_reports(Report *report, Error *error) {
     return written;
 }
 
-static ExitStatus conclude(Report *report, Error *error) {
+static ExitStatus conclude(Report *report, const CampaignOptions *options, Error *error) {
     report_sort(report);
     bool written = write_reports(report, error);
     terminal_show_findings(report, SEVERITY_LOW, INFINITY);
+    if (options->is_verbose) verbose_print(report);
     if (report->findings.count || report->failures.count < report->subjects.count) terminal_print_summary(report);
     FOR_EACH (failure, &report->failures) log_error("%s", *failure);
     if (!written) return EXIT_ERROR;
@@ -118,7 +120,7 @@ static ExitStatus run_project(const Project *project, const CampaignOptions *opt
     int lock = choose_subjects(&report, options, error) ? stored_lock(options->out, error) : -1;
     if (lock >= 0) {
         search_subjects(&report, options);
-        status = conclude(&report, error);
+        status = conclude(&report, options, error);
         close(lock);
     }
     report_free(&report);

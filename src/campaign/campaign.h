@@ -14,8 +14,10 @@ typedef struct CampaignOptions {
     uint64_t calls;
     uint64_t seed;
     uint64_t jobs;
-    Kinds kinds;   // to look for; 0 for the subject's usual ones
-    Kinds skipped; // taken from those
+    Kinds kinds;       // to look for; 0 for the subject's usual ones
+    Kinds skipped;     // taken from those
+    unsigned disabled; // components of the search
+    bool is_verbose;
 } CampaignOptions;
 
 // Each prints its results and its errors. SIGINT and SIGTERM end a campaign early, and it still reports.

@@ -142,8 +142,10 @@ static Ending run_crew(Supervisor *s, Error *error) {
     sigaddset(&signals, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &signals, &before);
     Kinds kinds = s->options->kinds ? s->options->kinds : oracle_default_kinds(s->crew.subject);
-    SearchOptions search = {
-        .seed = s->options->seed, .call_limit = s->budget.calls, .kinds = kinds & ~s->options->skipped};
+    SearchOptions search = {.seed = s->options->seed,
+                            .call_limit = s->budget.calls,
+                            .kinds = kinds & ~s->options->skipped,
+                            .disabled = s->options->disabled};
     Ending ending =
         crew_start(&s->crew, s->options->jobs, search, error) ? watch_over(s, &signals, error) : ENDED_BY_FAULT;
     // From here a second Ctrl-C ends the program at once. Every file is written atomically, so that is safe.

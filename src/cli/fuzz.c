@@ -3,6 +3,7 @@
 
 #include "base/thread.h"
 #include "cli/command.h"
+#include "search/components.h"
 
 enum { JOB_LIMIT = 1024 };
 
@@ -14,6 +15,14 @@ static const char *kind_at(unsigned index) {
 
 static bool flag_kinds(void *field, const char *value, Error *error) {
     return flags_read_set(field, value, kind_at, BUG_KIND_COUNT, error);
+}
+
+static const char *component_at(unsigned index) {
+    return component_name(index);
+}
+
+static bool flag_components(void *field, const char *value, Error *error) {
+    return flags_read_set(field, value, component_at, COMPONENT_COUNT, error);
 }
 
 static const Flag FLAGS[] = {
@@ -32,6 +41,8 @@ static const Flag FLAGS[] = {
     {"kinds", "A,B", "look only for these kinds of bug, or `all`; a suite has only assertion and property", flag_kinds,
      FIELD(kinds)},
     {"skip-kinds", "A,B", "do not look for these", flag_kinds, FIELD(skipped)},
+    {"disable", "A,B", "turn components of the search off, for ablations", flag_components, FIELD(disabled)},
+    {"verbose", NULL, "show what each part of the search cost and found", flag_switch, FIELD(is_verbose)},
 };
 
 static ExitStatus run(Strings words, Arena *arena, Error *error) {

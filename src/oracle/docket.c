@@ -20,7 +20,9 @@ static File *file_of(Docket *docket, uint64_t key) {
 }
 
 // Gas tells paths apart for nothing.
-static bool is_due(Docket *docket, uint64_t key, int64_t gas_used) {
+bool docket_is_due(Docket *docket, const Watch *watch, const Suspicion *suspicion) {
+    uint64_t key = key_of(suspicion, watch->sandbox->scene.assumptions);
+    int64_t gas_used = watch->outcome.gas_used;
     File *file = file_of(docket, key);
     if (file->next_hearing == SETTLED) return false;
     if (file->heard++ >= file->next_hearing) {
@@ -45,9 +47,7 @@ static uint64_t rank_so_far(const Docket *docket, uint64_t key) {
     return rank ? rank->number : 0;
 }
 
-Finding *docket_hear(Docket *docket, const Watch *watch, Sequence sequence, const Suspicion *suspicion) {
-    if (!is_due(docket, key_of(suspicion, watch->sandbox->scene.assumptions), watch->outcome.gas_used)) return NULL;
-    docket->examined++;
+Finding *docket_examine(Docket *docket, Sequence sequence, const Suspicion *suspicion) {
     Case best;
     if (!lab_open(docket->lab, &best, sequence, *suspicion)) return NULL;
     const Oracle *oracle = oracle_of(suspicion->kind);

@@ -11,12 +11,13 @@ typedef struct Docket {
     Map files; // by suspicion and assumptions
     Map paths; // those examined
     Map ranks; // of the best finding so far, by its key
-    uint64_t examined;
     Arena arena;
 } Docket;
 
-// Hears a suspicion about the last call of the watched sandbox's sequence. Returns a finding, which the caller owns,
-// if it is new or better than the one before it.
-Finding *docket_hear(Docket *docket, const Watch *watch, Sequence sequence, const Suspicion *suspicion);
+// Counts a suspicion about the watch's latest call. True if it is to be examined this time.
+bool docket_is_due(Docket *docket, const Watch *watch, const Suspicion *suspicion);
+
+// Returns a finding, which the caller owns, if it is new or better than the one before it.
+Finding *docket_examine(Docket *docket, Sequence sequence, const Suspicion *suspicion);
 
 void docket_free(Docket *docket);

@@ -1,5 +1,6 @@
 #include "oracle/lab.h"
 
+#include "base/clock.h"
 #include "oracle/changes.h"
 
 Lab *lab_new(const Subject *subject, Kinds kinds, Error *error) {
@@ -51,6 +52,7 @@ static Trial replay(Lab *lab, Sequence sequence, bool whole) {
     if (whole) runner_truncate(&lab->runner, 0);
     size_t done = whole ? 0 : runner_seek(&lab->runner, known);
     for (; !whole && done < known.count; done++) runner_push(&lab->runner, &known.items[done]);
+    lab->trace_began = clock_seconds();
     trace_start(&lab->trace, lab->sandbox);
     for (; done < sequence.count; done++) trial.outcome = runner_push(&lab->runner, &sequence.items[done]);
     return trial;
@@ -60,6 +62,7 @@ static bool judge(Lab *lab, Trial *trial, Verdict *verdict) {
     *verdict = (Verdict){.suspicion = verdict->suspicion, .assumptions = lab->sandbox->scene.assumptions};
     bool is_guilty = oracle_of(verdict->suspicion.kind)->judge(trial, verdict);
     trace_stop(&lab->trace);
+    lab->trace_seconds += clock_seconds() - lab->trace_began;
     return is_guilty;
 }
 

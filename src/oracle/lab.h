@@ -11,8 +11,9 @@ typedef struct Lab {
     Runner runner;
     Watch watch;
     Trace trace;
-    const atomic_bool *stop; // once set, shrinking ends with what it has; may be null
-    Arena arena;             // lasts until the next case is opened
+    const atomic_bool *stop;           // once set, shrinking ends with what it has; may be null
+    double trace_seconds, trace_began; // for the report only
+    Arena arena;                       // lasts until the next case is opened
 } Lab;
 
 // A sequence, and what it is suspected of or has been shown to do.

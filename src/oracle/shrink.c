@@ -93,9 +93,9 @@ static bool try_argument(Shrinker *s, const Number *number, Word value) {
 }
 
 static bool try_reply(Shrinker *s, const Number *number, Word value) {
-    Reply *replies = arena_copy(&s->lab->arena, s->call.replies.items, s->call.replies.count * sizeof(Reply));
-    replies[number->leaf->offset].word = value;
-    return TRY_WITH(s, replies.items, replies);
+    Call changed = s->call;
+    call_edit_reply(&s->lab->arena, &changed, number->leaf->offset)->word = value;
+    return try_call(s, changed);
 }
 
 // Towards 0, then the least power of ten that will do, then one or two significant digits.
@@ -149,16 +149,17 @@ static void shrink_time_delay(Shrinker *s) {
 static void shrink_replies(Shrinker *s) {
     if (s->call.replies.count) TRY_WITH(s, replies, (Replies){0});
     for (size_t i = s->call.replies.count; i--;) {
-        Replies replies = s->call.replies;
-        if (replies.items[i].kind == REPLY_USUAL && i + 1 < replies.count) continue;
-        Reply *plainer = arena_copy(&s->lab->arena, replies.items, replies.count * sizeof(Reply));
-        plainer[i] = (Reply){REPLY_USUAL};
-        if (TRY_WITH(s, replies, (Replies){plainer, replies.count - (i + 1 == replies.count)})) continue;
-        if (replies.items[i].kind != REPLY_DATA) continue;
-        plainer = arena_copy(&s->lab->arena, replies.items, replies.count * sizeof(Reply));
-        plainer[i].size = WORD_SIZE;
-        if (replies.items[i].size > WORD_SIZE) TRY_WITH(s, replies, (Replies){plainer, replies.count});
-        shrink_number(s, (Number){try_reply, replies.items[i].word, &(AbiLeaf){.offset = (uint32_t)i}});
+        Reply reply = s->call.replies.items[i];
+        Call changed = s->call;
+        *call_edit_reply(&s->lab->arena, &changed, i) = (Reply){REPLY_USUAL};
+        changed.replies.count -= i + 1 == changed.replies.count;
+        if ((reply.kind == REPLY_USUAL && i < changed.replies.count) || try_call(s, changed) ||
+            reply.kind != REPLY_DATA)
+            continue;
+        changed = s->call;
+        call_edit_reply(&s->lab->arena, &changed, i)->size = WORD_SIZE;
+        if (reply.size > WORD_SIZE) try_call(s, changed);
+        shrink_number(s, (Number){try_reply, reply.word, &(AbiLeaf){.offset = (uint32_t)i}});
     }
 }
 
@@ -247,9 +248,7 @@ static void shrink_call(Shrinker *s) {
 // Tries a re-entry as an ordinary call, just before or after the call that it interrupted, or in its place.
 static void hoist(Shrinker *s, size_t index, size_t reply) {
     Call outer = s->best->sequence.items[index], inner = call_of_reentry(&outer.replies.items[reply]);
-    Reply *plainer = arena_copy(&s->lab->arena, outer.replies.items, outer.replies.count * sizeof(Reply));
-    plainer[reply] = (Reply){REPLY_USUAL};
-    outer.replies.items = plainer;
+    *call_edit_reply(&s->lab->arena, &outer, reply) = (Reply){REPLY_USUAL};
     size_t count = copy_best(s);
     s->variant[index] = inner;
     Call dropped = outer;

@@ -76,6 +76,18 @@ static json_t *coverage_to_json(const Report *report) {
     return list;
 }
 
+static json_t *effort_to_json(const Effort *effort) {
+    json_t *stages = json_array();
+    for (Stage stage = 0; stage < STAGE_COUNT; stage++) {
+        const Yield *yield = &effort->stages[stage];
+        json_array_append_new(
+            stages, json_pack("{ss sI sf sI sI sI}", "stage", stage_name(stage), "calls", (json_int_t)yield->calls,
+                              "seconds", yield->seconds, "branches", (json_int_t)yield->branches, "instructions",
+                              (json_int_t)yield->instructions, "findings", (json_int_t)yield->findings));
+    }
+    return json_pack("{so sf}", "stages", stages, "trace_seconds", effort->trace_seconds);
+}
+
 json_t *report_to_json(const Report *report) {
     json_t *findings = json_array();
     FOR_EACH (reported, &report->findings) {
@@ -83,9 +95,9 @@ json_t *report_to_json(const Report *report) {
         json_object_set_new(object, "replay", json_string(reported->replay));
         json_array_append_new(findings, object);
     }
-    return json_pack("{si sI sf sI sI so so so so}", "format", REPORT_FORMAT, "seed", (json_int_t)report->seed,
+    return json_pack("{si sI sf sI sI so so so so so}", "format", REPORT_FORMAT, "seed", (json_int_t)report->seed,
                      "seconds", report->seconds, "calls", (json_int_t)report->calls, "reverts",
                      (json_int_t)report->reverts, "functions", functions_to_json(report), "coverage",
-                     coverage_to_json(report), "findings", findings, "errors",
-                     strings_to_json((Strings){report->failures.items, report->failures.count}));
+                     coverage_to_json(report), "findings", findings, "search", effort_to_json(&report->effort),
+                     "errors", strings_to_json((Strings){report->failures.items, report->failures.count}));
 }

@@ -36,6 +36,7 @@ static FunctionReport *row_for(Report *report, const Function *function) {
 }
 
 void report_add_tallies(Report *report, const Subject *subject, const SearchResults *results) {
+    effort_add(&report->effort, &results->effort);
     report->calls += results->calls;
     report->reverts += results->reverts;
     FOR_EACH (function, &subject->functions) {

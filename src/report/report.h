@@ -25,6 +25,7 @@ typedef struct Report {
     VECTOR(FunctionReport) functions;
     VECTOR(ReportedFinding) findings;
     Coverage coverage;
+    Effort effort;
     VECTOR(const char *) failures; // what kept a subject from being tested
     Arena arena;
 } Report;

@@ -57,6 +57,14 @@ uint8_t *call_edit_arguments(Arena *arena, Call *call, size_t offset) {
     return data + call->function->abi->prefix.size + offset;
 }
 
+Reply *call_edit_reply(Arena *arena, Call *call, size_t index) {
+    size_t count = MAX(call->replies.count, index + 1);
+    Reply *replies = ARENA_ARRAY(arena, Reply, count);
+    if (call->replies.count) memcpy(replies, call->replies.items, call->replies.count * sizeof(Reply));
+    call->replies = (Replies){replies, count};
+    return &replies[index];
+}
+
 static uint64_t call_hash(uint64_t hash, const Call *call) {
     const uint64_t parts[] = {
         call->function->id,

@@ -80,5 +80,8 @@ Call call_of_reentry(const Reply *reply);
 // Gives the call new data of its own, and returns a place in its arguments to write to.
 uint8_t *call_edit_arguments(Arena *arena, Call *call, size_t offset);
 
+// Likewise for its replies, of which it gets at least enough to have this one.
+Reply *call_edit_reply(Arena *arena, Call *call, size_t index);
+
 // Equal for equal calls, in every worker and run on the same code.
 uint64_t sequence_hash(Sequence sequence);

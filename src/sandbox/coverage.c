@@ -57,6 +57,9 @@ static void step(Observer *observer, const Frame *frame UNUSED, const Step *done
     uint8_t *marks = &probe->current->marks[done->pc];
     probe->new_instructions += !*marks;
     *marks |= COVERED_RAN;
+    Flow *flow = probe->current->flow;
+    if (done->opcode == OP_JUMP && flow && flow->has_unresolved && done->status == STATUS_RUNNING)
+        flow_add_edge(flow, done->pc, (uint32_t)done->in[0].limb[0]);
     if (done->opcode == OP_JUMPI && (done->status == STATUS_RUNNING || done->status == STATUS_BAD_JUMP))
         *marks |= word_is_zero(done->in[1]) ? COVERED_FELL : COVERED_JUMPED;
 }

@@ -2,6 +2,7 @@
 // exact.
 #pragma once
 
+#include "analysis/flow.h"
 #include "sandbox/sandbox.h"
 
 enum { COVERED_RAN = 1, COVERED_FELL = 2, COVERED_JUMPED = 4 };
@@ -11,6 +12,7 @@ typedef struct ContractCoverage {
     Code code;                // as it was first deployed
     uint32_t extent;          // the length of its instructions
     uint8_t *marks;           // COVERED_ bits, by pc
+    Flow *flow;               // optional, and another's: it is told where the jumps that it could not resolve went
 } ContractCoverage;
 
 typedef struct Coverage {

@@ -77,9 +77,10 @@ void sandbox_add_instance(Sandbox *sandbox, Address address, const Contract *con
         alike++;
     }
     if (sandbox->instances.count >= INSTANCE_LIMIT) return;
+    Bytes code = alike ? (Bytes){0} : sandbox_account(sandbox, address)->code->bytes;
     const char *name = contract ? contract->name : "contract";
     if (alike) name = arena_printf(&sandbox->arena, "%s%zu", name, alike + 1);
-    vector_push(&sandbox->instances, (Instance){address, contract, name});
+    vector_push(&sandbox->instances, (Instance){address, contract, name, bytes_copy(&sandbox->arena, code)});
     if (contract && as_target && alike < INSTANCES_PER_CONTRACT) add_targets(sandbox, address, contract);
 }
 

@@ -51,6 +51,7 @@ typedef struct Instance {
     Address address;
     const Contract *contract; // null if its code is not the project's
     const char *name;
+    Bytes code; // as it was deployed, for the first instance of a contract; else empty
 } Instance;
 
 // How a call ended. The rest of what it did is in the Vm's record.

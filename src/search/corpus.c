@@ -1,6 +1,6 @@
 #include "search/corpus.h"
 
-enum { SAVED_SIZE_LIMIT = 24 << 20, NEAREST_BONUS = 3 };
+enum { SAVED_SIZE_LIMIT = 24 << 20, NEAREST_BONUS = 3, ELITE_BONUS = 3 };
 
 static void free_entry(Corpus *corpus, Entry *entry) {
     corpus->saved_size -= entry->state.delta.count * sizeof(DeltaItem);
@@ -13,6 +13,7 @@ void corpus_free(Corpus *corpus) {
     FOR_EACH (entry, &corpus->queue) free_entry(corpus, *entry);
     vector_free(&corpus->queue);
     vector_free(&corpus->nearest);
+    vector_free(&corpus->pool);
 }
 
 static void enqueue(Corpus *corpus, Entry *entry) {
@@ -66,7 +67,8 @@ Entry *corpus_take(Corpus *corpus) {
 
 void corpus_return(Corpus *corpus, Entry *entry, uint64_t work) {
     entry->picks++;
-    entry->due += (double)work / (entry->energy * (entry->nearest_to ? NEAREST_BONUS : 1));
+    entry->due +=
+        (double)work / (entry->energy * (entry->nearest_to ? NEAREST_BONUS : 1) * (entry->is_elite ? ELITE_BONUS : 1));
     enqueue(corpus, entry);
 }
 

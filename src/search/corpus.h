@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "sandbox/sandbox.h"
+#include "guide/survey.h"
 
 typedef struct Entry {
     Sequence sequence; // its last call brought the news; all the others changed the state
@@ -13,13 +13,17 @@ typedef struct Entry {
     uint32_t picks;
     int64_t turns; // of loops, in its longest call
     double energy; // its share of the work, against 1 for a plain entry
-    double due;    // in the corpus's own time
+    float fitness; // its own news and its children's, fading with age
+    bool is_elite;
+    Footprint reads, writes; // the slots of its last call
+    double due;              // in the corpus's own time
     Arena arena;
 } Entry;
 
 typedef struct Corpus {
     VECTOR(Entry *) queue;   // a heap, by when each is due
     VECTOR(Entry *) nearest; // by branch index
+    VECTOR(Entry *) pool;    // lasting entries whose last call did something dangerous
     double now;
     size_t saved_size; // bytes in the entries' states
 } Corpus;
@@ -31,6 +35,10 @@ Entry *corpus_add(Corpus *corpus, Sequence sequence, double head_start);
 
 // Makes the entry the one that is nearest to the branch's other side; null if both sides are covered.
 void corpus_set_nearest(Corpus *corpus, const Branch *branch, Entry *entry);
+
+static inline Entry *corpus_nearest(const Corpus *corpus, const Branch *branch) {
+    return branch->index < corpus->nearest.count ? corpus->nearest.items[branch->index] : NULL;
+}
 
 // Takes out the entry that is due, and frees those before it that are no longer wanted. The corpus must not be empty.
 Entry *corpus_take(Corpus *corpus);

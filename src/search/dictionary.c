@@ -16,7 +16,6 @@ static void read_bytes(Dictionary *dictionary, Bytes bytes) {
 static void read_contract(Dictionary *dictionary, const Contract *contract) {
     if (!contract || !map_add(&dictionary->known, contract->index)) return;
     read_bytes(dictionary, contract->creation);
-    read_bytes(dictionary, contract->runtime);
 }
 
 void dictionary_read_code(Dictionary *dictionary, const Sandbox *sandbox) {
@@ -24,8 +23,7 @@ void dictionary_read_code(Dictionary *dictionary, const Sandbox *sandbox) {
     for (; dictionary->instances_read < sandbox->instances.count; dictionary->instances_read++) {
         const Instance *instance = &sandbox->instances.items[dictionary->instances_read];
         read_contract(dictionary, instance->contract);
-        if (instance->contract && instance->contract->runtime.size) continue;
-        read_bytes(dictionary, state_account(&sandbox->vm->state, instance->address)->code->bytes);
+        read_bytes(dictionary, instance->code);
     }
 }
 

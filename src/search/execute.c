@@ -1,12 +1,12 @@
 #include "search/execute.h"
 
 #include "sandbox/names.h"
+#include "search/admission.h"
 
 enum {
     ARMING_PERIOD = 20000, // of work
     LONG_CALL_SHARE = 16,  // one part in this many of the work may go to calls without a limit on their loops
     CREATION_WORK = 400,
-    BRANCH_HEAD_START = 2000,
     LEARNED_WORDS = 4,
 };
 
@@ -38,6 +38,7 @@ static void account_for(Search *search, const Call *call, const Outcome *outcome
     habits->observed |= record->observed;
     habits->replies = MAX(habits->replies, outcome->replies_used);
     search->results.calls++;
+    search->results.effort.stages[search->stage].calls++;
     tally->calls++;
     if (outcome->status != STATUS_SUCCESS) note_failure(search, tally, outcome);
     if (search->work < search->next_arming) return;
@@ -58,41 +59,14 @@ static void learn_values(Search *search, const Outcome *outcome) {
 
 static void hear_suspicions(Search *search) {
     FOR_EACH (suspicion, &search->watch.suspicions) {
-        Finding *finding = docket_hear(&search->docket, &search->watch, runner_sequence(&search->runner), suspicion);
-        if (finding) search->options.on_finding(search->options.context, finding);
+        if (LIKELY(!docket_is_due(&search->docket, &search->watch, suspicion))) continue;
+        Stage stage = search_enter(search, STAGE_LAB);
+        Finding *finding = docket_examine(&search->docket, runner_sequence(&search->runner), suspicion);
+        search_enter(search, stage);
+        if (!finding) continue;
+        admission_count(search, (Yield){.findings = finding->severity > SEVERITY_INFO});
+        search->options.on_finding(search->options.context, finding);
     }
-}
-
-// Runs the latest call and the properties again on the stepper, which sees every instruction.
-static size_t measure_coverage(Search *search) {
-    Runner *runner = &search->runner;
-    Sandbox *sandbox = search->sandbox;
-    Call call = *vector_last(&runner->calls);
-    Scene scene = sandbox->scene;
-    CoverageProbe probe;
-    runner_truncate(runner, runner->calls.count - 1);
-    coverage_start(&probe, &search->results.coverage, sandbox);
-    runner_push(runner, &call);
-    FOR_EACH (property, &sandbox->properties) sandbox_ask(sandbox, property->address, property->function->abi->prefix);
-    coverage_stop(&probe);
-    sandbox->scene = scene;
-    return probe.new_instructions;
-}
-
-static void admit(Search *search, News news, int64_t turns, bool is_first_call) {
-    Feedback *feedback = &search->sandbox->vm->feedback;
-    bool has_opened = feedback->opened.count || is_first_call;
-    Entry *entry = corpus_add(&search->corpus, runner_slice(&search->runner, &search->scratch),
-                              has_opened ? BRANCH_HEAD_START : 0);
-    entry->turns = MAX(turns, search->turn_limit / 2);
-    entry->is_lasting = has_opened || feedback->longer_loops || news.dependencies || news.states;
-    FOR_EACH (branch, &feedback->neared) corpus_set_nearest(&search->corpus, *branch, entry);
-    FOR_EACH (branch, &feedback->opened)
-        corpus_set_nearest(&search->corpus, *branch, (*branch)->covered == SIDE_BOTH ? NULL : entry);
-    if (has_opened) measure_coverage(search);
-    dictionary_read_code(&search->dictionary, search->sandbox);
-    if (entry->is_lasting && !search->is_importing)
-        search->options.on_sequence(search->options.context, entry->sequence);
 }
 
 bool execute_call(Search *search, const Call *call) {
@@ -112,14 +86,17 @@ bool execute_call(Search *search, const Call *call) {
         return false;
     }
     learn_values(search, &outcome);
-    News news = deploys ? (News){0} : novelty_observe(&search->novelty, search->sandbox, call);
+    News news = {0};
+    if (!deploys) news = novelty_observe(&search->novelty, search->sandbox, call, search_uses(search, USE_STATES));
     if (!was_cut_short) {
         watch_screen(&search->watch, call, outcome);
         hear_suspicions(search);
     }
-    bool is_first_call = !deploys && search->results.tallies[call->function->id].calls == 1;
-    if (UNLIKELY(feedback_has_news(feedback) || news.dependencies || news.states || is_first_call))
-        admit(search, news, turns, is_first_call);
+    news.is_first_call = !deploys && search->results.tallies[call->function->id].calls == 1;
+    if (!search_uses(search, USE_DISTANCE)) feedback->neared.count = 0;
+    if (!search_uses(search, USE_STATES)) feedback->longer_loops = 0;
+    if (UNLIKELY(feedback_has_news(feedback) || news.dependencies || news.states || news.is_first_call))
+        admission_admit(search, news, turns);
     if (outcome.changed_state && !was_cut_short) return true;
     runner_truncate(runner, runner->calls.count - 1);
     return false;
@@ -150,4 +127,11 @@ bool execute_logged(Search *search, Sequence sequence) {
 void execute_nothing(Search *search) {
     watch_screen(&search->watch, NULL, (Outcome){0});
     hear_suspicions(search);
+}
+
+void execute_afresh(Search *search, Sequence sequence) {
+    runner_restart(&search->runner, sequence);
+    arena_reset(&search->scratch);
+    search->comparisons.count = 0;
+    search->parent = NULL;
 }

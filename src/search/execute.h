@@ -5,6 +5,9 @@
 
 enum { USUAL_TURN_LIMIT = 2000 };
 
+// Forgets what the last step left, in the runner and in the scratch arena, and makes ready to run this sequence.
+void execute_afresh(Search *search, Sequence sequence);
+
 // Adds a call to the runner's sequence. One that changes nothing is undone again, and gives false.
 bool execute_call(Search *search, const Call *call);
 

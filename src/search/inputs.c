@@ -52,11 +52,6 @@ bool input_set(Search *search, Sequence sequence, const Input *input, Word word)
         return true;
     case INPUT_TIME_DELAY: return set_delay(search, &call->time_delay, word, settings->max_time_delay);
     case INPUT_BLOCK_DELAY: return set_delay(search, &call->block_delay, word, settings->max_block_delay);
-    default: {
-        Reply *replies = arena_copy(&search->scratch, call->replies.items, call->replies.count * sizeof(Reply));
-        replies[input->place].word = word;
-        call->replies.items = replies;
-        return true;
-    }
+    default: call_edit_reply(&search->scratch, call, input->place)->word = word; return true;
     }
 }

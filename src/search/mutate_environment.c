@@ -90,11 +90,7 @@ static Reply *edit_reply(Search *search, Call *call) {
     size_t asked = MIN(habits_of(search, call)->replies, REPLY_LIMIT);
     if (!asked || search->subject->is_suite) return NULL;
     size_t index = below(search, one_in(search, 2) ? asked : MIN(asked, call->replies.count + 1));
-    size_t count = MAX(call->replies.count, index + 1);
-    Reply *replies = ARENA_ARRAY(&search->scratch, Reply, count);
-    if (call->replies.count) memcpy(replies, call->replies.items, call->replies.count * sizeof(Reply));
-    call->replies = (Replies){replies, count};
-    return &replies[index];
+    return call_edit_reply(&search->scratch, call, index);
 }
 
 static void mutate_reentry(Search *search, Reply *reply) {

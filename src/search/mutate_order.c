@@ -1,6 +1,7 @@
 // Changes to which calls a sequence makes, and in what order. The deployments stay at its start.
 #include "search/generate.h"
 #include "search/mutators.h"
+#include "search/planner.h"
 
 // Makes room for up to `count` calls before the one in focus, and returns how many fit.
 static size_t open_gap(const Search *search, Draft *draft, size_t count) {
@@ -16,7 +17,9 @@ static Call *any_call(Search *search, const Draft *draft) {
 }
 
 bool mutate_insert(Search *search, Draft *draft) {
-    Call inserted = generate_call(search, generate_target(search), any_call(search, draft));
+    bool is_planned = search_uses(search, USE_PLANNER) && one_in(search, 2);
+    const Target *writer = is_planned ? planner_writer_for(search, vector_last(draft)->function) : NULL;
+    Call inserted = generate_call(search, writer ? writer : generate_target(search), any_call(search, draft));
     if (!open_gap(search, draft, 1)) return false;
     *draft_call(draft) = inserted;
     return true;
@@ -50,11 +53,24 @@ bool mutate_reorder(Search *search, Draft *draft) {
     return one != other;
 }
 
+// One whose last call writes a slot that the parent's reads.
+static const Entry *choose_mate(Search *search) {
+    enum { SUITORS = 24 };
+    if (!search_uses(search, USE_CROSSOVER) || !search->parent || !search->corpus.queue.count) return NULL;
+    for (int i = 0; i < SUITORS; i++) {
+        const Entry *suitor = RANDOM_ITEM(&search->random, &search->corpus.queue);
+        if (suitor->sequence.count > deployment_count(search) &&
+            footprints_meet(&suitor->writes, &search->parent->reads))
+            return suitor;
+    }
+    return NULL;
+}
+
 bool mutate_crossover(Search *search, Draft *draft) {
     size_t fixed = deployment_count(search);
-    if (!search->corpus.queue.count) return false;
-    Sequence donor = RANDOM_ITEM(&search->random, &search->corpus.queue)->sequence;
-    if (donor.count == fixed) return false;
+    const Entry *mate = choose_mate(search);
+    if (!mate) return false;
+    Sequence donor = mate->sequence;
     size_t count = open_gap(search, draft, donor.count - fixed);
     memcpy(draft_call(draft), donor.items + donor.count - count, count * sizeof(Call));
     if (one_in(search, 8)) memcpy(draft->items, donor.items, fixed * sizeof(Call));

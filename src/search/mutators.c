@@ -2,7 +2,7 @@
 
 enum { ATTEMPTS = 12 };
 
-// Those that change one call come first.
+// In order of reach.
 static const Mutator MUTATORS[] = {
     {"arguments", REACH_CALL, 40, mutate_arguments},
     {"encoding", REACH_CALL, 1, mutate_encoding},
@@ -15,22 +15,36 @@ static const Mutator MUTATORS[] = {
     {"return-value", REACH_CALL, 14, mutate_return_value},
     {"return-size", REACH_CALL, 1, mutate_return_size},
     {"code-size", REACH_CALL, 1, mutate_code_size},
+    {"recast", REACH_PARAMETERS, 5, mutate_recast},
+    {"operand", REACH_PARAMETERS, 14, mutate_copy_operand},
     {"insert", REACH_SEQUENCE, 36, mutate_insert},
     {"remove", REACH_SEQUENCE, 6, mutate_remove},
     {"repeat", REACH_SEQUENCE, 10, mutate_repeat},
     {"reorder", REACH_SEQUENCE, 4, mutate_reorder},
     {"crossover", REACH_SEQUENCE, 20, mutate_crossover},
-    {"recast", REACH_SEQUENCE, 5, mutate_recast},
-    {"operand", REACH_SEQUENCE, 14, mutate_copy_operand},
 };
 
+static_assert(COUNT_OF(MUTATORS) <= MUTATOR_LIMIT, "each mutator has a bit");
+
+const char *mutator_name(size_t index) {
+    return index < COUNT_OF(MUTATORS) ? MUTATORS[index].name : NULL;
+}
+
 bool mutate(Search *search, Draft *draft, Reach reach) {
-    unsigned total = 0;
-    for (size_t i = 0; i < COUNT_OF(MUTATORS) && MUTATORS[i].reach <= reach; i++) total += MUTATORS[i].weight;
+    Evolution *evolution = &search->evolution;
+    float bounds[COUNT_OF(MUTATORS)], total = 0;
+    size_t count = 0;
+    for (; count < COUNT_OF(MUTATORS) && MUTATORS[count].reach <= reach; count++)
+        bounds[count] = total += (float)MUTATORS[count].weight * evolution->chance[count];
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        const Mutator *mutator = MUTATORS;
-        for (uint64_t lot = below(search, total); lot >= mutator->weight; mutator++) lot -= mutator->weight;
-        if (mutator->apply(search, draft)) return true;
+        float lot = (float)random_unit(&search->random) * total;
+        size_t index = 0;
+        for (size_t i = 0; i + 1 < count; i++) index += bounds[i] <= lot;
+        if (!MUTATORS[index].apply(search, draft)) continue;
+        evolution->applied |= 1u << index;
+        evolution->uses[index]++;
+        search->results.effort.mutators[index].calls++;
+        return true;
     }
     return false;
 }

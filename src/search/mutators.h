@@ -11,8 +11,9 @@ typedef struct Draft {
 } Draft;
 
 typedef enum Reach {
-    REACH_CALL,     // changes the call in focus
-    REACH_SEQUENCE, // may change any call, or their order
+    REACH_CALL,       // changes the call in focus
+    REACH_PARAMETERS, // may change any call, but not which are made
+    REACH_SEQUENCE,
 } Reach;
 
 typedef struct Mutator {

@@ -28,12 +28,13 @@ static uint32_t standing_of(const Sandbox *sandbox, const Call *call) {
            (uint32_t)call->relayed << 3;
 }
 
-News novelty_observe(Novelty *novelty, const Sandbox *sandbox, const Call *call) {
+News novelty_observe(Novelty *novelty, const Sandbox *sandbox, const Call *call, bool with_states) {
     const Vm *vm = sandbox->vm;
     const Record *record = &vm->record;
     News news = {0};
     FOR_EACH (access, &record->slots)
         if (access->writer) news.dependencies += is_new(novelty, FEATURE_DEPENDENCY, access->site, access->writer);
+    if (!with_states) return news;
     bool has_attacker = !sandbox->subject->is_suite;
     uint32_t standing = standing_of(sandbox, call);
     for (size_t i = record->first_change; i < vm->state.journal.count; i++) {

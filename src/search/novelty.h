@@ -13,7 +13,8 @@ typedef struct Novelty {
 typedef struct News {
     uint32_t dependencies; // read-after-write pairs of instructions
     uint32_t states;
+    bool is_first_call; // of its function
 } News;
 
 // Looks at the Vm's record of the call that just ran, and remembers what it saw.
-News novelty_observe(Novelty *novelty, const Sandbox *sandbox, const Call *call);
+News novelty_observe(Novelty *novelty, const Sandbox *sandbox, const Call *call, bool with_states);

@@ -75,7 +75,7 @@ static bool copy_to_call(Search *search, Draft *draft, size_t index, Word from, 
 // Finds one operand of a comparison among the inputs, and puts the other there.
 bool mutate_copy_operand(Search *search, Draft *draft) {
     size_t count = search->comparisons.count;
-    if (!count) return false;
+    if (!count || !search_uses(search, USE_OPERANDS)) return false;
     const Comparison *comparison =
         &search->comparisons.items[count - 1 - below(search, one_in(search, 2) ? count : MIN(count, 3))];
     Word sides[2] = {comparison->left, comparison->right};

@@ -1,7 +1,10 @@
-// One worker's coverage-guided search over sequences of calls. It never reads a clock, so a seed repeats.
+// One worker's coverage-guided search over sequences of calls. No choice of its depends on a clock, so a seed repeats.
 #pragma once
 
+#include "guide/advice.h"
 #include "oracle/finding.h"
+#include "search/components.h"
+
 #include "sandbox/coverage.h"
 
 #include <stdatomic.h>
@@ -13,6 +16,7 @@ typedef struct SearchOptions {
     uint64_t call_limit;
     const atomic_bool *stop; // ends the search within a call or so
     Kinds kinds;
+    Components disabled;
 
     // Told of what is worth sharing and keeping. The sequence lasts only for the call; the finding is handed over.
     void (*on_sequence)(void *context, Sequence sequence);
@@ -35,6 +39,7 @@ typedef struct SearchResults {
     Coverage coverage;
     const char *missing_precompile; // the name of one that was called and assay lacks
     uint32_t unknown_cheatcode;     // likewise, a selector
+    Effort effort;
 } SearchResults;
 
 MUST_USE Search *search_new(const Subject *subject, const SearchOptions *options, Error *error);
@@ -42,6 +47,9 @@ void search_free(Search *search);
 
 // Runs a sequence from elsewhere, and keeps it if it does something new here.
 void search_offer(Search *search, Sequence sequence);
+
+// Takes an adviser's weights, and runs its sequences.
+void search_advise(Search *search, const Advice *advice);
 
 // Finds a deployment that succeeds, unless one was offered. Fails if there is none, or if it has nothing to call.
 MUST_USE bool search_start(Search *search, Error *error);

@@ -5,8 +5,11 @@
 #include "oracle/docket.h"
 #include "search/corpus.h"
 #include "search/dictionary.h"
+#include "search/energy.h"
+#include "search/evolution.h"
 #include "search/novelty.h"
 #include "search/search.h"
+#include "search/solving.h"
 
 enum { EARLIEST_TIME = 1438269973 }; // Ethereum's first block
 
@@ -14,7 +17,9 @@ enum { EARLIEST_TIME = 1438269973 }; // Ethereum's first block
 typedef struct Habits {
     uint64_t work;
     unsigned observed;
-    uint32_t replies; // the most that one call asked for
+    uint32_t replies;        // the most that one call asked for
+    Footprint reads, writes; // slots, from the calls that were kept
+    const Call *success;     // the latest of those that changed something; null if none has
 } Habits;
 
 struct Search {
@@ -31,15 +36,22 @@ struct Search {
     Corpus corpus;
     Novelty novelty;
     Dictionary dictionary;
+    Survey survey;
+    Evolution evolution;
+    Energy energy;
+    Solving solving;
     Habits *habits; // by function id
 
     // Work is the search's measure of time: about one unit for the cheapest call.
     uint64_t work, long_work, next_arming;
-    int64_t turn_limit; // of loops in one call
-    bool is_importing;
+    int64_t turn_limit;        // of loops in one call
+    uint64_t branches_covered; // sides, in each context
+    Stage stage;
+    double stage_began;
     bool is_in_the_past; // the subject could only be deployed at an earlier date
 
     // For the entry being worked on.
+    Entry *parent;
     VECTOR(Comparison) comparisons; // of its last call
     Arena scratch;
 
@@ -51,6 +63,18 @@ static inline bool search_is_over(const Search *search) {
     return search->results.calls >= search->options.call_limit ||
            atomic_load_explicit(search->options.stop, memory_order_relaxed);
 }
+
+static inline bool search_uses(const Search *search, Component component) {
+    return !(search->options.disabled >> component & 1);
+}
+
+// Counts what follows under this stage, and returns the one before.
+Stage search_enter(Search *search, Stage stage);
+
+bool search_has_deployment_choices(const Search *search);
+
+// Analyses the code of any contract that has turned up.
+void search_survey(Search *search);
 
 static inline bool one_in(Search *search, uint64_t times) {
     return random_one_in(&search->random, times);

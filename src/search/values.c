@@ -38,7 +38,7 @@ static Word edge(Search *search, unsigned bits) {
 }
 
 static bool from_constants(Search *search, Word *word) {
-    if (!search->dictionary.constants.count) return false;
+    if (!search->dictionary.constants.count || !search_uses(search, USE_DICTIONARY)) return false;
     *word = RANDOM_ITEM(&search->random, &search->dictionary.constants);
     return true;
 }
@@ -46,7 +46,7 @@ static bool from_constants(Search *search, Word *word) {
 // The later a comparison, the more likely it is what stopped the call.
 static bool from_comparisons(Search *search, Word *word) {
     size_t count = search->comparisons.count;
-    if (!count) return false;
+    if (!count || !search_uses(search, USE_OPERANDS)) return false;
     const Comparison *comparison =
         &search->comparisons.items[count - 1 - below(search, one_in(search, 2) ? count : MIN(count, 4))];
     *word = comparison->test == TEST_ZERO || one_in(search, 2) ? comparison->left : comparison->right;
@@ -96,7 +96,7 @@ static bool from_the_run(Search *search, Word *word) {
         from_constants, from_constants, from_comparisons, from_comparisons, from_calls, from_calls,
         from_calls,     from_storage,   from_storage,     from_returns,     from_block,
     };
-    return sources[below(search, COUNT_OF(sources))](search, word);
+    return search_uses(search, USE_DICTIONARY) && sources[below(search, COUNT_OF(sources))](search, word);
 }
 
 Word values_nudge(Search *search, Word word, unsigned bits) {

@@ -9,7 +9,9 @@ enum { SWARM_LIMIT = 6 };
 void walk(Search *search, size_t steps) {
     Runner *runner = &search->runner;
     Target swarm[SWARM_LIMIT];
-    size_t swarm_size = steps > SWARM_LIMIT && one_in(search, 2) ? 1 + below(search, SWARM_LIMIT) : 0;
+    search->evolution.applied = 0;
+    size_t swarm_size =
+        steps > SWARM_LIMIT && search_uses(search, USE_SWARM) && one_in(search, 2) ? 1 + below(search, SWARM_LIMIT) : 0;
     for (size_t i = 0; i < swarm_size; i++) swarm[i] = *generate_target(search);
     size_t limit = deployment_count(search) + search->subject->settings.depth;
     for (; steps && runner->calls.count < limit && !search_is_over(search); steps--) {

@@ -1,0 +1,11 @@
+// Keeping a sequence whose last call did something new.
+#pragma once
+
+#include "search/searcher.h"
+
+// Adds the part of the runner's sequence that its last call depends on to the corpus. The feedback has the rest of the
+// news.
+void admission_admit(Search *search, News news, int64_t turns);
+
+// Credits what was found to the present stage, and to the mutators that made the sequence.
+void admission_count(Search *search, Yield found);

@@ -1,0 +1,96 @@
+#include "search/planner.h"
+
+#include "search/generate.h"
+
+enum { ATTEMPTS = 24, WRITERS_PER_CALL = 3, PLAN_DEPTH = 4, BUILT_LIMIT = 16 };
+
+static bool feeds(const Search *search, const Function *writer, const Footprint *read, const Footprint *seen_read) {
+    return footprints_meet(&search->survey.profiles[writer->id].writes, read) ||
+           footprints_meet(&search->habits[writer->id].writes, seen_read);
+}
+
+static const Target *writer_of(Search *search, const Footprint *read, const Footprint *seen_read) {
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        const Target *target = &RANDOM_ITEM(&search->random, &search->sandbox->targets);
+        if (feeds(search, target->function, read, seen_read)) return target;
+    }
+    return NULL;
+}
+
+const Target *planner_writer_for(Search *search, const Function *reader) {
+    return writer_of(search, &search->survey.profiles[reader->id].reads, &search->habits[reader->id].reads);
+}
+
+// The calls come last first.
+typedef struct Builder {
+    Search *search;
+    Call calls[BUILT_LIMIT];
+    size_t count;
+} Builder;
+
+// A call that has worked before is the best guess at one that will work now.
+static void add_call(Builder *b, const Target *target) {
+    Search *search = b->search;
+    const Call *known = search->habits[target->function->id].success;
+    const Call *after = b->count ? &b->calls[b->count - 1] : NULL;
+    b->calls[b->count] = known && !one_in(search, 3) ? *known : generate_call(search, target, after);
+    if (after && one_in(search, 4)) generate_sender(search, &b->calls[b->count], after);
+    b->count++;
+}
+
+static void add_writers(Builder *b, const Function *reader, Footprint read, int depth) {
+    for (size_t wanted = 1 + below(b->search, WRITERS_PER_CALL); wanted-- && depth && b->count < BUILT_LIMIT;) {
+        const Target *writer = writer_of(b->search, &read, &b->search->habits[reader->id].reads);
+        if (!writer) return;
+        add_call(b, writer);
+        const Profile *profile = &b->search->survey.profiles[writer->function->id];
+        if (!one_in(b->search, 3)) add_writers(b, writer->function, profile->reads, depth - 1);
+    }
+}
+
+static bool is_reached(const Search *search, const Function *function, const Danger *danger) {
+    const ContractCoverage *covered = &search->results.coverage.items[function->contract->index];
+    return danger->pc >= covered->extent || covered->marks[danger->pc];
+}
+
+// Towards a place that has not been reached, if one turns up, and otherwise towards any.
+static void plan_for_danger(Builder *b) {
+    Search *search = b->search;
+    for (int attempt = 0; attempt < 2 * ATTEMPTS; attempt++) {
+        const Target *target = &RANDOM_ITEM(&search->random, &search->sandbox->targets);
+        const Profile *profile = &search->survey.profiles[target->function->id];
+        if (!profile->facts || !profile->facts->dangers.count) continue;
+        const Danger *danger = &RANDOM_ITEM(&search->random, &profile->facts->dangers);
+        if (attempt < ATTEMPTS && is_reached(search, target->function, danger)) continue;
+        add_call(b, target);
+        Footprint guards = survey_footprint(target->function->contract, danger->guards);
+        add_writers(b, target->function, danger->guards.count ? guards : profile->reads, PLAN_DEPTH);
+        return;
+    }
+}
+
+static void follow_plan(Builder *b, const Plan *plan) {
+    for (size_t i = plan->count; i--;) {
+        const Target *chosen = NULL;
+        size_t seen = 0;
+        FOR_EACH (target, &b->search->sandbox->targets)
+            if (target->function == plan->functions[i] && one_in(b->search, ++seen)) chosen = target;
+        if (chosen) add_call(b, chosen);
+    }
+}
+
+Sequence planner_build(Search *search) {
+    Builder b;
+    b.search = search;
+    b.count = 0;
+    if (search->energy.plans.count && one_in(search, 3))
+        follow_plan(&b, &RANDOM_ITEM(&search->random, &search->energy.plans));
+    else
+        plan_for_danger(&b);
+    if (!b.count) return (Sequence){0};
+    size_t fixed = deployment_count(search), count = MIN(b.count, search->subject->settings.depth);
+    Sequence sequence = {arena_take(&search->scratch, (fixed + count) * sizeof(Call)), fixed + count};
+    for (size_t i = 0; i < fixed; i++) sequence.items[i] = search->runner.calls.items[i];
+    for (size_t i = 0; i < count; i++) sequence.items[fixed + i] = b.calls[count - 1 - i];
+    return sequence;
+}

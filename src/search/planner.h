@@ -1,0 +1,11 @@
+// The sequence optimiser of the two-phase fuzzer: it starts at a dangerous place, and builds backwards the calls that
+// write what the way there reads.
+#pragma once
+
+#include "search/searcher.h"
+
+// A target that writes something that this function reads, by static analysis or as seen. Null if none turns up.
+const Target *planner_writer_for(Search *search, const Function *reader);
+
+// Builds a sequence on the runner's deployments, towards a dangerous place or by an adviser's plan. It may be empty.
+Sequence planner_build(Search *search);

@@ -1,0 +1,171 @@
+#include "trace/solver.h"
+
+#include "trace/encode.h"
+
+enum {
+    FREE_LIMIT = 20,        // unknowns in one query
+    CONSTRAINT_LIMIT = 400, // the latest are kept
+    GATES_PER_EFFORT = 2,   // a query whose circuit alone would use up its effort is not asked
+    QUERIES_PER_CONTEXT = 200,
+    BACKSTOP_MILLISECONDS = 700, // a few of Z3's steps do not count their effort
+};
+
+struct Solver {
+    Z3_context z3; // keeps every term ever made in it, so it is replaced now and then
+    Z3_tactic tactic;
+    uint64_t queries, spent;
+    Map tried; // the effort, by a hash of the formula
+};
+
+Solver *solver_new(void) {
+    return NEW(Solver);
+}
+
+static void stop_z3(Solver *solver) {
+    if (!solver->z3) return;
+    Z3_tactic_dec_ref(solver->z3, solver->tactic);
+    Z3_del_context(solver->z3);
+}
+
+void solver_free(Solver *solver) {
+    if (!solver) return;
+    stop_z3(solver);
+    map_free(&solver->tried);
+    free(solver);
+}
+
+static void start_z3(Solver *solver) {
+    static const char *const steps[] = {"simplify", "propagate-values", "solve-eqs", "simplify", "bit-blast", "sat"};
+    stop_z3(solver);
+    Z3_config config = Z3_mk_config();
+    Z3_context z3 = solver->z3 = Z3_mk_context(config);
+    Z3_del_config(config);
+    Z3_set_error_handler(z3, NULL);
+    solver->tactic = NULL;
+    for (size_t i = 0; i < COUNT_OF(steps); i++) {
+        Z3_tactic step = Z3_mk_tactic(z3, steps[i]), before = solver->tactic;
+        Z3_tactic_inc_ref(z3, step);
+        solver->tactic = before ? Z3_tactic_and_then(z3, before, step) : step;
+        if (!before) continue;
+        Z3_tactic_inc_ref(z3, solver->tactic);
+        Z3_tactic_dec_ref(z3, before);
+        Z3_tactic_dec_ref(z3, step);
+    }
+    solver->queries = solver->spent = 0;
+}
+
+static UnknownSet unknowns_of_event(Unknowns *unknowns, const Event *event) {
+    return event->kind == EVENT_BRANCH ? unknowns_in(unknowns, event->value) : 0;
+}
+
+// Frees the goal's unknowns, and then those that earlier branches tie to them.
+static UnknownSet choose_free(Unknowns *unknowns) {
+    const Puzzle *puzzle = unknowns->puzzle;
+    UnknownSet chosen = unknowns_in(unknowns, puzzle->goal->value), before = 0;
+    while (chosen != before) {
+        before = chosen;
+        for (const Event *event = puzzle->goal; event-- > puzzle->trace->events.items;) {
+            UnknownSet set = unknowns_of_event(unknowns, event);
+            if (set & chosen && __builtin_popcountll(set | chosen) <= FREE_LIMIT) chosen |= set;
+        }
+    }
+    return chosen;
+}
+
+static Z3_ast as_taken(Encoder *encoder, const Event *branch, bool is_turned) {
+    Z3_ast truth = encode_truth(encoder, branch->value);
+    return word_is_zero(branch->value->value) != is_turned ? Z3_mk_not(encoder->z3, truth) : truth;
+}
+
+// The goal turned, while the path to it and the slots on the way stay as they were. A constraint that would make the
+// circuit too large is left out, in the hope that it holds anyway.
+static Z3_ast formula_of(Encoder *encoder, size_t gate_limit) {
+    const Puzzle *puzzle = encoder->unknowns->puzzle;
+    VECTOR(Z3_ast) parts = {0};
+    vector_push(&parts, as_taken(encoder, puzzle->goal, true));
+    size_t gates = encoder->gates;
+    for (const Event *event = puzzle->goal; event-- > puzzle->trace->events.items && parts.count < CONSTRAINT_LIMIT;) {
+        size_t before = encoder->gates;
+        bool is_branch = event->kind == EVENT_BRANCH;
+        const Expr *expr = is_branch ? event->value : event->key;
+        if (!expr || (is_branch && !encode_is_open(encoder, expr))) continue;
+        Z3_ast part = is_branch ? as_taken(encoder, event, false) : encode_unchanged(encoder, expr);
+        if (gates + encoder->gates - before > gate_limit || !encode_is_open(encoder, expr)) continue;
+        gates += encoder->gates - before;
+        vector_push(&parts, part);
+    }
+    FOR_EACH (fact, &encoder->facts) vector_push(&parts, *fact);
+    Z3_ast formula = gates <= gate_limit ? Z3_mk_and(encoder->z3, (unsigned)parts.count, parts.items) : NULL;
+    vector_free(&parts);
+    return formula;
+}
+
+static uint64_t effort_so_far(Z3_context z3, Z3_solver engine) {
+    Z3_stats statistics = Z3_solver_get_statistics(z3, engine);
+    Z3_stats_inc_ref(z3, statistics);
+    uint64_t effort = 0;
+    for (unsigned i = 0; i < Z3_stats_size(z3, statistics); i++)
+        if (string_equal(Z3_stats_get_key(z3, statistics, i), "rlimit count"))
+            effort = Z3_stats_is_uint(z3, statistics, i) ? Z3_stats_get_uint_value(z3, statistics, i)
+                                                         : (uint64_t)Z3_stats_get_double_value(z3, statistics, i);
+    Z3_stats_dec_ref(z3, statistics);
+    return effort;
+}
+
+static Sequence read_model(Encoder *encoder, Z3_solver engine, Arena *arena) {
+    Sequence given = encoder->unknowns->puzzle->sequence;
+    Sequence solved = {arena_copy(arena, given.items, given.count * sizeof(Call)), given.count};
+    Z3_model model = Z3_solver_get_model(encoder->z3, engine);
+    Z3_model_inc_ref(encoder->z3, model);
+    for (size_t i = 0; i < encoder->unknowns->count; i++) {
+        Word word;
+        if (encode_read(encoder, model, i, &word)) unknown_set(&encoder->unknowns->items[i], arena, solved, word);
+    }
+    Z3_model_dec_ref(encoder->z3, model);
+    return solved;
+}
+
+static Solution ask(Solver *solver, Encoder *encoder, Z3_ast formula, Arena *arena) {
+    Z3_context z3 = solver->z3;
+    Z3_solver engine = Z3_mk_solver_from_tactic(z3, solver->tactic);
+    Z3_solver_inc_ref(z3, engine);
+    Z3_params limits = Z3_mk_params(z3);
+    Z3_params_inc_ref(z3, limits);
+    Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "rlimit"), (unsigned)encoder->unknowns->puzzle->effort);
+    Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "timeout"), BACKSTOP_MILLISECONDS);
+    Z3_params_set_bool(z3, limits, Z3_mk_string_symbol(z3, "ctrl_c"), false);
+    Z3_solver_set_params(z3, engine, limits);
+    Z3_params_dec_ref(z3, limits);
+    Z3_solver_assert(z3, engine, formula);
+    Z3_lbool result = Z3_solver_check(z3, engine);
+    Solution solution = {.answer = result == Z3_L_TRUE    ? ANSWER_SOLVED
+                                   : result == Z3_L_FALSE ? ANSWER_IMPOSSIBLE
+                                                          : ANSWER_TOO_HARD};
+    if (result == Z3_L_TRUE) solution.sequence = read_model(encoder, engine, arena);
+    uint64_t spent = effort_so_far(z3, engine);
+    solution.effort = spent > solver->spent ? spent - solver->spent : 0;
+    solver->spent = spent;
+    Z3_solver_dec_ref(z3, engine);
+    return solution;
+}
+
+Solution solver_solve(Solver *solver, const Puzzle *puzzle, Arena *arena) {
+    Unknowns unknowns = {.puzzle = puzzle};
+    Encoder encoder = {.unknowns = &unknowns, .free = choose_free(&unknowns)};
+    Solution solution = {.answer = ANSWER_NO_INPUT};
+    if (encoder.free) {
+        if (!solver->z3 || solver->queries++ == QUERIES_PER_CONTEXT) start_z3(solver);
+        encoder.z3 = solver->z3;
+        Z3_ast formula = formula_of(&encoder, puzzle->effort / GATES_PER_EFFORT);
+        MapValue *tried =
+            formula ? map_at(&solver->tried, hash_mix(Z3_get_ast_hash(solver->z3, formula), puzzle->goal->pc)) : NULL;
+        solution.answer = formula ? ANSWER_KNOWN : ANSWER_TOO_HARD;
+        if (formula && tried->number < puzzle->effort) {
+            solution = ask(solver, &encoder, formula, arena);
+            tried->number = solution.answer == ANSWER_TOO_HARD ? puzzle->effort : UINT64_MAX;
+        }
+    }
+    encoder_free(&encoder);
+    unknowns_free(&unknowns);
+    return solution;
+}

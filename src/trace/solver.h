@@ -1,0 +1,34 @@
+// Finds inputs that turn a branch of a traced sequence the other way, with Z3. What it gives is only a proposal.
+#pragma once
+
+#include "trace/trace.h"
+
+typedef struct Solver Solver;
+
+typedef struct Puzzle {
+    const Trace *trace;
+    Sequence sequence; // its last call is the trace's latest transaction; earlier ones need not all be traced
+    const Event *goal; // a branch of that transaction
+    uint64_t effort;   // the limit, in Z3's resource units
+} Puzzle;
+
+typedef enum Answer {
+    ANSWER_SOLVED,
+    ANSWER_IMPOSSIBLE, // along this path
+    ANSWER_TOO_HARD,
+    ANSWER_NO_INPUT, // nothing that the search may set reaches the branch
+    ANSWER_KNOWN,    // the same constraints were tried before, with as much effort
+    ANSWER_COUNT,
+} Answer;
+
+typedef struct Solution {
+    Answer answer;
+    Sequence sequence; // if it is solved
+    uint64_t effort;   // spent
+} Solution;
+
+// Z3 is not started until it is needed.
+Solver *solver_new(void);
+void solver_free(Solver *solver);
+
+Solution solver_solve(Solver *solver, const Puzzle *puzzle, Arena *arena);
