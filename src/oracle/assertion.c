@@ -85,7 +85,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
     verdict->site = trial->trace->visits.items[index].end;
     verdict->message = "An assertion fails.";
     if (call->status != STATUS_INVALID || is_suite) return true;
-    if (invalid_is_assert(call->code, 0, call->halt_pc, site_span(verdict->site))) {
+    if (invalid_is_assert(call->code, 0, call->halt_pc, site_own_span(verdict->site))) {
         verdict->severity = SEVERITY_LOW; // old code often asserts what it should require
     } else {
         verdict->severity = SEVERITY_INFO;

@@ -1,11 +1,12 @@
 // A value of the block decides a payment, or reaches a selfdestruct, a delegatecall or a static call.
 // It ranks above `info` when it is used as randomness.
 #include "oracle/trail.h"
+#include "sandbox/replies.h"
 
 enum { THROWS = 24 };
 
 static bool is_sink(const CallRecord *call) {
-    if (!call->depth || call->undone || call->sender->native) return false;
+    if (!call->depth || call->undone) return false;
     return record_pays_ether(call) || record_moves_tokens(call) ||
            (call->opcode != OP_CALL && !opcode_is_create(call->opcode));
 }
@@ -17,7 +18,7 @@ static void screen(Watch *watch) {
         !(sandbox->scene.observed & (OBSERVED_TIMESTAMP | OBSERVED_NUMBER | OBSERVED_BLOCK)))
         return;
     FOR_EACH (call, &record->calls)
-        if (is_sink(call))
+        if (is_sink(call) && !replies_within_reentry(record, call))
             watch_suspect(watch, BUG_BLOCK_DEPENDENCY, record_site(record, call), (size_t)(call - record->calls.items));
 }
 

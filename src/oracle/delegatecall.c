@@ -5,6 +5,8 @@ static void screen(Watch *watch) {
     Sandbox *sandbox = watch->sandbox;
     const Record *record = &sandbox->vm->record;
     if (sandbox->scene.attacker_is_named) return;
+    // The scene takes no note of a call that changes nothing.
+    if (!is_attacker(watch->call->sender) && names_attacker(watch->call->data)) return;
     FOR_EACH (call, &record->calls) {
         if (call->code_account == call->recipient || call->undone || call->code_account->native != NATIVE_ATTACKER)
             continue;

@@ -81,9 +81,46 @@ static bool has_paid_in(Trial *trial) {
     return has_paid || trial->sandbox->scene.debts.in_all;
 }
 
+// What the variant's last call pays to whoever makes it, in ether and tokens together.
+static Word takings_of(Trial *trial, Sequence variant) {
+    experiment_run(trial, variant, variant.count - 1);
+    const Record *record = &trial->sandbox->vm->record;
+    Address caller = record->calls.items[0].sender->address;
+    Word takings = word_of(0);
+    FOR_EACH (call, &record->calls)
+        if (!call->undone && record_pays_ether(call) && word_equal(call->recipient->address, caller))
+            takings = word_add(takings, call->value);
+    FOR_EACH (log, &record->logs) {
+        TokenTransfer transfer;
+        if (ledger_read_transfer(record, log, &transfer) && word_equal(transfer.to, caller))
+            takings = word_add(takings, transfer.amount);
+    }
+    return takings;
+}
+
+// True if, out of the deployer's own funds, the last call pays each account the same, and only once.
+static bool is_handout(Trial *trial) {
+    Sequence before = sequence_before_last(trial->sequence);
+    FOR_EACH (call, &before)
+        if (!call_is_privileged(call)) return false;
+    Sequence variant = experiment_variant(trial, 2);
+    Word share = takings_of(trial, variant);
+    Call again = *trial->call;
+    again.time_delay = again.block_delay = 0;
+    variant.items[variant.count++] = again;
+    if (word_is_zero(share) || !word_is_zero(takings_of(trial, variant))) return false;
+    again.sender = BOB;
+    again.relayed = false;
+    variant.items[variant.count++] = again;
+    return word_equal(takings_of(trial, variant), share);
+}
+
 void experiment_weigh_gain(Trial *trial, Verdict *verdict, bool (*has_gained)(Sandbox *sandbox)) {
-    if (!has_paid_in(trial)) return;
-    if (waiting_decides(trial, has_gained)) {
+    if (!has_paid_in(trial)) {
+        if (!is_handout(trial)) return;
+        verdict->severity = SEVERITY_INFO;
+        verdict->message = arena_printf(trial->arena, "%s Every account can claim that, once.", verdict->message);
+    } else if (waiting_decides(trial, has_gained)) {
         verdict->severity = SEVERITY_INFO;
         verdict->message = arena_printf(trial->arena, "%s It earns that by waiting.", verdict->message);
     } else if (price_decides(trial, has_gained)) {

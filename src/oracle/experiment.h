@@ -13,6 +13,7 @@ bool experiment_run(Trial *trial, Sequence variant, size_t from);
 // Equal for equal states of storage and balances, among those reached from the state before this call.
 uint64_t experiment_state_hash(const Trial *trial, size_t from);
 
-// Weighs a gain that the attacker paid something towards. It assumes a price if the deployer could have chosen another
-// number and left no gain. It is only `info` if it is earned by waiting, as interest is.
+// Weighs the attacker's gain. It is only `info` if it is an equal handout, as from an airdrop, or if it is earned by
+// paying in and waiting, as interest is. It assumes a price if the deployer could have chosen another number and left
+// no gain.
 void experiment_weigh_gain(Trial *trial, Verdict *verdict, bool (*has_gained)(Sandbox *sandbox));

@@ -1,6 +1,7 @@
 // A contract accepts a payment, and has no way to send ether out.
 #include "analysis/outlets.h"
 #include "oracle/oracle.h"
+#include "sandbox/replies.h"
 
 enum { HAS_OUTLET = 1, HAS_NONE };
 
@@ -15,6 +16,7 @@ static void screen(Watch *watch) {
     const Record *record = &watch->sandbox->vm->record;
     FOR_EACH (call, &record->calls) {
         if (word_is_zero(call->value) || call->opcode != OP_CALL || call->undone) continue;
+        if (replies_within_reentry(record, call)) continue;
         if (call->recipient->code->bytes.size && !call->recipient->native && is_sealed(watch, call->recipient))
             watch_suspect(watch, BUG_FROZEN_ETHER, call->recipient->code->family, (size_t)(call - record->calls.items));
     }

@@ -116,9 +116,14 @@ static bool convict(Hunt *hunt, const Expr *noted, bool is_used_signed) {
         seen = noted->op == OP_AND ? (Arithmetic){.bits = mask_width(size)}
                                    : (Arithmetic){.bits = 8 * (unsigned)size.limb[0] + 8, .is_signed = true};
         culprit = first_misfit(noted->in[number], seen);
+        // Optimisers drop the sign extension of a number that is about to be masked for storing.
+        if (!culprit && !seen.is_signed) {
+            seen.is_signed = true;
+            culprit = first_misfit(noted->in[number], seen);
+        }
     }
     if (!culprit || culprit->is_modular || is_idiom(hunt, culprit)) return false;
-    Arithmetic type = arithmetic_at(site_span(culprit->site), (uint8_t)culprit->op);
+    Arithmetic type = arithmetic_at(site_own_span(culprit->site), (uint8_t)culprit->op);
     if (type.authorship == ARITHMETIC_UNKNOWN) {
         type = seen;
         type.is_signed |= seems_signed(hunt, culprit);
@@ -217,7 +222,7 @@ static const char *describe(const Hunt *hunt) {
 // It matters less if only the deployer can bring it about, or if the author chose to go without checks.
 static Severity severity_of(const Hunt *hunt) {
     const Trial *trial = hunt->trial;
-    const Source *source = site_span(hunt->culprit->site).source;
+    const Source *source = site_own_span(hunt->culprit->site).source;
     if (source && source->is_dependency && hunt->type.authorship == ARITHMETIC_UNKNOWN) return SEVERITY_INFO;
     if (trial->sandbox->subject->is_suite) return SEVERITY_MEDIUM;
     if (call_is_privileged(trial->call)) return SEVERITY_LOW;

@@ -1,6 +1,7 @@
 // Swapping two senders' transactions changes what is paid out. It ranks above `info` only if both orders succeed and
-// the attacker gains by going first.
+// the attacker gains by going first, other than in a trade, whose price is expected to move.
 #include "oracle/experiment.h"
+#include "sandbox/replies.h"
 
 enum { ROUNDING_BITS = 10 }; // a difference below a thousandth, or below a thousand units, is only rounding
 
@@ -27,7 +28,7 @@ static void screen(Watch *watch) {
     const Call *previous = vector_last(&watch->runner->calls) - 1;
     if (!are_rivals(previous, call) || !depends_on_previous(watch)) return;
     FOR_EACH (inner, &record->calls) {
-        if (inner->undone || !inner->depth || inner->sender->native ||
+        if (inner->undone || !inner->depth || replies_within_reentry(record, inner) ||
             !(record_pays_ether(inner) || record_moves_tokens(inner)))
             continue;
         uint64_t roles = (uint64_t)previous->function->id << 2 | (uint64_t)is_attacker(previous->sender) << 1 |
@@ -40,14 +41,19 @@ static void screen(Watch *watch) {
 
 typedef struct Payouts {
     bool all_succeed;
-    uint64_t hash;    // of who got how much of what, in any order
-    Word to_attacker; // in ether, or if it got none, in tokens
-    Word by_attacker;
+    uint64_t hash; // of who got how much of what, in any order
+    Word to_attacker, by_attacker;
+    Address asset; // the latest that the attacker paid or got
+    bool has_asset, mixes_assets;
 } Payouts;
 
 static void add_payout(Payouts *payouts, TokenTransfer transfer, bool is_from_contract) {
     if (is_from_contract)
         payouts->hash += hash_mix(word_hash(transfer.token), word_hash(transfer.to)) * transfer.amount.limb[0];
+    if (word_is_zero(transfer.amount) || is_attacker(transfer.to) == is_attacker(transfer.from)) return;
+    payouts->mixes_assets |= payouts->has_asset && !word_equal(payouts->asset, transfer.token);
+    payouts->asset = transfer.token;
+    payouts->has_asset = true;
     if (is_attacker(transfer.to))
         payouts->to_attacker = word_add(payouts->to_attacker, word_shr(word_shl(transfer.amount, 8), 8));
     if (is_attacker(transfer.from))
@@ -94,7 +100,8 @@ static bool judge(Trial *trial, Verdict *verdict) {
     Payouts other = run_pair(trial, swapped);
     if (!given.all_succeed || given.hash == other.hash) return false;
     const Payouts *ahead = is_attacker(earlier.sender) ? &given : &other, *behind = ahead == &given ? &other : &given;
-    bool pays_to_race = other.all_succeed && !trial->sandbox->scene.attacker_is_named &&
+    bool is_trade = ahead->mixes_assets && !word_is_zero(ahead->by_attacker);
+    bool pays_to_race = other.all_succeed && !is_trade && !trial->sandbox->scene.attacker_is_named &&
                         (is_attacker(earlier.sender) || is_attacker(later.sender)) &&
                         !word_less(behind->by_attacker, ahead->by_attacker) &&
                         is_clearly_more(ahead->to_attacker, behind->to_attacker);

@@ -40,27 +40,39 @@ static Staleness find_staleness(const Trace *trace, const Visit *reentry) {
     return (Staleness){0};
 }
 
-// True if making the re-entries as ordinary calls, all before the outer one or all after it, gives the same state.
-static bool is_serial(Trial *trial) {
+static bool has_reentered(const Record *record) {
+    FOR_EACH (call, &record->calls)
+        if (is_reentry(record, call)) return true;
+    return false;
+}
+
+static uint64_t state_after(Trial *trial, Sequence variant) {
     size_t last = trial->sequence.count - 1;
-    uint64_t outcome = experiment_state_hash(trial, last);
-    Call outer = *trial->call;
-    Reply *replies = arena_copy(trial->arena, outer.replies.items, outer.replies.count * sizeof(Reply));
-    Sequence variant = experiment_variant(trial, outer.replies.count);
-    for (size_t i = 0; i < outer.replies.count; i++) {
-        if (replies[i].kind != REPLY_REENTER) continue;
-        variant.items[variant.count++] = call_of_reentry(&replies[i]);
-        replies[i] = (Reply){REPLY_USUAL};
-    }
-    outer.replies.items = replies;
-    variant.items[last] = outer;
     experiment_run(trial, variant, last);
-    if (experiment_state_hash(trial, last) == outcome) return true;
-    memmove(variant.items + last, variant.items + last + 1, (variant.count - last - 1) * sizeof(Call));
-    call_move_surroundings(&variant.items[last], &outer);
-    *vector_last(&variant) = outer;
-    experiment_run(trial, variant, last);
-    return experiment_state_hash(trial, last) == outcome;
+    return experiment_state_hash(trial, last);
+}
+
+// True if this reply's re-entry, alone, gives a state that it cannot give as an ordinary call before or after the outer
+// one. Later replies are left out: they are used in order, so without the re-entry they would answer other calls.
+static bool breaks_order(Trial *trial, size_t index) {
+    Sequence variant = experiment_variant(trial, 1);
+    Call *pair = vector_last(&variant), outer = *pair, inner = call_of_reentry(&outer.replies.items[index]);
+    Reply *replies = arena_copy(trial->arena, outer.replies.items, (index + 1) * sizeof(Reply));
+    for (size_t i = 0; i < index; i++)
+        if (replies[i].kind == REPLY_REENTER) replies[i] = (Reply){REPLY_USUAL};
+    pair[0].replies = (Replies){replies, index + 1};
+    uint64_t nested = state_after(trial, variant);
+    if (!has_reentered(&trial->sandbox->vm->record)) return false;
+
+    variant.count++;
+    outer.replies = (Replies){replies, index};
+    pair[0] = outer;
+    pair[1] = inner;
+    if (state_after(trial, variant) == nested) return false;
+    call_move_surroundings(&inner, &outer);
+    pair[0] = inner;
+    pair[1] = outer;
+    return state_after(trial, variant) != nested;
 }
 
 static bool judge(Trial *trial, Verdict *verdict) {
@@ -81,7 +93,9 @@ static bool judge(Trial *trial, Verdict *verdict) {
     trail_add(trial, verdict, verdict->site, "the attacker's contract is called");
     trail_add(trial, verdict, stale.reread->site, arena_printf(trial->arena, "%s reads the old value", name));
     trail_add(trial, verdict, stale.update->site, "only now is it updated");
-    return !is_serial(trial);
+    for (size_t i = 0; i < trial->call->replies.count; i++)
+        if (trial->call->replies.items[i].kind == REPLY_REENTER && breaks_order(trial, i)) return true;
+    return false;
 }
 
 const Oracle reentrancy_oracle = {.evidence = EVIDENCE_CALL, .screen = screen, .judge = judge};

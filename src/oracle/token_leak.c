@@ -46,7 +46,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
     verdict->severity = SEVERITY_HIGH;
     Text amount = {0};
     abi_print_number(&amount, windfall.amount);
-    verdict->message = arena_printf(trial->arena, "The attacker takes %s more units of %s from %s than it brought.",
+    verdict->message = arena_printf(trial->arena, "The attacker gets %s units of %s more than it brought, from %s.",
                                     text_finish(&amount, trial->arena), trial_name(trial, windfall.token),
                                     trial_name(trial, log->topics[1]));
     return holds_any(trial, windfall.token);

@@ -1,5 +1,6 @@
 // A call fails, or a token returns false, and the transaction succeeds without anything having looked at that.
 #include "oracle/trail.h"
+#include "sandbox/replies.h"
 #include "sandbox/token.h"
 
 static bool returns_false(const CallRecord *call) {
@@ -12,7 +13,7 @@ static void screen(Watch *watch) {
     if (watch->outcome.status != STATUS_SUCCESS) return;
     for (size_t i = 1; i < record->calls.count; i++) {
         const CallRecord *call = &record->calls.items[i], *caller = &record->calls.items[call->parent];
-        if (caller->undone || caller->code_account->native || !opcode_is_call(call->opcode)) continue;
+        if (caller->undone || !opcode_is_call(call->opcode) || replies_within_reentry(record, call)) continue;
         if (call->status != STATUS_SUCCESS || returns_false(call))
             watch_suspect(watch, BUG_UNCHECKED_CALL, record_site(record, call) << 1 | (call->status == STATUS_SUCCESS),
                           i);

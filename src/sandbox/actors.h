@@ -1,6 +1,7 @@
 // Who acts in the sandbox.
 #pragma once
 
+#include "base/bytes.h"
 #include "evm/word.h"
 
 // Two ordinary users, at the addresses that Echidna and Medusa suites expect. The deployer's is a setting.
@@ -26,4 +27,11 @@ static inline bool is_stand_in(Address address) {
 
 static inline bool is_attacker(Address address) {
     return word_equal(address, ATTACKER) || word_equal(address, ATTACKER_CONTRACT);
+}
+
+// True if the data holds either of the attacker's addresses.
+static inline bool names_attacker(Bytes data) {
+    uint8_t address[WORD_SIZE];
+    word_store(address, ATTACKER);
+    return data.size && memmem(data.data, data.size, address + WORD_SIZE - ADDRESS_SIZE, ADDRESS_SIZE - 1);
 }

@@ -12,6 +12,7 @@ typedef struct Sandbox Sandbox;
 // How many assets the attacker is short of.
 typedef struct Debts {
     uint16_t in_all, outside_trades, of_stand_ins;
+    bool are_unknown; // a stand-in token has given an answer that its balances do not back
 } Debts;
 
 // Tokens that the attacker is ahead by, with no loss of another asset to set against them.

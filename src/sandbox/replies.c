@@ -75,6 +75,13 @@ Status replies_answer(Sandbox *sandbox, Frame *frame) {
     if (!is_attackers) {
         sandbox->scene.assumptions |= ASSUME_REPLY;
         sandbox->scene.attacker_is_named |= is_attacker(word_to_address(reply->word));
+        sandbox->scene.debts.are_unknown |= reply->kind == REPLY_DATA && token_knows(abi_selector_of(message->input));
     }
     return reply->kind == REPLY_REVERT ? STATUS_REVERT : reply_with(frame, reply->word, reply->size);
+}
+
+bool replies_within_reentry(const Record *record, const CallRecord *call) {
+    for (; call->depth; call = &record->calls.items[call->parent])
+        if (call->sender->native == NATIVE_ATTACKER) return true;
+    return false;
 }

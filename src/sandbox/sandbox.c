@@ -121,12 +121,6 @@ static void advance_block(Sandbox *sandbox, const Call *call) {
         block->randomness.limb[i] = hash_mix(call->randomness, i);
 }
 
-static bool names_attacker(Bytes data) {
-    uint8_t address[WORD_SIZE];
-    word_store(address, ATTACKER);
-    return data.size && memmem(data.data, data.size, address + WORD_SIZE - ADDRESS_SIZE, ADDRESS_SIZE - 1);
-}
-
 static bool has_payable_function(const Contract *contract) {
     FOR_EACH (function, &contract->abi.functions)
         if (function->role == ABI_FUNCTION && function->mutability == ABI_PAYABLE) return true;

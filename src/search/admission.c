@@ -10,7 +10,8 @@ void admission_count(Search *search, Yield found) {
 
 static bool is_dangerous(const Record *record) {
     FOR_EACH (call, &record->calls)
-        if (call->depth && call->code_account->native < NATIVE_CHEATS && call->opcode != OP_STATICCALL &&
+        if (call->depth && call->code_account && call->code_account->native < NATIVE_CHEATS &&
+            call->opcode != OP_STATICCALL &&
             (call->opcode != OP_CALL || !word_is_zero(call->value) || !call->code->bytes.size ||
              call->code_account->native))
             return true;

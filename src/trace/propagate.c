@@ -45,8 +45,18 @@ static uint8_t wrap_of(const Expr *expr) {
     }
 }
 
+// A small field of a packed slot is masked too, but it is not cut from the time itself.
+static bool is_remainder_mask(uint64_t mask, const Expr *number) {
+    bool is_time =
+        number->op == OP_TIMESTAMP || number->op == OP_NUMBER || number->op == OP_ADD || number->op == OP_SUB;
+    return is_time && mask < HOUR && !(mask & (mask + 1));
+}
+
 // The time modulo whole hours is the time of day or week. Any other remainder of it is a throw of the dice.
 static bool draws_lots(const Flow *f) {
+    // Optimisers turn a remainder by a power of two into a mask.
+    for (size_t i = 0; f->step->opcode == OP_AND && i < 2; i++)
+        if (taint_of(f->in[i]) & TAINT_TIME && !f->in[!i] && is_remainder_mask(operand(f, !i), f->in[i])) return true;
     if (f->step->opcode != OP_MOD || !(taint_of(f->in[0]) & TAINT_TIME)) return false;
     return operand(f, 1) < HOUR ? true : operand(f, 1) % HOUR != 0 && !f->in[1];
 }

@@ -1,6 +1,7 @@
 // A place in a contract's code.
 #pragma once
 
+#include "base/text.h"
 #include "project/contract.h"
 
 // With source, the instruction is one of the user's own, never one of a compiler's helpers.
@@ -8,6 +9,7 @@ typedef struct Site {
     const Contract *contract; // null if the code is not the project's
     uint32_t pc;
     bool in_creation; // the pc is in the creation code
+    uint32_t near_pc; // the latest instruction up to this one that maps to a line of the user's own; or 0
 } Site;
 
 static inline SourceMap site_map(Site site) {
@@ -15,6 +17,21 @@ static inline SourceMap site_map(Site site) {
     return site.in_creation ? site.contract->creation_map : site.contract->runtime_map;
 }
 
-static inline Span site_span(Site site) {
+static inline bool span_is_contract(Span span) {
+    Bytes text = span_text(span);
+    const char *start = (const char *)text.data;
+    return text.size && (string_starts_with(start, "contract ") || string_starts_with(start, "library "));
+}
+
+// What the source map says of the instruction itself.
+static inline Span site_own_span(Site site) {
     return source_map_at(site_map(site), site.pc);
+}
+
+// Where to show it. For a helper that is mapped to the whole contract, as via IR, or for code in a dependency, that is
+// the user's line that led there.
+static inline Span site_span(Site site) {
+    Span own = site_own_span(site), near = source_map_at(site_map(site), site.near_pc);
+    if (!site.near_pc || !own.source) return own;
+    return span_is_contract(own) || (own.source->is_dependency && near.jump != 'o') ? near : own;
 }

@@ -25,8 +25,10 @@ static Visit *visit_at(Trace *trace, size_t record) {
 static void move_to(Trace *trace, const Frame *frame, uint32_t pc) {
     Shadow *shadow = trace->shadow;
     ShadowFrame *top = shadow->frames.items[frame->depth];
-    shadow->is_generated = top->map.count && !source_map_at(top->map, pc).source;
+    Span span = source_map_at(top->map, pc);
+    shadow->is_generated = top->map.count && !span.source;
     if (!shadow->is_generated) top->site.pc = pc;
+    if (span.source && !span.source->is_dependency && !span_is_contract(span)) top->site.near_pc = pc;
     shadow->site = top->site;
     shadow->code_site = code_site(frame->code, pc);
     shadow->is_modular = top->steps_since_mulmod < MODULAR_STEPS;
@@ -162,7 +164,8 @@ static void pass_up(Trace *trace, const Frame *frame, const Result *result, Visi
     to->returned.count = 0;
     shadow_copy(&to->returned, 0, &top->output, 0, result->output.size);
     if (frame->message.opcode == OP_DELEGATECALL) return;
-    bool is_invented = !frame->code->bytes.size || frame->message.code_account->native;
+    const Account *callee = frame->message.code_account; // null for a creation that could not begin
+    bool is_invented = !frame->code->bytes.size || (callee && callee->native);
     for (size_t i = 0; i < MIN(result->output.size / WORD_SIZE, is_invented ? INVENTED_WORDS : REPLY_WORDS); i++) {
         Word value = word_load(result->output.data + i * WORD_SIZE);
         const Expr *inner = shadow_load(trace, &top->output, i * WORD_SIZE, value);
