@@ -31,3 +31,6 @@ set_tests_properties(evm_state_test PROPERTIES SKIP_RETURN_CODE 77)
 foreach(name arithmetic variables)
   target_link_libraries(analysis_${name}_test PRIVATE project_support)
 endforeach()
+
+# The trace tier is tested on the same random programs as the fast one.
+target_link_libraries(trace_tiers_test PRIVATE evm_support)

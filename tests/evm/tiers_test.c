@@ -9,116 +9,32 @@
 #include "base/text.h"
 #include "check.h"
 #include "evm/fast/cache.h"
+#include "facts.h"
 #include "generator.h"
 #include "testbed.h"
 
 enum { DEFAULT_BATCHES = 20, ROUNDS = 100, TRANSACTIONS = 12, AMPLE_GAS = 150000 };
-
-typedef enum Outcome { OUTCOME_SUCCESS, OUTCOME_REVERT, OUTCOME_FAILURE, OUTCOME_COUNT } Outcome;
-
-// Something that a transaction did, on which the tiers must agree.
-typedef struct Fact {
-    const char *name;
-    Word value;
-} Fact;
-
-typedef VECTOR(Fact) Facts;
 
 typedef struct Run {
     uint64_t first_seed, batches, seed;
     Random random;
     Testbed testbeds[TIER_COUNT];
     Facts facts[TIER_COUNT];
-    uint64_t outcomes[OUTCOME_COUNT], inner_calls;
+    uint64_t endings[ENDING_COUNT], inner_calls;
 } Run;
 
-// The tiers may name different faults for a frame that loses all its gas.
-static Outcome outcome_of(Status status) {
-    return status == STATUS_SUCCESS ? OUTCOME_SUCCESS : status == STATUS_REVERT ? OUTCOME_REVERT : OUTCOME_FAILURE;
-}
-
-static void note(Facts *facts, const char *name, Word value) {
-    vector_push(facts, (Fact){name, value});
-}
-
-static void note_number(Facts *facts, const char *name, uint64_t number) {
-    note(facts, name, word_of(number));
-}
-
-static void note_bytes(Facts *facts, const char *name, Bytes bytes) {
-    note_number(facts, name, bytes.size);
-    for (size_t at = 0; at < bytes.size; at += WORD_SIZE) note(facts, name, word_at(bytes, at));
-}
-
-static void note_calls(Facts *facts, const Record *record) {
-    FOR_EACH (call, &record->calls) {
-        note_number(facts, "a call's opcode", call->opcode);
-        note_number(facts, "a call's depth", call->depth);
-        note_number(facts, "a call's gas", (uint64_t)call->gas);
-        note(facts, "a call's target", call->code_account ? call->code_account->address : word_of(0));
-        note(facts, "a call's value", call->value);
-        note_number(facts, "a call's outcome", outcome_of(call->status));
-        note_number(facts, "whether a call was undone", call->undone);
-        if (call->depth) note_number(facts, "a call's pc", call->pc);
-        if (outcome_of(call->status) != OUTCOME_FAILURE) note_number(facts, "a call's last pc", call->halt_pc);
-    }
-}
-
-static void note_logs(Facts *facts, const Record *record) {
-    FOR_EACH (log, &record->logs) {
-        if (record->calls.items[log->call].undone) continue;
-        note_number(facts, "a log's call", log->call);
-        note_number(facts, "a log's pc", log->pc);
-        for (uint32_t i = 0; i < log->topic_count; i++) note(facts, "a log's topic", log->topics[i]);
-        note_bytes(facts, "a log's data", log->data);
-    }
-}
-
-// Every write that lasted, with the value that its place ended with.
-static void note_writes(Facts *facts, const Vm *vm) {
-    for (size_t i = vm->record.first_change; i < vm->state.journal.count; i++) {
-        const Change *change = &vm->state.journal.items[i];
-        bool is_slot = change->kind == CHANGE_SLOT || change->kind == CHANGE_TRANSIENT;
-        const Account *account = is_slot ? change->slot->account : change->account;
-        note_number(facts, "a write's kind", change->kind);
-        note(facts, "a write's account", account->address);
-        if (is_slot) {
-            note(facts, "a slot's key", change->slot->key);
-            note(facts, "a slot's value", change->slot->value);
-            note_number(facts, "a slot's writer", change->slot->writer);
-        } else {
-            note(facts, "a balance", account->balance);
-            note_number(facts, "a nonce", account->nonce);
-            if (change->kind == CHANGE_CODE) note_bytes(facts, "new code", account->code->bytes);
-        }
-    }
-}
-
-static void note_all(Facts *facts, const Vm *vm, const Result *result) {
-    facts->count = 0;
-    note_calls(facts, &vm->record);
-    note_number(facts, "the gas left", (uint64_t)result->gas_left);
-    note_number(facts, "the refund", (uint64_t)vm->refund);
-    note_bytes(facts, "the output", result->output);
-    note_logs(facts, &vm->record);
-    note_writes(facts, vm);
-    note_number(facts, "the end", 0); // so that the shorter list differs within its length
-}
-
 static void compare(Run *run, const Transaction *transaction) {
-    const Fact *fast = run->facts[TIER_FAST].items, *plain = run->facts[TIER_STEPPER].items;
-    for (size_t i = 0; i < run->facts[TIER_FAST].count; i++, fast++, plain++) {
-        if (fast->name == plain->name && word_equal(fast->value, plain->value)) continue;
-        Testbed *testbed = &run->testbeds[TIER_STEPPER];
-        for (uint64_t address = GENERATOR_FIRST_ADDRESS; address < GENERATOR_FIRST_ADDRESS + GENERATOR_PROGRAMS;
-             address++)
-            printf("code at %#lx: %s\n", address,
-                   bytes_to_hex(&testbed->arena, testbed_account(testbed, address)->code->bytes));
-        printf("call to %s with %ld gas: %s\n", word_hex(transaction->recipient->address, 1).text, transaction->gas,
-               bytes_to_hex(&testbed->arena, transaction->data));
-        fail_msg("seed %lu: %s is %s on the fast tier, where %s is %s on the stepper", run->seed, fast->name,
-                 word_hex(fast->value, 1).text, plain->name, word_hex(plain->value, 1).text);
-    }
+    size_t shared = facts_shared(&run->facts[TIER_FAST], &run->facts[TIER_STEPPER]);
+    if (shared == run->facts[TIER_FAST].count) return;
+    const Fact *fast = &run->facts[TIER_FAST].items[shared], *plain = &run->facts[TIER_STEPPER].items[shared];
+    Testbed *testbed = &run->testbeds[TIER_STEPPER];
+    for (uint64_t address = GENERATOR_FIRST_ADDRESS; address < GENERATOR_FIRST_ADDRESS + GENERATOR_PROGRAMS; address++)
+        printf("code at %#lx: %s\n", address,
+               bytes_to_hex(&testbed->arena, testbed_account(testbed, address)->code->bytes));
+    printf("call to %s with %ld gas: %s\n", word_hex(transaction->recipient->address, 1).text, transaction->gas,
+           bytes_to_hex(&testbed->arena, transaction->data));
+    fail_msg("seed %lu: %s is %s on the fast tier, where %s is %s on the stepper", run->seed, fast->name,
+             word_hex(fast->value, 1).text, plain->name, word_hex(plain->value, 1).text);
 }
 
 // Returns the gas that it used.
@@ -131,12 +47,12 @@ static int64_t run_on_both(Run *run, uint64_t recipient, Bytes input, int64_t ga
         transaction.gas = gas;
         transaction.value = word_of(word_at(input, 0).limb[0] % 4 * 50);
         result = transaction_run(vm, &transaction);
-        note_all(&run->facts[tier], vm, &result);
+        facts_note(&run->facts[tier], vm, &result);
         if (!keeps_writes) state_rollback(&vm->state, vm->record.first_change);
         feedback_clear(&vm->feedback);
     }
     compare(run, &transaction);
-    run->outcomes[outcome_of(result.status)]++;
+    run->endings[ending_of(result.status)]++;
     run->inner_calls += run->testbeds[TIER_STEPPER].vm->record.calls.count - 1;
     return gas - result.gas_left;
 }
@@ -176,6 +92,7 @@ static void run_batch(Run *run) {
         state_commit(&testbed->vm->state);
     }
     Vm *fast = run->testbeds[TIER_FAST].vm;
+    fast->notes_wraps = run->seed % 2;
     fast->feedback.patience = (int32_t)random_below(&run->random, 4);
     // In a small cache, translation runs out of room in the middle of a frame, and the stepper takes over.
     if (random_one_in(&run->random, 3)) {
@@ -196,13 +113,13 @@ static void the_tiers_agree(void **state) {
     for (run->seed = run->first_seed; run->seed < run->first_seed + run->batches; run->seed++) run_batch(run);
     for (Tier tier = 0; tier < TIER_COUNT; tier++) vector_free(&run->facts[tier]);
 
-    const uint64_t *outcomes = run->outcomes;
-    uint64_t total = outcomes[OUTCOME_SUCCESS] + outcomes[OUTCOME_REVERT] + outcomes[OUTCOME_FAILURE];
+    const uint64_t *endings = run->endings;
+    uint64_t total = endings[ENDING_SUCCESS] + endings[ENDING_REVERT] + endings[ENDING_FAILURE];
     printf("%lu programs; of %lu transactions %lu succeeded, %lu reverted and %lu failed; %lu inner calls\n",
-           run->batches * ROUNDS * GENERATOR_PROGRAMS, total, outcomes[OUTCOME_SUCCESS], outcomes[OUTCOME_REVERT],
-           outcomes[OUTCOME_FAILURE], run->inner_calls);
+           run->batches * ROUNDS * GENERATOR_PROGRAMS, total, endings[ENDING_SUCCESS], endings[ENDING_REVERT],
+           endings[ENDING_FAILURE], run->inner_calls);
     // Programs that fail at once would agree too.
-    assert_true(outcomes[OUTCOME_SUCCESS] > total / 3 && outcomes[OUTCOME_REVERT] && run->inner_calls > total / 3);
+    assert_true(endings[ENDING_SUCCESS] > total / 3 && endings[ENDING_REVERT] && run->inner_calls > total / 3);
 }
 
 int main(int argc, char **argv) {
