@@ -98,18 +98,25 @@ class Workspace:
 
     def compile(self, name, solc=CURRENT, optimise=False):
         """Writes the compiler's own output for a source file, and gives the name of that artifact."""
+        return self.write(f"{Path(name).stem}.json", self.compiler_output([name], solc, optimise))
+
+    def compiler_output(self, names, solc, optimise=False, via_ir=False):
         wanted = ["abi", "metadata", "evm.bytecode", "evm.deployedBytecode"]
         request = {
             "language": "Solidity",
-            "sources": {name: {"content": (self.folder / name).read_text()}},
+            "sources": {name: {"content": (self.folder / name).read_text()} for name in names},
             "settings": {"optimizer": {"enabled": optimise}, "outputSelection": {"*": {"*": wanted, "": ["ast"]}}},
         }
-        return self.write(f"{Path(name).stem}.json", self._run_compiler(solc, json.dumps(request)))
+        if via_ir:
+            request["settings"]["viaIR"] = True
+        return self._run_compiler(solc, json.dumps(request))
 
     def bytecode(self, name, contract, solc=CURRENT, optimise=False):
         """Writes a contract's creation code, with its ABI beside it, and gives the name of the code."""
         output = json.loads((self.folder / self.compile(name, solc, optimise)).read_text())
-        built = output["contracts"][name][contract]
+        return self.write_bytecode(contract, output["contracts"][name][contract])
+
+    def write_bytecode(self, contract, built):
         self.write(f"{contract}.abi", json.dumps(built["abi"]))
         return self.write(f"{contract}.bin", built["evm"]["bytecode"]["object"])
 

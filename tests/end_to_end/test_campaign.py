@@ -23,10 +23,10 @@ def source(space):
     return space.source(LOCK)
 
 
-def without_times(report):
-    for part in report, *report["findings"]:
-        del part["seconds"]
-    return report
+def without_times(part):
+    if isinstance(part, dict):
+        return {key: without_times(value) for key, value in part.items() if not key.endswith("seconds")}
+    return [without_times(item) for item in part] if isinstance(part, list) else part
 
 
 def test_the_same_seed_gives_the_same_run(space, source):

@@ -60,7 +60,7 @@ def saved_calls(run):
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_calls_arguments_values_delays_and_senders_are_shrunk(space, source, seed):
-    run = space.fuzz(source, contract="Noisy", seed=seed)
+    run = space.fuzz(source, contract="Noisy", kinds="assertion", seed=seed)
     _, opening, check = saved_calls(run)
     assert opening.keys() == check.keys() == {"contract", "function", "target", "sender", "data"}
     assert opening["sender"] == check["sender"]
@@ -80,7 +80,7 @@ def test_constructor_arguments_and_value_are_searched(space, source):
 
 
 def test_the_whole_abi_is_reached(space, source):
-    run = space.fuzz(source, contract="Shapes", calls=200_000)
+    run = space.fuzz(source, contract="Shapes", kinds="assertion", calls=200_000)
     assert sorted(finding["signature"] for finding in run.findings) == [
         "blob(bytes)",
         "fallback",
