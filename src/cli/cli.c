@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "cli/command.h"
 
-static const CliCommand *const COMMANDS[] = {&fuzz_command, &replay_command};
+static const CliCommand *const COMMANDS[] = {&fuzz_command, &replay_command, &inspect_command};
 
 const char *command_parse(const CliCommand *command, void *options, Strings words, Arena *arena, Error *error) {
     Strings operands;

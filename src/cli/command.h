@@ -13,7 +13,7 @@ typedef struct CliCommand {
     ExitStatus (*run)(Strings words, Arena *arena, Error *error);
 } CliCommand;
 
-extern const CliCommand fuzz_command, replay_command;
+extern const CliCommand fuzz_command, replay_command, inspect_command;
 
 // Parses the words of a command that takes one operand, and gives that.
 MUST_USE const char *command_parse(const CliCommand *command, void *options, Strings words, Arena *arena, Error *error);

@@ -13,6 +13,7 @@ typedef struct Finder {
     const Flow *flow;
     const FlowEntry *entry;
     Layout layout;
+    Strings reads;   // all of the function's
     uint8_t *visits; // by block
     VECTOR(uint32_t) pending;
     VECTOR(Danger) dangers;
@@ -77,6 +78,11 @@ static Strings guards_of(Finder *finder, uint32_t pc) {
     FOR_EACH (action, &finder->entry->actions)
         if (action->kind == ACTION_LOAD && finder->visits[action->block] && (action->block != block || action->pc < pc))
             name_set_add_slot(&guards, &finder->facts->arena, finder->layout, action);
+    // Of the variables that share a slot, the source says which are meant.
+    size_t kept = 0;
+    FOR_EACH (name, &guards)
+        if (strings_contain(finder->reads, *name)) guards.items[kept++] = *name;
+    guards.count = kept;
     return name_set_finish(&guards, &finder->facts->arena);
 }
 
@@ -132,7 +138,7 @@ static int compare_dangers(const void *a, const void *b) {
 }
 
 void dangers_find(Facts *facts, Layout layout, const FlowEntry *entry, FunctionFacts *function) {
-    Finder finder = {.facts = facts, .flow = facts->flow, .entry = entry, .layout = layout};
+    Finder finder = {.facts = facts, .flow = facts->flow, .entry = entry, .layout = layout, .reads = function->reads};
     finder.visits = NEW_ARRAY(uint8_t, facts->flow->blocks.count);
     FOR_EACH (action, &entry->actions) {
         switch (action->kind) {

@@ -4,5 +4,5 @@
 #include "analysis/facts.h"
 #include "analysis/layout.h"
 
-// Fills the function's `dangers`.
+// Fills the function's `dangers`, given its `reads`.
 void dangers_find(Facts *facts, Layout layout, const FlowEntry *entry, FunctionFacts *function);
