@@ -28,7 +28,7 @@ endforeach()
 set_tests_properties(evm_state_test PROPERTIES SKIP_RETURN_CODE 77)
 
 # The tests of analysis compile their contracts in the same kind of workspace as those of project.
-foreach(name arithmetic variables)
+foreach(name arithmetic facts variables)
   target_link_libraries(analysis_${name}_test PRIVATE project_support)
 endforeach()
 
