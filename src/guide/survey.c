@@ -151,6 +151,24 @@ static float interest_of(const Code *code, const FlowBlock *block) {
     return interest;
 }
 
+static bool ends_in_failure(const Flow *flow, const FlowBlock *block) {
+    uint8_t last = flow->code->bytes.data[block->last];
+    return last == OP_REVERT || last == OP_INVALID;
+}
+
+// True if the block fails, or calls a routine that does, or one that returns to a block that does.
+static bool only_fails(const Flow *flow, const FlowBlock *block) {
+    const Code *code = flow->code;
+    for (uint32_t pc = block->start; pc <= block->last && code->bytes.data[block->last] == OP_JUMP;
+         pc += opcode_size(code->bytes.data[pc])) {
+        uint64_t label = opcode_is_push(code->bytes.data[pc]) ? word_clamp(code_pushed(code, pc)) : 0;
+        if (code_is_destination(code, label) &&
+            ends_in_failure(flow, &flow->blocks.items[flow_block_at(flow, (uint32_t)label)]))
+            return true;
+    }
+    return ends_in_failure(flow, block);
+}
+
 static bool asserts_in(const Facts *facts, const FlowBlock *block) {
     FOR_EACH (function, &facts->functions)
         FOR_EACH (danger, &function->dangers)
@@ -175,7 +193,8 @@ float survey_promise(const Survey *survey, const Branch *branch) {
             for (size_t j = 0; j < count && is_new; j++) is_new = region[j] != *next;
             if (!is_new) continue;
             region[count++] = *next;
-            interest += interest_of(flow->code, block) + (!i && asserts_in(facts, block) ? 12.f : 0.f);
+            interest += interest_of(flow->code, block);
+            if (!i) interest += asserts_in(facts, block) ? 12.f : only_fails(flow, block) ? 0.f : 3.f;
         }
     }
     return saturate(interest, 4);

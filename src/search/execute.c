@@ -40,7 +40,8 @@ static void account_for(Search *search, const Call *call, const Outcome *outcome
     search->results.calls++;
     search->results.effort.stages[search->stage].calls++;
     tally->calls++;
-    if (outcome->status != STATUS_SUCCESS) note_failure(search, tally, outcome);
+    search->has_failed = outcome->status != STATUS_SUCCESS;
+    if (search->has_failed) note_failure(search, tally, outcome);
     if (search->work < search->next_arming) return;
     search->next_arming = search->work + ARMING_PERIOD + vm->feedback.probes.count;
     feedback_arm(&vm->feedback);

@@ -3,7 +3,7 @@
 #include "search/execute.h"
 #include "search/inputs.h"
 
-enum { AIM_LIMIT = 8, LAST_CALL_INPUTS = 20, EARLIER_INPUTS = 8 };
+enum { AIM_LIMIT = 8, REPAIR_LIMIT = 4, LAST_CALL_INPUTS = 20, EARLIER_INPUTS = 8 };
 
 // The address that sends a call may be what was compared.
 static bool copy_to_sender(Search *search, Call *call, Word from, Word to) {
@@ -72,12 +72,8 @@ static bool copy_to_call(Search *search, Draft *draft, size_t index, Word from, 
            copy_to_sender(search, &draft->items[index], from, to);
 }
 
-// Finds one operand of a comparison among the inputs, and puts the other there.
-bool mutate_copy_operand(Search *search, Draft *draft) {
-    size_t count = search->comparisons.count;
-    if (!count || !search_uses(search, USE_OPERANDS)) return false;
-    const Comparison *comparison =
-        &search->comparisons.items[count - 1 - below(search, one_in(search, 2) ? count : MIN(count, 3))];
+// Finds one operand of the comparison among the inputs, and puts the other there.
+static bool copy_operand(Search *search, Draft *draft, const Comparison *comparison) {
     Word sides[2] = {comparison->left, comparison->right};
     for (size_t turn = 0, side = below(search, 2); turn < 2; turn++, side = !side) {
         Word from = sides[side], to = sides[!side];
@@ -88,6 +84,34 @@ bool mutate_copy_operand(Search *search, Draft *draft) {
             if ((!i || !one_in(search, 8)) && copy_to_call(search, draft, i, from, to)) return true;
     }
     return false;
+}
+
+bool mutate_copy_operand(Search *search, Draft *draft) {
+    size_t count = search->comparisons.count;
+    if (!count || !search_uses(search, USE_OPERANDS)) return false;
+    return copy_operand(
+        search, draft,
+        &search->comparisons.items[count - 1 - below(search, one_in(search, 2) ? count : MIN(count, 3))]);
+}
+
+// After the check that fails come those of the code that builds its message, on sizes that are small.
+static const Comparison *failed_check(const Feedback *feedback) {
+    enum { LOOKBACK = 12, MESSAGE_SIZE = 128 };
+    for (size_t i = feedback->comparisons.count, seen = 0; i-- && seen++ < LOOKBACK;) {
+        const Comparison *comparison = &feedback->comparisons.items[i];
+        bool is_small = word_clamp(comparison->left) < MESSAGE_SIZE && word_clamp(comparison->right) < MESSAGE_SIZE;
+        if (comparison->test != TEST_ZERO && (comparison->test == TEST_EQUAL || !is_small)) return comparison;
+    }
+    return NULL;
+}
+
+void operands_run_repairing(Search *search, Draft *draft) {
+    for (int round = 0; execute_logged(search, draft_sequence(draft)) && search->has_failed && round < REPAIR_LIMIT;
+         round++) {
+        const Comparison *check =
+            search_uses(search, USE_OPERANDS) ? failed_check(&search->sandbox->vm->feedback) : NULL;
+        if (!check || !copy_operand(search, draft, check)) return;
+    }
 }
 
 typedef struct Aims {

@@ -46,6 +46,7 @@ struct Search {
     uint64_t work, long_work, next_arming;
     int64_t turn_limit;        // of loops in one call
     uint64_t branches_covered; // sides, in each context
+    bool has_failed;           // the latest call
     Stage stage;
     double stage_began;
     bool is_in_the_past; // the subject could only be deployed at an earlier date

@@ -1,15 +1,16 @@
 #include "search/solving.h"
 
 #include "search/execute.h"
+#include "search/operands.h"
 
 enum {
     SHARE = 3,             // one part in this many of the work, at most
-    FIRST_EFFORT = 400000, // in Z3's units; it doubles each time that a branch proves too hard
+    FIRST_EFFORT = 100000, // in Z3's units; it doubles each time that a branch proves too hard
     MOST_EFFORT = 1600000,
-    WORK_PER_QUERY = 4000, // what Z3 takes before it counts any effort
-    EFFORT_PER_WORK = 2,
+    WORK_PER_PUZZLE = 300,
+    WORK_PER_EFFORT = 1,
     STEPS_PER_WORK = 12, // of the trace tier
-    FIRST_WAIT = 200000, // in work, before a branch is asked about again; it doubles each time
+    FIRST_WAIT = 100000, // in work, before a branch is asked about again; it grows each time
 };
 
 void solving_free(Solving *solving) {
@@ -30,12 +31,34 @@ static Inquiry *inquiry_of(Solving *solving, const Branch *branch) {
     return &solving->inquiries.items[branch->index];
 }
 
+void solving_note_visits(Search *search, const Entry *entry) {
+    if (!entry->is_lasting) return;
+    FOR_EACH (comparison, &search->comparisons) {
+        if (comparison->branch->covered == SIDE_BOTH) continue;
+        Inquiry *inquiry = inquiry_of(&search->solving, comparison->branch);
+        if (inquiry->visitors.count && *vector_last(&inquiry->visitors) == entry) continue;
+        if (inquiry->visitors.count == VISITOR_LIMIT)
+            RANDOM_ITEM(&search->random, &inquiry->visitors) = *vector_last(&inquiry->visitors);
+        else
+            inquiry->visitors.count++;
+        *vector_last(&inquiry->visitors) = entry;
+    }
+}
+
+// In turn: the nearest entry, and the latest that has not been tried of those that reach the branch.
+static const Entry *choose_entry(Search *search, const Branch *branch) {
+    Inquiry *inquiry = inquiry_of(&search->solving, branch);
+    bool is_visitors_turn = inquiry->visitors.count && inquiry->count % 4;
+    return is_visitors_turn ? inquiry->visitors.items[--inquiry->visitors.count]
+                            : corpus_nearest(&search->corpus, branch);
+}
+
 // 0 if the branch is not to be asked about now.
 static float urgency_of(Search *search, const Branch *branch) {
     if (branch->covered == SIDE_BOTH || !corpus_nearest(&search->corpus, branch)) return 0;
     const Inquiry *inquiry = inquiry_of(&search->solving, branch);
     if (inquiry->next > search->work) return 0;
-    return (0.2f + energy_promise(search, branch)) / (float)(1 + 4 * inquiry->count * inquiry->count);
+    return (0.2f + energy_promise(search, branch)) / (float)(WORK_PER_PUZZLE + inquiry->work);
 }
 
 static const Branch *choose_branch(Search *search) {
@@ -83,16 +106,23 @@ static void ask(Search *search, Sequence sequence, const Branch *branch) {
     Solving *solving = &search->solving;
     const Event *goal = event_of(search, branch);
     Inquiry *inquiry = inquiry_of(solving, branch);
-    inquiry->next = search->work + ((uint64_t)FIRST_WAIT << MIN(inquiry->count, 24));
-    inquiry->count++;
-    if (!goal) return;
-    Puzzle puzzle = {&solving->trace, sequence, goal,
-                     MIN((uint64_t)FIRST_EFFORT << MIN(inquiry->too_hard, 8), MOST_EFFORT)};
-    Solution solution = solver_solve(solving->solver, &puzzle, &search->scratch);
-    inquiry->too_hard += solution.answer == ANSWER_TOO_HARD;
+    Solution solution = {.answer = ANSWER_NO_INPUT};
+    if (goal) {
+        uint64_t effort = MIN((uint64_t)FIRST_EFFORT << MIN(inquiry->too_hard, 8),
+                              search->subject->is_suite ? FIRST_EFFORT : MOST_EFFORT);
+        Puzzle puzzle = {&solving->trace, sequence, goal, effort, random_next(&search->random)};
+        solution = solver_solve(solving->solver, &puzzle, &search->scratch);
+    }
+    uint64_t work = WORK_PER_PUZZLE + solution.effort * WORK_PER_EFFORT;
+    search->work += work;
     search->results.effort.answers[solution.answer]++;
-    search->work += solution.effort ? WORK_PER_QUERY + solution.effort / EFFORT_PER_WORK : WORK_PER_QUERY / 20;
-    if (solution.answer == ANSWER_SOLVED) execute_sequence(search, solution.sequence);
+    inquiry->too_hard += solution.answer == ANSWER_TOO_HARD;
+    inquiry->count++;
+    inquiry->work += work + WORK_PER_PUZZLE * (uint64_t)inquiry->count;
+    inquiry->next = search->work + (inquiry->visitors.count ? 0 : FIRST_WAIT * (uint64_t)inquiry->count);
+    Sequence solved = solution.sequence;
+    if (solution.answer == ANSWER_SOLVED)
+        operands_run_repairing(search, &(Draft){solved.items, solved.count, solved.count, 0});
 }
 
 void solving_step(Search *search) {
@@ -101,7 +131,7 @@ void solving_step(Search *search) {
     const Branch *branch = choose_branch(search);
     search->work += search->sandbox->vm->feedback.branches.count / 16;
     if (branch) {
-        const Entry *entry = corpus_nearest(&search->corpus, branch);
+        const Entry *entry = choose_entry(search, branch);
         execute_afresh(search, sequence_before_last(entry->sequence));
         Sequence sequence = entry->sequence;
         if (!solving->solver) solving->solver = solver_new();

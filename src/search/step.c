@@ -9,6 +9,8 @@
 enum {
     SAVED_FROM_LENGTH = 6, // shorter sequences are run again, which shows what each call depends on
     SECOND_PHASE_RARITY = 6,
+    REPAIR_RARITY = 8,
+    NEAREST_PATIENCE = 600, // of a branch while its nearest entry is worked on
 
     // The work that each stage of a step gets.
     LAST_CALL_WORK = 96,
@@ -28,7 +30,11 @@ static bool load(Search *search, Entry *entry) {
         runner_restore(runner, prefix, &entry->state);
     if (!execute_logged(search, entry->sequence)) return false;
     const Feedback *feedback = &search->sandbox->vm->feedback;
-    FOR_EACH (comparison, &feedback->comparisons) vector_push(&search->comparisons, *comparison);
+    FOR_EACH (comparison, &feedback->comparisons) {
+        vector_push(&search->comparisons, *comparison);
+        if (corpus_nearest(&search->corpus, comparison->branch) == entry) comparison->op->patience = NEAREST_PATIENCE;
+    }
+    if (!entry->picks) solving_note_visits(search, entry);
     if (entry->has_state || !entry->picks || prefix.count < deployment_count(search) + SAVED_FROM_LENGTH) return true;
     if (corpus_has_room(&search->corpus) && runner_seek(runner, prefix) == prefix.count)
         corpus_keep_state(&search->corpus, entry, runner_save(runner));
@@ -77,7 +83,9 @@ static void mutate_sequence(Search *search, Draft *draft, Reach reach, uint64_t 
             if (one_in(search, 8) && deploy_is_affordable(search)) draft->focus = below(search, fixed);
             mutate(search, draft, reach);
         } while (one_in(search, reach == REACH_SEQUENCE ? 3 : 2));
-        if (execute_sequence(search, draft_sequence(draft)) && reach == REACH_SEQUENCE && one_in(search, 8))
+        if (one_in(search, REPAIR_RARITY))
+            operands_run_repairing(search, draft);
+        else if (execute_sequence(search, draft_sequence(draft)) && reach == REACH_SEQUENCE && one_in(search, 8))
             walk(search, 2);
     }
 }
@@ -152,7 +160,7 @@ static void step_by_plan(Search *search) {
     for (uint64_t end = search->work + AIMED_WORK; has_work_left(search, end); search->work++) {
         Sequence planned = planner_build(search);
         if (!planned.count) return;
-        execute_sequence(search, planned);
+        operands_run_repairing(search, &(Draft){planned.items, planned.count, planned.count, 0});
     }
 }
 

@@ -1,11 +1,13 @@
 #include "trace/solver.h"
 
 #include "trace/encode.h"
+#include "trace/local_search.h"
 
 enum {
-    FREE_LIMIT = 20,        // unknowns in one query
-    CONSTRAINT_LIMIT = 400, // the latest are kept
-    GATES_PER_EFFORT = 2,   // a query whose circuit alone would use up its effort is not asked
+    FREE_LIMIT = 20,         // unknowns in one query
+    CONSTRAINT_LIMIT = 400,  // the latest are kept
+    EFFORT_PER_GATE = 16,    // a query whose circuit alone would use up its effort is not asked
+    EFFORT_PER_QUERY = 2000, // what Z3 takes before it counts any
     QUERIES_PER_CONTEXT = 200,
     BACKSTOP_MILLISECONDS = 700, // a few of Z3's steps do not count their effort
 };
@@ -14,7 +16,7 @@ struct Solver {
     Z3_context z3; // keeps every term ever made in it, so it is replaced now and then
     Z3_tactic tactic;
     uint64_t queries, spent;
-    Map tried; // the effort, by a hash of the formula
+    Map answered; // by a puzzle's fingerprint
 };
 
 Solver *solver_new(void) {
@@ -30,7 +32,7 @@ static void stop_z3(Solver *solver) {
 void solver_free(Solver *solver) {
     if (!solver) return;
     stop_z3(solver);
-    map_free(&solver->tried);
+    map_free(&solver->answered);
     free(solver);
 }
 
@@ -70,6 +72,29 @@ static UnknownSet choose_free(Unknowns *unknowns) {
         }
     }
     return chosen;
+}
+
+static uint64_t shape_of(Unknowns *unknowns, UnknownSet free, const Expr *expr, Map *shapes) {
+    UnknownSet open = unknowns_in(unknowns, expr) & free;
+    if (!open || !expr->count) return open ? open : word_hash(expr->value);
+    const MapValue *known = map_find(shapes, (uintptr_t)expr);
+    if (known) return known->number;
+    uint64_t shape = expr->op;
+    for (uint32_t i = 0; i < expr->count; i++) shape = hash_mix(shape, shape_of(unknowns, free, expr->in[i], shapes));
+    return map_at(shapes, (uintptr_t)expr)->number = shape;
+}
+
+// Equal for puzzles with the same constraints, whatever the unknowns' values in the trace.
+static uint64_t fingerprint_of(Unknowns *unknowns, UnknownSet free) {
+    const Puzzle *puzzle = unknowns->puzzle;
+    Map shapes = {0};
+    uint64_t fingerprint = vector_last(&puzzle->sequence)->function->id;
+    for (const Event *event = puzzle->trace->events.items; event <= puzzle->goal; event++)
+        if (unknowns_of_event(unknowns, event) & free)
+            fingerprint = hash_mix(fingerprint + word_is_zero(event->value->value),
+                                   shape_of(unknowns, free, event->value, &shapes));
+    map_free(&shapes);
+    return hash_mix(fingerprint, puzzle->goal->pc);
 }
 
 static Z3_ast as_taken(Encoder *encoder, const Event *branch, bool is_turned) {
@@ -113,8 +138,7 @@ static uint64_t effort_so_far(Z3_context z3, Z3_solver engine) {
 }
 
 static Sequence read_model(Encoder *encoder, Z3_solver engine, Arena *arena) {
-    Sequence given = encoder->unknowns->puzzle->sequence;
-    Sequence solved = {arena_copy(arena, given.items, given.count * sizeof(Call)), given.count};
+    Sequence solved = unknowns_copy_sequence(encoder->unknowns, arena);
     Z3_model model = Z3_solver_get_model(encoder->z3, engine);
     Z3_model_inc_ref(encoder->z3, model);
     for (size_t i = 0; i < encoder->unknowns->count; i++) {
@@ -143,29 +167,33 @@ static Solution ask(Solver *solver, Encoder *encoder, Z3_ast formula, Arena *are
                                                           : ANSWER_TOO_HARD};
     if (result == Z3_L_TRUE) solution.sequence = read_model(encoder, engine, arena);
     uint64_t spent = effort_so_far(z3, engine);
-    solution.effort = spent > solver->spent ? spent - solver->spent : 0;
+    solution.effort = EFFORT_PER_QUERY + (spent > solver->spent ? spent - solver->spent : 0);
     solver->spent = spent;
     Z3_solver_dec_ref(z3, engine);
     return solution;
 }
 
+static Solution solve_with(Solver *solver, Unknowns *unknowns, UnknownSet free, Arena *arena) {
+    const Puzzle *puzzle = unknowns->puzzle;
+    MapValue *is_answered = map_at(&solver->answered, fingerprint_of(unknowns, free));
+    if (is_answered->number) return (Solution){.answer = ANSWER_KNOWN};
+    Solution local = {.answer = ANSWER_SOLVED};
+    is_answered->number = true;
+    if (local_search(unknowns, free, &local, arena)) return local;
+    if (!solver->z3 || solver->queries++ == QUERIES_PER_CONTEXT) start_z3(solver);
+    Encoder encoder = {.z3 = solver->z3, .unknowns = unknowns, .free = free};
+    Z3_ast formula = formula_of(&encoder, puzzle->effort / EFFORT_PER_GATE);
+    Solution solution = formula ? ask(solver, &encoder, formula, arena) : (Solution){.answer = ANSWER_TOO_HARD};
+    encoder_free(&encoder);
+    is_answered->number = solution.answer != ANSWER_TOO_HARD;
+    solution.effort += local.effort;
+    return solution;
+}
+
 Solution solver_solve(Solver *solver, const Puzzle *puzzle, Arena *arena) {
     Unknowns unknowns = {.puzzle = puzzle};
-    Encoder encoder = {.unknowns = &unknowns, .free = choose_free(&unknowns)};
-    Solution solution = {.answer = ANSWER_NO_INPUT};
-    if (encoder.free) {
-        if (!solver->z3 || solver->queries++ == QUERIES_PER_CONTEXT) start_z3(solver);
-        encoder.z3 = solver->z3;
-        Z3_ast formula = formula_of(&encoder, puzzle->effort / GATES_PER_EFFORT);
-        MapValue *tried =
-            formula ? map_at(&solver->tried, hash_mix(Z3_get_ast_hash(solver->z3, formula), puzzle->goal->pc)) : NULL;
-        solution.answer = formula ? ANSWER_KNOWN : ANSWER_TOO_HARD;
-        if (formula && tried->number < puzzle->effort) {
-            solution = ask(solver, &encoder, formula, arena);
-            tried->number = solution.answer == ANSWER_TOO_HARD ? puzzle->effort : UINT64_MAX;
-        }
-    }
-    encoder_free(&encoder);
+    UnknownSet free = choose_free(&unknowns);
+    Solution solution = free ? solve_with(solver, &unknowns, free, arena) : (Solution){.answer = ANSWER_NO_INPUT};
     unknowns_free(&unknowns);
     return solution;
 }

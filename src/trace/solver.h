@@ -1,4 +1,5 @@
-// Finds inputs that turn a branch of a traced sequence the other way, with Z3. What it gives is only a proposal.
+// Finds inputs that turn a branch of a traced sequence the other way: by local search, else with Z3.
+// What it gives is only a proposal.
 #pragma once
 
 #include "trace/trace.h"
@@ -10,6 +11,7 @@ typedef struct Puzzle {
     Sequence sequence; // its last call is the trace's latest transaction; earlier ones need not all be traced
     const Event *goal; // a branch of that transaction
     uint64_t effort;   // the limit, in Z3's resource units
+    uint64_t seed;
 } Puzzle;
 
 typedef enum Answer {
@@ -17,7 +19,7 @@ typedef enum Answer {
     ANSWER_IMPOSSIBLE, // along this path
     ANSWER_TOO_HARD,
     ANSWER_NO_INPUT, // nothing that the search may set reaches the branch
-    ANSWER_KNOWN,    // the same constraints were tried before, with as much effort
+    ANSWER_KNOWN,    // the same constraints were answered before
     ANSWER_COUNT,
 } Answer;
 

@@ -128,6 +128,11 @@ UnknownSet unknowns_in(Unknowns *u, const Expr *expr) {
     return map_at(&u->sets, (uintptr_t)expr)->number = set;
 }
 
+Sequence unknowns_copy_sequence(const Unknowns *unknowns, Arena *arena) {
+    Sequence given = unknowns->puzzle->sequence;
+    return (Sequence){arena_copy(arena, given.items, given.count * sizeof(Call)), given.count};
+}
+
 void unknown_set(const Unknown *unknown, Arena *arena, Sequence sequence, Word value) {
     Call *call = &sequence.items[unknown->call];
     switch (unknown->kind) {

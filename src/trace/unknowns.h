@@ -49,5 +49,6 @@ typedef struct HashEquation {
 
 bool unknowns_hash_equation(const Unknowns *unknowns, const Expr *expr, HashEquation *equation);
 
-// Writes a value into a copy of the puzzle's sequence.
+// A copy of the puzzle's sequence, and the way to write a value into one.
+Sequence unknowns_copy_sequence(const Unknowns *unknowns, Arena *arena);
 void unknown_set(const Unknown *unknown, Arena *arena, Sequence sequence, Word value);

@@ -8,6 +8,8 @@ void feedback_arm(Feedback *feedback) {
 }
 
 uint32_t comparison_distance(const Comparison *comparison) {
+    // A flag says nothing of how near it was, and must not outrank the comparison that another path makes here.
+    if (comparison->test == TEST_ZERO && word_clamp(comparison->left) <= 1) return UINT32_MAX - 1;
     Word gap = word_sub(comparison->left, comparison->right);
     bool is_order = comparison->test == TEST_LESS || comparison->test == TEST_SIGNED_LESS;
     if (is_order ? comparison->holds : word_is_negative(gap)) gap = word_negate(gap);
@@ -54,7 +56,7 @@ static void log_comparison(Feedback *feedback, const Comparison *comparison) {
 void feedback_compare(Feedback *feedback, Op *op, const Word *left, const Word *right, bool holds) {
     const Probe *probe = &feedback->probes.items[op->probe];
     Branch *branch = probe->branch;
-    Comparison comparison = {branch, probe->test, holds, holds == probe->jumps_if ? SIDE_JUMP : SIDE_FALL,
+    Comparison comparison = {branch, op,    probe->test, holds, holds == probe->jumps_if ? SIDE_JUMP : SIDE_FALL,
                              *left,  *right};
     if (feedback->logging) log_comparison(feedback, &comparison);
     if (branch->covered != comparison.side) {
@@ -67,7 +69,7 @@ void feedback_compare(Feedback *feedback, Op *op, const Word *left, const Word *
         return;
     }
     branch->nearest = distance;
-    op->patience = feedback->patience;
+    op->patience = MAX(op->patience, feedback->patience);
     if (!feedback->neared.count || *vector_last(&feedback->neared) != branch) vector_push(&feedback->neared, branch);
 }
 

@@ -32,6 +32,7 @@ typedef struct Probe {
 
 typedef struct Comparison {
     Branch *branch;
+    Op *op; // until the Vm is next tidied
     Test test;
     bool holds;
     uint8_t side;
