@@ -2,7 +2,7 @@
 
 #include "abi/value.h"
 
-enum { ROUND_LIMIT = 4, TRY_LIMIT = 6000, BISECTION_LIMIT = 24, HOIST_LIMIT = 4 };
+enum { ROUND_LIMIT = 4, TRY_LIMIT = 6000, BISECTION_LIMIT = 24, GROWTH_LIMIT = 4 };
 
 static const Word ONE_ETHER = {{1000000000000000000}};
 
@@ -269,6 +269,33 @@ static void hoist_reentries(Shrinker *s) {
             if (sequence->items[i].replies.items[reply].kind == REPLY_REENTER) hoist(s, i, reply);
 }
 
+// Tries a user's deposit in place of ether that is forced in: one that the sequence makes, or any without arguments.
+static void deposit_instead(Shrinker *s, size_t index) {
+    const Sandbox *sandbox = s->lab->sandbox;
+    size_t fixed = sandbox->subject->deployed.count;
+    for (size_t i = 0; i < s->best->sequence.count + sandbox->targets.count && s->best->sequence.count < s->capacity;
+         i++) {
+        size_t count = copy_best(s);
+        const Target *target = i < count ? NULL : &sandbox->targets.items[i - count];
+        Call deposit =
+            target ? (Call){target->function, target->address, .data = target->function->abi->prefix} : s->variant[i];
+        const AbiFunction *abi = deposit.function->abi;
+        if (abi->mutability != ABI_PAYABLE || abi->role == ABI_CONSTRUCTOR || (target && abi->inputs->count)) continue;
+        deposit =
+            (Call){deposit.function, deposit.target, ALICE, s->variant[index].forced_ether, deposit.data, .gas = 0};
+        s->variant[index].forced_ether = word_of(0);
+        size_t place = i < index ? MAX(i, fixed) : index;
+        memmove(s->variant + place + 1, s->variant + place, (count - place) * sizeof(Call));
+        s->variant[place] = deposit;
+        if (try_variant(s, count + 1)) return;
+    }
+}
+
+static void drop_forced_ether(Shrinker *s) {
+    for (size_t i = 0; i < s->best->sequence.count; i++)
+        if (!word_is_zero(s->best->sequence.items[i].forced_ether)) deposit_instead(s, i);
+}
+
 // One actor in place of another throughout, which no change to a single call could do.
 static void recast(Shrinker *s, Address from, Address to) {
     size_t count = copy_best(s), changed = 0;
@@ -290,7 +317,7 @@ static void drop_relays(Shrinker *s) {
 }
 
 void shrink(Lab *lab, Case *best) {
-    Shrinker s = {.lab = lab, .best = best, .capacity = best->sequence.count + HOIST_LIMIT};
+    Shrinker s = {.lab = lab, .best = best, .capacity = best->sequence.count + GROWTH_LIMIT};
     s.variant = ARENA_ARRAY(&lab->arena, Call, s.capacity);
     copy_best(&s);
     best->sequence.items = arena_copy(&lab->arena, s.variant, s.capacity * sizeof(Call));
@@ -299,6 +326,7 @@ void shrink(Lab *lab, Case *best) {
         s.successes = 0;
         remove_calls(&s);
         hoist_reentries(&s);
+        drop_forced_ether(&s);
         drop_relays(&s);
         if (!subject->is_suite) recast(&s, subject->settings.deployer, ALICE);
         if (!subject->is_suite) recast(&s, BOB, ALICE);

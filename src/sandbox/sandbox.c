@@ -176,6 +176,10 @@ static Transaction prepare(Sandbox *sandbox, const Call *call) {
                : call->gas ? MIN(call->gas, limit)
                            : limit,
     };
+    // An owner that the code names is as rich as the other actors.
+    if (!word_is_zero(call->value) && !transaction.sender->in_base && !sandbox->subject->is_suite &&
+        word_less(transaction.sender->balance, call->value))
+        state_set_balance(&sandbox->vm->state, transaction.sender, ACTOR_BALANCE);
     if (!creates && !word_is_zero(call->forced_ether)) {
         state_set_balance(&sandbox->vm->state, transaction.recipient,
                           word_add(transaction.recipient->balance, call->forced_ether));

@@ -75,6 +75,8 @@ void admission_admit(Search *search, News news, int64_t turns) {
         corpus_set_nearest(corpus, *branch, (*branch)->covered == SIDE_BOTH ? NULL : entry);
     search->branches_covered += found.branches;
     search_survey(search);
+    if (found.branches)
+        dictionary_note_sender(&search->dictionary, search->sandbox, vector_last(&entry->sequence)->sender);
 
     // No further than the first run went, if that was cut short.
     feedback->turns_left = turns;

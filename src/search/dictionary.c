@@ -27,8 +27,15 @@ void dictionary_read_code(Dictionary *dictionary, const Sandbox *sandbox) {
     }
 }
 
+void dictionary_note_sender(Dictionary *dictionary, const Sandbox *sandbox, Address sender) {
+    FOR_EACH (actor, &sandbox->senders)
+        if (word_equal(*actor, sender)) return;
+    if (map_add(&dictionary->known, ~word_hash(sender))) vector_push(&dictionary->owners, sender);
+}
+
 void dictionary_free(Dictionary *dictionary) {
     vector_free(&dictionary->constants);
     vector_free(&dictionary->addresses);
+    vector_free(&dictionary->owners);
     map_free(&dictionary->known);
 }

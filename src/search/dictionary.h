@@ -16,6 +16,7 @@ typedef struct Ring {
 
 typedef struct Dictionary {
     Words constants, addresses; // that the code mentions
+    Words owners;               // accounts that the code names, and that have got further as a call's sender
     Ring returned;              // by calls, and in their events
     Map known;                  // constants, and the contracts whose code has been read
     size_t instances_read;
@@ -23,6 +24,9 @@ typedef struct Dictionary {
 
 // Adds the constants of the subject's creation code, and of any contract that the sandbox has met since last time.
 void dictionary_read_code(Dictionary *dictionary, const Sandbox *sandbox);
+
+// Tells of the sender of a call that reached new code.
+void dictionary_note_sender(Dictionary *dictionary, const Sandbox *sandbox, Address sender);
 
 void dictionary_free(Dictionary *dictionary);
 

@@ -141,6 +141,8 @@ void generate_sender(Search *search, Call *call, const Call *before) {
         uint64_t lot = below(search, 16);
         call->sender = lot < 5 ? search->subject->settings.deployer : lot < 8 ? ALICE : lot < 9 ? BOB : ATTACKER;
         call->relayed = lot >= 13;
+        if (lot < 3 && search->dictionary.owners.count)
+            call->sender = RANDOM_ITEM(&search->random, &search->dictionary.owners);
     }
 }
 

@@ -4,7 +4,10 @@
 #include "search/operands.h"
 
 enum {
-    SHARE = 3,             // one part in this many of the work, at most
+    SHARE = 3,        // one part in this many of the work, at most
+    LEAST_SHARE = 12, // which it falls to, a part at a time, while it finds nothing
+    WORK_PER_DOUBT = 300000,
+    SUITE_RARITY = 4,
     FIRST_EFFORT = 100000, // in Z3's units; it doubles each time that a branch proves too hard
     MOST_EFFORT = 1600000,
     WORK_PER_PUZZLE = 300,
@@ -21,7 +24,8 @@ void solving_free(Solving *solving) {
 
 bool solving_is_due(const Search *search) {
     const Solving *solving = &search->solving;
-    uint64_t share = search->subject->is_suite ? 4 * SHARE : SHARE;
+    uint64_t share = MIN(SHARE + (solving->work - solving->work_at_last_news) / WORK_PER_DOUBT, LEAST_SHARE);
+    if (search->subject->is_suite) share *= SUITE_RARITY;
     return search_uses(search, USE_SOLVER) && search->evolution.is_stalled && search->work >= solving->idle_until &&
            solving->work * share < search->work;
 }
@@ -127,7 +131,7 @@ static void ask(Search *search, Sequence sequence, const Branch *branch) {
 
 void solving_step(Search *search) {
     Solving *solving = &search->solving;
-    uint64_t start = search->work;
+    uint64_t start = search->work, covered = search->branches_covered;
     const Branch *branch = choose_branch(search);
     search->work += search->sandbox->vm->feedback.branches.count / 16;
     if (branch) {
@@ -141,4 +145,5 @@ void solving_step(Search *search) {
         solving->idle_until = search->work + FIRST_WAIT / 4;
     }
     solving->work += search->work - start;
+    if (search->branches_covered > covered) solving->work_at_last_news = solving->work;
 }

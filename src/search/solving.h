@@ -24,6 +24,7 @@ typedef struct Solving {
     Trace trace;
     VECTOR(Inquiry) inquiries; // by branch index
     uint64_t work;             // that it has had
+    uint64_t work_at_last_news;
     uint64_t idle_until;
 } Solving;
 

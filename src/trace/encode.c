@@ -136,11 +136,18 @@ static int exponent_of(Encoder *e, const Expr *expr) {
                : -1;
 }
 
+static bool affords(Encoder *e, size_t gates) {
+    bool fits = e->gates + gates <= e->gate_limit;
+    e->gates += fits ? gates : 0;
+    e->is_approximate |= !fits;
+    return fits;
+}
+
 static Z3_ast product(Encoder *e, const Expr *expr, Z3_ast a, Z3_ast b) {
     for (size_t i = 0; i < 2; i++)
         if (exponent_of(e, expr->in[i]) >= 0) return shifted_left(e, i ? a : b, (unsigned)exponent_of(e, expr->in[i]));
     unsigned wa = width_of(e, a), wb = width_of(e, b);
-    e->gates += (size_t)wa * wb / 2;
+    if (!affords(e, (size_t)wa * wb / 2)) return constant(e, expr->value);
     return apply(e, Z3_mk_bvmul, a, b, MIN(wa + wb, WORD_BITS));
 }
 
@@ -154,7 +161,7 @@ static Z3_ast quotient(Encoder *e, const Expr *expr, Z3_ast a, Z3_ast b) {
                      : expr->op == OP_MOD  ? Z3_mk_bvurem
                      : expr->op == OP_SDIV ? Z3_mk_bvsdiv
                                            : Z3_mk_bvsrem;
-    e->gates += (size_t)bits * bits * 2;
+    if (!affords(e, (size_t)bits * bits * 2)) return constant(e, expr->value);
     Z3_ast result =
         Z3_mk_ite(e->z3, is_zero(e, b), resized(e, constant(e, word_of(0)), bits), apply(e, divide, a, b, bits));
     return expr->op == OP_MOD ? resized(e, result, MIN(wa, wb)) : result;
@@ -265,7 +272,8 @@ Z3_ast encode_truth(Encoder *encoder, const Expr *expr) {
 }
 
 Z3_ast encode_unchanged(Encoder *encoder, const Expr *key) {
-    return compare(encoder, Z3_mk_eq, term_of(encoder, key), constant(encoder, key->value));
+    Z3_ast term = term_of(encoder, key);
+    return is_fixed(encoder, key) ? NULL : compare(encoder, Z3_mk_eq, term, constant(encoder, key->value));
 }
 
 bool encode_read(Encoder *encoder, Z3_model model, size_t unknown, Word *word) {

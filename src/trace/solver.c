@@ -5,8 +5,7 @@
 
 enum {
     FREE_LIMIT = 20,         // unknowns in one query
-    CONSTRAINT_LIMIT = 400,  // the latest are kept
-    EFFORT_PER_GATE = 16,    // a query whose circuit alone would use up its effort is not asked
+    EFFORT_PER_GATE = 16,    // building the circuit must leave effort for searching it
     EFFORT_PER_QUERY = 2000, // what Z3 takes before it counts any
     QUERIES_PER_CONTEXT = 200,
     BACKSTOP_MILLISECONDS = 700, // a few of Z3's steps do not count their effort
@@ -102,27 +101,24 @@ static Z3_ast as_taken(Encoder *encoder, const Event *branch, bool is_turned) {
     return word_is_zero(branch->value->value) != is_turned ? Z3_mk_not(encoder->z3, truth) : truth;
 }
 
-// The goal turned, while the path to it and the slots on the way stay as they were. A constraint that would make the
-// circuit too large is left out, in the hope that it holds anyway.
-static Z3_ast formula_of(Encoder *encoder, size_t gate_limit) {
+// The goal turned, while the path to it and the slots on the way stay as they were, as far back as the circuit's size
+// allows. Null if the goal itself is too large.
+static Z3_ast formula_of(Encoder *encoder) {
     const Puzzle *puzzle = encoder->unknowns->puzzle;
-    VECTOR(Z3_ast) parts = {0};
-    vector_push(&parts, as_taken(encoder, puzzle->goal, true));
-    size_t gates = encoder->gates;
-    for (const Event *event = puzzle->goal; event-- > puzzle->trace->events.items && parts.count < CONSTRAINT_LIMIT;) {
-        size_t before = encoder->gates;
+    Z3_ast goal = as_taken(encoder, puzzle->goal, true);
+    if (encoder->is_approximate || encoder->gates > 2 * encoder->gate_limit) return NULL;
+    vector_push(&encoder->facts, goal);
+    for (const Event *event = puzzle->goal;
+         event-- > puzzle->trace->events.items && encoder->gates < 2 * encoder->gate_limit;) {
         bool is_branch = event->kind == EVENT_BRANCH;
         const Expr *expr = is_branch ? event->value : event->key;
         if (!expr || (is_branch && !encode_is_open(encoder, expr))) continue;
         Z3_ast part = is_branch ? as_taken(encoder, event, false) : encode_unchanged(encoder, expr);
-        if (gates + encoder->gates - before > gate_limit || !encode_is_open(encoder, expr)) continue;
-        gates += encoder->gates - before;
-        vector_push(&parts, part);
+        if (part) vector_push(&encoder->facts, part);
     }
-    FOR_EACH (fact, &encoder->facts) vector_push(&parts, *fact);
-    Z3_ast formula = gates <= gate_limit ? Z3_mk_and(encoder->z3, (unsigned)parts.count, parts.items) : NULL;
-    vector_free(&parts);
-    return formula;
+    return encoder->gates > 4 * encoder->gate_limit
+               ? NULL
+               : Z3_mk_and(encoder->z3, (unsigned)encoder->facts.count, encoder->facts.items);
 }
 
 static uint64_t effort_so_far(Z3_context z3, Z3_solver engine) {
@@ -181,12 +177,13 @@ static Solution solve_with(Solver *solver, Unknowns *unknowns, UnknownSet free, 
     is_answered->number = true;
     if (local_search(unknowns, free, &local, arena)) return local;
     if (!solver->z3 || solver->queries++ == QUERIES_PER_CONTEXT) start_z3(solver);
-    Encoder encoder = {.z3 = solver->z3, .unknowns = unknowns, .free = free};
-    Z3_ast formula = formula_of(&encoder, puzzle->effort / EFFORT_PER_GATE);
+    Encoder encoder = {
+        .z3 = solver->z3, .unknowns = unknowns, .free = free, .gate_limit = puzzle->effort / EFFORT_PER_GATE};
+    Z3_ast formula = formula_of(&encoder);
     Solution solution = formula ? ask(solver, &encoder, formula, arena) : (Solution){.answer = ANSWER_TOO_HARD};
     encoder_free(&encoder);
     is_answered->number = solution.answer != ANSWER_TOO_HARD;
-    solution.effort += local.effort;
+    solution.effort += local.effort + (formula ? encoder.gates : 0);
     return solution;
 }
 
