@@ -72,6 +72,8 @@ static void publish(Loader *loader) {
 Project *project_load(const ProjectRequest *request, Error *error) {
     Project *project = NEW(Project);
     project->settings = settings_default(DIALECT_NONE);
+    project->request = *request;
+    project->is_folder = file_is_folder(request->target);
     project->documents = memory_checked(json_array());
     Loader loader = {.request = request, .project = project, .arena = &project->arena};
     bool loaded = load_target(&loader, error) && loader_link(&loader, error);

@@ -5,13 +5,18 @@
 #include "project/settings.h"
 
 typedef struct ProjectRequest {
-    const char *target; // a .sol file, a project folder, an artifact .json, or creation code (.bin)
-    const char *abi;    // the ABI file for creation code; null to look for NAME.abi beside it
-    const char *solc;   // a compiler's version or path; null to follow the pragmas
+    const char *target;  // a .sol file, a project folder, an artifact .json, or creation code (.bin)
+    const char *abi;     // the ABI file for creation code; null to look for NAME.abi beside it
+    const char *solc;    // a compiler's version or path; null to follow the pragmas
+    const char *config;  // an Echidna or Medusa configuration; null to look for the usual names
+    const char *mode;    // Echidna's test mode, over the configuration's; may be null
+    const char *profile; // Foundry's; null for $FOUNDRY_PROFILE
 } ProjectRequest;
 
 typedef struct Project {
-    const char *root; // absolute
+    const char *root;       // absolute
+    ProjectRequest request; // its strings must outlast the project
+    bool is_folder;
     Contracts contracts;
     Contracts own; // those that the target itself defines: not imported ones, dependencies or scripts
     struct {

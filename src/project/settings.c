@@ -1,5 +1,10 @@
 #include "project/settings.h"
 
+enum { ASSERTIONS = 1 << 1 }; // panic_bit(0x01)
+
+static const char *const PLAIN_PREFIXES[] = {"echidna_", "property_", "invariant"};
+static const char *const FOUNDRY_PREFIXES[] = {"invariant", "statefulFuzz"};
+
 Settings settings_default(Dialect dialect) {
     static const Settings defaults[] = {
         [DIALECT_NONE] = {.dialect = DIALECT_NONE,
@@ -11,6 +16,9 @@ Settings settings_default(Dialect dialect) {
                           .deployer = ADDRESS(0, 0, 0x30000),
                           .depth = 128,
                           .sends_value = true,
+                          .property_prefixes = {PLAIN_PREFIXES, COUNT_OF(PLAIN_PREFIXES)},
+                          .checks_properties = true,
+                          .failing_panics = ASSERTIONS,
                           .max_time_delay = 365 * 24 * 60 * 60,
                           .max_block_delay = 2628000},
         [DIALECT_FOUNDRY] = {.dialect = DIALECT_FOUNDRY,
@@ -22,7 +30,12 @@ Settings settings_default(Dialect dialect) {
                              .deployer = ADDRESS(0x1804c8AB, 0x1F12E6bbf3894d40, 0x83f33e07309d1f38),
                              .suite_balance = {{UINT64_MAX, UINT32_MAX}},
                              .depth = 500,
-                             .runs = 256},
+                             .runs = 256,
+                             .property_prefixes = {FOUNDRY_PREFIXES, COUNT_OF(FOUNDRY_PREFIXES)},
+                             .checks_properties = true,
+                             .optimises = true,
+                             .failing_panics = ASSERTIONS,
+                             .fuzz_runs = 256},
     };
     return defaults[dialect];
 }
