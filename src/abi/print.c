@@ -63,10 +63,10 @@ static void print_scaled(Text *text, const char *digits) {
 }
 
 static void print_decimal(Text *text, Word number) {
-    enum { MANY_ZEROS = 9, TOKEN_DIGITS = 7 };
+    enum { MANY_ZEROS = 9, TOKEN_DIGITS = 7, FEW_DIGITS = 12 };
     WordText decimal = word_decimal(number);
     int length = (int)strlen(decimal.text), significant = significant_length(decimal.text);
-    if (length - significant < MANY_ZEROS) {
+    if (length - significant < MANY_ZEROS || significant > FEW_DIGITS) {
         text_add(text, decimal.text);
     } else if (length > ETHER_DECIMALS && length <= ETHER_DECIMALS + TOKEN_DIGITS) {
         print_scaled(text, decimal.text); // most likely an amount of a token with 18 decimals
@@ -115,7 +115,20 @@ static void print_quoted(Text *text, Bytes bytes) {
     text_add(text, "\"");
 }
 
+// "Phase.Open", for a type that the compiler calls "enum Sale.Phase" or "enum Sale.Phase[]".
+static bool print_member(Text *text, const AbiType *type, Word word, AbiNames names) {
+    if (!names.member || !type->internal_type || !string_starts_with(type->internal_type, "enum ")) return false;
+    const char *member = names.member(names.context, type, word), *dot = strrchr(type->internal_type, '.');
+    if (!member) return false;
+    const char *name = dot ? dot + 1 : type->internal_type + strlen("enum ");
+    text_add_escaped(text, (Bytes){(const uint8_t *)name, strcspn(name, "[")}, "");
+    text_add(text, ".");
+    text_add_escaped(text, bytes_of_string(member), "");
+    return true;
+}
+
 static void print_scalar(Text *text, const AbiType *type, Word word, AbiNames names) {
+    if (print_member(text, type, word, names)) return;
     if (type->kind == ABI_UINT)
         abi_print_number(text, word);
     else if (type->kind == ABI_INT)
@@ -142,7 +155,17 @@ void abi_print_value(Text *text, const AbiValue *value, AbiNames names) {
         text_add(text, type->kind == ABI_TUPLE ? "(" : "[");
         FOR_EACH (item, value) {
             if (item != value->items) text_add(text, ", ");
-            abi_print_value(text, item, names);
+            const char *field =
+                names.shows_fields && type->kind == ABI_TUPLE ? type->items[item - value->items].name : NULL;
+            if (field && *field) {
+                text_add_escaped(text, bytes_of_string(field), "");
+                text_add(text, ": ");
+            }
+            AbiValue shown = *item;
+            AbiType element = *item->type;
+            if (type->kind != ABI_TUPLE) element.internal_type = type->internal_type; // only the array has one
+            shown.type = &element;
+            abi_print_value(text, &shown, names);
         }
         text_add(text, type->kind == ABI_TUPLE ? ")" : "]");
     }

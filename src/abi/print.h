@@ -4,10 +4,12 @@
 #include "abi/interface.h"
 #include "abi/value.h"
 
-// Gives addresses their names. `name` may be null, and returns null for an address that it does not know.
+// Gives addresses and the members of enums their names. Either function may be null, or return null.
 typedef struct AbiNames {
     const char *(*name)(const void *context, Address address);
     const void *context;
+    const char *(*member)(const void *context, const AbiType *type, Word value);
+    bool shows_fields; // "(to: alice, amount: 5)"
 } AbiNames;
 
 enum { SELECTOR_ERROR = 0x08c379a0, SELECTOR_PANIC = 0x4e487b71 };

@@ -8,6 +8,7 @@
 #include "oracle/lab.h"
 #include "report/terminal.h"
 #include "sandbox/call_json.h"
+#include "sandbox/call_trace.h"
 #include "sandbox/names.h"
 
 typedef struct Replay {
@@ -29,17 +30,27 @@ static const Function *entry_function(const Replay *replay) {
     return found;
 }
 
+static void print_indented(const char *lines) {
+    for (size_t length; *lines; lines += length + (lines[length] != 0)) {
+        length = strcspn(lines, "\n");
+        printf("%.*s\n%s", (int)length, lines, lines[length] && lines[length + 1] ? "      " : "");
+    }
+}
+
 // False if the sequence cannot even be deployed.
 static bool print_outcomes(Replay *replay, Sequence sequence) {
     Sandbox *sandbox = replay->lab->sandbox;
     runner_restart(&replay->lab->runner, (Sequence){0});
     for (size_t i = 0; i < sequence.count; i++) {
+        CallTrace *trace = call_trace_start(sandbox);
         Outcome outcome = runner_push(&replay->lab->runner, &sequence.items[i]);
         Text line = {0}, failure = {0};
-        names_print_call(&line, sandbox, &sequence.items[i]);
+        names_print_step(&line, sandbox, &sequence.items[i]);
+        text_add(&line, "\n");
+        call_trace_finish(trace, &line);
         if (outcome.status != STATUS_SUCCESS) names_print_failure(&failure, sandbox, outcome.status, outcome.output);
-        printf("%4zu. %s\n      %s%s\n", i + 1, text_string(&line), failure.length ? "fails: " : "succeeds",
-               text_string(&failure));
+        printf("%s%4zu. ", i ? "\n" : "", i + 1);
+        print_indented(text_string(&line));
         bool is_undeployed = failure.length && function_is_constructor(sequence.items[i].function);
         if (is_undeployed)
             error_format(&replay->error, "the finding's deployment now fails, so nothing was tested: %s",

@@ -1,5 +1,7 @@
 #include "sandbox/names.h"
 
+#include "analysis/ast.h"
+
 static const char *name_of(const void *context, Address address) {
     const Sandbox *sandbox = context;
     const struct {
@@ -24,8 +26,34 @@ static const char *name_of(const void *context, Address address) {
     return NULL;
 }
 
+// Looks in a file or a contract. False if two enums have this name and disagree about the member.
+static bool find_member(const json_t *scope, Bytes enum_name, size_t index, const char **member) {
+    const json_t *nodes = json_object_get(scope, "nodes");
+    for (size_t i = 0; i < json_array_size(nodes); i++) {
+        const json_t *node = json_array_get(nodes, i);
+        if (!find_member(node, enum_name, index, member)) return false;
+        if (!ast_is(node, "EnumDefinition") ||
+            !bytes_equal(bytes_of_string(ast_text(node, "canonicalName")), enum_name))
+            continue;
+        const char *name = ast_text(json_array_get(json_at(node, "members"), index), "name");
+        if (*member && !string_equal(*member, name)) return false;
+        *member = name;
+    }
+    return true;
+}
+
+static const char *member_of(const void *context, const AbiType *type, Word value) {
+    const Sandbox *sandbox = context;
+    const char *name = type->internal_type + strlen("enum "), *member = NULL;
+    FOR_EACH (source, &sandbox->subject->project->sources)
+        if (!find_member((*source)->ast, (Bytes){(const uint8_t *)name, strcspn(name, "[")}, word_clamp(value),
+                         &member))
+            return NULL;
+    return member && *member ? member : NULL;
+}
+
 AbiNames names_of(const Sandbox *sandbox) {
-    return (AbiNames){name_of, sandbox};
+    return (AbiNames){.name = name_of, .context = sandbox, .member = member_of};
 }
 
 static void print_options(Text *text, const Call *call) {
@@ -117,14 +145,19 @@ void names_print_step(Text *text, const Sandbox *sandbox, const Call *call) {
         if (call->replies.items[i].kind != REPLY_USUAL) print_reply(text, sandbox, &call->replies.items[i], i + 1);
 }
 
+const Abi *names_error_declarer(const Project *project, const Contract *likeliest, Bytes output) {
+    uint32_t selector = abi_selector_of(output);
+    if (likeliest && abi_find_selector(likeliest->abi.errors, selector)) return &likeliest->abi;
+    FOR_EACH (contract, &project->contracts)
+        if (abi_find_selector((*contract)->abi.errors, selector)) return &(*contract)->abi;
+    return NULL;
+}
+
 void names_print_failure(Text *text, const Sandbox *sandbox, Status status, Bytes output) {
     if (status != STATUS_REVERT) {
         text_add(text, status_text(status));
         return;
     }
-    const Abi *declarer = NULL;
-    FOR_EACH (contract, &sandbox->subject->project->contracts)
-        if (!declarer && abi_find_selector((*contract)->abi.errors, abi_selector_of(output)))
-            declarer = &(*contract)->abi;
+    const Abi *declarer = names_error_declarer(sandbox->subject->project, NULL, output);
     abi_print_revert(text, output, declarer, names_of(sandbox));
 }

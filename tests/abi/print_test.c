@@ -4,7 +4,7 @@ static const char *name_of(const void *context, Address address) {
     return word_equal(address, word_of(1)) ? context : NULL;
 }
 
-static const AbiNames names = {name_of, "alice"};
+static const AbiNames names = {.name = name_of, .context = "alice"};
 
 static void assert_each_prints(void (*print)(Text *, Word), const char *const cases[][2], size_t count) {
     Arena arena = {0};
@@ -44,6 +44,7 @@ TEST(numbers_take_their_most_readable_exact_form) {
         {"1000000000000000000000", "1000e18"},
         {"1000000000000000001", "1000000000000000001"},
         {"1000000000000000000000000000000", "1e30"},
+        {"999999999999999999999999998999999997000000000", "999999999999999999999999998999999997000000000"},
         {"0x8000000000000000000000000000000000000000000000000000000000000000", "2**255"},
         {"-1", "2**256 - 1"},
         {"-1000", "2**256 - 1000"},
@@ -89,7 +90,7 @@ TEST(values_print_as_solidity_spells_them) {
 
 TEST(a_name_cannot_steer_the_terminal) {
     Text text = {0};
-    abi_print_address(&text, word_of(1), (AbiNames){name_of, "a\033[2J\n"});
+    abi_print_address(&text, word_of(1), (AbiNames){.name = name_of, .context = "a\033[2J\n"});
     ASSERT_PRINTED(&text, "a\\x1b[2J\\x0a");
 }
 
