@@ -27,10 +27,11 @@ endforeach()
 # Ethereum's state tests are not part of this repository.
 set_tests_properties(evm_state_test PROPERTIES SKIP_RETURN_CODE 77)
 
-# The tests of analysis compile their contracts in the same kind of workspace as those of project.
+# The tests of analysis and campaign compile their contracts in the same kind of workspace as those of project.
 foreach(name arithmetic facts variables)
   target_link_libraries(analysis_${name}_test PRIVATE project_support)
 endforeach()
+target_link_libraries(campaign_peer_corpus_test PRIVATE project_support)
 
 # The trace tier is tested on the same random programs as the fast one.
 target_link_libraries(trace_tiers_test PRIVATE evm_support)
