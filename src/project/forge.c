@@ -26,13 +26,66 @@ bool forge_find(Arena *arena, Forge *forge, const char *root, Error *error) {
     if (!path || !file_exists(path))
         return FAIL(error, "%s is a Foundry project, but forge is not in PATH: install Foundry, or give one .sol file",
                     root);
-    *forge = (Forge){path_join(arena, path_absolute(arena, path_folder(arena, path)), "forge"), root};
+    *forge = (Forge){path_join(arena, path_absolute(arena, path_folder(arena, path)), "forge"), root, "default"};
     return true;
+}
+
+const char *forge_profile(const ProjectRequest *request) {
+    const char *profile = request->profile ? request->profile : getenv("FOUNDRY_PROFILE");
+    return profile && *profile ? profile : "default";
+}
+
+// Settings that assay does not follow, each with the value that it acts on, as JSON.
+static const struct {
+    const char *key, *assumed, *consequence;
+} unfollowed[] = {
+    {"isolate", "false", "a test's calls are not transactions of their own"},
+    {"ffi", "false", "ffi stays off"},
+    {"eth_rpc_url", "null", "the chain starts empty"},
+    {"assertions_revert", "true", "a failed assertion reverts"},
+    {"legacy_assertions", "false", "failed() is not called"},
+    {"allow_internal_expect_revert", "false", "expectRevert waits for a call"},
+    {"always_use_create_2_factory", "false", "a contract creates its own children"},
+    {"code_size_limit", "null", "code may be of any size"},
+    {"gas_price", "0", "the gas price is not set"},
+    {"block_base_fee_per_gas", "0", "the base fee is not set"},
+    {"block_difficulty", "0", "the difficulty is not set"},
+    {"block_gas_limit", "null", "the block's gas limit is not set"},
+    {"block_coinbase", "\"0x0000000000000000000000000000000000000000\"", "the coinbase is not set"},
+    {"block_prevrandao", "\"0x0000000000000000000000000000000000000000000000000000000000000000\"",
+     "prevrandao is not set"},
+    {"tx_origin", "\"0x1804c8ab1f12e6bbf3894d4083f33e07309d1f38\"", "the origin is the sender"},
+    {"match_test", "null", "tests are not filtered"},
+    {"no_match_test", "null", "tests are not filtered"},
+    {"match_contract", "null", "choose with --contract"},
+    {"no_match_contract", "null", "choose with --contract"},
+    {"match_path", "null", "choose with --contract"},
+    {"no_match_path", "null", "choose with --contract"},
+    {"invariant.call_override", "false", "calls are not replaced by reentrant ones"},
+    {"invariant.check_interval", "1", "invariants are checked after every call"},
+    {"fuzz.fail_on_revert", "true", "a test that reverts fails"},
+};
+
+Strings forge_ignored(Arena *arena, const json_t *config) {
+    const char **lines = ARENA_ARRAY(arena, const char *, COUNT_OF(unfollowed) + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(unfollowed); i++) {
+        const json_t *value = json_at(config, unfollowed[i].key);
+        json_t *assumed = json_loads(unfollowed[i].assumed, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
+        if (value && !json_is_null(value) && !json_equal(value, assumed))
+            lines[count++] = arena_printf(arena, "%s is ignored: %s", unfollowed[i].key, unfollowed[i].consequence);
+        json_decref(assumed);
+    }
+    const json_t *runs = json_at(config, "invariant.runs");
+    if (json_is_number(runs) && json_number_value(runs) == 0)
+        lines[count++] = "invariant.runs = 0 is ignored: more than the first state is checked";
+    return (Strings){lines, count};
 }
 
 json_t *forge_config(Arena *arena, const Forge *forge, Error *error) {
     Command command = {.arguments = ARGUMENTS(forge->program, "config", "--json", "--root", forge->root),
-                       .environment = ARGUMENTS("NO_COLOR=1"),
+                       .environment =
+                           ARGUMENTS("NO_COLOR=1", arena_printf(arena, "FOUNDRY_PROFILE=%s", forge->profile)),
                        .folder = forge->root};
     const char *output = process_output(arena, &command, error);
     if (!output) return NULL;
@@ -43,12 +96,15 @@ json_t *forge_config(Arena *arena, const Forge *forge, Error *error) {
         return NULL;
     }
     // The rest may hold API keys, which must not reach the cache.
-    static const char *const keys[] = {"src",      "test",         "script",          "libs",
-                                       "solc",     "evm_version",  "sender",          "initial_balance",
-                                       "chain_id", "block_number", "block_timestamp", "gas_limit",
-                                       "invariant"};
+    static const char *const keys[] = {"src",       "test",         "script",          "libs",
+                                       "solc",      "evm_version",  "sender",          "initial_balance",
+                                       "chain_id",  "block_number", "block_timestamp", "gas_limit",
+                                       "invariant", "fuzz"};
     json_t *config = json_object();
     for (size_t i = 0; i < COUNT_OF(keys); i++) json_object_set(config, keys[i], json_object_get(all, keys[i]));
+    for (size_t i = 0; i < COUNT_OF(unfollowed); i++)
+        json_object_set(config, unfollowed[i].key, json_object_get(all, unfollowed[i].key));
+    if (json_string_at(config, "eth_rpc_url")) json_object_set_new(config, "eth_rpc_url", json_true());
     json_decref(all);
     return config;
 }
@@ -66,7 +122,7 @@ static bool read_word(Word *word, const json_t *config, const char *key, Error *
         return true;
     }
     return (json_is_string(value) && word_parse(word, json_string_value(value))) ||
-           FAIL(error, "foundry.toml: %s is not a number", key);
+           FAIL(error, "%s is not a number", key);
 }
 
 // The same, for narrower numbers, which stop at their largest value.
@@ -141,11 +197,12 @@ static Fork fork_named(const char *name) {
     return FORK_OSAKA;
 }
 
-bool forge_settings(Settings *settings, const json_t *config, Error *error) {
-    *settings = settings_default(DIALECT_FOUNDRY);
+bool forge_apply(Settings *settings, const json_t *config, Error *error) {
     const char *fork = json_string_at(config, "evm_version");
     if (fork) settings->fork = fork_named(fork);
-    settings->fail_on_revert = json_is_true(json_at(config, "invariant.fail_on_revert"));
+    const json_t *strict = json_at(config, "invariant.fail_on_revert");
+    if (strict && !json_is_boolean(strict)) return FAIL(error, "invariant.fail_on_revert is not true or false");
+    if (strict) settings->fail_on_revert = json_is_true(strict);
     bool read = read_word(&settings->deployer, config, "sender", error) &&
                 read_word(&settings->suite_balance, config, "initial_balance", error) &&
                 read_chain(&settings->chain_id, config, error) &&
@@ -154,6 +211,7 @@ bool forge_settings(Settings *settings, const json_t *config, Error *error) {
                 read_u64(&settings->gas_limit, config, "gas_limit", error) &&
                 read_u32(&settings->depth, config, "invariant.depth", error) &&
                 read_u64(&settings->runs, config, "invariant.runs", error) &&
+                read_u64(&settings->fuzz_runs, config, "fuzz.runs", error) &&
                 read_u32(&settings->timeout, config, "invariant.timeout", error) &&
                 read_u32(&settings->max_time_delay, config, "invariant.max_time_delay", error) &&
                 read_u32(&settings->max_block_delay, config, "invariant.max_block_delay", error);
@@ -177,7 +235,7 @@ bool forge_build(Arena *arena, const Forge *forge, const char *folder, const cha
         // `force` would also delete the project's saved failures, and dynamic linking rewrites `new` in tests.
         .environment = ARGUMENTS("NO_COLOR=1", "FOUNDRY_CACHE=true", "FOUNDRY_FORCE=false", "FOUNDRY_SIZES=false",
                                  "FOUNDRY_DYNAMIC_TEST_LINKING=false", "FOUNDRY_LINT_LINT_ON_BUILD=false",
-                                 "FOUNDRY_BUILD_INFO=false",
+                                 "FOUNDRY_BUILD_INFO=false", arena_printf(arena, "FOUNDRY_PROFILE=%s", forge->profile),
                                  arena_printf(arena, "FOUNDRY_BUILD_INFO_PATH=%s/out/build-info", folder), compiler),
         .folder = forge->root,
         .on_line = show_progress,

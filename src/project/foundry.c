@@ -128,10 +128,16 @@ static bool add_artifacts(Reader *reader, Skim files, Error *error) {
     return true;
 }
 
+static bool read_settings(Project *project, const json_t *config, Error *error) {
+    project->settings = settings_default(DIALECT_FOUNDRY);
+    project->ignored_settings = forge_ignored(&project->arena, config);
+    return forge_apply(&project->settings, config, error) || FAIL_WITHIN(error, "foundry.toml");
+}
+
 bool load_foundry(Loader *loader, Error *error) {
     Reader reader = {.loader = loader};
     bool loaded = foundry_build_open(&loader->scratch, &reader.build, loader->request, error) &&
-                  forge_settings(&loader->project->settings, reader.build.config, error) &&
+                  read_settings(loader->project, reader.build.config, error) &&
                   add_artifacts(&reader, reader.build.files, error);
     loader->project->root = arena_string(loader->arena, reader.build.root);
     foundry_build_close(&reader.build);

@@ -13,13 +13,15 @@
 #include "project/forge.h"
 #include "project/stamp.h"
 
-enum { RECORD_FORMAT = 1 };
+enum { RECORD_FORMAT = 2 };
 
 // One for each project, forge, requested compiler and environment, so that none makes another's build stale.
 static const char *build_folder(Arena *arena, const Forge *forge, const char *solc) {
-    uint64_t key = hash_string(arena_printf(arena, "%s\n%s\n%s", forge->root, forge->program, solc ? solc : ""));
+    uint64_t key = hash_string(
+        arena_printf(arena, "%s\n%s\n%s\n%s", forge->root, forge->program, forge->profile, solc ? solc : ""));
     for (char **setting = environ; *setting; setting++)
-        if (string_starts_with(*setting, "FOUNDRY_") || string_starts_with(*setting, "DAPP_"))
+        if ((string_starts_with(*setting, "FOUNDRY_") && !string_starts_with(*setting, "FOUNDRY_PROFILE=")) ||
+            string_starts_with(*setting, "DAPP_"))
             key += hash_string(*setting);
     return path_in_cache(arena, arena_printf(arena, "foundry/%016" PRIx64, key));
 }
@@ -103,6 +105,7 @@ bool foundry_build_open(Arena *arena, FoundryBuild *build, const ProjectRequest 
     Forge forge;
     const char *solc = NULL;
     if (!forge_find(arena, &forge, build->root, error)) return false;
+    forge.profile = forge_profile(request);
     if (request->solc && !(solc = compiler_program(arena, request->solc, build->root, error))) return false;
     const char *folder = build_folder(arena, &forge, solc), *record = path_join(arena, folder, "record.json");
     const char *index = path_join(arena, folder, "cache/solidity-files-cache.json");

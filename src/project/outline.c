@@ -193,3 +193,38 @@ char *outline_with_ascii_comments(Arena *arena, const char *text) {
     } while (token.length);
     return copy;
 }
+
+// The doc comments among the blanks and comments between two tokens.
+static const char *doc_between(Arena *arena, Token before, Token after) {
+    Text text = {0};
+    for (const char *start = before.start + before.length; (start += strspn(start, " \t\r\n\f\v")) < after.start;) {
+        const char *end = start[1] == '/' ? start + strcspn(start, "\r\n") : strstr(start + 2, "*/") + 2;
+        if (start[2] == start[1]) text_printf(&text, "%.*s\n", (int)(end - start), start);
+        start = end;
+    }
+    return text_finish(&text, arena);
+}
+
+DocComments outline_doc_comments(Arena *arena, const char *text, const char *contract) {
+    VECTOR(DocComment) found = {0};
+    Reader reader = {.token = {text, 0}};
+    bool is_inside = false;
+    for (int depth = 0;;) {
+        Token before = reader.token;
+        advance(&reader);
+        Token first = reader.token;
+        if (!first.length) break;
+        if (!depth) accept(&reader, "abstract");
+        if (!depth && accept(&reader, "contract")) {
+            is_inside = is_at(&reader, contract);
+            if (is_inside) vector_push(&found, (DocComment){NULL, doc_between(arena, before, first)});
+        } else if (is_inside && depth == 1 && accept(&reader, "function")) {
+            const char *name = arena_substring(arena, reader.token.start, reader.token.length);
+            vector_push(&found, (DocComment){name, doc_between(arena, before, first)});
+        }
+        depth += is_at(&reader, "{") - is_at(&reader, "}");
+    }
+    DocComments comments = {arena_copy(arena, found.items, found.count * sizeof *found.items), found.count};
+    vector_free(&found);
+    return comments;
+}

@@ -31,5 +31,18 @@ Outline outline_read(Arena *arena, const char *text);
 
 bool outline_declares(const Outline *outline, const char *name);
 
+typedef struct DocComment {
+    const char *function; // null for the contract's own
+    const char *text;
+} DocComment;
+
+typedef struct DocComments {
+    const DocComment *items;
+    size_t count;
+} DocComments;
+
+// The /// and /** comments that stand before a contract and before its functions.
+DocComments outline_doc_comments(Arena *arena, const char *text, const char *contract);
+
 // A copy in which each byte of a comment that is not ASCII is a question mark.
 char *outline_with_ascii_comments(Arena *arena, const char *text);

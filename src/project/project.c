@@ -75,6 +75,7 @@ Project *project_load(const ProjectRequest *request, Error *error) {
     project->request = *request;
     project->is_folder = file_is_folder(request->target);
     project->documents = memory_checked(json_array());
+    project->memo = memo_new();
     Loader loader = {.request = request, .project = project, .arena = &project->arena};
     bool loaded = load_target(&loader, error) && loader_link(&loader, error);
     if (loaded) {
@@ -93,6 +94,7 @@ Project *project_load(const ProjectRequest *request, Error *error) {
 
 void project_free(Project *project) {
     if (!project) return;
+    memo_free(project->memo);
     json_decref(project->documents);
     arena_free(&project->arena);
     free(project);

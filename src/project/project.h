@@ -2,6 +2,7 @@
 #pragma once
 
 #include "project/contract.h"
+#include "project/memo.h"
 #include "project/settings.h"
 
 typedef struct ProjectRequest {
@@ -24,9 +25,11 @@ typedef struct Project {
         size_t count;
     } sources;
     Settings settings;
+    Strings ignored_settings; // a line for each of forge's that could change a verdict
 
     Arena arena;       // owns all of the above
     json_t *documents; // an array that keeps the JSON alive
+    Memo *memo;
 } Project;
 
 // Compiles or reads the target, reporting slow steps on the log. The result is immutable, so threads may share it.

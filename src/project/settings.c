@@ -4,6 +4,9 @@ enum { ASSERTIONS = 1 << 1 }; // panic_bit(0x01)
 
 static const char *const PLAIN_PREFIXES[] = {"echidna_", "property_", "invariant"};
 static const char *const FOUNDRY_PREFIXES[] = {"invariant", "statefulFuzz"};
+static const char *const ECHIDNA_PREFIX[] = {"echidna_"};
+static const char *const MEDUSA_PREFIX[] = {"property_"}, *const MEDUSA_OPTIMISATION_PREFIX[] = {"optimize_"};
+static const Address SENDERS[] = {ADDRESS(0, 0, 0x10000), ADDRESS(0, 0, 0x20000), ADDRESS(0, 0, 0x30000)};
 
 Settings settings_default(Dialect dialect) {
     static const Settings defaults[] = {
@@ -36,6 +39,47 @@ Settings settings_default(Dialect dialect) {
                              .optimises = true,
                              .failing_panics = ASSERTIONS,
                              .fuzz_runs = 256},
+        [DIALECT_ECHIDNA] = {.dialect = DIALECT_ECHIDNA,
+                             .fork = FORK_OSAKA,
+                             .block_number = 4370000,
+                             .timestamp = 1524785992,
+                             .chain_id = 1,
+                             .gas_limit = 12500000,
+                             .deployer = ADDRESS(0, 0, 0x30000),
+                             .depth = 100,
+                             .max_time_delay = 604800,
+                             .max_block_delay = 60480,
+                             .sends_value = true,
+                             .checks_properties = true,
+                             .senders = {SENDERS, COUNT_OF(SENDERS)},
+                             .property_sender = ADDRESS(0, 0, 0x10000),
+                             .targets_readers = true,
+                             .filter_excludes = true,
+                             .runs = 500,
+                             .max_value = {{0x6bc75e2d63100000, 5}}, // 100 ether
+                             .sender_balance = {{UINT32_MAX}},
+                             .property_prefixes = {ECHIDNA_PREFIX, 1},
+                             .optimisation_prefixes = {ECHIDNA_PREFIX, 1}},
+        [DIALECT_MEDUSA] = {.dialect = DIALECT_MEDUSA,
+                            .fork = FORK_PRAGUE,
+                            .chain_id = 1,
+                            .gas_limit = 12500000,
+                            .deployer = ADDRESS(0, 0, 0x30000),
+                            .depth = 100,
+                            .max_time_delay = 604800,
+                            .max_block_delay = 60480,
+                            .sends_value = true,
+                            .checks_properties = true,
+                            .senders = {SENDERS, COUNT_OF(SENDERS)},
+                            .property_sender = ADDRESS(0, 0, 0x10000),
+                            .targets_readers = true,
+                            .filter_excludes = true,
+                            .max_value = {{UINT64_MAX}},
+                            .sender_balance = {{UINT64_MAX, UINT64_MAX}},
+                            .property_prefixes = {MEDUSA_PREFIX, 1},
+                            .optimisation_prefixes = {MEDUSA_OPTIMISATION_PREFIX, 1},
+                            .optimises = true,
+                            .failing_panics = ASSERTIONS},
     };
     return defaults[dialect];
 }

@@ -1,0 +1,192 @@
+#include "project/config/config.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+void config_free(Config *config) {
+    map_free(&config->read);
+    text_free(&config->warnings);
+    vector_free(&config->fixtures);
+}
+
+const json_t *config_value(Config *config, const char *key) {
+    map_add(&config->read, hash_string(key));
+    const json_t *value = json_at(config->document, key);
+    return json_is_null(value) ? NULL : value;
+}
+
+void config_reject(Config *config, const char *key, const char *expected) {
+    if (!config->failed) error_format(config->error, "%s: %s must be %s", config->path, key, expected);
+    config->failed = true;
+}
+
+// Such as 1.5e+18, if that is whole.
+static bool parse_scientific(Arena *arena, Word *word, const char *text) {
+    static const char digits[] = "0123456789";
+    int whole = (int)strspn(text, digits);
+    const char *fraction = text + whole + (text[whole] == '.');
+    int places = (int)strspn(fraction, digits);
+    const char *end = fraction + places;
+    long exponent = 0;
+    if (tolower((unsigned char)*end) == 'e') {
+        end += 1 + (end[1] == '+');
+        if (!isdigit((unsigned char)*end)) return false;
+        exponent = strtol(end, NULL, 10);
+        end += strspn(end, digits);
+    }
+    while (places && fraction[places - 1] == '0') places--;
+    if (*end || exponent < places || exponent > WORD_BITS) return false;
+    if (!word_parse(word, arena_printf(arena, "%.*s%.*s", whole, text, places, fraction))) return false;
+    for (; exponent > places; exponent--)
+        if (word_mul_wraps(word, *word, word_of(10))) return false;
+    return true;
+}
+
+Word config_as_word(Config *config, const char *key, const json_t *value) {
+    const char *text = json_string_value(value);
+    if (json_is_integer(value)) text = arena_printf(config->arena, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    if (json_is_real(value)) text = arena_printf(config->arena, "%.15g", json_real_value(value));
+    Word word;
+    if (text && (word_parse(&word, text) || parse_scientific(config->arena, &word, text))) return word;
+    config_reject(config, key, "a whole number from 0 to 2^256 - 1");
+    return word_of(0);
+}
+
+Address config_as_address(Config *config, const char *key, const json_t *value) {
+    const char *text = json_string_value(value);
+    Word word = word_of((uint64_t)json_integer_value(value));
+    if (text ? !word_parse(&word, text) || word_bit_length(word) > 8 * ADDRESS_SIZE : json_integer_value(value) <= 0)
+        config_reject(config, key, "an address, such as \"0x10000\"");
+    return word;
+}
+
+void config_word(Config *config, const char *key, Word *word) {
+    const json_t *value = config_value(config, key);
+    if (value) *word = config_as_word(config, key, value);
+}
+
+void config_address(Config *config, const char *key, Address *address) {
+    const json_t *value = config_value(config, key);
+    if (value) *address = config_as_address(config, key, value);
+}
+
+void config_u64(Config *config, const char *key, uint64_t *number) {
+    Word word = word_of(*number);
+    config_word(config, key, &word);
+    *number = MIN(word_clamp(word), (uint64_t)INT64_MAX);
+}
+
+void config_u32(Config *config, const char *key, uint32_t *number) {
+    uint64_t wide = *number;
+    config_u64(config, key, &wide);
+    *number = (uint32_t)MIN(wide, UINT32_MAX);
+}
+
+bool config_flag(Config *config, const char *key, bool otherwise) {
+    static const char *const spellings[] = {"false", "true", "no", "yes", "off", "on", "n", "y"};
+    const json_t *value = config_value(config, key);
+    if (!value) return otherwise;
+    if (json_is_boolean(value)) return json_is_true(value);
+    for (size_t i = 0; json_is_string(value) && i < COUNT_OF(spellings); i++)
+        if (strcasecmp(json_string_value(value), spellings[i]) == 0) return i % 2;
+    config_reject(config, key, "true or false");
+    return otherwise;
+}
+
+static const json_t *typed(Config *config, const char *key, json_type type, const char *expected) {
+    const json_t *value = config_value(config, key);
+    if (!value || json_typeof(value) == type) return value;
+    config_reject(config, key, expected);
+    return NULL;
+}
+
+const char *config_string(Config *config, const char *key) {
+    const json_t *value = typed(config, key, JSON_STRING, "text");
+    return json_string_length(value) ? json_string_value(value) : NULL;
+}
+
+const json_t *config_list(Config *config, const char *key) {
+    return typed(config, key, JSON_ARRAY, "a list");
+}
+
+const json_t *config_table(Config *config, const char *key) {
+    return typed(config, key, JSON_OBJECT, "an object");
+}
+
+void config_strings(Config *config, const char *key, Strings *strings) {
+    const json_t *list = config_list(config, key);
+    if (!list) return;
+    const char **items = ARENA_ARRAY(config->arena, const char *, json_array_size(list));
+    *strings = (Strings){items, 0};
+    while (strings->count < json_array_size(list)) {
+        const char *item = json_string_value(json_array_get(list, strings->count));
+        if (!item) config_reject(config, key, "a list of text");
+        items[strings->count++] = item ? item : "";
+    }
+}
+
+void config_senders(Config *config, const char *key, Settings *settings) {
+    const json_t *list = config_list(config, key);
+    if (!list) return;
+    size_t count = json_array_size(list);
+    if (!count) {
+        config_reject(config, key, "a list of at least one address");
+        return;
+    }
+    Address *senders = ARENA_ARRAY(config->arena, Address, count);
+    for (size_t i = 0; i < count; i++) senders[i] = config_as_address(config, key, json_array_get(list, i));
+    settings->senders.items = senders;
+    settings->senders.count = count;
+}
+
+void config_budget(Config *config, const char *depth_key, const char *limit_key, Settings *settings) {
+    uint64_t limit = settings->runs * settings->depth;
+    config_u64(config, limit_key, &limit);
+    config_u32(config, depth_key, &settings->depth);
+    if (settings->depth)
+        settings->runs = (limit + settings->depth - 1) / settings->depth;
+    else
+        config_reject(config, depth_key, "at least 1");
+}
+
+void config_place(Config *config, Fixture fixture) {
+    FOR_EACH (contract, &config->project->contracts)
+        if (string_equal((*contract)->name, fixture.contract) && !word_is_zero((*contract)->library_address)) return;
+    vector_push(&config->fixtures, fixture);
+}
+
+void config_finish_fixtures(Config *config, Settings *settings) {
+    settings->fixtures.count = config->fixtures.count;
+    settings->fixtures.items =
+        arena_copy(config->arena, config->fixtures.items, config->fixtures.count * sizeof(Fixture));
+    config->fixtures.count = 0;
+}
+
+void config_ignore(Config *config, const char *key, const char *consequence) {
+    text_printf(&config->warnings, "%s: %s is ignored: %s\n", config->path, key, consequence);
+}
+
+static bool is_among(Strings patterns, const char *key) {
+    FOR_EACH (pattern, &patterns)
+        if (string_ends_with(*pattern, "*") ? strncmp(key, *pattern, strlen(*pattern) - 1) == 0
+                                            : string_equal(key, *pattern))
+            return true;
+    return false;
+}
+
+static void report_within(Config *config, const json_t *table, const char *prefix, Strings harmless) {
+    const char *name;
+    const json_t *value;
+    json_object_foreach((json_t *)table, name, value) {
+        const char *key = arena_printf(config->arena, "%s%s", prefix, name);
+        if (map_find(&config->read, hash_string(key)) || is_among(harmless, key) || json_is_null(value)) continue;
+        if (json_is_object(value))
+            report_within(config, value, arena_printf(config->arena, "%s.", key), harmless);
+        else
+            config_ignore(config, key, "assay does not know this key");
+    }
+}
+
+void config_report_unknown(Config *config, Strings harmless) {
+    report_within(config, config->document, "", harmless);
+}

@@ -1,0 +1,87 @@
+#include "project/config/discovery.h"
+
+#include <strings.h>
+
+#include "base/file.h"
+#include "base/map.h"
+
+static bool is_yaml(const char *name) {
+    return string_ends_with(name, ".yaml") || string_ends_with(name, ".yml");
+}
+
+static bool has_tool_name(const char *name) {
+    return is_yaml(name) ? strcasestr(name, "echidna") != NULL
+                         : string_ends_with(name, ".json") && strcasestr(name, "medusa");
+}
+
+static bool could_be_config(const char *name) {
+    return has_tool_name(name) || (is_yaml(name) && strstr(name, ".config."));
+}
+
+ConfigFile config_file_at(Arena *arena, const char *path) {
+    static const char *const usual[] = {"echidna", "medusa", "config", "yaml", "yml", "json"};
+    Text subject = {0};
+    for (const char *word = path_name(path); *word;) {
+        size_t length = strcspn(word, ".-_");
+        if (!strings_contain((Strings){usual, COUNT_OF(usual)}, arena_substring(arena, word, length)))
+            text_append(&subject, word, length);
+        word += length + (word[length] != '\0');
+    }
+    return (ConfigFile){.path = path,
+                        .subject = text_finish(&subject, arena),
+                        .dialect = string_ends_with(path, ".json") ? DIALECT_MEDUSA : DIALECT_ECHIDNA};
+}
+
+bool config_file_names(Arena *arena, const ConfigFile *file, const Contract *contract) {
+    if (!*file->subject) return false;
+    if (strcasecmp(file->subject, config_file_at(arena, contract->name).subject) == 0) return true;
+    const char *source = path_name(contract->source_name);
+    return strcasecmp(file->subject,
+                      config_file_at(arena, arena_substring(arena, source, strcspn(source, "."))).subject) == 0;
+}
+
+bool config_files_are_in(Arena *arena, const char *folder) {
+    Strings names = file_list(arena, folder);
+    FOR_EACH (name, &names)
+        if (could_be_config(*name)) return true;
+    return false;
+}
+
+static void add_folder(Arena *arena, ConfigFiles *files, const Project *project, const char *folder,
+                       const char *scope) {
+    Strings names = file_list(arena, folder);
+    FOR_EACH (name, &names) {
+        const char *path = path_join(arena, folder, *name);
+        if (!could_be_config(*name) || file_is_folder(path)) continue;
+        if (project->request.target[0] != '/') path = path_relative(arena, path_absolute(arena, "."), path);
+        ConfigFile file = config_file_at(arena, path);
+        file.folder = folder;
+        file.scope = scope;
+        bool is_config = has_tool_name(*name);
+        FOR_EACH (contract, &project->own) is_config = is_config || config_file_names(arena, &file, *contract);
+        if (is_config) vector_push(files, file);
+    }
+}
+
+void config_files_find(Arena *arena, ConfigFiles *files, const Project *project) {
+    const char *target = project->request.target;
+    if (!project->is_folder) {
+        if (string_ends_with(target, ".sol"))
+            add_folder(arena, files, project, path_folder(arena, path_absolute(arena, target)), NULL);
+        return;
+    }
+    Map seen = {0};
+    const char *common[] = {project->root, path_join(arena, project->root, "test"),
+                            path_join(arena, project->root, "tests")};
+    for (size_t i = 0; i < COUNT_OF(common); i++)
+        if (map_add(&seen, hash_string(common[i]))) add_folder(arena, files, project, common[i], NULL);
+    const char *inside = path_join(arena, project->root, "");
+    FOR_EACH (contract, &project->own) {
+        if (!(*contract)->source) continue;
+        for (const char *folder = path_folder(arena, (*contract)->source->absolute_path);
+             string_starts_with(folder, inside) && map_add(&seen, hash_string(folder));
+             folder = path_folder(arena, folder))
+            add_folder(arena, files, project, folder, folder);
+    }
+    map_free(&seen);
+}

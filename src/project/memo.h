@@ -1,0 +1,18 @@
+// The little that a loaded project still learns: documents read on demand, and what was said of them. Any thread may
+// use it.
+#pragma once
+
+#include "base/json.h"
+
+typedef struct Memo Memo;
+typedef json_t *DocumentReader(const char *path, Error *error);
+
+Memo *memo_new(void);
+void memo_free(Memo *memo);
+
+// The file's document, read once and kept as long as the memo.
+MUST_USE const json_t *memo_document(Memo *memo, const char *path, DocumentReader *read, Error *error);
+
+// Each logs a line unless it was logged before. The line may hold users' text.
+void memo_tell(Memo *memo, const char *line);
+void memo_warn(Memo *memo, const char *line);
