@@ -224,7 +224,8 @@ static const char *panic_meaning(uint64_t code) {
 void abi_print_revert(Text *text, Bytes data, const Abi *abi, AbiNames names) {
     uint32_t selector = abi_selector_of(data);
     Bytes arguments = bytes_after(data, SELECTOR_SIZE);
-    if (selector == SELECTOR_ERROR && print_error_string(text, arguments)) return;
+    if ((selector == SELECTOR_ERROR || selector == SELECTOR_CHEATCODE_ERROR) && print_error_string(text, arguments))
+        return;
     const AbiFunction *custom = abi ? abi_find_selector(abi->errors, selector) : NULL;
     if (custom && print_decoded(text, custom, data, names)) return;
     if (selector == SELECTOR_PANIC && arguments.size == WORD_SIZE) {

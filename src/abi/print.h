@@ -13,6 +13,7 @@ typedef struct AbiNames {
 } AbiNames;
 
 enum { SELECTOR_ERROR = 0x08c379a0, SELECTOR_PANIC = 0x4e487b71 };
+#define SELECTOR_CHEATCODE_ERROR 0xeeaa9e6fu // forge's CheatcodeError(string)
 
 // With the mixed-case checksum of EIP-55.
 WordText abi_checksummed(Address address);

@@ -69,6 +69,7 @@ typedef struct Frame {
     const Step *step; // the instruction under way, on the stepper
     uint32_t depth;   // 0 for the transaction's own call
     uint32_t record;  // its place in the transaction's list of calls
+    size_t journal;   // the state's snapshot when it began
 
     // Buffers, kept for the next call at this depth.
     size_t memory_capacity;

@@ -149,6 +149,7 @@ Status system_store(Vm *vm, Frame *frame, const Word *key, const Word *value) {
     if (frame->gas <= GAS_STIPEND) return STATUS_OUT_OF_GAS;
     uint32_t site = code_site(frame->code, frame->pc);
     Slot *slot = state_find_slot(&vm->state, frame->message.recipient, key, false);
+    if (UNLIKELY(vm->hooks.storage_accessed)) vm->hooks.storage_accessed(vm->hooks.context, slot, true);
     int64_t price = vm_warm_slot(vm, slot, site, 0) ? GAS_WARM + GAS_COLD_SLOT : 0;
     if (word_equal(slot->value, *value)) {
         price += GAS_WARM;

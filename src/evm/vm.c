@@ -162,6 +162,7 @@ static Frame *open_frame(Vm *vm, const Message *message) {
     frame->step = NULL;
     if (frame->arena.used) arena_reset(&frame->arena);
     frame->code = code_to_run(vm, frame);
+    frame->journal = state_snapshot(&vm->state);
     frame->record = (uint32_t)vm->record.calls.count;
     (void)vector_add(&vm->record.calls);
     return frame;
@@ -232,6 +233,14 @@ static Result run_frame(Vm *vm, Frame *frame) {
     return status == STATUS_REVERT ? (Result){status, frame->gas, frame->output, NULL} : (Result){.status = status};
 }
 
+static void review(Vm *vm, const Frame *frame, const Message *message, Result *result) {
+    bool succeeded = result->status == STATUS_SUCCESS;
+    vm->hooks.after_call(vm->hooks.context, message, result);
+    if (!succeeded || result->status == STATUS_SUCCESS) return;
+    state_rollback(&vm->state, frame->journal);
+    record_call(vm, frame, result);
+}
+
 Result vm_call(Vm *vm, Message *message) {
     Result result;
     bool answered = vm->hooks.before_call && vm->hooks.before_call(vm->hooks.context, message, &result);
@@ -243,6 +252,6 @@ Result vm_call(Vm *vm, Message *message) {
     record_call(vm, frame, &result);
     if (vm->observer) vm->observer->leave(vm->observer, frame, &result);
     close_frame(vm, frame);
-    if (vm->hooks.after_call) vm->hooks.after_call(vm->hooks.context, message, &result);
+    if (vm->hooks.after_call) review(vm, frame, message, &result);
     return result;
 }

@@ -94,8 +94,12 @@ typedef struct Hooks {
 
     // Sees each call before it starts, and may change it. Returns true if it gave the result itself.
     bool (*before_call)(void *context, Message *message, Result *result);
-    // Sees each result, and may change it. The writes of a failed call are already undone.
+    // Sees each result, and may change it. The writes of a failed call are already undone, and those of a call
+    // that it turns into a failure will be. The frame is still whole, at the Vm's depth.
     void (*after_call)(void *context, const Message *message, Result *result);
+
+    // Sees each SLOAD and SSTORE.
+    void (*storage_accessed)(void *context, const Slot *slot, bool is_write);
 
     void *context;
 } Hooks;

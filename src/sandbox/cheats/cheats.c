@@ -1,89 +1,169 @@
-#include "sandbox/cheats/cheats.h"
+// Finds the cheatcode that a call names, and hooks those that outlast their call into the Vm.
+#include "sandbox/cheats/cheat.h"
 
-#include "sandbox/sandbox.h"
-
-typedef struct Cheat {
-    const char *signature;
-    Status (*run)(Sandbox *sandbox, Frame *frame);
-} Cheat;
-
-static Word argument(const Frame *frame, size_t index) {
-    return word_at(frame->message.input, SELECTOR_SIZE + index * WORD_SIZE);
-}
-
-static Status stop_prank(Sandbox *sandbox, Frame *frame UNUSED) {
-    sandbox->cheats.prank.pranker = NULL;
-    sandbox->vm->hooks.before_call = NULL;
-    return STATUS_SUCCESS;
-}
-
-static bool apply_prank(void *context, Message *message, Result *result UNUSED) {
-    Sandbox *sandbox = context;
-    const Prank *prank = &sandbox->cheats.prank;
-    if (sandbox->vm->depth != prank->depth || message->sender != prank->pranker || message->opcode == OP_DELEGATECALL ||
-        (message->code_account && message->code_account->native))
-        return false;
-    message->sender = prank->sender;
-    if (!prank->lasts) stop_prank(sandbox, NULL);
-    return false;
-}
-
-static Status begin_prank(Sandbox *sandbox, const Frame *frame, bool lasts) {
-    Account *sender = sandbox_account(sandbox, word_to_address(argument(frame, 0)));
-    sandbox->cheats.prank = (Prank){frame->message.sender, sender, frame->depth, lasts};
-    sandbox->vm->hooks.before_call = apply_prank;
-    return STATUS_SUCCESS;
-}
-
-static Status prank(Sandbox *sandbox, Frame *frame) {
-    return begin_prank(sandbox, frame, false);
-}
-
-static Status start_prank(Sandbox *sandbox, Frame *frame) {
-    return begin_prank(sandbox, frame, true);
-}
-
-static Status warp(Sandbox *sandbox, Frame *frame) {
-    sandbox->vm->block.timestamp = argument(frame, 0);
-    sandbox->cheats.changed_scene = true;
-    return STATUS_SUCCESS;
-}
-
-static Status roll(Sandbox *sandbox, Frame *frame) {
-    sandbox->vm->block.number = argument(frame, 0);
-    sandbox->cheats.changed_scene = true;
-    return STATUS_SUCCESS;
-}
-
-static Status deal(Sandbox *sandbox, Frame *frame) {
-    state_set_balance(&sandbox->vm->state, sandbox_account(sandbox, word_to_address(argument(frame, 0))),
-                      argument(frame, 1));
-    return STATUS_SUCCESS;
-}
-
-static const Cheat CHEATS[] = {
-    {"prank(address)", prank},   {"startPrank(address)", start_prank},
-    {"stopPrank()", stop_prank}, {"warp(uint256)", warp},
-    {"roll(uint256)", roll},     {"deal(address,uint256)", deal},
+static const CheatRow *const TABLES[] = {
+    ACCOUNT_CHEATS, ARTIFACT_CHEATS, ASSERT_CHEATS, BLOCK_CHEATS,     CONTROL_CHEATS, EMIT_CHEATS,     KEY_CHEATS,
+    LABEL_CHEATS,   MOCK_CHEATS,     PRANK_CHEATS,  RECORDING_CHEATS, REVERT_CHEATS,  SNAPSHOT_CHEATS, STRING_CHEATS,
 };
 
+// The signatures of forge's other cheatcodes, one on each line.
+extern const char embedded_lacking_cheatcodes_txt[];
+
+typedef struct Entry {
+    AbiFunction abi;
+    const CheatRow *row; // null if assay lacks it
+} Entry;
+
+static void add_entry(CheatState *state, const char *signature, const CheatRow *row) {
+    Entry *entry = ARENA_NEW(&state->arena, Entry);
+    Error error = {0};
+    bool parsed UNUSED = abi_function_parse(&state->arena, &entry->abi, signature, &error);
+    assert(parsed);
+    entry->row = row;
+    if (map_add(&state->by_selector, entry->abi.selector))
+        map_at(&state->by_selector, entry->abi.selector)->pointer = entry;
+}
+
+// Most sandboxes never need the second list, and many not even the first.
+static NEVER_INLINE const Entry *find_by_loading(CheatState *state, uint32_t selector) {
+    if (!state->by_selector.count)
+        for (size_t i = 0; i < COUNT_OF(TABLES); i++)
+            for (const CheatRow *row = TABLES[i]; row->signature; row++) add_entry(state, row->signature, row);
+    if (!state->knows_lacking && !map_find(&state->by_selector, selector)) {
+        state->knows_lacking = true;
+        for (const char *line = embedded_lacking_cheatcodes_txt; *line; line += strspn(line, "\r\n")) {
+            size_t length = strcspn(line, "\r\n");
+            add_entry(state, arena_substring(&state->arena, line, length), NULL);
+            line += length;
+        }
+    }
+    const MapValue *found = map_find(&state->by_selector, selector);
+    return found ? found->pointer : NULL;
+}
+
+static const Entry *find(CheatState *state, uint32_t selector) {
+    const MapValue *found = map_find(&state->by_selector, selector);
+    return LIKELY(found) ? found->pointer : find_by_loading(state, selector);
+}
+
+const AbiFunction *cheats_function(Sandbox *sandbox, uint32_t selector) {
+    const Entry *entry = find(sandbox->cheats.state, selector);
+    return entry ? &entry->abi : NULL;
+}
+
 void cheats_init(Cheats *cheats) {
-    for (size_t i = 0; i < COUNT_OF(CHEATS); i++)
-        map_at(&cheats->by_selector, keccak(bytes_of_string(CHEATS[i].signature)).limb[3] >> 32)->number = i;
+    cheats->state = NEW(CheatState);
 }
 
 void cheats_free(Cheats *cheats) {
-    map_free(&cheats->by_selector);
+    CheatState *state = cheats->state;
+    if (!state) return;
+    FOR_EACH (label, &state->labels) {
+        text_free(&label->given);
+        text_free(&label->printable);
+    }
+    vector_free(&state->labels);
+    map_free(&state->labels_by_address);
+    map_free(&state->by_selector);
+    vector_free(&state->leaves);
+    text_free(&state->scratch);
+    vector_free(&state->pranks.list);
+    vector_free(&state->pranks.origins);
+    vector_free(&state->mocks.list);
+    vector_free(&state->replaced_codes);
+    map_free(&state->places_put_back);
+    vector_free(&state->emits);
+    vector_free(&state->accesses);
+    keys_free(state);
+    arena_free(&state->arena);
+    free(state);
 }
 
-Status cheats_answer(Sandbox *sandbox, Frame *frame) {
-    uint32_t selector = abi_selector_of(frame->message.input);
-    const MapValue *index = map_find(&sandbox->cheats.by_selector, selector);
-    if (index) return CHEATS[index->number].run(sandbox, frame);
-    sandbox->cheats.unknown_selector = selector;
+static Status report_lacking(Sandbox *sandbox, Frame *frame, const Entry *entry) {
+    Cheats *cheats = &sandbox->cheats;
+    WordText selector = word_hex(word_of(abi_selector_of(frame->message.input)), 2 * SELECTOR_SIZE);
+    Text *text = cheat_scratch(cheats->state);
+    text_printf(text, "assay lacks the cheatcode %s", entry ? entry->abi.signature : selector.text);
+    frame->output = cheat_encode_error(sandbox->vm, SELECTOR_ERROR, text_bytes(text));
+    // A suite reaches this address by chance too, when it pays or calls an address that the search chose.
+    if (entry)
+        cheats->unknown = entry->abi.signature;
+    else if (!cheats->unknown && frame->message.input.size >= SELECTOR_SIZE)
+        cheats->unknown = arena_string(&cheats->state->arena, selector.text);
     return STATUS_REVERT;
 }
 
+Status cheats_answer(Sandbox *sandbox, Frame *frame) {
+    CheatState *state = sandbox->cheats.state;
+    Bytes input = frame->message.input;
+    const Entry *entry = find(state, abi_selector_of(input));
+    if (UNLIKELY(!entry || !entry->row)) return report_lacking(sandbox, frame, entry);
+    Bytes arguments = {input.data + SELECTOR_SIZE, input.size - SELECTOR_SIZE};
+    Cheat cheat = {sandbox, sandbox->vm, state, frame, &entry->abi, arguments, entry->row->variant};
+    const AbiType *inputs = entry->abi.inputs;
+    if (inputs->dynamic ? !abi_find_leaves(&state->leaves, inputs, arguments) : arguments.size < inputs->head_size)
+        return cheat_fail(&cheat, "its arguments do not decode");
+    if (!frame->depth) return cheat_fail(&cheat, "only a contract can call it");
+    return entry->row->run(&cheat);
+}
+
+static bool is_to_tooling(const Message *message) {
+    const Account *callee = opcode_is_create(message->opcode) ? NULL : message->code_account;
+    return callee && (callee->native == NATIVE_CHEATS || callee->native == NATIVE_CONSOLE);
+}
+
+static bool before_call(void *context, Message *message, Result *result) {
+    Sandbox *sandbox = context;
+    if (is_to_tooling(message)) return false;
+    const CheatState *state = sandbox->cheats.state;
+    if (state->pranks.list.count) pranks_before_call(sandbox, message, sandbox->vm->depth);
+    return state->mocks.list.count && mocks_answer(sandbox, message, result);
+}
+
+static void after_call(void *context, const Message *message, Result *result) {
+    Sandbox *sandbox = context;
+    const CheatState *state = sandbox->cheats.state;
+    const Frame *frame = &sandbox->vm->frames[sandbox->vm->depth];
+    if (is_to_tooling(message) && frame->record != state->deployment) return;
+    pranks_after_call(sandbox, frame->depth);
+    bool was_to_revert = state->revert.depth && state->revert.depth == frame->depth;
+    if (state->revert.depth) reverts_after_call(sandbox, message, result);
+    if (state->emits.count && !was_to_revert) emits_after_call(sandbox, message, result);
+    cheat_update_hooks(sandbox);
+}
+
+void cheat_update_hooks(Sandbox *sandbox) {
+    const CheatState *state = sandbox->cheats.state;
+    Hooks *hooks = &sandbox->vm->hooks;
+    hooks->before_call = state->pranks.list.count || state->mocks.list.count ? before_call : NULL;
+    hooks->after_call = state->pranks.origins.count || state->revert.depth || state->emits.count ? after_call : NULL;
+}
+
+void cheats_begin_transaction(Sandbox *sandbox) {
+    Cheats *cheats = &sandbox->cheats;
+    CheatState *state = cheats->state;
+    cheats->changed_scene = cheats->is_discarded = cheats->is_skipped = state->changed_block = false;
+    state->revert.depth = state->deployment = 0;
+    state->emits.count = state->accesses.count = state->first_log = 0;
+    state->pause.gas = 0;
+    if (state->pranks.hash != sandbox->scene.cheats.pranks) pranks_recall(sandbox);
+    if (state->mocks.hash != sandbox->scene.cheats.mocks) mocks_recall(sandbox);
+    cheat_update_hooks(sandbox);
+}
+
 void cheats_end_transaction(Sandbox *sandbox) {
-    stop_prank(sandbox, NULL);
+    CheatState *state = sandbox->cheats.state;
+    Vm *vm = sandbox->vm;
+    vm->hooks.before_call = NULL;
+    vm->hooks.after_call = NULL;
+    vm->hooks.storage_accessed = NULL;
+    if (state->changed_block) {
+        if (sandbox->subject->settings.dialect == DIALECT_FOUNDRY || !vm->record.calls.items[0].undone)
+            sandbox->cheats.changed_scene = true;
+        else
+            vm->block = state->block_before;
+    }
+    if (sandbox->scene.cheats.has_snapshots) snapshots_catch_up(sandbox);
+    if (state->pranks.list.count || state->pranks.hash) pranks_keep(sandbox);
+    if (state->mocks.changed) mocks_keep(sandbox);
 }

@@ -1,7 +1,8 @@
-// The cheatcodes that test suites call at a fixed address.
+// The cheatcodes that test suites call at a fixed address. See cheat.h for how one is written.
 #pragma once
 
-#include "base/map.h"
+#include "abi/interface.h"
+#include "abi/value.h"
 #include "evm/vm.h"
 
 typedef struct Sandbox Sandbox;
@@ -9,24 +10,39 @@ typedef struct Sandbox Sandbox;
 static const Address CHEATS_ADDRESS = ADDRESS(0x7109709e, 0xcfa91a80626ff398, 0x9d68f67f5b1dd12d);
 static const Address CONSOLE_ADDRESS = ADDRESS(0, 0x0000000000636f6e, 0x736f6c652e6c6f67);
 
-typedef struct Prank {
-    Account *pranker, *sender; // the first is null when there is no prank
-    uint32_t depth;            // of the calls that it applies to
-    bool lasts;                // until stopPrank(), instead of for one call
-} Prank;
+// What cheatcodes leave for later transactions. The pranks and mocks themselves are in the state (see shelf.h).
+typedef struct CheatScene {
+    uint64_t pranks, mocks; // a hash of each list; 0 if it is empty
+    bool records_logs, has_snapshots;
+} CheatScene;
+
+static inline bool cheat_scene_equal(CheatScene a, CheatScene b) {
+    return a.pranks == b.pranks && a.mocks == b.mocks && a.records_logs == b.records_logs &&
+           a.has_snapshots == b.has_snapshots;
+}
 
 typedef struct Cheats {
-    Map by_selector;
-    Prank prank;
-    bool changed_scene;        // in this transaction
-    uint32_t unknown_selector; // of the latest cheatcode called that assay lacks; 0 if none
+    // Of the latest transaction.
+    bool changed_scene; // even if it failed
+    bool is_discarded;  // by vm.assume()
+    bool is_skipped;    // by vm.skip()
+
+    const char *unknown; // the latest cheatcode called that assay lacks: its signature, or else its selector
+    struct CheatState *state;
 } Cheats;
 
 void cheats_init(Cheats *cheats);
 void cheats_free(Cheats *cheats);
 
+// These surround every transaction that may call a cheatcode. The second may write to the state and the scene.
+void cheats_begin_transaction(Sandbox *sandbox);
+void cheats_end_transaction(Sandbox *sandbox);
+
 // Carries out the cheatcode that the frame calls.
 Status cheats_answer(Sandbox *sandbox, Frame *frame);
 
-// Drops what only lasts for a transaction.
-void cheats_end_transaction(Sandbox *sandbox);
+// The cheatcode with this selector, or null. One that assay lacks has no outputs.
+const AbiFunction *cheats_function(Sandbox *sandbox, uint32_t selector);
+
+// The name that vm.label() last gave the address, safe to print; or null. It lasts until the next call.
+const char *cheats_label(const Sandbox *sandbox, Address address);

@@ -1,0 +1,92 @@
+// Balances, nonces, code and storage, and where creations go.
+#include "evm/address.h"
+#include "evm/precompiles/precompiles.h"
+#include "sandbox/cheats/cheat.h"
+
+static const Address CREATE2_DEPLOYER = ADDRESS(0x4e59b448, 0x47b379578588920c, 0xa78fbf26c0b4956c);
+
+static Status deal(const Cheat *cheat) {
+    state_set_balance(&cheat->vm->state, cheat_account(cheat, 0), cheat_word(cheat, 1));
+    return STATUS_SUCCESS;
+}
+
+static bool names_precompile(const Cheat *cheat) {
+    return precompile_at(cheat_address(cheat, 0), cheat->vm->fork);
+}
+
+static Status refuse_precompile(const Cheat *cheat) {
+    return cheat_fail(cheat, "cannot use precompile %s as an argument", abi_checksummed(cheat_address(cheat, 0)).text);
+}
+
+static Slot *named_slot(const Cheat *cheat) {
+    return state_slot(&cheat->vm->state, cheat_account(cheat, 0), cheat_word(cheat, 1));
+}
+
+// Both warm the slot, as in forge, which also tells the search what the call depends on.
+static Status load(const Cheat *cheat) {
+    Slot *slot = named_slot(cheat);
+    vm_warm_slot(cheat->vm, slot, 0, slot->writer);
+    return cheat_return_word(cheat, slot->value);
+}
+
+static Status store(const Cheat *cheat) {
+    if (names_precompile(cheat)) return refuse_precompile(cheat);
+    Slot *slot = named_slot(cheat);
+    vm_warm_slot(cheat->vm, slot, 0, 0);
+    state_set_slot(&cheat->vm->state, slot, cheat_word(cheat, 2), 0);
+    return STATUS_SUCCESS;
+}
+
+static Status etch(const Cheat *cheat) {
+    if (names_precompile(cheat)) return refuse_precompile(cheat);
+    State *state = &cheat->vm->state;
+    state_set_code(state, cheat_account(cheat, 0), state_intern_code(state, cheat_bytes(cheat, 1)));
+    return STATUS_SUCCESS;
+}
+
+static Status get_nonce(const Cheat *cheat) {
+    return cheat_return_word(cheat, word_of(cheat_account(cheat, 0)->nonce));
+}
+
+static Status set_any_nonce(const Cheat *cheat) {
+    state_set_nonce(&cheat->vm->state, cheat_account(cheat, 0), cheat_word(cheat, 1).limb[0]);
+    return STATUS_SUCCESS;
+}
+
+static Status set_nonce(const Cheat *cheat) {
+    Word nonce = cheat_word(cheat, 1), current = word_of(cheat_account(cheat, 0)->nonce);
+    if (!word_less(nonce, current)) return set_any_nonce(cheat);
+    return cheat_fail(cheat, "new nonce (%s) must be strictly equal to or higher than the account's current nonce (%s)",
+                      word_decimal(nonce).text, word_decimal(current).text);
+}
+
+static Status reset_nonce(const Cheat *cheat) {
+    Account *account = cheat_account(cheat, 0);
+    state_set_nonce(&cheat->vm->state, account, account->code->bytes.size != 0);
+    return STATUS_SUCCESS;
+}
+
+static Status compute_create_address(const Cheat *cheat) {
+    if (!word_fits_64(cheat_word(cheat, 1))) return cheat_fail(cheat, "nonce must be less than 2^64");
+    return cheat_return_word(cheat, address_of_create(cheat_address(cheat, 0), cheat_word(cheat, 1).limb[0]));
+}
+
+static Status compute_create2_address(const Cheat *cheat) {
+    Address deployer = cheat_argument_count(cheat) == 3 ? cheat_address(cheat, 2) : CREATE2_DEPLOYER;
+    return cheat_return_word(cheat, address_of_create2(deployer, cheat_word(cheat, 0), cheat_word(cheat, 1)));
+}
+
+const CheatRow ACCOUNT_CHEATS[] = {
+    {"deal(address,uint256)", deal, 0},
+    {"load(address,bytes32)(bytes32)", load, 0},
+    {"store(address,bytes32,bytes32)", store, 0},
+    {"etch(address,bytes)", etch, 0},
+    {"getNonce(address)(uint64)", get_nonce, 0},
+    {"setNonce(address,uint64)", set_nonce, 0},
+    {"setNonceUnsafe(address,uint64)", set_any_nonce, 0},
+    {"resetNonce(address)", reset_nonce, 0},
+    {"computeCreateAddress(address,uint256)(address)", compute_create_address, 0},
+    {"computeCreate2Address(bytes32,bytes32)(address)", compute_create2_address, 0},
+    {"computeCreate2Address(bytes32,bytes32,address)(address)", compute_create2_address, 0},
+    {0},
+};

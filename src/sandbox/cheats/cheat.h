@@ -1,0 +1,90 @@
+// Writing a cheatcode: one function, and one row in the table of its file.
+#pragma once
+
+#include "abi/print.h"
+#include "sandbox/cheats/state.h"
+#include "sandbox/sandbox.h"
+
+// One call of a cheatcode. Its arguments are known to decode.
+typedef struct Cheat {
+    Sandbox *sandbox;
+    Vm *vm;
+    CheatState *state;
+    Frame *frame;
+    const AbiFunction *abi;
+    Bytes arguments;
+    unsigned variant; // the row's
+} Cheat;
+
+typedef struct CheatRow {
+    const char *signature; // with any outputs after it: "addr(uint256)(address)"
+    Status (*run)(const Cheat *cheat);
+    unsigned variant; // tells apart the rows that share a function
+} CheatRow;
+
+// Each ends with an empty row.
+extern const CheatRow ACCOUNT_CHEATS[], ARTIFACT_CHEATS[], ASSERT_CHEATS[], BLOCK_CHEATS[], CONTROL_CHEATS[],
+    EMIT_CHEATS[], KEY_CHEATS[], LABEL_CHEATS[], MOCK_CHEATS[], PRANK_CHEATS[], RECORDING_CHEATS[], REVERT_CHEATS[],
+    SNAPSHOT_CHEATS[], STRING_CHEATS[];
+
+static inline size_t cheat_argument_count(const Cheat *cheat) {
+    return cheat->abi->inputs->count;
+}
+
+static inline const AbiType *cheat_type(const Cheat *cheat, size_t index) {
+    return &cheat->abi->inputs->items[index];
+}
+
+static inline Word cheat_word(const Cheat *cheat, size_t index) {
+    return word_load(cheat->arguments.data + index * WORD_SIZE);
+}
+
+static inline bool cheat_bool(const Cheat *cheat, size_t index) {
+    return !word_is_zero(cheat_word(cheat, index));
+}
+
+static inline Address cheat_address(const Cheat *cheat, size_t index) {
+    return word_to_address(cheat_word(cheat, index));
+}
+
+static inline Account *cheat_account(const Cheat *cheat, size_t index) {
+    return state_account(&cheat->vm->state, cheat_address(cheat, index));
+}
+
+// An argument that is bytes, a string or a bytesN.
+Bytes cheat_bytes(const Cheat *cheat, size_t index);
+
+// The same with a NUL after it, and all the arguments as trees. Both last for the call.
+char *cheat_string(const Cheat *cheat, size_t index);
+const AbiValue *cheat_values(const Cheat *cheat);
+
+// Ways to end, each giving the status to return. The first takes a value for each of the row's outputs.
+Status cheat_return(const Cheat *cheat, AbiValue *outputs);
+Status cheat_return_word(const Cheat *cheat, Word word);
+Status cheat_return_bytes(const Cheat *cheat, Bytes bytes);
+Status cheat_revert(const Cheat *cheat, Bytes data);
+Status cheat_fail(const Cheat *cheat, const char *format, ...) PRINTF_LIKE(2); // after "vm.name: "
+
+// An empty text to build a message in, which nobody frees.
+Text *cheat_scratch(CheatState *state);
+
+// Revert data that lasts for the transaction: an error with this selector and one string.
+Bytes cheat_encode_error(Vm *vm, uint32_t selector, Bytes message);
+
+// The same, with the error that cheatcodes fail with in the suite's dialect.
+Bytes cheat_error(Sandbox *sandbox, Bytes message);
+
+// Makes a call that has ended fail with that error.
+void cheat_overrule(Sandbox *sandbox, Result *result, const char *message);
+
+// The block, for a cheatcode to change.
+Block *cheat_change_block(const Cheat *cheat);
+
+// Sets the Vm's call hooks if anything needs them now, and clears them otherwise.
+void cheat_update_hooks(Sandbox *sandbox);
+
+// A value as vm.toString() gives it; an array as "[a, b]".
+void cheat_print_value(Text *text, const AbiValue *value);
+
+// Who emitted a log of the transaction under way.
+Address cheat_emitter(const Vm *vm, const Log *log);

@@ -1,0 +1,111 @@
+// What the cheatcodes of one sandbox remember, and how each kind takes part in calls and transactions.
+#pragma once
+
+#include "sandbox/cheats/cheats.h"
+
+// Without padding, since its bytes are kept in the state.
+typedef struct Prank {
+    Address pranker, sender, origin;
+    uint32_t depth; // of the calls that it applies to
+    bool lasts;     // until stopPrank(), instead of for one call
+    bool sets_origin, delegates, is_used;
+} Prank;
+
+// The tx.origin to put back when the call at this depth ends.
+typedef struct SavedOrigin {
+    Address origin;
+    uint32_t depth;
+} SavedOrigin;
+
+typedef struct Pranks {
+    VECTOR(Prank) list; // one at most for each depth
+    VECTOR(SavedOrigin) origins;
+    uint64_t hash; // of the list between transactions, as in CheatScene
+} Pranks;
+
+typedef struct Mocks {
+    VECTOR(uint8_t) list; // laid out by mocks.c
+    uint64_t hash;
+    bool changed; // in this transaction
+} Mocks;
+
+typedef struct ExpectedRevert {
+    uint32_t depth; // of the call that must revert; 0 if none must
+    uint64_t count; // of calls still to come; 0 if the next must not revert
+    bool has_reason, is_partial, has_reverter;
+    bool only_discards; // vm.assumeNoRevert()
+    Bytes reason;
+    Address reverter;
+    const Account *reverted; // the first that did
+} ExpectedRevert;
+
+typedef struct ExpectedEmit {
+    uint32_t depth;
+    size_t model; // the index of the log that shows what is expected, or of the first that may
+    uint64_t count;
+    bool checks_topic[4], checks_data, checks_emitter;
+    Address emitter;
+} ExpectedEmit;
+
+typedef struct RecordedAccess {
+    const Slot *slot;
+    bool is_write;
+} RecordedAccess;
+
+typedef struct Label {
+    Address address;
+    Text given, printable;
+} Label;
+
+typedef struct KnownKey {
+    Word key;
+    Address address;
+} KnownKey;
+
+typedef struct CheatState {
+    Map by_selector;
+    bool knows_lacking; // the cheatcodes that assay lacks are in the map too
+    Arena arena;
+    AbiLeaves leaves;
+    Text scratch;
+
+    Pranks pranks;
+    Mocks mocks;
+    VECTOR(Label) labels;
+    Map labels_by_address;
+    VECTOR(Code *) replaced_codes; // that a snapshot may put back
+    Map places_put_back;
+    struct secp256k1_context_struct *curve;
+    KnownKey known_keys[256];
+
+    // Of the transaction.
+    ExpectedRevert revert;
+    VECTOR(ExpectedEmit) emits;
+    VECTOR(RecordedAccess) accesses;
+    size_t first_log; // that vm.getRecordedLogs() has yet to give
+    bool changed_block;
+    Block block_before;
+    uint32_t deployment; // the record of the latest vm.deployCode(), which counts as a call; 0 if none
+    struct {
+        uint32_t record; // of the frame that paused metering
+        int64_t gas;     // that it had; 0 if metering is on
+    } pause;
+} CheatState;
+
+// A call's depth is that of its frame. Calls to the cheatcodes and the console are not shown to these.
+void pranks_before_call(Sandbox *sandbox, Message *message, uint32_t depth);
+void pranks_after_call(Sandbox *sandbox, uint32_t depth);
+bool mocks_answer(Sandbox *sandbox, const Message *message, Result *result);
+void reverts_after_call(Sandbox *sandbox, const Message *message, Result *result);
+void emits_after_call(Sandbox *sandbox, const Message *message, Result *result);
+
+// Each pair brings its list in line with the scene, and the scene in line with the list.
+void pranks_recall(Sandbox *sandbox);
+void pranks_keep(Sandbox *sandbox);
+void mocks_recall(Sandbox *sandbox);
+void mocks_keep(Sandbox *sandbox);
+
+// Notes what the transaction has overwritten so far, for vm.revertToState().
+void snapshots_catch_up(Sandbox *sandbox);
+
+void keys_free(CheatState *state);
