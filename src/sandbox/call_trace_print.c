@@ -76,6 +76,7 @@ static bool print_tuple(Printer *printer, const AbiType *type, Bytes data) {
 static const AbiFunction *function_called(const Printer *printer, const Entry *entry) {
     if (opcode_is_create(entry->call.opcode)) return entry->contract ? &entry->contract->abi.constructor : NULL;
     uint32_t selector = abi_selector_of(entry->input);
+    if (word_equal(entry->address, CHEATS_ADDRESS)) return cheats_function(printer->trace->sandbox, selector);
     const Contract *contract = entry->call.implementer ? entry->call.implementer : entry->contract;
     if (contract) return abi_dispatch(&contract->abi, entry->input);
     const AbiFunction *function = NULL;
