@@ -5,61 +5,43 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "campaign/choice.h"
 #include "campaign/stored.h"
 #include "campaign/supervise.h"
 #include "report/json_report.h"
 #include "report/terminal.h"
 #include "report/verbose.h"
+#include "sandbox/roles.h"
 
 static const double DEFAULT_SECONDS = 60;
 
-static bool explain_no_default(Report *report, const char *target, Error *error) {
-    const Contracts *own = &report->project->own;
-    FOR_EACH (contract, own)
-        if ((*contract)->kind == CONTRACT_CONCRETE && !(*contract)->is_inherited)
-            return FAIL(error, "%s has no function to call", (*contract)->name);
-    return FAIL(error, "%s holds nothing to deploy: only abstract contracts, interfaces or libraries", target);
-}
-
-static void name_passed_over(const Report *report, Contracts chosen) {
-    FOR_EACH (own, &report->project->own) {
-        bool is_chosen = false;
-        FOR_EACH (contract, &chosen) is_chosen |= *contract == *own;
-        if (is_chosen || !subject_is_testable(*own) || report->project->settings.dialect != DIALECT_NONE) continue;
-        log_progress("%s is tested only as far as the suite calls it; name it with --contract to fuzz it.",
-                     (*own)->name);
-    }
-}
-
-static bool choose_subjects(Report *report, const CampaignOptions *options, Error *error) {
-    const Contract *named = options->contract ? project_find(report->project, options->contract, error) : NULL;
-    if (options->contract && !named) return false;
-    Contracts contracts = named ? (Contracts){&named, 1} : subject_defaults(&report->arena, report->project);
-    FOR_EACH (contract, &contracts) {
-        Subject *subject = subject_new(report->project, *contract, error);
-        if (!subject) return false;
-        vector_push(&report->subjects, subject);
-    }
-    if (!named) name_passed_over(report, contracts);
-    return contracts.count || explain_no_default(report, options->request.target, error);
+// Tests without sequences are soon exhausted.
+static double weight_of(const Subject *subject) {
+    return subject->scope == SCOPE_TESTS ? 0.25 : 1;
 }
 
 // The subjects that are left share what is left.
 static Budget budget_for(const Report *report, size_t index, const CampaignOptions *options) {
     const Settings *settings = &report->subjects.items[index]->settings;
     size_t left = report->subjects.count - index;
+    double weight = 0;
+    for (size_t i = index; i < report->subjects.count; i++) weight += weight_of(report->subjects.items[i]);
     Budget budget = {INFINITY, UINT64_MAX};
-    if (options->seconds) budget.seconds = MAX(options->seconds - report->seconds, 0) / (double)left;
+    if (options->seconds)
+        budget.seconds = MAX(options->seconds - report->seconds, 0) * weight_of(report->subjects.items[index]) / weight;
     if (options->calls) budget.calls = MAX((options->calls - MIN(report->calls, options->calls)) / left, 1);
     if (options->seconds || options->calls) return budget;
-    if (settings->timeout) return (Budget){settings->timeout, UINT64_MAX};
-    if (settings->runs) return (Budget){INFINITY, settings->runs * settings->depth};
-    return (Budget){DEFAULT_SECONDS / (double)report->subjects.count, UINT64_MAX};
+    // forge's timeout takes the place of its runs; the other tools stop at whichever comes first.
+    if (settings->timeout) budget.seconds = settings->timeout;
+    if (settings->runs && !(settings->timeout && settings->dialect == DIALECT_FOUNDRY))
+        budget.calls = settings->runs * settings->depth;
+    if (!settings->timeout && !settings->runs) budget.seconds = DEFAULT_SECONDS / (double)report->subjects.count;
+    return budget;
 }
 
 static void announce(const Subject *subject, Budget budget, const CampaignOptions *options) {
     Text line = {0};
-    text_add_escaped(&line, bytes_of_string(subject->contract->name), "");
+    text_add_escaped(&line, bytes_of_string(subject->name), "");
     if (isfinite(budget.seconds)) text_printf(&line, " for %.10g s", ceil(budget.seconds * 100) / 100);
     if (budget.calls != UINT64_MAX)
         text_printf(&line, " %s %s calls", isfinite(budget.seconds) ? "or" : "for", count_text(budget.calls).text);
@@ -72,7 +54,7 @@ static void explain_rules(const Subject *subject) {
     if (subject->is_suite && subject->settings.dialect == DIALECT_NONE)
         log_progress("It states properties, so only those and its assertions are checked.");
     FOR_EACH (function, &subject->contract->abi.functions)
-        if (subject_is_misshapen_property(function))
+        if (role_of(&subject->settings, function) == ROLE_MISSHAPEN)
             log_warning(
                 "%s is named like a property but is not checked as one: it must take no arguments and return bool",
                 function->signature);

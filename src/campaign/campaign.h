@@ -14,9 +14,13 @@ typedef struct CampaignOptions {
     uint64_t calls;
     uint64_t seed;
     uint64_t jobs;
-    Kinds kinds;       // to look for; 0 for the subject's usual ones
-    Kinds skipped;     // taken from those
-    unsigned disabled; // components of the search
+    uint64_t depth;   // 0 for the subject's own
+    bool sends_value; // even where the suite's own tool would not
+    bool ignores_suites;
+    const char *import; // another tool's corpus; may be null
+    Kinds kinds;        // to look for; 0 for the subject's usual ones
+    Kinds skipped;      // taken from those
+    unsigned disabled;  // components of the search
     bool is_verbose;
 } CampaignOptions;
 

@@ -71,8 +71,7 @@ static bool load_lines(CorpusFile *file, Bytes contents, const Subject *subject,
 }
 
 bool corpus_file_load(CorpusFile *file, const char *out, const Subject *subject, Exchange *exchange, Error *error) {
-    file->path =
-        arena_printf(&file->arena, "%s/corpus/%s.jsonl", out, stored_name(&file->arena, subject->contract->name));
+    file->path = arena_printf(&file->arena, "%s/corpus/%s.jsonl", out, stored_name(&file->arena, subject->name));
     text_printf(&file->lines, "{\"format\": %d}\n", CORPUS_FORMAT);
     Arena arena = {0};
     Bytes contents = {0};

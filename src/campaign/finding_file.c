@@ -87,6 +87,10 @@ bool finding_file_save(Report *report, ReportedFinding *reported, const ProjectR
                             path_to_json(&arena, folder, request->abi), "solc", solc, "subject",
                             qualified_name(&arena, report->project, finding->subject->contract), "entry_contract",
                             finding->function->contract->name, "calls", sequence_to_json(finding->sequence)));
+    const char *profile = request->profile ? request->profile : getenv("FOUNDRY_PROFILE");
+    json_object_update_new(document, json_pack("{ss so ss? ss?}", "scope", scope_name(finding->subject->scope),
+                                               "config", path_to_json(&arena, folder, request->config), "mode",
+                                               request->mode, "profile", profile));
     json_object_set_new(document, "interface", interface_to_json(finding->subject));
     bool saved = json_write(path, document, error);
     json_decref(document);
@@ -109,13 +113,18 @@ bool finding_file_read(FindingFile *file, const char *path, Error *error) {
     file->request =
         (ProjectRequest){.target = path_from_json(&file->arena, folder, json_object_get(document, "target")),
                          .abi = path_from_json(&file->arena, folder, json_object_get(document, "abi")),
-                         .solc = json_string_at(document, "solc")};
+                         .solc = json_string_at(document, "solc"),
+                         .config = path_from_json(&file->arena, folder, json_object_get(document, "config")),
+                         .mode = json_string_at(document, "mode"),
+                         .profile = json_string_at(document, "profile")};
+    const char *scope = json_string_at(document, "scope");
+    while (scope && file->scope < SCOPE_COUNT && !string_equal(scope, scope_name(file->scope))) file->scope++;
     file->subject = json_string_at(document, "subject");
     file->entry_contract = json_string_at(document, "entry_contract");
     file->signature = json_string_at(document, "signature");
     file->calls = json_object_get(document, "calls");
     bool is_whole = kind && kind_parse(&file->kind, kind) && file->request.target && file->subject &&
-                    file->entry_contract && file->signature && json_is_array(file->calls);
+                    file->entry_contract && file->signature && file->scope < SCOPE_COUNT && json_is_array(file->calls);
     return is_whole || FAIL(error, "%s is not a saved finding: those are in the findings folder of --out", path);
 }
 
@@ -136,7 +145,7 @@ void finding_files_offer(const char *out, const Subject *subject, Exchange *exch
         Sequence sequence;
         if (!finding_file_read(&file, path_join(&arena, folder, *item), &error))
             log_warning("%s", error_message(&error));
-        else if (string_equal(file.subject, name) &&
+        else if (string_equal(file.subject, name) && file.scope == subject->scope &&
                  sequence_from_json(&file.arena, &sequence, subject, file.calls, &error) == FIT_WHOLE)
             exchange_add(exchange, sequence, NULL);
         error_free(&error);

@@ -11,6 +11,7 @@ MUST_USE bool finding_file_save(Report *report, ReportedFinding *reported, const
 typedef struct FindingFile {
     ProjectRequest request;
     const char *subject; // the contract that was fuzzed, as --contract would name it
+    Scope scope;
     Kind kind;
     const char *entry_contract, *signature;
     json_t *calls, *document;

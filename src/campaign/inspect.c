@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/thread.h"
 #include "report/inspect.h"
+#include "sandbox/wiring.h"
 #include "search/search.h"
 
 enum { INSPECT_FORMAT = 1, DEPLOYMENT_CALL_LIMIT = 10000 };
@@ -35,7 +36,7 @@ static bool deploy(Inspector *inspector, const Contract *contract, Bytes *code, 
                              .stop = &stop,
                              .on_sequence = ignore_sequence,
                              .on_finding = ignore_finding};
-    Subject *subject = subject_new(inspector->project, contract, error);
+    Subject *subject = subject_new(inspector->project, contract, SCOPE_CONTRACT, error);
     Search *search = subject ? search_new(subject, &options, error) : NULL;
     const ContractCoverage *seen = search ? &search_results(search)->coverage.items[contract->index] : NULL;
     for (bool goes_on = search && search_start(search, error); goes_on && !seen->contract;)
@@ -89,7 +90,7 @@ static bool inspect_all(Inspector *inspector) {
     Error *error = &inspector->error;
     const Contract *named = options->contract ? project_find(inspector->project, options->contract, error) : NULL;
     if (options->contract && !named) return false;
-    Contracts contracts = named ? (Contracts){&named, 1} : subject_defaults(&inspector->arena, inspector->project);
+    Contracts contracts = named ? (Contracts){&named, 1} : wiring_standalone(&inspector->arena, inspector->project);
     if (!contracts.count) return FAIL(error, "%s holds nothing to deploy and call", options->request.target);
     size_t shown = 0;
     FOR_EACH (contract, &contracts) {

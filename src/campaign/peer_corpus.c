@@ -6,6 +6,7 @@
 #include "base/thread.h"
 #include "campaign/peer_corpus_format.h"
 #include "sandbox/sandbox.h"
+#include "sandbox/wiring.h"
 
 enum { FOLDER_DEPTH_LIMIT = 8, WARNING_LIMIT = 5 };
 
@@ -142,7 +143,8 @@ static void pair_senders(Import *import, PeerCalls calls) {
         if (call->form <= PEER_WAIT || pairing_of(senders, call->sender)) continue;
         size_t count = sandbox->senders.count, i = 0;
         while (i < count && is_taken(senders, sandbox->senders.items[i])) i++;
-        Address ours = count ? sandbox->senders.items[i < count ? i : senders->count % count] : call->sender;
+        Address ours = call->sender;
+        if (count && !sandbox->takes_any_sender) ours = sandbox->senders.items[i < count ? i : senders->count % count];
         vector_push(senders, (Pairing){.theirs = call->sender, .ours = ours});
     }
 }
@@ -224,15 +226,29 @@ static void add_sequence(Import *import, const char *path, PeerCalls peers) {
     }
 }
 
+// Its arguments are zeros, apart from the contracts deployed so far that it asks for.
+static Call default_opening(Import *import, const Function *function) {
+    AbiValue arguments = abi_zero(&import->arena, function->abi->inputs);
+    Call call = {.function = function, .sender = import->subject->settings.deployer};
+    FOR_EACH (instance, &import->sandbox->instances) {
+        if (!instance->contract) continue;
+        if (instance->contract == function->contract && !function_is_constructor(function))
+            call.target = instance->address;
+        FOR_EACH (argument, &arguments)
+            if (argument->type->kind == ABI_ADDRESS &&
+                wiring_fits(import->subject->project, argument->type, instance->contract))
+                argument->word = instance->address;
+    }
+    call.data = abi_encode(&import->arena, function->abi->prefix, &arguments);
+    return call;
+}
+
 static bool deploy(Import *import, Error *error) {
-    FOR_EACH (contract, &import->subject->deployed) {
-        const Function *constructor = subject_functions(import->subject, *contract).items;
-        AbiValue arguments = abi_zero(&import->arena, constructor->abi->inputs);
-        vector_push(&import->calls, (Call){.function = constructor,
-                                           .sender = import->subject->settings.deployer,
-                                           .data = abi_encode(&import->arena, (Bytes){0}, &arguments)});
-        if (sandbox_run(import->sandbox, vector_last(&import->calls)).status != STATUS_SUCCESS)
-            return FAIL(error, "%s cannot be deployed with zeros for its constructor's arguments", (*contract)->name);
+    FOR_EACH (function, &import->subject->deployed) {
+        vector_push(&import->calls, default_opening(import, *function));
+        Status status = sandbox_run(import->sandbox, vector_last(&import->calls)).status;
+        if (status != STATUS_SUCCESS && subject_depends_on(import->subject, *function))
+            return FAIL(error, "%s cannot be deployed with default arguments", (*function)->contract->name);
     }
     import->deployed = sandbox_snapshot(import->sandbox);
     return true;
@@ -251,8 +267,8 @@ static void import_all(Import *import) {
         if (document) add_sequence(import, *path, calls);
         json_decref(document);
     }
-    log_progress("Imported %zu sequence%s for %s from %s.", import->taken, plural(import->taken),
-                 import->subject->contract->name, safe(import, import->path));
+    log_progress("Imported %zu sequence%s for %s from %s.", import->taken, plural(import->taken), import->subject->name,
+                 safe(import, import->path));
     if (import->unfit_files || import->unfit_calls)
         log_progress("%zu file%s and %zu call%s did not fit.", import->unfit_files, plural(import->unfit_files),
                      import->unfit_calls, plural(import->unfit_calls));

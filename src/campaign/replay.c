@@ -62,6 +62,20 @@ static bool print_outcomes(Replay *replay, Sequence sequence) {
     return true;
 }
 
+// Traces the check itself, if the function is a property.
+static void print_check(Sandbox *sandbox, const Function *function) {
+    FOR_EACH (property, &sandbox->properties) {
+        if (property->function != function) continue;
+        Text lines = {0};
+        CallTrace *trace = call_trace_start(sandbox);
+        sandbox_ask(sandbox, property->address, function->abi->prefix);
+        call_trace_finish(trace, &lines);
+        printf("\nThen: ");
+        print_indented(text_string(&lines));
+        text_free(&lines);
+    }
+}
+
 static ExitStatus say_gone(Replay *replay, const char *reason) {
     printf("\nThe %s finding no longer shows%s%s.\n", kind_name(replay->file.kind), *reason ? ": " : "", reason);
     error_free(&replay->error);
@@ -85,6 +99,7 @@ static ExitStatus run_sequence(Replay *replay) {
     const Function *function = entry_function(replay);
     if (!function) return say_gone(replay, "its function no longer exists");
     if (!print_outcomes(replay, sequence)) return EXIT_ERROR;
+    print_check(replay->lab->sandbox, function);
     Finding *finding = lab_reproduce(replay->lab, sequence, replay->file.kind, function);
     if (!finding) return say_gone(replay, "");
     terminal_print_finding(finding);
@@ -97,7 +112,7 @@ static void *run(void *context) {
     Error *error = &replay->error;
     replay->project = project_load(&replay->file.request, error);
     const Contract *contract = replay->project ? project_find(replay->project, replay->file.subject, error) : NULL;
-    replay->subject = contract ? subject_new(replay->project, contract, error) : NULL;
+    replay->subject = contract ? subject_new(replay->project, contract, replay->file.scope, error) : NULL;
     replay->lab = replay->subject ? lab_new(replay->subject, ALL_KINDS, error) : NULL;
     if (replay->lab) replay->status = run_sequence(replay);
     lab_free(replay->lab);

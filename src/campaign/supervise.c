@@ -7,6 +7,7 @@
 #include "campaign/corpus_file.h"
 #include "campaign/crew.h"
 #include "campaign/finding_file.h"
+#include "campaign/peer_corpus.h"
 #include "report/terminal.h"
 
 // In seconds.
@@ -80,7 +81,7 @@ static Ending watch_over(Supervisor *s, const sigset_t *signals, Error *error) {
 // False if the gap voids a suite's verdict.
 static bool warn_of_gaps(const Crew *crew, Error *error) {
     const char *precompile = NULL;
-    uint32_t cheatcode = 0;
+    const char *cheatcode = NULL;
     FOR_EACH (worker, &crew->workers) {
         if (!worker->search) continue;
         const SearchResults *results = search_results(worker->search);
@@ -88,8 +89,7 @@ static bool warn_of_gaps(const Crew *crew, Error *error) {
         if (results->unknown_cheatcode) cheatcode = results->unknown_cheatcode;
     }
     if (precompile) log_warning("assay lacks the %s precompile, so each call to it failed", precompile);
-    return !cheatcode ||
-           FAIL(error, "assay lacks the cheatcode with selector 0x%08x, so each call to it failed", cheatcode);
+    return !cheatcode || FAIL(error, "assay lacks the cheatcode %s, so each call to it failed", cheatcode);
 }
 
 // True if one of the targets that can change state succeeded, or any at all if none can. Otherwise the error says why.
@@ -99,15 +99,15 @@ static bool worker_tested(const Worker *worker, Error *error) {
     const Tally *tallies = search_results(worker->search)->tallies;
     bool has_writers = false;
     FOR_EACH (function, &subject->functions)
-        has_writers |= tallies[function->id].is_target && !function_only_reads(function);
-    error_format(error, "nothing of %s was tested: the run ended before its first call", subject->contract->name);
+        has_writers |=
+            tallies[function->id].is_target && !function_only_reads(function) && subject->scope != SCOPE_TESTS;
+    error_format(error, "nothing of %s was tested: the run ended before its first call", subject->name);
     FOR_EACH (function, &subject->functions) {
         const Tally *tally = &tallies[function->id];
         if (!tally->is_target || !tally->calls || (has_writers && function_only_reads(function))) continue;
         if (tally->calls > tally->reverts) return true;
-        error_format(error, "nothing of %s was tested: every call%s failed, such as %s with: %s",
-                     subject->contract->name, has_writers ? " that can change it" : "", function->abi->name,
-                     tally->failure);
+        error_format(error, "nothing of %s was tested: every call%s failed, such as %s with: %s", subject->name,
+                     has_writers ? " that can change it" : "", function->abi->name, tally->failure);
     }
     return false;
 }
@@ -159,6 +159,8 @@ Ending supervise(Report *report, const Subject *subject, Budget budget, const Ca
     crew_init(&s.crew, subject);
     finding_files_offer(report->out, subject, &s.crew.exchange);
     bool loaded = corpus_file_load(&s.corpus, report->out, subject, &s.crew.exchange, error);
+    const char *peers = options->import;
+    if (loaded && peers) peer_corpus_import(peers, subject, &s.crew.exchange);
     Ending ending = loaded ? run_crew(&s, error) : ENDED_BY_FAULT;
     corpus_file_free(&s.corpus);
     crew_free(&s.crew);

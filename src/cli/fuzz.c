@@ -5,7 +5,7 @@
 #include "cli/command.h"
 #include "search/components.h"
 
-enum { JOB_LIMIT = 1024 };
+enum { JOB_LIMIT = 1024, SEQUENCE_LIMIT = 100000 };
 
 #define FIELD(name) offsetof(CampaignOptions, name)
 
@@ -38,6 +38,17 @@ static const Flag FLAGS[] = {
      FIELD(seed)},
     {"jobs", "N", "worker threads; default: all cores", flag_count, FIELD(jobs)},
     {"out", "DIR", "reports, findings and corpus; a later run resumes from it; default: .assay", flag_text, FIELD(out)},
+    {"config", "FILE", "an Echidna or Medusa configuration; default: one of the usual names", flag_text,
+     FIELD(request.config)},
+    {"mode", "MODE", "Echidna's test mode: property, assertion, optimization, overflow or exploration", flag_text,
+     FIELD(request.mode)},
+    {"profile", "NAME", "Foundry's profile; default: $FOUNDRY_PROFILE", flag_text, FIELD(request.profile)},
+    {"depth", "N", "calls in one sequence; default: the suite's own, else 128", flag_count, FIELD(depth)},
+    {"value", NULL, "send ether to a Foundry suite's payable handlers", flag_switch, FIELD(sends_value)},
+    {"no-suites", NULL, "fuzz a project's contracts with the built-in oracles, and leave its suites out", flag_switch,
+     FIELD(ignores_suites)},
+    {"import", "PATH", "start from Echidna's or Medusa's corpus, or Foundry's saved failures", flag_text,
+     FIELD(import)},
     {"kinds", "A,B", "look only for these kinds of bug, or `all`; a suite has only assertion and property", flag_kinds,
      FIELD(kinds)},
     {"skip-kinds", "A,B", "do not look for these", flag_kinds, FIELD(skipped)},
@@ -51,8 +62,9 @@ static ExitStatus run(Strings words, Arena *arena, Error *error) {
     CampaignOptions options = {.out = ".assay", .seed = seed, .jobs = thread_core_count()};
     options.request.target = command_parse(&fuzz_command, &options, words, arena, error);
     if (!options.request.target) return EXIT_ERROR;
-    if (options.jobs <= JOB_LIMIT) return campaign_run(&options);
-    error_format(error, "--jobs: at most %d", JOB_LIMIT);
+    if (options.jobs > JOB_LIMIT) error_format(error, "--jobs: at most %d", JOB_LIMIT);
+    if (options.depth > SEQUENCE_LIMIT) error_format(error, "--depth: at most %d", SEQUENCE_LIMIT);
+    if (!error->text.length) return campaign_run(&options);
     return EXIT_ERROR;
 }
 

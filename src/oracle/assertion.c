@@ -1,7 +1,7 @@
 // An assertion fails: INVALID runs, a call reverts with Panic(0x01), or an AssertionFailed event is emitted.
 #include "abi/print.h"
 #include "analysis/invalid.h"
-#include "oracle/oracle.h"
+#include "oracle/suite_rules.h"
 #include "sandbox/names.h"
 
 enum { PANIC_ASSERT = 1, BY_EVENT = 1 << 30 };
@@ -36,19 +36,26 @@ static const Map *failure_topics(Watch *watch) {
     return topics;
 }
 
+static void screen_calls(Watch *watch) {
+    const Record *record = &watch->sandbox->vm->record;
+    for (size_t i = 0; i < record->calls.count; i++) {
+        const CallRecord *call = &record->calls.items[i];
+        if (call->status == STATUS_SUCCESS || !call->code || call->code_account->native) continue;
+        if (call->status == STATUS_INVALID || (has_panicked(call) && !passes_on_panic(record, i)))
+            watch_suspect(watch, BUG_ASSERTION, hash_mix(code_site(call->code, call->halt_pc), call->last_branch), i);
+    }
+}
+
 static void screen(Watch *watch) {
+    const Subject *subject = watch->sandbox->subject;
     const Record *record = &watch->sandbox->vm->record;
     size_t known = watch->suspicions.count;
-    // A suite's own code may provoke a failure and catch it.
-    if (!watch->sandbox->subject->is_suite || watch->outcome.status != STATUS_SUCCESS) {
-        for (size_t i = 0; i < record->calls.count; i++) {
-            const CallRecord *call = &record->calls.items[i];
-            if (call->status == STATUS_SUCCESS || !call->code || call->code_account->native) continue;
-            if (call->status == STATUS_INVALID || (has_panicked(call) && !passes_on_panic(record, i)))
-                watch_suspect(watch, BUG_ASSERTION, hash_mix(code_site(call->code, call->halt_pc), call->last_branch),
-                              i);
-        }
-    }
+    if (!subject->is_suite)
+        screen_calls(watch);
+    else if (suite_breach(watch->sandbox, watch->call, &watch->outcome) == BREACH_ASSERTION)
+        watch_suspect(watch, BUG_ASSERTION, suite_failure_site(record), suite_origin_of_failure(record));
+    bool heeds_events = subject->settings.dialect == DIALECT_NONE || subject->settings.dialect == DIALECT_ECHIDNA;
+    if (!heeds_events || !(subject->settings.failing_panics & panic_bit(PANIC_ASSERT))) return;
     // Test helpers emit the event and then assert: that is one failure.
     const Map *topics = failure_topics(watch);
     if (watch->suspicions.count > known || !topics->count) return;
@@ -84,6 +91,9 @@ static bool judge(Trial *trial, Verdict *verdict) {
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[index];
     verdict->site = trial->trace->visits.items[index].end;
     verdict->message = "An assertion fails.";
+    if (is_suite && !has_panicked(call) && call->status != STATUS_INVALID)
+        verdict->message = arena_printf(trial->arena, "%s %s.", trial->call->function->abi->name,
+                                        suite_describe_failure(trial, trial->outcome.status, trial->outcome.output));
     if (call->status != STATUS_INVALID || is_suite) return true;
     if (invalid_is_assert(call->code, 0, call->halt_pc, site_own_span(verdict->site))) {
         verdict->severity = SEVERITY_LOW; // old code often asserts what it should require

@@ -14,7 +14,7 @@ bool experiment_run(Trial *trial, Sequence variant, size_t from) {
     for (size_t i = runner_seek(trial->runner, (Sequence){variant.items, from}); i < variant.count; i++) {
         if (runner_push(trial->runner, &variant.items[i]).status == STATUS_SUCCESS || i < from) continue;
         all_succeed = false;
-        if (!function_is_constructor(variant.items[i].function)) continue;
+        if (!subject_depends_on(trial->sandbox->subject, variant.items[i].function)) continue;
         runner_truncate(trial->runner, i);
         break;
     }

@@ -40,13 +40,7 @@ Finding *finding_new(const Sandbox *sandbox, const Verdict *verdict, Sequence se
     finding->site = verdict->site;
     finding->message = arena_string(arena, verdict->message);
     finding->sequence = sequence_copy(arena, sequence);
-    const char **steps = ARENA_ARRAY(arena, const char *, sequence.count);
-    for (size_t i = 0; i < sequence.count; i++) {
-        Text text = {0};
-        names_print_step(&text, sandbox, &sequence.items[i]);
-        steps[i] = text_finish(&text, arena);
-    }
-    finding->steps = (Strings){steps, sequence.count};
+    finding->steps = names_of_steps(arena, sandbox, sequence);
     finding->trail = (Trail){arena_copy(arena, verdict->trail.items, verdict->trail.count * sizeof(TrailStep)),
                              verdict->trail.count};
     FOR_EACH (step, &finding->trail) step->text = arena_string(arena, step->text);

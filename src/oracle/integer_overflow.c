@@ -229,7 +229,7 @@ static Severity severity_of(const Hunt *hunt) {
     const Contract *contract = hunt->culprit->site.contract;
     if (contract && strverscmp(contract->compiler_version, "0.8") > 0) return SEVERITY_MEDIUM;
     FOR_EACH (call, &trial->sequence)
-        if (!function_is_constructor(call->function) && call_is_privileged(call)) return SEVERITY_MEDIUM;
+        if (!call->function->opens && call_is_privileged(call)) return SEVERITY_MEDIUM;
     return SEVERITY_HIGH;
 }
 

@@ -4,7 +4,7 @@
 #include "oracle/changes.h"
 
 Lab *lab_new(const Subject *subject, Kinds kinds, Error *error) {
-    Sandbox *sandbox = watch_new_sandbox(subject, kinds, error);
+    Sandbox *sandbox = watch_new_sandbox(subject, kinds, NULL, error);
     if (!sandbox) return NULL;
     Lab *lab = NEW(Lab);
     lab->sandbox = lab->runner.sandbox = lab->watch.sandbox = sandbox;
@@ -34,7 +34,7 @@ static bool screen(Lab *lab, Sequence *sequence, Kind kind) {
     while (done < sequence->count && !watch->suspicions.count) {
         const Call *call = &sequence->items[done++];
         Outcome outcome = runner_push(&lab->runner, call);
-        if (function_is_constructor(call->function) && outcome.status != STATUS_SUCCESS) {
+        if (outcome.status != STATUS_SUCCESS && subject_depends_on(lab->sandbox->subject, call->function)) {
             runner_truncate(&lab->runner, done - 1);
             return false;
         }
@@ -82,6 +82,7 @@ static bool is_same_function(const Suspicion *raised, const Suspicion *wanted) {
 static bool shows(Lab *lab, Case *shown, Suspicion wanted, Matches *matches, unsigned allowed) {
     if (!screen(lab, &shown->sequence, wanted.kind)) return false;
     unsigned assumptions = lab->sandbox->scene.assumptions;
+    shown->failed_openings = lab->sandbox->scene.failed_openings;
     Evidence evidence = oracle_of(wanted.kind)->evidence;
     if (assumptions & ~allowed) return false;
     FOR_EACH (raised, &lab->watch.suspicions) {
@@ -110,7 +111,7 @@ bool lab_try(Lab *lab, Case *best, Sequence variant, uint32_t least_harm) {
     if (!shows(lab, &shown, best->verdict.suspicion, is_same_site, best->verdict.assumptions)) return false;
     if (shown.verdict.assumptions & ~best->verdict.assumptions || shown.verdict.severity < best->verdict.severity)
         return false;
-    if (shown.verdict.suspicion.harm < least_harm) return false;
+    if (shown.verdict.suspicion.harm < least_harm || shown.failed_openings > best->failed_openings) return false;
     memmove(best->sequence.items, variant.items, shown.sequence.count * sizeof(Call));
     best->sequence.count = shown.sequence.count;
     best->verdict = shown.verdict;

@@ -20,6 +20,7 @@ typedef struct Lab {
 typedef struct Case {
     Sequence sequence;
     Verdict verdict;
+    unsigned failed_openings;
 } Case;
 
 MUST_USE Lab *lab_new(const Subject *subject, Kinds kinds, Error *error);

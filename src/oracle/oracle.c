@@ -14,8 +14,8 @@ Kinds oracle_default_kinds(const Subject *subject) {
     return subject->is_suite ? 1u << BUG_ASSERTION | 1u << BUG_PROPERTY : ALL_KINDS;
 }
 
-Sandbox *watch_new_sandbox(const Subject *subject, Kinds kinds, Error *error) {
-    Sandbox *sandbox = sandbox_new(subject, error);
+Sandbox *watch_new_sandbox(const Subject *subject, Kinds kinds, Coverage *coverage, Error *error) {
+    Sandbox *sandbox = sandbox_new_covering(subject, coverage, error);
     if (sandbox) sandbox->vm->notes_wraps = kinds >> BUG_INTEGER_OVERFLOW & 1;
     return sandbox;
 }

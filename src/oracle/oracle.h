@@ -4,6 +4,7 @@
 
 #include "analysis/variables.h"
 #include "oracle/kind.h"
+#include "sandbox/coverage.h"
 #include "sandbox/runner.h"
 #include "sandbox/token.h"
 #include "trace/trace.h"
@@ -98,8 +99,8 @@ const Oracle *oracle_of(Kind kind);
 // The kinds to look for when the user does not choose.
 Kinds oracle_default_kinds(const Subject *subject);
 
-// A sandbox that records what these kinds' screens need.
-MUST_USE Sandbox *watch_new_sandbox(const Subject *subject, Kinds kinds, Error *error);
+// A sandbox that records what these kinds' screens need. The coverage, if not null, gets that of its set-up.
+MUST_USE Sandbox *watch_new_sandbox(const Subject *subject, Kinds kinds, Coverage *coverage, Error *error);
 
 // Replaces the watch's suspicions with those about the call just run, or with a null call, about the state.
 void watch_screen(Watch *watch, const Call *call, Outcome outcome);

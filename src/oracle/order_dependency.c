@@ -6,7 +6,7 @@
 enum { ROUNDING_BITS = 10 }; // a difference below a thousandth, or below a thousand units, is only rounding
 
 static bool are_rivals(const Call *a, const Call *b) {
-    return !function_is_constructor(a->function) && !word_equal(a->sender, b->sender);
+    return !a->function->opens && !word_equal(a->sender, b->sender);
 }
 
 // True if the latest call read something that the one before it changed.

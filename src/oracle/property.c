@@ -1,6 +1,8 @@
-// A property that the user wrote returns false or reverts.
-#include "oracle/oracle.h"
-#include "sandbox/names.h"
+// A property that the user wrote returns false or reverts, or a call fails that the suite says must not.
+#include "oracle/suite_rules.h"
+#include "sandbox/roles.h"
+
+enum { BY_CALL = 1 << 30 }; // a suspicion's index, where the call itself is at fault
 
 typedef struct SlotSeen {
     const Slot *slot;
@@ -19,14 +21,17 @@ typedef struct Memo {
     uint64_t collections;
     unsigned observed;
     Block block;
+    CheatScene cheats;
     VECTOR(SlotSeen) slots;
     VECTOR(AccountSeen) accounts;
 } Memo;
 
 typedef VECTOR(Memo) Memos;
 
-static bool still_holds(const Memo *memo, const Vm *vm) {
+static bool still_holds(const Memo *memo, const Sandbox *sandbox) {
+    const Vm *vm = sandbox->vm;
     if (!memo->is_valid || memo->collections != vm->state.collections) return false;
+    if (!cheat_scene_equal(memo->cheats, sandbox->scene.cheats)) return false;
     FOR_EACH (seen, &memo->slots)
         if (!word_equal(seen->slot->value, seen->value)) return false;
     FOR_EACH (seen, &memo->accounts)
@@ -37,7 +42,8 @@ static bool still_holds(const Memo *memo, const Vm *vm) {
     return !saw_block || memcmp(&memo->block, &vm->block, sizeof(Block)) == 0;
 }
 
-static void remember(Memo *memo, const Vm *vm) {
+static void remember(Memo *memo, const Sandbox *sandbox) {
+    const Vm *vm = sandbox->vm;
     const Record *record = &vm->record;
     memo->is_valid = true;
     // What a cheatcode or a creation depends on is not in the record.
@@ -45,6 +51,7 @@ static void remember(Memo *memo, const Vm *vm) {
     memo->collections = vm->state.collections;
     memo->observed = record->observed;
     memo->block = vm->block;
+    memo->cheats = sandbox->scene.cheats;
     memo->slots.count = memo->accounts.count = 0;
     FOR_EACH (access, &record->slots) *vector_add(&memo->slots) = (SlotSeen){access->slot, access->slot->value};
     const Account *sender = record->calls.items->sender;
@@ -56,15 +63,20 @@ static void remember(Memo *memo, const Vm *vm) {
 static bool holds(Sandbox *sandbox, const Target *property, Result *result) {
     const AbiFunction *abi = property->function->abi;
     *result = sandbox_ask(sandbox, property->address, abi->prefix);
-    if (result->status != STATUS_SUCCESS) return false;
-    // forge ignores what an invariant returns, and a contract that is not there has nothing to break.
-    return !result->output.size || sandbox->subject->settings.dialect == DIALECT_FOUNDRY ||
-           !word_is_zero(word_at(result->output, 0));
+    const Settings *settings = &sandbox->subject->settings;
+    if (role_must_revert(settings, abi)) return result->status != STATUS_SUCCESS;
+    if (result->status != STATUS_SUCCESS)
+        return sandbox->cheats.is_discarded || sandbox->cheats.is_skipped || sandbox->cheats.unknown;
+    // forge ignores what an invariant returns.
+    if (settings->dialect == DIALECT_FOUNDRY) return !sandbox->has_failure_flag;
+    return !result->output.size || !word_is_zero(word_at(result->output, 0));
 }
 
 static void screen(Watch *watch) {
     Sandbox *sandbox = watch->sandbox;
     const Call *call = watch->call;
+    if (call && sandbox->subject->is_suite && suite_breach(sandbox, call, &watch->outcome) == BREACH_REVERT)
+        watch_suspect(watch, BUG_PROPERTY, 0, BY_CALL);
     if (!sandbox->properties.count) return;
     if (call && !watch->outcome.changed_state && !call->time_delay && !call->block_delay) return;
     if (!watch->memory[BUG_PROPERTY]) watch->memory[BUG_PROPERTY] = NEW(Memos);
@@ -73,9 +85,9 @@ static void screen(Watch *watch) {
     for (uint32_t i = 0; i < sandbox->properties.count; i++) {
         const Target *property = &sandbox->properties.items[i];
         Result result;
-        if (still_holds(&memos->items[i], sandbox->vm)) continue;
+        if (still_holds(&memos->items[i], sandbox)) continue;
         if (holds(sandbox, property, &result))
-            remember(&memos->items[i], sandbox->vm);
+            remember(&memos->items[i], sandbox);
         else
             vector_push(&watch->suspicions, (Suspicion){BUG_PROPERTY, property->function, 0, i, 0});
     }
@@ -91,19 +103,32 @@ static void forget(void *memory) {
     free(memos);
 }
 
+static bool judge_call(Trial *trial, Verdict *verdict) {
+    const Sandbox *sandbox = trial->sandbox;
+    bool is_target = sandbox->subject->scope != SCOPE_TESTS && trial->call->function != sandbox->closing.function;
+    verdict->site = trial->trace->visits.items[is_target ? suite_origin_of_failure(&sandbox->vm->record) : 0].end;
+    verdict->message = arena_printf(trial->arena, "%s%s %s.", is_target ? "With fail_on_revert set, " : "",
+                                    trial->call->function->abi->name,
+                                    suite_describe_failure(trial, trial->outcome.status, trial->outcome.output));
+    return true;
+}
+
 static bool judge(Trial *trial, Verdict *verdict) {
+    verdict->severity = SEVERITY_HIGH;
+    if (verdict->suspicion.index == BY_CALL) return judge_call(trial, verdict);
     Sandbox *sandbox = trial->sandbox;
     const Target *property = &sandbox->properties.items[verdict->suspicion.index];
+    const AbiFunction *abi = property->function->abi;
     Result result;
     if (holds(sandbox, property, &result)) return false;
-    Text text = {0};
-    text_printf(&text, "%s() ", property->function->abi->name);
-    text_add(&text, result.status == STATUS_SUCCESS ? "returns false" : "fails: ");
-    if (result.status != STATUS_SUCCESS) names_print_failure(&text, sandbox, result.status, result.output);
-    text_add(&text, trial->sequence.count > sandbox->subject->deployed.count ? "." : ", before any call.");
-    verdict->message = text_finish(&text, trial->arena);
+    const char *how = result.status != STATUS_SUCCESS || sandbox->has_failure_flag
+                          ? suite_describe_failure(trial, result.status, result.output)
+                      : role_must_revert(&sandbox->subject->settings, abi) ? "does not revert"
+                                                                           : "returns false";
+    verdict->message =
+        arena_printf(trial->arena, "%s() %s%s.", abi->name, how,
+                     trial->sequence.count > sandbox->subject->deployed.count ? "" : ", before any call");
     verdict->site = trial->trace->visits.items->end;
-    verdict->severity = SEVERITY_HIGH;
     return true;
 }
 

@@ -166,10 +166,10 @@ static void shrink_replies(Shrinker *s) {
 // The attacker shows that anyone can make a call; a user, that the deployer's powers are not needed.
 static void shrink_sender(Shrinker *s) {
     const Sandbox *sandbox = s->lab->sandbox;
-    if (function_is_constructor(s->call.function)) return;
+    if (s->call.function->opens) return;
     TRY_WITH(s, relayed, false);
     if (sandbox->subject->is_suite) {
-        TRY_WITH(s, sender, sandbox->senders.items[0]);
+        if (s->call.function != sandbox->closing.function) TRY_WITH(s, sender, sandbox->senders.items[0]);
     } else if (!is_attacker(s->call.sender)) {
         bool is_deposit = !word_is_zero(s->call.value);
         if (is_deposit || !TRY_WITH(s, sender, ATTACKER)) TRY_WITH(s, sender, ALICE);

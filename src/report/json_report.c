@@ -88,6 +88,16 @@ static json_t *effort_to_json(const Effort *effort) {
     return json_pack("{so sf}", "stages", stages, "trace_seconds", effort->trace_seconds);
 }
 
+static json_t *optima_to_json(const Report *report) {
+    json_t *list = json_array();
+    FOR_EACH (optimum, &report->optima)
+        json_array_append_new(list,
+                              json_pack("{ss ss ss so}", "contract", optimum->function->contract->name, "function",
+                                        optimum->function->abi->name, "value", signed_text(optimum->value).text,
+                                        "steps", strings_to_json(optimum->steps)));
+    return list;
+}
+
 json_t *report_to_json(const Report *report) {
     json_t *findings = json_array();
     FOR_EACH (reported, &report->findings) {
@@ -95,9 +105,10 @@ json_t *report_to_json(const Report *report) {
         json_object_set_new(object, "replay", json_string(reported->replay));
         json_array_append_new(findings, object);
     }
-    return json_pack("{si sI sf sI sI so so so so so}", "format", REPORT_FORMAT, "seed", (json_int_t)report->seed,
+    return json_pack("{si sI sf sI sI so so so so so so}", "format", REPORT_FORMAT, "seed", (json_int_t)report->seed,
                      "seconds", report->seconds, "calls", (json_int_t)report->calls, "reverts",
                      (json_int_t)report->reverts, "functions", functions_to_json(report), "coverage",
-                     coverage_to_json(report), "findings", findings, "search", effort_to_json(&report->effort),
-                     "errors", strings_to_json((Strings){report->failures.items, report->failures.count}));
+                     coverage_to_json(report), "findings", findings, "optima", optima_to_json(report), "search",
+                     effort_to_json(&report->effort), "errors",
+                     strings_to_json((Strings){report->failures.items, report->failures.count}));
 }

@@ -24,6 +24,7 @@ typedef struct Report {
     VECTOR(Subject *) subjects;
     VECTOR(FunctionReport) functions;
     VECTOR(ReportedFinding) findings;
+    VECTOR(Optimum) optima; // without their sequences
     Coverage coverage;
     Effort effort;
     VECTOR(const char *) failures; // what kept a subject from being tested
@@ -58,5 +59,8 @@ typedef struct Location {
 } Location;
 
 Location site_location(Site site);
+
+// In decimal, as an int256.
+WordText signed_text(Word value);
 
 bool findings_share_site(const Finding *a, const Finding *b);

@@ -165,6 +165,14 @@ static void add_coverage(Text *text, const Report *report) {
     arena_free(&arena);
 }
 
+static void add_optima(Text *text, const Report *report, const Style *style) {
+    FOR_EACH (optimum, &report->optima) {
+        text_printf(text, "\n%s%s%s reached %s%s\n", style->bold, optimum->function->abi->name, style->plain,
+                    signed_text(optimum->value).text, optimum->steps.count ? ":" : "");
+        for (size_t i = 0; i < optimum->steps.count; i++) add_step(text, optimum->steps.items[i], i + 1, style);
+    }
+}
+
 static void add_stuck_functions(Text *text, const Report *report) {
     size_t count = 0;
     FOR_EACH (row, &report->functions) {
@@ -233,6 +241,7 @@ void terminal_print_summary(const Report *report) {
                 report->seconds, report->calls ? percent(report->reverts, report->calls) : 0,
                 (unsigned long long)report->seed);
     add_coverage(&text, report);
+    add_optima(&text, report, style);
     add_stuck_functions(&text, report);
     add_verdict(&text, report, style);
     add_next_steps(&text, report);

@@ -30,7 +30,7 @@ typedef struct Replies {
 
 struct Call {
     const Function *function; // a constructor deploys its contract
-    Address target;           // unused for a constructor
+    Address target;           // for a constructor, zero unless a suite fixes its address
     Address sender;           // who signs it
     Word value;
     Bytes data; // calldata, or a constructor's arguments

@@ -155,13 +155,14 @@ static Call get_call(Reader *reader, const json_t *object, int depth) {
     return call;
 }
 
+// An initialiser among them takes on its role there.
 static bool starts_with_deployments(const Subject *subject, Sequence sequence) {
     if (sequence.count < subject->deployed.count) return false;
     for (size_t i = 0; i < sequence.count; i++) {
-        const Function *function = sequence.items[i].function;
-        bool deploys = i < subject->deployed.count;
-        if (function_is_constructor(function) != deploys) return false;
-        if (deploys && function->contract != subject->deployed.items[i]) return false;
+        const Function **function = &sequence.items[i].function;
+        if (i >= subject->deployed.count ? (*function)->opens : (*function)->abi != subject->deployed.items[i]->abi)
+            return false;
+        if (i < subject->deployed.count) *function = subject->deployed.items[i];
     }
     return true;
 }

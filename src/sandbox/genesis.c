@@ -1,8 +1,11 @@
 #include "sandbox/genesis.h"
 
 #include "evm/transaction.h"
+#include "sandbox/call_trace.h"
 #include "sandbox/foundry.h"
+#include "sandbox/harness.h"
 #include "sandbox/names.h"
+#include "sandbox/targets.h"
 
 static void add_native(Sandbox *sandbox, Address address, Native native) {
     // Solidity checks that a contract has code before it calls it.
@@ -29,25 +32,59 @@ static void add_actors(Sandbox *sandbox) {
     FOR_EACH (sender, &sandbox->senders) fund(sandbox, *sender);
 }
 
+static Status create_at(Sandbox *sandbox, Address creator, Account *account, Bytes creation) {
+    Transaction transaction = {
+        creator, sandbox_account(sandbox, creator), account, .creates = true, .data = creation, .gas = INT32_MAX};
+    return transaction_run(sandbox->vm, &transaction).status;
+}
+
 static bool deploy_libraries(Sandbox *sandbox, const Contract *user, Error *error) {
     FOR_EACH (item, &user->libraries) {
         const Contract *library = *item;
         Account *account = sandbox_account(sandbox, library->library_address);
         if (account->code->bytes.size) continue;
         state_set_nonce(&sandbox->vm->state, sandbox_account(sandbox, LIBRARY_DEPLOYER), library->library_nonce);
-        Transaction transaction = {.origin = LIBRARY_DEPLOYER,
-                                   .sender = sandbox_account(sandbox, LIBRARY_DEPLOYER),
-                                   .recipient = account,
-                                   .creates = true,
-                                   .data = library->creation,
-                                   .gas = INT32_MAX};
-        Result result = transaction_run(sandbox->vm, &transaction);
-        if (result.status != STATUS_SUCCESS)
-            return FAIL(error, "the library %s could not be deployed: %s", library->name, status_text(result.status));
+        Status status = create_at(sandbox, LIBRARY_DEPLOYER, account, library->creation);
+        if (status != STATUS_SUCCESS)
+            return FAIL(error, "the library %s could not be deployed: %s", library->name, status_text(status));
         account->code->label = library;
-        sandbox_add_instance(sandbox, account->address, library, false);
+        targets_add_instance(sandbox, account->address, library, false);
     }
     return true;
+}
+
+bool genesis_run(Sandbox *sandbox, const Call *call, Error *error) {
+    const Function *function = call->function;
+    if (!deploy_libraries(sandbox, function->contract, error)) return false;
+    Snapshot before = sandbox_snapshot(sandbox);
+    Outcome outcome = sandbox_run(sandbox, call);
+    if (outcome.status == STATUS_SUCCESS && !sandbox->has_failure_flag) return true;
+    error_format(error, "%s.%s failed: ", function->contract->name, function->abi->signature);
+    if (outcome.status == STATUS_SUCCESS)
+        text_add(&error->text, "an assertion set the failure flag");
+    else
+        names_print_failure(&error->text, sandbox, outcome.status, outcome.output);
+    text_add(&error->text, "\n\n");
+    sandbox_rollback(sandbox, &before);
+    CallTrace *trace = call_trace_start(sandbox);
+    sandbox_run(sandbox, call);
+    call_trace_finish(trace, &error->text);
+    return false;
+}
+
+bool genesis_call(Sandbox *sandbox, Address address, const Contract *contract, const char *signature, Error *error) {
+    const Function *function = subject_find_function(sandbox->subject, contract, signature);
+    if (!function) return true;
+    return genesis_run(
+        sandbox, &(Call){function, address, sandbox->subject->settings.deployer, .data = function->abi->prefix}, error);
+}
+
+bool genesis_create(Sandbox *sandbox, Address address, Bytes creation, Error *error) {
+    Status status =
+        create_at(sandbox, sandbox->subject->settings.deployer, sandbox_account(sandbox, address), creation);
+    if (status == STATUS_SUCCESS) return true;
+    return FAIL(error, "the code that the configuration deploys at %s failed: %s", abi_checksummed(address).text,
+                status_text(status));
 }
 
 bool genesis_build(Sandbox *sandbox, Error *error) {
@@ -71,9 +108,10 @@ bool genesis_build(Sandbox *sandbox, Error *error) {
     add_native(sandbox, CONSOLE_ADDRESS, NATIVE_CONSOLE);
     cheats_init(&sandbox->cheats);
     if (!deploy_libraries(sandbox, subject->contract, error)) return false;
-    FOR_EACH (contract, &subject->deployed)
-        if (!deploy_libraries(sandbox, *contract, error)) return false;
+    FOR_EACH (function, &subject->deployed)
+        if (!deploy_libraries(sandbox, (*function)->contract, error)) return false;
     if (settings->dialect == DIALECT_FOUNDRY) return foundry_set_up(sandbox, error);
+    if (settings->dialect != DIALECT_NONE) return harness_set_up(sandbox, error);
     add_actors(sandbox);
     sandbox->adopts_new_contracts = true;
     return true;

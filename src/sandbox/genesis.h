@@ -1,6 +1,17 @@
-// The world before any sequence: the block, the actors, the libraries, and a Foundry suite's own set-up.
+// The world before any sequence: the block, the actors, the libraries, and a suite's own set-up.
 #pragma once
 
 #include "sandbox/sandbox.h"
 
 MUST_USE bool genesis_build(Sandbox *sandbox, Error *error);
+
+// For a suite's set-up. Runs a call that must succeed; the error has its trace. A constructor's target, if it has one,
+// is where the contract must go.
+MUST_USE bool genesis_run(Sandbox *sandbox, const Call *call, Error *error);
+
+// Calls a function without arguments as the deployer, if the contract has it.
+MUST_USE bool genesis_call(Sandbox *sandbox, Address address, const Contract *contract, const char *signature,
+                           Error *error);
+
+// Creates code that is not the project's, at an address.
+MUST_USE bool genesis_create(Sandbox *sandbox, Address address, Bytes creation, Error *error);

@@ -4,6 +4,8 @@
 
 static const char *name_of(const void *context, Address address) {
     const Sandbox *sandbox = context;
+    const char *label = cheats_label(sandbox, address);
+    if (label) return label;
     const struct {
         Address address;
         const char *name;
@@ -151,6 +153,16 @@ const Abi *names_error_declarer(const Project *project, const Contract *likelies
     FOR_EACH (contract, &project->contracts)
         if (abi_find_selector((*contract)->abi.errors, selector)) return &(*contract)->abi;
     return NULL;
+}
+
+Strings names_of_steps(Arena *arena, const Sandbox *sandbox, Sequence sequence) {
+    const char **steps = ARENA_ARRAY(arena, const char *, sequence.count);
+    for (size_t i = 0; i < sequence.count; i++) {
+        Text text = {0};
+        names_print_step(&text, sandbox, &sequence.items[i]);
+        steps[i] = text_finish(&text, arena);
+    }
+    return (Strings){steps, sequence.count};
 }
 
 void names_print_failure(Text *text, const Sandbox *sandbox, Status status, Bytes output) {

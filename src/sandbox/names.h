@@ -16,5 +16,8 @@ void names_print_step(Text *text, const Sandbox *sandbox, const Call *call);
 // The ABI that declares the custom error in this revert data, or null. `likeliest` is tried first, and may be null.
 const Abi *names_error_declarer(const Project *project, const Contract *likeliest, Bytes output);
 
+// Each call of a sequence in that way.
+Strings names_of_steps(Arena *arena, const Sandbox *sandbox, Sequence sequence);
+
 // Why a call failed: its decoded revert data, or the fault that stopped it.
 void names_print_failure(Text *text, const Sandbox *sandbox, Status status, Bytes output);

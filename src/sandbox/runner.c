@@ -46,7 +46,8 @@ Outcome runner_push(Runner *runner, const Call *call) {
     mark->observed = record->observed;
     vector_reserve(&runner->reads, runner->reads.count + record->slots.count);
     FOR_EACH (access, &record->slots) runner->reads.items[runner->reads.count++] = *access;
-    if (runner->calls.count == deployment_count(runner) && outcome.status == STATUS_SUCCESS)
+    if (runner->calls.count == deployment_count(runner) &&
+        (outcome.status == STATUS_SUCCESS || !subject_depends_on(runner->sandbox->subject, call->function)))
         remember_deployment(runner);
     return outcome;
 }

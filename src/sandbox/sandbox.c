@@ -2,15 +2,13 @@
 
 #include "abi/value.h"
 #include "evm/transaction.h"
+#include "sandbox/coverage.h"
 #include "sandbox/genesis.h"
 #include "sandbox/replies.h"
+#include "sandbox/targets.h"
 #include "sandbox/token.h"
 
-enum {
-    INSTANCES_PER_CONTRACT = 3, // a factory can make any number; a few stand for all
-    INSTANCE_LIMIT = 4096,
-    DEPLOYMENT_GAS = 1 << 28,
-};
+enum { DEPLOYMENT_GAS = 1 << 30 };
 
 static Status answer(void *context, Frame *frame) {
     Sandbox *sandbox = context;
@@ -22,17 +20,24 @@ static Status answer(void *context, Frame *frame) {
 }
 
 Sandbox *sandbox_new(const Subject *subject, Error *error) {
+    return sandbox_new_covering(subject, NULL, error);
+}
+
+Sandbox *sandbox_new_covering(const Subject *subject, Coverage *coverage, Error *error) {
     Sandbox *sandbox = NEW(Sandbox);
     sandbox->subject = subject;
     Vm *vm = sandbox->vm = vm_new(subject->settings.fork);
     vm->hooks = (Hooks){.answer = answer, .context = sandbox};
     // On the stepper, so that the fast tier's feedback still finds this code new.
     vm->stepping = true;
+    CoverageProbe probe;
+    if (coverage) coverage_start(&probe, coverage, sandbox);
     if (!genesis_build(sandbox, error)) {
         sandbox_free(sandbox);
         return NULL;
     }
     vm->stepping = false;
+    vm->observer = NULL;
     state_commit(&vm->state);
     sandbox->genesis = sandbox_snapshot(sandbox);
     return sandbox;
@@ -45,6 +50,8 @@ void sandbox_free(Sandbox *sandbox) {
     vector_free(&sandbox->instances);
     vector_free(&sandbox->targets);
     vector_free(&sandbox->properties);
+    vector_free(&sandbox->objectives);
+    map_free(&sandbox->offered);
     vector_free(&sandbox->senders);
     arena_free(&sandbox->arena);
     free(sandbox);
@@ -59,31 +66,6 @@ const Contract *sandbox_contract_of(Sandbox *sandbox, const Code *code) {
     return code->label == sandbox ? NULL : code->label;
 }
 
-static void add_targets(Sandbox *sandbox, Address address, const Contract *contract) {
-    const Subject *subject = sandbox->subject;
-    Functions functions = subject_functions(subject, contract);
-    FOR_EACH (function, &functions) {
-        if (function_is_constructor(function) || (!function->is_declared && subject->is_suite)) continue;
-        Targets *list = subject_is_property(subject, function) ? &sandbox->properties : &sandbox->targets;
-        vector_push(list, (Target){address, function});
-    }
-}
-
-void sandbox_add_instance(Sandbox *sandbox, Address address, const Contract *contract, bool as_target) {
-    size_t alike = 0;
-    FOR_EACH (instance, &sandbox->instances) {
-        if (instance->contract != contract) continue;
-        if (word_equal(instance->address, address)) return;
-        alike++;
-    }
-    if (sandbox->instances.count >= INSTANCE_LIMIT) return;
-    Bytes code = alike ? (Bytes){0} : sandbox_account(sandbox, address)->code->bytes;
-    const char *name = contract ? contract->name : "contract";
-    if (alike) name = arena_printf(&sandbox->arena, "%s%zu", name, alike + 1);
-    vector_push(&sandbox->instances, (Instance){address, contract, name, bytes_copy(&sandbox->arena, code)});
-    if (contract && as_target && alike < INSTANCES_PER_CONTRACT) add_targets(sandbox, address, contract);
-}
-
 // Kept in the attacker's storage, so that it is rolled back with the creation.
 static Slot *deed_to(Sandbox *sandbox, Address contract) {
     return state_slot(&sandbox->vm->state, sandbox_account(sandbox, ATTACKER_CONTRACT), contract);
@@ -93,18 +75,8 @@ bool sandbox_attacker_created(Sandbox *sandbox, Address contract) {
     return !word_is_zero(deed_to(sandbox, contract)->value);
 }
 
-static void adopt_created(Sandbox *sandbox, const Call *call) {
-    const Record *record = &sandbox->vm->record;
-    FOR_EACH (inner, &record->calls) {
-        if (!opcode_is_create(inner->opcode) || inner->undone || !inner->recipient->code->bytes.size) continue;
-        Code *code = inner->recipient->code;
-        bool is_own = inner == record->calls.items;
-        if (is_own) code->label = call->function->contract;
-        if (is_attacker(call->sender))
-            state_set_slot(&sandbox->vm->state, deed_to(sandbox, inner->recipient->address), word_of(1), 0);
-        sandbox_add_instance(sandbox, inner->recipient->address, sandbox_contract_of(sandbox, code),
-                             sandbox->adopts_new_contracts);
-    }
+void sandbox_deed_to_attacker(Sandbox *sandbox, Address contract) {
+    state_set_slot(&sandbox->vm->state, deed_to(sandbox, contract), word_of(1), 0);
 }
 
 static void advance_block(Sandbox *sandbox, const Call *call) {
@@ -168,7 +140,7 @@ static Transaction prepare(Sandbox *sandbox, const Call *call) {
     Transaction transaction = {
         .origin = call->sender,
         .sender = sandbox_account(sandbox, call->relayed ? ATTACKER_CONTRACT : call->sender),
-        .recipient = creates ? NULL : sandbox_account(sandbox, call->target),
+        .recipient = creates && word_is_zero(call->target) ? NULL : sandbox_account(sandbox, call->target),
         .creates = creates,
         .value = call->value,
         .data = call->data,
@@ -176,8 +148,9 @@ static Transaction prepare(Sandbox *sandbox, const Call *call) {
                : call->gas ? MIN(call->gas, limit)
                            : limit,
     };
-    // An owner that the code names is as rich as the other actors.
-    if (!word_is_zero(call->value) && !transaction.sender->in_base && !sandbox->subject->is_suite &&
+    // A sender that the search came up with is as rich as the actors.
+    if (!word_is_zero(call->value) && !transaction.sender->in_base &&
+        (!sandbox->subject->is_suite || sandbox->subject->settings.dialect == DIALECT_FOUNDRY) &&
         word_less(transaction.sender->balance, call->value))
         state_set_balance(&sandbox->vm->state, transaction.sender, ACTOR_BALANCE);
     if (!creates && !word_is_zero(call->forced_ether)) {
@@ -188,14 +161,29 @@ static Transaction prepare(Sandbox *sandbox, const Call *call) {
     return transaction;
 }
 
+// ds-test and forge-std record a failed assertion that does not revert in this slot of the cheatcode account.
+static bool has_failure_flag(Sandbox *sandbox) {
+    static const Word key = {{0, 0, 0, 0x6661696c65640000}}; // "failed"
+    const Vm *vm = sandbox->vm;
+    if (sandbox->subject->settings.dialect != DIALECT_FOUNDRY) return false;
+    for (size_t i = vm->record.first_change; i < vm->state.journal.count; i++) {
+        const Change *change = &vm->state.journal.items[i];
+        if (change->kind == CHANGE_SLOT && change->slot->account->native == NATIVE_CHEATS &&
+            word_equal(change->slot->key, key))
+            return !word_is_zero(change->slot->value);
+    }
+    return false;
+}
+
 static Result transact(Sandbox *sandbox, const Transaction *transaction, const Call *call) {
     Hooks *hooks = &sandbox->vm->hooks;
     hooks->answers_for_absent = call && !sandbox->subject->is_suite && !call->no_stand_ins;
     hooks->absent_code_size = hooks->answers_for_absent ? replies_code_size : NULL;
     sandbox->call = call;
     sandbox->replies_used = 0;
-    sandbox->cheats.changed_scene = false;
+    cheats_begin_transaction(sandbox);
     Result result = transaction_run(sandbox->vm, transaction);
+    sandbox->has_failure_flag = result.status == STATUS_SUCCESS && has_failure_flag(sandbox);
     cheats_end_transaction(sandbox);
     return result;
 }
@@ -218,17 +206,19 @@ Outcome sandbox_run(Sandbox *sandbox, const Call *call) {
             note_trust(sandbox, call);
             ledger_post(sandbox);
         }
-        adopt_created(sandbox, call);
     }
+    if (transaction.creates || vm->record.calls.count > 1) targets_adopt(sandbox, call);
+    sandbox->scene.failed_openings += call->function->opens && result.status != STATUS_SUCCESS;
     return (Outcome){result.status, result.output, transaction.gas - result.gas_left, changed, sandbox->replies_used};
 }
 
 Result sandbox_ask(Sandbox *sandbox, Address target, Bytes data) {
     const Settings *settings = &sandbox->subject->settings;
+    Address asker = word_is_zero(settings->property_sender) ? settings->deployer : settings->property_sender;
     Snapshot before = sandbox_snapshot(sandbox);
     Transaction transaction = {
-        .origin = settings->deployer,
-        .sender = sandbox_account(sandbox, settings->deployer),
+        .origin = asker,
+        .sender = sandbox_account(sandbox, asker),
         .recipient = sandbox_account(sandbox, target),
         .data = data,
         .gas = (int64_t)settings->gas_limit,

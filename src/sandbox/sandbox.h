@@ -23,8 +23,10 @@ typedef struct Scene {
     unsigned assumptions;
     unsigned observed; // by the calls that changed something
     Debts debts;
-    unsigned spent;         // kinds of finding that this sequence has already shown, for the oracles to keep
-    bool attacker_is_named; // by someone else's call, which makes it trusted, or makes what it gets a gift
+    uint16_t failed_openings; // of the subject's deployments
+    unsigned spent;           // kinds of finding that this sequence has already shown, for the oracles to keep
+    bool attacker_is_named;   // by someone else's call, which makes it trusted, or makes what it gets a gift
+    CheatScene cheats;
 } Scene;
 
 // A state to go back to, along the present sequence only.
@@ -71,28 +73,36 @@ typedef struct Sandbox {
 
     // These grow as calls create contracts, and never shrink: in some states, one may not be there.
     VECTOR(Instance) instances;
-    Targets targets, properties;
+    Targets targets, properties, objectives;
+    Target closing; // Foundry's afterInvariant; its function is null if there is none
+    Map offered;    // the instances, and the contracts whose functions are targets at each address
 
     VECTOR(Address) senders;
+    bool takes_any_sender;     // besides those
     bool adopts_new_contracts; // as targets
 
     // The call under way.
     const Call *call;
     uint32_t replies_used;
     Cheats cheats;
-    Windfall windfall; // that the latest call brought
+    bool has_failure_flag; // the latest transaction succeeded, but set Foundry's flag for a failed test
+    Windfall windfall;     // that the latest call brought
 
     Arena arena;
 } Sandbox;
 
 // Sets up the world as it is before any sequence. For a Foundry suite this runs setUp(), which may fail.
 MUST_USE Sandbox *sandbox_new(const Subject *subject, Error *error);
+// The same, adding what the set-up runs to the coverage.
+struct Coverage;
+MUST_USE Sandbox *sandbox_new_covering(const Subject *subject, struct Coverage *coverage, Error *error);
+
 void sandbox_free(Sandbox *sandbox);
 
 // Runs one call as a transaction. Its delays stay in effect even if it fails. The output lasts until the next call.
 Outcome sandbox_run(Sandbox *sandbox, const Call *call);
 
-// Calls a contract as the deployer, and undoes whatever that changed.
+// Calls a contract as the sender of properties, and undoes whatever that changed.
 Result sandbox_ask(Sandbox *sandbox, Address target, Bytes data);
 
 static inline Snapshot sandbox_snapshot(const Sandbox *sandbox) {
@@ -119,9 +129,7 @@ const Contract *sandbox_contract_of(Sandbox *sandbox, const Code *code);
 
 // True if the contract came from one of the attacker's own calls, as from a factory.
 bool sandbox_attacker_created(Sandbox *sandbox, Address contract);
-
-// Notes a contract at an address, and with `as_target`, offers its functions to the search.
-void sandbox_add_instance(Sandbox *sandbox, Address address, const Contract *contract, bool as_target);
+void sandbox_deed_to_attacker(Sandbox *sandbox, Address contract);
 
 static inline Account *sandbox_account(Sandbox *sandbox, Address address) {
     return state_account(&sandbox->vm->state, address);

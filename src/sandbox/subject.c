@@ -1,57 +1,13 @@
 #include "sandbox/subject.h"
 
 #include "base/vector.h"
+#include "project/suites.h"
+#include "sandbox/roles.h"
+#include "sandbox/wiring.h"
 
-static bool returns_bool(const AbiFunction *function) {
-    return function->outputs->count == 1 && function->outputs->items->kind == ABI_BOOL;
-}
-
-static bool is_invariant(const AbiFunction *function) {
-    return !function->inputs->count && string_starts_with(function->name, "invariant");
-}
-
-static bool has_property_prefix(const AbiFunction *function) {
-    return string_starts_with(function->name, "echidna_") || string_starts_with(function->name, "property_");
-}
-
-static bool is_property(const AbiFunction *function) {
-    if (function->inputs->count) return false;
-    if (is_invariant(function)) return !function->outputs->count || returns_bool(function);
-    return returns_bool(function) && has_property_prefix(function);
-}
-
-bool subject_is_misshapen_property(const AbiFunction *function) {
-    return has_property_prefix(function) && !is_property(function);
-}
-
-bool subject_is_testable(const Contract *contract) {
-    return contract->kind == CONTRACT_CONCRETE && !contract->is_inherited && contract->abi.functions.count;
-}
-
-static bool has_function(const Contract *contract, bool (*matches)(const AbiFunction *)) {
-    FOR_EACH (function, &contract->abi.functions)
-        if (matches(function)) return true;
-    return false;
-}
-
-static bool is_foundry_suite(const Contract *contract) {
-    return has_function(contract, is_invariant) && abi_find_signature(contract->abi.functions, "setUp()");
-}
-
-bool subject_is_property(const Subject *subject, const Function *function) {
-    if (function->contract != subject->contract) return false;
-    return subject->settings.dialect == DIALECT_FOUNDRY ? is_invariant(function->abi) : is_property(function->abi);
-}
-
-Contracts subject_defaults(Arena *arena, const Project *project) {
-    const Contract **chosen = ARENA_ARRAY(arena, const Contract *, project->own.count);
-    size_t count = 0;
-    FOR_EACH (own, &project->own)
-        if ((*own)->kind == CONTRACT_CONCRETE && has_function(*own, is_property)) chosen[count++] = *own;
-    if (count) return (Contracts){chosen, count};
-    FOR_EACH (own, &project->own)
-        if (subject_is_testable(*own)) chosen[count++] = *own;
-    return (Contracts){chosen, count};
+const char *scope_name(Scope scope) {
+    static const char *const names[] = {"contract", "tests", "project"};
+    return names[scope];
 }
 
 static void list_functions(Subject *subject) {
@@ -63,11 +19,13 @@ static void list_functions(Subject *subject) {
     VECTOR(Function) all = {0};
     for (size_t i = 0; i < contracts.count; i++) {
         const Contract *contract = contracts.items[i];
-        vector_push(&all, (Function){contract, &contract->abi.constructor, (uint32_t)all.count, true});
+        const AbiFunction *initialiser = wiring_initialiser(contract);
+        vector_push(&all, (Function){contract, &contract->abi.constructor, (uint32_t)all.count, true, true});
         FOR_EACH (abi, &contract->abi.functions)
-            vector_push(&all, (Function){contract, abi, (uint32_t)all.count, true});
+            vector_push(&all, (Function){contract, abi, (uint32_t)all.count, true, false});
         if (!abi_find_signature(contract->abi.functions, "fallback"))
-            vector_push(&all, (Function){contract, &no_fallback, (uint32_t)all.count, false});
+            vector_push(&all, (Function){contract, &no_fallback, (uint32_t)all.count, false, false});
+        if (initialiser) vector_push(&all, (Function){contract, initialiser, (uint32_t)all.count, true, true});
         first[i + 1] = (uint32_t)all.count;
     }
     subject->functions = (Functions){arena_copy(&subject->arena, all.items, all.count * sizeof(Function)), all.count};
@@ -87,20 +45,57 @@ static bool check_deployable(const Contract *contract, Error *error) {
                 reasons[contract->kind]);
 }
 
-static Settings choose_settings(const Project *project, const Contract *contract) {
-    Dialect dialect = is_foundry_suite(contract) ? DIALECT_FOUNDRY : DIALECT_NONE;
-    return project->settings.dialect == dialect ? project->settings : settings_default(dialect);
+static bool choose_settings(Subject *subject, Error *error) {
+    const Project *project = subject->project;
+    Settings *settings = &subject->settings;
+    bool asks_for_harness = project->request.config || project->request.mode;
+    if (subject->scope == SCOPE_TESTS || (!asks_for_harness && role_is_foundry_suite(subject->contract, ROLE_PROPERTY)))
+        return suites_foundry_settings(&subject->arena, settings, project, subject->contract, error);
+    if (subject->scope == SCOPE_CONTRACT &&
+        !suites_harness_settings(&subject->arena, settings, project, subject->contract, error))
+        return false;
+    if (settings->dialect == DIALECT_NONE) *settings = settings_default(DIALECT_NONE);
+    return true;
 }
 
-Subject *subject_new(const Project *project, const Contract *contract, Error *error) {
+// In a folder, what a contract needs is deployed with it, and all are initialised. A single file's contract stands
+// alone, and whether anyone may initialise it is part of what is tested.
+static void list_deployments(Subject *subject) {
+    const Project *project = subject->project;
+    Contracts contracts = subject->scope == SCOPE_PROJECT ? wiring_standalone(&subject->arena, project)
+                                                          : (Contracts){&subject->contract, 1};
+    bool is_wired = project->is_folder && !subject->is_suite;
+    if (is_wired) contracts = wiring_order(&subject->arena, project, contracts);
+    subject->deployed.items = ARENA_ARRAY(&subject->arena, const Function *, 2 * contracts.count);
+    FOR_EACH (contract, &contracts)
+        subject->deployed.items[subject->deployed.count++] = subject_functions(subject, *contract).items;
+    FOR_EACH (contract, &contracts) {
+        Functions functions = subject_functions(subject, *contract);
+        if (is_wired && vector_last(&functions)->opens)
+            subject->deployed.items[subject->deployed.count++] = vector_last(&functions);
+    }
+}
+
+Subject *subject_new(const Project *project, const Contract *contract, Scope scope, Error *error) {
     if (!check_deployable(contract, error)) return NULL;
     Subject *subject = NEW(Subject);
-    subject->project = project;
-    subject->contract = contract;
-    subject->settings = choose_settings(project, contract);
-    subject->is_suite = subject->settings.dialect != DIALECT_NONE || has_function(contract, is_property);
-    if (subject->settings.dialect != DIALECT_FOUNDRY) subject->deployed = (Contracts){&subject->contract, 1};
+    *subject = (Subject){.project = project, .contract = contract, .scope = scope};
+    subject->name = scope == SCOPE_PROJECT ? "the project"
+                    : scope == SCOPE_TESTS ? arena_printf(&subject->arena, "%s's tests", contract->name)
+                                           : contract->name;
+    Settings *settings = &subject->settings;
+    if (!choose_settings(subject, error)) {
+        subject_free(subject);
+        return NULL;
+    }
+    if (scope == SCOPE_TESTS) {
+        settings->depth = 1;
+        settings->runs = settings->fuzz_runs * role_count(settings, contract, ROLE_FUZZ_TEST);
+        settings->timeout = settings->max_time_delay = settings->max_block_delay = 0;
+    }
+    subject->is_suite = settings->dialect != DIALECT_NONE || role_count(settings, contract, ROLE_PROPERTY);
     list_functions(subject);
+    if (settings->dialect == DIALECT_NONE) list_deployments(subject);
     return subject;
 }
 

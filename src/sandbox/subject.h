@@ -1,4 +1,4 @@
-// What one campaign tests, and under which rules. It never changes, so all workers share it.
+// What one campaign tests, and under which rules. It never changes once the search begins, so all workers share it.
 #pragma once
 
 #include "project/project.h"
@@ -9,6 +9,7 @@ typedef struct Function {
     const AbiFunction *abi;
     uint32_t id; // its index in the subject's list
     bool is_declared;
+    bool opens; // a constructor, or an initialiser in its role as part of the deployments; never a target
 } Function;
 
 typedef struct Functions {
@@ -16,43 +17,45 @@ typedef struct Functions {
     size_t count;
 } Functions;
 
+typedef enum Scope {
+    SCOPE_CONTRACT, // one contract, with what its constructor needs; or one suite
+    SCOPE_TESTS,    // a Foundry contract's tests with arguments, each run alone
+    SCOPE_PROJECT,  // all of a project's contracts together
+    SCOPE_COUNT,
+} Scope;
+
 typedef struct Subject {
     const Project *project;
-    const Contract *contract;
+    const Contract *contract; // the main one
+    Scope scope;
+    const char *name; // for people, and for its corpus
     Settings settings;
 
     // The user wrote the checks: no attacker, stand-ins or invented balances, and no built-in oracles unless asked.
     bool is_suite;
 
-    // What every sequence starts by deploying, in order. A Foundry suite has none: it is set up once, beforehand.
-    Contracts deployed;
+    // What every sequence starts with, in order. A suite of a known tool has none: it is set up once, beforehand.
+    struct {
+        const Function **items;
+        size_t count;
+    } deployed;
 
     Functions functions; // of every contract in the project
     const uint32_t *first_function;
     Arena arena;
 } Subject;
 
-// Fails for a contract that cannot be deployed at all, such as an abstract one.
-MUST_USE Subject *subject_new(const Project *project, const Contract *contract, Error *error);
+// Fails for a contract that cannot be deployed at all, such as an abstract one, and for a configuration that is wrong.
+MUST_USE Subject *subject_new(const Project *project, const Contract *contract, Scope scope, Error *error);
 void subject_free(Subject *subject);
 
-// The contracts to test when the user names none: every suite, else every deployable one that nothing inherits.
-Contracts subject_defaults(Arena *arena, const Project *project);
-
-// A contract's functions, with its constructor first.
+// A contract's functions: its constructor, then those of its ABI in order, then any that the sandbox adds.
 Functions subject_functions(const Subject *subject, const Contract *contract);
 
 // The one with this signature, or null.
 const Function *subject_find_function(const Subject *subject, const Contract *contract, const char *signature);
 
-// True for a function that states a property: no arguments, and a name that one of the usual tools looks for.
-bool subject_is_property(const Subject *subject, const Function *function);
-
-// True for a function that is named like a property, but has the wrong arguments or result.
-bool subject_is_misshapen_property(const AbiFunction *function);
-
-// True for a contract that can be deployed, has something to call, and is not just another's base.
-bool subject_is_testable(const Contract *contract);
+const char *scope_name(Scope scope);
 
 static inline bool function_is_constructor(const Function *function) {
     return function->abi->role == ABI_CONSTRUCTOR;
@@ -60,4 +63,10 @@ static inline bool function_is_constructor(const Function *function) {
 
 static inline bool function_only_reads(const Function *function) {
     return function->abi->mutability <= ABI_VIEW;
+}
+
+// True if the subject cannot be tested unless this part of its deployments succeeds.
+static inline bool subject_depends_on(const Subject *subject, const Function *function) {
+    return subject->scope != SCOPE_PROJECT && function_is_constructor(function) &&
+           function->contract == subject->contract;
 }

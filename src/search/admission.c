@@ -48,7 +48,7 @@ static size_t study(Search *search, Entry *entry, bool has_opened) {
     if (has_opened) coverage_start(&probe, &search->results.coverage, sandbox);
     Outcome outcome = runner_push(runner, &call);
     note_slots(search, entry, &call);
-    if (entry->is_lasting && !function_is_constructor(call.function)) {
+    if (entry->is_lasting && !call.function->opens) {
         if (outcome.changed_state) search->habits[call.function->id].success = vector_last(&entry->sequence);
         if (is_dangerous(&sandbox->vm->record)) vector_push(&search->corpus.pool, entry);
     }
@@ -66,8 +66,10 @@ void admission_admit(Search *search, News news, int64_t turns) {
     Corpus *corpus = &search->corpus;
     Yield found = {.branches = feedback->opened.count, .sequences = 1};
     bool has_opened = found.branches || news.is_first_call, was_logging = feedback->logging;
-    Entry *entry =
-        corpus_add(corpus, runner_slice(&search->runner, &search->scratch), has_opened ? BRANCH_HEAD_START : 0);
+    Entry *entry = corpus_add(corpus,
+                              news.is_from_checks ? runner_sequence(&search->runner)
+                                                  : runner_slice(&search->runner, &search->scratch),
+                              has_opened ? BRANCH_HEAD_START : 0);
     entry->turns = MAX(turns, search->turn_limit / 2);
     entry->is_lasting = has_opened || feedback->longer_loops || news.dependencies || news.states;
     FOR_EACH (branch, &feedback->neared) corpus_set_nearest(corpus, *branch, entry);

@@ -3,49 +3,64 @@
 #include "search/execute.h"
 #include "search/generate.h"
 
-enum { DEPLOYMENT_ATTEMPTS = 4000, REDEPLOYMENT_SHARE = 12 };
+enum { NEEDED_ATTEMPTS = 4000, OTHER_ATTEMPTS = 300, LATER_ATTEMPTS = 3, REDEPLOYMENT_SHARE = 12 };
 
-bool deploy_anew(Search *search, bool in_the_past) {
-    runner_truncate(&search->runner, 0);
-    FOR_EACH (contract, &search->subject->deployed) {
-        Call call = generate_deployment(search, *contract, in_the_past && !search->runner.calls.count);
-        if (!execute_call(search, &call)) return false;
-    }
-    return true;
+static bool has_choices(const Function *function) {
+    return function->abi->inputs->count || function->abi->mutability == ABI_PAYABLE;
 }
 
 bool search_has_deployment_choices(const Search *search) {
-    FOR_EACH (contract, &search->subject->deployed) {
-        const AbiFunction *constructor = &(*contract)->abi.constructor;
-        if (constructor->inputs->count || constructor->mutability == ABI_PAYABLE) return true;
+    FOR_EACH (function, &search->subject->deployed)
+        if (has_choices(*function)) return true;
+    return false;
+}
+
+static bool try_step(Search *search, const Function *function, size_t attempts, bool in_the_past) {
+    in_the_past &= !search->runner.calls.count;
+    for (attempts = has_choices(function) || in_the_past ? attempts : 1; attempts && !search_is_over(search);
+         attempts--) {
+        Call call = generate_deployment(search, function, in_the_past);
+        if (execute_call(search, &call)) return true;
     }
     return false;
 }
 
-static bool explain_no_deployment(const Search *search, Error *error) {
-    FOR_EACH (contract, &search->subject->deployed) {
-        const Tally *tally = &search->results.tallies[subject_functions(search->subject, *contract).items->id];
-        if (tally->calls && tally->calls == tally->reverts)
-            return FAIL(error, "%s could not be deployed: its constructor failed%s: %s", (*contract)->name,
-                        tally->calls > 1 ? " with every argument and value that was tried" : "", tally->failure);
-    }
-    return FAIL(error, "the run ended before %s was deployed", search->subject->contract->name);
+bool deploy_anew(Search *search, bool in_the_past) {
+    runner_truncate(&search->runner, 0);
+    size_t attempts = deployment_count(search) > 1 ? LATER_ATTEMPTS : 1;
+    FOR_EACH (function, &search->subject->deployed)
+        if (!try_step(search, *function, attempts, in_the_past)) return false;
+    return true;
 }
 
-static bool try_deployments(Search *search, size_t attempts, bool in_the_past) {
-    for (; attempts && !search_is_over(search); attempts--) {
-        execute_afresh(search, (Sequence){0});
-        if (deploy_anew(search, in_the_past)) return true;
+// A part that the subject can do without is given up on, and stays in every sequence as a call that fails.
+static const Function *deploy_patiently(Search *search) {
+    execute_afresh(search, (Sequence){0});
+    search->hopeless_count = 0;
+    FOR_EACH (function, &search->subject->deployed) {
+        bool is_needed = subject_depends_on(search->subject, *function);
+        if (try_step(search, *function, is_needed ? NEEDED_ATTEMPTS : OTHER_ATTEMPTS, search->is_in_the_past)) continue;
+        search->hopeless_count += !is_needed;
+        if (is_needed || !try_step(search, *function, 1, false)) return *function;
     }
-    return false;
+    return NULL;
+}
+
+static bool explain_failure(const Search *search, const Function *function, Error *error) {
+    const Tally *tally = &search->results.tallies[function->id];
+    if (!tally->failure) return FAIL(error, "the run ended before %s was deployed", function->contract->name);
+    return FAIL(error, "%s could not be deployed: its constructor failed%s: %s", function->contract->name,
+                has_choices(function) ? " with every argument and value that was tried" : "", tally->failure);
 }
 
 bool deploy_first(Search *search, Error *error) {
-    if (try_deployments(search, search_has_deployment_choices(search) ? DEPLOYMENT_ATTEMPTS : 1, false)) return true;
+    const Function *failed = deploy_patiently(search);
     // A constructor may insist on a date that has passed.
-    search->is_in_the_past = !search->subject->is_suite && search->sandbox->vm->record.observed & OBSERVED_TIMESTAMP;
-    if (search->is_in_the_past && try_deployments(search, DEPLOYMENT_ATTEMPTS, true)) return true;
-    if (!search->corpus.queue.count) return explain_no_deployment(search, error);
+    search->is_in_the_past =
+        failed && !search->subject->is_suite && search->sandbox->vm->record.observed & OBSERVED_TIMESTAMP;
+    if (search->is_in_the_past) failed = deploy_patiently(search);
+    if (!failed) return true;
+    if (!search->corpus.queue.count) return explain_failure(search, failed, error);
     Sequence known = {search->corpus.queue.items[0]->sequence.items, deployment_count(search)};
     execute_afresh(search, known);
     execute_sequence(search, known);
@@ -54,7 +69,6 @@ bool deploy_first(Search *search, Error *error) {
 
 bool deploy_is_affordable(const Search *search) {
     uint64_t work = 0;
-    FOR_EACH (contract, &search->subject->deployed)
-        work += search->habits[subject_functions(search->subject, *contract).items->id].work;
+    FOR_EACH (function, &search->subject->deployed) work += search->habits[(*function)->id].work;
     return deployment_count(search) && work * REDEPLOYMENT_SHARE < search->work;
 }

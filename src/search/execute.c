@@ -2,6 +2,7 @@
 
 #include "sandbox/names.h"
 #include "search/admission.h"
+#include "search/objectives.h"
 
 enum {
     ARMING_PERIOD = 20000, // of work
@@ -70,10 +71,16 @@ static void hear_suspicions(Search *search) {
     }
 }
 
+static bool is_affordable(const Search *search, const Call *call) {
+    Word limit = search->subject->settings.max_value;
+    return word_is_zero(call->value) || word_is_zero(limit) || !word_less(limit, call->value);
+}
+
 bool execute_call(Search *search, const Call *call) {
     Runner *runner = &search->runner;
     Feedback *feedback = &search->sandbox->vm->feedback;
     feedback_clear(feedback);
+    if (!is_affordable(search, call)) return false;
     int64_t allowed = feedback->turns_left = turns_allowed(search);
     Outcome outcome = runner_push(runner, call);
     int64_t turns = allowed - MAX(feedback->turns_left, 0);
@@ -81,24 +88,30 @@ bool execute_call(Search *search, const Call *call) {
     feedback->turns_left = INT64_MAX;
     call = vector_last(&runner->calls);
     account_for(search, call, &outcome, turns);
-    bool deploys = function_is_constructor(call->function);
+    bool deploys = call->function->opens;
     if (deploys && outcome.status != STATUS_SUCCESS) {
+        if (!subject_depends_on(search->subject, call->function) &&
+            search->sandbox->scene.failed_openings <= search->hopeless_count)
+            return true;
         runner_truncate(runner, runner->calls.count - 1);
         return false;
     }
     learn_values(search, &outcome);
     News news = {0};
     if (!deploys) news = novelty_observe(&search->novelty, search->sandbox, call, search_uses(search, USE_STATES));
+    bool had_news = feedback_has_news(feedback) || news.dependencies || news.states;
     if (!was_cut_short) {
         watch_screen(&search->watch, call, outcome);
         hear_suspicions(search);
+        if (search->sandbox->objectives.count && outcome.changed_state) objectives_observe(search);
     }
+    news.is_from_checks = !had_news && feedback_has_news(feedback);
     news.is_first_call = !deploys && search->results.tallies[call->function->id].calls == 1;
     if (!search_uses(search, USE_DISTANCE)) feedback->neared.count = 0;
     if (!search_uses(search, USE_STATES)) feedback->longer_loops = 0;
     if (UNLIKELY(feedback_has_news(feedback) || news.dependencies || news.states || news.is_first_call))
         admission_admit(search, news, turns);
-    if (outcome.changed_state && !was_cut_short) return true;
+    if ((outcome.changed_state && !was_cut_short) || deploys) return true;
     runner_truncate(runner, runner->calls.count - 1);
     return false;
 }
@@ -125,9 +138,22 @@ bool execute_logged(Search *search, Sequence sequence) {
     return execute_all(search, sequence, true);
 }
 
+void execute_closing(Search *search) {
+    const Target *closing = &search->sandbox->closing;
+    if (!closing->function) return;
+    Call call = {closing->function, closing->address, search->subject->settings.deployer,
+                 .data = closing->function->abi->prefix};
+    // It is never kept, since what it asserts may hold only at the end of a whole run.
+    Outcome outcome = runner_push(&search->runner, &call);
+    watch_screen(&search->watch, &call, outcome);
+    hear_suspicions(search);
+    runner_truncate(&search->runner, search->runner.calls.count - 1);
+}
+
 void execute_nothing(Search *search) {
     watch_screen(&search->watch, NULL, (Outcome){0});
     hear_suspicions(search);
+    objectives_observe(search);
 }
 
 void execute_afresh(Search *search, Sequence sequence) {

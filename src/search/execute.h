@@ -17,5 +17,8 @@ bool execute_sequence(Search *search, Sequence sequence);
 // The same, leaving the last call's comparisons in the Vm's feedback.
 bool execute_logged(Search *search, Sequence sequence);
 
+// Calls what a suite wants called at the end of each run.
+void execute_closing(Search *search);
+
 // Screens the state as it is, without a call.
 void execute_nothing(Search *search);

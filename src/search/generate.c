@@ -1,5 +1,6 @@
 #include "search/generate.h"
 
+#include "evm/address.h"
 #include "search/values.h"
 
 enum { READER_RARITY = 8, SLOW_WORK = 16, ELEMENT_LIMIT = 1024 };
@@ -132,11 +133,12 @@ static Bytes fallback_data(Search *search, const Call *call) {
 }
 
 void generate_sender(Search *search, Call *call, const Call *before) {
-    if (before && !function_is_constructor(before->function) && one_in(search, 3)) {
+    if (before && !before->function->opens && one_in(search, 3)) {
         call->sender = before->sender;
         call->relayed = before->relayed && is_attacker(before->sender);
     } else if (search->subject->is_suite) {
-        call->sender = RANDOM_ITEM(&search->random, &search->sandbox->senders);
+        bool is_stranger = search->sandbox->takes_any_sender && one_in(search, 8);
+        call->sender = is_stranger ? values_stranger(search) : RANDOM_ITEM(&search->random, &search->sandbox->senders);
     } else {
         uint64_t lot = below(search, 16);
         call->sender = lot < 5 ? search->subject->settings.deployer : lot < 8 ? ALICE : lot < 9 ? BOB : ATTACKER;
@@ -192,9 +194,17 @@ Call generate_call(Search *search, const Target *target, const Call *before) {
     return call;
 }
 
-Call generate_deployment(Search *search, const Contract *contract, bool in_the_past) {
-    Call call = {.function = subject_functions(search->subject, contract).items,
-                 .sender = search->subject->settings.deployer};
+// Where the runner's deployments have put a contract.
+static Address deployed_at(const Search *search, const Contract *contract) {
+    const Subject *subject = search->subject;
+    size_t nonce = 0;
+    while (subject->deployed.items[nonce]->contract != contract) nonce++;
+    return address_of_create(subject->settings.deployer, nonce);
+}
+
+Call generate_deployment(Search *search, const Function *function, bool in_the_past) {
+    Call call = {.function = function, .sender = search->subject->settings.deployer};
+    if (!function_is_constructor(function)) call.target = deployed_at(search, function->contract);
     generate_inputs(search, &call);
     if (one_in(search, 2)) call.value = word_of(0);
     if (in_the_past)

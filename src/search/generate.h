@@ -10,7 +10,7 @@ const Target *generate_target(Search *search);
 Call generate_call(Search *search, const Target *target, const Call *before);
 
 // With `in_the_past`, at some date since the first contracts were written.
-Call generate_deployment(Search *search, const Contract *contract, bool in_the_past);
+Call generate_deployment(Search *search, const Function *function, bool in_the_past);
 
 void generate_sender(Search *search, Call *call, const Call *before);
 void generate_delays(Search *search, Call *call);

@@ -11,7 +11,7 @@ static const Habits *habits_of(const Search *search, const Call *call) {
 
 // Only an ordinary call outside a suite has an environment that is the search's to invent.
 static bool is_hostile(const Search *search, const Call *call) {
-    return !search->subject->is_suite && !function_is_constructor(call->function);
+    return !search->subject->is_suite && !call->function->opens;
 }
 
 // What this call or a later one has been seen to read.
@@ -22,7 +22,7 @@ static unsigned observed_from(const Search *search, const Draft *draft) {
 
 bool mutate_account(Search *search, Draft *draft) {
     Call *call = draft_call(draft), before = *call;
-    if (function_is_constructor(call->function)) return false;
+    if (call->function->opens) return false;
     if (is_hostile(search, call) && habits_of(search, call)->observed & OBSERVED_ORIGIN && one_in(search, 3))
         call->relayed = !call->relayed;
     else
@@ -53,8 +53,7 @@ bool mutate_gas_limit(Search *search, Draft *draft) {
 bool mutate_timestamp(Search *search, Draft *draft) {
     Call *call = draft_call(draft);
     uint32_t limit = search->subject->settings.max_time_delay;
-    if (!limit || function_is_constructor(call->function) || !(observed_from(search, draft) & OBSERVED_TIMESTAMP))
-        return false;
+    if (!limit || call->function->opens || !(observed_from(search, draft) & OBSERVED_TIMESTAMP)) return false;
     if (call->time_delay && one_in(search, 4))
         call->time_delay = call->block_delay = 0;
     else if (one_in(search, 2))
@@ -73,7 +72,7 @@ bool mutate_block_number(Search *search, Draft *draft) {
         call->randomness = (uint32_t)random_next(&search->random);
         return true;
     }
-    if (!limit || function_is_constructor(call->function) || !(observed & OBSERVED_NUMBER)) return false;
+    if (!limit || call->function->opens || !(observed & OBSERVED_NUMBER)) return false;
     call->block_delay = one_in(search, 2) ? (uint32_t)below(search, MIN(limit, 3) + 1) : values_delay(search, limit);
     return true;
 }
@@ -108,7 +107,7 @@ bool mutate_return_value(Search *search, Draft *draft) {
         reply->word = values_nudge(search, reply->word, WORD_BITS);
     else if (reply->kind == REPLY_REENTER && one_in(search, 2))
         mutate_reentry(search, reply);
-    else if (function_is_constructor(call->function))
+    else if (call->function->opens)
         *reply = (Reply){REPLY_DATA, WORD_SIZE, values_number(search, WORD_BITS), NULL};
     else
         *reply = generate_reply(search, call);

@@ -13,7 +13,8 @@ typedef struct Novelty {
 typedef struct News {
     uint32_t dependencies; // read-after-write pairs of instructions
     uint32_t states;
-    bool is_first_call; // of its function
+    bool is_from_checks; // the feedback's is all from the properties, which may depend on any call
+    bool is_first_call;  // of its function
 } News;
 
 // Looks at the Vm's record of the call that just ran, and remembers what it saw.

@@ -7,7 +7,7 @@ enum { AIM_LIMIT = 8, REPAIR_LIMIT = 4, LAST_CALL_INPUTS = 20, EARLIER_INPUTS = 
 
 // The address that sends a call may be what was compared.
 static bool copy_to_sender(Search *search, Call *call, Word from, Word to) {
-    if (!word_equal(call->sender, from) || function_is_constructor(call->function)) return false;
+    if (!word_equal(call->sender, from) || call->function->opens) return false;
     // An account that the code names, such as a fixed owner, is as trusted as the deployer.
     bool may_send = !search->subject->is_suite && looks_like_address(to) && !is_stand_in(to) &&
                     !sandbox_account(search->sandbox, to)->code->bytes.size;

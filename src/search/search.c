@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "search/deploy.h"
 #include "search/execute.h"
+#include "search/objectives.h"
 
 enum { PATIENCE = 48 }; // fruitless runs of a branch before it stops reporting, until it is armed again
 
@@ -9,8 +10,9 @@ Search *search_new(const Subject *subject, const SearchOptions *options, Error *
     search->subject = subject;
     search->options = *options;
     search->random = random_seeded(options->seed);
+    search->results.coverage = coverage_new(subject->project);
     search->sandbox = search->runner.sandbox = search->watch.sandbox =
-        watch_new_sandbox(subject, options->kinds, error);
+        watch_new_sandbox(subject, options->kinds, &search->results.coverage, error);
     search->docket.lab = search->sandbox ? lab_new(subject, options->kinds, error) : NULL;
     if (!search->docket.lab) {
         search_free(search);
@@ -21,9 +23,9 @@ Search *search_new(const Subject *subject, const SearchOptions *options, Error *
     search->watch.kinds = options->kinds;
     search->sandbox->vm->feedback.patience = PATIENCE;
     search->turn_limit = USUAL_TURN_LIMIT;
+    search->hopeless_count = SIZE_MAX;
     search->habits = ARENA_ARRAY(&search->arena, Habits, subject->functions.count);
     search->results.tallies = ARENA_ARRAY(&search->arena, Tally, subject->functions.count);
-    search->results.coverage = coverage_new(subject->project);
     search->energy.scores = arena_alloc(&search->arena, subject->functions.count * sizeof *search->energy.scores);
     search->survey = survey_new(subject);
     search->stage_began = clock_seconds();
@@ -47,6 +49,9 @@ void search_free(Search *search) {
     coverage_free(&search->results.coverage);
     vector_free(&search->comparisons);
     vector_free(&search->leaves);
+    vector_free(&search->holders);
+    map_free(&search->fits);
+    arena_free(&search->optima_arena);
     arena_free(&search->scratch);
     arena_free(&search->arena);
     free(search);
@@ -90,7 +95,7 @@ bool search_start(Search *search, Error *error) {
     const Sandbox *sandbox = search->sandbox;
     bool has_function = false;
     FOR_EACH (target, &sandbox->targets) has_function |= target->function->is_declared;
-    if (!has_function) return FAIL(error, "%s has no function to call", search->subject->contract->name);
+    if (!has_function) return FAIL(error, "%s has no function to call", search->subject->name);
     if (!deployment_count(search)) execute_nothing(search);
     search_survey(search);
     Entry *root = corpus_add(&search->corpus, runner_sequence(&search->runner), 0);
@@ -102,9 +107,10 @@ const SearchResults *search_results(Search *search) {
     SearchResults *results = &search->results;
     Sandbox *sandbox = search->sandbox;
     results->effort.trace_seconds = search->docket.lab->trace_seconds;
+    objectives_describe(search);
     results->corpus_size = search->corpus.queue.count;
     results->missing_precompile = sandbox->vm->missing_precompile;
-    results->unknown_cheatcode = sandbox->cheats.unknown_selector;
+    results->unknown_cheatcode = sandbox->cheats.unknown;
     FOR_EACH (target, &sandbox->targets)
         results->tallies[target->function->id].is_target = target->function->is_declared;
     return results;

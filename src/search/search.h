@@ -31,14 +31,28 @@ typedef struct Tally {
     const char *failure; // why an early one failed; null if none has
 } Tally;
 
+// The most that a function to be maximised has returned.
+typedef struct Optimum {
+    const Function *function;
+    Word value; // signed
+    Sequence sequence;
+    Strings steps;
+} Optimum;
+
+typedef struct Optima {
+    Optimum *items;
+    size_t count;
+} Optima;
+
 // What the search has done so far. Only its own thread may read this while it runs.
 typedef struct SearchResults {
     uint64_t calls, reverts;
     size_t corpus_size;
     Tally *tallies; // by function id
     Coverage coverage;
+    Optima optima;
     const char *missing_precompile; // the name of one that was called and assay lacks
-    uint32_t unknown_cheatcode;     // likewise, a selector
+    const char *unknown_cheatcode;  // likewise
     Effort effort;
 } SearchResults;
 

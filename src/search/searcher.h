@@ -22,6 +22,12 @@ typedef struct Habits {
     const Call *success;     // the latest of those that changed something; null if none has
 } Habits;
 
+// The entry that holds the record for one of the sandbox's objectives.
+typedef struct Holder {
+    Word value;
+    Entry *entry;
+} Holder;
+
 struct Search {
     const Subject *subject;
     SearchOptions options;
@@ -40,7 +46,11 @@ struct Search {
     Evolution evolution;
     Energy energy;
     Solving solving;
-    Habits *habits; // by function id
+    VECTOR(Holder) holders;
+    Arena optima_arena;
+    Map fits;              // whether a parameter asks for a contract
+    size_t hopeless_count; // of the deployments, those that never succeed
+    Habits *habits;        // by function id
 
     // Work is the search's measure of time: about one unit for the cheapest call.
     uint64_t work, long_work, next_arming;

@@ -1,6 +1,8 @@
 #include "search/values.h"
 
-enum { ETHER_BITS = 88, LONGEST = 300, LAST_PRECOMPILE = 0x100 };
+#include "sandbox/wiring.h"
+
+enum { ETHER_BITS = 88, LONGEST = 300, WIRED_LIMIT = 32, LAST_PRECOMPILE = 0x100 };
 
 static Word random_bits(Search *search, unsigned bits) {
     Word word;
@@ -145,7 +147,12 @@ Word values_number(Search *search, unsigned bits) {
 
 Word values_ether(Search *search) {
     Word word = one_in(search, 4) ? round_number(search) : any_number(search, ETHER_BITS);
-    return word_bit_length(word) > ETHER_BITS ? any_size(search, ETHER_BITS) : word;
+    if (word_bit_length(word) > ETHER_BITS) word = any_size(search, ETHER_BITS);
+    const Settings *settings = &search->subject->settings;
+    const Word limits[] = {settings->max_value, settings->sender_balance};
+    for (size_t i = 0; i < COUNT_OF(limits); i++)
+        if (!word_is_zero(limits[i]) && word_less(limits[i], word)) word = word_mod(word, limits[i]);
+    return word;
 }
 
 static Address any_address(Search *search, const Call *call) {
@@ -161,6 +168,7 @@ static Address any_address(Search *search, const Call *call) {
         break;
     case 7 ... 8:
         if (!is_suite) return STAND_INS[one_in(search, 4)];
+        if (search->subject->settings.dialect == DIALECT_FOUNDRY) return values_stranger(search);
         break;
     case 9:
         if (search->dictionary.addresses.count) return RANDOM_ITEM(&search->random, &search->dictionary.addresses);
@@ -183,6 +191,32 @@ Address values_address(Search *search, const Call *call) {
     return address;
 }
 
+Address values_stranger(Search *search) {
+    return random_bits(search, 8 * ADDRESS_SIZE);
+}
+
+static bool fits(Search *search, const AbiType *parameter, const Contract *contract) {
+    enum { FITS = 1, DOES_NOT };
+    MapValue *known = map_at(&search->fits, hash_mix((uintptr_t)parameter, contract->index));
+    if (!known->number) known->number = wiring_fits(search->subject->project, parameter, contract) ? FITS : DOES_NOT;
+    return known->number == FITS;
+}
+
+// A parameter that asks for one of the contracts nearly always gets it in a deployment, and often elsewhere.
+static Address wired_address(Search *search, const Call *call, const AbiType *parameter) {
+    const Instance *chosen = NULL;
+    size_t seen = 0;
+    if (search->sandbox->instances.count > 1 || call->function->opens) {
+        for (size_t i = 0; i < MIN(search->sandbox->instances.count, WIRED_LIMIT); i++) {
+            const Instance *instance = &search->sandbox->instances.items[i];
+            bool is_other =
+                instance->contract && (instance->contract != call->function->contract || !call->function->opens);
+            if (is_other && fits(search, parameter, instance->contract) && one_in(search, ++seen)) chosen = instance;
+        }
+    }
+    return chosen && !one_in(search, call->function->opens ? 32 : 2) ? chosen->address : values_address(search, call);
+}
+
 static Word fixed_bytes(Search *search, unsigned bits) {
     Word word = any_number(search, WORD_BITS);
     bool is_number = word_bit_length(word) <= bits;
@@ -192,7 +226,7 @@ static Word fixed_bytes(Search *search, unsigned bits) {
 Word values_scalar(Search *search, const Call *call, const AbiType *type) {
     switch (type->kind) {
     case ABI_UINT: return values_number(search, type->bits);
-    case ABI_ADDRESS: return values_address(search, call);
+    case ABI_ADDRESS: return wired_address(search, call, type);
     case ABI_BOOL: return word_of(one_in(search, 2));
     case ABI_FIXED_BYTES: return abi_normalise(type, fixed_bytes(search, type->bits));
     default: {

@@ -13,6 +13,9 @@ Word values_ether(Search *search);
 // An address for this call's sender to name.
 Address values_address(Search *search, const Call *call);
 
+// An address that nothing has heard of.
+Address values_stranger(Search *search);
+
 // A valid word of a scalar type.
 Word values_scalar(Search *search, const Call *call, const AbiType *type);
 

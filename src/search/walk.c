@@ -3,7 +3,7 @@
 #include "search/execute.h"
 #include "search/generate.h"
 
-enum { SWARM_LIMIT = 6 };
+enum { SWARM_LIMIT = 6, DISCARD_LIMIT = 4 };
 
 // Half of all walks keep to a few targets, which drives counters and balances much further than an even mix can.
 void walk(Search *search, size_t steps) {
@@ -14,9 +14,17 @@ void walk(Search *search, size_t steps) {
         steps > SWARM_LIMIT && search_uses(search, USE_SWARM) && one_in(search, 2) ? 1 + below(search, SWARM_LIMIT) : 0;
     for (size_t i = 0; i < swarm_size; i++) swarm[i] = *generate_target(search);
     size_t limit = deployment_count(search) + search->subject->settings.depth;
-    for (; steps && runner->calls.count < limit && !search_is_over(search); steps--) {
+    bool is_whole_run = !swarm_size && steps >= search->subject->settings.depth;
+    // A call that vm.assume discards is not a step, within reason.
+    for (size_t spare = steps * DISCARD_LIMIT; steps && runner->calls.count < limit && !search_is_over(search);
+         steps--) {
         const Target *target = swarm_size ? &swarm[below(search, swarm_size)] : generate_target(search);
         Call call = generate_call(search, target, runner->calls.count ? vector_last(&runner->calls) : NULL);
         execute_call(search, &call);
+        if (search->has_failed && search->sandbox->cheats.is_discarded && spare) {
+            spare--;
+            steps++;
+        }
     }
+    if (is_whole_run && !search_is_over(search)) execute_closing(search);
 }

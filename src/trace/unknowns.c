@@ -47,8 +47,7 @@ static UnknownSet add_reply(Unknowns *u, uint32_t index, const Expr *expr) {
 static UnknownSet add_delay(Unknowns *u, uint32_t index, UnknownKind kind) {
     const Call *call = &u->puzzle->sequence.items[index];
     const Settings *settings = &u->puzzle->trace->sandbox->subject->settings;
-    if (function_is_constructor(call->function) ||
-        !(kind == UNKNOWN_TIME ? settings->max_time_delay : settings->max_block_delay))
+    if (call->function->opens || !(kind == UNKNOWN_TIME ? settings->max_time_delay : settings->max_block_delay))
         return 0;
     return add(u, (Unknown){kind, index, 0, number_of(DELAY_BITS),
                             word_of(kind == UNKNOWN_TIME ? call->time_delay : call->block_delay)});
@@ -66,7 +65,7 @@ static UnknownSet of_leaf(Unknowns *u, const Expr *expr) {
     case OP_CALLVALUE:
         return takes_value ? add(u, (Unknown){UNKNOWN_VALUE, index, 0, number_of(VALUE_BITS), expr->value}) : 0;
     case OP_CALLER:
-        if (function_is_constructor(call->function) || call->relayed) return 0;
+        if (call->function->opens || call->relayed) return 0;
         return add(u, (Unknown){UNKNOWN_SENDER, index, 0, number_of(8 * ADDRESS_SIZE), expr->value});
     case OP_TIMESTAMP: return add_delay(u, index, UNKNOWN_TIME);
     case OP_NUMBER: return add_delay(u, index, UNKNOWN_BLOCKS);

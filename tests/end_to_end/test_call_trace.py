@@ -9,7 +9,10 @@ library console {
         require(ok);
     }
 }
-interface Vm { function warp(uint256 time) external; }
+interface Vm {
+    function warp(uint256 time) external;
+    function getBlockTimestamp() external returns (uint256);
+}
 contract Logic {
     enum Phase { Open, Succeeded }
     mapping(address => uint256) public credit;
@@ -41,6 +44,7 @@ contract Shop {
     function fail() external {
         try logic.refuse() {} catch {}
         Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).warp(99);
+        Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).getBlockTimestamp();
         console.say(abi.encodeWithSignature("log(uint)", 1));
         console.say(abi.encodeWithSignature("log(string,uint256,bool,uint256)", "%18e%% is %s", 15e17, true, 3));
         console.say(abi.encodeWithSignature("log(string,uint,uint)", "%x %e %d", 255, 1200));
@@ -48,6 +52,11 @@ contract Shop {
         console.say(abi.encodeWithSignature("log(bytes2)", bytes2(0xbeef)));
         assert(false);
     }
+}
+contract Flag {
+    bool raised;
+    function raise() external { raised = true; }
+    function echidna_down() external view returns (bool) { return !raised; }
 }
 contract Long {
     Logic logic = new Logic();
@@ -90,7 +99,8 @@ def test_a_trace_decodes_all_that_happens(space):
         "Proxy.credit[Shop]: 0 → 5\n",
         "Proxy gains 5 wei\n",
         "└─ reverts: TooMuch(asked: 7, phase: Phase.Open)" + at("revert TooMuch"),
-        "├─ vm.warp(",
+        "├─ vm.warp(99)" + at(".warp(99)"),
+        "│  └─ returns (99)\n",
         "console.log: 1  at",
         "console.log: 1.5% is true 3  at",
         "console.log: 0xff 1.2e3 %d  at",
@@ -108,3 +118,9 @@ def test_a_long_trace_keeps_its_failures(space):
     assert trace.count("\n") < 1000
     assert "reverts: TooMuch" in trace
     assert "(depth 41) [gas] Long.dive(depth: 0)" in trace
+
+
+def test_a_property_is_traced_after_the_sequence(space):
+    run = space.fuzz(space.source(SOURCE), contract="Flag", calls=200)
+    trace = space.replay(run.saved(run.only_finding())).stdout
+    assert re.search(r"Then: .* Flag.echidna_down\(\)\n +└─ returns \(false\)", trace), trace

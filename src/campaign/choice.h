@@ -1,0 +1,9 @@
+// What to test, from what the user named.
+#pragma once
+
+#include "campaign/campaign.h"
+#include "report/report.h"
+
+// Adds the report's subjects: the named contract's, else every suite, else a folder as a whole, else each contract that
+// stands by itself.
+MUST_USE bool choose_subjects(Report *report, const CampaignOptions *options, Error *error);

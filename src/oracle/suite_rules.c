@@ -1,0 +1,68 @@
+#include "oracle/suite_rules.h"
+
+#include "sandbox/names.h"
+
+enum { TEXT_OFFSET = SELECTOR_SIZE + 2 * WORD_SIZE };
+
+static bool says_assertion_failed(Dialect dialect, Bytes output) {
+    static const char phrase[] = "assertion failed";
+    uint32_t selector = abi_selector_of(output);
+    if (selector != SELECTOR_ERROR && selector != SELECTOR_CHEATCODE_ERROR) return false;
+    Bytes text = bytes_after(output, TEXT_OFFSET);
+    const uint8_t *found = text.size ? memmem(text.data, text.size, phrase, strlen(phrase)) : NULL;
+    return found && (dialect == DIALECT_FOUNDRY || (dialect != DIALECT_MEDUSA && found == text.data));
+}
+
+static bool is_assertion(const Sandbox *sandbox, const Outcome *outcome) {
+    const Settings *settings = &sandbox->subject->settings;
+    const CallRecord *call = sandbox->vm->record.calls.items;
+    if (outcome->status == STATUS_REVERT && call->output_selector == SELECTOR_PANIC)
+        return settings->failing_panics & panic_bit(call->output_tail);
+    return settings->failing_panics & panic_bit(0x01) &&
+           (outcome->status == STATUS_INVALID || sandbox->has_failure_flag ||
+            says_assertion_failed(settings->dialect, outcome->output));
+}
+
+Breach suite_breach(const Sandbox *sandbox, const Call *call, const Outcome *outcome) {
+    const Subject *subject = sandbox->subject;
+    if (outcome->status == STATUS_SUCCESS && !sandbox->has_failure_flag) return BREACH_NONE;
+    if (sandbox->cheats.is_discarded || sandbox->cheats.is_skipped) return BREACH_NONE;
+    // A cheatcode that we lack is reported as that, and never as the suite's fault.
+    Breach strict = sandbox->cheats.unknown ? BREACH_NONE : BREACH_REVERT;
+    if (subject->scope == SCOPE_TESTS || call->function == sandbox->closing.function) return strict;
+    bool is_judged = subject->settings.dialect != DIALECT_ECHIDNA || call->function->contract == subject->contract;
+    if (is_judged && is_assertion(sandbox, outcome)) return BREACH_ASSERTION;
+    return subject->settings.fail_on_revert && outcome->status != STATUS_NO_FUNDS ? strict : BREACH_NONE;
+}
+
+size_t suite_origin_of_failure(const Record *record) {
+    size_t origin = 0;
+    for (size_t i = 1; i < record->calls.count; i++) {
+        const CallRecord *call = &record->calls.items[i], *outer = &record->calls.items[origin];
+        if (call->parent != origin) continue;
+        bool is_last = true;
+        for (size_t j = i + 1; j < record->calls.count; j++) is_last &= record->calls.items[j].parent != origin;
+        bool is_same = call->status == outer->status && call->output_size == outer->output_size &&
+                       call->output_selector == outer->output_selector && call->output_tail == outer->output_tail;
+        if (is_last && is_same && call->status != STATUS_SUCCESS && call->code && call->code->bytes.size &&
+            !call->code_account->native)
+            origin = i;
+    }
+    return origin;
+}
+
+uint64_t suite_failure_site(const Record *record) {
+    const CallRecord *call = &record->calls.items[suite_origin_of_failure(record)];
+    // A cheatcode's failure is passed up by shared code, so the place of the latest call tells more.
+    const CallRecord *latest = vector_last(&record->calls);
+    uint32_t place = latest->code_account && latest->code_account->native == NATIVE_CHEATS ? latest->pc : 0;
+    return hash_mix(call->code ? code_site(call->code, call->halt_pc) : 0, (uint64_t)place << 32 | call->last_branch);
+}
+
+const char *suite_describe_failure(const Trial *trial, Status status, Bytes output) {
+    if (status == STATUS_SUCCESS) return "sets the failure flag";
+    Text text = {0};
+    text_add(&text, "fails: ");
+    names_print_failure(&text, trial->sandbox, status, output);
+    return text_finish(&text, trial->arena);
+}
