@@ -87,8 +87,15 @@ json_t *forge_config(Arena *arena, const Forge *forge, Error *error) {
                        .environment =
                            ARGUMENTS("NO_COLOR=1", arena_printf(arena, "FOUNDRY_PROFILE=%s", forge->profile)),
                        .folder = forge->root};
-    const char *output = process_output(arena, &command, error);
-    if (!output) return NULL;
+    ProcessResult result = {0};
+    bool ran = process_run(&result, &command, error) &&
+               (!result.status || FAIL(error, "forge cannot read the configuration:\n%s", text_string(&result.errors)));
+    // forge only warns of this, and goes on with the default profile.
+    bool lacks_profile =
+        strstr(text_string(&result.errors), arena_printf(arena, "`%s` does not exist", forge->profile));
+    const char *output = text_finish(&result.output, arena);
+    process_result_free(&result);
+    if (!ran) return NULL;
     // Some of its integers do not fit Jansson's, which are signed.
     json_t *all = json_loads(output, JSON_DECODE_INT_AS_REAL, NULL);
     if (!all) {
@@ -105,6 +112,7 @@ json_t *forge_config(Arena *arena, const Forge *forge, Error *error) {
     for (size_t i = 0; i < COUNT_OF(unfollowed); i++)
         json_object_set(config, unfollowed[i].key, json_object_get(all, unfollowed[i].key));
     if (json_string_at(config, "eth_rpc_url")) json_object_set_new(config, "eth_rpc_url", json_true());
+    if (lacks_profile) json_object_set_new(config, "unknown_profile", json_string(forge->profile));
     json_decref(all);
     return config;
 }

@@ -1,5 +1,6 @@
 // A Foundry project: reads the sources and artifacts that forge's index of its build names.
 #include "base/file.h"
+#include "base/log.h"
 #include "project/forge.h"
 #include "project/foundry_build.h"
 #include "project/loader.h"
@@ -130,13 +131,15 @@ static bool add_artifacts(Reader *reader, Skim files, Error *error) {
 
 static bool read_settings(Project *project, const json_t *config, Error *error) {
     project->settings = settings_default(DIALECT_FOUNDRY);
+    const char *profile = json_string_at(config, "unknown_profile");
+    if (profile) log_warning("foundry.toml has no profile called %s, so the default one is used", profile);
     project->ignored_settings = forge_ignored(&project->arena, config);
     return forge_apply(&project->settings, config, error) || FAIL_WITHIN(error, "foundry.toml");
 }
 
 bool load_foundry(Loader *loader, Error *error) {
     Reader reader = {.loader = loader};
-    bool loaded = foundry_build_open(&loader->scratch, &reader.build, loader->request, error) &&
+    bool loaded = foundry_build_open(&loader->scratch, &reader.build, loader->folder, loader->request, error) &&
                   read_settings(loader->project, reader.build.config, error) &&
                   add_artifacts(&reader, reader.build.files, error);
     loader->project->root = arena_string(loader->arena, reader.build.root);

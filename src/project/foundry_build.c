@@ -100,8 +100,9 @@ static bool remember(const char *path, const Stamp *stamp, json_t *config, Error
     return written;
 }
 
-bool foundry_build_open(Arena *arena, FoundryBuild *build, const ProjectRequest *request, Error *error) {
-    *build = (FoundryBuild){.root = path_absolute(arena, request->target), .lock = -1};
+bool foundry_build_open(Arena *arena, FoundryBuild *build, const char *root, const ProjectRequest *request,
+                        Error *error) {
+    *build = (FoundryBuild){.root = root, .lock = -1};
     Forge forge;
     const char *solc = NULL;
     if (!forge_find(arena, &forge, build->root, error)) return false;

@@ -13,5 +13,6 @@ typedef struct FoundryBuild {
 } FoundryBuild;
 
 // No other run changes the build until it is closed, which it must be even after a failure.
-MUST_USE bool foundry_build_open(Arena *arena, FoundryBuild *build, const ProjectRequest *request, Error *error);
+MUST_USE bool foundry_build_open(Arena *arena, FoundryBuild *build, const char *root, const ProjectRequest *request,
+                                 Error *error);
 void foundry_build_close(FoundryBuild *build);

@@ -3,15 +3,10 @@
 #include "base/file.h"
 #include "project/remappings.h"
 
-typedef struct Edge {
-    const SourceFile *importer, *imported;
-    const char *import;
-} Edge;
-
 typedef struct Gathering {
     Loader *loader;
     Remappings remappings;
-    VECTOR(Edge) edges;
+    Imports *imports;
 } Gathering;
 
 static bool is_utf8(const char *text) {
@@ -34,6 +29,7 @@ static SourceFile *add_file(Gathering *gathering, const char *absolute_path, con
     const char *name = path_relative(scratch, gathering->remappings.root, absolute_path);
     bool is_dependency = gathering->remappings.has_project ? source_name_is_dependency(name)
                                                            : strstr(name, "node_modules/") || strstr(name, "../lib/");
+    is_dependency |= loader->project->is_folder && source_name_is_dependency(name);
     return loader_add_source(loader, (Source){.name = name,
                                               .path = shown,
                                               .absolute_path = absolute_path,
@@ -50,16 +46,16 @@ static SourceFile *find_or_add(Gathering *gathering, const char *absolute_path, 
     return add_file(gathering, absolute_path, path_relative(&loader->scratch, here, absolute_path), error);
 }
 
-static bool follow_imports(Gathering *gathering, const SourceFile *file, Error *error) {
+static bool follow_imports(Gathering *gathering, SourceFile *file, Error *error) {
     FOR_EACH (import, &file->outline.imports) {
         const char *path = remappings_resolve(&gathering->loader->scratch, &gathering->remappings,
                                               file->source.absolute_path, import->path);
         if (!path)
             return FAIL(error, "%s:%u: cannot find the import \"%s\"%s", file->source.path, import->line, import->path,
                         import_is_relative(import->path) ? "" : " by a remapping, or in any node_modules or lib above");
-        const SourceFile *imported = find_or_add(gathering, path, error);
+        SourceFile *imported = find_or_add(gathering, path, error);
         if (!imported) return false;
-        vector_push(&gathering->edges, (Edge){file, imported, import->path});
+        vector_push(&gathering->imports->edges, (ImportEdge){file, imported, import->path});
     }
     return true;
 }
@@ -77,7 +73,7 @@ static void name_sources(Loader *loader) {
 
 // One exact rule for each import that needs it, so that the compiler's choice cannot differ from ours.
 static void write_remappings(const Gathering *gathering, json_t *remappings) {
-    FOR_EACH (edge, &gathering->edges) {
+    FOR_EACH (edge, &gathering->imports->edges) {
         const char *importer = edge->importer->source.name, *imported = edge->imported->source.name;
         const char *unit = import_unit_name(&gathering->loader->scratch, importer, edge->import);
         if (!string_equal(unit, imported))
@@ -85,21 +81,27 @@ static void write_remappings(const Gathering *gathering, json_t *remappings) {
     }
 }
 
-bool imports_gather(Loader *loader, json_t *compiler_remappings, Error *error) {
-    const char *target = loader->request->target, *absolute_path = path_absolute(&loader->scratch, target);
-    Gathering gathering = {
-        .loader = loader,
-        .remappings = remappings_read(&loader->scratch, path_folder(&loader->scratch, absolute_path)),
-    };
+bool imports_gather(Loader *loader, Imports *imports, const char *folder, Strings paths, Error *error) {
+    *imports = (Imports){.remappings = json_array()};
+    Gathering gathering = {loader, remappings_read(&loader->scratch, folder), imports};
     loader->project->root = arena_string(loader->arena, gathering.remappings.root);
-    bool gathered = add_file(&gathering, absolute_path, target, error);
+    bool gathered = true;
+    FOR_EACH (path, &paths) {
+        const char *absolute_path = path_absolute(&loader->scratch, *path);
+        gathered = gathered && (loader->project->is_folder ? find_or_add(&gathering, absolute_path, error)
+                                                           : add_file(&gathering, absolute_path, *path, error));
+    }
     for (size_t i = 0; gathered && i < loader->files.count; i++)
         gathered = follow_imports(&gathering, loader->files.items[i], error);
     if (gathered) {
         name_sources(loader);
-        write_remappings(&gathering, compiler_remappings);
+        write_remappings(&gathering, imports->remappings);
     }
     remappings_free(&gathering.remappings);
-    vector_free(&gathering.edges);
     return gathered;
+}
+
+void imports_free(Imports *imports) {
+    vector_free(&imports->edges);
+    json_decref(imports->remappings);
 }

@@ -1,8 +1,19 @@
-// Gathers a Solidity file and all that it imports.
+// Gathers Solidity files and all that they import.
 #pragma once
 
 #include "project/loader.h"
 
-// Adds the target as the loader's first source, then what it imports, and sets the project's root. Appends to the JSON
-// array the remappings under which the compiler finds each import among those sources.
-MUST_USE bool imports_gather(Loader *loader, json_t *compiler_remappings, Error *error);
+typedef struct ImportEdge {
+    SourceFile *importer, *imported;
+    const char *import;
+} ImportEdge;
+
+typedef struct Imports {
+    VECTOR(ImportEdge) edges;
+    json_t *remappings; // under which the compiler finds each import among the loader's sources
+} Imports;
+
+// Adds the files as the loader's first sources, then what they import, and sets the project's root. Remappings are
+// looked for from the folder, which is absolute. The result must be freed even after a failure.
+MUST_USE bool imports_gather(Loader *loader, Imports *imports, const char *folder, Strings paths, Error *error);
+void imports_free(Imports *imports);

@@ -35,7 +35,10 @@ static void mark_base(Loader *loader, const SourceFile *file, const Declaration 
 }
 
 void loader_mark_inherited(Loader *loader) {
-    FOR_EACH (file, &loader->files)
+    FOR_EACH (file, &loader->files) {
+        // The project around a file does not take its contracts away from it.
+        if (loader->folder && loader->only_file && *file != loader->only_file) continue;
         FOR_EACH (heir, &(*file)->outline.declarations)
             FOR_EACH (name, &heir->bases) mark_base(loader, *file, heir, *name);
+    }
 }

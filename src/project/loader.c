@@ -36,6 +36,13 @@ SourceFile *loader_find_source(const Loader *loader, const char *name) {
     return NULL;
 }
 
+bool loader_has_contract(const Loader *loader, const char *source_name, const char *name) {
+    FOR_EACH (draft, &loader->drafts)
+        if (string_equal((*draft)->contract.name, name) && string_equal((*draft)->contract.source_name, source_name))
+            return true;
+    return false;
+}
+
 // The object's tree, for as long as the project lives.
 static const json_t *keep(Loader *loader, Skim object) {
     json_t *tree = skim_is_object(object) ? skim_parse(object) : NULL;

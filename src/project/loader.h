@@ -50,13 +50,15 @@ struct Draft {
 
 typedef struct Loader {
     const ProjectRequest *request;
+    const char *folder; // the project to build, absolute; null if the target is a file that stands alone
     Project *project;
     Arena *arena;  // the project's
     Arena scratch; // lasts until the project is loaded
     VECTOR(SourceFile *) files;
     VECTOR(Draft *) drafts;
-    Draft *chosen;   // if the target is one contract: the only one that is its own
-    size_t ast_size; // of the JSON text of the ASTs that are kept
+    const SourceFile *only_file; // if the target is one source: the only one whose contracts are its own
+    Draft *chosen;               // if the target is one contract: the only one that is its own
+    size_t ast_size;             // of the JSON text of the ASTs that are kept
 } Loader;
 
 // The kinds of target. Each sets the project's root, and its settings if it has any.
@@ -64,12 +66,16 @@ MUST_USE bool load_solidity(Loader *loader, Error *error);
 MUST_USE bool load_bytecode(Loader *loader, Error *error);
 MUST_USE bool load_artifact(Loader *loader, Error *error);
 MUST_USE bool load_foundry(Loader *loader, Error *error);
+MUST_USE bool load_hardhat(Loader *loader, Error *error);
+MUST_USE bool load_plain_folder(Loader *loader, Error *error);
 
 // Copies the source's strings and text, and reads its outline.
 SourceFile *loader_add_source(Loader *loader, Source source);
 
 // Null if no source has the name.
 SourceFile *loader_find_source(const Loader *loader, const char *name);
+
+bool loader_has_contract(const Loader *loader, const char *source_name, const char *name);
 
 // Gives the source its AST, unless it has one, is a dependency, or the project has too many: trees are large.
 void loader_add_ast(Loader *loader, SourceFile *file, Skim ast);
@@ -91,6 +97,9 @@ void compilation_add_forge_sources(Compilation *compilation, Loader *loader, Ski
 
 // forge turns CRLF into LF before the compiler counts offsets.
 Bytes text_as_forge_reads(Arena *arena, Bytes text);
+
+// Adds the source indices and ASTs of solc's standard-JSON output.
+void loader_add_output_sources(Loader *loader, Compilation *compilation, Skim output);
 
 // Adds the ASTs and contracts of solc's standard-JSON output. Those outside dependencies count as the target's own.
 MUST_USE bool loader_add_output(Loader *loader, Skim output, const char *version, Error *error);

@@ -4,6 +4,9 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "project/config/discovery.h"
+#include "project/forge.h"
+#include "project/hardhat_build.h"
 #include "project/loader.h"
 
 typedef bool Load(Loader *loader, Error *error);
@@ -31,26 +34,58 @@ static Load *choose_for_file(const ProjectRequest *request, Error *error) {
     return NULL;
 }
 
-static Load *choose_for_folder(Arena *arena, const char *folder, Error *error) {
-    if (file_exists(path_join(arena, folder, "foundry.toml"))) return load_foundry;
-    error_format(error,
-                 "%s has no foundry.toml, and only Foundry projects can be given as a folder: give one .sol file "
-                 "or an artifact .json",
-                 folder);
-    return NULL;
+static bool has_forge(Arena *arena, const char *folder) {
+    Forge forge;
+    Error absent = {0};
+    bool found = forge_find(arena, &forge, folder, &absent);
+    error_free(&absent);
+    return found;
+}
+
+static Load *choose_for_folder(Arena *arena, const char *folder) {
+    bool has_hardhat = hardhat_config(arena, folder);
+    if (file_exists(path_join(arena, folder, "foundry.toml")) && (!has_hardhat || has_forge(arena, folder)))
+        return load_foundry;
+    return has_hardhat ? load_hardhat : load_plain_folder;
+}
+
+// The project whose build a .sol file needs, or null. A suite does: its verdicts may depend on the project's settings.
+static const char *find_enclosing(Arena *arena, const ProjectRequest *request) {
+    if (!string_ends_with(request->target, ".sol")) return NULL;
+    const char *folder = path_folder(arena, path_absolute(arena, request->target));
+    if (!request->config && !request->mode && !request->profile && !string_ends_with(request->target, ".t.sol") &&
+        !config_files_are_in(arena, folder))
+        return NULL;
+    for (; choose_for_folder(arena, folder) == load_plain_folder; folder = path_folder(arena, folder))
+        if (string_equal(folder, "/")) return NULL;
+    return folder;
+}
+
+static bool narrow_to_file(Loader *loader, Error *error) {
+    const char *path = path_absolute(&loader->scratch, loader->request->target);
+    FOR_EACH (file, &loader->files)
+        if (string_equal((*file)->source.absolute_path, path)) loader->only_file = *file;
+    return loader->only_file || FAIL(error, "the build of %s leaves it out", loader->folder);
 }
 
 static bool load_target(Loader *loader, Error *error) {
     const ProjectRequest *request = loader->request;
-    if (!file_exists(request->target)) return FAIL(error, "no such file or folder: %s", request->target);
-    Load *load = file_is_folder(request->target) ? choose_for_folder(&loader->scratch, request->target, error)
-                                                 : choose_for_file(request, error);
+    Load *load = loader->folder ? choose_for_folder(&loader->scratch, loader->folder) : choose_for_file(request, error);
     if (!load) return false;
     if (request->abi && load != load_bytecode) log_warning("--abi is ignored: %s has its own ABI", request->target);
     if (request->solc && (load == load_bytecode || load == load_artifact))
         log_warning("--solc is ignored: %s is compiled already", request->target);
+    if (request->solc && load == load_hardhat) log_warning("--solc is ignored: Hardhat chooses the compiler");
+    if (request->profile && load != load_foundry)
+        log_warning("--profile is ignored: forge does not build %s", request->target);
     if (!load(loader, error)) return false;
+    if (loader->folder && !loader->project->is_folder && !narrow_to_file(loader, error)) return false;
     return loader->drafts.count || FAIL(error, "%s holds no contract", request->target);
+}
+
+static bool is_own(const Loader *loader, const Draft *draft) {
+    if (loader->only_file) return draft->contract.source == &loader->only_file->source;
+    return loader->chosen ? draft == loader->chosen : draft->is_own;
 }
 
 static void publish(Loader *loader) {
@@ -60,8 +95,7 @@ static void publish(Loader *loader) {
     const Source **sources = ARENA_ARRAY(loader->arena, const Source *, loader->files.count);
     FOR_EACH (draft, &loader->drafts) {
         contracts[project->contracts.count++] = &(*draft)->contract;
-        if (loader->chosen ? *draft == loader->chosen : (*draft)->is_own)
-            own[project->own.count++] = &(*draft)->contract;
+        if (is_own(loader, *draft)) own[project->own.count++] = &(*draft)->contract;
     }
     FOR_EACH (file, &loader->files) sources[project->sources.count++] = &(*file)->source;
     project->contracts.items = contracts;
@@ -69,14 +103,14 @@ static void publish(Loader *loader) {
     project->sources.items = sources;
 }
 
-Project *project_load(const ProjectRequest *request, Error *error) {
+static Project *load_from(const ProjectRequest *request, const char *folder, Error *error) {
     Project *project = NEW(Project);
     project->settings = settings_default(DIALECT_NONE);
     project->request = *request;
     project->is_folder = file_is_folder(request->target);
     project->documents = memory_checked(json_array());
     project->memo = memo_new();
-    Loader loader = {.request = request, .project = project, .arena = &project->arena};
+    Loader loader = {.request = request, .folder = folder, .project = project, .arena = &project->arena};
     bool loaded = load_target(&loader, error) && loader_link(&loader, error);
     if (loaded) {
         loader_mark_inherited(&loader);
@@ -90,6 +124,24 @@ Project *project_load(const ProjectRequest *request, Error *error) {
     if (loaded) return project;
     project_free(project);
     return NULL;
+}
+
+Project *project_load(const ProjectRequest *request, Error *error) {
+    if (!file_exists(request->target)) {
+        error_format(error, "no such file or folder: %s", request->target);
+        return NULL;
+    }
+    Arena arena = {0};
+    bool is_folder = file_is_folder(request->target);
+    const char *folder = is_folder ? path_absolute(&arena, request->target) : find_enclosing(&arena, request);
+    Project *project = load_from(request, folder, error);
+    if (!project && folder && !is_folder) {
+        log_warning("%s is compiled without its project's settings: %s", request->target, error_message(error));
+        error_free(error);
+        project = load_from(request, NULL, error);
+    }
+    arena_free(&arena);
+    return project;
 }
 
 void project_free(Project *project) {

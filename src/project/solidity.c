@@ -1,4 +1,6 @@
-// A single Solidity file: chooses a compiler and its settings, and compiles the file with its imports.
+// Chooses a compiler and its settings for Solidity files, and compiles them.
+#include "project/solidity.h"
+
 #include "base/file.h"
 #include "base/log.h"
 #include "project/compiler.h"
@@ -22,6 +24,8 @@ static const struct {
 typedef struct Build {
     Loader *loader;
     Arena *scratch;
+    SourceFiles files;
+    const char *subject; // names them in messages
     json_t *input;
     VECTOR(const char *) ranges; // of all the files' pragmas
     VECTOR(Version) rejected;    // the compilers that failed
@@ -30,13 +34,13 @@ typedef struct Build {
     Skim output;
 } Build;
 
-static json_t *standard_input(const Loader *loader, json_t *remappings) {
+static json_t *standard_input(SourceFiles files, json_t *remappings) {
     json_t *sources = json_object();
     json_t *selection =
         json_pack("{s{s[ssssssss]}}", "*", "*", "abi", "storageLayout", "evm.bytecode.object", "evm.bytecode.sourceMap",
                   "evm.bytecode.linkReferences", "evm.deployedBytecode.object", "evm.deployedBytecode.sourceMap",
                   "evm.deployedBytecode.linkReferences");
-    FOR_EACH (file, &loader->files) {
+    FOR_EACH (file, &files) {
         const Source *source = &(*file)->source;
         json_object_set_new(sources, source->name, json_pack("{ss}", "content", source->text.data));
         if (!source->is_dependency) json_object_set_new(selection, source->name, json_pack("{s[s]}", "", "ast"));
@@ -53,7 +57,7 @@ static bool run(Build *build, size_t mode, Error *error) {
     if (build->compiler.version >= VERSION(0, 8, 31)) json_object_set_new(settings, "evmVersion", json_string("osaka"));
     char *text = memory_checked(json_dumps(input, JSON_COMPACT));
     json_decref(input);
-    const char *subject = arena_printf(build->scratch, "%s%s", build->loader->request->target, modes[mode].remark);
+    const char *subject = arena_printf(build->scratch, "%s%s", build->subject, modes[mode].remark);
     bool ran = compiler_run(build->scratch, &build->output, &build->compiler, text, subject, error);
     free(text);
     return ran;
@@ -72,8 +76,8 @@ static bool try_compiler(Build *build, Compiler compiler) {
         Error error = {0};
         if (run(build, mode, &error)) {
             if (!output_has_errors(build->output, &error)) return true;
-            error_format(&error, "solc %s cannot compile %s:\n%s", version_text(compiler.version).text,
-                         build->loader->request->target, error_message(&error));
+            error_format(&error, "solc %s cannot compile %s:\n%s", version_text(compiler.version).text, build->subject,
+                         error_message(&error));
         }
         bool is_too_deep = strstr(error_message(&error), "too deep");
         note_failure(build, &error);
@@ -88,7 +92,7 @@ static Strings ranges_of(const Build *build) {
 }
 
 static bool try_own(Build *build, Strings ranges, bool *found) {
-    const char *folder = path_folder(build->scratch, build->loader->files.items[0]->source.absolute_path);
+    const char *folder = path_folder(build->scratch, build->files.items[0]->source.absolute_path);
     Compiler compiler;
     *found = compiler_find_own(build->scratch, &compiler, ranges, folder);
     return *found && try_compiler(build, compiler);
@@ -133,7 +137,7 @@ static bool try_requested(Build *build, const char *solc) {
 static const char *describe_pragmas(const Build *build) {
     Text text = {0};
     Map seen = {0};
-    FOR_EACH (file, &build->loader->files)
+    FOR_EACH (file, &build->files)
         FOR_EACH (range, &(*file)->outline.ranges)
             if (map_add(&seen, hash_string(*range)))
                 text_printf(&text, "%s%s (%s)", text.length ? " and " : "", *range, (*file)->source.path);
@@ -160,7 +164,7 @@ static bool try_each_series(Build *build) {
 
 static bool follow_pragmas(Build *build) {
     // A pragma that cannot be read is left for the compiler to explain.
-    FOR_EACH (file, &build->loader->files)
+    FOR_EACH (file, &build->files)
         FOR_EACH (range, &(*file)->outline.ranges)
             if (version_range_is_valid(*range)) vector_push(&build->ranges, *range);
     bool has_own;
@@ -173,25 +177,49 @@ static bool compile(Build *build, Error *error) {
         return FAIL(error, "%s", error_message(&build->failure));
     VersionText version = version_text(build->compiler.version);
     if (build->rejected.count && version_series(build->rejected.items[0]) != version_series(build->compiler.version))
-        log_warning("%s does not compile with solc %s, so %s is used; choose with a pragma or --solc",
-                    loader->request->target, version_text(build->rejected.items[0]).text, version.text);
-    if (!loader_add_output(loader, build->output, version.text, error)) return false;
-    FOR_EACH (draft, &loader->drafts) (*draft)->is_own = (*draft)->contract.source == &loader->files.items[0]->source;
-    return true;
+        log_warning("%s does not compile with solc %s, so %s is used; choose with a pragma or --solc", build->subject,
+                    version_text(build->rejected.items[0]).text, version.text);
+    return loader_add_output(loader, build->output, version.text, error);
 }
 
-bool load_solidity(Loader *loader, Error *error) {
-    json_t *remappings = json_array();
-    Build build = {.loader = loader, .scratch = &loader->scratch};
-    bool loaded = imports_gather(loader, remappings, error);
-    if (loaded) {
-        build.input = standard_input(loader, remappings);
-        loaded = compile(&build, error);
-    }
-    json_decref(remappings);
+bool solidity_pragmas_agree(SourceFiles files) {
+    VECTOR(const char *) ranges = {0};
+    Map seen = {0};
+    FOR_EACH (file, &files)
+        FOR_EACH (range, &(*file)->outline.ranges)
+            if (map_add(&seen, hash_string(*range))) vector_push(&ranges, *range);
+    bool agree = false;
+    for (size_t i = 0; i < COUNT_OF(all_series); i++)
+        agree = agree || allows_from((Strings){ranges.items, ranges.count}, all_series[i]);
+    vector_free(&ranges);
+    map_free(&seen);
+    return agree;
+}
+
+bool solidity_compile(Loader *loader, SourceFiles files, json_t *remappings, Error *error) {
+    Build build = {.loader = loader,
+                   .scratch = &loader->scratch,
+                   .files = files,
+                   .subject = files.items[0]->source.path,
+                   .input = standard_input(files, remappings)};
+    if (loader->project->is_folder && files.count > 1)
+        build.subject = arena_printf(build.scratch, "%s and %zu more", build.subject, files.count - 1);
+    bool compiled = compile(&build, error);
     json_decref(build.input);
     vector_free(&build.ranges);
     vector_free(&build.rejected);
     error_free(&build.failure);
+    return compiled;
+}
+
+bool load_solidity(Loader *loader, Error *error) {
+    const char *target = loader->request->target;
+    const char *folder = path_folder(&loader->scratch, path_absolute(&loader->scratch, target));
+    Imports imports;
+    bool loaded =
+        imports_gather(loader, &imports, folder, (Strings){&target, 1}, error) &&
+        solidity_compile(loader, (SourceFiles){loader->files.items, loader->files.count}, imports.remappings, error);
+    imports_free(&imports);
+    if (loaded) loader->only_file = loader->files.items[0];
     return loaded;
 }

@@ -12,20 +12,27 @@ static bool add_contracts(Loader *loader, const Compilation *compilation, SkimMe
         compiled.compilation = compilation;
         compiled.is_own = file ? !file->source.is_dependency : !source_name_is_dependency(source_name);
         if (!compiled.name) return FAIL(error, "the compiler's output is not valid");
+        // A file that is built again, for another compiler, adds no target.
+        compiled.is_own &= !loader_has_contract(loader, source_name, compiled.name);
         if (!loader_add_contract(loader, &compiled, error)) return false;
     }
     return true;
 }
 
-bool loader_add_output(Loader *loader, Skim output, const char *version, Error *error) {
-    Compilation compilation = {.version = version};
-    Skim sources = skim_at(output, "sources"), contracts = skim_at(output, "contracts");
+void loader_add_output_sources(Loader *loader, Compilation *compilation, Skim output) {
+    Skim sources = skim_at(output, "sources");
     FOR_EACH_MEMBER (source, sources) {
         const char *name = skim_string(&loader->scratch, source.key);
         SourceFile *file = name ? loader_find_source(loader, name) : NULL;
-        compilation_add(&compilation, skim_index(skim_at(source.value, "id")), file);
+        compilation_add(compilation, skim_index(skim_at(source.value, "id")), file);
         loader_add_ast(loader, file, skim_at(source.value, "ast"));
     }
+}
+
+bool loader_add_output(Loader *loader, Skim output, const char *version, Error *error) {
+    Compilation compilation = {.version = version};
+    loader_add_output_sources(loader, &compilation, output);
+    Skim contracts = skim_at(output, "contracts");
     bool added = true;
     FOR_EACH_MEMBER (source, contracts) added = added && add_contracts(loader, &compilation, source, error);
     map_free(&compilation.sources);

@@ -106,6 +106,18 @@ WORKSPACE_TEST(forge_runs_only_after_a_change) {
     assert_int_equal(LOAD(space, ".", .solc = NEW_SOLC)->own.count, 2);
 }
 
+WORKSPACE_TEST(a_suites_file_gets_the_projects_profile) {
+    put_project(space,
+                CONFIG "isolate = true\neth_rpc_url = 'secret'\n[fuzz]\nruns = 9\n[profile.ci.invariant]\ndepth = 7\n");
+    const Project *project = LOAD(space, "test/Vault.t.sol", .solc = NEW_SOLC, .profile = "ci");
+    assert_int_equal(project->own.count, 1);
+    assert_int_equal(project->settings.depth, 7);
+    assert_int_equal(project->settings.fuzz_runs, 9);
+    assert_int_equal(project->ignored_settings.count, 2);
+    assert_true(string_starts_with(project->ignored_settings.items[0], "isolate is ignored"));
+    assert_true(string_starts_with(project->ignored_settings.items[1], "eth_rpc_url is ignored"));
+}
+
 WORKSPACE_TEST(bad_input_is_named) {
     put_project(space, CONFIG);
     put_file("src/Bad.sol", PRAGMA "contract Bad { uint x = y; }");
@@ -128,6 +140,7 @@ int main(void) {
         IN_WORKSPACE(a_project_is_built_and_left_as_it_was),
         IN_WORKSPACE(settings_are_the_projects),
         IN_WORKSPACE(forge_runs_only_after_a_change),
+        IN_WORKSPACE(a_suites_file_gets_the_projects_profile),
         IN_WORKSPACE(bad_input_is_named),
         IN_WORKSPACE(a_missing_forge_is_named),
     };

@@ -153,7 +153,8 @@ WORKSPACE_TEST(bad_input_is_named) {
         ASSERT_REFUSED(space, cases[i].message, "A.sol", .solc = cases[i].solc);
     }
     ASSERT_REFUSED(space, "no such file or folder: B.sol", "B.sol");
-    ASSERT_REFUSED(space, "has no foundry.toml", ".");
+    put_file("empty/notes.txt", "");
+    ASSERT_REFUSED(space, "has no foundry.toml", "empty");
     put_file("A.vy", "");
     ASSERT_REFUSED(space, "cannot tell what A.vy is", "A.vy");
 }

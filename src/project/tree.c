@@ -1,0 +1,28 @@
+#include "project/tree.h"
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/vector.h"
+
+Strings files_under(Arena *arena, const char *folder, const char *ending, Strings skipped) {
+    VECTOR(const char *) found = {0}, folders = {0};
+    Map seen = {0}; // links may lead in a circle
+    vector_push(&folders, folder);
+    for (size_t i = 0; i < folders.count; i++) {
+        if (!map_add(&seen, hash_string(path_absolute(arena, folders.items[i])))) continue;
+        Strings names = file_list(arena, folders.items[i]);
+        FOR_EACH (name, &names) {
+            const char *path = path_join(arena, folders.items[i], *name);
+            if (!file_is_folder(path)) {
+                if (string_ends_with(*name, ending)) vector_push(&found, path);
+            } else if (!string_equal(*name, "node_modules") && (i || !strings_contain(skipped, *name))) {
+                vector_push(&folders, path);
+            }
+        }
+    }
+    Strings paths = {arena_copy(arena, (const void *)found.items, found.count * sizeof *found.items), found.count};
+    vector_free(&found);
+    vector_free(&folders);
+    map_free(&seen);
+    return paths;
+}
