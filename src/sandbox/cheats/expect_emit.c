@@ -1,6 +1,8 @@
 // Logs that must be emitted. The log that follows vm.expectEmit() is the model, and the next call must emit its like.
 #include "sandbox/cheats/cheat.h"
 
+static const char UNMET[] = "log != expected log";
+
 static bool is_like(const Vm *vm, const ExpectedEmit *expected, const Log *log) {
     const Log *model = &vm->record.logs.items[expected->model];
     if (log->topic_count != model->topic_count) return false;
@@ -16,22 +18,50 @@ static bool is_model(const CheatState *state, size_t log) {
     return false;
 }
 
-// True if the logs hold what the expectations from `first` on ask for, in their order.
-static bool are_met(const Sandbox *sandbox, size_t first) {
+static void print_mismatch(Text *text, size_t parameter, Word expected, Word actual) {
+    if (word_equal(expected, actual)) return;
+    text_printf(text, "%sparam %zu: expected=%s, got=%s", text->length ? ", " : "log mismatch at ", parameter,
+                word_hex(expected, 2 * WORD_SIZE).text, word_hex(actual, 2 * WORD_SIZE).text);
+}
+
+// How a log differs from the model, if it is the same event.
+static const char *describe_mismatch(Sandbox *sandbox, const ExpectedEmit *expected, const Log *log) {
+    const Log *model = &sandbox->vm->record.logs.items[expected->model];
+    if (!log->topic_count || log->topic_count != model->topic_count || !word_equal(log->topics[0], model->topics[0]))
+        return UNMET;
+    Text *text = cheat_scratch(sandbox->cheats.state);
+    Address emitter = cheat_emitter(sandbox->vm, log);
+    if (expected->checks_emitter && !word_equal(emitter, expected->emitter)) {
+        text_printf(text, "log emitter mismatch: expected=%s, got=%s",
+                    word_hex(expected->emitter, 2 * ADDRESS_SIZE).text, word_hex(emitter, 2 * ADDRESS_SIZE).text);
+        return text->data;
+    }
+    for (uint32_t i = 1; i < log->topic_count; i++)
+        if (expected->checks_topic[i]) print_mismatch(text, i - 1, model->topics[i], log->topics[i]);
+    for (size_t at = 0; expected->checks_data && at < MIN(log->data.size, model->data.size); at += WORD_SIZE)
+        print_mismatch(text, log->topic_count - 1 + at / WORD_SIZE, word_at(model->data, at), word_at(log->data, at));
+    return text->length ? text->data : UNMET;
+}
+
+// Null if the logs hold what the expectations from `first` on ask for, in their order; else what is wrong.
+static const char *find_fault(Sandbox *sandbox, size_t first) {
     const CheatState *state = sandbox->cheats.state;
     const Record *record = &sandbox->vm->record;
     size_t next = 0;
     for (size_t i = first; i < state->emits.count; i++) {
         const ExpectedEmit *expected = &state->emits.items[i];
-        if (expected->model >= record->logs.count) return false;
+        if (expected->model >= record->logs.count) return UNMET;
         uint64_t found = 0;
-        size_t log = MAX(next, expected->model + 1);
+        size_t start = MAX(next, expected->model + 1), log = start;
         for (; log < record->logs.count && found < MAX(expected->count, 1); log++)
             found += !is_model(state, log) && is_like(sandbox->vm, expected, &record->logs.items[log]);
-        if (found != expected->count) return false;
+        if (found != expected->count)
+            return found || log == start || is_model(state, log - 1)
+                       ? UNMET
+                       : describe_mismatch(sandbox, expected, &record->logs.items[log - 1]);
         if (found) next = log;
     }
-    return true;
+    return NULL;
 }
 
 void emits_after_call(Sandbox *sandbox, const Message *message, Result *result) {
@@ -41,11 +71,11 @@ void emits_after_call(Sandbox *sandbox, const Message *message, Result *result) 
     if (!is_awaited && depth >= set_at) return;
     size_t first = state->emits.count;
     while (first && state->emits.items[first - 1].depth >= set_at) first--;
-    bool met = are_met(sandbox, first);
+    const char *fault = find_fault(sandbox, first);
     state->emits.count = first;
-    if (met || sandbox->cheats.is_discarded) return;
+    if (!fault || sandbox->cheats.is_discarded) return;
     if (is_awaited)
-        cheat_overrule(sandbox, result, "log != expected log");
+        cheat_overrule(sandbox, result, fault);
     else if (result->status == STATUS_SUCCESS)
         cheat_overrule(sandbox, result,
                        "expected an emit, but no logs were emitted afterwards. "

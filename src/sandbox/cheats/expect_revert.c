@@ -58,9 +58,7 @@ static void abandon(Sandbox *sandbox, ExpectedRevert *expected, Result *result) 
     expected->depth = 0;
     if (expected->only_discards || !expected->count || sandbox->cheats.is_discarded || sandbox->cheats.is_skipped)
         return;
-    cheat_overrule(sandbox, result,
-                   result->status == STATUS_SUCCESS ? "next call did not revert as expected"
-                                                    : "call didn't revert at a lower depth than cheatcode call depth");
+    cheat_overrule(sandbox, result, "call didn't revert at a lower depth than cheatcode call depth");
 }
 
 void reverts_after_call(Sandbox *sandbox, const Message *message, Result *result) {

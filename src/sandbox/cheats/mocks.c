@@ -38,7 +38,10 @@ bool mocks_answer(Sandbox *sandbox, const Message *message, Result *result) {
         const Mock *mock = mock_at(mocks, offset);
         if (matches(mock, message) && (!best || precedence(mock) > precedence(best))) best = mock;
     }
-    if (!best) return false;
+    bool pays = message->opcode == OP_CALL && !word_is_zero(message->value);
+    if (!best || (pays && word_less(message->sender->balance, message->value))) return false;
+    if (pays && !(best->flags & REVERTS))
+        state_transfer(&sandbox->vm->state, message->sender, message->recipient, message->value);
     // The reply is return data only until its reader's next call, and it takes a call to change the list.
     Bytes reply = {data_of(best).data + best->data_size, best->reply_size};
     *result = (Result){best->flags & REVERTS ? STATUS_REVERT : STATUS_SUCCESS, message->gas, reply, NULL};

@@ -1,0 +1,33 @@
+pragma solidity 0.8.28;
+
+import "./Base.sol";
+
+contract Lacking is Base {
+    function test_file(bool) public {
+        passes(call("readFile(string)", abi.encode("foundry.toml")));
+    }
+}
+
+contract Invented is Base {
+    function test_selector(bool) public {
+        passes(hex"12345678");
+    }
+}
+
+contract Misused is Base {
+    function test_argumentsThatDoNotDecode(bool) public {
+        fails(call("warp(uint256)", hex"01"), "vm.warp: its arguments do not decode");
+        fails(call("label(address,string)", abi.encode(ANN, 64, 1 << 200)), "vm.label: its arguments do not decode");
+        fails(call("assertEq(bytes[],bytes[])", abi.encode(64, 64, 1, 999)), "vm.assertEq: its arguments do not decode");
+    }
+}
+
+contract Labelled is Base {
+    function setUp() public override {
+        vm.label(address(this), "my\x1b[2Jsuite");
+    }
+
+    function test_fails(bool) public pure {
+        revert("always");
+    }
+}
