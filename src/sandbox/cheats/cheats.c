@@ -85,7 +85,7 @@ static Status report_lacking(Sandbox *sandbox, Frame *frame, const Entry *entry)
     Text *text = cheat_scratch(cheats->state);
     text_printf(text, "assay lacks the cheatcode %s", entry ? entry->abi.signature : selector.text);
     frame->output = cheat_encode_error(sandbox->vm, SELECTOR_ERROR, text_bytes(text));
-    // A suite reaches this address by chance too, when it pays or calls an address that the search chose.
+    // A bare selector may be a stray call to this address, so it never replaces a name.
     if (entry)
         cheats->unknown = entry->abi.signature;
     else if (!cheats->unknown && frame->message.input.size >= SELECTOR_SIZE)
