@@ -51,10 +51,12 @@ static const json_t *keep(Loader *loader, Skim object) {
 }
 
 void loader_add_ast(Loader *loader, SourceFile *file, Skim ast) {
-    if (!file || file->source.ast || file->source.is_dependency || ast.size > AST_SIZE_LIMIT - loader->ast_size) return;
-    if (!skim_at(ast, "nodeType").size) return;
+    if (!file || file->source.ast || file->source.is_dependency) return;
+    size_t size = 0; // without indentation, which is most of some builds' text
+    for (size_t i = 0; i < ast.size; i++) size += ast.data[i] > ' ';
+    if (size > AST_SIZE_LIMIT - loader->ast_size || !skim_at(ast, "nodeType").size) return;
     file->source.ast = keep(loader, ast);
-    loader->ast_size += ast.size;
+    loader->ast_size += size;
 }
 
 static const json_t *find_definition(const json_t *ast, const char *name) {
