@@ -5,6 +5,7 @@
 
 #include "base/log.h"
 #include "base/thread.h"
+#include "project/suites.h"
 #include "report/inspect.h"
 #include "sandbox/wiring.h"
 #include "search/search.h"
@@ -91,6 +92,7 @@ static bool inspect_all(Inspector *inspector) {
     const Contract *named = options->contract ? project_find(inspector->project, options->contract, error) : NULL;
     if (options->contract && !named) return false;
     Contracts contracts = named ? (Contracts){&named, 1} : wiring_standalone(&inspector->arena, inspector->project);
+    if (!contracts.count && !suites_harnesses(&inspector->arena, &contracts, inspector->project, error)) return false;
     if (!contracts.count) return FAIL(error, "%s holds nothing to deploy and call", options->request.target);
     size_t shown = 0;
     FOR_EACH (contract, &contracts) {

@@ -45,9 +45,9 @@ static bool still_holds(const Memo *memo, const Sandbox *sandbox) {
 static void remember(Memo *memo, const Sandbox *sandbox) {
     const Vm *vm = sandbox->vm;
     const Record *record = &vm->record;
-    memo->is_valid = true;
     // What a cheatcode or a creation depends on is not in the record.
-    FOR_EACH (call, &record->calls) memo->is_valid &= call->code && call->code_account->native != NATIVE_CHEATS;
+    memo->is_valid = !sandbox->cheats.has_acted;
+    FOR_EACH (call, &record->calls) memo->is_valid &= call->code != NULL;
     memo->collections = vm->state.collections;
     memo->observed = record->observed;
     memo->block = vm->block;
@@ -66,7 +66,7 @@ static bool holds(Sandbox *sandbox, const Target *property, Result *result) {
     const Settings *settings = &sandbox->subject->settings;
     if (role_must_revert(settings, abi)) return result->status != STATUS_SUCCESS;
     if (result->status != STATUS_SUCCESS)
-        return sandbox->cheats.is_discarded || sandbox->cheats.is_skipped || sandbox->cheats.unknown;
+        return sandbox->cheats.is_discarded || sandbox->cheats.is_skipped || sandbox->cheats.met_unknown;
     // forge ignores what an invariant returns.
     if (settings->dialect == DIALECT_FOUNDRY) return !sandbox->has_failure_flag;
     return !result->output.size || !word_is_zero(word_at(result->output, 0));

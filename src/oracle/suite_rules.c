@@ -28,7 +28,7 @@ Breach suite_breach(const Sandbox *sandbox, const Call *call, const Outcome *out
     if (outcome->status == STATUS_SUCCESS && !sandbox->has_failure_flag) return BREACH_NONE;
     if (sandbox->cheats.is_discarded || sandbox->cheats.is_skipped) return BREACH_NONE;
     // A cheatcode that we lack is reported as that, and never as the suite's fault.
-    Breach strict = sandbox->cheats.unknown ? BREACH_NONE : BREACH_REVERT;
+    Breach strict = sandbox->cheats.met_unknown ? BREACH_NONE : BREACH_REVERT;
     if (subject->scope == SCOPE_TESTS || call->function == sandbox->closing.function) return strict;
     bool is_judged = subject->settings.dialect != DIALECT_ECHIDNA || call->function->contract == subject->contract;
     if (is_judged && is_assertion(sandbox, outcome)) return BREACH_ASSERTION;

@@ -44,7 +44,6 @@ static const struct {
     {"eth_rpc_url", "null", "the chain starts empty"},
     {"assertions_revert", "true", "a failed assertion reverts"},
     {"legacy_assertions", "false", "failed() is not called"},
-    {"allow_internal_expect_revert", "false", "expectRevert waits for a call"},
     {"always_use_create_2_factory", "false", "a contract creates its own children"},
     {"code_size_limit", "null", "code may be of any size"},
     {"gas_price", "0", "the gas price is not set"},
@@ -211,6 +210,7 @@ bool forge_apply(Settings *settings, const json_t *config, Error *error) {
     const json_t *strict = json_at(config, "invariant.fail_on_revert");
     if (strict && !json_is_boolean(strict)) return FAIL(error, "invariant.fail_on_revert is not true or false");
     if (strict) settings->fail_on_revert = json_is_true(strict);
+    settings->expects_own_reverts |= json_is_true(json_at(config, "allow_internal_expect_revert"));
     bool read = read_word(&settings->deployer, config, "sender", error) &&
                 read_word(&settings->suite_balance, config, "initial_balance", error) &&
                 read_chain(&settings->chain_id, config, error) &&

@@ -47,7 +47,8 @@ typedef struct Settings {
     bool fail_on_revert;     // a target that reverts fails the suite
 
     // Foundry.
-    uint64_t fuzz_runs; // of each test with arguments
+    bool expects_own_reverts; // expectRevert is also met by a revert of the test itself
+    uint64_t fuzz_runs;       // of each test with arguments
 
     // Echidna and Medusa.
     struct {

@@ -150,6 +150,11 @@ static double percent(size_t part, size_t whole) {
 static void add_coverage(Text *text, const Report *report) {
     Arena arena = {0};
     Coverages coverages = report_coverages(report, &arena);
+    // Most of a Foundry test contract is forge-std, which says nothing of the code under test.
+    size_t kept = 0;
+    FOR_EACH (item, &coverages)
+        if (!abi_find_signature((*item)->contract->abi.functions, "IS_TEST()")) coverages.items[kept++] = *item;
+    if (kept) coverages.count = kept;
     size_t shown = MIN(coverages.count, COVERAGE_ROWS), width = 0;
     for (size_t i = 0; i < shown; i++) width = MAX(width, strlen(coverages.items[i]->contract->name));
     for (size_t i = 0; i < shown; i++) {

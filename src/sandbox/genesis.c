@@ -110,6 +110,9 @@ bool genesis_build(Sandbox *sandbox, Error *error) {
     if (!deploy_libraries(sandbox, subject->contract, error)) return false;
     FOR_EACH (function, &subject->deployed)
         if (!deploy_libraries(sandbox, (*function)->contract, error)) return false;
+    // A cheatcode can deploy any contract of the project.
+    FOR_EACH (contract, &subject->project->contracts)
+        if (settings->dialect == DIALECT_FOUNDRY && !deploy_libraries(sandbox, *contract, error)) return false;
     if (settings->dialect == DIALECT_FOUNDRY) return foundry_set_up(sandbox, error);
     if (settings->dialect != DIALECT_NONE) return harness_set_up(sandbox, error);
     add_actors(sandbox);

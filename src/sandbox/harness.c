@@ -19,7 +19,7 @@ static bool read_scalar(Sandbox *sandbox, AbiValue *value, const json_t *given) 
     }
     Bytes bytes;
     if (value->type->kind == ABI_FIXED_BYTES || value->type->kind == ABI_ADDRESS) {
-        bool is_hex = bytes_from_hex(&sandbox->arena, &bytes, text) && bytes.size <= WORD_SIZE;
+        bool is_hex = *text && bytes_from_hex(&sandbox->arena, &bytes, text) && bytes.size <= WORD_SIZE;
         if (is_hex) value->word = value->type->kind == ABI_ADDRESS ? word_of_bytes(bytes) : word_at(bytes, 0);
         return is_hex || word_parse(&value->word, text);
     }

@@ -118,7 +118,8 @@ static bool is_needed(const Runner *runner, size_t first, size_t next, const Nee
     for (size_t i = mark->before.journal; i < after->before.journal; i++) {
         const Change *change = &journal[i];
         if (change->kind == CHANGE_CODE || (change->kind == CHANGE_BALANCE && needs->observed & OBSERVED_BALANCE) ||
-            (change->kind == CHANGE_SLOT && map_find(&needs->slots, (uintptr_t)change->slot)))
+            (change->kind == CHANGE_SLOT &&
+             (change->slot->account->native == NATIVE_CHEATS || map_find(&needs->slots, (uintptr_t)change->slot))))
             return true;
     }
     // Its own delays can be passed on, but not what a cheatcode did to the block.

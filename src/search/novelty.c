@@ -39,7 +39,7 @@ News novelty_observe(Novelty *novelty, const Sandbox *sandbox, const Call *call,
     uint32_t standing = standing_of(sandbox, call);
     for (size_t i = record->first_change; i < vm->state.journal.count; i++) {
         const Change *change = &vm->state.journal.items[i];
-        if (change->kind != CHANGE_SLOT) continue;
+        if (change->kind != CHANGE_SLOT || change->slot->account->native == NATIVE_CHEATS) continue;
         uint32_t site = change->slot->writer;
         news.states += is_new(novelty, FEATURE_VALUE, site, bucket_of(change->slot->value));
         if (has_attacker) news.states += is_new(novelty, FEATURE_WRITER, site, standing);

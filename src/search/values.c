@@ -188,7 +188,7 @@ Address values_address(Search *search, const Call *call) {
     Address address = any_address(search, call);
     while (is_attacker(address) && !is_attacker(call->sender) && !one_in(search, 16))
         address = any_address(search, call);
-    return address;
+    return word_equal(address, CHEATS_ADDRESS) || word_equal(address, CONSOLE_ADDRESS) ? call->sender : address;
 }
 
 Address values_stranger(Search *search) {

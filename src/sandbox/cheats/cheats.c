@@ -12,6 +12,7 @@ extern const char embedded_lacking_cheatcodes_txt[];
 typedef struct Entry {
     AbiFunction abi;
     const CheatRow *row; // null if assay lacks it
+    bool only_asserts;
 } Entry;
 
 static void add_entry(CheatState *state, const char *signature, const CheatRow *row) {
@@ -20,6 +21,7 @@ static void add_entry(CheatState *state, const char *signature, const CheatRow *
     bool parsed UNUSED = abi_function_parse(&state->arena, &entry->abi, signature, &error);
     assert(parsed);
     entry->row = row;
+    entry->only_asserts = string_starts_with(entry->abi.name, "assert");
     if (map_add(&state->by_selector, entry->abi.selector))
         map_at(&state->by_selector, entry->abi.selector)->pointer = entry;
 }
@@ -85,6 +87,7 @@ static Status report_lacking(Sandbox *sandbox, Frame *frame, const Entry *entry)
     Text *text = cheat_scratch(cheats->state);
     text_printf(text, "assay lacks the cheatcode %s", entry ? entry->abi.signature : selector.text);
     frame->output = cheat_encode_error(sandbox->vm, SELECTOR_ERROR, text_bytes(text));
+    cheats->met_unknown = true;
     // A bare selector may be a stray call to this address, so it never replaces a name.
     if (entry)
         cheats->unknown = entry->abi.signature;
@@ -104,6 +107,7 @@ Status cheats_answer(Sandbox *sandbox, Frame *frame) {
     if (inputs->dynamic ? !abi_find_leaves(&state->leaves, inputs, arguments) : arguments.size < inputs->head_size)
         return cheat_fail(&cheat, "its arguments do not decode");
     if (!frame->depth) return cheat_fail(&cheat, "only a contract can call it");
+    sandbox->cheats.has_acted |= !entry->only_asserts;
     return entry->row->run(&cheat);
 }
 
@@ -142,7 +146,8 @@ void cheat_update_hooks(Sandbox *sandbox) {
 void cheats_begin_transaction(Sandbox *sandbox) {
     Cheats *cheats = &sandbox->cheats;
     CheatState *state = cheats->state;
-    cheats->changed_scene = cheats->is_discarded = cheats->is_skipped = state->changed_block = false;
+    cheats->met_unknown = cheats->has_acted = cheats->changed_scene = cheats->is_discarded = cheats->is_skipped =
+        state->changed_block = false;
     state->revert.depth = state->deployment = 0;
     state->emits.count = state->accesses.count = state->first_log = 0;
     state->pause.gas = 0;

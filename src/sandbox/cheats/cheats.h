@@ -25,7 +25,9 @@ typedef struct Cheats {
     // Of the latest transaction.
     bool changed_scene; // even if it failed
     bool is_discarded;  // by vm.assume()
-    bool is_skipped;    // by vm.skip()
+    bool met_unknown;
+    bool has_acted;  // a cheatcode ran that does more than look at its arguments
+    bool is_skipped; // by vm.skip()
 
     const char *unknown; // the latest cheatcode called that assay lacks: its signature, or else its selector
     struct CheatState *state;

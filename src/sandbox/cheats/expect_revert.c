@@ -58,7 +58,13 @@ static void abandon(Sandbox *sandbox, ExpectedRevert *expected, Result *result) 
     expected->depth = 0;
     if (expected->only_discards || !expected->count || sandbox->cheats.is_discarded || sandbox->cheats.is_skipped)
         return;
-    cheat_overrule(sandbox, result, "call didn't revert at a lower depth than cheatcode call depth");
+    const char *fault = sandbox->subject->settings.expects_own_reverts
+                            ? find_fault(sandbox, expected, result)
+                            : "call didn't revert at a lower depth than cheatcode call depth";
+    if (fault)
+        cheat_overrule(sandbox, result, fault);
+    else
+        *result = (Result){.status = STATUS_SUCCESS, .gas_left = result->gas_left};
 }
 
 void reverts_after_call(Sandbox *sandbox, const Message *message, Result *result) {
