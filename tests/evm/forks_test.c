@@ -221,10 +221,10 @@ FORK_TEST(only_a_forks_own_precompiles_start_warm) {
 FORK_TEST(a_call_to_a_missing_precompile_fails_and_is_named) {
     assert_number(testbed_evaluate(&on->cancun, "0 0 0 0 0x0b 100000 STATICCALL"), 1);
     assert_null(on->cancun.vm->missing_precompile);
-    assert_number(testbed_evaluate(&on->cancun, "0 0 0 0 0x0a 100000 STATICCALL"), 0);
+    assert_number(testbed_evaluate(&on->cancun, "0 0 192 0 0x0a 100000 STATICCALL"), 0);
     assert_string_equal(on->cancun.vm->missing_precompile, "KZG point evaluation");
     for (uint64_t address = FIRST_BLS; address <= LAST_BLS; address++) {
-        assert_number(testbed_evaluate(&on->prague, "0 0 0 0 %lu 100000 STATICCALL", address), 0);
+        assert_number(testbed_evaluate(&on->prague, "0 0 256 0 %lu 100000 STATICCALL", address), 0);
         assert_string_equal(on->prague.vm->missing_precompile, precompile_at(word_of(address), FORK_PRAGUE)->name);
         assert_non_null(strstr(on->prague.vm->missing_precompile, "BLS12-381"));
     }

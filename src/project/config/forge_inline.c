@@ -100,15 +100,18 @@ bool suites_foundry_settings(Arena *arena, Settings *settings, const Project *pr
     const Settings shared = *settings;
     size_t invariants = 0;
     uint64_t fuzz_runs = 0;
+    bool expects_own_reverts = false;
     FOR_EACH (function, &contract->abi.functions) {
         Settings own = shared;
         if (!apply(&reader, &own, function->name, error)) return false;
         if (string_starts_with(function->name, "test") && !string_ends_with(function->signature, "()"))
             fuzz_runs = MAX(fuzz_runs, own.fuzz_runs);
+        expects_own_reverts |= own.expects_own_reverts;
         if (!is_invariant(&shared, function)) continue;
         if (!invariants++) *settings = own;
         take_most_demanding(settings, &own);
     }
+    settings->expects_own_reverts = expects_own_reverts;
     settings->fuzz_runs = fuzz_runs ? fuzz_runs : shared.fuzz_runs;
     return true;
 }
