@@ -35,3 +35,6 @@ target_link_libraries(campaign_peer_corpus_test PRIVATE project_support)
 
 # The trace tier is tested on the same random programs as the fast one.
 target_link_libraries(trace_tiers_test PRIVATE evm_support)
+
+# The solver's puzzles are compiled from source.
+target_link_libraries(trace_solver_test PRIVATE project_support)

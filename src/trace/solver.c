@@ -75,7 +75,10 @@ static UnknownSet choose_free(Unknowns *unknowns) {
 
 static uint64_t shape_of(Unknowns *unknowns, UnknownSet free, const Expr *expr, Map *shapes) {
     UnknownSet open = unknowns_in(unknowns, expr) & free;
-    if (!open || !expr->count) return open ? open : word_hash(expr->value);
+    if (!open) return word_hash(expr->value);
+    // A reading of the clock is its unknown delay added to a fixed time, and that time is part of the question.
+    if (!expr->count)
+        return hash_mix(open, word_hash(word_sub(expr->value, unknowns->items[__builtin_ctzll(open)].value)));
     const MapValue *known = map_find(shapes, (uintptr_t)expr);
     if (known) return known->number;
     uint64_t shape = expr->op;

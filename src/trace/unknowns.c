@@ -64,8 +64,9 @@ static UnknownSet of_leaf(Unknowns *u, const Expr *expr) {
     case EXPR_REPLY: return add_reply(u, index, expr);
     case OP_CALLVALUE:
         return takes_value ? add(u, (Unknown){UNKNOWN_VALUE, index, 0, number_of(VALUE_BITS), expr->value}) : 0;
+    case OP_ORIGIN:
     case OP_CALLER:
-        if (call->function->opens || call->relayed) return 0;
+        if (call->function->opens || call->relayed || !word_equal(expr->value, call->sender)) return 0;
         return add(u, (Unknown){UNKNOWN_SENDER, index, 0, number_of(8 * ADDRESS_SIZE), expr->value});
     case OP_TIMESTAMP: return add_delay(u, index, UNKNOWN_TIME);
     case OP_NUMBER: return add_delay(u, index, UNKNOWN_BLOCKS);
