@@ -21,8 +21,15 @@ static const char *component_at(unsigned index) {
     return component_name(index);
 }
 
-static bool flag_components(void *field, const char *value, Error *error) {
+static bool flag_disable(void *field, const char *value, Error *error) {
     return flags_read_set(field, value, component_at, COMPONENT_COUNT, error);
+}
+
+static bool flag_enable(void *field, const char *value, Error *error) {
+    Components named = 0;
+    if (!flag_disable(&named, value, error)) return false;
+    *(Components *)field &= ~named;
+    return true;
 }
 
 static const Flag FLAGS[] = {
@@ -52,14 +59,16 @@ static const Flag FLAGS[] = {
     {"kinds", "A,B", "look only for these kinds of bug, or `all`; a suite has only assertion and property", flag_kinds,
      FIELD(kinds)},
     {"skip-kinds", "A,B", "do not look for these", flag_kinds, FIELD(skipped)},
-    {"disable", "A,B", "turn components of the search off, for ablations", flag_components, FIELD(disabled)},
+    {"disable", "A,B", "turn components of the search off, for ablations", flag_disable, FIELD(disabled)},
+    {"enable", "A,B", "turn on components that are off by default, or `all`; the later flag wins", flag_enable,
+     FIELD(disabled)},
     {"verbose", NULL, "show what each part of the search cost and found", flag_switch, FIELD(is_verbose)},
 };
 
 static ExitStatus run(Strings words, Arena *arena, Error *error) {
     uint32_t seed = 0;
     if (getrandom(&seed, sizeof seed, 0) < 0) seed = 1;
-    CampaignOptions options = {.out = ".assay", .seed = seed, .jobs = thread_core_count()};
+    CampaignOptions options = {.out = ".assay", .seed = seed, .jobs = thread_core_count(), .disabled = OFF_BY_DEFAULT};
     options.request.target = command_parse(&fuzz_command, &options, words, arena, error);
     if (!options.request.target) return EXIT_ERROR;
     if (options.jobs > JOB_LIMIT) error_format(error, "--jobs: at most %d", JOB_LIMIT);

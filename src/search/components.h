@@ -3,7 +3,7 @@
 
 #include "trace/solver.h"
 
-// X(CONSTANT, name for --disable). docs/search.md says what each is.
+// X(CONSTANT, name for --disable and --enable). docs/search.md says what each is.
 #define COMPONENTS(X)           \
     X(DICTIONARY, "dictionary") \
     X(DISTANCE, "distance")     \
@@ -27,6 +27,9 @@ typedef enum Component {
 
 // A bit for each.
 typedef unsigned Components;
+
+// These show no gain in the ablation.
+static const Components OFF_BY_DEFAULT = 1u << USE_ELITE | 1u << USE_SCHEDULING;
 
 const char *component_name(Component component);
 

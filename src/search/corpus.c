@@ -67,8 +67,9 @@ Entry *corpus_take(Corpus *corpus) {
 
 void corpus_return(Corpus *corpus, Entry *entry, uint64_t work) {
     entry->picks++;
+    bool is_elite = corpus->elite_fitness && entry->fitness >= corpus->elite_fitness;
     entry->due +=
-        (double)work / (entry->energy * (entry->nearest_to ? NEAREST_BONUS : 1) * (entry->is_elite ? ELITE_BONUS : 1));
+        (double)work / (entry->energy * (entry->nearest_to ? NEAREST_BONUS : 1) * (is_elite ? ELITE_BONUS : 1));
     enqueue(corpus, entry);
 }
 

@@ -11,10 +11,9 @@ typedef struct Entry {
     bool is_lasting;     // else it is kept only while it is the nearest to some branch
     uint32_t nearest_to; // how many
     uint32_t picks;
-    int64_t turns; // of loops, in its longest call
-    double energy; // its share of the work, against 1 for a plain entry
-    float fitness; // its own news and its children's, fading with age
-    bool is_elite;
+    int64_t turns;           // of loops, in its longest call
+    double energy;           // its share of the work, against 1 for a plain entry
+    float fitness;           // its own news and its children's, fading with age
     Footprint reads, writes; // the slots of its last call
     double due;              // in the corpus's own time
     Arena arena;
@@ -25,7 +24,8 @@ typedef struct Corpus {
     VECTOR(Entry *) nearest; // by branch index
     VECTOR(Entry *) pool;    // lasting entries whose last call did something dangerous
     double now;
-    size_t saved_size; // bytes in the entries' states
+    float elite_fitness; // the least that puts an entry in the elite; 0 while there is none
+    size_t saved_size;   // bytes in the entries' states
 } Corpus;
 
 void corpus_free(Corpus *corpus);

@@ -4,12 +4,21 @@
 
 #include "search/searcher.h"
 
-enum { GENERATION_WORK = 30000, ELITE_SHARE = 10, STALL_PERCENT = 1 };
+enum {
+    // In work. Early generations are short, since most news comes early.
+    FIRST_GENERATION = 1000,
+    FULL_GENERATION = 30000,
+    GENERATION_GROWTH = 4, // each adds one part in this many to the work so far
+
+    ELITE_SHARE = 10,
+    STALL_PERCENT = 1,
+};
 static const float LEAST_CHANCE = 0.05f, MOST_CHANCE = 0.95f, NOISE = 0.01f, CREDIT_DECAY = 0.95f, FITNESS_DECAY = 0.9f;
 
 void evolution_init(Evolution *evolution) {
     for (size_t i = 0; i < MUTATOR_LIMIT; i++) evolution->chance[i] = LEAST_CHANCE;
-    evolution->next_generation = GENERATION_WORK;
+    evolution->next_generation = FIRST_GENERATION;
+    evolution->next_census = FULL_GENERATION;
 }
 
 void evolution_reward(Search *search, float fitness) {
@@ -46,27 +55,31 @@ static int by_fitness(const void *a, const void *b) {
     return (left < right) - (left > right);
 }
 
+// Sets a bar, so that an entry born between generations need not wait to join.
 static void choose_elite(Corpus *corpus) {
     VECTOR(float) fitnesses = {0};
     FOR_EACH (entry, &corpus->queue)
-        if ((*entry)->fitness >= 1) vector_push(&fitnesses, (*entry)->fitness);
+        if (((*entry)->fitness *= FITNESS_DECAY) >= 1) vector_push(&fitnesses, (*entry)->fitness);
     if (fitnesses.count) qsort(fitnesses.items, fitnesses.count, sizeof(float), by_fitness);
     size_t places = corpus->queue.count / ELITE_SHARE + 1;
-    float least = places < fitnesses.count ? fitnesses.items[places - 1] : 1;
-    FOR_EACH (entry, &corpus->queue) {
-        (*entry)->is_elite = (*entry)->fitness >= least;
-        (*entry)->fitness *= FITNESS_DECAY;
-    }
+    corpus->elite_fitness = places < fitnesses.count ? fitnesses.items[places - 1] : 1;
     vector_free(&fitnesses);
+}
+
+static void take_census(Search *search) {
+    Evolution *evolution = &search->evolution;
+    evolution->next_census = search->work + FULL_GENERATION + search->corpus.queue.count;
+    uint64_t *earlier = &evolution->covered[evolution->censuses++ % STALL_WINDOW];
+    evolution->is_stalled = (search->branches_covered - *earlier) * 100 <= *earlier * STALL_PERCENT;
+    *earlier = search->branches_covered;
 }
 
 void evolution_advance(Search *search) {
     Evolution *evolution = &search->evolution;
+    if (search->work >= evolution->next_census) take_census(search);
     if (search->work < evolution->next_generation) return;
-    evolution->next_generation = search->work + GENERATION_WORK + search->corpus.queue.count;
+    uint64_t length = MIN(FIRST_GENERATION + search->work / GENERATION_GROWTH, FULL_GENERATION);
+    evolution->next_generation = search->work + length + search->corpus.queue.count;
     if (search_uses(search, USE_SCHEDULING)) learn_chances(search);
     if (search_uses(search, USE_ELITE)) choose_elite(&search->corpus);
-    uint64_t *earlier = &evolution->covered[evolution->generation++ % STALL_WINDOW];
-    evolution->is_stalled = (search->branches_covered - *earlier) * 100 <= *earlier * STALL_PERCENT;
-    *earlier = search->branches_covered;
 }

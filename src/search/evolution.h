@@ -5,14 +5,15 @@
 
 typedef struct Search Search;
 
-enum { STALL_WINDOW = 5 }; // generations
+enum { STALL_WINDOW = 5 }; // censuses of the coverage, a full generation apart
 
 typedef struct Evolution {
-    uint64_t generation, next_generation; // the latter in work
-    unsigned applied;                     // a bit for each mutator that made the sequence under way
+    uint64_t next_generation, next_census; // in work
+    uint64_t censuses;
+    unsigned applied; // a bit for each mutator that made the sequence under way
     float credit[MUTATOR_LIMIT], uses[MUTATOR_LIMIT];
     float chance[MUTATOR_LIMIT];    // times the mutator's own weight
-    uint64_t covered[STALL_WINDOW]; // branches, at the end of recent generations
+    uint64_t covered[STALL_WINDOW]; // branches, at recent censuses
     bool is_stalled;
 } Evolution;
 

@@ -2,7 +2,7 @@
 
 #include "search/generate.h"
 
-enum { ATTEMPTS = 24, WRITERS_PER_CALL = 3, PLAN_DEPTH = 4, BUILT_LIMIT = 16 };
+enum { ATTEMPTS = 24, WRITERS_PER_CALL = 3, PLAN_DEPTH = 4, BUILT_LIMIT = 16, UNREACHED_WEIGHT = 16 };
 
 static bool feeds(const Search *search, const Function *writer, const Footprint *read, const Footprint *seen_read) {
     return footprints_meet(&search->survey.profiles[writer->id].writes, read) ||
@@ -53,20 +53,27 @@ static bool is_reached(const Search *search, const Function *function, const Dan
     return danger->pc >= covered->extent || covered->marks[danger->pc];
 }
 
-// Towards a place that has not been reached, if one turns up, and otherwise towards any.
+// Towards any place, and mostly one that has not been reached.
 static void plan_for_danger(Builder *b) {
     Search *search = b->search;
-    for (int attempt = 0; attempt < 2 * ATTEMPTS; attempt++) {
-        const Target *target = &RANDOM_ITEM(&search->random, &search->sandbox->targets);
-        const Profile *profile = &search->survey.profiles[target->function->id];
-        if (!profile->facts || !profile->facts->dangers.count) continue;
-        const Danger *danger = &RANDOM_ITEM(&search->random, &profile->facts->dangers);
-        if (attempt < ATTEMPTS && is_reached(search, target->function, danger)) continue;
-        add_call(b, target);
-        Footprint guards = survey_footprint(target->function->contract, danger->guards);
-        add_writers(b, target->function, danger->guards.count ? guards : profile->reads, PLAN_DEPTH);
-        return;
+    const Target *chosen = NULL;
+    const Danger *goal = NULL;
+    uint64_t total = 0;
+    FOR_EACH (target, &search->sandbox->targets) {
+        const FunctionFacts *facts = search->survey.profiles[target->function->id].facts;
+        if (!facts) continue;
+        FOR_EACH (danger, &facts->dangers) {
+            uint64_t weight = is_reached(search, target->function, danger) ? 1 : UNREACHED_WEIGHT;
+            if (below(search, total += weight) >= weight) continue;
+            chosen = target;
+            goal = danger;
+        }
     }
+    if (!chosen) return;
+    const Function *function = chosen->function;
+    add_call(b, chosen);
+    Footprint guards = survey_footprint(function->contract, goal->guards);
+    add_writers(b, function, goal->guards.count ? guards : search->survey.profiles[function->id].reads, PLAN_DEPTH);
 }
 
 static void follow_plan(Builder *b, const Plan *plan) {

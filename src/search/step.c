@@ -9,6 +9,7 @@
 enum {
     SAVED_FROM_LENGTH = 6, // shorter sequences are run again, which shows what each call depends on
     SECOND_PHASE_RARITY = 6,
+    STALLED_RARITY = 2, // of the pool's steps, once coverage has stalled
     REPAIR_RARITY = 8,
     NEAREST_PATIENCE = 600, // of a branch while its nearest entry is worked on
 
@@ -148,7 +149,8 @@ static void step_on_pool(Search *search) {
     execute_afresh(search, entry->sequence);
     if (!load(search, entry)) return;
     Draft draft = new_draft(search, entry);
-    mutate_sequence(search, &draft, REACH_PARAMETERS, AIMED_WORK);
+    mutate_last_call(search, &draft);
+    mutate_sequence(search, &draft, REACH_PARAMETERS, AIMED_WORK - LAST_CALL_WORK);
 }
 
 static void step_by_plan(Search *search) {
@@ -170,7 +172,8 @@ bool search_step(Search *search) {
         search_enter(search, STAGE_SOLVER);
         solving_step(search);
     }
-    if (search_uses(search, USE_PHASES) && search->corpus.pool.count && one_in(search, SECOND_PHASE_RARITY))
+    if (search_uses(search, USE_PHASES) && search->corpus.pool.count &&
+        one_in(search, search->evolution.is_stalled ? STALLED_RARITY : SECOND_PHASE_RARITY))
         step_on_pool(search);
     if (search_uses(search, USE_PLANNER) && one_in(search, SECOND_PHASE_RARITY)) step_by_plan(search);
     step_for_coverage(search);
