@@ -29,7 +29,8 @@ typedef enum Component {
 typedef unsigned Components;
 
 // These show no gain in the ablation.
-static const Components OFF_BY_DEFAULT = 1u << USE_ELITE | 1u << USE_SCHEDULING;
+static const Components OFF_BY_DEFAULT =
+    1u << USE_ELITE | 1u << USE_CROSSOVER | 1u << USE_SCHEDULING | 1u << USE_ENERGY;
 
 const char *component_name(Component component);
 
