@@ -15,7 +15,8 @@ from pathlib import Path
 
 import score
 
-COMPONENTS = "dictionary distance operands states swarm elite crossover scheduling phases planner energy solver".split()
+COMPONENTS = ["dictionary", "distance", "operands", "states", "swarm", "elite", "crossover", "scheduling"]
+COMPONENTS += ["phases", "planner", "energy", "solver"]
 FLAGS = {"nothing": ["--enable", "all"], "defaults": []}  # of the rows that name no component
 NO_TIME_LIMIT = 600
 Runs = list[tuple[score.Case, score.Report]]

@@ -63,6 +63,7 @@ typedef enum Observed {
     OBSERVED_BLOCK = 4, // any other value of the block
     OBSERVED_BALANCE = 8,
     OBSERVED_ORIGIN = 16,
+    OBSERVED_ANY_BLOCK_VALUE = OBSERVED_TIMESTAMP | OBSERVED_NUMBER | OBSERVED_BLOCK,
 } Observed;
 
 // What the current transaction did, on either tier. It lasts until the next one begins.

@@ -3,7 +3,7 @@
 #include "analysis/silence.h"
 #include "oracle/shrink.h"
 
-enum { PATH_LIMIT = 12, SETTLED = UINT32_MAX };
+enum { PATH_LIMIT = 12, FREE_WORK = 100000, WORK_SHARE = 8, SETTLED = UINT32_MAX };
 
 typedef struct File {
     uint32_t heard, next_hearing, paths;
@@ -20,7 +20,9 @@ static File *file_of(Docket *docket, uint64_t key) {
 }
 
 // Gas tells paths apart for nothing.
-bool docket_is_due(Docket *docket, const Watch *watch, const Suspicion *suspicion) {
+bool docket_is_due(Docket *docket, const Watch *watch, const Suspicion *suspicion, uint64_t search_work) {
+    if (docket->work > FREE_WORK + search_work / WORK_SHARE && oracle_of(suspicion->kind)->evidence != EVIDENCE_SCREEN)
+        return false;
     uint64_t key = key_of(suspicion, watch->sandbox->scene.assumptions);
     int64_t gas_used = watch->outcome.gas_used;
     File *file = file_of(docket, key);
@@ -47,7 +49,7 @@ static uint64_t rank_so_far(const Docket *docket, uint64_t key) {
     return rank ? rank->number : 0;
 }
 
-Finding *docket_examine(Docket *docket, Sequence sequence, const Suspicion *suspicion) {
+static Finding *examine(Docket *docket, Sequence sequence, const Suspicion *suspicion) {
     Case best;
     if (!lab_open(docket->lab, &best, sequence, *suspicion)) return NULL;
     const Oracle *oracle = oracle_of(suspicion->kind);
@@ -67,6 +69,13 @@ Finding *docket_examine(Docket *docket, Sequence sequence, const Suspicion *susp
         return NULL;
     }
     map_at(&docket->ranks, finding_key(finding))->number = finding_rank(finding);
+    return finding;
+}
+
+Finding *docket_examine(Docket *docket, Sequence sequence, const Suspicion *suspicion) {
+    uint64_t before = lab_work(docket->lab);
+    Finding *finding = examine(docket, sequence, suspicion);
+    docket->work += lab_work(docket->lab) - before;
     return finding;
 }
 

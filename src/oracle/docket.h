@@ -8,14 +8,16 @@
 
 typedef struct Docket {
     Lab *lab;
-    Map files; // by suspicion and assumptions
-    Map paths; // those examined
-    Map ranks; // of the best finding so far, by its key
+    Map files;     // by suspicion and assumptions
+    Map paths;     // those examined
+    Map ranks;     // of the best finding so far, by its key
+    uint64_t work; // that examining has taken
     Arena arena;
 } Docket;
 
-// Counts a suspicion about the watch's latest call. True if it is to be examined this time.
-bool docket_is_due(Docket *docket, const Watch *watch, const Suspicion *suspicion);
+// Counts a suspicion about the watch's latest call. True if it is to be examined this time. One that needs the trace
+// tier waits while the lab is over its share of the search's work.
+bool docket_is_due(Docket *docket, const Watch *watch, const Suspicion *suspicion, uint64_t search_work);
 
 // Returns a finding, which the caller owns, if it is new or better than the one before it.
 Finding *docket_examine(Docket *docket, Sequence sequence, const Suspicion *suspicion);

@@ -44,14 +44,12 @@ static bool screen(Lab *lab, Sequence *sequence, Kind kind) {
     return true;
 }
 
-// Replays the last call, or all of them, on the trace tier, and leaves the trace running.
-static Trial replay(Lab *lab, Sequence sequence, bool whole) {
+// Replays the calls from `first` on the trace tier, and leaves the trace running.
+static Trial replay(Lab *lab, Sequence sequence, size_t first) {
     const Call *last = sequence.count ? vector_last(&sequence) : NULL;
     Trial trial = {lab->sandbox, &lab->runner, &lab->trace, sequence, last, .arena = &lab->arena};
-    Sequence known = sequence_before_last(sequence);
-    if (whole) runner_truncate(&lab->runner, 0);
-    size_t done = whole ? 0 : runner_seek(&lab->runner, known);
-    for (; !whole && done < known.count; done++) runner_push(&lab->runner, &known.items[done]);
+    size_t done = runner_seek(&lab->runner, (Sequence){sequence.items, first});
+    for (; done < first; done++) runner_push(&lab->runner, &sequence.items[done]);
     lab->trace_began = clock_seconds();
     trace_start(&lab->trace, lab->sandbox);
     for (; done < sequence.count; done++) trial.outcome = runner_push(&lab->runner, &sequence.items[done]);
@@ -64,6 +62,16 @@ static bool judge(Lab *lab, Trial *trial, Verdict *verdict) {
     trace_stop(&lab->trace);
     lab->trace_seconds += clock_seconds() - lab->trace_began;
     return is_guilty;
+}
+
+// No call before this one of the runner's has read a value of the block, so none need be traced for it.
+static size_t first_to_see_block(const Lab *lab) {
+    size_t first = 0;
+    const Mark *marks = lab->runner.marks.items;
+    while (first + 1 < lab->runner.marks.count && !(marks[first + 1].before.scene.observed & OBSERVED_ANY_BLOCK_VALUE))
+        first++;
+    while (first && marks[first].is_joined) first--;
+    return first;
 }
 
 typedef bool Matches(const Suspicion *raised, const Suspicion *wanted);
@@ -85,11 +93,13 @@ static bool shows(Lab *lab, Case *shown, Suspicion wanted, Matches *matches, uns
     shown->failed_openings = lab->sandbox->scene.failed_openings;
     Evidence evidence = oracle_of(wanted.kind)->evidence;
     if (assumptions & ~allowed) return false;
+    size_t first =
+        evidence == EVIDENCE_SEQUENCE ? first_to_see_block(lab) : sequence_before_last(shown->sequence).count;
     FOR_EACH (raised, &lab->watch.suspicions) {
         if (!matches(raised, &wanted)) continue;
         shown->verdict = (Verdict){.suspicion = *raised, .assumptions = assumptions};
         if (evidence == EVIDENCE_SCREEN) return true;
-        Trial trial = replay(lab, shown->sequence, evidence == EVIDENCE_SEQUENCE);
+        Trial trial = replay(lab, shown->sequence, first);
         if (judge(lab, &trial, &shown->verdict)) return true;
     }
     return false;
@@ -100,6 +110,11 @@ static bool open_case(Lab *lab, Case *opened, Sequence sequence, Suspicion suspi
     opened->sequence = sequence_copy(&lab->arena, sequence);
     runner_restart(&lab->runner, sequence_before_last(opened->sequence));
     return shows(lab, opened, suspicion, matches, ~0u);
+}
+
+uint64_t lab_work(const Lab *lab) {
+    enum { WORK_PER_CALL = 3 };
+    return lab->sandbox->vm->transaction * WORK_PER_CALL + lab->trace.steps / TRACE_STEPS_PER_WORK;
 }
 
 bool lab_open(Lab *lab, Case *opened, Sequence sequence, Suspicion suspicion) {
@@ -120,7 +135,7 @@ bool lab_try(Lab *lab, Case *best, Sequence variant, uint32_t least_harm) {
 
 Finding *lab_conclude(Lab *lab, const Case *best) {
     Verdict verdict = best->verdict;
-    Trial trial = replay(lab, best->sequence, true);
+    Trial trial = replay(lab, best->sequence, 0);
     Changes changes = changes_of(&trial);
     if (!judge(lab, &trial, &verdict)) return NULL;
     const Oracle *oracle = oracle_of(verdict.suspicion.kind);

@@ -30,6 +30,9 @@ void lab_free(Lab *lab);
 // The verdict is complete only if the oracle needs the trace tier to tell.
 MUST_USE bool lab_open(Lab *lab, Case *opened, Sequence sequence, Suspicion suspicion);
 
+// All that the lab has run, in the search's units of work.
+uint64_t lab_work(const Lab *lab);
+
 // Replaces the case with this variant of its sequence, if that shows the same bug and assumes no more.
 // The variant's data must last as long as the lab's arena.
 bool lab_try(Lab *lab, Case *best, Sequence variant, uint32_t least_harm);

@@ -71,7 +71,7 @@ typedef struct Trial {
 typedef enum Evidence {
     EVIDENCE_SCREEN, // nothing: the screen is proof, and judging only says where and why
     EVIDENCE_CALL,
-    EVIDENCE_SEQUENCE,
+    EVIDENCE_SEQUENCE, // from the first call that reads a value of the block
 } Evidence;
 
 typedef struct Oracle {

@@ -38,7 +38,7 @@ static bool still_holds(const Memo *memo, const Sandbox *sandbox) {
         if (seen->account->code != seen->code ||
             (memo->observed & OBSERVED_BALANCE && !word_equal(seen->account->balance, seen->balance)))
             return false;
-    bool saw_block = memo->observed & (OBSERVED_TIMESTAMP | OBSERVED_NUMBER | OBSERVED_BLOCK);
+    bool saw_block = memo->observed & OBSERVED_ANY_BLOCK_VALUE;
     return !saw_block || memcmp(&memo->block, &vm->block, sizeof(Block)) == 0;
 }
 

@@ -2,7 +2,7 @@
 
 #include "abi/value.h"
 
-enum { ROUND_LIMIT = 4, TRY_LIMIT = 6000, BISECTION_LIMIT = 24, GROWTH_LIMIT = 4 };
+enum { ROUND_LIMIT = 4, WORK_LIMIT = 600000, PATTERN_WORK_LIMIT = 30000, BISECTION_LIMIT = 24, GROWTH_LIMIT = 4 };
 
 static const Word ONE_ETHER = {{1000000000000000000}};
 
@@ -11,7 +11,8 @@ typedef struct Shrinker {
     Case *best;
     Call *variant;
     size_t capacity; // of the variant, and of the case's sequence
-    size_t tries, successes;
+    size_t successes;
+    uint64_t work_limit;
     uint32_t least_harm;
 
     // The call being worked on. A success may cut the sequence short of it.
@@ -20,7 +21,7 @@ typedef struct Shrinker {
 } Shrinker;
 
 static bool try_variant(Shrinker *s, size_t count) {
-    if (s->tries++ >= TRY_LIMIT || (s->lab->stop && *s->lab->stop)) return false;
+    if (lab_work(s->lab) >= s->work_limit || (s->lab->stop && *s->lab->stop)) return false;
     bool shows = lab_try(s->lab, s->best, (Sequence){s->variant, count}, s->least_harm);
     s->successes += shows;
     return shows;
@@ -196,6 +197,9 @@ static void shorten(Shrinker *s, const AbiValue *arguments, AbiValue *part) {
 static void shrink_leaf(Shrinker *s, const AbiLeaf *leaf) {
     if (!abi_is_scalar(leaf->type)) return;
     Number number = {try_argument, word_at(call_arguments(&s->call), leaf->offset), leaf};
+    // How the contracts were wired together is part of the story, even where the bug does not need it.
+    if (s->call.function->opens && leaf->type->kind == ABI_ADDRESS && s->lab->sandbox->subject->deployed.count > 1)
+        return;
     if (word_equal(number.value, ATTACKER_CONTRACT)) try_argument(s, &number, ATTACKER);
     if (leaf->type->kind == ABI_UINT || (leaf->type->kind == ABI_INT && !word_is_negative(number.value)))
         shrink_number(s, number);
@@ -318,6 +322,8 @@ static void drop_relays(Shrinker *s) {
 
 void shrink(Lab *lab, Case *best) {
     Shrinker s = {.lab = lab, .best = best, .capacity = best->sequence.count + GROWTH_LIMIT};
+    bool is_pattern = best->verdict.message && best->verdict.severity == SEVERITY_INFO;
+    s.work_limit = lab_work(lab) + (is_pattern ? PATTERN_WORK_LIMIT : WORK_LIMIT);
     s.variant = ARENA_ARRAY(&lab->arena, Call, s.capacity);
     copy_best(&s);
     best->sequence.items = arena_copy(&lab->arena, s.variant, s.capacity * sizeof(Call));

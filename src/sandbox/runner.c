@@ -47,7 +47,7 @@ Outcome runner_push(Runner *runner, const Call *call) {
     vector_reserve(&runner->reads, runner->reads.count + record->slots.count);
     FOR_EACH (access, &record->slots) runner->reads.items[runner->reads.count++] = *access;
     if (runner->calls.count == deployment_count(runner) &&
-        (outcome.status == STATUS_SUCCESS || !subject_depends_on(runner->sandbox->subject, call->function)))
+        runner->sandbox->scene.failed_openings <= runner->hopeless_count)
         remember_deployment(runner);
     return outcome;
 }
@@ -125,7 +125,7 @@ static bool is_needed(const Runner *runner, size_t first, size_t next, const Nee
     // Its own delays can be passed on, but not what a cheatcode did to the block.
     const Block *from = &mark->before.scene.block, *to = &after->before.scene.block;
     const Call *call = &runner->calls.items[first];
-    return needs->observed & (OBSERVED_TIMESTAMP | OBSERVED_NUMBER | OBSERVED_BLOCK) &&
+    return needs->observed & OBSERVED_ANY_BLOCK_VALUE &&
            !(word_equal(word_add(from->timestamp, word_of(call->time_delay)), to->timestamp) &&
              word_equal(word_add(from->number, word_of(call->block_delay)), to->number));
 }

@@ -23,7 +23,8 @@ typedef struct Runner {
     // The states that recent deployments left, by their hash.
     VECTOR(SavedState) deployments;
     Map deployments_by_hash;
-    uint64_t deployed; // the hash of those in `calls`, once all have run
+    uint64_t deployed;     // the hash of those in `calls`, once all have run
+    size_t hopeless_count; // of the deployments, those that never succeed; with more failures, none is remembered
 } Runner;
 
 void runner_free(Runner *runner);

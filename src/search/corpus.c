@@ -1,6 +1,6 @@
 #include "search/corpus.h"
 
-enum { SAVED_SIZE_LIMIT = 24 << 20, NEAREST_BONUS = 3, ELITE_BONUS = 3 };
+enum { SAVED_SIZE_LIMIT = 24 << 20, NEAREST_BONUS = 2, ELITE_BONUS = 3 };
 
 static void free_entry(Corpus *corpus, Entry *entry) {
     corpus->saved_size -= entry->state.delta.count * sizeof(DeltaItem);

@@ -36,11 +36,11 @@ bool deploy_anew(Search *search, bool in_the_past) {
 // A part that the subject can do without is given up on, and stays in every sequence as a call that fails.
 static const Function *deploy_patiently(Search *search) {
     execute_afresh(search, (Sequence){0});
-    search->hopeless_count = 0;
+    search->runner.hopeless_count = 0;
     FOR_EACH (function, &search->subject->deployed) {
         bool is_needed = subject_depends_on(search->subject, *function);
         if (try_step(search, *function, is_needed ? NEEDED_ATTEMPTS : OTHER_ATTEMPTS, search->is_in_the_past)) continue;
-        search->hopeless_count += !is_needed;
+        search->runner.hopeless_count += !is_needed;
         if (is_needed || !try_step(search, *function, 1, false)) return *function;
     }
     return NULL;
@@ -59,6 +59,7 @@ bool deploy_first(Search *search, Error *error) {
     search->is_in_the_past =
         failed && !search->subject->is_suite && search->sandbox->vm->record.observed & OBSERVED_TIMESTAMP;
     if (search->is_in_the_past) failed = deploy_patiently(search);
+    search->docket.lab->runner.hopeless_count = search->runner.hopeless_count;
     if (!failed) return true;
     if (!search->corpus.queue.count) return explain_failure(search, failed, error);
     Sequence known = {search->corpus.queue.items[0]->sequence.items, deployment_count(search)};

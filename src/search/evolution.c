@@ -72,6 +72,9 @@ static void take_census(Search *search) {
     uint64_t *earlier = &evolution->covered[evolution->censuses++ % STALL_WINDOW];
     evolution->is_stalled = (search->branches_covered - *earlier) * 100 <= *earlier * STALL_PERCENT;
     *earlier = search->branches_covered;
+    if (evolution->heeds_distance || !evolution->is_stalled || !search_uses(search, USE_DISTANCE)) return;
+    evolution->heeds_distance = true;
+    FOR_EACH (branch, &search->sandbox->vm->feedback.branches) (*branch)->nearest = UINT32_MAX;
 }
 
 void evolution_advance(Search *search) {

@@ -15,6 +15,7 @@ typedef struct Evolution {
     float chance[MUTATOR_LIMIT];    // times the mutator's own weight
     uint64_t covered[STALL_WINDOW]; // branches, at recent censuses
     bool is_stalled;
+    bool heeds_distance; // from the first stall on: until then, new branches are to be had for less
 } Evolution;
 
 void evolution_init(Evolution *evolution);

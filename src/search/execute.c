@@ -61,7 +61,7 @@ static void learn_values(Search *search, const Outcome *outcome) {
 
 static void hear_suspicions(Search *search) {
     FOR_EACH (suspicion, &search->watch.suspicions) {
-        if (LIKELY(!docket_is_due(&search->docket, &search->watch, suspicion))) continue;
+        if (LIKELY(!docket_is_due(&search->docket, &search->watch, suspicion, search->work))) continue;
         Stage stage = search_enter(search, STAGE_LAB);
         Finding *finding = docket_examine(&search->docket, runner_sequence(&search->runner), suspicion);
         search_enter(search, stage);
@@ -91,7 +91,7 @@ bool execute_call(Search *search, const Call *call) {
     bool deploys = call->function->opens;
     if (deploys && outcome.status != STATUS_SUCCESS) {
         if (!subject_depends_on(search->subject, call->function) &&
-            search->sandbox->scene.failed_openings <= search->hopeless_count)
+            search->sandbox->scene.failed_openings <= search->runner.hopeless_count)
             return true;
         runner_truncate(runner, runner->calls.count - 1);
         return false;
@@ -107,7 +107,7 @@ bool execute_call(Search *search, const Call *call) {
     }
     news.is_from_checks = !had_news && feedback_has_news(feedback);
     news.is_first_call = !deploys && search->results.tallies[call->function->id].calls == 1;
-    if (!search_uses(search, USE_DISTANCE)) feedback->neared.count = 0;
+    if (!search->evolution.heeds_distance) feedback->neared.count = 0;
     if (!search_uses(search, USE_STATES)) feedback->longer_loops = 0;
     if (UNLIKELY(feedback_has_news(feedback) || news.dependencies || news.states || news.is_first_call))
         admission_admit(search, news, turns);

@@ -23,7 +23,6 @@ Search *search_new(const Subject *subject, const SearchOptions *options, Error *
     search->watch.kinds = options->kinds;
     search->sandbox->vm->feedback.patience = PATIENCE;
     search->turn_limit = USUAL_TURN_LIMIT;
-    search->hopeless_count = SIZE_MAX;
     search->habits = ARENA_ARRAY(&search->arena, Habits, subject->functions.count);
     search->results.tallies = ARENA_ARRAY(&search->arena, Tally, subject->functions.count);
     search->energy.scores = arena_alloc(&search->arena, subject->functions.count * sizeof *search->energy.scores);

@@ -48,9 +48,8 @@ struct Search {
     Solving solving;
     VECTOR(Holder) holders;
     Arena optima_arena;
-    Map fits;              // whether a parameter asks for a contract
-    size_t hopeless_count; // of the deployments, those that never succeed
-    Habits *habits;        // by function id
+    Map fits;       // whether a parameter asks for a contract
+    Habits *habits; // by function id
 
     // Work is the search's measure of time: about one unit for the cheapest call.
     uint64_t work, long_work, next_arming;

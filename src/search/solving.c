@@ -12,7 +12,6 @@ enum {
     MOST_EFFORT = 1600000,
     WORK_PER_PUZZLE = 300,
     WORK_PER_EFFORT = 1,
-    STEPS_PER_WORK = 12, // of the trace tier
     FIRST_WAIT = 100000, // in work, before a branch is asked about again; it grows each time
 };
 
@@ -89,7 +88,7 @@ static void trace_sequence(Search *search, Sequence sequence) {
     trace_start(trace, runner->sandbox);
     for (; done < sequence.count; done++) runner_push(runner, &sequence.items[done]);
     trace_stop(trace);
-    search->work += (trace->steps - steps) / STEPS_PER_WORK;
+    search->work += (trace->steps - steps) / TRACE_STEPS_PER_WORK;
 }
 
 // The branch's last run, or now and then another. The trace knows it only by its pc, which other contexts share.

@@ -202,7 +202,7 @@ static bool fits(Search *search, const AbiType *parameter, const Contract *contr
     return known->number == FITS;
 }
 
-// A parameter that asks for one of the contracts nearly always gets it in a deployment, and often elsewhere.
+// A parameter that asks for one of the contracts always gets it in a deployment, and often elsewhere.
 static Address wired_address(Search *search, const Call *call, const AbiType *parameter) {
     const Instance *chosen = NULL;
     size_t seen = 0;
@@ -214,7 +214,7 @@ static Address wired_address(Search *search, const Call *call, const AbiType *pa
             if (is_other && fits(search, parameter, instance->contract) && one_in(search, ++seen)) chosen = instance;
         }
     }
-    return chosen && !one_in(search, call->function->opens ? 32 : 2) ? chosen->address : values_address(search, call);
+    return chosen && (call->function->opens || one_in(search, 2)) ? chosen->address : values_address(search, call);
 }
 
 static Word fixed_bytes(Search *search, unsigned bits) {

@@ -33,6 +33,8 @@ typedef struct Event {
     uint32_t pc;     // the branch's own
 } Event;
 
+enum { TRACE_STEPS_PER_WORK = 12 }; // that take as long as the cheapest call does on the fast tier
+
 typedef struct Trace {
     Observer observer;
     Sandbox *sandbox;

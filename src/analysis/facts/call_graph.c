@@ -64,7 +64,7 @@ static uint32_t reach(CallGraph *graph, const Definition *definition, Span span)
     uint64_t place = hash_mix((uintptr_t)span.source, span.offset);
     if (map_add(&graph->nodes_by_place, place)) {
         map_at(&graph->nodes_by_place, place)->number = graph->nodes.count;
-        CallNode node = {.routine = {routine_name(&graph->facts->arena, definition, span), span},
+        CallNode node = {.routine = {routine_name(&graph->facts->arena, definition, span), span, false},
                          .definition = definition};
         node.routine.is_modifier = definition && ast_is(definition->node, "ModifierDefinition");
         if (definition) node.summary = summary_of(&graph->scope, graph->layout, definition);
