@@ -12,7 +12,7 @@ packages=(
     build-essential cmake:cmake ninja-build:ninja pkg-config:pkg-config ca-certificates
     libjansson-dev libyaml-dev libz3-dev libcurl4-openssl-dev:curl-config libgmp-dev libsecp256k1-dev libssl-dev
     libhiredis-dev libcmocka-dev
-    nodejs:node npm:npm python3-pytest:pytest
+    nodejs:node npm:npm python3-pytest python3-pytest-xdist
 )
 
 die() {

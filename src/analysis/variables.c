@@ -120,8 +120,8 @@ static void print_string_part(Text *text, const StorageType *type, Word contents
 // Adds the place being visited, if its bytes of the slot differ.
 static void add_change(Namer *namer, const StorageType *type, unsigned offset, Printer *print) {
     Word mask = word_mask(type ? 8 * type->size : WORD_BITS);
-    Word before = word_and(word_shr(namer->change->before, 8 * offset), mask);
-    Word after = word_and(word_shr(namer->change->after, 8 * offset), mask);
+    Word before = word_and(word_shr(namer->change->before, (uint64_t)8 * offset), mask);
+    Word after = word_and(word_shr(namer->change->after, (uint64_t)8 * offset), mask);
     if (word_equal(before, after)) return;
     Text old = {0}, new = {0};
     print(&old, type, before, namer->names);

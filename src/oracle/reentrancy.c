@@ -59,7 +59,7 @@ static bool breaks_order(Trial *trial, size_t index) {
     Call *pair = vector_last(&variant), outer = *pair, inner = call_of_reentry(&outer.replies.items[index]);
     Reply *replies = arena_copy(trial->arena, outer.replies.items, (index + 1) * sizeof(Reply));
     for (size_t i = 0; i < index; i++)
-        if (replies[i].kind == REPLY_REENTER) replies[i] = (Reply){REPLY_USUAL};
+        if (replies[i].kind == REPLY_REENTER) replies[i] = (Reply){.kind = REPLY_USUAL};
     pair[0].replies = (Replies){replies, index + 1};
     uint64_t nested = state_after(trial, variant);
     if (!has_reentered(&trial->sandbox->vm->record)) return false;

@@ -152,7 +152,7 @@ static void shrink_replies(Shrinker *s) {
     for (size_t i = s->call.replies.count; i--;) {
         Reply reply = s->call.replies.items[i];
         Call changed = s->call;
-        *call_edit_reply(&s->lab->arena, &changed, i) = (Reply){REPLY_USUAL};
+        *call_edit_reply(&s->lab->arena, &changed, i) = (Reply){.kind = REPLY_USUAL};
         changed.replies.count -= i + 1 == changed.replies.count;
         if ((reply.kind == REPLY_USUAL && i < changed.replies.count) || try_call(s, changed) ||
             reply.kind != REPLY_DATA)
@@ -252,7 +252,7 @@ static void shrink_call(Shrinker *s) {
 // Tries a re-entry as an ordinary call, just before or after the call that it interrupted, or in its place.
 static void hoist(Shrinker *s, size_t index, size_t reply) {
     Call outer = s->best->sequence.items[index], inner = call_of_reentry(&outer.replies.items[reply]);
-    *call_edit_reply(&s->lab->arena, &outer, reply) = (Reply){REPLY_USUAL};
+    *call_edit_reply(&s->lab->arena, &outer, reply) = (Reply){.kind = REPLY_USUAL};
     size_t count = copy_best(s);
     s->variant[index] = inner;
     Call dropped = outer;

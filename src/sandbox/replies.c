@@ -67,7 +67,7 @@ Status replies_answer(Sandbox *sandbox, Frame *frame) {
     const Call *call = sandbox->call;
     if (!call || !frame->depth) return STATUS_SUCCESS;
     uint32_t index = sandbox->replies_used++;
-    const Reply *reply = index < call->replies.count ? &call->replies.items[index] : &(Reply){REPLY_USUAL};
+    const Reply *reply = index < call->replies.count ? &call->replies.items[index] : &(Reply){.kind = REPLY_USUAL};
     bool is_attackers = message->code_account->native == NATIVE_ATTACKER;
     if (reply->kind == REPLY_REENTER && is_attackers && message->recipient == message->code_account)
         reenter(sandbox, frame, reply->reentry);

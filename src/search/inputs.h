@@ -24,7 +24,7 @@ typedef struct Inputs {
 } Inputs;
 
 // Those of one call, in the scratch arena.
-Inputs inputs_of(Search *search, Sequence sequence, size_t call);
+Inputs inputs_of(Search *search, Sequence sequence, size_t index);
 
 Word input_get(Sequence sequence, const Input *input);
 

@@ -6,12 +6,12 @@
 static Word changed_scalar(Search *search, const Call *call, const AbiLeaf *leaf) {
     const AbiType *type = leaf->type;
     Bytes arguments = call_arguments(call);
-    Word word = word_load(arguments.data + leaf->offset);
+    Word word = word_at(arguments, leaf->offset);
     const AbiLeaf *sibling = &RANDOM_ITEM(&search->random, &search->leaves);
     if (type->kind == ABI_BOOL) return word_of(word_is_zero(word));
     if (sibling != leaf && sibling->type->kind == type->kind && one_in(search, 6))
-        return abi_normalise(type, word_add(word_load(arguments.data + sibling->offset),
-                                            word_of(type->kind == ABI_UINT && one_in(search, 3))));
+        return abi_normalise(
+            type, word_add(word_at(arguments, sibling->offset), word_of(type->kind == ABI_UINT && one_in(search, 3))));
     if (type->kind == ABI_ADDRESS || one_in(search, 2)) return values_scalar(search, call, type);
     if (type->kind != ABI_FIXED_BYTES) return abi_normalise(type, values_nudge(search, word, type->bits));
     unsigned padding = WORD_BITS - type->bits;

@@ -79,7 +79,7 @@ bool mutate_crossover(Search *search, Draft *draft) {
 
 static void rename_in_data(Search *search, Call *call, Address from, Address to) {
     for (size_t at = 0; at + WORD_SIZE <= call_arguments(call).size; at += WORD_SIZE)
-        if (word_equal(word_load(call_arguments(call).data + at), from))
+        if (word_equal(word_at(call_arguments(call), at), from))
             word_store(call_edit_arguments(&search->scratch, call, at), to);
 }
 

@@ -48,6 +48,7 @@ static bool copy_to_string(Search *search, Call *call, Word from, Word to) {
     bool is_byte = word_clamp(from) <= UINT8_MAX && word_clamp(to) <= UINT8_MAX;
     size_t first = is_byte ? WORD_SIZE - 1 : 0, end = WORD_SIZE;
     while (end > first + 1 && !old[end - 1] && !new[end - 1]) end--;
+    if (!call_arguments(call).data) return false;
     FOR_EACH (leaf, &search->leaves) {
         const uint8_t *data = call_arguments(call).data + leaf->offset;
         const uint8_t *found =

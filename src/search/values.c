@@ -62,7 +62,7 @@ static bool from_calls(Search *search, Word *word) {
         &search->runner.calls.items[count - 1 - below(search, one_in(search, 2) ? count : MIN(count, 3))];
     Bytes arguments = call_arguments(call);
     size_t words = arguments.size / WORD_SIZE, chosen = below(search, words + !word_is_zero(call->value));
-    *word = chosen < words ? word_load(arguments.data + chosen * WORD_SIZE) : call->value;
+    *word = chosen < words ? word_at(arguments, chosen * WORD_SIZE) : call->value;
     return words || !word_is_zero(call->value);
 }
 

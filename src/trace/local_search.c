@@ -244,7 +244,7 @@ static void step(Model *m, const Constraint *failing) {
 }
 
 static bool descend(Model *m, uint64_t limit) {
-    const Constraint *failing = NULL;
+    const Constraint *failing = m->constraints.items;
     for (uint64_t steps = 1; count_failing(m, &failing); steps++) {
         if ((m->computed += m->constraints.count) > limit) return false;
         step(m, failing);

@@ -37,7 +37,7 @@ static Bytes function_name_at(Span span) {
 // Likewise its contract: the nearest that starts a line before it.
 static Bytes owner_name_at(Span span) {
     static const char *const keywords[] = {"contract", "abstract contract", "library"};
-    for (unsigned line = source_line_at(span.source, span.offset); line; line--) {
+    for (unsigned line = span.source ? source_line_at(span.source, span.offset) : 0; line; line--) {
         const uint8_t *start = span.source->text.data + span.source->line_starts.items[line - 1];
         if (*start == '}' || start == span_text(span).data) break;
         for (size_t i = 0; i < COUNT_OF(keywords); i++) {
@@ -52,7 +52,8 @@ static const char *routine_name(Arena *arena, const Definition *definition, Span
     Bytes owner = definition ? bytes_of_string(ast_text(definition->owner, "name")) : owner_name_at(span);
     Bytes name = definition ? bytes_of_string(ast_text(definition->node, "name")) : function_name_at(span);
     if (!name.size)
-        name = bytes_of_string(string_equal(ast_text(definition->node, "kind"), "receive") ? "receive" : "fallback");
+        name = bytes_of_string(definition && string_equal(ast_text(definition->node, "kind"), "receive") ? "receive"
+                                                                                                         : "fallback");
     Text text = {0};
     if (owner.size) text_printf(&text, "%.*s.", (int)owner.size, owner.data);
     text_append(&text, name.data, name.size);

@@ -93,7 +93,7 @@ bool suites_foundry_settings(Arena *arena, Settings *settings, const Project *pr
     Reader reader = {.arena = arena, .project = project, .contract = contract};
     warn_of(&reader, "foundry.toml", project->ignored_settings);
     const char *text = contract->source ? (const char *)contract->source->text.data : "";
-    if (!strstr(text, MARK)) return true;
+    if (!contract->source || !strstr(text, MARK)) return true;
     reader.comments = outline_doc_comments(arena, text, contract->name);
     if (!apply(&reader, settings, NULL, error)) return false;
 

@@ -22,6 +22,7 @@ const AbiValue *cheat_values(const Cheat *cheat) {
 // Gives each value of a tree its type, so that a cheatcode need only fill in the contents.
 static void assign_types(AbiValue *value, const AbiType *type) {
     value->type = type;
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): the caller has filled in `count` items
     for (size_t i = 0; i < value->count; i++) assign_types(&value->items[i], abi_item_type(type, i));
 }
 
