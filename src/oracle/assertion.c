@@ -20,12 +20,6 @@ static bool passes_on_panic(const Record *record, size_t index) {
     return last && has_panicked(last);
 }
 
-static const AbiEvent *event_of(Sandbox *sandbox, const Log *log) {
-    const Code *code = sandbox->vm->record.calls.items[log->call].code;
-    const Contract *contract = code && log->topic_count ? sandbox_contract_of(sandbox, code) : NULL;
-    return contract ? abi_find_event(&contract->abi, log->topics[0]) : NULL;
-}
-
 // The topics of the project's events that are called AssertionFailed.
 static const Map *failure_topics(Watch *watch) {
     if (watch->memory[BUG_ASSERTION]) return watch->memory[BUG_ASSERTION];
@@ -69,7 +63,7 @@ static void screen(Watch *watch) {
 
 static void judge_event(Trial *trial, Verdict *verdict, size_t index) {
     const Log *log = &trial->sandbox->vm->record.logs.items[index];
-    const AbiEvent *event = event_of(trial->sandbox, log);
+    const AbiEvent *event = suite_event_of(trial->sandbox, log);
     Text text = {0};
     text_add(&text, "AssertionFailed");
     AbiValue arguments;
@@ -89,8 +83,8 @@ static bool judge(Trial *trial, Verdict *verdict) {
         return true;
     }
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[index];
-    verdict->site = trial->trace->visits.items[index].end;
-    verdict->message = "An assertion fails.";
+    verdict->site = suite_site_of_failure(trial, index, trial->call->function);
+    verdict->message = arena_printf(trial->arena, "An assertion fails%s.", is_suite ? suite_last_remarks(trial) : "");
     if (is_suite && !has_panicked(call) && call->status != STATUS_INVALID)
         verdict->message = arena_printf(trial->arena, "%s %s.", trial->call->function->abi->name,
                                         suite_describe_failure(trial, trial->outcome.status, trial->outcome.output));

@@ -106,7 +106,8 @@ static void forget(void *memory) {
 static bool judge_call(Trial *trial, Verdict *verdict) {
     const Sandbox *sandbox = trial->sandbox;
     bool is_target = sandbox->subject->scope != SCOPE_TESTS && trial->call->function != sandbox->closing.function;
-    verdict->site = trial->trace->visits.items[is_target ? suite_origin_of_failure(&sandbox->vm->record) : 0].end;
+    verdict->site = suite_site_of_failure(trial, is_target ? suite_origin_of_failure(&sandbox->vm->record) : 0,
+                                          trial->call->function);
     verdict->message = arena_printf(trial->arena, "%s%s %s.", is_target ? "With fail_on_revert set, " : "",
                                     trial->call->function->abi->name,
                                     suite_describe_failure(trial, trial->outcome.status, trial->outcome.output));
@@ -128,7 +129,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
     verdict->message =
         arena_printf(trial->arena, "%s() %s%s.", abi->name, how,
                      trial->sequence.count > sandbox->subject->deployed.count ? "" : ", before any call");
-    verdict->site = trial->trace->visits.items->end;
+    verdict->site = suite_site_of_failure(trial, 0, property->function);
     return true;
 }
 

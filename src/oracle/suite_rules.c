@@ -1,8 +1,12 @@
 #include "oracle/suite_rules.h"
 
+#include "abi/print.h"
 #include "sandbox/names.h"
 
-enum { TEXT_OFFSET = SELECTOR_SIZE + 2 * WORD_SIZE };
+enum {
+    TEXT_OFFSET = SELECTOR_SIZE + 2 * WORD_SIZE,
+    REMARK_LIMIT = 3, // forge-std's old assertions log a heading and their two sides
+};
 
 static bool says_assertion_failed(Dialect dialect, Bytes output) {
     static const char phrase[] = "assertion failed";
@@ -59,8 +63,53 @@ uint64_t suite_failure_site(const Record *record) {
     return hash_mix(call->code ? code_site(call->code, call->halt_pc) : 0, (uint64_t)place << 32 | call->last_branch);
 }
 
+Site suite_site_of_failure(const Trial *trial, size_t origin, const Function *function) {
+    Site site = trial->trace->visits.items[origin].end;
+    if (trial->sandbox->vm->record.calls.items[origin].status != STATUS_SUCCESS) return site;
+    // The instruction that returns will not do: the optimiser shares it between functions.
+    const char *heading = arena_printf(trial->arena, "function %s(", function->abi->name);
+    SourceMap map = site_map(site);
+    for (uint32_t pc = 0; pc < map.count; pc++) {
+        Bytes text = span_text(map.items[pc]);
+        if (text.size && string_starts_with((const char *)text.data, heading))
+            return (Site){site.contract, pc, site.in_creation, 0};
+    }
+    return site;
+}
+
+const AbiEvent *suite_event_of(Sandbox *sandbox, const Log *log) {
+    const Code *code = sandbox->vm->record.calls.items[log->call].code;
+    const Contract *contract = code && log->topic_count ? sandbox_contract_of(sandbox, code) : NULL;
+    return contract ? abi_find_event(&contract->abi, log->topics[0]) : NULL;
+}
+
+// Null unless the event's first argument is a text.
+static const char *remark_of(const Trial *trial, const Log *log) {
+    const AbiEvent *event = suite_event_of(trial->sandbox, log);
+    AbiValue arguments;
+    if (!event || log->topic_count != 1 || !event->inputs->count || event->inputs->items->kind != ABI_STRING ||
+        !abi_decode(trial->arena, &arguments, event->inputs, log->data))
+        return NULL;
+    Text text = {0};
+    text_add(&text, event->name);
+    abi_print_value(&text, &arguments, names_of(trial->sandbox));
+    return text_finish(&text, trial->arena);
+}
+
+const char *suite_last_remarks(const Trial *trial) {
+    const Record *record = &trial->sandbox->vm->record;
+    const char *remarks = "";
+    for (size_t i = 1; i <= MIN(record->logs.count, REMARK_LIMIT); i++) {
+        const char *remark = remark_of(trial, &record->logs.items[record->logs.count - i]);
+        if (!remark) break;
+        remarks = arena_printf(trial->arena, ", %s%s", remark, remarks);
+    }
+    return *remarks ? arena_printf(trial->arena, " after%s", remarks + 1) : "";
+}
+
 const char *suite_describe_failure(const Trial *trial, Status status, Bytes output) {
-    if (status == STATUS_SUCCESS) return "sets the failure flag";
+    if (status == STATUS_SUCCESS)
+        return arena_printf(trial->arena, "sets the failure flag%s", suite_last_remarks(trial));
     Text text = {0};
     text_add(&text, "fails: ");
     names_print_failure(&text, trial->sandbox, status, output);

@@ -18,5 +18,15 @@ size_t suite_origin_of_failure(const Record *record);
 // Tells that call's place apart from others.
 uint64_t suite_failure_site(const Record *record);
 
+// Where that call, which entered through `function`, is shown to fail. If it returned, that is the function's heading.
+Site suite_site_of_failure(const Trial *trial, size_t origin, const Function *function);
+
+// The declaration of an event that the latest call emitted, or null.
+const AbiEvent *suite_event_of(Sandbox *sandbox, const Log *log);
+
+// Test helpers say why they fail in events: " after AssertEqFail("…")", or nothing if the call's last events are not
+// texts.
+const char *suite_last_remarks(const Trial *trial);
+
 // "reverts: …", "sets the failure flag"
 const char *suite_describe_failure(const Trial *trial, Status status, Bytes output);

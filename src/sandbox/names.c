@@ -170,6 +170,10 @@ void names_print_failure(Text *text, const Sandbox *sandbox, Status status, Byte
         text_add(text, status_text(status));
         return;
     }
+    if (bytes_equal(output, bytes_of_string("FOUNDRY::ASSUME"))) {
+        text_add(text, "discarded by vm.assume");
+        return;
+    }
     const Abi *declarer = names_error_declarer(sandbox->subject->project, NULL, output);
     abi_print_revert(text, output, declarer, names_of(sandbox));
 }

@@ -69,6 +69,7 @@ def harness(space):
         ("testMode: property", {"echidna_low"}),
         ("allContracts: true", {"echidna_low", "echidna_child_whole"}),
         ("multi-abi: true\nfilterFunctions: ['Properties.raise(uint256)']", {"echidna_child_whole"}),
+        ("checkAsserts: true", {"echidna_low"}),
         ("prefix: custom_", {"custom_low"}),
         ("seqLen: 1", set()),
     ],
@@ -91,6 +92,23 @@ def test_echidna_modes(space, harness, config, expected):
     assert failed(run) == expected
     for finding in run.findings:
         assert space.replay(run.saved(finding)).status == 1
+
+
+def test_a_failed_assertion_quotes_its_helpers_event(space):
+    source = space.source("""contract Helped {
+        event AssertEqFail(string why);
+        function check(uint256 x) external { if (x == 7) { emit AssertEqFail("seven"); assert(false); } }
+    }""")
+    finding = space.fuzz(source, mode="assertion").only_finding()
+    assert finding["message"] == 'An assertion fails after AssertEqFail("seven").'
+
+
+def test_optimised_properties_keep_their_own_lines(space):
+    properties = "\n".join(f"function echidna_{n}() external view returns (bool) {{ return x != {n}; }}" for n in "123")
+    source = space.source(f"contract Three {{ uint256 x;\nfunction set(uint256 y) external {{ x = y; }}\n{properties} }}")
+    run = space.fuzz(space.compile(source, optimise=True))
+    lines = {finding["function"]: finding["line"] for finding in run.findings}
+    assert lines == {f"echidna_{n}": space.line_of(source, f"echidna_{n}") for n in "123"}
 
 
 def test_echidna_addresses_and_balances(harness):

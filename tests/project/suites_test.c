@@ -44,8 +44,8 @@ WORKSPACE_TEST(echidnas_keys_are_read) {
     load(space, "e.yaml", NULL);
     Settings settings = settings_of(space, "Old");
     assert_int_equal(settings.failing_panics, panic_bit(0x01));
-    assert_true(settings.targets_all_contracts);
-    assert_false(settings.checks_properties || settings.sends_value || settings.filter_excludes);
+    assert_true(settings.targets_all_contracts && settings.checks_properties);
+    assert_false(settings.sends_value || settings.filter_excludes);
     assert_int_equal(settings.runs, 4);
     assert_int_equal(settings.senders.count, 2);
     assert_string_equal(word_decimal(settings.sender_balance).text, "100000000000000000000000");

@@ -21,12 +21,14 @@ bool echidna_set_mode(Settings *settings, const char *mode) {
 static void read_mode(Config *config, Settings *settings) {
     const char *mode = config_string(config, "testMode");
     bool asserts = config_flag(config, "checkAsserts", false), explores = config_flag(config, "benchmarkMode", false);
+    bool checks_both = !mode && asserts; // the retired key added assertions to the properties
     if (!mode) mode = asserts ? "assertion" : explores ? "exploration" : "property";
     if (config->project->request.mode) return;
     if (string_equal(mode, "foundry") || string_equal(mode, "dapptest"))
         settings->dialect = DIALECT_NONE; // such tests run under forge's rules
     else if (!echidna_set_mode(settings, string_equal(mode, "verification") ? "assertion" : mode))
         config_reject(config, "testMode", ECHIDNA_MODES);
+    settings->checks_properties |= checks_both;
 }
 
 // True if an option for the compiler holds the text.
