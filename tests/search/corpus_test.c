@@ -2,7 +2,7 @@
 
 #include "check.h"
 
-enum { STEPS = 1300, WORK = 900 };
+enum { STEPS = 1200, WORK = 900 };
 
 static Entry *add_lasting(Corpus *corpus) {
     Entry *entry = corpus_add(corpus, (Sequence){0}, 0);
@@ -25,7 +25,7 @@ TEST(work_is_shared_by_energy_fitness_and_nearness) {
     take_steps(&corpus);
     assert_in_range(plain->picks, 99, 101);
     assert_in_range(elite->picks, 299, 301);
-    assert_in_range(nearest->picks, 299, 301);
+    assert_in_range(nearest->picks, 199, 201);
     assert_in_range(energetic->picks, 599, 601);
     corpus_free(&corpus);
 }
