@@ -37,6 +37,13 @@ static void print_indented(const char *lines) {
     }
 }
 
+// A whole project may hold contracts that never deploy. They matter only if the sequence goes on to use them.
+static bool is_needed(const Subject *subject, Sequence sequence, const Function *constructor) {
+    FOR_EACH (call, &sequence)
+        if (!call->function->opens && call->function->contract == constructor->contract) return true;
+    return subject_depends_on(subject, constructor);
+}
+
 // False if the sequence cannot even be deployed.
 static bool print_outcomes(Replay *replay, Sequence sequence) {
     Sandbox *sandbox = replay->lab->sandbox;
@@ -51,7 +58,9 @@ static bool print_outcomes(Replay *replay, Sequence sequence) {
         if (outcome.status != STATUS_SUCCESS) names_print_failure(&failure, sandbox, outcome.status, outcome.output);
         printf("%s%4zu. ", i ? "\n" : "", i + 1);
         print_indented(text_string(&line));
-        bool is_undeployed = failure.length && function_is_constructor(sequence.items[i].function);
+        const Function *function = sequence.items[i].function;
+        bool is_undeployed =
+            failure.length && function_is_constructor(function) && is_needed(replay->subject, sequence, function);
         if (is_undeployed)
             error_format(&replay->error, "the finding's deployment now fails, so nothing was tested: %s",
                          text_string(&failure));
