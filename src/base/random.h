@@ -1,4 +1,5 @@
 // A small, fast generator (wyrand). The same seed gives the same numbers on every machine.
+// Draw at most once among a call's arguments: compilers differ in the order that they evaluate them.
 #pragma once
 
 #include "base/hash.h"

@@ -19,7 +19,8 @@ static Call *any_call(Search *search, const Draft *draft) {
 bool mutate_insert(Search *search, Draft *draft) {
     bool is_planned = search_uses(search, USE_PLANNER) && one_in(search, 2);
     const Target *writer = is_planned ? planner_writer_for(search, vector_last(draft)->function) : NULL;
-    Call inserted = generate_call(search, writer ? writer : generate_target(search), any_call(search, draft));
+    const Call *before = any_call(search, draft);
+    Call inserted = generate_call(search, writer ? writer : generate_target(search), before);
     if (!open_gap(search, draft, 1)) return false;
     *draft_call(draft) = inserted;
     return true;

@@ -27,7 +27,8 @@ static Word round_number(Search *search) {
                                       1000000000000000000,
                                       1000000000000000000};
     static const uint64_t leads[] = {1, 1, 1, 2, 5, 10, 100, 1000, 1000000};
-    return word_mul(word_of(powers[below(search, COUNT_OF(powers))]), word_of(leads[below(search, COUNT_OF(leads))]));
+    Word lead = word_of(leads[below(search, COUNT_OF(leads))]);
+    return word_mul(word_of(powers[below(search, COUNT_OF(powers))]), lead);
 }
 
 static Word edge(Search *search, unsigned bits) {
@@ -35,8 +36,10 @@ static Word edge(Search *search, unsigned bits) {
     case 0: return word_mask(bits);
     case 1: return word_sub(word_mask(bits), word_of(below(search, 256)));
     case 2: return word_shl(word_of(1), bits - 1 - below(search, MIN(bits, 3)));
-    default: return word_sub(word_shl(word_of(1), below(search, bits)), word_of(below(search, 2)));
+    default: break;
     }
+    Word less = word_of(below(search, 2));
+    return word_sub(word_shl(word_of(1), below(search, bits)), less);
 }
 
 static bool from_constants(Search *search, Word *word) {
