@@ -24,7 +24,13 @@ COUNTER = """
 
 SUITES = """
     import "../src/Counter.sol";
-    interface Vm { function prank(address) external; function warp(uint) external; }
+    interface Vm {
+        function prank(address) external;
+        function warp(uint) external;
+        function load(address, bytes32) external view returns (bytes32);
+        function toString(uint) external pure returns (string memory);
+        function parseUint(string calldata) external pure returns (uint);
+    }
     Vm constant vm = Vm(address(uint160(uint(keccak256("hevm cheat code")))));
 
     contract Handler {
@@ -52,6 +58,11 @@ SUITES = """
     contract Sound is Base {
         function invariant_belowFour() public view { require(counter.count() < 4); }
     }
+    contract Indirect is Base {
+        function invariant_asText() public view { require(vm.parseUint(vm.toString(counter.count())) < 3); }
+        function invariant_asSlot() public view { require(vm.parseUint(vm.toString(slot())) < 3); }
+        function slot() private view returns (uint) { return uint(vm.load(address(counter), 0)); }
+    }
     contract Unready {
         function setUp() public pure { revert("not ready"); }
         function invariant_nothing() public view {}
@@ -76,6 +87,11 @@ def test_a_broken_invariant_is_found_through_its_handler(space, project):
     assert "reached three" in finding["message"]
     assert [step.split(": ")[1] for step in finding["steps"]] == ["Handler.bump()"] * 3
     assert space.replay(run.saved(finding)).status == 1
+
+
+def test_an_invariant_that_reads_through_cheatcodes_is_checked_again(space, project):
+    run = space.fuzz(project, contract="Indirect")
+    assert {finding["function"] for finding in run.findings} == {"invariant_asText", "invariant_asSlot"}
 
 
 def test_a_suite_chooses_its_targets_and_its_limit(space, project):

@@ -12,8 +12,16 @@ extern const char embedded_lacking_cheatcodes_txt[];
 typedef struct Entry {
     AbiFunction abi;
     const CheatRow *row; // null if assay lacks it
-    bool only_asserts;
+    bool is_pure;
 } Entry;
+
+// Whether its answer follows from its arguments alone, so that a property which calls it need not run again.
+static bool is_pure(const char *name) {
+    static const char *const prefixes[] = {"assert", "toString", "parse", "addr", "sign"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (string_starts_with(name, prefixes[i])) return true;
+    return false;
+}
 
 static void add_entry(CheatState *state, const char *signature, const CheatRow *row) {
     Entry *entry = ARENA_NEW(&state->arena, Entry);
@@ -21,7 +29,7 @@ static void add_entry(CheatState *state, const char *signature, const CheatRow *
     bool parsed UNUSED = abi_function_parse(&state->arena, &entry->abi, signature, &error);
     assert(parsed);
     entry->row = row;
-    entry->only_asserts = string_starts_with(entry->abi.name, "assert");
+    entry->is_pure = is_pure(entry->abi.name);
     if (map_add(&state->by_selector, entry->abi.selector))
         map_at(&state->by_selector, entry->abi.selector)->pointer = entry;
 }
@@ -107,7 +115,7 @@ Status cheats_answer(Sandbox *sandbox, Frame *frame) {
     if (inputs->dynamic ? !abi_find_leaves(&state->leaves, inputs, arguments) : arguments.size < inputs->head_size)
         return cheat_fail(&cheat, "its arguments do not decode");
     if (!frame->depth) return cheat_fail(&cheat, "only a contract can call it");
-    sandbox->cheats.has_acted |= !entry->only_asserts;
+    sandbox->cheats.has_acted |= !entry->is_pure;
     return entry->row->run(&cheat);
 }
 
