@@ -22,13 +22,13 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(library jansson gmp libsecp256k1 libcrypto z3 yaml-0.1)
+foreach(library jansson gmp libsecp256k1 libcrypto z3 yaml-0.1 libcurl)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 
 # One library per folder of src/, each using only the ones before it.
 include(cmake/Layer.cmake)
-assay_layer(base PkgConfig::jansson Threads::Threads m)
+assay_layer(base PkgConfig::jansson PkgConfig::libcurl Threads::Threads m)
 assay_layer(evm PkgConfig::gmp PkgConfig::libsecp256k1 PkgConfig::libcrypto)
 assay_layer(abi)
 assay_layer(project PkgConfig::yaml-0.1)

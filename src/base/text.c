@@ -91,3 +91,9 @@ bool strings_contain(Strings strings, const char *string) {
         if (string_equal(*item, string)) return true;
     return false;
 }
+
+char *string_clip(Arena *arena, const char *string, size_t limit) {
+    size_t length = strnlen(string, limit);
+    while (length && ((uint8_t)string[length] & 0xc0) == 0x80) length--;
+    return arena_substring(arena, string, length);
+}

@@ -42,6 +42,9 @@ static inline bool string_starts_with(const char *string, const char *prefix) {
 
 bool string_ends_with(const char *string, const char *suffix);
 
+// A copy of UTF-8 text, cut between characters to at most this many bytes.
+char *string_clip(Arena *arena, const char *string, size_t limit);
+
 // A list of strings that something else owns.
 typedef struct Strings {
     const char *const *items;

@@ -2,6 +2,8 @@
 
 #include <sched.h>
 
+#include "base/clock.h"
+
 bool thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *context, Error *error) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
@@ -9,6 +11,12 @@ bool thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), vo
     int failure = pthread_create(thread, &attributes, run, context);
     pthread_attr_destroy(&attributes);
     return !failure || FAIL(error, "cannot start a thread: %s", strerror(failure));
+}
+
+bool thread_wait(double seconds, const atomic_bool *stop) {
+    const struct timespec nap = {.tv_nsec = 5000000};
+    for (double end = clock_seconds() + seconds; !*stop && clock_seconds() < end;) nanosleep(&nap, NULL);
+    return !*stop;
 }
 
 size_t thread_core_count(void) {

@@ -2,10 +2,14 @@
 #pragma once
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #include "base/error.h"
 
 MUST_USE bool thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *context, Error *error);
+
+// Sleeps. False, within a few milliseconds, once the flag is set.
+bool thread_wait(double seconds, const atomic_bool *stop);
 
 // The number of cores that this process may use.
 size_t thread_core_count(void);

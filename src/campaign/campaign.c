@@ -60,13 +60,13 @@ static void explain_rules(const Subject *subject) {
                 function->signature);
 }
 
-static void search_subjects(Report *report, const CampaignOptions *options) {
+static void search_subjects(Report *report, Model *model, const CampaignOptions *options) {
     for (size_t i = 0; i < report->subjects.count; i++) {
         Error error = {0};
         Budget budget = budget_for(report, i, options);
         announce(report->subjects.items[i], budget, options);
         explain_rules(report->subjects.items[i]);
-        Ending ending = supervise(report, report->subjects.items[i], budget, options, &error);
+        Ending ending = supervise(report, report->subjects.items[i], budget, model, options, &error);
         if (ending >= ENDED_UNTESTED)
             vector_push(&report->failures, arena_string(&report->arena, error_message(&error)));
         error_free(&error);
@@ -96,12 +96,13 @@ static ExitStatus conclude(Report *report, const CampaignOptions *options, Error
     return report->failures.count ? EXIT_ERROR : EXIT_CLEAN;
 }
 
-static ExitStatus run_project(const Project *project, const CampaignOptions *options, Error *error) {
+static ExitStatus run_project(const Project *project, Model *model, const CampaignOptions *options, Error *error) {
     Report report = {.project = project, .out = options->out, .seed = options->seed, .coverage = coverage_new(project)};
+    report.model = model ? &model->usage : NULL;
     ExitStatus status = EXIT_ERROR;
     int lock = choose_subjects(&report, options, error) ? stored_lock(options->out, error) : -1;
     if (lock >= 0) {
-        search_subjects(&report, options);
+        search_subjects(&report, model, options);
         status = conclude(&report, options, error);
         close(lock);
     }
@@ -111,10 +112,13 @@ static ExitStatus run_project(const Project *project, const CampaignOptions *opt
 
 ExitStatus campaign_run(const CampaignOptions *options) {
     Error error = {0};
-    Project *project = project_load(&options->request, &error);
-    ExitStatus status = project ? run_project(project, options, &error) : EXIT_ERROR;
+    // Before the build, which may take minutes.
+    Model *model = options->model.url ? model_open(&options->model, &error) : NULL;
+    Project *project = model || !options->model.url ? project_load(&options->request, &error) : NULL;
+    ExitStatus status = project ? run_project(project, model, options, &error) : EXIT_ERROR;
     if (error.text.length) log_error("%s", error_message(&error));
     error_free(&error);
     if (project) project_free(project);
+    model_close(model);
     return status;
 }

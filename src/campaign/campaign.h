@@ -1,6 +1,7 @@
 // A whole run: load the target, search each of its subjects on every worker, and save and report what was found.
 #pragma once
 
+#include "guide/model/model.h"
 #include "oracle/kind.h"
 #include "project/project.h"
 
@@ -22,6 +23,8 @@ typedef struct CampaignOptions {
     Kinds skipped;      // taken from those
     unsigned disabled;  // components of the search
     bool is_verbose;
+    ModelOptions model;
+    bool only_takes_advice; // no mutation: only the model's proposals are run
 } CampaignOptions;
 
 // Each prints its results and its errors. SIGINT and SIGTERM end a campaign early, and it still reports.

@@ -25,7 +25,7 @@ static Fit load_line(CorpusFile *file, Bytes line, const Subject *subject, Excha
     Sequence sequence;
     json_t *calls = json_loadb((const char *)line.data, line.size, 0, NULL);
     Fit fit = sequence_from_json(&arena, &sequence, subject, calls, &reason);
-    if (fit == FIT_WHOLE) exchange_add(exchange, sequence, file);
+    if (fit == FIT_WHOLE) exchange_add(exchange, (Shared){.sequence = sequence, .origin = file});
     json_decref(calls);
     error_free(&reason);
     arena_free(&arena);

@@ -3,10 +3,11 @@
 #include "base/clock.h"
 #include "base/thread.h"
 
-static const double POSTING_PERIOD = 0.1;
+static const double POSTING_PERIOD = 0.1, IDLE_PERIOD = 0.005;
 
 void crew_init(Crew *crew, const Subject *subject) {
     *crew = (Crew){.subject = subject, .lock = PTHREAD_MUTEX_INITIALIZER, .coverage = coverage_new(subject->project)};
+    crew->found = ARENA_ARRAY(&crew->arena, Kinds, subject->functions.count);
     exchange_init(&crew->exchange);
 }
 
@@ -16,21 +17,25 @@ void crew_free(Crew *crew) {
         error_free(&worker->error);
     }
     FOR_EACH (finding, &crew->findings) finding_free(*finding);
+    FOR_EACH (advice, &crew->advice) advice_free(advice);
+    vector_free(&crew->advice);
     vector_free(&crew->findings);
     vector_free(&crew->workers);
     coverage_free(&crew->coverage);
     exchange_free(&crew->exchange);
+    arena_free(&crew->arena);
 }
 
-static void share_sequence(void *context, Sequence sequence) {
+static void share_sequence(void *context, Sequence sequence, Method method) {
     Worker *worker = context;
-    exchange_add(&worker->crew->exchange, sequence, worker);
+    exchange_add(&worker->crew->exchange, (Shared){sequence, worker, method});
 }
 
 static void post_finding(void *context, Finding *finding) {
     Crew *crew = ((Worker *)context)->crew;
     pthread_mutex_lock(&crew->lock);
     finding->seconds = clock_seconds() - crew->began;
+    if (finding->severity > SEVERITY_INFO) crew->found[finding->function->id] |= 1u << finding->kind;
     vector_push(&crew->findings, finding);
     pthread_mutex_unlock(&crew->lock);
 }
@@ -46,7 +51,40 @@ static void post_progress(Worker *worker) {
 
 static void import(Worker *worker, size_t *cursor) {
     for (Shared shared; !worker->crew->stop && exchange_next(&worker->crew->exchange, cursor, &shared);)
-        if (shared.origin != worker) search_offer(worker->search, shared.sequence);
+        if (shared.origin != worker) search_offer(worker->search, shared.sequence, shared.method);
+}
+
+void crew_advise(Crew *crew, Advice advice) {
+    pthread_mutex_lock(&crew->lock);
+    vector_push(&crew->advice, advice);
+    crew->advice_count = crew->advice.count;
+    pthread_mutex_unlock(&crew->lock);
+}
+
+static void take_advice(Worker *worker, size_t *taken) {
+    Crew *crew = worker->crew;
+    while (*taken < atomic_load_explicit(&crew->advice_count, memory_order_relaxed)) {
+        pthread_mutex_lock(&crew->lock);
+        Advice advice = crew->advice.items[(*taken)++];
+        pthread_mutex_unlock(&crew->lock);
+        search_advise(worker->search, &advice);
+    }
+}
+
+static void post_deployments(Worker *worker) {
+    Crew *crew = worker->crew;
+    Sequence deployments = search_deployments(worker->search);
+    pthread_mutex_lock(&crew->lock);
+    if (!crew->deployments) crew->deployments = arena_copy(&crew->arena, &deployments, sizeof deployments);
+    pthread_mutex_unlock(&crew->lock);
+}
+
+// False once there is no more to do.
+static bool take_step(Worker *worker, size_t taken) {
+    Crew *crew = worker->crew;
+    if (!crew->only_takes_advice) return search_step(worker->search);
+    return (crew->is_advised || taken < crew->advice_count) &&
+           search_results(worker->search)->calls < worker->options.call_limit && thread_wait(IDLE_PERIOD, &crew->stop);
 }
 
 static void work(Worker *worker) {
@@ -54,10 +92,12 @@ static void work(Worker *worker) {
     pthread_mutex_lock(&crew->lock);
     if (!crew->began) crew->began = clock_seconds();
     pthread_mutex_unlock(&crew->lock);
-    size_t cursor = 0;
+    size_t cursor = 0, taken = 0;
     import(worker, &cursor);
     if (!search_start(worker->search, &worker->error)) return;
-    for (double due = 0; search_step(worker->search);) {
+    post_deployments(worker);
+    for (double due = 0; take_step(worker, taken);) {
+        take_advice(worker, &taken);
         import(worker, &cursor);
         if (clock_seconds() < due) continue;
         post_progress(worker);

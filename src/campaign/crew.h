@@ -33,6 +33,15 @@ struct Crew {
     size_t working;
     Findings findings; // their seconds count from `began`
     Coverage coverage;
+    Kinds *found; // above `info`, by the id of the entry function
+
+    // Between the workers and a model's thread (adviser.h). The first two are under the lock.
+    const Sequence *deployments; // of the first worker to start; null until then
+    VECTOR(Advice) advice;       // only grows
+    atomic_size_t advice_count;  // so that looking for news takes no lock
+    atomic_bool is_advised;      // more may come
+    bool only_takes_advice;      // the workers do not search by themselves
+    Arena arena;
 };
 
 // What the mailbox held at one moment.
@@ -49,6 +58,9 @@ void crew_free(Crew *crew);
 
 // Starts the workers, which divide the options' calls among them and each derive a seed from its seed.
 MUST_USE bool crew_start(Crew *crew, size_t count, SearchOptions options, Error *error);
+
+// Hands advice over to every worker. Any thread may call it.
+void crew_advise(Crew *crew, Advice advice);
 
 CrewNews crew_collect(Crew *crew);
 

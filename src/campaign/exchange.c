@@ -10,11 +10,12 @@ void exchange_free(Exchange *exchange) {
     arena_free(&exchange->arena);
 }
 
-void exchange_add(Exchange *exchange, Sequence sequence, const void *origin) {
-    uint64_t hash = sequence_hash(sequence);
+void exchange_add(Exchange *exchange, Shared shared) {
+    uint64_t hash = sequence_hash(shared.sequence);
     pthread_mutex_lock(&exchange->lock);
     if (map_add(&exchange->hashes, hash)) {
-        vector_push(&exchange->list, (Shared){sequence_copy(&exchange->arena, sequence), origin});
+        shared.sequence = sequence_copy(&exchange->arena, shared.sequence);
+        vector_push(&exchange->list, shared);
         exchange->count = exchange->list.count;
     }
     pthread_mutex_unlock(&exchange->lock);

@@ -6,11 +6,13 @@
 
 #include "base/map.h"
 #include "base/vector.h"
+#include "oracle/lead.h"
 #include "sandbox/call.h"
 
 typedef struct Shared {
     Sequence sequence;  // lasts as long as the exchange
     const void *origin; // who added it
+    Method method;      // of the model's proposal that it descends from
 } Shared;
 
 typedef struct Exchange {
@@ -25,7 +27,7 @@ void exchange_init(Exchange *exchange);
 void exchange_free(Exchange *exchange);
 
 // Adds a copy, unless an equal sequence is there.
-void exchange_add(Exchange *exchange, Sequence sequence, const void *origin);
+void exchange_add(Exchange *exchange, Shared shared);
 
 // Gives the one at `*cursor` and moves that on. False if there is none yet.
 bool exchange_next(Exchange *exchange, size_t *cursor, Shared *shared);

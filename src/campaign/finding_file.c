@@ -147,7 +147,7 @@ void finding_files_offer(const char *out, const Subject *subject, Exchange *exch
             log_warning("%s", error_message(&error));
         else if (string_equal(file.subject, name) && file.scope == subject->scope &&
                  sequence_from_json(&file.arena, &sequence, subject, file.calls, &error) == FIT_WHOLE)
-            exchange_add(exchange, sequence, NULL);
+            exchange_add(exchange, (Shared){.sequence = sequence});
         error_free(&error);
         finding_file_free(&file);
     }

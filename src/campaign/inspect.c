@@ -22,7 +22,7 @@ typedef struct Inspector {
     Error error;
 } Inspector;
 
-static void ignore_sequence(void *context UNUSED, Sequence sequence UNUSED) {
+static void ignore_sequence(void *context UNUSED, Sequence sequence UNUSED, Method method UNUSED) {
 }
 
 static void ignore_finding(void *context UNUSED, Finding *finding) {

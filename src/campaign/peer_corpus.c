@@ -219,7 +219,8 @@ static void add_sequence(Import *import, const char *path, PeerCalls peers) {
     }
     add_last_wait(import, call);
     if (import->calls.count > subject->deployed.count) {
-        exchange_add(import->exchange, (Sequence){import->calls.items, import->calls.count}, import->exchange);
+        exchange_add(import->exchange,
+                     (Shared){.sequence = {import->calls.items, import->calls.count}, .origin = import->exchange});
         import->taken++;
     } else if (peers.count) {
         reject(import, path, "none of its calls fits a target");

@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "base/log.h"
+#include "campaign/adviser.h"
 #include "campaign/corpus_file.h"
 #include "campaign/crew.h"
 #include "campaign/finding_file.h"
@@ -18,6 +19,7 @@ typedef struct Supervisor {
     Report *report;
     const CampaignOptions *options;
     Budget budget;
+    Model *model;
     Crew crew;
     CorpusFile corpus;
     CrewNews news;
@@ -146,16 +148,21 @@ static Ending run_crew(Supervisor *s, Error *error) {
                             .call_limit = s->budget.calls,
                             .kinds = kinds & ~s->options->skipped,
                             .disabled = s->options->disabled};
-    Ending ending =
-        crew_start(&s->crew, s->options->jobs, search, error) ? watch_over(s, &signals, error) : ENDED_BY_FAULT;
+    Adviser adviser = {0};
+    s->crew.only_takes_advice = s->options->only_takes_advice;
+    bool has_started = (!s->model || adviser_start(&adviser, &s->crew, s->model, &search, error)) &&
+                       crew_start(&s->crew, s->options->jobs, search, error);
+    Ending ending = has_started ? watch_over(s, &signals, error) : ENDED_BY_FAULT;
     // From here a second Ctrl-C ends the program at once. Every file is written atomically, so that is safe.
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     crew_join(&s->crew);
+    adviser_join(&adviser);
     return wind_up(s, ending, error);
 }
 
-Ending supervise(Report *report, const Subject *subject, Budget budget, const CampaignOptions *options, Error *error) {
-    Supervisor s = {.report = report, .options = options, .budget = budget};
+Ending supervise(Report *report, const Subject *subject, Budget budget, Model *model, const CampaignOptions *options,
+                 Error *error) {
+    Supervisor s = {.report = report, .options = options, .budget = budget, .model = model};
     crew_init(&s.crew, subject);
     finding_files_offer(report->out, subject, &s.crew.exchange);
     bool loaded = corpus_file_load(&s.corpus, report->out, subject, &s.crew.exchange, error);

@@ -16,5 +16,6 @@ typedef enum Ending {
     ENDED_BY_FAULT, // nothing more can be done
 } Ending;
 
-// Searches one subject and adds the results to the report. The last two endings fill the error.
-Ending supervise(Report *report, const Subject *subject, Budget budget, const CampaignOptions *options, Error *error);
+// Searches one subject and adds the results to the report. The model may be null. The last two endings fill the error.
+Ending supervise(Report *report, const Subject *subject, Budget budget, Model *model, const CampaignOptions *options,
+                 Error *error);

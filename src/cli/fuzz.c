@@ -1,4 +1,5 @@
 // assay fuzz
+#include <ctype.h>
 #include <sys/random.h>
 
 #include "base/thread.h"
@@ -63,14 +64,50 @@ static const Flag FLAGS[] = {
     {"enable", "A,B", "turn on components that are off by default, or `all`; the later flag wins", flag_enable,
      FIELD(disabled)},
     {"verbose", NULL, "show what each part of the search cost and found", flag_switch, FIELD(is_verbose)},
+    {"llm", "URL", "an OpenAI-compatible API, which is sent the source; its key comes from $ASSAY_LLM_KEY", flag_text,
+     FIELD(model.url)},
+    {"model", "NAME", "the language model to ask there", flag_text, FIELD(model.name)},
+    {"llm-requests", "N", "send it at most N requests; default: 300", flag_count, FIELD(model.request_limit)},
+    {"llm-tokens", "N", "spend at most about N tokens, read and written", flag_count, FIELD(model.token_limit)},
+    {"llm-window", "N", "its context window in tokens; default: what the server says, else 4096", flag_count,
+     FIELD(model.window)},
+    {"llm-timeout", "SECONDS", "the wait for one answer; default: 300", flag_seconds, FIELD(model.seconds)},
+    {"llm-rounds", "N", "rounds of the agents' reflection on one goal; default: 10", flag_number, FIELD(model.rounds)},
+    {"llm-cache", "DIR", "where its answers are kept; default: ~/.cache/assay/answers", flag_text, FIELD(model.cache)},
+    {"llm-log", "FILE", "add each prompt and answer to this file, as a line of JSON", flag_text, FIELD(model.log)},
+    {"llm-only", NULL, "run only what the model proposes, with no mutation, until it has no more", flag_switch,
+     FIELD(only_takes_advice)},
 };
+
+// The key leaves the environment, so that no compiler, build script or cheatcode can read it.
+static bool take_key(const char **taken, Arena *arena, Error *error) {
+    static const char name[] = "ASSAY_LLM_KEY";
+    const char *given = getenv(name);
+    char *key = arena_string(arena, given ? given + strspn(given, " \t\r\n") : "");
+    unsetenv(name);
+    for (size_t length = strlen(key); length && isspace((unsigned char)key[length - 1]);) key[--length] = '\0';
+    *taken = *key ? key : NULL;
+    while (isgraph((unsigned char)*key)) key++;
+    return !*key || FAIL(error, "$%s holds a space or a control character", name);
+}
+
+static bool check_model(CampaignOptions *options, Arena *arena, Error *error) {
+    ModelOptions *model = &options->model;
+    Error unused = {0};
+    bool has_key = take_key(&model->key, arena, model->url ? error : &unused);
+    error_free(&unused);
+    if (!model->url)
+        return !(model->name || model->log || options->only_takes_advice) || FAIL(error, "a model needs --llm URL");
+    return has_key && (model->name || FAIL(error, "--llm needs --model NAME"));
+}
 
 static ExitStatus run(Strings words, Arena *arena, Error *error) {
     uint32_t seed = 0;
     if (getrandom(&seed, sizeof seed, 0) < 0) seed = 1;
     CampaignOptions options = {.out = ".assay", .seed = seed, .jobs = thread_core_count(), .disabled = OFF_BY_DEFAULT};
+    options.model = (ModelOptions){.request_limit = 300, .rounds = 10, .seconds = 300};
     options.request.target = command_parse(&fuzz_command, &options, words, arena, error);
-    if (!options.request.target) return EXIT_ERROR;
+    if (!options.request.target || !check_model(&options, arena, error)) return EXIT_ERROR;
     if (options.jobs > JOB_LIMIT) error_format(error, "--jobs: at most %d", JOB_LIMIT);
     if (options.depth > SEQUENCE_LIMIT) error_format(error, "--depth: at most %d", SEQUENCE_LIMIT);
     if (!error->text.length) return campaign_run(&options);

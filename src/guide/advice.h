@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/vector.h"
+#include "oracle/lead.h"
 #include "sandbox/call.h"
 
 // From 0 to 100, as LLM4Fuzz's producers give them.
@@ -25,19 +26,26 @@ typedef struct Plan {
     const Function *functions[PLAN_LIMIT];
     size_t count;
     float score; // from 0 to 100
+    Method method;
 } Plan;
+
+typedef struct Proposal {
+    Sequence sequence;
+    bool is_seed; // it is kept for mutation, even if it does nothing new
+} Proposal;
 
 // A zeroed one says nothing.
 typedef struct Advice {
-    VECTOR(Rating) ratings; // each replaces an earlier one of that function and score
+    Method method;          // of the model's; METHOD_NONE for static analysis
+    VECTOR(Rating) ratings; // each replaces an earlier one of that function and score, but a static one never a model's
     VECTOR(Plan) plans;
-    VECTOR(Sequence) sequences;
+    VECTOR(Proposal) proposals;
     Arena arena;
 } Advice;
 
 static inline void advice_free(Advice *advice) {
     vector_free(&advice->ratings);
     vector_free(&advice->plans);
-    vector_free(&advice->sequences);
+    vector_free(&advice->proposals);
     arena_free(&advice->arena);
 }

@@ -104,7 +104,7 @@ static float saturate(float amount, float half) {
     return 100 * amount / (amount + half);
 }
 
-static float vulnerability_of(const Profile *profile) {
+float profile_vulnerability(const Profile *profile) {
     static const float weights[] = {
         [DANGER_PAYMENT] = 3,      [DANGER_CALL] = 1,   [DANGER_DELEGATECALL] = 4,   [DANGER_SELFDESTRUCT] = 4,
         [DANGER_ASSERTION] = 1.5f, [DANGER_ORIGIN] = 1, [DANGER_BLOCK_VALUE] = 0.5f,
@@ -126,7 +126,7 @@ void survey_advise(const Survey *survey, const Sandbox *sandbox, Advice *advice)
     FOR_EACH (target, &sandbox->targets) {
         const Function *function = target->function;
         const Profile *profile = &survey->profiles[function->id];
-        float vulnerability = vulnerability_of(profile);
+        float vulnerability = profile_vulnerability(profile);
         vector_push(&advice->ratings, (Rating){function, SCORE_COMPLEXITY, saturate((float)profile->complexity, 8)});
         vector_push(&advice->ratings, (Rating){function, SCORE_VULNERABILITY, vulnerability});
         vector_push(&advice->ratings,
@@ -134,7 +134,7 @@ void survey_advise(const Survey *survey, const Sandbox *sandbox, Advice *advice)
         FOR_EACH (before, &sandbox->targets) {
             if (vulnerability < DANGEROUS || advice->plans.count == PLAN_COUNT_LIMIT) break;
             if (footprints_meet(&survey->profiles[before->function->id].writes, &profile->reads))
-                vector_push(&advice->plans, (Plan){{before->function, function}, 2, vulnerability});
+                vector_push(&advice->plans, (Plan){{before->function, function}, 2, vulnerability, METHOD_NONE});
         }
     }
 }

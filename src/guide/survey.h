@@ -26,6 +26,9 @@ typedef struct Profile {
     unsigned complexity, dangers[DANGER_KIND_COUNT];
 } Profile;
 
+// From 0 to 100, by its dangers.
+float profile_vulnerability(const Profile *profile);
+
 typedef struct Survey {
     const Subject *subject;
     Facts **facts;     // by contract index; null for one that has not been met

@@ -1,6 +1,7 @@
 // A bug with its witness: a shrunk sequence that was replayed from a fresh deployment.
 #pragma once
 
+#include "oracle/lead.h"
 #include "oracle/oracle.h"
 
 // It refers to its project and subject, but to no sandbox.
@@ -17,6 +18,7 @@ typedef struct Finding {
     Trail trail;
     Changes changes;
     double seconds; // of fuzzing, when it was found
+    Lead lead;
     Arena arena;
 } Finding;
 

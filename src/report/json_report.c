@@ -46,6 +46,11 @@ json_t *finding_to_json(const Finding *finding) {
     json_object_set_new(object, "path", trail_to_json(finding->trail));
     json_object_set_new(object, "changes", changes_to_json(finding->changes));
     json_object_set_new(object, "seconds", json_real(finding->seconds));
+    Lead lead = finding->lead;
+    json_object_set_new(object, "model",
+                        lead.method
+                            ? json_pack("{ss sb}", "method", method_name(lead.method), "mutated", lead.is_mutated)
+                            : json_null());
     arena_free(&arena);
     return object;
 }
@@ -98,6 +103,27 @@ static json_t *optima_to_json(const Report *report) {
     return list;
 }
 
+static json_t *spending_to_json(Spending spent) {
+    return json_pack("{sI sI sI sI sI sf sI sI sI}", "requests", (json_int_t)spent.requests, "cached",
+                     (json_int_t)spent.cached, "failures", (json_int_t)spent.failures, "prompt_tokens",
+                     (json_int_t)spent.prompt_tokens, "answer_tokens", (json_int_t)spent.answer_tokens, "seconds",
+                     spent.seconds, "proposals", (json_int_t)spent.proposals, "valid", (json_int_t)spent.valid,
+                     "executed", (json_int_t)spent.executed);
+}
+
+static json_t *model_to_json(const Report *report) {
+    if (!report->model) return json_null();
+    json_t *methods = json_object(), *object = json_pack("{ss}", "name", report->model->name);
+    for (Method method = METHOD_SEEDS; method < METHOD_COUNT; method++) {
+        json_t *row = spending_to_json(report->model->methods[method]);
+        json_object_set_new(row, "findings", json_integer((json_int_t)report_count_led_by(report, method)));
+        json_object_set_new(methods, method_name(method), row);
+    }
+    json_object_update_new(object, spending_to_json(model_usage_total(report->model)));
+    json_object_set_new(object, "methods", methods);
+    return object;
+}
+
 json_t *report_to_json(const Report *report) {
     json_t *findings = json_array();
     FOR_EACH (reported, &report->findings) {
@@ -105,10 +131,10 @@ json_t *report_to_json(const Report *report) {
         json_object_set_new(object, "replay", json_string(reported->replay));
         json_array_append_new(findings, object);
     }
-    return json_pack("{si sI sf sI sI so so so so so so}", "format", REPORT_FORMAT, "seed", (json_int_t)report->seed,
+    return json_pack("{si sI sf sI sI so so so so so so so}", "format", REPORT_FORMAT, "seed", (json_int_t)report->seed,
                      "seconds", report->seconds, "calls", (json_int_t)report->calls, "reverts",
                      (json_int_t)report->reverts, "functions", functions_to_json(report), "coverage",
                      coverage_to_json(report), "findings", findings, "optima", optima_to_json(report), "search",
-                     effort_to_json(&report->effort), "errors",
+                     effort_to_json(&report->effort), "model", model_to_json(report), "errors",
                      strings_to_json((Strings){report->failures.items, report->failures.count}));
 }

@@ -20,6 +20,9 @@ ReportedFinding *report_add_finding(Report *report, Finding *finding) {
             finding_free(finding);
             return NULL;
         }
+        // A better witness of what the model led to takes no credit from it.
+        if (!finding->lead.method && known->finding->severity > SEVERITY_INFO)
+            finding->lead = (Lead){known->finding->lead.method, true};
         finding_free(known->finding);
         known->finding = finding;
         known->is_shown = false;
@@ -97,6 +100,13 @@ void report_sort(Report *report) {
 size_t report_count_at_least(const Report *report, Severity severity) {
     size_t count = 0;
     FOR_EACH (reported, &report->findings) count += reported->finding->severity >= severity;
+    return count;
+}
+
+size_t report_count_led_by(const Report *report, Method method) {
+    size_t count = 0;
+    FOR_EACH (reported, &report->findings)
+        count += reported->finding->severity > SEVERITY_INFO && reported->finding->lead.method == method;
     return count;
 }
 

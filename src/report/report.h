@@ -1,6 +1,7 @@
 // What a run did and found. Each kind of output is written from this.
 #pragma once
 
+#include "guide/model/model.h"
 #include "search/search.h"
 
 typedef struct FunctionReport {
@@ -27,6 +28,7 @@ typedef struct Report {
     VECTOR(Optimum) optima; // without their sequences
     Coverage coverage;
     Effort effort;
+    const ModelUsage *model;       // null without one
     VECTOR(const char *) failures; // what kept a subject from being tested
     Arena arena;
 } Report;
@@ -43,6 +45,9 @@ void report_add_tallies(Report *report, const Subject *subject, const SearchResu
 void report_sort(Report *report);
 
 size_t report_count_at_least(const Report *report, Severity severity);
+
+// The findings above `info` that one of the model's methods led to.
+size_t report_count_led_by(const Report *report, Method method);
 
 typedef struct Coverages {
     const ContractCoverage **items;

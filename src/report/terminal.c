@@ -105,6 +105,9 @@ void terminal_print_finding(const Finding *finding) {
     for (size_t i = 0; i < assumed.count; i++)
         text_printf(&text, "%s%s%s", i ? ", and " : "\n  This assumes ", assumed.items[i],
                     i + 1 == assumed.count ? ".\n" : "");
+    if (finding->lead.method)
+        text_printf(&text, "\n  The model's %s %s.\n", method_name(finding->lead.method),
+                    finding->lead.is_mutated ? "proposed a sequence that led to this" : "proposed this");
     arena_free(&arena);
     flush(&text);
 }
@@ -178,6 +181,23 @@ static void add_optima(Text *text, const Report *report, const Style *style) {
     }
 }
 
+static void add_model(Text *text, const Report *report) {
+    Spending total = model_usage_total(report->model);
+    text_add(text, "\nThe model ");
+    add_safely(text, report->model->name);
+    text_printf(text, ": %s tokens read and %s written, in %.1f s\n", count_text(total.prompt_tokens).text,
+                count_text(total.answer_tokens).text, total.seconds);
+    text_add(text, "          requests  cached  proposals  valid  findings\n");
+    for (Method method = METHOD_SEEDS; method < METHOD_COUNT; method++) {
+        const Spending *spent = &report->model->methods[method];
+        text_printf(text, "  %-7s %8s %7s %10s %6s %9zu\n", method_name(method), count_text(spent->requests).text,
+                    count_text(spent->cached).text, count_text(spent->proposals).text, count_text(spent->valid).text,
+                    report_count_led_by(report, method));
+    }
+    if (!total.proposals)
+        text_add(text, "  It proposed nothing before the run ended. A slow model needs a longer --time.\n");
+}
+
 static void add_stuck_functions(Text *text, const Report *report) {
     size_t count = 0;
     FOR_EACH (row, &report->functions) {
@@ -246,6 +266,7 @@ void terminal_print_summary(const Report *report) {
                 report->seconds, report->calls ? percent(report->reverts, report->calls) : 0,
                 (unsigned long long)report->seed);
     add_coverage(&text, report);
+    if (report->model) add_model(&text, report);
     add_optima(&text, report, style);
     add_stuck_functions(&text, report);
     add_verdict(&text, report, style);

@@ -70,6 +70,7 @@ void admission_admit(Search *search, News news, int64_t turns) {
                               news.is_from_checks ? runner_sequence(&search->runner)
                                                   : runner_slice(&search->runner, &search->scratch),
                               has_opened ? BRANCH_HEAD_START : 0);
+    entry->method = search->lead.method;
     entry->turns = MAX(turns, search->turn_limit / 2);
     entry->is_lasting = has_opened || feedback->longer_loops || news.dependencies || news.states;
     FOR_EACH (branch, &feedback->neared) corpus_set_nearest(corpus, *branch, entry);
@@ -92,5 +93,5 @@ void admission_admit(Search *search, News news, int64_t turns) {
     evolution_reward(search, entry->fitness + (entry->nearest_to ? 0.1f : 0));
     admission_count(search, found);
     if (entry->is_lasting && search->stage != STAGE_IMPORT)
-        search->options.on_sequence(search->options.context, entry->sequence);
+        search->options.on_sequence(search->options.context, entry->sequence, entry->method);
 }

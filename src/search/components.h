@@ -3,7 +3,7 @@
 
 #include "trace/solver.h"
 
-// X(CONSTANT, name for --disable and --enable). docs/search.md says what each is.
+// X(CONSTANT, name for --disable and --enable). docs/search.md and docs/model.md say what each is.
 #define COMPONENTS(X)           \
     X(DICTIONARY, "dictionary") \
     X(DISTANCE, "distance")     \
@@ -16,7 +16,10 @@
     X(PHASES, "phases")         \
     X(PLANNER, "planner")       \
     X(ENERGY, "energy")         \
-    X(SOLVER, "solver")
+    X(SOLVER, "solver")         \
+    X(SEEDS, "seeds")           \
+    X(SCORES, "scores")         \
+    X(AGENTS, "agents")
 
 typedef enum Component {
 #define X(constant, name) USE_##constant,
@@ -36,6 +39,7 @@ const char *component_name(Component component);
 
 #define STAGES(X)                       \
     X(IMPORT, "stored and shared")      \
+    X(MODEL, "the model's proposals")   \
     X(WALKS, "random walks")            \
     X(LAST_CALL, "mutating last calls") \
     X(SEQUENCE, "mutating sequences")   \

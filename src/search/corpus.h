@@ -15,6 +15,7 @@ typedef struct Entry {
     double energy;           // its share of the work, against 1 for a plain entry
     float fitness;           // its own news and its children's, fading with age
     Footprint reads, writes; // the slots of its last call
+    Method method;           // of the model's proposal that it descends from
     double due;              // in the corpus's own time
     Arena arena;
 } Entry;

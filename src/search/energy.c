@@ -13,7 +13,13 @@ void energy_free(Energy *energy) {
 
 void energy_take_advice(Search *search, const Advice *advice) {
     Energy *energy = &search->energy;
-    FOR_EACH (rating, &advice->ratings) energy->scores[rating->function->id][rating->score] = rating->value;
+    FOR_EACH (rating, &advice->ratings) {
+        uint32_t id = rating->function->id;
+        if (advice->method) energy->by_model[id] |= 1u << rating->score;
+        if (advice->method || !(energy->by_model[id] >> rating->score & 1))
+            energy->scores[id][rating->score] = rating->value;
+        energy->has_model_scores |= advice->method;
+    }
     FOR_EACH (plan, &advice->plans) {
         if (energy->plans.count < PLAN_COUNT_LIMIT)
             vector_push(&energy->plans, *plan);

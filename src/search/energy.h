@@ -13,13 +13,15 @@ typedef struct Promise {
 
 typedef struct Energy {
     float (*scores)[SCORE_COUNT]; // by function id
+    uint8_t *by_model;            // likewise: a bit for each score that is a model's
+    bool has_model_scores;        // which turn the schedule on
     VECTOR(Plan) plans;
     VECTOR(Promise) promises; // by branch index
 } Energy;
 
 void energy_free(Energy *energy);
 
-// Takes the ratings and plans. Its sequences are for the caller to run.
+// Takes the ratings and plans. Its proposals are for the caller to run.
 void energy_take_advice(Search *search, const Advice *advice);
 
 // From 0 to 100: how much there is to gain by the other side of a branch.

@@ -66,6 +66,7 @@ static void hear_suspicions(Search *search) {
         Finding *finding = docket_examine(&search->docket, runner_sequence(&search->runner), suspicion);
         search_enter(search, stage);
         if (!finding) continue;
+        finding->lead = search->lead;
         admission_count(search, (Yield){.findings = finding->severity > SEVERITY_INFO});
         search->options.on_finding(search->options.context, finding);
     }
@@ -161,4 +162,5 @@ void execute_afresh(Search *search, Sequence sequence) {
     arena_reset(&search->scratch);
     search->comparisons.count = 0;
     search->parent = NULL;
+    search->lead = (Lead){0};
 }

@@ -76,28 +76,38 @@ static void plan_for_danger(Builder *b) {
     add_writers(b, function, goal->guards.count ? guards : search->survey.profiles[function->id].reads, PLAN_DEPTH);
 }
 
-static void follow_plan(Builder *b, const Plan *plan) {
-    for (size_t i = plan->count; i--;) {
-        const Target *chosen = NULL;
-        size_t seen = 0;
-        FOR_EACH (target, &b->search->sandbox->targets)
-            if (target->function == plan->functions[i] && one_in(b->search, ++seen)) chosen = target;
-        if (chosen) add_call(b, chosen);
-    }
+static Sequence finish(const Builder *b) {
+    Search *search = b->search;
+    if (!b->count) return (Sequence){0};
+    size_t fixed = deployment_count(search), count = MIN(b->count, search->subject->settings.depth);
+    Sequence sequence = {arena_take(&search->scratch, (fixed + count) * sizeof(Call)), fixed + count};
+    for (size_t i = 0; i < fixed; i++) sequence.items[i] = search->runner.calls.items[i];
+    for (size_t i = 0; i < count; i++) sequence.items[fixed + i] = b->calls[count - 1 - i];
+    return sequence;
 }
 
-Sequence planner_build(Search *search) {
+Sequence planner_follow(Search *search, const Plan *plan) {
     Builder b;
     b.search = search;
     b.count = 0;
-    if (search->energy.plans.count && one_in(search, 3))
-        follow_plan(&b, &RANDOM_ITEM(&search->random, &search->energy.plans));
-    else
-        plan_for_danger(&b);
-    if (!b.count) return (Sequence){0};
-    size_t fixed = deployment_count(search), count = MIN(b.count, search->subject->settings.depth);
-    Sequence sequence = {arena_take(&search->scratch, (fixed + count) * sizeof(Call)), fixed + count};
-    for (size_t i = 0; i < fixed; i++) sequence.items[i] = search->runner.calls.items[i];
-    for (size_t i = 0; i < count; i++) sequence.items[fixed + i] = b.calls[count - 1 - i];
-    return sequence;
+    for (size_t i = plan->count; i--;) {
+        const Target *chosen = NULL;
+        size_t seen = 0;
+        FOR_EACH (target, &search->sandbox->targets)
+            if (target->function == plan->functions[i] && one_in(search, ++seen)) chosen = target;
+        if (chosen) add_call(&b, chosen);
+    }
+    return finish(&b);
+}
+
+Sequence planner_build(Search *search) {
+    const Plan *plan =
+        search->energy.plans.count && one_in(search, 3) ? &RANDOM_ITEM(&search->random, &search->energy.plans) : NULL;
+    search->lead = (Lead){plan ? plan->method : METHOD_NONE, true};
+    if (plan) return planner_follow(search, plan);
+    Builder b;
+    b.search = search;
+    b.count = 0;
+    plan_for_danger(&b);
+    return finish(&b);
 }

@@ -9,3 +9,6 @@ const Target *planner_writer_for(Search *search, const Function *reader);
 
 // Builds a sequence on the runner's deployments, towards a dangerous place or by an adviser's plan. It may be empty.
 Sequence planner_build(Search *search);
+
+// The same, by this plan.
+Sequence planner_follow(Search *search, const Plan *plan);

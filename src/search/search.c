@@ -2,8 +2,10 @@
 #include "search/deploy.h"
 #include "search/execute.h"
 #include "search/objectives.h"
+#include "search/planner.h"
 
 enum { PATIENCE = 48 }; // fruitless runs of a branch before it stops reporting, until it is armed again
+enum { SEED_HEAD_START = 2000, PLAN_TRIES = 16 };
 
 Search *search_new(const Subject *subject, const SearchOptions *options, Error *error) {
     Search *search = NEW(Search);
@@ -26,6 +28,7 @@ Search *search_new(const Subject *subject, const SearchOptions *options, Error *
     search->habits = ARENA_ARRAY(&search->arena, Habits, subject->functions.count);
     search->results.tallies = ARENA_ARRAY(&search->arena, Tally, subject->functions.count);
     search->energy.scores = arena_alloc(&search->arena, subject->functions.count * sizeof *search->energy.scores);
+    search->energy.by_model = ARENA_ARRAY(&search->arena, uint8_t, subject->functions.count);
     search->survey = survey_new(subject);
     search->stage_began = clock_seconds();
     evolution_init(&search->evolution);
@@ -66,17 +69,42 @@ Stage search_enter(Search *search, Stage stage) {
     return before;
 }
 
-void search_offer(Search *search, Sequence sequence) {
-    search_enter(search, STAGE_IMPORT);
+static bool run_whole(Search *search, Sequence sequence, Stage stage, Lead lead) {
+    search_enter(search, stage);
     execute_afresh(search, sequence_before_last(sequence));
+    search->lead = lead;
     search->turn_limit = INT64_MAX;
-    execute_sequence(search, sequence);
+    bool is_deployed = execute_sequence(search, sequence);
     search->turn_limit = USUAL_TURN_LIMIT;
+    return is_deployed;
+}
+
+void search_offer(Search *search, Sequence sequence, Method ancestor) {
+    run_whole(search, sequence, STAGE_IMPORT, (Lead){ancestor, true});
+}
+
+static void run_proposal(Search *search, const Proposal *proposal, Method method) {
+    if (!run_whole(search, proposal->sequence, STAGE_MODEL, (Lead){method, false})) return;
+    Sequence effective = runner_sequence(&search->runner);
+    if (!proposal->is_seed || effective.count <= deployment_count(search)) return;
+    Entry *entry = corpus_add(&search->corpus, effective, SEED_HEAD_START);
+    entry->is_lasting = true;
+    entry->method = method;
+    search->options.on_sequence(search->options.context, entry->sequence, method);
+}
+
+static void try_plan(Search *search, const Plan *plan) {
+    Sequence deployments = search_deployments(search);
+    if (!run_whole(search, deployments, STAGE_MODEL, (Lead){0})) return;
+    search->lead = (Lead){plan->method, false};
+    for (int i = 0; i < PLAN_TRIES; i++) execute_sequence(search, planner_follow(search, plan));
 }
 
 void search_advise(Search *search, const Advice *advice) {
     energy_take_advice(search, advice);
-    FOR_EACH (sequence, &advice->sequences) search_offer(search, *sequence);
+    FOR_EACH (proposal, &advice->proposals) run_proposal(search, proposal, advice->method);
+    FOR_EACH (plan, &advice->plans)
+        if (plan->method) try_plan(search, plan);
 }
 
 void search_survey(Search *search) {
@@ -99,7 +127,12 @@ bool search_start(Search *search, Error *error) {
     search_survey(search);
     Entry *root = corpus_add(&search->corpus, runner_sequence(&search->runner), 0);
     root->is_lasting = true;
+    search->deployments = sequence_copy(&search->arena, (Sequence){root->sequence.items, deployment_count(search)});
     return true;
+}
+
+Sequence search_deployments(const Search *search) {
+    return search->deployments;
 }
 
 const SearchResults *search_results(Search *search) {

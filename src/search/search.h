@@ -19,7 +19,7 @@ typedef struct SearchOptions {
     Components disabled;
 
     // Told of what is worth sharing and keeping. The sequence lasts only for the call; the finding is handed over.
-    void (*on_sequence)(void *context, Sequence sequence);
+    void (*on_sequence)(void *context, Sequence sequence, Method method);
     void (*on_finding)(void *context, Finding *finding);
     void *context;
 } SearchOptions;
@@ -60,13 +60,16 @@ MUST_USE Search *search_new(const Subject *subject, const SearchOptions *options
 void search_free(Search *search);
 
 // Runs a sequence from elsewhere, and keeps it if it does something new here.
-void search_offer(Search *search, Sequence sequence);
+void search_offer(Search *search, Sequence sequence, Method ancestor);
 
-// Takes an adviser's weights, and runs its sequences.
+// Takes an adviser's weights, and runs its proposals. A model's plans are each tried a few times at once.
 void search_advise(Search *search, const Advice *advice);
 
 // Finds a deployment that succeeds, unless one was offered. Fails if there is none, or if it has nothing to call.
 MUST_USE bool search_start(Search *search, Error *error);
+
+// Those that search_start() found. They last as long as the search.
+Sequence search_deployments(const Search *search);
 
 // Makes a few hundred calls. False once the search is over.
 bool search_step(Search *search);

@@ -39,6 +39,7 @@ struct Search {
     Watch watch;
     Docket docket;
 
+    Sequence deployments; // the first that succeeded
     Corpus corpus;
     Novelty novelty;
     Dictionary dictionary;
@@ -56,6 +57,7 @@ struct Search {
     int64_t turn_limit;        // of loops in one call
     uint64_t branches_covered; // sides, in each context
     bool has_failed;           // the latest call
+    Lead lead;                 // of what is being run
     Stage stage;
     double stage_began;
     bool is_in_the_past; // the subject could only be deployed at an earlier date

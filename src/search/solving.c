@@ -136,6 +136,7 @@ void solving_step(Search *search) {
     if (branch) {
         const Entry *entry = choose_entry(search, branch);
         execute_afresh(search, sequence_before_last(entry->sequence));
+        search->lead = (Lead){entry->method, true};
         Sequence sequence = entry->sequence;
         if (!solving->solver) solving->solver = solver_new();
         trace_sequence(search, sequence);

@@ -26,6 +26,7 @@ static bool load(Search *search, Entry *entry) {
     Runner *runner = &search->runner;
     Sequence prefix = sequence_before_last(entry->sequence);
     search->parent = entry;
+    search->lead = (Lead){entry->method, true};
     search->turn_limit = MAX(USUAL_TURN_LIMIT, 2 * MIN(entry->turns, INT32_MAX));
     if (entry->has_state && runner->calls.count == deployment_count(search))
         runner_restore(runner, prefix, &entry->state);
@@ -102,6 +103,7 @@ static void take_walks(Search *search, const Entry *entry, uint64_t work) {
     for (size_t start = runner->calls.count; has_work_left(search, end); search->work++) {
         if (one_in(search, subject->is_suite ? 3 : 24) || start >= fixed + depth) {
             start = fixed;
+            search->lead = (Lead){0};
             if (search_has_deployment_choices(search) && deploy_is_affordable(search) &&
                 !deploy_anew(search, search->is_in_the_past))
                 return;
@@ -117,7 +119,7 @@ static void mutate_entry(Search *search, Entry *entry) {
     search_enter(search, STAGE_LAST_CALL);
     if (!load(search, entry)) return;
     bool is_milestone = !(entry->picks & (entry->picks - 1));
-    if (search_uses(search, USE_ENERGY) && (is_milestone || entry->nearest_to))
+    if ((search_uses(search, USE_ENERGY) || search->energy.has_model_scores) && (is_milestone || entry->nearest_to))
         entry->energy = energy_of(search, entry);
     Draft draft = new_draft(search, entry);
     mutate_last_call(search, &draft);

@@ -1,0 +1,19 @@
+// The thread on which a language model advises a crew.
+#pragma once
+
+#include "campaign/crew.h"
+#include "guide/model/counsel.h"
+
+// A zeroed one has not been started.
+typedef struct Adviser {
+    Crew *crew;
+    CounselOptions options;
+    pthread_t thread;
+    bool is_running;
+} Adviser;
+
+// Start it before the workers. It uses the kinds and the components of their options.
+MUST_USE bool adviser_start(Adviser *adviser, Crew *crew, Model *model, const SearchOptions *search, Error *error);
+
+// After crew_join(). A request that is under way is abandoned.
+void adviser_join(Adviser *adviser);
