@@ -35,7 +35,8 @@ static uint64_t scan_unit(const char **text) {
                  {"minute", 60},
                  {"hour", 3600},
                  {"day", 86400},
-                 {"week", 604800}};
+                 {"week", 604800},
+                 {"year", 31536000}};
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         if (!accept(text, units[i].name)) continue;
         accept(text, "s");
@@ -162,31 +163,56 @@ static bool read_address(Scanner *s, Address *address, const char *text) {
            abi_scan_number(address, bare);
 }
 
-static bool read_scalar(Scanner *s, Word *word, const AbiType *type, Bytes token) {
+// A number, unless it is whole bytes in hexadecimal: "1" is bytes32(uint256(1)), as a Solidity test would have it.
+static bool read_fixed_bytes(Scanner *s, Word *word, const AbiType *type, Bytes token) {
     const char *text = (const char *)token.data;
     Bytes bytes;
+    if (!(string_starts_with(text, "0x") && token.size % 2 == 0) && abi_scan_number(word, text)) {
+        bool fits = word_bit_length(*word) <= type->bits;
+        *word = word_shl(*word, WORD_BITS - type->bits);
+        return fits;
+    }
+    if (!read_bytes(s, &bytes, token)) return false;
+    *word = word_at(bytes, 0);
+    return bytes.size <= type->bits / 8;
+}
+
+static bool read_member(const Scanner *s, Word *word, const AbiType *type, const char *text) {
+    AbiNames names = s->directory.names;
+    if (!names.member || !string_starts_with(type->internal_type, "enum ")) return false;
+    const char *dot = strrchr(text, '.'), *member;
+    for (*word = word_of(0); (member = names.member(names.context, type, *word)); word->limb[0]++)
+        if (strcasecmp(member, dot ? dot + 1 : text) == 0) return true;
+    return false;
+}
+
+static bool read_scalar(Scanner *s, Word *word, const AbiType *type, Bytes token) {
+    const char *text = (const char *)token.data;
     switch (type->kind) {
     case ABI_ADDRESS: return read_address(s, word, text);
     case ABI_BOOL:
         *word = word_of(strcasecmp(text, "true") == 0);
         return !word_is_zero(*word) || strcasecmp(text, "false") == 0 || abi_scan_number(word, text);
-    case ABI_FIXED_BYTES:
-        if (string_equal(text, "0") || string_equal(text, "0x0")) token.size = 0;
-        if (!read_bytes(s, &bytes, token.size ? token : bytes_of_string(""))) return false;
-        *word = word_at(bytes, 0);
-        return bytes.size <= type->bits / 8;
-    default: return (type->kind == ABI_INT || *text != '-') && abi_scan_number(word, text);
+    case ABI_FIXED_BYTES: return read_fixed_bytes(s, word, type, token);
+    case ABI_INT: return abi_scan_number(word, text);
+    default: return (*text != '-' && abi_scan_number(word, text)) || read_member(s, word, type, text);
     }
 }
 
 static bool scan_value(Scanner *s, AbiValue *value, const AbiType *type, bool is_nested);
 
-static void skip_field_name(Scanner *s, const AbiType *field) {
-    const char *next = s->next;
-    accept(&next, "\"");
-    if (!*field->name || !accept(&next, field->name)) return;
-    accept(&next, "\"");
-    if (accept(&next, ":")) s->next = next;
+// The field whose name comes next, or else the one whose turn it is.
+static size_t scan_field_name(Scanner *s, const AbiType *tuple, size_t turn) {
+    for (size_t i = 0; i < tuple->count; i++) {
+        const char *next = s->next;
+        accept(&next, "\"");
+        if (!*tuple->items[i].name || !accept(&next, tuple->items[i].name)) continue;
+        accept(&next, "\"");
+        if (!accept(&next, ":")) continue;
+        s->next = next;
+        return i;
+    }
+    return turn;
 }
 
 static bool scan_items(Scanner *s, AbiValue *value, const AbiType *type) {
@@ -194,21 +220,18 @@ static bool scan_items(Scanner *s, AbiValue *value, const AbiType *type) {
     skip_blanks(&s->next);
     const char *opener = *s->next ? strchr(openers, *s->next++) : NULL;
     if (!opener) return FAIL(s->error, "a %s goes in brackets", type->canonical);
-    VECTOR(AbiValue) items = {0};
-    bool is_read = true;
-    while (is_read && !accept(&s->next, closers[opener - openers])) {
-        is_read = *s->next && (!items.count || accept(&s->next, ",")) &&
-                  (type->kind == ABI_ARRAY || items.count < type->count);
-        if (!is_read) break;
-        const AbiType *item = abi_item_type(type, items.count);
-        if (type->kind == ABI_TUPLE) skip_field_name(s, item);
-        is_read = scan_value(s, vector_add(&items), item, true);
+    // Each item takes at least a character.
+    size_t room = MIN(type->kind == ABI_ARRAY ? SIZE_MAX : type->count, strlen(s->next));
+    value->items = ARENA_ARRAY(s->arena, AbiValue, room);
+    for (; !accept(&s->next, closers[opener - openers]); value->count++) {
+        bool has_more = *s->next && (!value->count || accept(&s->next, ","));
+        size_t index = type->kind == ABI_TUPLE ? scan_field_name(s, type, value->count) : value->count;
+        if (!has_more || index >= room || value->items[index].type)
+            return FAIL(s->error, "these are not the items of a %s", type->canonical);
+        if (!scan_value(s, &value->items[index], abi_item_type(type, index), true)) return false;
     }
-    value->items = arena_copy(s->arena, items.items, items.count * sizeof(AbiValue));
-    value->count = items.count;
-    vector_free(&items);
-    if (is_read && (type->kind == ABI_ARRAY || value->count == type->count)) return true;
-    return !s->error->text.length && FAIL(s->error, "these are not the items of a %s", type->canonical);
+    return type->kind == ABI_ARRAY || value->count == type->count ||
+           FAIL(s->error, "a %s has %zu items", type->canonical, type->count);
 }
 
 static bool scan_value(Scanner *s, AbiValue *value, const AbiType *type, bool is_nested) {
@@ -230,7 +253,6 @@ static bool scan_value(Scanner *s, AbiValue *value, const AbiType *type, bool is
 bool abi_scan(Arena *arena, AbiValue *value, const AbiType *type, const char *text, AbiDirectory directory,
               Error *error) {
     Scanner s = {arena, text, directory, error};
-    text_clear(&error->text);
     if (!scan_value(&s, value, type, false)) return false;
     skip_blanks(&s.next);
     return !*s.next || FAIL(error, "there is more after the %s", type->canonical);

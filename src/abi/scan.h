@@ -1,12 +1,13 @@
 // ABI values as a person, or a language model, writes them. It reads all that print.h prints.
 #pragma once
 
-#include "abi/value.h"
+#include "abi/print.h"
 
 // Gives the address that a name stands for. False if it stands for none. The function may be null.
 typedef struct AbiDirectory {
     bool (*find)(const void *context, const char *name, Address *address);
     const void *context;
+    AbiNames names; // for the members of enums
 } AbiDirectory;
 
 // Numbers may be spelled 42, -7, 0xff, 1_000, 25e18, 1.5 ether, 2 days, 2**256 - 1 or type(uint8).max.

@@ -73,6 +73,8 @@ HttpReply http_send(Http *http, const HttpRequest *request) {
     curl_easy_setopt(easy, CURLOPT_TIMEOUT_MS, (long)(request->seconds * 1000) + 1);
     curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, receive);
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, &sink);
+    // What is meant for this machine must not leave it by way of $http_proxy.
+    if (request->is_local) curl_easy_setopt(easy, CURLOPT_PROXY, "");
     if (request->body) curl_easy_setopt(easy, CURLOPT_POSTFIELDS, request->body);
     if (request->bearer) {
         curl_easy_setopt(easy, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
@@ -101,9 +103,11 @@ bool url_parse(Arena *arena, Url *url, const char *text, Error *error) {
     CURLU *handle = memory_checked(curl_url());
     bool is_url = curl_url_set(handle, CURLUPART_URL, text, 0) == CURLUE_OK;
     const char *scheme = part_of(arena, handle, CURLUPART_SCHEME), *port = part_of(arena, handle, CURLUPART_PORT);
-    *url = (Url){
-        arena_printf(arena, "%s://%s%s%s", scheme, part_of(arena, handle, CURLUPART_HOST), *port ? ":" : "", port),
-        part_of(arena, handle, CURLUPART_PATH), part_of(arena, handle, CURLUPART_URL)};
+    const char *host = part_of(arena, handle, CURLUPART_HOST);
+    bool is_local = string_equal(host, "localhost") || string_equal(host, "[::1]") ||
+                    (string_starts_with(host, "127.") && !host[strspn(host, "0123456789.")]);
+    *url = (Url){arena_printf(arena, "%s://%s%s%s", scheme, host, *port ? ":" : "", port),
+                 part_of(arena, handle, CURLUPART_PATH), part_of(arena, handle, CURLUPART_URL), is_local};
     curl_url_cleanup(handle);
     return (is_url && (string_equal(scheme, "http") || string_equal(scheme, "https"))) ||
            FAIL(error, "expected a URL that starts with http:// or https://");

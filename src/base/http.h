@@ -7,6 +7,7 @@
 
 typedef struct HttpRequest {
     const char *url;
+    bool is_local;           // no proxy is used
     const char *body;        // JSON to post; null for a GET
     const char *bearer;      // a key; may be null
     double seconds;          // for the whole exchange
@@ -43,6 +44,7 @@ typedef struct Url {
     const char *origin; // "https://host:port", without a user or password, so that it may be shown
     const char *path;
     const char *whole;
+    bool is_local; // its host is this machine's loopback
 } Url;
 
 // Takes http and https only. The error does not repeat the text, which may hold a secret.

@@ -153,3 +153,11 @@ const char *process_find(Arena *arena, const char *name) {
     }
     return NULL;
 }
+
+char *process_take_secret(Arena *arena, const char *name) {
+    char *value = getenv(name), *copy = arena_string(arena, value ? value : "");
+    unsetenv(name);
+    // The environment that the program started with stays readable in /proc.
+    if (value) explicit_bzero(value, strlen(value));
+    return copy;
+}

@@ -27,5 +27,8 @@ MUST_USE const char *process_output(Arena *arena, const Command *command, Error 
 
 void process_result_free(ProcessResult *result);
 
+// Removes a variable from the environment, so that no child can read it, and gives its value; "" if it is not set.
+char *process_take_secret(Arena *arena, const char *name);
+
 // The path of the program that PATH gives for the name, or null.
 const char *process_find(Arena *arena, const char *name);

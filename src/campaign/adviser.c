@@ -46,6 +46,7 @@ bool adviser_start(Adviser *adviser, Crew *crew, Model *model, const SearchOptio
     *adviser = (Adviser){.crew = crew,
                          .options = {.model = model,
                                      .kinds = search->kinds,
+                                     .has_search = !crew->only_takes_advice,
                                      .stop = &crew->stop,
                                      .look = look,
                                      .next_sequence = next_sequence,

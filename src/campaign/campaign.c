@@ -30,7 +30,7 @@ static Budget budget_for(const Report *report, size_t index, const CampaignOptio
     if (options->seconds)
         budget.seconds = MAX(options->seconds - report->seconds, 0) * weight_of(report->subjects.items[index]) / weight;
     if (options->calls) budget.calls = MAX((options->calls - MIN(report->calls, options->calls)) / left, 1);
-    if (options->seconds || options->calls) return budget;
+    if (options->seconds || options->calls || options->only_takes_advice) return budget;
     // forge's timeout takes the place of its runs; the other tools stop at whichever comes first.
     if (settings->timeout) budget.seconds = settings->timeout;
     if (settings->runs && !(settings->timeout && settings->dialect == DIALECT_FOUNDRY))
@@ -66,6 +66,7 @@ static void search_subjects(Report *report, Model *model, const CampaignOptions 
         Budget budget = budget_for(report, i, options);
         announce(report->subjects.items[i], budget, options);
         explain_rules(report->subjects.items[i]);
+        if (model) model_share(model, report->subjects.count - i);
         Ending ending = supervise(report, report->subjects.items[i], budget, model, options, &error);
         if (ending >= ENDED_UNTESTED)
             vector_push(&report->failures, arena_string(&report->arena, error_message(&error)));
@@ -89,7 +90,8 @@ static ExitStatus conclude(Report *report, const CampaignOptions *options, Error
     bool written = write_reports(report, error);
     terminal_show_findings(report, SEVERITY_LOW, INFINITY);
     if (options->is_verbose) verbose_print(report);
-    if (report->findings.count || report->failures.count < report->subjects.count) terminal_print_summary(report);
+    if (report->findings.count || report->model || report->failures.count < report->subjects.count)
+        terminal_print_summary(report);
     FOR_EACH (failure, &report->failures) log_error("%s", *failure);
     if (!written) return EXIT_ERROR;
     if (report_count_at_least(report, SEVERITY_LOW)) return EXIT_FINDING;

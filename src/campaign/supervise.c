@@ -103,7 +103,9 @@ static bool worker_tested(const Worker *worker, Error *error) {
     FOR_EACH (function, &subject->functions)
         has_writers |=
             tallies[function->id].is_target && !function_only_reads(function) && subject->scope != SCOPE_TESTS;
-    error_format(error, "nothing of %s was tested: the run ended before its first call", subject->name);
+    error_format(error, "nothing of %s was tested: %s", subject->name,
+                 worker->crew->only_takes_advice ? "the model proposed no call that could be made"
+                                                 : "the run ended before its first call");
     FOR_EACH (function, &subject->functions) {
         const Tally *tally = &tallies[function->id];
         if (!tally->is_target || !tally->calls || (has_writers && function_only_reads(function))) continue;

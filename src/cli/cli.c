@@ -4,13 +4,14 @@
 #include <stdio.h>
 
 #include "base/log.h"
+#include "base/process.h"
 #include "cli/command.h"
 
 static const CliCommand *const COMMANDS[] = {&fuzz_command, &replay_command, &inspect_command};
 
-const char *command_parse(const CliCommand *command, void *options, Strings words, Arena *arena, Error *error) {
+const char *command_parse(const CliCommand *command, void *options, const Invocation *invocation, Error *error) {
     Strings operands;
-    if (!flags_parse(command->flags, options, words, arena, &operands, error)) return NULL;
+    if (!flags_parse(command->flags, options, invocation->words, invocation->arena, &operands, error)) return NULL;
     if (operands.count == 1) return operands.items[0];
     if (operands.count)
         error_format(error, "%s takes one %s, but got both %s and %s", command->name, command->operands,
@@ -43,7 +44,10 @@ static ExitStatus dispatch(Strings words, Arena *arena, Error *error) {
     const char *name = words.count ? words.items[0] : "";
     for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
         if (!string_equal(name, COMMANDS[i]->name)) continue;
-        if (!asks_for_help(words)) return COMMANDS[i]->run((Strings){words.items + 1, words.count - 1}, arena, error);
+        if (!asks_for_help(words))
+            return COMMANDS[i]->run(
+                &(Invocation){{words.items + 1, words.count - 1}, process_take_secret(arena, "ASSAY_LLM_KEY"), arena},
+                error);
         print_command_help(COMMANDS[i]);
         return EXIT_CLEAN;
     }

@@ -4,16 +4,23 @@
 #include "campaign/campaign.h"
 #include "cli/flags.h"
 
+typedef struct Invocation {
+    Strings words; // after the command's name
+    char *key;     // $ASSAY_LLM_KEY, which no longer is in the environment
+    Arena *arena;
+} Invocation;
+
 typedef struct CliCommand {
     const char *name, *operands, *summary;
     const char *details; // for its own help
     Flags flags;
 
-    // Takes the words after the command's name. An error is about how it was used.
-    ExitStatus (*run)(Strings words, Arena *arena, Error *error);
+    // An error is about how it was used.
+    ExitStatus (*run)(const Invocation *invocation, Error *error);
 } CliCommand;
 
 extern const CliCommand fuzz_command, replay_command, inspect_command;
 
 // Parses the words of a command that takes one operand, and gives that.
-MUST_USE const char *command_parse(const CliCommand *command, void *options, Strings words, Arena *arena, Error *error);
+MUST_USE const char *command_parse(const CliCommand *command, void *options, const Invocation *invocation,
+                                   Error *error);

@@ -79,35 +79,29 @@ static const Flag FLAGS[] = {
      FIELD(only_takes_advice)},
 };
 
-// The key leaves the environment, so that no compiler, build script or cheatcode can read it.
-static bool take_key(const char **taken, Arena *arena, Error *error) {
-    static const char name[] = "ASSAY_LLM_KEY";
-    const char *given = getenv(name);
-    char *key = arena_string(arena, given ? given + strspn(given, " \t\r\n") : "");
-    unsetenv(name);
+// A key that was read from a file often ends in a newline.
+static bool read_key(const char **trimmed, char *key, Error *error) {
+    while (isspace((unsigned char)*key)) key++;
     for (size_t length = strlen(key); length && isspace((unsigned char)key[length - 1]);) key[--length] = '\0';
-    *taken = *key ? key : NULL;
+    *trimmed = *key ? key : NULL;
     while (isgraph((unsigned char)*key)) key++;
-    return !*key || FAIL(error, "$%s holds a space or a control character", name);
+    return !*key || FAIL(error, "$ASSAY_LLM_KEY holds a space or a control character");
 }
 
-static bool check_model(CampaignOptions *options, Arena *arena, Error *error) {
+static bool check_model(CampaignOptions *options, char *key, Error *error) {
     ModelOptions *model = &options->model;
-    Error unused = {0};
-    bool has_key = take_key(&model->key, arena, model->url ? error : &unused);
-    error_free(&unused);
     if (!model->url)
         return !(model->name || model->log || options->only_takes_advice) || FAIL(error, "a model needs --llm URL");
-    return has_key && (model->name || FAIL(error, "--llm needs --model NAME"));
+    return model->name ? read_key(&model->key, key, error) : FAIL(error, "--llm needs --model NAME");
 }
 
-static ExitStatus run(Strings words, Arena *arena, Error *error) {
+static ExitStatus run(const Invocation *invocation, Error *error) {
     uint32_t seed = 0;
     if (getrandom(&seed, sizeof seed, 0) < 0) seed = 1;
     CampaignOptions options = {.out = ".assay", .seed = seed, .jobs = thread_core_count(), .disabled = OFF_BY_DEFAULT};
     options.model = (ModelOptions){.request_limit = 300, .rounds = 10, .seconds = 300};
-    options.request.target = command_parse(&fuzz_command, &options, words, arena, error);
-    if (!options.request.target || !check_model(&options, arena, error)) return EXIT_ERROR;
+    options.request.target = command_parse(&fuzz_command, &options, invocation, error);
+    if (!options.request.target || !check_model(&options, invocation->key, error)) return EXIT_ERROR;
     if (options.jobs > JOB_LIMIT) error_format(error, "--jobs: at most %d", JOB_LIMIT);
     if (options.depth > SEQUENCE_LIMIT) error_format(error, "--depth: at most %d", SEQUENCE_LIMIT);
     if (!error->text.length) return campaign_run(&options);

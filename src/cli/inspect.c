@@ -38,9 +38,9 @@ static bool choose_output(InspectFlags *flags, Error *error) {
     return true;
 }
 
-static ExitStatus run(Strings words, Arena *arena, Error *error) {
+static ExitStatus run(const Invocation *invocation, Error *error) {
     InspectFlags flags = {0};
-    flags.options.request.target = command_parse(&inspect_command, &flags, words, arena, error);
+    flags.options.request.target = command_parse(&inspect_command, &flags, invocation, error);
     return flags.options.request.target && choose_output(&flags, error) ? campaign_inspect(&flags.options) : EXIT_ERROR;
 }
 

@@ -5,8 +5,8 @@ static const Flag FLAGS[] = {
     {"target", "TARGET", "the code to run it against; default: where it was found", flag_text, 0},
 };
 
-static ExitStatus run(Strings words, Arena *arena, Error *error) {
-    const char *target = NULL, *path = command_parse(&replay_command, (void *)&target, words, arena, error);
+static ExitStatus run(const Invocation *invocation, Error *error) {
+    const char *target = NULL, *path = command_parse(&replay_command, (void *)&target, invocation, error);
     return path ? campaign_replay(path, target) : EXIT_ERROR;
 }
 

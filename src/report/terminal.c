@@ -187,14 +187,14 @@ static void add_model(Text *text, const Report *report) {
     add_safely(text, report->model->name);
     text_printf(text, ": %s tokens read and %s written, in %.1f s\n", count_text(total.prompt_tokens).text,
                 count_text(total.answer_tokens).text, total.seconds);
-    text_add(text, "          requests  cached  proposals  valid  findings\n");
+    text_add(text, "          requests  failed  cached  proposals  valid  findings\n");
     for (Method method = METHOD_SEEDS; method < METHOD_COUNT; method++) {
         const Spending *spent = &report->model->methods[method];
-        text_printf(text, "  %-7s %8s %7s %10s %6s %9zu\n", method_name(method), count_text(spent->requests).text,
-                    count_text(spent->cached).text, count_text(spent->proposals).text, count_text(spent->valid).text,
-                    report_count_led_by(report, method));
+        text_printf(text, "  %-7s %8s %7s %7s %10s %6s %9zu\n", method_name(method), count_text(spent->requests).text,
+                    count_text(spent->failures).text, count_text(spent->cached).text, count_text(spent->proposals).text,
+                    count_text(spent->valid).text, report_count_led_by(report, method));
     }
-    if (!total.proposals)
+    if (!total.proposals && !total.failures)
         text_add(text, "  It proposed nothing before the run ended. A slow model needs a longer --time.\n");
 }
 

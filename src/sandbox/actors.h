@@ -18,6 +18,9 @@ static const Address STAND_INS[] = {ADDRESS(0x57a4d140, 0, 1), ADDRESS(0x57a4d14
 // What each actor starts with: 2^96 wei, far more than all the ether there is.
 static const Word ACTOR_BALANCE = {{0, 1ull << 32}};
 
+// A call pays less than 2^88 wei, so that no sequence can run an actor dry, or overflow a uint96.
+enum { ETHER_BITS = 88 };
+
 // Accounts whose calls the sandbox answers itself; see Account.native.
 typedef enum Native { NATIVE_NONE, NATIVE_ATTACKER, NATIVE_CHEATS, NATIVE_CONSOLE } Native;
 

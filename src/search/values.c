@@ -2,7 +2,7 @@
 
 #include "sandbox/wiring.h"
 
-enum { ETHER_BITS = 88, LONGEST = 300, WIRED_LIMIT = 32, LAST_PRECOMPILE = 0x100 };
+enum { LONGEST = 300, WIRED_LIMIT = 32, LAST_PRECOMPILE = 0x100 };
 
 static Word random_bits(Search *search, unsigned bits) {
     Word word;

@@ -40,6 +40,7 @@ TEST(values_are_read_in_each_spelling_and_as_they_are_printed) {
         {"address", "address(alice)", "alice"},
         {"address", "0xa11ce", "alice"},
         {"bytes2", "0x12", "0x1200"},
+        {"bytes2", "1", "0x0001"},
         {"bytes2", "hi", "0x6869"},
         {"bytes", "0x", "0x"},
         {"string", "a, b]", "\"a, b]\""},

@@ -5,9 +5,9 @@ import socket
 import time
 
 import pytest
-from scripted_model import FUND, NAME, SAFE, THEFT, Raw, call, completion, failure, fuzz, seeds
+from scripted_model import FUND, NAME, SAFE, THEFT, Raw, ScriptedModel, call, completion, failure, fuzz, seeds
 
-KEY = "sk-test-0123456789"
+KEY = "sk/test/0123456789"
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def safe(space):
 
 
 def well(request):
-    return seeds(THEFT if request.role == "optimiser" else [FUND])
+    return seeds(THEFT if request.role == "optimiser" else [FUND]) | {"fund": "Takes ether.", "calls": [FUND]}
 
 
 def warnings_of(run):
@@ -37,6 +37,7 @@ def test_an_unreachable_endpoint_is_an_error(space, safe):
     ("check", "causes"),
     [
         (failure(401, f"Incorrect API key provided: {KEY}"), ["HTTP 401: Incorrect API key", "ASSAY_LLM_KEY"]),
+        (Raw(401, json.dumps({"error": KEY}).replace("/", "\\/")), ["HTTP 401"]),
         (failure(404, "The model does not exist"), ["HTTP 404: The model does not exist"]),
         (Raw(200, "<html>Welcome</html>"), ["did not answer as a chat API does"]),
         (Raw(307, "", {"Location": "/elsewhere"}), ["HTTP 307"]),
@@ -96,11 +97,36 @@ def test_answers_are_cached_counted_and_logged(space, server, safe):
     assert f"{usage['prompt_tokens']:,} tokens read" in first.stdout
     log = [json.loads(line) for line in (space.folder / "log.jsonl").read_text().splitlines()]
     assert [entry["prompt"] for entry in log if not entry["cached"]] == [each.prompt for each in server.requests]
-    assert json.loads(log[1]["answer"]) == seeds([FUND])
+    assert json.loads(log[1]["answer"]) == well(server.requests[1])
 
     second = fuzz(space, server, safe, "--llm-requests=1", method="seeds", out="again")
     assert second.status == 1
     assert len(server.requests) == sent
+
+
+def test_a_useless_answer_is_not_cached(space, server, safe):
+    server.answer = lambda request: '{"sequences": [{"calls": []},]}'
+    fuzz(space, server, safe, method="seeds").assert_refused("the model proposed no call")
+    server.answer = well
+    assert fuzz(space, server, safe, method="seeds").status == 1
+
+
+def test_loopback_bypasses_a_proxy(space, server, safe, monkeypatch):
+    space.fuzz(safe, calls=100)  # any compiler is installed before the proxy is named
+    proxy = ScriptedModel()
+    monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+    monkeypatch.setenv("no_proxy", "")
+    server.answer = well
+    run = fuzz(space, server, safe, method="seeds")
+    proxy.stop()
+    assert run.status == 1
+
+
+def test_contracts_share_the_limits(space, server):
+    source = space.source(SAFE + SAFE.replace("Safe", "Twin"))
+    server.answer = well
+    fuzz(space, server, source, "--llm-requests=5", method="seeds")
+    assert ["contract Twin" in request.prompt for request in server.requests] == [False, False, True, True]
 
 
 def test_a_damaged_cache_is_asked_again(space, server, safe):
@@ -124,7 +150,7 @@ FAULTS = {
     "wrong shape": (lambda server: {"sequences": 7}, "not what it was asked for"),
     "no completion": (lambda server: Raw(200, "\xff<html>"), "not what it was asked for"),
     "deep nesting": (lambda server: '{"a":' * 5_000, "not what it was asked for"),
-    "unknown function": (lambda server: seeds([call("steal\x1b[2J")]), 'no "steal\\x1b[2J"'),
+    "unknown function": (lambda server: seeds([call("steal\x1b[2J")]), 'called "steal\\x1b[2J"'),
     "wrong type": (lambda server: seeds([call("fund", value=[1])]), "does not fit the contract"),
     "huge": (lambda server: "x" * 3_000_000, "over 1 MiB"),
     "cut off": (lambda server: completion('{"sequences": [{"calls": [', "length"), "cut off"),
@@ -141,7 +167,7 @@ def test_a_fault_costs_one_warning_and_nothing_else(space, server, safe, fault):
 
     def answer(request):
         is_faulty = request.role == "sequencer" and len(server.asked("sequencer")) <= 2
-        return reply(server) if is_faulty else {"calls": [FUND]} | well(request)
+        return reply(server) if is_faulty else well(request)
 
     server.answer = answer
     run = fuzz(space, server, safe, *["--llm-timeout=1"] * (fault == "late"), method="seeds")
@@ -154,7 +180,7 @@ def test_a_server_that_dies_costs_one_warning(space, server, safe):
     def answer(request):
         if request.role == "optimiser":
             server.stop()
-        return seeds(THEFT)
+        return well(request) | seeds(THEFT)
 
     server.answer = answer
     run = fuzz(space, server, safe)
@@ -203,16 +229,19 @@ def test_a_prompt_that_overflows_is_sent_again_shorter(space, server):
     ],
 )
 def test_the_answer_is_found_after_reasoning(space, server, safe, wrap):
-    server.answer = lambda request: wrap.format(json.dumps(seeds(THEFT)).replace('"5 ether"', str(10**20)))
+    server.answer = lambda request: wrap.format(json.dumps(well(request)).replace('"5 ether"', str(10**20)))
     run = fuzz(space, server, safe, method="seeds")
     assert run.status == 1
     assert not warnings_of(run)
 
 
-def test_a_model_that_reasons_gets_more_tokens(space, server, safe):
-    thinking = completion("", "length", reasoning_content="Let me see")
-    server.answer = lambda request: well(request) if request.body["max_tokens"] > 4000 else thinking
+@pytest.mark.parametrize("shown", [{}, {"reasoning_content": "Let me see"}])
+def test_a_model_that_reasons_gets_more_tokens_within_its_window(space, server, safe, shown):
+    thinking = completion("", "length", **shown)
+    server.models = [{"id": NAME, "max_model_len": 6000}]
+    server.answer = lambda request: well(request) if request.body["max_tokens"] > 4500 else thinking
     assert fuzz(space, server, safe, method="seeds").status == 1
+    assert max(len(request.prompt) / 3 + request.body["max_tokens"] for request in server.requests) < 6000
 
 
 def test_options_that_a_server_refuses_are_left_out(space, server, safe):

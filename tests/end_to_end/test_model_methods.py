@@ -204,19 +204,64 @@ def test_a_finding_of_the_searchs_own_does_not_credit_the_model(space, server):
     assert space.fuzz(source, out="alone").report["model"] is None
 
 
-def test_a_proposal_keeps_to_the_sandboxs_rules(space, server):
-    source = space.source(
-        """
-        contract Own {
-            function fund() external payable {}
-            function pay(address payable to) external { require(msg.sender == address(this)); to.transfer(1); }
-        }
-        """
-    )
-    server.answer_by_role(sequencer=seeds([FUND, call("pay", "attacker", sender="Own")]))
-    run = fuzz(space, server, source, method="seeds")
-    assert "SenderError" in run.stderr
-    assert not [finding for finding in run.findings if finding["kind"] == "ether-leak"]
+RULES = """
+contract Rules {
+    uint96 last;
+    function pay() external payable { last = uint96(msg.value); assert(last == msg.value); }
+    function inner() external view { assert(msg.sender != address(this)); }
+    function forward(address to, bytes calldata data) external {
+        uint id = block.chainid;
+        (bool done,) = to == address(this) ? (false, bytes("")) : to.call(data);
+        assert(!done || id == block.chainid);
+    }
+}
+"""
+CHEATS, CHAIN_ID = "0x7109709ECfa91a80626fF3989D68f67F5b1DD12D", f"0x4049ddd2{7:064x}"
+
+
+@pytest.mark.parametrize(
+    ("proposed", "signal"),
+    [
+        (call("inner", sender="Rules"), "SenderError"),
+        (call("pay", value="2**96"), "IncorrectTransactionValue"),
+        (call("forward", CHEATS, CHAIN_ID), "ArgumentMismatch"),
+    ],
+)
+def test_a_proposal_keeps_to_the_sandboxs_rules(space, server, proposed, signal):
+    server.answer_by_role(sequencer=seeds([call("pay"), proposed]))
+    run = fuzz(space, server, space.source(RULES), "--kinds=assertion", method="seeds")
+    assert signal in run.stderr
+    run.assert_clean()
+
+
+SPELLINGS = """
+contract Spellings {
+    enum Side { Left, Right }
+    struct Order { address to; uint amount; }
+    uint immutable start = block.timestamp;
+    uint stage;
+
+    /// Comes first.
+    function put(address) external { stage = 0; }
+    function put(uint x) external { if (x == 3) stage = 1; }
+    function early() external { require(stage == 9); stage = 0; }
+    function last(Side side, Order calldata order) external view {
+        assert(!(stage == 1 && side == Side.Right && order.amount == 4 && block.timestamp >= start + 3 days));
+    }
+}
+"""
+
+
+def test_overloads_enums_structs_and_waits_mean_what_was_written(space, server):
+    calls = [
+        call("Spellings.put(uint)", 3),
+        call("early()", wait="3 days"),
+        call("LAST", "Side.Right", {"amount": 4, "to": "bob"}),
+    ]
+    server.answer_by_role(sequencer=seeds(calls))
+    assert fuzz(space, server, space.source(SPELLINGS), method="seeds").only_finding()["function"] == "last"
+    assert "/// Comes first.\nfunction put(address)" in server.requests[0].prompt
+    assert "for Solidity 0.8.28" in server.requests[0].prompt
 
 
 def test_without_source_the_context_comes_from_the_abi(space, server, safe):

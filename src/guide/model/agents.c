@@ -113,7 +113,6 @@ static json_t *consult(Team *team, const char *role, const char *prompt, const c
                                                      TEMPERATURE,
                                                      (size_t)(CALLS_PER_DRAFT + 1) * TOKENS_PER_CALL});
     json_t *list = json_incref(json_object_get(answer, field));
-    if (answer && !json_array_size(list)) model_note_slip(counsel->options.model, SLIP_SHAPE, "");
     json_decref(answer);
     return list;
 }

@@ -42,6 +42,16 @@ json_t *answer_extract(const char *content) {
     return found;
 }
 
+bool answer_fits(const json_t *answer, const json_t *schema) {
+    json_t *fields = json_object_get(schema, "properties");
+    for (void *field = json_object_iter(fields); field; field = json_object_iter_next(fields, field)) {
+        const json_t *given = json_object_get(answer, json_object_iter_key(field));
+        if (json_object_get(json_object_iter_value(field), "items") ? json_array_size(given) : json_is_string(given))
+            return true;
+    }
+    return false;
+}
+
 const char *answer_text(Arena *arena, const json_t *item) {
     if (!item || json_is_null(item)) return "";
     char *dumped = json_is_string(item) ? NULL : json_dumps(item, JSON_ENCODE_ANY);

@@ -7,6 +7,9 @@
 // Its numbers are turned into strings, since an amount of wei does not fit a JSON library's integers.
 json_t *answer_extract(const char *content);
 
+// True if the answer has at least one of the fields that the schema asks for, as a list if it should be one.
+bool answer_fits(const json_t *answer, const json_t *schema);
+
 // An item as text: a string as it is, anything else as JSON, and "" for none. It is cut at a length that no honest
 // answer reaches.
 const char *answer_text(Arena *arena, const json_t *item);

@@ -1,5 +1,8 @@
 #include "guide/model/chat.h"
 
+#include <unistd.h>
+
+#include "base/log.h"
 #include "base/memory.h"
 
 enum {
@@ -7,6 +10,7 @@ enum {
     LISTING_SIZE_LIMIT = 16 << 20,
     SHOWN_FAULT = 300,
     SHOWN_MODELS = 8,
+    LOADING_SECONDS = 300,
     SECRET_LENGTH = 8, // a shorter key is a placeholder, and blanking it out would damage answers
 };
 
@@ -26,10 +30,20 @@ void chat_free(Chat *chat) {
     arena_free(&chat->arena);
 }
 
-// Some servers quote a key that they refuse.
+static json_t *document_of(const Text *body) {
+    return json_loadb(text_string(body), body->length, JSON_ALLOW_NUL, NULL);
+}
+
+// Some servers quote a key that they refuse. JSON is written afresh first, since escapes could hide the key.
 static void blank_out_key(const Chat *chat, Text *body) {
     size_t length = chat->key ? strlen(chat->key) : 0;
     if (length < SECRET_LENGTH || !body->length) return;
+    json_t *document = document_of(body);
+    char *plain = document ? json_dumps(document, JSON_COMPACT) : NULL;
+    if (plain) text_clear(body);
+    if (plain) text_add(body, plain);
+    free(plain);
+    json_decref(document);
     for (char *found; (found = memmem(body->data, body->length, chat->key, length));)
         memset(found, *found == '*' ? '#' : '*', length);
 }
@@ -38,10 +52,11 @@ static void blank_out_key(const Chat *chat, Text *body) {
 static HttpReply exchange(Chat *chat, const char *path, HttpRequest request, json_t **document) {
     Arena arena = {0};
     request.url = url_with_path(&arena, &chat->url, path);
+    request.is_local = chat->url.is_local;
     request.bearer = chat->key;
     HttpReply reply = http_send(chat->http, &request);
     blank_out_key(chat, &reply.body);
-    *document = json_loadb(text_string(&reply.body), reply.body.length, JSON_ALLOW_NUL, NULL);
+    *document = document_of(&reply.body);
     arena_free(&arena);
     return reply;
 }
@@ -109,11 +124,24 @@ static bool find_model(Chat *chat, const json_t *models, size_t *window, Error *
     return !is_lacking;
 }
 
+// llama-server answers 503 until it has loaded its model.
+static HttpReply ask_for_listing(Chat *chat, json_t **listing) {
+    const char *path = arena_printf(&chat->arena, "%s/models", chat->base);
+    for (int waited = 0;; waited++) {
+        HttpReply reply = exchange(
+            chat, path, (HttpRequest){.seconds = CHAT_CHECK_SECONDS, .size_limit = LISTING_SIZE_LIMIT}, listing);
+        if (reply.status != 503 || !strstr(text_string(&reply.body), "Loading") || waited == LOADING_SECONDS)
+            return reply;
+        if (!waited) log_progress("Waiting for %s to load its model", chat->url.origin);
+        json_decref(*listing);
+        text_free(&reply.body);
+        sleep(1);
+    }
+}
+
 bool chat_check_listing(Chat *chat, size_t *window, Error *error) {
     json_t *listing;
-    HttpReply reply =
-        exchange(chat, arena_printf(&chat->arena, "%s/models", chat->base),
-                 (HttpRequest){.seconds = CHAT_CHECK_SECONDS, .size_limit = LISTING_SIZE_LIMIT}, &listing);
+    HttpReply reply = ask_for_listing(chat, &listing);
     *window = 0;
     bool passes = reply.ending == HTTP_BROKEN ? FAIL(error, "cannot reach %s: %s", chat->url.origin, reply.fault)
                                               : find_model(chat, json_at(listing, "data"), window, error);
@@ -180,10 +208,11 @@ static void read_completion(ChatReply *reply, Arena *arena, const json_t *docume
     reply->content = arena_string(arena, content ? content : "");
     reply->prompt_tokens = (uint32_t)json_integer_value(json_at(document, "usage.prompt_tokens"));
     reply->answer_tokens = (uint32_t)json_integer_value(json_at(document, "usage.completion_tokens"));
-    reply->has_reasoned = json_string_length(json_at(choice, "message.reasoning_content")) ||
-                          json_string_length(json_at(choice, "message.reasoning")) ||
-                          strstr(reply->content, "<think>") ||
-                          json_integer_value(json_at(document, "usage.completion_tokens_details.reasoning_tokens"));
+    // Not every server shows the reasoning: then the answer has not even begun.
+    reply->has_reasoned =
+        !strchr(reply->content, '{') || json_string_length(json_at(choice, "message.reasoning_content")) ||
+        json_string_length(json_at(choice, "message.reasoning")) || strstr(reply->content, "<think>") ||
+        json_integer_value(json_at(document, "usage.completion_tokens_details.reasoning_tokens"));
     reply->ending = !choice ? CHAT_NONSENSE : reason && string_equal(reason, "length") ? CHAT_CUT_OFF : CHAT_ANSWERED;
 }
 

@@ -58,7 +58,7 @@ typedef struct ChatReply {
 MUST_USE bool chat_init(Chat *chat, const char *url, const char *model, const char *key, Error *error);
 void chat_free(Chat *chat);
 
-// Fails if the server cannot be reached, refuses the key, or says that it lacks the model. Gives the model's window in
+// Fails if the server cannot be reached, or says that it lacks the model. Gives the model's window in
 // tokens, or 0 if the server does not tell. A server that is merely slow passes.
 MUST_USE bool chat_check_listing(Chat *chat, size_t *window, Error *error);
 

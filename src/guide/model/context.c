@@ -19,7 +19,7 @@ static const char *describe(Arena *arena, const Choice *choice) {
     const AbiFunction *abi = choice->target.function->abi;
     const FunctionFacts *facts = choice->profile->facts;
     Text text = {0};
-    text_printf(&text, "%s%s(", choice->name, strchr(choice->name, '(') ? " " : "");
+    text_printf(&text, "%s%s(", choice->name, strchr(choice->name, '(') ? ", which takes " : "");
     for (size_t i = 0; i < abi->inputs->count; i++) {
         const AbiType *type = &abi->inputs->items[i];
         text_printf(&text, "%s%s%s", i ? ", " : "", type->canonical, *type->name ? " " : "");
@@ -89,10 +89,12 @@ static const char *describe_actors(Arena *arena, const Menu *menu, Sequence depl
 const char *context_of(Arena *arena, const Archive *archive, Sequence deployments, Choices focus, size_t room) {
     const char *actors = describe_actors(arena, archive->menu, deployments);
     room -= MIN(room, strlen(actors) + strlen(embedded_context_txt));
+    const char *version = archive->menu->sandbox->subject->contract->compiler_version;
     bool has_source = archive->menu->sandbox->subject->contract->source;
     const char *functions = list_functions(arena, archive->menu, focus, has_source ? room / 3 : room);
     const char *code = excerpt_of(arena, archive, focus, room - MIN(room, strlen(functions)));
     return prompt_fill(arena, embedded_context_txt,
-                       FIELDS({"code", *code ? prompt_fence(arena, code) : "The source is not available."},
+                       FIELDS({"compiler", *version ? arena_printf(arena, ", for Solidity %s", version) : ""},
+                              {"code", *code ? prompt_fence(arena, code) : "The source is not available."},
                               {"functions", prompt_fence(arena, functions)}, {"actors", actors}));
 }

@@ -1,4 +1,5 @@
 #include "base/log.h"
+#include "base/thread.h"
 #include "guide/model/context.h"
 #include "guide/model/counsellor.h"
 
@@ -12,6 +13,8 @@ enum {
     WINDOW_MARGIN = 64, // tokens, for the server's own template
 };
 
+static const double RESTING_SECONDS = 3;
+
 // It leaves the same space to every task that is not too long, so that their prompts start alike.
 static size_t usual_room(const Model *model) {
     return MIN(model->window * BYTES_PER_TOKEN * 3 / 5, CONTEXT_LIMIT);
@@ -24,7 +27,10 @@ static json_t *ask_within_window(Counsel *counsel, const Question *question) {
     size_t answer = MIN(question->token_limit, model->window / 3);
     size_t whole = (model->window - answer - WINDOW_MARGIN) * BYTES_PER_TOKEN,
            taken = strlen(system) + strlen(question->task);
-    if (taken + LEAST_CONTEXT > whole) return NULL;
+    if (taken + LEAST_CONTEXT > whole) {
+        model_note_slip(model, SLIP_WINDOW, "");
+        return NULL;
+    }
     const char *context = context_of(arena, &counsel->archive, counsel->theatre.deployments, question->focus,
                                      MIN(usual_room(model), whole - taken));
     Query query = {question->method,
@@ -46,7 +52,10 @@ json_t *counsel_ask(Counsel *counsel, Question question) {
 }
 
 const char *counsel_call_format(Counsel *counsel) {
-    return prompt_fill(&counsel->scratch, embedded_calls_txt, FIELDS({0}));
+    const Menu *menu = &counsel->menu;
+    const char *wait = arena_printf(&counsel->scratch, "%u", menu->sandbox->subject->settings.max_time_delay);
+    return prompt_fill(&counsel->scratch, embedded_calls_txt,
+                       FIELDS({"sender", menu->senders.items->name}, {"wait", wait}));
 }
 
 void counsel_look(Counsel *counsel) {
@@ -126,6 +135,9 @@ static void take_turns(Counsel *counsel) {
             if (busy >> method & 1 && !steps[method](counsel)) busy &= ~(1u << method);
         }
         if ((model->is_spent || model->is_gone) && cached == model_usage_total(&model->usage).cached) return;
+        // The search may yet get stuck in new places.
+        if (!busy && counsel->options.has_search && thread_wait(RESTING_SECONDS, counsel->options.stop))
+            busy = counsel->options.methods & 1u << METHOD_AGENTS;
     }
 }
 
@@ -135,7 +147,7 @@ void counsel_run(const Subject *subject, const CounselOptions *options) {
     if (lab) {
         Counsel counsel = {.options = *options};
         set_up(&counsel, lab);
-        if (counsel.groups.count) take_turns(&counsel);
+        if (counsel.groups.count && counsel.menu.senders.count) take_turns(&counsel);
         tear_down(&counsel);
     } else {
         log_warning("the model is not asked: %s", error_message(&error));

@@ -10,6 +10,7 @@ typedef struct CounselOptions {
     Model *model;
     unsigned methods; // a bit for each Method
     Kinds kinds;
+    bool has_search;      // and not only workers that run the proposals
     Sequence deployments; // that every proposal starts with
     const atomic_bool *stop;
 

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-enum { WHOLE_SIZE = 6000, PIECE_OVERHEAD = 2, LEAST_CUT = 200 };
+enum { WHOLE_SIZE = 6000, PIECE_OVERHEAD = 2, LEAST_CUT = 200, COMMENT_SHARE = 8 };
 
 typedef struct Piece {
     Span span;
@@ -47,6 +47,18 @@ static const char *squeeze(Arena *arena, Bytes source) {
     return text_finish(&text, arena);
 }
 
+// The lines of comment just above the span, which say what its author meant.
+static Bytes comment_above(Span span) {
+    unsigned first = source_line_at(span.source, span.offset), line = first;
+    for (; line > 1; line--) {
+        const char *text = (const char *)source_line_text(span.source, line - 1).data;
+        text += strspn(text, " \t");
+        if (!string_starts_with(text, "//") && !string_starts_with(text, "/*") && *text != '*') break;
+    }
+    const uint8_t *start = source_line_text(span.source, line).data;
+    return (Bytes){start, (size_t)(source_line_text(span.source, first).data - start)};
+}
+
 // One that is too long is left out, unless its start is better than nothing.
 static void pick(Picker *p, Span span, Bytes owner, bool may_cut) {
     FOR_EACH (piece, &p->pieces)
@@ -54,6 +66,9 @@ static void pick(Picker *p, Span span, Bytes owner, bool may_cut) {
     const char *text = squeeze(p->arena, span_text(span));
     if (*text && !string_ends_with(text, "}") && !string_ends_with(text, ";"))
         text = arena_printf(p->arena, "%s;", text);
+    const char *comment = *text ? squeeze(p->arena, comment_above(span)) : "";
+    if (*comment && strlen(text) + COMMENT_SHARE * strlen(comment) < p->room)
+        text = arena_printf(p->arena, "%s\n%s", comment, text);
     if (strlen(text) + PIECE_OVERHEAD > p->room) {
         p->has_left_out = true;
         if (!may_cut || p->room < LEAST_CUT) return;

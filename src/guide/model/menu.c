@@ -26,7 +26,7 @@ static const char *shortest_name(Menu *menu, const Choice *choice) {
         *(word_equal(other->target.address, choice->target.address) ? &is_overloaded : &is_shared) = true;
     }
     const char *name = is_overloaded ? abi->signature : abi->name;
-    return is_shared ? arena_printf(&menu->arena, "%s.%s", name_of_address(menu, choice->target.address), name) : name;
+    return is_shared ? arena_printf(&menu->arena, "%s.%s", choice->owner, name) : name;
 }
 
 static int compare_risks(const void *left, const void *right) {
@@ -44,13 +44,13 @@ Menu menu_new(const Sandbox *sandbox, const Survey *survey) {
     FOR_EACH (target, &sandbox->targets) {
         const Profile *profile = &survey->profiles[target->function->id];
         if (is_worth_calling(sandbox, target->function, profile))
-            vector_push(&menu.functions, (Choice){NULL, *target, profile});
+            vector_push(&menu.functions, (Choice){NULL, name_of_address(&menu, target->address), *target, profile});
     }
     FOR_EACH (choice, &menu.functions) choice->name = shortest_name(&menu, choice);
     if (menu.functions.count) qsort(menu.functions.items, menu.functions.count, sizeof(Choice), compare_risks);
     FOR_EACH (target, &sandbox->properties)
         vector_push(&menu.properties,
-                    (Choice){target->function->abi->name, *target, &survey->profiles[target->function->id]});
+                    (Choice){target->function->abi->name, "", *target, &survey->profiles[target->function->id]});
     FOR_EACH (sender, &sandbox->senders) add_sender(&menu, *sender);
     if (!sandbox->subject->is_suite) add_sender(&menu, ATTACKER_CONTRACT);
     return menu;
@@ -63,19 +63,30 @@ void menu_free(Menu *menu) {
     arena_free(&menu->arena);
 }
 
+static bool spells(const char *start, const char *end, const char *word) {
+    return strlen(word) == (size_t)(end - start) && strncasecmp(word, start, strlen(word)) == 0;
+}
+
 const Choice *menu_find_function(const Menu *menu, const char *name, size_t argument_count) {
-    size_t length = strcspn(name, "(");
-    const char *dot = memrchr(name, '.', length), *bare = dot ? dot + 1 : name;
-    length -= (size_t)(bare - name);
+    const char *end = strchrnul(name, '('), *dot = memrchr(name, '.', (size_t)(end - name)),
+               *bare = dot ? dot + 1 : name;
+    Arena arena = {0};
+    Error error = {0};
+    const AbiType *types = *end && end[1] != ')' ? abi_type_parse(&arena, end, &error) : NULL;
     const Choice *found = NULL;
+    int best = 0;
     FOR_EACH (choice, &menu->functions) {
         const AbiFunction *abi = choice->target.function->abi;
-        if (string_equal(choice->name, name)) return choice;
-        if (strlen(abi->name) != length || strncasecmp(abi->name, bare, length) != 0) continue;
-        if (!found ||
-            (found->target.function->abi->inputs->count != argument_count && abi->inputs->count == argument_count))
-            found = choice;
+        if (!spells(bare, end, abi->name)) continue;
+        // Each sign outweighs all that come after it.
+        int fit = 16 * string_equal(choice->name, name) + 8 * (dot && spells(name, dot, choice->owner)) +
+                  4 * (types && string_equal(types->canonical, abi->inputs->canonical)) +
+                  2 * (abi->inputs->count == argument_count) + 1;
+        if (fit >= best) found = fit > best ? choice : NULL;
+        best = MAX(best, fit);
     }
+    error_free(&error);
+    arena_free(&arena);
     return found;
 }
 
@@ -103,7 +114,7 @@ static bool find_address(const void *context, const char *name, Address *address
 }
 
 AbiDirectory menu_directory(const Menu *menu) {
-    return (AbiDirectory){find_address, menu};
+    return (AbiDirectory){find_address, menu, names_of(menu->sandbox)};
 }
 
 Strings choices_names(Arena *arena, Choices choices) {

@@ -5,7 +5,8 @@
 #include "guide/survey.h"
 
 typedef struct Choice {
-    const char *name; // as short as is unique: "deposit", "Vault.deposit" or "Vault.deposit(uint256)"
+    const char *name;  // as short as is unique: "deposit", "Vault.deposit" or "Vault.deposit(uint256)"
+    const char *owner; // the name of its address
     Target target;
     const Profile *profile;
 } Choice;
@@ -33,8 +34,8 @@ typedef struct Menu {
 Menu menu_new(const Sandbox *sandbox, const Survey *survey);
 void menu_free(Menu *menu);
 
-// Forgives case, a contract's name before and parameters after. Of overloads, one with that many arguments is
-// preferred. Null if there is none.
+// Forgives case, a contract's name before and parameters after. Overloads that those do not tell apart go by their
+// number of arguments. Null unless exactly one is left.
 const Choice *menu_find_function(const Menu *menu, const char *name, size_t argument_count);
 
 // By name or address; null if it is not one of the senders.

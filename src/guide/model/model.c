@@ -51,6 +51,7 @@ void model_note_slip(Model *model, Slip slip, const char *detail) {
         [SLIP_SHAPE] = "the model gave an answer that is not what it was asked for",
         [SLIP_FUNCTION] = "the model proposed a function that cannot be called",
         [SLIP_TYPE] = "the model proposed a call that does not fit the contract",
+        [SLIP_WINDOW] = "a question was left out, as it does not fit the model's window (--llm-window)",
     };
     warn_once(model, CHAT_ENDING_COUNT + slip, texts[slip], detail);
 }
@@ -89,14 +90,33 @@ static uint64_t prompt_tokens_of(const ChatRequest *request) {
     return (strlen(request->system) + strlen(request->user)) / BYTES_PER_TOKEN + 1;
 }
 
-// A request is sent only if the longest answer to it would stay within the limits.
-static bool can_afford(Model *model, const ChatRequest *request) {
+void model_share(Model *model, size_t subjects_left) {
     const ModelOptions *options = &model->options;
     Spending spent = model_usage_total(&model->usage);
+    uint64_t tokens = spent.prompt_tokens + spent.answer_tokens;
+    model->request_limit =
+        spent.requests + (options->request_limit - MIN(spent.requests, options->request_limit)) / subjects_left;
+    model->token_limit = options->token_limit
+                             ? tokens + (options->token_limit - MIN(tokens, options->token_limit)) / subjects_left
+                             : UINT64_MAX;
+    model->is_spent = false;
+}
+
+// vLLM and OpenAI refuse a request whose longest answer would pass the window.
+static size_t tokens_for(const Model *model, const ChatRequest *request) {
+    size_t spare = model->window - MIN(model->window, prompt_tokens_of(request) + request->token_limit);
+    return request->token_limit +
+           (model->is_window_known ? MIN(model->reasoning_tokens, spare) : model->reasoning_tokens);
+}
+
+// A request is sent only if the longest answer to it would stay within the limits.
+static bool can_afford(Model *model, const ChatRequest *request) {
+    Spending spent = model_usage_total(&model->usage);
     uint64_t tokens = spent.prompt_tokens + spent.answer_tokens + prompt_tokens_of(request) + request->token_limit;
-    bool has_requests = spent.requests < options->request_limit;
-    if (has_requests && (!options->token_limit || tokens <= options->token_limit)) return true;
-    log_progress("The model has reached --llm-%s, and is asked no more.", has_requests ? "tokens" : "requests");
+    bool has_requests = spent.requests < model->request_limit;
+    if (has_requests && tokens <= model->token_limit) return true;
+    log_progress("The model has reached --llm-%s for this contract, and is asked no more.",
+                 has_requests ? "tokens" : "requests");
     model->is_spent = true;
     return false;
 }
@@ -119,10 +139,12 @@ static ChatReply send_counted(Model *model, Arena *arena, Method method, const C
 // Learns from a reply that was of no use. True if the same prompt is worth sending again.
 static bool recover(Model *model, const Query *query, const ChatReply *reply, const atomic_bool *stop) {
     if (reply->ending == CHAT_ADAPTED) return true;
-    if (reply->ending == CHAT_CUT_OFF && reply->has_reasoned && model->reasoning_tokens < REASONING_LIMIT) {
-        model->reasoning_tokens = MAX(2 * model->reasoning_tokens, REASONING_STEP);
-        return true;
-    }
+    size_t allowed = tokens_for(model, &query->request);
+    if (reply->ending == CHAT_CUT_OFF && reply->has_reasoned)
+        model->reasoning_tokens = MIN(MAX(2 * model->reasoning_tokens, REASONING_STEP), REASONING_LIMIT);
+    // An overflow may be of the room for reasoning alone, which from then on stays within the window.
+    model->is_window_known |= reply->ending == CHAT_OVERFLOW;
+    if (allowed != tokens_for(model, &query->request)) return true;
     warn_of(model, reply);
     if (reply->ending == CHAT_OVERFLOW)
         model->window = MAX(MIN(model->window, prompt_tokens_of(&query->request) + query->request.token_limit) * 2 / 3,
@@ -138,13 +160,20 @@ static bool recover(Model *model, const Query *query, const ChatReply *reply, co
     return may_pass && !model->is_gone && thread_wait(reply->retry_after > 0 ? reply->retry_after : wait, stop);
 }
 
+static json_t *read_answer(const char *content, const Query *query) {
+    json_t *answer = answer_extract(content);
+    if (answer_fits(answer, query->request.schema)) return answer;
+    json_decref(answer);
+    return NULL;
+}
+
 static json_t *ask_server(Model *model, Arena *arena, const Query *query, const atomic_bool *stop) {
     for (int attempt = 0; attempt < ATTEMPT_LIMIT && !model->is_spent && !model->is_gone && !*stop; attempt++) {
         ChatRequest request = query->request;
-        request.token_limit += model->reasoning_tokens;
+        request.token_limit = tokens_for(model, &request);
         if (!can_afford(model, &request)) break;
         ChatReply reply = send_counted(model, arena, query->method, &request, stop);
-        json_t *answer = reply.ending == CHAT_ANSWERED ? answer_extract(reply.content) : NULL;
+        json_t *answer = reply.ending == CHAT_ANSWERED ? read_answer(reply.content, query) : NULL;
         if (reply.ending == CHAT_ANSWERED && !answer) reply.ending = CHAT_NONSENSE;
         write_log(model, query, &reply, false);
         if (*reply.content) model->failures_in_a_row = 0;
@@ -171,7 +200,7 @@ json_t *model_ask(Model *model, const Query *query, const atomic_bool *stop) {
     Error error = {0};
     const char *path = cache_path(model, &arena, &query->request);
     const char *cached = file_exists(path) ? file_read_text(&arena, path, &error) : NULL;
-    json_t *answer = cached ? answer_extract(cached) : NULL;
+    json_t *answer = cached ? read_answer(cached, query) : NULL;
     if (answer) {
         model->usage.methods[query->method].cached++;
         write_log(model, query, &(ChatReply){.content = cached}, true);
@@ -221,6 +250,7 @@ Model *model_open(const ModelOptions *options, Error *error) {
         model_close(model);
         return NULL;
     }
+    model->is_window_known = options->window || model->window;
     model->window = MAX(options->window ? options->window : model->window ? model->window : USUAL_WINDOW, LEAST_WINDOW);
     return model;
 }

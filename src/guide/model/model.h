@@ -31,17 +31,19 @@ typedef struct ModelUsage {
 
 Spending model_usage_total(const ModelUsage *usage);
 
-// Faults of a model's proposals. Each kind costs one warning.
-typedef enum Slip { SLIP_SHAPE, SLIP_FUNCTION, SLIP_TYPE, SLIP_COUNT } Slip;
+// Faults that only the asker can see. Each kind costs one warning.
+typedef enum Slip { SLIP_SHAPE, SLIP_FUNCTION, SLIP_TYPE, SLIP_WINDOW, SLIP_COUNT } Slip;
 
 typedef struct Model {
     ModelOptions options;
     Chat chat;
     ModelUsage usage;
-    size_t window;           // in tokens; it shrinks when a prompt overflows
-    size_t reasoning_tokens; // allowed beyond those of the answer
-    bool is_spent;           // a limit was reached; cached answers still come
-    bool is_gone;            // the server keeps failing; likewise
+    size_t window; // in tokens; it shrinks when a prompt overflows
+    bool is_window_known;
+    uint64_t request_limit, token_limit; // the part of the options' that may have been used when this subject ends
+    size_t reasoning_tokens;             // allowed beyond those of the answer
+    bool is_spent;                       // a limit was reached; cached answers still come
+    bool is_gone;                        // the server keeps failing; likewise
     unsigned failures_in_a_row, warned;
     int log;
 } Model;
@@ -49,6 +51,9 @@ typedef struct Model {
 // Fails for an endpoint that is wrong from the start. The options' strings must outlast the model.
 MUST_USE Model *model_open(const ModelOptions *options, Error *error);
 void model_close(Model *model);
+
+// Gives the next subject its share of what is left of the limits.
+void model_share(Model *model, size_t subjects_left);
 
 typedef struct Query {
     Method method;

@@ -77,6 +77,9 @@ static void run_for_feedback(Theatre *theatre, Arena *arena, Rehearsal *rehearsa
         watch_screen(&lab->watch, call, outcome);
         FOR_EACH (suspicion, &lab->watch.suspicions)
             if (hearings->count < SUSPICION_LIMIT) hearings->items[hearings->count++] = (Hearing){*suspicion, done};
+        // The search undoes a call that changes nothing, and its wait with it.
+        if (!outcome.changed_state && done < sequence.count)
+            call_inherit_delays(&rehearsal->sequence.items[done], &rehearsal->sequence.items[done - 1]);
         if (outcome.status == STATUS_SUCCESS) continue;
         rehearsal->has_exception = true;
         rehearsal->failures[i] = explain_failure(lab, arena, call);

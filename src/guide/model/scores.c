@@ -112,7 +112,6 @@ static void add_plans(Counsel *counsel, Advice *advice, const json_t *items) {
     Spending *spending = &counsel->options.model->usage.methods[METHOD_SCORES];
     Plan given[2 * PLANS_PER_ANSWER];
     size_t count = 0;
-    if (!json_array_size(items)) model_note_slip(counsel->options.model, SLIP_SHAPE, "");
     for (size_t i = 0; i < MIN(json_array_size(items), COUNT_OF(given)); i++) {
         spending->proposals++;
         if (!read_plan(counsel, json_array_get(items, i), &given[count])) continue;

@@ -112,10 +112,17 @@ PRINTF_LIKE(3) static bool complain(Checker *c, Signal signal, const char *forma
 
 static bool check_function(Checker *c) {
     const Choice *choice = c->check.choice = menu_find_function(c->menu, c->line->function, c->line->arguments.count);
-    if (!choice) return complain(c, SIGNAL_FUNCTION_NOT_FOUND, "there is no \"%.80s\" to call", c->line->function);
+    if (!choice)
+        return complain(c, SIGNAL_FUNCTION_NOT_FOUND, "no one function is called \"%.80s\"", c->line->function);
     c->line->function = choice->name;
     c->check.call = (Call){.function = choice->target.function, .target = choice->target.address};
     return true;
+}
+
+static bool holds_address(Bytes data, Address address) {
+    uint8_t bytes[WORD_SIZE];
+    word_store(bytes, address);
+    return data.size && memmem(data.data, data.size, bytes + WORD_SIZE - ADDRESS_SIZE, ADDRESS_SIZE);
 }
 
 static bool check_arguments(Checker *c) {
@@ -142,7 +149,9 @@ static bool check_arguments(Checker *c) {
     bool needs_data =
         function->abi->role == ABI_FALLBACK && abi_find_signature(function->contract->abi.functions, "receive");
     c->check.call.data = needs_data ? bytes_of_string("?") : abi_encode(c->arena, function->abi->prefix, &tuple);
-    return true;
+    // A contract that passes a call on could be made to cheat, which no real one can.
+    return !holds_address(c->check.call.data, CHEATS_ADDRESS) ||
+           complain(c, SIGNAL_ARGUMENT_MISMATCH, "the address of the cheatcodes may not be passed");
 }
 
 static bool check_sender(Checker *c) {
@@ -176,18 +185,23 @@ static bool check_value(Checker *c) {
     }
     if (!is_number)
         return complain(c, SIGNAL_INCORRECT_TRANSACTION_VALUE, "\"%.80s\" is not an amount", c->line->value);
-    Word most = word_is_zero(settings->max_value) ? ACTOR_BALANCE : settings->max_value;
+    Word most = word_mask(ETHER_BITS);
+    const Word limits[] = {settings->max_value, settings->sender_balance};
+    for (size_t i = 0; i < COUNT_OF(limits); i++)
+        if (!word_is_zero(limits[i]) && word_less(limits[i], most)) most = limits[i];
     return !word_less(most, call->value) || complain(c, SIGNAL_INCORRECT_TRANSACTION_VALUE,
                                                      "no sender can pay more than %s wei", word_decimal(most).text);
 }
 
+// The line is given the wait that it really gets, so that the model sees that.
 static void add_wait(Checker *c) {
     const Settings *settings = &c->menu->sandbox->subject->settings;
-    Word wait;
-    if (!abi_scan_number(&wait, c->line->wait) || word_is_zero(wait)) return;
     Call *call = &c->check.call;
-    call->time_delay = (uint32_t)MIN(word_clamp(wait), settings->max_time_delay);
-    call->block_delay = MIN(call->time_delay / BLOCK_TIME + 1, settings->max_block_delay);
+    Word wait;
+    if (abi_scan_number(&wait, c->line->wait))
+        call->time_delay = (uint32_t)MIN(word_clamp(wait), settings->max_time_delay);
+    if (call->time_delay) call->block_delay = MIN(call->time_delay / BLOCK_TIME + 1, settings->max_block_delay);
+    c->line->wait = arena_printf(c->arena, "%u", call->time_delay);
 }
 
 Check script_check_line(Arena *arena, const Menu *menu, Line *line) {

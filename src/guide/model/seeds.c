@@ -120,7 +120,6 @@ static void sow(Sowing *s, const char *role, const char *task) {
         ask_for_calls(s, role, task, schema_of_field("sequences", schema_of_list(seed_schema(s), 1, SEEDS_PER_ANSWER)),
                       SEEDS_PER_ANSWER);
     const json_t *sequences = json_object_get(answer, "sequences");
-    if (answer && !json_array_size(sequences)) model_note_slip(counsel->options.model, SLIP_SHAPE, "");
     for (size_t i = 0; i < MIN(json_array_size(sequences), POOL_LIMIT / 2) && !counsel_is_over(counsel); i++) {
         const json_t *item = json_array_get(sequences, i);
         Seed seed = {.script =
