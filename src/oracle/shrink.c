@@ -174,6 +174,12 @@ static void shrink_sender(Shrinker *s) {
     } else if (!is_attacker(s->call.sender)) {
         bool is_deposit = !word_is_zero(s->call.value);
         if (is_deposit || !TRY_WITH(s, sender, ATTACKER)) TRY_WITH(s, sender, ALICE);
+    } else if (!word_is_zero(s->call.value)) {
+        // The attacker's own deposit can hide a theft until an honest refund, which would then get the blame.
+        Call deposit = s->call;
+        deposit.sender = ALICE;
+        deposit.relayed = false;
+        try_call(s, deposit);
     }
 }
 

@@ -135,3 +135,21 @@ def test_properties_are_known_by_their_names(space, source):
         ("property", "invariantReverts"),
         ("property", "property_false"),
     ]
+
+
+def test_an_honest_refund_is_not_blamed_for_an_earlier_theft(space):
+    source = space.source(
+        """
+        contract Pool {
+            mapping(address => uint) held;
+            function deposit() external payable { held[msg.sender] += msg.value; }
+            function skim() external { payable(msg.sender).transfer(address(this).balance / 2); }
+            function refund() external {
+                uint amount = held[msg.sender];
+                held[msg.sender] = 0;
+                payable(msg.sender).transfer(amount);
+            }
+        }
+        """
+    )
+    assert space.fuzz(source, calls=100_000, kinds="ether-leak").only_finding()["function"] == "skim"
