@@ -9,10 +9,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
+#include "base/log.h"
 #include "base/vector.h"
 
 enum { READ_END, WRITE_END };
+enum { SILENT_MILLISECONDS = 30000 };
 
 // The child reads its input from a file in memory, so that we never block on it and never get SIGPIPE.
 static int input_file(Bytes input) {
@@ -70,11 +73,12 @@ static int collect(ProcessResult *result, const Command *command, int output, in
     struct pollfd pipes[] = {{.fd = output, .events = POLLIN}, {.fd = errors, .events = POLLIN}};
     Text *texts[] = {&result->output, &result->errors};
     size_t announced = 0;
+    double began = clock_seconds();
     while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
-        if (poll(pipes, COUNT_OF(pipes), -1) < 0) {
-            if (errno == EINTR) continue;
-            return errno;
-        }
+        int ready = poll(pipes, COUNT_OF(pipes), command->activity ? SILENT_MILLISECONDS : -1);
+        if (ready < 0 && errno != EINTR) return errno;
+        if (!ready) log_progress("Still %s, after %.0f s", command->activity, clock_seconds() - began);
+        if (ready <= 0) continue;
         for (size_t i = 0; i < COUNT_OF(pipes); i++) {
             if (!pipes[i].revents) continue;
             char buffer[1 << 16];

@@ -8,6 +8,7 @@ typedef struct Command {
     const char *const *environment;    // null-terminated "NAME=value" settings that override ours; may be null
     const char *folder;                // to run in; null for ours
     Bytes input;                       // all of its standard input
+    const char *activity;              // "building": shown now and then while it is silent; may be null
     void (*on_line)(const char *line); // told of each line of standard output as it arrives; may be null
 } Command;
 

@@ -15,9 +15,11 @@
 
 static const double DEFAULT_SECONDS = 60;
 
-// Tests without sequences are soon exhausted.
-static double weight_of(const Subject *subject) {
-    return subject->scope == SCOPE_TESTS ? 0.25 : 1;
+// Tests without sequences are soon exhausted, so together they count for no more than one other subject.
+static double weight_of(const Report *report, const Subject *subject) {
+    size_t tests = 0;
+    FOR_EACH (other, &report->subjects) tests += (*other)->scope == SCOPE_TESTS;
+    return subject->scope == SCOPE_TESTS ? 1.0 / (double)MAX(tests, 4) : 1;
 }
 
 // The subjects that are left share what is left.
@@ -25,10 +27,11 @@ static Budget budget_for(const Report *report, size_t index, const CampaignOptio
     const Settings *settings = &report->subjects.items[index]->settings;
     size_t left = report->subjects.count - index;
     double weight = 0;
-    for (size_t i = index; i < report->subjects.count; i++) weight += weight_of(report->subjects.items[i]);
+    for (size_t i = index; i < report->subjects.count; i++) weight += weight_of(report, report->subjects.items[i]);
     Budget budget = {INFINITY, UINT64_MAX};
     if (options->seconds)
-        budget.seconds = MAX(options->seconds - report->seconds, 0) * weight_of(report->subjects.items[index]) / weight;
+        budget.seconds =
+            MAX(options->seconds - report->seconds, 0) * weight_of(report, report->subjects.items[index]) / weight;
     if (options->calls) budget.calls = MAX((options->calls - MIN(report->calls, options->calls)) / left, 1);
     if (options->seconds || options->calls || options->only_takes_advice) return budget;
     // forge's timeout takes the place of its runs; the other tools stop at whichever comes first.

@@ -26,7 +26,8 @@ static const char *execute(Arena *arena, const char *path, const char *option, c
     const char *const *bridged =
         ARGUMENTS("node", NODE_WARNINGS, NODE_STACK, "--eval", embedded_solc_bridge_js, path, option);
     const char *const *native = ARGUMENTS(path, option);
-    Command command = {.arguments = is_javascript(path) ? bridged : native, .input = bytes_of_string(input)};
+    Command command = {
+        .arguments = is_javascript(path) ? bridged : native, .input = bytes_of_string(input), .activity = "compiling"};
     return process_output(arena, &command, error);
 }
 

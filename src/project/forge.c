@@ -246,6 +246,7 @@ bool forge_build(Arena *arena, const Forge *forge, const char *folder, const cha
                                  "FOUNDRY_BUILD_INFO=false", arena_printf(arena, "FOUNDRY_PROFILE=%s", forge->profile),
                                  arena_printf(arena, "FOUNDRY_BUILD_INFO_PATH=%s/out/build-info", folder), compiler),
         .folder = forge->root,
+        .activity = "building",
         .on_line = show_progress,
     };
     if (process_output(arena, &command, error)) return true;

@@ -50,6 +50,7 @@ bool hardhat_build(Arena *arena, const char *root, Error *error) {
     Command command = {.arguments = ARGUMENTS(program, is_version_3(arena, root) ? "build" : "compile"),
                        .environment = ARGUMENTS("NO_COLOR=1", "HARDHAT_DISABLE_TELEMETRY_PROMPT=true"),
                        .folder = root,
+                       .activity = "building",
                        .on_line = show_progress};
     return process_output(arena, &command, error) || FAIL_WITHIN(error, "cannot build %s", root);
 }

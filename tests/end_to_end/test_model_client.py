@@ -217,8 +217,7 @@ def test_a_prompt_that_overflows_is_sent_again_shorter(space, server):
     server.answer = lambda request: overflow if len(request.prompt) > 4000 else well(request)
     run = fuzz(space, server, source, "--llm-requests=9", method="seeds")
     assert run.status == 1
-    (warning,) = warnings_of(run)
-    assert "overflowed" in warning
+    assert run.stderr.count("overflowed") == 1
 
 
 @pytest.mark.parametrize(
