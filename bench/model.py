@@ -114,7 +114,7 @@ def print_totals(name: str, rows: list[dict[str, float]]) -> None:
     sys.stdout.flush()
 
 
-def sample(runner: Runner, data: Path, size: int) -> bool:
+def sample(runner: Runner, data: Path, size: int) -> None:
     """Evenly spaced contracts of each suite. The totals so far are printed after each."""
     planted = [case for case in score.planted_cases(score.HERE / "planted") if case.labels]
     suites = {"leaks": score.leak_cases(score.Bench(runner.assay, data)), "planted": planted}
@@ -125,7 +125,6 @@ def sample(runner: Runner, data: Path, size: int) -> bool:
             print(case.name)
             rows[name].append(measure(runner, case))
             print_totals(name, rows[name])
-    return True
 
 
 class SlowServer(BaseHTTPRequestHandler):
@@ -172,8 +171,10 @@ def main() -> int:
     model = [f"--llm={args.llm}", f"--model={args.model}", *([f"--llm-log={args.log}"] if args.log else [])]
     with tempfile.TemporaryDirectory() as folder:
         runner = Runner(args.assay, model, Path(folder))
-        tasks = {"smoke": smoke, "slow": slow, "sample": lambda runner: sample(runner, args.data, args.size)}
-        return 0 if tasks[args.task](runner) else 1
+        if args.task == "sample":
+            sample(runner, args.data, args.size)
+            return 0
+        return 0 if (smoke if args.task == "smoke" else slow)(runner) else 1
 
 
 if __name__ == "__main__":

@@ -25,6 +25,7 @@ static uint64_t number_at(const Walk *walk, size_t at) {
 }
 
 static void add_leaf(Walk *walk, const AbiType *type, size_t at, size_t size) {
+    assert(walk->leaves); // a walk builds values or lists leaves
     *vector_add(walk->leaves) = (AbiLeaf){type, (uint32_t)at, (uint32_t)size};
 }
 

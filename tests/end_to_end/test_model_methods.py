@@ -274,7 +274,9 @@ def test_without_source_the_context_comes_from_the_abi(space, server, safe):
 
 
 def test_context_is_cut_to_the_window_and_keeps_what_a_function_depends_on(space, server):
-    padding = "".join(f"uint v{i}; function pad{i}(uint x) external {{ v{i} = x; /* {'.' * 120} */ }}\n" for i in range(60))
+    padding = "".join(
+        f"uint v{i}; function pad{i}(uint x) external {{ v{i} = x; /* {'.' * 120} */ }}\n" for i in range(60)
+    )
     source = space.source(
         f"""
         contract Large {{

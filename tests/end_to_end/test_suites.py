@@ -105,7 +105,9 @@ def test_a_failed_assertion_quotes_its_helpers_event(space):
 
 def test_optimised_properties_keep_their_own_lines(space):
     properties = "\n".join(f"function echidna_{n}() external view returns (bool) {{ return x != {n}; }}" for n in "123")
-    source = space.source(f"contract Three {{ uint256 x;\nfunction set(uint256 y) external {{ x = y; }}\n{properties} }}")
+    source = space.source(
+        f"contract Three {{ uint256 x;\nfunction set(uint256 y) external {{ x = y; }}\n{properties} }}"
+    )
     run = space.fuzz(space.compile(source, optimise=True))
     lines = {finding["function"]: finding["line"] for finding in run.findings}
     assert lines == {f"echidna_{n}": space.line_of(source, f"echidna_{n}") for n in "123"}

@@ -94,7 +94,8 @@ static bool read_plan(Counsel *counsel, const json_t *item, Plan *plan) {
 }
 
 static Plan *find_plan(Plan *plans, size_t count, const Plan *wanted) {
-    for (Plan *plan = plans; plan < plans + count; plan++) {
+    for (size_t index = 0; index < count; index++) {
+        Plan *plan = &plans[index];
         bool is_same = plan->count == wanted->count;
         for (size_t i = 0; is_same && i < plan->count; i++) is_same = plan->functions[i] == wanted->functions[i];
         if (is_same) return plan;
