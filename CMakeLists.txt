@@ -45,6 +45,8 @@ assay_layer(cli)
 add_executable(assay src/main.c)
 target_link_libraries(assay PRIVATE assay_cli)
 
+include(cmake/Install.cmake)
+
 if(ASSAY_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -1,18 +1,18 @@
 # shellcheck shell=bash
-# Sourced by scripts/run, scripts/test and .ci/run. It prints only to standard error, and nothing when all is in place.
+# Sourced by the other scripts and by .ci/run. It prints only to standard error, and nothing when all is in place.
 # ASSAY_BUILD names a build folder other than build/.
 set -euo pipefail
 
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 build=$(realpath -m "${ASSAY_BUILD:-$root/build}")
 
-# The Debian and Ubuntu packages that assay and its tests need. PACKAGE:COMMAND is met by that command on the PATH,
+# The Debian and Ubuntu packages that assay needs. PACKAGE:COMMAND is met by that command on the PATH,
 # wherever it came from: Node.js from its own makers includes npm, and conflicts with Debian's.
 packages=(
     build-essential cmake:cmake ninja-build:ninja pkg-config:pkg-config ca-certificates
     libjansson-dev libyaml-dev libz3-dev libcurl4-openssl-dev:curl-config libgmp-dev libsecp256k1-dev libssl-dev
     libhiredis-dev libcmocka-dev
-    nodejs:node npm:npm python3-pytest python3-pytest-xdist
+    nodejs:node npm:npm
 )
 
 die() {
@@ -41,6 +41,17 @@ install_packages() {
     "${apt[@]}" update </dev/null >&2 || true
     "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" </dev/null >&2 ||
         die "could not install the packages; as root, run: apt-get install ${missing[*]}"
+}
+
+# install_from_npm MANIFEST FOLDER installs what a package.json pins, unless just that is there.
+install_from_npm() {
+    cmp --silent "$1" "$2/installed" && return
+    echo "Installing tools from npm in $2" >&2
+    mkdir -p "$2"
+    cp "$1" "$2/package.json"
+    npm install --prefix "$2" --ignore-scripts --no-audit --no-fund --loglevel=error >&2 ||
+        die "npm could not install what $1 lists"
+    cp "$1" "$2/installed"
 }
 
 # in_build COMMAND... runs a step that writes to the build folder, one at a time. Its output is shown if it fails.

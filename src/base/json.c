@@ -14,12 +14,22 @@ json_t *json_read(const char *path, Error *error) {
     return document;
 }
 
+static void print(Text *text, const json_t *document) {
+    char *dumped = memory_checked(json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(10)));
+    text_printf(text, "%s\n", dumped);
+    free(dumped);
+}
+
+void json_print_new(Text *text, json_t *document) {
+    print(text, document);
+    json_decref(document);
+}
+
 bool json_write(const char *path, const json_t *document, Error *error) {
-    char *text = memory_checked(json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(10)));
-    size_t length = strlen(text);
-    text[length] = '\n';
-    bool written = file_write(path, (Bytes){(const uint8_t *)text, length + 1}, error);
-    free(text);
+    Text text = {0};
+    print(&text, document);
+    bool written = file_write(path, text_bytes(&text), error);
+    text_free(&text);
     return written;
 }
 

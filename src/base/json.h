@@ -8,6 +8,9 @@
 // The file's document, which the caller releases. An error names the file, line and column.
 MUST_USE json_t *json_read(const char *path, Error *error);
 
+// Adds the document to the text, indented, and releases it.
+void json_print_new(Text *text, json_t *document);
+
 // Writes the document atomically, indented.
 MUST_USE bool json_write(const char *path, const json_t *document, Error *error);
 

@@ -13,6 +13,11 @@ bool thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), vo
     return !failure || FAIL(error, "cannot start a thread: %s", strerror(failure));
 }
 
+bool thread_run(size_t stack_size, void *(*run)(void *), void *context, Error *error) {
+    pthread_t thread;
+    return thread_start(&thread, stack_size, run, context, error) && pthread_join(thread, NULL) == 0;
+}
+
 bool thread_wait(double seconds, const atomic_bool *stop) {
     const struct timespec nap = {.tv_nsec = 5000000};
     for (double end = clock_seconds() + seconds; !*stop && clock_seconds() < end;) nanosleep(&nap, NULL);

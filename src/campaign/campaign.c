@@ -3,12 +3,12 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/log.h"
+#include "campaign/baseline_file.h"
 #include "campaign/choice.h"
+#include "campaign/outputs.h"
 #include "campaign/stored.h"
 #include "campaign/supervise.h"
-#include "report/json_report.h"
 #include "report/terminal.h"
 #include "report/verbose.h"
 #include "sandbox/roles.h"
@@ -64,66 +64,69 @@ static void explain_rules(const Subject *subject) {
 }
 
 static void search_subjects(Report *report, Model *model, const CampaignOptions *options) {
+    Ending ending = ENDED_IN_FULL;
     for (size_t i = 0; i < report->subjects.count; i++) {
+        const Subject *subject = report->subjects.items[i];
+        Kinds kinds = (options->kinds ? options->kinds : oracle_default_kinds(subject)) & ~options->skipped;
+        Attempt attempt = {.subject = subject, .kinds = kinds};
         Error error = {0};
-        Budget budget = budget_for(report, i, options);
-        announce(report->subjects.items[i], budget, options);
-        explain_rules(report->subjects.items[i]);
-        if (model) model_share(model, report->subjects.count - i);
-        Ending ending = supervise(report, report->subjects.items[i], budget, model, options, &error);
-        if (ending >= ENDED_UNTESTED)
-            vector_push(&report->failures, arena_string(&report->arena, error_message(&error)));
+        if (ending == ENDED_BY_SIGNAL || ending == ENDED_BY_FAULT) {
+            attempt.failure = arena_printf(&report->arena, "the run stopped with %s untested", subject->name);
+        } else {
+            Budget budget = budget_for(report, i, options);
+            announce(subject, budget, options);
+            explain_rules(subject);
+            if (model) model_share(model, report->subjects.count - i);
+            ending = supervise(report, &attempt, budget, model, options, &error);
+            if (ending >= ENDED_UNTESTED) attempt.failure = arena_string(&report->arena, error_message(&error));
+        }
+        vector_push(&report->attempts, attempt);
         error_free(&error);
-        if (ending == ENDED_BY_SIGNAL && i + 1 < report->subjects.count)
-            vector_push(&report->failures, arena_printf(&report->arena, "stopped with %zu contracts untested",
-                                                        report->subjects.count - i - 1));
-        if (ending == ENDED_BY_SIGNAL || ending == ENDED_BY_FAULT) return;
     }
-}
-
-static bool write_reports(Report *report, Error *error) {
-    json_t *document = report_to_json(report);
-    bool written = json_write(path_join(&report->arena, report->out, "report.json"), document, error);
-    json_decref(document);
-    return written;
 }
 
 static ExitStatus conclude(Report *report, const CampaignOptions *options, Error *error) {
     report_sort(report);
-    bool written = write_reports(report, error);
-    terminal_show_findings(report, SEVERITY_LOW, INFINITY);
+    bool written = outputs_write(report, error);
+    terminal_show_findings(report, MIN(report->fail_on, SEVERITY_LOW), INFINITY);
     if (options->is_verbose) verbose_print(report);
-    if (report->findings.count || report->model || report->failures.count < report->subjects.count)
-        terminal_print_summary(report);
-    FOR_EACH (failure, &report->failures) log_error("%s", *failure);
+    size_t failures = report_count_failures(report);
+    if (report->findings.count || report->model || failures < report->subjects.count) terminal_print_summary(report);
+    FOR_EACH (attempt, &report->attempts)
+        if (attempt->failure) log_error("%s", attempt->failure);
     if (!written) return EXIT_ERROR;
-    if (report_count_at_least(report, SEVERITY_LOW)) return EXIT_FINDING;
-    return report->failures.count ? EXIT_ERROR : EXIT_CLEAN;
+    if (report_count_at_least(report, report->fail_on)) return EXIT_FINDING;
+    return failures ? EXIT_ERROR : EXIT_CLEAN;
 }
 
-static ExitStatus run_project(const Project *project, Model *model, const CampaignOptions *options, Error *error) {
-    Report report = {.project = project, .out = options->out, .seed = options->seed, .coverage = coverage_new(project)};
-    report.model = model ? &model->usage : NULL;
-    ExitStatus status = EXIT_ERROR;
-    int lock = choose_subjects(&report, options, error) ? stored_lock(options->out, error) : -1;
-    if (lock >= 0) {
-        search_subjects(&report, model, options);
-        status = conclude(&report, options, error);
-        close(lock);
-    }
-    report_free(&report);
+static ExitStatus run_project(Report *report, Model *model, const CampaignOptions *options, Error *error) {
+    report->coverage = coverage_new(report->project);
+    report->model = model ? &model->usage : NULL;
+    int lock = choose_subjects(report, options, error) ? stored_lock(options->out, error) : -1;
+    if (lock < 0) return EXIT_ERROR;
+    search_subjects(report, model, options);
+    ExitStatus status = conclude(report, options, error);
+    close(lock);
     return status;
 }
 
 ExitStatus campaign_run(const CampaignOptions *options) {
     Error error = {0};
-    // Before the build, which may take minutes.
-    Model *model = options->model.url ? model_open(&options->model, &error) : NULL;
-    Project *project = model || !options->model.url ? project_load(&options->request, &error) : NULL;
-    ExitStatus status = project ? run_project(project, model, options, &error) : EXIT_ERROR;
+    // These two come before the build, which may take minutes.
+    json_t *baseline = options->baseline ? baseline_read(options->baseline, &error) : NULL;
+    Model *model = options->model.url && !error.text.length ? model_open(&options->model, &error) : NULL;
+    Project *project = error.text.length ? NULL : project_load(&options->request, &error);
+    Report report = {.project = project,
+                     .out = options->out,
+                     .seed = options->seed,
+                     .fail_on = options->fail_on,
+                     .baseline = baseline};
+    ExitStatus status = project ? run_project(&report, model, options, &error) : EXIT_ERROR;
     if (error.text.length) log_error("%s", error_message(&error));
     error_free(&error);
+    report_free(&report);
     if (project) project_free(project);
     model_close(model);
+    json_decref(baseline);
     return status;
 }

@@ -18,10 +18,12 @@ typedef struct CampaignOptions {
     uint64_t depth;   // 0 for the subject's own
     bool sends_value; // even where the suite's own tool would not
     bool ignores_suites;
-    const char *import; // another tool's corpus; may be null
-    Kinds kinds;        // to look for; 0 for the subject's usual ones
-    Kinds skipped;      // taken from those
-    unsigned disabled;  // components of the search
+    const char *import;   // another tool's corpus; may be null
+    Kinds kinds;          // to look for; 0 for the subject's usual ones
+    Kinds skipped;        // taken from those
+    unsigned disabled;    // components of the search
+    Severity fail_on;     // the least that makes the exit status 1; SEVERITY_COUNT for none
+    const char *baseline; // may be null
     bool is_verbose;
     ModelOptions model;
     bool only_takes_advice; // no mutation: only the model's proposals are run

@@ -162,6 +162,12 @@ CoverageCounts crew_coverage(Crew *crew) {
     return total;
 }
 
+void crew_add_coverage(Crew *crew, Coverage *coverage) {
+    pthread_mutex_lock(&crew->lock);
+    coverage_merge(coverage, &crew->coverage);
+    pthread_mutex_unlock(&crew->lock);
+}
+
 void crew_join(Crew *crew) {
     crew->stop = true;
     FOR_EACH (worker, &crew->workers)

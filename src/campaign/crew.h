@@ -67,5 +67,8 @@ CrewNews crew_collect(Crew *crew);
 // Over all contracts, as the workers last posted it.
 CoverageCounts crew_coverage(Crew *crew);
 
+// Merges that into other coverage.
+void crew_add_coverage(Crew *crew, Coverage *coverage);
+
 // Stops the workers and waits for them.
 void crew_join(Crew *crew);

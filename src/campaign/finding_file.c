@@ -1,7 +1,6 @@
 #include "campaign/finding_file.h"
 
 #include "base/file.h"
-#include "base/log.h"
 #include "campaign/stored.h"
 #include "report/json_report.h"
 #include "sandbox/call_json.h"
@@ -72,7 +71,8 @@ const char *finding_file_new_function(const FindingFile *file, const Subject *su
     return NULL;
 }
 
-bool finding_file_save(Report *report, ReportedFinding *reported, const ProjectRequest *request, Error *error) {
+bool finding_file_save(Report *report, ReportedFinding *reported, Error *error) {
+    const ProjectRequest *request = &report->project->request;
     const Finding *finding = reported->finding;
     if (!reported->replay) reported->replay = choose_name(report, finding, request);
     Arena arena = {0};
@@ -81,7 +81,7 @@ bool finding_file_save(Report *report, ReportedFinding *reported, const ProjectR
     const char *solc =
         request->solc && strchr(request->solc, '/') ? path_absolute(&arena, request->solc) : request->solc;
     json_t *document = json_pack("{si}", "format", FINDING_FORMAT);
-    json_object_update_new(document, finding_to_json(finding));
+    json_object_update_new(document, finding_to_json(reported));
     json_object_update_new(
         document, json_pack("{so so ss? ss ss so}", "target", path_to_json(&arena, folder, request->target), "abi",
                             path_to_json(&arena, folder, request->abi), "solc", solc, "subject",
@@ -123,8 +123,10 @@ bool finding_file_read(FindingFile *file, const char *path, Error *error) {
     file->entry_contract = json_string_at(document, "entry_contract");
     file->signature = json_string_at(document, "signature");
     file->calls = json_object_get(document, "calls");
-    bool is_whole = kind && kind_parse(&file->kind, kind) && file->request.target && file->subject &&
-                    file->entry_contract && file->signature && file->scope < SCOPE_COUNT && json_is_array(file->calls);
+    const char *severity = json_string_at(document, "severity");
+    bool is_whole = severity && severity_parse(&file->severity, severity) && kind && kind_parse(&file->kind, kind) &&
+                    file->request.target && file->subject && file->entry_contract && file->signature &&
+                    file->scope < SCOPE_COUNT && json_is_array(file->calls);
     return is_whole || FAIL(error, "%s is not a saved finding: those are in the findings folder of --out", path);
 }
 
@@ -133,23 +135,17 @@ void finding_file_free(FindingFile *file) {
     arena_free(&file->arena);
 }
 
-void finding_files_offer(const char *out, const Subject *subject, Exchange *exchange) {
-    Arena arena = {0};
-    const char *folder = path_join(&arena, out, "findings");
-    const char *name = qualified_name(&arena, subject->project, subject->contract);
-    Strings names = file_list(&arena, folder);
-    FOR_EACH (item, &names) {
-        if (!string_ends_with(*item, ".json")) continue;
-        FindingFile file = {0};
-        Error error = {0};
-        Sequence sequence;
-        if (!finding_file_read(&file, path_join(&arena, folder, *item), &error))
-            log_warning("%s", error_message(&error));
-        else if (string_equal(file.subject, name) && file.scope == subject->scope &&
-                 sequence_from_json(&file.arena, &sequence, subject, file.calls, &error) == FIT_WHOLE)
-            exchange_add(exchange, (Shared){.sequence = sequence});
-        error_free(&error);
-        finding_file_free(&file);
-    }
-    arena_free(&arena);
+bool finding_file_is_about(FindingFile *file, const Subject *subject) {
+    return file->scope == subject->scope &&
+           string_equal(file->subject, qualified_name(&file->arena, subject->project, subject->contract));
+}
+
+const Function *finding_file_entry(const FindingFile *file, const Subject *subject) {
+    const Function *found = NULL;
+    FOR_EACH (function, &subject->functions)
+        if (string_equal(function->contract->name, file->entry_contract) &&
+            string_equal(function->abi->signature, file->signature) &&
+            (!found || function->contract == subject->contract))
+            found = function;
+    return found;
 }

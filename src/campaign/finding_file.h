@@ -1,11 +1,10 @@
 // A saved finding: findings/KIND-CONTRACT-FUNCTION-PC.json, with all that is needed to run it again.
 #pragma once
 
-#include "campaign/exchange.h"
 #include "report/report.h"
 
 // Names the finding's file, if it has no name yet, and writes it.
-MUST_USE bool finding_file_save(Report *report, ReportedFinding *reported, const ProjectRequest *request, Error *error);
+MUST_USE bool finding_file_save(Report *report, ReportedFinding *reported, Error *error);
 
 // Its strings last as long as the document.
 typedef struct FindingFile {
@@ -13,6 +12,7 @@ typedef struct FindingFile {
     const char *subject; // the contract that was fuzzed, as --contract would name it
     Scope scope;
     Kind kind;
+    Severity severity;
     const char *entry_contract, *signature;
     json_t *calls, *document;
     Arena arena;
@@ -24,5 +24,8 @@ void finding_file_free(FindingFile *file);
 // The signature of a function that can change the subject and that it did not have when the finding was saved, or null.
 const char *finding_file_new_function(const FindingFile *file, const Subject *subject);
 
-// Adds the sequences of the subject's saved findings to the exchange. A file that cannot be read gets a warning.
-void finding_files_offer(const char *out, const Subject *subject, Exchange *exchange);
+// True if it was found in a subject of this name and scope.
+bool finding_file_is_about(FindingFile *file, const Subject *subject);
+
+// Its entry function in today's code, or null.
+const Function *finding_file_entry(const FindingFile *file, const Subject *subject);

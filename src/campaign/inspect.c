@@ -127,9 +127,8 @@ static void *run(void *context) {
 
 ExitStatus campaign_inspect(const InspectOptions *options) {
     Inspector inspector = {.options = options, .contracts = json_array(), .status = EXIT_ERROR};
-    pthread_t thread;
-    if (thread_start(&thread, VM_THREAD_STACK_SIZE, run, &inspector, &inspector.error)) pthread_join(thread, NULL);
-    if (inspector.status == EXIT_ERROR) log_error("%s", error_message(&inspector.error));
+    if (!thread_run(VM_THREAD_STACK_SIZE, run, &inspector, &inspector.error) || inspector.status == EXIT_ERROR)
+        log_error("%s", error_message(&inspector.error));
     json_decref(inspector.contracts);
     text_free(&inspector.out);
     error_free(&inspector.error);

@@ -293,10 +293,7 @@ static void *run(void *context) {
 void peer_corpus_import(const char *path, const Subject *subject, Exchange *exchange) {
     Import import = {.path = path, .subject = subject, .exchange = exchange};
     Error error = {0};
-    pthread_t thread;
-    if (thread_start(&thread, VM_THREAD_STACK_SIZE, run, &import, &error))
-        pthread_join(thread, NULL);
-    else
+    if (!thread_run(VM_THREAD_STACK_SIZE, run, &import, &error))
         log_warning("nothing was imported: %s", error_message(&error));
     error_free(&error);
     vector_free(&import.files);

@@ -20,16 +20,6 @@ typedef struct Replay {
     Error error;
 } Replay;
 
-static const Function *entry_function(const Replay *replay) {
-    const Function *found = NULL;
-    FOR_EACH (function, &replay->subject->functions)
-        if (string_equal(function->contract->name, replay->file.entry_contract) &&
-            string_equal(function->abi->signature, replay->file.signature) &&
-            (!found || function->contract == replay->subject->contract))
-            found = function;
-    return found;
-}
-
 static void print_indented(const char *lines) {
     for (size_t length; *lines; lines += length + (lines[length] != 0)) {
         length = strcspn(lines, "\n");
@@ -105,7 +95,7 @@ static ExitStatus run_sequence(Replay *replay) {
         return EXIT_ERROR;
     }
     if (fit == FIT_OUTDATED) return say_gone(replay, error_message(&replay->error));
-    const Function *function = entry_function(replay);
+    const Function *function = finding_file_entry(&replay->file, replay->subject);
     if (!function) return say_gone(replay, "its function no longer exists");
     if (!print_outcomes(replay, sequence)) return EXIT_ERROR;
     print_check(replay->lab->sandbox, function);
@@ -132,10 +122,9 @@ static void *run(void *context) {
 
 ExitStatus campaign_replay(const char *path, const char *target) {
     Replay replay = {.status = EXIT_ERROR};
-    pthread_t thread;
     if (finding_file_read(&replay.file, path, &replay.error)) {
         if (target) replay.file.request.target = target;
-        if (thread_start(&thread, VM_THREAD_STACK_SIZE, run, &replay, &replay.error)) pthread_join(thread, NULL);
+        if (!thread_run(VM_THREAD_STACK_SIZE, run, &replay, &replay.error)) replay.status = EXIT_ERROR;
     }
     fflush(stdout);
     if (replay.status == EXIT_ERROR) log_error("%s", error_message(&replay.error));

@@ -9,21 +9,24 @@
 #include "campaign/crew.h"
 #include "campaign/finding_file.h"
 #include "campaign/peer_corpus.h"
+#include "campaign/regression.h"
 #include "report/terminal.h"
 
 // In seconds.
 static const double TICK = 0.02, LIVE_PERIOD = 0.25, LOG_PERIOD = 10, SAVING_PERIOD = 15;
+static const double MOMENT_GROWTH = 1.1; // most coverage comes early, so the timeline thins out
 static const double SETTLING_TIME = 0.3; // a better witness often follows the first
 
 typedef struct Supervisor {
     Report *report;
+    Attempt *attempt;
     const CampaignOptions *options;
     Budget budget;
     Model *model;
     Crew crew;
     CorpusFile corpus;
     CrewNews news;
-    double next_status, next_saving;
+    double next_status, next_saving, next_moment;
 } Supervisor;
 
 static bool take_news(Supervisor *s, Error *error) {
@@ -32,7 +35,7 @@ static bool take_news(Supervisor *s, Error *error) {
     FOR_EACH (finding, &s->news.findings) {
         (*finding)->seconds += s->report->seconds;
         ReportedFinding *reported = report_add_finding(s->report, *finding);
-        if (reported) saved &= finding_file_save(s->report, reported, &s->options->request, error);
+        if (reported) saved &= finding_file_save(s->report, reported, error);
     }
     vector_free(&s->news.findings);
     return saved;
@@ -62,6 +65,11 @@ static bool tick(Supervisor *s, Error *error) {
     if (seconds >= s->next_status && seconds < s->budget.seconds) {
         s->next_status += log_is_live() ? LIVE_PERIOD : LOG_PERIOD;
         show_status(s);
+    }
+    if (s->news.calls && seconds >= s->next_moment) {
+        s->next_moment = seconds * MOMENT_GROWTH + TICK;
+        crew_add_coverage(&s->crew, &s->report->coverage);
+        report_add_moment(s->report, s->report->seconds + seconds, s->report->calls + s->news.calls);
     }
     if (seconds < s->next_saving) return true;
     s->next_saving = seconds + SAVING_PERIOD;
@@ -111,7 +119,7 @@ static bool worker_tested(const Worker *worker, Error *error) {
         if (!tally->is_target || !tally->calls || (has_writers && function_only_reads(function))) continue;
         if (tally->calls > tally->reverts) return true;
         error_format(error, "nothing of %s was tested: every call%s failed, such as %s with: %s", subject->name,
-                     has_writers ? " that can change it" : "", function->abi->name, tally->failure);
+                     has_writers ? " that can change it" : "", function->abi->name, tally_commonest_reason(tally));
     }
     return false;
 }
@@ -130,10 +138,11 @@ static Ending wind_up(Supervisor *s, Ending ending, Error *error) {
     bool saved = take_news(s, first);
     saved &= corpus_file_save(&s->corpus, &s->crew.exchange, first);
     error_free(&later);
-    report->seconds += s->news.seconds;
-    coverage_merge(&report->coverage, &s->crew.coverage);
+    report->seconds += s->attempt->seconds = s->news.seconds;
+    crew_add_coverage(&s->crew, &report->coverage);
     FOR_EACH (worker, &s->crew.workers)
         if (worker->search) report_add_tallies(report, s->crew.subject, search_results(worker->search));
+    report_add_moment(report, report->seconds, report->calls);
     if (!saved || ending == ENDED_BY_FAULT) return ENDED_BY_FAULT;
     if (warn_of_gaps(&s->crew, error) && was_tested(s, error)) return ending;
     return ending == ENDED_BY_SIGNAL ? ENDED_BY_FAULT : ENDED_UNTESTED;
@@ -145,10 +154,9 @@ static Ending run_crew(Supervisor *s, Error *error) {
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &signals, &before);
-    Kinds kinds = s->options->kinds ? s->options->kinds : oracle_default_kinds(s->crew.subject);
     SearchOptions search = {.seed = s->options->seed,
                             .call_limit = s->budget.calls,
-                            .kinds = kinds & ~s->options->skipped,
+                            .kinds = s->attempt->kinds,
                             .disabled = s->options->disabled};
     Adviser adviser = {0};
     s->crew.only_takes_advice = s->options->only_takes_advice;
@@ -162,12 +170,13 @@ static Ending run_crew(Supervisor *s, Error *error) {
     return wind_up(s, ending, error);
 }
 
-Ending supervise(Report *report, const Subject *subject, Budget budget, Model *model, const CampaignOptions *options,
+Ending supervise(Report *report, Attempt *attempt, Budget budget, Model *model, const CampaignOptions *options,
                  Error *error) {
-    Supervisor s = {.report = report, .options = options, .budget = budget, .model = model};
+    const Subject *subject = attempt->subject;
+    Supervisor s = {.report = report, .attempt = attempt, .options = options, .budget = budget, .model = model};
     crew_init(&s.crew, subject);
-    finding_files_offer(report->out, subject, &s.crew.exchange);
-    bool loaded = corpus_file_load(&s.corpus, report->out, subject, &s.crew.exchange, error);
+    bool loaded = regression_run(report, subject, attempt->kinds, &s.crew.exchange, error) &&
+                  corpus_file_load(&s.corpus, report->out, subject, &s.crew.exchange, error);
     const char *peers = options->import;
     if (loaded && peers) peer_corpus_import(peers, subject, &s.crew.exchange);
     Ending ending = loaded ? run_crew(&s, error) : ENDED_BY_FAULT;

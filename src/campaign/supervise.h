@@ -17,5 +17,5 @@ typedef enum Ending {
 } Ending;
 
 // Searches one subject and adds the results to the report. The model may be null. The last two endings fill the error.
-Ending supervise(Report *report, const Subject *subject, Budget budget, Model *model, const CampaignOptions *options,
+Ending supervise(Report *report, Attempt *attempt, Budget budget, Model *model, const CampaignOptions *options,
                  Error *error);

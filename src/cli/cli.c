@@ -7,7 +7,9 @@
 #include "base/process.h"
 #include "cli/command.h"
 
-static const CliCommand *const COMMANDS[] = {&fuzz_command, &replay_command, &inspect_command};
+static const CliCommand *const ALL[] = {&fuzz_command,    &replay_command,     &accept_command,
+                                        &inspect_command, &completion_command, &manual_command};
+const struct CliCommands COMMANDS = {ALL, COUNT_OF(ALL)};
 
 const char *command_parse(const CliCommand *command, void *options, const Invocation *invocation, Error *error) {
     Strings operands;
@@ -22,16 +24,17 @@ const char *command_parse(const CliCommand *command, void *options, const Invoca
 }
 
 static void print_command_help(const CliCommand *command) {
-    printf("assay %s %s [options]: %s\n\n", command->name, command->operands, command->summary);
+    printf("assay %s%s%s%s: %s\n%s", command->name, *command->operands ? " " : "", command->operands,
+           command->flags.count ? " [options]" : "", command->summary, command->flags.count ? "\n" : "");
     flags_print_help(command->flags);
     printf("\n%s\n", command->details);
 }
 
 static void print_help(void) {
-    puts("assay finds the transaction sequences that break a smart contract, shrinks them and proves them.");
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
+    puts(ASSAY_PURPOSE);
+    for (size_t i = 0; i < COMMANDS.count; i++) {
         puts("");
-        print_command_help(COMMANDS[i]);
+        print_command_help(COMMANDS.items[i]);
     }
     puts("\nassay --version, assay --help");
 }
@@ -42,13 +45,13 @@ static bool asks_for_help(Strings words) {
 
 static ExitStatus dispatch(Strings words, Arena *arena, Error *error) {
     const char *name = words.count ? words.items[0] : "";
-    for (size_t i = 0; i < COUNT_OF(COMMANDS); i++) {
-        if (!string_equal(name, COMMANDS[i]->name)) continue;
+    for (size_t i = 0; i < COMMANDS.count; i++) {
+        if (!string_equal(name, COMMANDS.items[i]->name)) continue;
         if (!asks_for_help(words))
-            return COMMANDS[i]->run(
+            return COMMANDS.items[i]->run(
                 &(Invocation){{words.items + 1, words.count - 1}, process_take_secret(arena, "ASSAY_LLM_KEY"), arena},
                 error);
-        print_command_help(COMMANDS[i]);
+        print_command_help(COMMANDS.items[i]);
         return EXIT_CLEAN;
     }
     if (string_equal(name, "--version"))

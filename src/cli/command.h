@@ -19,7 +19,15 @@ typedef struct CliCommand {
     ExitStatus (*run)(const Invocation *invocation, Error *error);
 } CliCommand;
 
-extern const CliCommand fuzz_command, replay_command, inspect_command;
+extern const CliCommand fuzz_command, replay_command, accept_command, inspect_command, completion_command,
+    manual_command;
+
+extern const struct CliCommands {
+    const CliCommand *const *items;
+    size_t count;
+} COMMANDS;
+
+#define ASSAY_PURPOSE "assay finds the transaction sequences that break a smart contract, shrinks them and proves them."
 
 // Parses the words of a command that takes one operand, and gives that.
 MUST_USE const char *command_parse(const CliCommand *command, void *options, const Invocation *invocation,

@@ -6,7 +6,7 @@
 #include "base/vector.h"
 #include "evm/word.h"
 
-enum { HELP_COLUMN = 22 };
+enum { HELP_COLUMN = 25 };
 
 bool flag_text(void *field, const char *value, Error *error) {
     *(const char **)field = value;

@@ -33,6 +33,12 @@ static bool flag_enable(void *field, const char *value, Error *error) {
     return true;
 }
 
+static bool flag_fail_on(void *field, const char *value, Error *error) {
+    *(Severity *)field = SEVERITY_COUNT;
+    return string_equal(value, "never") || severity_parse(field, value) ||
+           FAIL(error, "\"%s\" is none of info, low, medium, high, never", value);
+}
+
 static const Flag FLAGS[] = {
     {"contract", "NAME", "the contract or suite; default: every suite, else each contract that nothing inherits",
      flag_text, FIELD(contract)},
@@ -46,6 +52,9 @@ static const Flag FLAGS[] = {
      FIELD(seed)},
     {"jobs", "N", "worker threads; default: all cores", flag_count, FIELD(jobs)},
     {"out", "DIR", "reports, findings and corpus; a later run resumes from it; default: .assay", flag_text, FIELD(out)},
+    {"fail-on", "SEVERITY", "the least that gives exit status 1: info, low, medium, high or never; default: low",
+     flag_fail_on, FIELD(fail_on)},
+    {"baseline", "FILE", "findings that do not fail the run, as `assay accept` lists them", flag_text, FIELD(baseline)},
     {"config", "FILE", "an Echidna or Medusa configuration; default: one of the usual names", flag_text,
      FIELD(request.config)},
     {"mode", "MODE", "Echidna's test mode: property, assertion, optimization, overflow or exploration", flag_text,
@@ -57,11 +66,11 @@ static const Flag FLAGS[] = {
      FIELD(ignores_suites)},
     {"import", "PATH", "start from Echidna's or Medusa's corpus, or Foundry's saved failures", flag_text,
      FIELD(import)},
-    {"kinds", "A,B", "look only for these kinds of bug, or `all`; a suite has only assertion and property", flag_kinds,
-     FIELD(kinds)},
-    {"skip-kinds", "A,B", "do not look for these", flag_kinds, FIELD(skipped)},
-    {"disable", "A,B", "turn components of the search off, for ablations", flag_disable, FIELD(disabled)},
-    {"enable", "A,B", "turn on components that are off by default, or `all`; the later flag wins", flag_enable,
+    {"kinds", "KINDS", "look only for these kinds of bug, as A,B or `all`; a suite has only assertion and property",
+     flag_kinds, FIELD(kinds)},
+    {"skip-kinds", "KINDS", "do not look for these", flag_kinds, FIELD(skipped)},
+    {"disable", "PARTS", "turn components of the search off, as A,B, for ablations", flag_disable, FIELD(disabled)},
+    {"enable", "PARTS", "turn on components that are off by default, or `all`; the later flag wins", flag_enable,
      FIELD(disabled)},
     {"verbose", NULL, "show what each part of the search cost and found", flag_switch, FIELD(is_verbose)},
     {"llm", "URL", "an OpenAI-compatible API, which is sent the source; its key comes from $ASSAY_LLM_KEY", flag_text,
@@ -99,6 +108,7 @@ static ExitStatus run(const Invocation *invocation, Error *error) {
     uint32_t seed = 0;
     if (getrandom(&seed, sizeof seed, 0) < 0) seed = 1;
     CampaignOptions options = {.out = ".assay", .seed = seed, .jobs = thread_core_count(), .disabled = OFF_BY_DEFAULT};
+    options.fail_on = SEVERITY_LOW;
     options.model = (ModelOptions){.request_limit = 300, .rounds = 10, .seconds = 300};
     options.request.target = command_parse(&fuzz_command, &options, invocation, error);
     if (!options.request.target || !check_model(&options, invocation->key, error)) return EXIT_ERROR;
@@ -113,7 +123,7 @@ const CliCommand fuzz_command = {
     .operands = "TARGET",
     .summary = "search for transaction sequences that break a contract",
     .details = "TARGET is a .sol file, a project folder, an artifact .json, or creation code (.bin).\n"
-               "Exit status: 0 no finding above info, 1 a finding above info, 2 the job could not be done.",
+               "Exit status: 0 nothing fails the run, 1 a finding does (see --fail-on), 2 the job could not be done.",
     .flags = {FLAGS, COUNT_OF(FLAGS)},
     .run = run,
 };

@@ -71,6 +71,7 @@ static void judge_event(Trial *trial, Verdict *verdict, size_t index) {
         abi_print_value(&text, &arguments, names_of(trial->sandbox));
     text_add(&text, " is emitted.");
     verdict->site = trial->trace->log_sites.items[index];
+    verdict->exhibit = (Exhibit){.sign = SIGN_EMITTED, .key = log->topics[0]};
     verdict->message = text_finish(&text, trial->arena);
 }
 
@@ -84,6 +85,8 @@ static bool judge(Trial *trial, Verdict *verdict) {
     }
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[index];
     verdict->site = suite_site_of_failure(trial, index, trial->call->function);
+    if (call->code) verdict->exhibit = exhibit_of_call(call);
+    if (call->status == STATUS_INVALID) verdict->exhibit.sign = SIGN_INVALID;
     verdict->message = arena_printf(trial->arena, "An assertion fails%s.", is_suite ? suite_last_remarks(trial) : "");
     if (is_suite && !has_panicked(call) && call->status != STATUS_INVALID)
         verdict->message = arena_printf(trial->arena, "%s %s.", trial->call->function->abi->name,
@@ -99,4 +102,11 @@ static bool judge(Trial *trial, Verdict *verdict) {
 }
 
 const Oracle assertion_oracle = {
-    .evidence = EVIDENCE_SCREEN, .screen = screen, .judge = judge, .forget = watch_forget_map};
+    .title = "Failed assertion",
+    .summary = "An assertion in the code can be made to fail.",
+    .remedy = "Reject the input with require, or repair the logic that broke the assertion.",
+    .evidence = EVIDENCE_SCREEN,
+    .screen = screen,
+    .judge = judge,
+    .forget = watch_forget_map,
+};

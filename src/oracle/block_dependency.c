@@ -96,4 +96,11 @@ static bool judge(Trial *trial, Verdict *verdict) {
     return true;
 }
 
-const Oracle block_dependency_oracle = {.evidence = EVIDENCE_SEQUENCE, .screen = screen, .judge = judge};
+const Oracle block_dependency_oracle = {
+    .title = "Block dependency",
+    .summary = "A value of the block decides a payment or another dangerous call.",
+    .remedy = "For randomness, use a verifiable random function, or commit and reveal.",
+    .evidence = EVIDENCE_SEQUENCE,
+    .screen = screen,
+    .judge = judge,
+};

@@ -20,6 +20,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[verdict->suspicion.index];
     const Visit *visit = &trial->trace->visits.items[verdict->suspicion.index];
     verdict->site = visit->from;
+    verdict->exhibit = exhibit_of_call(call);
     verdict->severity = SEVERITY_HIGH;
     verdict->message = arena_printf(trial->arena, "The attacker's code runs as %s, with its storage and its ether.",
                                     trial_name(trial, call->recipient->address));
@@ -29,4 +30,12 @@ static bool judge(Trial *trial, Verdict *verdict) {
     return true;
 }
 
-const Oracle delegatecall_oracle = {.evidence = EVIDENCE_SCREEN, .shows_once = true, .screen = screen, .judge = judge};
+const Oracle delegatecall_oracle = {
+    .title = "Delegatecall to untrusted code",
+    .summary = "Code that an untrusted account chose runs with the contract's storage and ether.",
+    .remedy = "Delegate only to fixed code, and restrict upgrades and initialisers.",
+    .evidence = EVIDENCE_SCREEN,
+    .shows_once = true,
+    .screen = screen,
+    .judge = judge,
+};

@@ -46,4 +46,12 @@ static void weigh(Trial *trial, Verdict *verdict) {
 }
 
 const Oracle ether_leak_oracle = {
-    .evidence = EVIDENCE_SCREEN, .shows_once = true, .screen = screen, .judge = judge, .weigh = weigh};
+    .title = "Ether leak",
+    .summary = "An untrusted account ends with more ether than it began with.",
+    .remedy = "Check who may be paid, and take each payment off the books.",
+    .evidence = EVIDENCE_SCREEN,
+    .shows_once = true,
+    .screen = screen,
+    .judge = judge,
+    .weigh = weigh,
+};

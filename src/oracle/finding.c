@@ -38,6 +38,7 @@ Finding *finding_new(const Sandbox *sandbox, const Verdict *verdict, Sequence se
     finding->subject = sandbox->subject;
     finding->function = verdict->suspicion.function;
     finding->site = verdict->site;
+    finding->exhibit = verdict->exhibit;
     finding->message = arena_string(arena, verdict->message);
     finding->sequence = sequence_copy(arena, sequence);
     finding->steps = names_of_steps(arena, sandbox, sequence);

@@ -17,6 +17,7 @@ typedef struct Finding {
     Strings steps; // the sequence as a person reads it; a step may have several lines
     Trail trail;
     Changes changes;
+    Exhibit exhibit;
     double seconds; // of fuzzing, when it was found
     Lead lead;
     Arena arena;

@@ -174,24 +174,34 @@ static bool reaches(Hunt *hunt, const Expr *sink, bool is_key) {
     return track(hunt, sink, false, false);
 }
 
+static TrailStep sink_in(const Event *event, Sign sign, Exhibit *exhibit) {
+    const Slot *slot = event->slot; // null for an index into memory
+    if (slot) *exhibit = (Exhibit){.sign = sign, .account = slot->account->address, .key = slot->key};
+    if (sign == SIGN_STORED) exhibit->value = event->value->value;
+    return (TrailStep){event->site, sign == SIGN_STORED ? "is stored" : "is used as an index"};
+}
+
 // Where the wrapped value ends up; the text is null if nowhere that matters.
-static TrailStep find_sink(Hunt *hunt) {
+static TrailStep find_sink(Hunt *hunt, Exhibit *exhibit) {
     const Trace *trace = hunt->trial->trace;
     const Record *record = &trace->sandbox->vm->record;
     for (size_t i = 1; i < record->calls.count; i++) {
         const CallRecord *call = &record->calls.items[i];
         const Visit *visit = &trace->visits.items[i];
-        if (!call->undone &&
-            (reaches(hunt, visit->value, false) || (record_moves_tokens(call) && reaches(hunt, visit->input, false))))
-            return (TrailStep){visit->from, "is paid out"};
+        if (call->undone) continue;
+        bool is_ether = reaches(hunt, visit->value, false);
+        if (!is_ether && !(record_moves_tokens(call) && reaches(hunt, visit->input, false))) continue;
+        Word amount = is_ether ? call->value : visit->input->value;
+        *exhibit = (Exhibit){.sign = SIGN_PAID, .account = call->recipient->address, .value = amount};
+        return (TrailStep){visit->from, "is paid out"};
     }
     Events events = trace_events(trace);
     FOR_EACH (event, &events)
         if (event->kind == EVENT_STORE && trace_event_stands(trace, event) && reaches(hunt, event->value, false))
-            return (TrailStep){event->site, "is stored"};
+            return sink_in(event, SIGN_STORED, exhibit);
     FOR_EACH (event, &events)
         if (event->key && trace_event_stands(trace, event) && reaches(hunt, event->key, true))
-            return (TrailStep){event->site, "is used as an index"};
+            return sink_in(event, SIGN_INDEXED, exhibit);
     return (TrailStep){0};
 }
 
@@ -235,7 +245,7 @@ static Severity severity_of(const Hunt *hunt) {
 
 static bool judge(Trial *trial, Verdict *verdict) {
     Hunt hunt = {.trial = trial, .site = (uint32_t)verdict->suspicion.site};
-    TrailStep sink = find_sink(&hunt);
+    TrailStep sink = find_sink(&hunt, &verdict->exhibit);
     map_free(&hunt.seen);
     if (!sink.text) return false;
     const Expr *culprit = hunt.culprit;
@@ -250,4 +260,11 @@ static bool judge(Trial *trial, Verdict *verdict) {
     return true;
 }
 
-const Oracle integer_overflow_oracle = {.evidence = EVIDENCE_CALL, .screen = screen, .judge = judge};
+const Oracle integer_overflow_oracle = {
+    .title = "Integer overflow",
+    .summary = "A result that wrapped reaches storage, a payment or an index, in a transaction that succeeds.",
+    .remedy = "Use checked arithmetic, or bound the operands.",
+    .evidence = EVIDENCE_CALL,
+    .screen = screen,
+    .judge = judge,
+};

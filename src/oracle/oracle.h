@@ -47,6 +47,29 @@ typedef struct Changes {
     size_t count;
 } Changes;
 
+// How the harm shows at an exhibit's account, for the kinds where it can do so in more than one way.
+typedef enum Sign {
+    SIGN_NONE,
+    SIGN_STORED,  // `value` is written to its slot `key`
+    SIGN_INDEXED, // its slot `key` is used
+    SIGN_PAID,    // it is paid `value`, or moves that as a token
+    SIGN_INVALID, // it runs INVALID
+    SIGN_EMITTED, // an event with the topic `key`
+} Sign;
+
+// What a test outside assay has to look at to see the harm. report/foundry/harms.c reads it, kind by kind.
+typedef struct Exhibit {
+    Sign sign;
+    Address account; // the victim, the callee, or the token
+    Word key, value;
+    uint8_t opcode; // of the call to the account
+    uint32_t reply; // of the last call's, the one that re-enters
+} Exhibit;
+
+static inline Exhibit exhibit_of_call(const CallRecord *call) {
+    return (Exhibit){.account = call->code_account->address, .key = word_of(call->selector), .opcode = call->opcode};
+}
+
 typedef struct Verdict {
     Suspicion suspicion;
     Site site;
@@ -54,6 +77,7 @@ typedef struct Verdict {
     unsigned assumptions;
     const char *message; // a sentence, of safe text
     Trail trail;
+    Exhibit exhibit;
 } Verdict;
 
 // What an oracle has to go on when it judges the last call of a sequence. The sandbox is as that call left it.
@@ -75,6 +99,8 @@ typedef enum Evidence {
 } Evidence;
 
 typedef struct Oracle {
+    const char *title, *summary, *remedy; // for reports
+
     Evidence evidence;
     bool shows_once; // in a sequence, at the first call that passes the screen
 

@@ -81,8 +81,12 @@ static Payouts run_pair(Trial *trial, Sequence variant) {
     return payouts;
 }
 
+static Word rounding_of(Word amount) {
+    return word_add(word_shr(amount, ROUNDING_BITS), word_of(1 << ROUNDING_BITS));
+}
+
 static bool is_clearly_more(Word more, Word less) {
-    return word_less(word_add(word_add(less, word_shr(less, ROUNDING_BITS)), word_of(1 << ROUNDING_BITS)), more);
+    return word_less(word_add(less, rounding_of(less)), more);
 }
 
 static bool judge(Trial *trial, Verdict *verdict) {
@@ -105,6 +109,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
                         (is_attacker(earlier.sender) || is_attacker(later.sender)) &&
                         !word_less(behind->by_attacker, ahead->by_attacker) &&
                         is_clearly_more(ahead->to_attacker, behind->to_attacker);
+    verdict->exhibit = (Exhibit){.account = ahead->asset, .value = rounding_of(behind->to_attacker)};
     verdict->severity = pays_to_race ? SEVERITY_MEDIUM : SEVERITY_INFO;
     verdict->message =
         arena_printf(trial->arena, "What is paid out depends on whether %s's %s or %s's %s comes first%s.",
@@ -113,4 +118,11 @@ static bool judge(Trial *trial, Verdict *verdict) {
     return true;
 }
 
-const Oracle order_dependency_oracle = {.evidence = EVIDENCE_CALL, .screen = screen, .judge = judge};
+const Oracle order_dependency_oracle = {
+    .title = "Order dependency",
+    .summary = "Swapping two senders' transactions changes what is paid out.",
+    .remedy = "Let callers state the amount that they expect, or make shares independent of order.",
+    .evidence = EVIDENCE_CALL,
+    .screen = screen,
+    .judge = judge,
+};

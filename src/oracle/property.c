@@ -133,4 +133,12 @@ static bool judge(Trial *trial, Verdict *verdict) {
     return true;
 }
 
-const Oracle property_oracle = {.evidence = EVIDENCE_SCREEN, .screen = screen, .judge = judge, .forget = forget};
+const Oracle property_oracle = {
+    .title = "Broken property",
+    .summary = "A property, invariant or test that the user wrote does not hold.",
+    .remedy = "Follow the sequence to the call that broke it.",
+    .evidence = EVIDENCE_SCREEN,
+    .screen = screen,
+    .judge = judge,
+    .forget = forget,
+};

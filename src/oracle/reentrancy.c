@@ -93,9 +93,18 @@ static bool judge(Trial *trial, Verdict *verdict) {
     trail_add(trial, verdict, verdict->site, "the attacker's contract is called");
     trail_add(trial, verdict, stale.reread->site, arena_printf(trial->arena, "%s reads the old value", name));
     trail_add(trial, verdict, stale.update->site, "only now is it updated");
-    for (size_t i = 0; i < trial->call->replies.count; i++)
+    for (uint32_t i = 0; i < trial->call->replies.count; i++) {
+        verdict->exhibit.reply = i;
         if (trial->call->replies.items[i].kind == REPLY_REENTER && breaks_order(trial, i)) return true;
+    }
     return false;
 }
 
-const Oracle reentrancy_oracle = {.evidence = EVIDENCE_CALL, .screen = screen, .judge = judge};
+const Oracle reentrancy_oracle = {
+    .title = "Reentrancy",
+    .summary = "A re-entry succeeds, and acts on state that the outer call has yet to update.",
+    .remedy = "Update state before the call, or put one guard on every function that shares that state.",
+    .evidence = EVIDENCE_CALL,
+    .screen = screen,
+    .judge = judge,
+};

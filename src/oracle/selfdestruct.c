@@ -17,6 +17,7 @@ static void screen(Watch *watch) {
 static bool judge(Trial *trial, Verdict *verdict) {
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[verdict->suspicion.index];
     verdict->site = trial->trace->visits.items[verdict->suspicion.index].from;
+    verdict->exhibit.account = call->sender->address;
     verdict->severity = SEVERITY_HIGH;
     verdict->message =
         arena_printf(trial->arena, "The attacker makes %s self-destruct, which sends all its ether to %s.",
@@ -24,4 +25,12 @@ static bool judge(Trial *trial, Verdict *verdict) {
     return true;
 }
 
-const Oracle selfdestruct_oracle = {.evidence = EVIDENCE_SCREEN, .shows_once = true, .screen = screen, .judge = judge};
+const Oracle selfdestruct_oracle = {
+    .title = "Unprotected selfdestruct",
+    .summary = "An untrusted caller makes a contract self-destruct.",
+    .remedy = "Restrict the function, and whatever sets the owner.",
+    .evidence = EVIDENCE_SCREEN,
+    .shows_once = true,
+    .screen = screen,
+    .judge = judge,
+};

@@ -43,6 +43,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
     while (record->calls.items[call].opcode == OP_DELEGATECALL) call = record->calls.items[call].parent;
     const Visit *visit = &trial->trace->visits.items[call];
     verdict->site = visit->from.contract ? visit->from : trial->trace->log_sites.items[windfall.log];
+    verdict->exhibit = (Exhibit){.account = windfall.token, .value = windfall.amount};
     verdict->severity = SEVERITY_HIGH;
     Text amount = {0};
     abi_print_number(&amount, windfall.amount);
@@ -57,4 +58,12 @@ static void weigh(Trial *trial, Verdict *verdict) {
 }
 
 const Oracle token_leak_oracle = {
-    .evidence = EVIDENCE_SCREEN, .shows_once = true, .screen = screen, .judge = judge, .weigh = weigh};
+    .title = "Token leak",
+    .summary = "An untrusted account ends with more tokens than it brought, at another's cost.",
+    .remedy = "Check who may move the tokens, and take each payment off the books.",
+    .evidence = EVIDENCE_SCREEN,
+    .shows_once = true,
+    .screen = screen,
+    .judge = judge,
+    .weigh = weigh,
+};

@@ -36,4 +36,11 @@ static bool judge(Trial *trial, Verdict *verdict) {
     return !experiment_run(trial, alone, last) || !experiment_state_hash(trial, last);
 }
 
-const Oracle tx_origin_oracle = {.evidence = EVIDENCE_CALL, .screen = screen, .judge = judge};
+const Oracle tx_origin_oracle = {
+    .title = "Authorisation by tx.origin",
+    .summary = "A check on tx.origin lets an attacker's contract act for whoever calls it.",
+    .remedy = "Check msg.sender.",
+    .evidence = EVIDENCE_CALL,
+    .screen = screen,
+    .judge = judge,
+};

@@ -46,6 +46,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
     if (!signal || is_heeded(trial->trace, visit, signal)) return false;
     const char *callee = trial_name(trial, call->code_account->address);
     verdict->site = visit->from;
+    verdict->exhibit = exhibit_of_call(call);
     verdict->severity = record_pays_ether(call) || record_moves_tokens(call) ? SEVERITY_MEDIUM : SEVERITY_LOW;
     verdict->message = arena_printf(
         trial->arena, "%s %s %s, nothing checks that, and the transaction succeeds.",
@@ -55,4 +56,11 @@ static bool judge(Trial *trial, Verdict *verdict) {
     return true;
 }
 
-const Oracle unchecked_call_oracle = {.evidence = EVIDENCE_CALL, .screen = screen, .judge = judge};
+const Oracle unchecked_call_oracle = {
+    .title = "Unchecked call",
+    .summary = "A call fails or returns false, nothing checks that, and the transaction succeeds.",
+    .remedy = "Require the result, or use SafeERC20.",
+    .evidence = EVIDENCE_CALL,
+    .screen = screen,
+    .judge = judge,
+};

@@ -47,5 +47,10 @@ struct Contract {
     const json_t *storage_layout; // solc's "storageLayout", or null
 };
 
+// True for an heir of forge-std's Test or of ds-test.
+static inline bool contract_is_test(const Contract *contract) {
+    return abi_find_signature(contract->abi.functions, "IS_TEST()");
+}
+
 // True if deployed code is this contract's runtime code, apart from its variable ranges.
 bool contract_matches(const Contract *contract, Bytes deployed);

@@ -71,8 +71,7 @@ static bool has_prefix(const Settings *settings, const Contract *contract) {
 
 static bool is_for_forge(const Contract *contract) {
     static const char *const prefixes[] = {"test", "invariant", "statefulFuzz"};
-    return abi_find_signature(contract->abi.functions, "IS_TEST()") &&
-           abi_find_signature(contract->abi.functions, "setUp()") &&
+    return contract_is_test(contract) && abi_find_signature(contract->abi.functions, "setUp()") &&
            has_function(contract, (Strings){prefixes, COUNT_OF(prefixes)});
 }
 

@@ -33,13 +33,15 @@ static json_t *changes_to_json(Changes changes) {
     return list;
 }
 
-json_t *finding_to_json(const Finding *finding) {
+json_t *finding_to_json(const ReportedFinding *reported) {
+    const Finding *finding = reported->finding;
     Arena arena = {0};
     const AbiFunction *function = finding->function->abi;
     json_t *object = json_pack("{ss ss ss ss ss}", "kind", kind_name(finding->kind), "severity",
                                severity_name(finding->severity), "contract", finding_contract(finding)->name,
                                "function", function->name, "signature", function->signature);
     json_object_update_new(object, site_to_json(finding->site));
+    json_object_set_new(object, "fingerprint", json_string(reported->fingerprint.text));
     json_object_set_new(object, "message", json_string(finding->message));
     json_object_set_new(object, "assumes", strings_to_json(assumption_texts(&arena, finding->assumptions)));
     json_object_set_new(object, "steps", strings_to_json(finding->steps));
@@ -55,13 +57,42 @@ json_t *finding_to_json(const Finding *finding) {
     return object;
 }
 
+static json_t *reasons_to_json(const Tally *tally) {
+    uint64_t sampled = 0;
+    FOR_EACH (reason, &tally->reasons) sampled += reason->count;
+    json_t *list = json_array();
+    FOR_EACH (reason, &tally->reasons)
+        json_array_append_new(list, json_pack("{ss sf}", "reason", reason->text, "share",
+                                              (double)reason->count / (double)MAX(sampled, tally->reverts)));
+    return list;
+}
+
+static json_t *timeline_to_json(const Report *report) {
+    json_t *list = json_array();
+    FOR_EACH (moment, &report->timeline)
+        json_array_append_new(list,
+                              json_pack("{sf sI sI sI}", "seconds", moment->seconds, "calls", (json_int_t)moment->calls,
+                                        "instructions", (json_int_t)moment->instructions, "branches",
+                                        (json_int_t)moment->branches));
+    return list;
+}
+
+static json_t *errors_to_json(const Report *report) {
+    json_t *list = json_array();
+    FOR_EACH (attempt, &report->attempts)
+        if (attempt->failure) json_array_append_new(list, json_string(attempt->failure));
+    return list;
+}
+
 static json_t *functions_to_json(const Report *report) {
     json_t *list = json_array();
     FOR_EACH (row, &report->functions) {
         const Function *function = row->function;
-        json_array_append_new(list, json_pack("{ss ss ss sI sI}", "contract", function->contract->name, "function",
-                                              function->abi->name, "signature", function->abi->signature, "calls",
-                                              (json_int_t)row->calls, "reverts", (json_int_t)row->reverts));
+        json_array_append_new(list,
+                              json_pack("{ss ss ss sI sI so sb}", "contract", function->contract->name, "function",
+                                        function->abi->name, "signature", function->abi->signature, "calls",
+                                        (json_int_t)row->tally.calls, "reverts", (json_int_t)row->tally.reverts,
+                                        "reasons", reasons_to_json(&row->tally), "declared", function->is_declared));
     }
     return list;
 }
@@ -127,14 +158,21 @@ static json_t *model_to_json(const Report *report) {
 json_t *report_to_json(const Report *report) {
     json_t *findings = json_array();
     FOR_EACH (reported, &report->findings) {
-        json_t *object = finding_to_json(reported->finding);
+        json_t *object = finding_to_json(reported);
         json_object_set_new(object, "replay", json_string(reported->replay));
+        json_object_set_new(object, "accepted", json_boolean(reported->is_accepted));
+        json_object_set_new(object, "test", reported->test ? json_string(reported->test) : json_null());
         json_array_append_new(findings, object);
     }
-    return json_pack("{si sI sf sI sI so so so so so so so}", "format", REPORT_FORMAT, "seed", (json_int_t)report->seed,
-                     "seconds", report->seconds, "calls", (json_int_t)report->calls, "reverts",
-                     (json_int_t)report->reverts, "functions", functions_to_json(report), "coverage",
+    return json_pack("{si sI sf sI sI so so so so so so so so s{sI sI}}", "format", REPORT_FORMAT, "seed",
+                     (json_int_t)report->seed, "seconds", report->seconds, "calls", (json_int_t)report->calls,
+                     "reverts", (json_int_t)report->reverts, "functions", functions_to_json(report), "coverage",
                      coverage_to_json(report), "findings", findings, "optima", optima_to_json(report), "search",
-                     effort_to_json(&report->effort), "model", model_to_json(report), "errors",
-                     strings_to_json((Strings){report->failures.items, report->failures.count}));
+                     effort_to_json(&report->effort), "model", model_to_json(report), "errors", errors_to_json(report),
+                     "timeline", timeline_to_json(report), "saved", "showing", (json_int_t)report->saved.showing,
+                     "gone", (json_int_t)report->saved.gone);
+}
+
+void json_report_print(Text *text, const Report *report) {
+    json_print_new(text, report_to_json(report));
 }

@@ -4,8 +4,9 @@
 #include "report/report.h"
 
 json_t *report_to_json(const Report *report);
+void json_report_print(Text *text, const Report *report);
 
 // A finding's own fields, as the report and its saved file both have them.
-json_t *finding_to_json(const Finding *finding);
+json_t *finding_to_json(const ReportedFinding *reported);
 
 json_t *strings_to_json(Strings strings);

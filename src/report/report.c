@@ -1,15 +1,28 @@
 #include "report/report.h"
 
+#include "base/file.h"
+#include "report/baseline.h"
+#include "report/fingerprint.h"
+
 void report_free(Report *report) {
     FOR_EACH (reported, &report->findings) finding_free(reported->finding);
     FOR_EACH (subject, &report->subjects) subject_free(*subject);
     vector_free(&report->subjects);
     vector_free(&report->functions);
     vector_free(&report->findings);
-    vector_free(&report->failures);
+    vector_free(&report->attempts);
+    vector_free(&report->timeline);
     vector_free(&report->optima);
     coverage_free(&report->coverage);
     arena_free(&report->arena);
+}
+
+static ReportedFinding *enter(const Report *report, ReportedFinding *reported, Finding *finding) {
+    reported->finding = finding;
+    reported->fingerprint = finding_fingerprint(finding);
+    reported->is_accepted = baseline_accepts(report->baseline, reported->fingerprint.text, finding->severity);
+    reported->is_shown = false;
+    return reported;
 }
 
 ReportedFinding *report_add_finding(Report *report, Finding *finding) {
@@ -24,12 +37,10 @@ ReportedFinding *report_add_finding(Report *report, Finding *finding) {
         if (!finding->lead.method && known->finding->severity > SEVERITY_INFO)
             finding->lead = (Lead){known->finding->lead.method, true};
         finding_free(known->finding);
-        known->finding = finding;
-        known->is_shown = false;
-        return known;
+        return enter(report, known, finding);
     }
-    vector_push(&report->findings, (ReportedFinding){.finding = finding});
-    return vector_last(&report->findings);
+    vector_push(&report->findings, (ReportedFinding){0});
+    return enter(report, vector_last(&report->findings), finding);
 }
 
 static FunctionReport *row_for(Report *report, const Function *function) {
@@ -68,10 +79,7 @@ void report_add_tallies(Report *report, const Subject *subject, const SearchResu
     FOR_EACH (function, &subject->functions) {
         const Tally *tally = &results->tallies[function->id];
         if (!tally->is_target && !tally->calls) continue;
-        FunctionReport *row = row_for(report, function);
-        row->calls += tally->calls;
-        row->reverts += tally->reverts;
-        if (tally->failure) row->failure = arena_string(&report->arena, tally->failure);
+        tally_add(&row_for(report, function)->tally, tally, &report->arena);
     }
 }
 
@@ -99,8 +107,30 @@ void report_sort(Report *report) {
 
 size_t report_count_at_least(const Report *report, Severity severity) {
     size_t count = 0;
-    FOR_EACH (reported, &report->findings) count += reported->finding->severity >= severity;
+    FOR_EACH (reported, &report->findings) count += reported->finding->severity >= severity && !reported->is_accepted;
     return count;
+}
+
+size_t report_count_failures(const Report *report) {
+    size_t count = 0;
+    FOR_EACH (attempt, &report->attempts) count += attempt->failure != NULL;
+    return count;
+}
+
+void report_add_moment(Report *report, double seconds, uint64_t calls) {
+    Moment moment = {.seconds = seconds, .calls = calls};
+    FOR_EACH (item, &report->coverage) {
+        if (!item->contract || contract_is_test(item->contract)) continue;
+        CoverageCounts counts = coverage_count(item);
+        moment.branches += counts.branches_covered;
+        moment.instructions += counts.instructions_covered;
+    }
+    vector_push(&report->timeline, moment);
+}
+
+const char *report_path_from_here(Arena *arena, const char *absolute) {
+    const char *relative = path_relative(arena, path_absolute(arena, "."), absolute);
+    return string_starts_with(relative, "../") ? absolute : relative;
 }
 
 size_t report_count_led_by(const Report *report, Method method) {

@@ -6,30 +6,53 @@
 
 typedef struct FunctionReport {
     const Function *function;
-    uint64_t calls, reverts;
-    const char *failure; // why one of its calls failed; null if none did
+    Tally tally;
 } FunctionReport;
 
 typedef struct ReportedFinding {
     Finding *finding;
     const char *replay; // its file, relative to the output folder
-    bool is_shown;      // on the terminal
+    const char *test;   // likewise its Foundry test; null until that is written, and for `info`
+    WordText fingerprint;
+    bool is_accepted; // by the baseline
+    bool is_shown;    // on the terminal
 } ReportedFinding;
+
+// How it went with one subject.
+typedef struct Attempt {
+    const Subject *subject;
+    Kinds kinds; // that were looked for
+    double seconds;
+    const char *failure; // what kept it from being tested; null if nothing did
+} Attempt;
+
+// A point on the curve of coverage over time.
+typedef struct Moment {
+    double seconds;
+    uint64_t calls;
+    size_t branches, instructions; // covered, in all contracts but Foundry's tests
+} Moment;
 
 typedef struct Report {
     const Project *project;
     const char *out; // the output folder
     uint64_t seed, calls, reverts;
     double seconds;
+    Severity fail_on;       // the least that fails the run; SEVERITY_COUNT for none
+    const json_t *baseline; // null without one
 
     VECTOR(Subject *) subjects;
+    VECTOR(Attempt) attempts;
     VECTOR(FunctionReport) functions;
     VECTOR(ReportedFinding) findings;
     VECTOR(Optimum) optima; // without their sequences
     Coverage coverage;
     Effort effort;
-    const ModelUsage *model;       // null without one
-    VECTOR(const char *) failures; // what kept a subject from being tested
+    const ModelUsage *model; // null without one
+    VECTOR(Moment) timeline;
+    struct {
+        size_t showing, gone;
+    } saved; // earlier runs' findings above `info`, as their replay went
     Arena arena;
 } Report;
 
@@ -44,7 +67,23 @@ void report_add_tallies(Report *report, const Subject *subject, const SearchResu
 // Puts the most severe findings first, and those that share a site together.
 void report_sort(Report *report);
 
+// Notes the report's present coverage on the timeline.
+void report_add_moment(Report *report, double seconds, uint64_t calls);
+
+// True for a finding that is worth a person's attention: one above `info`, or one that fails the run.
+static inline bool report_lists(const Report *report, const ReportedFinding *reported) {
+    return reported->finding->severity >= MIN(report->fail_on, SEVERITY_LOW);
+}
+
+static inline bool report_fails_on(const Report *report, const ReportedFinding *reported) {
+    return reported->finding->severity >= report->fail_on && !reported->is_accepted;
+}
+
+// Those that are not accepted.
 size_t report_count_at_least(const Report *report, Severity severity);
+
+// The subjects that could not be tested.
+size_t report_count_failures(const Report *report);
 
 // The findings above `info` that one of the model's methods led to.
 size_t report_count_led_by(const Report *report, Method method);
@@ -64,6 +103,9 @@ typedef struct Location {
 } Location;
 
 Location site_location(Site site);
+
+// The way to a file from the working folder, if it is within that; else its absolute path.
+const char *report_path_from_here(Arena *arena, const char *absolute);
 
 // In decimal, as an int256.
 WordText signed_text(Word value);

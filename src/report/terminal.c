@@ -112,12 +112,12 @@ void terminal_print_finding(const Finding *finding) {
     flush(&text);
 }
 
-// As one word of a shell command.
-static void add_replay_command(Text *text, const Report *report, const ReportedFinding *reported) {
+// A file of the run's, as one word of a shell command.
+static void add_output(Text *text, const Report *report, const char *name) {
     Arena arena = {0};
-    const char *path = path_join(&arena, report->out, reported->replay);
+    const char *path = path_join(&arena, report->out, name);
     const char *quote = strpbrk(path, " \t$`\"'\\&;|<>()*?[]#~!{}") ? "\"" : "";
-    text_printf(text, "assay replay %s", quote);
+    text_add(text, quote);
     text_add_escaped(text, bytes_of_string(path), "$`\"\\");
     text_add(text, quote);
     arena_free(&arena);
@@ -133,12 +133,13 @@ void terminal_show_findings(Report *report, Severity least, double found_by) {
     const Style *style = style_of_output();
     FOR_EACH (reported, &report->findings) {
         const Finding *finding = reported->finding;
-        if (reported->is_shown || finding->severity < least || finding->seconds > found_by) continue;
+        if (reported->is_shown || reported->is_accepted || finding->severity < least || finding->seconds > found_by)
+            continue;
         if (!is_site_shown(report, finding)) {
             terminal_print_finding(finding);
             Text text = {0};
-            text_printf(&text, "\n  %s", style->dim);
-            add_replay_command(&text, report, reported);
+            text_printf(&text, "\n  %sassay replay ", style->dim);
+            add_output(&text, report, reported->replay);
             text_printf(&text, "%s\n", style->plain);
             flush(&text);
         }
@@ -156,7 +157,7 @@ static void add_coverage(Text *text, const Report *report) {
     // Most of a Foundry test contract is forge-std, which says nothing of the code under test.
     size_t kept = 0;
     FOR_EACH (item, &coverages)
-        if (!abi_find_signature((*item)->contract->abi.functions, "IS_TEST()")) coverages.items[kept++] = *item;
+        if (!contract_is_test((*item)->contract)) coverages.items[kept++] = *item;
     if (kept) coverages.count = kept;
     size_t shown = MIN(coverages.count, COVERAGE_ROWS), width = 0;
     for (size_t i = 0; i < shown; i++) width = MAX(width, strlen(coverages.items[i]->contract->name));
@@ -201,12 +202,12 @@ static void add_model(Text *text, const Report *report) {
 static void add_stuck_functions(Text *text, const Report *report) {
     size_t count = 0;
     FOR_EACH (row, &report->functions) {
-        if (!row->function->is_declared || !row->calls || row->reverts < row->calls) continue;
+        if (!row->function->is_declared || !row->tally.calls || row->tally.reverts < row->tally.calls) continue;
         if (!count) text_add(text, "\nThese never succeeded, so the code behind them was not tested:\n");
         if (count++ >= STUCK_ROWS) continue;
         text_add(text, "  ");
         add_safely(text, row->function->contract->name);
-        text_printf(text, ".%s: %s\n", row->function->abi->name, row->failure);
+        text_printf(text, ".%s: %s\n", row->function->abi->name, tally_commonest_reason(&row->tally));
     }
     if (count > STUCK_ROWS) text_printf(text, "  and %zu more\n", count - STUCK_ROWS);
 }
@@ -215,7 +216,7 @@ static void add_sites(Text *text, const Report *report, const Style *style) {
     const Finding *previous = NULL;
     FOR_EACH (reported, &report->findings) {
         const Finding *finding = reported->finding;
-        if (finding->severity == SEVERITY_INFO) break;
+        if (!report_lists(report, reported) || reported->is_accepted) continue;
         if (previous && findings_share_site(previous, finding)) {
             text_printf(text, ", %s", finding->function->abi->name);
             continue;
@@ -231,31 +232,47 @@ static void add_sites(Text *text, const Report *report, const Style *style) {
 }
 
 static void add_verdict(Text *text, const Report *report, const Style *style) {
-    size_t count = report_count_at_least(report, SEVERITY_LOW), patterns = report->findings.count - count;
+    size_t count = report_count_at_least(report, MIN(report->fail_on, SEVERITY_LOW));
+    size_t unaccepted = report_count_at_least(report, SEVERITY_INFO), patterns = unaccepted - count;
+    size_t accepted = report->findings.count - unaccepted, saved = report->saved.showing + report->saved.gone;
     if (count) {
         text_printf(text, "\n%s%zu finding%s:%s\n", style->bold, count, count > 1 ? "s" : "", style->plain);
         add_sites(text, report, style);
-    } else if (report->failures.count) {
+    } else if (report_count_failures(report)) {
         text_printf(text, "\n%sNo findings, but the run is incomplete.%s\n", style->bad, style->plain);
     } else {
-        text_printf(text, "\n%sNo findings.%s\n", style->good, style->plain);
+        text_printf(text, "\n%sNo %sfindings.%s\n", style->good, accepted ? "new " : "", style->plain);
     }
+    if (count && !report_count_at_least(report, report->fail_on))
+        text_add(text, "None of them is severe enough for --fail-on.\n");
+    if (accepted) text_printf(text, "The baseline accepts %zu finding%s.\n", accepted, accepted > 1 ? "s" : "");
+    if (saved)
+        text_printf(text, "Saved findings, replayed first: %zu still showing, %zu gone.\n", report->saved.showing,
+                    report->saved.gone);
     if (patterns)
         text_printf(text, "%zu pattern%s often intended (info) %s in the report.\n", patterns,
                     patterns > 1 ? "s that are" : " that is", patterns > 1 ? "are" : "is");
 }
 
 static void add_next_steps(Text *text, const Report *report) {
+    const ReportedFinding *first = NULL;
+    FOR_EACH (reported, &report->findings)
+        if (!first && report_lists(report, reported) && !reported->is_accepted) first = reported;
     text_add(text, "\nReport: ");
-    add_safely(text, report->out);
-    text_add(text, "/report.json\n");
-    if (!report_count_at_least(report, SEVERITY_LOW)) {
-        if (!report->failures.count)
+    add_output(text, report, "report.html");
+    text_add(text, "\n");
+    if (!first) {
+        if (!report_count_failures(report))
             text_add(text, "Next: run again with a longer --time; the search goes on from here.\n");
         return;
     }
-    text_add(text, "Next: fix the code, then check the fix with\n  ");
-    add_replay_command(text, report, report->findings.items);
+    if (first->test) {
+        text_add(text, "As a Foundry test: ");
+        add_output(text, report, first->test);
+        text_add(text, "\n");
+    }
+    text_add(text, "Next: fix the code, then check the fix with\n  assay replay ");
+    add_output(text, report, first->replay);
     text_add(text, "\n");
 }
 

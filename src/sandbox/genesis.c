@@ -58,7 +58,11 @@ bool genesis_run(Sandbox *sandbox, const Call *call, Error *error) {
     if (!deploy_libraries(sandbox, function->contract, error)) return false;
     Snapshot before = sandbox_snapshot(sandbox);
     Outcome outcome = sandbox_run(sandbox, call);
-    if (outcome.status == STATUS_SUCCESS && !sandbox->has_failure_flag) return true;
+    if (outcome.status == STATUS_SUCCESS && !sandbox->has_failure_flag) {
+        vector_push(&sandbox->set_up, *call);
+        vector_last(&sandbox->set_up)->target = sandbox->vm->record.calls.items->recipient->address;
+        return true;
+    }
     error_format(error, "%s.%s failed: ", function->contract->name, function->abi->signature);
     if (outcome.status == STATUS_SUCCESS)
         text_add(&error->text, "an assertion set the failure flag");
@@ -80,6 +84,7 @@ bool genesis_call(Sandbox *sandbox, Address address, const Contract *contract, c
 }
 
 bool genesis_create(Sandbox *sandbox, Address address, Bytes creation, Error *error) {
+    vector_push(&sandbox->set_up, (Call){.target = address, .data = creation});
     Status status =
         create_at(sandbox, sandbox->subject->settings.deployer, sandbox_account(sandbox, address), creation);
     if (status == STATUS_SUCCESS) return true;

@@ -75,8 +75,7 @@ static bool deploy_fixture(Sandbox *sandbox, const Fixture *fixture, Error *erro
     }
     if (!fixture->is_harness) return true;
     targets_add(sandbox, address, contract, true);
-    bool has_set_up =
-        subject->settings.dialect == DIALECT_ECHIDNA && abi_find_signature(contract->abi.functions, "IS_TEST()");
+    bool has_set_up = subject->settings.dialect == DIALECT_ECHIDNA && contract_is_test(contract);
     return !has_set_up || genesis_call(sandbox, address, contract, "setUp()", error);
 }
 

@@ -52,8 +52,7 @@ bool role_must_revert(const Settings *settings, const AbiFunction *function) {
 
 bool role_is_foundry_suite(const Contract *contract, Role role) {
     Settings settings = settings_default(DIALECT_FOUNDRY);
-    bool is_test = abi_find_signature(contract->abi.functions, "setUp()") ||
-                   abi_find_signature(contract->abi.functions, "IS_TEST()") ||
+    bool is_test = abi_find_signature(contract->abi.functions, "setUp()") || contract_is_test(contract) ||
                    string_ends_with(contract->source_name, ".t.sol");
     size_t count = role_count(&settings, contract, role) +
                    (role == ROLE_PROPERTY ? role_count(&settings, contract, ROLE_OBJECTIVE) : 0);

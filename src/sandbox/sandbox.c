@@ -52,6 +52,7 @@ void sandbox_free(Sandbox *sandbox) {
     vector_free(&sandbox->properties);
     vector_free(&sandbox->objectives);
     map_free(&sandbox->offered);
+    vector_free(&sandbox->set_up);
     vector_free(&sandbox->senders);
     arena_free(&sandbox->arena);
     free(sandbox);

@@ -77,6 +77,9 @@ typedef struct Sandbox {
     Target closing; // Foundry's afterInvariant; its function is null if there is none
     Map offered;    // the instances, and the contracts whose functions are targets at each address
 
+    // The calls that led to genesis, each deployment with the address that it got. Bare code has no function.
+    VECTOR(Call) set_up;
+
     VECTOR(Address) senders;
     bool takes_any_sender;     // besides those
     bool adopts_new_contracts; // as targets

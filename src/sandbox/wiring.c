@@ -47,7 +47,7 @@ const AbiFunction *wiring_initialiser(const Contract *contract) {
 static bool is_test_code(const Contract *contract) {
     const char *path = contract->source_name;
     return string_ends_with(path, ".t.sol") || string_starts_with(path, "test/") || strstr(path, "/test/") ||
-           abi_find_signature(contract->abi.functions, "IS_TEST()");
+           contract_is_test(contract);
 }
 
 Contracts wiring_standalone(Arena *arena, const Project *project) {
@@ -75,7 +75,7 @@ static const Contract *provider_of(const Orderer *o, const AbiType *parameter, c
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         FOR_EACH (contract, &lists[i])
             if (*contract != user && (*contract)->creation.size && wiring_fits(o->project, parameter, *contract) &&
-                !abi_find_signature((*contract)->abi.functions, "IS_TEST()"))
+                !contract_is_test(*contract))
                 return *contract;
     return NULL;
 }

@@ -48,9 +48,10 @@ static const Function *deploy_patiently(Search *search) {
 
 static bool explain_failure(const Search *search, const Function *function, Error *error) {
     const Tally *tally = &search->results.tallies[function->id];
-    if (!tally->failure) return FAIL(error, "the run ended before %s was deployed", function->contract->name);
+    if (!tally->reverts) return FAIL(error, "the run ended before %s was deployed", function->contract->name);
     return FAIL(error, "%s could not be deployed: its constructor failed%s: %s", function->contract->name,
-                has_choices(function) ? " with every argument and value that was tried" : "", tally->failure);
+                has_choices(function) ? " with every argument and value that was tried" : "",
+                tally_commonest_reason(tally));
 }
 
 bool deploy_first(Search *search, Error *error) {
@@ -64,7 +65,9 @@ bool deploy_first(Search *search, Error *error) {
     if (!search->corpus.queue.count) return explain_failure(search, failed, error);
     Sequence known = {search->corpus.queue.items[0]->sequence.items, deployment_count(search)};
     execute_afresh(search, known);
-    execute_sequence(search, known);
+    // Not through the search, whose budget the stored sequences may have used up.
+    while (search->runner.calls.count < known.count)
+        runner_push(&search->runner, &known.items[search->runner.calls.count]);
     return true;
 }
 

@@ -1,6 +1,5 @@
 #include "search/execute.h"
 
-#include "sandbox/names.h"
 #include "search/admission.h"
 #include "search/objectives.h"
 
@@ -14,16 +13,6 @@ enum {
 static int64_t turns_allowed(const Search *search) {
     bool may_be_long = search->subject->is_suite || search->long_work * LONG_CALL_SHARE < search->work;
     return may_be_long ? INT64_MAX : search->turn_limit;
-}
-
-static void note_failure(Search *search, Tally *tally, const Outcome *outcome) {
-    search->results.reverts++;
-    // The latest at each doubling: by then the commonest reason is the likeliest.
-    tally->reverts++;
-    if (tally->reverts & (tally->reverts - 1) || (tally->failure && tally->reverts < tally->calls)) return;
-    Text text = {0};
-    names_print_failure(&text, search->sandbox, outcome->status, outcome->output);
-    tally->failure = text_finish(&text, &search->arena);
 }
 
 static void account_for(Search *search, const Call *call, const Outcome *outcome, int64_t turns) {
@@ -42,7 +31,8 @@ static void account_for(Search *search, const Call *call, const Outcome *outcome
     search->results.effort.stages[search->stage].calls++;
     tally->calls++;
     search->has_failed = outcome->status != STATUS_SUCCESS;
-    if (search->has_failed) note_failure(search, tally, outcome);
+    search->results.reverts += search->has_failed;
+    if (search->has_failed) tally_failure(tally, search->sandbox, outcome, &search->arena);
     if (search->work < search->next_arming) return;
     search->next_arming = search->work + ARMING_PERIOD + vm->feedback.probes.count;
     feedback_arm(&vm->feedback);

@@ -3,9 +3,9 @@
 
 #include "guide/advice.h"
 #include "oracle/finding.h"
-#include "search/components.h"
-
 #include "sandbox/coverage.h"
+#include "search/components.h"
+#include "search/tally.h"
 
 #include <stdatomic.h>
 
@@ -23,13 +23,6 @@ typedef struct SearchOptions {
     void (*on_finding)(void *context, Finding *finding);
     void *context;
 } SearchOptions;
-
-// How the calls to one function went.
-typedef struct Tally {
-    uint64_t calls, reverts;
-    bool is_target;
-    const char *failure; // why an early one failed; null if none has
-} Tally;
 
 // The most that a function to be maximised has returned.
 typedef struct Optimum {

@@ -1,0 +1,10 @@
+// The findings that a team has accepted, in a file that it keeps with its code. docs/ci.md describes it.
+#pragma once
+
+#include "report/baseline.h"
+
+// The file's document, which the caller releases.
+MUST_USE json_t *baseline_read(const char *path, Error *error);
+
+// Adds a saved finding, or all those above `info` of a report.json, and says which. The file is made if need be.
+MUST_USE bool baseline_add(const char *path, const char *findings, const char *reason, Error *error);

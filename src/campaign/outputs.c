@@ -1,0 +1,69 @@
+#include "campaign/outputs.h"
+
+#include "base/file.h"
+#include "base/thread.h"
+#include "report/foundry/test.h"
+#include "report/html/html.h"
+#include "report/json_report.h"
+#include "report/junit.h"
+#include "report/lcov.h"
+#include "report/sarif.h"
+
+static const struct {
+    const char *name;
+    void (*print)(Text *text, const Report *report);
+} FILES[] = {
+    {"report.json", json_report_print}, {"report.html", html_print}, {"report.sarif", sarif_print},
+    {"junit.xml", junit_print},         {"lcov.info", lcov_print},
+};
+
+static bool write_text(Report *report, const char *name, Text *text, Error *error) {
+    bool written = file_write(path_join(&report->arena, report->out, name), text_bytes(text), error);
+    text_free(text);
+    return written;
+}
+
+static bool write_test(Report *report, ReportedFinding *reported, Sandbox *sandbox, Error *error) {
+    const char *saved = path_name(reported->replay);
+    const char *name = arena_printf(&report->arena, "%.*s.t.sol", (int)strcspn(saved, "."), saved);
+    Text text = {0};
+    foundry_test_print(&text, reported->finding, sandbox);
+    reported->test = path_join(&report->arena, "tests", name);
+    return write_text(report, reported->test, &text, error);
+}
+
+static bool write_tests_of(Report *report, const Subject *subject, Error *error) {
+    Sandbox *sandbox = NULL;
+    bool written = true;
+    FOR_EACH (reported, &report->findings) {
+        if (!written || reported->finding->subject != subject || reported->finding->severity == SEVERITY_INFO) continue;
+        if (!sandbox) sandbox = sandbox_new(subject, error);
+        written = sandbox && write_test(report, reported, sandbox, error);
+    }
+    sandbox_free(sandbox);
+    return written;
+}
+
+typedef struct Job {
+    Report *report;
+    Error *error;
+    bool written;
+} Job;
+
+static void *write_tests(void *context) {
+    Job *job = context;
+    FOR_EACH (subject, &job->report->subjects)
+        job->written = job->written && write_tests_of(job->report, *subject, job->error);
+    return NULL;
+}
+
+bool outputs_write(Report *report, Error *error) {
+    Job tests = {report, error, true};
+    bool written = thread_run(VM_THREAD_STACK_SIZE, write_tests, &tests, error) && tests.written;
+    for (size_t i = 0; i < COUNT_OF(FILES); i++) {
+        Text text = {0};
+        FILES[i].print(&text, report);
+        written &= write_text(report, FILES[i].name, &text, error);
+    }
+    return written;
+}

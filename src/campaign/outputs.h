@@ -1,0 +1,7 @@
+// The files that a run leaves in --out for people and for other programs to read.
+#pragma once
+
+#include "report/report.h"
+
+// The report must be sorted. Each finding's entry is told where its test is.
+MUST_USE bool outputs_write(Report *report, Error *error);

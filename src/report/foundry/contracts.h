@@ -1,0 +1,17 @@
+// How a test gets at the contracts under test. It calls them through interfaces of its own, made from their ABIs, so
+// that it needs none of their types, and works the same for an old compiler and for bytecode.
+#pragma once
+
+#include "report/foundry/draft.h"
+
+// The name of an interface that declares the function, or null if Solidity 0.8 cannot.
+const char *contracts_interface(Draft *draft, const Function *function);
+
+// Adds the interfaces to the file.
+void contracts_print_interfaces(const Draft *draft, Text *file);
+
+// The name under which the contract is imported, or null if it has no source that Solidity 0.8 compiles.
+const char *contracts_import(Draft *draft, const Contract *contract);
+
+// An expression for its creation code.
+const char *contracts_creation_code(Draft *draft, const Contract *contract);

@@ -1,0 +1,66 @@
+// A test while it is being written: its statements, and the declarations that they have come to need.
+//
+// Whatever comes from the contract under test reaches the source only as a checked identifier or an escaped literal.
+#pragma once
+
+#include "oracle/finding.h"
+#include "report/foundry/footage.h"
+
+// An address with a name in the test.
+typedef struct Member {
+    Address address;
+    const char *name;
+} Member;
+
+// Something that has been declared, by a key that says what for.
+typedef struct Declared {
+    const void *owner;
+    const char *key, *name;
+    Text body; // an interface's
+} Declared;
+
+typedef struct Draft {
+    const Finding *finding;
+    Sandbox *sandbox;
+    Footage footage;
+
+    Text *out;       // where statements go
+    unsigned indent; // in levels
+    Text imports, structs, builders;
+
+    VECTOR(Member) members;
+    VECTOR(Declared) declared;
+    Map identifiers;
+    Arena arena;
+} Draft;
+
+void draft_free(Draft *draft);
+
+// Adds a line at the present indentation. One that ends in `{` indents those after it, up to one that starts with `}`.
+void draft_line(Draft *draft, const char *format, ...) PRINTF_LIKE(2);
+
+// True if Solidity 0.8 takes this as the name of a function or a field.
+bool draft_is_identifier(const char *name);
+
+// An identifier that nothing else in the test has, as like the wish as can be.
+const char *draft_new_name(Draft *draft, const char *wish);
+
+// The text with its words run together, each after the first with a capital: "etherLeak".
+char *draft_camel_case(Draft *draft, const char *text, bool starts_with_capital);
+
+// The address's name, which is declared if it is new.
+const char *draft_address(Draft *draft, Address address);
+const Member *draft_find_member(const Draft *draft, Address address);
+
+// The declaration with this owner and key. If it is new, its name is null. The pointer lasts until the next one.
+Declared *draft_declaration(Draft *draft, const void *owner, const char *key);
+
+// Literals. A string is in ASCII, whatever its bytes.
+const char *draft_string(Draft *draft, Bytes bytes);
+const char *draft_hex(Draft *draft, Bytes bytes);
+const char *draft_number(Draft *draft, Word number);
+const char *draft_ether(Draft *draft, Word wei);
+
+static inline bool draft_is_foundry_suite(const Draft *draft) {
+    return draft->sandbox->subject->settings.dialect == DIALECT_FOUNDRY;
+}

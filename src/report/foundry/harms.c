@@ -1,0 +1,367 @@
+#include "report/foundry/harms.h"
+
+#include "abi/print.h"
+#include "report/foundry/contracts.h"
+#include "report/foundry/steps.h"
+#include "sandbox/roles.h"
+
+enum { OTHER_BLOCKS = 32 };
+
+// The test function is written into `test`, while the functions that it calls go to `callees`.
+typedef struct Body {
+    Draft *draft;
+    const Exhibit *exhibit;
+    const Shot *last; // null if there is no call
+    Text test, callees;
+} Body;
+
+static const Target *property_of(const Draft *draft) {
+    FOR_EACH (property, &draft->sandbox->properties)
+        if (property->function == draft->finding->function) return property;
+    return NULL;
+}
+
+size_t harms_set_up_count(const Draft *draft) {
+    size_t deployments = MIN(draft->sandbox->subject->deployed.count, draft->footage.count);
+    return deployments == draft->footage.count && deployments && !property_of(draft) ? deployments - 1 : deployments;
+}
+
+static void begin_callee(Body *body, const char *name) {
+    text_add(&body->callees, "\n");
+    body->draft->out = &body->callees;
+    body->draft->indent = 1;
+    draft_line(body->draft, "function %s() external {", name);
+}
+
+static void end_callee(Body *body) {
+    draft_line(body->draft, "}");
+    body->draft->out = &body->test;
+    body->draft->indent = 2;
+}
+
+static void write_attack(Body *body) {
+    begin_callee(body, "attack");
+    steps_range(body->draft, harms_set_up_count(body->draft), body->draft->footage.count);
+    end_callee(body);
+}
+
+// All but the last few calls, and the surroundings of those.
+static void write_lead_up(Body *body, size_t kept_back) {
+    Draft *draft = body->draft;
+    size_t length = body->callees.length, end = draft->footage.count - kept_back;
+    begin_callee(body, "leadUp");
+    size_t empty = body->callees.length;
+    steps_range(draft, harms_set_up_count(draft), end);
+    for (size_t i = end; i < draft->footage.count; i++) steps_surroundings(draft, &draft->footage.items[i]);
+    bool has_steps = body->callees.length > empty;
+    end_callee(body);
+    if (!has_steps)
+        body->callees.data[body->callees.length = length] = '\0';
+    else if (draft->sandbox->subject->settings.fail_on_revert)
+        draft_line(draft, "this.leadUp();");
+    else
+        draft_line(draft, "if (isRefused(this.leadUp)) return;");
+}
+
+static void write_call(Body *body, const char *name, const Shot *shot, const Call *call) {
+    begin_callee(body, name);
+    steps_call(body->draft, shot, call);
+    end_callee(body);
+}
+
+static void write_in_two_parts(Body *body) {
+    write_lead_up(body, 1);
+    write_call(body, "finalCall", body->last, body->last->call);
+}
+
+static void require(Body *body, const char *format, ...) PRINTF_LIKE(2);
+
+static void require(Body *body, const char *format, ...) {
+    Draft *draft = body->draft;
+    Text condition = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&condition, format, arguments);
+    va_end(arguments);
+    const char *message =
+        arena_printf(&draft->arena, "%s: %s", kind_name(draft->finding->kind), draft->finding->message);
+    draft_line(draft, "require(");
+    draft_line(draft, "    %s,", text_finish(&condition, &draft->arena));
+    draft_line(draft, "    %s", draft_string(draft, bytes_of_string(message)));
+    draft_line(draft, ");");
+}
+
+static const char *exhibited(Body *body) {
+    return draft_address(body->draft, body->exhibit->account);
+}
+
+// Declares loot(): what the attacker holds of a token, or with a null one, of ether.
+static void write_loot(Body *body, const char *token) {
+    Draft *draft = body->draft;
+    const Address holders[] = {ATTACKER, ATTACKER_CONTRACT};
+    text_printf(&body->callees, "\n    function loot() private %sreturns (uint256) {\n        return ",
+                token ? "" : "view ");
+    for (size_t i = 0; i < COUNT_OF(holders); i++) {
+        if (i && !draft_find_member(draft, holders[i]) && !token) break;
+        const char *holder = draft_address(draft, holders[i]);
+        if (token)
+            text_printf(&body->callees, "%stokensOf(%s, %s)", i ? " + " : "", token, holder);
+        else
+            text_printf(&body->callees, "%s%s.balance", i ? " + " : "", holder);
+    }
+    text_add(&body->callees, ";\n    }\n");
+}
+
+static void ether_leak(Body *body) {
+    write_attack(body);
+    write_loot(body, NULL);
+    draft_line(body->draft, "uint256 before = loot();");
+    draft_line(body->draft, "if (isRefused(this.attack)) return;");
+    require(body, "loot() <= before");
+}
+
+// What the attack brings in of the token by fair means, as by buying or minting it.
+static Word fair_gain(const Body *body) {
+    Word gain = word_negate(body->exhibit->value);
+    for (const Shot *shot = body->draft->footage.items + harms_set_up_count(body->draft); shot <= body->last; shot++) {
+        FOR_EACH (transfer, &shot->transfers) {
+            if (!word_equal(transfer->token, body->exhibit->account)) continue;
+            if (is_attacker(transfer->to)) gain = word_add(gain, transfer->amount);
+            if (is_attacker(transfer->from)) gain = word_sub(gain, transfer->amount);
+        }
+    }
+    return word_bit_length(gain) > 200 ? word_of(0) : gain;
+}
+
+static void token_leak(Body *body) {
+    write_attack(body);
+    write_loot(body, exhibited(body));
+    Word fair = fair_gain(body);
+    if (word_is_zero(fair))
+        draft_line(body->draft, "uint256 before = loot();");
+    else
+        draft_line(body->draft, "uint256 before = loot() + %s; // with what it comes by fairly",
+                   draft_number(body->draft, fair));
+    draft_line(body->draft, "if (isRefused(this.attack)) return;");
+    require(body, "loot() <= before");
+}
+
+static void selfdestruct(Body *body) {
+    write_attack(body);
+    require(body, "!destroys(this.attack, %s)", exhibited(body));
+}
+
+static const char *access_kind(const Exhibit *exhibit) {
+    switch (exhibit->opcode) {
+    case OP_DELEGATECALL: return "DELEGATE_CALL";
+    case OP_CALLCODE: return "CALL_CODE";
+    case OP_STATICCALL: return "STATIC_CALL";
+    default: return "CALL";
+    }
+}
+
+static void delegatecall(Body *body) {
+    write_attack(body);
+    require(body, "!reaches(accessesOf(this.attack), %s, %s, false)", access_kind(body->exhibit), exhibited(body));
+}
+
+static void reentrancy(Body *body) {
+    Draft *draft = body->draft;
+    size_t index = body->exhibit->reply;
+    Call outer = *body->last->call, inner = call_of_reentry(&outer.replies.items[index]);
+    Reply *replies = arena_copy(&draft->arena, outer.replies.items, (index + 1) * sizeof(Reply));
+    for (size_t i = 0; i < index; i++)
+        if (replies[i].kind == REPLY_REENTER) replies[i].kind = REPLY_USUAL;
+    const char *attacker = draft_address(draft, ATTACKER_CONTRACT);
+    write_lead_up(body, 1);
+    begin_callee(body, "withReentry");
+    outer.replies = (Replies){replies, index + 1};
+    steps_call(draft, body->last, &outer);
+    draft_line(draft, "require(puppet(%s).hasReentered());", attacker);
+    end_callee(body);
+    outer.replies.count--;
+    write_call(body, "outerCall", body->last, &outer);
+    begin_callee(body, "innerCall");
+    steps_bare_call(draft, &inner);
+    end_callee(body);
+    text_add(&body->callees, "\n    function outerThenInner() external {\n"
+                             "        isRefused(this.outerCall);\n"
+                             "        isRefused(this.innerCall);\n"
+                             "    }\n"
+                             "\n    function innerThenOuter() external {\n"
+                             "        isRefused(this.innerCall);\n"
+                             "        isRefused(this.outerCall);\n"
+                             "    }\n");
+    draft_line(draft, "// A re-entry must be refused, or do only what the two calls can do one after the other.");
+    draft_line(draft, "uint256 nested = effectOf(this.withReentry, %s);", attacker);
+    require(body,
+            "nested == 0 || nested == effectOf(this.outerThenInner, %s)\n"
+            "                || nested == effectOf(this.innerThenOuter, %s)",
+            attacker, attacker);
+}
+
+// For any kind whose harm is simply that the last call does its work.
+static void has_no_effect(Body *body) {
+    write_in_two_parts(body);
+    require(body, "effectOf(this.finalCall, %s) == 0", draft_address(body->draft, ATTACKER_CONTRACT));
+}
+
+static void integer_overflow(Body *body) {
+    Draft *draft = body->draft;
+    const Exhibit *exhibit = body->exhibit;
+    const char *key = word_bit_length(exhibit->key) > 64
+                          ? arena_string(&draft->arena, word_hex(exhibit->key, 2 * WORD_SIZE).text)
+                          : draft_number(draft, exhibit->key);
+    write_in_two_parts(body);
+    if (exhibit->sign == SIGN_NONE || function_is_constructor(body->last->call->function))
+        require(body, "isRefused(this.finalCall)");
+    else if (exhibit->sign == SIGN_STORED)
+        require(body, "!stores({calls: this.finalCall, account: %s, key: %s, value: %s})", exhibited(body), key,
+                draft_number(draft, exhibit->value));
+    else if (exhibit->sign == SIGN_PAID)
+        require(body, "!pays(this.finalCall, %s, %s)", exhibited(body), draft_number(draft, exhibit->value));
+    else
+        require(body, "!touches({calls: this.finalCall, account: %s, key: %s})", exhibited(body), key);
+}
+
+static void unchecked_call(Body *body) {
+    Draft *draft = body->draft;
+    const Exhibit *exhibit = body->exhibit;
+    write_in_two_parts(body);
+    // A call of the contract to itself cannot be mocked alone.
+    if (word_equal(exhibit->account, body->last->call->target)) {
+        require(body, "isRefused(this.finalCall)");
+        return;
+    }
+    const char *callee = exhibited(body), *kind = access_kind(exhibit);
+    uint32_t selector = (uint32_t)word_clamp(exhibit->key);
+    draft_line(draft, "uint256 before = vm.snapshotState();");
+    draft_line(draft, "if (isRefused(this.finalCall)) return;");
+    draft_line(draft, "vm.revertToState(before);");
+    draft_line(draft, "Cheats.Access[] memory failed = accessesOf(this.finalCall);");
+    draft_line(draft, "if (!reaches(failed, %s, %s, true) && !reaches(failed, %s, %s, false)) return;", kind, callee,
+               kind, callee);
+    draft_line(draft, "// The contract goes on although its call failed. Does it at least take note of that?");
+    draft_line(draft, "vm.mockCall(%s, %s, abi.encode(true));", callee,
+               selector ? arena_printf(&draft->arena, "hex\"%08x\"", selector) : "\"\"");
+    require(body, "writesIn(failed, %s) != writesIn(accessesOf(this.finalCall), %s)", callee, callee);
+}
+
+static void block_dependency(Body *body) {
+    Draft *draft = body->draft;
+    write_attack(body);
+    draft_line(draft, "// The same calls must be paid the same in the blocks that follow.");
+    draft_line(draft, "bytes32 paid = paymentsOf(this.attack);");
+    draft_line(draft, "for (luck = 1; luck <= %d; luck++) {", OTHER_BLOCKS);
+    draft_line(draft, "wait({time: 1 seconds, blocks: 1});");
+    require(body, "paymentsOf(this.attack) == paid");
+    draft_line(draft, "}");
+}
+
+static void order_dependency(Body *body) {
+    Draft *draft = body->draft;
+    const Shot *attacker = is_attacker(body->last->call->sender) ? body->last : body->last - 1;
+    const Shot *rival = attacker == body->last ? attacker - 1 : body->last;
+    write_lead_up(body, 2);
+    write_call(body, "attackerMoves", attacker, attacker->call);
+    write_call(body, "rivalMoves", rival, rival->call);
+    write_loot(body, word_is_zero(body->exhibit->account) ? NULL : exhibited(body));
+    draft_line(draft, "uint256 before = vm.snapshotState();");
+    draft_line(draft, "if (isRefused(this.attackerMoves) || isRefused(this.rivalMoves)) return;");
+    draft_line(draft, "uint256 ahead = loot();");
+    draft_line(draft, "vm.revertToState(before);");
+    draft_line(draft, "if (isRefused(this.rivalMoves) || isRefused(this.attackerMoves)) return;");
+    require(body, "ahead <= loot() + %s /* for rounding */", draft_number(draft, body->exhibit->value));
+}
+
+static void frozen_ether(Body *body) {
+    write_attack(body);
+    draft_line(body->draft, "if (isRefused(this.attack)) return;");
+    draft_line(body->draft, "// If the fix adds a way to withdraw, call it here.");
+    require(body, "%s.balance == 0", exhibited(body));
+}
+
+static void assertion(Body *body) {
+    Draft *draft = body->draft;
+    const Shot *last = body->last;
+    Sign sign = body->exhibit->sign;
+    write_in_two_parts(body);
+    if (sign == SIGN_EMITTED) {
+        require(body, "!emits(this.finalCall, %s)", word_hex(body->exhibit->key, 2 * WORD_SIZE).text);
+    } else if (sign == SIGN_INVALID) {
+        draft_line(draft, "// This compiler's failed assertion uses up all the gas, where a refusal would not.");
+        draft_line(draft, "uint256 before = gasleft();");
+        draft_line(draft, "isRefused(this.finalCall);");
+        require(body, "gasleft() > before / 4");
+    } else if (last->status == STATUS_REVERT && abi_selector_of(last->output) == SELECTOR_PANIC) {
+        require(body, "!mentions(failureOf(this.finalCall), abi.encodeWithSignature(\"Panic(uint256)\", 0x%02x))",
+                (unsigned)word_clamp(word_at(last->output, SELECTOR_SIZE)));
+    } else if (!draft->sandbox->subject->is_suite) {
+        require(body, "!reaches(accessesOf(this.finalCall), %s, %s, true)", access_kind(body->exhibit),
+                exhibited(body));
+    } else if (last->status == STATUS_SUCCESS) {
+        draft_line(draft, "isRefused(this.finalCall); // forge fails the test if this sets the failure flag");
+    } else {
+        require(body, "!mentions(failureOf(this.finalCall), \"assertion failed\")");
+    }
+}
+
+static void property(Body *body) {
+    Draft *draft = body->draft;
+    const Target *target = property_of(draft);
+    const Settings *settings = &draft->sandbox->subject->settings;
+    if (!target) {
+        write_in_two_parts(body);
+        draft_line(draft, "this.finalCall(); // must not fail");
+        return;
+    }
+    write_lead_up(body, 0);
+    const AbiFunction *abi = target->function->abi;
+    Address asker = word_is_zero(settings->property_sender) ? settings->deployer : settings->property_sender;
+    Call call = {.function = target->function, .target = target->address, .sender = asker, .data = abi->prefix};
+    const char *interface = contracts_interface(draft, target->function);
+    if (role_must_revert(settings, abi)) {
+        begin_callee(body, "check");
+        steps_bare_call(draft, &call);
+        end_callee(body);
+        require(body, "isRefused(this.check)");
+    } else if (draft_is_foundry_suite(draft) || !abi->outputs->count || !interface) {
+        steps_bare_call(draft, &call);
+    } else {
+        const char *sender = draft_address(draft, asker);
+        draft_line(draft, "vm.prank(%s, %s);", sender, sender);
+        require(body, "%s(%s).%s()", interface, draft_address(draft, target->address), abi->name);
+    }
+}
+
+// A kind without a row gets has_no_effect().
+static void (*const WRITERS[BUG_KIND_COUNT])(Body *body) = {
+    [BUG_ETHER_LEAK] = ether_leak,
+    [BUG_TOKEN_LEAK] = token_leak,
+    [BUG_SELFDESTRUCT] = selfdestruct,
+    [BUG_DELEGATECALL] = delegatecall,
+    [BUG_REENTRANCY] = reentrancy,
+    [BUG_INTEGER_OVERFLOW] = integer_overflow,
+    [BUG_UNCHECKED_CALL] = unchecked_call,
+    [BUG_BLOCK_DEPENDENCY] = block_dependency,
+    [BUG_ORDER_DEPENDENCY] = order_dependency,
+    [BUG_FROZEN_ETHER] = frozen_ether,
+    [BUG_ASSERTION] = assertion,
+    [BUG_PROPERTY] = property,
+};
+
+void harms_write(Draft *draft, const char *name) {
+    const Finding *finding = draft->finding;
+    Text *contract = draft->out;
+    Body body = {.draft = draft,
+                 .exhibit = &finding->exhibit,
+                 .last = draft->footage.count ? vector_last(&draft->footage) : NULL};
+    draft->out = &body.test;
+    draft->indent = 2;
+    (WRITERS[finding->kind] ? WRITERS[finding->kind] : has_no_effect)(&body);
+    text_printf(contract, "\n    function %s() public {\n%s    }\n%s", name, text_string(&body.test),
+                text_string(&body.callees));
+    draft->out = contract;
+    text_free(&body.test);
+    text_free(&body.callees);
+}

@@ -1,0 +1,418 @@
+// The parts that a generated test may need. Each is included only if the test, or another included part, names it.
+// A part starts at a line "// == PLACE NAME". It goes in the `test` contract, the `file`, or the `cheats` interface.
+// == test isRefused
+    // True if one of the calls reverts, as when a fix turns the attack away.
+    function isRefused(function() external calls) private returns (bool) {
+        try calls() {
+            return false;
+        } catch {
+            return true;
+        }
+    }
+// == test failureOf
+    // The data with which the calls revert; empty if they succeed.
+    function failureOf(function() external calls) private returns (bytes memory) {
+        try calls() {
+            return "";
+        } catch (bytes memory failure) {
+            return failure;
+        }
+    }
+// == test mentions
+    function mentions(bytes memory data, bytes memory phrase) private pure returns (bool) {
+        for (uint256 start = 0; start + phrase.length <= data.length; start++) {
+            uint256 length = 0;
+            while (length < phrase.length && data[start + length] == phrase[length]) length++;
+            if (length == phrase.length) return true;
+        }
+        return false;
+    }
+// == test emits
+    function emits(function() external calls, bytes32 topic) private returns (bool) {
+        vm.recordLogs();
+        isRefused(calls);
+        Cheats.Log[] memory logs = vm.getRecordedLogs();
+        for (uint256 i = 0; i < logs.length; i++) {
+            if (logs[i].topics.length > 0 && logs[i].topics[0] == topic) return true;
+        }
+        return false;
+    }
+// == test effectOf
+    // A fingerprint of the net change in balances and storage, less one account's storage. It is 0 for no change.
+    function effectOf(function() external calls, address ignored) private returns (uint256 effect) {
+        Cheats.Access[] memory accesses = accessesOf(calls);
+        for (uint256 i = 0; i < accesses.length; i++) {
+            Cheats.Access memory access = accesses[i];
+            if (access.reverted || access.kind == DELEGATE_CALL) continue;
+            uint256 to = uint256(keccak256(abi.encode(access.account)));
+            uint256 from = uint256(keccak256(abi.encode(access.accessor)));
+            unchecked {
+                effect += access.value * (to - from);
+            }
+        }
+        unchecked {
+            effect += writesIn(accesses, ignored);
+        }
+    }
+// == test writesIn
+    // A fingerprint of the net change in storage, less one account's.
+    function writesIn(Cheats.Access[] memory accesses, address ignored) private pure returns (uint256 sum) {
+        for (uint256 i = 0; i < accesses.length; i++) {
+            for (uint256 j = 0; j < accesses[i].slots.length; j++) {
+                Cheats.SlotAccess memory slot = accesses[i].slots[j];
+                if (!slot.isWrite || slot.reverted || slot.account == ignored) continue;
+                unchecked {
+                    sum += uint256(keccak256(abi.encode(slot.account, slot.key, slot.newValue)));
+                    sum -= uint256(keccak256(abi.encode(slot.account, slot.key, slot.oldValue)));
+                }
+            }
+        }
+    }
+// == test paymentsOf
+    // A fingerprint of who is paid what, in ether or tokens, and of the code that is delegated to or destroyed.
+    function paymentsOf(function() external calls) private returns (bytes32 payments) {
+        Cheats.Access[] memory accesses = accessesOf(calls);
+        for (uint256 i = 0; i < accesses.length; i++) {
+            Cheats.Access memory access = accesses[i];
+            bool counts = access.value > 0 || movesTokens(access.data);
+            if (!access.reverted && (counts || access.kind == DELEGATE_CALL || access.kind == SELF_DESTRUCT)) {
+                payments = keccak256(abi.encode(payments, access.account, access.value, access.data));
+            }
+        }
+    }
+// == test pays
+    // True if the amount is paid to the account in ether, or is moved by it as a token.
+    function pays(function() external calls, address account, uint256 amount) private returns (bool) {
+        Cheats.Access[] memory accesses = accessesOf(calls);
+        for (uint256 i = 0; i < accesses.length; i++) {
+            Cheats.Access memory access = accesses[i];
+            if (access.reverted || access.account != account) continue;
+            if (movesTokens(access.data) ? mentions(access.data, abi.encode(amount)) : access.value == amount) {
+                return true;
+            }
+        }
+        return false;
+    }
+// == test movesTokens
+    function movesTokens(bytes memory data) private pure returns (bool) {
+        if (data.length < 4) return false;
+        bytes4 selector = abi.decode(abi.encodePacked(data[0], data[1], data[2], data[3], bytes28(0)), (bytes4));
+        return selector == 0xa9059cbb || selector == 0x23b872dd; // transfer, transferFrom
+    }
+// == test stores
+    function stores(function() external calls, address account, uint256 key, uint256 value) private returns (bool) {
+        Cheats.Access[] memory accesses = accessesOf(calls);
+        for (uint256 i = 0; i < accesses.length; i++) {
+            for (uint256 j = 0; j < accesses[i].slots.length; j++) {
+                Cheats.SlotAccess memory slot = accesses[i].slots[j];
+                bool isThere = slot.account == account && slot.key == key;
+                if (isThere && slot.isWrite && !slot.reverted && slot.newValue == value) return true;
+            }
+        }
+        return false;
+    }
+// == test touches
+    function touches(function() external calls, address account, uint256 key) private returns (bool) {
+        Cheats.Access[] memory accesses = accessesOf(calls);
+        for (uint256 i = 0; i < accesses.length; i++) {
+            for (uint256 j = 0; j < accesses[i].slots.length; j++) {
+                Cheats.SlotAccess memory slot = accesses[i].slots[j];
+                if (slot.account == account && slot.key == key && !slot.reverted) return true;
+            }
+        }
+        return false;
+    }
+// == test destroys
+    function destroys(function() external calls, address victim) private returns (bool) {
+        Cheats.Access[] memory accesses = accessesOf(calls);
+        for (uint256 i = 0; i < accesses.length; i++) {
+            Cheats.Access memory access = accesses[i];
+            if (access.kind == SELF_DESTRUCT && access.accessor == victim && !access.reverted) return true;
+        }
+        return false;
+    }
+// == test reaches
+    // True if the account is called in this way, and that call is undone or not, as asked.
+    function reaches(Cheats.Access[] memory accesses, uint8 kind, address account, bool reverted)
+        private
+        pure
+        returns (bool)
+    {
+        for (uint256 i = 0; i < accesses.length; i++) {
+            Cheats.Access memory access = accesses[i];
+            if (access.kind == kind && access.account == account && access.reverted == reverted) return true;
+        }
+        return false;
+    }
+// == test accessesOf
+    // Makes the calls, undoes them, and gives all that they touched.
+    function accessesOf(function() external calls) private returns (Cheats.Access[] memory accesses) {
+        uint256 start = vm.snapshotState();
+        vm.startStateDiffRecording();
+        isRefused(calls);
+        accesses = vm.stopAndReturnStateDiff();
+        vm.revertToState(start);
+    }
+// == test tokensOf
+    function tokensOf(address token, address holder) private returns (uint256) {
+        (bool answered, bytes memory answer) = token.call(abi.encodeWithSignature("balanceOf(address)", holder));
+        return answered && answer.length >= 32 ? abi.decode(answer, (uint256)) : 0;
+    }
+// == test wait
+    function wait(uint256 time, uint256 blocks) private {
+        vm.warp(vm.getBlockTimestamp() + time);
+        vm.roll(vm.getBlockNumber() + blocks);
+    }
+// == test callRaw
+    function callRaw(address account, uint256 value, uint256 gasLimit, bytes memory data) private {
+        (bool succeeded, bytes memory failure) = account.call{value: value, gas: gasLimit}(data);
+        if (succeeded) return;
+        assembly {
+            revert(add(failure, 32), mload(failure))
+        }
+    }
+// == test deploy
+    function deploy(bytes memory code, bytes memory arguments, uint256 value) private returns (address created) {
+        code = abi.encodePacked(code, arguments);
+        assembly {
+            created := create(value, add(code, 32), mload(code))
+            if iszero(created) {
+                returndatacopy(0, 0, returndatasize())
+                revert(0, returndatasize())
+            }
+        }
+    }
+// == test deployAt
+    // Runs the constructor at the address that the suite's configuration gives it.
+    function deployAt(address place, bytes memory code, bytes memory arguments, uint256 value) private {
+        vm.etch(place, abi.encodePacked(code, arguments));
+        vm.setNonce(place, 1);
+        (bool succeeded, bytes memory runtime) = place.call{value: value}("");
+        require(succeeded, "a deployment failed");
+        vm.etch(place, runtime);
+    }
+// == test install
+    // The code ends with its own address, which it could not otherwise know during a delegatecall.
+    function install(address account, bytes memory code) private {
+        vm.etch(account, abi.encodePacked(code, account));
+    }
+// == test puppet
+    function puppet(address account) private pure returns (Puppet) {
+        return Puppet(payable(account));
+    }
+// == file CALL
+uint8 constant CALL = 0;
+// == file DELEGATE_CALL
+uint8 constant DELEGATE_CALL = 1;
+// == file CALL_CODE
+uint8 constant CALL_CODE = 2;
+// == file STATIC_CALL
+uint8 constant STATIC_CALL = 3;
+// == file SELF_DESTRUCT
+uint8 constant SELF_DESTRUCT = 5;
+// == file usualReply
+// Accepts ether and tokens, and says yes to everything else.
+function usualReply() pure returns (bytes memory) {
+    if (msg.data.length < 4) return "";
+    // The callbacks of ERC-721, ERC-1155 and ERC-1363 must return their own selector.
+    bool isCallback = msg.sig == 0x150b7a02 || msg.sig == 0xf0b9e5ba || msg.sig == 0xf23a6e61 || msg.sig == 0xbc197c81
+        || msg.sig == 0x88a7ca5c || msg.sig == 0x7b04a2d0;
+    return isCallback ? abi.encode(msg.sig) : abi.encode(1, 1, 1, 1, 1, 1, 1, 1);
+}
+// == file Obliging
+contract Obliging {
+    receive() external payable {}
+
+    fallback(bytes calldata) external payable returns (bytes memory) {
+        return usualReply();
+    }
+}
+// == file Puppet
+// Answers the calls with each selector as it was told to, in order, and then as usual. Plain ether has the selector 0.
+contract Puppet {
+    enum Act { Oblige, Return, Revert, Reenter }
+
+    struct Move {
+        Act act;
+        address account;
+        uint256 value;
+        bytes data;
+    }
+
+    mapping(bytes4 => uint256) private played; // in slot 0
+    mapping(bytes4 => Move[]) private moves;
+    bool private refusesEther;
+    bool public hasReentered;
+
+    function willOblige(bytes4 selector) external {
+        moves[selector].push();
+    }
+
+    function willReturn(bytes4 selector, bytes memory data) external {
+        moves[selector].push(Move(Act.Return, address(0), 0, data));
+    }
+
+    function willRevert(bytes4 selector) external {
+        moves[selector].push(Move(Act.Revert, address(0), 0, ""));
+        if (selector == 0) refusesEther = true;
+    }
+
+    function willReenter(bytes4 selector, address account, uint256 value, bytes memory data) external {
+        moves[selector].push(Move(Act.Reenter, account, value, data));
+        hasReentered = false;
+    }
+
+    function forget(bytes4 selector) external {
+        played[selector] = moves[selector].length;
+        if (selector == 0) refusesEther = false;
+    }
+
+    receive() external payable {
+        if (gasleft() > 2300) play();
+        else require(!refusesEther);
+    }
+
+    fallback(bytes calldata input) external payable returns (bytes memory) {
+        address home;
+        assembly {
+            codecopy(0, sub(codesize(), 20), 20)
+            home := shr(96, mload(0))
+        }
+        if (address(this) == home) return play();
+        (bool succeeded, bytes memory reply) = home.call(input); // a delegatecall cannot see the script
+        require(succeeded);
+        return reply;
+    }
+
+    function play() private returns (bytes memory) {
+        uint256 turn = played[msg.sig];
+        if (turn == moves[msg.sig].length) return oblige();
+        vm.store(address(this), keccak256(abi.encode(msg.sig, 0)), bytes32(turn + 1)); // even in a static call
+        Move memory move = moves[msg.sig][turn];
+        require(move.act != Act.Revert);
+        if (move.act == Act.Return) return move.data;
+        if (move.act == Act.Reenter) {
+            (bool succeeded,) = move.account.call{value: move.value}(move.data);
+            if (succeeded) hasReentered = true;
+        }
+        return oblige();
+    }
+
+    function oblige() internal virtual returns (bytes memory) {
+        return usualReply();
+    }
+}
+// == file PuppetToken
+// An honest token. The actors start as rich in it as they are in ether, and have approved everybody.
+contract PuppetToken is Puppet {
+    mapping(address => int256) private gains;
+
+    function oblige() internal override returns (bytes memory) {
+        if (msg.sig == bytes4(keccak256("balanceOf(address)"))) return abi.encode(held(addressAt(0)));
+        if (msg.sig == bytes4(keccak256("transfer(address,uint256)"))) return move(msg.sender, addressAt(0), wordAt(1));
+        if (msg.sig == 0x23b872dd) return move(addressAt(0), addressAt(1), wordAt(2)); // transferFrom
+        if (msg.sig == bytes4(keccak256("allowance(address,address)"))) return abi.encode(2 ** 96);
+        if (msg.sig == bytes4(keccak256("totalSupply()"))) return abi.encode(2 ** 99);
+        if (msg.sig == bytes4(keccak256("decimals()"))) return abi.encode(18);
+        return usualReply();
+    }
+
+    function held(address holder) private view returns (uint256) {
+        return uint256(gains[holder] + (holder.balance >= 2 ** 95 ? int256(2 ** 96) : int256(0)));
+    }
+
+    function move(address from, address to, uint256 amount) private returns (bytes memory) {
+        require(amount <= held(from));
+        gains[from] -= int256(amount);
+        gains[to] += int256(amount);
+        return abi.encode(true);
+    }
+
+    function wordAt(uint256 index) private pure returns (uint256 word) {
+        assembly {
+            word := calldataload(add(4, mul(index, 32)))
+        }
+    }
+
+    function addressAt(uint256 index) private pure returns (address) {
+        return address(uint160(wordAt(index)));
+    }
+}
+// == cheats Log
+    struct Log {
+        bytes32[] topics;
+        bytes data;
+        address emitter;
+    }
+// == cheats SlotAccess
+    struct SlotAccess {
+        address account;
+        uint256 key;
+        bool isWrite;
+        uint256 oldValue;
+        uint256 newValue;
+        bool reverted;
+    }
+// == cheats Access
+    struct Access {
+        uint256[2] chain;
+        uint8 kind;
+        address account;
+        address accessor;
+        bool initialized;
+        uint256 oldBalance;
+        uint256 newBalance;
+        bytes deployedCode;
+        uint256 value;
+        bytes data;
+        bool reverted;
+        SlotAccess[] slots;
+    }
+// == cheats vm.chainId
+    function chainId(uint256) external;
+// == cheats vm.coinbase
+    function coinbase(address) external;
+// == cheats vm.deal
+    function deal(address, uint256) external;
+// == cheats vm.etch
+    function etch(address, bytes calldata) external;
+// == cheats vm.fee
+    function fee(uint256) external;
+// == cheats vm.getBlockNumber
+    function getBlockNumber() external view returns (uint256);
+// == cheats vm.getBlockTimestamp
+    function getBlockTimestamp() external view returns (uint256);
+// == cheats vm.getCode
+    function getCode(string calldata) external view returns (bytes memory);
+// == cheats vm.getRecordedLogs
+    function getRecordedLogs() external returns (Log[] memory);
+// == cheats vm.label
+    function label(address, string calldata) external;
+// == cheats vm.prank
+    function prank(address sender, address origin) external;
+// == cheats vm.prevrandao
+    function prevrandao(bytes32) external;
+// == cheats vm.recordLogs
+    function recordLogs() external;
+// == cheats vm.revertToState
+    function revertToState(uint256) external returns (bool);
+// == cheats vm.roll
+    function roll(uint256) external;
+// == cheats vm.setBlockhash
+    function setBlockhash(uint256, bytes32) external;
+// == cheats vm.setNonce
+    function setNonce(address, uint64) external;
+// == cheats vm.snapshotState
+    function snapshotState() external returns (uint256);
+// == cheats vm.startStateDiffRecording
+    function startStateDiffRecording() external;
+// == cheats vm.stopAndReturnStateDiff
+    function stopAndReturnStateDiff() external returns (Access[] memory);
+// == cheats vm.store
+    function store(address, bytes32, bytes32) external;
+// == cheats vm.mockCall
+    function mockCall(address, bytes calldata, bytes calldata) external;
+// == cheats vm.txGasPrice
+    function txGasPrice(uint256) external;
+// == cheats vm.warp
+    function warp(uint256) external;

@@ -1,0 +1,258 @@
+#include "report/foundry/steps.h"
+
+#include "report/foundry/contracts.h"
+#include "report/foundry/values.h"
+#include "sandbox/token.h"
+
+enum { LAST_PRECOMPILE = 0x100 };
+
+static const Reply *reply_to(const Shot *shot, const Call *call, const Ask *ask) {
+    size_t index = (size_t)(ask - shot->asks.items);
+    const Reply *reply = index < call->replies.count ? &call->replies.items[index] : NULL;
+    if (!reply || reply->kind == REPLY_USUAL) return NULL;
+    if (ask->has_only_stipend) return reply->kind == REPLY_REVERT ? reply : NULL;
+    return reply->kind != REPLY_REENTER || (is_attacker(ask->account) && !ask->is_delegated) ? reply : NULL;
+}
+
+static bool is_person(const Draft *draft, Address account) {
+    FOR_EACH (sender, &draft->sandbox->senders)
+        if (word_equal(*sender, account)) return true;
+    return false;
+}
+
+const char *steps_player_of(const Draft *draft, Address account) {
+    const char *player = "Obliging";
+    FOR_EACH (shot, &draft->footage) {
+        FOR_EACH (ask, &shot->asks) {
+            if (!word_equal(ask->account, account)) continue;
+            if (token_knows(ask->selector) && !is_attacker(account) && !is_person(draft, account)) return "PuppetToken";
+            if (reply_to(shot, shot->call, ask)) player = "Puppet";
+        }
+    }
+    return player;
+}
+
+static void add_stand_in(Draft *draft, Address account) {
+    bool is_precompile = !word_is_zero(account) && word_clamp(account) <= LAST_PRECOMPILE;
+    if (is_precompile || word_equal(account, ATTACKER_CONTRACT)) return;
+    const char *name = draft_address(draft, account);
+    Declared *stand_in = draft_declaration(draft, &draft->footage, name);
+    if (stand_in->name) return;
+    stand_in->name = name;
+    draft_line(draft, "install(%s, type(%s).runtimeCode);", name, steps_player_of(draft, account));
+}
+
+static const char *duration(Draft *draft, uint32_t seconds) {
+    static const struct {
+        uint32_t seconds;
+        const char *name;
+    } units[] = {{86400, "days"}, {3600, "hours"}, {60, "minutes"}, {1, "seconds"}};
+    size_t i = 0;
+    while (seconds % units[i].seconds) i++;
+    return seconds ? arena_printf(&draft->arena, "%u %s", seconds / units[i].seconds, units[i].name) : "0";
+}
+
+void steps_surroundings(Draft *draft, const Shot *shot) {
+    const Call *call = shot->call;
+    if (call->start_time) draft_line(draft, "vm.warp(%u);", call->start_time);
+    if (call->start_block) draft_line(draft, "vm.roll(%u);", call->start_block);
+    if (call->time_delay || call->block_delay)
+        draft_line(draft, "wait({time: %s, blocks: %u});", duration(draft, call->time_delay), call->block_delay);
+    if (!word_is_zero(call->forced_ether) && !function_is_constructor(call->function)) {
+        const char *target = draft_address(draft, call->target);
+        draft_line(draft, "vm.deal(%s, %s.balance + %s); // forced in", target, target,
+                   draft_ether(draft, call->forced_ether));
+    }
+    if (shot->was_funded)
+        draft_line(draft, "vm.deal(%s, %s);", draft_address(draft, call->sender), draft_number(draft, ACTOR_BALANCE));
+    FOR_EACH (account, &shot->sized) add_stand_in(draft, *account);
+    FOR_EACH (ask, &shot->asks) {
+        if (is_attacker(ask->account)) draft_address(draft, ask->account);
+        if (reply_to(shot, call, ask) || (ask->selector && !is_person(draft, ask->account)))
+            add_stand_in(draft, ask->account);
+    }
+}
+
+// A test of a block dependency varies `luck`.
+static void set_block_value(Draft *draft, const BlockRead *read) {
+    const char *lucky = arena_printf(&draft->arena, "bytes32(%s%s)", word_hex(read->value, 2 * WORD_SIZE).text,
+                                     draft->finding->kind == BUG_BLOCK_DEPENDENCY ? " ^ luck" : "");
+    const char *number = draft_number(draft, read->value);
+    switch (read->opcode) {
+    case OP_BLOCKHASH:
+        draft_line(draft, "vm.setBlockhash(vm.getBlockNumber() - %llu, %s);", (unsigned long long)read->age, lucky);
+        break;
+    case OP_PREVRANDAO: draft_line(draft, "vm.prevrandao(%s);", lucky); break;
+    case OP_COINBASE:
+        draft_line(draft, "vm.coinbase(address(uint160(%s%s)));", number,
+                   draft->finding->kind == BUG_BLOCK_DEPENDENCY ? " ^ luck" : "");
+        break;
+    case OP_BASEFEE: draft_line(draft, "vm.fee(%s);", number); break;
+    case OP_GASPRICE: draft_line(draft, "vm.txGasPrice(%s);", number); break;
+    default: draft_line(draft, "vm.chainId(%s);", number);
+    }
+}
+
+// Opens a block for the statements that the arguments need, if any. Null if they cannot be spelled.
+static const char *begin_arguments(Draft *draft, const Call *call) {
+    AbiValue arguments;
+    if (!values_decode(draft, &arguments, call)) return NULL;
+    if (values_need_locals(&arguments)) draft_line(draft, "{");
+    return values_arguments(draft, &arguments);
+}
+
+static void end_arguments(Draft *draft, unsigned indent) {
+    if (draft->indent > indent) draft_line(draft, "}");
+}
+
+static const char *calldata(Draft *draft, const Call *call, const char *arguments) {
+    const AbiFunction *abi = call->function->abi;
+    if (!arguments || abi->role != ABI_FUNCTION) return draft_hex(draft, call->data);
+    return arena_printf(&draft->arena, "abi.encodeWithSignature(%s%s%s)",
+                        draft_string(draft, bytes_of_string(abi->signature)), *arguments ? ", " : "", arguments);
+}
+
+static const char *returned_data(Draft *draft, const Reply *reply) {
+    if (reply->size == WORD_SIZE)
+        return arena_printf(&draft->arena, "abi.encode(%s)", draft_number(draft, reply->word));
+    uint8_t *data = arena_take(&draft->arena, reply->size + WORD_SIZE);
+    for (uint32_t at = 0; at < reply->size; at += WORD_SIZE) word_store(data + at, reply->word);
+    return draft_hex(draft, (Bytes){data, reply->size});
+}
+
+static const char *selector_of(Draft *draft, const Ask *ask) {
+    return ask->selector ? arena_printf(&draft->arena, "0x%08x", ask->selector) : "0";
+}
+
+static void script_move(Draft *draft, const Ask *ask, const Reply *reply) {
+    const char *account = draft_address(draft, ask->account), *selector = selector_of(draft, ask);
+    if (!reply) {
+        draft_line(draft, "puppet(%s).willOblige(%s);", account, selector);
+    } else if (reply->kind == REPLY_REVERT) {
+        draft_line(draft, "puppet(%s).willRevert(%s);", account, selector);
+    } else if (reply->kind == REPLY_DATA) {
+        draft_line(draft, "puppet(%s).willReturn(%s, %s);", account, selector, returned_data(draft, reply));
+    } else {
+        unsigned indent = draft->indent;
+        const Call *reentry = reply->reentry;
+        const char *data = calldata(draft, reentry, begin_arguments(draft, reentry));
+        draft_line(draft, "puppet(%s).willReenter(%s, %s, %s, %s);", account, selector,
+                   draft_address(draft, reentry->target), draft_ether(draft, reentry->value), data);
+        end_arguments(draft, indent);
+    }
+}
+
+// A usual reply has to be scripted only to keep a later one in its place.
+static bool comes_before_a_move(const Shot *shot, const Call *call, const Ask *ask) {
+    for (const Ask *later = ask + 1; later <= vector_last(&shot->asks); later++)
+        if (word_equal(later->account, ask->account) && later->selector == ask->selector && reply_to(shot, call, later))
+            return !ask->has_only_stipend;
+    return false;
+}
+
+static void write_prank(Draft *draft, const Call *call) {
+    const char *origin = draft_address(draft, call->sender);
+    draft_line(draft, "vm.prank(%s, %s);%s", call->relayed ? draft_address(draft, ATTACKER_CONTRACT) : origin, origin,
+               call->relayed && !is_attacker(call->sender) ? " // who is lured into calling the attacker's contract"
+                                                           : "");
+}
+
+// True if the constructor's parameters have no types of the contract's own.
+static bool is_plain(const AbiType *parameters) {
+    for (size_t i = 0; i < parameters->count; i++)
+        if (!string_equal(parameters->items[i].internal_type, parameters->items[i].canonical)) return false;
+    return true;
+}
+
+static void write_deployment(Draft *draft, const Call *call, Address created, const char *arguments) {
+    const Contract *contract = call->function->contract;
+    const char *name = word_is_zero(created) ? NULL : draft_address(draft, created);
+    const char *value = draft_ether(draft, call->value), *imported = contracts_import(draft, contract);
+    const char *encoded = arguments && *arguments ? arena_printf(&draft->arena, "abi.encode(%s)", arguments)
+                                                  : draft_hex(draft, call->data);
+    const char *assignment = name ? arena_printf(&draft->arena, "%s = ", name) : "";
+    bool is_typed = imported && arguments && is_plain(call->function->abi->inputs);
+    if (!word_is_zero(call->target)) {
+        write_prank(draft, call);
+        draft_line(draft, "deployAt(%s, %s, %s, %s);", draft_address(draft, call->target),
+                   contracts_creation_code(draft, contract), encoded, value);
+    } else if (is_typed) {
+        write_prank(draft, call);
+        draft_line(draft,
+                   word_is_zero(call->value) ? "%saddress(new %s%.0s(%s));" : "%saddress(new %s{value: %s}(%s));",
+                   assignment, imported, value, arguments);
+    } else {
+        write_prank(draft, call);
+        draft_line(draft, "%sdeploy(%s, %s, %s);", assignment, contracts_creation_code(draft, contract), encoded,
+                   value);
+    }
+}
+
+static void write_message(Draft *draft, const Call *call, int64_t gas, const char *arguments) {
+    const AbiFunction *abi = call->function->abi;
+    bool pays = !word_is_zero(call->value);
+    const char *interface =
+        arguments && (!pays || abi->mutability == ABI_PAYABLE) ? contracts_interface(draft, call->function) : NULL;
+    const char *target = draft_address(draft, call->target), *value = draft_ether(draft, call->value);
+    const char *limit = call->gas ? draft_number(draft, word_of((uint64_t)gas)) : "gasleft()";
+    write_prank(draft, call);
+    if (!interface) {
+        draft_line(draft, "callRaw(%s, %s, %s, %s);", target, value, limit, calldata(draft, call, arguments));
+        return;
+    }
+    Text options = {0};
+    if (pays) text_printf(&options, "{value: %s", value);
+    if (call->gas) text_printf(&options, "%sgas: %s", pays ? ", " : "{", limit);
+    if (options.length) text_add(&options, "}");
+    draft_line(draft, "%s(%s).%s%s(%s);", interface, target, abi->name, text_finish(&options, &draft->arena),
+               arguments);
+}
+
+static void write_call(Draft *draft, const Call *call, Address created, int64_t gas) {
+    unsigned indent = draft->indent;
+    const char *arguments = begin_arguments(draft, call);
+    if (function_is_constructor(call->function))
+        write_deployment(draft, call, created, arguments);
+    else
+        write_message(draft, call, gas, arguments);
+    end_arguments(draft, indent);
+}
+
+void steps_bare_call(Draft *draft, const Call *call) {
+    write_call(draft, call, call->target, call->gas);
+}
+
+// Failed deployments are left out, and the contracts that later ones create must still land where they did.
+static void keep_nonce(Draft *draft, const Shot *shot) {
+    uint64_t made = 0;
+    for (const Shot *earlier = draft->footage.items; earlier < shot; earlier++)
+        made = word_is_zero(earlier->created) ? made : earlier->nonce + 1;
+    if (shot->nonce > made)
+        draft_line(draft, "vm.setNonce(%s, %llu);", draft_address(draft, shot->call->sender),
+                   (unsigned long long)shot->nonce);
+}
+
+void steps_call(Draft *draft, const Shot *shot, const Call *call) {
+    // A Foundry suite starts from forge's own block, and changes it by itself.
+    FOR_EACH (read, &shot->reads)
+        if (!draft_is_foundry_suite(draft)) set_block_value(draft, read);
+    FOR_EACH (ask, &shot->asks) {
+        const Reply *reply = reply_to(shot, call, ask);
+        if (reply || comes_before_a_move(shot, call, ask)) script_move(draft, ask, reply);
+    }
+    if (function_is_constructor(call->function)) keep_nonce(draft, shot);
+    write_call(draft, call, shot->created, shot->gas);
+    // A refusal undoes the puppet's own count of it, so it would refuse for ever.
+    FOR_EACH (ask, &shot->asks) {
+        const Reply *reply = reply_to(shot, call, ask);
+        if (reply && reply->kind == REPLY_REVERT && shot != vector_last(&draft->footage))
+            draft_line(draft, "puppet(%s).forget(%s);", draft_address(draft, ask->account), selector_of(draft, ask));
+    }
+}
+
+void steps_range(Draft *draft, size_t first, size_t end) {
+    for (const Shot *shot = draft->footage.items + first; shot < draft->footage.items + end; shot++) {
+        steps_surroundings(draft, shot);
+        if (shot->status == STATUS_SUCCESS) steps_call(draft, shot, shot->call);
+    }
+}

@@ -1,0 +1,20 @@
+// A sequence's calls as statements.
+#pragma once
+
+#include "report/foundry/draft.h"
+
+// What happens before the call: waits, forced ether, and the stand-ins that it is the first to need.
+void steps_surroundings(Draft *draft, const Shot *shot);
+
+// The call itself, after the script for its replies and the values of the block that it reads.
+// `call` is the shot's own, or a variant of it.
+void steps_call(Draft *draft, const Shot *shot, const Call *call);
+
+// Both, for the shots from `first` up to `end`. A call that failed had no effect, and is left out.
+void steps_range(Draft *draft, size_t first, size_t end);
+
+// A call that no shot shows.
+void steps_bare_call(Draft *draft, const Call *call);
+
+// The kit's contract that has to play this account, which has no code of its own.
+const char *steps_player_of(const Draft *draft, Address account);

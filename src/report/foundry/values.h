@@ -1,0 +1,16 @@
+// ABI types and values as Solidity source.
+#pragma once
+
+#include "report/foundry/draft.h"
+
+// Decodes a call's arguments. False unless Solidity can spell them, and would encode them to these very bytes.
+MUST_USE bool values_decode(Draft *draft, AbiValue *arguments, const Call *call);
+
+// True if one of them needs statements before it, which should then be in a block of their own.
+bool values_need_locals(const AbiValue *arguments);
+
+// "5, alice, amounts". The statements that build arrays and structs are added to the draft.
+const char *values_arguments(Draft *draft, const AbiValue *arguments);
+
+// "uint256 amount, bytes calldata data". Structs are declared as they are met.
+const char *values_parameters(Draft *draft, const AbiType *parameters);

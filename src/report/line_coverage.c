@@ -1,0 +1,105 @@
+#include "report/line_coverage.h"
+
+#include <ctype.h>
+
+typedef struct Gatherer {
+    LineCoverage *coverage;
+    Map files;     // a source's place in the list, plus 1
+    Map decisions; // likewise in its file's, by its span
+} Gatherer;
+
+static FileCoverage *file_for(Gatherer *gatherer, const Source *source) {
+    LineCoverage *coverage = gatherer->coverage;
+    MapValue *place = map_at(&gatherer->files, (uintptr_t)source);
+    if (!place->number) {
+        uint8_t *lines = arena_alloc(&coverage->arena, source->line_starts.count);
+        vector_push(&coverage->files, (FileCoverage){.source = source, .lines = lines});
+        place->number = coverage->files.count;
+    }
+    return &coverage->files.items[place->number - 1];
+}
+
+static bool starts_with_word(const char *text, const char *word) {
+    return string_starts_with(text, word) && !isalnum((unsigned char)text[strlen(word)]) && text[strlen(word)] != '_';
+}
+
+static bool is_decision(Span span) {
+    static const char *const keywords[] = {"if", "for", "while", "do", "require", "assert", "switch", "case"};
+    Bytes text = span_text(span);
+    if (!text.size) return false;
+    const char *start = (const char *)text.data;
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        if (starts_with_word(start, keywords[i])) return true;
+    // What is left is an expression, unless it holds a block. A call's own checks end with its bracket.
+    int depth = 0;
+    for (const char *at = start; at < start + text.size && *at != '{' && *at != '"'; at++) {
+        depth += (*at == '(' || *at == '[') - (*at == ')' || *at == ']');
+        if (!depth && (*at == '?' || string_starts_with(at, "&&") || string_starts_with(at, "||"))) return true;
+    }
+    return false;
+}
+
+static void add_decision(Gatherer *gatherer, FileCoverage *file, Span span, uint8_t marks) {
+    MapValue *place =
+        map_at(&gatherer->decisions, hash_mix((uintptr_t)span.source, (uint64_t)span.offset << 32 | span.length));
+    if (!place->number) {
+        vector_push(&file->decisions,
+                    (Decision){span.offset, span.length, source_line_at(span.source, span.offset), 0});
+        place->number = file->decisions.count;
+    }
+    file->decisions.items[place->number - 1].marks |= marks & (COVERED_FELL | COVERED_JUMPED);
+}
+
+static void add_contract(Gatherer *gatherer, const ContractCoverage *covered) {
+    const uint8_t *code = covered->code.bytes.data;
+    for (uint32_t pc = 0; pc < covered->extent; pc += opcode_size(code[pc])) {
+        Span span = source_map_at(covered->contract->runtime_map, pc);
+        if (!span.source || span.source->is_dependency || span_is_contract(span)) continue;
+        FileCoverage *file = file_for(gatherer, span.source);
+        uint8_t *line = &file->lines[source_line_at(span.source, span.offset) - 1];
+        *line = MAX(*line, covered->marks[pc] & COVERED_RAN ? LINE_RAN : LINE_MISSED);
+        if (code[pc] == OP_JUMPI && is_decision(span)) add_decision(gatherer, file, span, covered->marks[pc]);
+    }
+}
+
+static int by_offset(const void *left, const void *right) {
+    const Decision *a = left, *b = right;
+    return a->offset != b->offset ? (a->offset > b->offset) - (a->offset < b->offset)
+                                  : (a->length > b->length) - (a->length < b->length);
+}
+
+static int by_path(const void *left, const void *right) {
+    return strcmp(((const FileCoverage *)left)->source->path, ((const FileCoverage *)right)->source->path);
+}
+
+// A line that never got as far as any of its decisions has not really run, and genhtml would refuse it.
+static void settle(FileCoverage *file) {
+    if (file->decisions.count) qsort(file->decisions.items, file->decisions.count, sizeof(Decision), by_offset);
+    FOR_EACH (decision, &file->decisions) file->lines[decision->line - 1] = LINE_MISSED;
+    FOR_EACH (decision, &file->decisions)
+        if (decision->marks) file->lines[decision->line - 1] = LINE_RAN;
+}
+
+LineCoverage line_coverage_new(const Report *report) {
+    LineCoverage coverage = {0};
+    Gatherer gatherer = {.coverage = &coverage};
+    Coverage all = coverage_new(report->project);
+    coverage_merge(&all, &report->coverage);
+    FOR_EACH (contract, &report->project->own)
+        if ((*contract)->runtime.size && !(*contract)->is_inherited && !contract_is_test(*contract))
+            coverage_of(&all, *contract, (*contract)->runtime);
+    FOR_EACH (covered, &all)
+        if (covered->contract) add_contract(&gatherer, covered);
+    FOR_EACH (file, &coverage.files) settle(file);
+    if (coverage.files.count) qsort(coverage.files.items, coverage.files.count, sizeof(FileCoverage), by_path);
+    coverage_free(&all);
+    map_free(&gatherer.files);
+    map_free(&gatherer.decisions);
+    return coverage;
+}
+
+void line_coverage_free(LineCoverage *coverage) {
+    FOR_EACH (file, &coverage->files) vector_free(&file->decisions);
+    vector_free(&coverage->files);
+    arena_free(&coverage->arena);
+}

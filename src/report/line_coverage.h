@@ -1,0 +1,28 @@
+// Coverage of the user's source, by line and by decision, over all the contracts that it is compiled into.
+// Constructors are left out, since only runtime code is measured.
+#pragma once
+
+#include "report/report.h"
+
+typedef enum LineState { LINE_EMPTY, LINE_MISSED, LINE_RAN } LineState;
+
+// An `if`, a loop, a `require` or the like: two branches. The compiler's own checks are not among them.
+typedef struct Decision {
+    uint32_t offset, length, line;
+    uint8_t marks; // COVERED_FELL and COVERED_JUMPED
+} Decision;
+
+typedef struct FileCoverage {
+    const Source *source;
+    uint8_t *lines;             // a LineState for each; the first is line 1
+    VECTOR(Decision) decisions; // in the file's order
+} FileCoverage;
+
+typedef struct LineCoverage {
+    VECTOR(FileCoverage) files; // those with code, by path; no dependencies
+    Arena arena;
+} LineCoverage;
+
+// A contract that never ran counts as missed throughout.
+LineCoverage line_coverage_new(const Report *report);
+void line_coverage_free(LineCoverage *coverage);

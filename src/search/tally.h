@@ -1,0 +1,30 @@
+// How the calls to one function went, and why they failed.
+#pragma once
+
+#include "sandbox/sandbox.h"
+
+enum { REASON_LIMIT = 12 };
+
+typedef struct Reason {
+    uint64_t key;
+    uint64_t count; // estimated from a sample of the failures
+    const char *text;
+} Reason;
+
+typedef struct Tally {
+    uint64_t calls, reverts;
+    bool is_target;
+    struct {
+        Reason *items; // the first REASON_LIMIT that were met
+        size_t count;
+    } reasons;
+} Tally;
+
+// Counts the failure of the sandbox's latest call. The arena must last as long as the tally.
+void tally_failure(Tally *tally, Sandbox *sandbox, const Outcome *outcome, Arena *arena);
+
+// Adds another's counts, and copies its texts.
+void tally_add(Tally *tally, const Tally *more, Arena *arena);
+
+// Null if no call failed. Adding tallies puts the commonest reason first.
+const char *tally_commonest_reason(const Tally *tally);

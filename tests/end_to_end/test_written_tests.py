@@ -1,0 +1,189 @@
+"""The Foundry tests that assay writes, under real forge: each fails on the buggy code, and passes on the fixed."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import OLD, ROOT
+from test_kinds import CASES, FOLDER, KINDS
+from test_suites import SUITES
+
+pytestmark = pytest.mark.skipif(not shutil.which("forge"), reason="forge is not in PATH; scripts/test installs it")
+
+PLANTED = ["savings", "treasury", "kudos", "cafe", "subscription", "courier", "clearing", "ballot"]
+
+
+def adopt(space, run):
+    """Puts a run's tests in the project, and gives their findings by the names that they get there."""
+    assert run.findings, run.stdout + run.stderr
+    tests = {f"{run.out.name}-{Path(finding['test']).name}": finding for finding in run.findings}
+    for name, finding in tests.items():
+        space.write(f"test/{name}", (run.out / finding["test"]).read_text())
+    return tests
+
+
+def forge_verdicts(space):
+    """For each written test, why it fails, or None."""
+    (space.folder / "foundry.toml").touch()
+    command = ["forge", "test", "--json", "--match-test", "^test_"]
+    done = subprocess.run(command, cwd=space.folder, capture_output=True, text=True)
+    assert done.stdout.startswith("{"), done.stdout + done.stderr
+    return {
+        Path(suite.split(":")[0]).name: (result["reason"] or "") if result["status"] == "Failure" else None
+        for suite, results in json.loads(done.stdout).items()
+        for result in results["test_results"].values()
+    }
+
+
+def assert_fail_by_their_harm(space, tests):
+    verdicts = forge_verdicts(space)
+    assert {name: verdicts[name] for name in tests} == {
+        name: f"{finding['kind']}: {finding['message']}" for name, finding in tests.items()
+    }
+
+
+def assert_pass(space, tests):
+    verdicts = forge_verdicts(space)
+    assert {name: verdicts[name] for name in tests} == dict.fromkeys(tests)
+
+
+def test_planted_bugs_fail_until_their_twins_take_their_place(space):
+    tests = {}
+    for name in PLANTED:
+        source = space.write(f"src/{name}.sol", (ROOT / f"bench/planted/{name}.sol").read_text())
+        tests |= adopt(space, space.fuzz(source, contract="Target", calls=150_000, out=name))
+    assert len({finding["kind"] for finding in tests.values()}) == len(PLANTED)
+    assert_fail_by_their_harm(space, tests)
+    for name in PLANTED:
+        space.write(f"src/{name}.sol", (ROOT / f"bench/planted/{name}.fixed.sol").read_text())
+    assert_pass(space, tests)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_kind_fails_by_its_harm(space, kind):
+    source = space.source((FOLDER / f"{kind}.sol").read_text(), name=f"src/{kind}.sol")
+    tests = {}
+    for case in CASES:
+        if case.kind == kind and any(severity != "info" for _, severity, _ in case.expected(is_old=False)):
+            calls = 200_000 if kind in ("reentrancy", "token-leak") else 20_000
+            tests |= adopt(
+                space, space.fuzz(source, contract=case.contract, kinds=kind, calls=calls, out=case.contract)
+            )
+    assert_fail_by_their_harm(space, tests)
+
+
+def test_old_source_and_bytecode_are_deployed_from_their_creation_code(space):
+    source = space.source(
+        """
+        library Sums { function twice(uint x) public pure returns (uint) { return 2 * x; } }
+        contract Old {
+            uint limit;
+            constructor(uint most) public { limit = most; }
+            function override(uint x) public pure { assert(Sums.twice(x % 100) != 14); }
+        }
+        contract Bank {
+            function deposit() public payable {}
+            function receive() public { msg.sender.transfer(address(this).balance); }
+        }
+        """,
+        OLD,
+    )
+    tests = adopt(space, space.fuzz(source, kinds="assertion,ether-leak"))
+    tests |= adopt(space, space.fuzz(space.bytecode(source, "Bank", OLD), kinds="ether-leak", out="bin"))
+    assert len(tests) == 3
+    assert_fail_by_their_harm(space, tests)
+
+
+def test_arguments_of_every_shape_are_typed(space):
+    source = space.source(
+        """
+        contract Puppet {
+            enum Side { Buy, Sell }
+            struct Order { Side side; int16 price; bytes20 tag; string note; uint8[][2] lots; }
+            constructor(Side side) payable { require(side == Side.Sell); }
+            function place(Order[] calldata attacker, bytes calldata vm) external pure {
+                if (attacker.length == 0 || vm.length == 0) return;
+                Order calldata order = attacker[0];
+                if (order.side == Side.Sell && order.price == -300 && order.tag != 0 && bytes(order.note).length > 0)
+                    assert(order.lots[1].length == 0);
+            }
+        }
+        """,
+        name="src/Puppet.sol",
+    )
+    tests = adopt(space, space.fuzz(source, kinds="assertion", calls=200_000))
+    (written,) = ((space.folder / "test" / name).read_text() for name in tests)
+    assert "[0].price = -300;" in written and "[0].side = 1 /* Sell */;" in written and "callRaw" not in written
+    assert_fail_by_their_harm(space, tests)
+
+
+def test_a_contracts_strings_stay_text(space):
+    source = space.write("src/awkward.sol", Path(__file__).with_name("awkward.sol").read_text())
+    assert_fail_by_their_harm(space, adopt(space, space.fuzz(source)))
+
+
+def test_names_in_an_abi_stay_text(space):
+    code = space.bytecode(
+        space.source("contract C { function() public { assert(msg.data.length != 36); } }", OLD), "C", OLD
+    )
+    inputs = [{"name": "x) external; } //", "type": "uint256"}]
+    space.write(
+        "C.abi", json.dumps([{"type": "function", "name": "f", "inputs": inputs, "stateMutability": "nonpayable"}])
+    )
+    (space.folder / code).rename(space.folder / 'a "* b.bin')
+    assert_fail_by_their_harm(space, adopt(space, space.fuzz('a "* b.bin', abi="C.abi")))
+
+
+def test_a_foundry_suites_findings_fail_after_its_own_set_up(space):
+    shutil.copytree(SUITES / "foundry", space.folder, dirs_exist_ok=True)
+    suites = ["EverythingFails", "InterfaceFails", "PanicFails", "AssertFails", "FlagFails", "StrictRevertFails"]
+    tests = {}
+    for suite in [*suites, "ItselfFails", "AfterRunFails", "StatelessFails"]:
+        tests |= adopt(space, space.fuzz(".", contract=suite, calls=5000, out=suite))
+    verdicts = forge_verdicts(space)
+    assert [name for name in tests if verdicts[name] is None] == []
+
+
+def test_a_foundry_suites_finding_passes_once_it_is_fixed(space):
+    space.write("foundry.toml", "")
+    lamp = space.source(
+        "contract Lamp { uint public level; function raise(uint by) public { level += by % 9; } }", name="src/Lamp.sol"
+    )
+    space.source(
+        """
+        import "../src/Lamp.sol";
+        contract Suite {
+            Lamp lamp;
+            function setUp() public { lamp = new Lamp(); }
+            function invariant_dim() public view { require(lamp.level() < 20, "too bright"); }
+        }
+        """,
+        name="test/Suite.t.sol",
+    )
+    tests = adopt(space, space.fuzz("."))
+    assert list(forge_verdicts(space).values()) == ["too bright"]
+    space.edit(lamp, "level += by % 9;", "level = by % 9;")
+    assert_pass(space, tests)
+
+
+def test_a_harness_is_deployed_as_its_configuration_says(space):
+    source = space.source(
+        """
+        contract Harness {
+            uint level;
+            constructor() payable {}
+            function raise() external { if (address(this) == address(0x1234) && address(this).balance == 5) level++; }
+            function echidna_low() external view returns (bool) { return level < 2 || msg.sender != address(0xdef); }
+            function echidna_revert_shut() external view returns (bool) { require(level > 0); return true; }
+        }
+        """,
+        name="src/Harness.sol",
+    )
+    config = space.write("echidna.yaml", 'contractAddr: "0x1234"\nbalanceContract: 5\npsender: "0xdef"')
+    tests = adopt(space, space.fuzz(source, config=config, contract="Harness"))
+    assert len(tests) == 2
+    assert_fail_by_their_harm(space, tests)
+    space.edit(source, "level++", "level = 0")
+    assert_pass(space, tests)
