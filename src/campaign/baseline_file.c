@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/file.h"
+#include "base/vector.h"
 #include "campaign/stored.h"
 
 enum { BASELINE_FORMAT = 1 };
@@ -53,7 +54,7 @@ static bool add_entry(json_t *accepted, const json_t *finding, const char *reaso
 
 static bool add_entries(json_t *accepted, const json_t *document, const char *reason, Text *news) {
     const json_t *findings = json_object_get(document, "findings");
-    if (!findings) return add_entry(accepted, document, reason, news);
+    if (!json_is_array(findings)) return add_entry(accepted, document, reason, news);
     for (size_t i = 0; i < json_array_size(findings); i++) {
         const json_t *finding = json_array_get(findings, i);
         Severity severity;
@@ -64,20 +65,29 @@ static bool add_entries(json_t *accepted, const json_t *document, const char *re
     return true;
 }
 
-bool baseline_add(const char *path, const char *findings, const char *reason, Error *error) {
-    json_t *document = json_read(findings, error);
-    json_t *baseline = !document           ? NULL
-                       : file_exists(path) ? baseline_read(path, error)
-                                           : json_pack("{si s{}}", "format", BASELINE_FORMAT, "accepted");
+static bool add_file(json_t *accepted, const char *path, const char *reason, Text *news, Error *error) {
+    json_t *document = json_read(path, error);
+    bool is_added = document && (add_entries(accepted, document, reason, news) ||
+                                 FAIL(error, "%s is not a saved finding or a report.json", path));
+    json_decref(document);
+    return is_added;
+}
+
+bool baseline_add(const char *path, Strings files, const char *reason, Error *error) {
+    json_t *as_text = reason ? json_string(reason) : json_null();
+    if (!as_text) return FAIL(error, "the reason is not valid UTF-8");
+    json_decref(as_text);
+    json_t *baseline =
+        file_exists(path) ? baseline_read(path, error) : json_pack("{si s{}}", "format", BASELINE_FORMAT, "accepted");
     Text news = {0};
-    bool is_added = baseline &&
-                    (add_entries(json_object_get(baseline, "accepted"), document, reason, &news) ||
-                     FAIL(error, "%s is not a saved finding or a report.json with fingerprints: fuzz again to get one",
-                          findings)) &&
-                    json_write(path, baseline, error);
+    Arena arena = {0};
+    bool is_added = baseline;
+    FOR_EACH (file, &files)
+        is_added = is_added && add_file(json_object_get(baseline, "accepted"), *file, reason, &news, error);
+    is_added = is_added && json_write(path_absolute(&arena, path), baseline, error); // through a link, not over it
     if (is_added) fputs(news.length ? text_string(&news) : "There is no finding above info to accept.\n", stdout);
+    arena_free(&arena);
     text_free(&news);
     json_decref(baseline);
-    json_decref(document);
     return is_added;
 }

@@ -45,6 +45,7 @@ static bool add_suites(Report *report, const CampaignOptions *options, Error *er
     FOR_EACH (harness, &harnesses)
         if (!add_named(report, *harness, options, error)) return false;
     FOR_EACH (own, &report->project->own) {
+        if (abi_find_signature((*own)->abi.functions, "IS_ASSAY_FINDING()")) continue; // a suite's heir, written by us
         bool is_forges = role_is_foundry_suite(*own, ROLE_PROPERTY) || role_is_foundry_suite(*own, ROLE_FUZZ_TEST);
         bool is_suite = is_forges ? wants_forge_suites(options)
                                   : !harnesses.count && states_properties(*own) && !(*own)->is_inherited;

@@ -43,13 +43,6 @@ static json_t *path_to_json(Arena *arena, const char *folder, const char *path) 
     return json_pack("{ssss}", "relative", path_relative(arena, folder, absolute), "absolute", absolute);
 }
 
-static const char *qualified_name(Arena *arena, const Project *project, const Contract *contract) {
-    FOR_EACH (other, &project->contracts)
-        if (*other != contract && string_equal((*other)->name, contract->name))
-            return arena_printf(arena, "%s:%s", contract->source_name, contract->name);
-    return contract->name;
-}
-
 // The subject's functions, by which a replay tells one that was removed from one that may have been renamed.
 static json_t *interface_to_json(const Subject *subject) {
     json_t *signatures = json_array();
@@ -58,17 +51,12 @@ static json_t *interface_to_json(const Subject *subject) {
     return signatures;
 }
 
-const char *finding_file_new_function(const FindingFile *file, const Subject *subject) {
-    const json_t *known = json_object_get(file->document, "interface");
-    FOR_EACH (function, &subject->contract->abi.functions) {
-        bool is_known = function->mutability <= ABI_VIEW;
-        for (size_t i = 0; i < json_array_size(known) && !is_known; i++) {
-            const char *signature = json_string_value(json_array_get(known, i));
-            is_known = signature && string_equal(signature, function->signature);
-        }
-        if (!is_known) return function->signature;
-    }
-    return NULL;
+static json_t *creations_to_json(Creations creations) {
+    json_t *list = json_array();
+    FOR_EACH (creation, &creations)
+        json_array_append_new(list, json_pack("{ss ss}", "contract", creation->name, "address",
+                                              word_hex(creation->address, 2 * ADDRESS_SIZE).text));
+    return list;
 }
 
 bool finding_file_save(Report *report, ReportedFinding *reported, Error *error) {
@@ -85,13 +73,15 @@ bool finding_file_save(Report *report, ReportedFinding *reported, Error *error) 
     json_object_update_new(
         document, json_pack("{so so ss? ss ss so}", "target", path_to_json(&arena, folder, request->target), "abi",
                             path_to_json(&arena, folder, request->abi), "solc", solc, "subject",
-                            qualified_name(&arena, report->project, finding->subject->contract), "entry_contract",
+                            project_name_of(&arena, report->project, finding->subject->contract), "entry_contract",
                             finding->function->contract->name, "calls", sequence_to_json(finding->sequence)));
     const char *profile = request->profile ? request->profile : getenv("FOUNDRY_PROFILE");
     json_object_update_new(document, json_pack("{ss so ss? ss?}", "scope", scope_name(finding->subject->scope),
                                                "config", path_to_json(&arena, folder, request->config), "mode",
                                                request->mode, "profile", profile));
     json_object_set_new(document, "interface", interface_to_json(finding->subject));
+    json_object_set_new(document, "deployments", json_integer((json_int_t)finding->subject->deployed.count));
+    json_object_set_new(document, "creations", creations_to_json(finding->creations));
     bool saved = json_write(path, document, error);
     json_decref(document);
     arena_free(&arena);
@@ -136,16 +126,7 @@ void finding_file_free(FindingFile *file) {
 }
 
 bool finding_file_is_about(FindingFile *file, const Subject *subject) {
-    return file->scope == subject->scope &&
-           string_equal(file->subject, qualified_name(&file->arena, subject->project, subject->contract));
-}
-
-const Function *finding_file_entry(const FindingFile *file, const Subject *subject) {
-    const Function *found = NULL;
-    FOR_EACH (function, &subject->functions)
-        if (string_equal(function->contract->name, file->entry_contract) &&
-            string_equal(function->abi->signature, file->signature) &&
-            (!found || function->contract == subject->contract))
-            found = function;
-    return found;
+    // Which of a project's contracts is the main one changes as they come and go.
+    if (file->scope != subject->scope || file->scope == SCOPE_PROJECT) return file->scope == subject->scope;
+    return string_equal(file->subject, project_name_of(&file->arena, subject->project, subject->contract));
 }

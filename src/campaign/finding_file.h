@@ -21,11 +21,5 @@ typedef struct FindingFile {
 MUST_USE bool finding_file_read(FindingFile *file, const char *path, Error *error);
 void finding_file_free(FindingFile *file);
 
-// The signature of a function that can change the subject and that it did not have when the finding was saved, or null.
-const char *finding_file_new_function(const FindingFile *file, const Subject *subject);
-
 // True if it was found in a subject of this name and scope.
 bool finding_file_is_about(FindingFile *file, const Subject *subject);
-
-// Its entry function in today's code, or null.
-const Function *finding_file_entry(const FindingFile *file, const Subject *subject);

@@ -4,9 +4,8 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/thread.h"
-#include "campaign/finding_file.h"
+#include "campaign/refit.h"
 #include "oracle/lab.h"
-#include "sandbox/call_json.h"
 
 typedef struct Regression {
     Report *report;
@@ -18,24 +17,27 @@ typedef struct Regression {
     bool is_saved;
 } Regression;
 
-static Finding *reproduce(Regression *r, const FindingFile *file, Sequence sequence) {
-    const Function *function = finding_file_entry(file, r->subject);
-    Finding *finding = function ? lab_reproduce(r->lab, sequence, file->kind, function) : NULL;
+static Finding *reproduce(Regression *r, Kind kind, Sequence sequence, const Function *entry) {
+    exchange_add(r->exchange, (Shared){.sequence = sequence});
+    Finding *finding = lab_reproduce(r->lab, sequence, kind, entry);
     if (!finding || !silence_covers(site_span(finding->site), kind_name(finding->kind))) return finding;
     finding_free(finding);
     return NULL;
 }
 
-static void replay(Regression *r, FindingFile *file, const char *name) {
+static void replay(Regression *r, FindingFile *file, const char *name, Error *why) {
     Report *report = r->report;
-    Error ignored = {0}; // the search reports a set-up that fails, and calls that no longer fit show nothing
+    if (!r->lab) r->lab = lab_new(r->subject, r->kinds, why);
+    if (!r->lab) return; // the search says why
     Sequence sequence;
-    bool fits = sequence_from_json(&file->arena, &sequence, r->subject, file->calls, &ignored) == FIT_WHOLE;
-    if (fits) exchange_add(r->exchange, (Shared){.sequence = sequence});
-    if (!r->lab && r->kinds & 1u << file->kind) r->lab = lab_new(r->subject, r->kinds, &ignored);
-    error_free(&ignored);
-    if (!r->lab || !(r->kinds & 1u << file->kind)) return;
-    Finding *finding = fits ? reproduce(r, file, sequence) : NULL;
+    const Function *entry;
+    Refit fit = refit(file, &r->lab->runner, &sequence, &entry, why);
+    if (fit == REFIT_FAILS) {
+        if (file->severity > SEVERITY_INFO)
+            log_warning("the saved finding %s cannot be run: %s", name, error_message(why));
+        return;
+    }
+    Finding *finding = fit == REFIT_RUNS ? reproduce(r, file->kind, sequence, entry) : NULL;
     if (file->severity > SEVERITY_INFO) *(finding ? &report->saved.showing : &report->saved.gone) += 1;
     if (!finding) return;
     finding->seconds = report->seconds;
@@ -56,8 +58,8 @@ static void *replay_all(void *context) {
         Error error = {0};
         if (!finding_file_read(&file, path_join(&arena, folder, *name), &error))
             log_warning("%s", error_message(&error));
-        else if (finding_file_is_about(&file, r->subject))
-            replay(r, &file, *name);
+        else if (finding_file_is_about(&file, r->subject) && r->kinds & 1u << file.kind)
+            replay(r, &file, *name, &error);
         error_free(&error);
         finding_file_free(&file);
     }

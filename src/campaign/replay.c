@@ -4,10 +4,9 @@
 #include "base/log.h"
 #include "base/thread.h"
 #include "campaign/campaign.h"
-#include "campaign/finding_file.h"
+#include "campaign/refit.h"
 #include "oracle/lab.h"
 #include "report/terminal.h"
-#include "sandbox/call_json.h"
 #include "sandbox/call_trace.h"
 #include "sandbox/names.h"
 
@@ -83,20 +82,13 @@ static ExitStatus say_gone(Replay *replay, const char *reason) {
 
 static ExitStatus run_sequence(Replay *replay) {
     Sequence sequence;
-    Fit fit = sequence_from_json(&replay->file.arena, &sequence, replay->subject, replay->file.calls, &replay->error);
-    if (fit == FIT_UNDEPLOYABLE || fit == FIT_DAMAGED) {
+    const Function *function;
+    Refit fit = refit(&replay->file, &replay->lab->runner, &sequence, &function, &replay->error);
+    if (fit == REFIT_FAILS) {
         error_prefix(&replay->error, "the finding cannot be run");
         return EXIT_ERROR;
     }
-    const char *successor = fit == FIT_OUTDATED ? finding_file_new_function(&replay->file, replay->subject) : NULL;
-    if (successor) {
-        error_format(&replay->error, "the finding cannot be run: %s. %s is new and may have the same fault: fuzz again",
-                     error_message(&replay->error), successor);
-        return EXIT_ERROR;
-    }
-    if (fit == FIT_OUTDATED) return say_gone(replay, error_message(&replay->error));
-    const Function *function = finding_file_entry(&replay->file, replay->subject);
-    if (!function) return say_gone(replay, "its function no longer exists");
+    if (fit == REFIT_GONE) return say_gone(replay, error_message(&replay->error));
     if (!print_outcomes(replay, sequence)) return EXIT_ERROR;
     print_check(replay->lab->sandbox, function);
     Finding *finding = lab_reproduce(replay->lab, sequence, replay->file.kind, function);

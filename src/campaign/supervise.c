@@ -69,7 +69,7 @@ static bool tick(Supervisor *s, Error *error) {
     if (s->news.calls && seconds >= s->next_moment) {
         s->next_moment = seconds * MOMENT_GROWTH + TICK;
         crew_add_coverage(&s->crew, &s->report->coverage);
-        report_add_moment(s->report, s->report->seconds + seconds, s->report->calls + s->news.calls);
+        report_add_moment(s->report, s->report->seconds + seconds);
     }
     if (seconds < s->next_saving) return true;
     s->next_saving = seconds + SAVING_PERIOD;
@@ -142,7 +142,7 @@ static Ending wind_up(Supervisor *s, Ending ending, Error *error) {
     crew_add_coverage(&s->crew, &report->coverage);
     FOR_EACH (worker, &s->crew.workers)
         if (worker->search) report_add_tallies(report, s->crew.subject, search_results(worker->search));
-    report_add_moment(report, report->seconds, report->calls);
+    report_add_moment(report, report->seconds);
     if (!saved || ending == ENDED_BY_FAULT) return ENDED_BY_FAULT;
     if (warn_of_gaps(&s->crew, error) && was_tested(s, error)) return ending;
     return ending == ENDED_BY_SIGNAL ? ENDED_BY_FAULT : ENDED_UNTESTED;

@@ -16,8 +16,13 @@ static const Flag FLAGS[] = {
 
 static ExitStatus run(const Invocation *invocation, Error *error) {
     AcceptFlags flags = {.baseline = "assay-baseline.json"};
-    const char *findings = command_parse(&accept_command, &flags, invocation, error);
-    if (!findings) return EXIT_ERROR;
+    Strings findings;
+    if (!flags_parse(accept_command.flags, &flags, invocation->words, invocation->arena, &findings, error))
+        return EXIT_ERROR;
+    if (!findings.count) {
+        error_format(error, "accept needs a FILE");
+        return EXIT_ERROR;
+    }
     Error failure = {0};
     bool is_added = baseline_add(flags.baseline, findings, flags.reason, &failure);
     if (is_added)
@@ -30,9 +35,9 @@ static ExitStatus run(const Invocation *invocation, Error *error) {
 
 const CliCommand accept_command = {
     .name = "accept",
-    .operands = "FILE",
+    .operands = "FILE...",
     .summary = "add findings to a baseline, so that they no longer fail a run",
-    .details = "FILE is a saved finding, or a report.json for all of its findings above info.\n"
+    .details = "Each FILE is a saved finding, or a report.json for all of its findings above info.\n"
                "Exit status: 0 they were added, 2 they were not.",
     .flags = {FLAGS, COUNT_OF(FLAGS)},
     .run = run,

@@ -26,7 +26,8 @@ static Choice choice_for(const char *placeholder, Arena *arena) {
         text_printf(&words, "%s %s", kind ? "" : "all", kind_name(kind));
     for (Component part = 0; string_equal(placeholder, "PARTS") && part < COMPONENT_COUNT; part++)
         text_printf(&words, "%s %s", part ? "" : "all", component_name(part));
-    bool is_file = strings_contain((Strings){(const char *const[]){"FILE", "PATH", "TARGET"}, 3}, placeholder);
+    bool is_file =
+        strings_contain((Strings){(const char *const[]){"FILE", "FILE...", "PATH", "TARGET"}, 4}, placeholder);
     return (Choice){is_file, string_equal(placeholder, "DIR"), text_finish(&words, arena)};
 }
 
@@ -96,7 +97,7 @@ static void print_zsh(Arena *arena) {
                 printf("'");
         }
         if (*(*command)->operands) {
-            printf(" \\\n    '1");
+            printf(" \\\n    '%s", strchr((*command)->operands, '.') ? "*" : "1");
             print_zsh_choice((*command)->operands, arena);
         }
         puts(" ;;");

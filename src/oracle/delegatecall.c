@@ -1,6 +1,14 @@
 // The attacker's code runs in a contract's context, where it can do whatever the contract can.
 #include "oracle/trail.h"
 
+// A proxy takes every function of every implementation through one of its own.
+static const Function *function_entered(Sandbox *sandbox, const Call *call) {
+    const Code *code = sandbox->vm->record.calls.items->code;
+    const Contract *own = code ? sandbox_contract_of(sandbox, code) : NULL;
+    const AbiFunction *abi = own && own != call->function->contract ? abi_dispatch(&own->abi, call->data) : NULL;
+    return abi ? subject_find_function(sandbox->subject, own, abi->signature) : call->function;
+}
+
 static void screen(Watch *watch) {
     Sandbox *sandbox = watch->sandbox;
     const Record *record = &sandbox->vm->record;
@@ -12,6 +20,7 @@ static void screen(Watch *watch) {
             continue;
         if (sandbox_attacker_created(sandbox, call->recipient->address)) continue;
         watch_suspect(watch, BUG_DELEGATECALL, record_site(record, call), (size_t)(call - record->calls.items));
+        vector_last(&watch->suspicions)->function = function_entered(sandbox, watch->call);
         return;
     }
 }

@@ -3,6 +3,7 @@
 
 #include "oracle/lead.h"
 #include "oracle/oracle.h"
+#include "sandbox/relocate.h"
 
 // It refers to its project and subject, but to no sandbox.
 typedef struct Finding {
@@ -18,6 +19,7 @@ typedef struct Finding {
     Trail trail;
     Changes changes;
     Exhibit exhibit;
+    Creations creations;
     double seconds; // of fuzzing, when it was found
     Lead lead;
     Arena arena;

@@ -3,6 +3,7 @@
 #include "analysis/arithmetic.h"
 #include "evm/wrap.h"
 #include "oracle/trail.h"
+#include "sandbox/replies.h"
 #include "sandbox/token.h"
 
 enum { CHAIN_DEPTH = 6, SMALL_BITS = 128 };
@@ -174,11 +175,10 @@ static bool reaches(Hunt *hunt, const Expr *sink, bool is_key) {
     return track(hunt, sink, false, false);
 }
 
-static TrailStep sink_in(const Event *event, Sign sign, Exhibit *exhibit) {
-    const Slot *slot = event->slot; // null for an index into memory
-    if (slot) *exhibit = (Exhibit){.sign = sign, .account = slot->account->address, .key = slot->key};
-    if (sign == SIGN_STORED) exhibit->value = event->value->value;
-    return (TrailStep){event->site, sign == SIGN_STORED ? "is stored" : "is used as an index"};
+// What a re-entry does is another function's doing, and is found through that.
+static bool is_the_calls_own(const Trace *trace, const Event *event) {
+    const Record *record = &trace->sandbox->vm->record;
+    return trace_event_stands(trace, event) && !replies_within_reentry(record, &record->calls.items[event->record]);
 }
 
 // Where the wrapped value ends up; the text is null if nowhere that matters.
@@ -188,7 +188,7 @@ static TrailStep find_sink(Hunt *hunt, Exhibit *exhibit) {
     for (size_t i = 1; i < record->calls.count; i++) {
         const CallRecord *call = &record->calls.items[i];
         const Visit *visit = &trace->visits.items[i];
-        if (call->undone) continue;
+        if (call->undone || replies_within_reentry(record, call)) continue;
         bool is_ether = reaches(hunt, visit->value, false);
         if (!is_ether && !(record_moves_tokens(call) && reaches(hunt, visit->input, false))) continue;
         Word amount = is_ether ? call->value : visit->input->value;
@@ -196,12 +196,16 @@ static TrailStep find_sink(Hunt *hunt, Exhibit *exhibit) {
         return (TrailStep){visit->from, "is paid out"};
     }
     Events events = trace_events(trace);
+    FOR_EACH (event, &events) {
+        if (event->kind != EVENT_STORE || !is_the_calls_own(trace, event) || !reaches(hunt, event->value, false))
+            continue;
+        *exhibit =
+            (Exhibit){.sign = SIGN_STORED, .account = event->slot->account->address, .value = event->value->value};
+        return (TrailStep){event->site, "is stored"};
+    }
     FOR_EACH (event, &events)
-        if (event->kind == EVENT_STORE && trace_event_stands(trace, event) && reaches(hunt, event->value, false))
-            return sink_in(event, SIGN_STORED, exhibit);
-    FOR_EACH (event, &events)
-        if (event->key && trace_event_stands(trace, event) && reaches(hunt, event->key, true))
-            return sink_in(event, SIGN_INDEXED, exhibit);
+        if (event->key && is_the_calls_own(trace, event) && reaches(hunt, event->key, true))
+            return (TrailStep){event->site, "is used as an index"};
     return (TrailStep){0};
 }
 

@@ -137,10 +137,14 @@ Finding *lab_conclude(Lab *lab, const Case *best) {
     Verdict verdict = best->verdict;
     Trial trial = replay(lab, best->sequence, 0);
     Changes changes = changes_of(&trial);
+    Creations creations = relocate_list_creations(&lab->arena, lab->sandbox);
     if (!judge(lab, &trial, &verdict)) return NULL;
     const Oracle *oracle = oracle_of(verdict.suspicion.kind);
     if (oracle->weigh) oracle->weigh(&trial, &verdict);
-    return finding_new(lab->sandbox, &verdict, best->sequence, changes);
+    Finding *finding = finding_new(lab->sandbox, &verdict, best->sequence, changes);
+    finding->creations =
+        (Creations){arena_copy(&finding->arena, creations.items, creations.count * sizeof(Creation)), creations.count};
+    return finding;
 }
 
 Finding *lab_reproduce(Lab *lab, Sequence sequence, Kind kind, const Function *function) {

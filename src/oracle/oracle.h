@@ -50,8 +50,7 @@ typedef struct Changes {
 // How the harm shows at an exhibit's account, for the kinds where it can do so in more than one way.
 typedef enum Sign {
     SIGN_NONE,
-    SIGN_STORED,  // `value` is written to its slot `key`
-    SIGN_INDEXED, // its slot `key` is used
+    SIGN_STORED,  // `value` is written to its storage
     SIGN_PAID,    // it is paid `value`, or moves that as a token
     SIGN_INVALID, // it runs INVALID
     SIGN_EMITTED, // an event with the topic `key`
@@ -61,9 +60,9 @@ typedef enum Sign {
 typedef struct Exhibit {
     Sign sign;
     Address account; // the victim, the callee, or the token
-    Word key, value;
-    uint8_t opcode; // of the call to the account
-    uint32_t reply; // of the last call's, the one that re-enters
+    Word key, value; // for a call, the key is its selector
+    uint8_t opcode;  // of the call to the account
+    uint32_t reply;  // of the last call's, the one that re-enters
 } Exhibit;
 
 static inline Exhibit exhibit_of_call(const CallRecord *call) {

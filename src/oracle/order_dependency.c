@@ -93,6 +93,9 @@ static bool judge(Trial *trial, Verdict *verdict) {
     verdict->site = trial->trace->visits.items[verdict->suspicion.index].from;
     Sequence swapped = experiment_variant(trial, 0);
     Call *second = vector_last(&swapped), *first = second - 1, earlier = *first, later = *second;
+    // Ether that is forced into one call's target could not come before both.
+    if (!word_equal(earlier.target, later.target) && !word_is_zero(word_or(earlier.forced_ether, later.forced_ether)))
+        return false;
     // Both are in one block, whichever comes first.
     call_move_surroundings(&earlier, &later);
     *first = earlier;

@@ -213,3 +213,10 @@ const Contract *project_identify(const Project *project, Bytes deployed) {
         if (contract_matches(*contract, deployed)) return *contract;
     return NULL;
 }
+
+const char *project_name_of(Arena *arena, const Project *project, const Contract *contract) {
+    FOR_EACH (other, &project->contracts)
+        if (*other != contract && string_equal((*other)->name, contract->name))
+            return arena_printf(arena, "%s:%s", contract->source_name, contract->name);
+    return contract->name;
+}

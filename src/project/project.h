@@ -40,5 +40,8 @@ void project_free(Project *project);
 // The contract called "Name" or "path:Name", preferring the target's own. An error lists the candidates.
 MUST_USE const Contract *project_find(const Project *project, const char *name, Error *error);
 
+// What project_find() takes for it: its name, after its path if another has that name.
+const char *project_name_of(Arena *arena, const Project *project, const Contract *contract);
+
 // The contract whose runtime code this is, or null.
 const Contract *project_identify(const Project *project, Bytes deployed);

@@ -4,7 +4,11 @@
 
 #include "evm/keccak.h"
 
-// The text without its spacing and comments.
+static bool is_in_word(char character) {
+    return isalnum((unsigned char)character) || character == '_' || character == '$';
+}
+
+// The text without its comments, and with spacing only between words.
 static void add_bare(Text *bare, Bytes source) {
     const char *at = (const char *)source.data, *end = source.size ? at + source.size : at;
     for (char quote = 0; at < end; at++) {
@@ -16,6 +20,9 @@ static void add_bare(Text *bare, Bytes source) {
         } else if (quote && *at == '\\') {
             text_append(bare, at++, 2);
         } else if (quote || !isspace((unsigned char)*at)) {
+            if (!quote && is_in_word(*at) && bare->length && is_in_word(bare->data[bare->length - 1]) &&
+                !is_in_word(at[-1]))
+                text_add(bare, " ");
             if (*at == quote || (!quote && (*at == '"' || *at == '\''))) quote = quote ? '\0' : *at;
             text_append(bare, at, 1);
         }
@@ -24,7 +31,8 @@ static void add_bare(Text *bare, Bytes source) {
 
 // The last of these in the text that is a whole declaration's start, or null.
 static const char *last_declaration(const char *bare) {
-    static const char *const keywords[] = {"function", "modifier", "constructor(", "receive(", "fallback("};
+    static const char *const keywords[] = {"function ",    "function(", "modifier ",
+                                           "constructor(", "receive(",  "fallback("};
     for (const char *at = bare + strlen(bare); at-- > bare;)
         for (size_t i = 0; i < COUNT_OF(keywords); i++)
             if (string_starts_with(at, keywords[i]) && (at == bare || strchr("{};", at[-1]))) return at;
@@ -37,7 +45,7 @@ static void add_place(Text *identity, Span span) {
     add_bare(&words, span_text(span));
     add_bare(&before, (Bytes){span.source->text.data, span.offset});
     // A whole function is known by its heading, so that its body may change.
-    bool is_declaration = span_is_contract(span) || string_starts_with(text_string(&words), "function");
+    bool is_declaration = span_is_contract(span) || string_starts_with(text_string(&words), "function ");
     const char *function = is_declaration ? NULL : last_declaration(text_string(&before));
     text_append(identity, text_string(&words), is_declaration ? strcspn(text_string(&words), "({") : words.length);
     if (function && words.length) {
@@ -52,7 +60,9 @@ static void add_place(Text *identity, Span span) {
 WordText finding_fingerprint(const Finding *finding) {
     enum { DIGITS = 16 };
     Text identity = {0};
-    text_printf(&identity, "%s\n%s\n%s\n", kind_name(finding->kind), finding->function->contract->name,
+    Arena arena = {0};
+    text_printf(&identity, "%s\n%s\n%s\n", kind_name(finding->kind),
+                project_name_of(&arena, finding->subject->project, finding->function->contract),
                 finding->function->abi->signature);
     Span span = site_span(finding->site);
     if (finding->kind != BUG_PROPERTY && span.source) add_place(&identity, span);
@@ -60,5 +70,6 @@ WordText finding_fingerprint(const Finding *finding) {
     WordText digits = word_hex(word_shr(keccak(text_bytes(&identity)), WORD_BITS - 4 * DIGITS), DIGITS);
     memmove(digits.text, digits.text + strlen("0x"), DIGITS + 1);
     text_free(&identity);
+    arena_free(&arena);
     return digits;
 }

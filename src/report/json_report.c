@@ -67,16 +67,6 @@ static json_t *reasons_to_json(const Tally *tally) {
     return list;
 }
 
-static json_t *timeline_to_json(const Report *report) {
-    json_t *list = json_array();
-    FOR_EACH (moment, &report->timeline)
-        json_array_append_new(list,
-                              json_pack("{sf sI sI sI}", "seconds", moment->seconds, "calls", (json_int_t)moment->calls,
-                                        "instructions", (json_int_t)moment->instructions, "branches",
-                                        (json_int_t)moment->branches));
-    return list;
-}
-
 static json_t *errors_to_json(const Report *report) {
     json_t *list = json_array();
     FOR_EACH (attempt, &report->attempts)
@@ -164,13 +154,12 @@ json_t *report_to_json(const Report *report) {
         json_object_set_new(object, "test", reported->test ? json_string(reported->test) : json_null());
         json_array_append_new(findings, object);
     }
-    return json_pack("{si sI sf sI sI so so so so so so so so s{sI sI}}", "format", REPORT_FORMAT, "seed",
+    return json_pack("{si sI sf sI sI so so so so so so so s{sI sI}}", "format", REPORT_FORMAT, "seed",
                      (json_int_t)report->seed, "seconds", report->seconds, "calls", (json_int_t)report->calls,
                      "reverts", (json_int_t)report->reverts, "functions", functions_to_json(report), "coverage",
                      coverage_to_json(report), "findings", findings, "optima", optima_to_json(report), "search",
                      effort_to_json(&report->effort), "model", model_to_json(report), "errors", errors_to_json(report),
-                     "timeline", timeline_to_json(report), "saved", "showing", (json_int_t)report->saved.showing,
-                     "gone", (json_int_t)report->saved.gone);
+                     "saved", "showing", (json_int_t)report->saved.showing, "gone", (json_int_t)report->saved.gone);
 }
 
 void json_report_print(Text *text, const Report *report) {

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "sandbox/wiring.h"
+
 typedef struct Gatherer {
     LineCoverage *coverage;
     Map files;     // a source's place in the list, plus 1
@@ -85,11 +87,11 @@ LineCoverage line_coverage_new(const Report *report) {
     Gatherer gatherer = {.coverage = &coverage};
     Coverage all = coverage_new(report->project);
     coverage_merge(&all, &report->coverage);
-    FOR_EACH (contract, &report->project->own)
-        if ((*contract)->runtime.size && !(*contract)->is_inherited && !contract_is_test(*contract))
-            coverage_of(&all, *contract, (*contract)->runtime);
+    Contracts standalone = wiring_standalone(&coverage.arena, report->project);
+    FOR_EACH (contract, &standalone)
+        if ((*contract)->runtime.size) coverage_of(&all, *contract, (*contract)->runtime);
     FOR_EACH (covered, &all)
-        if (covered->contract) add_contract(&gatherer, covered);
+        if (covered->contract && !contract_is_test(covered->contract)) add_contract(&gatherer, covered);
     FOR_EACH (file, &coverage.files) settle(file);
     if (coverage.files.count) qsort(coverage.files.items, coverage.files.count, sizeof(FileCoverage), by_path);
     coverage_free(&all);

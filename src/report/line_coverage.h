@@ -23,6 +23,6 @@ typedef struct LineCoverage {
     Arena arena;
 } LineCoverage;
 
-// A contract that never ran counts as missed throughout.
+// A contract that never ran counts as missed throughout, unless it is test code. Foundry's test contracts never count.
 LineCoverage line_coverage_new(const Report *report);
 void line_coverage_free(LineCoverage *coverage);

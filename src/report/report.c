@@ -117,14 +117,11 @@ size_t report_count_failures(const Report *report) {
     return count;
 }
 
-void report_add_moment(Report *report, double seconds, uint64_t calls) {
-    Moment moment = {.seconds = seconds, .calls = calls};
-    FOR_EACH (item, &report->coverage) {
-        if (!item->contract || contract_is_test(item->contract)) continue;
-        CoverageCounts counts = coverage_count(item);
-        moment.branches += counts.branches_covered;
-        moment.instructions += counts.instructions_covered;
-    }
+void report_add_moment(Report *report, double seconds) {
+    Moment moment = {.seconds = seconds};
+    FOR_EACH (item, &report->coverage)
+        if (item->contract && !contract_is_test(item->contract))
+            moment.branches += coverage_count(item).branches_covered;
     vector_push(&report->timeline, moment);
 }
 

@@ -29,8 +29,7 @@ typedef struct Attempt {
 // A point on the curve of coverage over time.
 typedef struct Moment {
     double seconds;
-    uint64_t calls;
-    size_t branches, instructions; // covered, in all contracts but Foundry's tests
+    size_t branches; // covered, in all contracts but Foundry's tests
 } Moment;
 
 typedef struct Report {
@@ -68,7 +67,7 @@ void report_add_tallies(Report *report, const Subject *subject, const SearchResu
 void report_sort(Report *report);
 
 // Notes the report's present coverage on the timeline.
-void report_add_moment(Report *report, double seconds, uint64_t calls);
+void report_add_moment(Report *report, double seconds);
 
 // True for a finding that is worth a person's attention: one above `info`, or one that fails the run.
 static inline bool report_lists(const Report *report, const ReportedFinding *reported) {

@@ -41,8 +41,9 @@ void call_inherit_delays(Call *call, const Call *dropped) {
 
 void call_move_surroundings(Call *call, Call *from) {
     call_inherit_delays(call, from);
-    call->forced_ether = word_add(call->forced_ether, from->forced_ether);
     from->time_delay = from->block_delay = from->randomness = 0;
+    if (!word_equal(call->target, from->target)) return;
+    call->forced_ether = word_add(call->forced_ether, from->forced_ether);
     from->forced_ether = word_of(0);
 }
 

@@ -71,7 +71,7 @@ bool call_is_copy(const Call *a, const Call *b);
 // Makes a call wait as long again as another, which is being dropped from before it.
 void call_inherit_delays(Call *call, const Call *dropped);
 
-// The same, and takes its forced ether too, leaving the other call with none of those.
+// The same, leaving the other call with no delay. Forced ether moves too, if both have one target.
 void call_move_surroundings(Call *call, Call *from);
 
 // A re-entry as an ordinary call of the attacker's contract.

@@ -6,13 +6,23 @@
 
 enum { SAMPLING = 64 }; // so many failures are each looked at, and after those, one in so many
 
+enum { EVICTION_LIMIT = 200 }; // each leaves a text behind in the arena
+
 static Reason *reason_for(Tally *tally, uint64_t key, Arena *arena) {
     FOR_EACH (reason, &tally->reasons)
         if (reason->key == key) return reason;
     if (!tally->reasons.count) tally->reasons.items = ARENA_ARRAY(arena, Reason, REASON_LIMIT);
-    if (tally->reasons.count == REASON_LIMIT) return NULL;
-    tally->reasons.items[tally->reasons.count].key = key;
-    return &tally->reasons.items[tally->reasons.count++];
+    Reason *place = &tally->reasons.items[tally->reasons.count];
+    if (tally->reasons.count < REASON_LIMIT) {
+        tally->reasons.count++;
+    } else {
+        // One that has been sampled at most once makes way.
+        place = tally->reasons.items;
+        FOR_EACH (reason, &tally->reasons) place = reason->count < place->count ? reason : place;
+        if (place->count > SAMPLING || tally->evictions++ >= EVICTION_LIMIT) return NULL;
+    }
+    *place = (Reason){.key = key};
+    return place;
 }
 
 // Where a failure that gives no reason began. Empty if it does give one.

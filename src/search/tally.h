@@ -15,9 +15,10 @@ typedef struct Tally {
     uint64_t calls, reverts;
     bool is_target;
     struct {
-        Reason *items; // the first REASON_LIMIT that were met
+        Reason *items; // at most REASON_LIMIT
         size_t count;
     } reasons;
+    unsigned evictions;
 } Tally;
 
 // Counts the failure of the sandbox's latest call. The arena must last as long as the tally.

@@ -86,7 +86,7 @@ def test_a_finding_that_has_become_more_severe_is_not_accepted(space, shop):
 
 
 def test_fingerprints_are_those_of_stored_baselines(space, shop):
-    assert fingerprints(space.fuzz(shop)) == ["488b084ea6c2e481", "822734fe1cb5b8ac", "c1d78933f286884d"]
+    assert fingerprints(space.fuzz(shop)) == ["38f7e60e7e913a36", "d78bd3e6e8a0101c", "e33ef440bc24a1b6"]
 
 
 @pytest.mark.parametrize(
@@ -119,6 +119,26 @@ def test_saved_findings_are_regression_tests_whatever_the_budget(space, shop):
     assert again.status == 1
     assert again.report["saved"] == {"showing": 2, "gone": 1}
     assert {finding["replay"] for finding in again.findings} < saved
+
+
+@pytest.mark.parametrize("newcomer", ["Aa", "Zed"])
+def test_a_projects_saved_findings_survive_contracts_that_come_and_go(space, newcomer):
+    space.source(SHOP, name="src/Shop.sol")
+    space.source("contract Other { uint x; function f() external { x++; } }", name="src/Other.sol")
+    first = space.fuzz("src")
+    shutil.rmtree(space.folder / "out/corpus")
+    (space.folder / "src/Other.sol").unlink()
+    for name in (newcomer, f"{newcomer}2"):
+        space.source(f"contract {name} {{ constructor(uint) {{}} function g() external {{}} }}", name=f"src/{name}.sol")
+    again = space.fuzz("src", calls=4)
+    assert (again.report["saved"], fingerprints(again)) == ({"showing": 3, "gone": 0}, fingerprints(first))
+
+
+def test_contracts_of_one_name_have_their_own_fingerprints(space):
+    for version in ("v1", "v2"):
+        space.source(SHOP, name=f"src/{version}/Shop.sol")
+    runs = [space.fuzz("src", contract=f"{version}/Shop.sol:Shop", out=version) for version in ("v1", "v2")]
+    assert len({*fingerprints(runs[0]), *fingerprints(runs[1])}) == 6
 
 
 def sarif_of(run):

@@ -153,3 +153,29 @@ def test_an_honest_refund_is_not_blamed_for_an_earlier_theft(space):
         """
     )
     assert space.fuzz(source, calls=100_000, kinds="ether-leak").only_finding()["function"] == "skim"
+
+
+def test_an_open_proxy_is_one_finding_whatever_is_called_through_it(space):
+    space.source(
+        """
+        contract Proxy {
+            address logic;
+            function upgrade(address given) external { logic = given; }
+            fallback() external { (bool ok,) = logic.delegatecall(msg.data); require(ok); }
+        }
+        contract Counter { uint[9] gap; uint x; function up() external { x++; } function down() external { x--; } }
+        """,
+        name="src/All.sol",
+    )
+    finding = space.fuzz("src", kinds="delegatecall", calls=60_000).only_finding()
+    assert (finding["contract"], finding["function"]) == ("Proxy", "fallback")
+
+
+def test_forced_ether_does_not_make_unrelated_contracts_race(space):
+    body = "function take() external { payable(msg.sender).transfer(address(this).balance / 2); }"
+    space.source(
+        f"contract Pot {{ {body} }} contract Bell {{ uint x; function ring() external payable {{ x++; }} }}",
+        name="src/All.sol",
+    )
+    run = space.fuzz("src", kinds="order-dependency", calls=100_000)
+    assert [finding["message"] for finding in run.report["findings"] if "ring" in finding["message"]] == []

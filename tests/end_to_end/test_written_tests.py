@@ -154,9 +154,13 @@ def test_a_foundry_suites_finding_passes_once_it_is_fixed(space):
     space.source(
         """
         import "../src/Lamp.sol";
+        interface Vm { function startPrank(address) external; }
         contract Suite {
             Lamp lamp;
-            function setUp() public { lamp = new Lamp(); }
+            function setUp() public {
+                lamp = new Lamp();
+                Vm(address(uint160(uint(keccak256("hevm cheat code"))))).startPrank(address(5));
+            }
             function invariant_dim() public view { require(lamp.level() < 20, "too bright"); }
         }
         """,
@@ -164,6 +168,9 @@ def test_a_foundry_suites_finding_passes_once_it_is_fixed(space):
     )
     tests = adopt(space, space.fuzz("."))
     assert list(forge_verdicts(space).values()) == ["too bright"]
+    again = space.fuzz(".")
+    assert again.stderr.count("Fuzzing ") == 1
+    assert "test/out-" not in (again.out / "lcov.info").read_text()
     space.edit(lamp, "level += by % 9;", "level = by % 9;")
     assert_pass(space, tests)
 
@@ -186,4 +193,56 @@ def test_a_harness_is_deployed_as_its_configuration_says(space):
     assert len(tests) == 2
     assert_fail_by_their_harm(space, tests)
     space.edit(source, "level++", "level = 0")
+    assert_pass(space, tests)
+
+
+def test_a_test_and_a_replay_follow_a_child_that_an_edit_moves(space):
+    source = space.source(
+        """
+        contract Factory { function make() external payable { new Safe{salt: bytes32(uint(7)), value: msg.value}(5); } }
+        contract Safe {
+            Box box;
+            constructor(uint) payable { box = new Box{value: msg.value}(); }
+        }
+        contract Box {
+            constructor() payable {}
+            function sweep() external { payable(msg.sender).transfer(address(this).balance); }
+        }
+        """,
+        name="src/Factory.sol",
+    )
+    run = space.fuzz(source, contract="Factory", kinds="ether-leak")
+    tests = adopt(space, run)
+    space.edit(source, "Box box;", "Box box; // a comment changes the metadata, and so the address")
+    assert_fail_by_their_harm(space, tests)
+    assert space.replay(run.saved(run.only_finding())).status == 1
+    space.edit(source, "payable(msg.sender)", "payable(address(9999))")
+    assert_pass(space, tests)
+    assert space.replay(run.saved(run.only_finding())).status == 0
+
+
+def test_fixes_that_do_not_revert_pass_and_other_edits_do_not(space):
+    source = space.source(
+        """
+        interface IERC20 {
+            function transfer(address, uint) external returns (bool);
+            function transferFrom(address, address, uint) external returns (bool);
+        }
+        contract Rescue {
+            IERC20 token;
+            mapping(address => uint8) points;
+            constructor(IERC20 given) { token = given; }
+            function put(uint amount) external { require(token.transferFrom(msg.sender, address(this), amount)); }
+            function take(uint amount) external { require(token.transfer(msg.sender, amount)); }
+            function score(uint8 more) external { unchecked { points[msg.sender] = more * 3; } }
+        }
+        """,
+        name="src/Rescue.sol",
+    )
+    tests = adopt(space, space.fuzz(source, kinds="token-leak,integer-overflow", calls=100_000))
+    assert {finding["kind"] for finding in tests.values()} == {"token-leak", "integer-overflow"}
+    space.edit(source, "IERC20 token;", "uint moves; IERC20 token;")
+    assert_fail_by_their_harm(space, tests)
+    space.edit(source, "token.transfer(msg.sender,", "token.transfer(address(9999),")
+    space.edit(source, "more * 3;", "more > 85 ? 255 : more * 3;")
     assert_pass(space, tests)

@@ -18,9 +18,10 @@ static const char RESERVED[] =
     " transient true try tx type typedef typeof unchecked unicode using var view virtual weeks wei while years ";
 
 // Those that test.c and harms.c write.
-static const char OWN_NAMES[] = " Cheats Steps ahead attack attackerMoves before check failed finalCall innerCall"
-                                " innerThenOuter leadUp loot luck nested outerCall outerThenInner paid rivalMoves run"
-                                " setUp withReentry ";
+static const char OWN_NAMES[] =
+    " Cheats IS_ASSAY_FINDING Steps ahead attack attackerMoves before check failed finalCall innerCall"
+    " innerThenOuter leadUp loot luck nested outerCall outerThenInner paid rivalMoves run"
+    " setUp withReentry ";
 
 void draft_free(Draft *draft) {
     footage_free(&draft->footage);
@@ -99,7 +100,7 @@ const char *draft_new_name(Draft *draft, const char *wish) {
     return name;
 }
 
-const Member *draft_find_member(const Draft *draft, Address address) {
+Member *draft_find_member(const Draft *draft, Address address) {
     FOR_EACH (member, &draft->members)
         if (word_equal(member->address, address)) return member;
     return NULL;
@@ -112,7 +113,7 @@ const char *draft_address(Draft *draft, Address address) {
     AbiNames names = names_of(draft->sandbox);
     const char *known = names.name(names.context, address);
     const char *name = draft_new_name(draft, draft_camel_case(draft, known ? known : "stranger", false));
-    vector_push(&draft->members, (Member){address, name});
+    vector_push(&draft->members, (Member){address, name, false});
     return name;
 }
 

@@ -10,6 +10,7 @@
 typedef struct Member {
     Address address;
     const char *name;
+    bool is_variable; // it is assigned, since its value depends on the code
 } Member;
 
 // Something that has been declared, by a key that says what for.
@@ -50,7 +51,7 @@ char *draft_camel_case(Draft *draft, const char *text, bool starts_with_capital)
 
 // The address's name, which is declared if it is new.
 const char *draft_address(Draft *draft, Address address);
-const Member *draft_find_member(const Draft *draft, Address address);
+Member *draft_find_member(const Draft *draft, Address address);
 
 // The declaration with this owner and key. If it is new, its name is null. The pointer lasts until the next one.
 Declared *draft_declaration(Draft *draft, const void *owner, const char *key);

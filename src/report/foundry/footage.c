@@ -6,6 +6,7 @@ typedef struct Camera {
     Observer observer;
     Sandbox *sandbox;
     Shot *shot;
+    Arena *arena;
 } Camera;
 
 static void note_ask(Shot *shot, const Message *message) {
@@ -13,11 +14,26 @@ static void note_ask(Shot *shot, const Message *message) {
                                    message->gas <= STIPEND, message->recipient != message->code_account});
 }
 
+static void note_child(Camera *camera, const Frame *frame) {
+    const Message *message = &frame->message;
+    if (!message->recipient) return;
+    Child child = {message->recipient->address, message->sender->address, .nonce = message->sender->nonce - 1};
+    child.has_salt = message->opcode == OP_CREATE2;
+    if (child.has_salt) {
+        child.salt = *message->salt;
+        child.code = bytes_copy(camera->arena, frame->code->bytes);
+    }
+    vector_push(&camera->shot->children, child);
+}
+
 // The attacker's contract is noted on the way in, since it may make calls of its own before it has answered.
 static void enter(Observer *observer, const Frame *frame) {
-    const Message *message = &frame->message;
-    if (frame->depth && !opcode_is_create(message->opcode) && message->code_account->native == NATIVE_ATTACKER)
-        note_ask(((Camera *)observer)->shot, message);
+    Camera *camera = (Camera *)observer;
+    if (!frame->depth) return;
+    if (opcode_is_create(frame->message.opcode))
+        note_child(camera, frame);
+    else if (frame->message.code_account->native == NATIVE_ATTACKER)
+        note_ask(camera->shot, &frame->message);
 }
 
 static void leave(Observer *observer, const Frame *frame, const Result *result UNUSED) {
@@ -75,7 +91,7 @@ static void shoot(Arena *arena, Sandbox *sandbox, Shot *shot) {
 
 Footage footage_record(Arena *arena, Sandbox *sandbox, Sequence sequence) {
     Footage footage = {ARENA_ARRAY(arena, Shot, sequence.count), sequence.count};
-    Camera camera = {{enter, step, leave}, sandbox, NULL};
+    Camera camera = {{enter, step, leave}, sandbox, NULL, arena};
     sandbox_reset(sandbox);
     sandbox->vm->observer = &camera.observer;
     sandbox->vm->stepping = true;
@@ -93,6 +109,7 @@ void footage_free(Footage *footage) {
     FOR_EACH (shot, footage) {
         vector_free(&shot->asks);
         vector_free(&shot->reads);
+        vector_free(&shot->children);
         vector_free(&shot->sized);
         vector_free(&shot->transfers);
     }

@@ -17,6 +17,15 @@ typedef struct BlockRead {
     Word value;
 } BlockRead;
 
+// A contract that another created.
+typedef struct Child {
+    Address address, creator;
+    uint64_t nonce; // the creator's
+    bool has_salt;
+    Word salt;
+    Bytes code; // with its arguments; only with a salt
+} Child;
+
 typedef struct Shot {
     const Call *call;
     Status status;
@@ -28,6 +37,7 @@ typedef struct Shot {
 
     VECTOR(Ask) asks; // in the order of the call's replies
     VECTOR(BlockRead) reads;
+    VECTOR(Child) children;
     VECTOR(Address) sized; // accounts without code that were said to have some
     VECTOR(TokenTransfer) transfers;
 } Shot;

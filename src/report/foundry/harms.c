@@ -134,6 +134,8 @@ static Word fair_gain(const Body *body) {
 }
 
 static void token_leak(Body *body) {
+    if (!sandbox_account(body->draft->sandbox, body->exhibit->account)->code->bytes.size)
+        steps_add_stand_in(body->draft, body->exhibit->account);
     write_attack(body);
     write_loot(body, exhibited(body));
     Word fair = fair_gain(body);
@@ -207,21 +209,13 @@ static void has_no_effect(Body *body) {
 }
 
 static void integer_overflow(Body *body) {
-    Draft *draft = body->draft;
     const Exhibit *exhibit = body->exhibit;
-    const char *key = word_bit_length(exhibit->key) > 64
-                          ? arena_string(&draft->arena, word_hex(exhibit->key, 2 * WORD_SIZE).text)
-                          : draft_number(draft, exhibit->key);
     write_in_two_parts(body);
     if (exhibit->sign == SIGN_NONE || function_is_constructor(body->last->call->function))
         require(body, "isRefused(this.finalCall)");
-    else if (exhibit->sign == SIGN_STORED)
-        require(body, "!stores({calls: this.finalCall, account: %s, key: %s, value: %s})", exhibited(body), key,
-                draft_number(draft, exhibit->value));
-    else if (exhibit->sign == SIGN_PAID)
-        require(body, "!pays(this.finalCall, %s, %s)", exhibited(body), draft_number(draft, exhibit->value));
     else
-        require(body, "!touches({calls: this.finalCall, account: %s, key: %s})", exhibited(body), key);
+        require(body, "!%s(this.finalCall, %s, %s)", exhibit->sign == SIGN_STORED ? "stores" : "pays", exhibited(body),
+                draft_number(body->draft, exhibit->value));
 }
 
 static void unchecked_call(Body *body) {

@@ -5,7 +5,8 @@
     function isRefused(function() external calls) private returns (bool) {
         try calls() {
             return false;
-        } catch {
+        } catch (bytes memory failure) {
+            if (selectorOf(failure) == bytes4(keccak256("CheatcodeError(string)"))) revertWith(failure);
             return true;
         }
     }
@@ -95,29 +96,25 @@
     }
 // == test movesTokens
     function movesTokens(bytes memory data) private pure returns (bool) {
-        if (data.length < 4) return false;
-        bytes4 selector = abi.decode(abi.encodePacked(data[0], data[1], data[2], data[3], bytes28(0)), (bytes4));
-        return selector == 0xa9059cbb || selector == 0x23b872dd; // transfer, transferFrom
+        return selectorOf(data) == 0xa9059cbb || selectorOf(data) == 0x23b872dd; // transfer, transferFrom
+    }
+// == test selectorOf
+    function selectorOf(bytes memory data) private pure returns (bytes4) {
+        return bytes4(abi.decode(abi.encodePacked(data, bytes32(0)), (bytes32)));
+    }
+// == test revertWith
+    function revertWith(bytes memory failure) private pure {
+        assembly {
+            revert(add(failure, 32), mload(failure))
+        }
     }
 // == test stores
-    function stores(function() external calls, address account, uint256 key, uint256 value) private returns (bool) {
+    function stores(function() external calls, address account, uint256 value) private returns (bool) {
         Cheats.Access[] memory accesses = accessesOf(calls);
         for (uint256 i = 0; i < accesses.length; i++) {
             for (uint256 j = 0; j < accesses[i].slots.length; j++) {
                 Cheats.SlotAccess memory slot = accesses[i].slots[j];
-                bool isThere = slot.account == account && slot.key == key;
-                if (isThere && slot.isWrite && !slot.reverted && slot.newValue == value) return true;
-            }
-        }
-        return false;
-    }
-// == test touches
-    function touches(function() external calls, address account, uint256 key) private returns (bool) {
-        Cheats.Access[] memory accesses = accessesOf(calls);
-        for (uint256 i = 0; i < accesses.length; i++) {
-            for (uint256 j = 0; j < accesses[i].slots.length; j++) {
-                Cheats.SlotAccess memory slot = accesses[i].slots[j];
-                if (slot.account == account && slot.key == key && !slot.reverted) return true;
+                if (slot.account == account && slot.isWrite && !slot.reverted && slot.newValue == value) return true;
             }
         }
         return false;
@@ -166,10 +163,7 @@
 // == test callRaw
     function callRaw(address account, uint256 value, uint256 gasLimit, bytes memory data) private {
         (bool succeeded, bytes memory failure) = account.call{value: value, gas: gasLimit}(data);
-        if (succeeded) return;
-        assembly {
-            revert(add(failure, 32), mload(failure))
-        }
+        if (!succeeded) revertWith(failure);
     }
 // == test deploy
     function deploy(bytes memory code, bytes memory arguments, uint256 value) private returns (address created) {
@@ -372,6 +366,10 @@ contract PuppetToken is Puppet {
     function chainId(uint256) external;
 // == cheats vm.coinbase
     function coinbase(address) external;
+// == cheats vm.computeCreate2Address
+    function computeCreate2Address(bytes32 salt, bytes32 codeHash, address creator) external pure returns (address);
+// == cheats vm.computeCreateAddress
+    function computeCreateAddress(address creator, uint256 nonce) external pure returns (address);
 // == cheats vm.deal
     function deal(address, uint256) external;
 // == cheats vm.etch
@@ -408,6 +406,8 @@ contract PuppetToken is Puppet {
     function startStateDiffRecording() external;
 // == cheats vm.stopAndReturnStateDiff
     function stopAndReturnStateDiff() external returns (Access[] memory);
+// == cheats stopPrank
+    function stopPrank() external;
 // == cheats vm.store
     function store(address, bytes32, bytes32) external;
 // == cheats vm.mockCall

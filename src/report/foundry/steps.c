@@ -32,7 +32,7 @@ const char *steps_player_of(const Draft *draft, Address account) {
     return player;
 }
 
-static void add_stand_in(Draft *draft, Address account) {
+void steps_add_stand_in(Draft *draft, Address account) {
     bool is_precompile = !word_is_zero(account) && word_clamp(account) <= LAST_PRECOMPILE;
     if (is_precompile || word_equal(account, ATTACKER_CONTRACT)) return;
     const char *name = draft_address(draft, account);
@@ -65,11 +65,11 @@ void steps_surroundings(Draft *draft, const Shot *shot) {
     }
     if (shot->was_funded)
         draft_line(draft, "vm.deal(%s, %s);", draft_address(draft, call->sender), draft_number(draft, ACTOR_BALANCE));
-    FOR_EACH (account, &shot->sized) add_stand_in(draft, *account);
+    FOR_EACH (account, &shot->sized) steps_add_stand_in(draft, *account);
     FOR_EACH (ask, &shot->asks) {
         if (is_attacker(ask->account)) draft_address(draft, ask->account);
         if (reply_to(shot, call, ask) || (ask->selector && !is_person(draft, ask->account)))
-            add_stand_in(draft, ask->account);
+            steps_add_stand_in(draft, ask->account);
     }
 }
 
@@ -167,22 +167,21 @@ static bool is_plain(const AbiType *parameters) {
 static void write_deployment(Draft *draft, const Call *call, Address created, const char *arguments) {
     const Contract *contract = call->function->contract;
     const char *name = word_is_zero(created) ? NULL : draft_address(draft, created);
+    if (name && word_is_zero(call->target)) draft_find_member(draft, created)->is_variable = true;
     const char *value = draft_ether(draft, call->value), *imported = contracts_import(draft, contract);
     const char *encoded = arguments && *arguments ? arena_printf(&draft->arena, "abi.encode(%s)", arguments)
                                                   : draft_hex(draft, call->data);
     const char *assignment = name ? arena_printf(&draft->arena, "%s = ", name) : "";
     bool is_typed = imported && arguments && is_plain(call->function->abi->inputs);
+    write_prank(draft, call);
     if (!word_is_zero(call->target)) {
-        write_prank(draft, call);
         draft_line(draft, "deployAt(%s, %s, %s, %s);", draft_address(draft, call->target),
                    contracts_creation_code(draft, contract), encoded, value);
     } else if (is_typed) {
-        write_prank(draft, call);
         draft_line(draft,
                    word_is_zero(call->value) ? "%saddress(new %s%.0s(%s));" : "%saddress(new %s{value: %s}(%s));",
                    assignment, imported, value, arguments);
     } else {
-        write_prank(draft, call);
         draft_line(draft, "%sdeploy(%s, %s, %s);", assignment, contracts_creation_code(draft, contract), encoded,
                    value);
     }

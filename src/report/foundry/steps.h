@@ -16,5 +16,8 @@ void steps_range(Draft *draft, size_t first, size_t end);
 // A call that no shot shows.
 void steps_bare_call(Draft *draft, const Call *call);
 
+// Gives an account without code the kit's contract that plays it, unless that was done.
+void steps_add_stand_in(Draft *draft, Address account);
+
 // The kit's contract that has to play this account, which has no code of its own.
 const char *steps_player_of(const Draft *draft, Address account);

@@ -4,6 +4,7 @@
 #include "report/foundry/contracts.h"
 #include "report/foundry/harms.h"
 #include "report/foundry/kit.h"
+#include "report/foundry/places.h"
 #include "report/foundry/steps.h"
 
 // The deployments that a suite's configuration asks for, in place of a sequence's own.
@@ -24,12 +25,6 @@ static void write_fixtures(Draft *draft) {
     }
     draft_line(draft, "vm.warp(%s);", draft_number(draft, sandbox->genesis.scene.block.timestamp));
     draft_line(draft, "vm.roll(%s);", draft_number(draft, sandbox->genesis.scene.block.number));
-}
-
-static bool is_deployed_here(const Draft *draft, Address address) {
-    FOR_EACH (shot, &draft->footage)
-        if (word_equal(shot->created, address)) return true;
-    return false;
 }
 
 static bool is_actor(const Draft *draft, Address address) {
@@ -62,10 +57,10 @@ static void write_set_up(Draft *draft, const Text *deployments) {
 static void write_members(Draft *draft) {
     draft->indent = 1;
     FOR_EACH (member, &draft->members)
-        if (!is_deployed_here(draft, member->address))
+        if (!member->is_variable)
             draft_line(draft, "address constant %s = %s;", member->name, abi_checksummed(member->address).text);
     FOR_EACH (member, &draft->members)
-        if (is_deployed_here(draft, member->address)) draft_line(draft, "address %s;", member->name);
+        if (member->is_variable) draft_line(draft, "address %s;", member->name);
     if (draft->finding->kind == BUG_BLOCK_DEPENDENCY) draft_line(draft, "uint256 luck;");
 }
 
@@ -79,9 +74,16 @@ static void write_contents(Draft *draft, Text *contents, const char *test_name) 
     if (dialect != DIALECT_NONE && dialect != DIALECT_FOUNDRY) write_fixtures(draft);
     draft->out = &test;
     harms_write(draft, dialect == DIALECT_FOUNDRY ? "run" : test_name);
+    draft->out = &deployments;
+    draft->indent = 2;
+    places_locate_children(draft);
+    if (dialect == DIALECT_FOUNDRY) places_check_fixtures(draft);
     draft->out = contents;
     write_members(draft);
-    if (dialect != DIALECT_FOUNDRY) write_set_up(draft, &deployments);
+    if (dialect != DIALECT_FOUNDRY)
+        write_set_up(draft, &deployments);
+    else if (deployments.length)
+        text_printf(contents, "\n    constructor() {\n%s    }\n", text_string(&deployments));
     text_add(contents, text_string(&test));
     text_free(&deployments);
     text_free(&test);
@@ -95,7 +97,13 @@ static void print_heir(Draft *draft, Text *file, const char *contract_name, cons
     else
         text_printf(file, "\n// Make this contract inherit from the suite, %s.\ncontract %s {\n",
                     draft_camel_case(draft, draft->sandbox->subject->contract->name, true), contract_name);
-    text_printf(file, "    function %s() public {\n        new Steps().run();\n    }\n}\n", test_name);
+    text_printf(file,
+                "    bool public constant IS_ASSAY_FINDING = true; // so that assay does not fuzz the suite twice\n\n"
+                "    function %s() public {\n"
+                "        Cheats(%s).stopPrank();\n"
+                "        new Steps().run();\n"
+                "    }\n}\n",
+                test_name, abi_checksummed(CHEATS_ADDRESS).text);
 }
 
 static void print_file(Draft *draft, Text *file) {
@@ -109,7 +117,8 @@ static void print_file(Draft *draft, Text *file) {
                                          draft_camel_case(draft, finding->function->abi->name, false));
     Text contents = {0}, kit[KIT_PLACE_COUNT] = {0};
     write_contents(draft, &contents, test_name);
-    kit_gather(kit, arena_printf(&draft->arena, "%s%s", text_string(&contents), text_string(&draft->builders)));
+    kit_gather(kit, arena_printf(&draft->arena, "%s%s%s", text_string(&contents), text_string(&draft->builders),
+                                 is_heir ? "stopPrank" : ""));
 
     text_printf(file,
                 "// SPDX-License-Identifier: UNLICENSED\n"

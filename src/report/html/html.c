@@ -58,6 +58,14 @@ static json_t *sources_to_json(const Report *report) {
     return sources;
 }
 
+static json_t *timeline_to_json(const Report *report) {
+    json_t *list = json_array();
+    FOR_EACH (moment, &report->timeline)
+        json_array_append_new(
+            list, json_pack("{sf sI}", "seconds", moment->seconds, "branches", (json_int_t)moment->branches));
+    return list;
+}
+
 static json_t *kinds_to_json(void) {
     json_t *kinds = json_object();
     for (Kind kind = 0; kind < BUG_KIND_COUNT; kind++)
@@ -70,9 +78,10 @@ static json_t *kinds_to_json(void) {
 static void print_data(Text *text, const Report *report) {
     Arena arena = {0};
     const char *target = path_name(path_absolute(&arena, report->project->request.target));
-    json_t *data = json_pack("{so so so ss so so}", "report", report_to_json(report), "sources",
-                             sources_to_json(report), "kinds", kinds_to_json(), "version", ASSAY_VERSION, "target",
-                             line_to_json(bytes_of_string(target)), "out", line_to_json(bytes_of_string(report->out)));
+    json_t *data =
+        json_pack("{so so so so ss so so}", "timeline", timeline_to_json(report), "report", report_to_json(report),
+                  "sources", sources_to_json(report), "kinds", kinds_to_json(), "version", ASSAY_VERSION, "target",
+                  line_to_json(bytes_of_string(target)), "out", line_to_json(bytes_of_string(report->out)));
     char *dumped = memory_checked(json_dumps(data, JSON_COMPACT | JSON_REAL_PRECISION(6)));
     for (const char *at = dumped; *at;) {
         size_t length = strcspn(at, "<");

@@ -4,6 +4,7 @@
 const {
   report,
   sources: sourceObject,
+  timeline,
   kinds,
   version,
   target,
@@ -323,7 +324,7 @@ function showOverview() {
 
 // Time is on a logarithmic scale, since most coverage comes early.
 function chart(width) {
-  const moments = report.timeline;
+  const moments = timeline;
   const [height, left, right, top, bottom] = [190, 46, 22, 12, 26];
   const start = Math.min(0.01, report.seconds / 10);
   const most = Math.max(1, moments.at(-1).branches);

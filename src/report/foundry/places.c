@@ -1,0 +1,56 @@
+#include "report/foundry/places.h"
+
+#include "report/foundry/contracts.h"
+
+static const Child *child_at(const Draft *draft, Address address) {
+    FOR_EACH (shot, &draft->footage)
+        FOR_EACH (child, &shot->children)
+            if (word_equal(child->address, address)) return child;
+    return NULL;
+}
+
+// The project's contract whose creation code starts the child's, or null.
+static const Contract *contract_of(const Draft *draft, const Child *child) {
+    FOR_EACH (contract, &draft->sandbox->subject->project->contracts) {
+        Bytes creation = (*contract)->creation;
+        if (creation.size && bytes_equal((Bytes){child->code.data, MIN(creation.size, child->code.size)}, creation))
+            return *contract;
+    }
+    return NULL;
+}
+
+// True if the address moves with the code. Its assignment is then in the draft, after those that it needs.
+static bool locate(Draft *draft, Address address) {
+    const Child *child = child_at(draft, address);
+    const Member *known = draft_find_member(draft, address);
+    if (!child || (known && known->is_variable)) return child;
+    const Contract *contract = contract_of(draft, child);
+    if (!locate(draft, child->creator) && !contract) return false;
+    const char *name = draft_address(draft, address), *creator = draft_address(draft, child->creator);
+    draft_find_member(draft, address)->is_variable = true;
+    if (!child->has_salt) {
+        draft_line(draft, "%s = vm.computeCreateAddress(%s, %llu);", name, creator, (unsigned long long)child->nonce);
+        return true;
+    }
+    Bytes rest = bytes_after(child->code, contract ? contract->creation.size : 0);
+    draft_line(draft, "%s = vm.computeCreate2Address(", name);
+    draft_line(draft, "    bytes32(uint256(%s)),", draft_number(draft, child->salt));
+    draft_line(draft, "    keccak256(abi.encodePacked(%s, %s)),",
+               contract ? contracts_creation_code(draft, contract) : "\"\"", draft_hex(draft, rest));
+    draft_line(draft, "    %s", creator);
+    draft_line(draft, ");");
+    return true;
+}
+
+void places_locate_children(Draft *draft) {
+    for (size_t i = 0; i < draft->members.count; i++) locate(draft, draft->members.items[i].address);
+}
+
+void places_check_fixtures(Draft *draft) {
+    FOR_EACH (member, &draft->members) {
+        const Account *account = sandbox_account(draft->sandbox, member->address);
+        if (account->in_base && account->code->bytes.size && !account->native && !child_at(draft, member->address))
+            draft_line(draft, "require(%s.code.length > 0, \"setUp() now puts %s elsewhere\");", member->name,
+                       member->name);
+    }
+}
