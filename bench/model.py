@@ -8,12 +8,14 @@ slow     calls per second beside a server that takes 30 s to answer, against a r
 
 import argparse
 import json
+import os
 import statistics
 import subprocess
 import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -147,11 +149,20 @@ def slow(runner: Runner) -> bool:
     server.handle_error = lambda request, client_address: None  # type: ignore[method-assign]  # assay hangs up
     threading.Thread(target=server.serve_forever, daemon=True).start()
     model = [f"--llm=http://127.0.0.1:{server.server_port}", "--model=slow"]
+    cores = sorted(os.sched_getaffinity(0))[:2]
+
+    def rate_on(core: int, flags: list[str]) -> float:
+        os.sched_setaffinity(0, {core})  # of this thread, and so of the run that it starts
+        report = runner.fuzz(EXAMPLE, f"--time={SLOW_SECONDS + 2}", *flags)
+        return float(report["calls"] / report["seconds"])
+
+    # Side by side, on cores that change places, since a shared machine's speed drifts by more than is being measured.
     ratios = []
-    for turn in range(3):
+    for turn in range(4):
         cache = f"--llm-cache={runner.folder / str(turn)}"
-        reports = [runner.fuzz(EXAMPLE, f"--time={SLOW_SECONDS + 2}", *flags) for flags in ([], [*model, cache])]
-        without, beside = (report["calls"] / report["seconds"] for report in reports)
+        cores.reverse()
+        with ThreadPoolExecutor(len(cores)) as pool:
+            without, beside = pool.map(rate_on, (cores[0], cores[-1]), ([], [*model, cache]))
         print(f"{without:,.0f} calls/s without the server, {beside:,.0f} beside it")
         ratios.append(beside / without)
     print(f"median ratio {statistics.median(ratios):.3f} (target: 0.95)")
