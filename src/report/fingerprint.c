@@ -23,7 +23,7 @@ static void add_bare(Text *bare, Bytes source) {
             if (!quote && is_in_word(*at) && bare->length && is_in_word(bare->data[bare->length - 1]) &&
                 !is_in_word(at[-1]))
                 text_add(bare, " ");
-            if (*at == quote || (!quote && (*at == '"' || *at == '\''))) quote = quote ? '\0' : *at;
+            if (*at == quote || (!quote && (*at == '"' || *at == '\''))) quote = (char)(quote ? 0 : *at);
             text_append(bare, at, 1);
         }
     }
