@@ -15,7 +15,7 @@ typedef struct Builder {
 
 static size_t identifier_length(const char *text) {
     size_t length = 0;
-    while (isalnum((unsigned char)text[length]) || text[length] == '_' || text[length] == '$') length++;
+    while (is_in_identifier(text[length])) length++;
     return length;
 }
 

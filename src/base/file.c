@@ -156,6 +156,11 @@ char *path_relative(Arena *arena, const char *from, const char *to) {
     return relative;
 }
 
+const char *path_within(Arena *arena, const char *folder, const char *absolute) {
+    const char *relative = path_relative(arena, folder, absolute);
+    return string_starts_with(relative, "../") ? absolute : relative;
+}
+
 char *path_in_cache(Arena *arena, const char *name) {
     const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     if (cache && cache[0] == '/') return arena_printf(arena, "%s/assay/%s", cache, name);

@@ -36,5 +36,8 @@ char *path_absolute(Arena *arena, const char *path);
 // The way from one absolute path, a folder, to another.
 char *path_relative(Arena *arena, const char *from, const char *to);
 
+// The same if the file is within the folder; else its absolute path.
+const char *path_within(Arena *arena, const char *folder, const char *absolute);
+
 // `name` in assay's part of the user's cache: $XDG_CACHE_HOME/assay, else ~/.cache/assay.
 char *path_in_cache(Arena *arena, const char *name);

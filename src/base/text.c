@@ -1,5 +1,6 @@
 #include "base/text.h"
 
+#include <ctype.h>
 #include <stdio.h>
 
 #include "base/vector.h"
@@ -79,6 +80,10 @@ void text_clear(Text *text) {
 void text_free(Text *text) {
     free(text->data);
     *text = (Text){0};
+}
+
+bool is_in_identifier(char character) {
+    return isalnum((unsigned char)character) || character == '_' || character == '$';
 }
 
 bool string_ends_with(const char *string, const char *suffix) {

@@ -40,6 +40,9 @@ static inline bool string_starts_with(const char *string, const char *prefix) {
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
+// True for a character of a Solidity identifier.
+bool is_in_identifier(char character);
+
 bool string_ends_with(const char *string, const char *suffix);
 
 // A copy of UTF-8 text, cut between characters to at most this many bytes.

@@ -88,7 +88,7 @@ static void search_subjects(Report *report, Model *model, const CampaignOptions 
 static ExitStatus conclude(Report *report, const CampaignOptions *options, Error *error) {
     report_sort(report);
     bool written = outputs_write(report, error);
-    terminal_show_findings(report, MIN(report->fail_on, SEVERITY_LOW), INFINITY);
+    terminal_show_findings(report, report_least_listed(report), INFINITY);
     if (options->is_verbose) verbose_print(report);
     size_t failures = report_count_failures(report);
     if (report->findings.count || report->model || failures < report->subjects.count) terminal_print_summary(report);

@@ -57,15 +57,12 @@ static uint64_t state_after(Trial *trial, Sequence variant) {
 static bool breaks_order(Trial *trial, size_t index) {
     Sequence variant = experiment_variant(trial, 1);
     Call *pair = vector_last(&variant), outer = *pair, inner = call_of_reentry(&outer.replies.items[index]);
-    Reply *replies = arena_copy(trial->arena, outer.replies.items, (index + 1) * sizeof(Reply));
-    for (size_t i = 0; i < index; i++)
-        if (replies[i].kind == REPLY_REENTER) replies[i] = (Reply){.kind = REPLY_USUAL};
-    pair[0].replies = (Replies){replies, index + 1};
+    pair[0].replies = outer.replies = call_replies_to_reentry(trial->arena, &outer, index);
     uint64_t nested = state_after(trial, variant);
     if (!has_reentered(&trial->sandbox->vm->record)) return false;
 
     variant.count++;
-    outer.replies = (Replies){replies, index};
+    outer.replies.count--;
     pair[0] = outer;
     pair[1] = inner;
     if (state_after(trial, variant) == nested) return false;

@@ -1,7 +1,5 @@
 #include "project/outline.h"
 
-#include <ctype.h>
-
 #include "base/vector.h"
 
 // A word, a string with its quotes, or one other character. Empty at the end of the text.
@@ -39,18 +37,14 @@ static const char *skip_blanks_and_comments(const char *text) {
     }
 }
 
-static bool is_word_character(char character) {
-    return isalnum((unsigned char)character) || character == '_' || character == '$';
-}
-
 static bool is_quote(char character) {
     return character == '"' || character == '\'';
 }
 
 static Token token_after(Token token) {
     const char *start = skip_blanks_and_comments(token.start + token.length), *end = start;
-    if (is_word_character(*start)) {
-        while (is_word_character(*end)) end++;
+    if (is_in_identifier(*start)) {
+        while (is_in_identifier(*end)) end++;
     } else if (is_quote(*start)) {
         for (end++; *end && *end != *start && *end != '\n'; end++)
             if (*end == '\\' && end[1]) end += end[1] == '\r' && end[2] == '\n' ? 2 : 1;

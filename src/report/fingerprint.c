@@ -4,10 +4,6 @@
 
 #include "evm/keccak.h"
 
-static bool is_in_word(char character) {
-    return isalnum((unsigned char)character) || character == '_' || character == '$';
-}
-
 // The text without its comments, and with spacing only between words.
 static void add_bare(Text *bare, Bytes source) {
     const char *at = (const char *)source.data, *end = source.size ? at + source.size : at;
@@ -20,8 +16,8 @@ static void add_bare(Text *bare, Bytes source) {
         } else if (quote && *at == '\\') {
             text_append(bare, at++, 2);
         } else if (quote || !isspace((unsigned char)*at)) {
-            if (!quote && is_in_word(*at) && bare->length && is_in_word(bare->data[bare->length - 1]) &&
-                !is_in_word(at[-1]))
+            if (!quote && is_in_identifier(*at) && bare->length && is_in_identifier(bare->data[bare->length - 1]) &&
+                !is_in_identifier(at[-1]))
                 text_add(bare, " ");
             if (*at == quote || (!quote && (*at == '"' || *at == '\''))) quote = (char)(quote ? 0 : *at);
             text_append(bare, at, 1);

@@ -5,6 +5,6 @@
 #include "oracle/finding.h"
 
 // Sixteen hexadecimal digits, from its kind, its entry function, and the words of the code at fault. Line numbers,
-// spacing, comments and the file's path play no part. Without source it is tied to the instruction's offset.
-// Baselines store these, so the same finding must give the same digits in every release.
+// spacing, comments and the file's path play no part, unless two contracts share a name. Without source it is tied to
+// the instruction's offset. Baselines store these, so the same finding must give the same digits in every release.
 WordText finding_fingerprint(const Finding *finding);

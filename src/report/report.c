@@ -126,8 +126,7 @@ void report_add_moment(Report *report, double seconds) {
 }
 
 const char *report_path_from_here(Arena *arena, const char *absolute) {
-    const char *relative = path_relative(arena, path_absolute(arena, "."), absolute);
-    return string_starts_with(relative, "../") ? absolute : relative;
+    return path_within(arena, path_absolute(arena, "."), absolute);
 }
 
 size_t report_count_led_by(const Report *report, Method method) {

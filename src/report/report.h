@@ -69,9 +69,17 @@ void report_sort(Report *report);
 // Notes the report's present coverage on the timeline.
 void report_add_moment(Report *report, double seconds);
 
-// True for a finding that is worth a person's attention: one above `info`, or one that fails the run.
+// A finding is worth a person's attention if it is above `info`, or fails the run.
+static inline Severity report_least_listed(const Report *report) {
+    return MIN(report->fail_on, SEVERITY_LOW);
+}
+
 static inline bool report_lists(const Report *report, const ReportedFinding *reported) {
-    return reported->finding->severity >= MIN(report->fail_on, SEVERITY_LOW);
+    return reported->finding->severity >= report_least_listed(report);
+}
+
+static inline bool report_is_open(const Report *report, const ReportedFinding *reported) {
+    return report_lists(report, reported) && !reported->is_accepted;
 }
 
 static inline bool report_fails_on(const Report *report, const ReportedFinding *reported) {

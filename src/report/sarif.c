@@ -34,11 +34,10 @@ static json_t *message_of(const char *string) {
 }
 
 static json_t *artifact_at(Writer *writer, const char *absolute) {
-    const char *relative = path_relative(&writer->arena, writer->root, absolute);
-    bool is_outside = string_starts_with(relative, "../");
+    const char *path = path_within(&writer->arena, writer->root, absolute);
     Text uri = {0};
-    if (is_outside) text_add(&uri, "file://");
-    for (const char *at = is_outside ? absolute : relative; *at; at++)
+    if (*path == '/') text_add(&uri, "file://");
+    for (const char *at = path; *at; at++)
         text_printf(&uri, isalnum((unsigned char)*at) || strchr("/-._~", *at) ? "%c" : "%%%02X", (unsigned char)*at);
     return json_pack("{ss}", "uri", text_finish(&uri, &writer->arena));
 }
@@ -90,15 +89,11 @@ static json_t *result_of(Writer *writer, const ReportedFinding *reported) {
     return result;
 }
 
-static bool is_result(const Report *report, const ReportedFinding *reported) {
-    return report_lists(report, reported) && !reported->is_accepted;
-}
-
 // GitHub takes an alert's severity from its rule, so that has the highest of its results.
 static json_t *rule_of(const Report *report, Kind kind) {
     Severity severity = SEVERITY_LOW;
     FOR_EACH (reported, &report->findings)
-        if (reported->finding->kind == kind && is_result(report, reported))
+        if (reported->finding->kind == kind && report_is_open(report, reported))
             severity = MAX(severity, reported->finding->severity);
     const Oracle *oracle = oracle_of(kind);
     return json_pack("{ss ss s{ss} s{ss} s{ss} s{ss} s{s[ss] ss ss}}", "id", kind_name(kind), "name", kind_name(kind),
@@ -124,7 +119,7 @@ void sarif_print(Text *text, const Report *report) {
     json_t *rules = json_array(), *results = json_array();
     for (Kind kind = 0; kind < BUG_KIND_COUNT; kind++) json_array_append_new(rules, rule_of(report, kind));
     FOR_EACH (reported, &report->findings)
-        if (is_result(report, reported)) json_array_append_new(results, result_of(&writer, reported));
+        if (report_is_open(report, reported)) json_array_append_new(results, result_of(&writer, reported));
     json_print_new(text,
                    json_pack("{ss ss s[{s{s{ss ss so}} ss s[o] so}]}", "$schema",
                              "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs", "tool",

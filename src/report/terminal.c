@@ -216,7 +216,7 @@ static void add_sites(Text *text, const Report *report, const Style *style) {
     const Finding *previous = NULL;
     FOR_EACH (reported, &report->findings) {
         const Finding *finding = reported->finding;
-        if (!report_lists(report, reported) || reported->is_accepted) continue;
+        if (!report_is_open(report, reported)) continue;
         if (previous && findings_share_site(previous, finding)) {
             text_printf(text, ", %s", finding->function->abi->name);
             continue;
@@ -232,7 +232,7 @@ static void add_sites(Text *text, const Report *report, const Style *style) {
 }
 
 static void add_verdict(Text *text, const Report *report, const Style *style) {
-    size_t count = report_count_at_least(report, MIN(report->fail_on, SEVERITY_LOW));
+    size_t count = report_count_at_least(report, report_least_listed(report));
     size_t unaccepted = report_count_at_least(report, SEVERITY_INFO), patterns = unaccepted - count;
     size_t accepted = report->findings.count - unaccepted, saved = report->saved.showing + report->saved.gone;
     if (count) {
@@ -257,7 +257,7 @@ static void add_verdict(Text *text, const Report *report, const Style *style) {
 static void add_next_steps(Text *text, const Report *report) {
     const ReportedFinding *first = NULL;
     FOR_EACH (reported, &report->findings)
-        if (!first && report_lists(report, reported) && !reported->is_accepted) first = reported;
+        if (!first && report_is_open(report, reported)) first = reported;
     text_add(text, "\nReport: ");
     add_output(text, report, "report.html");
     text_add(text, "\n");

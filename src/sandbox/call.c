@@ -52,6 +52,13 @@ Call call_of_reentry(const Reply *reply) {
     return (Call){inner->function, inner->target, ATTACKER, inner->value, inner->data, .relayed = true};
 }
 
+Replies call_replies_to_reentry(Arena *arena, const Call *call, size_t index) {
+    Reply *replies = arena_copy(arena, call->replies.items, (index + 1) * sizeof(Reply));
+    for (size_t i = 0; i < index; i++)
+        if (replies[i].kind == REPLY_REENTER) replies[i] = (Reply){.kind = REPLY_USUAL};
+    return (Replies){replies, index + 1};
+}
+
 uint8_t *call_edit_arguments(Arena *arena, Call *call, size_t offset) {
     uint8_t *data = arena_copy(arena, call->data.data, call->data.size);
     call->data.data = data;

@@ -77,6 +77,9 @@ void call_move_surroundings(Call *call, Call *from);
 // A re-entry as an ordinary call of the attacker's contract.
 Call call_of_reentry(const Reply *reply);
 
+// The call's replies up to this re-entry, with no earlier one among them.
+Replies call_replies_to_reentry(Arena *arena, const Call *call, size_t index);
+
 // Gives the call new data of its own, and returns a place in its arguments to write to.
 uint8_t *call_edit_arguments(Arena *arena, Call *call, size_t offset);
 

@@ -8,16 +8,10 @@ enum {
     REENTRY_OVERHEAD = 3000,
 };
 
-static bool is_person(const Sandbox *sandbox, Address address) {
-    FOR_EACH (sender, &sandbox->senders)
-        if (word_equal(*sender, address)) return true;
-    return false;
-}
-
 uint64_t replies_code_size(void *context, const Account *account) {
     Sandbox *sandbox = context;
     // A contract that is being created has no code yet, and some code relies on that.
-    if (account->nonce || is_person(sandbox, account->address)) return 0;
+    if (account->nonce || sandbox_has_sender(sandbox, account->address)) return 0;
     sandbox->scene.assumptions |= ASSUME_REPLY;
     return 1;
 }
@@ -50,7 +44,7 @@ static void reenter(Sandbox *sandbox, Frame *frame, const Call *call) {
 
 static Status reply_as_usual(Sandbox *sandbox, Frame *frame) {
     const Message *message = &frame->message;
-    if (message->input.size < SELECTOR_SIZE || is_person(sandbox, message->code_account->address))
+    if (message->input.size < SELECTOR_SIZE || sandbox_has_sender(sandbox, message->code_account->address))
         return STATUS_SUCCESS;
     bool is_absent = !message->code_account->native;
     if (is_absent) sandbox->scene.assumptions |= ASSUME_REPLY;

@@ -215,7 +215,7 @@ Outcome sandbox_run(Sandbox *sandbox, const Call *call) {
 
 Result sandbox_ask(Sandbox *sandbox, Address target, Bytes data) {
     const Settings *settings = &sandbox->subject->settings;
-    Address asker = word_is_zero(settings->property_sender) ? settings->deployer : settings->property_sender;
+    Address asker = sandbox_asker(sandbox);
     Snapshot before = sandbox_snapshot(sandbox);
     Transaction transaction = {
         .origin = asker,

@@ -134,6 +134,18 @@ const Contract *sandbox_contract_of(Sandbox *sandbox, const Code *code);
 bool sandbox_attacker_created(Sandbox *sandbox, Address contract);
 void sandbox_deed_to_attacker(Sandbox *sandbox, Address contract);
 
+static inline bool sandbox_has_sender(const Sandbox *sandbox, Address address) {
+    FOR_EACH (sender, &sandbox->senders)
+        if (word_equal(*sender, address)) return true;
+    return false;
+}
+
+// Who calls properties.
+static inline Address sandbox_asker(const Sandbox *sandbox) {
+    const Settings *settings = &sandbox->subject->settings;
+    return word_is_zero(settings->property_sender) ? settings->deployer : settings->property_sender;
+}
+
 static inline Account *sandbox_account(Sandbox *sandbox, Address address) {
     return state_account(&sandbox->vm->state, address);
 }

@@ -21,7 +21,7 @@ static Bytes name_after(const uint8_t *text, const char *keyword) {
     if (!string_starts_with((const char *)text, keyword) || !isspace(text[strlen(keyword)])) return (Bytes){0};
     Bytes name = {text + strlen(keyword), 0};
     while (isspace(*name.data)) name.data++;
-    while (isalnum(name.data[name.size]) || name.data[name.size] == '_' || name.data[name.size] == '$') name.size++;
+    while (is_in_identifier((char)name.data[name.size])) name.size++;
     return name;
 }
 

@@ -47,8 +47,7 @@ static const char *path_from_root(Draft *draft, const Source *source) {
         while (root[1] && !file_exists(path_join(arena, root, "foundry.toml"))) root = path_folder(arena, root);
         if (!root[1]) root = path_absolute(arena, ".");
     }
-    const char *path = path_relative(arena, root, source->absolute_path);
-    return string_starts_with(path, "../") ? source->absolute_path : path;
+    return path_within(arena, root, source->absolute_path);
 }
 
 // forge finds imports by itself, and does not read escapes in them.

@@ -65,7 +65,7 @@ static bool is_type_name(const char *name) {
 
 bool draft_is_identifier(const char *name) {
     for (const char *at = name; *at; at++)
-        if (!isalnum((unsigned char)*at) && *at != '_' && *at != '$') return false;
+        if (!is_in_identifier(*at)) return false;
     return *name && !isdigit((unsigned char)*name) && !is_listed(RESERVED, name) && !is_type_name(name);
 }
 

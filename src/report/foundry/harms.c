@@ -171,13 +171,10 @@ static void reentrancy(Body *body) {
     Draft *draft = body->draft;
     size_t index = body->exhibit->reply;
     Call outer = *body->last->call, inner = call_of_reentry(&outer.replies.items[index]);
-    Reply *replies = arena_copy(&draft->arena, outer.replies.items, (index + 1) * sizeof(Reply));
-    for (size_t i = 0; i < index; i++)
-        if (replies[i].kind == REPLY_REENTER) replies[i].kind = REPLY_USUAL;
     const char *attacker = draft_address(draft, ATTACKER_CONTRACT);
     write_lead_up(body, 1);
     begin_callee(body, "withReentry");
-    outer.replies = (Replies){replies, index + 1};
+    outer.replies = call_replies_to_reentry(&draft->arena, &outer, index);
     steps_call(draft, body->last, &outer);
     draft_line(draft, "require(puppet(%s).hasReentered());", attacker);
     end_callee(body);
@@ -311,7 +308,7 @@ static void property(Body *body) {
     }
     write_lead_up(body, 0);
     const AbiFunction *abi = target->function->abi;
-    Address asker = word_is_zero(settings->property_sender) ? settings->deployer : settings->property_sender;
+    Address asker = sandbox_asker(draft->sandbox);
     Call call = {.function = target->function, .target = target->address, .sender = asker, .data = abi->prefix};
     const char *interface = contracts_interface(draft, target->function);
     if (role_must_revert(settings, abi)) {

@@ -1,7 +1,5 @@
 #include "report/foundry/kit.h"
 
-#include <ctype.h>
-
 #include "base/vector.h"
 
 extern const char embedded_kit_sol[];
@@ -16,10 +14,6 @@ typedef struct Part {
 } Part;
 
 typedef VECTOR(Part) Parts;
-
-static bool is_in_identifier(char character) {
-    return isalnum((unsigned char)character) || character == '_' || character == '$';
-}
 
 // Comments and string literals do not count.
 static bool mentions(const char *source, const char *name) {

@@ -14,18 +14,13 @@ static const Reply *reply_to(const Shot *shot, const Call *call, const Ask *ask)
     return reply->kind != REPLY_REENTER || (is_attacker(ask->account) && !ask->is_delegated) ? reply : NULL;
 }
 
-static bool is_person(const Draft *draft, Address account) {
-    FOR_EACH (sender, &draft->sandbox->senders)
-        if (word_equal(*sender, account)) return true;
-    return false;
-}
-
 const char *steps_player_of(const Draft *draft, Address account) {
     const char *player = "Obliging";
     FOR_EACH (shot, &draft->footage) {
         FOR_EACH (ask, &shot->asks) {
             if (!word_equal(ask->account, account)) continue;
-            if (token_knows(ask->selector) && !is_attacker(account) && !is_person(draft, account)) return "PuppetToken";
+            if (token_knows(ask->selector) && !is_attacker(account) && !sandbox_has_sender(draft->sandbox, account))
+                return "PuppetToken";
             if (reply_to(shot, shot->call, ask)) player = "Puppet";
         }
     }
@@ -68,7 +63,7 @@ void steps_surroundings(Draft *draft, const Shot *shot) {
     FOR_EACH (account, &shot->sized) steps_add_stand_in(draft, *account);
     FOR_EACH (ask, &shot->asks) {
         if (is_attacker(ask->account)) draft_address(draft, ask->account);
-        if (reply_to(shot, call, ask) || (ask->selector && !is_person(draft, ask->account)))
+        if (reply_to(shot, call, ask) || (ask->selector && !sandbox_has_sender(draft->sandbox, ask->account)))
             steps_add_stand_in(draft, ask->account);
     }
 }

@@ -28,9 +28,8 @@ static void write_fixtures(Draft *draft) {
 }
 
 static bool is_actor(const Draft *draft, Address address) {
-    FOR_EACH (sender, &draft->sandbox->senders)
-        if (word_equal(*sender, address)) return true;
-    return word_equal(address, ATTACKER_CONTRACT) || word_equal(address, draft->sandbox->subject->settings.deployer);
+    return sandbox_has_sender(draft->sandbox, address) || word_equal(address, ATTACKER_CONTRACT) ||
+           word_equal(address, draft->sandbox->subject->settings.deployer);
 }
 
 // It comes last, when all the actors are known.
