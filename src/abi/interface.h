@@ -50,8 +50,7 @@ MUST_USE bool abi_function_parse(Arena *arena, AbiFunction *function, const char
 
 // The first four bytes of call or revert data; 0 if it is shorter.
 static inline uint32_t abi_selector_of(Bytes data) {
-    if (data.size < SELECTOR_SIZE) return 0;
-    return (uint32_t)data.data[0] << 24 | (uint32_t)data.data[1] << 16 | (uint32_t)data.data[2] << 8 | data.data[3];
+    return bytes_first_four(data);
 }
 
 // Each is null if there is none.

@@ -35,3 +35,10 @@ MUST_USE bool bytes_from_hex(Arena *arena, Bytes *bytes, const char *hex);
 
 // Lower-case digits after 0x.
 char *bytes_to_hex(Arena *arena, Bytes bytes);
+
+// As a big-endian number; 0 if there are fewer.
+static inline uint32_t bytes_first_four(Bytes bytes) {
+    uint32_t four = 0;
+    if (bytes.size >= sizeof four) memcpy(&four, bytes.data, sizeof four);
+    return __builtin_bswap32(four);
+}

@@ -72,7 +72,7 @@ typedef struct Frame {
     size_t journal;   // the state's snapshot when it began
 
     // Buffers, kept for the next call at this depth.
-    size_t memory_capacity;
+    size_t memory_capacity; // all past `memory_size` is zero
     Word *stack;
     Arena arena; // reset when the call starts
 } Frame;

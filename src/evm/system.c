@@ -48,21 +48,23 @@ Status system_call(Vm *vm, Frame *frame, Word *out, const Word *const *in, uint8
     int64_t gas = (int64_t)MIN(word_clamp(*in[0]), (uint64_t)most_to_pass_on(frame));
     frame->gas -= gas;
 
-    Message message = {
-        .opcode = opcode,
-        .is_static = own->is_static || opcode == OP_STATICCALL,
-        .sender = opcode == OP_DELEGATECALL ? own->sender : own->recipient,
-        .recipient = opcode == OP_CALL || opcode == OP_STATICCALL ? target : own->recipient,
-        .code_account = target,
-        .value = opcode == OP_DELEGATECALL ? own->value
-                 : pays                    ? *in[2]
-                                           : word_of(0),
-        .input = memory_view(frame, input),
-        .gas = gas + (pays ? GAS_STIPEND : 0),
-    };
-    Result result = vm_call(vm, &message);
+    Message *message = vm_next_message(vm);
+    message->opcode = opcode;
+    message->is_static = own->is_static || opcode == OP_STATICCALL;
+    message->sender = opcode == OP_DELEGATECALL ? own->sender : own->recipient;
+    message->recipient = opcode == OP_CALL || opcode == OP_STATICCALL ? target : own->recipient;
+    message->code_account = target;
+    message->value = opcode == OP_DELEGATECALL ? own->value : pays ? *in[2] : word_of(0);
+    message->input = memory_view(frame, input);
+    message->gas = gas + (pays ? GAS_STIPEND : 0);
+    Result result;
+    vm_call(vm, &result);
+
     size_t copied = MIN(result.output.size, output.size);
-    if (copied) memcpy(frame->memory + output.offset, result.output.data, copied);
+    if (copied == WORD_SIZE) // as most are, and a copy of a known size needs no call
+        memcpy(frame->memory + output.offset, result.output.data, WORD_SIZE);
+    else if (copied)
+        memcpy(frame->memory + output.offset, result.output.data, copied);
     frame->gas += result.gas_left;
     frame->returned = result.output;
     *out = word_of(result.status == STATUS_SUCCESS);
@@ -77,7 +79,7 @@ Status system_create(Vm *vm, Frame *frame, Word *out, const Word *const *in, uin
         (vm->limits_code_size && code.size > (size_t)2 * CODE_SIZE_LIMIT))
         return STATUS_OUT_OF_GAS;
     Word salt = opcode == OP_CREATE2 ? *in[3] : word_of(0);
-    Message message = {
+    *vm_next_message(vm) = (Message){
         .opcode = opcode,
         .sender = frame->message.recipient,
         .value = *in[0],
@@ -85,8 +87,9 @@ Status system_create(Vm *vm, Frame *frame, Word *out, const Word *const *in, uin
         .gas = most_to_pass_on(frame),
         .salt = &salt,
     };
-    frame->gas -= message.gas;
-    Result result = vm_call(vm, &message);
+    frame->gas -= most_to_pass_on(frame);
+    Result result;
+    vm_call(vm, &result);
     frame->gas += result.gas_left;
     frame->returned = result.output;
     *out = result.created ? result.created->address : word_of(0);
@@ -105,6 +108,7 @@ Status system_self_destruct(Vm *vm, Frame *frame, const Word *beneficiary) {
         if (self->created_in == vm->transaction) state_set_balance(&vm->state, self, word_of(0));
     }
     vm->record.observed |= OBSERVED_BALANCE;
+    vm->record.has_self_destruct = true;
     vector_push(&vm->record.calls, (CallRecord){.opcode = OP_SELFDESTRUCT,
                                                 .depth = (uint16_t)(frame->depth + 1),
                                                 .status = STATUS_SUCCESS,

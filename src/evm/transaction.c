@@ -35,6 +35,7 @@ static void begin(Vm *vm, const Transaction *transaction) {
     Record *record = &vm->record;
     record->calls.count = record->logs.count = record->slots.count = record->accounts.count = 0;
     record->wraps.count = record->observed = 0;
+    record->has_self_destruct = false;
     record->first_change = state_snapshot(&vm->state);
     if (record->arena.used) arena_reset(&record->arena);
     vm->transaction++;
@@ -86,17 +87,17 @@ Result transaction_run(Vm *vm, const Transaction *transaction) {
     begin(vm, transaction);
     warm_at_start(vm, transaction);
     int64_t gas = transaction->gas - intrinsic_gas(transaction);
-    Message message = {
-        .opcode = transaction->creates ? OP_CREATE : OP_CALL,
-        .sender = transaction->sender,
-        .recipient = transaction->recipient,
-        .code_account = transaction->recipient,
-        .value = transaction->value,
-        .input = transaction->data,
-        .gas = MAX(gas, 0),
-    };
-    Result result = vm_call(vm, &message);
-    remove_destroyed(vm);
+    Message *message = vm_next_message(vm);
+    message->opcode = transaction->creates ? OP_CREATE : OP_CALL;
+    message->is_static = false;
+    message->sender = transaction->sender;
+    message->recipient = message->code_account = transaction->recipient;
+    message->value = transaction->value;
+    message->input = transaction->data;
+    message->gas = MAX(gas, 0);
+    Result result;
+    vm_call(vm, &result);
+    if (UNLIKELY(vm->record.has_self_destruct)) remove_destroyed(vm);
     return result;
 }
 

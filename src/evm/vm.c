@@ -99,7 +99,7 @@ static Status run_call(Vm *vm, Frame *frame) {
     return vm->hooks.answers_for_absent ? vm->hooks.answer(vm->hooks.context, frame) : STATUS_SUCCESS;
 }
 
-static Status run_creation(Vm *vm, Frame *frame) {
+static NEVER_INLINE Status run_creation(Vm *vm, Frame *frame) {
     Account *account = frame->message.recipient;
     if (account->nonce || account->code->bytes.size || account->has_base_storage) return STATUS_COLLISION;
     account->created_in = vm->transaction;
@@ -115,7 +115,7 @@ static Status run_creation(Vm *vm, Frame *frame) {
 }
 
 // Does what outlasts a creation's failure: counts it in the sender's nonce, and warms the new address.
-static void prepare_creation(Vm *vm, Frame *frame) {
+static NEVER_INLINE void prepare_creation(Vm *vm, Frame *frame) {
     Message *message = &frame->message;
     Account *sender = message->sender;
     if (!message->recipient) {
@@ -152,50 +152,43 @@ static Code *code_to_run(Vm *vm, Frame *frame) {
                                                                       : code;
 }
 
-static Frame *open_frame(Vm *vm, const Message *message) {
-    Frame *frame = &vm->frames[vm->depth];
+static void open_frame(Vm *vm, Frame *frame) {
     frame->depth = vm->depth++;
-    frame->message = *message;
-    frame->gas = message->gas;
+    frame->gas = frame->message.gas;
+    if (frame->memory_size) memset(frame->memory, 0, frame->memory_size);
     frame->memory_size = frame->pc = frame->last_branch = 0;
     frame->returned = frame->output = (Bytes){0};
     frame->step = NULL;
-    if (frame->arena.used) arena_reset(&frame->arena);
+    if (UNLIKELY(frame->arena.used)) arena_reset(&frame->arena);
     frame->code = code_to_run(vm, frame);
     frame->journal = state_snapshot(&vm->state);
     frame->record = (uint32_t)vm->record.calls.count;
     (void)vector_add(&vm->record.calls);
-    return frame;
 }
 
-static uint32_t first_four(Bytes bytes) {
-    uint32_t four = 0;
-    if (bytes.size >= sizeof four) memcpy(&four, bytes.data, sizeof four);
-    return __builtin_bswap32(four);
-}
-
-static void record_call(Vm *vm, const Frame *frame, const Result *result) {
+// Field by field, since compilers clear a whole literal first.
+ALWAYS_INLINE void record_call(Vm *vm, const Frame *frame, const Result *result) {
     const Message *message = &frame->message;
     const Frame *parent = frame->depth ? frame - 1 : frame;
-    vm->record.calls.items[frame->record] = (CallRecord){
-        .opcode = message->opcode,
-        .depth = (uint16_t)frame->depth,
-        .status = result->status,
-        .selector = first_four(message->input),
-        .output_selector = first_four(result->output),
-        .output_size = (uint32_t)result->output.size,
-        .output_tail = first_four(bytes_after(result->output, result->output.size - sizeof(uint32_t))),
-        .parent = parent->record,
-        .pc = parent->pc,
-        .halt_pc = frame->pc,
-        .last_branch = frame->last_branch,
-        .sender = message->sender,
-        .recipient = message->recipient,
-        .code_account = message->code_account,
-        .code = opcode_is_create(message->opcode) ? NULL : frame->code,
-        .value = message->value,
-        .gas = message->gas,
-    };
+    CallRecord *call = &vm->record.calls.items[frame->record];
+    call->opcode = message->opcode;
+    call->undone = false;
+    call->depth = (uint16_t)frame->depth;
+    call->status = result->status;
+    call->selector = bytes_first_four(message->input);
+    call->output_selector = bytes_first_four(result->output);
+    call->output_size = (uint32_t)result->output.size;
+    call->output_tail = bytes_first_four(bytes_after(result->output, result->output.size - sizeof(uint32_t)));
+    call->parent = parent->record;
+    call->pc = parent->pc;
+    call->halt_pc = frame->pc;
+    call->last_branch = frame->last_branch;
+    call->sender = message->sender;
+    call->recipient = message->recipient;
+    call->code_account = message->code_account;
+    call->code = opcode_is_create(message->opcode) ? NULL : frame->code;
+    call->value = message->value;
+    call->gas = message->gas;
     if (result->status == STATUS_SUCCESS) return;
     for (size_t i = frame->record; i < vm->record.calls.count; i++) vm->record.calls.items[i].undone = true;
 }
@@ -208,50 +201,54 @@ static void close_frame(Vm *vm, Frame *frame) {
     if (UNLIKELY(frame->depth <= DEPTH_LIMIT && below->memory_capacity > KEPT_MEMORY)) {
         free(below->memory);
         below->memory = NULL;
-        below->memory_capacity = 0;
+        below->memory_capacity = below->memory_size = 0;
     }
 }
 
-static Result run_frame(Vm *vm, Frame *frame) {
+static void run_frame(Vm *vm, Frame *frame, Result *result) {
     Message *message = &frame->message;
     bool creates = opcode_is_create(message->opcode);
-    Status status = check_start(frame);
-    if (status == STATUS_RUNNING && creates) prepare_creation(vm, frame);
-    if (vm->observer) vm->observer->enter(vm->observer, frame);
-    if (status != STATUS_RUNNING) return (Result){.status = status, .gas_left = frame->gas};
+    *result = (Result){check_start(frame), frame->gas, {0}, NULL};
+    if (UNLIKELY(creates) && result->status == STATUS_RUNNING) prepare_creation(vm, frame);
+    if (UNLIKELY(vm->observer)) vm->observer->enter(vm->observer, frame);
+    if (UNLIKELY(result->status != STATUS_RUNNING)) return;
 
     Checkpoint before = checkpoint(vm);
     if (!word_is_zero(message->value) && message->opcode != OP_DELEGATECALL)
         state_transfer(&vm->state, message->sender, message->recipient, message->value);
-    status = creates ? run_creation(vm, frame) : run_call(vm, frame);
-    if (status == STATUS_SUCCESS)
-        return creates ? (Result){status, frame->gas, {0}, message->recipient}
-                       : (Result){status, frame->gas, frame->output, NULL};
+    Status status = result->status = UNLIKELY(creates) ? run_creation(vm, frame) : run_call(vm, frame);
+    result->gas_left = frame->gas;
+    if (UNLIKELY(creates) && status == STATUS_SUCCESS)
+        result->created = message->recipient;
+    else
+        result->output = frame->output;
+    if (LIKELY(status == STATUS_SUCCESS)) return;
+
     undo(vm, &before);
+    if (status == STATUS_REVERT) return;
+    *result = (Result){.status = status};
     // The fast tier notices late that gas has run out, so what such a frame logged is not the same on both tiers.
-    if (status != STATUS_REVERT) vm->record.logs.count = before.logs;
-    return status == STATUS_REVERT ? (Result){status, frame->gas, frame->output, NULL} : (Result){.status = status};
+    vm->record.logs.count = before.logs;
 }
 
-static void review(Vm *vm, const Frame *frame, const Message *message, Result *result) {
+static NEVER_INLINE void review(Vm *vm, const Frame *frame, Result *result) {
     bool succeeded = result->status == STATUS_SUCCESS;
-    vm->hooks.after_call(vm->hooks.context, message, result);
+    vm->hooks.after_call(vm->hooks.context, &frame->message, result);
     if (!succeeded || result->status == STATUS_SUCCESS) return;
     state_rollback(&vm->state, frame->journal);
     record_call(vm, frame, result);
 }
 
-Result vm_call(Vm *vm, Message *message) {
-    Result result;
-    bool answered = vm->hooks.before_call && vm->hooks.before_call(vm->hooks.context, message, &result);
-    Frame *frame = open_frame(vm, message);
-    if (!answered)
-        result = run_frame(vm, frame);
+void vm_call(Vm *vm, Result *result) {
+    Frame *frame = &vm->frames[vm->depth];
+    bool answered = vm->hooks.before_call && vm->hooks.before_call(vm->hooks.context, &frame->message, result);
+    open_frame(vm, frame);
+    if (LIKELY(!answered))
+        run_frame(vm, frame, result);
     else if (vm->observer)
         vm->observer->enter(vm->observer, frame);
-    record_call(vm, frame, &result);
-    if (vm->observer) vm->observer->leave(vm->observer, frame, &result);
+    record_call(vm, frame, result);
+    if (UNLIKELY(vm->observer)) vm->observer->leave(vm->observer, frame, result);
     close_frame(vm, frame);
-    if (vm->hooks.after_call) review(vm, frame, message, &result);
-    return result;
+    if (UNLIKELY(vm->hooks.after_call)) review(vm, frame, result);
 }

@@ -73,6 +73,7 @@ typedef struct Record {
     VECTOR(SlotAccess) slots;   // each time that one was cold, even in a call that failed
     VECTOR(Account *) accounts; // likewise
     unsigned observed;
+    bool has_self_destruct;
     struct {
         uint32_t items[WRAP_LIMIT];
         size_t count;
@@ -147,8 +148,13 @@ enum { VM_THREAD_STACK_SIZE = 64 << 20 };
 Vm *vm_new(Fork fork);
 void vm_free(Vm *vm);
 
-// Runs a call or creation inside the current transaction (see transaction.h). A failed one leaves no writes.
-Result vm_call(Vm *vm, Message *message);
+// Where to write the next call or creation.
+ALWAYS_INLINE Message *vm_next_message(Vm *vm) {
+    return &vm->frames[vm->depth].message;
+}
+
+// Runs that message inside the current transaction (see transaction.h). If it fails, it leaves no writes.
+void vm_call(Vm *vm, Result *result);
 
 // True if vm_tidy() has work to do.
 bool vm_is_untidy(const Vm *vm);

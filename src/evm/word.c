@@ -70,6 +70,7 @@ ALWAYS_INLINE uint64_t divide_step(uint64_t *u, const uint64_t *v, int n) {
         rest_overflowed = __builtin_add_overflow(rest, v[n - 1], &rest);
     }
     uint64_t owed = 0;
+#pragma GCC unroll 2
     for (int i = 0; i < n; i++) {
         Wide product = (Wide)guess * v[i] + owed;
         owed = (uint64_t)(product >> 64) + __builtin_sub_overflow(u[i], (uint64_t)product, &u[i]);
@@ -80,33 +81,37 @@ ALWAYS_INLINE uint64_t divide_step(uint64_t *u, const uint64_t *v, int n) {
     return guess - 1;
 }
 
-// Divides up to eight limbs by a word. The quotient must be zeroed, and as long as the dividend.
-ALWAYS_INLINE Word divide_limbs(uint64_t *quotient, const uint64_t *dividend, int count, const Word *divisor) {
-    int m = significant_limbs(dividend, count), n = significant_limbs(divisor->limb, 4);
-    Word remainder = {0};
-    if (n == 0) return remainder;
-    if (m < n) return (Word){{dividend[0], dividend[1], dividend[2], dividend[3]}};
-    if (n == 1) {
-        if (dividend[m - 1] < divisor->limb[0]) remainder.limb[0] = dividend[--m];
-        while (m--) quotient[m] = divide_limb(&remainder.limb[0], remainder.limb[0], dividend[m], divisor->limb[0]);
-        return remainder;
-    }
+// Divides m limbs by n of them, where m >= n >= 2. With n a constant, each step unrolls.
+ALWAYS_INLINE Word divide_long(uint64_t *quotient, const uint64_t *dividend, int m, const Word *divisor, int n) {
     unsigned shift = (unsigned)__builtin_clzll(divisor->limb[n - 1]);
-    Word v = word_shl(*divisor, shift);
+    Word v = word_shl(*divisor, shift), remainder = {0};
     uint64_t u[9], below = 0;
     for (int i = 0; i < m; below = dividend[i++] >> 1 >> (63 - shift)) u[i] = dividend[i] << shift | below;
     u[m] = below;
     int top = !below && u[m - 1] < v.limb[n - 1] ? m - n - 1 : m - n; // skips a leading zero of the quotient
     for (int j = top; j >= 0; j--) quotient[j] = divide_step(u + j, v.limb, n);
     u[n] = 0;
+#pragma GCC unroll 4
     for (int i = 0; i < n; i++) remainder.limb[i] = limb_funnel(u[i + 1], u[i], shift);
     return remainder;
 }
 
+// Divides up to eight limbs by a word. The quotient must be zeroed, and as long as the dividend.
+ALWAYS_INLINE Word divide_limbs(uint64_t *quotient, const uint64_t *dividend, int count, const Word *divisor) {
+    int m = significant_limbs(dividend, count), n = significant_limbs(divisor->limb, 4);
+    if (n == 0) return word_of(0);
+    if (m < n) return (Word){{dividend[0], dividend[1], dividend[2], dividend[3]}};
+    if (n == 2) return divide_long(quotient, dividend, m, divisor, 2);
+    if (n > 2) return divide_long(quotient, dividend, m, divisor, n);
+    uint64_t rest = dividend[m - 1] < divisor->limb[0] ? dividend[--m] : 0;
+    while (m--) quotient[m] = divide_limb(&rest, rest, dividend[m], divisor->limb[0]);
+    return word_of(rest);
+}
+
 void word_divide(Word *quotient, Word *remainder, const Word *a, const Word *b) {
-    Word whole = {0};
-    *remainder = divide_limbs(whole.limb, a->limb, 4, b);
-    *quotient = whole;
+    Word dividend = *a, divisor = *b;
+    *quotient = word_of(0);
+    *remainder = divide_limbs(quotient->limb, dividend.limb, 4, &divisor);
 }
 
 static Word reduce(const uint64_t limbs[8], const Word *modulus) {

@@ -34,7 +34,9 @@ static inline bool is_attacker(Address address) {
 
 // True if the data holds either of the attacker's addresses.
 static inline bool names_attacker(Bytes data) {
-    uint8_t address[WORD_SIZE];
-    word_store(address, ATTACKER);
-    return data.size && memmem(data.data, data.size, address + WORD_SIZE - ADDRESS_SIZE, ADDRESS_SIZE - 1);
+    uint8_t word[WORD_SIZE], *address = word + WORD_SIZE - ADDRESS_SIZE;
+    word_store(word, ATTACKER);
+    // memmem() is slow to start, and most data lacks even the first byte.
+    return data.size && memchr(data.data, *address, data.size) &&
+           memmem(data.data, data.size, address, ADDRESS_SIZE - 1);
 }

@@ -27,7 +27,8 @@ static void reenter(Sandbox *sandbox, Frame *frame, const Call *call) {
     if (frame->gas < REENTRY_GAS_FLOOR) return;
     Account *target = sandbox_account(sandbox, call->target);
     frame->gas -= REENTRY_OVERHEAD;
-    Message message = {
+    Message *message = vm_next_message(sandbox->vm);
+    *message = (Message){
         .opcode = OP_CALL,
         .is_static = frame->message.is_static,
         .sender = frame->message.recipient,
@@ -38,8 +39,10 @@ static void reenter(Sandbox *sandbox, Frame *frame, const Call *call) {
         .gas = frame->gas - frame->gas / 64,
     };
     vm_warm_account(sandbox->vm, target);
-    frame->gas -= message.gas;
-    frame->gas += vm_call(sandbox->vm, &message).gas_left;
+    frame->gas -= message->gas;
+    Result result;
+    vm_call(sandbox->vm, &result);
+    frame->gas += result.gas_left;
 }
 
 static Status reply_as_usual(Sandbox *sandbox, Frame *frame) {

@@ -123,7 +123,7 @@ static bool is_needed(const Runner *runner, size_t first, size_t next, const Nee
             return true;
     }
     // Its own delays can be passed on, but not what a cheatcode did to the block.
-    const Block *from = &mark->before.scene.block, *to = &after->before.scene.block;
+    const Block *from = &mark->before.block, *to = &after->before.block;
     const Call *call = &runner->calls.items[first];
     return needs->observed & OBSERVED_ANY_BLOCK_VALUE &&
            !(word_equal(word_add(from->timestamp, word_of(call->time_delay)), to->timestamp) &&

@@ -235,11 +235,11 @@ void sandbox_reset(Sandbox *sandbox) {
 }
 
 SavedState sandbox_save(Sandbox *sandbox, const Snapshot *since) {
-    return (SavedState){delta_capture(&sandbox->vm->state, since->journal), sandbox_snapshot(sandbox).scene};
+    return (SavedState){delta_capture(&sandbox->vm->state, since->journal), sandbox->scene, sandbox->vm->block};
 }
 
 void sandbox_restore(Sandbox *sandbox, const SavedState *saved) {
     delta_apply(&sandbox->vm->state, saved->delta);
     sandbox->scene = saved->scene;
-    sandbox->vm->block = saved->scene.block;
+    sandbox->vm->block = saved->block;
 }

@@ -17,9 +17,8 @@ typedef enum Assumption {
     ASSUME_PRICE = 16,   // a trusted caller chose a number that makes the gain
 } Assumption;
 
-// The part of a state that lies outside the EVM's journal.
+// The part of a state that lies outside the EVM.
 typedef struct Scene {
-    Block block;
     unsigned assumptions;
     unsigned observed; // by the calls that changed something
     Debts debts;
@@ -33,12 +32,14 @@ typedef struct Scene {
 typedef struct Snapshot {
     size_t journal;
     Scene scene;
+    Block block;
 } Snapshot;
 
 // A state to go forward to, from the snapshot that it was saved against.
 typedef struct SavedState {
     Delta delta;
     Scene scene;
+    Block block;
 } SavedState;
 
 // A function at an address.
@@ -68,7 +69,7 @@ typedef struct Outcome {
 typedef struct Sandbox {
     const Subject *subject;
     Vm *vm;
-    Scene scene;      // its block is only up to date in a snapshot: the live one is the Vm's
+    Scene scene;
     Snapshot genesis; // before any sequence
 
     // These grow as calls create contracts, and never shrink: in some states, one may not be there.
@@ -108,16 +109,14 @@ Outcome sandbox_run(Sandbox *sandbox, const Call *call);
 // Calls a contract as the sender of properties, and undoes whatever that changed.
 Result sandbox_ask(Sandbox *sandbox, Address target, Bytes data);
 
-static inline Snapshot sandbox_snapshot(const Sandbox *sandbox) {
-    Snapshot snapshot = {state_snapshot(&sandbox->vm->state), sandbox->scene};
-    snapshot.scene.block = sandbox->vm->block;
-    return snapshot;
+ALWAYS_INLINE Snapshot sandbox_snapshot(const Sandbox *sandbox) {
+    return (Snapshot){state_snapshot(&sandbox->vm->state), sandbox->scene, sandbox->vm->block};
 }
 
 static inline void sandbox_rollback(Sandbox *sandbox, const Snapshot *snapshot) {
     state_rollback(&sandbox->vm->state, snapshot->journal);
     sandbox->scene = snapshot->scene;
-    sandbox->vm->block = snapshot->scene.block;
+    sandbox->vm->block = snapshot->block;
 }
 
 // Goes back to genesis, and takes the chance to free clutter: Account and Slot pointers may become invalid.

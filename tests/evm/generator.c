@@ -5,6 +5,7 @@
 
 // Memory above the scratch space holds a count that bounds recursion.
 enum { FUNCTION_LIMIT = 4, CALL_COUNT_OFFSET = 2 * SCRATCH_SIZE, RECURSIVE_CALL_LIMIT = 12 };
+enum { FREE_POINTER = 0x40, SELECTOR_START = 0xab, SELECTOR_COUNT = 3 };
 
 typedef struct Function {
     Label entry;
@@ -205,6 +206,52 @@ static void add_copy(Generator *g) {
     emit_op(e, opcode);
 }
 
+// Uses Solidity's free-memory pointer, which the translator follows: sets it, writes at it, or moves it on.
+static void add_allocation(Generator *g) {
+    Emitter *e = &g->emitter;
+    unsigned choice = emitter_pick(e, 5);
+    if (choice == 0) {
+        emit_number(e, emitter_pick(e, 7) * (uint64_t)WORD_SIZE);
+    } else {
+        ASSEMBLER_ADD(&e->assembler, OP_PUSH1, FREE_POINTER, OP_MLOAD, OP_PUSH1, SCRATCH_SIZE - 1, OP_AND);
+        e->height++;
+        emit_op(e, OP_DUP1);
+        if (choice == 1) {
+            emit_value(e, 1);
+            emit_op(e, OP_SWAP1);
+            emit_op(e, OP_MSTORE);
+        }
+        if (choice <= 2) return;
+        if (choice == 3)
+            emit_op(e, OP_RETURNDATASIZE);
+        else
+            emit_small(e, 64);
+        emit_op(e, OP_ADD);
+    }
+    emit_number(e, FREE_POINTER);
+    emit_op(e, OP_MSTORE);
+}
+
+// Looks at the call as a dispatcher does.
+static void add_dispatch(Generator *g) {
+    Emitter *e = &g->emitter;
+    Label end = new_label(e);
+    if (emitter_one_in(e, 3)) {
+        emit_op(e, emitter_one_in(e, 2) ? OP_CALLVALUE : OP_CALLDATASIZE);
+        emit_op(e, OP_DUP1);
+    } else {
+        emit_number(e, emitter_one_in(e, 8));
+        emit_op(e, OP_CALLDATALOAD);
+        if (emitter_one_in(e, 3)) emit_op(e, OP_DUP1);
+        ASSEMBLER_ADD(&e->assembler, OP_PUSH1, 224, OP_SHR, OP_DUP1, OP_PUSH1 + 3, SELECTOR_START, 0, 0,
+                      (uint8_t)emitter_pick(e, SELECTOR_COUNT), OP_EQ);
+        e->height++;
+    }
+    jump_to(e, end, OP_JUMPI);
+    add_level_block(g, e->height);
+    assembler_place(&e->assembler, end);
+}
+
 static void add_log(Generator *g) {
     Emitter *e = &g->emitter;
     unsigned topics = emitter_pick(e, 5);
@@ -287,9 +334,10 @@ static void add_block(Generator *g) {
         void (*add)(Generator *g);
         unsigned weight;
     } STATEMENTS[] = {
-        {add_value, 14}, {add_shuffle, 14},       {add_assignment, 14}, {add_if, 15},    {add_loop, 9},
-        {add_switch, 2}, {add_internal_call, 12}, {add_store, 6},       {add_copy, 2},   {add_log, 3},
-        {add_call, 6},   {add_creation, 1},       {add_escape, 2},      {add_choice, 5},
+        {add_value, 14}, {add_shuffle, 14}, {add_assignment, 14},    {add_if, 15},
+        {add_loop, 9},   {add_switch, 2},   {add_internal_call, 12}, {add_store, 6},
+        {add_copy, 2},   {add_log, 3},      {add_call, 6},           {add_creation, 1},
+        {add_escape, 2}, {add_choice, 5},   {add_allocation, 20},    {add_dispatch, 6},
     };
     unsigned total = 0;
     for (size_t i = 0; i < COUNT_OF(STATEMENTS); i++) total += STATEMENTS[i].weight;
@@ -352,5 +400,7 @@ Bytes generator_input(Arena *arena, Random *random) {
     uint8_t *data = arena_take(arena, size);
     for (size_t at = 0; at < size; at += WORD_SIZE)
         word_store(data + at, random_one_in(random, 2) ? word_of(random_below(random, 4)) : sample_random_word(random));
+    if (random_one_in(random, 2))
+        memcpy(data, (uint8_t[]){SELECTOR_START, 0, 0, (uint8_t)random_below(random, SELECTOR_COUNT)}, 4);
     return (Bytes){data, random_one_in(random, 10) ? random_below(random, size) : size};
 }

@@ -45,7 +45,7 @@ static int64_t run_on_both(Run *run, uint64_t recipient, Bytes input, int64_t ga
         Vm *vm = run->testbeds[tier].vm;
         transaction = testbed_transaction(&run->testbeds[tier], recipient, input);
         transaction.gas = gas;
-        transaction.value = word_of(word_at(input, 0).limb[0] % 4 * 50);
+        transaction.value = word_of(word_at(input, 0).limb[0] % 2 * 150);
         result = transaction_run(vm, &transaction);
         facts_note(&run->facts[tier], vm, &result);
         if (!keeps_writes) state_rollback(&vm->state, vm->record.first_change);

@@ -2,10 +2,13 @@
 //
 // A path stops at a stub wherever it depends on a value. When execution reaches the stub, the value is there to look
 // at: the side that it takes is translated in line, and the other side gets a stub of its own. A jump to a computed
-// address becomes a chain of such branches, one for each address that turns up.
+// address becomes a chain of such branches, one for each address that turns up. So does a word that is worth guessing,
+// up to a few values.
 #include "evm/fast/translate.h"
 #include "evm/fast/translator.h"
 #include "evm/stepper.h"
+
+enum { GUESS_LIMIT = 4 };
 
 typedef struct Condition {
     Test test;
@@ -18,7 +21,9 @@ typedef struct Stub {
     Value *stack;
     Branch *branch; // the decision that is due at the cursor, or null
     Condition condition;
-    Op *from; // the branch op whose target this is; null for a stub in line
+    Op *from;        // the branch op whose target this is; null for a stub in line
+    Op *first_guard; // of the guesses that failed on the way here
+    uint32_t guesses;
 } Stub;
 
 static Stub *save(Translator *t) {
@@ -30,12 +35,6 @@ static Stub *save(Translator *t) {
 
 void branch_pause(Translator *t) {
     emit(t, KIND_STUB, (Op){.stub = save(t)});
-}
-
-static bool is_on_stack(const Translator *t, Place place) {
-    for (uint32_t i = 0; i < t->at.height; i++)
-        if (t->stack[i].kind == VALUE_REGISTER && t->stack[i].place == place) return true;
-    return false;
 }
 
 // The test that an op's result is not zero, for the ops that have a direct one.
@@ -75,7 +74,7 @@ static Condition fuse(Translator *t, Value value, Value destination) {
         if (!as_condition(t, last, &inner, &is_boolean) || last->out != condition.left ||
             last->out == destination.place)
             break;
-        if (!is_boolean && is_on_stack(t, last->out)) break;
+        if (!is_boolean && translator_holds(t, last->out)) break;
         // The result was not zero exactly when inner's test gave inner.jumps_if.
         for (uint32_t i = 0; i < t->at.height; i++) {
             Value *item = &t->stack[i];
@@ -121,18 +120,21 @@ static bool evaluate(const CodeCache *cache, Condition condition) {
     return condition.test == TEST_SIGNED_LESS ? word_signed_less(left, right) : word_equal(left, right);
 }
 
-// Emits a branch that runs straight on when the test gives `holds`, and otherwise goes to `other`.
-static void emit_branch(Translator *t, Branch *branch, Condition condition, bool holds, Stub *other) {
-    Feedback *feedback = &t->vm->feedback;
+// Emits a branch that runs straight on when the test gives `holds`, and otherwise goes to `other`. It tells nobody.
+static Op *emit_guard(Translator *t, Condition condition, bool holds, Stub *other) {
     Op *exit = ARENA_NEW(&t->cache->arena, Op);
     *exit = (Op){.handler = t->cache->handlers[KIND_STUB], .stub = other};
-    other->from = emit(t, KIND_BRANCH + 2 * condition.test + !holds,
-                       (Op){.a = condition.left,
-                            .b = condition.right,
-                            .target = exit,
-                            .probe = (uint32_t)feedback->probes.count,
-                            .patience = feedback->patience});
-    vector_push(&feedback->probes, (Probe){branch, other->from, condition.test, condition.jumps_if});
+    return other->from = emit(t, KIND_BRANCH + 2 * condition.test + !holds,
+                              (Op){.a = condition.left, .b = condition.right, .target = exit, .patience = -1});
+}
+
+// The same, reporting to the feedback.
+static void emit_branch(Translator *t, Branch *branch, Condition condition, bool holds, Stub *other) {
+    Feedback *feedback = &t->vm->feedback;
+    Op *op = emit_guard(t, condition, holds, other);
+    op->probe = (uint32_t)feedback->probes.count;
+    op->patience = feedback->patience;
+    vector_push(&feedback->probes, (Probe){branch, op, condition.test, condition.jumps_if});
 }
 
 static void decide(Translator *t, const Stub *stub, bool holds) {
@@ -152,6 +154,24 @@ static void guess_destination(Translator *t) {
     feedback_cover(&t->vm->feedback, branch, SIDE_BOTH); // there is no other side to aim for
     emit_branch(t, branch, (Condition){TEST_EQUAL, computed.place, guess.place, true}, true, save(t));
     t->at.destination = guess;
+}
+
+// Guards the assumption that the top of the stack is what it is this time. After too many, none is checked any more.
+static void guess_top(Translator *t, const Stub *stub) {
+    Guess guess = t->at.guess;
+    if (stub->guesses == GUESS_LIMIT) {
+        *stub->first_guard = (Op){.handler = t->cache->handlers[KIND_SKIP], .target = t->cache->next_op};
+        t->at.stops_guessing = true;
+    } else {
+        Value top = t->stack[t->at.height - 1], value = value_of(t, value_word(t, top));
+        Stub *other = save(t);
+        Op *guard = emit_guard(t, (Condition){TEST_EQUAL, top.place, value.place, true}, true, other);
+        other->first_guard = stub->guesses ? stub->first_guard : guard;
+        other->guesses = stub->guesses + 1;
+        known_take_guess(t, guess, value);
+    }
+    t->at.came_from = hash_mix(t->at.came_from, (uint64_t)t->at.pc << 32 | stub->guesses);
+    t->at.guess = GUESS_NONE;
 }
 
 static Status finish_on_stepper(Translator *t, Frame *frame, const Stub *stub) {
@@ -195,6 +215,8 @@ static Op *resume(Translator *t, Frame *frame, Op *op, Status *status) {
         decide(t, stub, holds);
     } else if (jump_is_computed) {
         guess_destination(t);
+    } else if (t->at.guess) {
+        guess_top(t, stub);
     }
     translate_path(t);
     return first;

@@ -41,9 +41,9 @@ void cache_clear(CodeCache *cache) {
     cache->words[0] = word_of(0); // so that an operand left at 0 is harmless to read
 }
 
-Program *cache_add_program(CodeCache *cache) {
+Program *cache_add_program(CodeCache *cache, const Code *code) {
     Program *program = ARENA_NEW(&cache->arena, Program);
-    program->entry = cache->next_op;
+    program->doors = doors_new(&cache->arena, code);
     program->registers = (Place)(cache->word_count * sizeof(Word));
     cache->word_count += REGISTER_COUNT;
     return program;

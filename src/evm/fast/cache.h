@@ -3,8 +3,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "evm/code.h"
-#include "evm/fast/op.h"
+#include "evm/fast/doors.h"
 
 enum {
     CACHE_DEFAULT_CAPACITY = 1 << 20,
@@ -14,7 +13,7 @@ enum {
 
 // The translation of one code.
 typedef struct Program {
-    Op *entry;
+    Doors doors;
     Place registers;
     uint32_t registers_used;
     uint32_t running; // frames that are in it now
@@ -38,7 +37,7 @@ bool cache_is_full(const CodeCache *cache);
 // Every Program and Op becomes invalid.
 void cache_clear(CodeCache *cache);
 
-Program *cache_add_program(CodeCache *cache);
+Program *cache_add_program(CodeCache *cache, const Code *code);
 Place cache_constant(CodeCache *cache, Word value);
 
 static inline Word *cache_word(const CodeCache *cache, Place place) {

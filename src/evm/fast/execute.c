@@ -144,11 +144,11 @@ fail:
 }
 
 // A program has one set of registers, so a frame that enters it again sets the outer frame's values aside.
-static NEVER_INLINE Status reenter(Vm *vm, Frame *frame, Program *program) {
+static NEVER_INLINE Status reenter(Vm *vm, Frame *frame, Program *program, Op *entry) {
     Word *registers = cache_word(vm->cache, program->registers);
     size_t size = program->registers_used * sizeof(Word);
     const Word *saved = arena_copy(&frame->arena, registers, size);
-    Status status = interpret(vm, frame, program->entry);
+    Status status = interpret(vm, frame, entry);
     memcpy(registers, saved, size);
     return status;
 }
@@ -158,10 +158,16 @@ Status fast_run(Vm *vm, Frame *frame) {
     if (UNLIKELY(!code->program)) {
         if (cache_is_full(vm->cache)) return stepper_run(vm, frame, 0, 0);
         interpret(vm, NULL, NULL);
-        code->program = translate_entry(vm, code);
+        code->program = cache_add_program(vm->cache, code);
     }
     Program *program = code->program;
-    Status status = program->running++ ? reenter(vm, frame, program) : interpret(vm, frame, program->entry);
+    Shape shape;
+    Op **entry = doors_find(&program->doors, &frame->message, &shape);
+    if (UNLIKELY(!*entry)) {
+        if (cache_is_full(vm->cache)) return stepper_run(vm, frame, 0, 0);
+        *entry = translate_entry(vm, code, shape);
+    }
+    Status status = program->running++ ? reenter(vm, frame, program, *entry) : interpret(vm, frame, *entry);
     program->running--;
     return status;
 }

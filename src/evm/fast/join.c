@@ -1,11 +1,12 @@
 // Merging paths.
 //
 // A JUMPDEST is translated once for each stack height and set of labels on the stack, which is what inlines internal
-// functions and resolves their returns. Until a second edge leads to such a version, paths run straight through it and
-// keep all they know. From then on they move each word to the register of its stack position, and merge.
+// functions and resolves their returns; and for each shape of call and a few values of the free-memory pointer. Until a
+// second edge leads to such a version, paths run straight through it and keep all they know. From then on they move
+// each word to the register of its stack position, and merge.
 #include "evm/fast/translator.h"
 
-enum { DUPLICATION_LIMIT = 3, RECURSION_LIMIT = 3, SPARE_REGISTER = REGISTER_COUNT - 1 };
+enum { DUPLICATION_LIMIT = 3, RECURSION_LIMIT = 3, POINTER_LIMIT = 4, SPARE_REGISTER = REGISTER_COUNT - 1 };
 
 typedef struct Join {
     uint64_t first_edge;
@@ -36,16 +37,19 @@ static bool forget_recursion(Translator *t) {
 
 static uint64_t version_key(const Translator *t) {
     uint64_t key = hash_mix(hash_mix(t->program->registers, t->at.pc), t->at.height);
+    key = hash_mix(key, (uint64_t)t->at.shape.selector << 32 | t->at.shape.size);
     for (uint32_t i = 0; i < t->at.height; i++)
         if (t->stack[i].kind == VALUE_LABEL) key = hash_mix(key, (uint64_t)i << 32 | t->stack[i].place);
     return key;
 }
 
-// True where the arms of && or || meet only to test their result. Each arm's comparison is worth keeping in view.
-static bool only_tests_a_flag(const Code *code, uint32_t pc) {
-    const uint8_t *bytes = code->bytes.data;
-    while (bytes[pc] == OP_JUMPDEST || bytes[pc] == OP_ISZERO || bytes[pc] == OP_DUP1) pc++;
-    return opcode_is_push(bytes[pc]) && bytes[pc + opcode_size(bytes[pc])] == OP_JUMPI;
+// Forgets the free-memory pointer if it would make too many versions, or unroll a loop.
+static bool forget_pointer(Translator *t, uint64_t key) {
+    Map *joins = &t->cache->joins;
+    if (!t->at.free_pointer || map_find(joins, hash_mix(key, t->at.free_pointer))) return false;
+    if (map_at(joins, key)->number++ < (t->at.jumped_back ? 1 : POINTER_LIMIT)) return false;
+    t->at.free_pointer = 0;
+    return true;
 }
 
 static bool is_out_of_place(Translator *t, uint32_t i) {
@@ -96,12 +100,14 @@ static Op *emit_join(Translator *t, bool goes_back) {
 bool join_arrive(Translator *t) {
     bool must_merge = forget_recursion(t);
     uint64_t key = version_key(t), edge = t->at.came_from;
-    t->at.came_from = key;
+    must_merge |= forget_pointer(t, key);
+    t->at.came_from = key = hash_mix(key, t->at.free_pointer);
     MapValue *known = map_at(&t->cache->joins, key);
     if (!known->pointer) known->pointer = arena_copy(&t->cache->arena, &(Join){edge, NULL}, sizeof(Join));
     Join *join = known->pointer;
     if (!must_merge && !join->merged && join->first_edge == edge) return true;
-    if (!must_merge && t->at.duplicated < DUPLICATION_LIMIT && only_tests_a_flag(t->code, t->at.pc)) {
+    // Where the arms of && or || meet only to test their result, each arm's comparison is worth keeping in view.
+    if (!must_merge && t->at.duplicated < DUPLICATION_LIMIT && code_only_tests_a_flag(t->code, t->at.pc)) {
         t->at.duplicated++;
         return true;
     }
@@ -111,5 +117,6 @@ bool join_arrive(Translator *t) {
     if (is_first) join->merged = t->start = t->cache->next_op;
     op->target = join->merged;
     t->at.last_branch = t->at.duplicated = 0;
+    t->at.stops_guessing = false;
     return is_first;
 }

@@ -4,10 +4,6 @@
 #include "evm/stepper.h"
 #include "evm/wrap.h"
 
-static bool is(const Translator *t, Value value, uint64_t number) {
-    return value_is_constant(value) && word_equal(value_word(t, value), word_of(number));
-}
-
 static bool is_power_of_two(const Translator *t, Value value) {
     return value_is_constant(value) && value.bits &&
            word_equal(value_word(t, value), word_shl(word_of(1), value.bits - 1u));
@@ -23,14 +19,17 @@ static int unchanged_operand(const Translator *t, uint8_t opcode, const Value *i
     switch (opcode) {
     case OP_ADD:
     case OP_OR:
-    case OP_XOR: return is(t, in[1], 0) ? 0 : is(t, in[0], 0) ? 1 : -1;
-    case OP_SUB: return is(t, in[1], 0) ? 0 : -1;
-    case OP_MUL: return is(t, in[1], 1) || is(t, in[0], 0) ? 0 : is(t, in[0], 1) || is(t, in[1], 0) ? 1 : -1;
-    case OP_DIV: return is(t, in[1], 1) ? 0 : -1;
+    case OP_XOR: return value_is(t, in[1], 0) ? 0 : value_is(t, in[0], 0) ? 1 : -1;
+    case OP_SUB: return value_is(t, in[1], 0) ? 0 : -1;
+    case OP_MUL:
+        return value_is(t, in[1], 1) || value_is(t, in[0], 0)   ? 0
+               : value_is(t, in[0], 1) || value_is(t, in[1], 0) ? 1
+                                                                : -1;
+    case OP_DIV: return value_is(t, in[1], 1) ? 0 : -1;
     case OP_AND: return covers(t, in[1], in[0]) ? 0 : covers(t, in[0], in[1]) ? 1 : -1;
     case OP_SHL:
     case OP_SHR:
-    case OP_SAR: return is(t, in[0], 0) ? 1 : -1;
+    case OP_SAR: return value_is(t, in[0], 0) ? 1 : -1;
     default: return -1;
     }
 }

@@ -63,7 +63,7 @@ static bool translate_flow(Translator *t, uint32_t pc, uint8_t opcode, OpcodeInf
 static bool translate_operation(Translator *t, uint32_t pc, uint8_t opcode, OpcodeInfo info) {
     Value in[OPERAND_LIMIT] = {0}, result;
     for (int i = 0; i < info.pops; i++) in[i] = t->stack[--t->at.height];
-    if (simplify(t, &opcode, in, &result)) {
+    if (simplify(t, &opcode, in, &result) || known_result(t, opcode, in, &result)) {
         push(t, result);
         return true;
     }
@@ -79,7 +79,10 @@ static bool translate_operation(Translator *t, uint32_t pc, uint8_t opcode, Opco
     emit(t, kind, op);
     if (info.pops > 3)
         emit(t, KIND_FAIL, (Op){.a = in[3].place, .b = in[4].place, .c = in[5].place, .out = in[6].place});
-    return info.class != CLASS_HALT;
+    known_note_writes(t, opcode, in);
+    t->at.guess = known_worth_guessing(t, opcode, in);
+    if (t->at.guess) branch_pause(t);
+    return info.class != CLASS_HALT && !t->at.guess;
 }
 
 static bool translate_jump(Translator *t) {
@@ -120,8 +123,9 @@ void translate_path(Translator *t) {
     while (translate_instruction(t)) continue;
 }
 
-NEVER_INLINE Program *translate_entry(Vm *vm, const Code *code) {
-    Translator t = {.vm = vm, .cache = vm->cache, .code = code, .program = cache_add_program(vm->cache)};
+NEVER_INLINE Op *translate_entry(Vm *vm, const Code *code, Shape shape) {
+    Translator t = {.vm = vm, .cache = vm->cache, .code = code, .program = code->program, .at = {.shape = shape}};
+    Op *entry = vm->cache->next_op;
     translate_path(&t);
-    return t.program;
+    return entry;
 }

@@ -1,5 +1,5 @@
-// What the parts of the translator share: translate.c walks the code, simplify.c folds arithmetic, branch.c ends a
-// path at a decision and resumes it, and join.c merges paths.
+// What the parts of the translator share: translate.c walks the code, simplify.c folds arithmetic, known.c folds
+// what is known of the call and its memory, branch.c ends a path at a decision and resumes it, and join.c merges paths.
 #pragma once
 
 #include "evm/fast/cache.h"
@@ -21,6 +21,9 @@ typedef struct Value {
     bool is_arithmetic; // straight from an ADD, SUB or MUL
 } Value;
 
+// A word that is nearly always the same at one place, and that much else follows from.
+typedef enum Guess { GUESS_NONE, GUESS_POINTER, GUESS_SIZE } Guess;
+
 // A point on a path through the code.
 typedef struct Cursor {
     uint32_t pc;
@@ -32,6 +35,10 @@ typedef struct Cursor {
     bool is_jumping;      // to `destination`, before anything else
     Value destination;
     uint32_t height;
+    Shape shape;
+    uint32_t free_pointer; // the word at 0x40 in memory; 0 if it is not known
+    Guess guess;           // what the top of the stack is, if its value is to be guessed before anything else
+    bool stops_guessing;   // until the next merge
 } Cursor;
 
 typedef struct Translator {
@@ -54,6 +61,30 @@ static inline Word value_word(const Translator *t, Value value) {
 
 static inline Value value_of(Translator *t, Word constant) {
     return (Value){cache_constant(t->cache, constant), (uint16_t)word_bit_length(constant), VALUE_CONSTANT, false};
+}
+
+static inline bool value_is(const Translator *t, Value value, uint64_t number) {
+    return value_is_constant(value) && word_equal(value_word(t, value), word_of(number));
+}
+
+// True if a word on the stack is in this register.
+static inline bool translator_holds(const Translator *t, Place place) {
+    for (uint32_t i = 0; i < t->at.height; i++)
+        if (t->stack[i].kind == VALUE_REGISTER && t->stack[i].place == place) return true;
+    return false;
+}
+
+// The latest op, if it is of this kind and may still be changed or taken back; else null.
+static inline Op *translator_last(const Translator *t, unsigned kind) {
+    Op *next = t->cache->next_op;
+    return next > t->start && next[-1].handler == t->cache->handlers[kind] ? next - 1 : NULL;
+}
+
+// True if all that comes before the next JUMPI is a test of the top of the stack.
+static inline bool code_only_tests_a_flag(const Code *code, uint32_t pc) {
+    const uint8_t *bytes = code->bytes.data;
+    while (bytes[pc] == OP_JUMPDEST || bytes[pc] == OP_ISZERO || bytes[pc] == OP_DUP1) pc++;
+    return opcode_is_push(bytes[pc]) && bytes[pc + opcode_size(bytes[pc])] == OP_JUMPI;
 }
 
 static inline Place register_place(Translator *t, uint32_t index) {
@@ -84,6 +115,14 @@ unsigned noting_kind(Translator *t, uint8_t opcode, Value *in);
 
 // An upper bound on the bit length of an instruction's result.
 uint16_t result_bits(const Translator *t, uint8_t opcode, const Value *in);
+
+// True, with an instruction's result, if the path knows it.
+bool known_result(Translator *t, uint8_t opcode, const Value *in, Value *result);
+// Follows what an instruction may write to memory.
+void known_note_writes(Translator *t, uint8_t opcode, const Value *in);
+Guess known_worth_guessing(const Translator *t, uint8_t opcode, const Value *in);
+// Makes the top of the stack this constant.
+void known_take_guess(Translator *t, Guess guess, Value value);
 
 // Handles the JUMPI at `pc`, whose operands have been popped. False if the path ends here for now.
 bool branch_translate(Translator *t, uint32_t pc, Value destination, Value condition);

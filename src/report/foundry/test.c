@@ -23,8 +23,8 @@ static void write_fixtures(Draft *draft) {
         draft_line(draft, "deployAt(%s, %s, \"\", 0);", draft_address(draft, call->target),
                    draft_hex(draft, call->data));
     }
-    draft_line(draft, "vm.warp(%s);", draft_number(draft, sandbox->genesis.scene.block.timestamp));
-    draft_line(draft, "vm.roll(%s);", draft_number(draft, sandbox->genesis.scene.block.number));
+    draft_line(draft, "vm.warp(%s);", draft_number(draft, sandbox->genesis.block.timestamp));
+    draft_line(draft, "vm.roll(%s);", draft_number(draft, sandbox->genesis.block.number));
 }
 
 static bool is_actor(const Draft *draft, Address address) {

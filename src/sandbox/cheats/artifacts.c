@@ -86,7 +86,9 @@ static Status deploy_code(const Cheat *cheat) {
         .salt = &salt,
     };
     pranks_before_call(cheat->sandbox, &message, frame->depth);
-    Result result = vm_call(cheat->vm, &message);
+    Result result;
+    *vm_next_message(cheat->vm) = message;
+    vm_call(cheat->vm, &result);
     frame->gas = result.gas_left;
     cheat->state->deployment = frame->record;
     if (result.created) return cheat_return_word(cheat, result.created->address);
