@@ -75,20 +75,28 @@ Word keccak(Bytes input) {
 
 void keccak_memo_init(KeccakMemo *memo) {
     static const uint8_t zeros[2 * WORD_SIZE];
-    KeccakEntry pair = {.hash = keccak((Bytes){zeros, sizeof zeros})};
-    KeccakEntry single = {.hash = keccak((Bytes){zeros, WORD_SIZE})};
-    for (size_t i = 0; i < COUNT_OF(memo->pairs); i++) memo->pairs[i] = pair;
-    for (size_t i = 0; i < COUNT_OF(memo->singles); i++) memo->singles[i] = single;
+    Word of_zeros = keccak((Bytes){zeros, sizeof zeros}), of_nothing = keccak((Bytes){0});
+    for (size_t i = 0; i < KECCAK_PAIRS; i++) memo->pairs[i] = (KeccakPair){.hash = of_zeros};
+    for (size_t i = 0; i < KECCAK_TEXTS; i++) memo->texts[i] = (KeccakText){.hash = of_nothing};
+}
+
+static NEVER_INLINE Word keccak_of_text(KeccakMemo *memo, Bytes input) {
+    if (!input.size || input.size > KECCAK_TEXT_LIMIT) return keccak(input);
+    KeccakText *text = &memo->texts[hash_bytes(input.data, input.size) % KECCAK_TEXTS];
+    if (!bytes_equal(input, (Bytes){text->data, text->size})) {
+        text->hash = keccak(input);
+        text->size = input.size;
+        memcpy(text->data, input.data, input.size);
+    }
+    return text->hash;
 }
 
 Word keccak_memoised(KeccakMemo *memo, Bytes input) {
-    bool is_pair = input.size == (size_t)2 * WORD_SIZE;
-    if (!is_pair && input.size != WORD_SIZE) return keccak(input);
-    Word first = word_load(input.data), second = is_pair ? word_load(input.data + WORD_SIZE) : word_of(0);
+    if (input.size != (size_t)2 * WORD_SIZE) return keccak_of_text(memo, input);
+    Word first = word_load(input.data), second = word_load(input.data + WORD_SIZE);
     uint64_t index = hash_fold(first.limb[0] ^ first.limb[3] ^ 0x2d358dccaa6c78a5, second.limb[0] ^ 0x9e3779b97f4a7c15);
-    KeccakEntry *entry =
-        is_pair ? &memo->pairs[index % COUNT_OF(memo->pairs)] : &memo->singles[index % COUNT_OF(memo->singles)];
-    if (UNLIKELY(!word_equal(entry->first, first) || !word_equal(entry->second, second)))
-        *entry = (KeccakEntry){first, second, keccak(input)};
-    return entry->hash;
+    KeccakPair *pair = &memo->pairs[index % KECCAK_PAIRS];
+    if (UNLIKELY(!word_equal(pair->first, first) || !word_equal(pair->second, second)))
+        *pair = (KeccakPair){first, second, keccak(input)};
+    return pair->hash;
 }

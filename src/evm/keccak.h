@@ -5,19 +5,27 @@
 
 Word keccak(Bytes input);
 
-typedef struct KeccakEntry {
+enum { KECCAK_PAIRS = 1 << 12, KECCAK_TEXTS = 1 << 9, KECCAK_TEXT_LIMIT = 7 * WORD_SIZE };
+
+// The key and slot of a mapping's item.
+typedef struct KeccakPair {
     Word first, second, hash;
-} KeccakEntry;
+} KeccakPair;
 
-enum { KECCAK_MEMO_SIZE = 1 << 12 };
+// Any other short input, such as an encoded struct.
+typedef struct KeccakText {
+    Word hash;
+    size_t size;
+    uint8_t data[KECCAK_TEXT_LIMIT];
+} KeccakText;
 
-// Direct-mapped. Every entry always holds a true pair of input and hash, so none needs a "valid" flag.
+// Direct-mapped. Every entry always holds a true input and hash, so none needs a "valid" flag.
 typedef struct KeccakMemo {
-    KeccakEntry pairs[KECCAK_MEMO_SIZE];       // inputs of 64 bytes
-    KeccakEntry singles[KECCAK_MEMO_SIZE / 8]; // inputs of 32 bytes; `second` is zero
+    KeccakPair pairs[KECCAK_PAIRS];
+    KeccakText texts[KECCAK_TEXTS];
 } KeccakMemo;
 
 void keccak_memo_init(KeccakMemo *memo);
 
-// keccak(), answered from the memo when the input is one word or two.
+// keccak(), answered from the memo when the input is short.
 Word keccak_memoised(KeccakMemo *memo, Bytes input);

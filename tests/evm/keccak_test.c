@@ -39,12 +39,13 @@ TEST(padding_is_right_around_each_block_boundary) {
 
 // Inputs of few distinct bytes repeat, share entries, and differ in places that the memo's index ignores.
 TEST(the_memo_answers_as_plain_hashing_does) {
-    static const size_t SIZES[] = {0, 31, 32, 32, 32, 33, 63, 64, 64, 64, 65};
+    static const size_t SIZES[] = {
+        0, 31, 32, 32, 32, 33, 63, 64, 64, 64, 65, 160, KECCAK_TEXT_LIMIT, KECCAK_TEXT_LIMIT + 1};
     KeccakMemo *memo = NEW(KeccakMemo);
     keccak_memo_init(memo);
     Random random = random_seeded(1);
     for (int round = 0; round < 50000; round++) {
-        uint8_t data[65] = {0};
+        uint8_t data[KECCAK_TEXT_LIMIT + 1] = {0};
         for (uint64_t changes = random_below(&random, 3); changes--;) {
             size_t place = random_below(&random, sizeof data);
             data[place] = (uint8_t)random_below(&random, 4);

@@ -29,7 +29,7 @@ typedef struct Stub {
 static Stub *save(Translator *t) {
     Stub *stub = ARENA_NEW(&t->cache->arena, Stub);
     stub->at = t->at;
-    stub->stack = arena_copy(&t->cache->arena, t->stack, t->at.height * sizeof(Value));
+    stub->stack = translator_copy_stack(t);
     return stub;
 }
 

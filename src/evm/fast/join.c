@@ -1,16 +1,18 @@
 // Merging paths.
 //
 // A JUMPDEST is translated once for each stack height and set of labels on the stack, which is what inlines internal
-// functions and resolves their returns; and for each shape of call and a few values of the free-memory pointer. Until a
-// second edge leads to such a version, paths run straight through it and keep all they know. From then on they move
-// each word to the register of its stack position, and merge.
+// functions and resolves their returns; and once for each shape of call, and for a few values of the free-memory
+// pointer. Until a second edge leads to such a version, paths run straight through it and keep all they know. From then
+// on they merge, each moving its words to a common layout.
 #include "evm/fast/translator.h"
 
-enum { DUPLICATION_LIMIT = 3, RECURSION_LIMIT = 3, POINTER_LIMIT = 4, SPARE_REGISTER = REGISTER_COUNT - 1 };
+enum { DUPLICATION_LIMIT = 3, RECURSION_LIMIT = 3, POINTER_LIMIT = 4, WIDENING_LIMIT = 3 };
 
 typedef struct Join {
     uint64_t first_edge;
-    Op *merged; // null until a second edge arrives
+    const Value *stack; // on that edge; later, the layout of the merged code
+    Op *merged;         // null until a second edge arrives
+    uint32_t widenings; // of the layout, each of which needs new merged code
 } Join;
 
 uint64_t join_context(const Translator *t) {
@@ -52,45 +54,6 @@ static bool forget_pointer(Translator *t, uint64_t key) {
     return true;
 }
 
-static bool is_out_of_place(Translator *t, uint32_t i) {
-    return t->stack[i].kind != VALUE_LABEL && t->stack[i].place != register_place(t, i);
-}
-
-static bool is_wanted(const Translator *t, Place place) {
-    for (uint32_t i = 0; i < t->at.height; i++)
-        if (t->stack[i].place == place) return true;
-    return false;
-}
-
-// Moves every word but the labels to the register of its stack position, as if all at once.
-static void settle(Translator *t) {
-    for (;;) {
-        uint32_t blocked = STACK_LIMIT;
-        bool moved = false;
-        for (uint32_t i = 0; i < t->at.height; i++) {
-            if (!is_out_of_place(t, i)) continue;
-            Place home = register_place(t, i);
-            if (is_wanted(t, home)) {
-                blocked = i;
-                continue;
-            }
-            emit(t, KIND_MOVE, (Op){.a = t->stack[i].place, .out = home});
-            t->stack[i].place = home;
-            moved = true;
-        }
-        if (blocked == STACK_LIMIT) break;
-        if (moved) continue;
-        // Only cycles are left. The spare register is live just inside this run of moves, so no call must save it.
-        Place home = register_place(t, blocked), spare = t->program->registers + SPARE_REGISTER * (Place)sizeof(Word);
-        emit(t, KIND_MOVE, (Op){.a = home, .out = spare});
-        for (uint32_t i = 0; i < t->at.height; i++)
-            if (t->stack[i].place == home) t->stack[i].place = spare;
-    }
-    for (uint32_t i = 0; i < t->at.height; i++)
-        if (t->stack[i].kind != VALUE_LABEL)
-            t->stack[i] = (Value){t->stack[i].place, WORD_BITS, VALUE_REGISTER, t->stack[i].is_arithmetic};
-}
-
 static Op *emit_join(Translator *t, bool goes_back) {
     Op *op = emit(t, goes_back ? KIND_LOOP : KIND_JOIN, (Op){.last_branch = t->at.last_branch, .gas = take_gas(t)});
     if (goes_back) *(Loop *)t->cache->next_op++ = (Loop){.key = hash_mix(join_context(t), t->at.pc), .milestone = 1};
@@ -103,7 +66,10 @@ bool join_arrive(Translator *t) {
     must_merge |= forget_pointer(t, key);
     t->at.came_from = key = hash_mix(key, t->at.free_pointer);
     MapValue *known = map_at(&t->cache->joins, key);
-    if (!known->pointer) known->pointer = arena_copy(&t->cache->arena, &(Join){edge, NULL}, sizeof(Join));
+    if (!known->pointer) {
+        Join first = {.first_edge = edge, .stack = translator_copy_stack(t)};
+        known->pointer = arena_copy(&t->cache->arena, &first, sizeof first);
+    }
     Join *join = known->pointer;
     if (!must_merge && !join->merged && join->first_edge == edge) return true;
     // Where the arms of && or || meet only to test their result, each arm's comparison is worth keeping in view.
@@ -111,9 +77,10 @@ bool join_arrive(Translator *t) {
         t->at.duplicated++;
         return true;
     }
-    settle(t);
+    bool is_first = !join->merged || !layout_fits(t, join->stack);
+    if (is_first) join->stack = layout_with(t, join->widenings++ < WIDENING_LIMIT ? join->stack : NULL);
+    layout_settle(t, join->stack);
     Op *op = emit_join(t, t->at.jumped_back);
-    bool is_first = !join->merged;
     if (is_first) join->merged = t->start = t->cache->next_op;
     op->target = join->merged;
     t->at.last_branch = t->at.duplicated = 0;

@@ -14,17 +14,12 @@ static void push(Translator *t, Value value) {
     t->stack[t->at.height++] = value;
 }
 
-// A register that holds nothing on the stack: if possible the one that a join would move the result to.
+// A register that holds nothing on the stack.
 static Place free_register(Translator *t) {
-    uint64_t taken[REGISTER_COUNT / 64 + 1] = {0};
-    for (uint32_t i = 0; i < t->at.height; i++) {
-        if (t->stack[i].kind != VALUE_REGISTER) continue;
-        uint32_t index = (t->stack[i].place - t->program->registers) / sizeof(Word);
-        taken[index / 64] |= 1ull << index % 64;
-    }
-    uint32_t index = t->at.height;
-    while (taken[index / 64] >> index % 64 & 1) index = (index + 1) % (REGISTER_COUNT - 1);
-    return register_place(t, index);
+    Registers taken = {0};
+    for (uint32_t i = 0; i < t->at.height; i++)
+        if (t->stack[i].kind == VALUE_REGISTER) registers_take(t, &taken, t->stack[i].place);
+    return registers_take_free(t, &taken, t->at.height);
 }
 
 static Value pushed_value(Translator *t, uint32_t pc) {

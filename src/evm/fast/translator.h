@@ -1,5 +1,6 @@
-// What the parts of the translator share: translate.c walks the code, simplify.c folds arithmetic, known.c folds
-// what is known of the call and its memory, branch.c ends a path at a decision and resumes it, and join.c merges paths.
+// What the parts of the translator share. translate.c walks the code, simplify.c folds arithmetic, known.c folds what
+// is known of the call and its memory, branch.c ends a path at a decision and resumes it, and join.c and layout.c merge
+// paths.
 #pragma once
 
 #include "evm/fast/cache.h"
@@ -87,9 +88,30 @@ static inline bool code_only_tests_a_flag(const Code *code, uint32_t pc) {
     return opcode_is_push(bytes[pc]) && bytes[pc + opcode_size(bytes[pc])] == OP_JUMPI;
 }
 
-static inline Place register_place(Translator *t, uint32_t index) {
-    t->program->registers_used = MAX(t->program->registers_used, index + 1);
-    return t->program->registers + index * (Place)sizeof(Word);
+static inline Value *translator_copy_stack(Translator *t) {
+    return arena_copy(&t->cache->arena, t->stack, t->at.height * sizeof(Value));
+}
+
+// A set of the program's registers.
+typedef struct Registers {
+    uint64_t bits[REGISTER_COUNT / 64 + 1];
+} Registers;
+
+// Adds one. False if it was there.
+static inline bool registers_take(const Translator *t, Registers *taken, Place place) {
+    uint32_t index = (place - t->program->registers) / sizeof(Word);
+    bool was_free = !(taken->bits[index / 64] >> index % 64 & 1);
+    taken->bits[index / 64] |= 1ull << index % 64;
+    return was_free;
+}
+
+// Adds one for a position of the stack: if possible its own, which other paths are likely to choose too.
+static inline Place registers_take_free(Translator *t, Registers *taken, uint32_t position) {
+    for (uint32_t index = position;; index = (index + 1) % (REGISTER_COUNT - 1)) {
+        Place place = t->program->registers + index * (Place)sizeof(Word);
+        t->program->registers_used = MAX(t->program->registers_used, index + 1);
+        if (registers_take(t, taken, place)) return place;
+    }
 }
 
 static inline Op *emit(Translator *t, unsigned kind, Op op) {
@@ -129,6 +151,12 @@ bool branch_translate(Translator *t, uint32_t pc, Value destination, Value condi
 
 // Ends the path with a stub that goes on from the cursor.
 void branch_pause(Translator *t);
+
+// A layout for the stack that keeps what it has in common with another of its height. With null, every stack fits.
+Value *layout_with(Translator *t, const Value *other);
+bool layout_fits(const Translator *t, const Value *layout);
+// Moves the stack's words, as if all at once, to a layout that it fits.
+void layout_settle(Translator *t, const Value *layout);
 
 // Handles arriving at the JUMPDEST at the cursor. False if the path merges into one that is already translated.
 bool join_arrive(Translator *t);

@@ -1,0 +1,68 @@
+// Layouts: where merged code expects each word of the stack. A layout keeps what the paths that merge have in common,
+// such as a constant, or a register that two positions share, so that most of them have little to move.
+#include "evm/fast/translator.h"
+
+enum { SPARE_REGISTER = REGISTER_COUNT - 1 };
+
+// The first position that holds the same as this one, in both stacks.
+static uint32_t first_twin(const Value *a, const Value *b, uint32_t position) {
+    uint32_t first = 0;
+    while (a[first].place != a[position].place || b[first].place != b[position].place) first++;
+    return first;
+}
+
+bool layout_fits(const Translator *t, const Value *layout) {
+    for (uint32_t i = 0; i < t->at.height; i++) {
+        Value value = t->stack[i];
+        Place expected = value_is_constant(layout[i]) ? layout[i].place : t->stack[first_twin(layout, layout, i)].place;
+        if (value.place != expected || value.bits > layout[i].bits) return false;
+    }
+    return true;
+}
+
+Value *layout_with(Translator *t, const Value *other) {
+    const Value *stack = t->stack;
+    Value *layout = ARENA_ARRAY(&t->cache->arena, Value, t->at.height);
+    Registers taken = {0};
+    for (uint32_t i = 0; i < t->at.height; i++) {
+        Value value = stack[i];
+        bool stays = value.kind == VALUE_LABEL || (other && value_is_constant(value) && value.place == other[i].place);
+        uint16_t bits = other && value.kind == VALUE_REGISTER && value.bits == other[i].bits ? value.bits : WORD_BITS;
+        layout[i] = stays ? value : (Value){0, bits, VALUE_REGISTER, value.is_arithmetic};
+        if (value.kind == VALUE_REGISTER && registers_take(t, &taken, value.place)) layout[i].place = value.place;
+    }
+    for (uint32_t i = 0; i < t->at.height; i++) {
+        if (layout[i].place) continue;
+        uint32_t twin = other ? first_twin(stack, other, i) : i;
+        layout[i].place =
+            twin < i && !value_is_constant(layout[twin]) ? layout[twin].place : registers_take_free(t, &taken, i);
+    }
+    return layout;
+}
+
+void layout_settle(Translator *t, const Value *layout) {
+    for (bool is_settled = false; !is_settled;) {
+        Place blocked = 0;
+        bool moved = false;
+        for (uint32_t i = 0; i < t->at.height; i++) {
+            Place home = layout[i].place;
+            if (t->stack[i].place == home) continue;
+            if (translator_holds(t, home)) {
+                blocked = home;
+                continue;
+            }
+            emit(t, KIND_MOVE, (Op){.a = t->stack[i].place, .out = home});
+            for (uint32_t j = 0; j < t->at.height; j++)
+                if (layout[j].place == home) t->stack[j] = layout[j];
+            moved = true;
+        }
+        is_settled = !blocked;
+        if (is_settled || moved) continue;
+        // Only cycles are left. The spare register is live just inside this run of moves, so no call must save it.
+        Place spare = t->program->registers + SPARE_REGISTER * (Place)sizeof(Word);
+        emit(t, KIND_MOVE, (Op){.a = blocked, .out = spare});
+        for (uint32_t i = 0; i < t->at.height; i++)
+            if (t->stack[i].place == blocked) t->stack[i].place = spare;
+    }
+    memcpy(t->stack, layout, t->at.height * sizeof(Value));
+}
