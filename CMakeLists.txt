@@ -50,6 +50,9 @@ assay_layer(cli)
 add_executable(assay src/main.c)
 target_link_libraries(assay PRIVATE assay_cli)
 
+add_executable(instructions EXCLUDE_FROM_ALL bench/instructions.c)
+target_link_libraries(instructions PRIVATE assay_search)
+
 include(cmake/Install.cmake)
 
 if(ASSAY_TESTS)

@@ -96,19 +96,24 @@ static void add_if(Generator *g) {
     assembler_place(&e->assembler, end);
 }
 
-// `condition ? a : b`: the arms know different things about the word that they leave.
+// `c ? a : d ? b : …`: the arms know different things about the word that they leave.
 static void add_choice(Generator *g) {
     Emitter *e = &g->emitter;
-    Label otherwise = new_label(e), end = new_label(e);
-    add_condition(g);
-    jump_to(e, otherwise, OP_JUMPI);
-    emit_value(e, 1);
-    jump_to(e, end, OP_JUMP);
-    e->height--;
-    assembler_place(&e->assembler, otherwise);
+    Label end = new_label(e);
+    bool are_flags = emitter_one_in(e, 2); // but for the last, so that the first to merge have a width in common
+    for (unsigned arms = 1 + emitter_pick(e, 4); arms--;) {
+        Label otherwise = new_label(e);
+        add_condition(g);
+        jump_to(e, otherwise, OP_JUMPI);
+        emit_value(e, 1);
+        if (are_flags) emit_op(e, OP_ISZERO);
+        jump_to(e, end, OP_JUMP);
+        e->height--;
+        assembler_place(&e->assembler, otherwise);
+    }
     emit_value(e, 1);
     assembler_place(&e->assembler, end);
-    if (emitter_one_in(e, 2)) emit_masks(e);
+    if (are_flags || emitter_one_in(e, 2)) emit_masks(e);
 }
 
 // Counts down a word that lies below the loop's own variables.
