@@ -27,7 +27,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-foreach(library jansson gmp libsecp256k1 libcrypto z3 yaml-0.1 libcurl)
+foreach(library jansson gmp libsecp256k1 libcrypto z3 yaml-0.1 libcurl hiredis)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
 
@@ -44,7 +44,7 @@ assay_layer(oracle)
 assay_layer(guide)
 assay_layer(search)
 assay_layer(report)
-assay_layer(campaign)
+assay_layer(campaign PkgConfig::hiredis)
 assay_layer(cli)
 
 add_executable(assay src/main.c)

@@ -42,3 +42,11 @@ static inline uint32_t bytes_first_four(Bytes bytes) {
     if (bytes.size >= sizeof four) memcpy(&four, bytes.data, sizeof four);
     return __builtin_bswap32(four);
 }
+
+// Removes the first line from bytes that are not empty, and gives it without its newline.
+static inline Bytes bytes_take_line(Bytes *rest) {
+    const uint8_t *end = memchr(rest->data, '\n', rest->size);
+    Bytes line = {rest->data, end ? (size_t)(end - rest->data) : rest->size};
+    *rest = bytes_after(*rest, line.size + 1);
+    return line;
+}

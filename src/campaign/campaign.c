@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "campaign/baseline_file.h"
 #include "campaign/choice.h"
+#include "campaign/cluster/merge.h"
 #include "campaign/outputs.h"
 #include "campaign/stored.h"
 #include "campaign/supervise.h"
@@ -63,12 +64,11 @@ static void explain_rules(const Subject *subject) {
                 function->signature);
 }
 
-static void search_subjects(Report *report, Model *model, const CampaignOptions *options) {
+static void search_subjects(Report *report, Model *model, Cluster *cluster, const CampaignOptions *options) {
     Ending ending = ENDED_IN_FULL;
     for (size_t i = 0; i < report->subjects.count; i++) {
         const Subject *subject = report->subjects.items[i];
-        Kinds kinds = (options->kinds ? options->kinds : oracle_default_kinds(subject)) & ~options->skipped;
-        Attempt attempt = {.subject = subject, .kinds = kinds};
+        Attempt attempt = {.subject = subject, .kinds = choose_kinds(subject, options)};
         Error error = {0};
         if (ending == ENDED_BY_SIGNAL || ending == ENDED_BY_FAULT) {
             attempt.failure = arena_printf(&report->arena, "the run stopped with %s untested", subject->name);
@@ -77,7 +77,7 @@ static void search_subjects(Report *report, Model *model, const CampaignOptions 
             announce(subject, budget, options);
             explain_rules(subject);
             if (model) model_share(model, report->subjects.count - i);
-            ending = supervise(report, &attempt, budget, model, options, &error);
+            ending = supervise(report, &attempt, budget, model, cluster, options, &error);
             if (ending >= ENDED_UNTESTED) attempt.failure = arena_string(&report->arena, error_message(&error));
         }
         vector_push(&report->attempts, attempt);
@@ -104,8 +104,16 @@ static ExitStatus run_project(Report *report, Model *model, const CampaignOption
     report->model = model ? &model->usage : NULL;
     int lock = choose_subjects(report, options, error) ? stored_lock(options->out, error) : -1;
     if (lock < 0) return EXIT_ERROR;
-    search_subjects(report, model, options);
-    ExitStatus status = conclude(report, options, error);
+    Cluster *cluster = options->cluster.url ? cluster_join(report, options, error) : NULL;
+    ExitStatus status = EXIT_ERROR;
+    if (cluster || !options->cluster.url) {
+        if (options->only_merges)
+            merge_subjects(report, cluster, options);
+        else
+            search_subjects(report, model, cluster, options);
+        status = conclude(report, options, error);
+    }
+    cluster_leave(cluster);
     close(lock);
     return status;
 }

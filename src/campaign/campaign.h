@@ -1,6 +1,7 @@
 // A whole run: load the target, search each of its subjects on every worker, and save and report what was found.
 #pragma once
 
+#include "campaign/cluster/address.h"
 #include "guide/model/model.h"
 #include "oracle/kind.h"
 #include "project/project.h"
@@ -27,6 +28,8 @@ typedef struct CampaignOptions {
     bool is_verbose;
     ModelOptions model;
     bool only_takes_advice; // no mutation: only the model's proposals are run
+    ClusterAddress cluster;
+    bool only_merges; // no search: the cluster's work is replayed and reported
 } CampaignOptions;
 
 // Each prints its results and its errors. SIGINT and SIGTERM end a campaign early, and it still reports.

@@ -95,3 +95,7 @@ bool choose_subjects(Report *report, const CampaignOptions *options, Error *erro
         if (!add_subject(report, *contract, SCOPE_CONTRACT, options, error)) return false;
     return true;
 }
+
+Kinds choose_kinds(const Subject *subject, const CampaignOptions *options) {
+    return (options->kinds ? options->kinds : oracle_default_kinds(subject)) & ~options->skipped;
+}

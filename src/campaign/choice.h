@@ -7,3 +7,6 @@
 // Adds the report's subjects: the named contract's, else every suite, else a folder as a whole, else each contract that
 // stands by itself.
 MUST_USE bool choose_subjects(Report *report, const CampaignOptions *options, Error *error);
+
+// The kinds of bug to look for in one.
+Kinds choose_kinds(const Subject *subject, const CampaignOptions *options);

@@ -7,13 +7,6 @@
 
 enum { CORPUS_FORMAT = 1 };
 
-static Bytes next_line(Bytes *rest) {
-    const uint8_t *end = memchr(rest->data, '\n', rest->size);
-    Bytes line = {rest->data, end ? (size_t)(end - rest->data) : rest->size};
-    *rest = bytes_after(*rest, line.size + 1);
-    return line;
-}
-
 static void add_line(Text *text, Bytes line) {
     text_append(text, line.data, line.size);
     text_add(text, "\n");
@@ -51,12 +44,12 @@ static bool read_header(const CorpusFile *file, Bytes line, bool *is_readable, E
 static bool load_lines(CorpusFile *file, Bytes contents, const Subject *subject, Exchange *exchange, Error *error) {
     Bytes rest = contents;
     bool is_readable = true;
-    if (rest.size && !read_header(file, next_line(&rest), &is_readable, error)) rest = contents;
+    if (rest.size && !read_header(file, bytes_take_line(&rest), &is_readable, error)) rest = contents;
     if (!is_readable) return false;
     Text damaged = {0};
     size_t counts[FIT_DAMAGED + 1] = {0};
     while (rest.size) {
-        Bytes line = next_line(&rest);
+        Bytes line = bytes_take_line(&rest);
         if (line.size <= 1) continue;
         Fit fit = load_line(file, line, subject, exchange);
         counts[fit]++;

@@ -31,13 +31,21 @@ static void share_sequence(void *context, Sequence sequence, Method method) {
     exchange_add(&worker->crew->exchange, (Shared){sequence, worker, method});
 }
 
-static void post_finding(void *context, Finding *finding) {
-    Crew *crew = ((Worker *)context)->crew;
+// Under the lock.
+static double seconds_of(const Crew *crew) {
+    return crew->began ? (crew->ended ? crew->ended : clock_seconds()) - crew->began : 0;
+}
+
+void crew_post_finding(Crew *crew, Finding *finding) {
     pthread_mutex_lock(&crew->lock);
-    finding->seconds = clock_seconds() - crew->began;
+    finding->seconds = seconds_of(crew);
     if (finding->severity > SEVERITY_INFO) crew->found[finding->function->id] |= 1u << finding->kind;
     vector_push(&crew->findings, finding);
     pthread_mutex_unlock(&crew->lock);
+}
+
+static void post_finding(void *context, Finding *finding) {
+    crew_post_finding(((Worker *)context)->crew, finding);
 }
 
 static void post_progress(Worker *worker) {
@@ -45,6 +53,8 @@ static void post_progress(Worker *worker) {
     pthread_mutex_lock(&worker->crew->lock);
     worker->calls = results->calls;
     worker->corpus_size = results->corpus_size;
+    for (size_t id = 0; id < worker->crew->subject->functions.count; id++)
+        worker->tallies[id] = (Tally){.calls = results->tallies[id].calls, .reverts = results->tallies[id].reverts};
     coverage_merge(&worker->crew->coverage, &results->coverage);
     pthread_mutex_unlock(&worker->crew->lock);
 }
@@ -119,8 +129,13 @@ static void *run_worker(void *context) {
 
 bool crew_start(Crew *crew, size_t count, SearchOptions options, Error *error) {
     count = MIN(count, options.call_limit);
-    for (size_t i = 0; i < count; i++) vector_push(&crew->workers, (Worker){.crew = crew, .options = options});
+    pthread_mutex_lock(&crew->lock);
+    for (size_t i = 0; i < count; i++) {
+        Tally *tallies = ARENA_ARRAY(&crew->arena, Tally, crew->subject->functions.count);
+        vector_push(&crew->workers, (Worker){.crew = crew, .options = options, .tallies = tallies});
+    }
     crew->working = count;
+    pthread_mutex_unlock(&crew->lock);
     for (size_t i = 0; i < count; i++) {
         Worker *worker = &crew->workers.items[i];
         worker->options.seed = hash_mix(options.seed, i);
@@ -137,15 +152,31 @@ bool crew_start(Crew *crew, size_t count, SearchOptions options, Error *error) {
 
 CrewNews crew_collect(Crew *crew) {
     pthread_mutex_lock(&crew->lock);
-    CrewNews news = {.is_done = !crew->working, .findings = crew->findings};
+    CrewNews news = {.is_done = !crew->working, .seconds = seconds_of(crew), .findings = crew->findings};
     crew->findings = (Findings){0};
-    if (crew->began) news.seconds = (crew->ended ? crew->ended : clock_seconds()) - crew->began;
     FOR_EACH (worker, &crew->workers) {
         news.calls += worker->calls;
         news.corpus_size = MAX(news.corpus_size, worker->corpus_size);
     }
     pthread_mutex_unlock(&crew->lock);
     return news;
+}
+
+void crew_count_calls(Crew *crew, Tally *tallies) {
+    pthread_mutex_lock(&crew->lock);
+    FOR_EACH (worker, &crew->workers)
+        for (size_t id = 0; id < crew->subject->functions.count; id++) {
+            tallies[id].calls += worker->tallies[id].calls;
+            tallies[id].reverts += worker->tallies[id].reverts;
+        }
+    pthread_mutex_unlock(&crew->lock);
+}
+
+double crew_seconds(Crew *crew) {
+    pthread_mutex_lock(&crew->lock);
+    double seconds = seconds_of(crew);
+    pthread_mutex_unlock(&crew->lock);
+    return seconds;
 }
 
 CoverageCounts crew_coverage(Crew *crew) {

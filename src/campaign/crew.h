@@ -17,6 +17,7 @@ typedef struct Worker {
     // Under the crew's lock.
     uint64_t calls;
     size_t corpus_size;
+    Tally *tallies; // by function id; only their calls and reverts
 } Worker;
 
 typedef VECTOR(Finding *) Findings;
@@ -62,7 +63,16 @@ MUST_USE bool crew_start(Crew *crew, size_t count, SearchOptions options, Error 
 // Hands advice over to every worker. Any thread may call it.
 void crew_advise(Crew *crew, Advice advice);
 
+// Hands a proven finding over to the mailbox. Any thread may call it.
+void crew_post_finding(Crew *crew, Finding *finding);
+
 CrewNews crew_collect(Crew *crew);
+
+// Adds the calls and reverts that the workers last posted to the tallies, by function id.
+void crew_count_calls(Crew *crew, Tally *tallies);
+
+// Of fuzzing, so far.
+double crew_seconds(Crew *crew);
 
 // Over all contracts, as the workers last posted it.
 CoverageCounts crew_coverage(Crew *crew);

@@ -5,11 +5,13 @@
 
 #include "base/log.h"
 #include "campaign/adviser.h"
+#include "campaign/cluster/liaison.h"
 #include "campaign/corpus_file.h"
 #include "campaign/crew.h"
 #include "campaign/finding_file.h"
 #include "campaign/peer_corpus.h"
 #include "campaign/regression.h"
+#include "campaign/tested.h"
 #include "report/terminal.h"
 
 // In seconds.
@@ -23,7 +25,9 @@ typedef struct Supervisor {
     const CampaignOptions *options;
     Budget budget;
     Model *model;
+    Cluster *cluster;
     Crew crew;
+    Liaison liaison;
     CorpusFile corpus;
     CrewNews news;
     double next_status, next_saving, next_moment;
@@ -35,7 +39,9 @@ static bool take_news(Supervisor *s, Error *error) {
     FOR_EACH (finding, &s->news.findings) {
         (*finding)->seconds += s->report->seconds;
         ReportedFinding *reported = report_add_finding(s->report, *finding);
-        if (reported) saved &= finding_file_save(s->report, reported, error);
+        if (!reported) continue;
+        saved &= finding_file_save(s->report, reported, error);
+        liaison_share_finding(&s->liaison, reported->finding);
     }
     vector_free(&s->news.findings);
     return saved;
@@ -102,31 +108,15 @@ static bool warn_of_gaps(const Crew *crew, Error *error) {
     return !cheatcode || FAIL(error, "assay lacks the cheatcode %s, so each call to it failed", cheatcode);
 }
 
-// True if one of the targets that can change state succeeded, or any at all if none can. Otherwise the error says why.
 static bool worker_tested(const Worker *worker, Error *error) {
     if (worker->error.text.length) return FAIL(error, "%s", error_message(&worker->error));
-    const Subject *subject = worker->crew->subject;
-    const Tally *tallies = search_results(worker->search)->tallies;
-    bool has_writers = false;
-    FOR_EACH (function, &subject->functions)
-        has_writers |=
-            tallies[function->id].is_target && !function_only_reads(function) && subject->scope != SCOPE_TESTS;
-    error_format(error, "nothing of %s was tested: %s", subject->name,
-                 worker->crew->only_takes_advice ? "the model proposed no call that could be made"
-                                                 : "the run ended before its first call");
-    FOR_EACH (function, &subject->functions) {
-        const Tally *tally = &tallies[function->id];
-        if (!tally->is_target || !tally->calls || (has_writers && function_only_reads(function))) continue;
-        if (tally->calls > tally->reverts) return true;
-        error_format(error, "nothing of %s was tested: every call%s failed, such as %s with: %s", subject->name,
-                     has_writers ? " that can change it" : "", function->abi->name, tally_commonest_reason(tally));
-    }
-    return false;
+    const char *why_idle = worker->crew->only_takes_advice ? "the model proposed no call that could be made"
+                                                           : "the run ended before its first call";
+    return tested_by_calls(worker->crew->subject, search_results(worker->search)->tallies, why_idle, error);
 }
 
 static bool was_tested(const Supervisor *s, Error *error) {
-    FOR_EACH (reported, &s->report->findings)
-        if (reported->finding->subject == s->crew.subject && reported->finding->severity > SEVERITY_INFO) return true;
+    if (tested_by_findings(s->report, s->crew.subject)) return true;
     FOR_EACH (worker, &s->crew.workers)
         if (worker_tested(worker, error)) return true;
     return false;
@@ -154,26 +144,30 @@ static Ending run_crew(Supervisor *s, Error *error) {
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &signals, &before);
-    SearchOptions search = {.seed = s->options->seed,
+    SearchOptions search = {.seed = s->report->seed,
                             .call_limit = s->budget.calls,
                             .kinds = s->attempt->kinds,
                             .disabled = s->options->disabled};
     Adviser adviser = {0};
     s->crew.only_takes_advice = s->options->only_takes_advice;
-    bool has_started = (!s->model || adviser_start(&adviser, &s->crew, s->model, &search, error)) &&
-                       crew_start(&s->crew, s->options->jobs, search, error);
+    bool has_started =
+        (!s->cluster || liaison_start(&s->liaison, s->cluster, &s->crew, s->report, search.kinds, error)) &&
+        (!s->model || adviser_start(&adviser, &s->crew, s->model, &search, error)) &&
+        crew_start(&s->crew, s->options->jobs, search, error);
     Ending ending = has_started ? watch_over(s, &signals, error) : ENDED_BY_FAULT;
     // From here a second Ctrl-C ends the program at once. Every file is written atomically, so that is safe.
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     crew_join(&s->crew);
     adviser_join(&adviser);
+    liaison_join(&s->liaison);
     return wind_up(s, ending, error);
 }
 
-Ending supervise(Report *report, Attempt *attempt, Budget budget, Model *model, const CampaignOptions *options,
-                 Error *error) {
+Ending supervise(Report *report, Attempt *attempt, Budget budget, Model *model, Cluster *cluster,
+                 const CampaignOptions *options, Error *error) {
     const Subject *subject = attempt->subject;
-    Supervisor s = {.report = report, .attempt = attempt, .options = options, .budget = budget, .model = model};
+    Supervisor s = {
+        .report = report, .attempt = attempt, .options = options, .budget = budget, .model = model, .cluster = cluster};
     crew_init(&s.crew, subject);
     bool loaded = regression_run(report, subject, attempt->kinds, &s.crew.exchange, error) &&
                   corpus_file_load(&s.corpus, report->out, subject, &s.crew.exchange, error);

@@ -1,8 +1,7 @@
 // The main thread's part while a subject is searched: it keeps the time, saves, shows progress and takes signals.
 #pragma once
 
-#include "campaign/campaign.h"
-#include "report/report.h"
+#include "campaign/cluster/cluster.h"
 
 typedef struct Budget {
     double seconds; // INFINITY if there is no limit
@@ -16,6 +15,7 @@ typedef enum Ending {
     ENDED_BY_FAULT, // nothing more can be done
 } Ending;
 
-// Searches one subject and adds the results to the report. The model may be null. The last two endings fill the error.
-Ending supervise(Report *report, Attempt *attempt, Budget budget, Model *model, const CampaignOptions *options,
-                 Error *error);
+// Searches one subject and adds the results to the report. The model and the cluster may be null.
+// The last two endings fill the error.
+Ending supervise(Report *report, Attempt *attempt, Budget budget, Model *model, Cluster *cluster,
+                 const CampaignOptions *options, Error *error);

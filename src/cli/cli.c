@@ -7,7 +7,7 @@
 #include "base/process.h"
 #include "cli/command.h"
 
-static const CliCommand *const ALL[] = {&fuzz_command,    &replay_command,     &accept_command,
+static const CliCommand *const ALL[] = {&fuzz_command,    &report_command,     &replay_command, &accept_command,
                                         &inspect_command, &completion_command, &manual_command};
 const struct CliCommands COMMANDS = {ALL, COUNT_OF(ALL)};
 
@@ -59,7 +59,7 @@ static ExitStatus dispatch(Strings words, Arena *arena, Error *error) {
     else if (asks_for_help(words) || string_equal(name, "help"))
         print_help();
     else if (words.count)
-        error_format(error, "unknown %s %s", name[0] == '-' ? "flag" : "command", name);
+        error_format(error, "unknown %s %.*s", name[0] == '-' ? "flag" : "command", (int)strcspn(name, "=:"), name);
     else
         error_format(error, "no command given: try `assay fuzz Contract.sol`");
     return error->text.length ? EXIT_ERROR : EXIT_CLEAN;

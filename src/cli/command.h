@@ -19,8 +19,8 @@ typedef struct CliCommand {
     ExitStatus (*run)(const Invocation *invocation, Error *error);
 } CliCommand;
 
-extern const CliCommand fuzz_command, replay_command, accept_command, inspect_command, completion_command,
-    manual_command;
+extern const CliCommand fuzz_command, report_command, replay_command, accept_command, inspect_command,
+    completion_command, manual_command;
 
 extern const struct CliCommands {
     const CliCommand *const *items;

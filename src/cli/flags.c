@@ -70,13 +70,15 @@ bool flags_parse(Flags flags, void *options, Strings words, Arena *arena, String
     for (size_t i = 0; i < words.count; i++) {
         const char *word = words.items[i], *equals = strchr(word, '=');
         if (has_ended || word[0] != '-') {
+            // A URL may hold a secret, and later errors would repeat it.
+            if (strstr(word, "://")) return FAIL(error, "a URL must follow the flag that takes it");
             others[operands->count++] = word;
             continue;
         }
         has_ended = string_equal(word, "--");
         if (has_ended) continue;
         const Flag *flag = find(flags, word);
-        if (!flag) return FAIL(error, "unknown flag %s", word);
+        if (!flag) return FAIL(error, "unknown flag %.*s", (int)strcspn(word, "=:"), word);
         if (!flag->placeholder && equals) return FAIL(error, "--%s takes no value", flag->name);
         if (flag->placeholder && !equals && i + 1 == words.count)
             return FAIL(error, "--%s needs a value: %s", flag->name, flag->placeholder);

@@ -3,20 +3,10 @@
 #include <sys/random.h>
 
 #include "base/thread.h"
-#include "cli/command.h"
+#include "cli/subject_flags.h"
 #include "search/components.h"
 
 enum { JOB_LIMIT = 1024, SEQUENCE_LIMIT = 100000 };
-
-#define FIELD(name) offsetof(CampaignOptions, name)
-
-static const char *kind_at(unsigned index) {
-    return kind_name(index);
-}
-
-static bool flag_kinds(void *field, const char *value, Error *error) {
-    return flags_read_set(field, value, kind_at, BUG_KIND_COUNT, error);
-}
 
 static const char *component_at(unsigned index) {
     return component_name(index);
@@ -33,18 +23,8 @@ static bool flag_enable(void *field, const char *value, Error *error) {
     return true;
 }
 
-static bool flag_fail_on(void *field, const char *value, Error *error) {
-    *(Severity *)field = SEVERITY_COUNT;
-    return string_equal(value, "never") || severity_parse(field, value) ||
-           FAIL(error, "\"%s\" is none of info, low, medium, high, never", value);
-}
-
 static const Flag FLAGS[] = {
-    {"contract", "NAME", "the contract or suite; default: every suite, else each contract that nothing inherits",
-     flag_text, FIELD(contract)},
-    {"abi", "FILE", "the ABI for creation code", flag_text, FIELD(request.abi)},
-    {"solc", "VERSION", "a compiler's version or path; default: what the pragma allows", flag_text,
-     FIELD(request.solc)},
+    SUBJECT_FLAGS,
     {"time", "SECONDS", "fuzzing time, compiling excluded; default: the suite's own limit, else 60", flag_seconds,
      FIELD(seconds)},
     {"calls", "N", "stop after N calls", flag_count, FIELD(calls)},
@@ -52,23 +32,11 @@ static const Flag FLAGS[] = {
      FIELD(seed)},
     {"jobs", "N", "worker threads; default: all cores", flag_count, FIELD(jobs)},
     {"out", "DIR", "reports, findings and corpus; a later run resumes from it; default: .assay", flag_text, FIELD(out)},
-    {"fail-on", "SEVERITY", "the least that gives exit status 1: info, low, medium, high or never; default: low",
-     flag_fail_on, FIELD(fail_on)},
-    {"baseline", "FILE", "findings that do not fail the run, as `assay accept` lists them", flag_text, FIELD(baseline)},
-    {"config", "FILE", "an Echidna or Medusa configuration; default: one of the usual names", flag_text,
-     FIELD(request.config)},
-    {"mode", "MODE", "Echidna's test mode: property, assertion, optimization, overflow or exploration", flag_text,
-     FIELD(request.mode)},
-    {"profile", "NAME", "Foundry's profile; default: $FOUNDRY_PROFILE", flag_text, FIELD(request.profile)},
+    {"cluster", "URL", "share the work with all runs that name this redis://[USER:PASSWORD@]HOST[:PORT]/NAME",
+     flag_text, FIELD(cluster.url)},
     {"depth", "N", "calls in one sequence; default: the suite's own, else 128", flag_count, FIELD(depth)},
-    {"value", NULL, "send ether to a Foundry suite's payable handlers", flag_switch, FIELD(sends_value)},
-    {"no-suites", NULL, "fuzz a project's contracts with the built-in oracles, and leave its suites out", flag_switch,
-     FIELD(ignores_suites)},
     {"import", "PATH", "start from Echidna's or Medusa's corpus, or Foundry's saved failures", flag_text,
      FIELD(import)},
-    {"kinds", "KINDS", "look only for these kinds of bug, as A,B or `all`; a suite has only assertion and property",
-     flag_kinds, FIELD(kinds)},
-    {"skip-kinds", "KINDS", "do not look for these", flag_kinds, FIELD(skipped)},
     {"disable", "PARTS", "turn components of the search off, as A,B, for ablations", flag_disable, FIELD(disabled)},
     {"enable", "PARTS", "turn on components that are off by default, or `all`; the later flag wins", flag_enable,
      FIELD(disabled)},
@@ -108,10 +76,10 @@ static ExitStatus run(const Invocation *invocation, Error *error) {
     uint32_t seed = 0;
     if (getrandom(&seed, sizeof seed, 0) < 0) seed = 1;
     CampaignOptions options = {.out = ".assay", .seed = seed, .jobs = thread_core_count(), .disabled = OFF_BY_DEFAULT};
-    options.fail_on = SEVERITY_LOW;
     options.model = (ModelOptions){.request_limit = 300, .rounds = 10, .seconds = 300};
-    options.request.target = command_parse(&fuzz_command, &options, invocation, error);
-    if (!options.request.target || !check_model(&options, invocation->key, error)) return EXIT_ERROR;
+    if (!subject_flags_parse(&fuzz_command, &options, invocation, error) ||
+        !check_model(&options, invocation->key, error))
+        return EXIT_ERROR;
     if (options.jobs > JOB_LIMIT) error_format(error, "--jobs: at most %d", JOB_LIMIT);
     if (options.depth > SEQUENCE_LIMIT) error_format(error, "--depth: at most %d", SEQUENCE_LIMIT);
     if (!error->text.length) return campaign_run(&options);

@@ -1,0 +1,27 @@
+// A run's membership of a cluster. A thread of its own does all the talking, so that a server that is slow, hung or
+// gone holds nothing up: the rest of the run sees only the replica.
+#pragma once
+
+#include "campaign/campaign.h"
+#include "campaign/cluster/mirror.h"
+#include "report/report.h"
+
+typedef struct Cluster {
+    Replica replica;
+    uint64_t member; // this run's id
+
+    Mirror mirror;
+    const char *unsent; // the file that keeps the replica when a run ends without the server
+    Trade state;        // after the latest round trip
+    pthread_t thread;
+    bool is_running;
+    atomic_bool is_leaving, has_left, stop;
+    Arena arena;
+} Cluster;
+
+// Catches up with the options' cluster, or founds it, and gives the report a seed of this member's own. The report's
+// subjects must be chosen, and its folder locked. With `only_merges`, it takes a copy and says nothing, then or later.
+MUST_USE Cluster *cluster_join(Report *report, const CampaignOptions *options, Error *error);
+
+// Publishes what is left, within a second, or else keeps it for the next run. Frees the cluster, which may be null.
+void cluster_leave(Cluster *cluster);

@@ -1,0 +1,9 @@
+// What the members of a cluster must have in common for one's messages to mean the same to another.
+#pragma once
+
+#include "campaign/campaign.h"
+#include "report/report.h"
+
+// Covers the project's code, the report's subjects, and the rules that decide what is a finding in each.
+// Budgets, seeds and the ways of searching are each member's own.
+uint64_t identity_of(const Report *report, const CampaignOptions *options);

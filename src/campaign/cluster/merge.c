@@ -1,0 +1,153 @@
+#include "campaign/cluster/merge.h"
+
+#include "base/log.h"
+#include "base/thread.h"
+#include "campaign/choice.h"
+#include "campaign/cluster/customs.h"
+#include "campaign/corpus_file.h"
+#include "campaign/finding_file.h"
+#include "campaign/regression.h"
+#include "campaign/tested.h"
+#include "report/terminal.h"
+
+typedef struct Merge {
+    Report *report;
+    Attempt attempt;
+    Customs customs;
+    Exchange exchange;
+    bool is_saved, is_tested;
+    Error error, why_untested;
+    Arena arena;
+} Merge;
+
+typedef VECTOR(ClusterMessage) Tallies;
+
+// Each member's latest.
+static Tallies collect_tallies(Merge *merge) {
+    Replica *replica = merge->customs.replica;
+    Tallies tallies = {0};
+    Map places = {0}; // by member, counted from 1
+    size_t cursor = 0;
+    for (Held held; replica_next(replica, &cursor, &held);) {
+        if (held.type != MESSAGE_TALLY || held.subject != merge->customs.subject) continue;
+        ClusterMessage message = replica_open(replica, &merge->arena, &held);
+        MapValue *place = map_at(&places, message.tally.member);
+        if (!place->number) {
+            vector_push(&tallies, message);
+            place->number = tallies.count;
+        }
+        ClusterMessage *latest = &tallies.items[place->number - 1];
+        if (message.tally.milliseconds >= latest->tally.milliseconds) *latest = message;
+    }
+    map_free(&places);
+    return tallies;
+}
+
+// The counts are the members'. The reasons for failing are the replay's, in its proportions.
+static Tally merge_tally(Arena *arena, const Tally *replayed, const Tallies *members, size_t id) {
+    Tally tally = {.is_target = replayed->is_target};
+    FOR_EACH (member, members) tally_add(&tally, &member->tally.counts[id], arena);
+    if (!tally.reverts) return tally;
+    Reason unknown = {.text = "a reason that the replay did not show"};
+    Tally sample = replayed->reasons.count ? *replayed : (Tally){.reverts = 1, .reasons = {&unknown, 1}};
+    tally.reasons = sample.reasons;
+    tally.reasons.items = arena_copy(arena, sample.reasons.items, sample.reasons.count * sizeof(Reason));
+    FOR_EACH (reason, &tally.reasons)
+        reason->count = (uint64_t)((double)reason->count / (double)sample.reverts * (double)tally.reverts);
+    return tally;
+}
+
+static bool add_counts(Merge *merge, const SearchResults *replay, Error *error) {
+    const Subject *subject = merge->attempt.subject;
+    Tallies members = collect_tallies(merge);
+    SearchResults sum = {.tallies = ARENA_ARRAY(&merge->arena, Tally, subject->functions.count),
+                         .optima = replay->optima};
+    for (size_t id = 0; id < subject->functions.count; id++) {
+        sum.tallies[id] = merge_tally(&merge->arena, &replay->tallies[id], &members, id);
+        sum.calls += sum.tallies[id].calls;
+        sum.reverts += sum.tallies[id].reverts;
+    }
+    FOR_EACH (member, &members)
+        merge->attempt.seconds = MAX(merge->attempt.seconds, (double)member->tally.milliseconds / 1000);
+    report_add_tallies(merge->report, subject, &sum);
+    log_progress("Merged %s sequences of %s, from %zu member%s.", count_text(merge->exchange.list.count).text,
+                 subject->name, members.count, members.count == 1 ? "" : "s");
+    vector_free(&members);
+    if (replay->unknown_cheatcode)
+        return FAIL(error, "assay lacks the cheatcode %s, so each call to it failed", replay->unknown_cheatcode);
+    return tested_by_findings(merge->report, subject) ||
+           tested_by_calls(subject, sum.tallies, "no member has reached it", error);
+}
+
+static void add_finding(void *context, Finding *finding) {
+    Merge *merge = context;
+    finding->seconds = merge->report->seconds;
+    ReportedFinding *reported = report_add_finding(merge->report, finding);
+    if (reported) merge->is_saved &= finding_file_save(merge->report, reported, &merge->error);
+}
+
+static void ignore_sequence(void *context UNUSED, Sequence sequence UNUSED, Method method UNUSED) {
+}
+
+// A search that takes no step of its own measures the coverage.
+static void replay_corpus(Merge *merge) {
+    const atomic_bool never = false;
+    SearchOptions options = {.call_limit = UINT64_MAX,
+                             .stop = &never,
+                             .kinds = merge->attempt.kinds,
+                             .disabled = OFF_BY_DEFAULT,
+                             .on_sequence = ignore_sequence,
+                             .on_finding = add_finding,
+                             .context = merge};
+    Search *search = search_new(merge->attempt.subject, &options, &merge->why_untested);
+    if (!search) return;
+    // Starting shows which deployments never succeed. If it finds no way to deploy at all, a member may have.
+    bool has_started = search_start(search, &merge->why_untested);
+    FOR_EACH (shared, &merge->exchange.list) search_offer(search, shared->sequence, METHOD_NONE);
+    if (has_started || search_start(search, &merge->why_untested)) {
+        const SearchResults *results = search_results(search);
+        coverage_merge(&merge->report->coverage, &results->coverage);
+        merge->is_tested = add_counts(merge, results, &merge->why_untested);
+    }
+    search_free(search);
+}
+
+static void *replay_all(void *context) {
+    Merge *merge = context;
+    for (Finding *finding; (finding = customs_clear(&merge->customs, &merge->exchange));) add_finding(merge, finding);
+    customs_close(&merge->customs);
+    replay_corpus(merge);
+    return NULL;
+}
+
+static Attempt merge_subject(Report *report, Cluster *cluster, size_t index, Kinds kinds) {
+    const Subject *subject = report->subjects.items[index];
+    Merge merge = {.report = report,
+                   .attempt = {.subject = subject, .kinds = kinds},
+                   .customs = {.replica = &cluster->replica, .subject = index, .kinds = kinds},
+                   .is_saved = true};
+    CorpusFile corpus = {0};
+    exchange_init(&merge.exchange);
+    bool is_merged = regression_run(report, subject, kinds, &merge.exchange, &merge.error) &&
+                     corpus_file_load(&corpus, report->out, subject, &merge.exchange, &merge.error) &&
+                     thread_run(VM_THREAD_STACK_SIZE, replay_all, &merge, &merge.error) &&
+                     corpus_file_save(&corpus, &merge.exchange, &merge.error) && merge.is_saved;
+    if (!is_merged || !merge.is_tested)
+        merge.attempt.failure =
+            arena_string(&report->arena, error_message(is_merged ? &merge.why_untested : &merge.error));
+    corpus_file_free(&corpus);
+    exchange_free(&merge.exchange);
+    error_free(&merge.error);
+    error_free(&merge.why_untested);
+    arena_free(&merge.arena);
+    return merge.attempt;
+}
+
+void merge_subjects(Report *report, Cluster *cluster, const CampaignOptions *options) {
+    for (size_t i = 0; i < report->subjects.count; i++) {
+        Attempt attempt = merge_subject(report, cluster, i, choose_kinds(report->subjects.items[i], options));
+        vector_push(&report->attempts, attempt);
+        report->seconds += attempt.seconds;
+        report_add_moment(report, report->seconds);
+    }
+}

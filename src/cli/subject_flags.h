@@ -1,0 +1,37 @@
+// What `fuzz` and `report` have in common: the words that choose the code, what is tested in it, and what fails a run.
+#pragma once
+
+#include "cli/command.h"
+
+#define FIELD(name) offsetof(CampaignOptions, name)
+
+bool flag_kinds(void *field, const char *value, Error *error);
+bool flag_fail_on(void *field, const char *value, Error *error);
+
+// Rows for a command's table.
+// clang-format off
+#define SUBJECT_FLAGS \
+    {"contract", "NAME", "the contract or suite; default: every suite, else each contract that nothing inherits", \
+     flag_text, FIELD(contract)}, \
+    {"abi", "FILE", "the ABI for creation code", flag_text, FIELD(request.abi)}, \
+    {"solc", "VERSION", "a compiler's version or path; default: what the pragma allows", flag_text, \
+     FIELD(request.solc)}, \
+    {"config", "FILE", "an Echidna or Medusa configuration; default: one of the usual names", flag_text, \
+     FIELD(request.config)}, \
+    {"mode", "MODE", "Echidna's test mode: property, assertion, optimization, overflow or exploration", flag_text, \
+     FIELD(request.mode)}, \
+    {"profile", "NAME", "Foundry's profile; default: $FOUNDRY_PROFILE", flag_text, FIELD(request.profile)}, \
+    {"value", NULL, "send ether to a Foundry suite's payable handlers", flag_switch, FIELD(sends_value)}, \
+    {"no-suites", NULL, "fuzz a project's contracts with the built-in oracles, and leave its suites out", flag_switch, \
+     FIELD(ignores_suites)}, \
+    {"kinds", "KINDS", "look only for these kinds of bug, as A,B or `all`; a suite has only assertion and property", \
+     flag_kinds, FIELD(kinds)}, \
+    {"skip-kinds", "KINDS", "do not look for these", flag_kinds, FIELD(skipped)}, \
+    {"fail-on", "SEVERITY", "the least that gives exit status 1: info, low, medium, high or never; default: low", \
+     flag_fail_on, FIELD(fail_on)}, \
+    {"baseline", "FILE", "findings that do not fail the run, as `assay accept` lists them", flag_text, FIELD(baseline)}
+// clang-format on
+
+// Parses all the words of such a command, over the defaults that the options hold.
+MUST_USE bool subject_flags_parse(const CliCommand *command, CampaignOptions *options, const Invocation *invocation,
+                                  Error *error);

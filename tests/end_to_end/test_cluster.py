@@ -1,0 +1,320 @@
+"""Members of a cluster against a real Redis, which each test starts for itself on loopback."""
+
+import copy
+import hashlib
+import json
+import signal
+import socket
+import subprocess
+import time
+from urllib.parse import quote
+
+import pytest
+
+from support import ASSAY, HANG_SECONDS, Workspace
+
+PASSWORD = "s3cret/with@odd:marks"
+STREAM = "assay:night:messages"
+
+# No search can find a key, so a door is opened only by whoever is given its sequence.
+KEYS = {door: hashlib.sha256(door.encode()).digest() for door in ("red", "green", "blue")}
+DOOR = "function {}(bytes32 key) public {{ n++; assert(sha256(abi.encode(key)) != 0x{}); }}\n"
+SOURCE = (
+    "contract Doors { uint n;\n"
+    + "".join(DOOR.format(door, hashlib.sha256(key).hexdigest()) for door, key in KEYS.items())
+    + "function inner() public { require(msg.sender == address(this)); assert(n++ == 99); }\n}\n"
+)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + HANG_SECONDS / 5
+    while not condition():
+        assert time.monotonic() < deadline, "it never happened"
+        time.sleep(0.02)
+
+
+class Redis:
+    def __init__(self, folder):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.folder = folder
+        self.url = f"redis://:{quote(PASSWORD, safe='')}@127.0.0.1:{self.port}/night"
+
+    def start(self, *more):
+        """Always empty."""
+        words = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", "", "--requirepass", PASSWORD, *more]
+        self.process = subprocess.Popen(["redis-server", *words], cwd=self.folder, stdout=subprocess.PIPE, text=True)
+        assert any("Ready to accept" in line for line in self.process.stdout)
+
+    def kill(self):
+        self.process.kill()
+        self.process.communicate()
+
+    def ask(self, *words, last=None):
+        command = ["redis-cli", "-p", str(self.port), "-a", PASSWORD, *(["-x"] if last else []), *words]
+        return subprocess.run(command, input=last, capture_output=True, text=True, check=True).stdout.splitlines()
+
+    def lines(self):
+        return self.ask("XRANGE", STREAM, "-", "+")[2::3]
+
+    def messages(self, kind):
+        return [message for message in map(json.loads, self.lines()) if message["type"] == kind]
+
+    def opened(self):
+        return {finding["calls"][-1]["function"].split("(")[0] for finding in self.messages("finding")}
+
+    def publish(self, message):
+        self.ask("XADD", STREAM, "*", "message", last=message if isinstance(message, str) else json.dumps(message))
+
+
+class Member:
+    """One that fuzzes until it is stopped."""
+
+    def __init__(self, space, redis, out):
+        self.out, self.log = space.folder / out, space.folder / f"{out}.log"
+        words = ["--cluster", redis.url, "--out", out, "--jobs=1", "--seed=1", f"--time={HANG_SECONDS}"]
+        with self.log.open("w") as log:
+            command = ["nice", ASSAY, "fuzz", "Test.sol", *words]
+            self.process = subprocess.Popen(command, cwd=space.folder, stdout=log, stderr=log)
+
+    def said(self, text):
+        return self.log.read_text().count(text)
+
+    def opened(self):
+        return {path.name.split("-")[2] for path in self.out.glob("findings/*.json")}
+
+    def stop(self):
+        self.process.send_signal(signal.SIGINT)
+        assert self.process.wait(HANG_SECONDS) == 1, self.log.read_text()
+        return json.loads((self.out / "report.json").read_text())
+
+
+@pytest.fixture
+def redis(tmp_path_factory):
+    server = Redis(tmp_path_factory.mktemp("redis"))
+    server.start()
+    yield server
+    server.kill()
+
+
+@pytest.fixture
+def join(space, redis):
+    members = []
+
+    def start(out):
+        members.append(Member(space, redis, out))
+        return members[-1]
+
+    yield start
+    for member in members:
+        member.process.kill()
+        member.process.wait()
+
+
+@pytest.fixture(scope="module")
+def sequences(tmp_path_factory):
+    """For each function, a deployment and a call of it, with its key if it has one."""
+    space = Workspace(tmp_path_factory.mktemp("doors"))
+    alone = space.fuzz(space.source(SOURCE), calls=2000)
+    alone.assert_clean()
+    found = {}
+    for line in (alone.out / "corpus/Doors.jsonl").read_text().splitlines()[1:]:
+        deployment, *calls = json.loads(line)
+        for call in calls:
+            name = call["function"].split("(")[0]
+            plain = {field: call[field] for field in ("contract", "function", "target")}
+            data = call["data"][:10] + KEYS.get(name, b"").hex()
+            found[name] = [deployment, plain | {"sender": deployment["sender"], "data": data}]
+    return found
+
+
+@pytest.fixture
+def give_key(space, sequences):
+    space.source(SOURCE)
+    return lambda out, door: space.write(f"{out}/corpus/Doors.jsonl", json.dumps(sequences[door]) + "\n")
+
+
+def merge(space, redis, *words):
+    return space.run("report", "Test.sol", "--cluster", redis.url, "--out=merged", *words, out="merged")
+
+
+def doors_of(run):
+    return {finding["function"] for finding in run.findings}
+
+
+def test_three_members_outlive_a_death_and_an_empty_restart(space, redis, join, give_key):
+    for door in KEYS:
+        give_key(door, door)
+    red, green = join("red"), join("green")
+    wait_for(lambda: red.opened() == green.opened() == {"red", "green"})
+    wait_for(lambda: len({tally["member"] for tally in redis.messages("tally")}) == 2)
+    blue = join("blue")
+    wait_for(lambda: green.opened() == blue.opened() == set(KEYS))
+    red.process.kill()
+    redis.kill()
+    wait_for(lambda: green.said("cut off") and blue.said("cut off"))
+    redis.start()
+    wait_for(lambda: green.said("Rejoined") and blue.said("Rejoined"))
+    reports = [green.stop(), blue.stop()]
+
+    assert reports[0]["seed"] != reports[1]["seed"]
+    assert [member.said("warning") for member in (green, blue)] == [1, 1]
+    assert len(set(redis.lines())) == len(redis.lines())
+    merged = merge(space, redis)
+    assert merged.status == 1
+    assert doors_of(merged) == set(KEYS)
+    assert "from 3 members" in merged.stderr
+    assert merged.report["calls"] > sum(report["calls"] for report in reports)
+    assert merged.report["coverage"] == reports[0]["coverage"]
+    assert space.replay(merged.saved(merged.findings[0])).status == 1
+    for path in space.folder.rglob("*"):
+        assert path.is_dir() or b"s3cret" not in path.read_bytes(), path
+
+
+def test_a_late_joiner_catches_up_from_another_folder_and_repeats_nothing(space, redis, give_key):
+    give_key("first", "red")
+    first = space.fuzz("Test.sol", calls=2000, out="first", cluster=redis.url)
+    before = redis.messages("finding"), redis.messages("sequence")
+    (space.folder / "elsewhere").mkdir()
+    elsewhere = Workspace(space.folder / "elsewhere")
+    late = elsewhere.fuzz(elsewhere.source(SOURCE), calls=10, cluster=redis.url)
+    assert doors_of(late) == {"red"}
+    assert (redis.messages("finding"), redis.messages("sequence")) == before
+    assert merge(space, redis).report["calls"] == first.report["calls"] + late.report["calls"]
+
+
+def test_what_a_member_holds_when_it_ends_on_a_hung_server_is_published_by_its_next_run(space, redis, join, give_key):
+    give_key("gone", "red")
+    gone = space.fuzz("Test.sol", calls=2000, out="gone", cluster=redis.url)
+    member = join("out")
+    wait_for(lambda: member.opened() == {"red"})
+    redis.process.send_signal(signal.SIGSTOP)
+    report = member.stop()
+    assert member.said("the next run with this --out")
+    redis.kill()
+    redis.start()
+    again = space.fuzz("Test.sol", calls=100, cluster=redis.url)
+    assert not list(again.out.glob("cluster/*"))
+    merged = merge(space, redis)
+    assert doors_of(merged) == {"red"}
+    assert merged.report["calls"] == gone.report["calls"] + report["calls"] + again.report["calls"]
+
+
+def test_a_server_that_is_emptied_under_a_live_connection_is_filled_again(redis, join, give_key):
+    give_key("out", "red")
+    join("out")
+    wait_for(redis.opened)
+    redis.ask("DEL", STREAM)
+    wait_for(redis.opened)
+
+
+def test_forged_and_damaged_messages_never_show(space, redis, give_key, sequences):
+    give_key("out", "red")
+    space.fuzz("Test.sol", calls=2000, cluster=redis.url)
+    (true,) = redis.messages("finding")
+    redis.ask("XTRIM", STREAM, "MAXLEN", "0")
+    space.fuzz("Test.sol", calls=2000, out="clean", cluster=redis.url).assert_clean()
+
+    wrong_key = copy.deepcopy(true)
+    wrong_key["calls"][-1]["data"] = true["calls"][-1]["data"][:10] + "00" * 32
+    deployment, inner = sequences["inner"]
+    impostor = {"format": 1, "type": "sequence", "subject": 0}
+    impostor["calls"] = [deployment, inner | {"sender": inner["target"]}]
+    damaged = ["\x1b[2J", "{}", true | {"subject": 1}, true | {"function": 999}, true | {"calls": [{}]}]
+    for message in (wrong_key, impostor, *damaged, true | {"pad": "x" * 2**20}, true | {"format": 2}):
+        redis.publish(message)
+    for run in (merge(space, redis), space.fuzz("Test.sol", calls=2000, out="late", cluster=redis.url)):
+        run.assert_clean()
+        assert "2 of the cluster's findings and sequences did not hold" in run.stderr
+        assert "format 2, from a newer assay" in run.stderr
+        assert run.stderr.count("ignoring a message") == 2
+        assert "\x1b" not in run.stderr
+
+    redis.publish(true)
+    assert doors_of(merge(space, redis)) == {"red"}
+
+
+def test_a_suites_rules_hold_for_what_arrives(space, redis):
+    space.source("""
+        contract Suite {
+            bool broken;
+            function poke() public { broken = broken || uint160(msg.sender) == uint160(uint(sha256("x"))); }
+            function echidna_whole() public view returns (bool) { return !broken; }
+        }""")
+    space.fuzz("Test.sol", calls=1000, cluster=redis.url).assert_clean()
+    forged = next(m for m in redis.messages("sequence") if m["calls"][-1]["function"] == "poke()")
+    forged["calls"][-1]["sender"] = "0x" + hashlib.sha256(b"x").hexdigest()[-40:]
+    redis.publish(forged)
+    merged = merge(space, redis)
+    merged.assert_clean()
+    assert "1 of the cluster's findings and sequences did not hold" in merged.stderr
+
+
+def test_several_subjects_and_several_sites_in_one_call_are_all_merged(space, redis):
+    space.source(
+        """
+        contract Sums { uint8 a = 200; uint8 b = 200; function add(uint8 x) public { a += x; b += x; } }
+        contract Checks { uint n; function set(uint x) public { n = x; assert(x != 7); } }""",
+        "0.4.25",
+    )
+    member = space.fuzz("Test.sol", cluster=redis.url)
+    merged = merge(space, redis)
+    assert sorted(finding["contract"] for finding in member.findings) == ["Checks", "Sums", "Sums"]
+    assert [finding["replay"] for finding in merged.findings] == [finding["replay"] for finding in member.findings]
+    assert merged.report["coverage"] == member.report["coverage"]
+    assert merged.report["reverts"] == member.report["reverts"]
+
+
+def test_other_code_and_other_rules_are_refused(space, redis):
+    space.source(SOURCE)
+    merge(space, redis).assert_refused("no cluster of that name")
+    space.fuzz("Test.sol", calls=100, cluster=redis.url).assert_clean()
+    before = redis.lines()
+    merge(space, redis, "--kinds=assertion").assert_refused("other code, or under other rules")
+    space.edit("Test.sol", "99", "98")
+    space.fuzz("Test.sol", cluster=redis.url).assert_refused("other code", "another name")
+    assert redis.lines() == before
+    redis.ask("DEL", STREAM)
+    redis.publish({"format": 2})
+    space.fuzz("Test.sol", cluster=redis.url).assert_refused("format 2, from a newer assay")
+
+
+def test_a_server_that_cannot_be_used_is_an_error_without_the_password(space, redis, monkeypatch):
+    def refuse(url, cause):
+        run = space.fuzz("Test.sol", cluster=url)
+        run.assert_refused(f"redis://127.0.0.1:{redis.port}/night", cause)
+        assert "s3cret" not in run.stderr
+
+    space.source(SOURCE)
+    bare = f"redis://127.0.0.1:{redis.port}/night"
+    refuse(bare, "wants a password")
+    refuse(bare.replace("//", "//:s3cret@"), "refused the user name or password")
+    redis.ask("ACL", "SETUSER", "ci", "on", ">s3cret", "~assay:*", "+@all")
+    monkeypatch.setenv("ASSAY_CLUSTER_PASSWORD", "s3cret")
+    space.fuzz("Test.sol", calls=100, cluster=bare.replace("//", "//ci@")).assert_clean()
+    redis.kill()
+    refuse(redis.url, "Connection refused")
+    redis.start("--rename-command", "AUTH", "")  # its complaint then quotes the arguments
+    refuse(redis.url, "unknown command")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("--cluster redis://:s3cret@127.0.0.1:1", "must end in /NAME"),
+        ("--cluster redis://:s3cret@127.0.0.1:1/../", "must end in /NAME"),
+        ("--cluster redis://me:1/s3cret@127.0.0.1:1/a", "must end in /NAME"),
+        ("--cluster redis://:s3cret@127.0.0.1:port/a", "expected redis://"),
+        ("--cluster redis://:s3cret%00@127.0.0.1:1/a", "expected redis://"),
+        ("--cluster http://:s3cret@127.0.0.1:1/a", "expected redis://"),
+        ("--cluster rediss://:s3cret@127.0.0.1:1/a", "TLS"),
+        ("--clutser=redis://:s3cret@127.0.0.1:1/a", "unknown flag --clutser"),
+        ("redis://:s3cret@127.0.0.1:1/a", "must follow the flag"),
+        ("", "needs --cluster"),
+    ],
+)
+def test_a_bad_url_is_not_repeated(space, words, cause):
+    run = space.run("report", "Test.sol", *words.split())
+    run.assert_refused(cause)
+    assert "s3cret" not in run.stderr
