@@ -97,6 +97,13 @@ static bool take_step(Worker *worker, size_t taken) {
            search_results(worker->search)->calls < worker->options.call_limit && thread_wait(IDLE_PERIOD, &crew->stop);
 }
 
+static bool has_undeployable_part(Worker *worker) {
+    const Tally *tallies = search_results(worker->search)->tallies;
+    FOR_EACH (function, &worker->crew->subject->deployed)
+        if (tallies[(*function)->id].reverts == tallies[(*function)->id].calls) return true;
+    return false;
+}
+
 static void work(Worker *worker) {
     Crew *crew = worker->crew;
     pthread_mutex_lock(&crew->lock);
@@ -105,6 +112,9 @@ static void work(Worker *worker) {
     size_t cursor = 0, taken = 0;
     import(worker, &cursor);
     if (!search_start(worker->search, &worker->error)) return;
+    // Until the search had given up on that part, it dropped each sequence there.
+    if (has_undeployable_part(worker)) cursor = 0;
+    import(worker, &cursor);
     post_deployments(worker);
     for (double due = 0; take_step(worker, taken);) {
         take_advice(worker, &taken);

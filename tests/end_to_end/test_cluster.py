@@ -266,6 +266,15 @@ def test_several_subjects_and_several_sites_in_one_call_are_all_merged(space, re
     assert merged.report["reverts"] == member.report["reverts"]
 
 
+def test_a_late_joiner_catches_up_in_a_project_with_a_part_that_cannot_be_deployed(space, redis):
+    steps = "".join(f"function f{i}(uint x) public {{ if (x == {i}777 && n == {i}) n++; }}" for i in range(1, 5))
+    never = "contract Never { constructor() { revert(); } function f() public {} }"
+    space.source(f"{never} contract Steps {{ uint n = 1; {steps} }}", name="project/Test.sol")
+    first = space.fuzz("project", calls=50_000, out="first", cluster=redis.url)
+    late = space.fuzz("project", calls=400, cluster=redis.url)
+    assert late.report["coverage"] == first.report["coverage"]
+
+
 def test_other_code_and_other_rules_are_refused(space, redis):
     space.source(SOURCE)
     merge(space, redis).assert_refused("no cluster of that name")
