@@ -11,6 +11,7 @@ race           the time to each planted property and assertion bug, beside forge
 import json
 import os
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
@@ -148,7 +149,7 @@ def assay_race(bench: Bench, project: Path, suite: str, seed: int, seconds: floa
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline and not any(Path(run.out.name).glob("findings/*.json")):
         time.sleep(0.1)
-    run.process.terminate()
+    os.kill(run.process.pid, signal.SIGINT)
     return min((finding["seconds"] for finding in run.report()["findings"]), default=None)
 
 

@@ -23,9 +23,6 @@ static void step(Observer *observer, const Frame *frame UNUSED, const Step *done
 static void leave(Observer *observer UNUSED, const Frame *frame UNUSED, const Result *result UNUSED) {
 }
 
-static void drop_sequence(void *context UNUSED, Sequence sequence UNUSED, Method method UNUSED) {
-}
-
 static void drop_finding(void *context UNUSED, Finding *finding) {
     finding_free(finding);
 }
@@ -55,7 +52,6 @@ int main(int argc, char **argv) {
                              .stop = &stop,
                              .kinds = subject ? oracle_default_kinds(subject) : 0,
                              .disabled = OFF_BY_DEFAULT,
-                             .on_sequence = drop_sequence,
                              .on_finding = drop_finding};
     Search *search = subject ? search_new(subject, &options, &error) : NULL;
     if (search && search_start(search, &error))

@@ -77,6 +77,15 @@ bool file_write(const char *path, Bytes contents, Error *error) {
     return written;
 }
 
+bool file_append(const char *path, Bytes contents, Error *error) {
+    int descriptor = open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
+    errno = descriptor < 0 ? errno : ENOSPC; // which is what a short write means
+    bool written = descriptor >= 0 && write(descriptor, contents.data, contents.size) == (ssize_t)contents.size;
+    if (!written) error_format(error, "cannot write %s: %s", path, strerror(errno));
+    if (descriptor >= 0) close(descriptor);
+    return written;
+}
+
 bool file_make_folders(const char *path, Error *error) {
     if (file_is_folder(path)) return true;
     Arena arena = {0};

@@ -33,6 +33,13 @@ bool json_write(const char *path, const json_t *document, Error *error) {
     return written;
 }
 
+bool json_check_format(const json_t *document, int newest, const char *path, Error *error) {
+    json_int_t format = json_integer_value(json_object_get(document, "format"));
+    if (format < 1) return FAIL(error, "%s was not written by assay: it has no format number", path);
+    if (format <= newest) return true;
+    return FAIL(error, "%s has format %lld, from a newer assay; this one reads up to format %d", path, format, newest);
+}
+
 json_t *json_at(const json_t *object, const char *path) {
     for (;;) {
         size_t length = strcspn(path, ".");

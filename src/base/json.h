@@ -14,6 +14,9 @@ void json_print_new(Text *text, json_t *document);
 // Writes the document atomically, indented.
 MUST_USE bool json_write(const char *path, const json_t *document, Error *error);
 
+// Checks a stored document's "format" against the newest that this release knows. An error names the file.
+MUST_USE bool json_check_format(const json_t *document, int newest, const char *path, Error *error);
+
 // The value at a path such as "evm.bytecode.object", or null. The object may be null.
 json_t *json_at(const json_t *object, const char *path);
 

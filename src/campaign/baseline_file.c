@@ -24,7 +24,7 @@ static bool check_entries(json_t *accepted, const char *path, Error *error) {
 
 json_t *baseline_read(const char *path, Error *error) {
     json_t *document = json_read(path, error);
-    if (document && stored_check_format(document, BASELINE_FORMAT, path, error) &&
+    if (document && json_check_format(document, BASELINE_FORMAT, path, error) &&
         check_entries(json_object_get(document, "accepted"), path, error))
         return document;
     json_decref(document);

@@ -99,10 +99,10 @@ static ExitStatus conclude(Report *report, const CampaignOptions *options, Error
     return failures ? EXIT_ERROR : EXIT_CLEAN;
 }
 
-static ExitStatus run_project(Report *report, Model *model, const CampaignOptions *options, Error *error) {
-    report->coverage = coverage_new(report->project);
+static ExitStatus run_project(Report *report, Project *project, Model *model, const CampaignOptions *options,
+                              Error *error) {
     report->model = model ? &model->usage : NULL;
-    int lock = choose_subjects(report, options, error) ? stored_lock(options->out, error) : -1;
+    int lock = choose_subjects(report, project, options, error) ? stored_lock(options->out, error) : -1;
     if (lock < 0) return EXIT_ERROR;
     Cluster *cluster = options->cluster.url ? cluster_join(report, options, error) : NULL;
     ExitStatus status = EXIT_ERROR;
@@ -129,7 +129,7 @@ ExitStatus campaign_run(const CampaignOptions *options) {
                      .seed = options->seed,
                      .fail_on = options->fail_on,
                      .baseline = baseline};
-    ExitStatus status = project ? run_project(&report, model, options, &error) : EXIT_ERROR;
+    ExitStatus status = project ? run_project(&report, project, model, options, &error) : EXIT_ERROR;
     if (error.text.length) log_error("%s", error_message(&error));
     error_free(&error);
     report_free(&report);

@@ -35,5 +35,10 @@ typedef struct CampaignOptions {
 // Each prints its results and its errors. SIGINT and SIGTERM end a campaign early, and it still reports.
 ExitStatus campaign_run(const CampaignOptions *options);
 
-// Runs a saved finding against today's code: that of `target` if it is not null, else where the finding says.
-ExitStatus campaign_replay(const char *path, const char *target);
+typedef struct ReplayOptions {
+    const char *target; // null for where the finding says
+    ChainRequest chain; // a node for what is not cached, and another block; each may be absent
+} ReplayOptions;
+
+// Runs a saved finding against today's code.
+ExitStatus campaign_replay(const char *path, const ReplayOptions *options);

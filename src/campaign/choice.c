@@ -1,9 +1,12 @@
 #include "campaign/choice.h"
 
 #include "base/log.h"
+#include "campaign/scout.h"
 #include "project/suites.h"
 #include "sandbox/roles.h"
 #include "sandbox/wiring.h"
+
+enum { SCOUTING_ROUNDS = 4 };
 
 static bool add_subject(Report *report, const Contract *contract, Scope scope, const CampaignOptions *options,
                         Error *error) {
@@ -72,8 +75,10 @@ static bool explain_nothing(const Project *project, Error *error) {
                 project->request.target);
 }
 
-bool choose_subjects(Report *report, const CampaignOptions *options, Error *error) {
+static bool choose(Report *report, const CampaignOptions *options, bool explains, Error *error) {
     const Project *project = report->project;
+    if (project->request.addresses.count)
+        return add_subject(report, project->residents.items->contract, SCOPE_CHAIN, options, error);
     if (options->contract) {
         const Contract *named = project_find(project, options->contract, error);
         return named && add_named(report, named, options, error);
@@ -81,7 +86,7 @@ bool choose_subjects(Report *report, const CampaignOptions *options, Error *erro
     if (!options->ignores_suites && !add_suites(report, options, error)) return false;
     Contracts standalone = wiring_standalone(&report->arena, project);
     if (report->subjects.count) {
-        name_passed_over(report, standalone);
+        if (explains) name_passed_over(report, standalone);
         return true;
     }
     if (!standalone.count) return explain_nothing(project, error);
@@ -98,4 +103,23 @@ bool choose_subjects(Report *report, const CampaignOptions *options, Error *erro
 
 Kinds choose_kinds(const Subject *subject, const CampaignOptions *options) {
     return (options->kinds ? options->kinds : oracle_default_kinds(subject)) & ~options->skipped;
+}
+
+bool choose_subjects(Report *report, Project *project, const CampaignOptions *options, Error *error) {
+    if (!scout_named(project, error)) return false;
+    for (int round = 0;; round++) {
+        if (!choose(report, options, !round, error)) return false;
+        bool has_grown = false;
+        FOR_EACH (subject, &report->subjects)
+            has_grown = has_grown || (round < SCOUTING_ROUNDS && scout_around(project, *subject));
+        if (!has_grown) break;
+        FOR_EACH (subject, &report->subjects) subject_free(*subject);
+        report->subjects.count = 0;
+    }
+    if (project->request.chain.request.block && !report->subjects.items[0]->chain &&
+        report->subjects.items[0]->settings.dialect != DIALECT_FOUNDRY)
+        return FAIL(error, "--block needs --fork URL");
+    scout_describe(project);
+    report->coverage = coverage_new(project);
+    return true;
 }

@@ -36,7 +36,7 @@ static bool set_aside(CorpusFile *file, const Text *damaged, size_t count, Error
 static bool read_header(const CorpusFile *file, Bytes line, bool *is_readable, Error *error) {
     json_t *header = json_loadb((const char *)line.data, line.size, 0, NULL);
     bool is_header = json_object_get(header, "format");
-    *is_readable = !is_header || stored_check_format(header, CORPUS_FORMAT, file->path, error);
+    *is_readable = !is_header || json_check_format(header, CORPUS_FORMAT, file->path, error);
     json_decref(header);
     return is_header;
 }

@@ -4,6 +4,7 @@
 #include "campaign/stored.h"
 #include "report/json_report.h"
 #include "sandbox/call_json.h"
+#include "sandbox/residents.h"
 
 enum { FINDING_FORMAT = 1 };
 
@@ -12,7 +13,8 @@ static bool is_anothers(const char *path, const ProjectRequest *request) {
     FindingFile file = {0};
     Error error = {0};
     bool is_other =
-        file_exists(path) && finding_file_read(&file, path, &error) && file_exists(file.request.target) &&
+        file_exists(path) && finding_file_read(&file, path, &error) && file.request.target && request->target &&
+        file_exists(file.request.target) &&
         !string_equal(path_absolute(&file.arena, file.request.target), path_absolute(&file.arena, request->target));
     error_free(&error);
     finding_file_free(&file);
@@ -59,6 +61,25 @@ static json_t *creations_to_json(Creations creations) {
     return list;
 }
 
+static json_t *address_to_json(Address address) {
+    return json_string(word_hex(address, 2 * ADDRESS_SIZE).text);
+}
+
+// All that a replay needs to come to the same contracts without looking for them. The node is left out.
+static json_t *fork_to_json(Arena *arena, const Finding *finding) {
+    const Project *project = finding->subject->project;
+    json_t *named = json_array(), *met = json_array(), *created = json_array(), *fork = chain_to_json(finding->chain);
+    FOR_EACH (address, &project->request.addresses) json_array_append_new(named, address_to_json(*address));
+    FOR_EACH (resident, &project->residents)
+        if (word_equal(resident->address, resident->code_at))
+            json_array_append_new(met, address_to_json(resident->address));
+    FOR_EACH (contract, &project->created)
+        json_array_append_new(created, json_string(bytes_to_hex(arena, (*contract)->runtime)));
+    json_object_update_new(fork, json_pack("{sb so so so}", "at_start", finding->chain == finding->subject->chain,
+                                           "named", named, "met", met, "created", created));
+    return fork;
+}
+
 bool finding_file_save(Report *report, ReportedFinding *reported, Error *error) {
     const ProjectRequest *request = &report->project->request;
     const Finding *finding = reported->finding;
@@ -82,6 +103,7 @@ bool finding_file_save(Report *report, ReportedFinding *reported, Error *error) 
     json_object_set_new(document, "interface", interface_to_json(finding->subject));
     json_object_set_new(document, "deployments", json_integer((json_int_t)finding->subject->deployed.count));
     json_object_set_new(document, "creations", creations_to_json(finding->creations));
+    if (finding->chain) json_object_set_new(document, "fork", fork_to_json(&arena, finding));
     bool saved = json_write(path, document, error);
     json_decref(document);
     arena_free(&arena);
@@ -95,9 +117,31 @@ static const char *path_from_json(Arena *arena, const char *folder, const json_t
     return path ? path_relative(arena, path_absolute(arena, "."), path_absolute(arena, path)) : NULL;
 }
 
+static bool read_addresses(Arena *arena, Addresses *addresses, const json_t *list) {
+    Address *items = ARENA_ARRAY(arena, Address, json_array_size(list));
+    *addresses = (Addresses){items, json_array_size(list)};
+    for (size_t i = 0; i < addresses->count; i++)
+        if (!quantity_read(&items[i], json_array_get(list, i)) || word_bit_length(items[i]) > 8 * ADDRESS_SIZE)
+            return false;
+    return true;
+}
+
+// False unless it also says what to test: deployed contracts, or else the target.
+static bool read_fork(FindingFile *file, const json_t *fork) {
+    ProjectRequest *request = &file->request;
+    request->chain.pinned.number = (uint64_t)json_integer_value(json_at(fork, "block"));
+    request->chain.pinned.is_at_start = json_is_true(json_at(fork, "at_start"));
+    if (fork && !(quantity_read(&request->chain.pinned.hash, json_at(fork, "hash")) &&
+                  read_addresses(&file->arena, &request->addresses, json_at(fork, "named")) &&
+                  read_addresses(&file->arena, &file->met, json_at(fork, "met"))))
+        return false;
+    return file->scope == SCOPE_CHAIN ? request->addresses.count && file->met.count
+                                      : request->target && !request->addresses.count;
+}
+
 bool finding_file_read(FindingFile *file, const char *path, Error *error) {
     json_t *document = file->document = json_read(path, error);
-    if (!document || !stored_check_format(document, FINDING_FORMAT, path, error)) return false;
+    if (!document || !json_check_format(document, FINDING_FORMAT, path, error)) return false;
     const char *folder = path_folder(&file->arena, path_absolute(&file->arena, path)),
                *kind = json_string_at(document, "kind");
     file->request =
@@ -115,8 +159,8 @@ bool finding_file_read(FindingFile *file, const char *path, Error *error) {
     file->calls = json_object_get(document, "calls");
     const char *severity = json_string_at(document, "severity");
     bool is_whole = severity && severity_parse(&file->severity, severity) && kind && kind_parse(&file->kind, kind) &&
-                    file->request.target && file->subject && file->entry_contract && file->signature &&
-                    file->scope < SCOPE_COUNT && json_is_array(file->calls);
+                    read_fork(file, json_at(document, "fork")) && file->subject && file->entry_contract &&
+                    file->signature && file->scope < SCOPE_COUNT && json_is_array(file->calls);
     return is_whole || FAIL(error, "%s is not a saved finding: those are in the findings folder of --out", path);
 }
 
@@ -126,6 +170,8 @@ void finding_file_free(FindingFile *file) {
 }
 
 bool finding_file_is_about(FindingFile *file, const Subject *subject) {
+    if (file->scope == SCOPE_CHAIN && subject->scope == SCOPE_CHAIN)
+        return residents_include(subject->project, *file->request.addresses.items);
     // Which of a project's contracts is the main one changes as they come and go.
     if (file->scope != subject->scope || file->scope == SCOPE_PROJECT) return file->scope == subject->scope;
     return string_equal(file->subject, project_name_of(&file->arena, subject->project, subject->contract));

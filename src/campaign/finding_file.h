@@ -11,6 +11,7 @@ typedef struct FindingFile {
     ProjectRequest request;
     const char *subject; // the contract that was fuzzed, as --contract would name it
     Scope scope;
+    Addresses met; // the deployed contracts that were targets
     Kind kind;
     Severity severity;
     const char *entry_contract, *signature;

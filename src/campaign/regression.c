@@ -1,6 +1,5 @@
 #include "campaign/regression.h"
 
-#include "analysis/silence.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/thread.h"
@@ -20,7 +19,7 @@ typedef struct Regression {
 static Finding *reproduce(Regression *r, Kind kind, Sequence sequence, const Function *entry) {
     exchange_add(r->exchange, (Shared){.sequence = sequence});
     Finding *finding = lab_reproduce(r->lab, sequence, kind, entry);
-    if (!finding || !silence_covers(site_span(finding->site), kind_name(finding->kind))) return finding;
+    if (!finding || !finding_is_silenced(finding)) return finding;
     finding_free(finding);
     return NULL;
 }

@@ -9,6 +9,7 @@
 #include "report/terminal.h"
 #include "sandbox/call_trace.h"
 #include "sandbox/names.h"
+#include "sandbox/residents.h"
 
 typedef struct Replay {
     FindingFile file;
@@ -92,17 +93,44 @@ static ExitStatus run_sequence(Replay *replay) {
     if (!print_outcomes(replay, sequence)) return EXIT_ERROR;
     print_check(replay->lab->sandbox, function);
     Finding *finding = lab_reproduce(replay->lab, sequence, replay->file.kind, function);
+    const Sandbox *sandbox = replay->lab->sandbox;
+    if (!finding && sandbox->dropped.calls + sandbox->dropped.checks) {
+        error_format(&replay->error, "the finding cannot be run: %s", chain_fault(sandbox->overlay.chain));
+        return EXIT_ERROR;
+    }
     if (!finding) return say_gone(replay, "");
     terminal_print_finding(finding);
     finding_free(finding);
     return EXIT_FINDING;
 }
 
+// Gives the project the deployed contracts that the finding's run had.
+static bool add_residents(Replay *replay) {
+    FindingFile *file = &replay->file;
+    Project *project = replay->project;
+    Chain *chain = file->met.count ? chains_open(project->chains, file->request.chain.request, &replay->error) : NULL;
+    FOR_EACH (address, &file->met)
+        if (!chain || !residents_add(project, chain, *address, &replay->error)) return false;
+    const json_t *created = json_at(file->document, "fork.created");
+    for (size_t i = 0; i < json_array_size(created); i++) {
+        const char *hex = json_string_value(json_array_get(created, i));
+        Bytes code;
+        if (hex && bytes_from_hex(&file->arena, &code, hex)) residents_add_created(project, code);
+    }
+    return true;
+}
+
+static const Contract *main_contract(Replay *replay) {
+    if (!replay->project || !add_residents(replay)) return NULL;
+    if (replay->file.scope == SCOPE_CHAIN) return replay->project->residents.items->contract;
+    return project_find(replay->project, replay->file.subject, &replay->error);
+}
+
 static void *run(void *context) {
     Replay *replay = context;
     Error *error = &replay->error;
     replay->project = project_load(&replay->file.request, error);
-    const Contract *contract = replay->project ? project_find(replay->project, replay->file.subject, error) : NULL;
+    const Contract *contract = main_contract(replay);
     replay->subject = contract ? subject_new(replay->project, contract, replay->file.scope, error) : NULL;
     replay->lab = replay->subject ? lab_new(replay->subject, ALL_KINDS, error) : NULL;
     if (replay->lab) replay->status = run_sequence(replay);
@@ -112,10 +140,13 @@ static void *run(void *context) {
     return NULL;
 }
 
-ExitStatus campaign_replay(const char *path, const char *target) {
+ExitStatus campaign_replay(const char *path, const ReplayOptions *options) {
     Replay replay = {.status = EXIT_ERROR};
     if (finding_file_read(&replay.file, path, &replay.error)) {
-        if (target) replay.file.request.target = target;
+        ProjectRequest *request = &replay.file.request;
+        if (options->target) request->target = options->target;
+        if (options->chain.block) request->chain = (ChainOptions){0}; // it is no longer pinned
+        request->chain.request = options->chain;
         if (!thread_run(VM_THREAD_STACK_SIZE, run, &replay, &replay.error)) replay.status = EXIT_ERROR;
     }
     fflush(stdout);

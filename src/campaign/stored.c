@@ -10,13 +10,6 @@
 
 enum { NAME_LIMIT = 80 };
 
-bool stored_check_format(const json_t *document, int newest, const char *path, Error *error) {
-    json_int_t format = json_integer_value(json_object_get(document, "format"));
-    if (format < 1) return FAIL(error, "%s was not written by assay: it has no format number", path);
-    if (format <= newest) return true;
-    return FAIL(error, "%s has format %lld, from a newer assay; this one reads up to format %d", path, format, newest);
-}
-
 const char *stored_name(Arena *arena, const char *name) {
     char *safe = arena_substring(arena, name, MIN(strlen(name), NAME_LIMIT));
     for (char *character = safe; *character; character++)

@@ -3,9 +3,6 @@
 
 #include "base/json.h"
 
-// Checks the document's "format" against the newest that this release knows. An error names the file.
-MUST_USE bool stored_check_format(const json_t *document, int newest, const char *path, Error *error);
-
 // A name from the code under test, made safe as part of a file's name.
 const char *stored_name(Arena *arena, const char *name);
 

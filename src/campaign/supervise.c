@@ -97,14 +97,16 @@ static Ending watch_over(Supervisor *s, const sigset_t *signals, Error *error) {
 // False if the gap voids a suite's verdict.
 static bool warn_of_gaps(const Crew *crew, Error *error) {
     const char *precompile = NULL;
-    const char *cheatcode = NULL;
+    const char *cheatcode = NULL, *fault = NULL;
     FOR_EACH (worker, &crew->workers) {
         if (!worker->search) continue;
         const SearchResults *results = search_results(worker->search);
         if (results->missing_precompile) precompile = results->missing_precompile;
         if (results->unknown_cheatcode) cheatcode = results->unknown_cheatcode;
+        if (results->dropped.checks > results->dropped.all_checks / 2) fault = chain_fault(results->chain);
     }
     if (precompile) log_warning("assay lacks the %s precompile, so each call to it failed", precompile);
+    if (fault) return FAIL(error, "most checks of %s could not be made, since %s", crew->subject->name, fault);
     return !cheatcode || FAIL(error, "assay lacks the cheatcode %s, so each call to it failed", cheatcode);
 }
 
@@ -150,6 +152,8 @@ static Ending run_crew(Supervisor *s, Error *error) {
                             .disabled = s->options->disabled};
     Adviser adviser = {0};
     s->crew.only_takes_advice = s->options->only_takes_advice;
+    Chains *chains = s->report->project->chains;
+    chains_stop_on(chains, &s->crew.stop);
     bool has_started =
         (!s->cluster || liaison_start(&s->liaison, s->cluster, &s->crew, s->report, search.kinds, error)) &&
         (!s->model || adviser_start(&adviser, &s->crew, s->model, &search, error)) &&
@@ -160,6 +164,7 @@ static Ending run_crew(Supervisor *s, Error *error) {
     crew_join(&s->crew);
     adviser_join(&adviser);
     liaison_join(&s->liaison);
+    chains_stop_on(chains, NULL);
     return wind_up(s, ending, error);
 }
 

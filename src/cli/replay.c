@@ -2,12 +2,19 @@
 #include "cli/command.h"
 
 static const Flag FLAGS[] = {
-    {"target", "TARGET", "the code to run it against; default: where it was found", flag_text, 0},
+    {"target", "TARGET", "the code to run it against; default: where it was found", flag_text,
+     offsetof(ReplayOptions, target)},
+    {"fork", "URL", "a node, for a finding on a fork whose state is not cached", flag_text,
+     offsetof(ReplayOptions, chain.url)},
+    {"block", "N", "run it at this block of that node, as after an upgrade", flag_count,
+     offsetof(ReplayOptions, chain.block)},
 };
 
 static ExitStatus run(const Invocation *invocation, Error *error) {
-    const char *target = NULL, *path = command_parse(&replay_command, (void *)&target, invocation, error);
-    return path ? campaign_replay(path, target) : EXIT_ERROR;
+    ReplayOptions options = {0};
+    const char *path = command_parse(&replay_command, &options, invocation, error);
+    if (path && options.chain.block && !options.chain.url) error_format(error, "--block needs --fork URL");
+    return error->text.length ? EXIT_ERROR : campaign_replay(path, &options);
 }
 
 const CliCommand replay_command = {

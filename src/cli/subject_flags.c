@@ -1,5 +1,7 @@
 #include "cli/subject_flags.h"
 
+#include "abi/print.h"
+#include "base/file.h"
 #include "base/process.h"
 
 static const char *kind_at(unsigned index) {
@@ -24,9 +26,47 @@ static bool read_cluster(ClusterAddress *cluster, Arena *arena, Error *error) {
     return true;
 }
 
+// A checksum is checked if there is one, since a mistyped address may hold some other contract.
+static bool read_address(Address *address, const char *word, Error *error) {
+    if (strlen(word) != 2 + 2 * ADDRESS_SIZE || !word_parse(address, word))
+        return FAIL(error, "%s is neither a file nor an address, which has 40 hexadecimal digits", word);
+    bool has_checksum = strpbrk(word + 2, "abcdef") && strpbrk(word + 2, "ABCDEF");
+    return !has_checksum || string_equal(word + 2, abi_checksummed(*address).text + 2) ||
+           FAIL(error, "the checksum of %s is wrong: is it mistyped?", word);
+}
+
+// One target, or any number of addresses, or both.
+static bool read_operands(const CliCommand *command, ProjectRequest *request, Strings operands, Arena *arena,
+                          Error *error) {
+    Address *addresses = ARENA_ARRAY(arena, Address, operands.count);
+    request->addresses.items = addresses;
+    FOR_EACH (word, &operands) {
+        if (string_starts_with(*word, "0x") && !strpbrk(*word, "./") && !file_exists(*word)) {
+            if (!read_address(&addresses[request->addresses.count++], *word, error)) return false;
+        } else if (request->target) {
+            return FAIL(error, "%s takes one TARGET, but got both %s and %s", command->name, request->target, *word);
+        } else {
+            request->target = *word;
+        }
+    }
+    return operands.count || FAIL(error, "%s needs a TARGET", command->name);
+}
+
+static bool check_fork(const CampaignOptions *options, Arena *arena, Error *error) {
+    const ProjectRequest *request = &options->request;
+    const char *url = request->chain.request.url;
+    if (url && !url_parse(arena, &(Url){0}, url, error)) return FAIL_WITHIN(error, "--fork");
+    if (!request->addresses.count) return true;
+    if (!url) return FAIL(error, "an address needs --fork URL, a node of the chain that it is on");
+    return !options->contract || FAIL(error, "--contract does not go with addresses, which say what to test");
+}
+
 bool subject_flags_parse(const CliCommand *command, CampaignOptions *options, const Invocation *invocation,
                          Error *error) {
     options->fail_on = SEVERITY_LOW;
-    options->request.target = command_parse(command, options, invocation, error);
-    return options->request.target && read_cluster(&options->cluster, invocation->arena, error);
+    Arena *arena = invocation->arena;
+    Strings operands;
+    return flags_parse(command->flags, options, invocation->words, arena, &operands, error) &&
+           read_operands(command, &options->request, operands, arena, error) && check_fork(options, arena, error) &&
+           read_cluster(&options->cluster, arena, error);
 }

@@ -21,6 +21,13 @@ bool flag_fail_on(void *field, const char *value, Error *error);
     {"mode", "MODE", "Echidna's test mode: property, assertion, optimization, overflow or exploration", flag_text, \
      FIELD(request.mode)}, \
     {"profile", "NAME", "Foundry's profile; default: $FOUNDRY_PROFILE", flag_text, FIELD(request.profile)}, \
+    {"fork", "URL", "start from the state of the chain that this JSON-RPC node serves; it is only ever read", \
+     flag_text, FIELD(request.chain.request.url)}, \
+    {"block", "N", "the block to fork; default: the latest", flag_count, FIELD(request.chain.request.block)}, \
+    {"fork-requests", "N", "send the node at most about N requests; default: 20000", flag_count, \
+     FIELD(request.chain.request_limit)}, \
+    {"fork-rate", "N", "and at most N each second; default: as many as it takes", flag_count, \
+     FIELD(request.chain.rate)}, \
     {"value", NULL, "send ether to a Foundry suite's payable handlers", flag_switch, FIELD(sends_value)}, \
     {"no-suites", NULL, "fuzz a project's contracts with the built-in oracles, and leave its suites out", flag_switch, \
      FIELD(ignores_suites)}, \

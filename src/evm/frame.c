@@ -18,6 +18,7 @@ const char *status_text(Status status) {
         [STATUS_BAD_PRECOMPILE_INPUT] = "the precompile refused its input",
         [STATUS_COLLISION] = "the address is already in use",
         [STATUS_BAD_CODE] = "the new code is not allowed",
+        [STATUS_NO_STATE] = "it needs state that was not fetched",
     };
     return texts[status];
 }

@@ -22,6 +22,7 @@ typedef enum Status {
     STATUS_BAD_PRECOMPILE_INPUT,
     STATUS_COLLISION,
     STATUS_BAD_CODE, // a creation returned code that the rules refuse
+    STATUS_NO_STATE, // the state is lacking, which ends the whole transaction
 } Status;
 
 // In a few words: "out of gas".

@@ -194,7 +194,8 @@ PERFORM(MCOPY) {
 PERFORM(SLOAD) {
     Slot *slot = state_find_slot(&vm->state, frame->message.recipient, in[0], false);
     if (UNLIKELY(vm->hooks.storage_accessed)) vm->hooks.storage_accessed(vm->hooks.context, slot, false);
-    if (vm_warm_slot(vm, slot, code_site(frame->code, frame->pc), slot->writer) && !frame_charge(frame, GAS_COLD_SLOT))
+    if (vm_warm_slot(vm, slot, code_site(frame->code, frame->pc), slot->writer) &&
+        (!frame_charge(frame, GAS_COLD_SLOT) || vm->state.is_lacking))
         return STATUS_OUT_OF_GAS;
     *out = slot->value;
     return STATUS_RUNNING;

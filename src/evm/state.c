@@ -50,19 +50,42 @@ void state_free(State *state) {
     arena_free(&state->arena);
 }
 
+static bool load_account(State *state, Account *account) {
+    bool is_loaded = !state->source.load_account || state->source.load_account(state->source.context, account);
+    state->is_lacking |= !is_loaded;
+    return is_loaded;
+}
+
+static bool load_slot(State *state, Slot *slot) {
+    bool is_loaded =
+        !slot->account->is_remote || slot->is_transient || state->source.load_slot(state->source.context, slot);
+    state->is_lacking |= !is_loaded;
+    return is_loaded;
+}
+
+void state_set_source(State *state, StateSource source) {
+    state->source = source;
+    for (size_t i = 0; i <= state->accounts.mask; i++) {
+        Account *account = state->accounts.entries[i];
+        if (account && account_is_empty(account)) load_account(state, account);
+    }
+    for (size_t i = 0; i <= state->slots.mask; i++) {
+        Slot *slot = state->slots.entries[i];
+        if (slot && word_is_zero(slot->value)) load_slot(state, slot);
+    }
+}
+
 Account *state_add_account(State *state, const Address *address) {
     Account *account = arena_take(&state->arena, sizeof *account);
     *account = (Account){.address = *address, .code = state->no_code, .hash = word_hash(*address)};
-    table_insert(&state->accounts, account, hash_of_account);
-    if (state->source.load_account) state->source.load_account(state->source.context, account);
+    if (load_account(state, account)) table_insert(&state->accounts, account, hash_of_account);
     return account;
 }
 
 Slot *state_add_slot(State *state, Account *account, const Word *key, bool is_transient) {
     Slot *slot = arena_take(&state->arena, sizeof *slot);
     *slot = (Slot){.key = *key, .account = account, .is_transient = is_transient};
-    table_insert(&state->slots, slot, hash_of_slot);
-    if (state->source.load_slot && !is_transient) state->source.load_slot(state->source.context, slot);
+    if (load_slot(state, slot)) table_insert(&state->slots, slot, hash_of_slot);
     return slot;
 }
 
@@ -171,7 +194,6 @@ void state_collect(State *state) {
         const Account *account = accounts.entries[i];
         if (!account || !account->in_base) continue;
         Account *copy = arena_copy(&state->arena, account, sizeof *account);
-        copy->code->pins += !copy->code->pins; // code that the source gave was never committed
         table_insert(&state->accounts, copy, hash_of_account);
     }
     for (size_t i = 0; i <= slots.mask; i++) {

@@ -19,6 +19,7 @@ typedef struct Account {
     uint64_t hash;       // of the address
     uint8_t native;      // if not 0, calls are answered by the EVM's user, who gives this number its meaning
     bool in_base, has_base_storage;
+    bool is_remote; // its code came from the state's source, and so does its storage
 } Account;
 
 typedef struct Slot {
@@ -48,9 +49,10 @@ typedef struct Change {
 } Change;
 
 // Where state that is not local comes from. Each is called once for what was just looked up, and fills it in.
+// If it cannot, the lookup gives a blank that is no part of the state, and sets `is_lacking`.
 typedef struct StateSource {
-    void (*load_account)(void *context, Account *account);
-    void (*load_slot)(void *context, Slot *slot);
+    bool (*load_account)(void *context, Account *account);
+    bool (*load_slot)(void *context, Slot *slot);
     void *context;
 } StateSource;
 
@@ -70,11 +72,15 @@ typedef struct State {
     size_t kept_size;     // what the last collection left
     uint64_t collections; // changes whenever pointers into the state become invalid
     StateSource source;   // optional
+    bool is_lacking;      // every call fails until the state's user clears this
     Arena arena;
 } State;
 
 void state_init(State *state);
 void state_free(State *state);
+
+// Also loads the accounts that have been looked up so far and are empty.
+void state_set_source(State *state, StateSource source);
 
 Account *state_add_account(State *state, const Address *address);
 Slot *state_add_slot(State *state, Account *account, const Word *key, bool is_transient);

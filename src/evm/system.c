@@ -68,7 +68,7 @@ Status system_call(Vm *vm, Frame *frame, Word *out, const Word *const *in, uint8
     frame->gas += result.gas_left;
     frame->returned = result.output;
     *out = word_of(result.status == STATUS_SUCCESS);
-    return STATUS_RUNNING;
+    return UNLIKELY(vm->state.is_lacking) ? STATUS_NO_STATE : STATUS_RUNNING;
 }
 
 Status system_create(Vm *vm, Frame *frame, Word *out, const Word *const *in, uint8_t opcode) {

@@ -5,10 +5,11 @@
 
 enum { GAS_COLD_ACCOUNT = 2500, GAS_COLD_SLOT = 2000 }; // on top of the warm price
 
-// The account that an operand names, charged for if it is cold. Null if the gas runs out.
+// The account that an operand names, charged for if it is cold. Null if the gas runs out, or the state is lacking.
 ALWAYS_INLINE Account *system_access(Vm *vm, Frame *frame, const Word *operand) {
     Account *account = state_account(&vm->state, word_to_address(*operand));
-    return !vm_warm_account(vm, account) || frame_charge(frame, GAS_COLD_ACCOUNT) ? account : NULL;
+    return !vm_warm_account(vm, account) || (frame_charge(frame, GAS_COLD_ACCOUNT) && !vm->state.is_lacking) ? account
+                                                                                                             : NULL;
 }
 
 Status system_call(Vm *vm, Frame *frame, Word *out, const Word *const *in, uint8_t opcode);

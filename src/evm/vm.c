@@ -216,7 +216,9 @@ static void run_frame(Vm *vm, Frame *frame, Result *result) {
     Checkpoint before = checkpoint(vm);
     if (!word_is_zero(message->value) && message->opcode != OP_DELEGATECALL)
         state_transfer(&vm->state, message->sender, message->recipient, message->value);
-    Status status = result->status = UNLIKELY(creates) ? run_creation(vm, frame) : run_call(vm, frame);
+    Status status = UNLIKELY(creates) ? run_creation(vm, frame) : run_call(vm, frame);
+    if (UNLIKELY(vm->state.is_lacking)) status = STATUS_NO_STATE;
+    result->status = status;
     result->gas_left = frame->gas;
     if (UNLIKELY(creates) && status == STATUS_SUCCESS)
         result->created = message->recipient;

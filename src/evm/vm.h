@@ -5,6 +5,7 @@
 // it also runs creation code, which seldom runs twice.
 #pragma once
 
+#include "evm/block.h"
 #include "evm/fast/feedback.h"
 #include "evm/fork.h"
 #include "evm/frame.h"
@@ -16,14 +17,6 @@ enum {
     WRAP_LIMIT = 32,
     DEFAULT_MEMORY_LIMIT = 128 << 20, // no transaction under mainnet's gas limit gets there
 };
-
-typedef struct Block {
-    Word number, timestamp;
-    Word randomness; // PREVRANDAO; also seeds the hashes of earlier blocks
-    Address coinbase;
-    Word base_fee, blob_base_fee, gas_price;
-    uint64_t gas_limit, chain_id;
-} Block;
 
 // A call, creation or self-destruct, in the order they began.
 typedef struct CallRecord {

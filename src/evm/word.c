@@ -158,6 +158,22 @@ Word word_exp(Word base, Word exponent) {
     return power;
 }
 
+double word_to_double(Word a) {
+    double sum = 0;
+    for (size_t i = COUNT_OF(a.limb); i--;) sum = sum * 0x1p64 + (double)a.limb[i];
+    return sum;
+}
+
+double word_to_signed_double(Word a) {
+    return word_is_negative(a) ? -word_to_double(word_negate(a)) : word_to_double(a);
+}
+
+Word word_round_down(Word a) {
+    Word unit = word_of(1), least = word_div(a, word_of(100));
+    while (!word_less(least, unit)) unit = word_mul(unit, word_of(10));
+    return word_sub(a, word_mod(a, unit));
+}
+
 WordText word_decimal(Word a) {
     const Word group_size = word_of(10000000000000000000u);
     Word groups[5];

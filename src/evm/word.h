@@ -263,6 +263,13 @@ Word word_addmod(Word a, Word b, Word modulus);
 Word word_mulmod(Word a, Word b, Word modulus);
 Word word_exp(Word base, Word exponent);
 
+// The nearest double, reading the word as unsigned or as signed.
+double word_to_double(Word a);
+double word_to_signed_double(Word a);
+
+// The number with only its first two decimal digits left.
+Word word_round_down(Word a);
+
 // Text that lives as long as the expression that made it: `printf("%s", word_decimal(a).text)`.
 typedef struct WordText {
     char text[80];

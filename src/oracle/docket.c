@@ -1,6 +1,5 @@
 #include "oracle/docket.h"
 
-#include "analysis/silence.h"
 #include "oracle/shrink.h"
 
 enum { PATH_LIMIT = 12, FREE_WORK = 100000, WORK_SHARE = 8, SETTLED = UINT32_MAX };
@@ -62,7 +61,7 @@ static Finding *examine(Docket *docket, Sequence sequence, const Suspicion *susp
     // Where judging can give more than one severity, only the highest ends the matter.
     bool is_final = oracle->evidence == EVIDENCE_SCREEN ? !oracle->weigh || finding->severity > SEVERITY_INFO
                                                         : finding->severity == SEVERITY_HIGH;
-    bool is_silenced = silence_covers(site_span(finding->site), kind_name(finding->kind));
+    bool is_silenced = finding_is_silenced(finding);
     if (is_final || is_silenced) settle(docket, &best.verdict.suspicion, finding->assumptions);
     if (is_silenced || finding_rank(finding) <= rank_so_far(docket, finding_key(finding))) {
         finding_free(finding);

@@ -1,5 +1,6 @@
 // The attacker ends a sequence with more ether than it began with, and nobody chose to give it any.
 #include "oracle/experiment.h"
+#include "sandbox/loan.h"
 
 // What the attacker's account and contract have gained together; negative for a loss.
 static Word gain_of(Sandbox *sandbox) {
@@ -10,7 +11,8 @@ static Word gain_of(Sandbox *sandbox) {
 
 static bool has_gained(Sandbox *sandbox) {
     // It may have sold the stand-in tokens that it started with.
-    return word_signed_less(word_of(0), gain_of(sandbox)) && !sandbox->scene.debts.of_stand_ins;
+    return word_signed_less(word_of(0), gain_of(sandbox)) && !sandbox->scene.debts.of_stand_ins &&
+           !word_is_negative(loan_surplus(sandbox));
 }
 
 static bool pays_attacker(const CallRecord *call) {
@@ -51,6 +53,7 @@ const Oracle ether_leak_oracle = {
     .remedy = "Check who may be paid, and take each payment off the books.",
     .evidence = EVIDENCE_SCREEN,
     .shows_once = true,
+    .is_gain = true,
     .screen = screen,
     .judge = judge,
     .weigh = weigh,

@@ -1,6 +1,7 @@
 #include "oracle/experiment.h"
 
 #include "abi/value.h"
+#include "oracle/trading.h"
 
 Sequence experiment_variant(const Trial *trial, size_t extra) {
     Sequence variant = {ARENA_ARRAY(trial->arena, Call, trial->sequence.count + extra), trial->sequence.count};
@@ -78,7 +79,7 @@ static bool has_paid_in(Trial *trial) {
     experiment_run(trial, before, 0);
     bool has_paid = !word_is_zero(trial->call->value) && is_attacker(trial->call->sender);
     FOR_EACH (mark, &trial->runner->marks) has_paid |= mark->before.scene.debts.in_all > 0;
-    return has_paid || trial->sandbox->scene.debts.in_all;
+    return has_paid || trial->sandbox->scene.debts.in_all || trial->sandbox->scene.purse;
 }
 
 // What the variant's last call pays to whoever makes it, in ether and tokens together.
@@ -115,7 +116,17 @@ static bool is_handout(Trial *trial) {
     return word_equal(takings_of(trial, variant), share);
 }
 
+static void name_culprit(Trial *trial, Verdict *verdict) {
+    TradeReview review = trading_review(trial->runner, trial->sequence);
+    if (!review.culprit) return;
+    verdict->message =
+        arena_printf(trial->arena, "%s On the way, %s.%s takes %.3g%% of the value of %s.", verdict->message,
+                     trial_name(trial, review.culprit->target), review.culprit->function->abi->name, 100 * review.loss,
+                     trial_name(trial, review.pool));
+}
+
 void experiment_weigh_gain(Trial *trial, Verdict *verdict, bool (*has_gained)(Sandbox *sandbox)) {
+    name_culprit(trial, verdict);
     if (!has_paid_in(trial)) {
         if (!is_handout(trial)) return;
         verdict->severity = SEVERITY_INFO;

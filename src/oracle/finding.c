@@ -1,5 +1,7 @@
 #include "oracle/finding.h"
 
+#include "analysis/silence.h"
+#include "sandbox/market.h"
 #include "sandbox/names.h"
 
 static const struct {
@@ -12,6 +14,7 @@ static const struct {
     {ASSUME_PAST, SEVERITY_LOW, "a deployment at an earlier date"},
     {ASSUME_DONATION, SEVERITY_INFO, "a user's bare transfer to the contract"},
     {ASSUME_PRICE, SEVERITY_INFO, "the owner's choice of price"},
+    {ASSUME_LOAN, SEVERITY_HIGH, "a loan of tokens to the attacker"},
 };
 
 static Severity severity_of(const Verdict *verdict) {
@@ -36,6 +39,7 @@ Finding *finding_new(const Sandbox *sandbox, const Verdict *verdict, Sequence se
     finding->severity = severity_of(verdict);
     finding->assumptions = verdict->assumptions;
     finding->subject = sandbox->subject;
+    finding->chain = sandbox->overlay.chain;
     finding->function = verdict->suspicion.function;
     finding->site = verdict->site;
     finding->exhibit = verdict->exhibit;
@@ -57,6 +61,14 @@ void finding_free(Finding *finding) {
     if (!finding) return;
     arena_free(&finding->arena);
     free(finding);
+}
+
+bool finding_is_silenced(const Finding *finding) {
+    const Contract *contract = finding_contract(finding);
+    if (finding->chain && !finding->subject->is_suite && !oracle_of(finding->kind)->is_gain &&
+        (contract->is_others || market_is_pool(contract)))
+        return true;
+    return silence_covers(site_span(finding->site), kind_name(finding->kind));
 }
 
 static uint64_t key_of(Kind kind, const Function *function, Site site) {

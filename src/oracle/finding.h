@@ -11,6 +11,7 @@ typedef struct Finding {
     Severity severity;
     unsigned assumptions;
     const Subject *subject;
+    const Chain *chain;       // that it ran on; null for none
     const Function *function; // the entry function, or the property
     Site site;
     const char *message;
@@ -41,6 +42,10 @@ unsigned finding_rank(const Finding *finding);
 static inline const Contract *finding_contract(const Finding *finding) {
     return finding->site.contract ? finding->site.contract : finding->function->contract;
 }
+
+// True if a comment in the source says so. So it is too on a fork, for anything but a loss in a pool or in a contract
+// of someone else's: those are there to trade with.
+bool finding_is_silenced(const Finding *finding);
 
 // What the assumptions say, as phrases that follow "assumes".
 Strings assumption_texts(Arena *arena, unsigned assumptions);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "oracle/changes.h"
+#include "oracle/trading.h"
 
 Lab *lab_new(const Subject *subject, Kinds kinds, Error *error) {
     Sandbox *sandbox = watch_new_sandbox(subject, kinds, NULL, error);
@@ -98,6 +99,7 @@ static bool shows(Lab *lab, Case *shown, Suspicion wanted, Matches *matches, uns
     FOR_EACH (raised, &lab->watch.suspicions) {
         if (!matches(raised, &wanted)) continue;
         shown->verdict = (Verdict){.suspicion = *raised, .assumptions = assumptions};
+        if (oracle_of(wanted.kind)->is_gain && trading_review(&lab->runner, shown->sequence).is_ordinary) return false;
         if (evidence == EVIDENCE_SCREEN) return true;
         Trial trial = replay(lab, shown->sequence, first);
         if (judge(lab, &trial, &shown->verdict)) return true;

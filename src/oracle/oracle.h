@@ -103,6 +103,8 @@ typedef struct Oracle {
     Evidence evidence;
     bool shows_once; // in a sequence, at the first call that passes the screen
 
+    bool is_gain; // the attacker's, which is no bug if it comes from ordinary trading
+
     void (*screen)(Watch *watch);
 
     // Fills in the verdict, which starts with its suspicion and the scene's assumptions. False if there is no bug.

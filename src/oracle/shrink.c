@@ -34,7 +34,10 @@ static size_t copy_best(Shrinker *s) {
 
 static bool try_without(Shrinker *s, size_t first, size_t length) {
     size_t count = copy_best(s), next = first + length;
-    for (size_t i = next; next < count && i-- > first;) call_inherit_delays(&s->variant[next], &s->variant[i]);
+    for (size_t i = next; next < count && i-- > first;) {
+        call_inherit_delays(&s->variant[next], &s->variant[i]);
+        if (!s->variant[next].loan) s->variant[next].loan = s->variant[i].loan;
+    }
     memmove(s->variant + first, s->variant + next, (count - next) * sizeof(Call));
     return try_variant(s, count - length);
 }
@@ -81,6 +84,11 @@ static bool try_value(Shrinker *s, const Number *number UNUSED, Word value) {
 
 static bool try_forced_ether(Shrinker *s, const Number *number UNUSED, Word value) {
     return TRY_WITH(s, forced_ether, value);
+}
+
+static bool try_loan(Shrinker *s, const Number *number UNUSED, Word value) {
+    Loan loan = {s->call.loan->token, value};
+    return TRY_WITH(s, loan, word_is_zero(value) ? NULL : arena_copy(&s->lab->arena, &loan, sizeof loan));
 }
 
 static bool try_block_delay(Shrinker *s, const Number *number UNUSED, Word value) {
@@ -246,6 +254,7 @@ static void shrink_call(Shrinker *s) {
     TRY_WITH(s, start_block, 0);
     TRY_WITH(s, gas, 0);
     TRY_WITH(s, randomness, 0);
+    if (s->call.loan) shrink_number(s, (Number){try_loan, s->call.loan->amount, NULL});
     shrink_replies(s);
     shrink_ether(s, (Number){try_forced_ether, s->call.forced_ether, NULL});
     shrink_number(s, (Number){try_block_delay, word_of(s->call.block_delay), NULL});

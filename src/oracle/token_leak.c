@@ -1,7 +1,7 @@
 // The attacker ends with more of an ERC-20 token than it brought, at another's cost. sandbox/ledger.h keeps the books.
 #include "abi/print.h"
 #include "oracle/experiment.h"
-#include "sandbox/token.h"
+#include "sandbox/market.h"
 
 static bool has_gained(Sandbox *sandbox) {
     return sandbox->windfall.is_present;
@@ -20,18 +20,10 @@ static void screen(Watch *watch) {
 }
 
 // An event alone proves nothing: the token itself must agree that the attacker holds some.
-static bool holds_any(Trial *trial, Address token) {
-    if (!sandbox_account(trial->sandbox, token)->code->bytes.size) return true;
-    trace_stop(trial->trace);
-    const Address holders[] = {ATTACKER, ATTACKER_CONTRACT};
-    for (size_t i = 0; i < COUNT_OF(holders); i++) {
-        uint8_t data[SELECTOR_SIZE + WORD_SIZE];
-        word_store(data, word_shl(word_of(SELECTOR_BALANCE_OF), WORD_BITS - 8 * SELECTOR_SIZE));
-        word_store(data + SELECTOR_SIZE, holders[i]);
-        Result result = sandbox_ask(trial->sandbox, token, (Bytes){data, sizeof data});
-        if (result.status == STATUS_SUCCESS && !word_is_zero(word_at(result.output, 0))) return true;
-    }
-    return false;
+static bool holds_any(Sandbox *sandbox, Address token) {
+    return !sandbox_account(sandbox, token)->code->bytes.size ||
+           !word_is_zero(market_balance(sandbox, token, ATTACKER)) ||
+           !word_is_zero(market_balance(sandbox, token, ATTACKER_CONTRACT));
 }
 
 static bool judge(Trial *trial, Verdict *verdict) {
@@ -50,7 +42,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
     verdict->message = arena_printf(trial->arena, "The attacker gets %s units of %s more than it brought, from %s.",
                                     text_finish(&amount, trial->arena), trial_name(trial, windfall.token),
                                     trial_name(trial, log->topics[1]));
-    return holds_any(trial, windfall.token);
+    return holds_any(trial->sandbox, windfall.token);
 }
 
 static void weigh(Trial *trial, Verdict *verdict) {
@@ -63,6 +55,7 @@ const Oracle token_leak_oracle = {
     .remedy = "Check who may move the tokens, and take each payment off the books.",
     .evidence = EVIDENCE_SCREEN,
     .shows_once = true,
+    .is_gain = true,
     .screen = screen,
     .judge = judge,
     .weigh = weigh,

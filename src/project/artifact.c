@@ -1,6 +1,7 @@
 // A .json file that a build left: one contract's artifact, or all that one run of the compiler gave.
 #include "base/file.h"
 #include "project/artifact_sources.h"
+#include "project/tree.h"
 
 static const char *without_ending(Arena *arena, const char *path, const char *ending) {
     return arena_substring(arena, path, strlen(path) - (string_ends_with(path, ending) ? strlen(ending) : 0));
@@ -233,4 +234,20 @@ bool load_artifact(Loader *loader, Error *error) {
         error,
         "%s holds no creation code: its contracts are abstract or interfaces, or the compiler was not asked for it",
         target);
+}
+
+// A build leaves other JSON files beside its artifacts, so one that is no artifact is passed over.
+bool load_artifact_folder(Loader *loader, Error *error) {
+    Strings paths = files_under(&loader->scratch, loader->folder, ".json", (Strings){0});
+    FOR_EACH (path, &paths) {
+        size_t count = loader->drafts.count;
+        Error unfit = {0};
+        Skim document;
+        if (!skim_read(&loader->scratch, &document, *path, &unfit) || !add_document(loader, document, *path, &unfit))
+            for (; loader->drafts.count > count; loader->drafts.count--)
+                vector_free(&(*vector_last(&loader->drafts))->links);
+        error_free(&unfit);
+    }
+    loader->chosen = NULL;
+    return loader->drafts.count || FAIL(error, "%s holds no project, .sol file or artifact", loader->request->target);
 }

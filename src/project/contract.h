@@ -27,6 +27,7 @@ struct Contract {
     const Source *source;    // null without source
     ContractKind kind;
     bool is_inherited; // by another contract of the project; never the contract whose artifact is the target
+    bool is_others;    // a deployed contract that is not the user's to mend
     size_t index;      // in the project's list
     Abi abi;
 

@@ -41,7 +41,6 @@ static const struct {
 } unfollowed[] = {
     {"isolate", "false", "a test's calls are not transactions of their own"},
     {"ffi", "false", "ffi stays off"},
-    {"eth_rpc_url", "null", "the chain starts empty"},
     {"assertions_revert", "true", "a failed assertion reverts"},
     {"legacy_assertions", "false", "failed() is not called"},
     {"always_use_create_2_factory", "false", "a contract creates its own children"},
@@ -81,7 +80,7 @@ Strings forge_ignored(Arena *arena, const json_t *config) {
     return (Strings){lines, count};
 }
 
-json_t *forge_config(Arena *arena, const Forge *forge, Error *error) {
+static json_t *whole_config(Arena *arena, const Forge *forge, Error *error) {
     Command command = {.arguments = ARGUMENTS(forge->program, "config", "--json", "--root", forge->root),
                        .environment =
                            ARGUMENTS("NO_COLOR=1", arena_printf(arena, "FOUNDRY_PROFILE=%s", forge->profile)),
@@ -101,17 +100,45 @@ json_t *forge_config(Arena *arena, const Forge *forge, Error *error) {
         error_format(error, "forge config did not answer in JSON for %s", forge->root);
         return NULL;
     }
+    if (lacks_profile) json_object_set_new(all, "unknown_profile", json_string(forge->profile));
+    return all;
+}
+
+json_t *forge_nodes(Arena *arena, const Forge *forge, Error *error) {
+    json_t *all = whole_config(arena, forge, error);
+    json_t *nodes = all ? json_pack("{sO? sO?}", "eth_rpc_url", json_at(all, "eth_rpc_url"), "rpc_endpoints",
+                                    json_at(all, "rpc_endpoints"))
+                        : NULL;
+    json_decref(all);
+    return nodes;
+}
+
+json_t *forge_config(Arena *arena, const Forge *forge, Error *error) {
+    json_t *all = whole_config(arena, forge, error);
+    if (!all) return NULL;
     // The rest may hold API keys, which must not reach the cache.
-    static const char *const keys[] = {"src",       "test",         "script",          "libs",
-                                       "solc",      "evm_version",  "sender",          "initial_balance",
-                                       "chain_id",  "block_number", "block_timestamp", "gas_limit",
-                                       "invariant", "fuzz"};
+    static const char *const keys[] = {"src",
+                                       "test",
+                                       "script",
+                                       "libs",
+                                       "solc",
+                                       "evm_version",
+                                       "sender",
+                                       "initial_balance",
+                                       "chain_id",
+                                       "block_number",
+                                       "block_timestamp",
+                                       "gas_limit",
+                                       "invariant",
+                                       "fuzz",
+                                       "fork_block_number",
+                                       "unknown_profile"};
     json_t *config = json_object();
     for (size_t i = 0; i < COUNT_OF(keys); i++) json_object_set(config, keys[i], json_object_get(all, keys[i]));
     for (size_t i = 0; i < COUNT_OF(unfollowed); i++)
         json_object_set(config, unfollowed[i].key, json_object_get(all, unfollowed[i].key));
-    if (json_string_at(config, "eth_rpc_url")) json_object_set_new(config, "eth_rpc_url", json_true());
-    if (lacks_profile) json_object_set_new(config, "unknown_profile", json_string(forge->profile));
+    bool names_nodes = json_string_at(all, "eth_rpc_url") || json_object_size(json_at(all, "rpc_endpoints"));
+    json_object_set_new(config, "names_nodes", json_boolean(names_nodes));
     json_decref(all);
     return config;
 }
@@ -215,6 +242,7 @@ bool forge_apply(Settings *settings, const json_t *config, Error *error) {
                 read_word(&settings->suite_balance, config, "initial_balance", error) &&
                 read_chain(&settings->chain_id, config, error) &&
                 read_u64(&settings->block_number, config, "block_number", error) &&
+                read_u64(&settings->chain.block, config, "fork_block_number", error) &&
                 read_u64(&settings->timestamp, config, "block_timestamp", error) &&
                 read_u64(&settings->gas_limit, config, "gas_limit", error) &&
                 read_u32(&settings->depth, config, "invariant.depth", error) &&

@@ -28,3 +28,7 @@ Strings forge_ignored(Arena *arena, const json_t *config);
 // Builds the project into `folder`, which gets out/ and cache/, so that the project's own are left as they are.
 // `solc` is a program to compile with, or null for the project's choice.
 MUST_USE bool forge_build(Arena *arena, const Forge *forge, const char *folder, const char *solc, Error *error);
+
+// The settings that name nodes, "eth_rpc_url" and "rpc_endpoints". They may hold keys, so forge_config() gives only
+// whether there are any, as "names_nodes".
+MUST_USE json_t *forge_nodes(Arena *arena, const Forge *forge, Error *error);

@@ -1,6 +1,7 @@
 // A Foundry project: reads the sources and artifacts that forge's index of its build names.
 #include "base/file.h"
 #include "base/log.h"
+#include "project/environment.h"
 #include "project/forge.h"
 #include "project/foundry_build.h"
 #include "project/loader.h"
@@ -137,11 +138,31 @@ static bool read_settings(Project *project, const json_t *config, Error *error) 
     return forge_apply(&project->settings, config, error) || FAIL_WITHIN(error, "foundry.toml");
 }
 
+static const json_t *keep(Project *project, json_t *document) {
+    json_array_append_new(project->documents, document);
+    return document;
+}
+
+static bool read_environment(Loader *loader, const FoundryBuild *build, Error *error) {
+    Project *project = loader->project;
+    const char *path = path_join(&loader->scratch, build->root, ".env");
+    const char *text = file_exists(path) && !file_is_folder(path) ? file_read_text(&loader->scratch, path, error) : "";
+    if (!text) return false;
+    project->variables = keep(project, environment_parse(text));
+    if (!json_is_true(json_at(build->config, "names_nodes"))) return true;
+    Forge forge;
+    if (!forge_find(&loader->scratch, &forge, build->root, error)) return false;
+    forge.profile = forge_profile(loader->request);
+    project->nodes = keep(project, forge_nodes(&loader->scratch, &forge, error));
+    project->settings.chain.url = json_string_at(project->nodes, "eth_rpc_url");
+    return project->nodes;
+}
+
 bool load_foundry(Loader *loader, Error *error) {
     Reader reader = {.loader = loader};
     bool loaded = foundry_build_open(&loader->scratch, &reader.build, loader->folder, loader->request, error) &&
                   read_settings(loader->project, reader.build.config, error) &&
-                  add_artifacts(&reader, reader.build.files, error);
+                  read_environment(loader, &reader.build, error) && add_artifacts(&reader, reader.build.files, error);
     loader->project->root = arena_string(loader->arena, reader.build.root);
     foundry_build_close(&reader.build);
     for (size_t i = 0; i < reader.compilations.capacity; i++) {

@@ -13,7 +13,7 @@
 #include "project/forge.h"
 #include "project/stamp.h"
 
-enum { RECORD_FORMAT = 2 };
+enum { RECORD_FORMAT = 3 };
 
 // One for each project, forge, requested compiler and environment, so that none makes another's build stale.
 static const char *build_folder(Arena *arena, const Forge *forge, const char *solc) {

@@ -65,6 +65,7 @@ typedef struct Loader {
 MUST_USE bool load_solidity(Loader *loader, Error *error);
 MUST_USE bool load_bytecode(Loader *loader, Error *error);
 MUST_USE bool load_artifact(Loader *loader, Error *error);
+MUST_USE bool load_artifact_folder(Loader *loader, Error *error);
 MUST_USE bool load_foundry(Loader *loader, Error *error);
 MUST_USE bool load_hardhat(Loader *loader, Error *error);
 MUST_USE bool load_plain_folder(Loader *loader, Error *error);

@@ -65,6 +65,7 @@ bool load_plain_folder(Loader *loader, Error *error) {
     static const char *const skipped[] = {"lib", "dependencies", "out", "cache", "artifacts"};
     Strings paths =
         files_under(&loader->scratch, loader->request->target, ".sol", (Strings){skipped, COUNT_OF(skipped)});
+    if (!paths.count && loader->request->addresses.count) return load_artifact_folder(loader, error);
     if (!paths.count)
         return FAIL(error, "%s has no foundry.toml, Hardhat configuration or .sol file", loader->request->target);
     Imports imports;

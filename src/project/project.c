@@ -70,6 +70,7 @@ static bool narrow_to_file(Loader *loader, Error *error) {
 
 static bool load_target(Loader *loader, Error *error) {
     const ProjectRequest *request = loader->request;
+    if (!request->target) return true;
     Load *load = loader->folder ? choose_for_folder(&loader->scratch, loader->folder) : choose_for_file(request, error);
     if (!load) return false;
     if (request->abi && load != load_bytecode) log_warning("--abi is ignored: %s has its own ABI", request->target);
@@ -107,7 +108,9 @@ static Project *load_from(const ProjectRequest *request, const char *folder, Err
     Project *project = NEW(Project);
     project->settings = settings_default(DIALECT_NONE);
     project->request = *request;
-    project->is_folder = file_is_folder(request->target);
+    project->root = project->path = path_absolute(&project->arena, request->target ? request->target : ".");
+    project->is_folder = request->target && file_is_folder(request->target);
+    project->chains = chains_new(&request->chain);
     project->documents = memory_checked(json_array());
     project->memo = memo_new();
     Loader loader = {.request = request, .folder = folder, .project = project, .arena = &project->arena};
@@ -126,7 +129,21 @@ static Project *load_from(const ProjectRequest *request, const char *folder, Err
     return NULL;
 }
 
+// Deployed contracts are matched against the project in the working folder, if there is one that builds.
+static Project *load_for_addresses(const ProjectRequest *request, Error *error) {
+    Arena arena = {0};
+    const char *folder = path_absolute(&arena, ".");
+    ProjectRequest here = *request;
+    here.target = ".";
+    Project *project = choose_for_folder(&arena, folder) == load_plain_folder ? NULL : load_from(&here, folder, error);
+    if (error->text.length) log_warning("the artifacts of the project here are not used: %s", error_message(error));
+    error_free(error);
+    arena_free(&arena);
+    return project ? project : load_from(request, NULL, error);
+}
+
 Project *project_load(const ProjectRequest *request, Error *error) {
+    if (!request->target) return load_for_addresses(request, error);
     if (!file_exists(request->target)) {
         error_format(error, "no such file or folder: %s", request->target);
         return NULL;
@@ -146,10 +163,24 @@ Project *project_load(const ProjectRequest *request, Error *error) {
 
 void project_free(Project *project) {
     if (!project) return;
+    chains_free(project->chains);
+    vector_free(&project->residents);
+    vector_free(&project->created);
     memo_free(project->memo);
     json_decref(project->documents);
     arena_free(&project->arena);
     free(project);
+}
+
+const Contract *project_add_contract(Project *project, const Contract *contract) {
+    size_t count = project->contracts.count;
+    const Contract **items = ARENA_ARRAY(&project->arena, const Contract *, count + 1);
+    for (size_t i = 0; i < count; i++) items[i] = project->contracts.items[i];
+    Contract *added = arena_copy(&project->arena, contract, sizeof *contract);
+    added->index = count;
+    items[count] = added;
+    project->contracts = (Contracts){items, count + 1};
+    return added;
 }
 
 // True if `end` is the whole path, or its last segments.

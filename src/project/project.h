@@ -1,6 +1,7 @@
 // Turns what the user points at into contracts, sources and settings.
 #pragma once
 
+#include "base/vector.h"
 #include "project/contract.h"
 #include "project/memo.h"
 #include "project/settings.h"
@@ -12,11 +13,22 @@ typedef struct ProjectRequest {
     const char *config;  // an Echidna or Medusa configuration; null to look for the usual names
     const char *mode;    // Echidna's test mode, over the configuration's; may be null
     const char *profile; // Foundry's; null for $FOUNDRY_PROFILE
+
+    ChainOptions chain;
+    // Deployed contracts to test. The target then only gives their artifacts, and may be null.
+    Addresses addresses;
 } ProjectRequest;
+
+// Code that runs at an address on the forked chain: the account's own, or code that it is a proxy for.
+typedef struct Resident {
+    Address address, code_at;
+    const Contract *contract;
+} Resident;
 
 typedef struct Project {
     const char *root;       // absolute
     ProjectRequest request; // its strings must outlast the project
+    const char *path;       // the target, absolute; without one, the root
     bool is_folder;
     Contracts contracts;
     Contracts own; // those that the target itself defines: not imported ones, dependencies or scripts
@@ -25,17 +37,25 @@ typedef struct Project {
         size_t count;
     } sources;
     Settings settings;
-    Strings ignored_settings; // a line for each of forge's that could change a verdict
+    Strings ignored_settings;        // a line for each of forge's that could change a verdict
+    const json_t *variables, *nodes; // a Foundry project's .env, and its settings that name nodes; either may be null
+
+    Chains *chains;
+    VECTOR(Resident) residents;
+    VECTOR(const Contract *) created; // by calls on a fork, and known only by their code
 
     Arena arena;       // owns all of the above
     json_t *documents; // an array that keeps the JSON alive
     Memo *memo;
 } Project;
 
-// Compiles or reads the target, reporting slow steps on the log. The result is immutable, so threads may share it.
-// A compiler's errors are passed on as it gave them.
+// Compiles or reads the target, reporting slow steps on the log. Once it has subjects it never changes, so threads may
+// share it. A compiler's errors are passed on as it gave them.
 MUST_USE Project *project_load(const ProjectRequest *request, Error *error);
 void project_free(Project *project);
+
+// Adds a copy of a contract that was not loaded with the rest. It is not one of the project's own.
+const Contract *project_add_contract(Project *project, const Contract *contract);
 
 // The contract called "Name" or "path:Name", preferring the target's own. An error lists the candidates.
 MUST_USE const Contract *project_find(const Project *project, const char *name, Error *error);

@@ -1,9 +1,8 @@
 // What a project's own configuration asks of a fuzzer.
 #pragma once
 
-#include "base/json.h"
+#include "chain/chains.h"
 #include "evm/fork.h"
-#include "evm/word.h"
 
 // Whose conventions a suite follows.
 typedef enum Dialect { DIALECT_NONE, DIALECT_FOUNDRY, DIALECT_ECHIDNA, DIALECT_MEDUSA } Dialect;
@@ -18,6 +17,11 @@ typedef struct Fixture {
     bool is_harness;         // its functions are targets and properties
 } Fixture;
 
+typedef struct Addresses {
+    const Address *items;
+    size_t count;
+} Addresses;
+
 // A bit for a Panic's code: each that Solidity uses has its own.
 static inline uint64_t panic_bit(uint32_t code) {
     return code <= 0x51 && code % 16 < 8 ? 1ull << (code / 16 * 8 + code % 16) : 0;
@@ -27,6 +31,7 @@ static inline uint64_t panic_bit(uint32_t code) {
 typedef struct Settings {
     Dialect dialect;
     Fork fork;
+    ChainRequest chain; // whose state the suite starts from; the URL may be one of Foundry's aliases
     uint64_t chain_id, block_number, timestamp;
     uint64_t gas_limit; // of one call
 
@@ -55,10 +60,7 @@ typedef struct Settings {
         const Fixture *items;
         size_t count;
     } fixtures; // in order; the suite's own contract is among them
-    struct {
-        const Address *items;
-        size_t count;
-    } senders;
+    Addresses senders;
     Address property_sender;
     Word sender_balance;
     bool targets_all_contracts; // and not only the harnesses

@@ -145,6 +145,25 @@ static json_t *model_to_json(const Report *report) {
     return object;
 }
 
+json_t *chain_to_json(const Chain *chain) {
+    const ChainHeader *header = chain_header(chain);
+    return json_pack("{sI sI ss}", "chain_id", (json_int_t)header->block.chain_id, "block", (json_int_t)header->number,
+                     "hash", word_hex(header->hash, 2 * WORD_SIZE).text);
+}
+
+static json_t *fork_to_json(const Report *report) {
+    if (!report->chain) return json_null();
+    json_t *object = chain_to_json(report->chain), *contracts = json_array();
+    FOR_EACH (resident, &report->project->residents)
+        json_array_append_new(contracts,
+                              json_pack("{ss ss}", "address", word_hex(resident->address, 2 * ADDRESS_SIZE).text,
+                                        "contract", resident->contract->name));
+    json_object_update_new(object, json_pack("{sI sI so}", "requests",
+                                             (json_int_t)chains_request_count(report->project->chains), "dropped_calls",
+                                             (json_int_t)report->dropped_calls, "contracts", contracts));
+    return object;
+}
+
 json_t *report_to_json(const Report *report) {
     json_t *findings = json_array();
     FOR_EACH (reported, &report->findings) {
@@ -154,12 +173,13 @@ json_t *report_to_json(const Report *report) {
         json_object_set_new(object, "test", reported->test ? json_string(reported->test) : json_null());
         json_array_append_new(findings, object);
     }
-    return json_pack("{si sI sf sI sI so so so so so so so s{sI sI}}", "format", REPORT_FORMAT, "seed",
+    return json_pack("{si sI sf sI sI so so so so so so so so s{sI sI}}", "format", REPORT_FORMAT, "seed",
                      (json_int_t)report->seed, "seconds", report->seconds, "calls", (json_int_t)report->calls,
                      "reverts", (json_int_t)report->reverts, "functions", functions_to_json(report), "coverage",
                      coverage_to_json(report), "findings", findings, "optima", optima_to_json(report), "search",
-                     effort_to_json(&report->effort), "model", model_to_json(report), "errors", errors_to_json(report),
-                     "saved", "showing", (json_int_t)report->saved.showing, "gone", (json_int_t)report->saved.gone);
+                     effort_to_json(&report->effort), "model", model_to_json(report), "fork", fork_to_json(report),
+                     "errors", errors_to_json(report), "saved", "showing", (json_int_t)report->saved.showing, "gone",
+                     (json_int_t)report->saved.gone);
 }
 
 void json_report_print(Text *text, const Report *report) {

@@ -10,3 +10,6 @@ void json_report_print(Text *text, const Report *report);
 json_t *finding_to_json(const ReportedFinding *reported);
 
 json_t *strings_to_json(Strings strings);
+
+// Which block of which chain it is.
+json_t *chain_to_json(const Chain *chain);

@@ -74,6 +74,8 @@ WordText signed_text(Word value) {
 void report_add_tallies(Report *report, const Subject *subject, const SearchResults *results) {
     FOR_EACH (optimum, &results->optima) add_optimum(report, *optimum);
     effort_add(&report->effort, &results->effort);
+    if (results->chain) report->chain = results->chain;
+    report->dropped_calls += results->dropped.calls;
     report->calls += results->calls;
     report->reverts += results->reverts;
     FOR_EACH (function, &subject->functions) {

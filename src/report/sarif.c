@@ -55,8 +55,7 @@ static json_t *location_of(Writer *writer, Site site) {
     Span span = site_span(site);
     const Source *source = span.source;
     uint32_t end = span.offset + (uint32_t)span_text(span).size;
-    const char *path =
-        source ? source->absolute_path : path_absolute(&writer->arena, writer->report->project->request.target);
+    const char *path = source ? source->absolute_path : writer->report->project->path;
     return json_pack("{s{so s{si si si si}}}", "physicalLocation", "artifactLocation", artifact_at(writer, path),
                      "region", "startLine", source ? (int)source_line_at(source, span.offset) : 1, "startColumn",
                      source ? column_at(source, span.offset) : 1, "endLine",

@@ -282,6 +282,11 @@ void terminal_print_summary(const Report *report) {
     text_printf(&text, "\n%s calls in %.1f s (%.0f%% reverted), seed %llu\n", count_text(report->calls).text,
                 report->seconds, report->calls ? percent(report->reverts, report->calls) : 0,
                 (unsigned long long)report->seed);
+    if (report->chain)
+        text_printf(&text, "Fork: block %llu, %s requests, %.0f%% of calls dropped for want of its state\n",
+                    (unsigned long long)chain_header(report->chain)->number,
+                    count_text(chains_request_count(report->project->chains)).text,
+                    report->calls ? percent(report->dropped_calls, report->calls) : 0);
     add_coverage(&text, report);
     if (report->model) add_model(&text, report);
     add_optima(&text, report, style);

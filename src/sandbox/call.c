@@ -6,6 +6,7 @@
 Call call_copy(Arena *arena, const Call *call) {
     Call copy = *call;
     copy.data = bytes_copy(arena, call->data);
+    if (call->loan) copy.loan = arena_copy(arena, call->loan, sizeof(Loan));
     if (!call->replies.count) return copy;
     Reply *replies = arena_copy(arena, call->replies.items, call->replies.count * sizeof(Reply));
     for (size_t i = 0; i < call->replies.count; i++) {
@@ -28,8 +29,8 @@ bool call_is_copy(const Call *a, const Call *b) {
            a->replies.items == b->replies.items && a->replies.count == b->replies.count &&
            a->time_delay == b->time_delay && a->block_delay == b->block_delay && a->randomness == b->randomness &&
            a->start_time == b->start_time && a->start_block == b->start_block && a->gas == b->gas &&
-           a->relayed == b->relayed && a->no_stand_ins == b->no_stand_ins && word_equal(a->sender, b->sender) &&
-           word_equal(a->target, b->target) && word_equal(a->value, b->value) &&
+           a->relayed == b->relayed && a->loan == b->loan && a->no_stand_ins == b->no_stand_ins &&
+           word_equal(a->sender, b->sender) && word_equal(a->target, b->target) && word_equal(a->value, b->value) &&
            word_equal(a->forced_ether, b->forced_ether);
 }
 
@@ -87,6 +88,7 @@ static uint64_t call_hash(uint64_t hash, const Call *call) {
         (uint64_t)call->relayed << 1 | call->no_stand_ins,
     };
     for (size_t i = 0; i < COUNT_OF(parts); i++) hash = hash_mix(hash, parts[i]);
+    if (call->loan) hash = hash_mix(hash_mix(hash, word_hash(call->loan->token)), word_hash(call->loan->amount));
     FOR_EACH (reply, &call->replies) {
         hash = hash_mix(hash_mix(hash, (uint64_t)reply->kind << 32 | reply->size), word_hash(reply->word));
         if (reply->reentry) hash = call_hash(hash, reply->reentry);

@@ -28,6 +28,14 @@ typedef struct Replies {
     size_t count;
 } Replies;
 
+enum { LOAN_BITS = 200 }; // so that sums of loans keep their sign
+
+// Tokens for the attacker to work with; see loan.h.
+typedef struct Loan {
+    Address token;
+    Word amount;
+} Loan;
+
 struct Call {
     const Function *function; // a constructor deploys its contract
     Address target;           // for a constructor, zero unless a suite fixes its address
@@ -43,6 +51,7 @@ struct Call {
     bool relayed;      // the sender calls the attacker's contract, which makes this call with its own ether
     bool no_stand_ins; // accounts without code behave as on a real chain
     Word forced_ether; // appears in the target's balance first
+    const Loan *loan;  // is granted first; null for none
     Replies replies;   // in the order that they are asked for; any further ones are REPLY_USUAL
 };
 

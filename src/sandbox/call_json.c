@@ -40,6 +40,10 @@ static json_t *call_to_json(Arena *arena, const Call *call) {
     put_flag(object, "relayed", call->relayed);
     put_flag(object, "no_stand_ins", call->no_stand_ins);
     put_word(object, "forced_ether", call->forced_ether);
+    if (call->loan) {
+        put_address(object, "loan_token", call->loan->token);
+        put_word(object, "loan", call->loan->amount);
+    }
     if (!call->replies.count) return object;
     json_t *replies = json_array();
     FOR_EACH (reply, &call->replies) {
@@ -146,6 +150,8 @@ static Call get_call(Reader *reader, const json_t *object, int depth) {
         .no_stand_ins = json_is_true(json_object_get(object, "no_stand_ins")),
         .forced_ether = get_word(reader, object, "forced_ether", WORD_BITS / 2),
     };
+    Loan loan = {get_word(reader, object, "loan_token", 8 * ADDRESS_SIZE), get_word(reader, object, "loan", LOAN_BITS)};
+    if (!word_is_zero(loan.token)) call.loan = arena_copy(reader->arena, &loan, sizeof loan);
     const char *data = json_string_at(object, "data");
     if (!data || !bytes_from_hex(reader->arena, &call.data, data)) reject(reader, "data");
     const json_t *list = json_object_get(object, "replies");

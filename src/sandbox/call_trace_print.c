@@ -86,6 +86,16 @@ static const AbiFunction *function_called(const Printer *printer, const Entry *e
     return function;
 }
 
+// A node's URL may hold a key, and so may any variable of the environment.
+static bool is_secret(const Entry *entry, const AbiFunction *function, const char *prefix) {
+    return function && word_equal(entry->address, CHEATS_ADDRESS) && string_starts_with(function->name, prefix);
+}
+
+static bool takes_secret(const Entry *entry, const AbiFunction *function) {
+    return is_secret(entry, function, "createFork") || is_secret(entry, function, "createSelectFork") ||
+           is_secret(entry, function, "envOr") || is_secret(entry, function, "rpcUrl");
+}
+
 static void print_call(Printer *printer, const Entry *entry) {
     Text *line = &printer->line;
     const AbiFunction *function = function_called(printer, entry);
@@ -107,8 +117,10 @@ static void print_call(Printer *printer, const Entry *entry) {
         abi_print_ether(line, entry->call.value);
         text_add(line, "}");
     }
-    if (!function || function->role == ABI_FALLBACK ||
-        !print_tuple(printer, function->inputs, bytes_after(entry->input, function->prefix.size))) {
+    if (takes_secret(entry, function)) {
+        text_add(line, "(…)");
+    } else if (!function || function->role == ABI_FALLBACK ||
+               !print_tuple(printer, function->inputs, bytes_after(entry->input, function->prefix.size))) {
         text_add(line, "(");
         if (entry->input.size) print_hex(printer, entry->input);
         text_add(line, ")");
@@ -136,8 +148,10 @@ static void print_result(Printer *printer, const Entry *entry) {
     } else {
         const AbiFunction *function = function_called(printer, entry);
         text_add(line, entry->output.size ? "returns " : "returns");
-        if (entry->output.size &&
-            !(function && function->outputs->count && print_tuple(printer, function->outputs, entry->output)))
+        if (is_secret(entry, function, "env") || is_secret(entry, function, "rpcUrl"))
+            text_add(line, "…");
+        else if (entry->output.size &&
+                 !(function && function->outputs->count && print_tuple(printer, function->outputs, entry->output)))
             print_hex(printer, entry->output);
     }
     end_line(printer, status == STATUS_SUCCESS ? (Span){0} : entry->call.end);

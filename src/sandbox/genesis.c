@@ -111,6 +111,7 @@ bool genesis_build(Sandbox *sandbox, Error *error) {
     }
     add_native(sandbox, CHEATS_ADDRESS, NATIVE_CHEATS);
     add_native(sandbox, CONSOLE_ADDRESS, NATIVE_CONSOLE);
+    if (subject->chain) overlay_attach(&sandbox->overlay, sandbox->vm, subject->chain);
     cheats_init(&sandbox->cheats);
     if (!deploy_libraries(sandbox, subject->contract, error)) return false;
     FOR_EACH (function, &subject->deployed)
@@ -122,5 +123,6 @@ bool genesis_build(Sandbox *sandbox, Error *error) {
     if (settings->dialect != DIALECT_NONE) return harness_set_up(sandbox, error);
     add_actors(sandbox);
     sandbox->adopts_new_contracts = true;
-    return true;
+    FOR_EACH (resident, &subject->project->residents) targets_add_resident(sandbox, resident);
+    return !sandbox->vm->state.is_lacking || FAIL(error, "cannot set up the fork: %s", chain_fault(subject->chain));
 }

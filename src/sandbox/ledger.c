@@ -1,14 +1,12 @@
 #include "sandbox/ledger.h"
 
-#include "sandbox/sandbox.h"
+#include "sandbox/loan.h"
 #include "sandbox/token.h"
 
 enum { ASSET_LIMIT = 8, AMOUNT_BITS = 240 }; // larger amounts count as this large, so that sums keep their sign
 
 typedef enum Column { COLUMN_ALL = 1, COLUMN_OUTSIDE_TRADES, COLUMN_FIRST_MOVE } Column;
 enum { PAID_FIRST = 1, RECEIVED_FIRST };
-
-static const Address ETHER = {{0, 0, UINT64_MAX}}; // no token's address, not even a stand-in's at 0
 
 // What one transaction did to the attacker's holding of one asset.
 typedef struct Move {
@@ -45,7 +43,7 @@ static Move *book(Moves *moves, TokenTransfer transfer) {
 static void collect(Moves *moves, const Record *record) {
     FOR_EACH (call, &record->calls)
         if (!word_is_zero(call->value) && !call->undone && call->opcode != OP_DELEGATECALL)
-            book(moves, (TokenTransfer){ETHER, call->sender->address, call->recipient->address, call->value});
+            book(moves, (TokenTransfer){LEDGER_ETHER, call->sender->address, call->recipient->address, call->value});
     FOR_EACH (log, &record->logs) {
         TokenTransfer transfer;
         Move *move = ledger_read_transfer(record, log, &transfer) ? book(moves, transfer) : NULL;
@@ -71,9 +69,10 @@ static void post_move(Sandbox *sandbox, const Move *move, bool is_trade) {
     Word change = is_trade ? move->change : word_sub(move->change, move->minted);
     if (word_is_zero(change)) return;
     int more = add_to(sandbox, move->asset, COLUMN_ALL, change);
-    debts->in_all = (uint16_t)(debts->in_all + more);
-    if (more && !word_equal(move->asset, ETHER) && !sandbox_account(sandbox, move->asset)->code->bytes.size)
-        debts->of_stand_ins = (uint16_t)(debts->of_stand_ins + more);
+    const Account *token =
+        more && !word_equal(move->asset, LEDGER_ETHER) ? sandbox_account(sandbox, move->asset) : NULL;
+    if (!token || !token->is_remote) debts->in_all = (uint16_t)(debts->in_all + more);
+    if (token && !token->code->bytes.size) debts->of_stand_ins = (uint16_t)(debts->of_stand_ins + more);
     if (is_trade) return;
     debts->outside_trades =
         (uint16_t)(debts->outside_trades + add_to(sandbox, move->asset, COLUMN_OUTSIDE_TRADES, change));
@@ -89,9 +88,11 @@ static bool is_positive(Word word) {
 // Either the attacker is ahead in all, or it has taken out more of a token than it put in, however it came by that.
 static void find_windfall(Sandbox *sandbox, const Move *move, bool is_trade) {
     const Debts *debts = &sandbox->scene.debts;
-    if (debts->are_unknown || !move->log || !is_positive(move->change)) return;
+    if (debts->are_unknown || !move->log || !is_positive(move->change) || word_is_negative(loan_surplus(sandbox)))
+        return;
     Word gain = debts->in_all ? word_of(0) : cell(sandbox, move->asset, COLUMN_ALL)->value;
-    if (!is_positive(gain) && !is_trade && !debts->outside_trades &&
+    // With a pool, the two halves of a trade are separate transactions, and one trade can pay for another.
+    if (!is_positive(gain) && !is_trade && !sandbox->pools.count && !debts->outside_trades &&
         word_clamp(cell(sandbox, move->asset, COLUMN_FIRST_MOVE)->value) == PAID_FIRST)
         gain = cell(sandbox, move->asset, COLUMN_OUTSIDE_TRADES)->value;
     if (is_positive(gain)) sandbox->windfall = (Windfall){true, move->asset, gain, move->log - 1};

@@ -2,12 +2,15 @@
 // They are kept in the attacker's storage, so they are saved and rolled back with the state.
 //
 // A transaction in which it gives one asset and gets another is a trade. Tokens minted for nothing cost nobody
-// anything, so they are left out.
+// anything, so they are left out, and spending them is a debt. But a token on a real chain is no mock: whatever the
+// attacker spends of it, it has. It can owe only what it borrowed (loan.h).
 #pragma once
 
 #include "evm/vm.h"
 
 typedef struct Sandbox Sandbox;
+
+static const Address LEDGER_ETHER = {{0, 0, UINT64_MAX}}; // no token's address, not even a stand-in's at 0
 
 // How many assets the attacker is short of.
 typedef struct Debts {

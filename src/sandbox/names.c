@@ -115,6 +115,13 @@ static void print_surroundings(Text *text, const Sandbox *sandbox, const Call *c
         text_add(text, ")\n");
     }
     if (call->randomness) text_add(text, "(in a block whose randomness suits it)\n");
+    if (call->loan) {
+        text_add(text, "(after the attacker borrows ");
+        abi_print_number(text, call->loan->amount);
+        text_add(text, " units of ");
+        abi_print_address(text, call->loan->token, names_of(sandbox));
+        text_add(text, ")\n");
+    }
     if (word_is_zero(call->forced_ether)) return;
     text_add(text, "(after ");
     abi_print_ether(text, call->forced_ether);
@@ -167,7 +174,8 @@ Strings names_of_steps(Arena *arena, const Sandbox *sandbox, Sequence sequence) 
 
 void names_print_failure(Text *text, const Sandbox *sandbox, Status status, Bytes output) {
     if (status != STATUS_REVERT) {
-        text_add(text, status_text(status));
+        const char *fault = status == STATUS_NO_STATE ? chain_fault(sandbox->overlay.chain) : NULL;
+        text_printf(text, "%s%s%s", status_text(status), fault ? ", since " : "", fault ? fault : "");
         return;
     }
     if (bytes_equal(output, bytes_of_string("FOUNDRY::ASSUME"))) {

@@ -40,6 +40,8 @@ static Word moved(const Moves *moves, Word word) {
 
 static void move_call(Arena *arena, const Moves *moves, Call *call) {
     call->target = moved(moves, call->target);
+    if (call->loan)
+        call->loan = arena_copy(arena, &(Loan){moved(moves, call->loan->token), call->loan->amount}, sizeof(Loan));
     // An address may lie anywhere, as inside calldata that is itself an argument.
     uint8_t *data = arena_copy(arena, call->data.data, call->data.size);
     for (size_t at = 0; at + WORD_SIZE <= call->data.size; at++) {

@@ -4,6 +4,7 @@
 #include "evm/transaction.h"
 #include "sandbox/coverage.h"
 #include "sandbox/genesis.h"
+#include "sandbox/loan.h"
 #include "sandbox/replies.h"
 #include "sandbox/targets.h"
 #include "sandbox/token.h"
@@ -40,6 +41,7 @@ Sandbox *sandbox_new_covering(const Subject *subject, Coverage *coverage, Error 
     vm->observer = NULL;
     state_commit(&vm->state);
     sandbox->genesis = sandbox_snapshot(sandbox);
+    sandbox->is_set_up = true;
     return sandbox;
 }
 
@@ -51,6 +53,9 @@ void sandbox_free(Sandbox *sandbox) {
     vector_free(&sandbox->targets);
     vector_free(&sandbox->properties);
     vector_free(&sandbox->objectives);
+    vector_free(&sandbox->tokens);
+    vector_free(&sandbox->pools);
+    map_free(&sandbox->purses);
     map_free(&sandbox->offered);
     vector_free(&sandbox->set_up);
     vector_free(&sandbox->senders);
@@ -149,6 +154,11 @@ static Transaction prepare(Sandbox *sandbox, const Call *call) {
                : call->gas ? MIN(call->gas, limit)
                            : limit,
     };
+    if (UNLIKELY(!sandbox_allows_sender(sandbox, call->sender))) {
+        transaction.gas = 0;
+        transaction.value = word_of(0);
+        return transaction;
+    }
     // A sender that the search came up with is as rich as the actors.
     if (!word_is_zero(call->value) && !transaction.sender->in_base &&
         (!sandbox->subject->is_suite || sandbox->subject->settings.dialect == DIALECT_FOUNDRY) &&
@@ -178,7 +188,7 @@ static bool has_failure_flag(Sandbox *sandbox) {
 
 static Result transact(Sandbox *sandbox, const Transaction *transaction, const Call *call) {
     Hooks *hooks = &sandbox->vm->hooks;
-    hooks->answers_for_absent = call && !sandbox->subject->is_suite && !call->no_stand_ins;
+    hooks->answers_for_absent = call && subject_has_stand_ins(sandbox->subject) && !call->no_stand_ins;
     hooks->absent_code_size = hooks->answers_for_absent ? replies_code_size : NULL;
     sandbox->call = call;
     sandbox->replies_used = 0;
@@ -186,6 +196,10 @@ static Result transact(Sandbox *sandbox, const Transaction *transaction, const C
     Result result = transaction_run(sandbox->vm, transaction);
     sandbox->has_failure_flag = result.status == STATUS_SUCCESS && has_failure_flag(sandbox);
     cheats_end_transaction(sandbox);
+    if (UNLIKELY(result.status == STATUS_NO_STATE)) {
+        sandbox->cheats.is_discarded = true; // so that it breaks no rule of a suite
+        *(call ? &sandbox->dropped.calls : &sandbox->dropped.checks) += 1;
+    }
     return result;
 }
 
@@ -194,6 +208,8 @@ Outcome sandbox_run(Sandbox *sandbox, const Call *call) {
     size_t journal = state_snapshot(&vm->state);
     sandbox->windfall.is_present = false;
     advance_block(sandbox, call);
+    if (UNLIKELY(call->loan) && !sandbox->subject->is_suite) loan_grant(sandbox, call->loan);
+    vm->state.is_lacking = false;
     Transaction transaction = prepare(sandbox, call);
     Arena creation = {0};
     if (transaction.creates) transaction.data = bytes_join(&creation, call->function->contract->creation, call->data);
@@ -217,6 +233,9 @@ Result sandbox_ask(Sandbox *sandbox, Address target, Bytes data) {
     const Settings *settings = &sandbox->subject->settings;
     Address asker = sandbox_asker(sandbox);
     Snapshot before = sandbox_snapshot(sandbox);
+    bool was_rationed = sandbox->overlay.is_rationed;
+    sandbox->vm->state.is_lacking = sandbox->overlay.is_rationed = false;
+    sandbox->dropped.all_checks++;
     Transaction transaction = {
         .origin = asker,
         .sender = sandbox_account(sandbox, asker),
@@ -226,6 +245,7 @@ Result sandbox_ask(Sandbox *sandbox, Address target, Bytes data) {
     };
     Result result = transact(sandbox, &transaction, NULL);
     sandbox_rollback(sandbox, &before);
+    sandbox->overlay.is_rationed = was_rationed;
     return result;
 }
 

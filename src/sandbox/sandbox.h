@@ -1,6 +1,7 @@
 // A world in which calls run: an EVM with the subject's actors, libraries and cheatcodes. One thread uses it.
 #pragma once
 
+#include "chain/overlay.h"
 #include "evm/delta.h"
 #include "evm/vm.h"
 #include "sandbox/actors.h"
@@ -15,6 +16,7 @@ typedef enum Assumption {
     ASSUME_PAST = 4,     // the contract was deployed at an earlier date
     ASSUME_DONATION = 8, // a user sent ether or tokens to a contract that kept no account of them
     ASSUME_PRICE = 16,   // a trusted caller chose a number that makes the gain
+    ASSUME_LOAN = 32,    // the attacker borrowed tokens
 } Assumption;
 
 // The part of a state that lies outside the EVM.
@@ -22,9 +24,10 @@ typedef struct Scene {
     unsigned assumptions;
     unsigned observed; // by the calls that changed something
     Debts debts;
-    uint16_t failed_openings; // of the subject's deployments
-    unsigned spent;           // kinds of finding that this sequence has already shown, for the oracles to keep
-    bool attacker_is_named;   // by someone else's call, which makes it trusted, or makes what it gets a gift
+    uint16_t failed_openings;  // of the subject's deployments
+    unsigned spent;            // kinds of finding that this sequence has already shown, for the oracles to keep
+    bool attacker_is_named;    // by someone else's call, which makes it trusted, or makes what it gets a gift
+    const struct Purse *purse; // of the token that the attacker has borrowed; null if it has not
     CheatScene cheats;
 } Scene;
 
@@ -54,7 +57,8 @@ typedef struct Instance {
     Address address;
     const Contract *contract; // null if its code is not the project's
     const char *name;
-    Bytes code; // as it was deployed, for the first instance of a contract; else empty
+    Bytes code;  // as it was deployed, for the first instance of a contract; else empty
+    bool is_met; // on the forked chain, though it is none of the project's residents
 } Instance;
 
 // How a call ended. The rest of what it did is in the Vm's record.
@@ -66,17 +70,30 @@ typedef struct Outcome {
     uint32_t replies_used;
 } Outcome;
 
+// The calls, and the checks of properties, that lacked some state of the forked chain.
+typedef struct Dropped {
+    uint64_t calls, checks, all_checks;
+} Dropped;
+
+enum { MARKET_POOL_LIMIT = 16 };
+
 typedef struct Sandbox {
     const Subject *subject;
     Vm *vm;
     Scene scene;
     Snapshot genesis; // before any sequence
+    bool is_set_up;
+
+    Overlay overlay; // its chain is null without a fork
+    Dropped dropped;
 
     // These grow as calls create contracts, and never shrink: in some states, one may not be there.
     VECTOR(Instance) instances;
     Targets targets, properties, objectives;
-    Target closing; // Foundry's afterInvariant; its function is null if there is none
-    Map offered;    // the instances, and the contracts whose functions are targets at each address
+    VECTOR(Address) tokens, pools; // among the targets, outside a suite
+    Map purses;                    // for loan.h
+    Target closing;                // Foundry's afterInvariant; its function is null if there is none
+    Map offered;                   // the instances, and the contracts whose functions are targets at each address
 
     // The calls that led to genesis, each deployment with the address that it got. Bare code has no function.
     VECTOR(Call) set_up;
@@ -137,6 +154,13 @@ static inline bool sandbox_has_sender(const Sandbox *sandbox, Address address) {
     FOR_EACH (sender, &sandbox->senders)
         if (word_equal(*sender, address)) return true;
     return false;
+}
+
+// Nobody acts for a contract on a real chain, nor, where its own contracts are tested, for any of its accounts.
+static inline bool sandbox_allows_sender(Sandbox *sandbox, Address address) {
+    const Subject *subject = sandbox->subject;
+    if (!subject->chain || subject->is_suite || sandbox_has_sender(sandbox, address)) return true;
+    return subject->scope != SCOPE_CHAIN && !state_account(&sandbox->vm->state, address)->is_remote;
 }
 
 // Who calls properties.

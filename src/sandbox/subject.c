@@ -1,12 +1,13 @@
 #include "sandbox/subject.h"
 
-#include "base/vector.h"
+#include "abi/print.h"
+#include "project/environment.h"
 #include "project/suites.h"
 #include "sandbox/roles.h"
 #include "sandbox/wiring.h"
 
 const char *scope_name(Scope scope) {
-    static const char *const names[] = {"contract", "tests", "project"};
+    static const char *const names[] = {"contract", "tests", "project", "chain"};
     return names[scope];
 }
 
@@ -48,6 +49,8 @@ static bool check_deployable(const Contract *contract, Error *error) {
 static bool choose_settings(Subject *subject, Error *error) {
     const Project *project = subject->project;
     Settings *settings = &subject->settings;
+    *settings = settings_default(DIALECT_NONE);
+    if (subject->scope == SCOPE_CHAIN) return true;
     bool asks_for_harness = project->request.config || project->request.mode;
     if (subject->scope == SCOPE_TESTS || (!asks_for_harness && role_is_foundry_suite(subject->contract, ROLE_PROPERTY)))
         return suites_foundry_settings(&subject->arena, settings, project, subject->contract, error);
@@ -76,15 +79,48 @@ static void list_deployments(Subject *subject) {
     }
 }
 
+// The user's own choice of a fork overrides the suite's.
+static bool open_chain(Subject *subject, Error *error) {
+    const Project *project = subject->project;
+    const ChainOptions *given = &project->request.chain;
+    Settings *settings = &subject->settings;
+    ChainRequest request = given->request;
+    bool is_replayed = !word_is_zero(given->pinned.hash);
+    if (is_replayed ? !given->pinned.is_at_start : !request.url && !settings->chain.url) return true;
+    if (!is_replayed && !request.block) request.block = settings->chain.block;
+    if (!is_replayed && !request.url &&
+        !(request.url = environment_endpoint(&subject->arena, project, settings->chain.url, error)))
+        return FAIL_WITHIN(error, "cannot use the node that the settings name");
+    subject->chain = chains_open(project->chains, request, error);
+    if (!subject->chain) return false;
+    const Block *block = &chain_header(subject->chain)->block;
+    settings->chain_id = block->chain_id;
+    settings->block_number = word_clamp(block->number);
+    settings->timestamp = word_clamp(block->timestamp);
+    return true;
+}
+
+static const char *name_of(Subject *subject) {
+    const char *name = subject->contract->name;
+    const ProjectRequest *request = &subject->project->request;
+    switch (subject->scope) {
+    case SCOPE_PROJECT: return "the project";
+    case SCOPE_TESTS: return arena_printf(&subject->arena, "%s's tests", name);
+    case SCOPE_CHAIN:
+        name = arena_string(&subject->arena, abi_checksummed(*request->addresses.items).text);
+        if (request->addresses.count == 1) return name;
+        return arena_printf(&subject->arena, "%s and %zu more", name, request->addresses.count - 1);
+    default: return name;
+    }
+}
+
 Subject *subject_new(const Project *project, const Contract *contract, Scope scope, Error *error) {
-    if (!check_deployable(contract, error)) return NULL;
+    if (scope != SCOPE_CHAIN && !check_deployable(contract, error)) return NULL;
     Subject *subject = NEW(Subject);
     *subject = (Subject){.project = project, .contract = contract, .scope = scope};
-    subject->name = scope == SCOPE_PROJECT ? "the project"
-                    : scope == SCOPE_TESTS ? arena_printf(&subject->arena, "%s's tests", contract->name)
-                                           : contract->name;
+    subject->name = name_of(subject);
     Settings *settings = &subject->settings;
-    if (!choose_settings(subject, error)) {
+    if (!choose_settings(subject, error) || !open_chain(subject, error)) {
         subject_free(subject);
         return NULL;
     }
@@ -93,9 +129,10 @@ Subject *subject_new(const Project *project, const Contract *contract, Scope sco
         settings->runs = settings->fuzz_runs * role_count(settings, contract, ROLE_FUZZ_TEST);
         settings->timeout = settings->max_time_delay = settings->max_block_delay = 0;
     }
-    subject->is_suite = settings->dialect != DIALECT_NONE || role_count(settings, contract, ROLE_PROPERTY);
+    subject->is_suite =
+        settings->dialect != DIALECT_NONE || (scope != SCOPE_CHAIN && role_count(settings, contract, ROLE_PROPERTY));
     list_functions(subject);
-    if (settings->dialect == DIALECT_NONE) list_deployments(subject);
+    if (settings->dialect == DIALECT_NONE && scope != SCOPE_CHAIN) list_deployments(subject);
     return subject;
 }
 

@@ -21,6 +21,7 @@ typedef enum Scope {
     SCOPE_CONTRACT, // one contract, with what its constructor needs; or one suite
     SCOPE_TESTS,    // a Foundry contract's tests with arguments, each run alone
     SCOPE_PROJECT,  // all of a project's contracts together
+    SCOPE_CHAIN,    // the project's residents: contracts that are already deployed
     SCOPE_COUNT,
 } Scope;
 
@@ -30,6 +31,8 @@ typedef struct Subject {
     Scope scope;
     const char *name; // for people, and for its corpus
     Settings settings;
+    Chain *chain;    // whose state it starts from; null for an empty one
+    bool is_scouted; // its search only looks for other contracts
 
     // The user wrote the checks: no attacker, stand-ins or invented balances, and no built-in oracles unless asked.
     bool is_suite;
@@ -63,6 +66,11 @@ static inline bool function_is_constructor(const Function *function) {
 
 static inline bool function_only_reads(const Function *function) {
     return function->abi->mutability <= ABI_VIEW;
+}
+
+// On a real chain, what is not there is not there.
+static inline bool subject_has_stand_ins(const Subject *subject) {
+    return !subject->is_suite && subject->scope != SCOPE_CHAIN;
 }
 
 // True if the subject cannot be tested unless this part of its deployments succeeds.

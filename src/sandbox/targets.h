@@ -9,5 +9,7 @@ void targets_add_instance(Sandbox *sandbox, Address address, const Contract *con
 // Offers a contract's functions at an address, as far as the suite's rules allow. A harness also has properties.
 void targets_add(Sandbox *sandbox, Address address, const Contract *contract, bool is_harness);
 
-// Notes the contracts that the latest call created, and the proxies that it showed to be such.
+void targets_add_resident(Sandbox *sandbox, const Resident *resident);
+
+// Notes the contracts that the latest call created or met on a fork, and the proxies that it showed to be such.
 void targets_adopt(Sandbox *sandbox, const Call *call);

@@ -3,7 +3,7 @@
 #include "abi/interface.h"
 #include "sandbox/actors.h"
 
-enum { SELECTOR_ALLOWANCE = 0xdd62ed3e, SELECTOR_DECIMALS = 0x313ce567, SELECTOR_TOTAL_SUPPLY = 0x18160ddd };
+enum { SELECTOR_ALLOWANCE = 0xdd62ed3e, SELECTOR_DECIMALS = 0x313ce567 };
 
 bool token_knows(uint32_t selector) {
     return selector == SELECTOR_TRANSFER || selector == SELECTOR_TRANSFER_FROM || selector == SELECTOR_APPROVE ||

@@ -9,6 +9,7 @@ enum {
     SELECTOR_TRANSFER_FROM = 0x23b872dd,
     SELECTOR_APPROVE = 0x095ea7b3,
     SELECTOR_BALANCE_OF = 0x70a08231,
+    SELECTOR_TOTAL_SUPPLY = 0x18160ddd,
 };
 
 // keccak("Transfer(address,address,uint256)")

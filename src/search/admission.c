@@ -92,6 +92,5 @@ void admission_admit(Search *search, News news, int64_t turns) {
     entry->fitness = (float)(found.branches + news.dependencies) + (float)found.instructions / 16;
     evolution_reward(search, entry->fitness + (entry->nearest_to ? 0.1f : 0));
     admission_count(search, found);
-    if (entry->is_lasting && search->stage != STAGE_IMPORT)
-        search->options.on_sequence(search->options.context, entry->sequence, entry->method);
+    if (entry->is_lasting && search->stage != STAGE_IMPORT) search_share(search, entry);
 }

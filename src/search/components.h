@@ -17,6 +17,7 @@
     X(PLANNER, "planner")       \
     X(ENERGY, "energy")         \
     X(SOLVER, "solver")         \
+    X(TRADES, "trades")         \
     X(SEEDS, "seeds")           \
     X(SCORES, "scores")         \
     X(AGENTS, "agents")
@@ -47,6 +48,7 @@ const char *component_name(Component component);
     X(PHASES, "phases")                 \
     X(PLANNER, "planner")               \
     X(SOLVER, "solver")                 \
+    X(TRADES, "trades")                 \
     X(LAB, "proving and shrinking")
 
 typedef enum Stage {

@@ -71,7 +71,7 @@ bool execute_call(Search *search, const Call *call) {
     Runner *runner = &search->runner;
     Feedback *feedback = &search->sandbox->vm->feedback;
     feedback_clear(feedback);
-    if (!is_affordable(search, call)) return false;
+    if (!is_affordable(search, call) || !sandbox_allows_sender(search->sandbox, call->sender)) return false;
     int64_t allowed = feedback->turns_left = turns_allowed(search);
     Outcome outcome = runner_push(runner, call);
     int64_t turns = allowed - MAX(feedback->turns_left, 0);

@@ -1,9 +1,10 @@
 #include "search/generate.h"
 
 #include "evm/address.h"
+#include "sandbox/loan.h"
 #include "search/values.h"
 
-enum { READER_RARITY = 8, SLOW_WORK = 16, ELEMENT_LIMIT = 1024 };
+enum { READER_RARITY = 8, SLOW_WORK = 16, ELEMENT_LIMIT = 1024, LOAN_RARITY = 8 };
 
 static bool is_passed_over(Search *search, const Function *function) {
     uint64_t calls = search->results.tallies[function->id].calls;
@@ -141,7 +142,9 @@ void generate_sender(Search *search, Call *call, const Call *before) {
         call->sender = is_stranger ? values_stranger(search) : RANDOM_ITEM(&search->random, &search->sandbox->senders);
     } else {
         uint64_t lot = below(search, 16);
-        call->sender = lot < 5 ? search->subject->settings.deployer : lot < 8 ? ALICE : lot < 9 ? BOB : ATTACKER;
+        // Contracts that are already on a chain were deployed by someone else.
+        Address first = search->subject->scope == SCOPE_CHAIN ? ATTACKER : search->subject->settings.deployer;
+        call->sender = lot < 5 ? first : lot < 8 ? ALICE : lot < 9 ? BOB : ATTACKER;
         call->relayed = lot >= 13;
         if (lot < 3 && search->dictionary.owners.count)
             call->sender = RANDOM_ITEM(&search->random, &search->dictionary.owners);
@@ -182,6 +185,23 @@ Reply generate_reply(Search *search, const Call *call) {
     return (Reply){.kind = REPLY_REENTER, .reentry = reentry};
 }
 
+bool generate_loan(Search *search, Call *call) {
+    Sandbox *sandbox = search->sandbox;
+    if (!sandbox->tokens.count || !(sandbox->pools.count || sandbox->overlay.chain) || !is_attacker(call->sender) ||
+        call->relayed)
+        return false;
+    Loan loan = {.token = RANDOM_ITEM(&search->random, &sandbox->tokens)};
+    loan.amount = word_round_down(word_shr(loan_limit(sandbox, loan.token), below(search, 24)));
+    call->loan = arena_copy(&search->scratch, &loan, sizeof loan);
+    return true;
+}
+
+Call generate_attack(Search *search, const Target *target) {
+    Call call = {.function = target->function, .target = target->address, .sender = ATTACKER};
+    generate_inputs(search, &call);
+    return call;
+}
+
 Call generate_call(Search *search, const Target *target, const Call *before) {
     const Settings *settings = &search->subject->settings;
     const Habits *habits = &search->habits[target->function->id];
@@ -191,6 +211,9 @@ Call generate_call(Search *search, const Target *target, const Call *before) {
     bool reads_time = habits->observed & (OBSERVED_TIMESTAMP | OBSERVED_NUMBER);
     if ((settings->max_time_delay || settings->max_block_delay) && one_in(search, reads_time ? 3 : 16))
         generate_delays(search, &call);
+    // On a real chain, the attacker has no other way to come by most tokens.
+    if (search->subject->chain && !search->sandbox->scene.purse && one_in(search, LOAN_RARITY))
+        generate_loan(search, &call);
     return call;
 }
 

@@ -9,6 +9,12 @@ const Target *generate_target(Search *search);
 // A call to the target. It often has the sender of the call before it, which may be null.
 Call generate_call(Search *search, const Target *target, const Call *before);
 
+// The same, from the attacker's own account, with no delay or loan.
+Call generate_attack(Search *search, const Target *target);
+
+// Gives the attacker's call a loan. False where there is no call for one: without a pool or a fork.
+bool generate_loan(Search *search, Call *call);
+
 // With `in_the_past`, at some date since the first contracts were written.
 Call generate_deployment(Search *search, const Function *function, bool in_the_past);
 

@@ -79,6 +79,11 @@ bool mutate_block_number(Search *search, Draft *draft) {
 
 bool mutate_balance(Search *search, Draft *draft) {
     Call *call = draft_call(draft);
+    if (call->loan && one_in(search, 2)) {
+        call->loan = NULL;
+        return true;
+    }
+    if (is_hostile(search, call) && generate_loan(search, call)) return true;
     if (!is_hostile(search, call) || !(habits_of(search, call)->observed & OBSERVED_BALANCE)) return false;
     call->forced_ether = !word_is_zero(call->forced_ether) && one_in(search, 2) ? word_of(0) : values_ether(search);
     return true;

@@ -39,6 +39,7 @@ Search *search_new(const Subject *subject, const SearchOptions *options, Error *
 void search_free(Search *search) {
     if (!search) return;
     solving_free(&search->solving);
+    speculation_free(&search->speculation);
     energy_free(&search->energy);
     survey_free(&search->survey);
     lab_free(search->docket.lab);
@@ -90,7 +91,7 @@ static void run_proposal(Search *search, const Proposal *proposal, Method method
     Entry *entry = corpus_add(&search->corpus, effective, SEED_HEAD_START);
     entry->is_lasting = true;
     entry->method = method;
-    search->options.on_sequence(search->options.context, entry->sequence, method);
+    search_share(search, entry);
 }
 
 static void try_plan(Search *search, const Plan *plan) {
@@ -127,12 +128,17 @@ bool search_start(Search *search, Error *error) {
     search_survey(search);
     Entry *root = corpus_add(&search->corpus, runner_sequence(&search->runner), 0);
     root->is_lasting = true;
+    search->sandbox->overlay.is_rationed = true;
     search->deployments = sequence_copy(&search->arena, (Sequence){root->sequence.items, deployment_count(search)});
     return true;
 }
 
 Sequence search_deployments(const Search *search) {
     return search->deployments;
+}
+
+Sandbox *search_sandbox(Search *search) {
+    return search->sandbox;
 }
 
 const SearchResults *search_results(Search *search) {
@@ -142,6 +148,8 @@ const SearchResults *search_results(Search *search) {
     objectives_describe(search);
     results->corpus_size = search->corpus.queue.count;
     results->missing_precompile = sandbox->vm->missing_precompile;
+    results->chain = sandbox->overlay.chain;
+    results->dropped = sandbox->dropped;
     results->unknown_cheatcode = sandbox->cheats.unknown;
     FOR_EACH (target, &sandbox->targets)
         results->tallies[target->function->id].is_target = target->function->is_declared;

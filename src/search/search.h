@@ -19,6 +19,7 @@ typedef struct SearchOptions {
     Components disabled;
 
     // Told of what is worth sharing and keeping. The sequence lasts only for the call; the finding is handed over.
+    // The first may be null, and without kinds, so may the second.
     void (*on_sequence)(void *context, Sequence sequence, Method method);
     void (*on_finding)(void *context, Finding *finding);
     void *context;
@@ -46,6 +47,8 @@ typedef struct SearchResults {
     Optima optima;
     const char *missing_precompile; // the name of one that was called and assay lacks
     const char *unknown_cheatcode;  // likewise
+    Chain *chain;                   // null without a fork
+    Dropped dropped;
     Effort effort;
 } SearchResults;
 
@@ -66,5 +69,8 @@ Sequence search_deployments(const Search *search);
 
 // Makes a few hundred calls. False once the search is over.
 bool search_step(Search *search);
+
+// For a look at what it has met.
+Sandbox *search_sandbox(Search *search);
 
 const SearchResults *search_results(Search *search);

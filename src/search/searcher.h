@@ -10,6 +10,7 @@
 #include "search/novelty.h"
 #include "search/search.h"
 #include "search/solving.h"
+#include "search/speculation.h"
 
 enum { EARLIEST_TIME = 1438269973 }; // Ethereum's first block
 
@@ -47,6 +48,7 @@ struct Search {
     Evolution evolution;
     Energy energy;
     Solving solving;
+    Speculation speculation;
     VECTOR(Holder) holders;
     Arena optima_arena;
     Map fits;       // whether a parameter asks for a contract
@@ -87,6 +89,11 @@ bool search_has_deployment_choices(const Search *search);
 
 // Analyses the code of any contract that has turned up.
 void search_survey(Search *search);
+
+static inline void search_share(const Search *search, const Entry *entry) {
+    if (search->options.on_sequence)
+        search->options.on_sequence(search->options.context, entry->sequence, entry->method);
+}
 
 static inline bool one_in(Search *search, uint64_t times) {
     return random_one_in(&search->random, times);

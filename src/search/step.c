@@ -174,6 +174,10 @@ bool search_step(Search *search) {
         search_enter(search, STAGE_SOLVER);
         solving_step(search);
     }
+    if (speculation_is_due(search)) {
+        search_enter(search, STAGE_TRADES);
+        speculation_step(search);
+    }
     if (search_uses(search, USE_PHASES) && search->corpus.pool.count &&
         one_in(search, search->evolution.is_stalled ? STALLED_RARITY : SECOND_PHASE_RARITY))
         step_on_pool(search);

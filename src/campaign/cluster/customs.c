@@ -1,6 +1,5 @@
 #include "campaign/cluster/customs.h"
 
-#include "analysis/silence.h"
 #include "base/log.h"
 
 static bool is_stopped(const Customs *customs) {
@@ -65,7 +64,7 @@ static Finding *reproduce(Lab *lab, Arena *arena, const ClusterMessage *message)
         finding_free(is_meant ? finding : other);
         if (is_meant) finding = other;
     }
-    if (!finding || !silence_covers(site_span(finding->site), kind_name(finding->kind))) return finding;
+    if (!finding || !finding_is_silenced(finding)) return finding;
     finding_free(finding);
     return NULL;
 }

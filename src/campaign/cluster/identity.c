@@ -34,10 +34,12 @@ uint64_t identity_of(const Report *report, const CampaignOptions *options) {
         hash = hash_mix(hash, hash_bytes(contract->creation.data, contract->creation.size));
         hash = hash_mix(hash, hash_bytes(contract->runtime.data, contract->runtime.size));
     }
+    FOR_EACH (resident, &report->project->residents) hash = hash_mix(hash, word_hash(resident->address));
     FOR_EACH (item, &report->subjects) {
         const Subject *subject = *item;
         hash = hash_mix(hash_mix(hash, subject->contract->index), subject->scope);
         hash = mix_rules(hash_mix(hash, choose_kinds(subject, options)), &subject->settings);
+        if (subject->chain) hash = hash_mix(hash, word_hash(chain_header(subject->chain)->hash));
         // Messages name functions by their ids.
         FOR_EACH (function, &subject->functions) hash = hash_mix(hash, hash_string(function->abi->signature));
     }

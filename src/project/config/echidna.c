@@ -2,11 +2,11 @@
 #include "project/config/dialects.h"
 
 // They steer Echidna's search, build or output, and no verdict.
-static const char *const HARMLESS[] = {
-    "projectName", "stopOnFail", "shrinkLimit", "coverage*", "format",          "disableSlither",
-    "quiet",       "seed",       "dictFreq",    "mutConsts", "etherscanApiKey", "disableOnchainSources",
-    "workers",     "allEvents",  "server",      "symExec*",  "codeSize",        "estimateGas",
-    "dashboard",   "solcLibs",   "rpcBlock"};
+static const char *const HARMLESS[] = {"projectName", "stopOnFail",     "shrinkLimit",     "coverage*",
+                                       "format",      "disableSlither", "quiet",           "seed",
+                                       "dictFreq",    "mutConsts",      "etherscanApiKey", "disableOnchainSources",
+                                       "workers",     "allEvents",      "server",          "symExec*",
+                                       "codeSize",    "estimateGas",    "dashboard",       "solcLibs"};
 
 bool echidna_set_mode(Settings *settings, const char *mode) {
     settings->checks_properties = string_equal(mode, "property");
@@ -88,11 +88,20 @@ static void report_ignored(Config *config, const Settings *settings) {
     if (config_flag(config, "testDestruction", false))
         config_ignore(config, "testDestruction", "a self-destruct is not a failure");
     if (config_flag(config, "allowFFI", false)) config_ignore(config, "allowFFI", "ffi stays off");
-    if (config_string(config, "rpcUrl")) config_ignore(config, "rpcUrl", "the chain starts empty");
     if (config_string(config, "initialize")) config_ignore(config, "initialize", "its transactions are not replayed");
     if (has_build_option(config, "--evm-version") || has_build_option(config, "--solc-remaps"))
         config_ignore(config, "what cryticArgs or solcArgs tell the compiler", "the project's own settings hold");
     config_report_unknown(config, (Strings){HARMLESS, COUNT_OF(HARMLESS)});
+}
+
+// As under Echidna, the environment overrides the file, and a block that is no number is the latest.
+static void read_chain(Config *config, ChainRequest *chain) {
+    chain->url = config_string(config, "rpcUrl");
+    config_u64(config, "rpcBlock", &chain->block);
+    const char *url = getenv("ECHIDNA_RPC_URL"), *block = getenv("ECHIDNA_RPC_BLOCK");
+    Word number;
+    if (url && *url) chain->url = url;
+    if (block && word_parse(&number, block)) chain->block = word_clamp(number);
 }
 
 void echidna_read(Config *config, Settings *settings, const char *harness) {
@@ -122,6 +131,7 @@ void echidna_read(Config *config, Settings *settings, const char *harness) {
     settings->targets_readers = !config_flag(config, "excludeViewPure", false);
     config_strings(config, "filterFunctions", &settings->function_filter);
     settings->filter_excludes = config_flag(config, "filterBlacklist", true);
+    read_chain(config, &settings->chain);
     read_fixtures(config, settings, harness);
     report_ignored(config, settings);
 }

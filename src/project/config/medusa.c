@@ -111,7 +111,6 @@ static void report_ignored(Config *config) {
         {CHAIN "codeSizeCheckDisabled", true, "code may be of any size"},
         {CHAIN "cheatCodes.cheatCodesEnabled", true, "cheatcodes stay on"},
         {CHAIN "cheatCodes.enableFFI", false, "ffi stays off"},
-        {CHAIN "forkConfig.forkModeEnabled", false, "the chain starts empty"},
     };
     for (size_t i = 0; i < COUNT_OF(flags); i++)
         if (config_flag(config, flags[i].key, flags[i].usual) != flags[i].usual)
@@ -134,6 +133,11 @@ void medusa_read(Config *config, Settings *settings, const char *harness) {
     Arena *arena = config->arena;
     const char *corpus = config_string(config, "fuzzing.corpusDirectory");
     if (corpus) settings->corpus = path_join(arena, path_folder(arena, path_absolute(arena, config->path)), corpus);
+    if (config_flag(config, CHAIN "forkConfig.forkModeEnabled", false)) {
+        settings->chain.url = config_string(config, CHAIN "forkConfig.rpcUrl");
+        config_u64(config, CHAIN "forkConfig.rpcBlock", &settings->chain.block);
+        if (!settings->chain.url) config_reject(config, CHAIN "forkConfig.rpcUrl", "a node's URL");
+    }
     read_testing(config, settings);
     read_fixtures(config, settings, harness);
     report_ignored(config);

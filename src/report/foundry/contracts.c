@@ -43,7 +43,7 @@ static const char *path_from_root(Draft *draft, const Source *source) {
     const Project *project = draft->sandbox->subject->project;
     const char *root = project->root;
     if (!project->is_folder) {
-        root = path_folder(arena, path_absolute(arena, project->request.target));
+        root = path_folder(arena, project->path);
         while (root[1] && !file_exists(path_join(arena, root, "foundry.toml"))) root = path_folder(arena, root);
         if (!root[1]) root = path_absolute(arena, ".");
     }

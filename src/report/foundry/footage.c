@@ -77,6 +77,8 @@ static void shoot(Arena *arena, Sandbox *sandbox, Shot *shot) {
     shot->was_funded = word_less(sender->balance, call->value);
     Outcome outcome = sandbox_run(sandbox, call);
     const Record *record = &sandbox->vm->record;
+    const Purse *purse = sandbox->scene.purse;
+    if (call->loan && purse && word_equal(purse->token, call->loan->token)) shot->purse = purse;
     shot->status = outcome.status;
     shot->was_funded &= outcome.status != STATUS_NO_FUNDS;
     shot->output = bytes_copy(arena, outcome.output);

@@ -2,7 +2,7 @@
 // the block, and where contracts landed. A test has to set those up for itself.
 #pragma once
 
-#include "sandbox/sandbox.h"
+#include "sandbox/loan.h"
 
 // A call that the attacker's contract or an account without code answered.
 typedef struct Ask {
@@ -30,10 +30,11 @@ typedef struct Shot {
     const Call *call;
     Status status;
     Bytes output;
-    int64_t gas;     // that its code started with
-    Address created; // by a deployment
-    uint64_t nonce;  // its sender's, before it
-    bool was_funded; // the sandbox gave its sender the ether
+    int64_t gas;        // that its code started with
+    Address created;    // by a deployment
+    uint64_t nonce;     // its sender's, before it
+    const Purse *purse; // that its loan went into; null if it got none
+    bool was_funded;    // the sandbox gave its sender the ether
 
     VECTOR(Ask) asks; // in the order of the call's replies
     VECTOR(BlockRead) reads;

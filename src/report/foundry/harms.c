@@ -120,10 +120,12 @@ static void ether_leak(Body *body) {
     require(body, "loot() <= before");
 }
 
-// What the attack brings in of the token by fair means, as by buying or minting it.
+// What the attack brings in of the token by fair means, as by buying, minting or borrowing it.
 static Word fair_gain(const Body *body) {
     Word gain = word_negate(body->exhibit->value);
     for (const Shot *shot = body->draft->footage.items + harms_set_up_count(body->draft); shot <= body->last; shot++) {
+        if (shot->purse && word_equal(shot->purse->token, body->exhibit->account))
+            gain = word_add(gain, shot->call->loan->amount);
         FOR_EACH (transfer, &shot->transfers) {
             if (!word_equal(transfer->token, body->exhibit->account)) continue;
             if (is_attacker(transfer->to)) gain = word_add(gain, transfer->amount);

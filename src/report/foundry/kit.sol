@@ -155,6 +155,10 @@
         (bool answered, bytes memory answer) = token.call(abi.encodeWithSignature("balanceOf(address)", holder));
         return answered && answer.length >= 32 ? abi.decode(answer, (uint256)) : 0;
     }
+// == test lend
+    function lend(address token, bytes32 balanceSlot, uint256 amount) private {
+        vm.store(token, balanceSlot, bytes32(uint256(vm.load(token, balanceSlot)) + amount));
+    }
 // == test wait
     function wait(uint256 time, uint256 blocks) private {
         vm.warp(vm.getBlockTimestamp() + time);
@@ -416,3 +420,7 @@ contract PuppetToken is Puppet {
     function txGasPrice(uint256) external;
 // == cheats vm.warp
     function warp(uint256) external;
+// == cheats load
+    function load(address account, bytes32 slot) external view returns (bytes32);
+// == cheats store
+    function store(address account, bytes32 slot, bytes32 value) external;

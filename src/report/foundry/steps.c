@@ -58,6 +58,9 @@ void steps_surroundings(Draft *draft, const Shot *shot) {
         draft_line(draft, "vm.deal(%s, %s.balance + %s); // forced in", target, target,
                    draft_ether(draft, call->forced_ether));
     }
+    if (shot->purse)
+        draft_line(draft, "lend(%s, bytes32(%s), %s); // to the attacker", draft_address(draft, shot->purse->account),
+                   word_hex(shot->purse->key, 2 * WORD_SIZE).text, draft_number(draft, call->loan->amount));
     if (shot->was_funded)
         draft_line(draft, "vm.deal(%s, %s);", draft_address(draft, call->sender), draft_number(draft, ACTOR_BALANCE));
     FOR_EACH (account, &shot->sized) steps_add_stand_in(draft, *account);

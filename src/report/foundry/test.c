@@ -119,12 +119,16 @@ static void print_file(Draft *draft, Text *file) {
     kit_gather(kit, arena_printf(&draft->arena, "%s%s%s", text_string(&contents), text_string(&draft->builders),
                                  is_heir ? "stopPrank" : ""));
 
+    const Chain *chain = finding->subject->chain;
+    const char *fork = chain ? arena_printf(&draft->arena, " --fork-url URL --fork-block-number %llu",
+                                            (unsigned long long)chain_header(chain)->number)
+                             : "";
     text_printf(file,
                 "// SPDX-License-Identifier: UNLICENSED\n"
                 "// A finding of assay's: %s, of %s severity. This test fails until the bug is fixed.\n"
-                "// Put it in test/, and run: forge test --match-test %s -vvvv\n"
+                "// Put it in test/, and run: forge test --match-test %s -vvvv%s\n"
                 "pragma solidity >=0.8.0;\n",
-                kind, severity_name(finding->severity), test_name);
+                kind, severity_name(finding->severity), test_name, fork);
     if (draft->imports.length) text_printf(file, "\n%s", text_string(&draft->imports));
     if (is_heir) print_heir(draft, file, contract_name, test_name, suite);
     text_printf(file, "\ncontract %s {\n%s%s%s}\n%s", is_heir ? "Steps" : contract_name, text_string(&contents),

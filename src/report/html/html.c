@@ -77,7 +77,7 @@ static json_t *kinds_to_json(void) {
 // Inside a script element, only a `<` could end the data.
 static void print_data(Text *text, const Report *report) {
     Arena arena = {0};
-    const char *target = path_name(path_absolute(&arena, report->project->request.target));
+    const char *target = path_name(report->project->path);
     json_t *data =
         json_pack("{so so so so ss so so}", "timeline", timeline_to_json(report), "report", report_to_json(report),
                   "sources", sources_to_json(report), "kinds", kinds_to_json(), "version", ASSAY_VERSION, "target",

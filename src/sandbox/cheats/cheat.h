@@ -24,8 +24,8 @@ typedef struct CheatRow {
 
 // Each ends with an empty row.
 extern const CheatRow ACCOUNT_CHEATS[], ARTIFACT_CHEATS[], ASSERT_CHEATS[], BLOCK_CHEATS[], CONTROL_CHEATS[],
-    EMIT_CHEATS[], KEY_CHEATS[], LABEL_CHEATS[], MOCK_CHEATS[], PRANK_CHEATS[], RECORDING_CHEATS[], REVERT_CHEATS[],
-    SNAPSHOT_CHEATS[], STRING_CHEATS[];
+    EMIT_CHEATS[], FORK_CHEATS[], KEY_CHEATS[], LABEL_CHEATS[], MOCK_CHEATS[], PRANK_CHEATS[], RECORDING_CHEATS[],
+    REVERT_CHEATS[], SNAPSHOT_CHEATS[], STRING_CHEATS[];
 
 static inline size_t cheat_argument_count(const Cheat *cheat) {
     return cheat->abi->inputs->count;

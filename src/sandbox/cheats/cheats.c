@@ -2,8 +2,9 @@
 #include "sandbox/cheats/cheat.h"
 
 static const CheatRow *const TABLES[] = {
-    ACCOUNT_CHEATS, ARTIFACT_CHEATS, ASSERT_CHEATS, BLOCK_CHEATS,     CONTROL_CHEATS, EMIT_CHEATS,     KEY_CHEATS,
-    LABEL_CHEATS,   MOCK_CHEATS,     PRANK_CHEATS,  RECORDING_CHEATS, REVERT_CHEATS,  SNAPSHOT_CHEATS, STRING_CHEATS,
+    ACCOUNT_CHEATS, ARTIFACT_CHEATS,  ASSERT_CHEATS, BLOCK_CHEATS,    CONTROL_CHEATS,
+    EMIT_CHEATS,    FORK_CHEATS,      KEY_CHEATS,    LABEL_CHEATS,    MOCK_CHEATS,
+    PRANK_CHEATS,   RECORDING_CHEATS, REVERT_CHEATS, SNAPSHOT_CHEATS, STRING_CHEATS,
 };
 
 // The signatures of forge's other cheatcodes, one on each line.
@@ -81,6 +82,7 @@ void cheats_free(Cheats *cheats) {
     vector_free(&state->pranks.origins);
     vector_free(&state->mocks.list);
     vector_free(&state->replaced_codes);
+    vector_free(&state->forks);
     map_free(&state->places_put_back);
     vector_free(&state->emits);
     vector_free(&state->accesses);

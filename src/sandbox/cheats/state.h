@@ -75,6 +75,7 @@ typedef struct CheatState {
     Map labels_by_address;
     VECTOR(Code *) replaced_codes; // that a snapshot may put back
     Map places_put_back;
+    VECTOR(struct Chain *) forks; // by id
     struct secp256k1_context_struct *curve;
     KnownKey known_keys[256];
 

@@ -1,6 +1,7 @@
 // Values to text and back, and the environment variables that such text comes from.
 #include <strings.h>
 
+#include "project/environment.h"
 #include "sandbox/cheats/cheat.h"
 
 void cheat_print_value(Text *text, const AbiValue *value) {
@@ -114,7 +115,7 @@ static Status parse(const Cheat *cheat) {
 // A failure never shows the variable's value, which may be a secret.
 static Status read_variable(const Cheat *cheat) {
     AbiValue value;
-    const char *name = cheat_string(cheat, 0), *text = getenv(name);
+    const char *name = cheat_string(cheat, 0), *text = environment_variable(cheat->sandbox->subject->project, name);
     if (!text) return cheat_fail(cheat, "environment variable \"%s\" not found", name);
     if (parse_output(cheat, &value, text)) return cheat_return(cheat, &value);
     return cheat_fail(cheat, "failed parsing $%s as type `%s`", name, cheat->abi->outputs->items->canonical);
@@ -122,13 +123,14 @@ static Status read_variable(const Cheat *cheat) {
 
 static Status read_variable_or(const Cheat *cheat) {
     AbiValue value;
-    const char *text = getenv(cheat_string(cheat, 0));
+    const char *text = environment_variable(cheat->sandbox->subject->project, cheat_string(cheat, 0));
     if (!text || !parse_output(cheat, &value, text)) value = cheat_values(cheat)[cheat_argument_count(cheat) - 1];
     return cheat_return(cheat, &value);
 }
 
 static Status variable_exists(const Cheat *cheat) {
-    return cheat_return_word(cheat, word_of(getenv(cheat_string(cheat, 0)) != NULL));
+    return cheat_return_word(
+        cheat, word_of(environment_variable(cheat->sandbox->subject->project, cheat_string(cheat, 0)) != NULL));
 }
 
 // clang-format off

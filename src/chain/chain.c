@@ -1,0 +1,160 @@
+#include "chain/chain.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "chain/cache.h"
+
+enum { RUN_LENGTH = 8, DECLARED_SLOTS = 1024 };
+static const double REST_AFTER_FAILURE = 30; // seconds
+
+typedef enum Standing { UNKNOWN, PENDING, KNOWN } Standing;
+
+typedef struct Entry {
+    Fact fact;
+    Standing standing;
+} Entry;
+
+struct Chain {
+    ChainHeader header;
+    Rpc *node;
+    Quota *quota;
+
+    pthread_mutex_t lock; // over the rest; never held while a node is asked
+    pthread_cond_t arrival;
+    Map entries;
+    const char *fault;
+    double next_try;
+    bool has_warned_of_cache;
+    Arena arena;
+};
+
+static Entry *find(Chain *chain, const Locus *locus, bool adds) {
+    for (uint64_t hash = locus_hash(locus);; hash++) {
+        const MapValue *found = map_find(&chain->entries, hash);
+        if (found && !locus_equal(&((Entry *)found->pointer)->fact.locus, locus)) continue;
+        if (found || !adds) return found ? found->pointer : NULL;
+        Entry *entry = map_at(&chain->entries, hash)->pointer = ARENA_NEW(&chain->arena, Entry);
+        entry->fact.locus = *locus;
+        return entry;
+    }
+}
+
+static void learn(void *chain, const Fact *fact) {
+    *find(chain, &fact->locus, true) = (Entry){*fact, KNOWN};
+}
+
+static void note_fault(Chain *chain, const char *cause) {
+    chain->next_try = clock_seconds() + REST_AFTER_FAILURE;
+    if (chain->fault) return;
+    chain->fault = arena_string(&chain->arena, cause);
+    log_warning("calls that need uncached state of block %" PRIu64 " are dropped, since %s", chain->header.number,
+                cause);
+}
+
+Chain *chain_new(const ChainHeader *header, Rpc *node, Quota *quota, const char *cause) {
+    Chain *chain = NEW(Chain);
+    *chain = (Chain){*header, node, quota, PTHREAD_MUTEX_INITIALIZER, .arrival = PTHREAD_COND_INITIALIZER};
+    chain_cache_read_facts(&chain->arena, header->hash, learn, chain);
+    if (cause) note_fault(chain, cause);
+    return chain;
+}
+
+void chain_free(Chain *chain) {
+    rpc_free(chain->node);
+    map_free(&chain->entries);
+    arena_free(&chain->arena);
+    free(chain);
+}
+
+const ChainHeader *chain_header(const Chain *chain) {
+    return &chain->header;
+}
+
+const Fact *chain_recall(Chain *chain, const Locus *locus) {
+    pthread_mutex_lock(&chain->lock);
+    const Entry *entry = find(chain, locus, false);
+    const Fact *fact = entry && entry->standing == KNOWN ? &entry->fact : NULL;
+    pthread_mutex_unlock(&chain->lock);
+    return fact;
+}
+
+const char *chain_fault(Chain *chain) {
+    pthread_mutex_lock(&chain->lock);
+    const char *fault = chain->fault;
+    pthread_mutex_unlock(&chain->lock);
+    return fault;
+}
+
+static bool may_ask(Chain *chain, bool is_needed) {
+    const Quota *quota = chain->quota;
+    if (clock_seconds() < chain->next_try) return false;
+    if (!chain->node)
+        note_fault(chain, "no node was given: add --fork URL");
+    else if (quota->requests >= quota->limit)
+        note_fault(chain, "the run has made as many requests as --fork-requests allows");
+    return chain->node && quota->requests < quota->limit / (is_needed ? 1 : 2);
+}
+
+// Marks as pending what one batch will ask for. A declared variable's neighbours are likely to be wanted too, and so
+// is the rest of a struct or an array that is being read in order.
+static size_t plan_batch(Chain *chain, const Locus *wanted, Fact facts[RUN_LENGTH]) {
+    Locus locus = *wanted, before = {wanted->address, word_sub(wanted->key, word_of(1)), true};
+    bool is_in_run = locus.is_slot && (word_clamp(locus.key) < DECLARED_SLOTS || find(chain, &before, false));
+    size_t count = 0;
+    for (int i = 0; i < (is_in_run ? RUN_LENGTH : 1); i++, locus.key = word_add(locus.key, word_of(1))) {
+        Entry *entry = find(chain, &locus, true);
+        if (entry->standing != UNKNOWN) continue;
+        entry->standing = PENDING;
+        facts[count++] = (Fact){.locus = locus};
+    }
+    return count;
+}
+
+static bool read_results(Chain *chain, Fact *facts, size_t count, const json_t *results, Error *error) {
+    for (size_t i = 0, next = 0; i < count; i++)
+        if (!fact_read_results(&chain->arena, &facts[i], results, &next))
+            return FAIL(error, "the node at %s gave a result that is not hexadecimal", rpc_origin(chain->node));
+    return true;
+}
+
+static void fetch_batch(Chain *chain, const Locus *locus) {
+    Fact facts[RUN_LENGTH];
+    size_t count = plan_batch(chain, locus, facts);
+    json_t *calls = json_array();
+    for (size_t i = 0; i < count; i++) fact_add_calls(calls, &facts[i].locus, chain->header.number);
+    chain->quota->requests += json_array_size(calls);
+    const atomic_bool *stop = chain->quota->stop;
+    Error error = {0};
+
+    pthread_mutex_unlock(&chain->lock);
+    json_t *results = rpc_send(chain->node, calls, stop, &error);
+    pthread_mutex_lock(&chain->lock);
+
+    bool is_read = results && read_results(chain, facts, count, results, &error);
+    for (size_t i = 0; i < count; i++)
+        *find(chain, &facts[i].locus, true) = (Entry){facts[i], is_read ? KNOWN : UNKNOWN};
+    if (!is_read && !(stop && *stop)) note_fault(chain, error_message(&error));
+    if (is_read && !chain_cache_add_facts(chain->header.hash, facts, count, &error) && !chain->has_warned_of_cache) {
+        chain->has_warned_of_cache = true;
+        log_warning("replays will need the node: %s", error_message(&error));
+    }
+    pthread_cond_broadcast(&chain->arrival);
+    json_decref(results);
+    error_free(&error);
+}
+
+const Fact *chain_fetch(Chain *chain, const Locus *locus, bool is_needed) {
+    pthread_mutex_lock(&chain->lock);
+    const Entry *entry = find(chain, locus, false);
+    if ((!entry || entry->standing == UNKNOWN) && may_ask(chain, is_needed)) fetch_batch(chain, locus);
+    entry = find(chain, locus, false);
+    while (entry && entry->standing == PENDING) pthread_cond_wait(&chain->arrival, &chain->lock);
+    const Fact *fact = entry && entry->standing == KNOWN ? &entry->fact : NULL;
+    pthread_mutex_unlock(&chain->lock);
+    return fact;
+}

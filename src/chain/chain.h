@@ -1,0 +1,30 @@
+// The state of a real chain at one block, read from the cache or else from a node. Any thread may use it.
+#pragma once
+
+#include "base/rpc.h"
+#include "chain/fact.h"
+
+// What all of a run's chains may ask of nodes.
+typedef struct Quota {
+    atomic_uint_least64_t requests; // made so far, counting each in a batch
+    uint64_t limit;
+    const atomic_bool *_Atomic stop; // abandons those under way; may be null
+} Quota;
+
+typedef struct Chain Chain;
+
+// Takes the node over, which may be null. A cause that is not null says why it is known to be failing.
+Chain *chain_new(const ChainHeader *header, Rpc *node, Quota *quota, const char *cause);
+void chain_free(Chain *chain);
+
+const ChainHeader *chain_header(const Chain *chain);
+
+// Null if it has not been fetched. A fact lasts as long as the chain.
+const Fact *chain_recall(Chain *chain, const Locus *locus);
+
+// Waits for the node if need be, which holds up no thread that wants something else. Null if the fetch fails, or the
+// quota is used up; the first time, a warning says which. Without `is_needed`, half the quota is kept back.
+const Fact *chain_fetch(Chain *chain, const Locus *locus, bool is_needed);
+
+// Why a fetch first failed, or null.
+const char *chain_fault(Chain *chain);

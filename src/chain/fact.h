@@ -1,0 +1,35 @@
+// One thing that a chain holds at a block: an account, or a slot of its storage.
+#pragma once
+
+#include "chain/header.h"
+
+typedef struct Locus {
+    Address address;
+    Word key; // zero for the account itself
+    bool is_slot;
+} Locus;
+
+typedef struct Fact {
+    Locus locus;
+    Word value; // the slot's, or the account's balance
+    uint64_t nonce;
+    Bytes code;
+} Fact;
+
+static inline uint64_t locus_hash(const Locus *locus) {
+    return hash_mix(word_hash(locus->address) + locus->is_slot, word_hash(locus->key));
+}
+
+static inline bool locus_equal(const Locus *a, const Locus *b) {
+    return a->is_slot == b->is_slot && word_equal(a->address, b->address) && word_equal(a->key, b->key);
+}
+
+// Adds to an array the JSON-RPC calls that ask for it. They, and those for the header, are all that assay ever sends.
+void fact_add_calls(json_t *calls, const Locus *locus, uint64_t block);
+
+// Reads the results of those calls, from `*next` on, and moves that past them. The fact must have its locus.
+MUST_USE bool fact_read_results(Arena *arena, Fact *fact, const json_t *results, size_t *next);
+
+// A line of the cache: [address, key, value] or [address, balance, nonce, code].
+void fact_print(Text *text, const Fact *fact);
+MUST_USE bool fact_parse(Arena *arena, Fact *fact, Bytes line);

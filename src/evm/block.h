@@ -1,0 +1,12 @@
+// What code can see of the block that it runs in.
+#pragma once
+
+#include "evm/word.h"
+
+typedef struct Block {
+    Word number, timestamp;
+    Word randomness; // PREVRANDAO; also seeds the hashes of earlier blocks
+    Address coinbase;
+    Word base_fee, blob_base_fee, gas_price;
+    uint64_t gas_limit, chain_id;
+} Block;

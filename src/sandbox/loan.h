@@ -1,0 +1,25 @@
+// Working capital: tokens that the attacker's account borrows, and must still hold when a gain is counted.
+//
+// The lender is not in the sandbox. The amount is added to the slot that balanceOf() reads, so a token that keeps no
+// plain balances cannot be borrowed. A sequence borrows one token at most.
+#pragma once
+
+#include "sandbox/sandbox.h"
+
+// Where a token keeps the attacker's balance.
+typedef struct Purse {
+    Address token, account;
+    Word key;
+} Purse;
+
+// Null if the token cannot be borrowed. It lasts as long as the sandbox. This asks, as market.h does.
+const Purse *loan_purse(Sandbox *sandbox, Address token);
+
+// The most that real holders could lend. A larger loan is an invented balance.
+Word loan_limit(Sandbox *sandbox, Address token);
+
+// Does nothing if the token cannot be borrowed, or another has been.
+void loan_grant(Sandbox *sandbox, const Loan *loan);
+
+// What the attacker holds of the borrowed token, less what it owes: negative if it could not repay, 0 without a loan.
+Word loan_surplus(Sandbox *sandbox);

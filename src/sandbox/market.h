@@ -1,0 +1,38 @@
+// Tokens and constant-product pools, seen through their own functions. A pool is anything with Uniswap V2's interface.
+//
+// Asking replaces the Vm's record. It leaves no trace in the state, nor in the feedback, and no observer sees it.
+#pragma once
+
+#include "sandbox/sandbox.h"
+
+enum {
+    SELECTOR_TOKEN0 = 0x0dfe1681,
+    SELECTOR_TOKEN1 = 0xd21220a7,
+    SELECTOR_GET_RESERVES = 0x0902f1ac,
+    SELECTOR_SWAP = 0x022c0d9f,
+    SELECTOR_SKIM = 0xbc25cf77,
+    SELECTOR_SYNC = 0xfff6cae9,
+    SELECTOR_WITHDRAW = 0x2e1a7d4d,
+};
+
+typedef struct Pool {
+    Address address, tokens[2];
+    Word reserves[2];
+} Pool;
+
+// Each takes a null contract too.
+bool market_is_pool(const Contract *contract);
+bool market_is_token(const Contract *contract);
+
+// True for a token with the interface of wrapped ether.
+bool market_wraps_ether(Sandbox *sandbox, Address token);
+
+// False unless the pool is there in the present state, with both its tokens in it.
+MUST_USE bool market_read_pool(Sandbox *sandbox, Pool *pool, Address address);
+
+// Each is zero if the token does not answer.
+Word market_balance(Sandbox *sandbox, Address token, Address holder);
+Word market_supply(Sandbox *sandbox, Address token);
+
+// Calldata for a function whose arguments are these words.
+Bytes market_encode(Arena *arena, uint32_t selector, const Word *words, size_t count);

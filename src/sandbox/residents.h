@@ -1,0 +1,18 @@
+// Gives a project the contracts that are already on a chain, before any subject is made of it.
+//
+// Code is matched to the project's own artifacts, even if it was built with other metadata, immutables or libraries.
+// Any other code gets the interface that can be recovered from it.
+#pragma once
+
+#include "project/project.h"
+
+enum { RESIDENT_LIMIT = 32 };
+
+// Adds the contract at the address, with the code that it is a proxy for. So are the pools that it knows of, or if it
+// is a pool, its tokens. Fails if it has no code, or there are too many.
+MUST_USE bool residents_add(Project *project, Chain *chain, Address address, Error *error);
+
+// Makes the project know the code of a contract that a call created, and any that differs only in its immutables.
+void residents_add_created(Project *project, Bytes code);
+
+bool residents_include(const Project *project, Address address);
