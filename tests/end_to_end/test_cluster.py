@@ -3,6 +3,7 @@
 import copy
 import hashlib
 import json
+import re
 import signal
 import socket
 import subprocess
@@ -10,8 +11,7 @@ import time
 from urllib.parse import quote
 
 import pytest
-
-from support import ASSAY, HANG_SECONDS, Workspace
+from support import ASSAY, HANG_SECONDS, ROOT, Workspace
 
 PASSWORD = "s3cret/with@odd:marks"
 STREAM = "assay:night:messages"
@@ -56,7 +56,7 @@ class Redis:
         return subprocess.run(command, input=last, capture_output=True, text=True, check=True).stdout.splitlines()
 
     def lines(self):
-        return self.ask("XRANGE", STREAM, "-", "+")[2::3]
+        return [line for line in self.ask("XRANGE", STREAM, "-", "+") if line.startswith("{")]
 
     def messages(self, kind):
         return [message for message in map(json.loads, self.lines()) if message["type"] == kind]
@@ -299,7 +299,8 @@ def test_a_server_that_cannot_be_used_is_an_error_without_the_password(space, re
     bare = f"redis://127.0.0.1:{redis.port}/night"
     refuse(bare, "wants a password")
     refuse(bare.replace("//", "//:s3cret@"), "refused the user name or password")
-    redis.ask("ACL", "SETUSER", "ci", "on", ">s3cret", "~assay:*", "+@all")
+    (documented,) = re.findall(r"^user assay on >PASSWORD (.*)", (ROOT / "docs/cluster.md").read_text(), re.MULTILINE)
+    redis.ask("ACL", "SETUSER", "ci", "on", ">s3cret", *documented.split())
     monkeypatch.setenv("ASSAY_CLUSTER_PASSWORD", "s3cret")
     space.fuzz("Test.sol", calls=100, cluster=bare.replace("//", "//ci@")).assert_clean()
     redis.kill()

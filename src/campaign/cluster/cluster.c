@@ -2,13 +2,14 @@
 
 #include <signal.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
 #include "base/thread.h"
 #include "campaign/cluster/identity.h"
 
 // In seconds.
-static const double TRADING_PERIOD = 0.2, RETRY_PERIOD = 0.5, LEAVING_TIME = 0.7;
+static const double TRADING_PERIOD = 0.2, SHORTEST_RETRY = 0.5, LONGEST_RETRY = 15, LEAVING_TIME = 0.7;
 
 enum { STACK_SIZE = 8 << 20, SEED_BITS = 48 };
 
@@ -33,9 +34,14 @@ static void trade_and_tell(Cluster *cluster) {
 
 static void *keep_level(void *context) {
     Cluster *cluster = context;
+    double pause = TRADING_PERIOD;
     for (bool goes_on = true; goes_on;) {
-        goes_on = thread_wait(cluster->state == TRADE_LEVEL ? TRADING_PERIOD : RETRY_PERIOD, &cluster->is_leaving);
+        goes_on = thread_wait(pause, &cluster->is_leaving);
+        double began = clock_seconds();
         trade_and_tell(cluster);
+        // Each new try reads the whole stream, which a server that is full or slow must not be asked for all the time.
+        double retry = MIN(SHORTEST_RETRY + 3 * (clock_seconds() - began), LONGEST_RETRY);
+        pause = cluster->state == TRADE_LEVEL ? TRADING_PERIOD : retry;
     }
     cluster->has_left = true;
     return NULL;

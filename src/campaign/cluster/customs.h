@@ -1,5 +1,4 @@
-// Where what other members say about a subject is executed before it is believed. One thread with the VM's stack uses
-// it.
+// Where what other members say about a subject is executed before it is believed. It needs the VM's stack.
 #pragma once
 
 #include "campaign/cluster/replica.h"

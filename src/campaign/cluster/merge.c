@@ -22,24 +22,22 @@ typedef struct Merge {
 
 typedef VECTOR(ClusterMessage) Tallies;
 
-// Each member's latest.
+static void keep_if_latest(Tallies *tallies, ClusterMessage message) {
+    FOR_EACH (known, tallies) {
+        if (known->tally.member != message.tally.member) continue;
+        if (message.tally.milliseconds >= known->tally.milliseconds) *known = message;
+        return;
+    }
+    vector_push(tallies, message);
+}
+
 static Tallies collect_tallies(Merge *merge) {
     Replica *replica = merge->customs.replica;
     Tallies tallies = {0};
-    Map places = {0}; // by member, counted from 1
     size_t cursor = 0;
-    for (Held held; replica_next(replica, &cursor, &held);) {
-        if (held.type != MESSAGE_TALLY || held.subject != merge->customs.subject) continue;
-        ClusterMessage message = replica_open(replica, &merge->arena, &held);
-        MapValue *place = map_at(&places, message.tally.member);
-        if (!place->number) {
-            vector_push(&tallies, message);
-            place->number = tallies.count;
-        }
-        ClusterMessage *latest = &tallies.items[place->number - 1];
-        if (message.tally.milliseconds >= latest->tally.milliseconds) *latest = message;
-    }
-    map_free(&places);
+    for (Held held; replica_next(replica, &cursor, &held);)
+        if (held.type == MESSAGE_TALLY && held.subject == merge->customs.subject)
+            keep_if_latest(&tallies, replica_open(replica, &merge->arena, &held));
     return tallies;
 }
 

@@ -31,6 +31,7 @@ static void start_over(Mirror *mirror, Bytes head) {
     set_text(&mirror->head, head);
     text_clear(&mirror->read);
     map_clear(&mirror->on_server);
+    mirror->mark = mirror_new_id();
     mirror->has_read_all = false;
     mirror->published = 0;
 }
@@ -74,6 +75,7 @@ static Command start_command(const Mirror *mirror, Arena *arena) {
         offer,
         bytes_of_string(text_string(&mirror->read)),
         bytes_of_string(arena_printf(arena, "%d", MESSAGE_SIZE_LIMIT)),
+        bytes_of_string(arena_printf(arena, "%llx", (unsigned long long)mirror->mark)),
     };
     Command command = {0};
     for (size_t i = 0; i < COUNT_OF(words); i++) vector_push(&command, words[i]);

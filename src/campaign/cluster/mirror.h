@@ -16,6 +16,7 @@ typedef struct Mirror {
 
     Text script;       // the digest by which the server knows trade.lua
     Text head, read;   // the stream's head, and the id of the last entry that was read
+    uint64_t mark;     // on the entries that it has published since it last started over
     bool has_read_all; // at some time since the head was new
     Map on_server;     // the hashes of the messages that were read
     size_t published;  // a cursor in the replica

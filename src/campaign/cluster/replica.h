@@ -1,5 +1,4 @@
-// A member's copy of all that its cluster has said: a set of well-formed messages that only grows. Any thread may use
-// it.
+// A member's copy of its cluster's stream: a set of well-formed messages that only grows. Any thread may use it.
 #pragma once
 
 #include <pthread.h>
@@ -27,8 +26,7 @@ typedef struct Replica {
 void replica_init(Replica *replica, Subjects subjects);
 void replica_free(Replica *replica);
 
-// Each adds a message, unless an equal one is there. One that is damaged, newer or too large is left out with a
-// warning.
+// Each adds a message, unless an equal one is there. A damaged, newer or oversized one only gets a warning.
 void replica_add_own(Replica *replica, const ClusterMessage *message);
 void replica_add_foreign(Replica *replica, Bytes bytes);
 

@@ -1,10 +1,10 @@
 -- A member's whole round trip, which the server runs atomically.
 -- Takes: the head that the member knows, one to found the stream with (or ''), its cursor, the size limit of a message,
--- and then messages to publish.
+-- a mark for its own entries, which are not read back to it, and then messages to publish.
 -- Gives: the stream's head alone if that is not the known one. Otherwise the head, the new cursor, '' if that is the
 -- stream's end, and then the messages that followed the old cursor.
 local stream, digests = KEYS[1], KEYS[2]
-local known, offered, cursor, size_limit = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[4])
+local known, offered, cursor, size_limit, mark = ARGV[1], ARGV[2], ARGV[3], tonumber(ARGV[4]), ARGV[5]
 local batch_count, batch_size = 64, 262144
 
 local function body_of(entry)
@@ -32,15 +32,15 @@ for _, entry in ipairs(entries) do
     break
   end
   cursor = entry[1]
-  reply[#reply + 1] = body_of(entry)
-  size = size + #reply[#reply]
+  if entry[2][4] ~= mark then
+    reply[#reply + 1] = body_of(entry)
+    size = size + #reply[#reply]
+  end
 end
 
-for i = 5, #ARGV do
+for i = 6, #ARGV do
   if redis.call('SADD', digests, redis.sha1hex(ARGV[i])) == 1 then
-    local id = redis.call('XADD', stream, '*', 'message', ARGV[i])
-    -- The member need not read its own words back.
-    if is_at_end then cursor = id end
+    redis.call('XADD', stream, '*', 'message', ARGV[i], 'mark', mark)
   end
 end
 reply[2], reply[3] = cursor, is_at_end and '' or 'more'
