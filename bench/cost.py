@@ -68,7 +68,10 @@ def instructions(bench: Bench) -> Verdict:
     for suite, target in workloads(bench).items():
         count = int(subprocess.run([build / "instructions", target[0], suite], check=True, capture_output=True).stdout)
         pairs = [
-            (score.forge_rate(Path(target[0]), suite, bench.seed), start(bench, *target, "--jobs", 1, "--time", 4).rate())
+            (
+                score.forge_rate(Path(target[0]), suite, bench.seed),
+                start(bench, *target, "--jobs", 1, "--time", 4).rate(),
+            )
             for _ in range(ROUNDS)
         ]
         theirs, ours = sorted(pairs, key=lambda pair: pair[1] / pair[0])[ROUNDS // 2]

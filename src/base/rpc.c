@@ -113,7 +113,7 @@ static Verdict exchange(Rpc *rpc, const json_t *batch, json_t *results, int trie
     Http *http = rpc->idle.count ? rpc->idle.items[--rpc->idle.count] : http_new();
     pthread_mutex_unlock(&rpc->lock);
 
-    if (turn > now) thread_wait(turn - now, stop ? stop : &(atomic_bool){false});
+    if (turn > now) thread_wait(turn - now, stop);
     char *body = memory_checked(json_dumps(count > 1 ? batch : json_array_get(batch, 0), JSON_COMPACT));
     HttpReply reply =
         http_send(http, &(HttpRequest){rpc->url.whole, rpc->url.is_local, body, NULL, TIMEOUT, REPLY_SIZE_LIMIT, stop});

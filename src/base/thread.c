@@ -19,9 +19,12 @@ bool thread_run(size_t stack_size, void *(*run)(void *), void *context, Error *e
 }
 
 bool thread_wait(double seconds, const atomic_bool *stop) {
-    const struct timespec nap = {.tv_nsec = 5000000};
-    for (double end = clock_seconds() + seconds; !*stop && clock_seconds() < end;) nanosleep(&nap, NULL);
-    return !*stop;
+    const double nap = 0.005;
+    for (double end = clock_seconds() + seconds, left = seconds; !(stop && *stop); left = end - clock_seconds()) {
+        if (left <= 0) return true;
+        nanosleep(&(struct timespec){.tv_nsec = (long)(MIN(left, nap) * 1e9)}, NULL);
+    }
+    return false;
 }
 
 size_t thread_core_count(void) {

@@ -11,7 +11,7 @@ MUST_USE bool thread_start(pthread_t *thread, size_t stack_size, void *(*run)(vo
 // The same, and waits for it to end.
 MUST_USE bool thread_run(size_t stack_size, void *(*run)(void *), void *context, Error *error);
 
-// Sleeps. False, within a few milliseconds, once the flag is set.
+// Sleeps. False, within a few milliseconds, once the flag, which may be null, is set.
 bool thread_wait(double seconds, const atomic_bool *stop);
 
 // The number of cores that this process may use.

@@ -93,9 +93,9 @@ static ExitStatus run_sequence(Replay *replay) {
     if (!print_outcomes(replay, sequence)) return EXIT_ERROR;
     print_check(replay->lab->sandbox, function);
     Finding *finding = lab_reproduce(replay->lab, sequence, replay->file.kind, function);
-    const Sandbox *sandbox = replay->lab->sandbox;
-    if (!finding && sandbox->dropped.calls + sandbox->dropped.checks) {
-        error_format(&replay->error, "the finding cannot be run: %s", chain_fault(sandbox->overlay.chain));
+    Chain *chain = replay->lab->sandbox->overlay.chain;
+    if (!finding && chain && chain_fault(chain)) {
+        error_format(&replay->error, "the finding cannot be run: %s", chain_fault(chain));
         return EXIT_ERROR;
     }
     if (!finding) return say_gone(replay, "");

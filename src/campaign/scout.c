@@ -16,44 +16,50 @@ bool scout_named(Project *project, Error *error) {
     return true;
 }
 
-typedef struct Scout {
-    Project *project;
-    Subject *subject;
-} Scout;
-
-static void take_in(Project *project, Sandbox *sandbox) {
-    Error error = {0}; // the search itself warns of a contract that is left out
-    FOR_EACH (instance, &sandbox->instances) {
-        if (instance->is_met && !residents_add(project, sandbox->subject->chain, instance->address, &error)) continue;
-        if (!instance->is_met && !instance->contract && instance->code.size && project->created.count < CREATED_LIMIT)
-            residents_add_created(project, instance->code);
-    }
-    error_free(&error);
-}
+// What a search turned up. The project may change only once that search is gone.
+typedef struct Sightings {
+    const Subject *subject;
+    VECTOR(Address) met;
+    VECTOR(Bytes) created;
+    Arena arena;
+} Sightings;
 
 static void *explore(void *context) {
-    Scout *scout = context;
-    Error error = {0}; // and says why it cannot start
+    Sightings *sightings = context;
+    Error error = {0}; // the real search says why it cannot start
+    atomic_bool never = false;
     SearchOptions options = {
-        .call_limit = SCOUTING_CALLS, .stop = &(atomic_bool){false}, .disabled = OFF_BY_DEFAULT | 1u << USE_SOLVER};
-    scout->subject->is_scouted = true;
-    Search *search = search_new(scout->subject, &options, &error);
+        .call_limit = SCOUTING_CALLS, .stop = &never, .disabled = OFF_BY_DEFAULT | 1u << USE_SOLVER};
+    Search *search = search_new(sightings->subject, &options, &error);
     if (search && search_start(search, &error)) {
         while (search_step(search)) continue;
-        take_in(scout->project, search_sandbox(search));
+        FOR_EACH (instance, &search_sandbox(search)->instances) {
+            if (instance->is_met)
+                vector_push(&sightings->met, instance->address);
+            else if (!instance->contract && instance->code.size)
+                vector_push(&sightings->created, bytes_copy(&sightings->arena, instance->code));
+        }
     }
-    scout->subject->is_scouted = false;
     search_free(search);
     error_free(&error);
     return NULL;
 }
 
 bool scout_around(Project *project, Subject *subject) {
+    if (!subject->chain || subject->is_suite) return false;
     size_t known = project->residents.count + project->contracts.count;
+    Sightings sightings = {.subject = subject};
     Error error = {0};
-    if (subject->chain && !subject->is_suite &&
-        !thread_run(VM_THREAD_STACK_SIZE, explore, &(Scout){project, subject}, &error))
-        log_warning("%s", error_message(&error));
+    subject->is_scouted = true;
+    bool is_whole = thread_run(VM_THREAD_STACK_SIZE, explore, &sightings, &error);
+    subject->is_scouted = false;
+    FOR_EACH (address, &sightings.met) is_whole &= residents_add(project, subject->chain, *address, &error);
+    FOR_EACH (code, &sightings.created)
+        if (project->created.count < CREATED_LIMIT) residents_add_created(project, *code);
+    if (!is_whole) memo_warn(project->memo, error_message(&error));
+    vector_free(&sightings.met);
+    vector_free(&sightings.created);
+    arena_free(&sightings.arena);
     error_free(&error);
     return project->residents.count + project->contracts.count > known;
 }

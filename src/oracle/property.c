@@ -63,6 +63,8 @@ static void remember(Memo *memo, const Sandbox *sandbox) {
 static bool holds(Sandbox *sandbox, const Target *property, Result *result) {
     const AbiFunction *abi = property->function->abi;
     *result = sandbox_ask(sandbox, property->address, abi->prefix);
+    sandbox->dropped.all_checks++;
+    sandbox->dropped.checks += result->status == STATUS_NO_STATE;
     const Settings *settings = &sandbox->subject->settings;
     if (role_must_revert(settings, abi)) return result->status != STATUS_SUCCESS;
     if (result->status != STATUS_SUCCESS)

@@ -198,7 +198,7 @@ static Result transact(Sandbox *sandbox, const Transaction *transaction, const C
     cheats_end_transaction(sandbox);
     if (UNLIKELY(result.status == STATUS_NO_STATE)) {
         sandbox->cheats.is_discarded = true; // so that it breaks no rule of a suite
-        *(call ? &sandbox->dropped.calls : &sandbox->dropped.checks) += 1;
+        sandbox->dropped.calls += call != NULL;
     }
     return result;
 }
@@ -235,7 +235,6 @@ Result sandbox_ask(Sandbox *sandbox, Address target, Bytes data) {
     Snapshot before = sandbox_snapshot(sandbox);
     bool was_rationed = sandbox->overlay.is_rationed;
     sandbox->vm->state.is_lacking = sandbox->overlay.is_rationed = false;
-    sandbox->dropped.all_checks++;
     Transaction transaction = {
         .origin = asker,
         .sender = sandbox_account(sandbox, asker),

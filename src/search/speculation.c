@@ -60,19 +60,30 @@ static Amount any_amount(Search *search) {
     return amount;
 }
 
-// Mostly a call to the bought token, or one of those that anyone makes to a pool.
-static const Target *any_target(Search *search, const Trade *trade) {
-    uint64_t lot = below(search, 8);
-    Address address = lot < 5 ? trade->tokens[SIDE_BOUGHT] : trade->pool;
-    const Target *chosen = lot < 2    ? trade_target(search, address, SELECTOR_TRANSFER)
-                           : lot == 5 ? trade_target(search, address, one_in(search, 2) ? SELECTOR_SKIM : SELECTOR_SYNC)
-                                      : NULL;
-    if (chosen) return chosen;
+// Any that can change something, at this address, or with none, in a contract that is neither token nor pool.
+static const Target *any_writer(Search *search, const Address *address) {
+    const Target *chosen = NULL;
     size_t seen = 0;
-    FOR_EACH (target, &search->sandbox->targets)
-        if (target->function->is_declared && !function_only_reads(target->function) &&
-            (lot > 5 || word_equal(target->address, address)) && one_in(search, ++seen))
-            chosen = target;
+    FOR_EACH (target, &search->sandbox->targets) {
+        const Contract *contract = target->function->contract;
+        if (!target->function->is_declared || function_only_reads(target->function)) continue;
+        bool fits =
+            address ? word_equal(target->address, *address) : !contract->is_others && !market_is_token(contract);
+        if (fits && one_in(search, ++seen)) chosen = target;
+    }
+    return chosen;
+}
+
+static const Target *any_target(Search *search, const Trade *trade) {
+    const Target *chosen = NULL;
+    switch (below(search, 8)) {
+    case 0 ... 1: chosen = trade_target(search, trade->tokens[SIDE_BOUGHT], SELECTOR_TRANSFER); break;
+    case 2 ... 3: chosen = any_writer(search, &trade->tokens[SIDE_BOUGHT]); break;
+    case 4: chosen = any_writer(search, &trade->pool); break;
+    case 5 ... 6: chosen = any_writer(search, NULL); break;
+    default: break;
+    }
+    if (!chosen && one_in(search, 2)) chosen = any_writer(search, &trade->tokens[SIDE_BOUGHT]);
     return chosen ? chosen : generate_target(search);
 }
 

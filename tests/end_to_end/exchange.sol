@@ -209,3 +209,47 @@ contract Till {
         }
     }
 }
+
+// The least of a constant-product pool, for a market that needs no fork.
+contract SmallPool {
+    Dollar public immutable token0;
+    Dollar public immutable token1;
+    uint256 reserve0;
+    uint256 reserve1;
+
+    constructor(Dollar first, Dollar second) {
+        (token0, token1) = (first, second);
+    }
+
+    function getReserves() external view returns (uint256, uint256) {
+        return (reserve0, reserve1);
+    }
+
+    function sync() public {
+        (reserve0, reserve1) = (token0.balanceOf(address(this)), token1.balanceOf(address(this)));
+    }
+
+    function swap(uint256 out0, uint256 out1, address to, bytes calldata) external {
+        uint256 product = reserve0 * reserve1;
+        require(token0.transfer(to, out0) && token1.transfer(to, out1));
+        sync();
+        require(reserve0 * reserve1 >= product);
+    }
+}
+
+abstract contract Market {
+    constructor(Dollar token) {
+        Dollar dollar = new Dollar();
+        SmallPool pool = new SmallPool(token, dollar);
+        require(token.transfer(address(pool), 1e24) && dollar.transfer(address(pool), 1e23));
+        pool.sync();
+    }
+
+    function isOpen() external pure returns (bool) {
+        return true;
+    }
+}
+
+contract FaultyMarket is Market(new BurningToken()) {}
+
+contract SoundMarket is Market(new Dollar()) {}

@@ -421,6 +421,4 @@ contract PuppetToken is Puppet {
 // == cheats vm.warp
     function warp(uint256) external;
 // == cheats load
-    function load(address account, bytes32 slot) external view returns (bytes32);
-// == cheats store
-    function store(address account, bytes32 slot, bytes32 value) external;
+    function load(address, bytes32) external view returns (bytes32);

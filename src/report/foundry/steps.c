@@ -106,6 +106,9 @@ static void end_arguments(Draft *draft, unsigned indent) {
 static const char *calldata(Draft *draft, const Call *call, const char *arguments) {
     const AbiFunction *abi = call->function->abi;
     if (!arguments || abi->role != ABI_FUNCTION) return draft_hex(draft, call->data);
+    if (!draft_is_identifier(abi->name)) // it may be known only by its selector
+        return arena_printf(&draft->arena, "abi.encodeWithSelector(0x%08x%s%s)", abi->selector, *arguments ? ", " : "",
+                            arguments);
     return arena_printf(&draft->arena, "abi.encodeWithSignature(%s%s%s)",
                         draft_string(draft, bytes_of_string(abi->signature)), *arguments ? ", " : "", arguments);
 }
