@@ -55,18 +55,19 @@ bool chain_cache_write_pin(Word hash, const char *url, uint64_t number, Error *e
     return written;
 }
 
-void chain_cache_read_facts(Arena *arena, Word hash, void (*take)(void *context, const Fact *fact), void *context) {
+void chain_cache_read_facts(Arena *arena, Word hash, void (*take)(void *context, const ChainFact *fact),
+                            void *context) {
     Arena scratch = {0};
     Error absent = {0};
     Bytes rest;
     if (!file_read(&scratch, &rest, path_of(&scratch, hash, "state.jsonl"), &absent)) rest.size = 0;
-    for (Fact fact; rest.size;)
+    for (ChainFact fact; rest.size;)
         if (fact_parse(arena, &fact, bytes_take_line(&rest))) take(context, &fact);
     error_free(&absent);
     arena_free(&scratch);
 }
 
-bool chain_cache_add_facts(Word hash, const Fact *facts, size_t count, Error *error) {
+bool chain_cache_add_facts(Word hash, const ChainFact *facts, size_t count, Error *error) {
     Arena arena = {0};
     Text lines = {0};
     text_add(&lines, "\n"); // in case the last writer was cut short

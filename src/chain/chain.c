@@ -15,7 +15,7 @@ static const double REST_AFTER_FAILURE = 30; // seconds
 typedef enum Standing { UNKNOWN, PENDING, KNOWN } Standing;
 
 typedef struct Entry {
-    Fact fact;
+    ChainFact fact;
     Standing standing;
 } Entry;
 
@@ -44,7 +44,7 @@ static Entry *find(Chain *chain, const Locus *locus, bool adds) {
     }
 }
 
-static void learn(void *chain, const Fact *fact) {
+static void learn(void *chain, const ChainFact *fact) {
     *find(chain, &fact->locus, true) = (Entry){*fact, KNOWN};
 }
 
@@ -75,10 +75,10 @@ const ChainHeader *chain_header(const Chain *chain) {
     return &chain->header;
 }
 
-const Fact *chain_recall(Chain *chain, const Locus *locus) {
+const ChainFact *chain_recall(Chain *chain, const Locus *locus) {
     pthread_mutex_lock(&chain->lock);
     const Entry *entry = find(chain, locus, false);
-    const Fact *fact = entry && entry->standing == KNOWN ? &entry->fact : NULL;
+    const ChainFact *fact = entry && entry->standing == KNOWN ? &entry->fact : NULL;
     pthread_mutex_unlock(&chain->lock);
     return fact;
 }
@@ -102,7 +102,7 @@ static bool may_ask(Chain *chain, bool is_needed) {
 
 // Marks as pending what one batch will ask for. A declared variable's neighbours are likely to be wanted too, and so
 // is the rest of a struct or an array that is being read in order.
-static size_t plan_batch(Chain *chain, const Locus *wanted, Fact facts[RUN_LENGTH]) {
+static size_t plan_batch(Chain *chain, const Locus *wanted, ChainFact facts[RUN_LENGTH]) {
     Locus locus = *wanted, before = {wanted->address, word_sub(wanted->key, word_of(1)), true};
     bool is_in_run = locus.is_slot && (word_clamp(locus.key) < DECLARED_SLOTS || find(chain, &before, false));
     size_t count = 0;
@@ -110,12 +110,12 @@ static size_t plan_batch(Chain *chain, const Locus *wanted, Fact facts[RUN_LENGT
         Entry *entry = find(chain, &locus, true);
         if (entry->standing != UNKNOWN) continue;
         entry->standing = PENDING;
-        facts[count++] = (Fact){.locus = locus};
+        facts[count++] = (ChainFact){.locus = locus};
     }
     return count;
 }
 
-static bool read_results(Chain *chain, Fact *facts, size_t count, const json_t *results, Error *error) {
+static bool read_results(Chain *chain, ChainFact *facts, size_t count, const json_t *results, Error *error) {
     for (size_t i = 0, next = 0; i < count; i++)
         if (!fact_read_results(&chain->arena, &facts[i], results, &next))
             return FAIL(error, "the node at %s gave a result that is not hexadecimal", rpc_origin(chain->node));
@@ -123,7 +123,7 @@ static bool read_results(Chain *chain, Fact *facts, size_t count, const json_t *
 }
 
 static void fetch_batch(Chain *chain, const Locus *locus) {
-    Fact facts[RUN_LENGTH];
+    ChainFact facts[RUN_LENGTH];
     size_t count = plan_batch(chain, locus, facts);
     json_t *calls = json_array();
     for (size_t i = 0; i < count; i++) fact_add_calls(calls, &facts[i].locus, chain->header.number);
@@ -148,13 +148,13 @@ static void fetch_batch(Chain *chain, const Locus *locus) {
     error_free(&error);
 }
 
-const Fact *chain_fetch(Chain *chain, const Locus *locus, bool is_needed) {
+const ChainFact *chain_fetch(Chain *chain, const Locus *locus, bool is_needed) {
     pthread_mutex_lock(&chain->lock);
     const Entry *entry = find(chain, locus, false);
     if ((!entry || entry->standing == UNKNOWN) && may_ask(chain, is_needed)) fetch_batch(chain, locus);
     entry = find(chain, locus, false);
     while (entry && entry->standing == PENDING) pthread_cond_wait(&chain->arrival, &chain->lock);
-    const Fact *fact = entry && entry->standing == KNOWN ? &entry->fact : NULL;
+    const ChainFact *fact = entry && entry->standing == KNOWN ? &entry->fact : NULL;
     pthread_mutex_unlock(&chain->lock);
     return fact;
 }

@@ -20,11 +20,11 @@ void chain_free(Chain *chain);
 const ChainHeader *chain_header(const Chain *chain);
 
 // Null if it has not been fetched. A fact lasts as long as the chain.
-const Fact *chain_recall(Chain *chain, const Locus *locus);
+const ChainFact *chain_recall(Chain *chain, const Locus *locus);
 
 // Waits for the node if need be, which holds up no thread that wants something else. Null if the fetch fails, or the
 // quota is used up; the first time, a warning says which. Without `is_needed`, half the quota is kept back.
-const Fact *chain_fetch(Chain *chain, const Locus *locus, bool is_needed);
+const ChainFact *chain_fetch(Chain *chain, const Locus *locus, bool is_needed);
 
 // Why a fetch first failed, or null.
 const char *chain_fault(Chain *chain);

@@ -12,7 +12,7 @@ void fact_add_calls(json_t *calls, const Locus *locus, uint64_t block) {
         json_array_append_new(calls, json_pack("[s[ss]]", methods[i], address.text, number.text));
 }
 
-bool fact_read_results(Arena *arena, Fact *fact, const json_t *results, size_t *next) {
+bool fact_read_results(Arena *arena, ChainFact *fact, const json_t *results, size_t *next) {
     if (!quantity_read(&fact->value, json_array_get(results, (*next)++))) return false;
     if (fact->locus.is_slot) return true;
     Word nonce;
@@ -22,7 +22,7 @@ bool fact_read_results(Arena *arena, Fact *fact, const json_t *results, size_t *
     return code && string_starts_with(code, "0x") && bytes_from_hex(arena, &fact->code, code);
 }
 
-void fact_print(Text *text, const Fact *fact) {
+void fact_print(Text *text, const ChainFact *fact) {
     text_printf(text, "[\"%s\",", word_hex(fact->locus.address, 2 * ADDRESS_SIZE).text);
     if (fact->locus.is_slot) {
         text_printf(text, "\"%s\",\"%s\"]\n", word_hex(fact->locus.key, 1).text, word_hex(fact->value, 1).text);
@@ -34,10 +34,10 @@ void fact_print(Text *text, const Fact *fact) {
     arena_free(&arena);
 }
 
-bool fact_parse(Arena *arena, Fact *fact, Bytes line) {
+bool fact_parse(Arena *arena, ChainFact *fact, Bytes line) {
     json_t *fields = json_loadb((const char *)line.data, line.size, 0, NULL);
     size_t count = json_array_size(fields), next = 0;
-    *fact = (Fact){.locus.is_slot = count == SLOT_FIELDS};
+    *fact = (ChainFact){.locus.is_slot = count == SLOT_FIELDS};
     bool is_whole = (count == SLOT_FIELDS || count == ACCOUNT_FIELDS) &&
                     quantity_read(&fact->locus.address, json_array_get(fields, next++)) &&
                     (!fact->locus.is_slot || quantity_read(&fact->locus.key, json_array_get(fields, next++))) &&

@@ -9,12 +9,12 @@ typedef struct Locus {
     bool is_slot;
 } Locus;
 
-typedef struct Fact {
+typedef struct ChainFact {
     Locus locus;
     Word value; // the slot's, or the account's balance
     uint64_t nonce;
     Bytes code;
-} Fact;
+} ChainFact;
 
 static inline uint64_t locus_hash(const Locus *locus) {
     return hash_mix(word_hash(locus->address) + locus->is_slot, word_hash(locus->key));
@@ -28,8 +28,8 @@ static inline bool locus_equal(const Locus *a, const Locus *b) {
 void fact_add_calls(json_t *calls, const Locus *locus, uint64_t block);
 
 // Reads the results of those calls, from `*next` on, and moves that past them. The fact must have its locus.
-MUST_USE bool fact_read_results(Arena *arena, Fact *fact, const json_t *results, size_t *next);
+MUST_USE bool fact_read_results(Arena *arena, ChainFact *fact, const json_t *results, size_t *next);
 
 // A line of the cache: [address, key, value] or [address, balance, nonce, code].
-void fact_print(Text *text, const Fact *fact);
-MUST_USE bool fact_parse(Arena *arena, Fact *fact, Bytes line);
+void fact_print(Text *text, const ChainFact *fact);
+MUST_USE bool fact_parse(Arena *arena, ChainFact *fact, Bytes line);

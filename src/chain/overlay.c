@@ -10,11 +10,11 @@ static bool earns_ration(Overlay *overlay, const Locus *locus) {
            overlay->rations_taken < FREE_RATIONS + overlay->vm->transaction / TRANSACTIONS_PER_RATION;
 }
 
-static const Fact *look_up(Overlay *overlay, Locus locus) {
+static const ChainFact *look_up(Overlay *overlay, Locus locus) {
     // What follows a miss in the same transaction is of no use.
     if (overlay->vm->state.is_lacking) return chain_recall(overlay->chain, &locus);
     if (!overlay->is_rationed || overlay->vm->feedback.opened.count) return chain_fetch(overlay->chain, &locus, true);
-    const Fact *fact = chain_recall(overlay->chain, &locus);
+    const ChainFact *fact = chain_recall(overlay->chain, &locus);
     if (fact || !earns_ration(overlay, &locus)) return fact;
     overlay->rations_taken++;
     return chain_fetch(overlay->chain, &locus, false);
@@ -22,7 +22,7 @@ static const Fact *look_up(Overlay *overlay, Locus locus) {
 
 static bool load_account(void *context, Account *account) {
     Overlay *overlay = context;
-    const Fact *fact = look_up(overlay, (Locus){.address = account->address});
+    const ChainFact *fact = look_up(overlay, (Locus){.address = account->address});
     if (!fact) return false;
     account->balance = fact->value;
     account->nonce = fact->nonce;
@@ -34,7 +34,7 @@ static bool load_account(void *context, Account *account) {
 }
 
 static bool load_slot(void *context, Slot *slot) {
-    const Fact *fact = look_up(context, (Locus){slot->account->address, slot->key, true});
+    const ChainFact *fact = look_up(context, (Locus){slot->account->address, slot->key, true});
     if (fact) slot->value = fact->value;
     return fact;
 }

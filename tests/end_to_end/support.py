@@ -88,7 +88,7 @@ class Workspace:
         return Run(done.returncode, done.stdout, done.stderr, self.folder / out if out else None)
 
     def fuzz(self, target, *, calls=20_000, seed=1, jobs=1, out="out", **flags):
-        """A run that repeats, of one operand or a list. Each keyword is a flag: contract="Vault" gives --contract=Vault."""
+        """A run that repeats. The target may be a list. Each keyword is a flag: contract="V" gives --contract=V."""
         flags |= {"calls": calls, "seed": seed, "jobs": jobs, "out": out}
         words = [f"--{name.replace('_', '-')}={value}" for name, value in flags.items() if value is not None]
         return self.run("fuzz", *(target if isinstance(target, list) else [target]), *words, out=out)

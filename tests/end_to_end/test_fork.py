@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 
 import pytest
-from chain import KEY, READ_METHODS, UNISWAP, Anvil, Exchange, Proxy, calls_in, refusal
+from node import KEY, READ_METHODS, UNISWAP, Anvil, Exchange, Proxy, calls_in, refusal
 from support import CURRENT, Workspace
 
 SOURCE = Path(__file__).with_name("exchange.sol")
@@ -69,7 +69,7 @@ def forge_test(space, run, finding, *words):
 
 def test_a_token_that_drains_its_pool_is_found_and_replays_without_the_node(space, exchange, proxy):
     token, pool = exchange.list_token("TaxingToken")
-    run = space.fuzz([token, pool], fork=proxy.url, calls=300_000)
+    run = space.fuzz([token, pool], fork=proxy.url, calls=400_000)
     finding = run.only_finding()
     assert (finding["kind"], finding["severity"]) == ("token-leak", "high")
     assert finding["assumes"] == ["a loan of tokens to the attacker"]

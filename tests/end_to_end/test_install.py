@@ -40,7 +40,7 @@ def test_the_manual_has_every_flag(prefix):
 @pytest.mark.parametrize(
     ("line", "expected"),
     [
-        ("re", ["replay"]),
+        ("repl", ["replay"]),
         ("fuzz X.sol --fa", ["--fail-on"]),
         ("fuzz --fail-on m", ["medium"]),
         ("fuzz --kinds assertion,re", ["assertion,reentrancy"]),

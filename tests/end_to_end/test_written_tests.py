@@ -53,7 +53,7 @@ def test_planted_bugs_fail_until_their_twins_take_their_place(space):
     tests = {}
     for name in PLANTED:
         source = space.write(f"src/{name}.sol", (ROOT / f"bench/planted/{name}.sol").read_text())
-        tests |= adopt(space, space.fuzz(source, contract="Target", calls=150_000, out=name))
+        tests |= adopt(space, space.fuzz(source, contract="Target", calls=500_000, out=name))
     assert len({finding["kind"] for finding in tests.values()}) == len(PLANTED)
     assert_fail_by_their_harm(space, tests)
     for name in PLANTED:
@@ -139,9 +139,9 @@ def test_names_in_an_abi_stay_text(space):
 def test_a_foundry_suites_findings_fail_after_its_own_set_up(space):
     shutil.copytree(SUITES / "foundry", space.folder, dirs_exist_ok=True)
     suites = ["EverythingFails", "InterfaceFails", "PanicFails", "AssertFails", "FlagFails", "StrictRevertFails"]
-    tests = {}
-    for suite in [*suites, "ItselfFails", "AfterRunFails", "StatelessFails"]:
-        tests |= adopt(space, space.fuzz(".", contract=suite, calls=5000, out=suite))
+    suites += ["ItselfFails", "AfterRunFails", "StatelessFails"]
+    runs = [space.fuzz(".", contract=suite, calls=5000, out=suite) for suite in suites]  # all on one build
+    tests = {name: finding for run in runs for name, finding in adopt(space, run).items()}
     verdicts = forge_verdicts(space)
     assert [name for name in tests if verdicts[name] is None] == []
 

@@ -113,9 +113,9 @@ WORKSPACE_TEST(a_suites_file_gets_the_projects_profile) {
     assert_int_equal(project->own.count, 1);
     assert_int_equal(project->settings.depth, 7);
     assert_int_equal(project->settings.fuzz_runs, 9);
-    assert_int_equal(project->ignored_settings.count, 2);
+    assert_int_equal(project->ignored_settings.count, 1);
     assert_true(string_starts_with(project->ignored_settings.items[0], "isolate is ignored"));
-    assert_true(string_starts_with(project->ignored_settings.items[1], "eth_rpc_url is ignored"));
+    assert_string_equal(project->settings.chain.url, "secret");
 }
 
 WORKSPACE_TEST(bad_input_is_named) {

@@ -35,10 +35,13 @@ def words(*values):
 class Anvil:
     def __init__(self):
         (program,) = PACKAGES.glob("@foundry-rs/anvil-*/bin/anvil")
-        self.process = subprocess.Popen([program, "--port", "0"], stdout=subprocess.PIPE, text=True)
+        self.process = subprocess.Popen(
+            [program, "--port", "0", "--timestamp", "1750000000"], stdout=subprocess.PIPE, text=True
+        )
         address = next(found[1] for line in self.process.stdout if (found := re.match(r"Listening on (\S+)", line)))
         threading.Thread(target=self.process.stdout.read, daemon=True).start()
         self.url = f"http://{address}"
+        self.ask("anvil_setBlockTimestampInterval", 12)  # so that a seed repeats
         self.account = self.ask("eth_accounts")[0]
 
     def stop(self):
