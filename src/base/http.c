@@ -121,3 +121,10 @@ const char *url_with_path(Arena *arena, const Url *url, const char *path) {
     curl_url_cleanup(handle);
     return whole;
 }
+
+const char *url_unescaped(Arena *arena, const char *text) {
+    char *plain = memory_checked(curl_easy_unescape(NULL, text, 0, NULL));
+    const char *copy = arena_string(arena, plain);
+    curl_free(plain);
+    return copy;
+}

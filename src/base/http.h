@@ -52,3 +52,6 @@ MUST_USE bool url_parse(Arena *arena, Url *url, const char *text, Error *error);
 
 // The whole URL with another path.
 const char *url_with_path(Arena *arena, const Url *url, const char *path);
+
+// With each %XX replaced by its byte.
+const char *url_unescaped(Arena *arena, const char *text);

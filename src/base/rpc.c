@@ -8,7 +8,12 @@
 
 enum { BATCH_LIMIT = 32, REPLY_SIZE_LIMIT = 32 << 20, MESSAGE_LIMIT = 300, SECRET_LENGTH = 4 };
 enum { BUSY_TRIES = 8, BROKEN_TRIES = 3 };
-enum { TOO_MANY_REQUESTS = 429, UNAVAILABLE = 503, LIMIT_EXCEEDED = -32005 }; // the last is from EIP-1474
+enum {
+    TOO_MANY_REQUESTS = 429,
+    SERVER_ERROR = 500,
+    UNAVAILABLE = 503,
+    LIMIT_EXCEEDED = -32005
+}; // the last is from EIP-1474
 static const double TIMEOUT = 30, FIRST_PAUSE = 0.1, LONGEST_PAUSE = 60;
 
 struct Rpc {
@@ -43,13 +48,19 @@ const char *rpc_origin(const Rpc *rpc) {
     return rpc->url.origin;
 }
 
+static void blot_out(char *text, const char *secret) {
+    size_t length = strlen(secret);
+    for (; length >= SECRET_LENGTH && (text = strstr(text, secret)); text += length) memset(text, '*', length);
+}
+
 // Quotes the server, which may repeat the key that it was sent.
 static void add_message(const Rpc *rpc, Error *error, const char *message) {
     Arena arena = {0};
     char *safe = arena_string(&arena, message), *rest = arena_string(&arena, rpc->url.whole);
     for (char *part; (part = strsep(&rest, ":/@?&=#"));) {
-        if (strlen(part) < SECRET_LENGTH || strstr(rpc->url.origin, part)) continue;
-        for (char *found; (found = strstr(safe, part)) && *found != '*';) memset(found, '*', strlen(part));
+        if (strstr(rpc->url.origin, part)) continue;
+        blot_out(safe, part);
+        blot_out(safe, url_unescaped(&arena, part));
     }
     text_add(&error->text, ": ");
     text_add_escaped(&error->text, bytes_of_string(string_clip(&arena, safe, MESSAGE_LIMIT)), "");
@@ -89,6 +100,7 @@ static Verdict read_reply(const Rpc *rpc, const HttpReply *reply, const json_t *
                      reply->status == 200 && !document ? ", but not in JSON" : "");
         verdict = judge_error(rpc, document, error);
         if (reply->status == TOO_MANY_REQUESTS || reply->status == UNAVAILABLE) verdict = BUSY;
+        if (verdict == FAILED && reply->status >= SERVER_ERROR) verdict = BROKEN;
         if (verdict == FAILED && count > 1) verdict = BATCH_REFUSED;
     }
     for (size_t id = 0; verdict == ANSWERED && id < count; id++) {
@@ -97,7 +109,8 @@ static Verdict read_reply(const Rpc *rpc, const HttpReply *reply, const json_t *
         error_format(error, "the node at %s gave no result for %s", origin,
                      json_string_at(json_array_get(batch, id), "method"));
         verdict = judge_error(rpc, answer ? answer : json_array_get(document, 0), error);
-        if (verdict == FAILED && !answer && count > 1) verdict = BATCH_REFUSED;
+        // Behind a provider's URL are many nodes, and the next may have what this one lacks.
+        if (verdict == FAILED) verdict = !answer && count > 1 ? BATCH_REFUSED : BROKEN;
     }
     json_decref(document);
     return verdict;

@@ -1,12 +1,15 @@
 #include "campaign/scout.h"
 
 #include "abi/print.h"
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/thread.h"
+#include "sandbox/market.h"
 #include "sandbox/residents.h"
 #include "search/search.h"
 
 enum { SCOUTING_CALLS = 20000, CREATED_LIMIT = 16 };
+static const double SCOUTING_TIME = 10; // in seconds; only a slow node takes that long
 
 bool scout_named(Project *project, Error *error) {
     if (!project->request.addresses.count) return true;
@@ -32,7 +35,8 @@ static void *explore(void *context) {
         .call_limit = SCOUTING_CALLS, .stop = &never, .disabled = OFF_BY_DEFAULT | 1u << USE_SOLVER};
     Search *search = search_new(sightings->subject, &options, &error);
     if (search && search_start(search, &error)) {
-        while (search_step(search)) continue;
+        double deadline = clock_seconds() + SCOUTING_TIME;
+        while (search_step(search) && clock_seconds() < deadline) continue;
         FOR_EACH (instance, &search_sandbox(search)->instances) {
             if (instance->is_met)
                 vector_push(&sightings->met, instance->address);
@@ -50,6 +54,7 @@ bool scout_around(Project *project, Subject *subject) {
     size_t known = project->residents.count + project->contracts.count;
     Sightings sightings = {.subject = subject};
     Error error = {0};
+    if (log_is_live()) log_status("Looking for the contracts that are called or created");
     subject->is_scouted = true;
     bool is_whole = thread_run(VM_THREAD_STACK_SIZE, explore, &sightings, &error);
     subject->is_scouted = false;
@@ -65,8 +70,11 @@ bool scout_around(Project *project, Subject *subject) {
 }
 
 void scout_describe(const Project *project) {
+    bool has_token = false, has_pool = false;
     FOR_EACH (resident, &project->residents) {
         const Contract *contract = resident->contract;
+        has_token |= market_is_token(contract) && !contract->is_others;
+        has_pool |= market_is_pool(contract);
         Text line = {0};
         if (word_equal(resident->address, resident->code_at))
             text_printf(&line, "  %s is ", abi_checksummed(resident->address).text);
@@ -79,4 +87,6 @@ void scout_describe(const Project *project) {
         log_progress("%s", text_string(&line));
         text_free(&line);
     }
+    if (has_token && !has_pool)
+        log_warning("no pool was found. If the token has one, name it too, so that it is traded");
 }

@@ -119,6 +119,10 @@ static bool worker_tested(const Worker *worker, Error *error) {
 
 static bool was_tested(const Supervisor *s, Error *error) {
     if (tested_by_findings(s->report, s->crew.subject)) return true;
+    Chain *chain = s->report->chain;
+    if (chain && chain_outage(chain) > s->news.seconds / 2)
+        return FAIL(error, "%s was not tested, since for most of the run %s", s->crew.subject->name,
+                    chain_fault(chain));
     FOR_EACH (worker, &s->crew.workers)
         if (worker_tested(worker, error)) return true;
     return false;

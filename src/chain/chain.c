@@ -10,7 +10,7 @@
 #include "chain/cache.h"
 
 enum { RUN_LENGTH = 8, DECLARED_SLOTS = 1024 };
-static const double REST_AFTER_FAILURE = 30; // seconds
+static const double FIRST_REST = 1, LONGEST_REST = 30; // in seconds, after a failure
 
 typedef enum Standing { UNKNOWN, PENDING, KNOWN } Standing;
 
@@ -28,7 +28,9 @@ struct Chain {
     pthread_cond_t arrival;
     Map entries;
     const char *fault;
-    double next_try;
+    double next_try, rest;
+    double last_refusal, outage; // the first is 0 while the node answers
+    bool is_offline;             // from the start, so that the user knows it for a run on the cache
     bool has_warned_of_cache;
     Arena arena;
 };
@@ -49,18 +51,30 @@ static void learn(void *chain, const ChainFact *fact) {
 }
 
 static void note_fault(Chain *chain, const char *cause) {
-    chain->next_try = clock_seconds() + REST_AFTER_FAILURE;
     if (chain->fault) return;
     chain->fault = arena_string(&chain->arena, cause);
     log_warning("calls that need uncached state of block %" PRIu64 " are dropped, since %s", chain->header.number,
                 cause);
 }
 
+static void note_refusal(Chain *chain) {
+    double now = clock_seconds();
+    if (chain->last_refusal) chain->outage += now - chain->last_refusal;
+    chain->last_refusal = now;
+}
+
+static void rest_node(Chain *chain, const char *cause) {
+    chain->rest = MIN(MAX(2 * chain->rest, FIRST_REST), LONGEST_REST);
+    chain->next_try = clock_seconds() + chain->rest;
+    note_fault(chain, cause);
+}
+
 Chain *chain_new(const ChainHeader *header, Rpc *node, Quota *quota, const char *cause) {
     Chain *chain = NEW(Chain);
     *chain = (Chain){*header, node, quota, PTHREAD_MUTEX_INITIALIZER, .arrival = PTHREAD_COND_INITIALIZER};
     chain_cache_read_facts(&chain->arena, header->hash, learn, chain);
-    if (cause) note_fault(chain, cause);
+    chain->is_offline = cause;
+    if (cause) rest_node(chain, cause);
     return chain;
 }
 
@@ -90,9 +104,19 @@ const char *chain_fault(Chain *chain) {
     return fault;
 }
 
+double chain_outage(Chain *chain) {
+    pthread_mutex_lock(&chain->lock);
+    double outage = chain->is_offline ? 0 : chain->outage;
+    pthread_mutex_unlock(&chain->lock);
+    return outage;
+}
+
 static bool may_ask(Chain *chain, bool is_needed) {
     const Quota *quota = chain->quota;
-    if (clock_seconds() < chain->next_try) return false;
+    if (clock_seconds() < chain->next_try) {
+        note_refusal(chain);
+        return false;
+    }
     if (!chain->node)
         note_fault(chain, "no node was given: add --fork URL");
     else if (quota->requests >= quota->limit)
@@ -122,9 +146,11 @@ static bool read_results(Chain *chain, ChainFact *facts, size_t count, const jso
     return true;
 }
 
-static void fetch_batch(Chain *chain, const Locus *locus) {
-    ChainFact facts[RUN_LENGTH];
-    size_t count = plan_batch(chain, locus, facts);
+static void fetch_batch(Chain *chain, const Locus *wanted, size_t wanted_count) {
+    ChainFact facts[CHAIN_WISH_LIMIT * RUN_LENGTH];
+    size_t count = 0;
+    for (size_t i = 0; i < wanted_count; i++) count += plan_batch(chain, &wanted[i], facts + count);
+    if (!count) return;
     json_t *calls = json_array();
     for (size_t i = 0; i < count; i++) fact_add_calls(calls, &facts[i].locus, chain->header.number);
     chain->quota->requests += json_array_size(calls);
@@ -138,7 +164,8 @@ static void fetch_batch(Chain *chain, const Locus *locus) {
     bool is_read = results && read_results(chain, facts, count, results, &error);
     for (size_t i = 0; i < count; i++)
         *find(chain, &facts[i].locus, true) = (Entry){facts[i], is_read ? KNOWN : UNKNOWN};
-    if (!is_read && !(stop && *stop)) note_fault(chain, error_message(&error));
+    if (is_read) chain->rest = chain->last_refusal = 0;
+    if (!is_read && !(stop && *stop)) rest_node(chain, error_message(&error));
     if (is_read && !chain_cache_add_facts(chain->header.hash, facts, count, &error) && !chain->has_warned_of_cache) {
         chain->has_warned_of_cache = true;
         log_warning("replays will need the node: %s", error_message(&error));
@@ -148,10 +175,16 @@ static void fetch_batch(Chain *chain, const Locus *locus) {
     error_free(&error);
 }
 
-const ChainFact *chain_fetch(Chain *chain, const Locus *locus, bool is_needed) {
+void chain_wish_for(Chain *chain, const Locus *loci, size_t count) {
+    pthread_mutex_lock(&chain->lock);
+    if (may_ask(chain, false)) fetch_batch(chain, loci, count);
+    pthread_mutex_unlock(&chain->lock);
+}
+
+const ChainFact *chain_fetch(Chain *chain, const Locus *locus) {
     pthread_mutex_lock(&chain->lock);
     const Entry *entry = find(chain, locus, false);
-    if ((!entry || entry->standing == UNKNOWN) && may_ask(chain, is_needed)) fetch_batch(chain, locus);
+    if ((!entry || entry->standing == UNKNOWN) && may_ask(chain, true)) fetch_batch(chain, locus, 1);
     entry = find(chain, locus, false);
     while (entry && entry->standing == PENDING) pthread_cond_wait(&chain->arrival, &chain->lock);
     const ChainFact *fact = entry && entry->standing == KNOWN ? &entry->fact : NULL;

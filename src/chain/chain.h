@@ -11,6 +11,8 @@ typedef struct Quota {
     const atomic_bool *_Atomic stop; // abandons those under way; may be null
 } Quota;
 
+enum { CHAIN_WISH_LIMIT = 16 };
+
 typedef struct Chain Chain;
 
 // Takes the node over, which may be null. A cause that is not null says why it is known to be failing.
@@ -23,8 +25,14 @@ const ChainHeader *chain_header(const Chain *chain);
 const ChainFact *chain_recall(Chain *chain, const Locus *locus);
 
 // Waits for the node if need be, which holds up no thread that wants something else. Null if the fetch fails, or the
-// quota is used up; the first time, a warning says which. Without `is_needed`, half the quota is kept back.
-const ChainFact *chain_fetch(Chain *chain, const Locus *locus, bool is_needed);
+// quota is used up; the first time, a warning says which.
+const ChainFact *chain_fetch(Chain *chain, const Locus *locus);
+
+// Fetches up to CHAIN_WISH_LIMIT in one batch, unless half the quota is used up.
+void chain_wish_for(Chain *chain, const Locus *loci, size_t count);
+
+// For how many seconds state has been refused because a node that had answered went on to fail.
+double chain_outage(Chain *chain);
 
 // Why a fetch first failed, or null.
 const char *chain_fault(Chain *chain);

@@ -114,7 +114,8 @@ static Chain *open_chain(Chains *chains, ChainRequest request, Error *error) {
         rpc_free(node);
         return NULL;
     }
-    log_progress("Forking chain %" PRIu64 " at block %" PRIu64 ".", header.block.chain_id, header.number);
+    log_progress("Forking chain %" PRIu64 " at block %" PRIu64 "%s.", header.block.chain_id, header.number,
+                 error->text.length && !request.block ? ", the latest that is cached" : "");
     return chain_new(&header, node, &chains->quota, error->text.length ? error_message(error) : NULL);
 }
 

@@ -1,6 +1,6 @@
 #include "chain/overlay.h"
 
-enum { FREE_RATIONS = 200, TRANSACTIONS_PER_RATION = 50000, MISSES_PER_RATION = 3 };
+enum { FREE_RATIONS = 200, TRANSACTIONS_PER_RATION = 50000, MISSES_PER_RATION = 3, LONGEST_WISH = 1000 };
 
 static bool earns_ration(Overlay *overlay, const Locus *locus) {
     uint64_t hash = locus_hash(locus);
@@ -10,14 +10,28 @@ static bool earns_ration(Overlay *overlay, const Locus *locus) {
            overlay->rations_taken < FREE_RATIONS + overlay->vm->transaction / TRANSACTIONS_PER_RATION;
 }
 
+// A round trip takes as long as thousands of calls, so what can wait goes together.
+static void wish_for(Overlay *overlay, const Locus *locus) {
+    bool is_new = true;
+    for (size_t i = 0; i < overlay->wish_count; i++) is_new &= !locus_equal(&overlay->wishes[i], locus);
+    if (is_new && earns_ration(overlay, locus)) {
+        if (!overlay->wish_count) overlay->first_wished = overlay->vm->transaction;
+        overlay->wishes[overlay->wish_count++] = *locus;
+        overlay->rations_taken++;
+    }
+    bool has_waited = overlay->wish_count && overlay->vm->transaction - overlay->first_wished > LONGEST_WISH;
+    if (!has_waited && overlay->wish_count < CHAIN_WISH_LIMIT) return;
+    chain_wish_for(overlay->chain, overlay->wishes, overlay->wish_count);
+    overlay->wish_count = 0;
+}
+
 static const ChainFact *look_up(Overlay *overlay, Locus locus) {
     // What follows a miss in the same transaction is of no use.
     if (overlay->vm->state.is_lacking) return chain_recall(overlay->chain, &locus);
-    if (!overlay->is_rationed || overlay->vm->feedback.opened.count) return chain_fetch(overlay->chain, &locus, true);
+    if (!overlay->is_rationed || overlay->vm->feedback.opened.count) return chain_fetch(overlay->chain, &locus);
     const ChainFact *fact = chain_recall(overlay->chain, &locus);
-    if (fact || !earns_ration(overlay, &locus)) return fact;
-    overlay->rations_taken++;
-    return chain_fetch(overlay->chain, &locus, false);
+    if (!fact) wish_for(overlay, &locus);
+    return fact;
 }
 
 static bool load_account(void *context, Account *account) {

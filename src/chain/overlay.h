@@ -20,6 +20,9 @@ typedef struct Overlay {
     bool is_rationed;
     uint64_t rations_taken;
     Miss misses[OVERLAY_MISSES];
+    Locus wishes[CHAIN_WISH_LIMIT];
+    size_t wish_count;
+    uint64_t first_wished; // in which transaction
 } Overlay;
 
 // Also gives the Vm the chain's block, and fills in the empty accounts that it has looked at so far. The chain may be

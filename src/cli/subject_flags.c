@@ -58,6 +58,8 @@ static bool check_fork(const CampaignOptions *options, Arena *arena, Error *erro
     if (url && !url_parse(arena, &(Url){0}, url, error)) return FAIL_WITHIN(error, "--fork");
     if (!request->addresses.count) return true;
     if (!url) return FAIL(error, "an address needs --fork URL, a node of the chain that it is on");
+    if (options->cluster.url && !request->chain.request.block)
+        return FAIL(error, "--cluster needs --block here, so that every member tests the same state");
     return !options->contract || FAIL(error, "--contract does not go with addresses, which say what to test");
 }
 

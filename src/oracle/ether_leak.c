@@ -1,6 +1,7 @@
 // The attacker ends a sequence with more ether than it began with, and nobody chose to give it any.
 #include "oracle/experiment.h"
 #include "sandbox/loan.h"
+#include "sandbox/market.h"
 
 // What the attacker's account and contract have gained together; negative for a loss.
 static Word gain_of(Sandbox *sandbox) {
@@ -19,6 +20,11 @@ static bool pays_attacker(const CallRecord *call) {
     return record_pays_ether(call) && !call->undone && is_attacker(call->recipient->address);
 }
 
+static bool unwraps_token_leak(Watch *watch, const CallRecord *call) {
+    return watch->kinds >> BUG_TOKEN_LEAK & 1 && watch->sandbox->scene.had_windfall &&
+           market_wraps_ether(watch->sandbox, call->sender->address);
+}
+
 static void screen(Watch *watch) {
     Sandbox *sandbox = watch->sandbox;
     const Record *record = &sandbox->vm->record;
@@ -26,7 +32,7 @@ static void screen(Watch *watch) {
     for (size_t i = record->calls.count; --i;) {
         const CallRecord *call = &record->calls.items[i];
         if (!pays_attacker(call)) continue;
-        if (!has_gained(sandbox)) return;
+        if (!has_gained(sandbox) || unwraps_token_leak(watch, call)) return;
         watch_suspect(watch, BUG_ETHER_LEAK, record_site(record, call), i);
         watch_note_harm(watch, gain_of(sandbox));
         return;

@@ -116,9 +116,28 @@ static bool is_handout(Trial *trial) {
     return word_equal(takings_of(trial, variant), share);
 }
 
+// Where the culprit moves the pool's tokens: the swap that cashes that in is not at fault.
+static Site site_of_harm(Trial *trial, const TradeReview *review, Site otherwise) {
+    Sequence before = {trial->sequence.items, (size_t)(review->culprit - trial->sequence.items)};
+    for (size_t i = runner_seek(trial->runner, before); i < before.count; i++)
+        runner_push(trial->runner, &before.items[i]);
+    trace_start(trial->trace, trial->sandbox);
+    runner_push(trial->runner, review->culprit);
+    trace_stop(trial->trace);
+    const Record *record = &trial->sandbox->vm->record;
+    FOR_EACH (log, &record->logs) {
+        TokenTransfer transfer;
+        if (ledger_read_transfer(record, log, &transfer) && word_equal(transfer.from, review->pool) &&
+            word_equal(transfer.token, review->culprit->target))
+            return trial->trace->log_sites.items[log - record->logs.items];
+    }
+    return otherwise;
+}
+
 static void name_culprit(Trial *trial, Verdict *verdict) {
     TradeReview review = trading_review(trial->runner, trial->sequence);
     if (!review.culprit) return;
+    verdict->site = site_of_harm(trial, &review, verdict->site);
     verdict->message =
         arena_printf(trial->arena, "%s On the way, %s.%s takes %.3g%% of the value of %s.", verdict->message,
                      trial_name(trial, review.culprit->target), review.culprit->function->abi->name, 100 * review.loss,

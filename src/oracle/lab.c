@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "oracle/changes.h"
 #include "oracle/trading.h"
+#include "sandbox/loan.h"
 
 Lab *lab_new(const Subject *subject, Kinds kinds, Error *error) {
     Sandbox *sandbox = watch_new_sandbox(subject, kinds, NULL, error);
@@ -59,7 +60,9 @@ static Trial replay(Lab *lab, Sequence sequence, size_t first) {
 
 static bool judge(Lab *lab, Trial *trial, Verdict *verdict) {
     *verdict = (Verdict){.suspicion = verdict->suspicion, .assumptions = lab->sandbox->scene.assumptions};
-    bool is_guilty = oracle_of(verdict->suspicion.kind)->judge(trial, verdict);
+    const Oracle *oracle = oracle_of(verdict->suspicion.kind);
+    bool is_guilty =
+        oracle->judge(trial, verdict) && (oracle->is_gain || !loan_upsets(lab->sandbox, verdict->site.contract));
     trace_stop(&lab->trace);
     lab->trace_seconds += clock_seconds() - lab->trace_began;
     return is_guilty;

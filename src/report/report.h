@@ -47,7 +47,7 @@ typedef struct Report {
     VECTOR(Optimum) optima; // without their sequences
     Coverage coverage;
     Effort effort;
-    const Chain *chain;      // the last that a subject ran on; null for none
+    Chain *chain;            // the last that a subject ran on; null for none
     uint64_t dropped_calls;  // for want of its state
     const ModelUsage *model; // null without one
     VECTOR(Moment) timeline;

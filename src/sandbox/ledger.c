@@ -109,4 +109,5 @@ void ledger_post(Sandbox *sandbox) {
     }
     FOR_EACH (move, &moves) post_move(sandbox, move, gives && gets);
     FOR_EACH (move, &moves) find_windfall(sandbox, move, gives && gets);
+    sandbox->scene.had_windfall |= sandbox->windfall.is_present;
 }

@@ -68,3 +68,11 @@ Word loan_surplus(Sandbox *sandbox) {
     const Purse *purse = sandbox->scene.purse;
     return purse ? word_sub(slot_of(sandbox, purse)->value, debt(sandbox)->value) : word_of(0);
 }
+
+bool loan_upsets(Sandbox *sandbox, const Contract *contract) {
+    const Purse *purse = sandbox->scene.purse;
+    if (!purse) return false;
+    FOR_EACH (resident, &sandbox->subject->project->residents)
+        if (resident->contract == contract && word_equal(resident->address, purse->token)) return true;
+    return contract == sandbox_contract_of(sandbox, sandbox_account(sandbox, purse->token)->code);
+}

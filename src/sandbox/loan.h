@@ -23,3 +23,6 @@ void loan_grant(Sandbox *sandbox, const Loan *loan);
 
 // What the attacker holds of the borrowed token, less what it owes: negative if it could not repay, 0 without a loan.
 Word loan_surplus(Sandbox *sandbox);
+
+// True for the code of the borrowed token. Its books no longer add up, which is no fault of its own.
+bool loan_upsets(Sandbox *sandbox, const Contract *contract);

@@ -24,9 +24,10 @@ typedef struct Scene {
     unsigned assumptions;
     unsigned observed; // by the calls that changed something
     Debts debts;
-    uint16_t failed_openings;  // of the subject's deployments
-    unsigned spent;            // kinds of finding that this sequence has already shown, for the oracles to keep
-    bool attacker_is_named;    // by someone else's call, which makes it trusted, or makes what it gets a gift
+    uint16_t failed_openings; // of the subject's deployments
+    unsigned spent;           // kinds of finding that this sequence has already shown, for the oracles to keep
+    bool attacker_is_named;   // by someone else's call, which makes it trusted, or makes what it gets a gift
+    bool had_windfall;
     const struct Purse *purse; // of the token that the attacker has borrowed; null if it has not
     CheatScene cheats;
 } Scene;

@@ -34,6 +34,7 @@ void speculation_free(Speculation *speculation) {
     }
     vector_free(&speculation->ventures);
     map_free(&speculation->by_kind);
+    map_free(&speculation->unlent);
 }
 
 bool speculation_is_due(const Search *search) {

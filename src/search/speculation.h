@@ -10,6 +10,7 @@ struct Search;
 typedef struct Speculation {
     VECTOR(struct Venture *) ventures;
     Map by_kind;
+    Map unlent; // the tokens of which it has been said that they cannot be borrowed
     uint64_t work, work_at_last_news;
 } Speculation;
 

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "abi/print.h"
 #include "oracle/trading.h"
 #include "sandbox/loan.h"
 #include "sandbox/market.h"
@@ -139,6 +140,10 @@ TradeResult trade_run(Search *search, const Trade *trade) {
     Address token = trade->tokens[SIDE_BORROWED];
     const Purse *purse = loan_purse(t.sandbox, token);
     double value = trading_share_value(t.sandbox, trade->pool);
+    if (value && !purse && map_add(&search->speculation.unlent, word_hash(token)))
+        memo_warn(search->subject->project->memo,
+                  arena_printf(&search->scratch, "%s keeps no plain balances, so trades that borrow it are not tried",
+                               abi_checksummed(token).text));
     if (!value || !purse || (t.sandbox->scene.purse && t.sandbox->scene.purse != purse)) return (TradeResult){0};
 
     Word reserve = held(&t, SIDE_BORROWED, trade->pool), limit = loan_limit(t.sandbox, token);

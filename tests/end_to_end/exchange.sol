@@ -84,6 +84,14 @@ contract SoundToken is Listed {
     }
 }
 
+// Nobody holds more than there is, unless by a loan from nowhere.
+contract AuditingToken is Listed {
+    function audit() external {
+        assert(balanceOf[msg.sender] + balanceOf[pair] + balanceOf[owner] <= totalSupply);
+        move(msg.sender, pair, 1);
+    }
+}
+
 // It burns a part of each sale, and pays the tax out of the pool.
 contract TaxingToken is Listed {
     uint256 public tax;

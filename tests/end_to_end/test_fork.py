@@ -95,6 +95,7 @@ def test_the_pool_is_found_from_its_token(space, exchange, proxy, name):
     token, pool = exchange.list_token(name)
     run = space.fuzz(token, fork=proxy.url, calls=50_000)
     assert kinds_of(run) == {"token-leak"}
+    assert name != "BurningToken" or run.only_finding()["contract"].lower() == f"token_{token[2:10]}"
     assert {pool, exchange.dollar} <= {contract["address"] for contract in run.report["fork"]["contracts"]}
 
 
@@ -104,6 +105,14 @@ def test_a_sound_token_has_no_finding(space, exchange, proxy):
     assert run.report["findings"] == []
     swaps = next(row for row in run.report["functions"] if row["function"] == "swap")
     assert swaps["calls"] > swaps["reverts"]
+
+
+def test_a_loan_does_not_break_the_books_of_a_sound_token(space, exchange, proxy):
+    space.fuzz(list(exchange.list_token("AuditingToken")), fork=proxy.url, calls=30_000).assert_clean()
+
+
+def test_a_token_without_a_pool_is_said_to_have_none(space, exchange, proxy):
+    assert "no pool was found" in space.fuzz(exchange.deploy("SoundToken"), fork=proxy.url).stderr
 
 
 def test_what_lies_loose_in_a_pool_is_no_loss(space, exchange, proxy):
@@ -207,6 +216,8 @@ def test_each_fault_of_a_node_is_named(space, exchange, proxy, safe):
         proxy.fault = fault
         runs.append(space.fuzz(safe, fork=proxy.url))
         runs[-1].assert_refused(*causes)
+    proxy.fault = lambda body: refusal(body, "unknown key ab+cd/ef==")
+    space.fuzz(safe, fork=f"{proxy.url}?key=ab%2Bcd%2Fef%3D%3D").assert_refused("unknown key **********")
     proxy.fault = lambda _: None
     space.fuzz(safe, fork=proxy.url, block=10**9).assert_refused("has no block 1000000000")
     space.fuzz(safe, fork=proxy.url, block=1).assert_refused("there is no contract at", "in block 1")
@@ -219,6 +230,7 @@ def test_each_fault_of_a_node_is_named(space, exchange, proxy, safe):
 def test_bad_operands_are_named(space):
     address = "0x5FbDB2315678afecb367f032d93F642f64180aa3"
     space.fuzz(address).assert_refused("needs --fork URL")
+    space.fuzz(address, fork="http://127.0.0.1:1", cluster="redis://127.0.0.1:1/a").assert_refused("needs --block")
     space.fuzz(address[:-1], fork="http://127.0.0.1:1").assert_refused("40 hexadecimal digits")
     space.fuzz(address.replace("F", "f", 1), fork="http://127.0.0.1:1").assert_refused("checksum")
     run = space.fuzz(address, fork=f"wss://127.0.0.1/{KEY}")
@@ -248,8 +260,10 @@ def test_a_failed_fetch_is_not_read_as_zero(space, exchange, proxy):
         return refusal(body, "the disk is on fire") if any(int(key, 16) > 2**64 for key in keys) else None
 
     proxy.fault = fails_on_mappings
-    run = space.fuzz("Test.sol", fork=proxy.url, kinds="assertion")
-    run.assert_clean()
+    run = space.fuzz("Test.sol", fork=proxy.url, kinds="assertion", calls=None, time=1.5)
+    assert run.findings == []
+    assert run.status == 2
+    assert "for most of the run" in run.stderr
     assert "the disk is on fire" in run.stderr
     look = next(row for row in run.report["functions"] if row["function"] == "look")
     assert look["calls"] == look["reverts"] > 0
@@ -259,6 +273,10 @@ def test_a_node_that_limits_its_rate_or_takes_no_batches_is_waited_for(space, pr
     def is_fussy(body):
         if len(proxy.requests) in (1, 8):
             return 429, {"Retry-After": "0"}, {}
+        if len(proxy.requests) == 15:
+            return 502, {}, {}
+        if len(proxy.requests) == 18:
+            return refusal(body, "header not found")
         if len(proxy.requests) == 12:
             return refusal(body, "slow down", -32005)
         return (200, {}, {"error": {"code": -32600, "message": "no batches"}}) if isinstance(body, list) else None

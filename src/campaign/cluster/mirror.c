@@ -90,7 +90,8 @@ static bool check_head(const Mirror *mirror, Arena *arena, Bytes head, Error *er
     return message.head.code == mirror->code ||
            FAIL(error,
                 "it tests other code, or under other rules. Use the same sources, compiler and configuration as its "
-                "members, and the same --contract, --kinds and other flags that choose what is tested%s",
+                "members, the same addresses in the same order, and the same --block, --contract, --kinds and "
+                "other flags that choose what is tested%s",
                 mirror->only_reads ? "" : "; or start a new cluster, with another name at the end of the URL");
 }
 
