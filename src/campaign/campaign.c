@@ -87,7 +87,7 @@ static void search_subjects(Report *report, Model *model, Cluster *cluster, cons
 
 static ExitStatus conclude(Report *report, const CampaignOptions *options, Error *error) {
     report_sort(report);
-    bool written = outputs_write(report, error);
+    bool written = outputs_write(report, options->seconds > 0, error);
     terminal_show_findings(report, report_least_listed(report), INFINITY);
     if (options->is_verbose) verbose_print(report);
     size_t failures = report_count_failures(report);

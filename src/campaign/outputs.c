@@ -1,6 +1,7 @@
 #include "campaign/outputs.h"
 
 #include "base/file.h"
+#include "base/log.h"
 #include "base/thread.h"
 #include "report/foundry/test.h"
 #include "report/html/html.h"
@@ -32,11 +33,17 @@ static bool write_test(Report *report, ReportedFinding *reported, Sandbox *sandb
     return write_text(report, reported->test, &text, error);
 }
 
-static bool write_tests_of(Report *report, const Subject *subject, Error *error) {
+static bool write_tests_of(Report *report, const Subject *subject, bool is_timed, Error *error) {
     Sandbox *sandbox = NULL;
     bool written = true;
     FOR_EACH (reported, &report->findings) {
         if (!written || reported->finding->subject != subject || reported->finding->severity == SEVERITY_INFO) continue;
+        if (is_timed && reported->finding->is_long) {
+            log_warning(
+                "%s takes long to replay, so it has no Foundry test yet: --calls 1 in place of --time writes it",
+                reported->replay);
+            continue;
+        }
         if (!sandbox) sandbox = sandbox_new(subject, error);
         written = sandbox && write_test(report, reported, sandbox, error);
     }
@@ -47,18 +54,18 @@ static bool write_tests_of(Report *report, const Subject *subject, Error *error)
 typedef struct Job {
     Report *report;
     Error *error;
-    bool written;
+    bool is_timed, written;
 } Job;
 
 static void *write_tests(void *context) {
     Job *job = context;
     FOR_EACH (subject, &job->report->subjects)
-        job->written = job->written && write_tests_of(job->report, *subject, job->error);
+        job->written = job->written && write_tests_of(job->report, *subject, job->is_timed, job->error);
     return NULL;
 }
 
-bool outputs_write(Report *report, Error *error) {
-    Job tests = {report, error, true};
+bool outputs_write(Report *report, bool is_timed, Error *error) {
+    Job tests = {report, error, is_timed, true};
     bool written = thread_run(VM_THREAD_STACK_SIZE, write_tests, &tests, error) && tests.written;
     for (size_t i = 0; i < COUNT_OF(FILES); i++) {
         Text text = {0};

@@ -4,4 +4,5 @@
 #include "report/report.h"
 
 // The report must be sorted. Each finding's entry is told where its test is.
-MUST_USE bool outputs_write(Report *report, Error *error);
+// A test takes a replay, so a run that `is_timed` writes none for a long finding.
+MUST_USE bool outputs_write(Report *report, bool is_timed, Error *error);

@@ -98,14 +98,24 @@ static Ending watch_over(Supervisor *s, const sigset_t *signals, Error *error) {
 static bool warn_of_gaps(const Crew *crew, Error *error) {
     const char *precompile = NULL;
     const char *cheatcode = NULL, *fault = NULL;
+    const Function *unproved = NULL;
+    uint64_t too_costly = 0;
     FOR_EACH (worker, &crew->workers) {
         if (!worker->search) continue;
         const SearchResults *results = search_results(worker->search);
         if (results->missing_precompile) precompile = results->missing_precompile;
         if (results->unknown_cheatcode) cheatcode = results->unknown_cheatcode;
+        if (results->unproved) unproved = results->unproved;
+        too_costly += results->too_costly;
         if (results->dropped.checks > results->dropped.all_checks / 2) fault = chain_fault(results->chain);
     }
     if (precompile) log_warning("assay lacks the %s precompile, so each call to it failed", precompile);
+    if (too_costly)
+        log_warning("%s call%s took more time or memory than assay gives one, and showed nothing",
+                    count_text(too_costly).text, too_costly > 1 ? "s" : "");
+    if (unproved)
+        log_warning("%s seems to fail, but the run ended before that was proved: give it more time",
+                    unproved->abi->signature);
     if (fault) return FAIL(error, "most checks of %s could not be made, since %s", crew->subject->name, fault);
     return !cheatcode || FAIL(error, "assay lacks the cheatcode %s, so each call to it failed", cheatcode);
 }

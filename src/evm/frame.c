@@ -19,6 +19,8 @@ const char *status_text(Status status) {
         [STATUS_COLLISION] = "the address is already in use",
         [STATUS_BAD_CODE] = "the new code is not allowed",
         [STATUS_NO_STATE] = "it needs state that was not fetched",
+        [STATUS_TOO_COSTLY] = "it takes more time or memory than assay gives one call",
+        [STATUS_INTERRUPTED] = "interrupted",
     };
     return texts[status];
 }

@@ -23,7 +23,14 @@ typedef enum Status {
     STATUS_COLLISION,
     STATUS_BAD_CODE, // a creation returned code that the rules refuse
     STATUS_NO_STATE, // the state is lacking, which ends the whole transaction
+    // So do these, which say nothing of how it would have ended.
+    STATUS_TOO_COSTLY,
+    STATUS_INTERRUPTED,
 } Status;
+
+static inline bool status_is_abandoned(Status status) {
+    return status >= STATUS_TOO_COSTLY;
+}
 
 // In a few words: "out of gas".
 const char *status_text(Status status);

@@ -1,6 +1,6 @@
 #include "evm/memory.h"
 
-enum { GAS_PER_WORD = 3, QUADRATIC_DIVISOR = 512, FIRST_CAPACITY = 4096 };
+enum { GAS_PER_WORD = 3, QUADRATIC_DIVISOR = 512, FIRST_CAPACITY = 4096, BYTES_PER_TOIL = 256 };
 
 static int64_t total_cost(uint64_t words) {
     return (int64_t)(GAS_PER_WORD * words + words * words / QUADRATIC_DIVISOR);
@@ -19,7 +19,11 @@ bool memory_expand(Vm *vm, Frame *frame, uint64_t end) {
     vm->memory_used += size - old_size;
     frame->memory_size = size;
     if (UNLIKELY(size > frame->memory_capacity)) make_room(frame, size);
-    return true;
+    return LIKELY(size - old_size <= SMALL_RANGE) || vm_poll(vm, (size - old_size) / BYTES_PER_TOIL);
+}
+
+bool memory_cover_large(Vm *vm, Frame *frame, const Word *offset, uint64_t size) {
+    return size <= UINT32_MAX && memory_cover(vm, frame, offset, size) && vm_poll(vm, size / BYTES_PER_TOIL);
 }
 
 Status memory_copy_in(Vm *vm, Frame *frame, Bytes source, const Word *const *in) {

@@ -18,10 +18,16 @@ typedef struct Range {
     uint64_t offset, size;
 } Range;
 
+enum { SMALL_RANGE = 4096 };
+
+// The same as memory_cover(), for any size above that. What is done with so much takes long, so it polls.
+bool memory_cover_large(Vm *vm, Frame *frame, const Word *offset, uint64_t size);
+
 ALWAYS_INLINE bool memory_claim(Vm *vm, Frame *frame, Range *range, const Word *offset, const Word *size) {
     uint64_t count = word_clamp(*size);
     *range = (Range){count ? offset->limb[0] : 0, count};
-    return !count || (count <= UINT32_MAX && memory_cover(vm, frame, offset, count));
+    if (UNLIKELY(count > SMALL_RANGE)) return memory_cover_large(vm, frame, offset, count);
+    return !count || memory_cover(vm, frame, offset, count);
 }
 
 // Valid until the memory next grows.

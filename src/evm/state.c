@@ -166,8 +166,13 @@ void state_commit(State *state) {
     state->journal.count = 0;
 }
 
+size_t state_clutter(const State *state) {
+    size_t size = state->arena.size + state->code_size;
+    return size - MIN(size, 2 * state->kept_size);
+}
+
 bool state_is_cluttered(const State *state) {
-    return state->arena.size + state->code_size > 2 * state->kept_size + CLUTTER_ALLOWANCE;
+    return state_clutter(state) > CLUTTER_ALLOWANCE;
 }
 
 static void collect_codes(State *state) {

@@ -145,6 +145,9 @@ void state_rollback(State *state, size_t snapshot);
 // Makes the present state the base, and empties the journal.
 void state_commit(State *state);
 
+// The bytes of accounts, slots and code beyond twice what the last collection left.
+size_t state_clutter(const State *state);
+
 // True once lookups and discarded code have left enough behind to make state_collect() worth its while.
 bool state_is_cluttered(const State *state);
 

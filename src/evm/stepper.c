@@ -42,12 +42,13 @@ static Status perform(Vm *vm, Frame *frame, Step *step) {
     }
 }
 
-static Status flow(const Code *code, Step *step, uint32_t *next) {
+static Status flow(Vm *vm, const Code *code, Step *step, uint32_t *next) {
     uint8_t opcode = step->opcode;
     if (opcode_is_push(opcode)) step->out = code_pushed(code, step->pc);
     if (opcode == OP_PC) step->out = word_of(step->pc);
     if (opcode == OP_JUMP || (opcode == OP_JUMPI && !word_is_zero(step->in[1]))) {
         if (!code_is_destination(code, word_clamp(step->in[0]))) return STATUS_BAD_JUMP;
+        if (!vm_beat(vm)) return STATUS_OUT_OF_GAS;
         *next = (uint32_t)step->in[0].limb[0];
     }
     return STATUS_RUNNING;
@@ -68,7 +69,7 @@ static Status execute(Vm *vm, Frame *frame, Step *step, OpcodeInfo info, Word *t
     for (int i = 0; i < info.pops; i++) step->in[i] = top[-1 - i];
     Status status = STATUS_RUNNING;
     if (info.class == CLASS_FLOW)
-        status = flow(frame->code, step, next);
+        status = flow(vm, frame->code, step, next);
     else if (info.class == CLASS_PURE)
         step->out = opcode_compute(step->opcode, step->in);
     else

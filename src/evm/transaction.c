@@ -42,6 +42,8 @@ static void begin(Vm *vm, const Transaction *transaction) {
     vm->origin = transaction->origin;
     vm->refund = 0;
     vm->memory_used = 0;
+    vm->governor.beats_left = BEATS_PER_POLL;
+    vm->governor.verdict = STATUS_RUNNING;
 }
 
 static void warm_at_start(Vm *vm, const Transaction *transaction) {

@@ -6,12 +6,14 @@
 #include "evm/precompiles/precompiles.h"
 #include "evm/stepper.h"
 
-enum { GAS_PER_CODE_BYTE = 200, KEPT_MEMORY = 1 << 16 };
+enum { GAS_PER_CODE_BYTE = 200, KEPT_MEMORY = 1 << 16, CHEAP_PRICE = 1 << 13, PRICE_PER_TOIL = 64 };
 
 Vm *vm_new(Fork fork) {
     Vm *vm = NEW(Vm);
     vm->fork = fork;
     vm->memory_limit = DEFAULT_MEMORY_LIMIT;
+    vm->governor =
+        (Governor){.growth_limit = DEFAULT_MEMORY_LIMIT, .price_limit = DEFAULT_PRICE_LIMIT, .toil_limit = UINT64_MAX};
     vm->feedback.turns_left = INT64_MAX;
     vm->cache = cache_new(CACHE_DEFAULT_CAPACITY);
     state_init(&vm->state);
@@ -35,6 +37,31 @@ void vm_free(Vm *vm) {
     cache_free(vm->cache);
     state_free(&vm->state);
     free(vm);
+}
+
+void vm_abandon(Vm *vm, Status reason) {
+    Governor *governor = &vm->governor;
+    if (!governor->verdict) governor->verdict = reason;
+    governor->interruptions += reason == STATUS_INTERRUPTED;
+    governor->beats_left = 0;
+}
+
+static size_t growth_of(const Vm *vm) {
+    return state_clutter(&vm->state) + vm->state.journal.count * sizeof(Change) +
+           vm->record.calls.count * sizeof(CallRecord) + vm->record.slots.count * sizeof(SlotAccess);
+}
+
+NEVER_INLINE bool vm_poll(Vm *vm, uint64_t toil) {
+    Governor *governor = &vm->governor;
+    if (governor->verdict) return false;
+    governor->toil += toil;
+    governor->beats_left = BEATS_PER_POLL;
+    bool is_stopped = governor->stop && *governor->stop && governor->toil >= governor->grace;
+    if (is_stopped || governor->toil >= governor->toil_limit)
+        vm_abandon(vm, STATUS_INTERRUPTED);
+    else if (growth_of(vm) > governor->growth_limit)
+        vm_abandon(vm, STATUS_TOO_COSTLY);
+    return !governor->verdict;
 }
 
 bool vm_is_untidy(const Vm *vm) {
@@ -85,6 +112,8 @@ static Status run_precompile(Vm *vm, Frame *frame, const Precompile *precompile)
     }
     uint64_t price = precompile->gas(frame->message.input, vm->fork);
     if (price > (uint64_t)frame->gas) return STATUS_OUT_OF_GAS;
+    if (price > vm->governor.price_limit) vm_abandon(vm, STATUS_TOO_COSTLY);
+    if (vm->governor.verdict || (price > CHEAP_PRICE && !vm_poll(vm, price / PRICE_PER_TOIL))) return STATUS_OUT_OF_GAS;
     frame->gas -= (int64_t)price;
     bool valid = precompile->run(&frame->arena, &frame->output, frame->message.input, vm->fork);
     return valid ? STATUS_SUCCESS : STATUS_BAD_PRECOMPILE_INPUT;
@@ -198,7 +227,8 @@ static void close_frame(Vm *vm, Frame *frame) {
     vm->memory_used -= frame->memory_size;
     // The frame below has ended and its output is no longer anyone's return data, so a large buffer can go.
     Frame *below = frame + 1;
-    if (UNLIKELY(frame->depth <= DEPTH_LIMIT && below->memory_capacity > KEPT_MEMORY)) {
+    if (UNLIKELY(frame->depth <= DEPTH_LIMIT && below->memory_capacity + below->arena.size > KEPT_MEMORY)) {
+        arena_free(&below->arena);
         free(below->memory);
         below->memory = NULL;
         below->memory_capacity = below->memory_size = 0;
@@ -216,7 +246,9 @@ static void run_frame(Vm *vm, Frame *frame, Result *result) {
     Checkpoint before = checkpoint(vm);
     if (!word_is_zero(message->value) && message->opcode != OP_DELEGATECALL)
         state_transfer(&vm->state, message->sender, message->recipient, message->value);
-    Status status = UNLIKELY(creates) ? run_creation(vm, frame) : run_call(vm, frame);
+    Status status = STATUS_OUT_OF_GAS;
+    if (vm_beat(vm)) status = UNLIKELY(creates) ? run_creation(vm, frame) : run_call(vm, frame);
+    if (UNLIKELY(vm->governor.verdict)) status = vm->governor.verdict;
     if (UNLIKELY(vm->state.is_lacking)) status = STATUS_NO_STATE;
     result->status = status;
     result->gas_left = frame->gas;

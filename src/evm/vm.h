@@ -5,6 +5,8 @@
 // it also runs creation code, which seldom runs twice.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "evm/block.h"
 #include "evm/fast/feedback.h"
 #include "evm/fork.h"
@@ -16,6 +18,9 @@ enum {
     CODE_SIZE_LIMIT = 24576,
     WRAP_LIMIT = 32,
     DEFAULT_MEMORY_LIMIT = 128 << 20, // no transaction under mainnet's gas limit gets there
+    DEFAULT_PRICE_LIMIT = 1 << 24,    // nor there
+    BEATS_PER_POLL = 1024,
+    BEATS_PER_TOIL = 8,
 };
 
 // A call, creation or self-destruct, in the order they began.
@@ -108,6 +113,21 @@ struct Observer {
     void (*leave)(Observer *observer, const Frame *frame, const Result *result);
 };
 
+// What bounds a transaction besides its gas. Only a long one is polled: once in many beats, which are jumps and calls,
+// and before each large piece of work. If it is past a limit then, it is abandoned: all its open frames fail.
+typedef struct Governor {
+    size_t growth_limit;     // in bytes: the journal, the record, and what lookups have added to the state
+    uint64_t price_limit;    // of one call to a precompile, which nothing can interrupt
+    const atomic_bool *stop; // interrupts; may be null
+    uint64_t grace;          // `stop` goes unheeded until `toil` gets here
+    uint64_t toil_limit;     // interrupts once `toil` gets here
+
+    uint64_t toil; // all that polls have counted; a unit takes about as long as the cheapest call
+    uint64_t interruptions;
+    int32_t beats_left;
+    Status verdict; // on the current transaction; STATUS_RUNNING unless it is abandoned
+} Governor;
+
 struct Vm {
     State state;
     Block block;
@@ -117,6 +137,7 @@ struct Vm {
     bool notes_wraps;      // set before any code runs
     bool stepping;         // run everything on the stepper
     Observer *observer;    // optional; only while stepping
+    Governor governor;
     Feedback feedback;
     const char *missing_precompile; // the name of the latest one called that assay lacks; its call failed
 
@@ -148,6 +169,17 @@ ALWAYS_INLINE Message *vm_next_message(Vm *vm) {
 
 // Runs that message inside the current transaction (see transaction.h). If it fails, it leaves no writes.
 void vm_call(Vm *vm, Result *result);
+
+// Abandons the current transaction, for one of the reasons that status_is_abandoned() knows.
+void vm_abandon(Vm *vm, Status reason);
+
+// Counts the toil, and checks the governor's limits. False if the transaction is abandoned: the frame must then fail.
+bool vm_poll(Vm *vm, uint64_t toil);
+
+// The same, now and then.
+ALWAYS_INLINE bool vm_beat(Vm *vm) {
+    return LIKELY(--vm->governor.beats_left >= 0) || vm_poll(vm, BEATS_PER_POLL / BEATS_PER_TOIL);
+}
 
 // True if vm_tidy() has work to do.
 bool vm_is_untidy(const Vm *vm);

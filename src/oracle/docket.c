@@ -2,7 +2,7 @@
 
 #include "oracle/shrink.h"
 
-enum { PATH_LIMIT = 12, FREE_WORK = 100000, WORK_SHARE = 8, SETTLED = UINT32_MAX };
+enum { PATH_LIMIT = 12, FREE_WORK = 100000, WORK_SHARE = 8, SLOW_TOIL = 1 << 10, SETTLED = UINT32_MAX };
 
 typedef struct File {
     uint32_t heard, next_hearing, paths;
@@ -48,15 +48,26 @@ static uint64_t rank_so_far(const Docket *docket, uint64_t key) {
     return rank ? rank->number : 0;
 }
 
+// A slow case is proved before it is shrunk too, since the run may end with no time to do that afterwards.
+static Finding *shrink_and_prove(Lab *lab, Case *best, bool is_slow) {
+    Finding *unshrunk = is_slow ? lab_conclude(lab, best) : NULL;
+    if (!shrink(lab, best) && is_slow) return unshrunk;
+    Finding *finding = lab_conclude(lab, best);
+    if (!finding) return unshrunk;
+    finding_free(unshrunk);
+    return finding;
+}
+
 static Finding *examine(Docket *docket, Sequence sequence, const Suspicion *suspicion) {
     Case best;
+    const Governor *governor = &docket->lab->sandbox->vm->governor;
+    uint64_t toil = governor->toil;
     if (!lab_open(docket->lab, &best, sequence, *suspicion)) return NULL;
     const Oracle *oracle = oracle_of(suspicion->kind);
     if (oracle->evidence != EVIDENCE_SCREEN &&
         verdict_rank(&best.verdict) <= rank_so_far(docket, verdict_key(&best.verdict)))
         return NULL;
-    shrink(docket->lab, &best);
-    Finding *finding = lab_conclude(docket->lab, &best);
+    Finding *finding = shrink_and_prove(docket->lab, &best, governor->toil - toil > SLOW_TOIL);
     if (!finding) return NULL;
     // Where judging can give more than one severity, only the highest ends the matter.
     bool is_final = oracle->evidence == EVIDENCE_SCREEN ? !oracle->weigh || finding->severity > SEVERITY_INFO
@@ -75,6 +86,10 @@ Finding *docket_examine(Docket *docket, Sequence sequence, const Suspicion *susp
     uint64_t before = lab_work(docket->lab);
     Finding *finding = examine(docket, sequence, suspicion);
     docket->work += lab_work(docket->lab) - before;
+    // Any other suspicion is most often cleared.
+    if (!finding && docket->lab->was_interrupted &&
+        (suspicion->kind == BUG_PROPERTY || suspicion->kind == BUG_ASSERTION))
+        docket->unproved = suspicion->function;
     return finding;
 }
 

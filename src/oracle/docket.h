@@ -8,10 +8,11 @@
 
 typedef struct Docket {
     Lab *lab;
-    Map files;     // by suspicion and assumptions
-    Map paths;     // those examined
-    Map ranks;     // of the best finding so far, by its key
-    uint64_t work; // that examining has taken
+    Map files;                // by suspicion and assumptions
+    Map paths;                // those examined
+    Map ranks;                // of the best finding so far, by its key
+    uint64_t work;            // that examining has taken
+    const Function *unproved; // whose failure was being proved when the lab was stopped; else null
     Arena arena;
 } Docket;
 

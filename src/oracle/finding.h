@@ -23,6 +23,7 @@ typedef struct Finding {
     Creations creations;
     double seconds; // of fuzzing, when it was found
     Lead lead;
+    bool is_long; // its sequence takes a good part of a second, or more, on the stepper
     Arena arena;
 } Finding;
 

@@ -5,12 +5,19 @@
 #include "oracle/trading.h"
 #include "sandbox/loan.h"
 
+enum { MOMENT = 1 << 16 }; // of toil: about a quarter of a second on the trace tier
+
 Lab *lab_new(const Subject *subject, Kinds kinds, Error *error) {
-    Sandbox *sandbox = watch_new_sandbox(subject, kinds, NULL, error);
+    return lab_new_stoppable(subject, kinds, NULL, error);
+}
+
+Lab *lab_new_stoppable(const Subject *subject, Kinds kinds, const atomic_bool *stop, Error *error) {
+    Sandbox *sandbox = watch_new_sandbox(subject, kinds, NULL, stop, error);
     if (!sandbox) return NULL;
     Lab *lab = NEW(Lab);
     lab->sandbox = lab->runner.sandbox = lab->watch.sandbox = sandbox;
     lab->watch.runner = &lab->runner;
+    lab->stop = stop;
     return lab;
 }
 
@@ -46,7 +53,8 @@ static bool screen(Lab *lab, Sequence *sequence, Kind kind) {
     return true;
 }
 
-// Replays the calls from `first` on the trace tier, and leaves the trace running.
+// Replays the calls from `first` on the trace tier, and leaves the trace running. It ends at a call that is abandoned,
+// unless that is a deployment which was always too costly.
 static Trial replay(Lab *lab, Sequence sequence, size_t first) {
     const Call *last = sequence.count ? vector_last(&sequence) : NULL;
     Trial trial = {lab->sandbox, &lab->runner, &lab->trace, sequence, last, .arena = &lab->arena};
@@ -54,15 +62,19 @@ static Trial replay(Lab *lab, Sequence sequence, size_t first) {
     for (; done < first; done++) runner_push(&lab->runner, &sequence.items[done]);
     lab->trace_began = clock_seconds();
     trace_start(&lab->trace, lab->sandbox);
-    for (; done < sequence.count; done++) trial.outcome = runner_push(&lab->runner, &sequence.items[done]);
+    for (; done < sequence.count; done++) {
+        trial.outcome = runner_push(&lab->runner, &sequence.items[done]);
+        bool is_hopeless = trial.outcome.status == STATUS_TOO_COSTLY && sequence.items[done].function->opens;
+        if (status_is_abandoned(trial.outcome.status) && !is_hopeless) break;
+    }
     return trial;
 }
 
 static bool judge(Lab *lab, Trial *trial, Verdict *verdict) {
     *verdict = (Verdict){.suspicion = verdict->suspicion, .assumptions = lab->sandbox->scene.assumptions};
     const Oracle *oracle = oracle_of(verdict->suspicion.kind);
-    bool is_guilty =
-        oracle->judge(trial, verdict) && (oracle->is_gain || !loan_upsets(lab->sandbox, verdict->site.contract));
+    bool is_guilty = !status_is_abandoned(trial->outcome.status) && oracle->judge(trial, verdict) &&
+                     (oracle->is_gain || !loan_upsets(lab->sandbox, verdict->site.contract));
     trace_stop(&lab->trace);
     lab->trace_seconds += clock_seconds() - lab->trace_began;
     return is_guilty;
@@ -90,8 +102,7 @@ static bool is_same_function(const Suspicion *raised, const Suspicion *wanted) {
     return raised->function == wanted->function;
 }
 
-// True, with the case filled in, if the sequence shows the wanted bug within the allowed assumptions.
-static bool shows(Lab *lab, Case *shown, Suspicion wanted, Matches *matches, unsigned allowed) {
+static bool seems_to_show(Lab *lab, Case *shown, Suspicion wanted, Matches *matches, unsigned allowed) {
     if (!screen(lab, &shown->sequence, wanted.kind)) return false;
     unsigned assumptions = lab->sandbox->scene.assumptions;
     shown->failed_openings = lab->sandbox->scene.failed_openings;
@@ -110,8 +121,23 @@ static bool shows(Lab *lab, Case *shown, Suspicion wanted, Matches *matches, uns
     return false;
 }
 
+// False if a call was interrupted after the governor had counted this many.
+static bool ran_undisturbed(Lab *lab, uint64_t interruptions) {
+    bool is_undisturbed = lab->sandbox->vm->governor.interruptions == interruptions;
+    lab->was_interrupted |= !is_undisturbed;
+    return is_undisturbed;
+}
+
+// True, with the case filled in, if the sequence shows the wanted bug within the allowed assumptions.
+static bool shows(Lab *lab, Case *shown, Suspicion wanted, Matches *matches, unsigned allowed) {
+    uint64_t interruptions = lab->sandbox->vm->governor.interruptions;
+    bool seems_so = seems_to_show(lab, shown, wanted, matches, allowed);
+    return ran_undisturbed(lab, interruptions) && seems_so;
+}
+
 static bool open_case(Lab *lab, Case *opened, Sequence sequence, Suspicion suspicion, Matches *matches) {
     arena_reset(&lab->arena);
+    lab->was_interrupted = false;
     opened->sequence = sequence_copy(&lab->arena, sequence);
     runner_restart(&lab->runner, sequence_before_last(opened->sequence));
     return shows(lab, opened, suspicion, matches, ~0u);
@@ -119,7 +145,8 @@ static bool open_case(Lab *lab, Case *opened, Sequence sequence, Suspicion suspi
 
 uint64_t lab_work(const Lab *lab) {
     enum { WORK_PER_CALL = 3 };
-    return lab->sandbox->vm->transaction * WORK_PER_CALL + lab->trace.steps / TRACE_STEPS_PER_WORK;
+    const Vm *vm = lab->sandbox->vm;
+    return vm->transaction * WORK_PER_CALL + vm->governor.toil + lab->trace.steps / TRACE_STEPS_PER_WORK;
 }
 
 bool lab_open(Lab *lab, Case *opened, Sequence sequence, Suspicion suspicion) {
@@ -138,18 +165,34 @@ bool lab_try(Lab *lab, Case *best, Sequence variant, uint32_t least_harm) {
     return true;
 }
 
-Finding *lab_conclude(Lab *lab, const Case *best) {
+static Finding *conclude(Lab *lab, const Case *best) {
     Verdict verdict = best->verdict;
+    const Governor *governor = &lab->sandbox->vm->governor;
+    uint64_t toil = governor->toil;
+    runner_restart(&lab->runner, (Sequence){0}); // what shrinking left behind counts towards the governor's limit
     Trial trial = replay(lab, best->sequence, 0);
-    Changes changes = changes_of(&trial);
+    Changes changes = status_is_abandoned(trial.outcome.status) ? (Changes){0} : changes_of(&trial);
     Creations creations = relocate_list_creations(&lab->arena, lab->sandbox);
+    bool is_long = governor->toil - toil > 2 * (uint64_t)MOMENT;
     if (!judge(lab, &trial, &verdict)) return NULL;
     const Oracle *oracle = oracle_of(verdict.suspicion.kind);
     if (oracle->weigh) oracle->weigh(&trial, &verdict);
     Finding *finding = finding_new(lab->sandbox, &verdict, best->sequence, changes);
     finding->creations =
         (Creations){arena_copy(&finding->arena, creations.items, creations.count * sizeof(Creation)), creations.count};
+    finding->is_long = is_long;
     return finding;
+}
+
+Finding *lab_conclude(Lab *lab, const Case *best) {
+    Governor *governor = &lab->sandbox->vm->governor;
+    uint64_t interruptions = governor->interruptions;
+    governor->grace = governor->toil + MOMENT;
+    Finding *finding = conclude(lab, best);
+    governor->grace = 0;
+    if (ran_undisturbed(lab, interruptions)) return finding;
+    finding_free(finding);
+    return NULL;
 }
 
 Finding *lab_reproduce(Lab *lab, Sequence sequence, Kind kind, const Function *function) {

@@ -11,7 +11,8 @@ typedef struct Lab {
     Runner runner;
     Watch watch;
     Trace trace;
-    const atomic_bool *stop;           // once set, shrinking ends with what it has; may be null
+    const atomic_bool *stop;           // may be null
+    bool was_interrupted;              // the present case, so that it may have held after all
     double trace_seconds, trace_began; // for the report only
     Arena arena;                       // lasts until the next case is opened
 } Lab;
@@ -24,6 +25,8 @@ typedef struct Case {
 } Case;
 
 MUST_USE Lab *lab_new(const Subject *subject, Kinds kinds, Error *error);
+// The same. Once the flag is set, shrinking ends with what it has, and long calls are interrupted, which shows nothing.
+MUST_USE Lab *lab_new_stoppable(const Subject *subject, Kinds kinds, const atomic_bool *stop, Error *error);
 void lab_free(Lab *lab);
 
 // Starts on a sequence whose last call raised the suspicion. False if a replay does not bear it out.
@@ -38,6 +41,7 @@ uint64_t lab_work(const Lab *lab);
 bool lab_try(Lab *lab, Case *best, Sequence variant, uint32_t least_harm);
 
 // Replays the case from a fresh deployment on the trace tier. Null if the bug does not show there.
+// It goes on for a moment after the flag is set.
 Finding *lab_conclude(Lab *lab, const Case *best);
 
 // Runs a stored sequence, and gives its finding of this kind through this function, or null. The site may have moved.

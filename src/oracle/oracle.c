@@ -14,8 +14,9 @@ Kinds oracle_default_kinds(const Subject *subject) {
     return subject->is_suite ? 1u << BUG_ASSERTION | 1u << BUG_PROPERTY : ALL_KINDS;
 }
 
-Sandbox *watch_new_sandbox(const Subject *subject, Kinds kinds, Coverage *coverage, Error *error) {
-    Sandbox *sandbox = sandbox_new_covering(subject, coverage, error);
+Sandbox *watch_new_sandbox(const Subject *subject, Kinds kinds, Coverage *coverage, const atomic_bool *stop,
+                           Error *error) {
+    Sandbox *sandbox = sandbox_new_covering(subject, coverage, stop, error);
     if (sandbox) sandbox->vm->notes_wraps = kinds >> BUG_INTEGER_OVERFLOW & 1;
     return sandbox;
 }
@@ -24,6 +25,7 @@ void watch_screen(Watch *watch, const Call *call, Outcome outcome) {
     watch->call = call;
     watch->outcome = outcome;
     watch->suspicions.count = 0;
+    if (status_is_abandoned(outcome.status)) return;
     Scene *scene = &watch->sandbox->scene;
     Kinds kinds = watch->kinds & ~scene->spent & (call ? ALL_KINDS : 1u << BUG_PROPERTY);
     // Only an assertion, or a property after a wait, can show in a call that fails.

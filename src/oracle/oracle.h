@@ -127,7 +127,8 @@ const Oracle *oracle_of(Kind kind);
 Kinds oracle_default_kinds(const Subject *subject);
 
 // A sandbox that records what these kinds' screens need. The coverage, if not null, gets that of its set-up.
-MUST_USE Sandbox *watch_new_sandbox(const Subject *subject, Kinds kinds, Coverage *coverage, Error *error);
+MUST_USE Sandbox *watch_new_sandbox(const Subject *subject, Kinds kinds, Coverage *coverage, const atomic_bool *stop,
+                                    Error *error);
 
 // Replaces the watch's suspicions with those about the call just run, or with a null call, about the state.
 void watch_screen(Watch *watch, const Call *call, Outcome outcome);

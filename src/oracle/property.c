@@ -46,7 +46,7 @@ static void remember(Memo *memo, const Sandbox *sandbox) {
     const Vm *vm = sandbox->vm;
     const Record *record = &vm->record;
     // What a cheatcode or a creation depends on is not in the record.
-    memo->is_valid = !sandbox->cheats.has_acted;
+    memo->is_valid = !sandbox->cheats.has_acted && !status_is_abandoned(vm->governor.verdict);
     FOR_EACH (call, &record->calls) memo->is_valid &= call->code != NULL;
     memo->collections = vm->state.collections;
     memo->observed = record->observed;

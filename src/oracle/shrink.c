@@ -335,7 +335,7 @@ static void drop_relays(Shrinker *s) {
     if (changed > 1) try_variant(s, count);
 }
 
-void shrink(Lab *lab, Case *best) {
+bool shrink(Lab *lab, Case *best) {
     Shrinker s = {.lab = lab, .best = best, .capacity = best->sequence.count + GROWTH_LIMIT};
     bool is_pattern = best->verdict.message && best->verdict.severity == SEVERITY_INFO;
     s.work_limit = lab_work(lab) + (is_pattern ? PATTERN_WORK_LIMIT : WORK_LIMIT);
@@ -343,6 +343,7 @@ void shrink(Lab *lab, Case *best) {
     copy_best(&s);
     best->sequence.items = arena_copy(&lab->arena, s.variant, s.capacity * sizeof(Call));
     const Subject *subject = lab->sandbox->subject;
+    bool has_changed = false;
     for (int round = 0; round < ROUND_LIMIT && (!round || s.successes); round++) {
         s.successes = 0;
         remove_calls(&s);
@@ -356,5 +357,7 @@ void shrink(Lab *lab, Case *best) {
             s.call = best->sequence.items[s.index];
             shrink_call(&s);
         }
+        has_changed |= s.successes > 0;
     }
+    return has_changed;
 }

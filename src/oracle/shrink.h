@@ -4,4 +4,5 @@
 #include "oracle/lab.h"
 
 // Every change is tried in the lab, so the case still shows its bug, and assumes no more than it did.
-void shrink(Lab *lab, Case *best);
+// False if it is left as it was.
+bool shrink(Lab *lab, Case *best);

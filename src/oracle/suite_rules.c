@@ -40,19 +40,18 @@ Breach suite_breach(const Sandbox *sandbox, const Call *call, const Outcome *out
 }
 
 size_t suite_origin_of_failure(const Record *record) {
-    size_t origin = 0;
-    for (size_t i = 1; i < record->calls.count; i++) {
-        const CallRecord *call = &record->calls.items[i], *outer = &record->calls.items[origin];
-        if (call->parent != origin) continue;
-        bool is_last = true;
-        for (size_t j = i + 1; j < record->calls.count; j++) is_last &= record->calls.items[j].parent != origin;
+    for (size_t origin = 0;;) {
+        size_t last = record->calls.count - 1;
+        while (last > origin && record->calls.items[last].parent != origin) last = record->calls.items[last].parent;
+        if (last <= origin) return origin;
+        const CallRecord *call = &record->calls.items[last], *outer = &record->calls.items[origin];
         bool is_same = call->status == outer->status && call->output_size == outer->output_size &&
                        call->output_selector == outer->output_selector && call->output_tail == outer->output_tail;
-        if (is_last && is_same && call->status != STATUS_SUCCESS && call->code && call->code->bytes.size &&
-            !call->code_account->native)
-            origin = i;
+        if (!is_same || call->status == STATUS_SUCCESS || !call->code || !call->code->bytes.size ||
+            call->code_account->native)
+            return origin;
+        origin = last;
     }
-    return origin;
 }
 
 uint64_t suite_failure_site(const Record *record) {

@@ -7,6 +7,8 @@
 #include "sandbox/names.h"
 #include "sandbox/targets.h"
 
+enum { TRACED_TOIL_LIMIT = 1 << 20 }; // a failure that took longer is not run again to be shown
+
 static void add_native(Sandbox *sandbox, Address address, Native native) {
     // Solidity checks that a contract has code before it calls it.
     State *state = &sandbox->vm->state;
@@ -57,6 +59,7 @@ bool genesis_run(Sandbox *sandbox, const Call *call, Error *error) {
     const Function *function = call->function;
     if (!deploy_libraries(sandbox, function->contract, error)) return false;
     Snapshot before = sandbox_snapshot(sandbox);
+    uint64_t toil = sandbox->vm->governor.toil;
     Outcome outcome = sandbox_run(sandbox, call);
     if (outcome.status == STATUS_SUCCESS && !sandbox->has_failure_flag) {
         vector_push(&sandbox->set_up, *call);
@@ -68,6 +71,7 @@ bool genesis_run(Sandbox *sandbox, const Call *call, Error *error) {
         text_add(&error->text, "an assertion set the failure flag");
     else
         names_print_failure(&error->text, sandbox, outcome.status, outcome.output);
+    if (sandbox->vm->governor.toil - toil > TRACED_TOIL_LIMIT || status_is_abandoned(outcome.status)) return false;
     text_add(&error->text, "\n\n");
     sandbox_rollback(sandbox, &before);
     CallTrace *trace = call_trace_start(sandbox);

@@ -1,6 +1,6 @@
 #include "sandbox/runner.h"
 
-enum { REMEMBERED_DEPLOYMENTS = 512 };
+enum { REMEMBERED_DEPLOYMENTS = 512, REMEMBERED_SIZE_LIMIT = 32 << 20, READ_LIMIT = 1 << 20 };
 
 static size_t deployment_count(const Runner *runner) {
     return runner->sandbox->subject->deployed.count;
@@ -8,7 +8,7 @@ static size_t deployment_count(const Runner *runner) {
 
 static void forget_deployments(Runner *runner) {
     FOR_EACH (saved, &runner->deployments) delta_free(&saved->delta);
-    runner->deployments.count = 0;
+    runner->deployments.count = runner->remembered_size = 0;
     map_clear(&runner->deployments_by_hash);
 }
 
@@ -27,16 +27,18 @@ static Mark *add_call(Runner *runner, const Call *call) {
     mark->before = sandbox_snapshot(runner->sandbox);
     mark->first_read = runner->reads.count;
     mark->observed = 0;
-    mark->is_joined = false;
+    mark->is_joined = mark->reads_all = false;
     return mark;
 }
 
 static void remember_deployment(Runner *runner) {
     runner->deployed = sequence_hash(runner_sequence(runner));
     if (map_find(&runner->deployments_by_hash, runner->deployed)) return;
-    if (runner->deployments.count == REMEMBERED_DEPLOYMENTS) forget_deployments(runner);
+    if (runner->deployments.count == REMEMBERED_DEPLOYMENTS || runner->remembered_size > REMEMBERED_SIZE_LIMIT)
+        forget_deployments(runner);
     map_at(&runner->deployments_by_hash, runner->deployed)->number = runner->deployments.count;
     vector_push(&runner->deployments, sandbox_save(runner->sandbox, &runner->sandbox->genesis));
+    runner->remembered_size += vector_last(&runner->deployments)->delta.count * sizeof(DeltaItem);
 }
 
 Outcome runner_push(Runner *runner, const Call *call) {
@@ -44,8 +46,11 @@ Outcome runner_push(Runner *runner, const Call *call) {
     Outcome outcome = sandbox_run(runner->sandbox, vector_last(&runner->calls));
     const Record *record = &runner->sandbox->vm->record;
     mark->observed = record->observed;
-    vector_reserve(&runner->reads, runner->reads.count + record->slots.count);
-    FOR_EACH (access, &record->slots) runner->reads.items[runner->reads.count++] = *access;
+    mark->reads_all = runner->reads.count + record->slots.count > READ_LIMIT;
+    if (LIKELY(!mark->reads_all)) {
+        vector_reserve(&runner->reads, runner->reads.count + record->slots.count);
+        FOR_EACH (access, &record->slots) runner->reads.items[runner->reads.count++] = *access;
+    }
     if (runner->calls.count == deployment_count(runner) &&
         runner->sandbox->scene.failed_openings <= runner->hopeless_count)
         remember_deployment(runner);
@@ -110,10 +115,12 @@ SavedState runner_save(Runner *runner) {
 typedef struct Needs {
     Map slots;
     unsigned observed;
+    bool is_all;
 } Needs;
 
 static bool is_needed(const Runner *runner, size_t first, size_t next, const Needs *needs) {
     const Mark *mark = &runner->marks.items[first], *after = &runner->marks.items[next];
+    if (needs->is_all) return true;
     const Change *journal = runner->sandbox->vm->state.journal.items;
     for (size_t i = mark->before.journal; i < after->before.journal; i++) {
         const Change *change = &journal[i];
@@ -135,6 +142,7 @@ static void add_needs(const Runner *runner, size_t index, Needs *needs) {
     size_t end = index + 1 < runner->marks.count ? mark[1].first_read : runner->reads.count;
     for (size_t i = mark->first_read; i < end; i++) map_add(&needs->slots, (uintptr_t)runner->reads.items[i].slot);
     needs->observed |= mark->observed;
+    needs->is_all |= mark->reads_all;
 }
 
 Sequence runner_slice(const Runner *runner, Arena *arena) {

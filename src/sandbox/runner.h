@@ -11,6 +11,7 @@ typedef struct Mark {
     Snapshot before;
     size_t first_read; // in the runner's `reads`
     unsigned observed;
+    bool reads_all; // as far as is known: there was no room for its reads
     bool is_joined; // to the call before it: both are part of one saved state, which can only be undone whole
 } Mark;
 
@@ -23,8 +24,9 @@ typedef struct Runner {
     // The states that recent deployments left, by their hash.
     VECTOR(SavedState) deployments;
     Map deployments_by_hash;
-    uint64_t deployed;     // the hash of those in `calls`, once all have run
-    size_t hopeless_count; // of the deployments, those that never succeed; with more failures, none is remembered
+    size_t remembered_size; // bytes in those
+    uint64_t deployed;      // the hash of those in `calls`, once all have run
+    size_t hopeless_count;  // of the deployments, those that never succeed; with more failures, none is remembered
 } Runner;
 
 void runner_free(Runner *runner);

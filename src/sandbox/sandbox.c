@@ -21,19 +21,22 @@ static Status answer(void *context, Frame *frame) {
 }
 
 Sandbox *sandbox_new(const Subject *subject, Error *error) {
-    return sandbox_new_covering(subject, NULL, error);
+    return sandbox_new_covering(subject, NULL, NULL, error);
 }
 
-Sandbox *sandbox_new_covering(const Subject *subject, Coverage *coverage, Error *error) {
+Sandbox *sandbox_new_covering(const Subject *subject, Coverage *coverage, const atomic_bool *stop, Error *error) {
     Sandbox *sandbox = NEW(Sandbox);
     sandbox->subject = subject;
     Vm *vm = sandbox->vm = vm_new(subject->settings.fork);
     vm->hooks = (Hooks){.answer = answer, .context = sandbox};
+    vm->governor.stop = stop;
     // On the stepper, so that the fast tier's feedback still finds this code new.
     vm->stepping = true;
     CoverageProbe probe;
     if (coverage) coverage_start(&probe, coverage, sandbox);
-    if (!genesis_build(sandbox, error)) {
+    bool is_built = genesis_build(sandbox, error);
+    if (vm->governor.interruptions) is_built = FAIL(error, "the run ended before %s was set up", subject->name);
+    if (!is_built) {
         sandbox_free(sandbox);
         return NULL;
     }
@@ -140,9 +143,13 @@ static void note_trust(Sandbox *sandbox, const Call *call) {
     if (is_donation(sandbox, call)) sandbox->scene.assumptions |= ASSUME_DONATION;
 }
 
+static int64_t gas_limit_of(const Sandbox *sandbox) {
+    return MIN((int64_t)sandbox->subject->settings.gas_limit, GAS_CEILING);
+}
+
 static Transaction prepare(Sandbox *sandbox, const Call *call) {
     bool creates = function_is_constructor(call->function);
-    int64_t limit = (int64_t)sandbox->subject->settings.gas_limit;
+    int64_t limit = gas_limit_of(sandbox);
     Transaction transaction = {
         .origin = call->sender,
         .sender = sandbox_account(sandbox, call->relayed ? ATTACKER_CONTRACT : call->sender),
@@ -186,6 +193,14 @@ static bool has_failure_flag(Sandbox *sandbox) {
     return false;
 }
 
+// True if a call ran out of gas that the settings would have given it. One with far less was given that on purpose.
+static bool has_met_ceiling(const Sandbox *sandbox) {
+    if (LIKELY(sandbox->subject->settings.gas_limit <= GAS_CEILING)) return false;
+    FOR_EACH (call, &sandbox->vm->record.calls)
+        if (call->status == STATUS_OUT_OF_GAS && call->gas > GAS_CEILING / 4) return true;
+    return false;
+}
+
 static Result transact(Sandbox *sandbox, const Transaction *transaction, const Call *call) {
     Hooks *hooks = &sandbox->vm->hooks;
     hooks->answers_for_absent = call && subject_has_stand_ins(sandbox->subject) && !call->no_stand_ins;
@@ -194,11 +209,17 @@ static Result transact(Sandbox *sandbox, const Transaction *transaction, const C
     sandbox->replies_used = 0;
     cheats_begin_transaction(sandbox);
     Result result = transaction_run(sandbox->vm, transaction);
+    Governor *governor = &sandbox->vm->governor;
+    if (result.status != STATUS_SUCCESS && has_met_ceiling(sandbox)) vm_abandon(sandbox->vm, STATUS_TOO_COSTLY);
+    if (UNLIKELY(governor->verdict)) {
+        result = (Result){.status = governor->verdict};
+        sandbox->too_costly += result.status == STATUS_TOO_COSTLY;
+    }
     sandbox->has_failure_flag = result.status == STATUS_SUCCESS && has_failure_flag(sandbox);
     cheats_end_transaction(sandbox);
-    if (UNLIKELY(result.status == STATUS_NO_STATE)) {
+    if (UNLIKELY(result.status == STATUS_NO_STATE || governor->verdict)) {
         sandbox->cheats.is_discarded = true; // so that it breaks no rule of a suite
-        sandbox->dropped.calls += call != NULL;
+        sandbox->dropped.calls += call && !governor->verdict;
     }
     return result;
 }
@@ -230,7 +251,6 @@ Outcome sandbox_run(Sandbox *sandbox, const Call *call) {
 }
 
 Result sandbox_ask(Sandbox *sandbox, Address target, Bytes data) {
-    const Settings *settings = &sandbox->subject->settings;
     Address asker = sandbox_asker(sandbox);
     Snapshot before = sandbox_snapshot(sandbox);
     bool was_rationed = sandbox->overlay.is_rationed;
@@ -240,7 +260,7 @@ Result sandbox_ask(Sandbox *sandbox, Address target, Bytes data) {
         .sender = sandbox_account(sandbox, asker),
         .recipient = sandbox_account(sandbox, target),
         .data = data,
-        .gas = (int64_t)settings->gas_limit,
+        .gas = gas_limit_of(sandbox),
     };
     Result result = transact(sandbox, &transaction, NULL);
     sandbox_rollback(sandbox, &before);

@@ -78,6 +78,9 @@ typedef struct Dropped {
 
 enum { MARKET_POOL_LIMIT = 16 };
 
+// The most gas that a call gets, whatever the settings allow, and the most that cheatcodes may give back to it.
+#define GAS_CEILING (INT64_C(1) << 32)
+
 typedef struct Sandbox {
     const Subject *subject;
     Vm *vm;
@@ -87,6 +90,7 @@ typedef struct Sandbox {
 
     Overlay overlay; // its chain is null without a fork
     Dropped dropped;
+    uint64_t too_costly; // calls and checks that were abandoned as that
 
     // These grow as calls create contracts, and never shrink: in some states, one may not be there.
     VECTOR(Instance) instances;
@@ -115,9 +119,11 @@ typedef struct Sandbox {
 
 // Sets up the world as it is before any sequence. For a Foundry suite this runs setUp(), which may fail.
 MUST_USE Sandbox *sandbox_new(const Subject *subject, Error *error);
-// The same, adding what the set-up runs to the coverage.
+// The same, adding what the set-up runs to the coverage. The flag interrupts long calls, from the set-up on. Either may
+// be null.
 struct Coverage;
-MUST_USE Sandbox *sandbox_new_covering(const Subject *subject, struct Coverage *coverage, Error *error);
+MUST_USE Sandbox *sandbox_new_covering(const Subject *subject, struct Coverage *coverage, const atomic_bool *stop,
+                                       Error *error);
 
 void sandbox_free(Sandbox *sandbox);
 

@@ -1,6 +1,6 @@
 #include "search/admission.h"
 
-enum { BRANCH_HEAD_START = 2000 };
+enum { BRANCH_HEAD_START = 2000, STUDY_TOIL = 1 << 16 };
 
 void admission_count(Search *search, Yield found) {
     yield_add(&search->results.effort.stages[search->stage], &found);
@@ -38,7 +38,8 @@ static void note_slots(Search *search, Entry *entry, const Call *call) {
 
 // Runs the latest call again, since screening may have replaced its record, and then the properties. With new branches
 // that is on the stepper, which sees every instruction. Returns how many were new.
-static size_t study(Search *search, Entry *entry, bool has_opened) {
+// What leaves no state behind is not followed far: the rest is most likely the same loop.
+static size_t study(Search *search, Entry *entry, bool has_opened, bool is_dropped) {
     Runner *runner = &search->runner;
     Sandbox *sandbox = search->sandbox;
     Call call = *vector_last(&runner->calls);
@@ -46,6 +47,8 @@ static size_t study(Search *search, Entry *entry, bool has_opened) {
     CoverageProbe probe = {0};
     runner_truncate(runner, runner->calls.count - 1);
     if (has_opened) coverage_start(&probe, &search->results.coverage, sandbox);
+    Governor *governor = &sandbox->vm->governor;
+    if (is_dropped && !call.function->opens) governor->toil_limit = governor->toil + STUDY_TOIL;
     Outcome outcome = runner_push(runner, &call);
     note_slots(search, entry, &call);
     if (entry->is_lasting && !call.function->opens) {
@@ -53,15 +56,18 @@ static size_t study(Search *search, Entry *entry, bool has_opened) {
         if (is_dangerous(&sandbox->vm->record)) vector_push(&search->corpus.pool, entry);
     }
     if (has_opened) {
-        FOR_EACH (property, &sandbox->properties)
+        FOR_EACH (property, &sandbox->properties) {
+            governor->toil_limit = governor->toil + STUDY_TOIL;
             sandbox_ask(sandbox, property->address, property->function->abi->prefix);
+        }
         coverage_stop(&probe);
     }
+    governor->toil_limit = UINT64_MAX;
     sandbox->scene = scene;
     return probe.new_instructions;
 }
 
-void admission_admit(Search *search, News news, int64_t turns) {
+void admission_admit(Search *search, News news, int64_t turns, bool is_dropped) {
     Feedback *feedback = &search->sandbox->vm->feedback;
     Corpus *corpus = &search->corpus;
     Yield found = {.branches = feedback->opened.count, .sequences = 1};
@@ -84,7 +90,7 @@ void admission_admit(Search *search, News news, int64_t turns) {
     // No further than the first run went, if that was cut short.
     feedback->turns_left = turns;
     feedback->logging = false;
-    found.instructions = study(search, entry, has_opened);
+    found.instructions = study(search, entry, has_opened, is_dropped);
     feedback->turns_left = INT64_MAX;
     feedback->logging = was_logging;
 

@@ -5,7 +5,8 @@
 
 // Adds the part of the runner's sequence that its last call depends on to the corpus. The feedback has the rest of the
 // news.
-void admission_admit(Search *search, News news, int64_t turns);
+// A call that `is_dropped` will not stay in the runner.
+void admission_admit(Search *search, News news, int64_t turns, bool is_dropped);
 
 // Credits what was found to the present stage, and to the mutators that made the sequence.
 void admission_count(Search *search, Yield found);

@@ -7,6 +7,7 @@ enum {
     ARMING_PERIOD = 20000, // of work
     LONG_CALL_SHARE = 16,  // one part in this many of the work may go to calls without a limit on their loops
     CREATION_WORK = 400,
+    HEAVY_TOIL = 4096, // of one call; with less, its calls, slots and turns tell its cost well enough
     LEARNED_WORDS = 4,
 };
 
@@ -15,13 +16,14 @@ static int64_t turns_allowed(const Search *search) {
     return may_be_long ? INT64_MAX : search->turn_limit;
 }
 
-static void account_for(Search *search, const Call *call, const Outcome *outcome, int64_t turns) {
+static void account_for(Search *search, const Call *call, const Outcome *outcome, int64_t turns, uint64_t toil) {
     Vm *vm = search->sandbox->vm;
     const Record *record = &vm->record;
     Tally *tally = &search->results.tallies[call->function->id];
     Habits *habits = &search->habits[call->function->id];
     uint64_t work = record->calls.count + record->slots.count / 4 + (uint64_t)turns / 8;
     FOR_EACH (inner, &record->calls) work += opcode_is_create(inner->opcode) ? CREATION_WORK : 0;
+    if (toil > HEAVY_TOIL) work = MAX(work, toil);
     search->work += work;
     if (turns > search->turn_limit) search->long_work += work;
     habits->work += work;
@@ -73,12 +75,18 @@ bool execute_call(Search *search, const Call *call) {
     feedback_clear(feedback);
     if (!is_affordable(search, call) || !sandbox_allows_sender(search->sandbox, call->sender)) return false;
     int64_t allowed = feedback->turns_left = turns_allowed(search);
+    const Governor *governor = &search->sandbox->vm->governor;
+    uint64_t toil = governor->toil;
     Outcome outcome = runner_push(runner, call);
     int64_t turns = allowed - MAX(feedback->turns_left, 0);
-    bool was_cut_short = feedback->turns_left < 0;
+    bool was_cut_short = feedback->turns_left < 0 || status_is_abandoned(outcome.status);
     feedback->turns_left = INT64_MAX;
+    if (UNLIKELY(outcome.status == STATUS_INTERRUPTED)) {
+        runner_truncate(runner, runner->calls.count - 1);
+        return false;
+    }
     call = vector_last(&runner->calls);
-    account_for(search, call, &outcome, turns);
+    account_for(search, call, &outcome, turns, governor->toil - toil);
     bool deploys = call->function->opens;
     if (deploys && outcome.status != STATUS_SUCCESS) {
         if (!subject_depends_on(search->subject, call->function) &&
@@ -101,7 +109,7 @@ bool execute_call(Search *search, const Call *call) {
     if (!search->evolution.heeds_distance) feedback->neared.count = 0;
     if (!search_uses(search, USE_STATES)) feedback->longer_loops = 0;
     if (UNLIKELY(feedback_has_news(feedback) || news.dependencies || news.states || news.is_first_call))
-        admission_admit(search, news, turns);
+        admission_admit(search, news, turns, was_cut_short || !outcome.changed_state);
     if ((outcome.changed_state && !was_cut_short) || deploys) return true;
     runner_truncate(runner, runner->calls.count - 1);
     return false;

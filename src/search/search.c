@@ -14,13 +14,12 @@ Search *search_new(const Subject *subject, const SearchOptions *options, Error *
     search->random = random_seeded(options->seed);
     search->results.coverage = coverage_new(subject->project);
     search->sandbox = search->runner.sandbox = search->watch.sandbox =
-        watch_new_sandbox(subject, options->kinds, &search->results.coverage, error);
-    search->docket.lab = search->sandbox ? lab_new(subject, options->kinds, error) : NULL;
+        watch_new_sandbox(subject, options->kinds, &search->results.coverage, options->stop, error);
+    search->docket.lab = search->sandbox ? lab_new_stoppable(subject, options->kinds, options->stop, error) : NULL;
     if (!search->docket.lab) {
         search_free(search);
         return NULL;
     }
-    search->docket.lab->stop = options->stop;
     search->watch.runner = &search->runner;
     search->watch.kinds = options->kinds;
     search->sandbox->vm->feedback.patience = PATIENCE;
@@ -150,6 +149,8 @@ const SearchResults *search_results(Search *search) {
     results->missing_precompile = sandbox->vm->missing_precompile;
     results->chain = sandbox->overlay.chain;
     results->dropped = sandbox->dropped;
+    results->too_costly = sandbox->too_costly;
+    results->unproved = search->docket.unproved;
     results->unknown_cheatcode = sandbox->cheats.unknown;
     FOR_EACH (target, &sandbox->targets)
         results->tallies[target->function->id].is_target = target->function->is_declared;

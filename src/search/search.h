@@ -14,7 +14,7 @@ typedef struct Search Search;
 typedef struct SearchOptions {
     uint64_t seed;
     uint64_t call_limit;
-    const atomic_bool *stop; // ends the search within a call or so
+    const atomic_bool *stop; // ends the search, even within a long call
     Kinds kinds;
     Components disabled;
 
@@ -49,6 +49,8 @@ typedef struct SearchResults {
     const char *unknown_cheatcode;  // likewise
     Chain *chain;                   // null without a fork
     Dropped dropped;
+    uint64_t too_costly;      // calls and checks that were abandoned as that
+    const Function *unproved; // whose failure was being proved when the search was stopped; else null
     Effort effort;
 } SearchResults;
 

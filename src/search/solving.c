@@ -140,7 +140,7 @@ void solving_step(Search *search) {
         Sequence sequence = entry->sequence;
         if (!solving->solver) solving->solver = solver_new();
         trace_sequence(search, sequence);
-        ask(search, sequence, branch);
+        if (!*search->options.stop) ask(search, sequence, branch);
     } else {
         solving->idle_until = search->work + FIRST_WAIT / 4;
     }

@@ -80,7 +80,7 @@ static const Expr *hash(const Flow *f) {
     Word values[HASHED_WORD_LIMIT];
     size_t count = MIN((size_t)words_in(size), HASHED_WORD_LIMIT);
     // The last word must not take in what lies after the input.
-    ShadowBytes within = {f->top->memory.items, MIN(f->top->memory.count, offset + size), 0};
+    ShadowBytes within = {.items = f->top->memory.items, .count = MIN(f->top->memory.count, offset + size)};
     for (size_t i = 0; i < count; i++) {
         values[i] = word_at(input, i * WORD_SIZE);
         words[i] = shadow_load(f->trace, &within, offset + i * WORD_SIZE, values[i]);

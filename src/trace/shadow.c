@@ -3,6 +3,15 @@
 // Past these, words lose their shadow or its history, so that any call costs bounded time and memory.
 enum { ARENA_LIMIT = 24 << 20, MEMORY_LIMIT = 1 << 17, EVENT_LIMIT = 1 << 16, DEPTH_OF_EXPR_LIMIT = 600 };
 
+// The room for memory halves every few calls deep, or a recursion would take gigabytes.
+ShadowFrame *shadow_frame_new(uint32_t depth) {
+    enum { DEPTH_PER_HALVING = 4, HALVING_LIMIT = 7 };
+    ShadowFrame *frame = NEW(ShadowFrame);
+    frame->input.limit = frame->memory.limit = frame->returned.limit = frame->output.limit =
+        MEMORY_LIMIT >> MIN(depth / DEPTH_PER_HALVING, HALVING_LIMIT);
+    return frame;
+}
+
 Expr *shadow_node(Trace *trace, unsigned op, Word value, size_t count) {
     Shadow *shadow = trace->shadow;
     if (shadow->arena.size > ARENA_LIMIT) return NULL;
@@ -92,14 +101,14 @@ static void extend(ShadowBytes *bytes, uint64_t end) {
 }
 
 void shadow_store(ShadowBytes *bytes, uint64_t offset, const Expr *expr, uint32_t size) {
-    if (offset >= (expr ? MEMORY_LIMIT : bytes->count)) return;
+    if (offset >= (expr ? bytes->limit : bytes->count)) return;
     extend(bytes, offset + size);
     for (uint32_t i = 0; i < size; i++) bytes->items[offset + i] = (ShadowByte){expr, WORD_SIZE - size + i};
 }
 
 void shadow_copy(ShadowBytes *to, uint64_t offset, const ShadowBytes *from, uint64_t from_offset, uint64_t size) {
-    if (offset >= MEMORY_LIMIT) return;
-    size = MIN(size, MEMORY_LIMIT + WORD_SIZE - offset);
+    if (offset >= to->limit) return;
+    size = MIN(size, to->limit + WORD_SIZE - offset);
     uint64_t shadowed = from && from_offset < from->count ? MIN(size, from->count - from_offset) : 0;
     if (shadowed) {
         extend(to, offset + shadowed);

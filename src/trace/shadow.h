@@ -11,7 +11,11 @@ typedef struct ShadowByte {
 } ShadowByte;
 
 // Bytes past its end have no shadow.
-typedef VECTOR(ShadowByte) ShadowBytes;
+typedef struct ShadowBytes {
+    ShadowByte *items;
+    size_t count, capacity;
+    size_t limit; // no word that starts here or later gets one
+} ShadowBytes;
 
 typedef struct ShadowFrame {
     Site site; // the latest instruction that has source; without source, the latest
@@ -45,6 +49,9 @@ typedef struct Shadow {
 
     Arena arena;
 } Shadow;
+
+// For a call at this depth.
+ShadowFrame *shadow_frame_new(uint32_t depth);
 
 // A node for the instruction under way, with room for operands. Null once the trace has grown too large.
 Expr *shadow_node(Trace *trace, unsigned op, Word value, size_t count);

@@ -36,7 +36,7 @@ static void move_to(Trace *trace, const Frame *frame, uint32_t pc) {
 
 static ShadowFrame *open_frame(Trace *trace, const Frame *frame) {
     Shadow *shadow = trace->shadow;
-    if (shadow->frames.count == frame->depth) vector_push(&shadow->frames, NEW(ShadowFrame));
+    if (shadow->frames.count == frame->depth) vector_push(&shadow->frames, shadow_frame_new(frame->depth));
     ShadowFrame *top = shadow->frames.items[frame->depth];
     Bytes code = frame->code->bytes;
     top->site = (Site){.in_creation = opcode_is_create(frame->message.opcode)};

@@ -44,6 +44,8 @@ static Vm *load(Arena *arena, const json_t *test, Tier tier) {
     vm->stepping = tier == TIER_STEPPER;
     vm->limits_code_size = true;
     vm->memory_limit = SIZE_MAX; // one case holds a megabyte in each of 1,024 frames
+    vm->governor.growth_limit = SIZE_MAX;
+    vm->governor.price_limit = UINT64_MAX;
     state_case_load(arena, vm, test);
     return vm;
 }

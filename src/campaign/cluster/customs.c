@@ -88,7 +88,8 @@ static Finding *inspect(Customs *customs, const Held *held, Exchange *exchange) 
 static bool open_lab(Customs *customs) {
     Error error = {0};
     if (!customs->lab && !customs->is_broken)
-        customs->lab = lab_new(customs->replica->subjects.items[customs->subject], customs->kinds, &error);
+        customs->lab = lab_new_stoppable(customs->replica->subjects.items[customs->subject], customs->kinds,
+                                         customs->stop, &error);
     error_free(&error);
     customs->is_broken = !customs->lab;
     return customs->lab;

@@ -130,6 +130,7 @@ loop : {
 }
 join:
     CHARGE();
+    if (!vm_beat(vm)) return STATUS_OUT_OF_GAS;
     if (op->last_branch) frame->last_branch = op->last_branch;
 skip:
     GO(op->target);

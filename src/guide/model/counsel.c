@@ -143,13 +143,13 @@ static void take_turns(Counsel *counsel) {
 
 void counsel_run(const Subject *subject, const CounselOptions *options) {
     Error error = {0};
-    Lab *lab = lab_new(subject, options->kinds, &error);
+    Lab *lab = lab_new_stoppable(subject, options->kinds, options->stop, &error);
     if (lab) {
         Counsel counsel = {.options = *options};
         set_up(&counsel, lab);
         if (counsel.groups.count && counsel.menu.senders.count) take_turns(&counsel);
         tear_down(&counsel);
-    } else {
+    } else if (!*options->stop) {
         log_warning("the model is not asked: %s", error_message(&error));
     }
     lab_free(lab);

@@ -160,7 +160,7 @@ void cheats_begin_transaction(Sandbox *sandbox) {
         state->changed_block = false;
     state->revert.depth = state->deployment = 0;
     state->emits.count = state->accesses.count = state->first_log = 0;
-    state->pause.gas = 0;
+    state->pause.gas = state->gas_given_back = 0;
     if (state->pranks.hash != sandbox->scene.cheats.pranks) pranks_recall(sandbox);
     if (state->mocks.hash != sandbox->scene.cheats.mocks) mocks_recall(sandbox);
     cheat_update_hooks(sandbox);

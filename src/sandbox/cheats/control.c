@@ -26,7 +26,10 @@ static Status pause_metering(const Cheat *cheat) {
 
 // The caller gets back what it lent this frame.
 static void set_callers_gas(const Cheat *cheat, int64_t gas) {
-    cheat->frame[-1].gas = gas - cheat->frame->gas;
+    Frame *caller = cheat->frame - 1;
+    cheat->state->gas_given_back += gas - cheat->frame->gas - caller->gas;
+    caller->gas = gas - cheat->frame->gas;
+    if (cheat->state->gas_given_back > GAS_CEILING) vm_abandon(cheat->vm, STATUS_TOO_COSTLY);
 }
 
 static Status resume_metering(const Cheat *cheat) {

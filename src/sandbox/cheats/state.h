@@ -91,6 +91,7 @@ typedef struct CheatState {
         uint32_t record; // of the frame that paused metering
         int64_t gas;     // that it had; 0 if metering is on
     } pause;
+    int64_t gas_given_back; // in this transaction
 } CheatState;
 
 // A call's depth is that of its frame. Calls to the cheatcodes and the console are not shown to these.
