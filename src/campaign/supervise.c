@@ -100,12 +100,14 @@ static bool warn_of_gaps(const Crew *crew, Error *error) {
     const char *cheatcode = NULL, *fault = NULL;
     const Function *unproved = NULL;
     uint64_t too_costly = 0;
+    bool lacks_checks = false;
     FOR_EACH (worker, &crew->workers) {
         if (!worker->search) continue;
         const SearchResults *results = search_results(worker->search);
         if (results->missing_precompile) precompile = results->missing_precompile;
         if (results->unknown_cheatcode) cheatcode = results->unknown_cheatcode;
         if (results->unproved) unproved = results->unproved;
+        lacks_checks |= results->costly_checks > results->dropped.all_checks / 2;
         too_costly += results->too_costly;
         if (results->dropped.checks > results->dropped.all_checks / 2) fault = chain_fault(results->chain);
     }
@@ -116,6 +118,7 @@ static bool warn_of_gaps(const Crew *crew, Error *error) {
     if (unproved)
         log_warning("%s seems to fail, but the run ended before that was proved: give it more time",
                     unproved->abi->signature);
+    if (lacks_checks) return FAIL(error, "most checks of %s took too much time or memory", crew->subject->name);
     if (fault) return FAIL(error, "most checks of %s could not be made, since %s", crew->subject->name, fault);
     return !cheatcode || FAIL(error, "assay lacks the cheatcode %s, so each call to it failed", cheatcode);
 }

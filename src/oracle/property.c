@@ -65,6 +65,7 @@ static bool holds(Sandbox *sandbox, const Target *property, Result *result) {
     *result = sandbox_ask(sandbox, property->address, abi->prefix);
     sandbox->dropped.all_checks++;
     sandbox->dropped.checks += result->status == STATUS_NO_STATE;
+    sandbox->costly_checks += result->status == STATUS_TOO_COSTLY;
     const Settings *settings = &sandbox->subject->settings;
     if (role_must_revert(settings, abi)) return result->status != STATUS_SUCCESS;
     if (result->status != STATUS_SUCCESS)

@@ -90,7 +90,8 @@ typedef struct Sandbox {
 
     Overlay overlay; // its chain is null without a fork
     Dropped dropped;
-    uint64_t too_costly; // calls and checks that were abandoned as that
+    uint64_t too_costly;    // calls and checks that were abandoned as that
+    uint64_t costly_checks; // of properties, among those
 
     // These grow as calls create contracts, and never shrink: in some states, one may not be there.
     VECTOR(Instance) instances;

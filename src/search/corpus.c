@@ -1,9 +1,10 @@
 #include "search/corpus.h"
 
-enum { SAVED_SIZE_LIMIT = 24 << 20, NEAREST_BONUS = 2, ELITE_BONUS = 3 };
+enum { SEQUENCE_SIZE_LIMIT = 256 << 20, SAVED_SIZE_LIMIT = 24 << 20, NEAREST_BONUS = 2, ELITE_BONUS = 3 };
 
 static void free_entry(Corpus *corpus, Entry *entry) {
     corpus->saved_size -= entry->state.delta.count * sizeof(DeltaItem);
+    corpus->sequence_size -= entry->arena.size;
     delta_free(&entry->state.delta);
     arena_free(&entry->arena);
     free(entry);
@@ -40,6 +41,7 @@ static Entry *dequeue(Corpus *corpus) {
 Entry *corpus_add(Corpus *corpus, Sequence sequence, double head_start) {
     Entry *entry = NEW(Entry);
     entry->sequence = sequence_copy(&entry->arena, sequence);
+    corpus->sequence_size += entry->arena.size;
     entry->energy = 1;
     entry->due = corpus->now - head_start;
     enqueue(corpus, entry);
@@ -71,6 +73,10 @@ void corpus_return(Corpus *corpus, Entry *entry, uint64_t work) {
     entry->due +=
         (double)work / (entry->energy * (entry->nearest_to ? NEAREST_BONUS : 1) * (is_elite ? ELITE_BONUS : 1));
     enqueue(corpus, entry);
+}
+
+bool corpus_is_full(const Corpus *corpus) {
+    return corpus->sequence_size >= SEQUENCE_SIZE_LIMIT;
 }
 
 bool corpus_has_room(const Corpus *corpus) {

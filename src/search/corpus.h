@@ -25,8 +25,9 @@ typedef struct Corpus {
     VECTOR(Entry *) nearest; // by branch index
     VECTOR(Entry *) pool;    // lasting entries whose last call did something dangerous
     double now;
-    float elite_fitness; // the least that puts an entry in the elite; 0 while there is none
-    size_t saved_size;   // bytes in the entries' states
+    float elite_fitness;  // the least that puts an entry in the elite; 0 while there is none
+    size_t sequence_size; // bytes in the entries' sequences
+    size_t saved_size;    // bytes in the entries' states
 } Corpus;
 
 void corpus_free(Corpus *corpus);
@@ -46,6 +47,9 @@ Entry *corpus_take(Corpus *corpus);
 
 // Puts it back, after it has had this much work.
 void corpus_return(Corpus *corpus, Entry *entry, uint64_t work);
+
+// True once the entries' sequences take so much memory that no more should be added.
+bool corpus_is_full(const Corpus *corpus);
 
 // False once the entries' states take too much memory. An entry without one runs its calls again.
 bool corpus_has_room(const Corpus *corpus);

@@ -108,7 +108,8 @@ bool execute_call(Search *search, const Call *call) {
     news.is_first_call = !deploys && search->results.tallies[call->function->id].calls == 1;
     if (!search->evolution.heeds_distance) feedback->neared.count = 0;
     if (!search_uses(search, USE_STATES)) feedback->longer_loops = 0;
-    if (UNLIKELY(feedback_has_news(feedback) || news.dependencies || news.states || news.is_first_call))
+    if (UNLIKELY(feedback_has_news(feedback) || news.dependencies || news.states || news.is_first_call) &&
+        !corpus_is_full(&search->corpus))
         admission_admit(search, news, turns, was_cut_short || !outcome.changed_state);
     if ((outcome.changed_state && !was_cut_short) || deploys) return true;
     runner_truncate(runner, runner->calls.count - 1);

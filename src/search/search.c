@@ -150,6 +150,7 @@ const SearchResults *search_results(Search *search) {
     results->chain = sandbox->overlay.chain;
     results->dropped = sandbox->dropped;
     results->too_costly = sandbox->too_costly;
+    results->costly_checks = sandbox->costly_checks;
     results->unproved = search->docket.unproved;
     results->unknown_cheatcode = sandbox->cheats.unknown;
     FOR_EACH (target, &sandbox->targets)

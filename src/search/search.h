@@ -50,6 +50,7 @@ typedef struct SearchResults {
     Chain *chain;                   // null without a fork
     Dropped dropped;
     uint64_t too_costly;      // calls and checks that were abandoned as that
+    uint64_t costly_checks;   // of properties, among those
     const Function *unproved; // whose failure was being proved when the search was stopped; else null
     Effort effort;
 } SearchResults;

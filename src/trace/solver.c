@@ -8,6 +8,7 @@ enum {
     EFFORT_PER_GATE = 16,    // building the circuit must leave effort for searching it
     EFFORT_PER_QUERY = 2000, // what Z3 takes before it counts any
     QUERIES_PER_CONTEXT = 200,
+    ANSWER_LIMIT = 1 << 16,      // then all are forgotten
     BACKSTOP_MILLISECONDS = 700, // a few of Z3's steps do not count their effort
 };
 
@@ -174,6 +175,7 @@ static Solution ask(Solver *solver, Encoder *encoder, Z3_ast formula, Arena *are
 
 static Solution solve_with(Solver *solver, Unknowns *unknowns, UnknownSet free, Arena *arena) {
     const Puzzle *puzzle = unknowns->puzzle;
+    if (solver->answered.count >= ANSWER_LIMIT) map_clear(&solver->answered);
     MapValue *is_answered = map_at(&solver->answered, fingerprint_of(unknowns, free));
     if (is_answered->number) return (Solution){.answer = ANSWER_KNOWN};
     Solution local = {.answer = ANSWER_SOLVED};

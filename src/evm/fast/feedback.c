@@ -2,6 +2,9 @@
 
 enum { EXACT_DISTANCES = 64, LAST_MILESTONE = 256 };
 
+// A factory can make new code without end. Past so many branches or milestones, further ones are no news.
+enum { KNOWN_LIMIT = 1 << 18 };
+
 void feedback_arm(Feedback *feedback) {
     FOR_EACH (probe, &feedback->probes)
         if (probe->branch->covered != SIDE_BOTH) probe->op->patience = feedback->patience;
@@ -30,10 +33,11 @@ void feedback_free(Feedback *feedback) {
 }
 
 Branch *feedback_branch(Feedback *feedback, uint64_t key, uint64_t family, uint32_t pc) {
-    MapValue *known = map_at(&feedback->branches_by_key, key);
+    bool is_surplus = feedback->branches.count >= KNOWN_LIMIT && !map_find(&feedback->branches_by_key, key);
+    MapValue *known = map_at(&feedback->branches_by_key, is_surplus ? 0 : key); // one stands for them all
     if (!known->pointer) {
         Branch *branch = known->pointer = ARENA_NEW(&feedback->arena, Branch);
-        *branch = (Branch){key, family, pc, (uint32_t)feedback->branches.count, UINT32_MAX, 0};
+        *branch = (Branch){key, family, pc, (uint32_t)feedback->branches.count, UINT32_MAX, is_surplus ? SIDE_BOTH : 0};
         vector_push(&feedback->branches, branch);
     }
     return known->pointer;
@@ -74,6 +78,7 @@ void feedback_compare(Feedback *feedback, Op *op, const Word *left, const Word *
 }
 
 void feedback_loop_milestone(Feedback *feedback, Loop *loop) {
-    feedback->longer_loops += map_add(&feedback->loop_milestones, hash_mix(loop->key, loop->milestone));
+    if (feedback->loop_milestones.count < KNOWN_LIMIT)
+        feedback->longer_loops += map_add(&feedback->loop_milestones, hash_mix(loop->key, loop->milestone));
     loop->milestone = loop->milestone < LAST_MILESTONE ? loop->milestone + 1 + loop->milestone / 4 : UINT32_MAX;
 }
