@@ -19,6 +19,10 @@ static const double TICK = 0.02, LIVE_PERIOD = 0.25, LOG_PERIOD = 10, SAVING_PER
 static const double MOMENT_GROWTH = 1.1; // most coverage comes early, so the timeline thins out
 static const double SETTLING_TIME = 0.3; // a better witness often follows the first
 
+// Many new sequences are saved sooner, so that little is left to do when the time is up.
+static const double HASTY_SAVING_PERIOD = 0.5;
+enum { MANY_SEQUENCES = 256 };
+
 typedef struct Supervisor {
     Report *report;
     Attempt *attempt;
@@ -30,7 +34,8 @@ typedef struct Supervisor {
     Liaison liaison;
     CorpusFile corpus;
     CrewNews news;
-    double next_status, next_saving, next_moment;
+    double next_status, next_moment, saved_at;
+    size_t saved_count; // of the exchange's sequences
 } Supervisor;
 
 static bool take_news(Supervisor *s, Error *error) {
@@ -77,14 +82,17 @@ static bool tick(Supervisor *s, Error *error) {
         crew_add_coverage(&s->crew, &s->report->coverage);
         report_add_moment(s->report, s->report->seconds + seconds);
     }
-    if (seconds < s->next_saving) return true;
-    s->next_saving = seconds + SAVING_PERIOD;
+    size_t count = s->crew.exchange.count;
+    if (seconds >= s->budget.seconds ||
+        seconds < s->saved_at + (count - s->saved_count < MANY_SEQUENCES ? SAVING_PERIOD : HASTY_SAVING_PERIOD))
+        return true;
+    s->saved_at = seconds;
+    s->saved_count = count;
     return corpus_file_save(&s->corpus, &s->crew.exchange, error);
 }
 
 static Ending watch_over(Supervisor *s, const sigset_t *signals, Error *error) {
     s->next_status = log_is_live() ? LIVE_PERIOD : LOG_PERIOD;
-    s->next_saving = SAVING_PERIOD;
     while (tick(s, error)) {
         double left = s->budget.seconds - s->news.seconds;
         if (s->news.is_done || left <= 0) return ENDED_IN_FULL;

@@ -182,6 +182,11 @@ void names_print_failure(Text *text, const Sandbox *sandbox, Status status, Byte
         text_add(text, "discarded by vm.assume");
         return;
     }
+    enum { SHOWN_LIMIT = 1 << 14 };
+    if (output.size > SHOWN_LIMIT) {
+        text_printf(text, "reverted with %zu bytes", output.size);
+        return;
+    }
     const Abi *declarer = names_error_declarer(sandbox->subject->project, NULL, output);
     abi_print_revert(text, output, declarer, names_of(sandbox));
 }

@@ -210,8 +210,9 @@ static Result transact(Sandbox *sandbox, const Transaction *transaction, const C
     cheats_begin_transaction(sandbox);
     Result result = transaction_run(sandbox->vm, transaction);
     Governor *governor = &sandbox->vm->governor;
-    if (result.status != STATUS_SUCCESS && has_met_ceiling(sandbox)) vm_abandon(sandbox->vm, STATUS_TOO_COSTLY);
+    if (has_met_ceiling(sandbox)) vm_abandon(sandbox->vm, STATUS_TOO_COSTLY);
     if (UNLIKELY(governor->verdict)) {
+        state_rollback(&sandbox->vm->state, sandbox->vm->record.first_change);
         result = (Result){.status = governor->verdict};
         sandbox->too_costly += result.status == STATUS_TOO_COSTLY;
     }
