@@ -52,6 +52,12 @@ SOURCE = """
             return false;
         }
     }
+    contract SlowToProve is Counter {
+        function echidna_late() public view returns (bool) {
+            if (n > 0) assembly { for { let i := 0 } lt(i, 20000000) { i := add(i, 1) } {} }
+            return n == 0;
+        }
+    }
     contract Shouts {
         function ok() public {}
         function f(uint x) public pure {
@@ -131,6 +137,10 @@ def test_want_of_gas_that_the_settings_allow_is_no_finding(fuzz):
 
 def test_finding_outlasts_an_interrupted_shrink(fuzz):
     assert fuzz("SlowToShrink", "--time=1.5").only_finding()["function"] == "echidna_locked"
+
+
+def test_suite_whose_failure_is_not_proved_in_time_does_not_pass(fuzz):
+    fuzz("SlowToProve", "--time=2").assert_refused("echidna_late() seems to fail")
 
 
 def test_huge_revert_is_not_quoted(fuzz):
