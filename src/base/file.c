@@ -14,6 +14,8 @@
 
 #include "base/memory.h"
 
+#define DRAFT_PREFIX ".draft-"
+
 bool file_exists(const char *path) {
     return access(path, F_OK) == 0;
 }
@@ -61,13 +63,14 @@ static bool write_new(const char *path, Bytes contents) {
     FILE *stream = fopen(path, "wbe");
     if (!stream) return false;
     bool written = !contents.size || fwrite(contents.data, contents.size, 1, stream) == 1;
+    written = written && fflush(stream) == 0 && fdatasync(fileno(stream)) == 0; // or a power cut could leave it empty
     return fclose(stream) == 0 && written;
 }
 
 bool file_write(const char *path, Bytes contents, Error *error) {
     Arena arena = {0};
     const char *folder = path_folder(&arena, path);
-    const char *draft = arena_printf(&arena, "%s/.draft-%d", folder, gettid());
+    const char *draft = arena_printf(&arena, "%s/" DRAFT_PREFIX "%d", folder, gettid());
     bool written = file_make_folders(folder, error);
     if (written && (!write_new(draft, contents) || rename(draft, path))) {
         written = FAIL(error, "cannot write %s: %s", path, strerror(errno));
@@ -104,6 +107,14 @@ static int remove_visited(const char *path, const struct stat *status UNUSED, in
 
 bool file_remove(const char *path) {
     return nftw(path, remove_visited, 16, FTW_DEPTH | FTW_PHYS) == 0 || errno == ENOENT;
+}
+
+void file_remove_drafts(const char *folder) {
+    DIR *listing = opendir(folder);
+    if (!listing) return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (string_starts_with(entry->d_name, DRAFT_PREFIX)) unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
 }
 
 static int is_visible(const struct dirent *entry) {

@@ -17,6 +17,9 @@ MUST_USE const char *file_read_text(Arena *arena, const char *path, Error *error
 // Replaces the file atomically, making its folder if need be: a reader sees the old contents or the new.
 MUST_USE bool file_write(const char *path, Bytes contents, Error *error);
 
+// Removes what file_write() left in the folder when it was killed. Nobody may be writing there.
+void file_remove_drafts(const char *folder);
+
 // Adds to the file's end in one write, so that other processes may do the same.
 MUST_USE bool file_append(const char *path, Bytes contents, Error *error);
 

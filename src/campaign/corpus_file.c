@@ -2,23 +2,40 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/thread.h"
+#include "campaign/refit.h"
 #include "campaign/stored.h"
 #include "sandbox/call_json.h"
 
 enum { CORPUS_FORMAT = 1 };
+
+typedef struct Loading {
+    CorpusFile *file;
+    const Subject *subject;
+    Exchange *exchange;
+    Bytes contents;
+    Runner runner; // gets its sandbox for the first line that must be refitted
+    Error *error;
+    bool is_loaded;
+} Loading;
 
 static void add_line(Text *text, Bytes line) {
     text_append(text, line.data, line.size);
     text_add(text, "\n");
 }
 
-static Fit load_line(CorpusFile *file, Bytes line, const Subject *subject, Exchange *exchange) {
+static Fit load_line(Loading *loading, Bytes line) {
     Arena arena = {0};
     Error reason = {0};
     Sequence sequence;
+    Runner *runner = &loading->runner;
     json_t *calls = json_loadb((const char *)line.data, line.size, 0, NULL);
-    Fit fit = sequence_from_json(&arena, &sequence, subject, calls, &reason);
-    if (fit == FIT_WHOLE) exchange_add(exchange, (Shared){.sequence = sequence, .origin = file});
+    Fit fit = sequence_from_json(&arena, &sequence, loading->subject, calls, &reason);
+    if (fit != FIT_WHOLE && fit != FIT_DAMAGED && loading->subject->scope == SCOPE_PROJECT) {
+        if (!runner->sandbox) runner->sandbox = sandbox_new(loading->subject, &reason);
+        if (runner->sandbox && refit_calls(&arena, runner, &sequence, calls)) fit = FIT_WHOLE;
+    }
+    if (fit == FIT_WHOLE) exchange_add(loading->exchange, (Shared){.sequence = sequence, .origin = loading->file});
     json_decref(calls);
     error_free(&reason);
     arena_free(&arena);
@@ -41,35 +58,40 @@ static bool read_header(const CorpusFile *file, Bytes line, bool *is_readable, E
     return is_header;
 }
 
-static bool load_lines(CorpusFile *file, Bytes contents, const Subject *subject, Exchange *exchange, Error *error) {
-    Bytes rest = contents;
+static void *load_lines(void *context) {
+    Loading *loading = context;
+    CorpusFile *file = loading->file;
+    Bytes rest = loading->contents;
     bool is_readable = true;
-    if (rest.size && !read_header(file, bytes_take_line(&rest), &is_readable, error)) rest = contents;
-    if (!is_readable) return false;
+    if (rest.size && !read_header(file, bytes_take_line(&rest), &is_readable, loading->error)) rest = loading->contents;
+    if (!is_readable) return NULL;
     Text damaged = {0};
     size_t counts[FIT_DAMAGED + 1] = {0};
     while (rest.size) {
         Bytes line = bytes_take_line(&rest);
         if (line.size <= 1) continue;
-        Fit fit = load_line(file, line, subject, exchange);
+        Fit fit = load_line(loading, line);
         counts[fit]++;
         add_line(fit == FIT_DAMAGED ? &damaged : &file->lines, line);
     }
     if (counts[FIT_WHOLE]) log_progress("Resuming from %zu stored sequences.", counts[FIT_WHOLE]);
     size_t unfit = counts[FIT_OUTDATED] + counts[FIT_UNDEPLOYABLE];
     if (unfit) log_progress("%zu stored sequences do not fit today's code.", unfit);
-    bool loaded = !counts[FIT_DAMAGED] || set_aside(file, &damaged, counts[FIT_DAMAGED], error);
+    loading->is_loaded = !counts[FIT_DAMAGED] || set_aside(file, &damaged, counts[FIT_DAMAGED], loading->error);
     text_free(&damaged);
-    return loaded;
+    runner_free(&loading->runner);
+    sandbox_free(loading->runner.sandbox);
+    return NULL;
 }
 
 bool corpus_file_load(CorpusFile *file, const char *out, const Subject *subject, Exchange *exchange, Error *error) {
     file->path = arena_printf(&file->arena, "%s/corpus/%s.jsonl", out, stored_name(&file->arena, subject->name));
     text_printf(&file->lines, "{\"format\": %d}\n", CORPUS_FORMAT);
     Arena arena = {0};
-    Bytes contents = {0};
-    bool loaded = !file_exists(file->path) || (file_read(&arena, &contents, file->path, error) &&
-                                               load_lines(file, contents, subject, exchange, error));
+    Loading loading = {.file = file, .subject = subject, .exchange = exchange, .error = error};
+    bool loaded = !file_exists(file->path) ||
+                  (file_read(&arena, &loading.contents, file->path, error) &&
+                   thread_run(VM_THREAD_STACK_SIZE, load_lines, &loading, error) && loading.is_loaded);
     file->cursor = exchange->count;
     arena_free(&arena);
     return loaded;

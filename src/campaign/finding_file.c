@@ -141,6 +141,7 @@ static bool read_fork(FindingFile *file, const json_t *fork) {
 
 bool finding_file_read(FindingFile *file, const char *path, Error *error) {
     json_t *document = file->document = json_read(path, error);
+    file->is_newer = json_integer_value(json_object_get(document, "format")) > FINDING_FORMAT;
     if (!document || !json_check_format(document, FINDING_FORMAT, path, error)) return false;
     const char *folder = path_folder(&file->arena, path_absolute(&file->arena, path)),
                *kind = json_string_at(document, "kind");

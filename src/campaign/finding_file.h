@@ -16,6 +16,7 @@ typedef struct FindingFile {
     Severity severity;
     const char *entry_contract, *signature;
     json_t *calls, *document;
+    bool is_newer; // than this release can read
     Arena arena;
 } FindingFile;
 

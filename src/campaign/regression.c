@@ -13,7 +13,7 @@ typedef struct Regression {
     Exchange *exchange;
     Lab *lab; // made for the first finding
     Error *error;
-    bool is_saved;
+    bool is_sound;
 } Regression;
 
 static Finding *reproduce(Regression *r, Kind kind, Sequence sequence, const Function *entry) {
@@ -43,7 +43,7 @@ static void replay(Regression *r, FindingFile *file, const char *name, Error *wh
     ReportedFinding *reported = report_add_finding(report, finding);
     if (!reported) return;
     if (!reported->replay) reported->replay = path_join(&report->arena, "findings", name);
-    r->is_saved &= finding_file_save(report, reported, r->error);
+    r->is_sound &= finding_file_save(report, reported, r->error);
 }
 
 static void *replay_all(void *context) {
@@ -52,10 +52,13 @@ static void *replay_all(void *context) {
     const char *folder = path_join(&arena, r->report->out, "findings");
     Strings names = file_list(&arena, folder);
     FOR_EACH (name, &names) {
-        if (!string_ends_with(*name, ".json")) continue;
+        if (!r->is_sound || !string_ends_with(*name, ".json")) continue;
         FindingFile file = {0};
         Error error = {0};
-        if (!finding_file_read(&file, path_join(&arena, folder, *name), &error))
+        bool is_read = finding_file_read(&file, path_join(&arena, folder, *name), &error);
+        if (file.is_newer) // going on could write over it
+            r->is_sound = FAIL(r->error, "%s", error_message(&error));
+        else if (!is_read)
             log_warning("%s", error_message(&error));
         else if (finding_file_is_about(&file, r->subject) && r->kinds & 1u << file.kind)
             replay(r, &file, *name, &error);
@@ -69,5 +72,5 @@ static void *replay_all(void *context) {
 
 bool regression_run(Report *report, const Subject *subject, Kinds kinds, Exchange *exchange, Error *error) {
     Regression regression = {report, subject, kinds, exchange, NULL, error, true};
-    return thread_run(VM_THREAD_STACK_SIZE, replay_all, &regression, error) && regression.is_saved;
+    return thread_run(VM_THREAD_STACK_SIZE, replay_all, &regression, error) && regression.is_sound;
 }

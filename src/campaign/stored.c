@@ -17,10 +17,20 @@ const char *stored_name(Arena *arena, const char *name) {
     return safe;
 }
 
+static void tidy(const char *out) {
+    static const char *const parts[] = {".", "corpus", "findings", "tests", "cluster"};
+    Arena arena = {0};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) file_remove_drafts(path_join(&arena, out, parts[i]));
+    arena_free(&arena);
+}
+
 int stored_lock(const char *out, Error *error) {
     if (!file_make_folders(out, error)) return -1;
     int folder = open(out, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder >= 0 && access(out, W_OK) == 0 && flock(folder, LOCK_EX | LOCK_NB) == 0) return folder;
+    if (folder >= 0 && access(out, W_OK) == 0 && flock(folder, LOCK_EX | LOCK_NB) == 0) {
+        tidy(out);
+        return folder;
+    }
     if (errno == EWOULDBLOCK)
         error_format(error, "another assay is using %s: wait for it, or choose another --out", out);
     else

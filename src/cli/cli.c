@@ -68,6 +68,7 @@ static ExitStatus dispatch(Strings words, Arena *arena, Error *error) {
 ExitStatus cli_main(int argc, char **argv) {
     // A reader that has gone, such as `head`, must not cost the run its results.
     signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
     Arena arena = {0};
     Error error = {0};
     ExitStatus status = dispatch((Strings){(const char *const *)argv + 1, (size_t)argc - 1}, &arena, &error);

@@ -79,27 +79,6 @@ def test_a_finding_moves_with_its_project(space):
     assert space.replay(f"moved/out/{saved}").status == 1
 
 
-def test_a_damaged_corpus_line_is_set_aside(space, source):
-    corpus = space.fuzz(source).out / "corpus/Lock.jsonl"
-    corpus.write_text(corpus.read_text() + '[{"contract": "Lo')
-    run = space.fuzz(source)
-    run.only_finding()
-    assert "damaged" in run.stderr
-    (aside,) = corpus.parent.glob("*.damaged-*")
-    assert aside.read_text() == '[{"contract": "Lo\n'
-
-
-def test_files_of_a_newer_format_are_refused_and_kept(space, source):
-    run = space.fuzz(source)
-    saved = run.saved(run.only_finding())
-    saved.write_text(json.dumps(json.loads(saved.read_text()) | {"format": 99}))
-    space.replay(saved).assert_refused("format 99")
-    corpus = run.out / "corpus/Lock.jsonl"
-    corpus.write_text('{"format": 99}\n')
-    space.fuzz(source).assert_refused("format 99")
-    assert corpus.read_text() == '{"format": 99}\n'
-
-
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_stops_the_run_which_still_reports(space, source, stop):
     command = [ASSAY, "fuzz", source, "--seed=1", "--jobs=1", "--out=out", f"--time={HANG_SECONDS}"]

@@ -1,0 +1,103 @@
+"""What a run stores outlasts kills, full disks, edits and releases."""
+
+import json
+import resource
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from kills import kill_repeatedly
+from support import ASSAY, Run
+from test_campaign import LOCK
+
+RELEASED = sorted(Path(__file__).with_name("released").iterdir())
+
+
+@pytest.fixture
+def source(space):
+    return space.source(LOCK)
+
+
+def test_a_damaged_corpus_line_is_set_aside(space, source):
+    corpus = space.fuzz(source).out / "corpus/Lock.jsonl"
+    corpus.write_text(corpus.read_text() + '[{"contract": "Lo')
+    run = space.fuzz(source)
+    run.only_finding()
+    assert "damaged" in run.stderr
+    (aside,) = corpus.parent.glob("*.damaged-*")
+    assert aside.read_text() == '[{"contract": "Lo\n'
+
+
+def test_files_of_a_newer_format_are_refused_and_kept(space, source):
+    run = space.fuzz(source)
+    saved = run.saved(run.only_finding())
+    saved.write_text(json.dumps(json.loads(saved.read_text()) | {"format": 99}))
+    space.replay(saved).assert_refused("format 99")
+    space.fuzz(source).assert_refused("format 99", saved.name)
+    assert json.loads(saved.read_text())["format"] == 99
+    saved.unlink()
+    corpus = run.out / "corpus/Lock.jsonl"
+    corpus.write_text('{"format": 99}\n')
+    space.fuzz(source).assert_refused("format 99")
+    assert corpus.read_text() == '{"format": 99}\n'
+
+
+def test_kills_lose_nothing(space):
+    shutil.copy(RELEASED[0] / "Till.sol", space.folder)
+    space.fuzz("Till.sol", out="warm")
+    kill_repeatedly(space.folder, "Till.sol", kills=12)
+    (space.folder / "out/corpus/.draft-1").write_text("[")
+    assert space.fuzz("Till.sol").status == 1
+    assert not list(space.folder.glob("out/**/.draft-*"))
+
+
+def test_a_full_disk_is_named_and_loses_nothing(space, source):
+    out = space.fuzz(source).out
+    before = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    done = subprocess.run(
+        [ASSAY, "fuzz", source, "--calls=5000", "--out=out"],
+        cwd=space.folder,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+    )
+    Run(done.returncode, done.stdout, done.stderr).assert_refused("cannot write out/", "File too large")
+    assert {path: path.read_bytes() for path in out.rglob("*") if path.is_file()} == before
+    space.fuzz(source).only_finding()
+
+
+@pytest.mark.parametrize("newcomer", ["Aa", "Zed"])
+def test_a_projects_corpus_survives_contracts_that_come_and_go(space, newcomer):
+    space.source(LOCK, name="src/Lock.sol")
+    space.source("contract Idle { function f() external {} }", name="src/Idle.sol")
+    space.fuzz("src").only_finding()
+    shutil.rmtree(space.folder / "out/findings")
+    (space.folder / "src/Idle.sol").unlink()
+    for name in (newcomer, f"{newcomer}2"):
+        space.source(f"contract {name} {{ constructor(uint) {{}} function g() external {{}} }}", name=f"src/{name}.sol")
+    space.fuzz("src", calls=300, out="fresh").assert_clean()
+    space.fuzz("src", calls=300).only_finding()
+
+
+@pytest.mark.parametrize("release", RELEASED, ids=lambda path: path.name)
+def test_what_a_release_stored_still_opens(space, release):
+    shutil.copytree(release, space.folder, dirs_exist_ok=True)
+    saved = sorted(space.folder.glob("stored/findings/*.json"))
+    assert saved
+    assert [space.replay(path).status for path in saved] == [1] * len(saved)
+
+    sequences = len((space.folder / "stored/corpus/Till.jsonl").read_text().splitlines()) - 1
+    run = space.fuzz("Till.sol", calls=10, out="stored", baseline="baseline.json")
+    assert run.status == 0, run.stdout
+    assert f"Resuming from {sequences} stored sequences." in run.stderr
+    assert "warning" not in run.stderr
+    assert run.report["saved"] == {"showing": len(saved), "gone": 0}
+
+
+@pytest.mark.parametrize("release", RELEASED, ids=lambda path: path.name)
+def test_a_releases_cache_of_a_chain_still_opens(space, release, monkeypatch):
+    shutil.copytree(release, space.folder, dirs_exist_ok=True)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(space.folder / "cache"))
+    (saved,) = space.folder.glob("forked/findings/*.json")
+    assert space.replay(saved).status == 1
