@@ -5,6 +5,8 @@
 #include "base/vector.h"
 #include "evm/keccak.h"
 
+enum { ABI_ENTRY_LIMIT = 10000 };
+
 // The lists of an Abi while they are filled. Each has room for every entry.
 typedef struct Builder {
     Arena *arena;
@@ -120,6 +122,7 @@ static bool add_entry(Builder *builder, const json_t *entry, Error *error) {
 bool abi_parse(Arena *arena, Abi *abi, const json_t *entries, Error *error) {
     if (!json_is_array(entries)) return FAIL(error, "the ABI is not a JSON list");
     size_t count = json_array_size(entries);
+    if (count > ABI_ENTRY_LIMIT) return FAIL(error, "the ABI is over the limit of %d entries", ABI_ENTRY_LIMIT);
     Builder builder = {arena, abi, ARENA_ARRAY(arena, AbiFunction, count), ARENA_ARRAY(arena, AbiFunction, count),
                        ARENA_ARRAY(arena, AbiEvent, count)};
     *abi = (Abi){.functions.items = builder.functions, .errors.items = builder.errors, .events.items = builder.events};

@@ -25,11 +25,11 @@ bool file_is_folder(const char *path) {
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static bool read_stream(Arena *arena, Bytes *contents, FILE *stream, Error *error) {
+static bool read_stream(Arena *arena, Bytes *contents, FILE *stream, int limit, Error *error) {
     struct stat status;
     if (fstat(fileno(stream), &status)) return FAIL(error, "%s", strerror(errno));
     if (!S_ISREG(status.st_mode)) return FAIL(error, S_ISDIR(status.st_mode) ? "it is a folder" : "not a regular file");
-    if (status.st_size > FILE_SIZE_LIMIT) return FAIL(error, "it is over the limit of %d MiB", FILE_SIZE_LIMIT >> 20);
+    if (status.st_size > limit) return FAIL(error, "it is over the limit of %d MiB", limit >> 20);
     uint8_t *data = arena_take(arena, (size_t)status.st_size + 1);
     size_t size = fread(data, 1, (size_t)status.st_size, stream);
     if (ferror(stream)) return FAIL(error, "%s", strerror(errno));
@@ -38,25 +38,42 @@ static bool read_stream(Arena *arena, Bytes *contents, FILE *stream, Error *erro
     return true;
 }
 
-bool file_read(Arena *arena, Bytes *contents, const char *path, Error *error) {
+bool file_read_within(Arena *arena, Bytes *contents, const char *path, int limit, Error *error) {
     // Without O_NONBLOCK, opening a named pipe waits for a writer. Regular files ignore the flag.
     int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (descriptor < 0) return FAIL(error, "cannot read %s: %s", path, strerror(errno));
     FILE *stream = memory_checked(fdopen(descriptor, "rb"));
-    bool read = read_stream(arena, contents, stream, error);
+    bool read = read_stream(arena, contents, stream, limit, error);
     fclose(stream);
     return read || FAIL_WITHIN(error, "cannot read %s", path);
 }
 
-const char *file_read_text(Arena *arena, const char *path, Error *error) {
+const char *file_read_text_within(Arena *arena, const char *path, int limit, Error *error) {
     Bytes contents;
-    if (!file_read(arena, &contents, path, error)) return NULL;
+    if (!file_read_within(arena, &contents, path, limit, error)) return NULL;
     const char *text = (const char *)contents.data;
     if (strlen(text) != contents.size) {
         error_format(error, "%s is not UTF-8 text (it holds NUL bytes, as UTF-16 does): save it as UTF-8", path);
         return NULL;
     }
-    return string_starts_with(text, "\xef\xbb\xbf") ? text + 3 : text;
+    return string_starts_with(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
+}
+
+bool file_check_utf8(const char *text, const char *path, Error *error) {
+    size_t valid = utf8_valid_size(bytes_of_string(text));
+    return !text[valid] || FAIL(error, "%s:%zu: not UTF-8 text: save it as UTF-8", path, string_line_at(text, valid));
+}
+
+bool file_check_path(const char *path, Error *error) {
+    Arena arena = {0};
+    if (!path[utf8_valid_size(bytes_of_string(path))]) path = path_absolute(&arena, path);
+    bool is_utf8 = !path[utf8_valid_size(bytes_of_string(path))];
+    if (!is_utf8) {
+        error_format(error, "this path is not UTF-8, so no report could name it; rename it: ");
+        text_add_escaped(&error->text, bytes_of_string(path), "");
+    }
+    arena_free(&arena);
+    return is_utf8;
 }
 
 static bool write_new(const char *path, Bytes contents) {

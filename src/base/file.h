@@ -3,16 +3,32 @@
 
 #include "base/error.h"
 
-enum { FILE_SIZE_LIMIT = 1 << 30 };
+enum { FILE_SIZE_LIMIT = 1 << 30, TEXT_SIZE_LIMIT = 16 << 20 };
+
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 
-// The whole of a regular file, followed by a NUL that the size leaves out. Refuses one over FILE_SIZE_LIMIT.
-MUST_USE bool file_read(Arena *arena, Bytes *contents, const char *path, Error *error);
+// The whole of a regular file, followed by a NUL that the size leaves out. The limit is a whole number of MiB.
+MUST_USE bool file_read_within(Arena *arena, Bytes *contents, const char *path, int limit, Error *error);
 
 // The same for a text file, without its UTF-8 byte-order mark. Refuses UTF-16 and binary files by name.
-MUST_USE const char *file_read_text(Arena *arena, const char *path, Error *error);
+MUST_USE const char *file_read_text_within(Arena *arena, const char *path, int limit, Error *error);
+
+MUST_USE static inline bool file_read(Arena *arena, Bytes *contents, const char *path, Error *error) {
+    return file_read_within(arena, contents, path, FILE_SIZE_LIMIT, error);
+}
+
+MUST_USE static inline const char *file_read_text(Arena *arena, const char *path, Error *error) {
+    return file_read_text_within(arena, path, TEXT_SIZE_LIMIT, error);
+}
+
+// False, with the line, unless the text of the file at `path` is UTF-8.
+MUST_USE bool file_check_utf8(const char *text, const char *path, Error *error);
+
+// False unless the path is UTF-8, also once it is absolute. JSON can hold no other.
+MUST_USE bool file_check_path(const char *path, Error *error);
 
 // Replaces the file atomically, making its folder if need be: a reader sees the old contents or the new.
 MUST_USE bool file_write(const char *path, Bytes contents, Error *error);

@@ -3,13 +3,40 @@
 #include "base/file.h"
 #include "base/memory.h"
 
+bool json_check_limits(Bytes text, Error *error) {
+    if (text.size > JSON_SIZE_LIMIT) return FAIL(error, "it is over the limit of %d MiB", JSON_SIZE_LIMIT >> 20);
+    int values = 0, depth = 0;
+    bool is_quoted = false;
+    for (size_t i = 0; i < text.size; i++) {
+        uint8_t character = text.data[i];
+        i += character == '\\';
+        is_quoted ^= character == '"';
+        if (is_quoted) continue;
+        bool opens = character == '[' || character == '{';
+        depth += opens - (character == ']' || character == '}');
+        values += opens || character == ',';
+        if (depth > JSON_DEPTH_LIMIT) return FAIL(error, "it is nested deeper than the limit of %d", JSON_DEPTH_LIMIT);
+        if (values > JSON_VALUE_LIMIT) return FAIL(error, "it is over the limit of %d values", JSON_VALUE_LIMIT);
+    }
+    return true;
+}
+
+json_t *json_parse(const char *text, const char *path, Error *error) {
+    if (!file_check_utf8(text, path, error)) return NULL;
+    if (!json_check_limits(bytes_of_string(text), error)) {
+        error_prefix(error, "cannot read %s", path);
+        return NULL;
+    }
+    json_error_t fault;
+    json_t *document = json_loads(text, JSON_ALLOW_NUL, &fault);
+    if (!document) error_format(error, "%s:%d:%d: not valid JSON: %s", path, fault.line, fault.column, fault.text);
+    return document;
+}
+
 json_t *json_read(const char *path, Error *error) {
     Arena arena = {0};
-    const char *text = file_read_text(&arena, path, error);
-    json_error_t fault;
-    json_t *document = text ? json_loads(text, JSON_ALLOW_NUL, &fault) : NULL;
-    if (text && !document)
-        error_format(error, "%s:%d:%d: not valid JSON: %s", path, fault.line, fault.column, fault.text);
+    const char *text = file_read_text_within(&arena, path, JSON_SIZE_LIMIT, error);
+    json_t *document = text ? json_parse(text, path, error) : NULL;
     arena_free(&arena);
     return document;
 }

@@ -5,6 +5,15 @@
 
 #include "base/error.h"
 
+// A tree takes up to 250 bytes for each value, however short its text.
+enum { JSON_SIZE_LIMIT = 64 << 20, JSON_VALUE_LIMIT = 1 << 20, JSON_DEPTH_LIMIT = 2000 };
+
+// False if the text's tree would be past a limit.
+MUST_USE bool json_check_limits(Bytes text, Error *error);
+
+// The document in the text of the file at `path`, as json_read() gives it.
+MUST_USE json_t *json_parse(const char *text, const char *path, Error *error);
+
 // The file's document, which the caller releases. An error names the file, line and column.
 MUST_USE json_t *json_read(const char *path, Error *error);
 

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <strings.h>
 
 #include "base/vector.h"
 
@@ -37,21 +38,37 @@ void text_printf(Text *text, const char *format, ...) {
     va_end(arguments);
 }
 
-// The length of the harmless UTF-8 character that starts the bytes, or 0.
-static size_t printable_length(Bytes bytes) {
-    static const uint32_t smallest[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
+// The length of the UTF-8 character that starts the bytes, or 0.
+static size_t read_character(uint32_t *point, Bytes bytes) {
+    static const uint32_t smallest[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
     uint8_t first = bytes.data[0];
-    if (first < 0x80) return first >= ' ' && first != 0x7f;
+    *point = first;
+    if (first < 0x80) return 1;
     size_t length = first >= 0xf8 ? 0 : first >= 0xf0 ? 4 : first >= 0xe0 ? 3 : first >= 0xc0 ? 2 : 0;
     if (!length || length > bytes.size) return 0;
-    uint32_t point = first & (0x7f >> length);
+    *point &= 0x7f >> length;
     for (size_t i = 1; i < length; i++) {
         if (bytes.data[i] >> 6 != 2) return 0;
-        point = point << 6 | (bytes.data[i] & 0x3f);
+        *point = *point << 6 | (bytes.data[i] & 0x3f);
     }
-    bool invalid = point < smallest[length] || point > 0x10ffff || point >> 11 == 0x1b || point >> 1 == 0x7fff;
+    return *point < smallest[length] || *point > 0x10ffff || *point >> 11 == 0x1b ? 0 : length;
+}
+
+size_t utf8_valid_size(Bytes bytes) {
+    size_t size = 0;
+    uint32_t point;
+    for (size_t length = 1; length && size < bytes.size; size += length)
+        length = bytes.data[size] < 0x80 ? 1 : read_character(&point, bytes_after(bytes, size));
+    return size;
+}
+
+// The length of the harmless character that starts the bytes, or 0.
+static size_t printable_length(Bytes bytes) {
+    uint32_t point;
+    size_t length = read_character(&point, bytes);
+    bool controls = point < ' ' || (point >= 0x7f && point < 0xa0) || point >> 1 == 0x7fff;
     bool reorders = (point >= 0x2028 && point <= 0x202e) || (point >= 0x2066 && point <= 0x2069);
-    return invalid || reorders ? 0 : length;
+    return controls || reorders ? 0 : length;
 }
 
 void text_add_escaped(Text *text, Bytes bytes, const char *quoted) {
@@ -89,6 +106,17 @@ bool is_in_identifier(char character) {
 bool string_ends_with(const char *string, const char *suffix) {
     size_t length = strlen(string), suffix_length = strlen(suffix);
     return length >= suffix_length && string_equal(string + length - suffix_length, suffix);
+}
+
+bool string_ends_with_any_case(const char *string, const char *suffix) {
+    size_t length = strlen(string), suffix_length = strlen(suffix);
+    return length >= suffix_length && strcasecmp(string + length - suffix_length, suffix) == 0;
+}
+
+size_t string_line_at(const char *string, size_t offset) {
+    size_t line = 1;
+    for (size_t i = 0; i < offset; i++) line += string[i] == '\n';
+    return line;
 }
 
 bool strings_contain(Strings strings, const char *string) {

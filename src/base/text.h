@@ -44,6 +44,13 @@ static inline bool string_starts_with(const char *string, const char *prefix) {
 bool is_in_identifier(char character);
 
 bool string_ends_with(const char *string, const char *suffix);
+bool string_ends_with_any_case(const char *string, const char *suffix);
+
+// The line of the byte at this offset, from 1.
+size_t string_line_at(const char *string, size_t offset);
+
+// How many of the first bytes are valid UTF-8.
+size_t utf8_valid_size(Bytes bytes);
 
 // A copy of UTF-8 text, cut between characters to at most this many bytes.
 char *string_clip(Arena *arena, const char *string, size_t limit);

@@ -5,10 +5,11 @@
 #include "base/log.h"
 #include "base/thread.h"
 #include "campaign/peer_corpus_format.h"
+#include "project/tree.h"
 #include "sandbox/sandbox.h"
 #include "sandbox/wiring.h"
 
-enum { FOLDER_DEPTH_LIMIT = 8, WARNING_LIMIT = 5 };
+enum { WARNING_LIMIT = 5 };
 
 // One of the other tool's addresses, and ours for it.
 typedef struct Pairing {
@@ -46,16 +47,13 @@ static void reject(Import *import, const char *path, const char *reason) {
 static json_t *read_file(Import *import, const char *path, PeerCalls *calls) {
     arena_reset(&import->scratch);
     Error error = {0};
-    json_error_t fault;
-    const char *text = file_read_text(&import->scratch, path, &error);
-    json_t *document = text ? json_loads(text, JSON_ALLOW_NUL, &fault) : NULL;
+    const char *text = file_read_text_within(&import->scratch, path, JSON_SIZE_LIMIT, &error);
+    json_t *document = text ? json_parse(text, path, &error) : NULL;
     if (document && peer_calls_read(&import->scratch, calls, document)) return document;
     if (string_ends_with(path, ".gz"))
         reject(import, path, "it is compressed: unpack it with gunzip");
-    else if (!text)
+    else if (!text || (!document && strchr("[{", text[strspn(text, " \t\r\n")])))
         reject(import, path, error_message(&error));
-    else if (!document && strchr("[{", text[strspn(text, " \t\r\n")]))
-        reject(import, path, arena_printf(&import->scratch, "line %d: %s", fault.line, fault.text));
     else if (path == import->path)
         reject(import, path, "it is not a sequence that Echidna, Medusa or Foundry saved");
     else
@@ -86,13 +84,8 @@ static void count_candidates(Import *import, const PeerCall *call) {
     }
 }
 
-// Lists the files that hold sequences, and notes which of our contracts their calls would fit.
-static void survey(Import *import, const char *path, int depth) {
-    if (file_is_folder(path)) {
-        Strings names = depth < FOLDER_DEPTH_LIMIT ? file_list(&import->arena, path) : (Strings){0};
-        FOR_EACH (name, &names) survey(import, path_join(&import->arena, path, *name), depth + 1);
-        return;
-    }
+// Lists the file if it holds a sequence, and notes which of our contracts its calls would fit.
+static void survey(Import *import, const char *path) {
     PeerCalls calls;
     json_t *document = read_file(import, path, &calls);
     if (!document) return;
@@ -260,7 +253,9 @@ static const char *plural(size_t count) {
 }
 
 static void import_all(Import *import) {
-    survey(import, import->path, 0);
+    Strings paths = file_is_folder(import->path) ? files_under(&import->arena, import->path, "", (Strings){0})
+                                                 : (Strings){&import->path, 1};
+    FOR_EACH (path, &paths) survey(import, *path);
     pair_contracts(import);
     FOR_EACH (path, &import->files) {
         PeerCalls calls;

@@ -56,22 +56,27 @@ static bool add_combined(Loader *loader, Skim document, Error *error) {
     long index = 0;
     FOR_EACH_MEMBER (source, list) {
         const char *name = skim_string(scratch, source.value);
-        SourceFile *file = name ? artifact_add_source(loader, name, json_object_get(notes, name)) : NULL;
-        compilation_add(&compilation, index++, file);
-        if (file) loader_add_ast(loader, file, skim_at(skim_member(skim_at(document, "sources"), name), "AST"));
+        compilation_add(&compilation, index++,
+                        name ? artifact_add_source(loader, name, json_object_get(notes, name)) : NULL);
     }
     json_decref(notes);
+    Skim sources = skim_at(document, "sources");
+    FOR_EACH_MEMBER (source, sources) {
+        const char *name = skim_string(scratch, source.key);
+        if (name) loader_add_ast(loader, loader_find_source(loader, name), skim_at(source.value, "AST"));
+    }
 
     bool added = true;
     FOR_EACH_MEMBER (contract, contracts) {
         const char *key = skim_string(scratch, contract.key), *colon = key ? strrchr(key, ':') : NULL;
+        if (!added) break;
         if (!colon) continue;
         CompiledContract compiled = compiled_contract_of(contract.value);
         compiled.name = colon + 1;
         compiled.source_name = arena_substring(scratch, key, (size_t)(colon - key));
         compiled.compilation = &compilation;
         compiled.is_own = !source_name_is_dependency(compiled.source_name);
-        added = added && loader_add_contract(loader, &compiled, error);
+        added = loader_add_contract(loader, &compiled, error);
     }
     map_free(&compilation.sources);
     return added;

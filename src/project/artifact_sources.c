@@ -48,7 +48,7 @@ static bool has_hash(Bytes text, const char *hash) {
 
 static bool read_unchanged(Arena *arena, Source *source, const char *hash) {
     Error absent = {0};
-    bool read = file_read(arena, &source->text, source->absolute_path, &absent);
+    bool read = file_read_within(arena, &source->text, source->absolute_path, TEXT_SIZE_LIMIT, &absent);
     error_free(&absent);
     if (!read || has_hash(source->text, hash)) return read;
     source->text = text_as_forge_reads(arena, source->text);
@@ -60,6 +60,11 @@ static bool read_unchanged(Arena *arena, Source *source, const char *hash) {
 SourceFile *artifact_add_source(Loader *loader, const char *name, const json_t *note) {
     SourceFile *known = loader_find_source(loader, name);
     if (known) return known;
+    Error excess = {0}; // which the next contract reports
+    bool has_room = loader_check_limits(loader, &excess);
+    error_free(&excess);
+    if (!has_room) return NULL;
+    map_add(&loader->files_by_name, hash_string(name));
     Source source = {.name = name, .path = without_scheme(name), .is_dependency = source_name_is_dependency(name)};
     locate(loader, &source);
     const char *content = json_string_at(note, "content");

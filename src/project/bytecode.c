@@ -13,6 +13,9 @@ static const char *digits_of(Arena *arena, const char *text) {
 }
 
 static bool read_abi_file(Loader *loader, Skim *abi, const char *path, Error *error) {
+    json_t *checked = json_read(path, error); // it may have been edited by hand, and skimming finds few mistakes
+    if (!checked) return false;
+    json_decref(checked);
     if (!skim_read(&loader->scratch, abi, path, error)) return false;
     if (skim_is_object(*abi)) *abi = skim_at(skim_at(*abi, "output").size ? skim_at(*abi, "output") : *abi, "abi");
     return abi->size || FAIL(error, "%s holds no ABI: expected an array, or an artifact with an \"abi\"", path);

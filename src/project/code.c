@@ -7,25 +7,33 @@ static size_t instruction_size(uint8_t opcode) {
 }
 
 // Old placeholders hold only the start of a long name, so the references are the better witness.
-static void name_link(Arena *arena, Link *link, Skim references, size_t offset) {
-    FOR_EACH_MEMBER (file, references)
-        FOR_EACH_MEMBER (library, file.value)
+static void name_links(Arena *arena, Draft *draft, size_t first, const uint8_t *code, Skim references) {
+    Map by_offset = {0};
+    for (size_t i = first; i < draft->links.count; i++)
+        map_at(&by_offset, (uint64_t)(draft->links.items[i].place - code))->number = i;
+    FOR_EACH_MEMBER (file, references) {
+        const char *source_name = skim_string(arena, file.key);
+        FOR_EACH_MEMBER (library, file.value) {
+            const char *name = source_name ? skim_string(arena, library.key) : NULL;
             FOR_EACH_MEMBER (reference, library.value) {
-                if (skim_index(skim_at(reference.value, "start")) != (long)offset) continue;
-                link->source_name = skim_string(arena, file.key);
-                link->name = link->source_name ? skim_string(arena, library.key) : NULL;
-                return;
+                const MapValue *index = map_find(&by_offset, (uint64_t)skim_index(skim_at(reference.value, "start")));
+                if (!index) continue;
+                draft->links.items[index->number].source_name = source_name;
+                draft->links.items[index->number].name = name;
             }
+        }
+    }
+    map_free(&by_offset);
 }
 
 bool code_decode(Loader *loader, Draft *draft, Bytes *code, const char *hex, Skim link_references, Error *error) {
     if (hex[0] == '0' && (hex[1] == 'x' || hex[1] == 'X')) hex += 2;
-    size_t length = strlen(hex);
+    size_t length = strlen(hex), first_link = draft->links.count;
+    if (length / 2 > CODE_SIZE_LIMIT) return FAIL(error, "the code is over the limit of %d MiB", CODE_SIZE_LIMIT >> 20);
     uint8_t *data = arena_alloc(loader->arena, length / 2);
     for (size_t i = 0; i < length;) {
         if (string_starts_with(hex + i, "__") && length - i >= PLACEHOLDER_LENGTH) {
             Link link = {data + i / 2, .placeholder = arena_substring(&loader->scratch, hex + i, PLACEHOLDER_LENGTH)};
-            name_link(&loader->scratch, &link, link_references, i / 2);
             vector_push(&draft->links, link);
             i += PLACEHOLDER_LENGTH;
             continue;
@@ -36,6 +44,7 @@ bool code_decode(Loader *loader, Draft *draft, Bytes *code, const char *hex, Ski
         data[i / 2] = (uint8_t)(high << 4 | low);
         i += 2;
     }
+    name_links(&loader->scratch, draft, first_link, data, link_references);
     *code = (Bytes){data, length / 2};
     return true;
 }

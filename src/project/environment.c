@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-enum { ENVIRONMENT_VALUE_LIMIT = 1 << 16 };
+// Of names and values together. Each line can double a value.
+enum { ENVIRONMENT_SIZE_LIMIT = 1 << 20 };
 static const char BLANKS[] = " \t";
 
 // In quotes, or else up to a comment or the line's end.
@@ -12,27 +13,29 @@ static const char *read_value(Arena *arena, const char *text) {
     return arena_substring(arena, text, *text == '#' ? 0 : strcspn(text, " \t\r\n"));
 }
 
-// Replaces each ${NAME}. Null if one is not set.
+// Replaces each ${NAME}. Null if one is not set. Stops replacing once the result is over the limit.
 static const char *expand(Arena *arena, const char *text, const json_t *variables, Error *error) {
     Text expanded = {0};
     for (const char *start, *end; (start = strstr(text, "${")) && (end = strchr(start, '}')); text = end + 1) {
         const char *name = arena_substring(arena, start + 2, (size_t)(end - start - 2)), *value = getenv(name);
         if (!value) value = json_string_value(json_object_get(variables, name));
-        if (!value || expanded.length > ENVIRONMENT_VALUE_LIMIT) {
-            error_format(error, "the environment variable %s is %s", name, value ? "too long" : "not set");
+        if (!value) {
+            error_format(error, "the environment variable %s is not set", name);
             text_free(&expanded);
             return NULL;
         }
         text_append(&expanded, text, (size_t)(start - text));
         text_add(&expanded, value);
+        if (expanded.length > ENVIRONMENT_SIZE_LIMIT) break;
     }
     text_add(&expanded, text);
     return text_finish(&expanded, arena);
 }
 
-json_t *environment_parse(const char *text) {
+json_t *environment_parse(const char *text, Error *error) {
     json_t *variables = json_object();
-    for (; *text; text += strcspn(text, "\n")) {
+    size_t size = 0;
+    for (; *text && size <= ENVIRONMENT_SIZE_LIMIT; text += strcspn(text, "\n")) {
         text += strspn(text, " \t\r\n");
         if (string_starts_with(text, "export ")) text += strlen("export") + strspn(text + strlen("export"), BLANKS);
         size_t length = strcspn(text, "=# \t\r\n");
@@ -45,10 +48,14 @@ json_t *environment_parse(const char *text) {
         const char *literal = read_value(&arena, value);
         const char *expanded = *value == '\'' ? literal : expand(&arena, literal, variables, &unset);
         json_object_setn_new_nocheck(variables, text, length, json_string_nocheck(expanded ? expanded : ""));
+        size += length + (expanded ? strlen(expanded) : 0);
         error_free(&unset);
         arena_free(&arena);
     }
-    return variables;
+    if (size <= ENVIRONMENT_SIZE_LIMIT) return variables;
+    error_format(error, "its variables are over the limit of %d MiB, once expanded", ENVIRONMENT_SIZE_LIMIT >> 20);
+    json_decref(variables);
+    return NULL;
 }
 
 const char *environment_variable(const Project *project, const char *name) {

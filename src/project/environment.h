@@ -9,5 +9,5 @@ const char *environment_variable(const Project *project, const char *name);
 // The URL that an alias in foundry.toml's [rpc_endpoints] stands for. A URL stands for itself.
 MUST_USE const char *environment_endpoint(Arena *arena, const Project *project, const char *alias, Error *error);
 
-// The variables of a .env file's text, as a JSON object.
-json_t *environment_parse(const char *text);
+// The variables of a .env file's text, as a JSON object. Null if they expand past a limit.
+MUST_USE json_t *environment_parse(const char *text, Error *error);

@@ -44,13 +44,13 @@ static bool add_source(Reader *reader, const char *name, Error *error) {
     if (!file_exists(path)) return true; // deleted since an earlier build
     arena_reset(&reader->artifact);
     Bytes text;
-    if (!file_read(&reader->artifact, &text, path, error)) return false;
+    if (!file_read_within(&reader->artifact, &text, path, TEXT_SIZE_LIMIT, error)) return false;
     loader_add_source(loader, (Source){.name = name,
                                        .path = name,
                                        .absolute_path = path,
                                        .text = text_as_forge_reads(&reader->artifact, text),
                                        .is_dependency = is_dependency(reader, name)});
-    return true;
+    return loader_check_limits(loader, error);
 }
 
 static Compilation *compilation_called(Reader *reader, const char *id, Error *error) {
@@ -92,7 +92,8 @@ static bool add_artifact(Reader *reader, SourceFile *file, Skim name, Skim versi
     if (!compilation || !skim_read(arena, &artifact, path_join(arena, reader->build.out, path), error)) return false;
     loader_add_ast(reader->loader, file, skim_at(artifact, "ast"));
     // A file without contracts has an artifact too.
-    if (!outline_declares(&file->outline, skim_string(arena, name)) && string_ends_with(file->source.name, ".sol"))
+    if (!loader_find_declaration(reader->loader, file, skim_string(arena, name)) &&
+        string_ends_with(file->source.name, ".sol"))
         return true;
     if (!skim_at(artifact, "abi").size) return true;
 
@@ -148,7 +149,8 @@ static bool read_environment(Loader *loader, const FoundryBuild *build, Error *e
     const char *path = path_join(&loader->scratch, build->root, ".env");
     const char *text = file_exists(path) && !file_is_folder(path) ? file_read_text(&loader->scratch, path, error) : "";
     if (!text) return false;
-    project->variables = keep(project, environment_parse(text));
+    project->variables = keep(project, environment_parse(text, error));
+    if (!project->variables) return FAIL_WITHIN(error, "%s", path);
     if (!json_is_true(json_at(build->config, "names_nodes"))) return true;
     Forge forge;
     if (!forge_find(&loader->scratch, &forge, build->root, error)) return false;

@@ -100,6 +100,19 @@ static bool remember(const char *path, const Stamp *stamp, json_t *config, Error
     return written;
 }
 
+// forge keeps byte-order marks, and what then goes wrong does not show why.
+static bool explain_marks(Arena *arena, const char *root, Error *error) {
+    Bytes remappings;
+    Error absent = {0};
+    bool is_marked =
+        file_read_within(arena, &remappings, path_join(arena, root, "remappings.txt"), TEXT_SIZE_LIMIT, &absent) &&
+        string_starts_with((const char *)remappings.data, BYTE_ORDER_MARK);
+    error_free(&absent);
+    if (!is_marked && !strstr(error_message(error), "| " BYTE_ORDER_MARK)) return false;
+    return FAIL(error, "%s\n%s starts with a byte-order mark, which forge does not skip: save it without one",
+                error_message(error), is_marked ? "remappings.txt" : "That source");
+}
+
 bool foundry_build_open(Arena *arena, FoundryBuild *build, const char *root, const ProjectRequest *request,
                         Error *error) {
     *build = (FoundryBuild){.root = root, .lock = -1};
@@ -117,7 +130,8 @@ bool foundry_build_open(Arena *arena, FoundryBuild *build, const char *root, con
     file_remove(record);
     Stamp stamp = stamp_begin();
     bool built = (build->config = forge_config(arena, &forge, error)) &&
-                 forge_build(arena, &forge, folder, solc, error) && read_index(arena, build, index, error);
+                 (forge_build(arena, &forge, folder, solc, error) || explain_marks(arena, root, error)) &&
+                 read_index(arena, build, index, error);
     if (built) {
         stamp_add(&stamp, forge.program);
         if (solc) stamp_add(&stamp, solc);

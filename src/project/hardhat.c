@@ -202,6 +202,7 @@ static bool add_build_info(Reader *reader, const char *path, Error *error) {
         if ((input.is_current || input.has_artifacts || input.source.is_dependency) &&
             !loader_find_source(loader, input.source.name))
             loader_add_source(loader, input.source);
+        if (!loader_check_limits(loader, error)) return false;
     }
     Compilation compilation = {.version = skim_string_at(arena, info, "solcVersion")};
     Skim output = skim_at(holder, "output");

@@ -7,40 +7,34 @@ typedef struct Gathering {
     Loader *loader;
     Remappings remappings;
     Imports *imports;
+    Map files; // by the hash of the absolute path
 } Gathering;
-
-static bool is_utf8(const char *text) {
-    json_t *string = json_string(text);
-    json_decref(string);
-    return string;
-}
 
 static SourceFile *add_file(Gathering *gathering, const char *absolute_path, const char *shown, Error *error) {
     Loader *loader = gathering->loader;
     Arena *scratch = &loader->scratch;
-    const char *text = file_read_text(scratch, shown, error);
+    const char *text = file_check_path(shown, error) ? file_read_text(scratch, shown, error) : NULL;
     if (!text) return NULL;
     // Standard JSON carries only UTF-8. In a comment, another encoding changes nothing.
-    if (!is_utf8(text)) text = outline_with_ascii_comments(scratch, text);
-    if (!is_utf8(text) || !is_utf8(absolute_path)) {
-        error_format(error, "%s is not UTF-8 %s", shown, is_utf8(text) ? "in its path" : "text: save it as UTF-8");
-        return NULL;
-    }
+    if (text[utf8_valid_size(bytes_of_string(text))]) text = outline_with_ascii_comments(scratch, text);
+    if (!file_check_utf8(text, shown, error)) return NULL;
     const char *name = path_relative(scratch, gathering->remappings.root, absolute_path);
     bool is_dependency = gathering->remappings.has_project ? source_name_is_dependency(name)
                                                            : strstr(name, "node_modules/") || strstr(name, "../lib/");
     is_dependency |= loader->project->is_folder && source_name_is_dependency(name);
-    return loader_add_source(loader, (Source){.name = name,
-                                              .path = shown,
-                                              .absolute_path = absolute_path,
-                                              .text = bytes_of_string(text),
-                                              .is_dependency = is_dependency && loader->files.count});
+    SourceFile *file = loader_add_source(loader, (Source){.name = name,
+                                                          .path = shown,
+                                                          .absolute_path = absolute_path,
+                                                          .text = bytes_of_string(text),
+                                                          .is_dependency = is_dependency && loader->files.count});
+    map_at(&gathering->files, hash_string(absolute_path))->pointer = file;
+    return loader_check_limits(loader, error) ? file : NULL;
 }
 
 static SourceFile *find_or_add(Gathering *gathering, const char *absolute_path, Error *error) {
     Loader *loader = gathering->loader;
-    FOR_EACH (file, &loader->files)
-        if (string_equal((*file)->source.absolute_path, absolute_path)) return *file;
+    const MapValue *known = map_find(&gathering->files, hash_string(absolute_path));
+    if (known) return known->pointer;
     if (loader->request->target[0] == '/') return add_file(gathering, absolute_path, absolute_path, error);
     const char *here = path_absolute(&loader->scratch, ".");
     return add_file(gathering, absolute_path, path_relative(&loader->scratch, here, absolute_path), error);
@@ -51,7 +45,8 @@ static bool follow_imports(Gathering *gathering, SourceFile *file, Error *error)
         const char *path = remappings_resolve(&gathering->loader->scratch, &gathering->remappings,
                                               file->source.absolute_path, import->path);
         if (!path)
-            return FAIL(error, "%s:%u: cannot find the import \"%s\"%s", file->source.path, import->line, import->path,
+            return FAIL(error, "%s:%u: cannot find the import \"%s\"%s", file->source.path,
+                        source_line_at(&file->source, import->offset), import->path,
                         import_is_relative(import->path) ? "" : " by a remapping, or in any node_modules or lib above");
         SourceFile *imported = find_or_add(gathering, path, error);
         if (!imported) return false;
@@ -67,8 +62,11 @@ static void name_sources(Loader *loader) {
     FOR_EACH (file, &loader->files)
         while (!string_starts_with((*file)->source.absolute_path, path_join(&loader->scratch, top, "")))
             top = path_folder(&loader->scratch, top);
-    FOR_EACH (file, &loader->files)
+    map_clear(&loader->files_by_name);
+    FOR_EACH (file, &loader->files) {
         (*file)->source.name = path_relative(loader->arena, top, (*file)->source.absolute_path);
+        map_at(&loader->files_by_name, hash_string((*file)->source.name))->pointer = *file;
+    }
 }
 
 // One exact rule for each import that needs it, so that the compiler's choice cannot differ from ours.
@@ -83,7 +81,8 @@ static void write_remappings(const Gathering *gathering, json_t *remappings) {
 
 bool imports_gather(Loader *loader, Imports *imports, const char *folder, Strings paths, Error *error) {
     *imports = (Imports){.remappings = json_array()};
-    Gathering gathering = {loader, remappings_read(&loader->scratch, folder), imports};
+    Gathering gathering = {
+        .loader = loader, .remappings = remappings_read(&loader->scratch, folder), .imports = imports};
     loader->project->root = arena_string(loader->arena, gathering.remappings.root);
     bool gathered = true;
     FOR_EACH (path, &paths) {
@@ -98,6 +97,7 @@ bool imports_gather(Loader *loader, Imports *imports, const char *folder, String
         write_remappings(&gathering, imports->remappings);
     }
     remappings_free(&gathering.remappings);
+    map_free(&gathering.files);
     return gathered;
 }
 

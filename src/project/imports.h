@@ -9,8 +9,8 @@ typedef struct ImportEdge {
 } ImportEdge;
 
 typedef struct Imports {
-    VECTOR(ImportEdge) edges;
-    json_t *remappings; // under which the compiler finds each import among the loader's sources
+    VECTOR(ImportEdge) edges; // those of one importer are together
+    json_t *remappings;       // under which the compiler finds each import among the loader's sources
 } Imports;
 
 // Adds the files as the loader's first sources, then what they import, and sets the project's root. Remappings are

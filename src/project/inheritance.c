@@ -19,12 +19,19 @@ static Nearness nearness(Arena *arena, const SourceFile *file, const Contract *c
     return best;
 }
 
-static void mark_base(Loader *loader, const SourceFile *file, const Declaration *heir, const char *name) {
+// The contracts of one name, in the loader's order.
+typedef struct Namesakes {
+    Contract *contract;
+    const struct Namesakes *next;
+} Namesakes;
+
+static void mark_base(Loader *loader, const Map *by_name, const SourceFile *file, const Declaration *heir,
+                      const char *name) {
     Contract *base = NULL;
     Nearness best = ELSEWHERE;
-    FOR_EACH (draft, &loader->drafts) {
-        Contract *contract = &(*draft)->contract;
-        if (!string_equal(contract->name, name)) continue;
+    const MapValue *first = map_find(by_name, hash_string(name));
+    for (const Namesakes *namesakes = first ? first->pointer : NULL; namesakes; namesakes = namesakes->next) {
+        Contract *contract = namesakes->contract;
         if (contract->source == &file->source && string_equal(name, heir->name)) continue;
         Nearness near = nearness(&loader->scratch, file, contract);
         if (base && near <= best) continue;
@@ -35,10 +42,19 @@ static void mark_base(Loader *loader, const SourceFile *file, const Declaration 
 }
 
 void loader_mark_inherited(Loader *loader) {
+    Map by_name = {0};
+    Namesakes *all = ARENA_ARRAY(&loader->scratch, Namesakes, loader->drafts.count);
+    for (size_t i = loader->drafts.count; i--;) {
+        Contract *contract = &loader->drafts.items[i]->contract;
+        MapValue *first = map_at(&by_name, hash_string(contract->name));
+        all[i] = (Namesakes){contract, first->pointer};
+        first->pointer = &all[i];
+    }
     FOR_EACH (file, &loader->files) {
         // The project around a file does not take its contracts away from it.
         if (loader->folder && loader->only_file && *file != loader->only_file) continue;
         FOR_EACH (heir, &(*file)->outline.declarations)
-            FOR_EACH (name, &heir->bases) mark_base(loader, *file, heir, *name);
+            FOR_EACH (name, &heir->bases) mark_base(loader, &by_name, *file, heir, *name);
     }
+    map_free(&by_name);
 }

@@ -98,10 +98,30 @@ static void link_draft(Arena *arena, Draft *draft) {
     walk_free(&walk);
 }
 
-bool loader_link(Loader *loader, Error *error) {
+// Equal for links that mean the same library.
+static uint64_t meaning_of(const Link *link, const Contract *user) {
+    uint64_t name =
+        link->name ? hash_mix(hash_string(link->source_name), hash_string(link->name)) : hash_string(link->placeholder);
+    bool names_user = link_names(link, user->source_name, user->name); // which it cannot mean
+    return hash_mix(name, names_user ? user->index : hash_string(user->compiler_version));
+}
+
+static bool find_libraries(const Loader *loader, Error *error) {
+    Map known = {0}; // by meaning
+    bool found = true;
     FOR_EACH (draft, &loader->drafts)
-        FOR_EACH (link, &(*draft)->links)
-            if (!find_library(loader, &(*draft)->contract, link, error)) return false;
+        FOR_EACH (link, &(*draft)->links) {
+            MapValue *library = map_at(&known, meaning_of(link, &(*draft)->contract));
+            link->library = library->pointer;
+            found = found && (link->library || find_library(loader, &(*draft)->contract, link, error));
+            library->pointer = link->library;
+        }
+    map_free(&known);
+    return found;
+}
+
+bool loader_link(Loader *loader, Error *error) {
+    if (!find_libraries(loader, error)) return false;
     assign_addresses(loader);
     FOR_EACH (draft, &loader->drafts) link_draft(loader->arena, *draft);
     return true;

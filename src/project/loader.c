@@ -6,14 +6,49 @@
 // Of JSON text, for a whole project. The trees take about ten times as much.
 enum { AST_SIZE_LIMIT = 3 << 20 };
 
+void loader_free(Loader *loader) {
+    FOR_EACH (draft, &loader->drafts) vector_free(&(*draft)->links);
+    vector_free(&loader->drafts);
+    vector_free(&loader->files);
+    map_free(&loader->files_by_name);
+    map_free(&loader->drafts_by_name);
+    map_free(&loader->declarations);
+    map_free(&loader->definitions);
+    arena_free(&loader->scratch);
+}
+
+bool loader_check_limits(const Loader *loader, Error *error) {
+    if (loader->files_by_name.count > SOURCE_COUNT_LIMIT)
+        return FAIL(error, "the project is over the limit of %d source files", SOURCE_COUNT_LIMIT);
+    if (loader->source_size > SOURCE_TOTAL_LIMIT)
+        return FAIL(error, "the project's sources are over the limit of %d MiB", SOURCE_TOTAL_LIMIT >> 20);
+    return loader->drafts.count <= CONTRACT_COUNT_LIMIT ||
+           FAIL(error, "the project is over the limit of %d contracts", CONTRACT_COUNT_LIMIT);
+}
+
+static uint64_t key_in(const SourceFile *file, const char *name) {
+    return hash_mix((uintptr_t)file, hash_string(name));
+}
+
+static void *pointer_at(const Map *map, uint64_t key) {
+    const MapValue *found = map_find(map, key);
+    return found ? found->pointer : NULL;
+}
+
+static void keep_first(Map *map, uint64_t key, const void *pointer) {
+    if (!pointer_at(map, key)) map_at(map, key)->pointer = (void *)pointer;
+}
+
+// Lines end with LF, or in a file that has none, with CR.
 static void index_lines(Arena *arena, Source *source) {
+    uint8_t end = memchr(source->text.data, '\n', source->text.size) ? '\n' : '\r';
     size_t count = 1;
-    for (size_t i = 0; i < source->text.size; i++) count += source->text.data[i] == '\n';
+    for (size_t i = 0; i < source->text.size; i++) count += source->text.data[i] == end;
     uint32_t *starts = ARENA_ARRAY(arena, uint32_t, count);
     source->line_starts.items = starts;
     source->line_starts.count = count;
     for (size_t i = 0; i < source->text.size; i++)
-        if (source->text.data[i] == '\n') *++starts = (uint32_t)i + 1;
+        if (source->text.data[i] == end) *++starts = (uint32_t)i + 1;
 }
 
 SourceFile *loader_add_source(Loader *loader, Source source) {
@@ -27,20 +62,30 @@ SourceFile *loader_add_source(Loader *loader, Source source) {
     SourceFile *file = ARENA_NEW(arena, SourceFile);
     *file = (SourceFile){source, outline_read(&loader->scratch, text)};
     vector_push(&loader->files, file);
+    keep_first(&loader->files_by_name, hash_string(source.name), file);
+    FOR_EACH (declaration, &file->outline.declarations)
+        keep_first(&loader->declarations, key_in(file, declaration->name), declaration);
+    loader->source_size += source.text.size;
     return file;
 }
 
 SourceFile *loader_find_source(const Loader *loader, const char *name) {
-    FOR_EACH (file, &loader->files)
-        if (string_equal((*file)->source.name, name)) return *file;
-    return NULL;
+    return pointer_at(&loader->files_by_name, hash_string(name));
+}
+
+const Declaration *loader_find_declaration(const Loader *loader, const SourceFile *file, const char *name) {
+    return pointer_at(&loader->declarations, key_in(file, name));
+}
+
+static uint64_t draft_key(const char *source_name, const char *name) {
+    return hash_mix(hash_string(source_name), hash_string(name));
 }
 
 bool loader_has_contract(const Loader *loader, const char *source_name, const char *name) {
-    FOR_EACH (draft, &loader->drafts)
-        if (string_equal((*draft)->contract.name, name) && string_equal((*draft)->contract.source_name, source_name))
-            return true;
-    return false;
+    const MapValue *index = map_find(&loader->drafts_by_name, draft_key(source_name, name));
+    if (!index || index->number >= loader->drafts.count) return false; // drafts can be taken back
+    const Contract *contract = &loader->drafts.items[index->number]->contract;
+    return string_equal(contract->name, name) && string_equal(contract->source_name, source_name);
 }
 
 // The object's tree, for as long as the project lives.
@@ -57,29 +102,24 @@ void loader_add_ast(Loader *loader, SourceFile *file, Skim ast) {
     if (size > AST_SIZE_LIMIT - loader->ast_size || !skim_at(ast, "nodeType").size) return;
     file->source.ast = keep(loader, ast);
     loader->ast_size += size;
-}
-
-static const json_t *find_definition(const json_t *ast, const char *name) {
     size_t i;
     json_t *node;
-    json_array_foreach(json_at(ast, "nodes"), i, node) {
-        const char *type = json_string_at(node, "nodeType"), *declared = json_string_at(node, "name");
-        if (type && declared && string_equal(type, "ContractDefinition") && string_equal(declared, name)) return node;
+    json_array_foreach(json_at(file->source.ast, "nodes"), i, node) {
+        const char *type = json_string_at(node, "nodeType"), *name = json_string_at(node, "name");
+        if (type && name && string_equal(type, "ContractDefinition"))
+            keep_first(&loader->definitions, key_in(file, name), node);
     }
-    return NULL;
 }
 
-static ContractKind kind_of(const Contract *contract, const SourceFile *file) {
-    if (file)
-        FOR_EACH (declaration, &file->outline.declarations)
-            if (string_equal(declaration->name, contract->name) && declaration->kind != CONTRACT_CONCRETE)
-                return declaration->kind;
+static ContractKind kind_of(const Contract *contract, const Declaration *declaration) {
+    if (declaration && declaration->kind != CONTRACT_CONCRETE) return declaration->kind;
     // Before 0.6, a contract was abstract without saying so.
     if (!contract->creation.size) return CONTRACT_ABSTRACT;
     return code_is_library(contract->runtime) ? CONTRACT_LIBRARY : CONTRACT_CONCRETE;
 }
 
 static bool read_abi(Arena *arena, Abi *abi, Skim value, Error *error) {
+    if (!json_check_limits(value, error)) return FAIL_WITHIN(error, "the ABI");
     json_t *entries = skim_parse_embedded(value);
     bool read = json_is_array(entries)
                     ? abi_parse(arena, abi, entries, error)
@@ -112,15 +152,18 @@ bool loader_add_contract(Loader *loader, const CompiledContract *compiled, Error
         .source = file ? &file->source : NULL,
         .index = loader->drafts.count,
         .compiler_version = version ? arena_string(arena, version_text(version).text) : "",
-        .definition = file ? find_definition(file->source.ast, compiled->name) : NULL,
+        .definition = pointer_at(&loader->definitions, key_in(file, compiled->name)),
     };
+    if (!loader_has_contract(loader, contract->source_name, contract->name))
+        map_at(&loader->drafts_by_name, draft_key(contract->source_name, contract->name))->number = contract->index;
     vector_push(&loader->drafts, draft);
+    if (!loader_check_limits(loader, error)) return false;
     if (!read_abi(arena, &contract->abi, compiled->abi, error) ||
         !read_code(loader, draft, &contract->creation, &contract->creation_map, compiled->creation, compilation,
                    error) ||
         !read_code(loader, draft, &contract->runtime, &contract->runtime_map, compiled->runtime, compilation, error))
         return FAIL_WITHIN(error, "contract %s", contract->name);
-    contract->kind = kind_of(contract, file);
+    contract->kind = kind_of(contract, loader_find_declaration(loader, file, contract->name));
     if (contract->creation.size) contract->storage_layout = keep(loader, compiled->storage_layout);
     code_find_variable_ranges(arena, contract);
     return true;

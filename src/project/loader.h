@@ -7,6 +7,13 @@
 #include "project/project.h"
 #include "project/skim.h"
 
+enum {
+    SOURCE_COUNT_LIMIT = 20000,
+    SOURCE_TOTAL_LIMIT = 256 << 20, // bytes
+    CONTRACT_COUNT_LIMIT = 50000,
+    CODE_SIZE_LIMIT = 8 << 20,
+};
+
 // A source, with what only loading needs.
 typedef struct SourceFile {
     Source source;
@@ -56,9 +63,13 @@ typedef struct Loader {
     Arena scratch; // lasts until the project is loaded
     VECTOR(SourceFile *) files;
     VECTOR(Draft *) drafts;
-    const SourceFile *only_file; // if the target is one source: the only one whose contracts are its own
-    Draft *chosen;               // if the target is one contract: the only one that is its own
-    size_t ast_size;             // of the JSON text of the ASTs that are kept
+    const SourceFile *only_file;   // if the target is one source: the only one whose contracts are its own
+    Draft *chosen;                 // if the target is one contract: the only one that is its own
+    Map files_by_name;             // by hash; null for a source that was looked for in vain
+    Map drafts_by_name;            // by the hashes of source name and name: the index of the first
+    Map declarations, definitions; // of contracts, in the outlines and the ASTs: by source file and name
+    size_t source_size;            // of all the texts
+    size_t ast_size;               // of the JSON text of the ASTs that are kept
 } Loader;
 
 // The kinds of target. Each sets the project's root, and its settings if it has any.
@@ -70,11 +81,20 @@ MUST_USE bool load_foundry(Loader *loader, Error *error);
 MUST_USE bool load_hardhat(Loader *loader, Error *error);
 MUST_USE bool load_plain_folder(Loader *loader, Error *error);
 
+// Frees all but the project.
+void loader_free(Loader *loader);
+
+// False once there are too many sources or contracts.
+MUST_USE bool loader_check_limits(const Loader *loader, Error *error);
+
 // Copies the source's strings and text, and reads its outline.
 SourceFile *loader_add_source(Loader *loader, Source source);
 
 // Null if no source has the name.
 SourceFile *loader_find_source(const Loader *loader, const char *name);
+
+// Null if the file's text has no contract of that name.
+const Declaration *loader_find_declaration(const Loader *loader, const SourceFile *file, const char *name);
 
 bool loader_has_contract(const Loader *loader, const char *source_name, const char *name);
 

@@ -1,5 +1,6 @@
 #include "project/outline.h"
 
+#include "base/map.h"
 #include "base/vector.h"
 
 // A word, a string with its quotes, or one other character. Empty at the end of the text.
@@ -8,18 +9,13 @@ typedef struct Token {
     size_t length;
 } Token;
 
-typedef struct Alias {
-    const char *alias, *name;
-} Alias;
-
 typedef struct Reader {
     Arena *arena;
     Token token;
-    const char *counted; // how far `line` has followed the text
-    unsigned line;
+    const char *text;
     VECTOR(const char *) ranges;
     VECTOR(Import) imports;
-    VECTOR(Alias) aliases;
+    Map aliases; // by hash: the names that they stand for
     VECTOR(Declaration) declarations;
 } Reader;
 
@@ -73,7 +69,7 @@ static bool is_before(const Reader *reader, const char *end) {
     return reader->token.length && !is_at(reader, end);
 }
 
-static const char *text_of(const Reader *reader, Token token) {
+static char *text_of(const Reader *reader, Token token) {
     return arena_substring(reader->arena, token.start, token.length);
 }
 
@@ -107,12 +103,13 @@ static const char *string_value(Arena *arena, Token token) {
 static void read_import(Reader *reader) {
     for (Token previous = reader->token; is_before(reader, ";"); previous = reader->token, advance(reader)) {
         if (is_quote(*reader->token.start)) {
-            for (; reader->counted < reader->token.start; reader->counted++) reader->line += *reader->counted == '\n';
-            vector_push(&reader->imports, (Import){string_value(reader->arena, reader->token), reader->line});
+            uint32_t offset = (uint32_t)(reader->token.start - reader->text);
+            vector_push(&reader->imports, (Import){string_value(reader->arena, reader->token), offset});
             return;
         }
         if (accept(reader, "as"))
-            vector_push(&reader->aliases, (Alias){text_of(reader, reader->token), text_of(reader, previous)});
+            map_at(&reader->aliases, hash_bytes(reader->token.start, reader->token.length))->pointer =
+                text_of(reader, previous);
     }
 }
 
@@ -123,9 +120,8 @@ static const char *read_base(Reader *reader) {
         name = text_of(reader, reader->token);
         advance(reader);
     } while (accept(reader, "."));
-    FOR_EACH (alias, &reader->aliases)
-        if (string_equal(alias->alias, name)) return alias->name;
-    return name;
+    const MapValue *original = map_find(&reader->aliases, hash_string(name));
+    return original ? original->pointer : name;
 }
 
 #define MOVE_TO_ARENA(list, arena, vector)                                                                    \
@@ -146,7 +142,7 @@ static void read_declaration(Reader *reader, ContractKind kind) {
 }
 
 Outline outline_read(Arena *arena, const char *text) {
-    Reader reader = {.arena = arena, .token = token_after((Token){text, 0}), .counted = text, .line = 1};
+    Reader reader = {.arena = arena, .token = token_after((Token){text, 0}), .text = text};
     while (reader.token.length) {
         if (accept(&reader, "pragma"))
             read_pragma(&reader);
@@ -167,14 +163,8 @@ Outline outline_read(Arena *arena, const char *text) {
     MOVE_TO_ARENA(outline.ranges, arena, reader.ranges);
     MOVE_TO_ARENA(outline.imports, arena, reader.imports);
     MOVE_TO_ARENA(outline.declarations, arena, reader.declarations);
-    vector_free(&reader.aliases);
+    map_free(&reader.aliases);
     return outline;
-}
-
-bool outline_declares(const Outline *outline, const char *name) {
-    FOR_EACH (declaration, &outline->declarations)
-        if (string_equal(declaration->name, name)) return true;
-    return false;
 }
 
 char *outline_with_ascii_comments(Arena *arena, const char *text) {

@@ -6,7 +6,7 @@
 
 typedef struct Import {
     const char *path;
-    unsigned line;
+    uint32_t offset;
 } Import;
 
 typedef struct Declaration {
@@ -28,8 +28,6 @@ typedef struct Outline {
 } Outline;
 
 Outline outline_read(Arena *arena, const char *text);
-
-bool outline_declares(const Outline *outline, const char *name);
 
 typedef struct DocComment {
     const char *function; // null for the contract's own

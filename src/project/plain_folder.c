@@ -10,25 +10,33 @@ typedef VECTOR(SourceFile *) Batch;
 typedef struct Planner {
     Loader *loader;
     const Imports *imports;
-    Map compiled; // files
+    Map compiled, imported; // files
+    Map first_edges;        // by importer: an index
+    Map places;             // by file: its index in the batch, if it is still there
 } Planner;
 
-static void add_with_imports(const Planner *planner, Batch *batch, SourceFile *file) {
-    FOR_EACH (member, batch)
-        if (*member == file) return;
+static void index_edges(Planner *planner) {
+    for (size_t i = planner->imports->edges.count; i--;) {
+        const ImportEdge *edge = &planner->imports->edges.items[i];
+        map_at(&planner->first_edges, (uintptr_t)edge->importer)->number = i;
+        map_add(&planner->imported, (uintptr_t)edge->imported);
+    }
+}
+
+static void add_with_imports(Planner *planner, Batch *batch, SourceFile *file) {
+    MapValue *place = map_at(&planner->places, (uintptr_t)file);
+    if (place->number < batch->count && batch->items[place->number] == file) return;
+    place->number = batch->count;
     vector_push(batch, file);
-    FOR_EACH (edge, &planner->imports->edges)
-        if (edge->importer == file) add_with_imports(planner, batch, edge->imported);
+    const MapValue *first = map_find(&planner->first_edges, (uintptr_t)file);
+    if (!first) return;
+    const ImportEdge *edges = planner->imports->edges.items;
+    for (size_t i = first->number; i < planner->imports->edges.count && edges[i].importer == file; i++)
+        add_with_imports(planner, batch, edges[i].imported);
 }
 
 static SourceFiles files_of(const Batch *batch) {
     return (SourceFiles){batch->items, batch->count};
-}
-
-static bool is_imported(const Planner *planner, const SourceFile *file) {
-    FOR_EACH (edge, &planner->imports->edges)
-        if (edge->imported == file) return true;
-    return false;
 }
 
 static bool is_due(const Planner *planner, const SourceFile *file) {
@@ -41,16 +49,34 @@ static bool compile(Planner *planner, const Batch *batch, Error *error) {
     return true;
 }
 
+// True if the pragmas of the files from this index on agree with each other and with those of the witnesses. The
+// files that bring a new pragma then become witnesses too, so that there are only as many as distinct pragmas.
+static bool admit(Batch *witnesses, const Batch *batch, size_t from) {
+    size_t before = witnesses->count;
+    Map seen = {0};
+    FOR_EACH (file, witnesses)
+        FOR_EACH (range, &(*file)->outline.ranges) map_add(&seen, hash_string(*range));
+    for (size_t i = from; i < batch->count; i++)
+        FOR_EACH (range, &batch->items[i]->outline.ranges)
+            if (map_add(&seen, hash_string(*range))) vector_push(witnesses, batch->items[i]);
+    map_free(&seen);
+    if (witnesses->count == before || solidity_pragmas_agree(files_of(witnesses))) return true;
+    witnesses->count = before;
+    return false;
+}
+
 // Compiles the file, and with it those of the others that can share its compiler.
 static bool compile_with_others(Planner *planner, SourceFile *file, const Batch *others, Error *error) {
-    Batch batch = {0};
+    Batch batch = {0}, witnesses = {0};
     add_with_imports(planner, &batch, file);
     size_t needed = batch.count;
+    bool agrees = admit(&witnesses, &batch, 0);
     FOR_EACH (other, others) {
         size_t before = batch.count;
-        if (is_due(planner, *other)) add_with_imports(planner, &batch, *other);
-        if (batch.count > before && !solidity_pragmas_agree(files_of(&batch))) batch.count = before;
+        if (agrees && is_due(planner, *other)) add_with_imports(planner, &batch, *other);
+        if (!admit(&witnesses, &batch, before)) batch.count = before;
     }
+    vector_free(&witnesses);
     // Loose pragmas may agree where the code does not.
     Error together = {0};
     bool compiled = batch.count > needed && compile(planner, &batch, &together);
@@ -71,9 +97,10 @@ bool load_plain_folder(Loader *loader, Error *error) {
     Imports imports;
     Planner planner = {.loader = loader, .imports = &imports};
     bool loaded = imports_gather(loader, &imports, loader->folder, paths, error);
+    index_edges(&planner);
     Batch tops = {0};
     FOR_EACH (file, &loader->files)
-        if (!is_imported(&planner, *file)) vector_push(&tops, *file);
+        if (!map_find(&planner.imported, (uintptr_t)*file)) vector_push(&tops, *file);
     // The rest is due only where files import each other in a circle.
     for (size_t i = 0; loaded && i < tops.count + loader->files.count; i++) {
         SourceFile *file = i < tops.count ? tops.items[i] : loader->files.items[i - tops.count];
@@ -87,6 +114,9 @@ bool load_plain_folder(Loader *loader, Error *error) {
     loader->project->root = arena_string(loader->arena, loader->folder);
     vector_free(&tops);
     map_free(&planner.compiled);
+    map_free(&planner.imported);
+    map_free(&planner.first_edges);
+    map_free(&planner.places);
     imports_free(&imports);
     return loaded;
 }

@@ -1,7 +1,5 @@
 #include "project/project.h"
 
-#include <strings.h>
-
 #include "base/file.h"
 #include "base/log.h"
 #include "project/config/discovery.h"
@@ -25,9 +23,8 @@ static const TargetKind file_kinds[] = {
 };
 
 static Load *choose_for_file(const ProjectRequest *request, Error *error) {
-    const char *ending = strrchr(request->target, '.');
-    for (size_t i = 0; ending && i < COUNT_OF(file_kinds); i++)
-        if (strcasecmp(ending, file_kinds[i].sign) == 0) return file_kinds[i].load;
+    for (size_t i = 0; i < COUNT_OF(file_kinds); i++)
+        if (string_ends_with_any_case(request->target, file_kinds[i].sign)) return file_kinds[i].load;
     if (request->abi) return load_bytecode;
     error_format(error, "cannot tell what %s is: expected a .sol file, a project folder, an artifact .json or a .bin",
                  request->target);
@@ -51,7 +48,7 @@ static Load *choose_for_folder(Arena *arena, const char *folder) {
 
 // The project whose build a .sol file needs, or null. A suite does: its verdicts may depend on the project's settings.
 static const char *find_enclosing(Arena *arena, const ProjectRequest *request) {
-    if (!string_ends_with(request->target, ".sol")) return NULL;
+    if (!string_ends_with_any_case(request->target, ".sol")) return NULL;
     const char *folder = path_folder(arena, path_absolute(arena, request->target));
     if (!request->config && !request->mode && !request->profile && !string_ends_with(request->target, ".t.sol") &&
         !config_files_are_in(arena, folder))
@@ -79,7 +76,7 @@ static bool load_target(Loader *loader, Error *error) {
     if (request->solc && load == load_hardhat) log_warning("--solc is ignored: Hardhat chooses the compiler");
     if (request->profile && load != load_foundry)
         log_warning("--profile is ignored: forge does not build %s", request->target);
-    if (!load(loader, error)) return false;
+    if (!load(loader, error) || !loader_check_limits(loader, error)) return false;
     if (loader->folder && !loader->project->is_folder && !narrow_to_file(loader, error)) return false;
     return loader->drafts.count || FAIL(error, "%s holds no contract", request->target);
 }
@@ -120,10 +117,7 @@ static Project *load_from(const ProjectRequest *request, const char *folder, Err
         if (loader.chosen) loader.chosen->contract.is_inherited = false;
         publish(&loader);
     }
-    FOR_EACH (draft, &loader.drafts) vector_free(&(*draft)->links);
-    vector_free(&loader.drafts);
-    vector_free(&loader.files);
-    arena_free(&loader.scratch);
+    loader_free(&loader);
     if (loaded) return project;
     project_free(project);
     return NULL;
@@ -142,7 +136,17 @@ static Project *load_for_addresses(const ProjectRequest *request, Error *error) 
     return project ? project : load_from(request, NULL, error);
 }
 
+// Reports and saved findings name these.
+static bool check_paths(const ProjectRequest *request, Error *error) {
+    const char *solc = request->solc && strchr(request->solc, '/') ? request->solc : NULL;
+    const char *paths[] = {request->target, request->abi, request->config, solc};
+    for (size_t i = 0; i < COUNT_OF(paths); i++)
+        if (paths[i] && !file_check_path(paths[i], error)) return false;
+    return true;
+}
+
 Project *project_load(const ProjectRequest *request, Error *error) {
+    if (!check_paths(request, error)) return NULL;
     if (!request->target) return load_for_addresses(request, error);
     if (!file_exists(request->target)) {
         error_format(error, "no such file or folder: %s", request->target);

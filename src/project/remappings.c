@@ -143,22 +143,24 @@ void remappings_free(Remappings *remappings) {
     vector_free(&remappings->rules);
 }
 
-static void drop_last_segment(char *name) {
-    char *slash = strrchr(name, '/');
-    *(slash ? slash : name) = '\0';
+static char *without_last_segment(char *name, const char *end) {
+    char *slash = memrchr(name, '/', (size_t)(end - name));
+    return slash ? slash : name;
 }
 
 const char *import_unit_name(Arena *arena, const char *importer, const char *import) {
     if (!import_is_relative(import)) return import;
-    char *name = arena_string(arena, importer);
-    drop_last_segment(name);
-    for (; *import; import += strspn(import, "/")) {
-        const char *segment = arena_substring(arena, import, strcspn(import, "/"));
-        if (string_equal(segment, ".."))
-            drop_last_segment(name);
-        else if (!string_equal(segment, "."))
-            name = path_join(arena, name, segment);
-        import += strlen(segment);
+    char *name = arena_take(arena, strlen(importer) + strlen(import) + 2);
+    char *end = without_last_segment(name, stpcpy(name, importer));
+    for (size_t length; *import; import += length + strspn(import + length, "/")) {
+        length = strcspn(import, "/");
+        if (length == 2 && string_starts_with(import, "..")) {
+            end = without_last_segment(name, end);
+        } else if (length != 1 || *import != '.') {
+            if (end > name && end[-1] != '/') *end++ = '/';
+            end = mempcpy(end, import, length);
+        }
     }
+    *end = '\0';
     return name;
 }

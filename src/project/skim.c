@@ -34,11 +34,15 @@ Skim skim_of(Bytes text) {
 }
 
 bool skim_read(Arena *arena, Skim *document, const char *path, Error *error) {
-    const char *text = file_read_text(arena, path, error);
-    if (!text) return false;
+    const char *text = file_read_text_within(arena, path, FILE_SIZE_LIMIT, error);
+    if (!text || !file_check_utf8(text, path, error)) return false;
     *document = skim_of(bytes_of_string(text));
-    if (skim_is_object(*document) || skim_is_array(*document)) return true;
-    json_t *parsed = json_read(path, error); // only for its message
+    if (skim_is_object(*document) || skim_is_array(*document)) {
+        const char *rest = (const char *)document->data + document->size;
+        if (!rest[strspn(rest, " \t\r\n")]) return true;
+    }
+    if (strlen(text) > JSON_SIZE_LIMIT) return FAIL(error, "%s is not valid JSON", path);
+    json_t *parsed = json_parse(text, path, error); // only for its message
     if (parsed) error_format(error, "%s is not valid JSON", path);
     json_decref(parsed);
     return false;
@@ -96,14 +100,16 @@ Skim skim_at(Skim object, const char *path) {
 }
 
 json_t *skim_parse(Skim value) {
-    if (!value.size) return NULL;
-    return json_loadb((const char *)value.data, value.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+    Error excess = {0};
+    bool fits = value.size && json_check_limits(value, &excess);
+    error_free(&excess);
+    return fits ? json_loadb((const char *)value.data, value.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL) : NULL;
 }
 
 json_t *skim_parse_embedded(Skim value) {
     json_t *outer = skim_parse(value);
     if (!json_is_string(outer)) return outer;
-    json_t *inner = json_loads(json_string_value(outer), 0, NULL);
+    json_t *inner = skim_parse(bytes_of_string(json_string_value(outer)));
     json_decref(outer);
     return inner;
 }

@@ -36,7 +36,7 @@ Skim skim_member(Skim object, const char *key);
 // The value at a path such as "evm.bytecode.object".
 Skim skim_at(Skim object, const char *path);
 
-// The value's tree, which the caller releases; null if it is absent or not valid.
+// The value's tree, which the caller releases; null if it is absent, not valid, or past the limits of a tree.
 json_t *skim_parse(Skim value);
 
 // The same, but a string is taken to hold the JSON text, as old compilers wrote an ABI and all write metadata.

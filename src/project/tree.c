@@ -14,7 +14,7 @@ Strings files_under(Arena *arena, const char *folder, const char *ending, String
         FOR_EACH (name, &names) {
             const char *path = path_join(arena, folders.items[i], *name);
             if (!file_is_folder(path)) {
-                if (string_ends_with(*name, ending)) vector_push(&found, path);
+                if (string_ends_with_any_case(*name, ending)) vector_push(&found, path);
             } else if (!string_equal(*name, "node_modules") && (i || !strings_contain(skipped, *name))) {
                 vector_push(&folders, path);
             }

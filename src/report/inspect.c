@@ -84,19 +84,8 @@ void inspect_table(Text *out, const Inspection *inspection) {
         if (inspect_shows(inspection, function->abi)) add_function(out, inspection, function);
 }
 
-// The name of a file need not be UTF-8, as JSON must.
-static json_t *name_to_json(const char *name) {
-    json_t *string = json_string(name);
-    if (string) return string;
-    Text text = {0};
-    add_name(&text, name);
-    string = json_string(text_string(&text));
-    text_free(&text);
-    return string;
-}
-
 static json_t *with_place(json_t *object, Span span) {
-    json_object_set_new(object, "file", span.source ? name_to_json(span.source->path) : json_null());
+    json_object_set_new(object, "file", span.source ? json_string(span.source->path) : json_null());
     json_object_set_new(object, "line",
                         span.source ? json_integer(source_line_at(span.source, span.offset)) : json_null());
     return object;
@@ -161,7 +150,7 @@ json_t *inspect_json(const Inspection *inspection) {
                               json_pack("{sI sI sb sb so}", "start", (json_int_t)block->start, "last",
                                         (json_int_t)block->last, "reached", block->is_reached, "unresolved",
                                         block->is_unresolved, "successors", indices_to_json(block->successors)));
-    return json_pack("{so sb sb so so so}", "contract", name_to_json(facts->contract->name), "from_source",
+    return json_pack("{so sb sb so so so}", "contract", json_string(facts->contract->name), "from_source",
                      facts->is_from_source, "complete", flow_is_complete(facts->flow), "functions", functions,
                      "routines", routines_to_json(facts), "blocks", blocks);
 }

@@ -92,7 +92,7 @@ SCRATCH_TEST(what_cannot_be_read_is_refused_with_the_cause) {
     assert_unreadable(scratch, "wide", "wide is not UTF-8 text (it holds NUL bytes, as UTF-16 does): save it as UTF-8");
     put(scratch, "huge", "");
     assert_int_equal(truncate("huge", FILE_SIZE_LIMIT + 1), 0);
-    assert_unreadable(scratch, "huge", "cannot read huge: it is over the limit of 1024 MiB");
+    assert_unreadable(scratch, "huge", "cannot read huge: it is over the limit of 16 MiB");
 }
 
 SCRATCH_TEST(a_pipe_is_refused_without_waiting_for_a_writer) {

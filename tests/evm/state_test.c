@@ -83,9 +83,9 @@ static void run_path(Run *run, const char *path, const char *name) {
         FOR_EACH (entry, &entries)
             run_path(run, path_join(&arena, path, *entry), name ? path_join(&arena, name, *entry) : *entry);
     } else if (string_ends_with(path, ".json")) {
-        Error error = {0};
-        json_t *tests = json_read(path, &error), *test;
-        if (!tests) fail_msg("%s", error_message(&error));
+        json_error_t fault; // some are too large for json_read()
+        json_t *tests = json_load_file(path, JSON_ALLOW_NUL, &fault), *test;
+        if (!tests) fail_msg("%s:%d: %s", path, fault.line, fault.text);
         const char *key;
         json_object_foreach(tests, key, test) {
             run_cases(run, arena_printf(&arena, "%s:%s", name, key), test);

@@ -131,7 +131,7 @@ WORKSPACE_TEST(bad_configurations_are_named) {
     static const char *const cases[][3] = {
         {"e.yaml", "sender: [", "e.yaml:2:1: not valid YAML"},
         {"e.yaml", "- a", "must hold keys"},
-        {"e.yaml", "a: &a [*a]", "nested too deeply"},
+        {"e.yaml", "a: &a [*a]", "e.yaml:1:8: not valid YAML: no value that ends before this alias"},
         {"e.yaml", "seqLen: 0", "seqLen must be at least 1"},
         {"e.yaml", "balanceAddr: 1e99", "balanceAddr must be a whole number"},
         {"e.yaml", "sender: []", "sender must be a list of at least one"},

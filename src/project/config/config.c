@@ -178,7 +178,8 @@ static void report_within(Config *config, const json_t *table, const char *prefi
     const char *name;
     const json_t *value;
     json_object_foreach((json_t *)table, name, value) {
-        const char *key = arena_printf(config->arena, "%s%s", prefix, name);
+        enum { KEY_LIMIT = 200 }; // every key below this one repeats it
+        const char *key = string_clip(config->arena, arena_printf(config->arena, "%s%s", prefix, name), KEY_LIMIT);
         if (map_find(&config->read, hash_string(key)) || is_among(harmless, key) || json_is_null(value)) continue;
         if (json_is_object(value))
             report_within(config, value, arena_printf(config->arena, "%s.", key), harmless);

@@ -6,12 +6,12 @@
 #include "base/map.h"
 
 static bool is_yaml(const char *name) {
-    return string_ends_with(name, ".yaml") || string_ends_with(name, ".yml");
+    return string_ends_with_any_case(name, ".yaml") || string_ends_with_any_case(name, ".yml");
 }
 
 static bool has_tool_name(const char *name) {
     return is_yaml(name) ? strcasestr(name, "echidna") != NULL
-                         : string_ends_with(name, ".json") && strcasestr(name, "medusa");
+                         : string_ends_with_any_case(name, ".json") && strcasestr(name, "medusa");
 }
 
 static bool could_be_config(const char *name) {
@@ -29,7 +29,7 @@ ConfigFile config_file_at(Arena *arena, const char *path) {
     }
     return (ConfigFile){.path = path,
                         .subject = text_finish(&subject, arena),
-                        .dialect = string_ends_with(path, ".json") ? DIALECT_MEDUSA : DIALECT_ECHIDNA};
+                        .dialect = string_ends_with_any_case(path, ".json") ? DIALECT_MEDUSA : DIALECT_ECHIDNA};
 }
 
 bool config_file_names(Arena *arena, const ConfigFile *file, const Contract *contract) {
@@ -66,7 +66,7 @@ static void add_folder(Arena *arena, ConfigFiles *files, const Project *project,
 void config_files_find(Arena *arena, ConfigFiles *files, const Project *project) {
     const char *target = project->request.target;
     if (!project->is_folder) {
-        if (string_ends_with(target, ".sol"))
+        if (string_ends_with_any_case(target, ".sol"))
             add_folder(arena, files, project, path_folder(arena, path_absolute(arena, target)), NULL);
         return;
     }
