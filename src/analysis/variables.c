@@ -5,11 +5,13 @@
 #include "evm/keccak.h"
 
 enum {
-    CHAIN_LIMIT = 16,   // nested mappings and arrays
-    NEAR_BITS = 128,    // a slot that is this near above a hash was derived from it
-    SMALL_ARRAY = 16,   // elements
-    VISIT_LIMIT = 4096, // elements tried on the chance that they hold a dynamic array
-    FIRST_SLOTS = 256,  // tried as the base of an array where there is no layout
+    CHAIN_LIMIT = 16,     // nested mappings and arrays
+    NEAR_BITS = 128,      // a slot that is this near above a hash was derived from it
+    SMALL_ARRAY = 16,     // elements
+    VISIT_LIMIT = 4096,   // elements tried on the chance that they hold a dynamic array
+    DEPTH_LIMIT = 64,     // types within each other
+    STEP_LIMIT = 1 << 18, // places visited: a struct of two structs, each of two more, soon has billions
+    FIRST_SLOTS = 256,    // tried as the base of an array where there is no layout
 };
 
 // A slot on the way to the one that changed. All but the last are at or just above the hash of `key` and the next.
@@ -25,7 +27,7 @@ typedef struct Namer {
     AbiNames names;
     Link chain[CHAIN_LIMIT]; // from the changed slot back to a state variable's
     size_t depth;
-    unsigned visits;
+    unsigned visits, steps, nesting;
     Text name; // of the place being visited
 } Namer;
 
@@ -201,6 +203,9 @@ static void visit_string_data(Namer *namer, const StorageType *type, Word start)
 
 // Looks for the changed slot in a value of this type. It may lengthen the name.
 static void visit(Namer *namer, const StorageType *type, Word slot, unsigned offset) {
+    if (namer->nesting == DEPTH_LIMIT || namer->steps == STEP_LIMIT) return;
+    namer->steps++;
+    namer->nesting++;
     bool is_here = word_equal(slot, namer->change->key);
     switch (type->kind) {
     case STORAGE_SCALAR:
@@ -224,6 +229,7 @@ static void visit(Namer *namer, const StorageType *type, Word slot, unsigned off
     case STORAGE_MAPPING: visit_entry(namer, type, slot); break;
     case STORAGE_STRUCT: visit_fields(namer, type->members, slot); break;
     }
+    namer->nesting--;
 }
 
 // ERC-1967 keeps each of a proxy's addresses just below the hash of its name.

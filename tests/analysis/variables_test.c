@@ -2,7 +2,7 @@
 
 #include "analysis/layout.h"
 #include "evm/keccak.h"
-#include "project/workspace.h"
+#include "project/caps.h"
 
 static const char contracts[] =
     "contract A { enum Phase { Open, Shut } uint constant N = 20; address owner; bool live; }\n" // slot 0
@@ -120,9 +120,32 @@ WORKSPACE_TEST(without_a_layout_slots_go_by_number) {
     preimages_free(&probe.preimages);
 }
 
+// Each of the structs holds the next one twice. The last holds the first.
+static void expect_bounded(Workspace *space, int count) {
+    json_t *types = json_object(), *members = NULL;
+    for (int i = count; i--;) {
+        const char *next = arena_printf(&space->arena, "%d", (i + 1) % count);
+        members = json_pack("[{ss ss ss} {ss ss ss}]", "label", "a", "slot", "0", "type", next, "label", "b", "slot",
+                            "0", "type", next);
+        json_object_set_new(types, arena_printf(&space->arena, "%d", i), json_pack("{so}", "members", members));
+    }
+    put_json("A.json", json_pack("{s[] ss s{sO so}}", "abi", "bytecode", "00", "storageLayout", "storage", members,
+                                 "types", types));
+    Probe probe = {space, LOAD(space, "A.json")->own.items[0], {.arena = {0}}};
+    expect(&probe, word_of(5), word_of(1), "slot 5: 0 > 1");
+}
+
+WORKSPACE_TEST(types_without_end_are_cut_short) {
+    expect_bounded(space, 1);
+    expect_bounded(space, 50000);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {IN_WORKSPACE(every_source_of_a_layout_gives_the_same_names),
-                                       IN_WORKSPACE(a_base_without_a_tree_is_not_guessed_at),
-                                       IN_WORKSPACE(without_a_layout_slots_go_by_number)};
+    const struct CMUnitTest tests[] = {
+        IN_WORKSPACE(every_source_of_a_layout_gives_the_same_names),
+        IN_WORKSPACE(a_base_without_a_tree_is_not_guessed_at),
+        IN_WORKSPACE(without_a_layout_slots_go_by_number),
+        UNDER_CAPS(types_without_end_are_cut_short),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -59,9 +59,12 @@ static Layout finish(Packer *packer, Arena *arena) {
 
 static const StorageType *read_struct(Builder *builder, const json_t *definition) {
     LayoutReader *reader = builder->reader;
+    if (reader->depth == LAYOUT_DEPTH_LIMIT) return NULL;
     if (!map_add(&reader->types, (uintptr_t)definition)) return map_at(&reader->types, (uintptr_t)definition)->pointer;
     Packer packer = {0};
+    reader->depth++;
     bool complete = pack(builder, &packer, json_at(definition, "members"));
+    reader->depth--;
     StorageType *type = storage_type_new(reader, STORAGE_STRUCT);
     type->members = finish(&packer, reader->arena);
     if (!word_is_zero(packer.slot)) type->slots = packer.slot;

@@ -37,6 +37,7 @@ static const StorageType *read_type(LayoutReader *reader, const char *id) {
     const json_t *entry = json_object_get(json_at(reader->contract->storage_layout, "types"), id);
     const MapValue *known = map_find(&reader->types, (uintptr_t)entry);
     if (known) return known->pointer;
+    if (reader->depth == LAYOUT_DEPTH_LIMIT) return storage_type_number(reader, WORD_SIZE);
 
     Word size;
     if (!word_parse(&size, ast_text(entry, "numberOfBytes"))) size = word_of(WORD_SIZE);
@@ -47,6 +48,7 @@ static const StorageType *read_type(LayoutReader *reader, const char *id) {
         element || members ? storage_type_new(reader, STORAGE_STRUCT) : read_leaf(reader, id, label, word_clamp(size));
     map_at(&reader->types, (uintptr_t)entry)->pointer = type;
     if (word_clamp(size) > WORD_SIZE) type->slots = word_div(size, word_of(WORD_SIZE));
+    reader->depth++;
     if (element) {
         type->kind = key                                          ? STORAGE_MAPPING
                      : storage_array_length(&type->length, label) ? STORAGE_FIXED_ARRAY
@@ -56,6 +58,7 @@ static const StorageType *read_type(LayoutReader *reader, const char *id) {
     } else if (members) {
         type->members = read_fields(reader, members);
     }
+    reader->depth--;
     return type;
 }
 

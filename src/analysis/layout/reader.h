@@ -6,11 +6,15 @@
 #include "base/map.h"
 #include "base/vector.h"
 
+// A type that lies deeper within others is not read.
+enum { LAYOUT_DEPTH_LIMIT = 64 };
+
 typedef struct LayoutReader {
     Arena *arena;
     const Project *project;
     const Contract *contract;
-    Map types; // by the address of the JSON that defines them
+    Map types;      // by the address of the JSON that defines them
+    unsigned depth; // of the types being read
 } LayoutReader;
 
 Layout layout_from_compiler(LayoutReader *reader);
