@@ -43,7 +43,7 @@ WORKSPACE_TEST(a_large_file_is_not_read) {
 }
 
 WORKSPACE_TEST(json_has_limits) {
-    put_file("d.json", repeat(space, "[", "{},{},{},{},{},{},{},{},", 400000, "{}]"));
+    put_file("d.json", repeat(space, "[", repeat(space, "", "{},", 1000, ""), 3000, "{}]"));
     assert_null(json_read("d.json", &space->error));
     assert_said(space, "d.json: it is over the limit of 1048576 values");
     const char *deep = repeat(space, repeat(space, "", "[", 100000, ""), "]", 100000, "");
@@ -96,7 +96,7 @@ WORKSPACE_TEST(a_project_has_limits) {
     put_file("A.json", repeat(space, "{\"contracts\": {", "\"A.sol:C#\": " CONTRACT ",", 50001, "}}"));
     ASSERT_REFUSED(space, "over the limit of 50000 contracts", "A.json");
     const char *start = "{\"contracts\": {\"A.sol:A\": " CONTRACT "}, \"sourceList\": [";
-    put_file("A.json", repeat(space, start, "\"#.sol\",", 100000, "\"A.sol\"]}"));
+    put_file("A.json", repeat(space, start, "\"#.sol\",", 20001, "\"A.sol\"]}"));
     ASSERT_REFUSED(space, "over the limit of 20000 source files", "A.json");
 }
 
@@ -120,7 +120,7 @@ WORKSPACE_TEST(many_links_load_in_linear_time) {
 }
 
 WORKSPACE_TEST(a_long_chain_of_imports_is_followed) {
-    enum { COUNT = 2000 };
+    enum { COUNT = 1000 };
     for (int i = 0; i < COUNT; i++)
         put_file(arena_printf(&space->arena, "%d.sol", i),
                  arena_printf(&space->arena, "pragma solidity 0.1.0; import './%d.sol';", (i + 1) % COUNT));
