@@ -128,6 +128,11 @@ import "../src/{name}.sol";
 contract {name}Race {{
     Target target;
     function setUp() external {{ target = new Target(); }}
+    // Some of the bugs need a call from the owner, which is this contract.
+    function targetSenders() external view returns (address[] memory all) {{
+        all = new address[](4);
+        (all[0], all[1], all[2], all[3]) = (address(this), address(0x10000), address(0x20000), address(0x30000));
+    }}
     function invariant_holds() external view {{ {check} }}
 }}
 """

@@ -38,3 +38,23 @@ target_link_libraries(trace_tiers_test PRIVATE evm_support)
 
 # The solver's puzzles are compiled from source.
 target_link_libraries(trace_solver_test PRIVATE project_support)
+
+add_executable(anvil_programs anvil/programs.c)
+target_link_libraries(anvil_programs PRIVATE evm_support)
+
+# fuzz/NAME_fuzz.c is the libFuzzer target NAME_fuzz. As a test it makes a few changes to its seeds, the same each time.
+if(ASSAY_SANITIZE MATCHES address AND CMAKE_C_COMPILER_ID STREQUAL Clang)
+  file(GLOB targets CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/fuzz" fuzz/*_fuzz.c)
+  list(TRANSFORM targets REPLACE "_fuzz\\.c$" "")
+  add_library(fuzz_support OBJECT fuzz/target.c)
+  target_compile_options(fuzz_support PUBLIC -fsanitize=fuzzer-no-link)
+  target_link_libraries(fuzz_support PUBLIC -fsanitize=fuzzer assay_campaign evm_support)
+  foreach(name IN LISTS targets)
+    add_executable(${name}_fuzz fuzz/${name}_fuzz.c)
+    target_link_libraries(${name}_fuzz PRIVATE fuzz_support)
+    file(GLOB seeds CONFIGURE_DEPENDS fuzz/seeds/${name}/*)
+    list(JOIN seeds , seeds)
+    add_test(NAME ${name}_fuzz COMMAND ${name}_fuzz -runs=3000 -seed=1 -seed_inputs=${seeds}
+             WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  endforeach()
+endif()

@@ -100,14 +100,16 @@ bool abi_scan_number(Word *number, const char *text) {
     enum { LENGTH_LIMIT = 256 };
     if (strlen(text) > LENGTH_LIMIT) return false;
     bool is_negative = accept(&text, "-");
+    bool is_bracketed = accept(&text, "(");
     if (!(accept(&text, "type(") ? scan_bound(&text, number) : scan_term(&text, number))) return false;
-    if (is_negative) *number = word_negate(*number);
+    if (is_negative && !is_bracketed) *number = word_negate(*number);
     for (bool adds; (adds = accept(&text, "+")) || accept(&text, "-");) {
         Word term;
         if (!scan_term(&text, &term)) return false;
         *number = adds ? word_add(*number, term) : word_sub(*number, term);
     }
-    return !*text;
+    if (is_negative && is_bracketed) *number = word_negate(*number);
+    return (!is_bracketed || accept(&text, ")")) && !*text;
 }
 
 typedef struct Scanner {

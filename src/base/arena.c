@@ -30,6 +30,7 @@ void *arena_grow(Arena *arena, size_t size) {
         size_t capacity = MAX(size, doubled);
         block = memory_resize(NULL, 1, sizeof *block + capacity);
         block->size = capacity;
+        ASAN_POISON_MEMORY_REGION(block->data, capacity);
     }
     block->next = arena->used;
     arena->used = block;
@@ -70,6 +71,8 @@ void arena_reset(Arena *arena) {
             free(block); // made for one outsized request
             continue;
         }
+        bool is_open = arena->end == block->data + block->size;
+        ASAN_POISON_MEMORY_REGION(block->data, is_open ? (size_t)(arena->next - block->data) : block->size);
         block->next = arena->spare;
         arena->spare = block;
     }

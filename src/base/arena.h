@@ -3,6 +3,14 @@
 
 #include "base/common.h"
 
+// AddressSanitizer sees only whole blocks, unless it is told which of their bytes are in use.
+#ifdef ASSAY_ASAN
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)(start), (void)(size))
+#endif
+
 typedef struct ArenaBlock ArenaBlock;
 
 typedef struct Arena {
@@ -17,10 +25,14 @@ __attribute__((returns_nonnull)) void *arena_grow(Arena *arena, size_t size);
 
 // Memory with unspecified contents, never null, valid until the arena is reset or freed.
 static inline void *arena_take(Arena *arena, size_t size) {
-    size = (size + ARENA_ALIGNMENT - 1) & -(size_t)ARENA_ALIGNMENT;
-    if (UNLIKELY(size >= (uintptr_t)arena->end - (uintptr_t)arena->next)) return arena_grow(arena, size);
-    arena->next += size;
-    return arena->next - size;
+    size_t padded = (size + ARENA_ALIGNMENT - 1) & -(size_t)ARENA_ALIGNMENT;
+    uint8_t *start = arena->next;
+    if (UNLIKELY(padded >= (uintptr_t)arena->end - (uintptr_t)start))
+        start = arena_grow(arena, padded);
+    else
+        arena->next += padded;
+    ASAN_UNPOISON_MEMORY_REGION(start, size);
+    return start;
 }
 
 // The same, zeroed.

@@ -29,7 +29,8 @@ static void name_links(Arena *arena, Draft *draft, size_t first, const uint8_t *
 bool code_decode(Loader *loader, Draft *draft, Bytes *code, const char *hex, Skim link_references, Error *error) {
     if (hex[0] == '0' && (hex[1] == 'x' || hex[1] == 'X')) hex += 2;
     size_t length = strlen(hex), first_link = draft->links.count;
-    if (length / 2 > CODE_SIZE_LIMIT) return FAIL(error, "the code is over the limit of %d MiB", CODE_SIZE_LIMIT >> 20);
+    if (length / 2 > LOADED_CODE_LIMIT)
+        return FAIL(error, "the code is over the limit of %d MiB", LOADED_CODE_LIMIT >> 20);
     uint8_t *data = arena_alloc(loader->arena, length / 2);
     for (size_t i = 0; i < length;) {
         if (string_starts_with(hex + i, "__") && length - i >= PLACEHOLDER_LENGTH) {

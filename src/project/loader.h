@@ -11,7 +11,7 @@ enum {
     SOURCE_COUNT_LIMIT = 20000,
     SOURCE_TOTAL_LIMIT = 256 << 20, // bytes
     CONTRACT_COUNT_LIMIT = 50000,
-    CODE_SIZE_LIMIT = 8 << 20,
+    LOADED_CODE_LIMIT = 8 << 20,
 };
 
 // A source, with what only loading needs.

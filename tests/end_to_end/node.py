@@ -33,10 +33,10 @@ def words(*values):
 
 
 class Anvil:
-    def __init__(self):
+    def __init__(self, *flags, time=1750000000):
         (program,) = PACKAGES.glob("@foundry-rs/anvil-*/bin/anvil")
         self.process = subprocess.Popen(
-            [program, "--port", "0", "--timestamp", "1750000000"], stdout=subprocess.PIPE, text=True
+            [program, "--port", "0", "--timestamp", str(time), *flags], stdout=subprocess.PIPE, text=True
         )
         address = next(found[1] for line in self.process.stdout if (found := re.match(r"Listening on (\S+)", line)))
         threading.Thread(target=self.process.stdout.read, daemon=True).start()

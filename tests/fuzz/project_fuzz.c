@@ -1,0 +1,37 @@
+// The input as each text that a project is made of: a source, a source map, a range of versions, .env, YAML and JSON.
+#include "project/code.h"
+#include "project/config/yaml_json.h"
+#include "project/environment.h"
+#include "project/version.h"
+#include "target.h"
+
+static void check_source_map(Arena *arena, Bytes input) {
+    Source source = {.text = input};
+    Compilation compilation = {0};
+    map_at(&compilation.sources, 0)->pointer = &source;
+    SourceMap map = code_source_map(arena, input, (const char *)input.data, &compilation);
+    FOR_EACH (span, &map) EXPECT(!span->source || (size_t)span->offset + span->length <= input.size);
+    map_free(&compilation.sources);
+}
+
+static void walk(Arena *arena, Skim value, int depth) {
+    skim_string(arena, value);
+    skim_index(value);
+    if (!depth) return;
+    FOR_EACH_MEMBER (member, value) {
+        EXPECT(!member.value.size || member.value.data + member.value.size <= value.data + value.size);
+        walk(arena, member.value, depth - 1);
+    }
+}
+
+void fuzz_one(Arena *arena, Bytes input, Error *error) {
+    const char *text = (const char *)input.data;
+    check_source_map(arena, input);
+    version_satisfies(version_find(text), outline_read(arena, text).ranges);
+    outline_doc_comments(arena, text, "C");
+    EXPECT(strlen(outline_with_ascii_comments(arena, text)) == strlen(text));
+    json_decref(environment_parse(text, error));
+    json_decref(yaml_read_as_json(fuzz_file(input), error));
+    walk(arena, skim_of(input), 4);
+    compiled_contract_of(skim_of(input));
+}
