@@ -1,6 +1,6 @@
 """Kills assay at random moments, and checks after each that what it had stored is whole and still there.
 
-    kills.py TARGET KILLS
+kills.py TARGET KILLS
 """
 
 import json
