@@ -20,7 +20,9 @@ bool thread_run(size_t stack_size, void *(*run)(void *), void *context, Error *e
 
 bool thread_wait(double seconds, const atomic_bool *stop) {
     const double nap = 0.005;
-    for (double end = clock_seconds() + seconds, left = seconds; !(stop && *stop); left = end - clock_seconds()) {
+    double end = clock_seconds() + seconds;
+    while (!(stop && *stop)) {
+        double left = end - clock_seconds();
         if (left <= 0) return true;
         nanosleep(&(struct timespec){.tv_nsec = (long)(MIN(left, nap) * 1e9)}, NULL);
     }

@@ -19,4 +19,4 @@ TradeReview trading_review(Runner *runner, Sequence sequence);
 
 // What one share of the pool is worth in the present state: the root of its product, by the tokens that are really
 // there. 0 if it is not a pool with any.
-double trading_share_value(Sandbox *sandbox, Address pool);
+double trading_share_value(Sandbox *sandbox, Address address);

@@ -13,6 +13,6 @@ enum { RESIDENT_LIMIT = 32 };
 MUST_USE bool residents_add(Project *project, Chain *chain, Address address, Error *error);
 
 // Makes the project know the code of a contract that a call created, and any that differs only in its immutables.
-void residents_add_created(Project *project, Bytes code);
+void residents_add_created(Project *project, Bytes bytes);
 
 bool residents_include(const Project *project, Address address);

@@ -63,15 +63,19 @@ typedef struct Events {
     size_t count;
 } Events;
 
+static inline Events trace_events_up_to(const Trace *trace, size_t end) {
+    size_t first = trace->first_event;
+    return end > first ? (Events){trace->events.items + first, end - first} : (Events){0};
+}
+
 // Those of the latest transaction.
 static inline Events trace_events(const Trace *trace) {
-    return (Events){trace->events.items + trace->first_event, trace->events.count - trace->first_event};
+    return trace_events_up_to(trace, trace->events.count);
 }
 
 // Those of the latest transaction before a call began.
 static inline Events trace_events_before(const Trace *trace, size_t record) {
-    return (Events){trace->events.items + trace->first_event,
-                    trace->visits.items[record].first_event - trace->first_event};
+    return trace_events_up_to(trace, trace->visits.items[record].first_event);
 }
 
 // True if the event's frame, in the latest transaction, was not undone.

@@ -1,6 +1,5 @@
 """Seeds, budgets, workers, signals, and what a run leaves in --out."""
 
-import json
 import signal
 import subprocess
 
