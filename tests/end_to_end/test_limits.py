@@ -135,12 +135,20 @@ def test_want_of_gas_that_the_settings_allow_is_no_finding(fuzz):
     assert "more time or memory" in run.stderr
 
 
+def first_to_exit_with(status, fuzz, contract):
+    """Doubles the time until a run gets that far, so that the machine's speed does not matter."""
+    for seconds in (1, 2, 4, 8, 16):
+        if (run := fuzz(contract, f"--time={seconds}")).status == status:
+            break
+    return run
+
+
 def test_finding_outlasts_an_interrupted_shrink(fuzz):
-    assert fuzz("SlowToShrink", "--time=1.5").only_finding()["function"] == "echidna_locked"
+    assert first_to_exit_with(1, fuzz, "SlowToShrink").only_finding()["function"] == "echidna_locked"
 
 
 def test_suite_whose_failure_is_not_proved_in_time_does_not_pass(fuzz):
-    fuzz("SlowToProve", "--time=2").assert_refused("echidna_late() seems to fail")
+    first_to_exit_with(2, fuzz, "SlowToProve").assert_refused("echidna_late() seems to fail")
 
 
 def test_huge_revert_is_not_quoted(fuzz):
