@@ -157,6 +157,7 @@ bool finding_file_read(FindingFile *file, const char *path, Error *error) {
     file->subject = json_string_at(document, "subject");
     file->entry_contract = json_string_at(document, "entry_contract");
     file->signature = json_string_at(document, "signature");
+    file->pc = (uint32_t)json_integer_value(json_object_get(document, "pc"));
     file->calls = json_object_get(document, "calls");
     const char *severity = json_string_at(document, "severity");
     bool is_whole = severity && severity_parse(&file->severity, severity) && kind && kind_parse(&file->kind, kind) &&

@@ -14,6 +14,7 @@ typedef struct FindingFile {
     Addresses met; // the deployed contracts that were targets
     Kind kind;
     Severity severity;
+    uint32_t pc;
     const char *entry_contract, *signature;
     json_t *calls, *document;
     bool is_newer; // than this release can read

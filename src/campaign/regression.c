@@ -16,14 +16,6 @@ typedef struct Regression {
     bool is_sound;
 } Regression;
 
-static Finding *reproduce(Regression *r, Kind kind, Sequence sequence, const Function *entry) {
-    exchange_add(r->exchange, (Shared){.sequence = sequence});
-    Finding *finding = lab_reproduce(r->lab, sequence, kind, entry);
-    if (!finding || !finding_is_silenced(finding)) return finding;
-    finding_free(finding);
-    return NULL;
-}
-
 static void replay(Regression *r, FindingFile *file, const char *name, Error *why) {
     Report *report = r->report;
     if (!r->lab) r->lab = lab_new(r->subject, r->kinds, why);
@@ -36,7 +28,11 @@ static void replay(Regression *r, FindingFile *file, const char *name, Error *wh
             log_warning("the saved finding %s cannot be run: %s", name, error_message(why));
         return;
     }
-    Finding *finding = fit == REFIT_RUNS ? reproduce(r, file->kind, sequence, entry) : NULL;
+    Finding *finding = NULL;
+    if (fit == REFIT_RUNS) {
+        exchange_add(r->exchange, (Shared){.sequence = sequence});
+        finding = finding_unless_silenced(lab_reproduce(r->lab, sequence, file->kind, entry, file->pc));
+    }
     if (file->severity > SEVERITY_INFO) *(finding ? &report->saved.showing : &report->saved.gone) += 1;
     if (!finding) return;
     finding->seconds = report->seconds;

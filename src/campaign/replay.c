@@ -92,7 +92,7 @@ static ExitStatus run_sequence(Replay *replay) {
     if (fit == REFIT_GONE) return say_gone(replay, error_message(&replay->error));
     if (!print_outcomes(replay, sequence)) return EXIT_ERROR;
     print_check(replay->lab->sandbox, function);
-    Finding *finding = lab_reproduce(replay->lab, sequence, replay->file.kind, function);
+    Finding *finding = lab_reproduce(replay->lab, sequence, replay->file.kind, function, replay->file.pc);
     Chain *chain = replay->lab->sandbox->overlay.chain;
     if (!finding && chain && chain_fault(chain)) {
         error_format(&replay->error, "the finding cannot be run: %s", chain_fault(chain));

@@ -102,41 +102,13 @@ static Ending watch_over(Supervisor *s, const sigset_t *signals, Error *error) {
     return ENDED_BY_FAULT;
 }
 
-// False if the gap voids a suite's verdict.
-static bool warn_of_gaps(const Crew *crew, Error *error) {
-    const char *precompile = NULL;
-    const char *cheatcode = NULL, *fault = NULL;
-    uint64_t too_costly = 0;
-    bool lacks_checks = false;
-    FOR_EACH (worker, &crew->workers) {
-        if (!worker->search) continue;
-        const SearchResults *results = search_results(worker->search);
-        if (results->missing_precompile) precompile = results->missing_precompile;
-        if (results->unknown_cheatcode) cheatcode = results->unknown_cheatcode;
-        lacks_checks |= results->costly_checks > results->dropped.all_checks / 2;
-        too_costly += results->too_costly;
-        if (results->dropped.checks > results->dropped.all_checks / 2) fault = chain_fault(results->chain);
-    }
-    if (precompile) log_warning("assay lacks the %s precompile, so each call to it failed", precompile);
-    if (too_costly)
-        log_warning("%s call%s took more time or memory than assay gives one, and showed nothing",
-                    count_text(too_costly).text, too_costly > 1 ? "s" : "");
-    if (lacks_checks) return FAIL(error, "most checks of %s took too much time or memory", crew->subject->name);
-    if (fault) return FAIL(error, "most checks of %s could not be made, since %s", crew->subject->name, fault);
-    return !cheatcode || FAIL(error, "assay lacks the cheatcode %s, so each call to it failed", cheatcode);
-}
-
-// False if the run ended while a failure was being proved, in a suite that would otherwise pass.
-static bool warn_of_unproved(const Supervisor *s, Error *error) {
-    const Function *unproved = NULL;
+static bool gaps_allow_a_verdict(const Supervisor *s, Error *error) {
+    Searches searches = {0};
     FOR_EACH (worker, &s->crew.workers)
-        if (worker->search && !unproved) unproved = search_results(worker->search)->unproved;
-    if (!unproved) return true;
-    const char *text = arena_printf(&s->report->arena, "%s seems to fail, but the run ended before that was proved",
-                                    unproved->abi->signature);
-    if (s->crew.subject->is_suite && !tested_by_findings(s->report, s->crew.subject)) return FAIL(error, "%s", text);
-    log_warning("%s", text);
-    return true;
+        if (worker->search) vector_push(&searches, search_results(worker->search));
+    bool allow = tested_despite_gaps(s->report, s->crew.subject, searches, error);
+    vector_free(&searches);
+    return allow;
 }
 
 static bool worker_tested(const Worker *worker, Error *error) {
@@ -169,7 +141,7 @@ static Ending wind_up(Supervisor *s, Ending ending, Error *error) {
         if (worker->search) report_add_tallies(report, s->crew.subject, search_results(worker->search));
     report_add_moment(report, report->seconds);
     if (!saved || ending == ENDED_BY_FAULT) return ENDED_BY_FAULT;
-    if (warn_of_gaps(&s->crew, error) && warn_of_unproved(s, error) && was_tested(s, error)) return ending;
+    if (gaps_allow_a_verdict(s, error) && was_tested(s, error)) return ending;
     return ending == ENDED_BY_SIGNAL ? ENDED_BY_FAULT : ENDED_UNTESTED;
 }
 

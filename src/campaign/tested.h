@@ -9,3 +9,8 @@ bool tested_by_findings(const Report *report, const Subject *subject);
 // True if one of the targets that can change state succeeded, or any at all if none can. Otherwise the error says why,
 // with `why_idle` as the cause if no target was called.
 MUST_USE bool tested_by_calls(const Subject *subject, const Tally *tallies, const char *why_idle, Error *error);
+
+typedef VECTOR(const SearchResults *) Searches;
+
+// Warns of what the searches could not run or finish. False if that voids their verdict.
+MUST_USE bool tested_despite_gaps(const Report *report, const Subject *subject, Searches searches, Error *error);

@@ -98,3 +98,9 @@ unsigned verdict_rank(const Verdict *verdict) {
 unsigned finding_rank(const Finding *finding) {
     return rank_of(finding->severity, finding->assumptions);
 }
+
+Finding *finding_unless_silenced(Finding *finding) {
+    if (!finding || !finding_is_silenced(finding)) return finding;
+    finding_free(finding);
+    return NULL;
+}

@@ -48,5 +48,8 @@ static inline const Contract *finding_contract(const Finding *finding) {
 // of someone else's: those are there to trade with.
 bool finding_is_silenced(const Finding *finding);
 
+// Frees one that is silenced, and gives null in its place. Null stays null.
+Finding *finding_unless_silenced(Finding *finding);
+
 // What the assumptions say, as phrases that follow "assumes".
 Strings assumption_texts(Arena *arena, unsigned assumptions);

@@ -195,8 +195,23 @@ Finding *lab_conclude(Lab *lab, const Case *best) {
     return NULL;
 }
 
-Finding *lab_reproduce(Lab *lab, Sequence sequence, Kind kind, const Function *function) {
+static Finding *reproduce(Lab *lab, Sequence sequence, Suspicion suspicion, Matches *matches) {
     Case opened;
-    bool shown = open_case(lab, &opened, sequence, (Suspicion){.kind = kind, .function = function}, is_same_function);
-    return shown ? lab_conclude(lab, &opened) : NULL;
+    return open_case(lab, &opened, sequence, suspicion, matches) ? lab_conclude(lab, &opened) : NULL;
+}
+
+Finding *lab_reproduce(Lab *lab, Sequence sequence, Kind kind, const Function *function, uint32_t pc) {
+    Finding *finding = reproduce(lab, sequence, (Suspicion){.kind = kind, .function = function}, is_same_function);
+    if (!finding) return NULL;
+    Arena arena = {0};
+    size_t count = lab->watch.suspicions.count;
+    const Suspicion *raised = arena_copy(&arena, lab->watch.suspicions.items, count * sizeof(Suspicion));
+    for (size_t i = 0; i < count && finding->site.pc != pc; i++) {
+        Finding *other = raised[i].function == function ? reproduce(lab, sequence, raised[i], is_same_site) : NULL;
+        bool is_meant = other && other->site.pc == pc;
+        finding_free(is_meant ? finding : other);
+        if (is_meant) finding = other;
+    }
+    arena_free(&arena);
+    return finding;
 }

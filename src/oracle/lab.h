@@ -44,5 +44,6 @@ bool lab_try(Lab *lab, Case *best, Sequence variant, uint32_t least_harm);
 // It goes on for a moment after the flag is set.
 Finding *lab_conclude(Lab *lab, const Case *best);
 
-// Runs a stored sequence, and gives its finding of this kind through this function, or null. The site may have moved.
-Finding *lab_reproduce(Lab *lab, Sequence sequence, Kind kind, const Function *function);
+// Runs a stored sequence, and gives its finding of this kind through this function, or null. One call may show a
+// kind at several sites: the one at `pc` is preferred, but any will do, since the code may have changed.
+Finding *lab_reproduce(Lab *lab, Sequence sequence, Kind kind, const Function *function, uint32_t pc);

@@ -63,9 +63,10 @@ static void remember(Memo *memo, const Sandbox *sandbox) {
 static bool holds(Sandbox *sandbox, const Target *property, Result *result) {
     const AbiFunction *abi = property->function->abi;
     *result = sandbox_ask(sandbox, property->address, abi->prefix);
-    sandbox->dropped.all_checks++;
-    sandbox->dropped.checks += result->status == STATUS_NO_STATE;
-    sandbox->costly_checks += result->status == STATUS_TOO_COSTLY;
+    sandbox->gaps.checks++;
+    sandbox->gaps.dropped_checks += result->status == STATUS_NO_STATE;
+    sandbox->gaps.costly_checks += result->status == STATUS_TOO_COSTLY;
+    sandbox->gaps.has_cut_checks |= result->status == STATUS_INTERRUPTED;
     const Settings *settings = &sandbox->subject->settings;
     if (role_must_revert(settings, abi)) return result->status != STATUS_SUCCESS;
     if (result->status != STATUS_SUCCESS)
@@ -94,6 +95,7 @@ static void screen(Watch *watch) {
         else
             vector_push(&watch->suspicions, (Suspicion){BUG_PROPERTY, property->function, 0, i, 0});
     }
+    sandbox->gaps.has_checked_a_call |= call && !call->function->opens && !sandbox->gaps.has_cut_checks;
 }
 
 static void forget(void *memory) {

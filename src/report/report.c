@@ -75,7 +75,7 @@ void report_add_tallies(Report *report, const Subject *subject, const SearchResu
     FOR_EACH (optimum, &results->optima) add_optimum(report, *optimum);
     effort_add(&report->effort, &results->effort);
     if (results->chain) report->chain = results->chain;
-    report->dropped_calls += results->dropped.calls;
+    report->dropped_calls += results->gaps.dropped_calls;
     report->calls += results->calls;
     report->reverts += results->reverts;
     FOR_EACH (function, &subject->functions) {

@@ -214,13 +214,13 @@ static Result transact(Sandbox *sandbox, const Transaction *transaction, const C
     if (UNLIKELY(governor->verdict)) {
         state_rollback(&sandbox->vm->state, sandbox->vm->record.first_change);
         result = (Result){.status = governor->verdict};
-        sandbox->too_costly += result.status == STATUS_TOO_COSTLY;
+        sandbox->gaps.too_costly += result.status == STATUS_TOO_COSTLY;
     }
     sandbox->has_failure_flag = result.status == STATUS_SUCCESS && has_failure_flag(sandbox);
     cheats_end_transaction(sandbox);
     if (UNLIKELY(result.status == STATUS_NO_STATE || governor->verdict)) {
         sandbox->cheats.is_discarded = true; // so that it breaks no rule of a suite
-        sandbox->dropped.calls += call && !governor->verdict;
+        sandbox->gaps.dropped_calls += call && !governor->verdict;
     }
     return result;
 }

@@ -71,10 +71,15 @@ typedef struct Outcome {
     uint32_t replies_used;
 } Outcome;
 
-// The calls, and the checks of properties, that lacked some state of the forked chain.
-typedef struct Dropped {
-    uint64_t calls, checks, all_checks;
-} Dropped;
+// What kept calls, and checks of properties, from showing anything.
+typedef struct Gaps {
+    uint64_t checks;                        // all that were begun
+    uint64_t dropped_calls, dropped_checks; // lacked some state of the forked chain
+    uint64_t too_costly;                    // calls and checks that were abandoned as that
+    uint64_t costly_checks;                 // among those
+    bool has_cut_checks;                    // the search was stopped while they ran
+    bool has_checked_a_call;                // every property got to its end, after some call
+} Gaps;
 
 enum { MARKET_POOL_LIMIT = 16 };
 
@@ -89,9 +94,7 @@ typedef struct Sandbox {
     bool is_set_up;
 
     Overlay overlay; // its chain is null without a fork
-    Dropped dropped;
-    uint64_t too_costly;    // calls and checks that were abandoned as that
-    uint64_t costly_checks; // of properties, among those
+    Gaps gaps;
 
     // These grow as calls create contracts, and never shrink: in some states, one may not be there.
     VECTOR(Instance) instances;

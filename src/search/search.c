@@ -148,9 +148,7 @@ const SearchResults *search_results(Search *search) {
     results->corpus_size = search->corpus.queue.count;
     results->missing_precompile = sandbox->vm->missing_precompile;
     results->chain = sandbox->overlay.chain;
-    results->dropped = sandbox->dropped;
-    results->too_costly = sandbox->too_costly;
-    results->costly_checks = sandbox->costly_checks;
+    results->gaps = sandbox->gaps;
     results->unproved = search->docket.unproved;
     results->unknown_cheatcode = sandbox->cheats.unknown;
     FOR_EACH (target, &sandbox->targets)

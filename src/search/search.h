@@ -48,9 +48,7 @@ typedef struct SearchResults {
     const char *missing_precompile; // the name of one that was called and assay lacks
     const char *unknown_cheatcode;  // likewise
     Chain *chain;                   // null without a fork
-    Dropped dropped;
-    uint64_t too_costly;      // calls and checks that were abandoned as that
-    uint64_t costly_checks;   // of properties, among those
+    Gaps gaps;
     const Function *unproved; // whose failure was being proved when the search was stopped; else null
     Effort effort;
 } SearchResults;

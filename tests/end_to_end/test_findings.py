@@ -128,3 +128,21 @@ def test_an_unknown_kind_is_refused(space, source, flag):
 def test_a_comment_silences_a_finding(space, source, old, new, kinds):
     space.edit(source, old, new)
     assert kinds_in(space.fuzz(source, contract="Shop")) == kinds
+
+
+def test_each_of_two_findings_in_one_call_replays_as_itself(space):
+    space.source(
+        """
+        contract Sums {
+            uint8 a = 255; uint8 b = 255;
+            function add(uint8 x) public {
+                a += x;
+                b += x;
+            }
+        }""",
+        "0.4.25",
+    )
+    run = space.fuzz("Test.sol")
+    assert len({finding["line"] for finding in run.findings}) == 2
+    for finding in run.findings:
+        assert f"Test.sol:{finding['line']}" in space.replay(run.saved(finding)).stdout

@@ -112,6 +112,10 @@ def test_time_interrupts_a_call_which_is_no_finding(fuzz, contract):
     assert run.report["seconds"] < 10
 
 
+def test_suite_that_was_never_checked_after_a_call_does_not_pass(fuzz):
+    fuzz("InProperty", "--time=0.3").assert_refused("the run ended before")
+
+
 def test_ctrl_c_interrupts_the_set_up(fuzz):
     fuzz("InConstructor", "--time=1000", interrupts=True).assert_refused("ended before InConstructor was set up")
 

@@ -50,25 +50,6 @@ static bool plays_fair(Customs *customs, Sequence sequence) {
     return true;
 }
 
-// One call may show a kind at several sites, and the message says which it means.
-static Finding *reproduce(Lab *lab, Arena *arena, const ClusterMessage *message) {
-    Finding *finding = lab_reproduce(lab, message->sequence, message->finding.kind, message->finding.function);
-    size_t count = finding ? lab->watch.suspicions.count : 0;
-    const Suspicion *raised = arena_copy(arena, lab->watch.suspicions.items, count * sizeof(Suspicion));
-    for (size_t i = 0; i < count && finding->site.pc != message->finding.pc; i++) {
-        Case opened;
-        if (raised[i].function != message->finding.function || !lab_open(lab, &opened, message->sequence, raised[i]))
-            continue;
-        Finding *other = lab_conclude(lab, &opened);
-        bool is_meant = other && other->site.pc == message->finding.pc;
-        finding_free(is_meant ? finding : other);
-        if (is_meant) finding = other;
-    }
-    if (!finding || !finding_is_silenced(finding)) return finding;
-    finding_free(finding);
-    return NULL;
-}
-
 static Finding *inspect(Customs *customs, const Held *held, Exchange *exchange) {
     Arena arena = {0};
     ClusterMessage message = replica_open(customs->replica, &arena, held);
@@ -77,7 +58,9 @@ static Finding *inspect(Customs *customs, const Held *held, Exchange *exchange) 
     if (holds && message.type == MESSAGE_SEQUENCE) {
         exchange_add(exchange, (Shared){.sequence = message.sequence, .origin = customs});
     } else if (holds) {
-        if (customs->kinds & 1u << message.finding.kind) finding = reproduce(customs->lab, &arena, &message);
+        if (customs->kinds & 1u << message.finding.kind)
+            finding = finding_unless_silenced(lab_reproduce(customs->lab, message.sequence, message.finding.kind,
+                                                            message.finding.function, message.finding.pc));
         holds = finding;
     }
     customs->refused += !holds && !is_stopped(customs);

@@ -71,8 +71,7 @@ static bool add_counts(Merge *merge, const SearchResults *replay, Error *error) 
     log_progress("Merged %s sequences of %s, from %zu member%s.", count_text(merge->exchange.list.count).text,
                  subject->name, members.count, members.count == 1 ? "" : "s");
     vector_free(&members);
-    if (replay->unknown_cheatcode)
-        return FAIL(error, "assay lacks the cheatcode %s, so each call to it failed", replay->unknown_cheatcode);
+    if (!tested_despite_gaps(merge->report, subject, (Searches){.items = &replay, .count = 1}, error)) return false;
     return tested_by_findings(merge->report, subject) ||
            tested_by_calls(subject, sum.tallies, "no member has reached it", error);
 }
