@@ -3,6 +3,7 @@
 #include <math.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "campaign/baseline_file.h"
 #include "campaign/choice.h"
@@ -10,8 +11,10 @@
 #include "campaign/outputs.h"
 #include "campaign/stored.h"
 #include "campaign/supervise.h"
+#include "campaign/tested.h"
 #include "report/terminal.h"
 #include "report/verbose.h"
+#include "sandbox/foundry.h"
 #include "sandbox/roles.h"
 
 static const double DEFAULT_SECONDS = 60;
@@ -48,14 +51,17 @@ static void announce(const Subject *subject, Budget budget, const CampaignOption
     text_add_escaped(&line, bytes_of_string(subject->name), "");
     if (isfinite(budget.seconds)) text_printf(&line, " for %.10g s", ceil(budget.seconds * 100) / 100);
     if (budget.calls != UINT64_MAX)
-        text_printf(&line, " %s %s calls", isfinite(budget.seconds) ? "or" : "for", count_text(budget.calls).text);
+        text_printf(&line, " %s %s call%s", isfinite(budget.seconds) ? "or" : "for", count_text(budget.calls).text,
+                    budget.calls == 1 ? "" : "s");
     log_progress("Fuzzing %s on %llu thread%s. Ctrl-C stops early.", text_string(&line),
                  (unsigned long long)options->jobs, options->jobs > 1 ? "s" : "");
     text_free(&line);
 }
 
-static void explain_rules(const Subject *subject) {
-    if (subject->is_suite && subject->settings.dialect == DIALECT_NONE)
+static void explain_rules(const Subject *subject, Kinds kinds) {
+    if (subject->is_suite && subject->settings.checks_properties && !(kinds & 1u << BUG_PROPERTY))
+        log_warning("the properties of %s are not checked, since the kind `property` is left out", subject->name);
+    if (subject->is_suite && subject->settings.dialect == DIALECT_NONE && kinds == oracle_default_kinds(subject))
         log_progress("It states properties, so only those and its assertions are checked.");
     FOR_EACH (function, &subject->contract->abi.functions)
         if (role_of(&subject->settings, function) == ROLE_MISSHAPEN)
@@ -72,10 +78,12 @@ static void search_subjects(Report *report, Model *model, Cluster *cluster, cons
         Error error = {0};
         if (ending == ENDED_BY_SIGNAL || ending == ENDED_BY_FAULT) {
             attempt.failure = arena_printf(&report->arena, "the run stopped with %s untested", subject->name);
+        } else if (!tested_for_something(subject, attempt.kinds, &error)) {
+            attempt.failure = arena_string(&report->arena, error_message(&error));
         } else {
             Budget budget = budget_for(report, i, options);
             announce(subject, budget, options);
-            explain_rules(subject);
+            explain_rules(subject, attempt.kinds);
             if (model) model_share(model, report->subjects.count - i);
             ending = supervise(report, &attempt, budget, model, cluster, options, &error);
             if (ending >= ENDED_UNTESTED) attempt.failure = arena_string(&report->arena, error_message(&error));
@@ -85,7 +93,19 @@ static void search_subjects(Report *report, Model *model, Cluster *cluster, cons
     }
 }
 
+// A suite that skips itself is no failure, as long as another was tested.
+static void excuse_skipped(Report *report) {
+    if (report_count_failures(report) == report->attempts.count) return;
+    FOR_EACH (attempt, &report->attempts) {
+        if (!attempt->failure || !foundry_is_skip(attempt->failure)) continue;
+        log_warning("%s", attempt->failure);
+        attempt->failure = NULL;
+        attempt->is_skipped = true;
+    }
+}
+
 static ExitStatus conclude(Report *report, const CampaignOptions *options, Error *error) {
+    excuse_skipped(report);
     report_sort(report);
     bool written = outputs_write(report, options->seconds > 0, error);
     terminal_show_findings(report, report_least_listed(report), INFINITY);
@@ -97,6 +117,12 @@ static ExitStatus conclude(Report *report, const CampaignOptions *options, Error
     if (!written) return EXIT_ERROR;
     if (report_count_at_least(report, report->fail_on)) return EXIT_FINDING;
     return failures ? EXIT_ERROR : EXIT_CLEAN;
+}
+
+static bool check_paths(const CampaignOptions *options, Error *error) {
+    if (options->import && !file_exists(options->import))
+        return FAIL(error, "--import: no such file or folder: %s", options->import);
+    return file_check_path(options->out, error);
 }
 
 static ExitStatus run_project(Report *report, Project *project, Model *model, const CampaignOptions *options,
@@ -120,8 +146,9 @@ static ExitStatus run_project(Report *report, Project *project, Model *model, co
 
 ExitStatus campaign_run(const CampaignOptions *options) {
     Error error = {0};
-    // These two come before the build, which may take minutes.
-    json_t *baseline = options->baseline ? baseline_read(options->baseline, &error) : NULL;
+    // These come before the build, which may take minutes.
+    json_t *baseline =
+        check_paths(options, &error) && options->baseline ? baseline_read(options->baseline, &error) : NULL;
     Model *model = options->model.url && !error.text.length ? model_open(&options->model, &error) : NULL;
     Project *project = error.text.length ? NULL : project_load(&options->request, &error);
     Report report = {.project = project,

@@ -42,7 +42,7 @@ static bool is_among(Contracts contracts, const Contract *contract) {
     return false;
 }
 
-static bool add_suites(Report *report, const CampaignOptions *options, Error *error) {
+static bool add_suites(Report *report, const CampaignOptions *options, bool explains, Error *error) {
     Contracts harnesses;
     if (!suites_harnesses(&report->arena, &harnesses, report->project, error)) return false;
     FOR_EACH (harness, &harnesses)
@@ -50,6 +50,9 @@ static bool add_suites(Report *report, const CampaignOptions *options, Error *er
     FOR_EACH (own, &report->project->own) {
         if (abi_find_signature((*own)->abi.functions, "IS_ASSAY_FINDING()")) continue; // a suite's heir, written by us
         bool is_forges = role_is_foundry_suite(*own, ROLE_PROPERTY) || role_is_foundry_suite(*own, ROLE_FUZZ_TEST);
+        if (is_forges && explains && !wants_forge_suites(options) && !is_among(harnesses, *own))
+            log_progress("%s is left out: it is a Foundry suite, and --%s is for other tools' harnesses.", (*own)->name,
+                         options->request.mode ? "mode" : "config");
         bool is_suite = is_forges ? wants_forge_suites(options)
                                   : !harnesses.count && states_properties(*own) && !(*own)->is_inherited;
         if (is_suite && !is_among(harnesses, *own) && !add_named(report, *own, options, error)) return false;
@@ -83,7 +86,7 @@ static bool choose(Report *report, const CampaignOptions *options, bool explains
         const Contract *named = project_find(project, options->contract, error);
         return named && add_named(report, named, options, error);
     }
-    if (!options->ignores_suites && !add_suites(report, options, error)) return false;
+    if (!options->ignores_suites && !add_suites(report, options, explains, error)) return false;
     Contracts standalone = wiring_standalone(&report->arena, project);
     if (report->subjects.count) {
         if (explains) name_passed_over(report, standalone);
@@ -102,7 +105,8 @@ static bool choose(Report *report, const CampaignOptions *options, bool explains
 }
 
 Kinds choose_kinds(const Subject *subject, const CampaignOptions *options) {
-    return (options->kinds ? options->kinds : oracle_default_kinds(subject)) & ~options->skipped;
+    Kinds off = options->skipped | (subject->settings.failing_panics ? 0 : 1u << BUG_ASSERTION);
+    return (options->kinds ? options->kinds : oracle_default_kinds(subject)) & ~off;
 }
 
 bool choose_subjects(Report *report, Project *project, const CampaignOptions *options, Error *error) {

@@ -55,7 +55,7 @@ static void *replay_all(void *context) {
         if (file.is_newer) // going on could write over it
             r->is_sound = FAIL(r->error, "%s", error_message(&error));
         else if (!is_read)
-            log_warning("%s", error_message(&error));
+            log_warning("a saved finding is left as it is, and not replayed: %s", error_message(&error));
         else if (finding_file_is_about(&file, r->subject) && r->kinds & 1u << file.kind)
             replay(r, &file, *name, &error);
         error_free(&error);

@@ -2,6 +2,36 @@
 
 #include "base/log.h"
 #include "report/terminal.h"
+#include "sandbox/roles.h"
+
+// Counts every contract that a configuration may make a harness.
+static bool has_role(const Subject *subject, Role role) {
+    const Settings *settings = &subject->settings;
+    bool has_others = settings->targets_all_contracts || settings->fixtures.count > 1;
+    FOR_EACH (contract, &subject->project->contracts)
+        if ((has_others || *contract == subject->contract) && role_count(settings, *contract, role)) return true;
+    return false;
+}
+
+bool tested_for_something(const Subject *subject, Kinds kinds, Error *error) {
+    const Settings *settings = &subject->settings;
+    bool has_properties = settings->dialect == DIALECT_FOUNDRY || has_role(subject, ROLE_PROPERTY);
+    bool only_explores = !settings->checks_properties && !settings->optimises && !settings->failing_panics;
+    if (kinds & ~(has_properties ? 0 : 1u << BUG_PROPERTY) || has_role(subject, ROLE_OBJECTIVE)) return true;
+    if (only_explores && settings->dialect == DIALECT_ECHIDNA) return true;
+    error_format(error, "there is nothing to check in %s: ", subject->name);
+    Strings prefixes = settings->checks_properties ? settings->property_prefixes : settings->optimisation_prefixes;
+    if (!(kinds & 1u << BUG_PROPERTY)) {
+        text_add(&error->text, "--kinds and --skip-kinds leave no kind that applies to it");
+    } else if (only_explores || !prefixes.count) {
+        text_add(&error->text, "its configuration turns every test off");
+    } else {
+        text_printf(&error->text, "assertions are off, and no function that returns %s and takes nothing starts with",
+                    settings->checks_properties ? "bool" : "int256");
+        FOR_EACH (prefix, &prefixes) text_printf(&error->text, "%s %s", prefix == prefixes.items ? "" : " or", *prefix);
+    }
+    return false;
+}
 
 bool tested_by_findings(const Report *report, const Subject *subject) {
     FOR_EACH (reported, &report->findings)

@@ -3,6 +3,9 @@
 
 #include "report/report.h"
 
+// False if nothing that is looked for could ever show in it, so that a search would pass whatever the code does.
+MUST_USE bool tested_for_something(const Subject *subject, Kinds kinds, Error *error);
+
 // True if it has a finding above `info`.
 bool tested_by_findings(const Report *report, const Subject *subject);
 

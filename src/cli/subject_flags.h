@@ -31,7 +31,7 @@ bool flag_fail_on(void *field, const char *value, Error *error);
     {"value", NULL, "send ether to a Foundry suite's payable handlers", flag_switch, FIELD(sends_value)}, \
     {"no-suites", NULL, "fuzz a project's contracts with the built-in oracles, and leave its suites out", flag_switch, \
      FIELD(ignores_suites)}, \
-    {"kinds", "KINDS", "look only for these kinds of bug, as A,B or `all`; a suite has only assertion and property", \
+    {"kinds", "KINDS", "look only for these kinds of bug, as A,B or `all`; for a suite, default: assertion,property", \
      flag_kinds, FIELD(kinds)}, \
     {"skip-kinds", "KINDS", "do not look for these", flag_kinds, FIELD(skipped)}, \
     {"fail-on", "SEVERITY", "the least that gives exit status 1: info, low, medium, high or never; default: low", \

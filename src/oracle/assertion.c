@@ -106,6 +106,7 @@ const Oracle assertion_oracle = {
     .summary = "An assertion in the code can be made to fail.",
     .remedy = "Reject the input with require, or repair the logic that broke the assertion.",
     .evidence = EVIDENCE_SCREEN,
+    .sees_failures = true,
     .screen = screen,
     .judge = judge,
     .forget = watch_forget_map,

@@ -28,9 +28,11 @@ void watch_screen(Watch *watch, const Call *call, Outcome outcome) {
     if (status_is_abandoned(outcome.status)) return;
     Scene *scene = &watch->sandbox->scene;
     Kinds kinds = watch->kinds & ~scene->spent & (call ? ALL_KINDS : 1u << BUG_PROPERTY);
-    // Only an assertion, or a property after a wait, can show in a call that fails.
-    if (call && outcome.status != STATUS_SUCCESS) kinds &= 1u << BUG_ASSERTION | 1u << BUG_PROPERTY;
-    for (; kinds; kinds &= kinds - 1) ORACLES[__builtin_ctz(kinds)]->screen(watch);
+    bool has_failed = call && outcome.status != STATUS_SUCCESS;
+    for (; kinds; kinds &= kinds - 1) {
+        const Oracle *oracle = ORACLES[__builtin_ctz(kinds)];
+        if (!has_failed || oracle->sees_failures) oracle->screen(watch);
+    }
     FOR_EACH (suspicion, &watch->suspicions)
         if (ORACLES[suspicion->kind]->shows_once) scene->spent |= 1u << suspicion->kind;
 }

@@ -101,9 +101,9 @@ typedef struct Oracle {
     const char *title, *summary, *remedy; // for reports
 
     Evidence evidence;
-    bool shows_once; // in a sequence, at the first call that passes the screen
-
-    bool is_gain; // the attacker's, which is no bug if it comes from ordinary trading
+    bool shows_once;    // in a sequence, at the first call that passes the screen
+    bool sees_failures; // is also shown calls that fail
+    bool is_gain;       // the attacker's, which is no bug if it comes from ordinary trading
 
     void (*screen)(Watch *watch);
 

@@ -143,6 +143,7 @@ const Oracle property_oracle = {
     .summary = "A property, invariant or test that the user wrote does not hold.",
     .remedy = "Follow the sequence to the call that broke it.",
     .evidence = EVIDENCE_SCREEN,
+    .sees_failures = true,
     .screen = screen,
     .judge = judge,
     .forget = forget,

@@ -137,16 +137,18 @@ static Project *load_for_addresses(const ProjectRequest *request, Error *error) 
 }
 
 // Reports and saved findings name these.
-static bool check_paths(const ProjectRequest *request, Error *error) {
+static bool check_names(const ProjectRequest *request, Error *error) {
     const char *solc = request->solc && strchr(request->solc, '/') ? request->solc : NULL;
     const char *paths[] = {request->target, request->abi, request->config, solc};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (paths[i] && !file_check_path(paths[i], error)) return false;
-    return true;
+    const char *profile = request->profile ? request->profile : getenv("FOUNDRY_PROFILE");
+    return !profile || utf8_valid_size(bytes_of_string(profile)) == strlen(profile) ||
+           FAIL(error, "the profile's name is not UTF-8");
 }
 
 Project *project_load(const ProjectRequest *request, Error *error) {
-    if (!check_paths(request, error)) return NULL;
+    if (!check_names(request, error)) return NULL;
     if (!request->target) return load_for_addresses(request, error);
     if (!file_exists(request->target)) {
         error_format(error, "no such file or folder: %s", request->target);

@@ -86,10 +86,6 @@ static Skim find(Skim object, Bytes key) {
     return (Skim){0};
 }
 
-Skim skim_member(Skim object, const char *key) {
-    return find(object, bytes_of_string(key));
-}
-
 Skim skim_at(Skim object, const char *path) {
     for (;;) {
         size_t length = strcspn(path, ".");

@@ -30,9 +30,6 @@ bool skim_next(SkimMember *member, Skim container);
 
 #define FOR_EACH_MEMBER(member, container) for (SkimMember member = {0}; skim_next(&member, container);)
 
-// The member whose key is this text, which may hold dots.
-Skim skim_member(Skim object, const char *key);
-
 // The value at a path such as "evm.bytecode.object".
 Skim skim_at(Skim object, const char *path);
 

@@ -67,6 +67,18 @@ static void add_finding(Suite *suite, const ReportedFinding *reported, Arena *ar
                 text_finish(&details, arena));
 }
 
+static void add_skipped(Suite *suite, const char *name, const char *why) {
+    suite->skipped++;
+    begin_case(suite, name);
+    add_problem(suite, "skipped", why, "");
+}
+
+static bool has_succeeded(const Report *report, const Function *function) {
+    FOR_EACH (row, &report->functions)
+        if (row->function->abi == function->abi && row->tally.calls > row->tally.reverts) return true;
+    return false;
+}
+
 // With a null function, through any.
 static void add_pass_unless_found(Suite *suite, const char *name, Kind kind, const Function *function) {
     FOR_EACH (reported, &suite->report->findings) {
@@ -75,8 +87,12 @@ static void add_pass_unless_found(Suite *suite, const char *name, Kind kind, con
             report_lists(suite->report, reported) && (!function || finding->function == function))
             return;
     }
-    begin_case(suite, name);
-    text_add(&suite->cases, "/>\n");
+    if (function && suite->attempt->subject->scope == SCOPE_TESTS && !has_succeeded(suite->report, function)) {
+        add_skipped(suite, name, "no call of it ran to its end");
+    } else {
+        begin_case(suite, name);
+        text_add(&suite->cases, "/>\n");
+    }
 }
 
 static void add_passes(Suite *suite) {
@@ -102,6 +118,8 @@ static void print_suite(Text *text, const Report *report, const Attempt *attempt
         suite.errors++;
         begin_case(&suite, "the run");
         add_problem(&suite, "error", "it could not be tested in full", attempt->failure);
+    } else if (attempt->is_skipped) {
+        add_skipped(&suite, "the run", "its setUp() calls vm.skip()");
     } else {
         add_passes(&suite);
     }

@@ -23,6 +23,7 @@ typedef struct Attempt {
     const Subject *subject;
     Kinds kinds; // that were looked for
     double seconds;
+    bool is_skipped;     // by its own set-up
     const char *failure; // what kept it from being tested; null if nothing did
 } Attempt;
 

@@ -8,6 +8,8 @@
 
 enum { USUAL_SENDERS = 8 };
 
+static const char SKIP_PREFIX[] = "vm.skip() in setUp() skips ";
+
 static const Address CREATE2_FACTORY = ADDRESS(0x4e59b448, 0x47b379578588920c, 0xa78fbf26c0b4956c);
 
 // What the suite's getters say. A list is empty if its getter is missing or fails.
@@ -170,6 +172,10 @@ static void add_create2_factory(Sandbox *sandbox) {
                        state_intern_code(&sandbox->vm->state, code));
 }
 
+bool foundry_is_skip(const char *message) {
+    return string_starts_with(message, SKIP_PREFIX);
+}
+
 bool foundry_set_up(Sandbox *sandbox, Error *error) {
     const Subject *subject = sandbox->subject;
     const Settings *settings = &subject->settings;
@@ -180,9 +186,11 @@ bool foundry_set_up(Sandbox *sandbox, Error *error) {
     state_set_balance(state, deployer, settings->suite_balance);
     state_set_balance(state, sandbox_account(sandbox, suite), settings->suite_balance);
     add_create2_factory(sandbox);
-    if (!genesis_call(sandbox, suite, subject->contract, "constructor", error) ||
-        !genesis_call(sandbox, suite, subject->contract, "setUp()", error))
+    if (!genesis_call(sandbox, suite, subject->contract, "constructor", error)) return false;
+    if (!genesis_call(sandbox, suite, subject->contract, "setUp()", error)) {
+        if (sandbox->cheats.is_skipped) error_format(error, "%s%s", SKIP_PREFIX, subject->name);
         return false;
+    }
     list_checks(sandbox, suite);
     if (subject->scope == SCOPE_TESTS) {
         vector_push(&sandbox->senders, settings->deployer);

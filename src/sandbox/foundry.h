@@ -4,3 +4,6 @@
 #include "sandbox/sandbox.h"
 
 MUST_USE bool foundry_set_up(Sandbox *sandbox, Error *error);
+
+// True for the message with which setting up fails when the suite asks to be skipped.
+bool foundry_is_skip(const char *message);

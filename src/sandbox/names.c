@@ -182,6 +182,11 @@ void names_print_failure(Text *text, const Sandbox *sandbox, Status status, Byte
         text_add(text, "discarded by vm.assume");
         return;
     }
+    Bytes skip = bytes_of_string("FOUNDRY::SKIP");
+    if (bytes_equal((Bytes){output.data, MIN(output.size, skip.size)}, skip)) {
+        text_add(text, "skipped by vm.skip");
+        return;
+    }
     enum { SHOWN_LIMIT = 1 << 14 };
     if (output.size > SHOWN_LIMIT) {
         text_printf(text, "reverted with %zu bytes", output.size);

@@ -1,4 +1,4 @@
-// The ways to change a sequence. To add one, write a function and a row in mutators.c.
+// The ways to change a sequence. To add one, write a function and a row in the table below.
 #pragma once
 
 #include "search/searcher.h"
@@ -34,28 +34,27 @@ static inline Sequence draft_sequence(const Draft *draft) {
     return (Sequence){draft->items, draft->count};
 }
 
-// mutate_arguments.c
-bool mutate_arguments(Search *search, Draft *draft);
-bool mutate_encoding(Search *search, Draft *draft);
+// X(name, reach, weight, function), in order of reach.
+#define MUTATOR_ROWS(X)                                     \
+    X("arguments", REACH_CALL, 40, mutate_arguments)        \
+    X("encoding", REACH_CALL, 1, mutate_encoding)           \
+    X("account", REACH_CALL, 8, mutate_account)             \
+    X("amount", REACH_CALL, 10, mutate_amount)              \
+    X("gas-limit", REACH_CALL, 1, mutate_gas_limit)         \
+    X("timestamp", REACH_CALL, 8, mutate_timestamp)         \
+    X("block-number", REACH_CALL, 6, mutate_block_number)   \
+    X("balance", REACH_CALL, 2, mutate_balance)             \
+    X("return-value", REACH_CALL, 14, mutate_return_value)  \
+    X("return-size", REACH_CALL, 1, mutate_return_size)     \
+    X("code-size", REACH_CALL, 1, mutate_code_size)         \
+    X("recast", REACH_PARAMETERS, 5, mutate_recast)         \
+    X("operand", REACH_PARAMETERS, 14, mutate_copy_operand) \
+    X("insert", REACH_SEQUENCE, 36, mutate_insert)          \
+    X("remove", REACH_SEQUENCE, 6, mutate_remove)           \
+    X("repeat", REACH_SEQUENCE, 10, mutate_repeat)          \
+    X("reorder", REACH_SEQUENCE, 4, mutate_reorder)         \
+    X("crossover", REACH_SEQUENCE, 20, mutate_crossover)
 
-// mutate_environment.c
-bool mutate_account(Search *search, Draft *draft);
-bool mutate_amount(Search *search, Draft *draft);
-bool mutate_gas_limit(Search *search, Draft *draft);
-bool mutate_timestamp(Search *search, Draft *draft);
-bool mutate_block_number(Search *search, Draft *draft);
-bool mutate_balance(Search *search, Draft *draft);
-bool mutate_return_value(Search *search, Draft *draft);
-bool mutate_return_size(Search *search, Draft *draft);
-bool mutate_code_size(Search *search, Draft *draft);
-
-// mutate_order.c
-bool mutate_insert(Search *search, Draft *draft);
-bool mutate_remove(Search *search, Draft *draft);
-bool mutate_repeat(Search *search, Draft *draft);
-bool mutate_reorder(Search *search, Draft *draft);
-bool mutate_crossover(Search *search, Draft *draft);
-bool mutate_recast(Search *search, Draft *draft);
-
-// operands.c
-bool mutate_copy_operand(Search *search, Draft *draft);
+#define X(name, reach, weight, function) bool function(Search *search, Draft *draft);
+MUTATOR_ROWS(X)
+#undef X

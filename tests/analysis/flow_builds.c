@@ -40,7 +40,7 @@ void for_each_build(const char *common, const char *old, const char *current, vo
         if (!has_compiler || !compiler_run(arena, &output, &compiler, input, "A.sol", &error))
             fail_msg("%s", error_message(&error));
         free(input);
-        build.contracts = skim_member(skim_member(output, "contracts"), "A.sol");
+        FOR_EACH_MEMBER (file, skim_at(output, "contracts")) build.contracts = file.value;
         if (!build.contracts.size) fail_msg("%s: %.*s", build.description, (int)output.size, output.data);
         check(&build);
         arena_free(arena);
@@ -48,8 +48,7 @@ void for_each_build(const char *common, const char *old, const char *current, vo
 }
 
 Bytes build_runtime(Build *build, const char *contract) {
-    const char *hex =
-        skim_string_at(&build->arena, skim_member(build->contracts, contract), "evm.deployedBytecode.object");
+    const char *hex = skim_string_at(&build->arena, skim_at(build->contracts, contract), "evm.deployedBytecode.object");
     Bytes runtime = {0};
     assert_true(hex && bytes_from_hex(&build->arena, &runtime, hex));
     return runtime;

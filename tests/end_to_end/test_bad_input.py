@@ -86,3 +86,12 @@ def test_an_out_that_is_a_file(space):
 def test_a_report_is_not_a_finding(space):
     space.fuzz(space.source(CONTRACTS), contract="Fine").assert_clean()
     space.replay("out/report.json").assert_refused("not a saved finding")
+
+
+@pytest.mark.parametrize(
+    ("flag", "cause"),
+    [("--import=absent", "no such file or folder: absent"), ("--profile=\udcff", "not UTF-8"), ("--out=\udcff", "UTF-8")],
+)
+def test_flag_that_names_nothing_usable_is_refused_before_the_build(space, flag, cause):
+    space.write("Test.sol", "this would not compile")
+    space.run("fuzz", "Test.sol", flag).assert_refused(cause)

@@ -1,4 +1,5 @@
 import shutil
+from xml.etree import ElementTree
 
 import pytest
 from support import Workspace
@@ -103,3 +104,32 @@ def test_a_suite_chooses_its_targets_and_its_limit(space, project):
 
 def test_a_failing_set_up_gives_its_reason(space, project):
     space.fuzz(project, contract="Unready").assert_refused("setUp", "not ready")
+
+
+SKIPPING = """
+    interface Vm { function skip(bool) external; function assume(bool) external; }
+    Vm constant vm = Vm(address(uint160(uint(keccak256("hevm cheat code")))));
+    contract Skips {
+        function setUp() public { vm.skip(true); }
+        function invariant_never() public pure { revert(); }
+    }
+    contract Runs {
+        bool public IS_TEST = true;
+        function setUp() public {}
+        function testFuzz_holds(uint) public {}
+        function testFuzz_discards(uint) public { vm.assume(false); }
+    }
+"""
+
+
+def test_what_never_ran_is_skipped_and_does_not_pass(space):
+    space.write("foundry.toml", CONFIG)
+    space.source(SKIPPING, name="test/Skipping.t.sol")
+    run = space.fuzz(".", calls=200)
+    assert run.status == 0, run.stderr
+    assert "skips Skips" in run.stderr
+    cases = ElementTree.parse(run.out / "junit.xml").iter("testcase")
+    skipped = {case.get("name") for case in cases if case.find("skipped") is not None}
+    assert skipped == {"the run", "testFuzz_discards(uint256)"}
+    space.fuzz(".", contract="Skips").assert_refused("vm.skip() in setUp()")
+    assert "Runs is left out" in space.fuzz(".", calls=200, mode="assertion").stderr

@@ -157,3 +157,32 @@ def test_a_project_without_a_suite_is_wired_and_initialised(space):
     assert "deployer: new Bank(Registry)" in leaks[0]["steps"]
     assert "Unbuildable.constructor" in run.stdout
     assert space.replay(run.saved(leaks[0])).status == 1
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ({"mode": "property"}, "starts with echidna_"),
+        ({"mode": "optimization"}, "returns int256"),
+        ({"config": "other.yaml"}, "starts with crytic_"),
+        ({"kinds": "property"}, "starts with"),
+        ({"kinds": "assertion", "mode": "property"}, "leave no kind"),
+        ({"skip_kinds": "all"}, "leave no kind"),
+    ],
+)
+def test_run_in_which_nothing_could_fail_is_refused(space, flags, cause):
+    space.source("contract Bad { uint n; function set(uint x) public { n = x; assert(x != 7); } }")
+    space.write("other.yaml", "prefix: crytic_\n")
+    space.fuzz("Test.sol", contract="Bad", **flags).assert_refused("nothing to check in Bad", cause)
+
+
+def test_kinds_that_are_off_are_neither_passed_nor_kept_quiet(space):
+    space.source("""
+        contract H {
+            uint n;
+            function set(uint x) public { n = x; }
+            function echidna_a() public pure returns (bool) { return true; }
+        }""")
+    run = space.fuzz("Test.sol", calls=100, mode="property")
+    assert 'name="assertion"' not in (run.out / "junit.xml").read_text()
+    assert "properties of H are not checked" in space.fuzz("Test.sol", calls=100, kinds="reentrancy").stderr

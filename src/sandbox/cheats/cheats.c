@@ -17,11 +17,12 @@ typedef struct Entry {
 } Entry;
 
 // Whether its answer follows from its arguments alone, so that a property which calls it need not run again.
+// To leave a name out is always safe.
 static bool is_pure(const char *name) {
-    static const char *const prefixes[] = {"assert", "toString", "parse", "addr", "sign"};
-    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
-        if (string_starts_with(name, prefixes[i])) return true;
-    return false;
+    static const char *const names[] = {"toString", "addr", "sign", "signCompact"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (string_equal(name, names[i])) return true;
+    return string_starts_with(name, "assert") || string_starts_with(name, "parse");
 }
 
 static void add_entry(CheatState *state, const char *signature, const CheatRow *row) {
