@@ -90,7 +90,11 @@ def test_a_report_is_not_a_finding(space):
 
 @pytest.mark.parametrize(
     ("flag", "cause"),
-    [("--import=absent", "no such file or folder: absent"), ("--profile=\udcff", "not UTF-8"), ("--out=\udcff", "UTF-8")],
+    [
+        ("--import=absent", "no such file or folder: absent"),
+        ("--profile=\udcff", "not UTF-8"),
+        ("--out=\udcff", "UTF-8"),
+    ],
 )
 def test_flag_that_names_nothing_usable_is_refused_before_the_build(space, flag, cause):
     space.write("Test.sol", "this would not compile")
