@@ -54,8 +54,7 @@ def speed(bench: Bench) -> Verdict:
     (project / "foundry.toml").write_text("[profile.default]\noptimizer = true\n")
     for source in (score.HERE / "Fork.t.sol", TESTS / "exchange.sol"):
         shutil.copy(source, project / "test")
-    shutil.copy(TESTS / "package.json", project)
-    subprocess.run(["npm", "install", "--ignore-scripts"], cwd=project, check=True, capture_output=True)
+    score.install_from_npm(TESTS / "package.json", project)
     subprocess.run(["forge", "build"], cwd=project, check=True, capture_output=True)
 
     packages = project / "node_modules"

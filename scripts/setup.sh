@@ -49,7 +49,12 @@ install_from_npm() {
     echo "Installing tools from npm in $2" >&2
     mkdir -p "$2"
     cp "$1" "$2/package.json"
-    npm install --prefix "$2" --ignore-scripts --no-audit --no-fund --loglevel=error >&2 ||
+    # Foundry's programs are optional packages that ask for Node.js 20, though they never use it. Under an older one,
+    # such as Debian 12's, npm leaves them out in silence unless they are named.
+    local platform programs
+    platform=$(node --print '[process.platform, process.arch.replace("x64", "amd64")].join("-")')
+    mapfile -t programs < <(sed --quiet "s|.*\"\(@foundry-rs/.*\)\": \"\(.*\)\".*|\1-$platform@\2|p" "$1")
+    npm install --prefix "$2" --ignore-scripts --no-audit --no-fund --loglevel=error "${programs[@]}" >&2 ||
         die "npm could not install what $1 lists"
     cp "$1" "$2/installed"
 }
