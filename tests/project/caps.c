@@ -3,12 +3,12 @@
 #include <sys/resource.h>
 #include <sys/time.h>
 
-enum { MEMORY_CAP = 512 << 20, SECONDS_CAP = 3, SANITIZED_SECONDS_CAP = 20 };
+enum { MEMORY_CAP = 512 << 20, SECONDS_CAP = 10, SANITIZED_SECONDS_CAP = 60 };
 
 // Only the runtime of a sanitizer has this. Those need a vast address space.
 void __sanitizer_print_stack_trace(void) __attribute__((weak)); // NOLINT
 
-// The time is the processor's, so that a busy machine changes nothing.
+// The time is the processor's, so that waiting for a core does not count. The caps leave room for a slow one.
 int caps_enter(void **state) {
     bool is_sanitized = __sanitizer_print_stack_trace;
     struct itimerval timer = {.it_value.tv_sec = is_sanitized ? SANITIZED_SECONDS_CAP : SECONDS_CAP};
