@@ -139,20 +139,22 @@ def test_want_of_gas_that_the_settings_allow_is_no_finding(fuzz):
     assert "more time or memory" in run.stderr
 
 
-def first_to_exit_with(status, fuzz, contract):
+def first_run(fuzz, contract, is_far_enough):
     """Doubles the time until a run gets that far, so that the machine's speed does not matter."""
     for seconds in (1, 2, 4, 8, 16):
-        if (run := fuzz(contract, f"--time={seconds}")).status == status:
+        if is_far_enough(run := fuzz(contract, f"--time={seconds}")):
             break
     return run
 
 
 def test_finding_outlasts_an_interrupted_shrink(fuzz):
-    assert first_to_exit_with(1, fuzz, "SlowToShrink").only_finding()["function"] == "echidna_locked"
+    run = first_run(fuzz, "SlowToShrink", lambda run: run.status == 1)
+    assert run.only_finding()["function"] == "echidna_locked"
 
 
 def test_suite_whose_failure_is_not_proved_in_time_does_not_pass(fuzz):
-    first_to_exit_with(2, fuzz, "SlowToProve").assert_refused("echidna_late() seems to fail")
+    run = first_run(fuzz, "SlowToProve", lambda run: "echidna_late" in run.stderr)
+    run.assert_refused("echidna_late() seems to fail")
 
 
 def test_huge_revert_is_not_quoted(fuzz):
