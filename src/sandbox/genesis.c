@@ -55,15 +55,24 @@ static bool deploy_libraries(Sandbox *sandbox, const Contract *user, Error *erro
     return true;
 }
 
+static SetUpCall about_to_run(Sandbox *sandbox, Call call) {
+    const Account *sender = sandbox_account(sandbox, call.sender);
+    Block block = sandbox->vm->block;
+    Word target_balance = word_is_zero(call.target) ? word_of(0) : sandbox_account(sandbox, call.target)->balance;
+    return (SetUpCall){call, block, block, sender->nonce, sender->balance, target_balance};
+}
+
 bool genesis_run(Sandbox *sandbox, const Call *call, Error *error) {
     const Function *function = call->function;
     if (!deploy_libraries(sandbox, function->contract, error)) return false;
     Snapshot before = sandbox_snapshot(sandbox);
     uint64_t toil = sandbox->vm->governor.toil;
+    SetUpCall made = about_to_run(sandbox, *call);
     Outcome outcome = sandbox_run(sandbox, call);
     if (outcome.status == STATUS_SUCCESS && !sandbox->has_failure_flag) {
-        vector_push(&sandbox->set_up, *call);
-        vector_last(&sandbox->set_up)->target = sandbox->vm->record.calls.items->recipient->address;
+        made.call.target = sandbox->vm->record.calls.items->recipient->address;
+        made.block_after = sandbox->vm->block;
+        vector_push(&sandbox->set_up, made);
         return true;
     }
     error_format(error, "%s.%s failed: ", function->contract->name, function->abi->signature);
@@ -88,9 +97,9 @@ bool genesis_call(Sandbox *sandbox, Address address, const Contract *contract, c
 }
 
 bool genesis_create(Sandbox *sandbox, Address address, Bytes creation, Error *error) {
-    vector_push(&sandbox->set_up, (Call){.target = address, .data = creation});
-    Status status =
-        create_at(sandbox, sandbox->subject->settings.deployer, sandbox_account(sandbox, address), creation);
+    Call call = {.target = address, .sender = sandbox->subject->settings.deployer, .data = creation};
+    vector_push(&sandbox->set_up, about_to_run(sandbox, call));
+    Status status = create_at(sandbox, call.sender, sandbox_account(sandbox, address), creation);
     if (status == STATUS_SUCCESS) return true;
     return FAIL(error, "the code that the configuration deploys at %s failed: %s", abi_checksummed(address).text,
                 status_text(status));

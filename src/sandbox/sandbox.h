@@ -62,6 +62,14 @@ typedef struct Instance {
     bool is_met; // on the forked chain, though it is none of the project's residents
 } Instance;
 
+// A call that led to genesis, with what a test outside assay needs to repeat it.
+typedef struct SetUpCall {
+    Call call; // a deployment has the address that it got; bare code has no function
+    Block block_before, block_after;
+    uint64_t nonce;                      // its sender's, before it
+    Word sender_balance, target_balance; // likewise
+} SetUpCall;
+
 // How a call ended. The rest of what it did is in the Vm's record.
 typedef struct Outcome {
     Status status;
@@ -104,8 +112,7 @@ typedef struct Sandbox {
     Target closing;                // Foundry's afterInvariant; its function is null if there is none
     Map offered;                   // the instances, and the contracts whose functions are targets at each address
 
-    // The calls that led to genesis, each deployment with the address that it got. Bare code has no function.
-    VECTOR(Call) set_up;
+    VECTOR(SetUpCall) set_up;
 
     VECTOR(Address) senders;
     bool takes_any_sender;     // besides those

@@ -12,7 +12,8 @@ static void write_fixtures(Draft *draft) {
     const Sandbox *sandbox = draft->sandbox;
     const char *deployer = draft_address(draft, sandbox->subject->settings.deployer);
     draft_line(draft, "vm.chainId(%llu);", (unsigned long long)sandbox->subject->settings.chain_id);
-    FOR_EACH (call, &sandbox->set_up) {
+    FOR_EACH (made, &sandbox->set_up) {
+        const Call *call = &made->call;
         if (!word_is_zero(call->value))
             draft_line(draft, "vm.deal(%s, %s.balance + %s);", deployer, deployer, draft_ether(draft, call->value));
         if (call->function) {

@@ -42,6 +42,7 @@ static bool is_named(const Contract *contract, ArtifactName name) {
 
 // Null after failing the cheatcode.
 static const Contract *find_contract(const Cheat *cheat) {
+    cheat->sandbox->cheats.has_read_artifact = true;
     ArtifactName name = parse_name(cheat_string(cheat, 0));
     const Contract *found = NULL;
     FOR_EACH (item, &cheat->sandbox->subject->project->contracts) {

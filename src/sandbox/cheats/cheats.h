@@ -29,7 +29,8 @@ typedef struct Cheats {
     bool has_acted;  // a cheatcode ran that does more than look at its arguments
     bool is_skipped; // by vm.skip()
 
-    const char *unknown; // the latest cheatcode called that assay lacks: its signature, or else its selector
+    bool has_read_artifact; // in any transaction so far
+    const char *unknown;    // the latest cheatcode called that assay lacks: its signature, or else its selector
     struct CheatState *state;
 } Cheats;
 
