@@ -25,6 +25,16 @@ bool file_is_folder(const char *path) {
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
+double file_written_at(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9 : 0;
+}
+
+bool file_is_same(const char *path, const char *other) {
+    struct stat a, b;
+    return stat(path, &a) == 0 && stat(other, &b) == 0 && a.st_dev == b.st_dev && a.st_ino == b.st_ino;
+}
+
 static bool read_stream(Arena *arena, Bytes *contents, FILE *stream, int limit, Error *error) {
     struct stat status;
     if (fstat(fileno(stream), &status)) return FAIL(error, "%s", strerror(errno));
@@ -138,9 +148,13 @@ static int is_visible(const struct dirent *entry) {
     return entry->d_name[0] != '.';
 }
 
-Strings file_list(Arena *arena, const char *folder) {
+static int is_child(const struct dirent *entry) {
+    return !string_equal(entry->d_name, ".") && !string_equal(entry->d_name, "..");
+}
+
+static Strings list(Arena *arena, const char *folder, int (*is_wanted)(const struct dirent *entry)) {
     struct dirent **entries;
-    int count = scandir(folder, &entries, is_visible, alphasort);
+    int count = scandir(folder, &entries, is_wanted, alphasort);
     if (count < 0) return (Strings){0};
     const char **names = ARENA_ARRAY(arena, const char *, (size_t)count);
     for (int i = 0; i < count; i++) {
@@ -149,6 +163,14 @@ Strings file_list(Arena *arena, const char *folder) {
     }
     free(entries);
     return (Strings){names, (size_t)count};
+}
+
+Strings file_list(Arena *arena, const char *folder) {
+    return list(arena, folder, is_visible);
+}
+
+Strings file_list_all(Arena *arena, const char *folder) {
+    return list(arena, folder, is_child);
 }
 
 char *path_join(Arena *arena, const char *folder, const char *name) {

@@ -10,6 +10,12 @@ enum { FILE_SIZE_LIMIT = 1 << 30, TEXT_SIZE_LIMIT = 16 << 20 };
 bool file_exists(const char *path);
 bool file_is_folder(const char *path);
 
+// In seconds since 1970; 0 if there is no such file.
+double file_written_at(const char *path);
+
+// True if both paths lead to one file.
+bool file_is_same(const char *path, const char *other);
+
 // The whole of a regular file, followed by a NUL that the size leaves out. The limit is a whole number of MiB.
 MUST_USE bool file_read_within(Arena *arena, Bytes *contents, const char *path, int limit, Error *error);
 
@@ -46,6 +52,9 @@ bool file_remove(const char *path);
 
 // The names in a folder, sorted, without those that start with a dot. None if it cannot be read.
 Strings file_list(Arena *arena, const char *folder);
+
+// The same with the hidden ones.
+Strings file_list_all(Arena *arena, const char *folder);
 
 // `name` itself if it is absolute.
 char *path_join(Arena *arena, const char *folder, const char *name);

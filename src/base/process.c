@@ -31,7 +31,7 @@ static int input_file(Bytes input) {
     return file;
 }
 
-static bool is_overridden(const char *setting, const char *const *overrides) {
+bool process_is_overridden(const char *setting, const char *const *overrides) {
     for (; overrides && *overrides; overrides++)
         if (strncmp(setting, *overrides, strcspn(*overrides, "=") + 1) == 0) return true;
     return false;
@@ -41,7 +41,7 @@ static bool is_overridden(const char *setting, const char *const *overrides) {
 static int spawn(pid_t *child, const Command *command, const int streams[3]) {
     VECTOR(const char *) environment = {0};
     for (char **setting = environ; *setting; setting++)
-        if (!is_overridden(*setting, command->environment)) vector_push(&environment, *setting);
+        if (!process_is_overridden(*setting, command->environment)) vector_push(&environment, *setting);
     for (const char *const *setting = command->environment; setting && *setting; setting++)
         vector_push(&environment, *setting);
     vector_push(&environment, NULL);

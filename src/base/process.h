@@ -28,6 +28,9 @@ MUST_USE const char *process_output(Arena *arena, const Command *command, Error 
 
 void process_result_free(ProcessResult *result);
 
+// True if the null-terminated list, which may be null, has a "NAME=value" of the same name as the setting.
+bool process_is_overridden(const char *setting, const char *const *overrides);
+
 // Removes a variable from the environment, so that no child can read it, and gives its value; "" if it is not set.
 char *process_take_secret(Arena *arena, const char *name);
 

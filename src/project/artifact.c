@@ -32,7 +32,8 @@ static bool add_standard(Loader *loader, Skim input, Skim output, const char *ve
 }
 
 // Hardhat 3 keeps the output in a file of its own, beside the input.
-static bool add_build_info(Loader *loader, Skim info, const char *path, Error *error) {
+// `wanted` is the name of the only source that matters, or null.
+static bool add_build_info(Loader *loader, Skim info, const char *path, const char *wanted, Error *error) {
     Arena *scratch = &loader->scratch;
     const char *stem = without_ending(scratch, without_ending(scratch, path, ".json"), ".output");
     const char *input_path = arena_printf(scratch, "%s.json", stem);
@@ -42,8 +43,10 @@ static bool add_build_info(Loader *loader, Skim info, const char *path, Error *e
         return false;
     if (!skim_at(info, "input").size && file_exists(input_path) && !skim_read(scratch, &input, input_path, error))
         return false;
-    return add_standard(loader, skim_at(input, "input"), skim_at(output, "output"),
-                        skim_string_at(scratch, input, "solcVersion"), error);
+    bool added = add_standard(loader, skim_at(input, "input"), skim_at(output, "output"),
+                              skim_string_at(scratch, input, "solcVersion"), error);
+    if (wanted) artifact_forgive_unrelated(loader, skim_at(output, "output"), wanted);
+    return added;
 }
 
 // The output of --combined-json, whose contracts are called "path:Name".
@@ -192,10 +195,11 @@ static const char *find_build_info(Arena *arena, Skim artifact, const char *path
 
 static bool add_from_build_info(Loader *loader, Skim artifact, const char *path, const char *info_path, Error *error) {
     Skim info;
-    if (!skim_read(&loader->scratch, &info, info_path, error) || !add_build_info(loader, info, info_path, error))
-        return false;
     CompiledContract wanted = {0};
     name_contract(&loader->scratch, &wanted, artifact, NULL, path);
+    if (!skim_read(&loader->scratch, &info, info_path, error) ||
+        !add_build_info(loader, info, info_path, wanted.source_name, error))
+        return false;
     FOR_EACH (draft, &loader->drafts) {
         const Contract *contract = &(*draft)->contract;
         if (string_equal(contract->name, wanted.name) && string_equal(contract->source_name, wanted.source_name))
@@ -218,7 +222,7 @@ static bool add_document(Loader *loader, Skim document, const char *path, Error 
     if (compiled_contract_of(document).creation.object.size)
         return add_contract_artifact(loader, document, path, error);
     if (skim_at(document, "output.contracts").size || skim_at(document, "input.sources").size)
-        return add_build_info(loader, document, path, error);
+        return add_build_info(loader, document, path, NULL, error);
     Skim contracts = skim_at(document, "contracts");
     if (is_combined(&loader->scratch, contracts)) return add_combined(loader, document, error);
     if (contracts.size || skim_at(document, "errors").size)
@@ -233,6 +237,7 @@ bool load_artifact(Loader *loader, Error *error) {
     Skim document;
     if (!skim_read(&loader->scratch, &document, target, error)) return false;
     if (!add_document(loader, document, path, error)) return FAIL_WITHIN(error, "%s", target);
+    if (!artifact_check_current(loader, error)) return false;
     FOR_EACH (draft, &loader->drafts)
         if ((*draft)->contract.creation.size) return true;
     return FAIL(

@@ -1,7 +1,6 @@
 #include "project/artifact_sources.h"
 
 #include "base/file.h"
-#include "base/log.h"
 #include "evm/keccak.h"
 
 json_t *artifact_read_metadata(json_t *notes, Skim metadata) {
@@ -46,15 +45,31 @@ static bool has_hash(Bytes text, const char *hash) {
     return !hash || string_equal(word_hex(keccak(text), 64).text, hash);
 }
 
-static bool read_unchanged(Arena *arena, Source *source, const char *hash) {
+static Bytes without_mark(Bytes text) {
+    return bytes_after(text,
+                       string_starts_with((const char *)text.data, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+}
+
+// Gives the source the text that was compiled, if the note or the file has that.
+static bool read_text(Loader *loader, Source *source, const json_t *note) {
+    Arena *arena = &loader->scratch;
+    const char *content = json_string_at(note, "content"), *hash = json_string_at(note, "keccak256");
     Error absent = {0};
-    bool read = file_read_within(arena, &source->text, source->absolute_path, TEXT_SIZE_LIMIT, &absent);
+    bool has_file = file_read_within(arena, &source->text, source->absolute_path, TEXT_SIZE_LIMIT, &absent);
     error_free(&absent);
-    if (!read || has_hash(source->text, hash)) return read;
-    source->text = text_as_forge_reads(arena, source->text);
-    if (has_hash(source->text, hash)) return true;
-    log_warning("%s has changed since the artifact was built, so its lines are not shown", source->absolute_path);
-    return false;
+    bool is_same = has_file;
+    if (has_file && content) {
+        is_same = bytes_equal(text_as_forge_reads(arena, without_mark(source->text)),
+                              text_as_forge_reads(arena, without_mark(bytes_of_string(content))));
+    } else if (has_file && !has_hash(source->text, hash)) {
+        source->text = text_as_forge_reads(arena, source->text);
+        is_same = has_hash(source->text, hash);
+    }
+    if (has_file && !is_same)
+        vector_push(&loader->changed,
+                    (Source){.name = arena_string(arena, source->name), .absolute_path = source->absolute_path});
+    if (content) source->text = bytes_of_string(content);
+    return content || is_same;
 }
 
 SourceFile *artifact_add_source(Loader *loader, const char *name, const json_t *note) {
@@ -67,10 +82,7 @@ SourceFile *artifact_add_source(Loader *loader, const char *name, const json_t *
     map_add(&loader->files_by_name, hash_string(name));
     Source source = {.name = name, .path = without_scheme(name), .is_dependency = source_name_is_dependency(name)};
     locate(loader, &source);
-    const char *content = json_string_at(note, "content");
-    if (content) source.text = bytes_of_string(content);
-    bool has_text = content || read_unchanged(&loader->scratch, &source, json_string_at(note, "keccak256"));
-    return has_text ? loader_add_source(loader, source) : NULL;
+    return read_text(loader, &source, note) ? loader_add_source(loader, source) : NULL;
 }
 
 void artifact_add_sources(Loader *loader, json_t *notes) {
@@ -79,6 +91,37 @@ void artifact_add_sources(Loader *loader, json_t *notes) {
     json_object_foreach(notes, name, note) {
         artifact_add_source(loader, name, note);
     }
+}
+
+static void add_imported(Arena *arena, Map *names, Skim sources, const char *name) {
+    if (!map_add(names, hash_string(name))) return;
+    FOR_EACH_MEMBER (source, sources) {
+        const char *key = skim_string(arena, source.key);
+        Skim nodes = key && string_equal(key, name) ? skim_at(source.value, "ast.nodes") : (Skim){0};
+        FOR_EACH_MEMBER (node, nodes) {
+            const char *imported = skim_string_at(arena, node.value, "absolutePath");
+            if (imported) add_imported(arena, names, sources, imported);
+        }
+    }
+}
+
+void artifact_forgive_unrelated(Loader *loader, Skim output, const char *source_name) {
+    if (!loader->changed.count) return;
+    Map related = {0};
+    add_imported(&loader->scratch, &related, skim_at(output, "sources"), source_name);
+    size_t count = 0;
+    FOR_EACH (source, &loader->changed)
+        if (map_find(&related, hash_string(source->name))) loader->changed.items[count++] = *source;
+    loader->changed.count = count;
+    map_free(&related);
+}
+
+bool artifact_check_current(const Loader *loader, Error *error) {
+    if (!loader->changed.count || loader->request->addresses.count) return true;
+    return FAIL(error,
+                "%s has changed since %s was built: build it again, or to test the old code, copy the artifact out of "
+                "the project",
+                loader->changed.items->absolute_path, loader->request->target);
 }
 
 // Equal for compilations that number the loader's sources alike.

@@ -11,6 +11,7 @@
 #include "base/process.h"
 #include "base/vector.h"
 #include "evm/keccak.h"
+#include "project/stamp.h"
 
 #define NODE_WARNINGS "--no-warnings"
 // The compiler recurses on nested expressions; Node's default stack is an eighth of what a native one gets.
@@ -33,11 +34,9 @@ static const char *execute(Arena *arena, const char *path, const char *option, c
 
 // Where the cache keeps what this very file, as it is now, answered to the input.
 static const char *answer_path(Arena *arena, const Compiler *compiler, const char *input) {
-    struct stat status = {0};
-    stat(compiler->path, &status);
     const char *key =
-        arena_printf(arena, "%s %" PRIu32 " %jd %jd %s", compiler->path, compiler->version, (intmax_t)status.st_size,
-                     (intmax_t)status.st_mtime, word_hex(keccak(bytes_of_string(input)), 64).text);
+        arena_printf(arena, "%s %" PRIu32 " %s %s", compiler->path, compiler->version,
+                     stamp_state(arena, compiler->path), word_hex(keccak(bytes_of_string(input)), 64).text);
     return path_in_cache(arena,
                          arena_printf(arena, "compiled/%s", word_hex(keccak(bytes_of_string(key)), 64).text + 2));
 }
@@ -55,7 +54,6 @@ static void remember(const char *path, Bytes answer) {
     error_free(&error);
 }
 
-// A script may stand for a different compiler each time, as a version manager's does.
 static bool is_script(const char *path) {
     FILE *stream = fopen(path, "rbe");
     if (!stream) return false;
@@ -76,7 +74,8 @@ bool compiler_at(Arena *arena, Compiler *compiler, const char *path, Error *erro
     if (!is_javascript(compiler->path))
         compiler->path = path_join(arena, path_absolute(arena, path_folder(arena, path)), path_name(path));
 
-    const char *memo = is_script(compiler->path) ? NULL : answer_path(arena, compiler, "--version");
+    // A program may stand for a different compiler each time, as a version manager's does.
+    const char *memo = is_javascript(compiler->path) ? answer_path(arena, compiler, "--version") : NULL;
     const char *answer = memo ? recall(arena, memo) : NULL;
     if (!answer) {
         answer = execute(arena, compiler->path, "--version", "", error);
@@ -116,7 +115,7 @@ static bool find_in_store(Arena *arena, Compiler *compiler, Strings ranges, cons
     return compiler->version;
 }
 
-static bool find_in_stores(Arena *arena, Compiler *compiler, Strings ranges) {
+Strings compiler_stores(Arena *arena) {
     static const struct {
         const char *variable, *folder;
     } stores[] = {
@@ -126,11 +125,19 @@ static bool find_in_stores(Arena *arena, Compiler *compiler, Strings ranges) {
         {"XDG_DATA_HOME", "svm"},
         {"HOME", ".local/share/svm"},
     };
+    const char **folders = ARENA_ARRAY(arena, const char *, COUNT_OF(stores));
+    size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(stores); i++) {
         const char *base = getenv(stores[i].variable);
-        if (base && base[0] == '/' && find_in_store(arena, compiler, ranges, path_join(arena, base, stores[i].folder)))
-            return true;
+        if (base && base[0] == '/') folders[count++] = path_join(arena, base, stores[i].folder);
     }
+    return (Strings){folders, count};
+}
+
+static bool find_in_stores(Arena *arena, Compiler *compiler, Strings ranges) {
+    Strings stores = compiler_stores(arena);
+    FOR_EACH (store, &stores)
+        if (find_in_store(arena, compiler, ranges, *store)) return true;
     return false;
 }
 
@@ -189,17 +196,16 @@ static const char *write_launcher(Arena *arena, const Compiler *compiler, Error 
     return chmod(path, 0755) == 0 || FAIL(error, "cannot make %s a program: %s", path, strerror(errno)) ? path : NULL;
 }
 
-const char *compiler_program(Arena *arena, const char *request, const char *folder, Error *error) {
+const char *compiler_program(Arena *arena, Compiler *compiler, const char *request, const char *folder, Error *error) {
     const char *range;
-    Compiler compiler;
-    if (!compiler_parse_request(arena, &range, &compiler, request, error)) return NULL;
+    if (!compiler_parse_request(arena, &range, compiler, request, error)) return NULL;
     Strings ranges = {&range, 1};
-    if (range && !compiler_find_own(arena, &compiler, ranges, folder) &&
-        !compiler_find_installed(arena, &compiler, ranges) && !compiler_install(arena, &compiler, ranges, error)) {
+    if (range && !compiler_find_own(arena, compiler, ranges, folder) &&
+        !compiler_find_installed(arena, compiler, ranges) && !compiler_install(arena, compiler, ranges, error)) {
         error_prefix(error, "cannot install solc %s", range);
         return NULL;
     }
-    return is_javascript(compiler.path) ? write_launcher(arena, &compiler, error) : compiler.path;
+    return is_javascript(compiler->path) ? write_launcher(arena, compiler, error) : compiler->path;
 }
 
 bool compiler_run(Arena *arena, Skim *output, const Compiler *compiler, const char *input, const char *subject,

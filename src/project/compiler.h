@@ -15,6 +15,9 @@ typedef struct Compiler {
 // The compiler at a path that the user gave: a program, a soljson.js, or the npm package's folder.
 MUST_USE bool compiler_at(Arena *arena, Compiler *compiler, const char *path, Error *error);
 
+// The folders in which solc-select and svm keep compilers, whether or not they exist.
+Strings compiler_stores(Arena *arena);
+
 // One of the user's own that satisfies the ranges, from the first of these places to have one: PATH, solc-select, svm,
 // node_modules in the folder or above.
 bool compiler_find_own(Arena *arena, Compiler *compiler, Strings ranges, const char *folder);
@@ -30,7 +33,8 @@ MUST_USE bool compiler_parse_request(Arena *arena, const char **range, Compiler 
                                      Error *error);
 
 // A program that another tool can run as the solc that the user asked for, which is installed if need be.
-MUST_USE const char *compiler_program(Arena *arena, const char *request, const char *folder, Error *error);
+MUST_USE const char *compiler_program(Arena *arena, Compiler *compiler, const char *request, const char *folder,
+                                      Error *error);
 
 // The standard-JSON output for a standard-JSON input, from the cache if it is there. Errors in the source are part of
 // the output. `subject` names the input on the log.

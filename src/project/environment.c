@@ -1,24 +1,42 @@
 #include "project/environment.h"
 
-#include <stdlib.h>
+#include "base/file.h"
+#include "base/log.h"
+#include "project/dotenv.h"
 
-// Of names and values together. Each line can double a value.
-enum { ENVIRONMENT_SIZE_LIMIT = 1 << 20 };
-static const char BLANKS[] = " \t";
-
-// In quotes, or else up to a comment or the line's end.
-static const char *read_value(Arena *arena, const char *text) {
-    if (*text == '"' || *text == '\'')
-        return arena_substring(arena, text + 1, strcspn(text + 1, (char[]){*text, '\n', 0}));
-    return arena_substring(arena, text, *text == '#' ? 0 : strcspn(text, " \t\r\n"));
+static bool read_file(json_t *variables, const char *folder, Error *error) {
+    Arena arena = {0};
+    const char *path = path_join(&arena, folder, ".env");
+    const char *text = file_exists(path) && !file_is_folder(path) ? file_read_text(&arena, path, error) : "";
+    size_t bad_line = 0;
+    bool is_read = text && (dotenv_parse(variables, &bad_line, text, error) || FAIL_WITHIN(error, "%s", path));
+    if (bad_line) log_warning("%s:%zu: forge stops reading at this line, and so does assay", path, bad_line);
+    arena_free(&arena);
+    return is_read;
 }
 
-// Replaces each ${NAME}. Null if one is not set. Stops replacing once the result is over the limit.
-static const char *expand(Arena *arena, const char *text, const json_t *variables, Error *error) {
+bool environment_load(Project *project, const char *root, Error *error) {
+    Arena *arena = &project->arena;
+    json_t *variables = json_object();
+    json_array_append_new(project->documents, variables);
+    project->variables = variables;
+    const char *here = path_absolute(arena, ".");
+    if (!read_file(variables, root, error)) return false;
+    if (string_starts_with(here, path_join(arena, root, "")) && !read_file(variables, here, error)) return false;
+    if (!project->request.profile) project->request.profile = json_string_at(variables, "FOUNDRY_PROFILE");
+    return true;
+}
+
+const char *environment_variable(const Project *project, const char *name) {
+    return dotenv_lookup(project->variables, name);
+}
+
+// Replaces each ${NAME}. Null if one is not set.
+static const char *expand(Arena *arena, const Project *project, const char *text, Error *error) {
     Text expanded = {0};
     for (const char *start, *end; (start = strstr(text, "${")) && (end = strchr(start, '}')); text = end + 1) {
-        const char *name = arena_substring(arena, start + 2, (size_t)(end - start - 2)), *value = getenv(name);
-        if (!value) value = json_string_value(json_object_get(variables, name));
+        const char *name = arena_substring(arena, start + 2, (size_t)(end - start - 2));
+        const char *value = environment_variable(project, name);
         if (!value) {
             error_format(error, "the environment variable %s is not set", name);
             text_free(&expanded);
@@ -26,47 +44,15 @@ static const char *expand(Arena *arena, const char *text, const json_t *variable
         }
         text_append(&expanded, text, (size_t)(start - text));
         text_add(&expanded, value);
-        if (expanded.length > ENVIRONMENT_SIZE_LIMIT) break;
     }
     text_add(&expanded, text);
     return text_finish(&expanded, arena);
 }
 
-json_t *environment_parse(const char *text, Error *error) {
-    json_t *variables = json_object();
-    size_t size = 0;
-    for (; *text && size <= ENVIRONMENT_SIZE_LIMIT; text += strcspn(text, "\n")) {
-        text += strspn(text, " \t\r\n");
-        if (string_starts_with(text, "export ")) text += strlen("export") + strspn(text + strlen("export"), BLANKS);
-        size_t length = strcspn(text, "=# \t\r\n");
-        const char *value = text + length + strspn(text + length, BLANKS);
-        if (!length || *value != '=') continue;
-        value += 1 + strspn(value + 1, BLANKS);
-
-        Arena arena = {0};
-        Error unset = {0};
-        const char *literal = read_value(&arena, value);
-        const char *expanded = *value == '\'' ? literal : expand(&arena, literal, variables, &unset);
-        json_object_setn_new_nocheck(variables, text, length, json_string_nocheck(expanded ? expanded : ""));
-        size += length + (expanded ? strlen(expanded) : 0);
-        error_free(&unset);
-        arena_free(&arena);
-    }
-    if (size <= ENVIRONMENT_SIZE_LIMIT) return variables;
-    error_format(error, "its variables are over the limit of %d MiB, once expanded", ENVIRONMENT_SIZE_LIMIT >> 20);
-    json_decref(variables);
-    return NULL;
-}
-
-const char *environment_variable(const Project *project, const char *name) {
-    const char *value = getenv(name);
-    return value ? value : json_string_value(json_object_get(project->variables, name));
-}
-
 const char *environment_endpoint(Arena *arena, const Project *project, const char *alias, Error *error) {
     const json_t *endpoint = json_object_get(json_at(project->nodes, "rpc_endpoints"), alias);
     const char *url = json_is_object(endpoint) ? json_string_at(endpoint, "endpoint") : json_string_value(endpoint);
-    if (url) return expand(arena, url, project->variables, error);
+    if (url) return expand(arena, project, url, error);
     if (strstr(alias, "://")) return alias;
     error_format(error, "it is neither a URL nor an alias in foundry.toml's [rpc_endpoints]");
     return NULL;

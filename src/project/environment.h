@@ -3,11 +3,12 @@
 
 #include "project/project.h"
 
-// An environment variable, or as under forge, its value in a Foundry project's .env file. Null if it is not set.
+// Gives a Foundry project the variables that forge would add to the environment: those of the .env in its root, then of
+// the one in the working folder, if that is inside the project. They may choose the project's profile.
+MUST_USE bool environment_load(Project *project, const char *root, Error *error);
+
+// An environment variable, or else its value in a Foundry project's .env. Null if it is not set.
 const char *environment_variable(const Project *project, const char *name);
 
 // The URL that an alias in foundry.toml's [rpc_endpoints] stands for. A URL stands for itself.
 MUST_USE const char *environment_endpoint(Arena *arena, const Project *project, const char *alias, Error *error);
-
-// The variables of a .env file's text, as a JSON object. Null if they expand past a limit.
-MUST_USE json_t *environment_parse(const char *text, Error *error);

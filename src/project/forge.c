@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <strings.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/log.h"
@@ -24,15 +25,91 @@ bool forge_find(Arena *arena, Forge *forge, const char *root, Error *error) {
     if (!path) path = find_in_node_modules(arena, root);
     if (!path && home) path = path_join(arena, home, ".foundry/bin/forge");
     if (!path || !file_exists(path))
-        return FAIL(error, "%s is a Foundry project, but forge is not in PATH: install Foundry, or give one .sol file",
-                    root);
-    *forge = (Forge){path_join(arena, path_absolute(arena, path_folder(arena, path)), "forge"), root, "default"};
+        return FAIL(
+            error,
+            "%s is a Foundry project, but forge is not in PATH: install Foundry, or give one .sol file without tests",
+            root);
+    *forge =
+        (Forge){.program = path_join(arena, path_absolute(arena, path_folder(arena, path)), "forge"), .root = root};
     return true;
 }
 
 const char *forge_profile(const ProjectRequest *request) {
     const char *profile = request->profile ? request->profile : getenv("FOUNDRY_PROFILE");
     return profile && *profile ? profile : "default";
+}
+
+static bool starts_in_any_case(const char *text, const char *prefix) {
+    return strncasecmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static bool configures_forge(const char *name) {
+    return starts_in_any_case(name, "FOUNDRY_") || starts_in_any_case(name, "DAPP_");
+}
+
+void forge_take_settings(Arena *arena, Forge *forge, const Project *project) {
+    VECTOR(const char *) settings = {0};
+    for (char **setting = environ; *setting; setting++)
+        if (configures_forge(*setting)) vector_push(&settings, *setting);
+    const char *name;
+    const json_t *value;
+    json_object_foreach((json_t *)project->variables, name, value) {
+        if (configures_forge(name))
+            vector_push(&settings, arena_printf(arena, "%s=%s", name, json_string_value(value)));
+    }
+    forge->settings = (Strings){
+        arena_copy(arena, (const void *)settings.items, settings.count * sizeof *settings.items), settings.count};
+    forge->profile = forge_profile(&project->request);
+    vector_free(&settings);
+}
+
+const char *forge_setting(const Forge *forge, const char *name) {
+    FOR_EACH (setting, &forge->settings)
+        if (string_starts_with(*setting, name) && (*setting)[strlen(name)] == '=') return *setting + strlen(name) + 1;
+    return NULL;
+}
+
+// To leave a name out costs only a needless build.
+bool forge_setting_affects_build(const char *name) {
+    static const char *const others[] = {"fuzz",
+                                         "invariant",
+                                         "fmt",
+                                         "lint",
+                                         "doc",
+                                         "rpc_",
+                                         "eth_rpc",
+                                         "etherscan",
+                                         "match_",
+                                         "no_match_",
+                                         "block_",
+                                         "gas_",
+                                         "chain_id",
+                                         "sender",
+                                         "tx_origin",
+                                         "initial_balance",
+                                         "fork_block",
+                                         "ffi",
+                                         "fs_permissions",
+                                         "isolate",
+                                         "verbosity",
+                                         "labels",
+                                         "profile",
+                                         "assertions_revert",
+                                         "allow_internal"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (starts_in_any_case(name, others[i])) return false;
+    return true;
+}
+
+// The forge's settings, with these in place of their namesakes.
+static const char *const *environment_with(Arena *arena, const Forge *forge, const char *const *overrides) {
+    size_t count = 0;
+    while (overrides[count]) count++;
+    const char **all = ARENA_ARRAY(arena, const char *, count + forge->settings.count + 1);
+    memcpy((void *)all, (const void *)overrides, count * sizeof *all);
+    FOR_EACH (setting, &forge->settings)
+        if (!process_is_overridden(*setting, overrides)) all[count++] = *setting;
+    return all;
 }
 
 // Settings that assay does not follow, each with the value that it acts on, as JSON.
@@ -80,10 +157,12 @@ Strings forge_ignored(Arena *arena, const json_t *config) {
     return (Strings){lines, count};
 }
 
-static json_t *whole_config(Arena *arena, const Forge *forge, Error *error) {
+json_t *forge_config(Arena *arena, const Forge *forge, Version compiler, Error *error) {
+    // The compiler bounds evm_version. Null ends the list one setting early.
+    const char *solc = compiler ? arena_printf(arena, "FOUNDRY_SOLC=%s", version_text(compiler).text) : NULL;
+    const char *profile = arena_printf(arena, "FOUNDRY_PROFILE=%s", forge->profile);
     Command command = {.arguments = ARGUMENTS(forge->program, "config", "--json", "--root", forge->root),
-                       .environment =
-                           ARGUMENTS("NO_COLOR=1", arena_printf(arena, "FOUNDRY_PROFILE=%s", forge->profile)),
+                       .environment = environment_with(arena, forge, ARGUMENTS("NO_COLOR=1", profile, solc)),
                        .folder = forge->root};
     ProcessResult result = {0};
     bool ran = process_run(&result, &command, error) &&
@@ -102,45 +181,6 @@ static json_t *whole_config(Arena *arena, const Forge *forge, Error *error) {
     }
     if (lacks_profile) json_object_set_new(all, "unknown_profile", json_string(forge->profile));
     return all;
-}
-
-json_t *forge_nodes(Arena *arena, const Forge *forge, Error *error) {
-    json_t *all = whole_config(arena, forge, error);
-    json_t *nodes = all ? json_pack("{sO? sO?}", "eth_rpc_url", json_at(all, "eth_rpc_url"), "rpc_endpoints",
-                                    json_at(all, "rpc_endpoints"))
-                        : NULL;
-    json_decref(all);
-    return nodes;
-}
-
-json_t *forge_config(Arena *arena, const Forge *forge, Error *error) {
-    json_t *all = whole_config(arena, forge, error);
-    if (!all) return NULL;
-    // The rest may hold API keys, which must not reach the cache.
-    static const char *const keys[] = {"src",
-                                       "test",
-                                       "script",
-                                       "libs",
-                                       "solc",
-                                       "evm_version",
-                                       "sender",
-                                       "initial_balance",
-                                       "chain_id",
-                                       "block_number",
-                                       "block_timestamp",
-                                       "gas_limit",
-                                       "invariant",
-                                       "fuzz",
-                                       "fork_block_number",
-                                       "unknown_profile"};
-    json_t *config = json_object();
-    for (size_t i = 0; i < COUNT_OF(keys); i++) json_object_set(config, keys[i], json_object_get(all, keys[i]));
-    for (size_t i = 0; i < COUNT_OF(unfollowed); i++)
-        json_object_set(config, unfollowed[i].key, json_object_get(all, unfollowed[i].key));
-    bool names_nodes = json_string_at(all, "eth_rpc_url") || json_object_size(json_at(all, "rpc_endpoints"));
-    json_object_set_new(config, "names_nodes", json_boolean(names_nodes));
-    json_decref(all);
-    return config;
 }
 
 // Leaves the word as it is if the setting is absent. forge writes large numbers as strings, and the largest as "max".
@@ -261,26 +301,29 @@ static void show_progress(const char *line) {
         log_progress("forge: %s", line);
 }
 
-bool forge_build(Arena *arena, const Forge *forge, const char *folder, const char *solc, Error *error) {
+bool forge_build(Arena *arena, const Forge *forge, const char *folder, const char *only, Error *error) {
     // forge prefers this variable to its own --use option. Null ends the list one setting early.
-    const char *compiler = solc ? arena_printf(arena, "FOUNDRY_SOLC=%s", solc) : NULL;
+    const char *compiler = forge->solc ? arena_printf(arena, "FOUNDRY_SOLC=%s", forge->solc) : NULL;
+    // `force` would also delete the project's saved failures, and dynamic linking rewrites `new` in tests.
+    const char *const *overrides =
+        ARGUMENTS("NO_COLOR=1", "FOUNDRY_CACHE=true", "FOUNDRY_FORCE=false", "FOUNDRY_SIZES=false",
+                  "FOUNDRY_DYNAMIC_TEST_LINKING=false", "FOUNDRY_LINT_LINT_ON_BUILD=false", "FOUNDRY_BUILD_INFO=false",
+                  arena_printf(arena, "FOUNDRY_PROFILE=%s", forge->profile),
+                  arena_printf(arena, "FOUNDRY_BUILD_INFO_PATH=%s/out/build-info", folder),
+                  only ? "FOUNDRY_SKIP=[]" : compiler, only ? compiler : NULL);
     Command command = {
-        .arguments =
-            ARGUMENTS(forge->program, "build", "--root", forge->root, "--out", path_join(arena, folder, "out"),
-                      "--cache-path", path_join(arena, folder, "cache"), "--ast", "--extra-output", "storageLayout"),
-        // `force` would also delete the project's saved failures, and dynamic linking rewrites `new` in tests.
-        .environment = ARGUMENTS("NO_COLOR=1", "FOUNDRY_CACHE=true", "FOUNDRY_FORCE=false", "FOUNDRY_SIZES=false",
-                                 "FOUNDRY_DYNAMIC_TEST_LINKING=false", "FOUNDRY_LINT_LINT_ON_BUILD=false",
-                                 "FOUNDRY_BUILD_INFO=false", arena_printf(arena, "FOUNDRY_PROFILE=%s", forge->profile),
-                                 arena_printf(arena, "FOUNDRY_BUILD_INFO_PATH=%s/out/build-info", folder), compiler),
+        .arguments = ARGUMENTS(forge->program, "build", "--root", forge->root, "--out", path_join(arena, folder, "out"),
+                               "--cache-path", path_join(arena, folder, "cache"), "--ast", "--extra-output",
+                               "storageLayout", "--", only),
+        .environment = environment_with(arena, forge, overrides),
         .folder = forge->root,
         .activity = "building",
         .on_line = show_progress,
     };
     if (process_output(arena, &command, error)) return true;
     const char *message = error_message(error);
-    if (!solc && (strstr(message, "no compiler versions") || strstr(message, "missing solc") ||
-                  strstr(message, "error sending request")))
+    if (!forge->solc && (strstr(message, "no compiler versions") || strstr(message, "missing solc") ||
+                         strstr(message, "error sending request")))
         text_add(&error->text, "\nWith --solc VERSION, assay installs a compiler for forge.");
     return FAIL_WITHIN(error, "cannot build %s", forge->root);
 }

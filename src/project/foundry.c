@@ -17,31 +17,11 @@ typedef struct Reader {
     size_t map_size;  // of the source maps so far
 } Reader;
 
-// True if the source lies in the folder that a setting names.
-static bool is_under(const Reader *reader, const char *name, const json_t *setting) {
-    Arena *scratch = &reader->loader->scratch;
-    if (!json_is_string(setting)) return false;
-    const char *folder = path_absolute(scratch, path_join(scratch, reader->build.root, json_string_value(setting)));
-    const char *path = path_absolute(scratch, path_join(scratch, reader->build.root, name));
-    return string_starts_with(path, path_join(scratch, folder, ""));
-}
-
-static bool is_dependency(const Reader *reader, const char *name) {
-    size_t i;
-    const json_t *folder;
-    json_array_foreach(json_at(reader->build.config, "libs"), i, folder) {
-        // Some projects list their root among the libraries.
-        if (is_under(reader, name, folder) && !is_under(reader, "foundry.toml", folder)) return true;
-    }
-    return !is_under(reader, name, json_at(reader->build.config, "src")) &&
-           !is_under(reader, name, json_at(reader->build.config, "test")) &&
-           (source_name_is_dependency(name) || name[0] == '/' || string_starts_with(name, "../"));
-}
-
 static bool add_source(Reader *reader, const char *name, Error *error) {
     Loader *loader = reader->loader;
     const char *path = path_join(&loader->scratch, reader->build.root, name);
-    if (!file_exists(path)) return true; // deleted since an earlier build
+    SourceRole role = foundry_build_role(&loader->scratch, &reader->build, name);
+    if (role == SOURCE_LEFT_OVER || !file_exists(path)) return true;
     arena_reset(&reader->artifact);
     Bytes text;
     if (!file_read_within(&reader->artifact, &text, path, TEXT_SIZE_LIMIT, error)) return false;
@@ -49,7 +29,7 @@ static bool add_source(Reader *reader, const char *name, Error *error) {
                                        .path = name,
                                        .absolute_path = path,
                                        .text = text_as_forge_reads(&reader->artifact, text),
-                                       .is_dependency = is_dependency(reader, name)});
+                                       .is_dependency = role == SOURCE_DEPENDENCY});
     return loader_check_limits(loader, error);
 }
 
@@ -102,8 +82,7 @@ static bool add_artifact(Reader *reader, SourceFile *file, Skim name, Skim versi
     compiled.name = skim_string(arena, name);
     compiled.source_name = file->source.name;
     compiled.compilation = compilation;
-    compiled.is_own = !file->source.is_dependency && !string_ends_with(file->source.name, ".s.sol") &&
-                      !is_under(reader, file->source.name, json_at(reader->build.config, "script"));
+    compiled.is_own = foundry_build_role(arena, &reader->build, file->source.name) == SOURCE_OWN;
     if (reader->map_size > MAP_SIZE_LIMIT && has_only_unit_tests(arena, artifact))
         compiled.creation.source_map = compiled.runtime.source_map = (Skim){0};
     if (!loader_add_contract(reader->loader, &compiled, error)) return false;
@@ -139,32 +118,20 @@ static bool read_settings(Project *project, const json_t *config, Error *error) 
     return forge_apply(&project->settings, config, error) || FAIL_WITHIN(error, "foundry.toml");
 }
 
-static const json_t *keep(Project *project, json_t *document) {
-    json_array_append_new(project->documents, document);
-    return document;
-}
-
-static bool read_environment(Loader *loader, const FoundryBuild *build, Error *error) {
-    Project *project = loader->project;
-    const char *path = path_join(&loader->scratch, build->root, ".env");
-    const char *text = file_exists(path) && !file_is_folder(path) ? file_read_text(&loader->scratch, path, error) : "";
-    if (!text) return false;
-    project->variables = keep(project, environment_parse(text, error));
-    if (!project->variables) return FAIL_WITHIN(error, "%s", path);
-    if (!json_is_true(json_at(build->config, "names_nodes"))) return true;
-    Forge forge;
-    if (!forge_find(&loader->scratch, &forge, build->root, error)) return false;
-    forge.profile = forge_profile(loader->request);
-    project->nodes = keep(project, forge_nodes(&loader->scratch, &forge, error));
-    project->settings.chain.url = json_string_at(project->nodes, "eth_rpc_url");
-    return project->nodes;
+static void read_nodes(Project *project, json_t *config) {
+    json_array_append(project->documents, config);
+    project->nodes = config;
+    project->settings.chain.url = json_string_at(config, "eth_rpc_url");
 }
 
 bool load_foundry(Loader *loader, Error *error) {
+    Project *project = loader->project;
     Reader reader = {.loader = loader};
-    bool loaded = foundry_build_open(&loader->scratch, &reader.build, loader->folder, loader->request, error) &&
-                  read_settings(loader->project, reader.build.config, error) &&
-                  read_environment(loader, &reader.build, error) && add_artifacts(&reader, reader.build.files, error);
+    if (!environment_load(project, loader->folder, error)) return false;
+    bool loaded = foundry_build_open(&loader->scratch, &reader.build, project, loader->folder, error) &&
+                  read_settings(project, reader.build.config, error) &&
+                  add_artifacts(&reader, reader.build.files, error);
+    if (loaded) read_nodes(project, reader.build.config);
     loader->project->root = arena_string(loader->arena, reader.build.root);
     foundry_build_close(&reader.build);
     for (size_t i = 0; i < reader.compilations.capacity; i++) {

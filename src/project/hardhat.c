@@ -1,8 +1,7 @@
 // A Hardhat project. Its build-info files hold all that is needed, but outlive the contracts in them: the artifacts
 // tell which are current.
-#include <sys/stat.h>
-
 #include "base/file.h"
+#include "base/log.h"
 #include "project/hardhat_build.h"
 #include "project/loader.h"
 #include "project/tree.h"
@@ -67,12 +66,19 @@ static void find_artifacts(Reader *reader, const char *folder, unsigned depth) {
     }
 }
 
+static int newest_first(const void *left, const void *right) {
+    double a = file_written_at(*(const char *const *)left), b = file_written_at(*(const char *const *)right);
+    return a != b ? (a < b) - (a > b) : strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
 static void survey(Reader *reader) {
     reader->infos.count = 0;
     map_clear(&reader->artifacts);
     find_artifacts(reader, path_join(reader->scratch, reader->root, "artifacts"), 0);
     if (!reader->artifacts.count) find_artifacts(reader, reader->root, 2);
     if (reader->artifacts.count) note_folder(reader, path_join(reader->scratch, reader->root, "cache/test-artifacts"));
+    if (reader->infos.count)
+        qsort((void *)reader->infos.items, reader->infos.count, sizeof *reader->infos.items, newest_first);
 }
 
 // Hardhat 3 calls sources project/PATH and npm/PACKAGE@VERSION/PATH.
@@ -110,25 +116,20 @@ static Input input_of(Reader *reader, const char *info_path, bool has_schemes, S
     return input;
 }
 
-static double time_of(const char *path) {
-    struct stat status;
-    return stat(path, &status) == 0 ? (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9 : 0;
-}
-
 static bool is_reconfigured(const Reader *reader) {
     Arena *arena = reader->scratch;
-    double built = MAX(time_of(path_join(arena, reader->root, "cache/solidity-files-cache.json")),
-                       time_of(path_join(arena, reader->root, "cache/compile-cache.json")));
-    FOR_EACH (info, &reader->infos) built = MAX(built, time_of(*info));
-    return time_of(hardhat_config(arena, reader->root)) > built && hardhat_is_installed(arena, reader->root);
+    double built = MAX(file_written_at(path_join(arena, reader->root, "cache/solidity-files-cache.json")),
+                       file_written_at(path_join(arena, reader->root, "cache/compile-cache.json")));
+    FOR_EACH (info, &reader->infos) built = MAX(built, file_written_at(*info));
+    return hardhat_configured_at(arena, reader->root) > built;
 }
 
-// True if every source that was built, and every one in the same top folders, was built as it is today.
+// True if every source that was built, and every one in the same top folders, was last built as it is today.
 static bool is_fresh(Reader *reader) {
     Arena *scratch = reader->scratch;
     Map current = {0}, tops = {0};
     VECTOR(const char *) wanted = {0};
-    bool fresh = reader->infos.count && !is_reconfigured(reader);
+    bool fresh = reader->infos.count;
     FOR_EACH (path, &reader->infos) {
         arena_reset(&reader->info);
         Error unreadable = {0};
@@ -140,7 +141,8 @@ static bool is_fresh(Reader *reader) {
         FOR_EACH_MEMBER (member, sources) {
             Input input = input_of(reader, *path, has_schemes, member);
             const Source *source = &input.source;
-            if (input.is_current) map_add(&current, hash_string(source->absolute_path));
+            uint64_t key = hash_string(source->absolute_path);
+            if (map_add(&current, key)) map_at(&current, key)->number = input.is_current;
             if (file_exists(source->absolute_path))
                 vector_push(&wanted, source->absolute_path);
             else if (source->is_dependency)
@@ -152,19 +154,20 @@ static bool is_fresh(Reader *reader) {
             FOR_EACH (other, &others) vector_push(&wanted, *other);
         }
     }
-    FOR_EACH (path, &wanted) fresh = fresh && map_find(&current, hash_string(*path));
+    FOR_EACH (path, &wanted) fresh = fresh && map_at(&current, hash_string(*path))->number;
     map_free(&current);
     map_free(&tops);
     vector_free(&wanted);
     return fresh;
 }
 
+// `is_outdated` has the hashes of the names of those sources that have changed since this compilation.
 static bool add_contracts(Reader *reader, const char *path, const Compilation *compilation, Skim sources,
-                          Error *error) {
+                          const Map *is_outdated, Error *error) {
     FOR_EACH_MEMBER (source, sources) {
         const char *source_name = skim_string(&reader->info, source.key);
         const SourceFile *file = source_name ? loader_find_source(reader->loader, source_name) : NULL;
-        if (!file) continue;
+        if (!file || map_find(is_outdated, hash_string(source_name))) continue;
         FOR_EACH_MEMBER (contract, source.value) {
             const char *name = skim_string(&reader->info, contract.key);
             // Hardhat 3 writes no artifacts for what is only imported.
@@ -197,31 +200,71 @@ static bool add_build_info(Reader *reader, const char *path, Error *error) {
 
     Skim inputs = skim_at(info, "input.sources");
     bool has_schemes = skim_at(info, "userSourceNameMap").size;
+    Map outdated = {0};
     FOR_EACH_MEMBER (member, inputs) {
         Input input = input_of(reader, path, has_schemes, member);
-        if ((input.is_current || input.has_artifacts || input.source.is_dependency) &&
-            !loader_find_source(loader, input.source.name))
+        bool is_uninstalled = input.source.is_dependency && !file_exists(input.source.absolute_path);
+        if (!input.is_current && !is_uninstalled)
+            map_add(&outdated, hash_string(input.source.name));
+        else if (!loader_find_source(loader, input.source.name))
             loader_add_source(loader, input.source);
-        if (!loader_check_limits(loader, error)) return false;
+        if (!loader_check_limits(loader, error)) break;
     }
     Compilation compilation = {.version = skim_string_at(arena, info, "solcVersion")};
     Skim output = skim_at(holder, "output");
     loader_add_output_sources(loader, &compilation, output);
-    bool added = add_contracts(reader, path, &compilation, skim_at(output, "contracts"), error);
+    bool added = loader_check_limits(loader, error) &&
+                 add_contracts(reader, path, &compilation, skim_at(output, "contracts"), &outdated, error);
+    map_free(&outdated);
     map_free(&compilation.sources);
     return added || FAIL_WITHIN(error, "%s", path);
+}
+
+// The configuration is a program, so only Hardhat can tell what it depends on. Where Hardhat cannot run, artifacts
+// serve if nothing shows them to be stale.
+static bool bring_up_to_date(Reader *reader, Error *error) {
+    bool is_built = hardhat_build(reader->scratch, reader->root, error);
+    survey(reader);
+    if (is_built) return true;
+    bool is_installed = hardhat_is_installed(reader->scratch, reader->root);
+    if (!is_fresh(reader) || (is_installed && is_reconfigured(reader))) return false;
+    if (is_installed) log_warning("the last build is used, since it is of today's sources: %s", error_message(error));
+    error_free(error);
+    return true;
+}
+
+static bool has_built(Reader *reader, const char *target) {
+    FOR_EACH (path, &reader->infos) {
+        arena_reset(&reader->info);
+        Error unreadable = {0};
+        Skim info = {0};
+        bool is_read = skim_read(&reader->info, &info, *path, &unreadable);
+        error_free(&unreadable);
+        bool has_schemes = skim_at(info, "userSourceNameMap").size;
+        Skim sources = is_read ? skim_at(info, "input.sources") : (Skim){0};
+        FOR_EACH_MEMBER (member, sources) {
+            Input input = input_of(reader, *path, has_schemes, member);
+            if (input.has_artifacts && file_is_same(input.source.absolute_path, target)) return true;
+        }
+    }
+    return false;
+}
+
+// A file outside the folders that Hardhat builds is compiled as the latest of those were.
+static bool add_left_out(Reader *reader, Error *error) {
+    Loader *loader = reader->loader;
+    return (!reader->infos.count || skim_read(reader->scratch, &loader->build_input, reader->infos.items[0], error)) &&
+           load_solidity(loader, error);
 }
 
 bool load_hardhat(Loader *loader, Error *error) {
     Reader reader = {.loader = loader, .scratch = &loader->scratch, .root = loader->folder};
     loader->project->root = arena_string(loader->arena, reader.root);
-    survey(&reader);
-    bool loaded = true;
-    if (!is_fresh(&reader)) {
-        loaded = hardhat_build(reader.scratch, reader.root, error);
-        survey(&reader);
-    }
-    FOR_EACH (path, &reader.infos) loaded = loaded && add_build_info(&reader, *path, error);
+    bool loaded = bring_up_to_date(&reader, error);
+    if (loaded && !loader->project->is_folder && !has_built(&reader, loader->request->target))
+        loaded = add_left_out(&reader, error);
+    else
+        FOR_EACH (path, &reader.infos) loaded = loaded && add_build_info(&reader, *path, error);
     vector_free(&reader.infos);
     map_free(&reader.artifacts);
     arena_free(&reader.info);

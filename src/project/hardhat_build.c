@@ -3,7 +3,9 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/log.h"
+#include "base/map.h"
 #include "base/process.h"
+#include "project/remappings.h"
 #include "project/version.h"
 
 const char *hardhat_config(Arena *arena, const char *root) {
@@ -13,6 +15,35 @@ const char *hardhat_config(Arena *arena, const char *root) {
         if (file_exists(path)) return path;
     }
     return NULL;
+}
+
+static double latest_from(Arena *arena, Map *seen, const char *path) {
+    static const char *const endings[] = {"", ".ts", ".js", ".cjs", ".json", "/index.ts", "/index.js"};
+    if (!file_exists(path) || file_is_folder(path) || !map_add(seen, hash_string(path_absolute(arena, path)))) return 0;
+    Error unreadable = {0};
+    const char *text = file_read_text(arena, path, &unreadable);
+    error_free(&unreadable);
+    double latest = file_written_at(path);
+    for (const char *quote = text; quote && (quote = strpbrk(quote, "\"'")); quote++) {
+        if (!import_is_relative(quote + 1)) continue;
+        const char *name = arena_substring(arena, quote + 1, strcspn(quote + 1, "\"'\n"));
+        for (size_t i = 0; i < COUNT_OF(endings); i++) {
+            double written =
+                latest_from(arena, seen, arena_printf(arena, "%s/%s%s", path_folder(arena, path), name, endings[i]));
+            latest = MAX(latest, written);
+        }
+    }
+    return latest;
+}
+
+double hardhat_configured_at(Arena *arena, const char *root) {
+    static const char *const unnamed[] = {".env", "remappings.txt", "foundry.toml"};
+    Map seen = {0};
+    double latest = latest_from(arena, &seen, hardhat_config(arena, root));
+    for (size_t i = 0; i < COUNT_OF(unnamed); i++)
+        latest = MAX(latest, file_written_at(path_join(arena, root, unnamed[i])));
+    map_free(&seen);
+    return latest;
 }
 
 const char *node_module_path(Arena *arena, const char *root, const char *name) {

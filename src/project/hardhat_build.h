@@ -6,6 +6,9 @@
 // The path of the folder's hardhat.config file, or null.
 const char *hardhat_config(Arena *arena, const char *root);
 
+// When the configuration, a file that it names by a relative path, or one that it may read unnamed was last written.
+double hardhat_configured_at(Arena *arena, const char *root);
+
 // True if Hardhat is in the node_modules of the folder or above. It is never fetched.
 bool hardhat_is_installed(Arena *arena, const char *root);
 

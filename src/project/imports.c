@@ -7,8 +7,31 @@ typedef struct Gathering {
     Loader *loader;
     Remappings remappings;
     Imports *imports;
-    Map files; // by the hash of the absolute path
+    Map files;           // by the hash of the absolute path
+    bool has_given;      // all the files that were given are added; the rest are imports
+    const char *package; // the library that the target lies in, as a name's start; "" if it lies in none
 } Gathering;
+
+// "lib/token/" for "lib/token/src": someone who tests a package means that one's sources, and no other's.
+static const char *package_of(Arena *arena, const char *folder_name) {
+    const char *name = path_join(arena, folder_name, ""), *end = name;
+    for (const char *at = name; *at; at = strchr(at, '/') + 1) {
+        bool holds_packages = string_starts_with(at, "node_modules/") || (at == end && source_name_is_dependency(at));
+        if (!holds_packages) continue;
+        end = strchr(at, '/') + 1;
+        if (*end == '@') end = strchr(end, '/') + 1;
+        if (*end) end = strchr(end, '/') + 1;
+    }
+    return arena_substring(arena, name, (size_t)(end - name));
+}
+
+static bool is_dependency(const Gathering *gathering, const char *name) {
+    if (!gathering->has_given) return false;
+    if (string_starts_with(name, gathering->package)) name += strlen(gathering->package);
+    if (gathering->remappings.has_project) return source_name_is_dependency(name);
+    return strstr(name, "node_modules/") || strstr(name, "../lib/") ||
+           (gathering->loader->project->is_folder && source_name_is_dependency(name));
+}
 
 static SourceFile *add_file(Gathering *gathering, const char *absolute_path, const char *shown, Error *error) {
     Loader *loader = gathering->loader;
@@ -19,14 +42,11 @@ static SourceFile *add_file(Gathering *gathering, const char *absolute_path, con
     if (text[utf8_valid_size(bytes_of_string(text))]) text = outline_with_ascii_comments(scratch, text);
     if (!file_check_utf8(text, shown, error)) return NULL;
     const char *name = path_relative(scratch, gathering->remappings.root, absolute_path);
-    bool is_dependency = gathering->remappings.has_project ? source_name_is_dependency(name)
-                                                           : strstr(name, "node_modules/") || strstr(name, "../lib/");
-    is_dependency |= loader->project->is_folder && source_name_is_dependency(name);
     SourceFile *file = loader_add_source(loader, (Source){.name = name,
                                                           .path = shown,
                                                           .absolute_path = absolute_path,
                                                           .text = bytes_of_string(text),
-                                                          .is_dependency = is_dependency && loader->files.count});
+                                                          .is_dependency = is_dependency(gathering, name)});
     map_at(&gathering->files, hash_string(absolute_path))->pointer = file;
     return loader_check_limits(loader, error) ? file : NULL;
 }
@@ -90,6 +110,10 @@ bool imports_gather(Loader *loader, Imports *imports, const char *folder, String
         gathered = gathered && (loader->project->is_folder ? find_or_add(&gathering, absolute_path, error)
                                                            : add_file(&gathering, absolute_path, *path, error));
     }
+    gathering.has_given = true;
+    gathering.package =
+        package_of(&loader->scratch, path_relative(&loader->scratch, gathering.remappings.root, folder));
+    imports->given = loader->files.count;
     for (size_t i = 0; gathered && i < loader->files.count; i++)
         gathered = follow_imports(&gathering, loader->files.items[i], error);
     if (gathered) {

@@ -10,6 +10,7 @@ typedef struct ImportEdge {
 
 typedef struct Imports {
     VECTOR(ImportEdge) edges; // those of one importer are together
+    size_t given;             // how many of the loader's sources are the files themselves
     json_t *remappings;       // under which the compiler finds each import among the loader's sources
 } Imports;
 

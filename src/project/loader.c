@@ -10,6 +10,7 @@ void loader_free(Loader *loader) {
     FOR_EACH (draft, &loader->drafts) vector_free(&(*draft)->links);
     vector_free(&loader->drafts);
     vector_free(&loader->files);
+    vector_free(&loader->changed);
     map_free(&loader->files_by_name);
     map_free(&loader->drafts_by_name);
     map_free(&loader->declarations);

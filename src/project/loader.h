@@ -68,8 +68,10 @@ typedef struct Loader {
     Map files_by_name;             // by hash; null for a source that was looked for in vain
     Map drafts_by_name;            // by the hashes of source name and name: the index of the first
     Map declarations, definitions; // of contracts, in the outlines and the ASTs: by source file and name
-    size_t source_size;            // of all the texts
-    size_t ast_size;               // of the JSON text of the ASTs that are kept
+    VECTOR(Source) changed;        // the sources of an artifact whose files now hold other text
+    Skim build_input;   // a build info, whose compiler and settings a file that stands alone takes; may be absent
+    size_t source_size; // of all the texts
+    size_t ast_size;    // of the JSON text of the ASTs that are kept
 } Loader;
 
 // The kinds of target. Each sets the project's root, and its settings if it has any.

@@ -1,5 +1,7 @@
 // A folder of sources without a build tool: compiles them together, as far as their pragmas allow.
 #include "base/file.h"
+#include "base/log.h"
+#include "project/enclosing.h"
 #include "project/imports.h"
 #include "project/solidity.h"
 #include "project/tree.h"
@@ -87,10 +89,33 @@ static bool compile_with_others(Planner *planner, SourceFile *file, const Batch 
     return compiled;
 }
 
+// Other people's code and what builds leave lie in folders below these. In a part of a project, such as its `src`, the
+// names mean nothing.
+static Strings find_sources(Loader *loader) {
+    static const char *const names[] = {"lib", "dependencies", "out", "cache", "artifacts"};
+    Arena *arena = &loader->scratch;
+    const char *target = loader->request->target,
+               *project = enclosing_project(arena, path_join(arena, loader->folder, "x"));
+    bool is_part =
+        project && !source_name_is_dependency(path_join(arena, path_relative(arena, project, loader->folder), ""));
+    VECTOR(const char *) skipped = {0};
+    for (size_t i = 0; !is_part && i < COUNT_OF(names); i++) {
+        const char *folder = path_join(arena, target, names[i]);
+        Strings children = file_list(arena, folder);
+        size_t before = skipped.count;
+        FOR_EACH (child, &children)
+            if (file_is_folder(path_join(arena, folder, *child)))
+                vector_push(&skipped, path_join(arena, folder, *child));
+        if (skipped.count > before && source_name_is_dependency(path_join(arena, names[i], "")))
+            log_progress("The folders in %s are taken for dependencies. To test one, give it as the target.", folder);
+    }
+    Strings paths = files_under(arena, target, ".sol", (Strings){skipped.items, skipped.count});
+    vector_free(&skipped);
+    return paths;
+}
+
 bool load_plain_folder(Loader *loader, Error *error) {
-    static const char *const skipped[] = {"lib", "dependencies", "out", "cache", "artifacts"};
-    Strings paths =
-        files_under(&loader->scratch, loader->request->target, ".sol", (Strings){skipped, COUNT_OF(skipped)});
+    Strings paths = find_sources(loader);
     if (!paths.count && loader->request->addresses.count) return load_artifact_folder(loader, error);
     if (!paths.count)
         return FAIL(error, "%s has no foundry.toml, Hardhat configuration or .sol file", loader->request->target);
@@ -106,11 +131,11 @@ bool load_plain_folder(Loader *loader, Error *error) {
         SourceFile *file = i < tops.count ? tops.items[i] : loader->files.items[i - tops.count];
         if (is_due(&planner, file)) loaded = compile_with_others(&planner, file, &tops, error);
     }
-    const char *inside = path_join(&loader->scratch, loader->folder, "");
-    FOR_EACH (draft, &loader->drafts) {
-        const Source *source = (*draft)->contract.source;
-        (*draft)->is_own &= source && string_starts_with(source->absolute_path, inside);
-    }
+    Map given = {0};
+    for (size_t i = 0; i < imports.given; i++) map_add(&given, (uintptr_t)&loader->files.items[i]->source);
+    FOR_EACH (draft, &loader->drafts)
+        (*draft)->is_own &= map_find(&given, (uintptr_t)(*draft)->contract.source) != NULL;
+    map_free(&given);
     loader->project->root = arena_string(loader->arena, loader->folder);
     vector_free(&tops);
     map_free(&planner.compiled);

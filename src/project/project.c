@@ -3,8 +3,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "project/config/discovery.h"
-#include "project/forge.h"
-#include "project/hardhat_build.h"
+#include "project/enclosing.h"
 #include "project/loader.h"
 
 typedef bool Load(Loader *loader, Error *error);
@@ -31,38 +30,16 @@ static Load *choose_for_file(const ProjectRequest *request, Error *error) {
     return NULL;
 }
 
-static bool has_forge(Arena *arena, const char *folder) {
-    Forge forge;
-    Error absent = {0};
-    bool found = forge_find(arena, &forge, folder, &absent);
-    error_free(&absent);
-    return found;
-}
-
 static Load *choose_for_folder(Arena *arena, const char *folder) {
-    bool has_hardhat = hardhat_config(arena, folder);
-    if (file_exists(path_join(arena, folder, "foundry.toml")) && (!has_hardhat || has_forge(arena, folder)))
-        return load_foundry;
-    return has_hardhat ? load_hardhat : load_plain_folder;
-}
-
-// The project whose build a .sol file needs, or null. A suite does: its verdicts may depend on the project's settings.
-static const char *find_enclosing(Arena *arena, const ProjectRequest *request) {
-    if (!string_ends_with_any_case(request->target, ".sol")) return NULL;
-    const char *folder = path_folder(arena, path_absolute(arena, request->target));
-    if (!request->config && !request->mode && !request->profile && !string_ends_with(request->target, ".t.sol") &&
-        !config_files_are_in(arena, folder))
-        return NULL;
-    for (; choose_for_folder(arena, folder) == load_plain_folder; folder = path_folder(arena, folder))
-        if (string_equal(folder, "/")) return NULL;
-    return folder;
+    BuildTool tool = enclosing_tool(arena, folder);
+    return tool == TOOL_FORGE ? load_foundry : tool == TOOL_HARDHAT ? load_hardhat : load_plain_folder;
 }
 
 static bool narrow_to_file(Loader *loader, Error *error) {
-    const char *path = path_absolute(&loader->scratch, loader->request->target);
     FOR_EACH (file, &loader->files)
-        if (string_equal((*file)->source.absolute_path, path)) loader->only_file = *file;
-    return loader->only_file || FAIL(error, "the build of %s leaves it out", loader->folder);
+        if (!loader->only_file && file_is_same((*file)->source.absolute_path, loader->request->target))
+            loader->only_file = *file;
+    return loader->only_file || FAIL(error, "the build of %s leaves out %s", loader->folder, loader->request->target);
 }
 
 static bool load_target(Loader *loader, Error *error) {
@@ -147,6 +124,34 @@ static bool check_names(const ProjectRequest *request, Error *error) {
            FAIL(error, "the profile's name is not UTF-8");
 }
 
+static bool has_forge_tests(const Project *project) {
+    FOR_EACH (contract, &project->own)
+        FOR_EACH (function, &(*contract)->abi.functions)
+            if (string_starts_with(function->name, "test") || string_starts_with(function->name, "invariant") ||
+                string_starts_with(function->name, "statefulFuzz"))
+                return true;
+    return false;
+}
+
+// A suite is built by the project around it, since its verdicts may depend on that project's settings. Only forge's
+// own suites take more from there than how to compile, so the others can do without a tool that is not at hand.
+static Project *load_source_file(Arena *arena, const ProjectRequest *request, Error *error) {
+    const char *target = request->target, *folder = enclosing_project(arena, target);
+    if (!folder) return load_from(request, NULL, error);
+    bool is_forges = enclosing_tool(arena, folder) == TOOL_FORGE;
+    if (request->config || request->mode || request->profile || string_ends_with(target, ".t.sol") ||
+        config_files_are_in(arena, path_folder(arena, path_absolute(arena, target)))) {
+        Project *built = load_from(request, folder, error);
+        if (built || (is_forges && enclosing_has_forge(arena, folder))) return built;
+        log_warning("%s is compiled without its project's settings: %s", target, error_message(error));
+        error_free(error);
+    }
+    Project *alone = load_from(request, NULL, error);
+    if (!alone || !is_forges || !has_forge_tests(alone)) return alone;
+    project_free(alone);
+    return load_from(request, folder, error);
+}
+
 Project *project_load(const ProjectRequest *request, Error *error) {
     if (!check_names(request, error)) return NULL;
     if (!request->target) return load_for_addresses(request, error);
@@ -155,14 +160,10 @@ Project *project_load(const ProjectRequest *request, Error *error) {
         return NULL;
     }
     Arena arena = {0};
-    bool is_folder = file_is_folder(request->target);
-    const char *folder = is_folder ? path_absolute(&arena, request->target) : find_enclosing(&arena, request);
-    Project *project = load_from(request, folder, error);
-    if (!project && folder && !is_folder) {
-        log_warning("%s is compiled without its project's settings: %s", request->target, error_message(error));
-        error_free(error);
-        project = load_from(request, NULL, error);
-    }
+    const char *folder = file_is_folder(request->target) ? path_absolute(&arena, request->target) : NULL;
+    Project *project = !folder && string_ends_with_any_case(request->target, ".sol")
+                           ? load_source_file(&arena, request, error)
+                           : load_from(request, folder, error);
     arena_free(&arena);
     return project;
 }

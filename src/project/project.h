@@ -38,7 +38,7 @@ typedef struct Project {
     } sources;
     Settings settings;
     Strings ignored_settings;        // a line for each of forge's that could change a verdict
-    const json_t *variables, *nodes; // a Foundry project's .env, and its settings that name nodes; either may be null
+    const json_t *variables, *nodes; // a Foundry project's .env, and its whole configuration; either may be null
 
     Chains *chains;
     VECTOR(Resident) residents;

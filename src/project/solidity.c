@@ -30,6 +30,7 @@ typedef struct Build {
     VECTOR(const char *) ranges; // of all the files' pragmas
     VECTOR(Version) rejected;    // the compilers that failed
     Error failure;               // the first one
+    bool inherits;               // the settings of the loader's build input
     Compiler compiler;           // the one that succeeded
     Skim output;
 } Build;
@@ -55,6 +56,11 @@ static bool run(Build *build, size_t mode, Error *error) {
     if (modes[mode].via_ir) json_object_set_new(settings, "viaIR", json_true());
     // From this release on, the default is Osaka or a fork that assay does not know.
     if (build->compiler.version >= VERSION(0, 8, 31)) json_object_set_new(settings, "evmVersion", json_string("osaka"));
+    static const char *const inherited[] = {"optimizer", "viaIR", "evmVersion"};
+    for (size_t i = 0; build->inherits && i < COUNT_OF(inherited); i++) {
+        json_t *value = skim_parse(skim_at(skim_at(build->loader->build_input, "input.settings"), inherited[i]));
+        if (value) json_object_set_new(settings, inherited[i], value);
+    }
     char *text = memory_checked(json_dumps(input, JSON_COMPACT));
     json_decref(input);
     const char *subject = arena_printf(build->scratch, "%s%s", build->subject, modes[mode].remark);
@@ -167,6 +173,10 @@ static bool follow_pragmas(Build *build) {
     FOR_EACH (file, &build->files)
         FOR_EACH (range, &(*file)->outline.ranges)
             if (version_range_is_valid(*range)) vector_push(&build->ranges, *range);
+    const char *version = skim_string_at(build->scratch, build->loader->build_input, "solcVersion");
+    build->inherits =
+        version && version_range_is_valid(version) && version_satisfies(version_find(version), ranges_of(build));
+    if (build->inherits) return try_ranges(build, (Strings){&version, 1}, version);
     bool has_own;
     return (build->ranges.count && try_own(build, ranges_of(build), &has_own)) || try_each_series(build);
 }

@@ -12,13 +12,16 @@ typedef struct Stamp {
     bool is_unsure;          // something changed while the build ran
 } Stamp;
 
+// Text that changes when the file is written or replaced, or a link on the way leads elsewhere, whatever its dates are
+// set to. A folder's state covers the names in it.
+const char *stamp_state(Arena *arena, const char *path);
+
 // To be called before the build starts. The caller releases `states`.
 Stamp stamp_begin(void);
 
-// A folder's state covers the names in it.
 void stamp_add(Stamp *stamp, const char *path);
 
-// Adds a folder and those below it.
+// Adds a folder and those below it, and any link there that leads nowhere yet.
 void stamp_add_folders(Stamp *stamp, Arena *arena, const char *folder);
 
 bool stamp_holds(json_t *states);

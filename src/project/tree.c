@@ -1,5 +1,8 @@
 #include "project/tree.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "base/file.h"
 #include "base/map.h"
 #include "base/vector.h"
@@ -10,12 +13,13 @@ Strings files_under(Arena *arena, const char *folder, const char *ending, String
     vector_push(&folders, folder);
     for (size_t i = 0; i < folders.count; i++) {
         if (!map_add(&seen, hash_string(path_absolute(arena, folders.items[i])))) continue;
+        if (access(folders.items[i], R_OK | X_OK) != 0 && errno == EACCES) vector_push(&found, folders.items[i]);
         Strings names = file_list(arena, folders.items[i]);
         FOR_EACH (name, &names) {
             const char *path = path_join(arena, folders.items[i], *name);
             if (!file_is_folder(path)) {
                 if (string_ends_with_any_case(*name, ending)) vector_push(&found, path);
-            } else if (!string_equal(*name, "node_modules") && (i || !strings_contain(skipped, *name))) {
+            } else if (!string_equal(*name, "node_modules") && !strings_contain(skipped, path)) {
                 vector_push(&folders, path);
             }
         }

@@ -4,5 +4,5 @@
 #include "base/text.h"
 
 // The paths of the files with this ending, at any depth. Leaves out what is hidden, every node_modules, and the
-// folder's own children that are named in `skipped`.
+// folders whose paths are in `skipped`. A folder that may not be read is listed itself, so that reading it fails.
 Strings files_under(Arena *arena, const char *folder, const char *ending, Strings skipped);

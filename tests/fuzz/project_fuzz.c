@@ -1,7 +1,7 @@
 // The input as each text that a project is made of: a source, a source map, a range of versions, .env, YAML and JSON.
 #include "project/code.h"
 #include "project/config/yaml_json.h"
-#include "project/environment.h"
+#include "project/dotenv.h"
 #include "project/version.h"
 #include "target.h"
 
@@ -30,7 +30,9 @@ void fuzz_one(Arena *arena, Bytes input, Error *error) {
     version_satisfies(version_find(text), outline_read(arena, text).ranges);
     outline_doc_comments(arena, text, "C");
     EXPECT(strlen(outline_with_ascii_comments(arena, text)) == strlen(text));
-    json_decref(environment_parse(text, error));
+    json_t *variables = json_object();
+    bool is_parsed UNUSED = dotenv_parse(variables, &(size_t){0}, text, error);
+    json_decref(variables);
     json_decref(yaml_read_as_json(fuzz_file(input), error));
     walk(arena, skim_of(input), 4);
     compiled_contract_of(skim_of(input));

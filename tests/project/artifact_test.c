@@ -60,8 +60,7 @@ WORKSPACE_TEST(standard_json_gets_the_sources_that_are_unchanged) {
     assert_app(space, 4, 3);
     assert_string_equal(contract_called(space, "App")->compiler_version, NEW_SOLC);
     put_file(PARTS, PARTS_TEXT "// edited");
-    LOAD(space, "build/output.json");
-    assert_app(space, 4, 0);
+    ASSERT_REFUSED(space, "Parts.sol has changed since build/output.json was built", "build/output.json");
 }
 
 static json_t *combined(Workspace *space, const char *source, const char *name) {

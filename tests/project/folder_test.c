@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "workspace.h"
 
 #define VAULT "contract Vault {}"
@@ -38,7 +40,7 @@ static void put_build(bool is_version_3) {
     put_json("artifacts/contracts/Vault.sol/Vault.json", artifact);
 }
 
-WORKSPACE_TEST(hardhat_runs_only_for_a_stale_build) {
+WORKSPACE_TEST(without_hardhat_only_a_current_build_serves) {
     static const char *const changes[][2] = {
         {"contracts/Vault.sol", VAULT " "}, {"contracts/new/New.sol", ""}, {"contracts/Vault.sol", NULL}};
     put_program("node_modules/.bin/hardhat", "#!/bin/sh\necho \"asked to $1\" >&2\nexit 1\n");
@@ -58,6 +60,47 @@ WORKSPACE_TEST(hardhat_runs_only_for_a_stale_build) {
     }
 }
 
+WORKSPACE_TEST(hardhat_decides_what_is_stale) {
+    put_file("settings/compiler.js", "");
+    put_build(false);
+    put_file("hardhat.config.js", "module.exports = require('./settings/compiler');");
+    put_file("cache/solidity-files-cache.json", "");
+    put_program("node_modules/.bin/hardhat", "#!/bin/sh\n: > ran\n");
+    LOAD(space, ".");
+    assert_true(file_exists("ran"));
+    put_program("node_modules/.bin/hardhat", "#!/bin/sh\necho broken >&2\nexit 1\n");
+    LOAD(space, ".");
+    usleep(20000);
+    put_file("settings/compiler.js", "changed");
+    ASSERT_REFUSED(space, "broken", ".");
+}
+
+// An older build info outlives a change to a package, if it also made the artifacts of other sources.
+WORKSPACE_TEST(a_package_is_taken_from_the_build_of_todays_text) {
+    put_build(false);
+    put_program("node_modules/.bin/hardhat", "#!/bin/sh\n");
+    put_file("node_modules/p/P.sol", "contract P { }");
+    const char *texts[] = {"contract P { }", "contract P {}"}, *codes[] = {"6001", "6002"};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        usleep(20000);
+        put_json(arena_printf(&space->arena, "artifacts/build-info/%zu.json", 3 - i),
+                 json_pack("{s{s{s{ss}}}s{s{s{s{s[]s{s{ss}}}}}}}", "input", "sources", "p/P.sol", "content", texts[i],
+                           "output", "contracts", "p/P.sol", "P", "abi", "evm", "bytecode", "object", codes[i]));
+    }
+    LOAD(space, ".");
+    assert_int_equal(contract_called(space, "P")->creation.data[1], 1);
+}
+
+WORKSPACE_TEST(a_file_that_hardhat_leaves_out_takes_its_compiler) {
+    put_build(false);
+    json_t *info = json_read("artifacts/build-info/1.json", &space->error);
+    json_object_set_new(info, "solcVersion", json_string(OLD_SOLC));
+    put_json("artifacts/build-info/1.json", info);
+    put_file("fuzz/Harness.sol", "pragma solidity >=0.4.0; contract Harness {}");
+    LOAD(space, "fuzz/Harness.sol", .mode = "assertion");
+    assert_string_equal(contract_called(space, "Harness")->compiler_version, OLD_SOLC);
+}
+
 WORKSPACE_TEST(hardhat_serves_where_forge_is_missing) {
     put_build(false);
     put_file("foundry.toml", "");
@@ -72,7 +115,10 @@ WORKSPACE_TEST(hardhat_serves_where_forge_is_missing) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_WORKSPACE(a_plain_folder_may_need_several_compilers),
-        IN_WORKSPACE(hardhat_runs_only_for_a_stale_build),
+        IN_WORKSPACE(without_hardhat_only_a_current_build_serves),
+        IN_WORKSPACE(hardhat_decides_what_is_stale),
+        IN_WORKSPACE(a_package_is_taken_from_the_build_of_todays_text),
+        IN_WORKSPACE(a_file_that_hardhat_leaves_out_takes_its_compiler),
         IN_WORKSPACE(hardhat_serves_where_forge_is_missing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

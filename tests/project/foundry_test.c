@@ -74,15 +74,15 @@ WORKSPACE_TEST(settings_are_the_projects) {
     assert_int_equal(settings.max_block_delay, 12);
 }
 
-// Puts a forge first in PATH that leaves the file "ran" behind.
+// Puts a forge first in PATH that leaves the file "ran" behind when it builds.
 static void watch_forge(Workspace *space) {
     setenv("REAL_FORGE", process_find(&space->arena, "forge"), 1);
-    put_program("bin/forge", "#!/bin/sh\n: > ran\nexec \"$REAL_FORGE\" \"$@\"\n");
+    put_program("bin/forge", "#!/bin/sh\n[ $1 = build ] && : > ran\nexec \"$REAL_FORGE\" \"$@\"\n");
     setenv("PATH", arena_printf(&space->arena, "%s/bin:%s", space->folder, space->previous_path), 1);
     usleep(20000);
 }
 
-WORKSPACE_TEST(forge_runs_only_after_a_change) {
+WORKSPACE_TEST(forge_builds_only_after_a_change) {
     put_project(space, CONFIG);
     LOAD(space, ".", .solc = NEW_SOLC);
     watch_forge(space);
@@ -139,7 +139,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         IN_WORKSPACE(a_project_is_built_and_left_as_it_was),
         IN_WORKSPACE(settings_are_the_projects),
-        IN_WORKSPACE(forge_runs_only_after_a_change),
+        IN_WORKSPACE(forge_builds_only_after_a_change),
         IN_WORKSPACE(a_suites_file_gets_the_projects_profile),
         IN_WORKSPACE(bad_input_is_named),
         IN_WORKSPACE(a_missing_forge_is_named),

@@ -3,7 +3,7 @@
 
 #include "caps.h"
 #include "project/config/yaml_json.h"
-#include "project/environment.h"
+#include "project/dotenv.h"
 
 // The piece, this many times between a start and an end. Each # in it becomes the piece's number, and each @ the next.
 static const char *repeat(Workspace *space, const char *start, const char *piece, size_t count, const char *end) {
@@ -71,11 +71,13 @@ WORKSPACE_TEST(yaml_has_limits) {
 }
 
 WORKSPACE_TEST(variables_cannot_grow_without_end) {
-    json_t *variables = environment_parse(repeat(space, "V0=x\r\n", "V@=${V#}${V#}\r\n", 10, ""), &space->error);
-    assert_int_equal(json_string_length(json_at(workspace_keep(space, variables), "V10")), 1024);
-    assert_null(environment_parse(repeat(space, "V0=x\n", "V@=${V#}${V#}\n", 60, ""), &space->error));
-    assert_null(
-        environment_parse(repeat(space, repeat(space, "V=", "x", 60000, "\n"), "W#=${V}\n", 20000, ""), &space->error));
+    json_t *variables = workspace_keep(space, json_object());
+    size_t line;
+    assert_true(dotenv_parse(variables, &line, repeat(space, "V0=x\r\n", "V@=${V#}${V#}\r\n", 10, ""), &space->error));
+    assert_int_equal(json_string_length(json_at(variables, "V10")), 1024);
+    assert_false(dotenv_parse(variables, &line, repeat(space, "V0=x\n", "V@=${V#}${V#}\n", 60, ""), &space->error));
+    const char *wide = repeat(space, repeat(space, "V=", "x", 60000, "\n"), "W#=${V}\n", 20000, "");
+    assert_false(dotenv_parse(variables, &line, wide, &space->error));
     assert_said(space, "over the limit of 1 MiB");
 }
 
