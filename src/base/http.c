@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-enum { POLL_MILLISECONDS = 10 };
+enum { POLL_MILLISECONDS = 10, SECRET_LENGTH = 4 };
 
 struct Http {
     CURLM *multi;
@@ -122,9 +122,24 @@ const char *url_with_path(Arena *arena, const Url *url, const char *path) {
     return whole;
 }
 
-const char *url_unescaped(Arena *arena, const char *text) {
+static const char *unescaped(Arena *arena, const char *text) {
     char *plain = memory_checked(curl_easy_unescape(NULL, text, 0, NULL));
     const char *copy = arena_string(arena, plain);
     curl_free(plain);
     return copy;
+}
+
+static void blot_out(char *text, const char *secret) {
+    size_t length = strlen(secret);
+    for (; length >= SECRET_LENGTH && (text = strstr(text, secret)); text += length) memset(text, '*', length);
+}
+
+const char *url_blot_out(Arena *arena, const Url *url, const char *text) {
+    char *safe = arena_string(arena, text), *rest = arena_string(arena, url->whole);
+    for (char *part; (part = strsep(&rest, ":/@?&=#"));) {
+        if (strstr(url->origin, part)) continue;
+        blot_out(safe, part);
+        blot_out(safe, unescaped(arena, part));
+    }
+    return safe;
 }

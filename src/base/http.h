@@ -53,5 +53,5 @@ MUST_USE bool url_parse(Arena *arena, Url *url, const char *text, Error *error);
 // The whole URL with another path.
 const char *url_with_path(Arena *arena, const Url *url, const char *path);
 
-// With each %XX replaced by its byte.
-const char *url_unescaped(Arena *arena, const char *text);
+// A copy of what a server said, with stars for each part of its URL beyond the origin: any of those may be a key.
+const char *url_blot_out(Arena *arena, const Url *url, const char *text);

@@ -6,7 +6,7 @@
 #include "base/thread.h"
 #include "base/vector.h"
 
-enum { BATCH_LIMIT = 32, REPLY_SIZE_LIMIT = 32 << 20, MESSAGE_LIMIT = 300, SECRET_LENGTH = 4 };
+enum { BATCH_LIMIT = 32, REPLY_SIZE_LIMIT = 32 << 20, MESSAGE_LIMIT = 300 };
 enum { BUSY_TRIES = 8, BROKEN_TRIES = 3 };
 enum {
     TOO_MANY_REQUESTS = 429,
@@ -48,20 +48,10 @@ const char *rpc_origin(const Rpc *rpc) {
     return rpc->url.origin;
 }
 
-static void blot_out(char *text, const char *secret) {
-    size_t length = strlen(secret);
-    for (; length >= SECRET_LENGTH && (text = strstr(text, secret)); text += length) memset(text, '*', length);
-}
-
 // Quotes the server, which may repeat the key that it was sent.
 static void add_message(const Rpc *rpc, Error *error, const char *message) {
     Arena arena = {0};
-    char *safe = arena_string(&arena, message), *rest = arena_string(&arena, rpc->url.whole);
-    for (char *part; (part = strsep(&rest, ":/@?&=#"));) {
-        if (strstr(rpc->url.origin, part)) continue;
-        blot_out(safe, part);
-        blot_out(safe, url_unescaped(&arena, part));
-    }
+    const char *safe = url_blot_out(&arena, &rpc->url, message);
     text_add(&error->text, ": ");
     text_add_escaped(&error->text, bytes_of_string(string_clip(&arena, safe, MESSAGE_LIMIT)), "");
     arena_free(&arena);

@@ -85,6 +85,7 @@ static void *load_lines(void *context) {
 }
 
 bool corpus_file_load(CorpusFile *file, const char *out, const Subject *subject, Exchange *exchange, Error *error) {
+    file->subject = subject;
     file->path = arena_printf(&file->arena, "%s/corpus/%s.jsonl", out, stored_name(&file->arena, subject->name));
     text_printf(&file->lines, "{\"format\": %d}\n", CORPUS_FORMAT);
     Arena arena = {0};
@@ -105,7 +106,7 @@ static int add_dumped(const char *buffer, size_t size, void *text) {
 bool corpus_file_save(CorpusFile *file, Exchange *exchange, Error *error) {
     size_t length = file->lines.length;
     for (Shared shared; exchange_next(exchange, &file->cursor, &shared);) {
-        json_t *calls = sequence_to_json(shared.sequence);
+        json_t *calls = sequence_to_json(file->subject, shared.sequence);
         json_dump_callback(calls, add_dumped, &file->lines, JSON_COMPACT);
         text_add(&file->lines, "\n");
         json_decref(calls);

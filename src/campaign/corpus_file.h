@@ -5,6 +5,7 @@
 #include "campaign/exchange.h"
 
 typedef struct CorpusFile {
+    const Subject *subject;
     const char *path;
     Text lines;
     size_t cursor; // in the exchange: what comes before it is in `lines`

@@ -91,11 +91,12 @@ bool finding_file_save(Report *report, ReportedFinding *reported, Error *error) 
         request->solc && strchr(request->solc, '/') ? path_absolute(&arena, request->solc) : request->solc;
     json_t *document = json_pack("{si}", "format", FINDING_FORMAT);
     json_object_update_new(document, finding_to_json(reported));
-    json_object_update_new(
-        document, json_pack("{so so ss? ss ss so}", "target", path_to_json(&arena, folder, request->target), "abi",
-                            path_to_json(&arena, folder, request->abi), "solc", solc, "subject",
-                            project_name_of(&arena, report->project, finding->subject->contract), "entry_contract",
-                            finding->function->contract->name, "calls", sequence_to_json(finding->sequence)));
+    json_object_update_new(document,
+                           json_pack("{so so ss? ss ss so}", "target", path_to_json(&arena, folder, request->target),
+                                     "abi", path_to_json(&arena, folder, request->abi), "solc", solc, "subject",
+                                     project_name_of(&arena, report->project, finding->subject->contract),
+                                     "entry_contract", finding->function->contract->name, "calls",
+                                     sequence_to_json(finding->subject, finding->sequence)));
     const char *profile = request->profile ? request->profile : getenv("FOUNDRY_PROFILE");
     json_object_update_new(document, json_pack("{ss so ss? ss?}", "scope", scope_name(finding->subject->scope),
                                                "config", path_to_json(&arena, folder, request->config), "mode",

@@ -35,6 +35,7 @@ Strings assumption_texts(Arena *arena, unsigned assumptions) {
 Finding *finding_new(const Sandbox *sandbox, const Verdict *verdict, Sequence sequence, Changes changes) {
     Finding *finding = NEW(Finding);
     Arena *arena = &finding->arena;
+    const Secrets *secrets = sandbox->subject->project->secrets;
     finding->kind = verdict->suspicion.kind;
     finding->severity = severity_of(verdict);
     finding->assumptions = verdict->assumptions;
@@ -43,17 +44,18 @@ Finding *finding_new(const Sandbox *sandbox, const Verdict *verdict, Sequence se
     finding->function = verdict->suspicion.function;
     finding->site = verdict->site;
     finding->exhibit = verdict->exhibit;
-    finding->message = arena_string(arena, verdict->message);
+    finding->message = secrets_masked(arena, secrets, verdict->message);
     finding->sequence = sequence_copy(arena, sequence);
     finding->steps = names_of_steps(arena, sandbox, sequence);
     finding->trail = (Trail){arena_copy(arena, verdict->trail.items, verdict->trail.count * sizeof(TrailStep)),
                              verdict->trail.count};
-    FOR_EACH (step, &finding->trail) step->text = arena_string(arena, step->text);
+    FOR_EACH (step, &finding->trail) step->text = secrets_masked(arena, secrets, step->text);
     finding->changes =
         (Changes){arena_copy(arena, changes.items, changes.count * sizeof(VariableChange)), changes.count};
     FOR_EACH (change, &finding->changes)
-        *change = (VariableChange){arena_string(arena, change->name), arena_string(arena, change->before),
-                                   arena_string(arena, change->after)};
+        *change = (VariableChange){secrets_masked(arena, secrets, change->name),
+                                   secrets_masked(arena, secrets, change->before),
+                                   secrets_masked(arena, secrets, change->after)};
     return finding;
 }
 

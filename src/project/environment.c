@@ -1,8 +1,11 @@
 #include "project/environment.h"
 
+#include <unistd.h>
+
 #include "base/file.h"
 #include "base/log.h"
 #include "project/dotenv.h"
+#include "project/secret_values.h"
 
 static bool read_file(json_t *variables, const char *folder, Error *error) {
     Arena arena = {0};
@@ -28,7 +31,32 @@ bool environment_load(Project *project, const char *root, Error *error) {
 }
 
 const char *environment_variable(const Project *project, const char *name) {
-    return dotenv_lookup(project->variables, name);
+    const char *value = dotenv_lookup(project->variables, name);
+    if (value) secrets_note(project->secrets, name, value);
+    return value;
+}
+
+void environment_mask(const char *root, Error *error) {
+    Arena arena = {0};
+    Error unreadable = {0};
+    json_t *variables = json_object();
+    const char *text = file_read_text(&arena, path_join(&arena, root, ".env"), &unreadable), *name;
+    bool is_whole UNUSED = text && dotenv_parse(variables, &(size_t){0}, text, &unreadable);
+    Secrets *secrets = secrets_new();
+    const json_t *value;
+    json_object_foreach(variables, name, value) {
+        secrets_note(secrets, name, json_string_value(value));
+    }
+    for (char **setting = environ; *setting; setting++) {
+        name = arena_substring(&arena, *setting, strcspn(*setting, "="));
+        bool is_suspect = name_suggests_secret(name) || strstr(name, "TOKEN") || strstr(*setting, "://");
+        if (is_suspect && getenv(name)) secrets_note(secrets, name, getenv(name));
+    }
+    secrets_mask(secrets, &error->text, 0);
+    secrets_free(secrets);
+    json_decref(variables);
+    error_free(&unreadable);
+    arena_free(&arena);
 }
 
 // Replaces each ${NAME}. Null if one is not set.

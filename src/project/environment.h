@@ -7,8 +7,12 @@
 // the one in the working folder, if that is inside the project. They may choose the project's profile.
 MUST_USE bool environment_load(Project *project, const char *root, Error *error);
 
-// An environment variable, or else its value in a Foundry project's .env. Null if it is not set.
+// An environment variable, or else its value in a Foundry project's .env. Null if it is not set. The project's secrets
+// are told of it.
 const char *environment_variable(const Project *project, const char *name);
+
+// Masks the secrets that a build tool, run in this folder, may have repeated in its error.
+void environment_mask(const char *root, Error *error);
 
 // The URL that an alias in foundry.toml's [rpc_endpoints] stands for. A URL stands for itself.
 MUST_USE const char *environment_endpoint(Arena *arena, const Project *project, const char *alias, Error *error);

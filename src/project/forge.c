@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/process.h"
 #include "base/vector.h"
+#include "project/environment.h"
 
 // Where the project may have installed forge from npm. The package's own launcher drops the exit status.
 static const char *find_in_node_modules(Arena *arena, const char *folder) {
@@ -172,7 +173,10 @@ json_t *forge_config(Arena *arena, const Forge *forge, Version compiler, Error *
         strstr(text_string(&result.errors), arena_printf(arena, "`%s` does not exist", forge->profile));
     const char *output = text_finish(&result.output, arena);
     process_result_free(&result);
-    if (!ran) return NULL;
+    if (!ran) {
+        environment_mask(forge->root, error);
+        return NULL;
+    }
     // Some of its integers do not fit Jansson's, which are signed.
     json_t *all = json_loads(output, JSON_DECODE_INT_AS_REAL, NULL);
     if (!all) {
@@ -321,6 +325,7 @@ bool forge_build(Arena *arena, const Forge *forge, const char *folder, const cha
         .on_line = show_progress,
     };
     if (process_output(arena, &command, error)) return true;
+    environment_mask(forge->root, error);
     const char *message = error_message(error);
     if (!forge->solc && (strstr(message, "no compiler versions") || strstr(message, "missing solc") ||
                          strstr(message, "error sending request")))

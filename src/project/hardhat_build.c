@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/map.h"
 #include "base/process.h"
+#include "project/environment.h"
 #include "project/remappings.h"
 #include "project/version.h"
 
@@ -83,5 +84,7 @@ bool hardhat_build(Arena *arena, const char *root, Error *error) {
                        .folder = root,
                        .activity = "building",
                        .on_line = show_progress};
-    return process_output(arena, &command, error) || FAIL_WITHIN(error, "cannot build %s", root);
+    if (process_output(arena, &command, error)) return true;
+    environment_mask(root, error);
+    return FAIL_WITHIN(error, "cannot build %s", root);
 }

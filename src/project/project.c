@@ -87,6 +87,7 @@ static Project *load_from(const ProjectRequest *request, const char *folder, Err
     project->chains = chains_new(&request->chain);
     project->documents = memory_checked(json_array());
     project->memo = memo_new();
+    project->secrets = secrets_new();
     Loader loader = {.request = request, .folder = folder, .project = project, .arena = &project->arena};
     bool loaded = load_target(&loader, error) && loader_link(&loader, error);
     if (loaded) {
@@ -174,6 +175,7 @@ void project_free(Project *project) {
     vector_free(&project->residents);
     vector_free(&project->created);
     memo_free(project->memo);
+    secrets_free(project->secrets);
     json_decref(project->documents);
     arena_free(&project->arena);
     free(project);

@@ -4,6 +4,7 @@
 #include "base/vector.h"
 #include "project/contract.h"
 #include "project/memo.h"
+#include "project/secrets.h"
 #include "project/settings.h"
 
 typedef struct ProjectRequest {
@@ -47,6 +48,7 @@ typedef struct Project {
     Arena arena;       // owns all of the above
     json_t *documents; // an array that keeps the JSON alive
     Memo *memo;
+    Secrets *secrets;
 } Project;
 
 // Compiles or reads the target, reporting slow steps on the log. Once it has subjects it never changes, so threads may

@@ -117,10 +117,9 @@ static json_t *effort_to_json(const Effort *effort) {
 static json_t *optima_to_json(const Report *report) {
     json_t *list = json_array();
     FOR_EACH (optimum, &report->optima)
-        json_array_append_new(list,
-                              json_pack("{ss ss ss so}", "contract", optimum->function->contract->name, "function",
-                                        optimum->function->abi->name, "value", signed_text(optimum->value).text,
-                                        "steps", strings_to_json(optimum->steps)));
+        json_array_append_new(list, json_pack("{ss ss ss so}", "contract", optimum->function->contract->name,
+                                              "function", optimum->function->abi->name, "value", optimum->shown,
+                                              "steps", strings_to_json(optimum->steps)));
     return list;
 }
 

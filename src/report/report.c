@@ -50,25 +50,26 @@ static FunctionReport *row_for(Report *report, const Function *function) {
     return vector_last(&report->functions);
 }
 
+static WordText signed_text(Word value) {
+    WordText text = word_decimal(word_is_negative(value) ? word_negate(value) : value);
+    if (!word_is_negative(value)) return text;
+    memmove(text.text + 1, text.text, strlen(text.text) + 1);
+    text.text[0] = '-';
+    return text;
+}
+
 static void add_optimum(Report *report, Optimum optimum) {
     const char **steps = ARENA_ARRAY(&report->arena, const char *, optimum.steps.count);
     for (size_t i = 0; i < optimum.steps.count; i++) steps[i] = arena_string(&report->arena, optimum.steps.items[i]);
     optimum.steps.items = steps;
     optimum.sequence = (Sequence){0};
+    optimum.shown = secrets_masked(&report->arena, report->project->secrets, signed_text(optimum.value).text);
     FOR_EACH (known, &report->optima) {
         if (known->function != optimum.function) continue;
         if (word_signed_less(known->value, optimum.value)) *known = optimum;
         return;
     }
     vector_push(&report->optima, optimum);
-}
-
-WordText signed_text(Word value) {
-    WordText text = word_decimal(word_is_negative(value) ? word_negate(value) : value);
-    if (!word_is_negative(value)) return text;
-    memmove(text.text + 1, text.text, strlen(text.text) + 1);
-    text.text[0] = '-';
-    return text;
 }
 
 void report_add_tallies(Report *report, const Subject *subject, const SearchResults *results) {

@@ -117,7 +117,4 @@ Location site_location(Site site);
 // The way to a file from the working folder, if it is within that; else its absolute path.
 const char *report_path_from_here(Arena *arena, const char *absolute);
 
-// In decimal, as an int256.
-WordText signed_text(Word value);
-
 bool findings_share_site(const Finding *a, const Finding *b);

@@ -177,7 +177,7 @@ static void add_coverage(Text *text, const Report *report) {
 static void add_optima(Text *text, const Report *report, const Style *style) {
     FOR_EACH (optimum, &report->optima) {
         text_printf(text, "\n%s%s%s reached %s%s\n", style->bold, optimum->function->abi->name, style->plain,
-                    signed_text(optimum->value).text, optimum->steps.count ? ":" : "");
+                    optimum->shown, optimum->steps.count ? ":" : "");
         for (size_t i = 0; i < optimum->steps.count; i++) add_step(text, optimum->steps.items[i], i + 1, style);
     }
 }

@@ -1,19 +1,37 @@
 #include "sandbox/call_json.h"
 
 #include "base/vector.h"
+#include "project/secret_json.h"
 
 enum { REENTRY_DEPTH_LIMIT = 4, REPLY_SIZE_LIMIT = 1 << 16 };
 
 static const char *const REPLY_KINDS[] = {
     [REPLY_USUAL] = "usual", [REPLY_DATA] = "data", [REPLY_REVERT] = "revert", [REPLY_REENTER] = "reenter"};
 
-// Fields at their defaults are left out.
-static void put_word(json_t *object, const char *key, Word word) {
-    if (!word_is_zero(word)) json_object_set_new(object, key, json_string(word_decimal(word).text));
+typedef struct Writer {
+    Arena arena;
+    const Project *project;
+} Writer;
+
+// `plain` is how the bytes are spelled, unless they hold a secret.
+static void put_bytes(Writer *writer, json_t *object, const char *key, Bytes bytes, const char *plain) {
+    json_t *pieces = secret_pieces_to_json(writer->project, bytes);
+    json_object_set_new(object, key, pieces ? pieces : json_string(plain));
 }
 
-static void put_address(json_t *object, const char *key, Address address) {
-    json_object_set_new(object, key, json_string(word_hex(address, 2 * ADDRESS_SIZE).text));
+static void put_spelled(Writer *writer, json_t *object, const char *key, Word word, WordText plain) {
+    uint8_t bytes[WORD_SIZE];
+    word_store(bytes, word);
+    put_bytes(writer, object, key, (Bytes){bytes, WORD_SIZE}, plain.text);
+}
+
+// Fields at their defaults are left out.
+static void put_word(Writer *writer, json_t *object, const char *key, Word word) {
+    if (!word_is_zero(word)) put_spelled(writer, object, key, word, word_decimal(word));
+}
+
+static void put_address(Writer *writer, json_t *object, const char *key, Address address) {
+    put_spelled(writer, object, key, address, word_hex(address, 2 * ADDRESS_SIZE));
 }
 
 static void put_number(json_t *object, const char *key, uint32_t number) {
@@ -24,13 +42,13 @@ static void put_flag(json_t *object, const char *key, bool flag) {
     if (flag) json_object_set_new(object, key, json_true());
 }
 
-static json_t *call_to_json(Arena *arena, const Call *call) {
+static json_t *call_to_json(Writer *writer, const Call *call) {
     json_t *object =
         json_pack("{ssss}", "contract", call->function->contract->name, "function", call->function->abi->signature);
-    if (!function_is_constructor(call->function)) put_address(object, "target", call->target);
-    put_address(object, "sender", call->sender);
-    json_object_set_new(object, "data", json_string(bytes_to_hex(arena, call->data)));
-    put_word(object, "value", call->value);
+    if (!function_is_constructor(call->function)) put_address(writer, object, "target", call->target);
+    put_address(writer, object, "sender", call->sender);
+    put_bytes(writer, object, "data", call->data, bytes_to_hex(&writer->arena, call->data));
+    put_word(writer, object, "value", call->value);
     put_number(object, "time_delay", call->time_delay);
     put_number(object, "block_delay", call->block_delay);
     put_number(object, "start_time", call->start_time);
@@ -39,29 +57,29 @@ static json_t *call_to_json(Arena *arena, const Call *call) {
     put_number(object, "gas", call->gas);
     put_flag(object, "relayed", call->relayed);
     put_flag(object, "no_stand_ins", call->no_stand_ins);
-    put_word(object, "forced_ether", call->forced_ether);
+    put_word(writer, object, "forced_ether", call->forced_ether);
     if (call->loan) {
-        put_address(object, "loan_token", call->loan->token);
-        put_word(object, "loan", call->loan->amount);
+        put_address(writer, object, "loan_token", call->loan->token);
+        put_word(writer, object, "loan", call->loan->amount);
     }
     if (!call->replies.count) return object;
     json_t *replies = json_array();
     FOR_EACH (reply, &call->replies) {
         json_t *item = json_pack("{ss}", "kind", REPLY_KINDS[reply->kind]);
         put_number(item, "size", reply->size);
-        put_word(item, "word", reply->word);
-        if (reply->reentry) json_object_set_new(item, "call", call_to_json(arena, reply->reentry));
+        put_word(writer, item, "word", reply->word);
+        if (reply->reentry) json_object_set_new(item, "call", call_to_json(writer, reply->reentry));
         json_array_append_new(replies, item);
     }
     json_object_set_new(object, "replies", replies);
     return object;
 }
 
-json_t *sequence_to_json(Sequence sequence) {
-    Arena arena = {0};
+json_t *sequence_to_json(const Subject *subject, Sequence sequence) {
+    Writer writer = {.project = subject->project};
     json_t *calls = json_array();
-    FOR_EACH (call, &sequence) json_array_append_new(calls, call_to_json(&arena, call));
-    arena_free(&arena);
+    FOR_EACH (call, &sequence) json_array_append_new(calls, call_to_json(&writer, call));
+    arena_free(&writer.arena);
     return calls;
 }
 
@@ -78,12 +96,31 @@ static void reject(Reader *reader, const char *key) {
     reader->fit = FIT_DAMAGED;
 }
 
+// False unless the field is a list of pieces that could be joined.
+static bool get_pieces(Reader *reader, Bytes *bytes, const json_t *object, const char *key) {
+    Error unset = {0};
+    PiecesReading reading =
+        secret_pieces_from_json(reader->arena, bytes, reader->subject->project, json_object_get(object, key), &unset);
+    if (reading == PIECES_DAMAGED) reject(reader, key);
+    if (reading == PIECES_UNSET && reader->fit != FIT_DAMAGED) {
+        error_format(reader->error, "%s", error_message(&unset));
+        reader->fit = FIT_UNDEPLOYABLE;
+    }
+    error_free(&unset);
+    return reading == PIECES_WHOLE;
+}
+
 static Word get_word(Reader *reader, const json_t *object, const char *key, unsigned bits) {
     const json_t *field = json_object_get(object, key);
     Word word = {0};
-    if (field &&
-        !(json_is_string(field) && word_parse(&word, json_string_value(field)) && word_bit_length(word) <= bits))
-        reject(reader, key);
+    Bytes bytes;
+    bool is_valid = !field || (json_is_string(field) && word_parse(&word, json_string_value(field)));
+    if (json_is_array(field)) {
+        if (!get_pieces(reader, &bytes, object, key)) return word;
+        is_valid = bytes.size == WORD_SIZE;
+        word = word_at(bytes, 0);
+    }
+    if (!is_valid || word_bit_length(word) > bits) reject(reader, key);
     return word;
 }
 
@@ -153,7 +190,10 @@ static Call get_call(Reader *reader, const json_t *object, int depth) {
     Loan loan = {get_word(reader, object, "loan_token", 8 * ADDRESS_SIZE), get_word(reader, object, "loan", LOAN_BITS)};
     if (!word_is_zero(loan.token)) call.loan = arena_copy(reader->arena, &loan, sizeof loan);
     const char *data = json_string_at(object, "data");
-    if (!data || !bytes_from_hex(reader->arena, &call.data, data)) reject(reader, "data");
+    if (json_is_array(json_object_get(object, "data")))
+        get_pieces(reader, &call.data, object, "data");
+    else if (!data || !bytes_from_hex(reader->arena, &call.data, data))
+        reject(reader, "data");
     const json_t *list = json_object_get(object, "replies");
     Reply *replies = ARENA_ARRAY(reader->arena, Reply, json_array_size(list));
     for (size_t i = 0; i < json_array_size(list); i++) replies[i] = get_reply(reader, json_array_get(list, i), depth);

@@ -3,12 +3,13 @@
 
 #include "sandbox/call.h"
 
-json_t *sequence_to_json(Sequence sequence);
+// Secrets become references to their variables.
+json_t *sequence_to_json(const Subject *subject, Sequence sequence);
 
 typedef enum Fit {
     FIT_WHOLE,
     FIT_OUTDATED,     // well formed, but it calls something that today's code does not have
-    FIT_UNDEPLOYABLE, // well formed, but today's run deploys other contracts
+    FIT_UNDEPLOYABLE, // well formed, but today's run deploys other contracts, or lacks a variable that it refers to
     FIT_DAMAGED,
 } Fit;
 

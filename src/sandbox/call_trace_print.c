@@ -48,6 +48,7 @@ static void indent(Printer *printer, uint32_t depth, const char *branch) {
 
 // Moves the line to the output, cut at a character's start if it is long.
 static void end_line(Printer *printer, Span place) {
+    secrets_mask(printer->project->secrets, &printer->line, 0);
     size_t length = MIN(printer->line.length, WIDTH_LIMIT);
     while (length < printer->line.length && (printer->line.data[length] & 0xc0) == 0x80) length--;
     text_append(printer->out, text_string(&printer->line), length);

@@ -69,7 +69,7 @@ static void print_options(Text *text, const Call *call) {
     text_add(text, "}");
 }
 
-void names_print_call(Text *text, const Sandbox *sandbox, const Call *call) {
+static void print_call(Text *text, const Sandbox *sandbox, const Call *call) {
     AbiNames names = names_of(sandbox);
     const AbiFunction *abi = call->function->abi;
     if (call->relayed && !is_attacker(call->sender)) {
@@ -89,6 +89,12 @@ void names_print_call(Text *text, const Sandbox *sandbox, const Call *call) {
     abi_print_call(&rest, abi, call->data, names);
     text_add(text, strchr(text_string(&rest), '('));
     text_free(&rest);
+}
+
+void names_print_call(Text *text, const Sandbox *sandbox, const Call *call) {
+    size_t start = text->length;
+    print_call(text, sandbox, call);
+    secrets_mask(sandbox->subject->project->secrets, text, start);
 }
 
 static void print_duration(Text *text, uint32_t seconds) {
@@ -137,7 +143,7 @@ static void print_reply(Text *text, const Sandbox *sandbox, const Reply *reply, 
     } else if (reply->kind == REPLY_REENTER) {
         Call reentry = call_of_reentry(reply);
         text_add(text, "is used to re-enter, as ");
-        names_print_call(text, sandbox, &reentry);
+        print_call(text, sandbox, &reentry);
     } else if (!reply->size) {
         text_add(text, "returns nothing");
     } else {
@@ -148,10 +154,12 @@ static void print_reply(Text *text, const Sandbox *sandbox, const Reply *reply, 
 }
 
 void names_print_step(Text *text, const Sandbox *sandbox, const Call *call) {
+    size_t start = text->length;
     print_surroundings(text, sandbox, call);
-    names_print_call(text, sandbox, call);
+    print_call(text, sandbox, call);
     for (size_t i = 0; i < call->replies.count; i++)
         if (call->replies.items[i].kind != REPLY_USUAL) print_reply(text, sandbox, &call->replies.items[i], i + 1);
+    secrets_mask(sandbox->subject->project->secrets, text, start);
 }
 
 const Abi *names_error_declarer(const Project *project, const Contract *likeliest, Bytes output) {
@@ -193,5 +201,7 @@ void names_print_failure(Text *text, const Sandbox *sandbox, Status status, Byte
         return;
     }
     const Abi *declarer = names_error_declarer(sandbox->subject->project, NULL, output);
+    size_t start = text->length;
     abi_print_revert(text, output, declarer, names_of(sandbox));
+    secrets_mask(sandbox->subject->project->secrets, text, start);
 }

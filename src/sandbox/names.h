@@ -1,4 +1,4 @@
-// Addresses, calls and failures in the words of one sandbox.
+// Addresses, calls and failures in the words of one sandbox. What is printed here has its secrets masked.
 #pragma once
 
 #include "abi/print.h"

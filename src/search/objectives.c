@@ -32,6 +32,6 @@ void objectives_describe(Search *search) {
         Sequence sequence = holder->entry->sequence;
         optima->items[optima->count++] =
             (Optimum){search->sandbox->objectives.items[i].function, holder->value, sequence,
-                      names_of_steps(&search->optima_arena, search->sandbox, sequence)};
+                      names_of_steps(&search->optima_arena, search->sandbox, sequence), NULL};
     }
 }

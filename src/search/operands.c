@@ -164,6 +164,7 @@ static bool measure_slopes(Search *search, Draft *draft, const Input *input, Wor
 
 static void extrapolate(Search *search, Draft *draft, const Input *input, const Aims *aims) {
     Word origin = input_get(draft_sequence(draft), input), slopes[AIM_LIMIT];
+    if (secrets_are_in(search->subject->project->secrets, origin)) return; // see values.c
     bool is_padded = input->type && input->type->kind == ABI_FIXED_BYTES;
     Word unit = word_shl(word_of(1), is_padded ? WORD_BITS - input->type->bits : 0);
     // A step of one is lost in a division, and may leave a range that the input is at the edge of.

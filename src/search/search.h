@@ -31,6 +31,7 @@ typedef struct Optimum {
     Word value; // signed
     Sequence sequence;
     Strings steps;
+    const char *shown; // the value in decimal, once it is in a report
 } Optimum;
 
 typedef struct Optima {

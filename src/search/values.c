@@ -48,6 +48,11 @@ static bool from_constants(Search *search, Word *word) {
     return true;
 }
 
+// A secret is used only whole, or one off: after other arithmetic it could not be recognised, but could be undone.
+static bool is_secret(const Search *search, Word word) {
+    return secrets_are_in(search->subject->project->secrets, word);
+}
+
 // The later a comparison, the more likely it is what stopped the call.
 static bool from_comparisons(Search *search, Word *word) {
     size_t count = search->comparisons.count;
@@ -55,7 +60,9 @@ static bool from_comparisons(Search *search, Word *word) {
     const Comparison *comparison =
         &search->comparisons.items[count - 1 - below(search, one_in(search, 2) ? count : MIN(count, 4))];
     *word = comparison->test == TEST_ZERO || one_in(search, 2) ? comparison->left : comparison->right;
-    return true;
+    // Code compares by subtracting, so where there are secrets, a wide operand may be one in disguise.
+    return !secrets_exist(search->subject->project->secrets) || word_bit_length(*word) <= 8 * ADDRESS_SIZE ||
+           is_secret(search, *word);
 }
 
 static bool from_calls(Search *search, Word *word) {
@@ -106,6 +113,7 @@ static bool from_the_run(Search *search, Word *word) {
 
 Word values_nudge(Search *search, Word word, unsigned bits) {
     Word other = word_of(1);
+    if (is_secret(search, word)) return one_in(search, 2) ? word_add(word, other) : word_sub(word, other);
     switch (below(search, 12)) {
     case 0 ... 1: return word_add(word, other);
     case 2 ... 3: return word_sub(word, other);
@@ -117,7 +125,7 @@ Word values_nudge(Search *search, Word word, unsigned bits) {
     case 9: return word_sub(word, any_size(search, MAX(word_bit_length(word), 1)));
     case 10: return one_in(search, 2) ? word_negate(word) : word_add(word_div(word_mask(bits), word), other);
     default:
-        from_the_run(search, &other);
+        if (!from_the_run(search, &other) || is_secret(search, other)) other = word_of(1);
         switch (below(search, 4)) {
         case 0: return word_add(word, other);
         case 1: return word_sub(word, other);
@@ -138,7 +146,8 @@ static Word any_number(Search *search, unsigned bits) {
     case 6: return one_in(search, 2) ? random_bits(search, bits) : any_size(search, bits);
     case 7 ... 8: return any_size(search, bits);
     default:
-        if (!from_the_run(search, &word)) return any_size(search, bits);
+        if (!from_the_run(search, &word) || (word_bit_length(word) > bits && is_secret(search, word)))
+            return any_size(search, bits);
         return one_in(search, 4) ? values_nudge(search, word, bits) : word;
     }
 }
@@ -178,7 +187,8 @@ static Address any_address(Search *search, const Call *call) {
         break;
     case 10 ... 11:
         if (from_the_run(search, &word) &&
-            (looks_like_address(word) || (word_clamp(word) > LAST_PRECOMPILE && one_in(search, 4))))
+            (looks_like_address(word) ||
+             (word_clamp(word) > LAST_PRECOMPILE && one_in(search, 4) && !is_secret(search, word))))
             return word_to_address(word);
         break;
     default: break;
@@ -223,6 +233,7 @@ static Address wired_address(Search *search, const Call *call, const AbiType *pa
 static Word fixed_bytes(Search *search, unsigned bits) {
     Word word = any_number(search, WORD_BITS);
     bool is_number = word_bit_length(word) <= bits;
+    if (!is_number && bits < 64 && is_secret(search, word)) return word_of(0); // too little would be left to know it by
     return is_number ? word_shl(word, WORD_BITS - bits) : word;
 }
 
@@ -234,7 +245,7 @@ Word values_scalar(Search *search, const Call *call, const AbiType *type) {
     case ABI_FIXED_BYTES: return abi_normalise(type, fixed_bytes(search, type->bits));
     default: {
         Word word = any_number(search, type->bits);
-        return abi_normalise(type, one_in(search, 4) ? word_negate(word) : word);
+        return abi_normalise(type, one_in(search, 4) && !is_secret(search, word) ? word_negate(word) : word);
     }
     }
 }

@@ -78,7 +78,7 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         request = Request(body, dict(self.headers), len(server.requests) + 1)
         if self.path != "/v1/chat/completions":
-            return self.send(failure(404, "no such path"))
+            return self.send(failure(404, f"no such path: {self.path}"))
         if request.role == "check":
             return self.send(server.check(request))
         server.requests.append(request)

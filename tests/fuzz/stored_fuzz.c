@@ -9,9 +9,9 @@ static void check_sequence(Arena *arena, const json_t *calls, Error *error) {
     const Subject *subject = fuzz_runner()->sandbox->subject;
     Sequence sequence, again;
     if (sequence_from_json(arena, &sequence, subject, calls, error) != FIT_WHOLE) return;
-    json_t *stored = sequence_to_json(sequence);
+    json_t *stored = sequence_to_json(subject, sequence);
     EXPECT(sequence_from_json(arena, &again, subject, stored, error) == FIT_WHOLE);
-    json_t *stored_again = sequence_to_json(again);
+    json_t *stored_again = sequence_to_json(subject, again);
     EXPECT(json_equal(stored, stored_again));
     json_decref(stored);
     json_decref(stored_again);

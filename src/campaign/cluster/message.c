@@ -29,11 +29,12 @@ static json_t *fields_to_json(const ClusterMessage *message, Subjects subjects) 
     case MESSAGE_HEAD:
         return json_pack("{so so}", "code", id_to_json(message->head.code), "nonce", id_to_json(message->head.nonce));
     case MESSAGE_SEQUENCE:
-        return json_pack("{sI so}", "subject", subject, "calls", sequence_to_json(message->sequence));
+        return json_pack("{sI so}", "subject", subject, "calls",
+                         sequence_to_json(subjects.items[subject], message->sequence));
     case MESSAGE_FINDING:
         return json_pack("{sI ss sI sI so}", "subject", subject, "kind", kind_name(message->finding.kind), "function",
                          (json_int_t)message->finding.function->id, "pc", (json_int_t)message->finding.pc, "calls",
-                         sequence_to_json(message->sequence));
+                         sequence_to_json(subjects.items[subject], message->sequence));
     default:
         return json_pack("{sI so sI so}", "subject", subject, "member", id_to_json(message->tally.member),
                          "milliseconds", (json_int_t)message->tally.milliseconds, "functions",

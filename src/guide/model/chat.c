@@ -69,9 +69,9 @@ static const char *message_of(const HttpReply *reply, const json_t *document) {
     return text_string(&reply->body);
 }
 
-static const char *describe(Arena *arena, const HttpReply *reply, const json_t *document) {
+static const char *describe(Arena *arena, const Chat *chat, const HttpReply *reply, const json_t *document) {
     if (reply->ending != HTTP_ANSWERED) return reply->fault;
-    Bytes message = bytes_of_string(message_of(reply, document));
+    Bytes message = bytes_of_string(url_blot_out(arena, &chat->url, message_of(reply, document)));
     Text text = {0};
     text_printf(&text, "HTTP %ld%s", reply->status, message.size ? ": " : "");
     text_add_escaped(&text, (Bytes){message.data, MIN(message.size, SHOWN_FAULT)}, "");
@@ -227,7 +227,7 @@ ChatReply chat_send(Chat *chat, Arena *arena, const ChatRequest *request, const 
     HttpReply http = exchange(
         chat, arena_printf(arena, "%s/chat/completions", chat->base),
         (HttpRequest){.body = body, .seconds = chat->seconds, .size_limit = REPLY_SIZE_LIMIT, .stop = stop}, &document);
-    ChatReply reply = {.content = "", .fault = describe(arena, &http, document), .retry_after = http.retry_after};
+    ChatReply reply = {.content = "", .fault = describe(arena, chat, &http, document), .retry_after = http.retry_after};
     if (http.ending != HTTP_ANSWERED)
         reply.ending = endings[http.ending];
     else if (http.status == 200)

@@ -33,10 +33,9 @@ static json_t *ask_within_window(Counsel *counsel, const Question *question) {
     }
     const char *context = context_of(arena, &counsel->archive, counsel->theatre.deployments, question->focus,
                                      MIN(usual_room(model), whole - taken));
-    Query query = {question->method,
-                   question->role,
-                   {system, arena_printf(arena, "%s\n\n%s", context, question->task), question->schema,
-                    question->temperature, answer}};
+    const char *prompt = secrets_masked(arena, counsel->theatre.lab->sandbox->subject->project->secrets,
+                                        arena_printf(arena, "%s\n\n%s", context, question->task));
+    Query query = {question->method, question->role, {system, prompt, question->schema, question->temperature, answer}};
     return model_ask(model, &query, counsel->options.stop);
 }
 

@@ -225,7 +225,7 @@ static bool check_with_request(Model *model, Error *error) {
     bool is_refused = reply.ending == CHAT_REFUSED && !strstr(reply.fault, "max_tokens");
     bool is_wrong = is_refused || reply.ending == CHAT_BROKEN || reply.ending == CHAT_NONSENSE;
     if (is_wrong)
-        error_format(error, "%s%s/chat/completions %s: %s", model->chat.url.origin, model->chat.base,
+        error_format(error, "%s %s: %s", model->chat.url.origin,
                      is_refused ? "refused a request" : "did not answer as a chat API does", reply.fault);
     if (is_wrong && (string_starts_with(reply.fault, "HTTP 401") || string_starts_with(reply.fault, "HTTP 403")))
         text_printf(&error->text, "\nThe key comes from $ASSAY_LLM_KEY, which is %s.",

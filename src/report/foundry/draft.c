@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "report/foundry/kit.h"
+#include "report/foundry/secret_reads.h"
 #include "sandbox/names.h"
 
 enum { NAME_LIMIT = 64 };
@@ -108,6 +109,8 @@ Member *draft_find_member(const Draft *draft, Address address) {
 
 const char *draft_address(Draft *draft, Address address) {
     if (word_is_zero(address)) return "address(0)";
+    const char *read = secret_read_word(draft, address, "address");
+    if (read) return read;
     const Member *member = draft_find_member(draft, address);
     if (member) return member->name;
     AbiNames names = names_of(draft->sandbox);
@@ -139,17 +142,21 @@ const char *draft_string(Draft *draft, Bytes bytes) {
 }
 
 const char *draft_hex(Draft *draft, Bytes bytes) {
+    const char *read = secret_read_bytes(draft, bytes);
+    if (read) return read;
     return bytes.size ? arena_printf(&draft->arena, "hex\"%s\"", bytes_to_hex(&draft->arena, bytes) + 2) : "\"\"";
 }
 
 const char *draft_number(Draft *draft, Word number) {
+    const char *read = secret_read_word(draft, number, "uint256");
+    if (read) return read;
     Text text = {0};
     abi_print_number(&text, number);
     return text_finish(&text, &draft->arena);
 }
 
 const char *draft_ether(Draft *draft, Word wei) {
-    if (word_is_zero(wei)) return "0";
+    if (word_is_zero(wei) || secret_read_word(draft, wei, "uint256")) return draft_number(draft, wei);
     Text text = {0};
     abi_print_ether(&text, wei);
     return text_finish(&text, &draft->arena);

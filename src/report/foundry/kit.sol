@@ -208,6 +208,11 @@ uint8 constant CALL_CODE = 2;
 uint8 constant STATIC_CALL = 3;
 // == file SELF_DESTRUCT
 uint8 constant SELF_DESTRUCT = 5;
+// == file bytesWithin
+function bytesWithin(bytes memory whole, uint256 start, uint256 size) pure returns (bytes memory piece) {
+    piece = new bytes(size);
+    for (uint256 i = 0; i < size; i++) piece[i] = whole[start + i];
+}
 // == file usualReply
 // Accepts ether and tokens, and says yes to everything else.
 function usualReply() pure returns (bytes memory) {
@@ -412,6 +417,19 @@ contract PuppetToken is Puppet {
     function stopAndReturnStateDiff() external returns (Access[] memory);
 // == cheats stopPrank
     function stopPrank() external;
+// == cheats vm.envUint
+    function envUint(string calldata) external pure returns (uint256);
+// == cheats vm.envString
+    function envString(string calldata) external pure returns (string memory);
+// == cheats vm.parseUint
+    function parseUint(string calldata) external pure returns (uint256);
+// == cheats vm.parseBytes
+    function parseBytes(string calldata) external pure returns (bytes memory);
+// == cheats vm.parseBytes32
+    function parseBytes32(string calldata) external pure returns (bytes32);
+// == cheats vm.toString
+    function toString(uint256) external pure returns (string memory);
+    function toString(bytes32) external pure returns (string memory);
 // == cheats vm.store
     function store(address, bytes32, bytes32) external;
 // == cheats vm.mockCall

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "report/foundry/secret_reads.h"
 #include "sandbox/names.h"
 
 enum { ARGUMENT_LIMIT = 10 }; // more are too deep for the stack, without the optimiser
@@ -98,12 +99,16 @@ static const char *fixed_bytes(Draft *draft, const AbiValue *value) {
 
 // Only valid UTF-8 may be written as a string.
 static const char *string(Draft *draft, Bytes bytes) {
+    const char *read = secret_read_bytes(draft, bytes);
+    if (read) return arena_printf(&draft->arena, "string(%s)", read);
     for (size_t i = 0; i < bytes.size; i++)
         if (bytes.data[i] > '~') return arena_printf(&draft->arena, "string(bytes(%s))", draft_string(draft, bytes));
     return draft_string(draft, bytes);
 }
 
 static const char *literal(Draft *draft, const AbiValue *value) {
+    const char *read = abi_is_scalar(value->type) ? secret_read_word(draft, value->word, value->type->canonical) : NULL;
+    if (read) return read;
     switch (value->type->kind) {
     case ABI_ADDRESS: return draft_address(draft, value->word);
     case ABI_BOOL: return word_is_zero(value->word) ? "false" : "true";

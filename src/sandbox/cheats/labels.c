@@ -30,6 +30,7 @@ static Status set_label(const Cheat *cheat) {
     text_append(&label->given, name.data, name.size);
     text_clear(&label->printable);
     text_add_escaped(&label->printable, name, "");
+    secrets_mask(cheat->sandbox->subject->project->secrets, &label->printable, 0);
     return STATUS_SUCCESS;
 }
 
