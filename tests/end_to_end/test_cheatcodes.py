@@ -11,6 +11,7 @@ from support import Workspace
 
 PROJECT = Path(__file__).parent / "cheatcodes"
 CHECKS = ["Pranks", "World", "Asserts", "Expectations", "Lasting", "Sequences"]
+CHECKS += ["Survivors", "Spanning", "PausedInSetUp", "Chronicle"]
 needs_forge = pytest.mark.skipif(not shutil.which("forge"), reason="forge is not in PATH; scripts/test installs it")
 
 
@@ -49,17 +50,21 @@ def test_checks_pass_under_both(project, forge, contract):
 
 
 @needs_forge
-def test_an_unmet_expectation_fails_with_forges_text(project, forge):
-    messages = {finding["function"]: finding["message"] for finding in fuzz(project, "Unmet").findings}
-    assert messages.keys() == forge["Unmet"].keys()
-    for name, result in forge["Unmet"].items():
+@pytest.mark.parametrize("contract", ["Unmet", "Caught"])
+def test_an_unmet_expectation_fails_with_forges_text(project, forge, contract):
+    messages = {finding["function"]: finding["message"] for finding in fuzz(project, contract).findings}
+    assert messages.keys() == forge[contract].keys()
+    for name, result in forge[contract].items():
         # forge names an event's parameters only if its cache of signatures has the event.
         is_named = "param mismatch at" in result["reason"]
         assert ("log mismatch at param" if is_named else result["reason"]) in messages[name]
 
 
 @needs_forge
-@pytest.mark.parametrize(("contract", "name"), [("Lacking", "readFile(string)"), ("Invented", "0x12345678")])
+@pytest.mark.parametrize(
+    ("contract", "name"),
+    [("Lacking", "readFile(string)"), ("AskedTwice", "accesses(address)"), ("Invented", "0x12345678")],
+)
 def test_a_lacking_cheatcode_is_named(project, contract, name):
     fuzz(project, contract).assert_refused(f"lacks the cheatcode {name}")
 

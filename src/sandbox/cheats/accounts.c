@@ -5,8 +5,31 @@
 
 static const Address CREATE2_DEPLOYER = ADDRESS(0x4e59b448, 0x47b379578588920c, 0xa78fbf26c0b4956c);
 
+static void survive(const Cheat *cheat, Redo *redo, Word number) {
+    Survival *survival = cheat_survive(cheat, redo);
+    if (!survival) return;
+    survival->account = cheat_account(cheat, 0);
+    survival->number = number;
+}
+
+// forge takes back a failed call's payments by arithmetic, so what survives is the difference that a deal made.
+static void add_to_balance(Sandbox *sandbox, const Survival *survival) {
+    state_set_balance(&sandbox->vm->state, survival->account, word_add(survival->account->balance, survival->number));
+}
+
+static void add_to_nonce(Sandbox *sandbox, const Survival *survival) {
+    state_set_nonce(&sandbox->vm->state, survival->account, survival->account->nonce + survival->number.limb[0]);
+}
+
+// It undoes an etch as it would a creation.
+static void remove_code(Sandbox *sandbox, const Survival *survival) {
+    state_set_code(&sandbox->vm->state, survival->account, sandbox->vm->state.no_code);
+}
+
 static Status deal(const Cheat *cheat) {
-    state_set_balance(&cheat->vm->state, cheat_account(cheat, 0), cheat_word(cheat, 1));
+    Account *account = cheat_account(cheat, 0);
+    survive(cheat, add_to_balance, word_sub(cheat_word(cheat, 1), account->balance));
+    state_set_balance(&cheat->vm->state, account, cheat_word(cheat, 1));
     return STATUS_SUCCESS;
 }
 
@@ -40,6 +63,7 @@ static Status store(const Cheat *cheat) {
 static Status etch(const Cheat *cheat) {
     if (names_precompile(cheat)) return refuse_precompile(cheat);
     State *state = &cheat->vm->state;
+    survive(cheat, remove_code, word_of(0));
     state_set_code(state, cheat_account(cheat, 0), state_intern_code(state, cheat_bytes(cheat, 1)));
     return STATUS_SUCCESS;
 }
@@ -48,9 +72,15 @@ static Status get_nonce(const Cheat *cheat) {
     return cheat_return_word(cheat, word_of(cheat_account(cheat, 0)->nonce));
 }
 
-static Status set_any_nonce(const Cheat *cheat) {
-    state_set_nonce(&cheat->vm->state, cheat_account(cheat, 0), cheat_word(cheat, 1).limb[0]);
+static Status change_nonce(const Cheat *cheat, uint64_t nonce) {
+    Account *account = cheat_account(cheat, 0);
+    survive(cheat, add_to_nonce, word_of(nonce - account->nonce));
+    state_set_nonce(&cheat->vm->state, account, nonce);
     return STATUS_SUCCESS;
+}
+
+static Status set_any_nonce(const Cheat *cheat) {
+    return change_nonce(cheat, cheat_word(cheat, 1).limb[0]);
 }
 
 static Status set_nonce(const Cheat *cheat) {
@@ -61,9 +91,7 @@ static Status set_nonce(const Cheat *cheat) {
 }
 
 static Status reset_nonce(const Cheat *cheat) {
-    Account *account = cheat_account(cheat, 0);
-    state_set_nonce(&cheat->vm->state, account, account->code->bytes.size != 0);
-    return STATUS_SUCCESS;
+    return change_nonce(cheat, cheat_account(cheat, 0)->code->bytes.size != 0);
 }
 
 static Status compute_create_address(const Cheat *cheat) {

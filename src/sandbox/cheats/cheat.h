@@ -24,8 +24,8 @@ typedef struct CheatRow {
 
 // Each ends with an empty row.
 extern const CheatRow ACCOUNT_CHEATS[], ARTIFACT_CHEATS[], ASSERT_CHEATS[], BLOCK_CHEATS[], CONTROL_CHEATS[],
-    EMIT_CHEATS[], FORK_CHEATS[], KEY_CHEATS[], LABEL_CHEATS[], MOCK_CHEATS[], PRANK_CHEATS[], RECORDING_CHEATS[],
-    REVERT_CHEATS[], SNAPSHOT_CHEATS[], STRING_CHEATS[];
+    EMIT_CHEATS[], FORK_CHEATS[], KEY_CHEATS[], LABEL_CHEATS[], METERING_CHEATS[], MOCK_CHEATS[], PRANK_CHEATS[],
+    RECORDING_CHEATS[], REVERT_CHEATS[], SNAPSHOT_CHEATS[], STRING_CHEATS[];
 
 static inline size_t cheat_argument_count(const Cheat *cheat) {
     return cheat->abi->inputs->count;
@@ -76,6 +76,18 @@ Bytes cheat_error(Sandbox *sandbox, Bytes message);
 
 // Makes a call that has ended fail with that error.
 void cheat_overrule(Sandbox *sandbox, Result *result, const char *message);
+
+// The revert data of a failed vm.assume().
+#define CHEAT_DISCARD "FOUNDRY::ASSUME"
+
+// True if what lasts and what is undone is as under forge, and not simply as the state goes.
+static inline bool cheat_follows_forge(const Sandbox *sandbox) {
+    return sandbox->subject->settings.dialect == DIALECT_FOUNDRY;
+}
+
+// Has `redo` run whenever a call around this cheatcode fails, except the top-level one. The caller fills in what that
+// needs. Null if it will never run.
+Survival *cheat_survive(const Cheat *cheat, Redo *redo);
 
 // The block, for a cheatcode to change.
 Block *cheat_change_block(const Cheat *cheat);

@@ -2,9 +2,9 @@
 #include "sandbox/cheats/cheat.h"
 
 static const CheatRow *const TABLES[] = {
-    ACCOUNT_CHEATS, ARTIFACT_CHEATS,  ASSERT_CHEATS, BLOCK_CHEATS,    CONTROL_CHEATS,
-    EMIT_CHEATS,    FORK_CHEATS,      KEY_CHEATS,    LABEL_CHEATS,    MOCK_CHEATS,
-    PRANK_CHEATS,   RECORDING_CHEATS, REVERT_CHEATS, SNAPSHOT_CHEATS, STRING_CHEATS,
+    ACCOUNT_CHEATS, ARTIFACT_CHEATS, ASSERT_CHEATS, BLOCK_CHEATS,    CONTROL_CHEATS, EMIT_CHEATS,
+    FORK_CHEATS,    KEY_CHEATS,      LABEL_CHEATS,  MOCK_CHEATS,     PRANK_CHEATS,   RECORDING_CHEATS,
+    REVERT_CHEATS,  SNAPSHOT_CHEATS, STRING_CHEATS, METERING_CHEATS,
 };
 
 // The signatures of forge's other cheatcodes, one on each line.
@@ -87,6 +87,7 @@ void cheats_free(Cheats *cheats) {
     map_free(&state->places_put_back);
     vector_free(&state->emits);
     vector_free(&state->accesses);
+    vector_free(&state->survivals);
     keys_free(state);
     arena_free(&state->arena);
     free(state);
@@ -141,9 +142,12 @@ static void after_call(void *context, const Message *message, Result *result) {
     const Frame *frame = &sandbox->vm->frames[sandbox->vm->depth];
     if (is_to_tooling(message) && frame->record != state->deployment) return;
     pranks_after_call(sandbox, frame->depth);
+    bool had_failed = result->status != STATUS_SUCCESS;
+    if (sandbox->scene.cheats.is_paused) metering_after_call(sandbox, result);
     bool was_to_revert = state->revert.depth && state->revert.depth == frame->depth;
     if (state->revert.depth) reverts_after_call(sandbox, message, result);
     if (state->emits.count && !was_to_revert) emits_after_call(sandbox, message, result);
+    if (state->survivals.count) survivals_after_call(sandbox, had_failed, result);
     cheat_update_hooks(sandbox);
 }
 
@@ -151,7 +155,9 @@ void cheat_update_hooks(Sandbox *sandbox) {
     const CheatState *state = sandbox->cheats.state;
     Hooks *hooks = &sandbox->vm->hooks;
     hooks->before_call = state->pranks.list.count || state->mocks.list.count ? before_call : NULL;
-    hooks->after_call = state->pranks.origins.count || state->revert.depth || state->emits.count ? after_call : NULL;
+    bool has_expectations = state->revert.depth || state->emits.count;
+    bool sees_results = state->pranks.origins.count || state->survivals.count || sandbox->scene.cheats.is_paused;
+    hooks->after_call = has_expectations || sees_results ? after_call : NULL;
 }
 
 void cheats_begin_transaction(Sandbox *sandbox) {
@@ -160,11 +166,31 @@ void cheats_begin_transaction(Sandbox *sandbox) {
     cheats->met_unknown = cheats->has_acted = cheats->changed_scene = cheats->is_discarded = cheats->is_skipped =
         state->changed_block = false;
     state->revert.depth = state->deployment = 0;
-    state->emits.count = state->accesses.count = state->first_log = 0;
-    state->pause.gas = state->gas_given_back = 0;
+    state->emits.count = state->survivals.count = state->pause.first_record = 0;
+    state->gas_given_back = 0;
+    state->scene_before = sandbox->scene.cheats;
+    recording_resume(sandbox);
     if (state->pranks.hash != sandbox->scene.cheats.pranks) pranks_recall(sandbox);
     if (state->mocks.hash != sandbox->scene.cheats.mocks) mocks_recall(sandbox);
     cheat_update_hooks(sandbox);
+}
+
+// forge goes by the top-level call's revert data alone, so an assumption whose failure is caught discards nothing.
+static bool ends_in_discard(const Record *record) {
+    Bytes data = bytes_of_string(CHEAT_DISCARD);
+    const CallRecord *call = record->calls.items;
+    return call->status == STATUS_REVERT && call->output_size == data.size &&
+           call->output_selector == bytes_first_four(data) &&
+           call->output_tail == bytes_first_four(bytes_after(data, data.size - sizeof call->output_tail));
+}
+
+static void leave_no_trace(Sandbox *sandbox) {
+    enum { NO_LISTS_HASH = 2 }; // so each is recalled
+    CheatState *state = sandbox->cheats.state;
+    if (state->changed_block) sandbox->vm->block = state->block_before;
+    sandbox->scene.cheats = state->scene_before;
+    state->pranks.hash = state->mocks.hash = NO_LISTS_HASH;
+    state->mocks.changed = false;
 }
 
 void cheats_end_transaction(Sandbox *sandbox) {
@@ -173,13 +199,27 @@ void cheats_end_transaction(Sandbox *sandbox) {
     vm->hooks.before_call = NULL;
     vm->hooks.after_call = NULL;
     vm->hooks.storage_accessed = NULL;
+    if (sandbox->cheats.is_discarded && cheat_follows_forge(sandbox)) {
+        sandbox->cheats.is_discarded = ends_in_discard(&vm->record);
+        if (sandbox->cheats.is_discarded) {
+            leave_no_trace(sandbox);
+            return;
+        }
+    }
+    if (state->survivals.count) survivals_settle(sandbox);
     if (state->changed_block) {
         if (sandbox->subject->settings.dialect == DIALECT_FOUNDRY || !vm->record.calls.items[0].undone)
             sandbox->cheats.changed_scene = true;
         else
             vm->block = state->block_before;
     }
+    if (sandbox->scene.cheats.has_snapshots && sandbox->is_set_up && cheat_follows_forge(sandbox))
+        snapshots_forget(sandbox);
     if (sandbox->scene.cheats.has_snapshots) snapshots_catch_up(sandbox);
+    if (sandbox->cheats.has_acted || sandbox->scene.cheats.records_logs || sandbox->scene.cheats.records_accesses) {
+        recording_keep(sandbox);
+        sandbox->cheats.changed_scene |= !cheat_scene_equal(state->scene_before, sandbox->scene.cheats);
+    }
     if (state->pranks.list.count || state->pranks.hash) pranks_keep(sandbox);
     if (state->mocks.changed) mocks_keep(sandbox);
 }

@@ -13,12 +13,14 @@ static const Address CONSOLE_ADDRESS = ADDRESS(0, 0x0000000000636f6e, 0x736f6c65
 // What cheatcodes leave for later transactions. The pranks and mocks themselves are in the state (see shelf.h).
 typedef struct CheatScene {
     uint64_t pranks, mocks; // a hash of each list; 0 if it is empty
-    bool records_logs, has_snapshots;
+    bool records_logs, has_snapshots, is_paused;
+    bool records_accesses, has_lost_accesses; // see recording.c
 } CheatScene;
 
 static inline bool cheat_scene_equal(CheatScene a, CheatScene b) {
     return a.pranks == b.pranks && a.mocks == b.mocks && a.records_logs == b.records_logs &&
-           a.has_snapshots == b.has_snapshots;
+           a.has_snapshots == b.has_snapshots && a.is_paused == b.is_paused &&
+           a.records_accesses == b.records_accesses && a.has_lost_accesses == b.has_lost_accesses;
 }
 
 typedef struct Cheats {

@@ -43,12 +43,12 @@ static const char *describe_mismatch(Sandbox *sandbox, const ExpectedEmit *expec
     return text->length ? text->data : UNMET;
 }
 
-// Null if the logs hold what the expectations from `first` on ask for, in their order; else what is wrong.
-static const char *find_fault(Sandbox *sandbox, size_t first) {
+// Null if the logs hold what the expectations ask for, in their order; else what is wrong.
+static const char *find_fault(Sandbox *sandbox) {
     const CheatState *state = sandbox->cheats.state;
     const Record *record = &sandbox->vm->record;
     size_t next = 0;
-    for (size_t i = first; i < state->emits.count; i++) {
+    for (size_t i = 0; i < state->emits.count; i++) {
         const ExpectedEmit *expected = &state->emits.items[i];
         if (expected->model >= record->logs.count) return UNMET;
         uint64_t found = 0;
@@ -64,16 +64,18 @@ static const char *find_fault(Sandbox *sandbox, size_t first) {
     return NULL;
 }
 
+// The expectations are checked together: after the next call at the depth of any of them, or else at the very end.
+// One that has failed stays, so that catching the failure does not hide it.
 void emits_after_call(Sandbox *sandbox, const Message *message, Result *result) {
     CheatState *state = sandbox->cheats.state;
-    uint32_t depth = sandbox->vm->depth, set_at = vector_last(&state->emits)->depth;
-    bool is_awaited = depth == set_at && !message->is_static && !opcode_is_create(message->opcode);
-    if (!is_awaited && depth >= set_at) return;
-    size_t first = state->emits.count;
-    while (first && state->emits.items[first - 1].depth >= set_at) first--;
-    const char *fault = find_fault(sandbox, first);
-    state->emits.count = first;
-    if (!fault || sandbox->cheats.is_discarded) return;
+    uint32_t depth = sandbox->vm->depth;
+    bool is_awaited = false;
+    FOR_EACH (expected, &state->emits) is_awaited |= expected->depth == depth;
+    is_awaited &= !message->is_static && !opcode_is_create(message->opcode);
+    if (!is_awaited && depth) return;
+    const char *fault = find_fault(sandbox);
+    if (!fault) state->emits.count = 0;
+    if (!fault || bytes_equal(result->output, bytes_of_string(CHEAT_DISCARD))) return;
     if (is_awaited)
         cheat_overrule(sandbox, result, fault);
     else if (result->status == STATUS_SUCCESS)

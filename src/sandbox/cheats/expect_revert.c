@@ -53,10 +53,18 @@ static const char *find_fault(Sandbox *sandbox, const ExpectedRevert *expected, 
     return text->data;
 }
 
+static void discard_if_failed(Sandbox *sandbox, Result *result) {
+    if (result->status == STATUS_SUCCESS) return;
+    sandbox->cheats.is_discarded = true;
+    if (result->status == STATUS_REVERT) result->output = bytes_of_string(CHEAT_DISCARD);
+}
+
 // The frame that set the expectation has ended without making the call.
 static void abandon(Sandbox *sandbox, ExpectedRevert *expected, Result *result) {
     expected->depth = 0;
-    if (expected->only_discards || !expected->count || sandbox->cheats.is_discarded || sandbox->cheats.is_skipped)
+    if (expected->only_discards) discard_if_failed(sandbox, result);
+    if (expected->only_discards || !expected->count || bytes_equal(result->output, bytes_of_string(CHEAT_DISCARD)) ||
+        sandbox->cheats.is_skipped)
         return;
     const char *fault = sandbox->subject->settings.expects_own_reverts
                             ? find_fault(sandbox, expected, result)
@@ -74,16 +82,16 @@ void reverts_after_call(Sandbox *sandbox, const Message *message, Result *result
     if (frame->depth < expected->depth) abandon(sandbox, expected, result);
     if (!expected->depth || frame->depth != expected->depth) return;
     if (expected->only_discards) {
-        sandbox->cheats.is_discarded |= result->status != STATUS_SUCCESS;
+        discard_if_failed(sandbox, result);
         expected->depth = 0;
         return;
     }
     const char *fault = find_fault(sandbox, expected, result);
     if (fault)
         cheat_overrule(sandbox, result, fault);
-    else if (expected->count && opcode_is_create(message->opcode))
+    else if (opcode_is_create(message->opcode))
         *result = (Result){STATUS_SUCCESS, result->gas_left, {0}, sandbox_account(sandbox, word_of(1))};
-    else if (expected->count)
+    else
         *result = (Result){STATUS_SUCCESS, result->gas_left, {ZEROS, sizeof ZEROS}, NULL};
     expected->reverted = NULL;
     if (fault || !expected->count || !--expected->count) expected->depth = 0;

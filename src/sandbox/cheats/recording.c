@@ -1,19 +1,42 @@
-// Telling a suite which slots were used and which logs were emitted, in the transaction under way.
+// Telling a suite which slots were used and which logs were emitted. What earlier transactions recorded is on shelves.
+//
+// forge-std's `stdstore` may leave vm.record() on for ever, and to keep every later access would be slow. So a
+// recording of accesses ends with a transaction that has started it and asked for it. To ask again in a later one stops
+// the run.
 #include "sandbox/cheats/cheat.h"
+#include "sandbox/cheats/shelf.h"
+
+// Both are whole words without padding. A log is followed by its topics and its data.
+typedef struct KeptAccess {
+    Address account;
+    Word key, is_write;
+} KeptAccess;
+
+typedef struct KeptLog {
+    Address emitter;
+    uint64_t topic_count, data_size, unused[2];
+} KeptLog;
 
 static void note_access(void *context, const Slot *slot, bool is_write) {
     Sandbox *sandbox = context;
     vector_push(&sandbox->cheats.state->accesses, (RecordedAccess){slot, is_write});
 }
 
+static void set_recording(Sandbox *sandbox, bool is_on) {
+    sandbox->scene.cheats.records_accesses = is_on;
+    sandbox->vm->hooks.storage_accessed = is_on ? note_access : NULL;
+}
+
 static Status record(const Cheat *cheat) {
     cheat->state->accesses.count = 0;
-    cheat->vm->hooks.storage_accessed = note_access;
+    cheat->state->drops_earlier_accesses = true;
+    cheat->state->gave_accesses = cheat->sandbox->scene.cheats.has_lost_accesses = false;
+    set_recording(cheat->sandbox, true);
     return STATUS_SUCCESS;
 }
 
 static Status stop_record(const Cheat *cheat) {
-    cheat->vm->hooks.storage_accessed = NULL;
+    set_recording(cheat->sandbox, false);
     return STATUS_SUCCESS;
 }
 
@@ -21,42 +44,113 @@ static AbiValue list_with_room(const Cheat *cheat, size_t room) {
     return (AbiValue){.items = ARENA_ARRAY(&cheat->frame->arena, AbiValue, room)};
 }
 
+static KeptAccess kept_access_of(const RecordedAccess *access) {
+    return (KeptAccess){access->slot->account->address, access->slot->key, word_of(access->is_write)};
+}
+
 // A write counts as a read too.
 static Status accesses(const Cheat *cheat) {
-    const Account *account = cheat_account(cheat, 0);
-    size_t room = cheat->state->accesses.count;
+    Sandbox *sandbox = cheat->sandbox;
+    CheatState *state = cheat->state;
+    if (sandbox->scene.cheats.has_lost_accesses) {
+        sandbox->cheats.met_unknown = true;
+        sandbox->cheats.unknown =
+            "accesses(address) for a recording that an earlier top-level call has started and read";
+        return cheat_fail(cheat, "call vm.record() again first");
+    }
+    state->gave_accesses = true;
+    size_t kept = state->drops_earlier_accesses ? 0 : shelf_size(sandbox, SHELF_ACCESSES) / sizeof(KeptAccess);
+    size_t room = kept + state->accesses.count;
     AbiValue reads = list_with_room(cheat, room), writes = list_with_room(cheat, room);
-    FOR_EACH (access, &cheat->state->accesses) {
-        if (access->slot->account != account) continue;
-        reads.items[reads.count++].word = access->slot->key;
-        if (access->is_write) writes.items[writes.count++].word = access->slot->key;
+    for (size_t i = 0; i < room; i++) {
+        KeptAccess access;
+        if (i < kept)
+            shelf_read(sandbox, SHELF_ACCESSES, i * sizeof access, &access, sizeof access);
+        else
+            access = kept_access_of(&state->accesses.items[i - kept]);
+        if (!word_equal(access.account, cheat_address(cheat, 0))) continue;
+        reads.items[reads.count++].word = access.key;
+        if (!word_is_zero(access.is_write)) writes.items[writes.count++].word = access.key;
     }
     return cheat_return(cheat, (AbiValue[]){reads, writes});
 }
 
 static Status record_logs(const Cheat *cheat) {
-    cheat->sandbox->scene.cheats.records_logs = true;
+    cheat->sandbox->scene.cheats.records_logs = cheat->state->drops_earlier_logs = true;
     cheat->state->first_log = cheat->vm->record.logs.count;
     return STATUS_SUCCESS;
 }
 
-static AbiValue describe_log(const Cheat *cheat, const Log *log) {
+static AbiValue describe_log(const Cheat *cheat, const Log *log, Address emitter) {
     AbiValue topics = list_with_room(cheat, log->topic_count), fields = list_with_room(cheat, 3);
     for (; topics.count < log->topic_count; topics.count++) topics.items[topics.count].word = log->topics[topics.count];
     fields.items[fields.count++] = topics;
     fields.items[fields.count++].bytes = log->data;
-    fields.items[fields.count++].word = cheat_emitter(cheat->vm, log);
+    fields.items[fields.count++].word = emitter;
     return fields;
 }
 
+// Moves the offset past it.
+static AbiValue read_kept_log(const Cheat *cheat, size_t *offset) {
+    KeptLog kept;
+    shelf_read(cheat->sandbox, SHELF_LOGS, *offset, &kept, sizeof kept);
+    uint8_t *data = arena_take(&cheat->frame->arena, kept.data_size);
+    Log log = {.topic_count = (uint32_t)kept.topic_count, .data = {data, kept.data_size}};
+    shelf_read(cheat->sandbox, SHELF_LOGS, *offset += sizeof kept, log.topics, kept.topic_count * WORD_SIZE);
+    shelf_read(cheat->sandbox, SHELF_LOGS, *offset += kept.topic_count * WORD_SIZE, data, kept.data_size);
+    *offset += (size_t)words_in(kept.data_size) * WORD_SIZE;
+    return describe_log(cheat, &log, kept.emitter);
+}
+
+// As in forge, this starts a recording too.
 static Status get_recorded_logs(const Cheat *cheat) {
     const Record *made = &cheat->vm->record;
-    size_t first = cheat->sandbox->scene.cheats.records_logs ? cheat->state->first_log : SIZE_MAX;
-    AbiValue logs = list_with_room(cheat, made->logs.count - MIN(first, made->logs.count));
+    size_t first = cheat->sandbox->scene.cheats.records_logs ? cheat->state->first_log : made->logs.count;
+    size_t kept = cheat->state->drops_earlier_logs ? 0 : shelf_size(cheat->sandbox, SHELF_LOGS);
+    AbiValue logs = list_with_room(cheat, kept / sizeof(KeptLog) + made->logs.count - MIN(first, made->logs.count));
+    for (size_t offset = 0; offset < kept;) logs.items[logs.count++] = read_kept_log(cheat, &offset);
     for (size_t i = first; i < made->logs.count; i++)
-        logs.items[logs.count++] = describe_log(cheat, &made->logs.items[i]);
-    cheat->state->first_log = made->logs.count;
+        logs.items[logs.count++] =
+            describe_log(cheat, &made->logs.items[i], cheat_emitter(cheat->vm, &made->logs.items[i]));
+    record_logs(cheat);
     return cheat_return(cheat, &logs);
+}
+
+void recording_resume(Sandbox *sandbox) {
+    CheatState *state = sandbox->cheats.state;
+    state->accesses.count = state->first_log = 0;
+    state->drops_earlier_logs = state->drops_earlier_accesses = state->gave_accesses = false;
+    if (sandbox->scene.cheats.records_accesses) set_recording(sandbox, true);
+}
+
+static void append(Sandbox *sandbox, Shelf shelf, const void *data, size_t size) {
+    if (size) shelf_write(sandbox, shelf, (size_t)words_in(shelf_size(sandbox, shelf)) * WORD_SIZE, data, size);
+}
+
+void recording_keep(Sandbox *sandbox) {
+    CheatState *state = sandbox->cheats.state;
+    CheatScene *scene = &sandbox->scene.cheats;
+    const Vm *vm = sandbox->vm;
+    size_t journal = state_snapshot(&vm->state);
+    if (state->drops_earlier_logs) shelf_clear(sandbox, SHELF_LOGS);
+    for (size_t i = state->first_log; scene->records_logs && i < vm->record.logs.count; i++) {
+        const Log *log = &vm->record.logs.items[i];
+        KeptLog kept = {cheat_emitter(vm, log), log->topic_count, log->data.size, {0}};
+        append(sandbox, SHELF_LOGS, &kept, sizeof kept);
+        append(sandbox, SHELF_LOGS, log->topics, log->topic_count * sizeof(Word));
+        append(sandbox, SHELF_LOGS, log->data.data, log->data.size);
+    }
+    if (state->drops_earlier_accesses) shelf_clear(sandbox, SHELF_ACCESSES);
+    if (state->drops_earlier_accesses && state->gave_accesses) {
+        scene->records_accesses = false;
+        scene->has_lost_accesses = true;
+        state->accesses.count = 0;
+    }
+    FOR_EACH (access, &state->accesses) {
+        KeptAccess kept = kept_access_of(access);
+        append(sandbox, SHELF_ACCESSES, &kept, sizeof kept);
+    }
+    sandbox->cheats.changed_scene |= state_snapshot(&vm->state) > journal;
 }
 
 const CheatRow RECORDING_CHEATS[] = {

@@ -3,9 +3,12 @@
 #include "sandbox/sandbox.h"
 
 // Slot 0 of a shelf holds its size, and the rest its contents.
+static Word key_of(Shelf shelf, size_t index) {
+    return (Word){{index, shelf, UINT64_MAX, UINT64_MAX - 1}};
+}
+
 static Slot *slot_at(Sandbox *sandbox, Shelf shelf, size_t index) {
-    Word key = {{index, shelf, UINT64_MAX, UINT64_MAX - 1}};
-    return state_slot(&sandbox->vm->state, sandbox_account(sandbox, CHEATS_ADDRESS), key);
+    return state_slot(&sandbox->vm->state, sandbox_account(sandbox, CHEATS_ADDRESS), key_of(shelf, index));
 }
 
 static void set(Sandbox *sandbox, Shelf shelf, size_t index, Word value) {
@@ -30,6 +33,20 @@ void shelf_write(Sandbox *sandbox, Shelf shelf, size_t offset, const void *data,
         set(sandbox, shelf, 1 + (offset + done) / WORD_SIZE, word);
     }
     if (offset + size > shelf_size(sandbox, shelf)) set(sandbox, shelf, 0, word_of(offset + size));
+}
+
+void shelf_clear(Sandbox *sandbox, Shelf shelf) {
+    set(sandbox, shelf, 0, word_of(0));
+}
+
+void shelf_undo(Sandbox *sandbox, Shelf shelf) {
+    State *state = &sandbox->vm->state;
+    for (size_t i = state->journal.count; i-- > sandbox->vm->record.first_change;) {
+        Change change = state->journal.items[i];
+        if (change.kind == CHANGE_SLOT && change.slot->account->native == NATIVE_CHEATS &&
+            word_equal(change.slot->key, key_of(shelf, change.slot->key.limb[0])))
+            state_set_slot(state, change.slot, change.old, 0);
+    }
 }
 
 uint64_t shelf_replace(Sandbox *sandbox, Shelf shelf, uint64_t *hash, const void *data, size_t size) {

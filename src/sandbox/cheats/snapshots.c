@@ -31,17 +31,24 @@ static uint64_t index_of_code(CheatState *state, Code *code) {
     return state->replaced_codes.count - 1;
 }
 
-static void note_change(Sandbox *sandbox, Change change) {
-    if (change.kind == CHANGE_TRANSIENT) return;
+// False for a change that is no part of a snapshot.
+static bool entry_of(Sandbox *sandbox, Overwritten *entry, Change change) {
+    if (change.kind == CHANGE_TRANSIENT) return false;
     const Account *account = change.kind == CHANGE_SLOT ? change.slot->account : change.account;
-    if (account->native == NATIVE_CHEATS) return;
-    Overwritten entry = {
+    if (account->native == NATIVE_CHEATS) return false;
+    *entry = (Overwritten){
         .place = account->address,
         .key = change.kind == CHANGE_SLOT ? change.slot->key : word_of(0),
         .old = change.kind == CHANGE_CODE ? word_of(index_of_code(sandbox->cheats.state, change.old_code)) : change.old,
     };
-    entry.place.limb[3] = change.kind;
-    shelf_write(sandbox, SHELF_OVERWRITTEN, shelf_size(sandbox, SHELF_OVERWRITTEN), &entry, sizeof entry);
+    entry->place.limb[3] = change.kind;
+    return true;
+}
+
+static void note_change(Sandbox *sandbox, Change change) {
+    Overwritten entry;
+    if (entry_of(sandbox, &entry, change))
+        shelf_write(sandbox, SHELF_OVERWRITTEN, shelf_size(sandbox, SHELF_OVERWRITTEN), &entry, sizeof entry);
 }
 
 void snapshots_catch_up(Sandbox *sandbox) {
@@ -56,25 +63,87 @@ void snapshots_catch_up(Sandbox *sandbox) {
     state_set_slot(&vm->state, progress, (Word){{state_snapshot(&vm->state) + 1, vm->transaction}}, 0);
 }
 
-static void put_back(const Cheat *cheat, Overwritten entry) {
-    State *state = &cheat->vm->state;
+static void put_back(Sandbox *sandbox, Overwritten entry) {
+    State *state = &sandbox->vm->state;
     Account *account = state_account(state, word_to_address(entry.place));
     switch (entry.place.limb[3]) {
     case CHANGE_BALANCE: state_set_balance(state, account, entry.old); break;
     case CHANGE_NONCE: state_set_nonce(state, account, entry.old.limb[0]); break;
-    case CHANGE_CODE: state_set_code(state, account, cheat->state->replaced_codes.items[entry.old.limb[0]]); break;
+    case CHANGE_CODE:
+        state_set_code(state, account, sandbox->cheats.state->replaced_codes.items[entry.old.limb[0]]);
+        break;
     default: state_set_slot(state, state_slot(state, account, entry.key), entry.old, 0);
     }
 }
 
-static Status take_snapshot(const Cheat *cheat) {
-    Sandbox *sandbox = cheat->sandbox;
+// The entry's place, with what is there now.
+static Overwritten as_it_is(Sandbox *sandbox, Overwritten entry) {
+    Account *account = sandbox_account(sandbox, word_to_address(entry.place));
+    switch (entry.place.limb[3]) {
+    case CHANGE_BALANCE: entry.old = account->balance; break;
+    case CHANGE_NONCE: entry.old = word_of(account->nonce); break;
+    case CHANGE_CODE: entry.old = word_of(index_of_code(sandbox->cheats.state, account->code)); break;
+    default: entry.old = state_slot(&sandbox->vm->state, account, entry.key)->value;
+    }
+    return entry;
+}
+
+static bool is_first_at_its_place(Map *seen, const Overwritten *entry) {
+    return map_add(seen, hash_bytes(entry, offsetof(Overwritten, old)));
+}
+
+static uint64_t add_bookmark(Sandbox *sandbox, Block block) {
     snapshots_catch_up(sandbox);
     sandbox->scene.cheats.has_snapshots = true;
-    Bookmark bookmark = {cheat->vm->block, shelf_size(sandbox, SHELF_OVERWRITTEN), true};
+    Bookmark bookmark = {block, shelf_size(sandbox, SHELF_OVERWRITTEN), true};
     size_t offset = shelf_size(sandbox, SHELF_SNAPSHOTS);
     shelf_write(sandbox, SHELF_SNAPSHOTS, offset, &bookmark, sizeof bookmark);
-    return cheat_return_word(cheat, word_of(offset / sizeof bookmark));
+    return offset / sizeof bookmark;
+}
+
+// A snapshot's values in all the places that a failed call could undo.
+typedef struct Capture {
+    Block block;
+    Overwritten *items;
+    size_t count;
+} Capture;
+
+static const Capture *capture(Sandbox *sandbox) {
+    Vm *vm = sandbox->vm;
+    Map *seen = &sandbox->cheats.state->places_put_back;
+    map_clear(seen);
+    VECTOR(Overwritten) found = {0};
+    Overwritten entry;
+    for (size_t i = vm->frames[1].journal; i < vm->state.journal.count; i++)
+        if (entry_of(sandbox, &entry, vm->state.journal.items[i]) && is_first_at_its_place(seen, &entry))
+            vector_push(&found, as_it_is(sandbox, entry));
+    Capture made = {vm->block, arena_copy(&vm->record.arena, found.items, found.count * sizeof entry), found.count};
+    vm->memory_used += sizeof made + found.count * sizeof entry;
+    vector_free(&found);
+    return arena_copy(&vm->record.arena, &made, sizeof made);
+}
+
+// Goes to the captured state for a moment.
+static void take_again(Sandbox *sandbox, const Survival *survival) {
+    const Capture *taken = survival->details;
+    VECTOR(Overwritten) present = {0};
+    FOR_EACH (entry, taken) {
+        vector_push(&present, as_it_is(sandbox, *entry));
+        put_back(sandbox, *entry);
+    }
+    add_bookmark(sandbox, taken->block);
+    FOR_EACH (entry, &present) put_back(sandbox, *entry);
+    vector_free(&present);
+}
+
+static Status take_snapshot(const Cheat *cheat) {
+    Word id = word_of(add_bookmark(cheat->sandbox, cheat->vm->block));
+    Survival *survival = cheat_survive(cheat, take_again);
+    if (survival) {
+        survival->number = id;
+        survival->details = capture(cheat->sandbox);
+    }
+    return cheat_return_word(cheat, id);
 }
 
 static uint64_t bookmark_count(Sandbox *sandbox) {
@@ -87,7 +156,7 @@ static bool find_bookmark(Sandbox *sandbox, Bookmark *bookmark, uint64_t id) {
     return bookmark->is_live;
 }
 
-static bool delete_bookmark(Sandbox *sandbox, uint64_t id) {
+static bool remove_bookmark(Sandbox *sandbox, uint64_t id) {
     Bookmark bookmark;
     if (!find_bookmark(sandbox, &bookmark, id)) return false;
     bookmark.is_live = false;
@@ -95,31 +164,66 @@ static bool delete_bookmark(Sandbox *sandbox, uint64_t id) {
     return true;
 }
 
-static Status revert_to(const Cheat *cheat) {
-    Sandbox *sandbox = cheat->sandbox;
-    uint64_t id = word_clamp(cheat_word(cheat, 0));
-    Bookmark bookmark;
-    if (!find_bookmark(sandbox, &bookmark, id)) return cheat_return_word(cheat, word_of(false));
+static void survive(const Cheat *cheat, Redo *redo, uint64_t id) {
+    Survival *survival = cheat_survive(cheat, redo);
+    if (survival) survival->number = word_of(id);
+}
+
+static void delete_again(Sandbox *sandbox, const Survival *survival) {
+    remove_bookmark(sandbox, survival->number.limb[0]);
+}
+
+static bool delete_bookmark(const Cheat *cheat, uint64_t id) {
+    bool is_removed = remove_bookmark(cheat->sandbox, id);
+    if (is_removed) survive(cheat, delete_again, id);
+    return is_removed;
+}
+
+static void go_back(Sandbox *sandbox, const Bookmark *bookmark) {
     snapshots_catch_up(sandbox);
-    Map *seen = &cheat->state->places_put_back;
+    Map *seen = &sandbox->cheats.state->places_put_back;
     map_clear(seen);
     Overwritten entry;
-    for (size_t at = bookmark.start, end = shelf_size(sandbox, SHELF_OVERWRITTEN); at < end; at += sizeof entry) {
+    for (size_t at = bookmark->start, end = shelf_size(sandbox, SHELF_OVERWRITTEN); at < end; at += sizeof entry) {
         shelf_read(sandbox, SHELF_OVERWRITTEN, at, &entry, sizeof entry);
-        if (map_add(seen, hash_bytes(&entry, offsetof(Overwritten, old)))) put_back(cheat, entry);
+        if (is_first_at_its_place(seen, &entry)) put_back(sandbox, entry);
     }
+}
+
+// A state from within the failed call is undone with it.
+static void go_back_again(Sandbox *sandbox, const Survival *survival) {
+    FOR_EACH (other, &sandbox->cheats.state->survivals)
+        if (other->redo == take_again && word_equal(other->number, survival->number) &&
+            other->record > survival->undone_by)
+            return;
+    Bookmark bookmark;
+    if (find_bookmark(sandbox, &bookmark, survival->number.limb[0])) go_back(sandbox, &bookmark);
+}
+
+static Status revert_to(const Cheat *cheat) {
+    uint64_t id = word_clamp(cheat_word(cheat, 0));
+    Bookmark bookmark;
+    if (!find_bookmark(cheat->sandbox, &bookmark, id)) return cheat_return_word(cheat, word_of(false));
+    go_back(cheat->sandbox, &bookmark);
+    survive(cheat, go_back_again, id);
     *cheat_change_block(cheat) = bookmark.block;
-    if (cheat->variant & AND_DELETE) delete_bookmark(sandbox, id);
+    if (cheat->variant & AND_DELETE) delete_bookmark(cheat, id);
     return cheat_return_word(cheat, word_of(true));
 }
 
 static Status delete_snapshot(const Cheat *cheat) {
-    return cheat_return_word(cheat, word_of(delete_bookmark(cheat->sandbox, word_clamp(cheat_word(cheat, 0)))));
+    return cheat_return_word(cheat, word_of(delete_bookmark(cheat, word_clamp(cheat_word(cheat, 0)))));
 }
 
 static Status delete_snapshots(const Cheat *cheat) {
-    for (uint64_t id = bookmark_count(cheat->sandbox); id--;) delete_bookmark(cheat->sandbox, id);
+    for (uint64_t id = bookmark_count(cheat->sandbox); id--;) delete_bookmark(cheat, id);
     return STATUS_SUCCESS;
+}
+
+void snapshots_forget(Sandbox *sandbox) {
+    shelf_undo(sandbox, SHELF_SNAPSHOTS);
+    sandbox->scene.cheats.has_snapshots = sandbox->cheats.state->scene_before.has_snapshots;
+    if (!sandbox->scene.cheats.has_snapshots) shelf_clear(sandbox, SHELF_OVERWRITTEN);
 }
 
 const CheatRow SNAPSHOT_CHEATS[] = {

@@ -52,6 +52,18 @@ typedef struct RecordedAccess {
     bool is_write;
 } RecordedAccess;
 
+typedef struct Survival Survival;
+typedef void Redo(Sandbox *sandbox, const Survival *survival);
+
+struct Survival {
+    uint32_t record;    // of the cheatcode's call
+    uint32_t undone_by; // the record of the latest call around it that failed; 0 if none has
+    Redo *redo;
+    Account *account; // if it changed one
+    Word number;
+    const void *details;
+};
+
 typedef struct Label {
     Address address;
     Text given, printable;
@@ -83,13 +95,17 @@ typedef struct CheatState {
     ExpectedRevert revert;
     VECTOR(ExpectedEmit) emits;
     VECTOR(RecordedAccess) accesses;
-    size_t first_log; // that vm.getRecordedLogs() has yet to give
+    size_t first_log;                                // that vm.getRecordedLogs() has yet to give
+    bool drops_earlier_logs, drops_earlier_accesses; // those of earlier transactions
+    bool gave_accesses;                              // since the latest vm.record()
+    VECTOR(Survival) survivals;
+    CheatScene scene_before;
     bool changed_block;
     Block block_before;
     uint32_t deployment; // the record of the latest vm.deployCode(), which counts as a call; 0 if none
     struct {
-        uint32_t record; // of the frame that paused metering
-        int64_t gas;     // that it had; 0 if metering is on
+        uint32_t first_record; // of the calls that began while metering was paused
+        int64_t gas;           // of the innermost frame that began before
     } pause;
     int64_t gas_given_back; // in this transaction
 } CheatState;
@@ -100,6 +116,13 @@ void pranks_after_call(Sandbox *sandbox, uint32_t depth);
 bool mocks_answer(Sandbox *sandbox, const Message *message, Result *result);
 void reverts_after_call(Sandbox *sandbox, const Message *message, Result *result);
 void emits_after_call(Sandbox *sandbox, const Message *message, Result *result);
+void metering_after_call(Sandbox *sandbox, const Result *result);
+void survivals_after_call(Sandbox *sandbox, bool had_failed, const Result *result);
+
+// Before and after a transaction.
+void recording_resume(Sandbox *sandbox);
+void recording_keep(Sandbox *sandbox);
+void survivals_settle(Sandbox *sandbox);
 
 // Each pair brings its list in line with the scene, and the scene in line with the list.
 void pranks_recall(Sandbox *sandbox);
@@ -109,5 +132,8 @@ void mocks_keep(Sandbox *sandbox);
 
 // Notes what the transaction has overwritten so far, for vm.revertToState().
 void snapshots_catch_up(Sandbox *sandbox);
+
+// Undoes the taking and deleting of snapshots in the transaction that has just ended.
+void snapshots_forget(Sandbox *sandbox);
 
 void keys_free(CheatState *state);

@@ -8,11 +8,13 @@ interface Vm {
     function accesses(address) external returns (bytes32[] memory, bytes32[] memory);
     function addr(uint256) external returns (address);
     function assume(bool) external;
+    function assumeNoRevert() external;
     function chainId(uint256) external;
     function clearMockedCalls() external;
     function coinbase(address) external;
     function computeCreateAddress(address, uint256) external returns (address);
     function deal(address, uint256) external;
+    function deleteStateSnapshot(uint256) external returns (bool);
     function deployCode(string calldata, bytes calldata) external returns (address);
     function envInt(string calldata, string calldata) external returns (int256[] memory);
     function envOr(string calldata, uint256) external returns (uint256);
@@ -58,6 +60,7 @@ interface Vm {
     function startPrank(address) external;
     function startPrank(address, address) external;
     function stopPrank() external;
+    function stopRecord() external;
     function store(address, bytes32, bytes32) external;
     function toString(address) external returns (string memory);
     function toString(bool) external returns (string memory);

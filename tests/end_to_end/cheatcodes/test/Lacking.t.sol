@@ -31,3 +31,12 @@ contract Labelled is Base {
         revert("always");
     }
 }
+
+contract AskedTwice is Base {
+    function setUp() public override {
+        vm.record();
+        vm.accesses(ANN);
+    }
+
+    function test_asksAgain(bool) public { vm.accesses(ANN); }
+}
