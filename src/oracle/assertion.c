@@ -71,7 +71,7 @@ static void judge_event(Trial *trial, Verdict *verdict, size_t index) {
         abi_print_value(&text, &arguments, names_of(trial->sandbox));
     text_add(&text, " is emitted.");
     verdict->site = trial->trace->log_sites.items[index];
-    verdict->exhibit = (Exhibit){.sign = SIGN_EMITTED, .key = log->topics[0]};
+    verdict->exhibit = (Exhibit){.sign = SIGN_EMITTED, .key = log->topics[0], .log = (uint32_t)index};
     verdict->message = text_finish(&text, trial->arena);
 }
 

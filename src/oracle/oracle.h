@@ -63,6 +63,7 @@ typedef struct Exhibit {
     Word key, value; // for a call, the key is its selector
     uint8_t opcode;  // of the call to the account
     uint32_t reply;  // of the last call's, the one that re-enters
+    uint32_t log;    // of the last call's, the event that shows it
 } Exhibit;
 
 static inline Exhibit exhibit_of_call(const CallRecord *call) {

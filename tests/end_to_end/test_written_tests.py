@@ -142,8 +142,7 @@ def test_a_foundry_suites_findings_fail_after_its_own_set_up(space):
     suites += ["ItselfFails", "AfterRunFails", "StatelessFails"]
     runs = [space.fuzz(".", contract=suite, calls=5000, out=suite) for suite in suites]  # all on one build
     tests = {name: finding for run in runs for name, finding in adopt(space, run).items()}
-    verdicts = forge_verdicts(space)
-    assert [name for name in tests if verdicts[name] is None] == []
+    assert_fail_by_their_harm(space, tests)
 
 
 def test_a_foundry_suites_finding_passes_once_it_is_fixed(space):
@@ -167,7 +166,7 @@ def test_a_foundry_suites_finding_passes_once_it_is_fixed(space):
         name="test/Suite.t.sol",
     )
     tests = adopt(space, space.fuzz("."))
-    assert list(forge_verdicts(space).values()) == ["too bright"]
+    assert_fail_by_their_harm(space, tests)
     again = space.fuzz(".")
     assert again.stderr.count("Fuzzing ") == 1
     assert "test/out-" not in (again.out / "lcov.info").read_text()
@@ -194,6 +193,131 @@ def test_a_harness_is_deployed_as_its_configuration_says(space):
     assert_fail_by_their_harm(space, tests)
     space.edit(source, "level++", "level = 0")
     assert_pass(space, tests)
+
+
+FORGES_ADDRESS, FORGES_SENDER = "0x7FA9385bE102ac3EAc297483Dd6233D62b3e1496", "0x1804c8AB1F12E6bbf3894d4083f33e07309d1f38"
+
+
+def test_a_harness_has_the_surroundings_of_its_own_tool(space):
+    source = space.write("src/surroundings.sol", (SUITES / "surroundings.sol").read_text())
+    modes = dict.fromkeys(["LeftPranks", "Children", "Transient", "Hungry"], "property")
+    modes |= dict.fromkeys(["MixedPranks", "Origins", "Unborn", "Mocked", "Linked", "Paid"], "assertion")
+    modes |= dict.fromkeys(["CheatAssertion", "SenderRelay"], "assertion")
+    config = space.write("echidna.yaml", f'contractAddr: "{FORGES_ADDRESS}"\ndeployer: "{FORGES_SENDER}"')
+    tests = {}
+    for contract, mode in modes.items():
+        tests |= adopt(space, space.fuzz(source, config=config, contract=contract, mode=mode, calls=3000, out=contract))
+    assert_fail_by_their_harm(space, tests)
+    space.edit(source, "LIMIT = 2;", "LIMIT = 1000;")
+    assert_pass(space, tests)
+
+
+def test_medusas_contracts_get_their_arguments_places_and_blocks(space):
+    source = space.source(
+        """
+        library Sums { function next(uint x) public pure returns (uint) { return x + 1; } }
+        contract Clock { uint public born = block.number; }
+        contract Harness {
+            uint count;
+            constructor(Clock clock, uint[] memory steps) payable {
+                require(block.number > clock.born() && steps[1] == 7 && msg.value == 9 && msg.sender.code.length == 0);
+                require(address(0xC10C).code.length > 0);
+            }
+            function bump() external { count = Sums.next(count); }
+            function property_few() external view returns (bool) { return count < 2; }
+        }
+        contract Fixed { uint x; }
+        """,
+        name="src/Harness.sol",
+    )
+    fuzzing = {
+        "targetContracts": ["Clock", "Harness"],
+        "targetContractsBalances": ["0x0", "0x9"],
+        "predeployedContracts": {"Fixed": "0xC10C", "Sums": "0x10"},
+        "constructorArgs": {"Harness": {"clock": "DeployedContract:Clock", "steps": ["3", "7"]}},
+        "deployerAddress": FORGES_ADDRESS,
+    }
+    config = space.write("medusa.json", json.dumps({"fuzzing": fuzzing}))
+    tests = adopt(space, space.fuzz(source, config=config, contract="Harness", calls=300))
+    assert_fail_by_their_harm(space, tests)
+    space.edit(source, "Sums.next(count)", "Sums.next(0)")
+    assert_pass(space, tests)
+
+
+def test_a_foundry_suite_keeps_what_its_cheatcodes_left(space):
+    space.write("foundry.toml", "")
+    source = space.source(
+        """
+        interface Vm { function startPrank(address) external; function warp(uint) external; }
+        Vm constant vm = Vm(address(uint160(uint(keccak256("hevm cheat code")))));
+        contract Lamp { mapping(address => uint) public levels; function raise() public { levels[msg.sender]++; } }
+        contract Suite {
+            Lamp lamp;
+            function targetContracts() public view returns (address[] memory all) {
+                all = new address[](1);
+                all[0] = address(this);
+            }
+            function setUp() public { lamp = new Lamp(); vm.startPrank(address(5)); }
+            function raise() public { lamp.raise(); }
+            function stumble() public { vm.warp(99); revert(); }
+            function invariant_dim() public view { require(lamp.levels(address(5)) < 2, "too bright"); }
+            function invariant_early() public view { require(block.timestamp < 99, "too late"); }
+        }
+        """,
+        name="test/Suite.t.sol",
+    )
+    tests = adopt(space, space.fuzz(".", calls=1000))
+    assert len(tests) == 2
+    assert_fail_by_their_harm(space, tests)
+    space.edit(source, "levels[msg.sender]++", "levels[msg.sender] = 1")
+    space.edit(source, "warp(99)", "warp(9)")
+    assert_pass(space, tests)
+
+
+def test_a_test_knows_its_assertion_by_its_message(space):
+    source = space.source(
+        """
+        contract Harness {
+            event Log(string);
+            function t(bool holds, string memory reason) internal { if (!holds) { emit Log(reason); assert(false); } }
+            function check(uint8 x) external {
+                t(x < 200, "large");
+                t(x < 100, "not small");
+            }
+        }
+        """,
+        name="src/Harness.sol",
+    )
+    tests = adopt(space, space.fuzz(source, contract="Harness", mode="assertion", calls=2000))
+    assert_fail_by_their_harm(space, tests)
+    space.edit(source, "x < 200", "true")
+    verdicts = forge_verdicts(space)
+    assert {"large" in finding["message"]: verdicts[name] is None for name, finding in tests.items()} == {
+        True: True,
+        False: False,
+    }
+
+
+def test_a_test_says_when_forge_cannot_show_the_bug(space):
+    space.write("foundry.toml", "")
+    space.source(
+        """
+        interface Vm { function prank(address) external; }
+        Vm constant vm = Vm(address(uint160(uint(keccak256("hevm cheat code")))));
+        contract InSetUp {
+            constructor() { require(block.gaslimit < 1e9); }
+            function check() external pure { assert(false); }
+        }
+        contract InCall { function check() external view { assert(block.gaslimit > 1e9); } }
+        contract InCheat { function check() external { vm.prank(address(5)); vm.prank(address(6)); assert(false); } }
+        """,
+        name="src/Harnesses.sol",
+    )
+    suites = ("InSetUp", "InCall", "InCheat")
+    runs = [space.fuzz(".", contract=suite, mode="assertion", calls=100, out=suite) for suite in suites]
+    tests = {name: finding for run in runs for name, finding in adopt(space, run).items()}
+    verdicts = forge_verdicts(space)
+    assert {name: (verdicts[name] or "").split(":")[0] for name in tests} == dict.fromkeys(tests, "inconclusive")
 
 
 def test_a_test_and_a_replay_follow_a_child_that_an_edit_moves(space):

@@ -3,11 +3,14 @@
 #include "abi/print.h"
 #include "base/file.h"
 #include "report/foundry/values.h"
+#include "sandbox/roles.h"
 
 static const char INTERFACE[] = "an interface", IMPORT[] = "an import", BUILDER[] = "its code";
 
-static bool returns_bool(const AbiFunction *abi) {
-    return abi->outputs->count == 1 && abi->outputs->items->kind == ABI_BOOL;
+bool contracts_is_asked(const Draft *draft, const Function *function) {
+    const Shot *check = &draft->footage.check;
+    return check->call && check->call->function == function && check->status == STATUS_SUCCESS && !check->is_flagged &&
+           !role_must_revert(&draft->sandbox->subject->settings, function->abi);
 }
 
 const char *contracts_interface(Draft *draft, const Function *function) {
@@ -23,7 +26,7 @@ const char *contracts_interface(Draft *draft, const Function *function) {
     if (!interface->name)
         interface->name = draft_new_name(draft, arena_printf(&draft->arena, "I%s", function->contract->name));
     // Results are left out, since old tokens do not return what they declare. Only a property's is needed.
-    bool is_asked = function == draft->finding->function && draft->finding->kind == BUG_PROPERTY && returns_bool(abi);
+    bool is_asked = contracts_is_asked(draft, function);
     if (is_new)
         text_printf(&interface->body, "    function %s(%s) external%s%s;\n", abi->name, parameters,
                     abi->mutability == ABI_PAYABLE ? " payable" : "", is_asked ? " returns (bool)" : "");

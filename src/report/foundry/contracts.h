@@ -4,6 +4,9 @@
 
 #include "report/foundry/draft.h"
 
+// True for the finding's property, if it is broken by what it returns. Its interface then declares a result.
+bool contracts_is_asked(const Draft *draft, const Function *function);
+
 // The name of an interface that declares the function, or null if Solidity 0.8 cannot.
 const char *contracts_interface(Draft *draft, const Function *function);
 

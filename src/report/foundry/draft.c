@@ -20,8 +20,9 @@ static const char RESERVED[] =
 
 // Those that test.c and harms.c write.
 static const char OWN_NAMES[] =
-    " Cheats IS_ASSAY_FINDING Steps ahead attack attackerMoves before check failed finalCall innerCall"
-    " innerThenOuter leadUp loot luck nested outerCall outerThenInner paid rivalMoves run"
+    " Cheats Steps ahead attack attackerMoves before check deployAll ending failed finalCall innerCall"
+    " innerThenOuter isSameCode leadUp loot luck nested outerCall outerThenInner paid passesOnlyOnOtherCode rivalMoves "
+    "run"
     " setUp withReentry ";
 
 void draft_free(Draft *draft) {

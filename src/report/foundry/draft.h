@@ -62,6 +62,7 @@ const char *draft_hex(Draft *draft, Bytes bytes);
 const char *draft_number(Draft *draft, Word number);
 const char *draft_ether(Draft *draft, Word wei);
 
-static inline bool draft_is_foundry_suite(const Draft *draft) {
-    return draft->sandbox->subject->settings.dialect == DIALECT_FOUNDRY;
+// True if a suite's own set-up comes before the sequence, in place of deployments.
+static inline bool draft_is_for_suite(const Draft *draft) {
+    return draft->sandbox->set_up.count;
 }

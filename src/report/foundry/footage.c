@@ -36,8 +36,19 @@ static void enter(Observer *observer, const Frame *frame) {
         note_ask(camera->shot, &frame->message);
 }
 
-static void leave(Observer *observer, const Frame *frame, const Result *result UNUSED) {
+static bool is_cheat_assertion(Sandbox *sandbox, const Message *message) {
+    if (!message->code_account || message->code_account->native != NATIVE_CHEATS) return false;
+    const AbiFunction *cheat = cheats_function(sandbox, abi_selector_of(message->input));
+    return cheat && string_starts_with(cheat->name, "assert");
+}
+
+static void leave(Observer *observer, const Frame *frame, const Result *result) {
     Camera *camera = (Camera *)observer;
+    Shot *shot = camera->shot;
+    shot->needs_gas_limit |= result->status == STATUS_OUT_OF_GAS;
+    if (!frame->depth) shot->drops_prank = cheats_has_prank(camera->sandbox);
+    if (frame->record + 1 == camera->sandbox->vm->record.calls.count)
+        shot->fails_in_cheat = result->status != STATUS_SUCCESS && is_cheat_assertion(camera->sandbox, &frame->message);
     if (camera->sandbox->replies_used > camera->shot->asks.count) note_ask(camera->shot, &frame->message);
 }
 
@@ -47,7 +58,16 @@ static void note_read(Shot *shot, BlockRead read) {
     if (shot->reads.count < READ_LIMIT) vector_push(&shot->reads, read);
 }
 
-static void step(Observer *observer, const Frame *frame UNUSED, const Step *done) {
+static void note_transient(Shot *shot, TransientSlot slot, Word value) {
+    FOR_EACH (known, &shot->transients) {
+        if (!word_equal(known->account, slot.account) || !word_equal(known->key, slot.key)) continue;
+        if (word_is_zero(value)) *known = shot->transients.items[--shot->transients.count];
+        return;
+    }
+    if (!word_is_zero(value) && shot->transients.count < READ_LIMIT) vector_push(&shot->transients, slot);
+}
+
+static void step(Observer *observer, const Frame *frame, const Step *done) {
     Camera *camera = (Camera *)observer;
     if (done->status != STATUS_RUNNING) return;
     switch (done->opcode) {
@@ -61,6 +81,9 @@ static void step(Observer *observer, const Frame *frame UNUSED, const Step *done
     case OP_BASEFEE:
     case OP_GASPRICE:
     case OP_CHAINID: note_read(camera->shot, (BlockRead){done->opcode, 0, done->out}); return;
+    case OP_TSTORE:
+        note_transient(camera->shot, (TransientSlot){frame->message.recipient->address, done->in[0]}, done->in[1]);
+        return;
     case OP_EXTCODESIZE:
         if (!word_is_zero(done->out) &&
             !sandbox_account(camera->sandbox, word_to_address(done->in[0]))->code->bytes.size)
@@ -68,6 +91,24 @@ static void step(Observer *observer, const Frame *frame UNUSED, const Step *done
         return;
     default: return;
     }
+}
+
+static Bytes remark_of(Arena *arena, const Log *log) {
+    Bytes text = bytes_after(log->data, 2 * WORD_SIZE);
+    uint64_t size = word_clamp(word_at(log->data, WORD_SIZE));
+    bool is_string =
+        word_equal(word_at(log->data, 0), word_of(WORD_SIZE)) && size <= text.size && text.size - size < WORD_SIZE;
+    return is_string ? bytes_copy(arena, (Bytes){text.data, size}) : (Bytes){0};
+}
+
+static void note_ending(Arena *arena, const Sandbox *sandbox, Shot *shot, Status status, Bytes output) {
+    const Record *record = &sandbox->vm->record;
+    shot->status = status;
+    shot->output = bytes_copy(arena, output);
+    shot->gas = record->calls.items->gas;
+    shot->is_flagged = sandbox->has_failure_flag;
+    shot->drops_prank &= !sandbox->scene.cheats.pranks;
+    FOR_EACH (log, &record->logs) vector_push(&shot->remarks, remark_of(arena, log));
 }
 
 static void shoot(Arena *arena, Sandbox *sandbox, Shot *shot) {
@@ -79,10 +120,9 @@ static void shoot(Arena *arena, Sandbox *sandbox, Shot *shot) {
     const Record *record = &sandbox->vm->record;
     const Purse *purse = sandbox->scene.purse;
     if (call->loan && purse && word_equal(purse->token, call->loan->token)) shot->purse = purse;
-    shot->status = outcome.status;
+    note_ending(arena, sandbox, shot, outcome.status, outcome.output);
+    shot->has_effect = outcome.status == STATUS_SUCCESS || outcome.changed_state;
     shot->was_funded &= outcome.status != STATUS_NO_FUNDS;
-    shot->output = bytes_copy(arena, outcome.output);
-    shot->gas = record->calls.items->gas;
     if (function_is_constructor(call->function) && outcome.status == STATUS_SUCCESS)
         shot->created = record->calls.items->recipient->address;
     FOR_EACH (log, &record->logs) {
@@ -91,8 +131,17 @@ static void shoot(Arena *arena, Sandbox *sandbox, Shot *shot) {
     }
 }
 
-Footage footage_record(Arena *arena, Sandbox *sandbox, Sequence sequence) {
-    Footage footage = {ARENA_ARRAY(arena, Shot, sequence.count), sequence.count};
+static void shoot_check(Arena *arena, Sandbox *sandbox, Shot *shot, const Target *property) {
+    Call *call = ARENA_NEW(arena, Call);
+    *call =
+        (Call){property->function, property->address, sandbox_asker(sandbox), .data = property->function->abi->prefix};
+    shot->call = call;
+    Result result = sandbox_ask(sandbox, call->target, call->data);
+    note_ending(arena, sandbox, shot, result.status, result.output);
+}
+
+Footage footage_record(Arena *arena, Sandbox *sandbox, Sequence sequence, const Function *function) {
+    Footage footage = {ARENA_ARRAY(arena, Shot, sequence.count), .count = sequence.count};
     Camera camera = {{enter, step, leave}, sandbox, NULL, arena};
     sandbox_reset(sandbox);
     sandbox->vm->observer = &camera.observer;
@@ -102,17 +151,25 @@ Footage footage_record(Arena *arena, Sandbox *sandbox, Sequence sequence) {
         camera.shot->call = &sequence.items[i];
         shoot(arena, sandbox, camera.shot);
     }
+    camera.shot = &footage.check;
+    FOR_EACH (property, &sandbox->properties)
+        if (property->function == function && !footage.check.call) shoot_check(arena, sandbox, camera.shot, property);
     sandbox->vm->observer = NULL;
     sandbox->vm->stepping = false;
     return footage;
 }
 
+static void free_shot(Shot *shot) {
+    vector_free(&shot->asks);
+    vector_free(&shot->reads);
+    vector_free(&shot->children);
+    vector_free(&shot->sized);
+    vector_free(&shot->transfers);
+    vector_free(&shot->transients);
+    vector_free(&shot->remarks);
+}
+
 void footage_free(Footage *footage) {
-    FOR_EACH (shot, footage) {
-        vector_free(&shot->asks);
-        vector_free(&shot->reads);
-        vector_free(&shot->children);
-        vector_free(&shot->sized);
-        vector_free(&shot->transfers);
-    }
+    FOR_EACH (shot, footage) free_shot(shot);
+    free_shot(&footage->check);
 }

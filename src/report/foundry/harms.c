@@ -1,5 +1,7 @@
 #include "report/foundry/harms.h"
 
+#include <ctype.h>
+
 #include "abi/print.h"
 #include "report/foundry/contracts.h"
 #include "report/foundry/steps.h"
@@ -15,15 +17,10 @@ typedef struct Body {
     Text test, callees;
 } Body;
 
-static const Target *property_of(const Draft *draft) {
-    FOR_EACH (property, &draft->sandbox->properties)
-        if (property->function == draft->finding->function) return property;
-    return NULL;
-}
-
 size_t harms_set_up_count(const Draft *draft) {
     size_t deployments = MIN(draft->sandbox->subject->deployed.count, draft->footage.count);
-    return deployments == draft->footage.count && deployments && !property_of(draft) ? deployments - 1 : deployments;
+    return deployments == draft->footage.count && deployments && !draft->footage.check.call ? deployments - 1
+                                                                                            : deployments;
 }
 
 static void begin_callee(Body *body, const char *name) {
@@ -57,8 +54,6 @@ static void write_lead_up(Body *body, size_t kept_back) {
     end_callee(body);
     if (!has_steps)
         body->callees.data[body->callees.length = length] = '\0';
-    else if (draft->sandbox->subject->settings.fail_on_revert)
-        draft_line(draft, "this.leadUp();");
     else
         draft_line(draft, "if (isRefused(this.leadUp)) return;");
 }
@@ -274,57 +269,96 @@ static void frozen_ether(Body *body) {
     require(body, "%s.balance == 0", exhibited(body));
 }
 
+// The longest part of a message that has no digits. The numbers in it may change while the bug stays.
+static Bytes phrase_of(Bytes message) {
+    Bytes longest = {0};
+    for (size_t start = 0, end; start < message.size; start = end + 1) {
+        while (start < message.size && !isalpha(message.data[start])) start++;
+        size_t size = 0;
+        for (end = start; end < message.size && !isdigit(message.data[end]); end++)
+            if (isalpha(message.data[end])) size = end + 1 - start;
+        if (size > longest.size) longest = (Bytes){message.data + start, size};
+    }
+    return longest;
+}
+
+// A condition on `ending`: the call reverts as it did here, though perhaps with other numbers.
+static const char *reverts_alike(Draft *draft, const Shot *shot) {
+    Bytes output = shot->output;
+    uint32_t selector = abi_selector_of(output);
+    bool is_text = selector == SELECTOR_ERROR || selector == SELECTOR_CHEATCODE_ERROR;
+    Bytes text = is_text ? bytes_after(output, SELECTOR_SIZE + 2 * WORD_SIZE) : (Bytes){0};
+    // Some tools put this before a cheatcode's own message, and forge does not.
+    Bytes prefix = bytes_of_string("assertion failed");
+    bool has_prefix = shot->fails_in_cheat && bytes_equal((Bytes){text.data, MIN(text.size, prefix.size)}, prefix);
+    Bytes phrase = phrase_of(bytes_after(text, has_prefix ? prefix.size : 0));
+    if (phrase.size) return arena_printf(&draft->arena, "mentions(ending.failure, %s)", draft_string(draft, phrase));
+    if (shot->fails_in_cheat) return "selectorOf(ending.failure) == CHEATCODE_ERROR";
+    if (selector == SELECTOR_PANIC)
+        return arena_printf(&draft->arena,
+                            "mentions(ending.failure, abi.encodeWithSignature(\"Panic(uint256)\", 0x%02x))",
+                            (unsigned)word_clamp(word_at(output, SELECTOR_SIZE)));
+    if (!output.size) return "ending.hasReverted && ending.failure.length == 0";
+    return arena_printf(&draft->arena, "ending.hasReverted && selectorOf(ending.failure) == bytes4(0x%08x)", selector);
+}
+
+// A condition on `ending`: the call fails as it did here. The project's settings say whether an assertion of forge's
+// reverts or sets the flag.
+static const char *fails_alike(Draft *draft, const Shot *shot) {
+    if (shot->status == STATUS_SUCCESS)
+        return shot->is_flagged ? "ending.isFlagged" : "mentions(ending.failure, \"" RETURNS_FALSE "\")";
+    return arena_printf(&draft->arena, shot->fails_in_cheat ? "(ending.isFlagged || %s)" : "%s",
+                        reverts_alike(draft, shot));
+}
+
+// Two assertions of one function are told apart by the messages that they log.
+static const char *also_remarks(Draft *draft, const Shot *shot, size_t log) {
+    Bytes phrase = log < shot->remarks.count ? phrase_of(shot->remarks.items[log]) : (Bytes){0};
+    return phrase.size ? arena_printf(&draft->arena, " && mentions(ending.logs, %s)", draft_string(draft, phrase)) : "";
+}
+
 static void assertion(Body *body) {
     Draft *draft = body->draft;
     const Shot *last = body->last;
-    Sign sign = body->exhibit->sign;
+    const Exhibit *exhibit = body->exhibit;
+    bool has_panicked = last->status == STATUS_REVERT && abi_selector_of(last->output) == SELECTOR_PANIC;
     write_in_two_parts(body);
-    if (sign == SIGN_EMITTED) {
-        require(body, "!emits(this.finalCall, %s)", word_hex(body->exhibit->key, 2 * WORD_SIZE).text);
-    } else if (sign == SIGN_INVALID) {
+    if (exhibit->sign == SIGN_INVALID) {
         draft_line(draft, "// This compiler's failed assertion uses up all the gas, where a refusal would not.");
         draft_line(draft, "uint256 before = gasleft();");
         draft_line(draft, "isRefused(this.finalCall);");
         require(body, "gasleft() > before / 4");
-    } else if (last->status == STATUS_REVERT && abi_selector_of(last->output) == SELECTOR_PANIC) {
-        require(body, "!mentions(failureOf(this.finalCall), abi.encodeWithSignature(\"Panic(uint256)\", 0x%02x))",
-                (unsigned)word_clamp(word_at(last->output, SELECTOR_SIZE)));
-    } else if (!draft->sandbox->subject->is_suite) {
-        require(body, "!reaches(accessesOf(this.finalCall), %s, %s, true)", access_kind(body->exhibit),
-                exhibited(body));
-    } else if (last->status == STATUS_SUCCESS) {
-        draft_line(draft, "isRefused(this.finalCall); // forge fails the test if this sets the failure flag");
-    } else {
-        require(body, "!mentions(failureOf(this.finalCall), \"assertion failed\")");
-    }
-}
-
-static void property(Body *body) {
-    Draft *draft = body->draft;
-    const Target *target = property_of(draft);
-    const Settings *settings = &draft->sandbox->subject->settings;
-    if (!target) {
-        write_in_two_parts(body);
-        draft_line(draft, "this.finalCall(); // must not fail");
         return;
     }
-    write_lead_up(body, 0);
-    const AbiFunction *abi = target->function->abi;
-    Address asker = sandbox_asker(draft->sandbox);
-    Call call = {.function = target->function, .target = target->address, .sender = asker, .data = abi->prefix};
-    const char *interface = contracts_interface(draft, target->function);
-    if (role_must_revert(settings, abi)) {
-        begin_callee(body, "check");
-        steps_bare_call(draft, &call);
-        end_callee(body);
-        require(body, "isRefused(this.check)");
-    } else if (draft_is_foundry_suite(draft) || !abi->outputs->count || !interface) {
-        steps_bare_call(draft, &call);
-    } else {
-        const char *sender = draft_address(draft, asker);
-        draft_line(draft, "vm.prank(%s, %s);", sender, sender);
-        require(body, "%s(%s).%s()", interface, draft_address(draft, target->address), abi->name);
+    if (exhibit->sign != SIGN_EMITTED && !has_panicked && !draft->sandbox->subject->is_suite) {
+        require(body, "!reaches(accessesOf(this.finalCall), %s, %s, true)", access_kind(exhibit), exhibited(body));
+        return;
     }
+    draft_line(draft, "Ending memory ending = endingOf(this.finalCall);");
+    if (exhibit->sign == SIGN_EMITTED)
+        require(body, "!(mentions(ending.logs, hex\"%s\")%s)",
+                word_hex(exhibit->key, 2 * WORD_SIZE).text + strlen("0x"), also_remarks(draft, last, exhibit->log));
+    else
+        require(body, "!(%s%s)", fails_alike(draft, last),
+                has_panicked && !last->fails_in_cheat ? also_remarks(draft, last, last->remarks.count - 1) : "");
+}
+
+// Or a call that the suite does not allow to fail.
+static void property(Body *body) {
+    Draft *draft = body->draft;
+    bool is_check = draft->footage.check.call;
+    const Shot *shot = is_check ? &draft->footage.check : body->last;
+    const char *name = is_check ? "check" : "finalCall";
+    write_lead_up(body, !is_check);
+    write_call(body, name, shot, shot->call);
+    if (is_check && role_must_revert(&draft->sandbox->subject->settings, shot->call->function->abi)) {
+        require(body, "isRefused(this.check)");
+        return;
+    }
+    draft_line(draft, "Ending memory ending = endingOf(this.%s);", name);
+    require(body, "!(%s)", fails_alike(draft, shot));
+    draft_line(draft,
+               "require(!ending.hasReverted && !ending.isFlagged, \"inconclusive: it now fails in another way\");");
 }
 
 // A kind without a row gets has_no_effect().
@@ -343,7 +377,7 @@ static void (*const WRITERS[BUG_KIND_COUNT])(Body *body) = {
     [BUG_PROPERTY] = property,
 };
 
-void harms_write(Draft *draft, const char *name) {
+void harms_write(Draft *draft, const char *heading) {
     const Finding *finding = draft->finding;
     Text *contract = draft->out;
     Body body = {.draft = draft,
@@ -352,7 +386,7 @@ void harms_write(Draft *draft, const char *name) {
     draft->out = &body.test;
     draft->indent = 2;
     (WRITERS[finding->kind] ? WRITERS[finding->kind] : has_no_effect)(&body);
-    text_printf(contract, "\n    function %s() public {\n%s    }\n%s", name, text_string(&body.test),
+    text_printf(contract, "\n    function %s {\n%s    }\n%s", heading, text_string(&body.test),
                 text_string(&body.callees));
     draft->out = contract;
     text_free(&body.test);

@@ -6,5 +6,5 @@
 // How many of the sequence's calls belong in setUp().
 size_t harms_set_up_count(const Draft *draft);
 
-// Writes the function with this name, and those that it calls.
-void harms_write(Draft *draft, const char *name);
+// Writes the function with this heading, such as "run() public", and those that it calls.
+void harms_write(Draft *draft, const char *heading);

@@ -6,17 +6,33 @@
         try calls() {
             return false;
         } catch (bytes memory failure) {
-            if (selectorOf(failure) == bytes4(keccak256("CheatcodeError(string)"))) revertWith(failure);
+            requireCheatsWorked(failure);
             return true;
         }
     }
-// == test failureOf
-    // The data with which the calls revert; empty if they succeed.
-    function failureOf(function() external calls) private returns (bytes memory) {
-        try calls() {
-            return "";
-        } catch (bytes memory failure) {
-            return failure;
+// == test requireCheatsWorked
+    // forge starts the complaints of its cheatcodes with "vm.", unless they are assertions.
+    function requireCheatsWorked(bytes memory failure) private pure {
+        if (selectorOf(failure) != CHEATCODE_ERROR) return;
+        assembly {
+            failure := add(failure, 68)
+        }
+        if (bytes3(selectorOf(failure)) == "vm.") revert(string(abi.encodePacked("inconclusive: ", failure)));
+    }
+// == test endingOf
+    function endingOf(function() external calls) private returns (Ending memory ending) {
+        vm.store(address(vm), "failed", 0);
+        vm.recordLogs();
+        try calls() {}
+        catch (bytes memory failure) {
+            requireCheatsWorked(failure);
+            (ending.hasReverted, ending.failure) = (true, failure);
+        }
+        ending.isFlagged = vm.load(address(vm), "failed") != 0;
+        vm.store(address(vm), "failed", 0);
+        Cheats.Log[] memory logs = vm.getRecordedLogs();
+        for (uint256 i = 0; i < logs.length; i++) {
+            ending.logs = abi.encodePacked(ending.logs, logs[i].topics, logs[i].data);
         }
     }
 // == test mentions
@@ -25,16 +41,6 @@
             uint256 length = 0;
             while (length < phrase.length && data[start + length] == phrase[length]) length++;
             if (length == phrase.length) return true;
-        }
-        return false;
-    }
-// == test emits
-    function emits(function() external calls, bytes32 topic) private returns (bool) {
-        vm.recordLogs();
-        isRefused(calls);
-        Cheats.Log[] memory logs = vm.getRecordedLogs();
-        for (uint256 i = 0; i < logs.length; i++) {
-            if (logs[i].topics.length > 0 && logs[i].topics[0] == topic) return true;
         }
         return false;
     }
@@ -180,14 +186,77 @@
             }
         }
     }
+// == test tryRaw
+    function tryRaw(address account, uint256 value, uint256 gasLimit, bytes memory data) private returns (bool succeeded) {
+        (succeeded,) = account.call{value: value, gas: gasLimit}(data);
+    }
+// == test sentBy
+    // Gives an address that passes the next call on to the callee, as a transaction of the sender's. It leaves no prank
+    // in force, since forge would refuse some of the suite's own inside that.
+    function sentBy(address sender, address callee, uint256 value) private returns (address) {
+        vm.pauseTracing();
+        vm.prank(sender, sender);
+        this.saveOrigin();
+        this.restoreOrigin();
+        vm.etch(SENDERS_CODE, sender.code);
+        vm.etch(sender, abi.encodePacked(type(SenderRelay).runtimeCode, abi.encode(callee, value)));
+        vm.allowCheatcodes(sender);
+        vm.resumeTracing();
+        return sender;
+    }
+
+    function sentBy(address sender, address callee) private returns (address) {
+        return sentBy(sender, callee, 0);
+    }
+
+    // A prank ends by putting back the tx.origin that it began with. This one begins here, and ends in the next call.
+    function saveOrigin() external {
+        vm.prank(address(this), address(this));
+    }
+
+    function restoreOrigin() external {
+        (bool succeeded,) = address(4).call("");
+        require(succeeded);
+    }
 // == test deployAt
-    // Runs the constructor at the address that the suite's configuration gives it.
-    function deployAt(address place, bytes memory code, bytes memory arguments, uint256 value) private {
-        vm.etch(place, abi.encodePacked(code, arguments));
-        vm.setNonce(place, 1);
-        (bool succeeded, bytes memory runtime) = place.call{value: value}("");
-        require(succeeded, "a deployment failed");
-        vm.etch(place, runtime);
+    function deployAt(address place, address creator, bytes memory code, bytes memory arguments, uint256 value) private {
+        vm.pauseTracing();
+        vm.etch(CREATION_CODE, abi.encodePacked(code, arguments));
+        vm.etch(place, type(ConstructorRunner).runtimeCode);
+        vm.setNonceUnsafe(place, 1);
+        vm.allowCheatcodes(place);
+        callRaw(sentBy(creator, place, value), 0, gasleft(), "");
+        dropPranks();
+    }
+// == test dropPranks
+    // forge keeps a prank for each depth of calls.
+    function dropPranks() private {
+        vm.pauseTracing();
+        this.stopPranks(8);
+        vm.resumeTracing();
+    }
+
+    function stopPranks(uint256 depths) external {
+        vm.stopPrank();
+        if (depths > 1) this.stopPranks(depths - 1);
+    }
+// == test clearTransient
+    function clearTransient(address account, uint256 key) private {
+        bytes memory code = account.code;
+        vm.etch(account, hex"60006000355d"); // tstore(calldataload(0), 0)
+        callRaw(account, 0, gasleft(), abi.encode(key));
+        vm.etch(account, code);
+    }
+// == test trySetUp
+    // The suite's setUp() is called at the same depth as its other functions, so that a prank lasts from one to the next.
+    function trySetUp() external {
+        try this.deployAll() {}
+        catch Error(string memory reason) {
+            revert(string(abi.encodePacked("inconclusive: the set-up fails: ", reason)));
+        } catch (bytes memory failure) {
+            requireCheatsWorked(failure);
+            revert("inconclusive: the set-up fails");
+        }
     }
 // == test install
     // The code ends with its own address, which it could not otherwise know during a delegatecall.
@@ -198,6 +267,77 @@
     function puppet(address account) private pure returns (Puppet) {
         return Puppet(payable(account));
     }
+// == file setUpSteps
+// Until forge calls the test again, its address holds what the suite's set-up puts there, or nothing.
+function setUpSteps(address test, bytes memory code) {
+    bytes memory own = test.code;
+    vm.etch(STEPS, code);
+    vm.label(STEPS, "Steps");
+    vm.allowCheatcodes(STEPS);
+    vm.makePersistent(STEPS);
+    vm.makePersistent(DISPLACED_CODE);
+    vm.etch(test, "");
+    vm.deal(test, 0);
+    vm.setNonceUnsafe(test, 0);
+    Steps(STEPS).trySetUp();
+    vm.etch(DISPLACED_CODE, test.code);
+    vm.etch(test, own);
+    vm.store(address(vm), "failed", 0);
+}
+// == file runSteps
+function runSteps(address test) {
+    vm.etch(test, DISPLACED_CODE.code);
+    Steps(STEPS).run();
+    vm.store(address(vm), "failed", 0); // another assertion's failure is not this finding's
+}
+// == file SenderRelay
+// Gives the sender its own code back, and makes the call. Its code ends with the callee and the value.
+contract SenderRelay {
+    fallback(bytes calldata data) external returns (bytes memory reply) {
+        address callee;
+        uint256 value;
+        assembly {
+            codecopy(0, sub(codesize(), 64), 64)
+            callee := mload(0)
+            value := mload(32)
+        }
+        vm.etch(address(this), SENDERS_CODE.code);
+        bool succeeded;
+        (succeeded, reply) = callee.call{value: value}(data);
+        assembly {
+            if iszero(succeeded) { revert(add(reply, 32), mload(reply)) }
+        }
+    }
+}
+// == file ConstructorRunner
+// Runs a constructor at its own address, which has no code meanwhile, and becomes the contract.
+contract ConstructorRunner {
+    receive() external payable {
+        vm.etch(address(this), "");
+        (bool succeeded, bytes memory code) = CREATION_CODE.delegatecall("");
+        assembly {
+            if iszero(succeeded) { revert(add(code, 32), mload(code)) }
+        }
+        vm.etch(address(this), code);
+    }
+}
+// == file Ending
+struct Ending {
+    bool hasReverted;
+    bool isFlagged; // by an assertion that does not revert
+    bytes failure;
+    bytes logs; // their topics and data, even if the call reverted
+}
+// == file STEPS
+address constant STEPS = address(0x57e95);
+// == file DISPLACED_CODE
+address constant DISPLACED_CODE = address(0x57e96);
+// == file SENDERS_CODE
+address constant SENDERS_CODE = address(0x57e97);
+// == file CREATION_CODE
+address constant CREATION_CODE = address(0x57e98);
+// == file CHEATCODE_ERROR
+bytes4 constant CHEATCODE_ERROR = bytes4(keccak256("CheatcodeError(string)"));
 // == file CALL
 uint8 constant CALL = 0;
 // == file DELEGATE_CALL
@@ -371,6 +511,8 @@ contract PuppetToken is Puppet {
         bool reverted;
         SlotAccess[] slots;
     }
+// == cheats vm.allowCheatcodes
+    function allowCheatcodes(address) external;
 // == cheats vm.chainId
     function chainId(uint256) external;
 // == cheats vm.coinbase
@@ -395,6 +537,14 @@ contract PuppetToken is Puppet {
     function getRecordedLogs() external returns (Log[] memory);
 // == cheats vm.label
     function label(address, string calldata) external;
+// == cheats vm.makePersistent
+    function makePersistent(address) external;
+// == cheats vm.pauseTracing
+    function pauseTracing() external;
+// == cheats vm.resumeTracing
+    function resumeTracing() external;
+// == cheats vm.setNonceUnsafe
+    function setNonceUnsafe(address, uint64) external;
 // == cheats vm.prank
     function prank(address sender, address origin) external;
 // == cheats vm.prevrandao
@@ -415,7 +565,7 @@ contract PuppetToken is Puppet {
     function startStateDiffRecording() external;
 // == cheats vm.stopAndReturnStateDiff
     function stopAndReturnStateDiff() external returns (Access[] memory);
-// == cheats stopPrank
+// == cheats vm.stopPrank
     function stopPrank() external;
 // == cheats vm.envUint
     function envUint(string calldata) external pure returns (uint256);
@@ -438,5 +588,5 @@ contract PuppetToken is Puppet {
     function txGasPrice(uint256) external;
 // == cheats vm.warp
     function warp(uint256) external;
-// == cheats load
+// == cheats vm.load
     function load(address, bytes32) external view returns (bytes32);

@@ -49,8 +49,12 @@ void places_locate_children(Draft *draft) {
 void places_check_fixtures(Draft *draft) {
     FOR_EACH (member, &draft->members) {
         const Account *account = sandbox_account(draft->sandbox, member->address);
-        if (account->in_base && account->code->bytes.size && !account->native && !child_at(draft, member->address))
-            draft_line(draft, "require(%s.code.length > 0, \"setUp() now puts %s elsewhere\");", member->name,
+        if (!account->in_base || !account->code->bytes.size || account->native || child_at(draft, member->address))
+            continue;
+        const Contract *contract = sandbox_contract_of(draft->sandbox, account->code);
+        // forge has places of its own for libraries.
+        if (!contract || contract->kind != CONTRACT_LIBRARY)
+            draft_line(draft, "require(%s.code.length > 0, \"%s is no longer at its address\");", member->name,
                        member->name);
     }
 }

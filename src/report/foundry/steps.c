@@ -6,6 +6,11 @@
 
 enum { LAST_PRECOMPILE = 0x100 };
 
+bool steps_can_etch(Address account) {
+    bool is_precompile = !word_is_zero(account) && word_clamp(account) <= LAST_PRECOMPILE;
+    return !is_precompile && !word_equal(account, CHEATS_ADDRESS) && !word_equal(account, CONSOLE_ADDRESS);
+}
+
 static const Reply *reply_to(const Shot *shot, const Call *call, const Ask *ask) {
     size_t index = (size_t)(ask - shot->asks.items);
     const Reply *reply = index < call->replies.count ? &call->replies.items[index] : NULL;
@@ -28,8 +33,7 @@ const char *steps_player_of(const Draft *draft, Address account) {
 }
 
 void steps_add_stand_in(Draft *draft, Address account) {
-    bool is_precompile = !word_is_zero(account) && word_clamp(account) <= LAST_PRECOMPILE;
-    if (is_precompile || word_equal(account, ATTACKER_CONTRACT)) return;
+    if (!steps_can_etch(account) || word_equal(account, ATTACKER_CONTRACT)) return;
     const char *name = draft_address(draft, account);
     Declared *stand_in = draft_declaration(draft, &draft->footage, name);
     if (stand_in->name) return;
@@ -47,12 +51,15 @@ static const char *duration(Draft *draft, uint32_t seconds) {
     return seconds ? arena_printf(&draft->arena, "%u %s", seconds / units[i].seconds, units[i].name) : "0";
 }
 
+void steps_wait(Draft *draft, uint32_t seconds, uint32_t blocks) {
+    if (seconds || blocks) draft_line(draft, "wait({time: %s, blocks: %u});", duration(draft, seconds), blocks);
+}
+
 void steps_surroundings(Draft *draft, const Shot *shot) {
     const Call *call = shot->call;
     if (call->start_time) draft_line(draft, "vm.warp(%u);", call->start_time);
     if (call->start_block) draft_line(draft, "vm.roll(%u);", call->start_block);
-    if (call->time_delay || call->block_delay)
-        draft_line(draft, "wait({time: %s, blocks: %u});", duration(draft, call->time_delay), call->block_delay);
+    steps_wait(draft, call->time_delay, call->block_delay);
     if (!word_is_zero(call->forced_ether) && !function_is_constructor(call->function)) {
         const char *target = draft_address(draft, call->target);
         draft_line(draft, "vm.deal(%s, %s.balance + %s); // forced in", target, target,
@@ -174,11 +181,13 @@ static void write_deployment(Draft *draft, const Call *call, Address created, co
                                                   : draft_hex(draft, call->data);
     const char *assignment = name ? arena_printf(&draft->arena, "%s = ", name) : "";
     bool is_typed = imported && arguments && is_plain(call->function->abi->inputs);
-    write_prank(draft, call);
     if (!word_is_zero(call->target)) {
-        draft_line(draft, "deployAt(%s, %s, %s, %s);", draft_address(draft, call->target),
+        draft_line(draft, "deployAt(%s, %s, %s, %s, %s);", name, draft_address(draft, call->sender),
                    contracts_creation_code(draft, contract), encoded, value);
-    } else if (is_typed) {
+        return;
+    }
+    write_prank(draft, call);
+    if (is_typed) {
         draft_line(draft,
                    word_is_zero(call->value) ? "%saddress(new %s%.0s(%s));" : "%saddress(new %s{value: %s}(%s));",
                    assignment, imported, value, arguments);
@@ -188,38 +197,62 @@ static void write_deployment(Draft *draft, const Call *call, Address created, co
     }
 }
 
-static void write_message(Draft *draft, const Call *call, int64_t gas, const char *arguments) {
+// Gives the address to call. A suite makes pranks of its own, which forge would refuse inside one of the test's, so
+// its calls come from a relay. That pays the value too.
+static const char *address_to_call(Draft *draft, const Call *call, Word *value) {
+    const char *target = draft_address(draft, call->target);
+    *value = call->value;
+    if (!draft_is_for_suite(draft) || !steps_can_etch(call->sender)) {
+        write_prank(draft, call);
+        return target;
+    }
+    *value = word_of(0);
+    const char *payment = word_is_zero(call->value) ? "" : draft_ether(draft, call->value);
+    return arena_printf(&draft->arena, "sentBy(%s, %s%s%s)", draft_address(draft, call->sender), target,
+                        *payment ? ", " : "", payment);
+}
+
+static void write_message(Draft *draft, const Call *call, const Shot *shot, const char *arguments) {
     const AbiFunction *abi = call->function->abi;
-    bool pays = !word_is_zero(call->value);
+    Word wei;
+    const char *target = address_to_call(draft, call, &wei), *value = draft_ether(draft, wei);
+    bool pays = !word_is_zero(wei), is_limited = call->gas || (shot && shot->needs_gas_limit);
+    const char *limit = is_limited ? draft_number(draft, word_of(shot ? (uint64_t)shot->gas : call->gas)) : "gasleft()";
+    const Shot *last =
+        draft->footage.check.call ? &draft->footage.check : draft->footage.items + draft->footage.count - 1;
+    if (shot && shot != last && shot->status != STATUS_SUCCESS) {
+        draft_line(draft, "tryRaw(%s, %s, %s, %s); // fails, but its cheatcodes last", target, value, limit,
+                   calldata(draft, call, arguments));
+        return;
+    }
     const char *interface =
         arguments && (!pays || abi->mutability == ABI_PAYABLE) ? contracts_interface(draft, call->function) : NULL;
-    const char *target = draft_address(draft, call->target), *value = draft_ether(draft, call->value);
-    const char *limit = call->gas ? draft_number(draft, word_of((uint64_t)gas)) : "gasleft()";
-    write_prank(draft, call);
     if (!interface) {
         draft_line(draft, "callRaw(%s, %s, %s, %s);", target, value, limit, calldata(draft, call, arguments));
         return;
     }
     Text options = {0};
     if (pays) text_printf(&options, "{value: %s", value);
-    if (call->gas) text_printf(&options, "%sgas: %s", pays ? ", " : "{", limit);
+    if (is_limited) text_printf(&options, "%sgas: %s", pays ? ", " : "{", limit);
     if (options.length) text_add(&options, "}");
-    draft_line(draft, "%s(%s).%s%s(%s);", interface, target, abi->name, text_finish(&options, &draft->arena),
-               arguments);
+    const char *made = arena_printf(&draft->arena, "%s(%s).%s%s(%s)", interface, target, abi->name,
+                                    text_finish(&options, &draft->arena), arguments);
+    draft_line(draft, contracts_is_asked(draft, call->function) ? "require(%s, \"" RETURNS_FALSE "\");" : "%s;", made);
 }
 
-static void write_call(Draft *draft, const Call *call, Address created, int64_t gas) {
+// The shot may be null.
+static void write_call(Draft *draft, const Call *call, const Shot *shot) {
     unsigned indent = draft->indent;
     const char *arguments = begin_arguments(draft, call);
     if (function_is_constructor(call->function))
-        write_deployment(draft, call, created, arguments);
+        write_deployment(draft, call, shot ? shot->created : call->target, arguments);
     else
-        write_message(draft, call, gas, arguments);
+        write_message(draft, call, shot, arguments);
     end_arguments(draft, indent);
 }
 
 void steps_bare_call(Draft *draft, const Call *call) {
-    write_call(draft, call, call->target, call->gas);
+    write_call(draft, call, NULL);
 }
 
 // Failed deployments are left out, and the contracts that later ones create must still land where they did.
@@ -233,15 +266,18 @@ static void keep_nonce(Draft *draft, const Shot *shot) {
 }
 
 void steps_call(Draft *draft, const Shot *shot, const Call *call) {
-    // A Foundry suite starts from forge's own block, and changes it by itself.
-    FOR_EACH (read, &shot->reads)
-        if (!draft_is_foundry_suite(draft)) set_block_value(draft, read);
+    FOR_EACH (read, &shot->reads) set_block_value(draft, read);
     FOR_EACH (ask, &shot->asks) {
         const Reply *reply = reply_to(shot, call, ask);
         if (reply || comes_before_a_move(shot, call, ask)) script_move(draft, ask, reply);
     }
     if (function_is_constructor(call->function)) keep_nonce(draft, shot);
-    write_call(draft, call, shot->created, shot->gas);
+    write_call(draft, call, shot);
+    // The whole test is one transaction, so it does what the end of one would.
+    if (shot->drops_prank) draft_line(draft, "dropPranks();");
+    FOR_EACH (slot, &shot->transients)
+        draft_line(draft, "clearTransient(%s, %s);", draft_address(draft, slot->account),
+                   draft_number(draft, slot->key));
     // A refusal undoes the puppet's own count of it, so it would refuse for ever.
     FOR_EACH (ask, &shot->asks) {
         const Reply *reply = reply_to(shot, call, ask);
@@ -253,6 +289,7 @@ void steps_call(Draft *draft, const Shot *shot, const Call *call) {
 void steps_range(Draft *draft, size_t first, size_t end) {
     for (const Shot *shot = draft->footage.items + first; shot < draft->footage.items + end; shot++) {
         steps_surroundings(draft, shot);
-        if (shot->status == STATUS_SUCCESS) steps_call(draft, shot, shot->call);
+        if (shot->has_effect && (shot->status == STATUS_SUCCESS || !function_is_constructor(shot->call->function)))
+            steps_call(draft, shot, shot->call);
     }
 }

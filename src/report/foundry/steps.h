@@ -3,6 +3,14 @@
 
 #include "report/foundry/draft.h"
 
+// The reason with which a test's call of a property reverts, if that is its answer.
+#define RETURNS_FALSE "the property returns false"
+
+// False for the addresses where forge lets nobody put code.
+bool steps_can_etch(Address account);
+
+void steps_wait(Draft *draft, uint32_t seconds, uint32_t blocks);
+
 // What happens before the call: waits, forced ether, and the stand-ins that it is the first to need.
 void steps_surroundings(Draft *draft, const Shot *shot);
 
@@ -10,7 +18,7 @@ void steps_surroundings(Draft *draft, const Shot *shot);
 // `call` is the shot's own, or a variant of it.
 void steps_call(Draft *draft, const Shot *shot, const Call *call);
 
-// Both, for the shots from `first` up to `end`. A call that failed had no effect, and is left out.
+// Both, for the shots from `first` up to `end`. A call that had no effect is left out.
 void steps_range(Draft *draft, size_t first, size_t end);
 
 // A call that no shot shows.

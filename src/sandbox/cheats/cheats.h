@@ -46,6 +46,9 @@ void cheats_end_transaction(Sandbox *sandbox);
 // Carries out the cheatcode that the frame calls.
 Status cheats_answer(Sandbox *sandbox, Frame *frame);
 
+// True if a prank is in force. Only some tools let one outlast its transaction.
+bool cheats_has_prank(const Sandbox *sandbox);
+
 // The cheatcode with this selector, or null. One that assay lacks has no outputs.
 const AbiFunction *cheats_function(Sandbox *sandbox, uint32_t selector);
 

@@ -44,6 +44,10 @@ void pranks_after_call(Sandbox *sandbox, uint32_t depth) {
         sandbox->vm->origin = pranks->origins.items[--pranks->origins.count].origin;
 }
 
+bool cheats_has_prank(const Sandbox *sandbox) {
+    return sandbox->cheats.state->pranks.list.count;
+}
+
 void pranks_recall(Sandbox *sandbox) {
     Pranks *pranks = &sandbox->cheats.state->pranks;
     size_t size = shelf_size(sandbox, SHELF_PRANKS);

@@ -1,0 +1,66 @@
+#include "report/foundry/suite.h"
+
+#include "report/foundry/steps.h"
+
+// On a fork that the suite makes by itself, its set-up replaces all this.
+static void write_block(Draft *draft, const Block *block) {
+    draft_line(draft, "vm.chainId(%llu);", (unsigned long long)block->chain_id);
+    draft_line(draft, "vm.warp(%s);", draft_number(draft, block->timestamp));
+    draft_line(draft, "vm.roll(%s);", draft_number(draft, block->number));
+    if (!word_is_zero(block->base_fee)) draft_line(draft, "vm.fee(%s);", draft_number(draft, block->base_fee));
+    if (!word_is_zero(block->gas_price)) draft_line(draft, "vm.txGasPrice(%s);", draft_number(draft, block->gas_price));
+    if (!word_is_zero(block->coinbase)) draft_line(draft, "vm.coinbase(%s);", draft_address(draft, block->coinbase));
+    if (!word_is_zero(block->randomness))
+        draft_line(draft, "vm.prevrandao(bytes32(%s));", word_hex(block->randomness, 2 * WORD_SIZE).text);
+}
+
+static void write_balance(Draft *draft, Address account, Word balance) {
+    draft_line(draft, "vm.deal(%s, %s);", draft_address(draft, account), draft_number(draft, balance));
+}
+
+// Other tools need a place for each library, and may choose one that forge keeps for a precompile.
+static bool is_linked_by_forge(const Call *call) {
+    return call->function && call->function->contract->kind == CONTRACT_LIBRARY;
+}
+
+static void write_deployment(Draft *draft, const SetUpCall *made) {
+    const Call *call = &made->call;
+    const char *deployer = draft_address(draft, call->sender);
+    if (!word_is_zero(made->target_balance)) write_balance(draft, call->target, made->target_balance);
+    write_balance(draft, call->sender, made->sender_balance);
+    draft_line(draft, "vm.setNonceUnsafe(%s, %llu);", deployer, (unsigned long long)made->nonce + 1);
+    if (call->function)
+        steps_bare_call(draft, call);
+    else
+        draft_line(draft, "deployAt(%s, %s, %s, \"\", 0);", draft_address(draft, call->target), deployer,
+                   draft_hex(draft, call->data));
+}
+
+static void wait_between(Draft *draft, const Block *earlier, const Block *later) {
+    steps_wait(draft, (uint32_t)word_clamp(word_sub(later->timestamp, earlier->timestamp)),
+               (uint32_t)word_clamp(word_sub(later->number, earlier->number)));
+}
+
+void suite_write_set_up(Draft *draft) {
+    const Sandbox *sandbox = draft->sandbox;
+    Word balance = sandbox->subject->settings.sender_balance;
+    FOR_EACH (sender, &sandbox->senders)
+        if (!word_is_zero(balance)) write_balance(draft, *sender, balance);
+    const Block *block = NULL;
+    FOR_EACH (made, &sandbox->set_up) {
+        const Call *call = &made->call;
+        if (is_linked_by_forge(call)) continue;
+        if (block)
+            wait_between(draft, block, &made->block_before);
+        else
+            write_block(draft, &made->block_before);
+        block = &made->block_after;
+        if (!call->function || function_is_constructor(call->function)) {
+            write_deployment(draft, made);
+            continue;
+        }
+        steps_bare_call(draft, call);
+        if (!sandbox->genesis.scene.cheats.pranks) draft_line(draft, "dropPranks();");
+    }
+    if (block) wait_between(draft, block, &sandbox->genesis.block);
+}
