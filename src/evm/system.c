@@ -131,6 +131,7 @@ Status system_log(Vm *vm, Frame *frame, const Word *const *in, uint32_t topic_co
     Log *log = vector_add(&vm->record.logs);
     log->call = frame->record;
     log->pc = frame->pc;
+    log->way = frame->last_branch;
     log->topic_count = topic_count;
     for (uint32_t i = 0; i < topic_count; i++) log->topics[i] = *in[2 + i];
     log->data = bytes_copy(&vm->record.arena, memory_view(frame, data));

@@ -210,6 +210,7 @@ ALWAYS_INLINE void record_call(Vm *vm, const Frame *frame, const Result *result)
     call->output_tail = bytes_first_four(bytes_after(result->output, result->output.size - sizeof(uint32_t)));
     call->parent = parent->record;
     call->pc = parent->pc;
+    call->way = parent->last_branch;
     call->halt_pc = frame->pc;
     call->last_branch = frame->last_branch;
     call->sender = message->sender;

@@ -34,6 +34,7 @@ typedef struct CallRecord {
     uint32_t output_tail;          // the last four
     uint32_t parent;               // the record of the frame that made it; its own index at the top
     uint32_t pc;                   // in the parent's code
+    uint32_t way;                  // the parent's last_branch, which tells apart the callers of a function that calls
     uint32_t halt_pc, last_branch; // how its own code ended; see Frame
     Account *sender, *recipient, *code_account;
     const Code *code; // null for a creation and a self-destruct
@@ -43,6 +44,7 @@ typedef struct CallRecord {
 
 typedef struct Log {
     uint32_t call, pc; // the record of the frame that emitted it, which tells if it was undone
+    uint32_t way;      // as a call's; only for an event with one topic
     uint32_t topic_count;
     Word topics[4];
     Bytes data;

@@ -56,7 +56,8 @@ static void screen(Watch *watch) {
     FOR_EACH (log, &record->logs) {
         const Code *code = record->calls.items[log->call].code;
         if (code && log->topic_count && map_find(topics, word_hash(log->topics[0])))
-            watch_suspect(watch, BUG_ASSERTION, code_site(code, log->pc),
+            watch_suspect(watch, BUG_ASSERTION,
+                          hash_mix(code_site(code, log->pc), record_way(record, log->call) ^ log->way),
                           BY_EVENT + (size_t)(log - record->logs.items));
     }
 }
@@ -85,6 +86,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
     }
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[index];
     verdict->site = suite_site_of_failure(trial, index, trial->call->function);
+    verdict->failed_call = index;
     if (call->code) verdict->exhibit = exhibit_of_call(call);
     if (call->status == STATUS_INVALID) verdict->exhibit.sign = SIGN_INVALID;
     verdict->message = arena_printf(trial->arena, "An assertion fails%s.", is_suite ? suite_last_remarks(trial) : "");

@@ -43,6 +43,7 @@ Finding *finding_new(const Sandbox *sandbox, const Verdict *verdict, Sequence se
     finding->chain = sandbox->overlay.chain;
     finding->function = verdict->suspicion.function;
     finding->site = verdict->site;
+    if (verdict->site.call) finding->site.call = arena_copy(arena, verdict->site.call, sizeof(Span));
     finding->exhibit = verdict->exhibit;
     finding->message = secrets_masked(arena, secrets, verdict->message);
     finding->sequence = sequence_copy(arena, sequence);
@@ -75,9 +76,7 @@ bool finding_is_silenced(const Finding *finding) {
 
 static uint64_t key_of(Kind kind, const Function *function, Site site) {
     uint64_t key = hash_mix(kind, function->id);
-    if (kind == BUG_PROPERTY) return key;
-    return hash_mix(hash_mix(key, site.contract ? site.contract->index + 1 : 0),
-                    (uint64_t)site.pc << 1 | site.in_creation);
+    return kind == BUG_PROPERTY ? key : hash_mix(key, site_key(site));
 }
 
 uint64_t verdict_key(const Verdict *verdict) {

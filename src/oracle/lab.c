@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "oracle/changes.h"
+#include "oracle/placement.h"
 #include "oracle/trading.h"
 #include "sandbox/loan.h"
 
@@ -176,6 +177,7 @@ static Finding *conclude(Lab *lab, const Case *best) {
     bool is_long = governor->toil - toil > 2 * (uint64_t)MOMENT;
     if (!judge(lab, &trial, &verdict)) return NULL;
     const Oracle *oracle = oracle_of(verdict.suspicion.kind);
+    placement_refine(&trial, &verdict);
     if (oracle->weigh) oracle->weigh(&trial, &verdict);
     Finding *finding = finding_new(lab->sandbox, &verdict, best->sequence, changes);
     finding->creations =

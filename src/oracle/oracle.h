@@ -73,7 +73,8 @@ static inline Exhibit exhibit_of_call(const CallRecord *call) {
 typedef struct Verdict {
     Suspicion suspicion;
     Site site;
-    Severity severity; // before assumptions lower it
+    uint32_t failed_call; // for an assertion or a property: the record of the call that the site is in
+    Severity severity;    // before assumptions lower it
     unsigned assumptions;
     const char *message; // a sentence, of safe text
     Trail trail;
@@ -150,6 +151,14 @@ static inline void watch_note_harm(Watch *watch, Word amount) {
 static inline uint64_t record_site(const Record *record, const CallRecord *call) {
     const Code *code = record->calls.items[call->parent].code;
     return code ? code_site(code, call->pc) : call->pc;
+}
+
+// Tells apart the ways by which a transaction comes to make a call, through internal functions too.
+static inline uint64_t record_way(const Record *record, size_t index) {
+    uint64_t way = 0;
+    for (const CallRecord *call = &record->calls.items[index]; call->depth; call = &record->calls.items[call->parent])
+        way = hash_mix(way, (uint64_t)call->pc << 32 | call->way);
+    return way;
 }
 
 static inline bool record_pays_ether(const CallRecord *call) {

@@ -111,8 +111,8 @@ static void forget(void *memory) {
 static bool judge_call(Trial *trial, Verdict *verdict) {
     const Sandbox *sandbox = trial->sandbox;
     bool is_target = sandbox->subject->scope != SCOPE_TESTS && trial->call->function != sandbox->closing.function;
-    verdict->site = suite_site_of_failure(trial, is_target ? suite_origin_of_failure(&sandbox->vm->record) : 0,
-                                          trial->call->function);
+    verdict->failed_call = is_target ? (uint32_t)suite_origin_of_failure(&sandbox->vm->record) : 0;
+    verdict->site = suite_site_of_failure(trial, verdict->failed_call, trial->call->function);
     verdict->message = arena_printf(trial->arena, "%s%s %s.", is_target ? "With fail_on_revert set, " : "",
                                     trial->call->function->abi->name,
                                     suite_describe_failure(trial, trial->outcome.status, trial->outcome.output));

@@ -59,7 +59,9 @@ uint64_t suite_failure_site(const Record *record) {
     // A cheatcode's failure is passed up by shared code, so the place of the latest call tells more.
     const CallRecord *latest = vector_last(&record->calls);
     uint32_t place = latest->code_account && latest->code_account->native == NATIVE_CHEATS ? latest->pc : 0;
-    return hash_mix(call->code ? code_site(call->code, call->halt_pc) : 0, (uint64_t)place << 32 | call->last_branch);
+    uint64_t site = hash_mix(record_way(record, suite_origin_of_failure(record)),
+                             call->code ? code_site(call->code, call->halt_pc) : 0);
+    return hash_mix(site, (uint64_t)place << 32 | call->last_branch);
 }
 
 Site suite_site_of_failure(const Trial *trial, size_t origin, const Function *function) {
@@ -71,7 +73,7 @@ Site suite_site_of_failure(const Trial *trial, size_t origin, const Function *fu
     for (uint32_t pc = 0; pc < map.count; pc++) {
         Bytes text = span_text(map.items[pc]);
         if (text.size && string_starts_with((const char *)text.data, heading))
-            return (Site){site.contract, pc, site.in_creation, 0};
+            return (Site){site.contract, pc, .in_creation = site.in_creation};
     }
     return site;
 }

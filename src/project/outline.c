@@ -2,12 +2,7 @@
 
 #include "base/map.h"
 #include "base/vector.h"
-
-// A word, a string with its quotes, or one other character. Empty at the end of the text.
-typedef struct Token {
-    const char *start;
-    size_t length;
-} Token;
+#include "project/lexer.h"
 
 typedef struct Reader {
     Arena *arena;
@@ -19,44 +14,12 @@ typedef struct Reader {
     VECTOR(Declaration) declarations;
 } Reader;
 
-static const char *skip_blanks_and_comments(const char *text) {
-    for (;;) {
-        text += strspn(text, " \t\r\n\f\v");
-        if (text[0] == '/' && text[1] == '/') {
-            text += strcspn(text, "\r\n");
-        } else if (text[0] == '/' && text[1] == '*') {
-            const char *end = strstr(text + 2, "*/");
-            text = end ? end + 2 : text + strlen(text);
-        } else {
-            return text;
-        }
-    }
-}
-
-static bool is_quote(char character) {
-    return character == '"' || character == '\'';
-}
-
-static Token token_after(Token token) {
-    const char *start = skip_blanks_and_comments(token.start + token.length), *end = start;
-    if (is_in_identifier(*start)) {
-        while (is_in_identifier(*end)) end++;
-    } else if (is_quote(*start)) {
-        for (end++; *end && *end != *start && *end != '\n'; end++)
-            if (*end == '\\' && end[1]) end += end[1] == '\r' && end[2] == '\n' ? 2 : 1;
-        end += *end == *start;
-    } else {
-        end += *start != '\0';
-    }
-    return (Token){start, (size_t)(end - start)};
-}
-
 static void advance(Reader *reader) {
     reader->token = token_after(reader->token);
 }
 
 static bool is_at(const Reader *reader, const char *text) {
-    return reader->token.length == strlen(text) && string_starts_with(reader->token.start, text);
+    return token_is(reader->token, text);
 }
 
 static bool accept(Reader *reader, const char *text) {

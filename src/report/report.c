@@ -160,6 +160,5 @@ Location site_location(Site site) {
 
 bool findings_share_site(const Finding *a, const Finding *b) {
     return a->kind == b->kind && a->kind != BUG_PROPERTY && a->severity == b->severity &&
-           a->site.contract == b->site.contract && a->site.pc == b->site.pc &&
-           a->site.in_creation == b->site.in_creation;
+           site_key(a->site) == site_key(b->site);
 }

@@ -181,13 +181,12 @@ static Transaction prepare(Sandbox *sandbox, const Call *call) {
 
 // ds-test and forge-std record a failed assertion that does not revert in this slot of the cheatcode account.
 static bool has_failure_flag(Sandbox *sandbox) {
-    static const Word key = {{0, 0, 0, 0x6661696c65640000}}; // "failed"
     const Vm *vm = sandbox->vm;
     if (sandbox->subject->settings.dialect != DIALECT_FOUNDRY) return false;
     for (size_t i = vm->record.first_change; i < vm->state.journal.count; i++) {
         const Change *change = &vm->state.journal.items[i];
         if (change->kind == CHANGE_SLOT && change->slot->account->native == NATIVE_CHEATS &&
-            word_equal(change->slot->key, key))
+            word_equal(change->slot->key, FAILURE_FLAG))
             return !word_is_zero(change->slot->value);
     }
     return false;

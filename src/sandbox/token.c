@@ -45,7 +45,7 @@ static bool transfer(Vm *vm, Frame *frame, Address from, Address to, Word amount
     state_set_slot(&vm->state, credited, word_add(credited->value, amount), 0);
     uint8_t *data = arena_take(&vm->record.arena, WORD_SIZE);
     word_store(data, amount);
-    vector_push(&vm->record.logs, (Log){frame->record, 0, 3, {TRANSFER_TOPIC, from, to}, {data, WORD_SIZE}});
+    vector_push(&vm->record.logs, (Log){frame->record, 0, 0, 3, {TRANSFER_TOPIC, from, to}, {data, WORD_SIZE}});
     return true;
 }
 

@@ -7,13 +7,22 @@ enum {
     INVENTED_WORDS = 32,
 };
 
-static const Contract *creating(const Trace *trace, Bytes code) {
-    FOR_EACH (contract, &trace->sandbox->subject->project->contracts) {
+static const Contract *creating(const Project *project, Bytes code) {
+    FOR_EACH (contract, &project->contracts) {
         Bytes creation = (*contract)->creation;
         if (creation.size && creation.size <= code.size && memcmp(creation.data, code.data, creation.size) == 0)
             return *contract;
     }
     return NULL;
+}
+
+Site site_of_frame(Sandbox *sandbox, const Frame *frame) {
+    Site site = {.in_creation = opcode_is_create(frame->message.opcode)};
+    Bytes code = frame->code->bytes;
+    if (code.size)
+        site.contract =
+            site.in_creation ? creating(sandbox->subject->project, code) : sandbox_contract_of(sandbox, frame->code);
+    return site;
 }
 
 static Visit *visit_at(Trace *trace, size_t record) {
@@ -39,10 +48,7 @@ static ShadowFrame *open_frame(Trace *trace, const Frame *frame) {
     if (shadow->frames.count == frame->depth) vector_push(&shadow->frames, shadow_frame_new(frame->depth));
     ShadowFrame *top = shadow->frames.items[frame->depth];
     Bytes code = frame->code->bytes;
-    top->site = (Site){.in_creation = opcode_is_create(frame->message.opcode)};
-    if (code.size)
-        top->site.contract =
-            top->site.in_creation ? creating(trace, code) : sandbox_contract_of(trace->sandbox, frame->code);
+    top->site = site_of_frame(trace->sandbox, frame);
     top->map = site_map(top->site);
     top->code_size = top->site.in_creation && top->site.contract ? top->site.contract->creation.size : code.size;
     top->steps_since_assert = PANIC_STEPS;

@@ -58,6 +58,9 @@ void trace_start(Trace *trace, Sandbox *sandbox);
 void trace_stop(Trace *trace);
 void trace_free(Trace *trace);
 
+// The start of the code that a frame runs.
+Site site_of_frame(Sandbox *sandbox, const Frame *frame);
+
 typedef struct Events {
     const Event *items;
     size_t count;

@@ -195,7 +195,10 @@ def test_a_harness_is_deployed_as_its_configuration_says(space):
     assert_pass(space, tests)
 
 
-FORGES_ADDRESS, FORGES_SENDER = "0x7FA9385bE102ac3EAc297483Dd6233D62b3e1496", "0x1804c8AB1F12E6bbf3894d4083f33e07309d1f38"
+FORGES_ADDRESS, FORGES_SENDER = (
+    "0x7FA9385bE102ac3EAc297483Dd6233D62b3e1496",
+    "0x1804c8AB1F12E6bbf3894d4083f33e07309d1f38",
+)
 
 
 def test_a_harness_has_the_surroundings_of_its_own_tool(space):

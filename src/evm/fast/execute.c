@@ -95,7 +95,7 @@ static NEVER_INLINE Status interpret(Vm *vm, Frame *frame, Op *op) {
 #define X(name, byte, pops, pushes, gas, class) LABEL_##class(name)
         OPCODES(X)
 #undef X
-        [KIND_MOVE] = &&move, [KIND_SKIP] = &&skip, [KIND_JOIN] = &&join, [KIND_LOOP] = &&loop,
+        [KIND_MOVE] = &&move, [KIND_SKIP] = &&skip, [KIND_NOTE] = &&note, [KIND_JOIN] = &&join, [KIND_LOOP] = &&loop,
         [KIND_STUB] = &&stub, [KIND_FAIL] = &&fail,
         LABEL_NOTED(ADD), LABEL_NOTED(SUB), LABEL_NOTED(MUL), LABEL_NOTED(AND), LABEL_NOTED(SIGNEXTEND),
         LABEL_BRANCHES(TEST_ZERO, zero), LABEL_BRANCHES(TEST_EQUAL, equal),
@@ -134,6 +134,9 @@ join:
     if (op->last_branch) frame->last_branch = op->last_branch;
 skip:
     GO(op->target);
+note:
+    frame->last_branch = op->last_branch;
+    GO(op + 1);
 stub : {
     Status status;
     Op *next = translate_stub(vm, frame, op, &status);

@@ -15,6 +15,7 @@ typedef enum Test { TEST_ZERO, TEST_EQUAL, TEST_LESS, TEST_SIGNED_LESS, TEST_COU
 typedef enum OpKind {
     KIND_MOVE = 256, // out = a
     KIND_SKIP,       // goes on at `target`
+    KIND_NOTE,       // gives the frame its `last_branch`, for the record of a call or an event
     KIND_JOIN,       // charges `gas` and goes on at `target`
     KIND_LOOP,       // the same, counting its turns in the Loop that follows it
     KIND_STUB,       // nothing is translated beyond here yet

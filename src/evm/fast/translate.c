@@ -71,6 +71,8 @@ static bool translate_operation(Translator *t, uint32_t pc, uint8_t opcode, Opco
         op.out = free_register(t);
         push(t, (Value){op.out, bits, VALUE_REGISTER, opcode_can_wrap(opcode)});
     }
+    if ((opcode == OP_LOG1 || opcode_is_call(opcode)) && t->at.last_branch)
+        emit(t, KIND_NOTE, (Op){.last_branch = t->at.last_branch});
     emit(t, kind, op);
     if (info.pops > 3)
         emit(t, KIND_FAIL, (Op){.a = in[3].place, .b = in[4].place, .c = in[5].place, .out = in[6].place});

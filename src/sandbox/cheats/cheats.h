@@ -10,6 +10,9 @@ typedef struct Sandbox Sandbox;
 static const Address CHEATS_ADDRESS = ADDRESS(0x7109709e, 0xcfa91a80626ff398, 0x9d68f67f5b1dd12d);
 static const Address CONSOLE_ADDRESS = ADDRESS(0, 0x0000000000636f6e, 0x736f6c652e6c6f67);
 
+// ds-test and forge-std record a failed assertion that does not revert in this slot of the cheatcodes' account.
+static const Word FAILURE_FLAG = {{0, 0, 0, 0x6661696c65640000}}; // "failed"
+
 // What cheatcodes leave for later transactions. The pranks and mocks themselves are in the state (see shelf.h).
 typedef struct CheatScene {
     uint64_t pranks, mocks; // a hash of each list; 0 if it is empty
