@@ -306,18 +306,18 @@ static void show_progress(const char *line) {
 }
 
 bool forge_build(Arena *arena, const Forge *forge, const char *folder, const char *only, Error *error) {
-    // forge prefers this variable to its own --use option. Null ends the list one setting early.
+    // forge prefers variables to its own options. Null ends the list one setting early.
     const char *compiler = forge->solc ? arena_printf(arena, "FOUNDRY_SOLC=%s", forge->solc) : NULL;
     // `force` would also delete the project's saved failures, and dynamic linking rewrites `new` in tests.
-    const char *const *overrides =
-        ARGUMENTS("NO_COLOR=1", "FOUNDRY_CACHE=true", "FOUNDRY_FORCE=false", "FOUNDRY_SIZES=false",
-                  "FOUNDRY_DYNAMIC_TEST_LINKING=false", "FOUNDRY_LINT_LINT_ON_BUILD=false", "FOUNDRY_BUILD_INFO=false",
-                  arena_printf(arena, "FOUNDRY_PROFILE=%s", forge->profile),
-                  arena_printf(arena, "FOUNDRY_BUILD_INFO_PATH=%s/out/build-info", folder),
-                  only ? "FOUNDRY_SKIP=[]" : compiler, only ? compiler : NULL);
+    const char *const *overrides = ARGUMENTS(
+        "NO_COLOR=1", "FOUNDRY_CACHE=true", "FOUNDRY_FORCE=false", "FOUNDRY_SIZES=false",
+        "FOUNDRY_DYNAMIC_TEST_LINKING=false", "FOUNDRY_LINT_LINT_ON_BUILD=false", "FOUNDRY_BUILD_INFO=false",
+        arena_printf(arena, "FOUNDRY_PROFILE=%s", forge->profile), arena_printf(arena, "FOUNDRY_OUT=%s/out", folder),
+        arena_printf(arena, "FOUNDRY_CACHE_PATH=%s/cache", folder),
+        arena_printf(arena, "FOUNDRY_BUILD_INFO_PATH=%s/out/build-info", folder), only ? "FOUNDRY_SKIP=[]" : compiler,
+        only ? compiler : NULL);
     Command command = {
-        .arguments = ARGUMENTS(forge->program, "build", "--root", forge->root, "--out", path_join(arena, folder, "out"),
-                               "--cache-path", path_join(arena, folder, "cache"), "--ast", "--extra-output",
+        .arguments = ARGUMENTS(forge->program, "build", "--root", forge->root, "--ast", "--extra-output",
                                "storageLayout", "--", only),
         .environment = environment_with(arena, forge, overrides),
         .folder = forge->root,

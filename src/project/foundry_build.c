@@ -304,7 +304,9 @@ SourceRole foundry_build_role(Arena *arena, const FoundryBuild *build, const cha
     }
     if (library > MAX(own, script)) return SOURCE_DEPENDENCY;
     if (script > own || string_ends_with(name, ".s.sol")) return SOURCE_SCRIPT;
-    if (own && own != strlen(build->root)) return strstr(path + own, "/node_modules/") ? SOURCE_DEPENDENCY : SOURCE_OWN;
+    // Where `src` is the root itself, only the usual names tell.
+    if (own && !string_equal(arena_substring(arena, path, own), build->root))
+        return strstr(path + own, "/node_modules/") ? SOURCE_DEPENDENCY : SOURCE_OWN;
     return source_name_is_dependency(name) || name[0] == '/' || string_starts_with(name, "../") ? SOURCE_DEPENDENCY
                                                                                                 : SOURCE_OWN;
 }

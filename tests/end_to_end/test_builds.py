@@ -110,9 +110,10 @@ def test_a_build_that_was_killed_is_not_trusted(project, monkeypatch):
     """This forge is killed between writing its artifacts and its index."""
     script = f"""#!/bin/sh
         [ "$1" = build ] && [ -e killed ] || exec {shutil.which("forge")} "$@"
-        cp "$7/solidity-files-cache.json" index; cp -r "$5/build-info" infos
+        cp "$FOUNDRY_CACHE_PATH/solidity-files-cache.json" index; cp -r "$FOUNDRY_OUT/build-info" infos
         {shutil.which("forge")} "$@"
-        cp index "$7/solidity-files-cache.json"; cp infos/* "$5/build-info"; kill -9 $$"""
+        cp index "$FOUNDRY_CACHE_PATH/solidity-files-cache.json"; cp infos/* "$FOUNDRY_OUT/build-info"
+        kill -9 $$"""
     (project.folder / project.write("bin/forge", script)).chmod(0o755)
     monkeypatch.setenv("PATH", f"{project.folder}/bin:{os.environ['PATH']}")
     project.write("src/Vault.sol", vault("./B.sol"))
@@ -140,12 +141,20 @@ def test_a_source_behind_a_link_is_the_users_own(space, tool, name, to):
 
 
 @needs_forge
-def test_sources_inside_a_folder_of_libraries_are_the_users_own(space):
-    space.write("foundry.toml", '[profile.default]\nsrc = "lib/core/src"\n')
-    space.write("lib/core/src/Vault.sol", vault("./B.sol"))
-    space.write("lib/core/src/B.sol", base(OPEN))
-    space.write("test/Sound.sol", SOUND)
-    assert status(space) == 1
+@pytest.mark.parametrize("src", ["lib/core/src", "../q", "."])
+def test_sources_are_the_users_own_wherever_src_is(space, src):
+    space.write("p/foundry.toml", f'[profile.default]\nsrc = "{src}"\n')
+    space.write(f"p/{src}/Vault.sol", vault("./B.sol"))
+    space.write(f"p/{src}/B.sol", base(OPEN))
+    assert status(space, "p") == 1
+
+
+@needs_forge
+def test_variables_do_not_move_the_build_into_the_project(project):
+    project.write(".env", "FOUNDRY_OUT=mine\nFOUNDRY_CACHE_PATH=mine")
+    project.write("src/Sound.sol", SOUND)
+    assert status(project) == 0
+    assert not (project.folder / "mine").exists()
 
 
 @pytest.mark.parametrize(
