@@ -26,8 +26,10 @@ static Body read_body(Arena *arena, const Source *source, Token *token) {
         depth += nesting_of(*token);
         if (!depth && body.opening) break;
     }
-    body.tokens = arena_copy(arena, tokens.items, tokens.count * sizeof(Token));
     body.count = tokens.count;
+    vector_push(&tokens, token_of(""));
+    vector_push(&tokens, token_of(""));
+    body.tokens = arena_copy(arena, tokens.items, tokens.count * sizeof(Token));
     vector_free(&tokens);
     return body;
 }
@@ -71,9 +73,20 @@ static size_t closing_of(const Body *body, size_t index) {
     return index;
 }
 
+const Token *body_token_at(const Body *body, uint32_t offset) {
+    size_t low = 0, high = body->count - 1;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (offset_of(body, middle) < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return &body->tokens[low];
+}
+
 uint32_t body_end_of_block(const Body *body, uint32_t offset) {
-    size_t index = body->opening + 1;
-    while (index + 1 < body->count && offset_of(body, index) < offset) index++;
+    size_t index = MAX((size_t)(body_token_at(body, offset) - body->tokens), body->opening + 1);
     while (index + 1 < body->count && !token_is(body->tokens[index], "}"))
         index = MIN(closing_of(body, index) + 1, body->count - 1);
     return offset_of(body, MIN(index, body->count - 1));

@@ -8,7 +8,7 @@
 typedef struct Body {
     const Source *source;
     Token name;
-    const Token *tokens; // from its keyword to its closing brace
+    const Token *tokens; // from its keyword to its closing brace; two empty ones follow, for looking ahead
     size_t count;
     size_t opening; // the index of its opening brace
 } Body;
@@ -23,6 +23,9 @@ Bodies bodies_read(Arena *arena, const Source *source);
 
 // The one that holds the span, or null.
 const Body *bodies_around(Bodies bodies, Span span);
+
+// The token at an offset in the body, or else the next.
+const Token *body_token_at(const Body *body, uint32_t offset);
 
 // The first token after `from` that calls this name, or uses it as a modifier; 0 if there is none. `from` may be 0.
 size_t body_next_call(const Body *body, Token name, size_t from);

@@ -47,7 +47,10 @@ static void screen(Watch *watch) {
     if (!subject->is_suite)
         screen_calls(watch);
     else if (suite_breach(watch->sandbox, watch->call, &watch->outcome) == BREACH_ASSERTION)
-        watch_suspect(watch, BUG_ASSERTION, suite_failure_site(record), suite_origin_of_failure(record));
+        watch_suspect(watch, BUG_ASSERTION,
+                      watch->sandbox->has_failure_flag ? record_way(record, watch->sandbox->cheats.flag_call)
+                                                       : suite_failure_site(record),
+                      suite_origin_of_failure(record));
     bool heeds_events = subject->settings.dialect == DIALECT_NONE || subject->settings.dialect == DIALECT_ECHIDNA;
     if (!heeds_events || !(subject->settings.failing_panics & panic_bit(PANIC_ASSERT))) return;
     // Test helpers emit the event and then assert: that is one failure.

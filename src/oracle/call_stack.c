@@ -1,5 +1,7 @@
 #include "oracle/call_stack.h"
 
+#include "abi/print.h"
+
 static Bodies bodies_of(CallStackProbe *probe, const Source *source) {
     MapValue *known = map_at(&probe->bodies, (uintptr_t)source);
     if (!known->pointer) {
@@ -128,12 +130,19 @@ static bool is_call(Span span) {
     return text.size && text.data[text.size - 1] == ')';
 }
 
-// Two branches that end alike share code too. It shows when a call of one returns to a call of the other.
-static bool returns_elsewhere(const Activation *caller, Span span) {
+static uint32_t line_start(Span span) {
+    return span.source->line_starts.items[source_line_at(span.source, span.offset) - 1];
+}
+
+// Parts of one function share code too. It shows when a call returns to an earlier statement, or to a call in another
+// branch. Gives the offset at which that code must end, or 0.
+static uint32_t end_of_loan(const Activation *caller, Span span) {
     Span made = caller->span;
-    bool are_apart = span.offset >= made.offset + made.length || made.offset >= span.offset + span.length;
-    return caller->has_jumped && made.jump == 'i' && is_call(made) && is_call(span) && are_apart &&
-           body_end_of_block(caller->body, span.offset) != body_end_of_block(caller->body, made.offset);
+    bool is_earlier = span.offset + span.length <= made.offset, is_later = span.offset >= made.offset + made.length;
+    if (!caller->has_jumped || made.jump != 'i' || (!is_earlier && !is_later)) return 0;
+    uint32_t end = body_end_of_block(caller->body, span.offset);
+    if (end != body_end_of_block(caller->body, made.offset)) return is_call(made) && is_call(span) ? end : 0;
+    return line_start(span) < line_start(made) ? line_start(made) : 0;
 }
 
 // An inlined function ends without a trace. It has ended if a function that it does not call is under way above it.
@@ -146,15 +155,19 @@ static bool is_stale(const CallStack *stack, size_t index) {
 
 static void move_to(CallStackProbe *probe, const Body *body, Span span, const Step *done) {
     CallStack *stack = &probe->stack;
-    bool is_start = is_whole(body, span) && probe->jump == 'i' && done->opcode == OP_JUMPDEST;
+    bool is_start = is_whole(body, span) && probe->has_jumped_in && done->opcode == OP_JUMPDEST;
     size_t known = find_activation(stack, body);
     if (stack->items[known].body && !is_stale(stack, known)) {
         pop_to(stack, known + 1);
-        uint32_t end = vector_last(stack)->lent_until;
-        if (end && !is_whole(body, span) && (span.offset >= end || span.offset < vector_last(stack)->first.offset))
+        const Activation *lender = vector_last(stack);
+        if (lender->lent_until && !is_whole(body, span) &&
+            (span.offset >= lender->lent_until || span.offset < lender->lent_from))
             pop_to(stack, known);
-        else if (done->opcode == OP_JUMPDEST && returns_elsewhere(vector_last(stack), span))
-            push(stack, body)->lent_until = body_end_of_block(body, span.offset);
+        uint32_t end = done->opcode == OP_JUMPDEST ? end_of_loan(vector_last(stack), span) : 0;
+        if (end) {
+            push(stack, body)->lent_from = line_start(span);
+            vector_last(stack)->lent_until = end;
+        }
     } else {
         push(stack, body)->is_entered = is_start;
     }
@@ -196,12 +209,45 @@ static void leave_function(CallStack *stack) {
     }
 }
 
+// The name by which the source reverts here: require, revert, or a custom error's. Empty if it does not.
+static Token name_of_revert(const Body *body, Span span) {
+    const Token *first = body_token_at(body, span.offset);
+    bool reverts = token_is(*first, "require") || token_is(*first, "revert") ||
+                   (first > body->tokens && token_is(first[-1], "revert"));
+    if (!reverts || !is_call(span)) return token_of("");
+    first += token_is(*first, "revert") && !token_is(first[1], "(");
+    while (token_is(first[1], ".")) first += 2;
+    return *first;
+}
+
+// All reverts with a message end in the same code, so the first one after the latest branch is the one that counts.
+static void note_revert(CallStackProbe *probe, const Body *body, Span span, uint8_t opcode) {
+    Revert *revert = &probe->revert;
+    if (opcode == OP_JUMPDEST) return;
+    Token name = name_of_revert(body, span);
+    // Via IR, a require may branch in a helper. That it held shows when its function goes on.
+    if (!name.length && body == revert->body && span.offset > revert->span.offset + revert->span.length &&
+        !only_arranges_stack(opcode))
+        *revert = (Revert){0};
+    if (opcode == OP_JUMPI || (name.length && !revert->is_past_branch))
+        *revert = (Revert){body, span, name, name.length && opcode != OP_JUMPI};
+}
+
+// Goes back to the function that reverts.
+static void heed_revert(CallStackProbe *probe) {
+    size_t index = find_activation(&probe->stack, probe->revert.body);
+    if (!probe->revert.name.length || !probe->stack.items[index].body) return;
+    pop_to(&probe->stack, index + 1);
+    vector_last(&probe->stack)->span = probe->revert.span;
+}
+
 static void step(Observer *observer, const Frame *frame UNUSED, const Step *done) {
     CallStackProbe *probe = (CallStackProbe *)observer;
     if (probe->has_come) return;
     CallStack *stack = &probe->stack;
     Span span = source_map_at(site_map(vector_last(stack)->site), done->pc);
     const Body *body = body_at(probe, span);
+    if (body) note_revert(probe, body, span, done->opcode);
     if (body && only_arranges_stack(done->opcode)) {
         note_argument(probe, body, span);
     } else if (body) {
@@ -215,19 +261,19 @@ static void step(Observer *observer, const Frame *frame UNUSED, const Step *done
     if (done->opcode == OP_JUMPI) heed_argument(probe);
     vector_last(stack)->has_branched |= done->opcode == OP_JUMPI;
     vector_last(stack)->reads_state |= reads_state(done->opcode);
-    probe->jump = done->opcode == OP_JUMP ? span.jump : '-';
+    probe->has_jumped_in = done->opcode == OP_JUMP && span.jump == 'i';
     probe->has_come = probe->moment == MOMENT_LOG && probe->sandbox->vm->record.logs.count > probe->index;
 }
 
-static bool is_flag_set(Sandbox *sandbox) {
-    return !word_is_zero(
-        state_slot(&sandbox->vm->state, sandbox_account(sandbox, CHEATS_ADDRESS), FAILURE_FLAG)->value);
-}
-
-static void leave(Observer *observer, const Frame *frame, const Result *result UNUSED) {
+static void leave(Observer *observer, const Frame *frame, const Result *result) {
     CallStackProbe *probe = (CallStackProbe *)observer;
-    probe->has_come |= probe->moment == MOMENT_END ? frame->record == probe->index
-                                                   : probe->moment == MOMENT_FLAG && is_flag_set(probe->sandbox);
+    if (probe->has_come) return;
+    probe->has_come = probe->moment == MOMENT_END && frame->record == probe->index;
+    bool is_error = result->status == STATUS_REVERT && abi_selector_of(result->output) != SELECTOR_PANIC;
+    if (probe->has_come && is_error)
+        heed_revert(probe);
+    else
+        probe->revert = (Revert){0};
     if (!probe->has_come) pop_to(&probe->stack, bottom_of_frame(&probe->stack));
 }
 

@@ -17,16 +17,23 @@ typedef struct Activation {
     bool is_entered;  // by a jump to its start, or as the frame's own function; so it is neither inlined nor a lender
     bool has_jumped;  // its latest instruction did
     bool has_branched, reads_state;
-    uint32_t lent_until; // for another branch of the function below: the offset at which that branch ends; else 0
+    uint32_t lent_from, lent_until; // offsets, if this part of the function below runs for another part; else 0
 } Activation;
 
 typedef VECTOR(Activation) CallStack;
 
 typedef enum Moment {
-    MOMENT_END,  // of the call with this index in the record
-    MOMENT_LOG,  // the event with this index is emitted
-    MOMENT_FLAG, // Foundry's flag for a failed test is set
+    MOMENT_END, // of the call with this index in the record
+    MOMENT_LOG, // the event with this index is emitted
 } Moment;
+
+// A require or a revert in the source.
+typedef struct Revert {
+    const Body *body;
+    Span span;
+    Token name;          // what it calls: require, revert or a custom error; empty if there is none
+    bool is_past_branch; // its own code has run since the latest branch
+} Revert;
 
 typedef struct CallStackProbe {
     Observer observer;
@@ -35,13 +42,15 @@ typedef struct CallStackProbe {
     Moment moment;
     size_t index;
     CallStack stack;
-    bool has_come;              // the moment; the stack then stays as it is
+    bool has_come; // the moment; the stack then stays as it is
+    Revert revert; // by which the frame ended, if it did so
+
     Map bodies;                 // by source
     Map named;                  // bodies, by contract and name
     Span argument;              // that was pushed since the latest branch
     const Body *arguments_body; // that it is in; null if there is none
     bool has_read_size;         // of the calldata, since the latest branch
-    char jump;                  // of the previous instruction, as the source map has it
+    bool has_jumped_in;         // to a function, with the previous instruction
 } CallStackProbe;
 
 // Watches the sandbox's next transaction. The bodies are read into the arena.

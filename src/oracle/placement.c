@@ -183,13 +183,10 @@ static void run_again(CallStackProbe *probe, Trial *trial, const Verdict *verdic
 }
 
 // What the source calls to end a frame in this way.
-static Token name_of_ending(const CallRecord *call, const Activation *top) {
+static Token name_of_ending(const CallRecord *call, const CallStackProbe *probe) {
     bool is_panic = call->status == STATUS_REVERT && call->output_selector == SELECTOR_PANIC;
-    if (call->status == STATUS_INVALID || (is_panic && call->output_tail == PANIC_ASSERT)) return token_of("assert");
-    if (is_panic || call->status != STATUS_REVERT || !top->span.source) return token_of("");
-    Token first = token_after((Token){(const char *)span_text(top->span).data, 0});
-    if (token_is(first, "require") || token_is(first, "revert")) return first;
-    return call->output_size && token_is(token_after(first), "(") ? first : token_of(""); // a custom error
+    return call->status == STATUS_INVALID || (is_panic && call->output_tail == PANIC_ASSERT) ? token_of("assert")
+                                                                                             : probe->revert.name;
 }
 
 // Where no call of the right name was found, as through a function pointer, the latest span has to do.
@@ -205,24 +202,25 @@ void placement_refine(Trial *trial, Verdict *verdict) {
     if ((kind != BUG_ASSERTION && kind != BUG_PROPERTY) || verdict->severity == SEVERITY_INFO) return;
     const Record *record = &trial->sandbox->vm->record;
     CallRecord failed = record->calls.items[verdict->failed_call];
-    Moment moment = verdict->exhibit.sign == SIGN_EMITTED ? MOMENT_LOG
-                    : failed.status == STATUS_SUCCESS     ? MOMENT_FLAG
-                                                          : MOMENT_END;
-    if (!site_map(verdict->site).count || (moment == MOMENT_FLAG && !trial->sandbox->has_failure_flag)) return;
-    size_t index = moment == MOMENT_LOG ? verdict->exhibit.log : source_of_failure(record, verdict->failed_call);
+    bool is_emitted = verdict->exhibit.sign == SIGN_EMITTED,
+         is_flagged = !is_emitted && failed.status == STATUS_SUCCESS;
+    if (!site_map(verdict->site).count || (is_flagged && !trial->sandbox->has_failure_flag)) return;
+    size_t index = is_emitted   ? verdict->exhibit.log
+                   : is_flagged ? trial->sandbox->cheats.flag_call
+                                : source_of_failure(record, verdict->failed_call);
 
     CallStackProbe probe;
-    run_again(&probe, trial, verdict, moment, index);
+    run_again(&probe, trial, verdict, is_emitted ? MOMENT_LOG : MOMENT_END, index);
     if (probe.has_come) {
         const CallStack *stack = &probe.stack;
         size_t top = stack->count - 1;
-        Token name = moment == MOMENT_LOG ? token_of("AssertionFailed") : name_of_ending(&failed, &stack->items[top]);
-        if (moment == MOMENT_FLAG || (moment == MOMENT_END && index != verdict->failed_call)) {
+        Token name = is_emitted ? token_of("AssertionFailed") : name_of_ending(&failed, &probe);
+        if (!is_emitted && index != verdict->failed_call) {
             while (stack->items[top].body) top--;
             name = stack->items[top--].name;
         }
         // Unless a cheatcode asserts, the flag is set by a function that is the failure itself, such as fail().
-        bool sets_flag = moment == MOMENT_FLAG && !string_starts_with(name.start, "assert");
+        bool sets_flag = is_flagged && name.length && !string_starts_with(name.start, "assert");
         Link link = name.length ? find_users_link(&probe, top, name, sets_flag) : (Link){0};
         if (link.body) move_site(trial, verdict, link, stack->items[link.index].span);
     }

@@ -94,7 +94,7 @@ static void step(Observer *observer, const Frame *frame, const Step *done) {
 }
 
 static Bytes remark_of(Arena *arena, const Log *log) {
-    Bytes text = bytes_after(log->data, 2 * WORD_SIZE);
+    Bytes text = bytes_after(log->data, 2 * (size_t)WORD_SIZE);
     uint64_t size = word_clamp(word_at(log->data, WORD_SIZE));
     bool is_string =
         word_equal(word_at(log->data, 0), word_of(WORD_SIZE)) && size <= text.size && text.size - size < WORD_SIZE;

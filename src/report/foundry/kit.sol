@@ -187,8 +187,8 @@
         }
     }
 // == test tryRaw
-    function tryRaw(address account, uint256 value, uint256 gasLimit, bytes memory data) private returns (bool succeeded) {
-        (succeeded,) = account.call{value: value, gas: gasLimit}(data);
+    function tryRaw(address account, uint256 value, uint256 gasLimit, bytes memory data) private returns (bool ok) {
+        (ok,) = account.call{value: value, gas: gasLimit}(data);
     }
 // == test sentBy
     // Gives an address that passes the next call on to the callee, as a transaction of the sender's. It leaves no prank
@@ -219,7 +219,9 @@
         require(succeeded);
     }
 // == test deployAt
-    function deployAt(address place, address creator, bytes memory code, bytes memory arguments, uint256 value) private {
+    function deployAt(address place, address creator, bytes memory code, bytes memory arguments, uint256 value)
+        private
+    {
         vm.pauseTracing();
         vm.etch(CREATION_CODE, abi.encodePacked(code, arguments));
         vm.etch(place, type(ConstructorRunner).runtimeCode);
@@ -248,7 +250,7 @@
         vm.etch(account, code);
     }
 // == test trySetUp
-    // The suite's setUp() is called at the same depth as its other functions, so that a prank lasts from one to the next.
+    // The suite's setUp() runs at the same depth as its other functions, so that a prank lasts from one to the next.
     function trySetUp() external {
         try this.deployAll() {}
         catch Error(string memory reason) {

@@ -108,6 +108,15 @@ static Status report_lacking(Sandbox *sandbox, Frame *frame, const Entry *entry)
     return STATUS_REVERT;
 }
 
+static void note_flag(Sandbox *sandbox, const Frame *frame) {
+    const State *state = &sandbox->vm->state;
+    if (state_snapshot(state) <= frame->journal || sandbox->cheats.flag_call) return;
+    const Change *change = vector_last(&state->journal);
+    if (change->kind == CHANGE_SLOT && change->slot->account->native == NATIVE_CHEATS &&
+        word_equal(change->slot->key, FAILURE_FLAG) && !word_is_zero(change->slot->value))
+        sandbox->cheats.flag_call = frame->record;
+}
+
 Status cheats_answer(Sandbox *sandbox, Frame *frame) {
     CheatState *state = sandbox->cheats.state;
     Bytes input = frame->message.input;
@@ -120,7 +129,9 @@ Status cheats_answer(Sandbox *sandbox, Frame *frame) {
         return cheat_fail(&cheat, "its arguments do not decode");
     if (!frame->depth) return cheat_fail(&cheat, "only a contract can call it");
     sandbox->cheats.has_acted |= !entry->is_pure;
-    return entry->row->run(&cheat);
+    Status status = entry->row->run(&cheat);
+    note_flag(sandbox, frame);
+    return status;
 }
 
 static bool is_to_tooling(const Message *message) {
@@ -170,6 +181,7 @@ void cheats_begin_transaction(Sandbox *sandbox) {
     state->gas_given_back = 0;
     state->scene_before = sandbox->scene.cheats;
     recording_resume(sandbox);
+    cheats->flag_call = 0;
     if (state->pranks.hash != sandbox->scene.cheats.pranks) pranks_recall(sandbox);
     if (state->mocks.hash != sandbox->scene.cheats.mocks) mocks_recall(sandbox);
     cheat_update_hooks(sandbox);

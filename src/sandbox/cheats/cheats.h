@@ -30,6 +30,7 @@ typedef struct Cheats {
     // Of the latest transaction.
     bool changed_scene; // even if it failed
     bool is_discarded;  // by vm.assume()
+    uint32_t flag_call; // the record of the first call that set the failure flag; 0 if none did
     bool met_unknown;
     bool has_acted;  // a cheatcode ran that does more than look at its arguments
     bool is_skipped; // by vm.skip()
