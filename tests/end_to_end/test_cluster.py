@@ -328,3 +328,18 @@ def test_a_bad_url_is_not_repeated(space, words, cause):
     run = space.run("report", "Test.sol", *words.split())
     run.assert_refused(cause)
     assert "s3cret" not in run.stderr
+
+
+def test_a_message_names_a_secrets_variable(space, redis, monkeypatch):
+    made_up = KEYS["red"].hex()
+    monkeypatch.setenv("PRIVATE_KEY", f"0x{made_up}")
+    source = space.source("""
+        interface Vm { function envUint(string calldata) external view returns (uint); }
+        contract Lock { uint key = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).envUint("PRIVATE_KEY");
+            function open(uint k) public view { assert(k != key); } }""")
+    space.fuzz(source, mode="assertion", cluster=redis.url).only_finding()
+    (finding,) = redis.messages("finding")
+    assert finding["calls"][-1]["data"][1] == {"variable": "PRIVATE_KEY", "as": "number"}
+    assert made_up[:16] not in "".join(redis.lines())
+    other = space.fuzz(source, mode="assertion", cluster=redis.url, calls=1, out="other")
+    assert "open($PRIVATE_KEY)" in other.only_finding()["steps"][-1]
