@@ -45,6 +45,7 @@ const Oracle delegatecall_oracle = {
     .remedy = "Delegate only to fixed code, and restrict upgrades and initialisers.",
     .evidence = EVIDENCE_SCREEN,
     .shows_once = true,
+    .heeds_trust = true,
     .screen = screen,
     .judge = judge,
 };

@@ -1,5 +1,5 @@
 // The attacker ends a sequence with more ether than it began with, and nobody chose to give it any.
-#include "oracle/experiment.h"
+#include "oracle/gain.h"
 #include "sandbox/loan.h"
 #include "sandbox/market.h"
 
@@ -33,8 +33,7 @@ static void screen(Watch *watch) {
         const CallRecord *call = &record->calls.items[i];
         if (!pays_attacker(call)) continue;
         if (!has_gained(sandbox) || unwraps_token_leak(watch, call)) return;
-        watch_suspect(watch, BUG_ETHER_LEAK, record_site(record, call), i);
-        watch_note_harm(watch, gain_of(sandbox));
+        gain_suspect(watch, BUG_ETHER_LEAK, record_site(record, call), i, gain_of(sandbox));
         return;
     }
 }
@@ -50,7 +49,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
 }
 
 static void weigh(Trial *trial, Verdict *verdict) {
-    experiment_weigh_gain(trial, verdict, has_gained);
+    gain_weigh(trial, verdict, has_gained);
 }
 
 const Oracle ether_leak_oracle = {
@@ -60,6 +59,7 @@ const Oracle ether_leak_oracle = {
     .evidence = EVIDENCE_SCREEN,
     .shows_once = true,
     .is_gain = true,
+    .heeds_trust = true,
     .screen = screen,
     .judge = judge,
     .weigh = weigh,

@@ -13,7 +13,11 @@ bool experiment_run(Trial *trial, Sequence variant, size_t from);
 // Equal for equal states of storage and balances, among those reached from the state before this call.
 uint64_t experiment_state_hash(const Trial *trial, size_t from);
 
-// Weighs the attacker's gain. It is only `info` if it is an equal handout, as from an airdrop, or if it is earned by
-// paying in and waiting, as interest is. It assumes a price if the deployer could have chosen another number and left
-// no gain.
-void experiment_weigh_gain(Trial *trial, Verdict *verdict, bool (*has_gained)(Sandbox *sandbox));
+// The same, but also equal if entries of mappings and arrays have only changed places, as ids do with the order of
+// calls.
+uint64_t experiment_contents_hash(const Trial *trial, size_t from);
+
+// True for the key of a contract's own variable, and false for a hash, which leads to an entry of a mapping or array.
+static inline bool slot_is_variable(Word key) {
+    return word_bit_length(key) <= 64;
+}

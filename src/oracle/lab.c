@@ -4,6 +4,7 @@
 #include "oracle/changes.h"
 #include "oracle/placement.h"
 #include "oracle/trading.h"
+#include "oracle/trust.h"
 #include "sandbox/loan.h"
 
 enum { MOMENT = 1 << 16 }; // of toil: about a quarter of a second on the trace tier
@@ -49,6 +50,11 @@ static bool screen(Lab *lab, Sequence *sequence, Kind kind) {
             return false;
         }
         if (done == sequence->count || oracle_of(kind)->shows_once) watch_screen(watch, call, outcome);
+        // A claim may be in order once, and not twice.
+        if (done + 1 == sequence->count && oracle_of(kind)->is_gain && trust_ends_in_repeat(*sequence)) {
+            watch->suspicions.count = 0;
+            lab->sandbox->scene.spent = lab->runner.marks.items[done - 1].before.scene.spent;
+        }
     }
     sequence->count = done;
     return true;
@@ -103,6 +109,13 @@ static bool is_same_function(const Suspicion *raised, const Suspicion *wanted) {
     return raised->function == wanted->function;
 }
 
+// True if whatever the sequence shows is the result of ordinary trading, or of someone's choosing the attacker.
+static bool is_intended(Lab *lab, Sequence sequence, const Oracle *oracle) {
+    return trust_is_misplaced(&lab->runner, &lab->arena, sequence) ||
+           (oracle->heeds_trust && trust_is_given_by_hash(&lab->runner, sequence)) ||
+           (oracle->is_gain && lab->sandbox->pools.count && trading_review(&lab->runner, sequence).is_ordinary);
+}
+
 static bool seems_to_show(Lab *lab, Case *shown, Suspicion wanted, Matches *matches, unsigned allowed) {
     if (!screen(lab, &shown->sequence, wanted.kind)) return false;
     unsigned assumptions = lab->sandbox->scene.assumptions;
@@ -114,7 +127,7 @@ static bool seems_to_show(Lab *lab, Case *shown, Suspicion wanted, Matches *matc
     FOR_EACH (raised, &lab->watch.suspicions) {
         if (!matches(raised, &wanted)) continue;
         shown->verdict = (Verdict){.suspicion = *raised, .assumptions = assumptions};
-        if (oracle_of(wanted.kind)->is_gain && trading_review(&lab->runner, shown->sequence).is_ordinary) return false;
+        if (is_intended(lab, shown->sequence, oracle_of(wanted.kind))) return false;
         if (evidence == EVIDENCE_SCREEN) return true;
         Trial trial = replay(lab, shown->sequence, first);
         if (judge(lab, &trial, &shown->verdict)) return true;
@@ -151,7 +164,12 @@ uint64_t lab_work(const Lab *lab) {
 }
 
 bool lab_open(Lab *lab, Case *opened, Sequence sequence, Suspicion suspicion) {
-    return open_case(lab, opened, sequence, suspicion, is_same_site);
+    if (open_case(lab, opened, sequence, suspicion, is_same_site)) return true;
+    if (!oracle_of(suspicion.kind)->is_gain || !lab->watch.suspicions.count ||
+        !trust_is_given_by_hash(&lab->runner, opened->sequence))
+        return false;
+    opened->sequence = trust_repeat_claim(&lab->arena, opened->sequence);
+    return shows(lab, opened, suspicion, is_same_site, ~0u);
 }
 
 bool lab_try(Lab *lab, Case *best, Sequence variant, uint32_t least_harm) {

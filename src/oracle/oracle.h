@@ -106,6 +106,7 @@ typedef struct Oracle {
     bool shows_once;    // in a sequence, at the first call that passes the screen
     bool sees_failures; // is also shown calls that fail
     bool is_gain;       // the attacker's, which is no bug if it comes from ordinary trading
+    bool heeds_trust;   // is no bug if someone else chose the attacker; see trust.h
 
     void (*screen)(Watch *watch);
 

@@ -1,6 +1,9 @@
 // Swapping two senders' transactions changes what is paid out. It ranks above `info` only if both orders succeed and
-// the attacker gains by going first, other than in a trade, whose price is expected to move.
+// the attacker gains by going ahead of a user, with nothing at stake: what it has bought is expected to change in
+// price.
 #include "oracle/experiment.h"
+#include "oracle/stake.h"
+#include "oracle/trust.h"
 #include "sandbox/replies.h"
 
 enum { ROUNDING_BITS = 10 }; // a difference below a thousandth, or below a thousand units, is only rounding
@@ -21,6 +24,10 @@ static bool depends_on_previous(const Watch *watch) {
     return false;
 }
 
+static uint64_t role_in_race(const Call *call) {
+    return is_attacker(call->sender) ? 1 : call_is_privileged(call) ? 2 : 0;
+}
+
 static void screen(Watch *watch) {
     const Record *record = &watch->sandbox->vm->record;
     const Call *call = watch->call;
@@ -31,33 +38,27 @@ static void screen(Watch *watch) {
         if (inner->undone || !inner->depth || replies_within_reentry(record, inner) ||
             !(record_pays_ether(inner) || record_moves_tokens(inner)))
             continue;
-        uint64_t roles = (uint64_t)previous->function->id << 2 | (uint64_t)is_attacker(previous->sender) << 1 |
-                         is_attacker(call->sender);
-        watch_suspect(watch, BUG_ORDER_DEPENDENCY, hash_mix(record_site(record, inner), roles),
+        uint64_t roles = (uint64_t)previous->function->id << 4 | role_in_race(previous) << 2 | role_in_race(call);
+        bool has_stake = watch->sandbox->scene.debts.in_all || !word_is_zero(word_or(previous->value, call->value));
+        watch_suspect(watch, BUG_ORDER_DEPENDENCY, hash_mix(record_site(record, inner), roles << 1 | has_stake),
                       (size_t)(inner - record->calls.items));
         return;
     }
 }
 
 typedef struct Payouts {
-    bool all_succeed;
+    bool all_succeed, is_attacker_named;
     uint64_t hash; // of who got how much of what, in any order
-    Word to_attacker, by_attacker;
-    Address asset; // the latest that the attacker paid or got
-    bool has_asset, mixes_assets;
+    Word to_attacker;
+    Address asset; // the latest that the attacker got
 } Payouts;
 
 static void add_payout(Payouts *payouts, TokenTransfer transfer, bool is_from_contract) {
     if (is_from_contract)
         payouts->hash += hash_mix(word_hash(transfer.token), word_hash(transfer.to)) * transfer.amount.limb[0];
-    if (word_is_zero(transfer.amount) || is_attacker(transfer.to) == is_attacker(transfer.from)) return;
-    payouts->mixes_assets |= payouts->has_asset && !word_equal(payouts->asset, transfer.token);
+    if (word_is_zero(transfer.amount) || !is_attacker(transfer.to) || is_attacker(transfer.from)) return;
     payouts->asset = transfer.token;
-    payouts->has_asset = true;
-    if (is_attacker(transfer.to))
-        payouts->to_attacker = word_add(payouts->to_attacker, word_shr(word_shl(transfer.amount, 8), 8));
-    if (is_attacker(transfer.from))
-        payouts->by_attacker = word_add(payouts->by_attacker, word_shr(word_shl(transfer.amount, 8), 8));
+    payouts->to_attacker = word_add(payouts->to_attacker, word_shr(word_shl(transfer.amount, 8), 8));
 }
 
 static void add_payouts(Payouts *payouts, const Record *record) {
@@ -78,6 +79,7 @@ static Payouts run_pair(Trial *trial, Sequence variant) {
         payouts.all_succeed &= experiment_run(trial, (Sequence){variant.items, count}, count - 1);
         add_payouts(&payouts, &trial->sandbox->vm->record);
     }
+    payouts.is_attacker_named = trial->sandbox->scene.attacker_is_named;
     return payouts;
 }
 
@@ -107,11 +109,10 @@ static bool judge(Trial *trial, Verdict *verdict) {
     Payouts other = run_pair(trial, swapped);
     if (!given.all_succeed || given.hash == other.hash) return false;
     const Payouts *ahead = is_attacker(earlier.sender) ? &given : &other, *behind = ahead == &given ? &other : &given;
-    bool is_trade = ahead->mixes_assets && !word_is_zero(ahead->by_attacker);
-    bool pays_to_race = other.all_succeed && !is_trade && !trial->sandbox->scene.attacker_is_named &&
-                        (is_attacker(earlier.sender) || is_attacker(later.sender)) &&
-                        !word_less(behind->by_attacker, ahead->by_attacker) &&
-                        is_clearly_more(ahead->to_attacker, behind->to_attacker);
+    bool is_race = (is_attacker(earlier.sender) || is_attacker(later.sender)) && !call_is_privileged(&earlier) &&
+                   !call_is_privileged(&later) && !given.is_attacker_named && !other.is_attacker_named;
+    bool pays_to_race = is_race && other.all_succeed && is_clearly_more(ahead->to_attacker, behind->to_attacker) &&
+                        !stake_of(trial).is_present && !trust_is_given_by_hash(trial->runner, trial->sequence);
     verdict->exhibit = (Exhibit){.account = ahead->asset, .value = rounding_of(behind->to_attacker)};
     verdict->severity = pays_to_race ? SEVERITY_MEDIUM : SEVERITY_INFO;
     verdict->message =

@@ -1,5 +1,5 @@
 // A re-entry succeeds and reads a slot that the interrupted call had read and had yet to update, and the outcome is one
-// that the same calls could not have had one after the other.
+// that the same calls could not have had one after the other. A re-entry that only pays tokens in is harmless.
 #include "oracle/experiment.h"
 #include "oracle/trail.h"
 
@@ -28,14 +28,32 @@ static const Event *find_access(const Trace *trace, size_t first, size_t end, Ev
     return NULL;
 }
 
-static Staleness find_staleness(const Trace *trace, const Visit *reentry) {
+// True if the re-entry only adds to a balance that the outer call is measuring, and changes nothing outside the token.
+// What the outer call then counts has really been paid.
+static bool only_pays_in(const Trace *trace, size_t index, Staleness stale) {
+    const CallRecord *calls = trace->sandbox->vm->record.calls.items;
+    const Visit *reentry = &trace->visits.items[index];
+    if (calls[stale.read->record].selector != SELECTOR_BALANCE_OF && !record_moves_tokens(&calls[index])) return false;
+    const Event *store = NULL;
+    for (size_t i = reentry->first_event; i < reentry->last_event; i++) {
+        const Event *event = &trace->events.items[i];
+        if (event->kind != EVENT_STORE || !trace_event_stands(trace, event)) continue;
+        if (event->slot->account != stale.read->slot->account) return false;
+        if (event->slot == stale.read->slot) store = event;
+    }
+    return store && store->value && stale.reread->value && !word_less(store->value->value, stale.reread->value->value);
+}
+
+static Staleness find_staleness(const Trace *trace, size_t index) {
+    const Visit *reentry = &trace->visits.items[index];
     for (size_t i = reentry->last_event; i < trace->events.count; i++) {
         const Event *update = &trace->events.items[i];
         if (update->kind != EVENT_STORE || !trace_event_stands(trace, update)) continue;
         const Event *reread = find_access(trace, reentry->first_event, reentry->last_event, EVENT_LOAD, update->slot);
         const Event *read =
             reread ? find_access(trace, trace->first_event, reentry->first_event, EVENT_LOAD, update->slot) : NULL;
-        if (read) return (Staleness){read, reread, update};
+        Staleness stale = {read, reread, update};
+        if (read && !only_pays_in(trace, index, stale)) return stale;
     }
     return (Staleness){0};
 }
@@ -49,7 +67,7 @@ static bool has_reentered(const Record *record) {
 static uint64_t state_after(Trial *trial, Sequence variant) {
     size_t last = trial->sequence.count - 1;
     experiment_run(trial, variant, last);
-    return experiment_state_hash(trial, last);
+    return experiment_contents_hash(trial, last);
 }
 
 // True if this reply's re-entry, alone, gives a state that it cannot give as an ordinary call before or after the outer
@@ -75,7 +93,7 @@ static bool breaks_order(Trial *trial, size_t index) {
 static bool judge(Trial *trial, Verdict *verdict) {
     const Record *record = &trial->sandbox->vm->record;
     const CallRecord *reentry = &record->calls.items[verdict->suspicion.index];
-    Staleness stale = find_staleness(trial->trace, &trial->trace->visits.items[verdict->suspicion.index]);
+    Staleness stale = find_staleness(trial->trace, verdict->suspicion.index);
     if (!stale.update) return false;
     const Contract *contract = sandbox_contract_of(trial->sandbox, reentry->recipient->code);
     const AbiFunction *function = contract ? abi_find_selector(contract->abi.functions, reentry->selector) : NULL;

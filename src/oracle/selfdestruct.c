@@ -31,6 +31,7 @@ const Oracle selfdestruct_oracle = {
     .remedy = "Restrict the function, and whatever sets the owner.",
     .evidence = EVIDENCE_SCREEN,
     .shows_once = true,
+    .heeds_trust = true,
     .screen = screen,
     .judge = judge,
 };

@@ -1,10 +1,10 @@
 // The attacker ends with more of an ERC-20 token than it brought, at another's cost. sandbox/ledger.h keeps the books.
 #include "abi/print.h"
-#include "oracle/experiment.h"
+#include "oracle/gain.h"
 #include "sandbox/market.h"
 
 static bool has_gained(Sandbox *sandbox) {
-    return sandbox->windfall.is_present;
+    return sandbox->scene.had_windfall;
 }
 
 static void screen(Watch *watch) {
@@ -14,9 +14,8 @@ static void screen(Watch *watch) {
     const Log *log = &record->logs.items[sandbox->windfall.log];
     const CallRecord *emitter = &record->calls.items[log->call];
     if (sandbox_attacker_created(watch->sandbox, sandbox->windfall.token)) return;
-    watch_suspect(watch, BUG_TOKEN_LEAK, emitter->depth ? record_site(record, emitter) : log->pc,
-                  sandbox->windfall.log);
-    watch_note_harm(watch, sandbox->windfall.amount);
+    gain_suspect(watch, BUG_TOKEN_LEAK, emitter->depth ? record_site(record, emitter) : log->pc, sandbox->windfall.log,
+                 sandbox->windfall.amount);
 }
 
 // An event alone proves nothing: the token itself must agree that the attacker holds some.
@@ -46,7 +45,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
 }
 
 static void weigh(Trial *trial, Verdict *verdict) {
-    experiment_weigh_gain(trial, verdict, has_gained);
+    gain_weigh(trial, verdict, has_gained);
 }
 
 const Oracle token_leak_oracle = {
@@ -56,6 +55,7 @@ const Oracle token_leak_oracle = {
     .evidence = EVIDENCE_SCREEN,
     .shows_once = true,
     .is_gain = true,
+    .heeds_trust = true,
     .screen = screen,
     .judge = judge,
     .weigh = weigh,

@@ -1,6 +1,7 @@
 #include "sandbox/ledger.h"
 
 #include "sandbox/loan.h"
+#include "sandbox/replies.h"
 #include "sandbox/token.h"
 
 enum { ASSET_LIMIT = 8, AMOUNT_BITS = 240 }; // larger amounts count as this large, so that sums keep their sign
@@ -18,6 +19,7 @@ typedef struct Move {
 typedef struct Moves {
     Move items[ASSET_LIMIT + 1]; // the last takes what does not fit
     size_t count;
+    bool is_trade;
 } Moves;
 
 bool ledger_read_transfer(const Record *record, const Log *log, TokenTransfer *transfer) {
@@ -25,6 +27,26 @@ bool ledger_read_transfer(const Record *record, const Log *log, TokenTransfer *t
     if (log->topic_count != 3 || !word_equal(log->topics[0], TRANSFER_TOPIC) || emitter->undone) return false;
     *transfer = (TokenTransfer){emitter->recipient->address, log->topics[1], log->topics[2], word_at(log->data, 0)};
     return true;
+}
+
+static bool read_payment(const CallRecord *call, TokenTransfer *transfer) {
+    if (word_is_zero(call->value) || call->undone || call->opcode == OP_DELEGATECALL) return false;
+    *transfer = (TokenTransfer){LEDGER_ETHER, call->sender->address, call->recipient->address, call->value};
+    return true;
+}
+
+void ledger_list_transfers(Transfers *transfers, const Record *record) {
+    TokenTransfer transfer;
+    transfers->count = 0;
+    FOR_EACH (call, &record->calls)
+        if (read_payment(call, &transfer)) vector_push(transfers, transfer);
+    FOR_EACH (log, &record->logs)
+        if (ledger_read_transfer(record, log, &transfer) && !word_is_zero(transfer.amount))
+            vector_push(transfers, transfer);
+}
+
+static bool is_positive(Word word) {
+    return !word_is_zero(word) && !word_is_negative(word);
 }
 
 static Move *book(Moves *moves, TokenTransfer transfer) {
@@ -40,15 +62,25 @@ static Move *book(Moves *moves, TokenTransfer transfer) {
     return receives ? move : NULL;
 }
 
-static void collect(Moves *moves, const Record *record) {
+// What moved in the transaction's own call or in one re-entry, without the re-entries within that.
+static void collect(Moves *moves, const Record *record, const CallRecord *entry) {
+    TokenTransfer transfer;
+    moves->count = 0;
     FOR_EACH (call, &record->calls)
-        if (!word_is_zero(call->value) && !call->undone && call->opcode != OP_DELEGATECALL)
-            book(moves, (TokenTransfer){LEDGER_ETHER, call->sender->address, call->recipient->address, call->value});
+        if (read_payment(call, &transfer) && replies_entry_of(record, call) == entry) book(moves, transfer);
     FOR_EACH (log, &record->logs) {
-        TokenTransfer transfer;
-        Move *move = ledger_read_transfer(record, log, &transfer) ? book(moves, transfer) : NULL;
+        if (!ledger_read_transfer(record, log, &transfer) ||
+            replies_entry_of(record, &record->calls.items[log->call]) != entry)
+            continue;
+        Move *move = book(moves, transfer);
         if (move && !word_is_zero(transfer.from)) move->log = (uint32_t)(log - record->logs.items) + 1;
     }
+    bool gives = false, gets = false;
+    FOR_EACH (move, moves) {
+        gives |= word_is_negative(move->change);
+        gets |= is_positive(move->change);
+    }
+    moves->is_trade = gives && gets;
 }
 
 static Slot *cell(Sandbox *sandbox, Address asset, Column column) {
@@ -81,10 +113,6 @@ static void post_move(Sandbox *sandbox, const Move *move, bool is_trade) {
         state_set_slot(&sandbox->vm->state, first, word_of(word_is_negative(change) ? PAID_FIRST : RECEIVED_FIRST), 0);
 }
 
-static bool is_positive(Word word) {
-    return !word_is_zero(word) && !word_is_negative(word);
-}
-
 // Either the attacker is ahead in all, or it has taken out more of a token than it put in, however it came by that.
 static void find_windfall(Sandbox *sandbox, const Move *move, bool is_trade) {
     const Debts *debts = &sandbox->scene.debts;
@@ -98,16 +126,21 @@ static void find_windfall(Sandbox *sandbox, const Move *move, bool is_trade) {
     if (is_positive(gain)) sandbox->windfall = (Windfall){true, move->asset, gain, move->log - 1};
 }
 
-void ledger_post(Sandbox *sandbox) {
+// Posts the re-entries too, before it looks for a windfall: they may have paid for what this entry got.
+static void post_from(Sandbox *sandbox, const CallRecord *entry) {
+    const Record *record = &sandbox->vm->record;
     Moves moves;
-    moves.count = 0;
-    collect(&moves, &sandbox->vm->record);
-    bool gives = false, gets = false;
-    FOR_EACH (move, &moves) {
-        gives |= word_is_negative(move->change);
-        gets |= is_positive(move->change);
+    collect(&moves, record, entry);
+    FOR_EACH (move, &moves) post_move(sandbox, move, moves.is_trade);
+    for (const CallRecord *next = entry + 1; sandbox->replies_used && next <= vector_last(&record->calls); next++) {
+        if (next->sender->native != NATIVE_ATTACKER) continue;
+        post_from(sandbox, next);
+        break;
     }
-    FOR_EACH (move, &moves) post_move(sandbox, move, gives && gets);
-    FOR_EACH (move, &moves) find_windfall(sandbox, move, gives && gets);
+    FOR_EACH (move, &moves) find_windfall(sandbox, move, moves.is_trade);
+}
+
+void ledger_post(Sandbox *sandbox) {
+    post_from(sandbox, sandbox->vm->record.calls.items);
     sandbox->scene.had_windfall |= sandbox->windfall.is_present;
 }

@@ -1,9 +1,9 @@
 // The attacker's books: what it has paid and received over the sequence so far, in ether and in each ERC-20 token.
 // They are kept in the attacker's storage, so they are saved and rolled back with the state.
 //
-// A transaction in which it gives one asset and gets another is a trade. Tokens minted for nothing cost nobody
-// anything, so they are left out, and spending them is a debt. But a token on a real chain is no mock: whatever the
-// attacker spends of it, it has. It can owe only what it borrowed (loan.h).
+// A transaction in which it gives one asset and gets another is a trade. Each re-entry counts as a transaction of its
+// own. Tokens minted for nothing cost nobody anything, so they are left out, and spending them is a debt. But a token
+// on a real chain is no mock: whatever the attacker spends of it, it has. It can owe only what it borrowed (loan.h).
 #pragma once
 
 #include "evm/vm.h"
@@ -33,6 +33,11 @@ typedef struct TokenTransfer {
 
 // True, with its parts, if the log is an ERC-20 Transfer that was not undone.
 bool ledger_read_transfer(const Record *record, const Log *log, TokenTransfer *transfer);
+
+typedef VECTOR(TokenTransfer) Transfers;
+
+// Replaces the list with what the recorded transaction moved, in ether and in tokens.
+void ledger_list_transfers(Transfers *transfers, const Record *record);
 
 // Books the transaction that has just succeeded, and sets the sandbox's windfall.
 void ledger_post(Sandbox *sandbox);

@@ -34,6 +34,16 @@ static const Purse *find_purse(Sandbox *sandbox, Address token) {
     return NULL;
 }
 
+bool loan_is_available(const Sandbox *sandbox) {
+    if (!sandbox->tokens.count) return false;
+    const Subject *subject = sandbox->subject;
+    bool is_dependency = false;
+    FOR_EACH (function, &subject->deployed)
+        is_dependency |= subject->scope == SCOPE_CONTRACT && (*function)->contract != subject->contract &&
+                         market_is_token((*function)->contract);
+    return is_dependency || sandbox->pools.count || sandbox->overlay.chain;
+}
+
 const Purse *loan_purse(Sandbox *sandbox, Address token) {
     const Code *code = sandbox_account(sandbox, token)->code;
     if (!code->bytes.size) return NULL;

@@ -12,6 +12,10 @@ typedef struct Purse {
     Word key;
 } Purse;
 
+// True if the attacker could get tokens elsewhere: there is a real chain or a pool, or a token is deployed for another
+// contract to use.
+bool loan_is_available(const Sandbox *sandbox);
+
 // Null if the token cannot be borrowed. It lasts as long as the sandbox. This asks, as market.h does.
 const Purse *loan_purse(Sandbox *sandbox, Address token);
 

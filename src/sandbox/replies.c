@@ -77,8 +77,7 @@ Status replies_answer(Sandbox *sandbox, Frame *frame) {
     return reply->kind == REPLY_REVERT ? STATUS_REVERT : reply_with(frame, reply->word, reply->size);
 }
 
-bool replies_within_reentry(const Record *record, const CallRecord *call) {
-    for (; call->depth; call = &record->calls.items[call->parent])
-        if (call->sender->native == NATIVE_ATTACKER) return true;
-    return false;
+const CallRecord *replies_entry_of(const Record *record, const CallRecord *call) {
+    while (call->depth && call->sender->native != NATIVE_ATTACKER) call = &record->calls.items[call->parent];
+    return call;
 }

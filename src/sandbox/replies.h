@@ -9,5 +9,10 @@ Status replies_answer(Sandbox *sandbox, Frame *frame);
 // The EVM's hook: a stand-in seems to have code, and an actor's account does not.
 uint64_t replies_code_size(void *context, const Account *account);
 
-// True if the call is a re-entry, or was made within one. The transaction's own function is not to blame for those.
-bool replies_within_reentry(const Record *record, const CallRecord *call);
+// The innermost re-entry that the call is, or was made within; or else the transaction's own call.
+const CallRecord *replies_entry_of(const Record *record, const CallRecord *call);
+
+// The transaction's own function is not to blame for such a call.
+static inline bool replies_within_reentry(const Record *record, const CallRecord *call) {
+    return replies_entry_of(record, call)->depth;
+}

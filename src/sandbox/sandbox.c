@@ -108,12 +108,14 @@ static bool has_payable_function(const Contract *contract) {
     return false;
 }
 
-// A plain transfer of ether is a deposit if the contract books it, or has no other way to be paid.
+// A plain transfer of ether is a deposit if the contract books it, or has no other way to be paid. It is none if
+// the contract has yet to be created.
 static bool is_donation(Sandbox *sandbox, const Call *call) {
     const AbiFunction *abi = call->function->abi;
     if (abi->selector == SELECTOR_TRANSFER)
         return sandbox_account(sandbox, word_to_address(word_at(call_arguments(call), 0)))->code->bytes.size;
     const Record *record = &sandbox->vm->record;
+    if (!word_is_zero(call->value) && !record->calls.items->recipient->code->bytes.size) return !call->function->opens;
     return (abi->role == ABI_FALLBACK || abi->role == ABI_RECEIVE) && !word_is_zero(call->value) &&
            !record->slots.count && record->calls.count == 1 && has_payable_function(call->function->contract);
 }
@@ -161,7 +163,8 @@ static Transaction prepare(Sandbox *sandbox, const Call *call) {
                : call->gas ? MIN(call->gas, limit)
                            : limit,
     };
-    if (UNLIKELY(!sandbox_allows_sender(sandbox, call->sender))) {
+    bool trusts_attacker = call->function->opens && !sandbox->subject->is_suite && names_attacker(call->data);
+    if (UNLIKELY(trusts_attacker || !sandbox_allows_sender(sandbox, call->sender))) {
         transaction.gas = 0;
         transaction.value = word_of(0);
         return transaction;
@@ -171,7 +174,9 @@ static Transaction prepare(Sandbox *sandbox, const Call *call) {
         (!sandbox->subject->is_suite || sandbox->subject->settings.dialect == DIALECT_FOUNDRY) &&
         word_less(transaction.sender->balance, call->value))
         state_set_balance(&sandbox->vm->state, transaction.sender, ACTOR_BALANCE);
-    if (!creates && !word_is_zero(call->forced_ether)) {
+    // Ether that is forced into the attacker's own contract would be a gift.
+    if (!creates && !word_is_zero(call->forced_ether) && transaction.recipient->code->bytes.size &&
+        !sandbox_attacker_created(sandbox, call->target)) {
         state_set_balance(&sandbox->vm->state, transaction.recipient,
                           word_add(transaction.recipient->balance, call->forced_ether));
         sandbox->scene.assumptions |= ASSUME_BALANCE;

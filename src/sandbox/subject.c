@@ -61,20 +61,20 @@ static bool choose_settings(Subject *subject, Error *error) {
     return true;
 }
 
-// In a folder, what a contract needs is deployed with it, and all are initialised. A single file's contract stands
-// alone, and whether anyone may initialise it is part of what is tested.
+// What a contract needs is deployed with it. In a folder, all are initialised. Whether anyone may initialise a single
+// file's contract is part of what is tested.
 static void list_deployments(Subject *subject) {
     const Project *project = subject->project;
     Contracts contracts = subject->scope == SCOPE_PROJECT ? wiring_standalone(&subject->arena, project)
                                                           : (Contracts){&subject->contract, 1};
-    bool is_wired = project->is_folder && !subject->is_suite;
+    bool is_wired = !subject->is_suite;
     if (is_wired) contracts = wiring_order(&subject->arena, project, contracts);
     subject->deployed.items = ARENA_ARRAY(&subject->arena, const Function *, 2 * contracts.count);
     FOR_EACH (contract, &contracts)
         subject->deployed.items[subject->deployed.count++] = subject_functions(subject, *contract).items;
     FOR_EACH (contract, &contracts) {
         Functions functions = subject_functions(subject, *contract);
-        if (is_wired && vector_last(&functions)->opens)
+        if (is_wired && (project->is_folder || *contract != subject->contract) && vector_last(&functions)->opens)
             subject->deployed.items[subject->deployed.count++] = vector_last(&functions);
     }
 }

@@ -187,9 +187,7 @@ Reply generate_reply(Search *search, const Call *call) {
 
 bool generate_loan(Search *search, Call *call) {
     Sandbox *sandbox = search->sandbox;
-    if (!sandbox->tokens.count || !(sandbox->pools.count || sandbox->overlay.chain) || !is_attacker(call->sender) ||
-        call->relayed)
-        return false;
+    if (!loan_is_available(sandbox) || !is_attacker(call->sender) || call->relayed) return false;
     Loan loan = {.token = RANDOM_ITEM(&search->random, &sandbox->tokens)};
     loan.amount = word_round_down(word_shr(loan_limit(sandbox, loan.token), below(search, 24)));
     call->loan = arena_copy(&search->scratch, &loan, sizeof loan);

@@ -199,7 +199,7 @@ static Address any_address(Search *search, const Call *call) {
 Address values_address(Search *search, const Call *call) {
     // Whatever the attacker does after someone has named it is no finding, so that is seldom worth trying.
     Address address = any_address(search, call);
-    while (is_attacker(address) && !is_attacker(call->sender) && !one_in(search, 16))
+    while (is_attacker(address) && !is_attacker(call->sender) && (call->function->opens || !one_in(search, 16)))
         address = any_address(search, call);
     return word_equal(address, CHEATS_ADDRESS) || word_equal(address, CONSOLE_ADDRESS) ? call->sender : address;
 }

@@ -1,0 +1,325 @@
+#include "oracle/gain.h"
+
+#include "abi/value.h"
+#include "oracle/experiment.h"
+#include "oracle/stake.h"
+#include "oracle/trading.h"
+#include "oracle/trust.h"
+#include "sandbox/wiring.h"
+
+enum { THROWS = 32 };
+
+static size_t deployment_count(const Trial *trial) {
+    return trial->sandbox->subject->deployed.count;
+}
+
+void gain_suspect(Watch *watch, Kind kind, uint64_t site, size_t index, Word amount) {
+    bool has_acted = false, is_answered = false;
+    FOR_EACH (call, &watch->runner->calls) {
+        has_acted |= is_attacker(call->sender);
+        is_answered |= has_acted && !is_attacker(call->sender);
+    }
+    watch_suspect(watch, kind, hash_mix(site, is_answered), index);
+    watch_note_harm(watch, amount);
+}
+
+// True if the variant too leaves the attacker ahead, by more than ordinary trading or a user's mistake.
+// Its calls need not all succeed.
+static bool gains_in(Trial *trial, Sequence variant, HasGained *has_gained) {
+    experiment_run(trial, variant, variant.count - 1);
+    return has_gained(trial->sandbox) && !(trial->sandbox->scene.assumptions & ASSUME_DONATION) &&
+           !trading_review(trial->runner, variant).is_ordinary;
+}
+
+// The sequence with the others' calls from this one on moved ahead of the attacker's. Those keep their times.
+typedef struct Reordered {
+    Sequence sequence;
+    size_t others_end; // `from` if none was moved
+} Reordered;
+
+static bool is_others(const Call *call) {
+    return !is_attacker(call->sender);
+}
+
+// An owner's call without arguments or ether only starts the next phase, which comes sooner or later.
+static bool is_others_choice(const Call *call) {
+    return is_others(call) &&
+           (!call_is_privileged(call) || call->function->abi->inputs->count || !word_is_zero(call->value));
+}
+
+static Reordered others_first(const Trial *trial, size_t from, bool (*moves)(const Call *call)) {
+    Sequence given = experiment_variant(trial, 0), moved = experiment_variant(trial, 0);
+    size_t count = from;
+    for (size_t i = from; i < given.count; i++) {
+        if (!moves(&given.items[i])) continue;
+        if (i + 1 < given.count) call_move_surroundings(&given.items[i + 1], &given.items[i]);
+        moved.items[count++] = given.items[i];
+    }
+    size_t others_end = count;
+    for (size_t i = from; i < given.count; i++)
+        if (!moves(&given.items[i])) moved.items[count++] = given.items[i];
+    return (Reordered){moved, others_end};
+}
+
+// True if the gain needs what someone else does after the attacker has paid: a bid, a trade, a fee or a result.
+static bool others_decide(Trial *trial, Stake stake, HasGained *has_gained) {
+    Reordered reordered = others_first(trial, stake.first, is_others_choice);
+    return reordered.others_end > stake.first && !gains_in(trial, reordered.sequence, has_gained);
+}
+
+// The first call after this one that the attacker must wait for, or the sequence's length.
+static size_t first_awaited(const Trial *trial, size_t index) {
+    const Call *calls = trial->sequence.items;
+    do index++;
+    while (index < trial->sequence.count && !calls[index].time_delay && !calls[index].block_delay &&
+           !is_others(&calls[index]));
+    return index;
+}
+
+static bool waits_after(const Trial *trial, size_t index) {
+    return first_awaited(trial, index) < trial->sequence.count;
+}
+
+// True if the gain is lost when the blocks after the attacker's last payment turn out otherwise.
+static bool chance_decides(Trial *trial, Stake stake, HasGained *has_gained) {
+    experiment_run(trial, trial->sequence, trial->sequence.count - 1);
+    if (!waits_after(trial, stake.last) || !(trial->sandbox->scene.observed & OBSERVED_ANY_BLOCK_VALUE)) return false;
+    Sequence variant = experiment_variant(trial, 0);
+    for (uint32_t round = 1; round <= THROWS; round++) {
+        for (size_t i = first_awaited(trial, stake.last); i < variant.count; i++) {
+            variant.items[i].randomness = round;
+            // The attacker chooses when to call, but not when others do.
+            if (is_others(&variant.items[i]))
+                call_inherit_delays(&variant.items[i], &(Call){.time_delay = 1, .block_delay = 1});
+        }
+        if (!gains_in(trial, variant, has_gained)) return true;
+    }
+    return false;
+}
+
+static bool takes_digest(const Call *call) {
+    const AbiType *inputs = call->function->abi->inputs;
+    for (size_t i = 0; i < inputs->count; i++)
+        if (inputs->items[i].kind == ABI_FIXED_BYTES && inputs->items[i].bits == WORD_BITS) return true;
+    return false;
+}
+
+// True if the attacker paid to answer another's commitment, and waited. A real player would reveal it in time.
+static bool is_forfeit(Trial *trial, Stake stake) {
+    for (size_t i = deployment_count(trial); i < stake.last && waits_after(trial, stake.last); i++) {
+        if (is_attacker(trial->sequence.items[i].sender) || !takes_digest(&trial->sequence.items[i])) continue;
+        Sequence without = experiment_variant(trial, 0);
+        call_inherit_delays(&without.items[i + 1], &without.items[i]);
+        memmove(without.items + i, without.items + i + 1, (stake.last - i) * sizeof(Call));
+        if (!experiment_run(trial, (Sequence){without.items, stake.last}, stake.last - 1)) return true;
+    }
+    return false;
+}
+
+// True if the attacker must wait after paying, and loses if a user meanwhile pays as it did, or outbids it.
+static bool rival_decides(Trial *trial, Stake stake, HasGained *has_gained) {
+    if (!waits_after(trial, stake.last)) return false;
+    Sequence variant = experiment_variant(trial, 1);
+    Call *paying = &variant.items[stake.last];
+    memmove(paying + 1, paying, (variant.count++ - stake.last) * sizeof(Call));
+    for (unsigned doublings = 0; doublings < 2; doublings++) {
+        paying[1] =
+            (Call){paying->function, paying->target, BOB, word_shl(paying->value, doublings), .data = paying->data};
+        if (!gains_in(trial, variant, has_gained)) return true;
+    }
+    return false;
+}
+
+// True if the attacker was the last to write the slot, before the last call, and did more than count by one.
+static bool is_set_by_attacker(const Trial *trial, const Slot *slot) {
+    const Change *journal = trial->sandbox->vm->state.journal.items;
+    const Mark *marks = trial->runner->marks.items;
+    for (size_t call = trial->sequence.count - 1; call-- > deployment_count(trial);)
+        for (size_t i = marks[call].before.journal; i < marks[call + 1].before.journal; i++)
+            if (journal[i].kind == CHANGE_SLOT && journal[i].slot == slot &&
+                !word_equal(journal[i].old, slot->original))
+                return is_attacker(trial->sequence.items[call].sender) &&
+                       word_less(word_of(1), word_sub(slot->original, journal[i].old));
+    return false;
+}
+
+// True if the attacker has initialised another's contract, or the last call, which has just run, goes by a setting of
+// its making, such as an owner or a price. An offer only adds entries and totals.
+static bool has_taken_control(Trial *trial) {
+    Sandbox *sandbox = trial->sandbox;
+    FOR_EACH (call, &trial->sequence)
+        if (is_attacker(call->sender) && call->function->abi == wiring_initialiser(call->function->contract) &&
+            !sandbox_attacker_created(sandbox, call->target))
+            return true;
+    FOR_EACH (access, &sandbox->vm->record.slots) {
+        const Slot *slot = access->slot;
+        if (slot_is_variable(slot->key) && word_equal(slot->value, slot->original) && is_set_by_attacker(trial, slot) &&
+            !sandbox_attacker_created(sandbox, slot->account->address))
+            return true;
+    }
+    return false;
+}
+
+// True if another has taken up what the attacker offered or asked for. Before that was there, the other's call fails,
+// has no contract to go to, or pays nobody.
+static bool answers_offer(Trial *trial, Reordered reordered, size_t first) {
+    if (!experiment_run(trial, (Sequence){reordered.sequence.items, reordered.others_end}, first)) return true;
+    for (size_t i = first; i < reordered.others_end; i++)
+        if (!sandbox_account(trial->sandbox, reordered.sequence.items[i].target)->code->bytes.size) return true;
+    FOR_EACH (call, &trial->sandbox->vm->record.calls)
+        if (call->depth && !call->undone && (record_pays_ether(call) || record_moves_tokens(call))) return false;
+    return !is_attacker(trial->call->sender);
+}
+
+// True if the attacker collects after a decision of the owner's, such as a result.
+static bool owner_decides(const Trial *trial, size_t first) {
+    for (size_t i = first; i < trial->sequence.count; i++)
+        if (call_is_privileged(&trial->sequence.items[i])) return is_attacker(trial->call->sender);
+    return false;
+}
+
+// True if the gain needs another to act after the attacker, and comes of its tokens, its offer or the owner's choice.
+// It is no deal if the attacker has diverted what would have happened anyway.
+static bool is_deal(Trial *trial, Stake stake, HasGained *has_gained) {
+    size_t first = deployment_count(trial);
+    while (first < trial->sequence.count && !is_attacker(trial->sequence.items[first].sender)) first++;
+    Reordered reordered = others_first(trial, first, stake.is_present ? is_others_choice : is_others);
+    if (reordered.others_end == first) return false;
+    experiment_run(trial, trial->sequence, trial->sequence.count - 1);
+    return !has_taken_control(trial) && !gains_in(trial, reordered.sequence, has_gained) &&
+           (stake.has_tokens || owner_decides(trial, first) || answers_offer(trial, reordered, first));
+}
+
+// True if the last call is a handout, from the deployer's own funds.
+static bool is_handout(Trial *trial) {
+    Sequence before = sequence_before_last(trial->sequence);
+    FOR_EACH (call, &before)
+        if (!call_is_privileged(call)) return false;
+    experiment_run(trial, before, before.count);
+    return trading_is_handout(trial->runner, trial->call);
+}
+
+static bool waiting_decides(Trial *trial, HasGained *has_gained) {
+    Sequence variant = experiment_variant(trial, 0);
+    bool waits = false;
+    FOR_EACH (call, &variant) {
+        waits |= call->time_delay || call->block_delay;
+        call->time_delay = call->block_delay = 0;
+    }
+    return waits && experiment_run(trial, variant, trial->sandbox->subject->deployed.count) &&
+           !has_gained(trial->sandbox);
+}
+
+static bool leaf_decides(Trial *trial, size_t index, const AbiLeaf *leaf, HasGained *has_gained) {
+    Sequence variant = experiment_variant(trial, 0);
+    Call *call = &variant.items[index];
+    Word price = word_at(call_arguments(call), leaf->offset);
+    Word others[] = {word_of(0),         word_of(1),          word_shr(price, 1),
+                     word_shl(price, 1), word_shr(price, 16), word_shl(price, 16)};
+    for (size_t i = 0; i < COUNT_OF(others); i++) {
+        word_store(call_edit_arguments(trial->arena, call, leaf->offset), abi_normalise(leaf->type, others[i]));
+        if (experiment_run(trial, variant, index) && !has_gained(trial->sandbox)) return true;
+    }
+    return false;
+}
+
+static bool price_decides(Trial *trial, HasGained *has_gained) {
+    AbiLeaves leaves = {0};
+    bool decides = false;
+    for (size_t i = 0; i < trial->sequence.count; i++) {
+        const Call *call = &trial->sequence.items[i];
+        if (!word_equal(call->sender, trial->sandbox->subject->settings.deployer)) continue;
+        abi_find_leaves(&leaves, call->function->abi->inputs, call_arguments(call));
+        FOR_EACH (leaf, &leaves)
+            decides = decides || (leaf->type->kind == ABI_UINT && leaf_decides(trial, i, leaf, has_gained));
+    }
+    vector_free(&leaves);
+    return decides;
+}
+
+// Where the culprit moves the pool's tokens: the swap that cashes that in is not at fault.
+static Site site_of_harm(Trial *trial, const TradeReview *review, Site otherwise) {
+    Sequence before = {trial->sequence.items, (size_t)(review->culprit - trial->sequence.items)};
+    for (size_t i = runner_seek(trial->runner, before); i < before.count; i++)
+        runner_push(trial->runner, &before.items[i]);
+    trace_start(trial->trace, trial->sandbox);
+    runner_push(trial->runner, review->culprit);
+    trace_stop(trial->trace);
+    const Record *record = &trial->sandbox->vm->record;
+    FOR_EACH (log, &record->logs) {
+        TokenTransfer transfer;
+        if (ledger_read_transfer(record, log, &transfer) && word_equal(transfer.from, review->pool) &&
+            word_equal(transfer.token, review->culprit->target))
+            return trial->trace->log_sites.items[log - record->logs.items];
+    }
+    return otherwise;
+}
+
+static void name_culprit(Trial *trial, Verdict *verdict, TradeReview review) {
+    verdict->site = site_of_harm(trial, &review, verdict->site);
+    verdict->message =
+        arena_printf(trial->arena, "%s On the way, %s.%s takes %.3g%% of the value of %s.", verdict->message,
+                     trial_name(trial, review.culprit->target), review.culprit->function->abi->name, 100 * review.loss,
+                     trial_name(trial, review.pool));
+}
+
+// The asset in which the call just run paid the attacker. False if it paid nothing.
+static bool read_payout(const Trial *trial, Address *asset) {
+    Transfers transfers = {0};
+    ledger_list_transfers(&transfers, &trial->sandbox->vm->record);
+    bool pays = false;
+    FOR_EACH (transfer, &transfers) {
+        if (!is_attacker(transfer->to)) continue;
+        *asset = transfer->token;
+        pays = true;
+    }
+    vector_free(&transfers);
+    return pays;
+}
+
+// True if the attacker's last call pays it again and again, and takes nothing off the books.
+static bool is_endless(Trial *trial) {
+    const Vm *vm = trial->sandbox->vm;
+    Address asset;
+    experiment_run(trial, trial->sequence, trial->sequence.count - 1);
+    if (is_others(trial->call) || !read_payout(trial, &asset) || word_equal(asset, trial->call->target)) return false;
+    FOR_EACH (access, &vm->record.slots) {
+        const Slot *slot = access->slot;
+        if (!word_equal(slot->value, slot->original) && !word_equal(slot->account->address, asset)) return false;
+    }
+    FOR_EACH (call, &vm->record.calls)
+        if (record_pays_ether(call) && is_attacker(call->sender->address)) return false;
+    if (trust_ends_in_repeat(trial->sequence)) return true;
+    experiment_run(trial, trust_repeat_claim(trial->arena, trial->sequence), trial->sequence.count);
+    return read_payout(trial, &asset);
+}
+
+// Why the gain is honest, as a sentence, or null.
+static const char *explain(Trial *trial, Stake stake, HasGained *has_gained) {
+    if (!stake.is_present && is_handout(trial)) return "Every account can claim that, once.";
+    if (stake.is_rigged || stake.is_stolen || is_endless(trial)) return NULL;
+    if (stake.is_present) {
+        if (waiting_decides(trial, has_gained)) return "It earns that by waiting.";
+        if (others_decide(trial, stake, has_gained)) return "That depends on what others do after it has paid.";
+        if (chance_decides(trial, stake, has_gained)) return "It wins that by chance, after it has paid.";
+        if (rival_decides(trial, stake, has_gained) || is_forfeit(trial, stake))
+            return "It wins that only because nobody competes.";
+    }
+    return is_deal(trial, stake, has_gained) ? "Another account chose to deal with it." : NULL;
+}
+
+void gain_weigh(Trial *trial, Verdict *verdict, HasGained *has_gained) {
+    if (verdict->assumptions & ASSUME_DONATION) return; // which is `info` already
+    TradeReview review = trading_review(trial->runner, trial->sequence);
+    Stake stake = stake_of(trial);
+    const char *reason = review.culprit       ? NULL
+                         : review.is_ordinary ? "It makes that by ordinary trading."
+                                              : explain(trial, stake, has_gained);
+    if (review.culprit) name_culprit(trial, verdict, review);
+    if (reason) {
+        verdict->severity = SEVERITY_INFO;
+        verdict->message = arena_printf(trial->arena, "%s %s", verdict->message, reason);
+    } else if (stake.is_present && price_decides(trial, has_gained)) {
+        verdict->assumptions |= ASSUME_PRICE;
+    }
+}

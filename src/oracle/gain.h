@@ -1,0 +1,15 @@
+// Tells a theft from an honest gain. A gain is theft only if the attacker can make it at will.
+#pragma once
+
+#include "oracle/oracle.h"
+
+// True if the attacker is ahead, in the state that a sequence has left.
+typedef bool HasGained(Sandbox *sandbox);
+
+// Raises a suspicion. Gains in which nobody acts after the attacker are kept apart from the rest, which are often
+// honest and would crowd them out.
+void gain_suspect(Watch *watch, Kind kind, uint64_t site, size_t index, Word amount);
+
+// Lowers a verdict on a shrunk sequence to `info` if the gain is a handout, ordinary trading, interest, a win or a deal
+// that another chose to make. It assumes a price if the deployer could have chosen another number and left no gain.
+void gain_weigh(Trial *trial, Verdict *verdict, HasGained *has_gained);

@@ -1,0 +1,85 @@
+pragma solidity 0.8.28;
+
+import "./Coin.sol";
+
+interface Hooked {
+    function beforeSpending(uint amount) external;
+    function onERC721Received(address, address, uint, bytes calldata) external returns (bytes4);
+}
+
+contract HookedCoin is Coin {
+    function wrap() external payable { move(address(0), msg.sender, msg.value); }
+    function wrapFor(address to) external payable { require(to.code.length > 0); move(address(0), to, msg.value); }
+    function unwrap(uint amount) external { move(msg.sender, address(0), amount); payable(msg.sender).transfer(amount); }
+
+    function transferFrom(address from, address to, uint amount) public override returns (bool) {
+        if (from.code.length > 0) Hooked(from).beforeSpending(amount);
+        return super.transferFrom(from, to, amount);
+    }
+}
+
+abstract contract Measures {
+    HookedCoin coin = new HookedCoin();
+    mapping(address => uint) held;
+    bool busy;
+    modifier guarded() { require(!busy); busy = true; _; busy = false; }
+
+    function credit(uint amount) internal {
+        uint before = coin.balanceOf(address(this));
+        require(coin.transferFrom(msg.sender, address(this), amount));
+        held[msg.sender] += coin.balanceOf(address(this)) - before;
+    }
+
+    function withdraw(uint amount) external guarded {
+        held[msg.sender] -= amount;
+        require(coin.transfer(msg.sender, amount));
+    }
+}
+
+// sound
+contract CreditsWhatArrives is Measures {
+    function deposit(uint amount) external guarded { credit(amount); }
+}
+
+// reentrancy
+contract CreditsItTwice is Measures {
+    function deposit(uint amount) external { credit(amount); }
+}
+
+// reentrancy
+contract CountsARepaymentToo is Measures {
+    mapping(address => uint) repaid;
+    function deposit(uint amount) external guarded { credit(amount); }
+
+    function repay() external payable {
+        coin.wrapFor{value: msg.value}(address(this));
+        repaid[msg.sender] += msg.value;
+    }
+}
+
+abstract contract Mints {
+    mapping(uint => address) public ownerOf;
+    uint next;
+
+    function mintOne(address to) internal {
+        ownerOf[next++] = to;
+        if (msg.sender.code.length > 0) Hooked(msg.sender).onERC721Received(msg.sender, address(0), next, "");
+    }
+}
+
+// sound
+contract InterleavesIds is Mints {
+    function mintPair(address to) external {
+        mintOne(to);
+        mintOne(to);
+    }
+}
+
+// reentrancy
+contract MintsPastItsCap is Mints {
+    function mintPair(address to) external {
+        require(next + 2 <= 3);
+        mintOne(to);
+        mintOne(to);
+    }
+}
