@@ -370,6 +370,14 @@ def test_a_foundry_suite_forks_as_under_forge(space, exchange, proxy, safe):
     runs.append(space.fuzz(".", contract="Given", profile="forked", out="out/profile"))
     findings = [run.saved(assert_robbed(run)) for run in runs]
 
+    for run, flags in zip(runs[:3], ([], [], ["--fork-url", proxy.url]), strict=True):
+        finding = run.only_finding()
+        proof = space.write("test/Finding.t.sol", (run.out / finding["test"]).read_text())
+        command = ["forge", "test", "--match-path", proof, *flags]
+        output = subprocess.run(command, cwd=space.folder, capture_output=True, text=True).stdout
+        assert f"[FAIL: {finding['kind']}: {finding['message']}]" in output
+        (space.folder / proof).unlink()
+
     restless = space.fuzz(".", contract="Restless", out="out/restless")
     restless.assert_refused("one fork")
     exchange.node.ask("evm_mine")
