@@ -46,7 +46,9 @@ int main(int argc, char **argv) {
     atomic_bool stop = false;
     Project *project = project_load(&(ProjectRequest){.target = argv[1]}, &error);
     const Contract *contract = project ? project_find(project, argv[2], &error) : NULL;
-    Subject *subject = contract ? subject_new(project, contract, SCOPE_CONTRACT, &error) : NULL;
+    Subject *subject =
+        contract ? subject_of_audit(project, (Contracts){(const Contract *[]){contract}, 1}, SCOPE_CONTRACT, &error)
+                 : NULL;
     SearchOptions options = {.seed = 1,
                              .call_limit = UINT64_MAX,
                              .stop = &stop,

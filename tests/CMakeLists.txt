@@ -32,6 +32,10 @@ foreach(name arithmetic facts variables)
   target_link_libraries(analysis_${name}_test PRIVATE project_support)
 endforeach()
 target_link_libraries(campaign_peer_corpus_test PRIVATE project_support)
+target_link_libraries(config_suites_test PRIVATE project_support)
+
+# Limits and encodings hold for a project's configurations too.
+target_link_libraries(project_support PUBLIC assay_config)
 
 # The trace tier is tested on the same random programs as the fast one.
 target_link_libraries(trace_tiers_test PRIVATE evm_support)

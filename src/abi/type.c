@@ -14,6 +14,7 @@ typedef struct Parser {
 Word abi_normalise(const AbiType *type, Word word) {
     if (type->kind == ABI_INT) return word_sign_extend(word, type->bits);
     if (type->kind == ABI_FIXED_BYTES) return word_and(word, word_shl(WORD_MAX, WORD_BITS - type->bits));
+    if (UNLIKELY(type->members)) return word_of(word.limb[0] % type->members);
     return word_and(word, word_mask(type->bits));
 }
 

@@ -29,6 +29,7 @@ typedef struct AbiType AbiType;
 struct AbiType {
     AbiKind kind;
     unsigned bits;             // of a scalar: 1 for bool, 160 for address, 8N for bytesN
+    unsigned members;          // of an enum, where they are known; else 0
     bool dynamic;              // encoded in the tail, behind an offset
     size_t head_size;          // bytes that it takes in the head of its parent: 32 if dynamic
     size_t count;              // fields of a tuple, or length of a fixed array
@@ -61,7 +62,7 @@ static inline size_t abi_heads_size(const AbiType *type, size_t count) {
     return size;
 }
 
-// The valid encoding of a scalar that is nearest to the word: masked, or sign-extended.
+// The valid encoding of a scalar that is nearest to the word: masked, sign-extended, or wrapped round an enum.
 Word abi_normalise(const AbiType *type, Word word);
 
 // Parses a type as a signature spells it: "uint8[2][]", "(address,bytes)". "uint" means "uint256".

@@ -9,13 +9,13 @@
 #include "campaign/choice.h"
 #include "campaign/cluster/merge.h"
 #include "campaign/outputs.h"
+#include "campaign/regression.h"
 #include "campaign/stored.h"
 #include "campaign/supervise.h"
 #include "campaign/tested.h"
 #include "report/terminal.h"
 #include "report/verbose.h"
-#include "sandbox/foundry.h"
-#include "sandbox/roles.h"
+#include "sandbox/harness.h"
 
 static const double DEFAULT_SECONDS = 60;
 
@@ -28,46 +28,42 @@ static double weight_of(const Report *report, const Subject *subject) {
 
 // The subjects that are left share what is left.
 static Budget budget_for(const Report *report, size_t index, const CampaignOptions *options) {
-    const Settings *settings = &report->subjects.items[index]->settings;
+    const Rules *rules = &report->subjects.items[index]->rules;
     size_t left = report->subjects.count - index;
+    size_t timed = 0;
+    FOR_EACH (subject, &report->subjects) timed += !(*subject)->rules.timeout && !(*subject)->rules.call_limit;
     double weight = 0;
     for (size_t i = index; i < report->subjects.count; i++) weight += weight_of(report, report->subjects.items[i]);
-    Budget budget = {INFINITY, UINT64_MAX};
+    Budget budget = {INFINITY, UINT64_MAX, 0};
     if (options->seconds)
         budget.seconds =
             MAX(options->seconds - report->seconds, 0) * weight_of(report, report->subjects.items[index]) / weight;
     if (options->calls) budget.calls = MAX((options->calls - MIN(report->calls, options->calls)) / left, 1);
     if (options->seconds || options->calls || options->only_takes_advice) return budget;
-    // forge's timeout takes the place of its runs; the other tools stop at whichever comes first.
-    if (settings->timeout) budget.seconds = settings->timeout;
-    if (settings->runs && !(settings->timeout && settings->dialect == DIALECT_FOUNDRY))
-        budget.calls = settings->runs * settings->depth;
-    if (!settings->timeout && !settings->runs) budget.seconds = DEFAULT_SECONDS / (double)report->subjects.count;
+    if (rules->timeout) budget.seconds = rules->timeout;
+    if (rules->call_limit) budget.calls = rules->call_limit;
+    budget.spare_calls = rules->reject_limit;
+    if (!rules->timeout && !rules->call_limit) budget.seconds = DEFAULT_SECONDS / (double)timed;
     return budget;
 }
 
-static void announce(const Subject *subject, Budget budget, const CampaignOptions *options) {
+static void announce(const Subject *subject, Budget budget, bool is_first, const CampaignOptions *options) {
     Text line = {0};
     text_add_escaped(&line, bytes_of_string(subject->name), "");
     if (isfinite(budget.seconds)) text_printf(&line, " for %.10g s", ceil(budget.seconds * 100) / 100);
     if (budget.calls != UINT64_MAX)
         text_printf(&line, " %s %s call%s", isfinite(budget.seconds) ? "or" : "for", count_text(budget.calls).text,
                     budget.calls == 1 ? "" : "s");
-    log_progress("Fuzzing %s on %llu thread%s. Ctrl-C stops early.", text_string(&line),
-                 (unsigned long long)options->jobs, options->jobs > 1 ? "s" : "");
+    text_printf(&line, " on %llu thread%s", (unsigned long long)options->jobs, options->jobs > 1 ? "s" : "");
+    const Rules *rules = &subject->rules;
+    if (rules->tool) text_printf(&line, ", by %s's rules", rules->tool);
+    if (rules->file) {
+        text_add(&line, " in ");
+        text_add_escaped(&line, bytes_of_string(rules->file), "");
+    }
+    text_printf(&line, "%s%s", rules->tool ? ": " : ", with the built-in oracles", subject->reason ?: "");
+    log_progress("Fuzzing %s.%s", text_string(&line), is_first ? " Ctrl-C stops early." : "");
     text_free(&line);
-}
-
-static void explain_rules(const Subject *subject, Kinds kinds) {
-    if (subject->is_suite && subject->settings.checks_properties && !(kinds & 1u << BUG_PROPERTY))
-        log_warning("the properties of %s are not checked, since the kind `property` is left out", subject->name);
-    if (subject->is_suite && subject->settings.dialect == DIALECT_NONE && kinds == oracle_default_kinds(subject))
-        log_progress("It states properties, so only those and its assertions are checked.");
-    FOR_EACH (function, &subject->contract->abi.functions)
-        if (role_of(&subject->settings, function) == ROLE_MISSHAPEN)
-            log_warning(
-                "%s is named like a property but is not checked as one: it must take no arguments and return bool",
-                function->signature);
 }
 
 static void search_subjects(Report *report, Model *model, Cluster *cluster, const CampaignOptions *options) {
@@ -82,8 +78,7 @@ static void search_subjects(Report *report, Model *model, Cluster *cluster, cons
             attempt.failure = arena_string(&report->arena, error_message(&error));
         } else {
             Budget budget = budget_for(report, i, options);
-            announce(subject, budget, options);
-            explain_rules(subject, attempt.kinds);
+            announce(subject, budget, !i, options);
             if (model) model_share(model, report->subjects.count - i);
             ending = supervise(report, &attempt, budget, model, cluster, options, &error);
             if (ending >= ENDED_UNTESTED) attempt.failure = arena_string(&report->arena, error_message(&error));
@@ -93,12 +88,18 @@ static void search_subjects(Report *report, Model *model, Cluster *cluster, cons
     }
 }
 
+static size_t count_failed_attempts(const Report *report) {
+    size_t count = 0;
+    FOR_EACH (attempt, &report->attempts) count += attempt->failure != NULL;
+    return count;
+}
+
 // A suite that skips itself is no failure, as long as another was tested.
 static void excuse_skipped(Report *report) {
-    if (report_count_failures(report) == report->attempts.count) return;
+    if (count_failed_attempts(report) == report->attempts.count) return;
     FOR_EACH (attempt, &report->attempts) {
-        if (!attempt->failure || !foundry_is_skip(attempt->failure)) continue;
-        log_warning("%s", attempt->failure);
+        if (!attempt->failure || !harness_is_skip(attempt->failure)) continue;
+        report_omit(report, attempt->subject->name, "its setUp() calls vm.skip()", true);
         attempt->failure = NULL;
         attempt->is_skipped = true;
     }
@@ -106,17 +107,21 @@ static void excuse_skipped(Report *report) {
 
 static ExitStatus conclude(Report *report, const CampaignOptions *options, Error *error) {
     excuse_skipped(report);
+    tested_note_unchecked(report);
     report_sort(report);
     bool written = outputs_write(report, options->seconds > 0, error);
     terminal_show_findings(report, report_least_listed(report), INFINITY);
     if (options->is_verbose) verbose_print(report);
-    size_t failures = report_count_failures(report);
-    if (report->findings.count || report->model || failures < report->subjects.count) terminal_print_summary(report);
-    FOR_EACH (attempt, &report->attempts)
-        if (attempt->failure) log_error("%s", attempt->failure);
+    if (report->findings.count || report->model || count_failed_attempts(report) < report->subjects.count)
+        terminal_print_summary(report);
+    Strings errors = report_errors(report, &report->arena);
+    FOR_EACH (sentence, &errors) log_error("%s", *sentence);
+    if (errors.count > count_failed_attempts(report) && report->project->is_folder && !options->contract)
+        log_progress("To leave a contract out on purpose, give --exclude NAME, or for all that no suite deploys, "
+                     "--suites-only.");
     if (!written) return EXIT_ERROR;
     if (report_count_at_least(report, report->fail_on)) return EXIT_FINDING;
-    return failures ? EXIT_ERROR : EXIT_CLEAN;
+    return errors.count ? EXIT_ERROR : EXIT_CLEAN;
 }
 
 static bool check_paths(const CampaignOptions *options, Error *error) {
@@ -132,7 +137,7 @@ static ExitStatus run_project(Report *report, Project *project, Model *model, co
     if (lock < 0) return EXIT_ERROR;
     Cluster *cluster = options->cluster.url ? cluster_join(report, options, error) : NULL;
     ExitStatus status = EXIT_ERROR;
-    if (cluster || !options->cluster.url) {
+    if ((cluster || !options->cluster.url) && regression_run(report, options, error)) {
         if (options->only_merges)
             merge_subjects(report, cluster, options);
         else

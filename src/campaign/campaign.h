@@ -16,9 +16,8 @@ typedef struct CampaignOptions {
     uint64_t calls;
     uint64_t seed;
     uint64_t jobs;
-    uint64_t depth;   // 0 for the subject's own
-    bool sends_value; // even where the suite's own tool would not
-    bool ignores_suites;
+    bool ignores_suites, only_suites;
+    const char *excluded; // names and paths, with commas between; may be null
     const char *import;   // another tool's corpus; may be null
     Kinds kinds;          // to look for; 0 for the subject's usual ones
     Kinds skipped;        // taken from those

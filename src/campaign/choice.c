@@ -1,127 +1,201 @@
 #include "campaign/choice.h"
 
-#include "base/log.h"
+#include "base/thread.h"
 #include "campaign/scout.h"
-#include "project/suites.h"
-#include "sandbox/roles.h"
-#include "sandbox/wiring.h"
+#include "config/audit.h"
+#include "config/foundry.h"
+#include "config/suites.h"
 
 enum { SCOUTING_ROUNDS = 4 };
 
-static bool add_subject(Report *report, const Contract *contract, Scope scope, const CampaignOptions *options,
-                        Error *error) {
-    Subject *subject = subject_new(report->project, contract, scope, error);
-    if (!subject) return false;
-    if (options->depth && scope != SCOPE_TESTS) subject->settings.depth = (uint32_t)options->depth;
-    subject->settings.sends_value |= options->sends_value && scope != SCOPE_TESTS;
-    vector_push(&report->subjects, subject);
-    return true;
+typedef VECTOR(const Contract *) ContractList;
+
+static bool add_subject(Report *report, Subject *subject) {
+    if (subject) vector_push(&report->subjects, subject);
+    return subject;
 }
 
-static bool states_properties(const Contract *contract) {
-    Settings plain = settings_default(DIALECT_NONE);
-    return contract->kind == CONTRACT_CONCRETE && role_count(&plain, contract, ROLE_PROPERTY);
+static bool add_audit(Report *report, Contracts contracts, Scope scope, Error *error) {
+    return add_subject(report, subject_of_audit(report->project, contracts, scope, error));
 }
 
-static bool wants_forge_suites(const CampaignOptions *options) {
-    return !options->request.config && !options->request.mode;
+// An entry of --exclude is a name, or the start of a path up to a slash or a colon.
+static bool entry_names(Bytes entry, const char *name) {
+    if (entry.size > 2 && memcmp(entry.data, "./", 2) == 0) entry = bytes_after(entry, 2);
+    while (entry.size && entry.data[entry.size - 1] == '/') entry.size--;
+    return entry.size && strncmp(name, (const char *)entry.data, entry.size) == 0 && strchr("/:.", name[entry.size]);
 }
 
-// A Foundry contract may have both invariants and tests with arguments.
-static bool add_named(Report *report, const Contract *contract, const CampaignOptions *options, Error *error) {
-    bool has_tests = wants_forge_suites(options) && role_is_foundry_suite(contract, ROLE_FUZZ_TEST);
-    if ((!has_tests || role_is_foundry_suite(contract, ROLE_PROPERTY)) &&
-        !add_subject(report, contract, SCOPE_CONTRACT, options, error))
-        return false;
-    return !has_tests || add_subject(report, contract, SCOPE_TESTS, options, error);
-}
-
-static bool is_among(Contracts contracts, const Contract *contract) {
-    FOR_EACH (other, &contracts)
-        if (*other == contract) return true;
+static bool is_excluded(const CampaignOptions *options, const char *name) {
+    for (const char *entry = options->excluded; entry && *entry; entry += *entry == ',') {
+        size_t length = strcspn(entry, ",");
+        if (entry_names((Bytes){(const uint8_t *)entry, length}, name)) return true;
+        entry += length;
+    }
     return false;
 }
 
-static bool add_suites(Report *report, const CampaignOptions *options, bool explains, Error *error) {
-    Contracts harnesses;
-    if (!suites_harnesses(&report->arena, &harnesses, report->project, error)) return false;
-    FOR_EACH (harness, &harnesses)
-        if (!add_named(report, *harness, options, error)) return false;
+static bool excludes_contract(const CampaignOptions *options, const Contract *contract) {
+    return is_excluded(options, contract->name) || is_excluded(options, contract->unique_name) ||
+           is_excluded(options, contract->source_name);
+}
+
+// The flag by which the user asked for suites alone, or null.
+static const char *flag_for_suites(const CampaignOptions *options) {
+    return options->only_suites      ? "--suites-only"
+           : options->request.mode   ? "--mode"
+           : options->request.config ? "--config"
+                                     : NULL;
+}
+
+static bool is_suite(const Report *report, const Contract *contract) {
+    FOR_EACH (subject, &report->subjects)
+        if (!(*subject)->rules.has_attacker && (*subject)->contract == contract) return true;
+    return false;
+}
+
+bool choice_audits(const Report *report, const Contract *contract, const CampaignOptions *options) {
+    if (is_suite(report, contract) || flag_for_suites(options) || excludes_contract(options, contract)) return false;
+    if (!options->contract) return true;
+    const Subject *named = *report->subjects.items;
+    FOR_EACH (function, &named->deployed)
+        if ((*function)->contract == contract) return true;
+    return named->rules.has_attacker && contract_creates(named->contract, contract);
+}
+
+static bool add_suites(Report *report, const Contract *named, const CampaignOptions *options, Error *error) {
+    Suites suites = {0};
+    bool added = suites_find(&report->arena, &suites, report->project, named, error);
+    FOR_EACH (omission, &suites.omissions)
+        report_omit(report, omission->what, omission->why, omission->is_chosen || is_excluded(options, omission->what));
+    FOR_EACH (suite, &suites.list) {
+        if (!named && excludes_contract(options, suite->contract))
+            report_omit(report, suite->contract->unique_name, "--exclude", true);
+        else
+            added = added && add_subject(report, subject_of_suite(report->project, suite, error));
+    }
+    suites_free(&suites);
+    return added;
+}
+
+// Drops the contracts that the holder is, inherits or can create.
+static void drop_held(ContractList *rest, const Contract *holder) {
+    size_t kept = 0;
+    FOR_EACH (contract, rest)
+        if (*contract != holder && !contract_inherits(holder, *contract) && !contract_creates(holder, *contract))
+            rest->items[kept++] = *contract;
+    rest->count = kept;
+}
+
+typedef struct Remainder {
+    const Report *report;
+    ContractList *rest;
+} Remainder;
+
+// A test of single calls stands in for no search of sequences, so only other suites count. One that cannot be set up
+// says so in its turn.
+static void *drop_those_in_suites(void *context) {
+    const Remainder *r = context;
+    FOR_EACH (subject, &r->report->subjects)
+        if (!(*subject)->rules.is_stateless) drop_held(r->rest, (*subject)->contract);
+    FOR_EACH (subject, &r->report->subjects) {
+        Error error = {0};
+        Sandbox *sandbox = r->rest->count && !(*subject)->rules.is_stateless ? sandbox_new(*subject, &error) : NULL;
+        for (size_t i = 0; sandbox && i < sandbox->instances.count; i++)
+            if (sandbox->instances.items[i].contract) drop_held(r->rest, sandbox->instances.items[i].contract);
+        sandbox_free(sandbox);
+        error_free(&error);
+    }
+    return NULL;
+}
+
+// Those that could stand by themselves, and that no suite has.
+static bool list_rest(const Report *report, ContractList *rest, Error *error) {
     FOR_EACH (own, &report->project->own) {
-        if (abi_find_signature((*own)->abi.functions, "IS_ASSAY_FINDING()")) continue; // a suite's heir, written by us
-        bool is_forges = role_is_foundry_suite(*own, ROLE_PROPERTY) || role_is_foundry_suite(*own, ROLE_FUZZ_TEST);
-        if (is_forges && explains && !wants_forge_suites(options) && !is_among(harnesses, *own))
-            log_progress("%s is left out: it is a Foundry suite, and --%s is for other tools' harnesses.", (*own)->name,
-                         options->request.mode ? "mode" : "config");
-        bool is_suite = is_forges ? wants_forge_suites(options)
-                                  : !harnesses.count && states_properties(*own) && !(*own)->is_inherited;
-        if (is_suite && !is_among(harnesses, *own) && !add_named(report, *own, options, error)) return false;
+        const Contract *contract = *own;
+
+        if (contract->kind == CONTRACT_CONCRETE && contract->abi.functions.count && !contract->heir &&
+            !is_suite(report, contract) && !contract_is_written_test(contract) &&
+            !foundry_would_run(report->project, contract))
+            vector_push(rest, contract);
     }
-    return true;
+    return thread_run(VM_THREAD_STACK_SIZE, drop_those_in_suites, &(Remainder){report, rest}, error);
 }
 
-static void name_passed_over(const Report *report, Contracts standalone) {
-    FOR_EACH (contract, &standalone) {
-        bool is_chosen = report->project->is_folder;
-        FOR_EACH (subject, &report->subjects) is_chosen |= (*subject)->contract == *contract;
-        if (!is_chosen)
-            log_progress("%s is tested only as far as the suite calls it; name it with --contract to fuzz it.",
-                         (*contract)->name);
+// A folder's are audited together. A helper of tests is audited only for the properties that it states.
+static bool audit_rest(Report *report, const ContractList *rest, const CampaignOptions *options, Error *error) {
+    const Project *project = report->project;
+    const Contract **together = ARENA_ARRAY(&report->arena, const Contract *, rest->count);
+    size_t count = 0;
+    bool has_helpers = project->is_folder || report->subjects.count, added = true;
+    FOR_EACH (item, rest) {
+        const Contract *contract = *item;
+        bool is_helper = has_helpers && contract->is_test_code;
+        const char *why = excludes_contract(options, contract) ? "--exclude"
+                          : is_helper && (options->ignores_suites || !audit_finds_properties(contract))
+                              ? "a helper of tests; name it with --contract to fuzz it"
+                              : flag_for_suites(options);
+        if (why)
+            report_omit(report, contract->unique_name, why, true);
+        else if (project->is_folder && !is_helper)
+            together[count++] = contract;
+        else
+            added = added && add_audit(report, (Contracts){item, 1}, SCOPE_CONTRACT, error);
     }
+    return added && (!count || add_audit(report, (Contracts){together, count},
+                                         count > 1 ? SCOPE_PROJECT : SCOPE_CONTRACT, error));
 }
 
-static bool explain_nothing(const Project *project, Error *error) {
+static bool explain_nothing(const Report *report, const CampaignOptions *options, Error *error) {
+    const Project *project = report->project;
+    if (!options->contract && (options->request.config || options->request.mode))
+        return FAIL(error, "cannot tell which contract is the harness: name it with --contract");
+    FOR_EACH (omission, &report->omissions)
+        return FAIL(error, "there is nothing to fuzz; left out is %s: %s", omission->what, omission->why);
     FOR_EACH (contract, &project->own)
-        if ((*contract)->kind == CONTRACT_CONCRETE && !(*contract)->abi.functions.count && !(*contract)->is_inherited)
+        if ((*contract)->kind == CONTRACT_CONCRETE && !(*contract)->abi.functions.count && !(*contract)->heir)
             return FAIL(error, "%s has no function to call", (*contract)->name);
     return FAIL(error, "%s holds nothing to deploy: only abstract contracts, interfaces or libraries",
                 project->request.target);
 }
 
-static bool choose(Report *report, const CampaignOptions *options, bool explains, Error *error) {
+static bool choose(Report *report, const CampaignOptions *options, Error *error) {
     const Project *project = report->project;
     if (project->request.addresses.count)
-        return add_subject(report, project->residents.items->contract, SCOPE_CHAIN, options, error);
+        return add_audit(report, (Contracts){&project->residents.items->contract, 1}, SCOPE_CHAIN, error);
     if (options->contract) {
         const Contract *named = project_find(project, options->contract, error);
-        return named && add_named(report, named, options, error);
+        if (!named || !add_suites(report, named, options, error)) return false;
+        if (!report->subjects.count && !report->omissions.count)
+            return add_audit(report, (Contracts){&named, 1}, SCOPE_CONTRACT, error);
+    } else {
+        ContractList rest = {0};
+        bool added = (options->ignores_suites || add_suites(report, NULL, options, error)) &&
+                     list_rest(report, &rest, error) && audit_rest(report, &rest, options, error);
+        vector_free(&rest);
+        if (!added) return false;
     }
-    if (!options->ignores_suites && !add_suites(report, options, explains, error)) return false;
-    Contracts standalone = wiring_standalone(&report->arena, project);
-    if (report->subjects.count) {
-        if (explains) name_passed_over(report, standalone);
-        return true;
-    }
-    if (!standalone.count) return explain_nothing(project, error);
-    if (project->is_folder && standalone.count > 1) {
-        if (!wants_forge_suites(options))
-            return FAIL(error, "cannot tell which contract is the harness: name it with --contract");
-        Contracts ordered = wiring_order(&report->arena, project, standalone);
-        return add_subject(report, *vector_last(&ordered), SCOPE_PROJECT, options, error);
-    }
-    FOR_EACH (contract, &standalone)
-        if (!add_subject(report, *contract, SCOPE_CONTRACT, options, error)) return false;
-    return true;
+    return report->subjects.count || explain_nothing(report, options, error);
 }
 
 Kinds choose_kinds(const Subject *subject, const CampaignOptions *options) {
-    Kinds off = options->skipped | (subject->settings.failing_panics ? 0 : 1u << BUG_ASSERTION);
+    Kinds off = options->skipped | (subject->rules.failing_panics ? 0 : 1u << BUG_ASSERTION);
     return (options->kinds ? options->kinds : oracle_default_kinds(subject)) & ~off;
 }
 
 bool choose_subjects(Report *report, Project *project, const CampaignOptions *options, Error *error) {
     if (!scout_named(project, error)) return false;
     for (int round = 0;; round++) {
-        if (!choose(report, options, !round, error)) return false;
+        if (!choose(report, options, error)) return false;
         bool has_grown = false;
         FOR_EACH (subject, &report->subjects)
             has_grown = has_grown || (round < SCOUTING_ROUNDS && scout_around(project, *subject));
         if (!has_grown) break;
         FOR_EACH (subject, &report->subjects) subject_free(*subject);
-        report->subjects.count = 0;
+        report->subjects.count = report->omissions.count = 0;
     }
     if (project->request.chain.request.block && !report->subjects.items[0]->chain &&
-        report->subjects.items[0]->settings.dialect != DIALECT_FOUNDRY)
+        !report->subjects.items[0]->rules.asks_harness)
         return FAIL(error, "--block needs --fork URL");
     scout_describe(project);
     report->coverage = coverage_new(project);

@@ -7,7 +7,7 @@
 #include "campaign/stored.h"
 #include "sandbox/call_json.h"
 
-enum { CORPUS_FORMAT = 1 };
+enum { CORPUS_FORMAT = 2 };
 
 typedef struct Loading {
     CorpusFile *file;
@@ -31,9 +31,9 @@ static Fit load_line(Loading *loading, Bytes line) {
     Runner *runner = &loading->runner;
     json_t *calls = json_loadb((const char *)line.data, line.size, 0, NULL);
     Fit fit = sequence_from_json(&arena, &sequence, loading->subject, calls, &reason);
-    if (fit != FIT_WHOLE && fit != FIT_DAMAGED && loading->subject->scope == SCOPE_PROJECT) {
+    if ((fit == FIT_OUTDATED || fit == FIT_UNDEPLOYABLE) && loading->subject->deployed.count) {
         if (!runner->sandbox) runner->sandbox = sandbox_new(loading->subject, &reason);
-        if (runner->sandbox && refit_calls(&arena, runner, &sequence, calls)) fit = FIT_WHOLE;
+        if (runner->sandbox && refit_line(&arena, runner, &sequence)) fit = FIT_WHOLE;
     }
     if (fit == FIT_WHOLE) exchange_add(loading->exchange, (Shared){.sequence = sequence, .origin = loading->file});
     json_decref(calls);
@@ -75,7 +75,7 @@ static void *load_lines(void *context) {
         add_line(fit == FIT_DAMAGED ? &damaged : &file->lines, line);
     }
     if (counts[FIT_WHOLE]) log_progress("Resuming from %zu stored sequences.", counts[FIT_WHOLE]);
-    size_t unfit = counts[FIT_OUTDATED] + counts[FIT_UNDEPLOYABLE];
+    size_t unfit = counts[FIT_OUTDATED] + counts[FIT_UNDEPLOYABLE] + counts[FIT_UNRESOLVED];
     if (unfit) log_progress("%zu stored sequences do not fit today's code.", unfit);
     loading->is_loaded = !counts[FIT_DAMAGED] || set_aside(file, &damaged, counts[FIT_DAMAGED], loading->error);
     text_free(&damaged);

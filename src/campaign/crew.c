@@ -150,6 +150,7 @@ bool crew_start(Crew *crew, size_t count, SearchOptions options, Error *error) {
         Worker *worker = &crew->workers.items[i];
         worker->options.seed = hash_mix(options.seed, i);
         worker->options.call_limit = options.call_limit / count + (i < options.call_limit % count);
+        worker->options.spare_calls = (options.spare_calls + count - 1) / count;
         worker->options.stop = &crew->stop;
         worker->options.on_sequence = share_sequence;
         worker->options.on_finding = post_finding;

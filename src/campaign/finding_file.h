@@ -11,6 +11,11 @@ typedef struct FindingFile {
     ProjectRequest request;
     const char *subject; // the contract that was fuzzed, as --contract would name it
     Scope scope;
+    const char *tool;   // whose rules it was found under; null for an audit, and where the file does not say
+    const char *check;  // one of those that its campaign was for; may be null
+    bool has_rules;     // it says what they were
+    size_t deployments; // among its first calls
+    Creations set_up, creations;
     Addresses met; // the deployed contracts that were targets
     Kind kind;
     Severity severity;
@@ -24,5 +29,19 @@ typedef struct FindingFile {
 MUST_USE bool finding_file_read(FindingFile *file, const char *path, Error *error);
 void finding_file_free(FindingFile *file);
 
-// True if it was found in a subject of this name and scope.
-bool finding_file_is_about(FindingFile *file, const Subject *subject);
+// False if it was found in other code than the project's, which is still there.
+bool finding_file_belongs(FindingFile *file, const Project *project);
+
+// A function that can change the contract and that it did not have when the finding was saved, or null.
+const char *finding_file_new_function(const FindingFile *file, const Contract *contract);
+
+// True if it was found with no harness.
+static inline bool finding_file_is_from_audit(const FindingFile *file) {
+    return file->deployments || file->scope == SCOPE_CHAIN;
+}
+
+// The audit that it was found in, on today's code.
+MUST_USE Subject *finding_file_audit(FindingFile *file, const Project *project, Error *error);
+
+// 0 if it cannot have come from the suite; otherwise the higher, the surer.
+unsigned finding_file_fit(FindingFile *file, const Project *project, const Contract *contract, const Rules *rules);

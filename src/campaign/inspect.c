@@ -5,7 +5,7 @@
 
 #include "base/log.h"
 #include "base/thread.h"
-#include "project/suites.h"
+#include "config/suites.h"
 #include "report/inspect.h"
 #include "sandbox/wiring.h"
 #include "search/search.h"
@@ -29,6 +29,30 @@ static void ignore_finding(void *context UNUSED, Finding *finding) {
     finding_free(finding);
 }
 
+// A suite is deployed as its tool would deploy it.
+static Subject *subject_for(Inspector *inspector, const Contract *contract, Error *error) {
+    const Project *project = inspector->project;
+    Suites suites = {0};
+    Subject *subject = !suites_find(&inspector->arena, &suites, project, contract, error) ? NULL
+                       : suites.list.count
+                           ? subject_of_suite(project, suites.list.items, error)
+                           : subject_of_audit(project, (Contracts){&contract, 1}, SCOPE_CONTRACT, error);
+    suites_free(&suites);
+    return subject;
+}
+
+static bool list_suites(Inspector *inspector, Contracts *contracts, Error *error) {
+    Suites suites = {0};
+    bool listed = suites_find(&inspector->arena, &suites, inspector->project, NULL, error);
+    const Contract **items = ARENA_ARRAY(&inspector->arena, const Contract *, suites.list.count);
+    *contracts = (Contracts){items, 0};
+    FOR_EACH (suite, &suites.list)
+        if (!contracts->count || *vector_last(contracts) != suite->contract)
+            items[contracts->count++] = suite->contract;
+    suites_free(&suites);
+    return listed;
+}
+
 // The search finds arguments that the constructor accepts, and its coverage keeps the code that they gave.
 static bool deploy(Inspector *inspector, const Contract *contract, Bytes *code, Error *error) {
     atomic_bool stop = false;
@@ -37,7 +61,7 @@ static bool deploy(Inspector *inspector, const Contract *contract, Bytes *code, 
                              .stop = &stop,
                              .on_sequence = ignore_sequence,
                              .on_finding = ignore_finding};
-    Subject *subject = subject_new(inspector->project, contract, SCOPE_CONTRACT, error);
+    Subject *subject = subject_for(inspector, contract, error);
     Search *search = subject ? search_new(subject, &options, error) : NULL;
     const ContractCoverage *seen = search ? &search_results(search)->coverage.items[contract->index] : NULL;
     for (bool goes_on = search && search_start(search, error); goes_on && !seen->contract;)
@@ -92,7 +116,7 @@ static bool inspect_all(Inspector *inspector) {
     const Contract *named = options->contract ? project_find(inspector->project, options->contract, error) : NULL;
     if (options->contract && !named) return false;
     Contracts contracts = named ? (Contracts){&named, 1} : wiring_standalone(&inspector->arena, inspector->project);
-    if (!contracts.count && !suites_harnesses(&inspector->arena, &contracts, inspector->project, error)) return false;
+    if (!contracts.count && !list_suites(inspector, &contracts, error)) return false;
     if (!contracts.count) return FAIL(error, "%s holds nothing to deploy and call", options->request.target);
     size_t shown = 0;
     FOR_EACH (contract, &contracts) {

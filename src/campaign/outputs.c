@@ -59,8 +59,10 @@ typedef struct Job {
 
 static void *write_tests(void *context) {
     Job *job = context;
-    FOR_EACH (subject, &job->report->subjects)
-        job->written = job->written && write_tests_of(job->report, *subject, job->is_timed, job->error);
+    const SubjectList *lists[] = {&job->report->subjects, &job->report->former_subjects};
+    for (size_t i = 0; i < COUNT_OF(lists); i++)
+        FOR_EACH (subject, lists[i])
+            job->written = job->written && write_tests_of(job->report, *subject, job->is_timed, job->error);
     return NULL;
 }
 

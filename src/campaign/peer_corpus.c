@@ -4,10 +4,10 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/thread.h"
+#include "campaign/fitter.h"
 #include "campaign/peer_corpus_format.h"
 #include "project/tree.h"
 #include "sandbox/sandbox.h"
-#include "sandbox/wiring.h"
 
 enum { WARNING_LIMIT = 5 };
 
@@ -24,10 +24,11 @@ typedef struct Import {
     const Subject *subject;
     Exchange *exchange;
     Sandbox *sandbox;
-    Snapshot deployed;
+    Runner runner; // the deployments, then the sequence under way
+    Fitter fitter;
     VECTOR(const char *) files; // that hold sequences
     Pairings candidates, contracts, senders;
-    VECTOR(Call) calls; // the deployments, then the sequence under way
+
     size_t taken, unfit_files, unfit_calls, other_files;
     Arena arena, scratch; // the second lasts for one file
 } Import;
@@ -171,80 +172,46 @@ static bool aim(Import *import, Call *call, const PeerCall *peer) {
     }
     if (!call->function) return false;
     call->sender = pairing_of(&import->senders, peer->sender)->ours;
-    if (!import->subject->is_suite || import->subject->settings.sends_value) call->value = peer->value;
+    if (rules_send_value(&import->subject->rules)) call->value = peer->value;
     rewrite_addresses(import, call);
     return true;
 }
 
-// A wait at the end may be what breaks a property. A call that only reads that property can carry it.
-static void add_last_wait(Import *import, Call wait) {
-    if (!wait.time_delay && !wait.block_delay) return;
-    FOR_EACH (property, &import->sandbox->properties) {
-        if (!function_only_reads(property->function) || !import->sandbox->senders.count) continue;
-        wait.function = property->function;
-        wait.target = property->address;
-        wait.sender = import->sandbox->senders.items[0];
-        wait.data = property->function->abi->prefix;
-        vector_push(&import->calls, wait);
-        return;
-    }
-}
-
 static void add_sequence(Import *import, const char *path, PeerCalls peers) {
     const Subject *subject = import->subject;
-    bool allows_delays = !subject->is_suite || subject->settings.max_time_delay || subject->settings.max_block_delay;
-    import->calls.count = subject->deployed.count;
-    sandbox_rollback(import->sandbox, &import->deployed);
+    bool allows_delays = subject->rules.max_time_delay || subject->rules.max_block_delay;
+    Runner *runner = &import->runner;
+    runner_truncate(runner, subject->deployed.count);
     pair_senders(import, peers);
-    Call call = {0};
+    Call wait = {0};
     FOR_EACH (peer, &peers) {
         if (allows_delays)
-            call_inherit_delays(&call, &(Call){.time_delay = peer->time_delay, .block_delay = peer->block_delay});
+            call_inherit_delays(&wait, &(Call){.time_delay = peer->time_delay, .block_delay = peer->block_delay});
         if (peer->form == PEER_WAIT) continue;
-        if (peer->form == PEER_UNREADABLE || !aim(import, &call, peer)) {
+        Call call = wait;
+        if (peer->form == PEER_UNREADABLE || !aim(import, &call, peer) || fitter_run(&import->fitter, call))
             import->unfit_calls++;
-            continue;
-        }
-        vector_push(&import->calls, call);
-        feedback_clear(&import->sandbox->vm->feedback);
-        sandbox_run(import->sandbox, &call);
-        call = (Call){0};
+        else
+            wait = (Call){0};
     }
-    add_last_wait(import, call);
-    if (import->calls.count > subject->deployed.count) {
-        exchange_add(import->exchange,
-                     (Shared){.sequence = {import->calls.items, import->calls.count}, .origin = import->exchange});
+    // A wait at the end may be what breaks a property.
+    if (import->sandbox->properties.count) fitter_wait(&import->fitter, wait.time_delay, wait.block_delay);
+    if (runner->calls.count > subject->deployed.count) {
+        exchange_add(import->exchange, (Shared){.sequence = runner_sequence(runner), .origin = import->exchange});
         import->taken++;
     } else if (peers.count) {
         reject(import, path, "none of its calls fits a target");
     }
 }
 
-// Its arguments are zeros, apart from the contracts deployed so far that it asks for.
-static Call default_opening(Import *import, const Function *function) {
-    AbiValue arguments = abi_zero(&import->arena, function->abi->inputs);
-    Call call = {.function = function, .sender = import->subject->settings.deployer};
-    FOR_EACH (instance, &import->sandbox->instances) {
-        if (!instance->contract) continue;
-        if (instance->contract == function->contract && !function_is_constructor(function))
-            call.target = instance->address;
-        FOR_EACH (argument, &arguments)
-            if (argument->type->kind == ABI_ADDRESS &&
-                wiring_fits(import->subject->project, argument->type, instance->contract))
-                argument->word = instance->address;
-    }
-    call.data = abi_encode(&import->arena, function->abi->prefix, &arguments);
-    return call;
-}
-
 static bool deploy(Import *import, Error *error) {
+    import->runner.sandbox = import->sandbox;
+    import->fitter = fitter_start(&import->arena, &import->runner, (Creations){0}, (Creations){0});
     FOR_EACH (function, &import->subject->deployed) {
-        vector_push(&import->calls, default_opening(import, *function));
-        Status status = sandbox_run(import->sandbox, vector_last(&import->calls)).status;
-        if (status != STATUS_SUCCESS && subject_depends_on(import->subject, *function))
+        fitter_deploy_plainly(&import->fitter);
+        if (import->fitter.outcome.status != STATUS_SUCCESS && subject_depends_on(import->subject, *function))
             return FAIL(error, "%s cannot be deployed with default arguments", (*function)->contract->name);
     }
-    import->deployed = sandbox_snapshot(import->sandbox);
     return true;
 }
 
@@ -280,6 +247,8 @@ static void *run(void *context) {
         import_all(import);
     else
         log_warning("nothing was imported: %.*s", (int)strcspn(error_message(&error), "\n"), error_message(&error));
+    fitter_free(&import->fitter);
+    runner_free(&import->runner);
     sandbox_free(import->sandbox);
     error_free(&error);
     return NULL;
@@ -295,7 +264,7 @@ void peer_corpus_import(const char *path, const Subject *subject, Exchange *exch
     vector_free(&import.candidates);
     vector_free(&import.contracts);
     vector_free(&import.senders);
-    vector_free(&import.calls);
+
     arena_free(&import.arena);
     arena_free(&import.scratch);
 }

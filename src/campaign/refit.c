@@ -1,113 +1,168 @@
 #include "campaign/refit.h"
 
-#include "abi/value.h"
+#include "campaign/fitter.h"
 #include "evm/address.h"
 #include "sandbox/call_json.h"
 
-static bool is_text(const json_t *value, const char *text) {
-    return json_is_string(value) && string_equal(json_string_value(value), text);
-}
-
-// A function that can change the subject and that it did not have when the finding was saved, or null.
-static const char *new_function(const FindingFile *file, const Subject *subject) {
-    const json_t *known = json_object_get(file->document, "interface");
-    FOR_EACH (function, &subject->contract->abi.functions) {
-        bool is_known = function->mutability <= ABI_VIEW;
-        for (size_t i = 0; i < json_array_size(known); i++)
-            is_known |= is_text(json_array_get(known, i), function->signature);
-        if (!is_known) return function->signature;
+// Today's deployments, each as it was stored if it was. A stored sequence may end among them.
+static bool redeploy(Fitter *fitter, Sequence stored, bool ends_there, Error *error) {
+    const Subject *subject = fitter->runner->sandbox->subject;
+    bool *is_used = ARENA_ARRAY(fitter->arena, bool, stored.count);
+    FOR_EACH (function, &subject->deployed) {
+        Call *same = NULL;
+        FOR_EACH (call, &stored)
+            if (call->function && !is_used[call - stored.items] && function_is_namesake(call->function, *function) &&
+                (!same || (call->function->contract == (*function)->contract &&
+                           same->function->contract != (*function)->contract)))
+                same = call;
+        if (!same) {
+            fitter_deploy_plainly(fitter);
+            continue;
+        }
+        is_used[same - stored.items] = true;
+        same->function = *function;
+        same->sender = subject->rules.deployer;
+        if (fitter_run(fitter, *same))
+            return FAIL(error, "its deployment of %s is not valid", (*function)->contract->name);
+        if (ends_there && same == vector_last(&stored)) break;
     }
-    return NULL;
+    return true;
 }
 
-static const Function *entry_of(const FindingFile *file, const Subject *subject) {
-    const Function *found = NULL;
-    FOR_EACH (function, &subject->functions)
-        if (string_equal(function->contract->name, file->entry_contract) &&
-            string_equal(function->abi->signature, file->signature) &&
-            (!found || function->contract == subject->contract))
-            found = function;
-    return found;
-}
-
-static bool is_call_of(const json_t *call, const Function *function) {
-    return is_text(json_object_get(call, "contract"), function->contract->name) &&
-           is_text(json_object_get(call, "function"), function->abi->signature);
-}
-
-// The saved call for one of today's deployments. A contract that is new gets zeros: the sequence has no use for it.
-static json_t *deployment_for(Arena *arena, const json_t *calls, size_t saved_count, const Subject *subject,
-                              const Function *function) {
-    for (size_t i = 0; i < saved_count; i++)
-        if (is_call_of(json_array_get(calls, i), function)) return json_incref(json_array_get(calls, i));
-    AbiValue zeros = abi_zero(arena, function->abi->inputs);
-    return json_pack("{ss ss ss ss}", "contract", function->contract->name, "function", function->abi->signature,
-                     "sender", word_hex(subject->settings.deployer, 2 * ADDRESS_SIZE).text, "data",
-                     bytes_to_hex(arena, abi_encode(arena, function->abi->prefix, &zeros)));
-}
-
-// A whole project's deployments are today's, whatever they were then.
-static Fit read_calls(Arena *arena, Sequence *sequence, const Subject *subject, const json_t *saved, size_t saved_count,
-                      Error *error) {
-    if (subject->scope != SCOPE_PROJECT || !saved_count || saved_count > json_array_size(saved))
-        return sequence_from_json(arena, sequence, subject, saved, error);
-    json_t *calls = json_array();
-    FOR_EACH (function, &subject->deployed)
-        json_array_append_new(calls, deployment_for(arena, saved, saved_count, subject, *function));
-    for (size_t i = saved_count; i < json_array_size(saved); i++) json_array_append(calls, json_array_get(saved, i));
-    Fit fit = sequence_from_json(arena, sequence, subject, calls, error);
-    json_decref(calls);
-    return fit;
-}
-
-static Creations creations_of(FindingFile *file) {
-    const json_t *list = json_object_get(file->document, "creations");
-    Creations creations = {ARENA_ARRAY(&file->arena, Creation, json_array_size(list)), 0};
-    for (size_t i = 0; i < json_array_size(list); i++) {
-        Creation creation = {.name = json_string_at(json_array_get(list, i), "contract")};
-        const char *address = json_string_at(json_array_get(list, i), "address");
-        if (creation.name && address && word_parse(&creation.address, address))
-            creations.items[creations.count++] = creation;
+// A re-entry into a function that is gone is left out.
+static void drop_lost_reentries(Arena *arena, Call *call) {
+    for (size_t i = 0; i < call->replies.count; i++) {
+        const Call *reentry = call->replies.items[i].reentry;
+        if (reentry && !reentry->function) *call_edit_reply(arena, call, i) = (Reply){.kind = REPLY_USUAL};
     }
-    return creations;
+}
+
+// A whole project may hold contracts that never deploy. They matter only if the sequence goes on to call them.
+static bool check_deployed(Fitter *fitter, const Call *call, Error *error) {
+    const Runner *runner = fitter->runner;
+    const Subject *subject = runner->sandbox->subject;
+    for (size_t i = 0; i < MIN(subject->deployed.count, runner->calls.count); i++) {
+        const Function *function = subject->deployed.items[i];
+        if (!function_is_constructor(function) ||
+            !(subject_depends_on(subject, function) || (call && function->contract == call->function->contract)))
+            continue;
+        unsigned failed_after = i + 1 < runner->marks.count ? runner->marks.items[i + 1].before.scene.failed_openings
+                                                            : runner->sandbox->scene.failed_openings;
+        if (failed_after > runner->marks.items[i].before.scene.failed_openings)
+            return FAIL(error, "its deployment of %s now fails", function->contract->name);
+    }
+    return true;
+}
+
+static bool run_all(Fitter *fitter, Sequence stored, size_t deployments, Error *error) {
+    FOR_EACH (call, &stored) drop_lost_reentries(fitter->arena, call);
+    if (!redeploy(fitter, (Sequence){stored.items, deployments}, deployments == stored.count, error) ||
+        !check_deployed(fitter, NULL, error))
+        return false;
+    for (const Call *call = stored.items + deployments; call < stored.items + stored.count; call++) {
+        if (!call->function) continue;
+        if (!check_deployed(fitter, call, error)) return false;
+        const char *rule = fitter_run(fitter, *call);
+        if (rule) return FAIL(error, "under today's rules, its call of %s %s", call->function->abi->signature, rule);
+        if (status_is_abandoned(fitter->outcome.status))
+            return FAIL(error, "its call of %s fails: %s", call->function->abi->signature,
+                        status_text(fitter->outcome.status));
+    }
+    return true;
+}
+
+// Gives the calls as they ran.
+static bool fit(Arena *arena, Runner *runner, Sequence *sequence, size_t deployments, Creations set_up, Creations once,
+                Error *error) {
+    Fitter fitter = fitter_start(arena, runner, set_up, once);
+    bool fits = run_all(&fitter, *sequence, MIN(deployments, sequence->count), error);
+    *sequence = sequence_copy(arena, runner_sequence(runner));
+    runner_restart(runner, (Sequence){0});
+    fitter_free(&fitter);
+    return fits;
+}
+
+// A call's function may be gone because it was removed, or because it was renamed.
+static bool check_removals(FindingFile *file, const Subject *subject, Sequence stored, Error *error) {
+    for (size_t i = 0; i < stored.count; i++) {
+        if (stored.items[i].function) continue;
+        const json_t *call = json_array_get(file->calls, i);
+        const char *name = json_string_at(call, "contract"), *signature = json_string_at(call, "function");
+        const Contract *contract = stored_contract(subject->project, name, NULL);
+        if (!contract && i >= file->deployments) return FAIL(error, "it calls %s, which no longer exists", name);
+        const char *successor = contract ? finding_file_new_function(file, contract) : NULL;
+        if (successor)
+            return FAIL(error,
+                        "it calls %s.%s, which no longer exists. %s is new and may have the same fault: fuzz again",
+                        contract->name, signature, successor);
+    }
+    return true;
 }
 
 Refit refit(FindingFile *file, Runner *runner, Sequence *sequence, const Function **entry, Error *error) {
     const Subject *subject = runner->sandbox->subject;
-    size_t deployments = (size_t)json_integer_value(json_object_get(file->document, "deployments"));
-    Fit fit = read_calls(&file->arena, sequence, subject, file->calls, deployments, error);
-    if (fit == FIT_UNDEPLOYABLE || fit == FIT_DAMAGED) return REFIT_FAILS;
-    const char *successor = fit == FIT_OUTDATED ? new_function(file, subject) : NULL;
-    if (successor) {
-        text_printf(&error->text, ". %s is new and may have the same fault: fuzz again", successor);
+    if (sequence_from_json(&file->arena, sequence, subject, file->calls, error) >= FIT_UNRESOLVED ||
+        !check_removals(file, subject, *sequence, error))
         return REFIT_FAILS;
+    error_free(error);
+
+    // The entry is the last call's function, or else a property.
+    const json_t *last = json_array_get(file->calls, sequence->count - 1);
+    bool is_called = last && string_equal(json_string_at(last, "function"), file->signature);
+    const Contract *contract = stored_contract(subject->project, file->entry_contract, file->signature);
+    *entry = contract ? subject_find_function(subject, contract, file->signature) : NULL;
+    if (!*entry || (!is_called && file->kind == BUG_PROPERTY && (*entry)->role != ROLE_PROPERTY)) {
+        error_format(error, "%s %s", file->signature, *entry ? "is no longer checked" : "no longer exists");
+        return is_called && contract && file->kind != BUG_PROPERTY ? REFIT_GONE : REFIT_FAILS;
     }
-    *entry = entry_of(file, subject);
-    if (fit == FIT_WHOLE && !*entry) error_format(error, "its function no longer exists");
-    if (fit == FIT_OUTDATED || !*entry) return REFIT_GONE;
-    relocate(&file->arena, runner, *sequence, creations_of(file));
+    if (!fit(&file->arena, runner, sequence, file->deployments, file->set_up, file->creations, error))
+        return REFIT_FAILS;
+    if (is_called && sequence->count && function_is_namesake(vector_last(sequence)->function, *entry))
+        *entry = vector_last(sequence)->function;
     return REFIT_RUNS;
 }
 
-bool refit_calls(Arena *arena, Runner *runner, Sequence *sequence, const json_t *calls) {
+Finding *refit_reproduce(FindingFile *file, Lab *lab, Sequence sequence, const Function *entry, Error *error) {
+    Sandbox *sandbox = lab->sandbox;
+    sandbox->cheats.unknown = sandbox->vm->missing_precompile = NULL;
+    sandbox->gaps.too_costly = 0;
+    Finding *finding = lab_reproduce(lab, sequence, file->kind, entry, file->pc);
+    if (finding) return finding;
+    const char *fault = sandbox->overlay.chain ? chain_fault(sandbox->overlay.chain) : NULL;
+    if (fault)
+        error_format(error, "%s", fault);
+    else if (sandbox->cheats.unknown)
+        error_format(error, "assay lacks the cheatcode %s", sandbox->cheats.unknown);
+    else if (sandbox->vm->missing_precompile)
+        error_format(error, "assay lacks the %s precompile", sandbox->vm->missing_precompile);
+    else if (sandbox->trials[entry->id].is_skipped)
+        error_format(error, "%s calls vm.skip()", entry->abi->signature);
+    else if (sandbox->gaps.too_costly && !sandbox->scene.failed_openings)
+        error_format(error, "%s", status_text(STATUS_TOO_COSTLY));
+    return NULL;
+}
+
+bool refit_line(Arena *arena, Runner *runner, Sequence *sequence) {
     const Subject *subject = runner->sandbox->subject;
-    Address deployer = subject->settings.deployer;
-    Creations once = {ARENA_ARRAY(arena, Creation, json_array_size(calls)), 0};
+    Creations once = {ARENA_ARRAY(arena, Creation, sequence->count), 0};
+    // A constructor has no target, also where its contract is gone.
     size_t deployments = 0;
-    for (size_t i = 0; i < json_array_size(calls); i++) {
-        const json_t *call = json_array_get(calls, i);
-        const char *name = json_string_at(call, "contract");
-        if (name && !json_object_get(call, "target")) {
-            once.items[once.count] = (Creation){name, address_of_create(deployer, once.count)};
-            once.count++;
-            deployments = i + 1;
-        }
+    for (; deployments < sequence->count && word_is_zero(sequence->items[deployments].target); deployments++) {
+        const Function *constructor = sequence->items[deployments].function;
+        if (constructor)
+            once.items[once.count++] =
+                (Creation){constructor->contract->name, address_of_create(subject->rules.deployer, deployments)};
     }
     // Initialisers follow the last constructor, once each.
-    FOR_EACH (function, &subject->deployed) deployments += is_call_of(json_array_get(calls, deployments), *function);
+    FOR_EACH (function, &subject->deployed) {
+        const Function *next = deployments < sequence->count ? sequence->items[deployments].function : NULL;
+        deployments += next && function_is_namesake(next, *function);
+    }
+    for (size_t i = deployments; i < sequence->count; i++)
+        if (!sequence->items[i].function) return false;
     Error error = {0};
-    bool fits = read_calls(arena, sequence, subject, calls, deployments, &error) == FIT_WHOLE;
-    if (fits) relocate(arena, runner, *sequence, once);
+    bool fits =
+        deployments < sequence->count && fit(arena, runner, sequence, deployments, (Creations){0}, once, &error);
     error_free(&error);
     return fits;
 }

@@ -3,39 +3,94 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/thread.h"
+#include "campaign/choice.h"
 #include "campaign/refit.h"
-#include "oracle/lab.h"
+#include "sandbox/call_json.h"
 
 typedef struct Regression {
     Report *report;
-    const Subject *subject;
-    Kinds kinds;
-    Exchange *exchange;
-    Lab *lab; // made for the first finding
+    const CampaignOptions *options;
+    VECTOR(Lab *) labs; // each made for its subject's first finding
     Error *error;
     bool is_sound;
 } Regression;
 
+static bool deploys_alike(const Subject *a, const Subject *b) {
+    bool alike = a->rules.has_attacker && a->scope == b->scope && a->deployed.count == b->deployed.count;
+    for (size_t i = 0; alike && i < a->deployed.count; i++)
+        alike = a->deployed.items[i]->id == b->deployed.items[i]->id;
+    return alike;
+}
+
+// Today's if it deploys the same, or else one that is only there to replay in.
+static const Subject *audit_for(Regression *r, FindingFile *file, Error *why) {
+    Report *report = r->report;
+    const Contract *entry = stored_contract(report->project, file->entry_contract, file->signature);
+    if (file->scope != SCOPE_CHAIN && entry && !choice_audits(report, entry, r->options)) return NULL;
+    Subject *own = finding_file_audit(file, report->project, why);
+    if (!own) return NULL;
+    const SubjectList *lists[] = {&report->subjects, &report->former_subjects};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        FOR_EACH (subject, lists[i]) {
+            if (!deploys_alike(*subject, own)) continue;
+            subject_free(own);
+            return *subject;
+        }
+    }
+    vector_push(&report->former_subjects, own);
+    return own;
+}
+
+static const Subject *suite_for(const Report *report, FindingFile *file) {
+    const Subject *best = NULL;
+    unsigned best_fit = 0;
+    FOR_EACH (item, &report->subjects) {
+        const Subject *subject = *item;
+        unsigned fit = subject->rules.has_attacker
+                           ? 0
+                           : finding_file_fit(file, report->project, subject->contract, &subject->rules);
+        if (fit <= best_fit) continue;
+        best = subject;
+        best_fit = fit;
+    }
+    return best;
+}
+
+static Lab *lab_for(Regression *r, const Subject *subject, Kinds kinds, Error *why) {
+    FOR_EACH (lab, &r->labs)
+        if ((*lab)->sandbox->subject == subject) return *lab;
+    Lab *lab = lab_new(subject, kinds, why);
+    if (lab) vector_push(&r->labs, lab);
+    return lab;
+}
+
+// That a finding does not show under another tool or mode says nothing of whether it was fixed.
+static bool has_own_rules(const FindingFile *file, const Subject *subject) {
+    return (!file->tool || string_equal(file->tool, subject->rules.tool)) &&
+           string_equal(file->request.mode ?: "", subject->project->request.mode ?: "");
+}
+
+// Fills `why` if the finding is one of this run's and could not be tried.
 static void replay(Regression *r, FindingFile *file, const char *name, Error *why) {
     Report *report = r->report;
-    if (!r->lab) r->lab = lab_new(r->subject, r->kinds, why);
-    if (!r->lab) return; // the search says why
+    const Subject *subject = finding_file_is_from_audit(file) ? audit_for(r, file, why) : suite_for(report, file);
+    Kinds kinds = subject ? choose_kinds(subject, r->options) : 0;
+    Lab *lab = kinds & 1u << file->kind ? lab_for(r, subject, kinds, why) : NULL;
+    if (!lab) return;
     Sequence sequence;
     const Function *entry;
-    Refit fit = refit(file, &r->lab->runner, &sequence, &entry, why);
-    if (fit == REFIT_FAILS) {
-        if (file->severity > SEVERITY_INFO)
-            log_warning("the saved finding %s cannot be run: %s", name, error_message(why));
-        return;
-    }
+    Refit fit = refit(file, &lab->runner, &sequence, &entry, why);
+    if (fit == REFIT_FAILS) return;
+    error_free(why);
     Finding *finding = NULL;
     if (fit == REFIT_RUNS) {
-        exchange_add(r->exchange, (Shared){.sequence = sequence});
-        finding = finding_unless_silenced(lab_reproduce(r->lab, sequence, file->kind, entry, file->pc));
+        vector_push(&report->saved.sequences, (SavedSequence){subject, sequence_copy(&report->arena, sequence)});
+        finding = refit_reproduce(file, lab, sequence, entry, why);
     }
-    if (file->severity > SEVERITY_INFO) *(finding ? &report->saved.showing : &report->saved.gone) += 1;
-    if (!finding) return;
-    finding->seconds = report->seconds;
+    bool counts = file->severity > SEVERITY_INFO;
+    report->saved.gone += counts && !finding && !why->text.length && has_own_rules(file, subject);
+    if (!(finding = finding_unless_silenced(finding))) return;
+    report->saved.showing += counts;
     ReportedFinding *reported = report_add_finding(report, finding);
     if (!reported) return;
     if (!reported->replay) reported->replay = path_join(&report->arena, "findings", name);
@@ -44,8 +99,9 @@ static void replay(Regression *r, FindingFile *file, const char *name, Error *wh
 
 static void *replay_all(void *context) {
     Regression *r = context;
+    Report *report = r->report;
     Arena arena = {0};
-    const char *folder = path_join(&arena, r->report->out, "findings");
+    const char *folder = path_join(&arena, report->out, "findings");
     Strings names = file_list(&arena, folder);
     FOR_EACH (name, &names) {
         if (!r->is_sound || !string_ends_with(*name, ".json")) continue;
@@ -56,17 +112,25 @@ static void *replay_all(void *context) {
             r->is_sound = FAIL(r->error, "%s", error_message(&error));
         else if (!is_read)
             log_warning("a saved finding is left as it is, and not replayed: %s", error_message(&error));
-        else if (finding_file_is_about(&file, r->subject) && r->kinds & 1u << file.kind)
+        else if (finding_file_belongs(&file, report->project))
             replay(r, &file, *name, &error);
+        if (is_read && error.text.length && file.severity > SEVERITY_INFO)
+            report_omit(report, arena_printf(&arena, "the saved finding %s", *name), error_message(&error), true);
         error_free(&error);
         finding_file_free(&file);
     }
-    lab_free(r->lab);
+    FOR_EACH (lab, &r->labs) lab_free(*lab);
+    vector_free(&r->labs);
     arena_free(&arena);
     return NULL;
 }
 
-bool regression_run(Report *report, const Subject *subject, Kinds kinds, Exchange *exchange, Error *error) {
-    Regression regression = {report, subject, kinds, exchange, NULL, error, true};
+bool regression_run(Report *report, const CampaignOptions *options, Error *error) {
+    Regression regression = {.report = report, .options = options, .error = error, .is_sound = true};
     return thread_run(VM_THREAD_STACK_SIZE, replay_all, &regression, error) && regression.is_sound;
+}
+
+void regression_seed(const Report *report, const Subject *subject, Exchange *exchange) {
+    FOR_EACH (saved, &report->saved.sequences)
+        if (saved->subject == subject) exchange_add(exchange, (Shared){.sequence = saved->sequence});
 }

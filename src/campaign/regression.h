@@ -1,10 +1,14 @@
 // The findings of earlier runs are replayed before the search, so that none depends on being found again.
 #pragma once
 
+#include "campaign/campaign.h"
 #include "campaign/exchange.h"
 #include "report/report.h"
 
-// Replays the subject's saved findings of these kinds. Those that still show join the report under their old names,
-// and the rest are counted as fixed. All go to the exchange, since the search may find a way round a fix.
-// A file that cannot be read gets a warning.
-MUST_USE bool regression_run(Report *report, const Subject *subject, Kinds kinds, Exchange *exchange, Error *error);
+// Replays each saved finding of the project's code, unless the options leave it out. One that still shows joins the
+// report under its old name, even if today's run does not search what it was found in. One that ran to its end and did
+// not show is counted as gone, and any other is named as left out.
+MUST_USE bool regression_run(Report *report, const CampaignOptions *options, Error *error);
+
+// Adds the sequences of the subject's saved findings, since the search may find a way round a fix.
+void regression_seed(const Report *report, const Subject *subject, Exchange *exchange);

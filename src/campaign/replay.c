@@ -7,6 +7,7 @@
 #include "campaign/refit.h"
 #include "oracle/lab.h"
 #include "report/terminal.h"
+#include "sandbox/call_json.h"
 #include "sandbox/call_trace.h"
 #include "sandbox/names.h"
 #include "sandbox/residents.h"
@@ -27,38 +28,20 @@ static void print_indented(const char *lines) {
     }
 }
 
-// A whole project may hold contracts that never deploy. They matter only if the sequence goes on to use them.
-static bool is_needed(const Subject *subject, Sequence sequence, const Function *constructor) {
-    FOR_EACH (call, &sequence)
-        if (!call->function->opens && call->function->contract == constructor->contract) return true;
-    return subject_depends_on(subject, constructor);
-}
-
-// False if the sequence cannot even be deployed.
-static bool print_outcomes(Replay *replay, Sequence sequence) {
+static void print_outcomes(Replay *replay, Sequence sequence) {
     Sandbox *sandbox = replay->lab->sandbox;
     runner_restart(&replay->lab->runner, (Sequence){0});
     for (size_t i = 0; i < sequence.count; i++) {
         CallTrace *trace = call_trace_start(sandbox);
-        Outcome outcome = runner_push(&replay->lab->runner, &sequence.items[i]);
-        Text line = {0}, failure = {0};
+        runner_push(&replay->lab->runner, &sequence.items[i]);
+        Text line = {0};
         names_print_step(&line, sandbox, &sequence.items[i]);
         text_add(&line, "\n");
         call_trace_finish(trace, &line);
-        if (outcome.status != STATUS_SUCCESS) names_print_failure(&failure, sandbox, outcome.status, outcome.output);
         printf("%s%4zu. ", i ? "\n" : "", i + 1);
         print_indented(text_string(&line));
-        const Function *function = sequence.items[i].function;
-        bool is_undeployed =
-            failure.length && function_is_constructor(function) && is_needed(replay->subject, sequence, function);
-        if (is_undeployed)
-            error_format(&replay->error, "the finding's deployment now fails, so nothing was tested: %s",
-                         text_string(&failure));
         text_free(&line);
-        text_free(&failure);
-        if (is_undeployed) return false;
     }
-    return true;
 }
 
 // Traces the check itself, if the function is a property.
@@ -85,17 +68,15 @@ static ExitStatus run_sequence(Replay *replay) {
     Sequence sequence;
     const Function *function;
     Refit fit = refit(&replay->file, &replay->lab->runner, &sequence, &function, &replay->error);
-    if (fit == REFIT_FAILS) {
-        error_prefix(&replay->error, "the finding cannot be run");
-        return EXIT_ERROR;
-    }
     if (fit == REFIT_GONE) return say_gone(replay, error_message(&replay->error));
-    if (!print_outcomes(replay, sequence)) return EXIT_ERROR;
-    print_check(replay->lab->sandbox, function);
-    Finding *finding = lab_reproduce(replay->lab, sequence, replay->file.kind, function, replay->file.pc);
-    Chain *chain = replay->lab->sandbox->overlay.chain;
-    if (!finding && chain && chain_fault(chain)) {
-        error_format(&replay->error, "the finding cannot be run: %s", chain_fault(chain));
+    Finding *finding = NULL;
+    if (fit == REFIT_RUNS) {
+        print_outcomes(replay, sequence);
+        print_check(replay->lab->sandbox, function);
+        finding = refit_reproduce(&replay->file, replay->lab, sequence, function, &replay->error);
+    }
+    if (replay->error.text.length) {
+        error_prefix(&replay->error, "the finding cannot be run");
         return EXIT_ERROR;
     }
     if (!finding) return say_gone(replay, "");
@@ -120,18 +101,37 @@ static bool add_residents(Replay *replay) {
     return true;
 }
 
-static const Contract *main_contract(Replay *replay) {
-    if (!replay->project || !add_residents(replay)) return NULL;
-    if (replay->file.scope == SCOPE_CHAIN) return replay->project->residents.items->contract;
-    return project_find(replay->project, replay->file.subject, &replay->error);
+// The suite of today's that the finding fits best.
+static Subject *suite_subject(Replay *replay) {
+    FindingFile *file = &replay->file;
+    Error *error = &replay->error;
+    const Contract *contract = stored_contract(replay->project, file->subject, NULL);
+    if (!contract) contract = project_find(replay->project, json_string_at(file->document, "subject"), error);
+    Suites suites = {0};
+    const Suite *best = NULL;
+    unsigned best_fit = 0;
+    bool is_read = contract && suites_find(&file->arena, &suites, replay->project, contract, error);
+    FOR_EACH (suite, &suites.list) {
+        unsigned fit = finding_file_fit(file, replay->project, contract, &suite->rules);
+        if (fit <= best_fit) continue;
+        best = suite;
+        best_fit = fit;
+    }
+    if (is_read && !best)
+        error_format(error, "the finding cannot be run: %s is no longer such a suite", contract->name);
+    Subject *subject = is_read && best ? subject_of_suite(replay->project, best, error) : NULL;
+    suites_free(&suites);
+    return subject;
 }
 
 static void *run(void *context) {
     Replay *replay = context;
     Error *error = &replay->error;
     replay->project = project_load(&replay->file.request, error);
-    const Contract *contract = main_contract(replay);
-    replay->subject = contract ? subject_new(replay->project, contract, replay->file.scope, error) : NULL;
+    if (replay->project && add_residents(replay))
+        replay->subject = finding_file_is_from_audit(&replay->file)
+                              ? finding_file_audit(&replay->file, replay->project, error)
+                              : suite_subject(replay);
     replay->lab = replay->subject ? lab_new(replay->subject, ALL_KINDS, error) : NULL;
     if (replay->lab) replay->status = run_sequence(replay);
     lab_free(replay->lab);

@@ -50,7 +50,7 @@ static void *explore(void *context) {
 }
 
 bool scout_around(Project *project, Subject *subject) {
-    if (!subject->chain || subject->is_suite) return false;
+    if (!subject->chain || !subject->rules.has_attacker) return false;
     size_t known = project->residents.count + project->contracts.count;
     Sightings sightings = {.subject = subject};
     Error error = {0};

@@ -102,31 +102,33 @@ static Ending watch_over(Supervisor *s, const sigset_t *signals, Error *error) {
     return ENDED_BY_FAULT;
 }
 
-static bool gaps_allow_a_verdict(const Supervisor *s, Error *error) {
-    Searches searches = {0};
-    FOR_EACH (worker, &s->crew.workers)
-        if (worker->search) vector_push(&searches, search_results(worker->search));
-    bool allow = tested_despite_gaps(s->report, s->crew.subject, searches, error);
-    vector_free(&searches);
-    return allow;
-}
-
-static bool worker_tested(const Worker *worker, Error *error) {
-    if (worker->error.text.length) return FAIL(error, "%s", error_message(&worker->error));
-    const char *why_idle = worker->crew->only_takes_advice ? "the model proposed no call that could be made"
-                                                           : "the run ended before its first call";
-    return tested_by_calls(worker->crew->subject, search_results(worker->search)->tallies, why_idle, error);
-}
-
 static bool was_tested(const Supervisor *s, Error *error) {
-    if (tested_by_findings(s->report, s->crew.subject)) return true;
+    const Subject *subject = s->crew.subject;
+    bool has_findings = tested_by_findings(s->report, subject);
     Chain *chain = s->report->chain;
-    if (chain && chain_outage(chain) > s->news.seconds / 2)
-        return FAIL(error, "%s was not tested, since for most of the run %s", s->crew.subject->name,
-                    chain_fault(chain));
-    FOR_EACH (worker, &s->crew.workers)
-        if (worker_tested(worker, error)) return true;
-    return false;
+    if (!has_findings && chain && chain_outage(chain) > s->news.seconds / 2)
+        return FAIL(error, "%s was not tested, since for most of the run %s", subject->name, chain_fault(chain));
+
+    Arena arena = {0};
+    Tally *tallies = ARENA_ARRAY(&arena, Tally, subject->functions.count);
+    Testing testing = {.attempt = s->attempt,
+                       .tallies = tallies,
+                       .why_idle = s->crew.only_takes_advice ? "the model proposed no call that could be made"
+                                                             : "the run ended before its first call"};
+    const char *fault = NULL;
+    bool has_searched = false;
+    FOR_EACH (worker, &s->crew.workers) {
+        if (worker->error.text.length) fault = error_message(&worker->error);
+        has_searched |= !worker->error.text.length;
+        if (!worker->search) continue;
+        const SearchResults *results = search_results(worker->search);
+        vector_push(&testing.searches, results);
+        for (size_t id = 0; id < subject->functions.count; id++) tally_add(&tallies[id], &results->tallies[id], &arena);
+    }
+    bool tested = has_searched ? tested_account(s->report, &testing, error) : FAIL(error, "%s", fault);
+    vector_free(&testing.searches);
+    arena_free(&arena);
+    return tested;
 }
 
 static Ending wind_up(Supervisor *s, Ending ending, Error *error) {
@@ -141,7 +143,7 @@ static Ending wind_up(Supervisor *s, Ending ending, Error *error) {
         if (worker->search) report_add_tallies(report, s->crew.subject, search_results(worker->search));
     report_add_moment(report, report->seconds);
     if (!saved || ending == ENDED_BY_FAULT) return ENDED_BY_FAULT;
-    if (gaps_allow_a_verdict(s, error) && was_tested(s, error)) return ending;
+    if (was_tested(s, error)) return ending;
     return ending == ENDED_BY_SIGNAL ? ENDED_BY_FAULT : ENDED_UNTESTED;
 }
 
@@ -153,6 +155,7 @@ static Ending run_crew(Supervisor *s, Error *error) {
     pthread_sigmask(SIG_BLOCK, &signals, &before);
     SearchOptions search = {.seed = s->report->seed,
                             .call_limit = s->budget.calls,
+                            .spare_calls = s->budget.spare_calls,
                             .kinds = s->attempt->kinds,
                             .disabled = s->options->disabled};
     Adviser adviser = {0};
@@ -179,8 +182,8 @@ Ending supervise(Report *report, Attempt *attempt, Budget budget, Model *model, 
     Supervisor s = {
         .report = report, .attempt = attempt, .options = options, .budget = budget, .model = model, .cluster = cluster};
     crew_init(&s.crew, subject);
-    bool loaded = regression_run(report, subject, attempt->kinds, &s.crew.exchange, error) &&
-                  corpus_file_load(&s.corpus, report->out, subject, &s.crew.exchange, error);
+    regression_seed(report, subject, &s.crew.exchange);
+    bool loaded = corpus_file_load(&s.corpus, report->out, subject, &s.crew.exchange, error);
     const char *peers = options->import;
     if (loaded && peers) peer_corpus_import(peers, subject, &s.crew.exchange);
     Ending ending = loaded ? run_crew(&s, error) : ENDED_BY_FAULT;

@@ -4,8 +4,9 @@
 #include "campaign/cluster/cluster.h"
 
 typedef struct Budget {
-    double seconds; // INFINITY if there is no limit
-    uint64_t calls; // UINT64_MAX likewise
+    double seconds;       // INFINITY if there is no limit
+    uint64_t calls;       // UINT64_MAX likewise
+    uint64_t spare_calls; // as SearchOptions has them
 } Budget;
 
 typedef enum Ending {

@@ -2,32 +2,31 @@
 
 #include "base/log.h"
 #include "report/terminal.h"
-#include "sandbox/roles.h"
 
-// Counts every contract that a configuration may make a harness.
 static bool has_role(const Subject *subject, Role role) {
-    const Settings *settings = &subject->settings;
-    bool has_others = settings->targets_all_contracts || settings->fixtures.count > 1;
-    FOR_EACH (contract, &subject->project->contracts)
-        if ((has_others || *contract == subject->contract) && role_count(settings, *contract, role)) return true;
+    FOR_EACH (function, &subject->functions)
+        if (function->role == role &&
+            (subject_is_about(subject, function->contract) || subject->rules.checks_all_contracts))
+            return true;
     return false;
 }
 
 bool tested_for_something(const Subject *subject, Kinds kinds, Error *error) {
-    const Settings *settings = &subject->settings;
-    bool has_properties = settings->dialect == DIALECT_FOUNDRY || has_role(subject, ROLE_PROPERTY);
-    bool only_explores = !settings->checks_properties && !settings->optimises && !settings->failing_panics;
-    if (kinds & ~(has_properties ? 0 : 1u << BUG_PROPERTY) || has_role(subject, ROLE_OBJECTIVE)) return true;
-    if (only_explores && settings->dialect == DIALECT_ECHIDNA) return true;
+    const Rules *rules = &subject->rules;
+    bool has_properties = has_role(subject, ROLE_PROPERTY) || has_role(subject, ROLE_TEST) || rules->fails_on_fault;
+    bool only_explores = !rules->checks_properties && !rules->optimises && !rules->failing_panics;
+    if (kinds & ~(has_properties ? 0 : 1u << BUG_PROPERTY) || has_role(subject, ROLE_OBJECTIVE) || rules->only_explores)
+        return true;
+
     error_format(error, "there is nothing to check in %s: ", subject->name);
-    Strings prefixes = settings->checks_properties ? settings->property_prefixes : settings->optimisation_prefixes;
+    Strings prefixes = rules->checks_properties ? rules->property_prefixes : rules->optimisation_prefixes;
     if (!(kinds & 1u << BUG_PROPERTY)) {
         text_add(&error->text, "--kinds and --skip-kinds leave no kind that applies to it");
     } else if (only_explores || !prefixes.count) {
-        text_add(&error->text, "its configuration turns every test off");
+        text_add(&error->text, "its configuration makes no function a test");
     } else {
         text_printf(&error->text, "assertions are off, and no function that returns %s and takes nothing starts with",
-                    settings->checks_properties ? "bool" : "int256");
+                    rules->checks_properties ? "bool" : "int256");
         FOR_EACH (prefix, &prefixes) text_printf(&error->text, "%s %s", prefix == prefixes.items ? "" : " or", *prefix);
     }
     return false;
@@ -39,65 +38,189 @@ bool tested_by_findings(const Report *report, const Subject *subject) {
     return false;
 }
 
-bool tested_by_calls(const Subject *subject, const Tally *tallies, const char *why_idle, Error *error) {
+// True if a target that can change state succeeded, or any at all if none can: the contract's, or with null, anyone's.
+// Otherwise gives the reason.
+static bool has_succeeded(const Testing *testing, const Contract *contract, Text *why) {
+    const Subject *subject = testing->attempt->subject;
+    Functions functions = contract ? subject_functions(subject, contract) : subject->functions;
     bool has_writers = false;
-    FOR_EACH (function, &subject->functions)
-        has_writers |=
-            tallies[function->id].is_target && !function_only_reads(function) && subject->scope != SCOPE_TESTS;
-    error_format(error, "nothing of %s was tested: %s", subject->name, why_idle);
-    FOR_EACH (function, &subject->functions) {
-        const Tally *tally = &tallies[function->id];
-        if (!tally->is_target || !tally->calls || (has_writers && function_only_reads(function))) continue;
-        if (tally->calls > tally->reverts) return true;
-        error_format(error, "nothing of %s was tested: every call%s failed, such as %s with: %s", subject->name,
-                     has_writers ? " that can change it" : "", function->abi->name, tally_commonest_reason(tally));
+    FOR_EACH (function, &functions)
+        has_writers |= testing->tallies[function->id].is_target && !function_only_reads(function);
+    text_clear(why);
+    text_add(why, testing->why_idle);
+    FOR_EACH (function, &functions) {
+        const Tally *tally = &testing->tallies[function->id];
+        if (!tally->is_target || (has_writers && function_only_reads(function))) continue;
+        if (tally->calls > tally->reverts || (contract && tally->is_reached)) return true;
+        if (!tally->calls) continue;
+        text_clear(why);
+        text_printf(why, "every call%s failed, such as %s with: %s", has_writers ? " that can change it" : "",
+                    function->abi->name, tally_commonest_reason(tally));
     }
     return false;
 }
 
-// False if calls or checks failed for want of something that is not the subject's fault.
-static bool has_run_enough(const Subject *subject, Searches searches, Error *error) {
-    const char *precompile = NULL, *cheatcode = NULL, *fault = NULL;
-    uint64_t too_costly = 0;
-    bool lacks_checks = false;
-    FOR_EACH (search, &searches) {
-        const SearchResults *results = *search;
-        const Gaps *gaps = &results->gaps;
-        if (results->missing_precompile) precompile = results->missing_precompile;
-        if (results->unknown_cheatcode) cheatcode = results->unknown_cheatcode;
-        lacks_checks |= gaps->costly_checks > gaps->checks / 2;
-        too_costly += gaps->too_costly;
-        if (gaps->dropped_checks > gaps->checks / 2) fault = chain_fault(results->chain);
+// Through a function, or with null, any of the contract's.
+static bool has_finding(const Report *report, const Contract *contract, const Function *function) {
+    FOR_EACH (reported, &report->findings) {
+        const Function *entry = reported->finding->function;
+        if (reported->finding->severity > SEVERITY_INFO && entry->contract == contract &&
+            (!function || entry->id == function->id))
+            return true;
     }
-    if (precompile) log_warning("assay lacks the %s precompile, so each call to it failed", precompile);
+    return false;
+}
+
+static bool has_target(const Testing *testing, const Contract *contract) {
+    const Subject *subject = testing->attempt->subject;
+    Functions functions = contract ? subject_functions(subject, contract) : subject->functions;
+    FOR_EACH (function, &functions)
+        if (testing->tallies[function->id].is_target) return true;
+    return false;
+}
+
+// False if it was not even deployed.
+static bool account_for_contract(Report *report, const Testing *testing, const Contract *contract) {
+    const Tally *deploying = &testing->tallies[subject_functions(testing->attempt->subject, contract).items->id];
+    bool is_deployed = deploying->calls > deploying->reverts || testing->attempt->subject->scope != SCOPE_PROJECT;
+    Text why = {0};
+    if (!is_deployed)
+        text_printf(&why, "it could not be deployed: %s",
+                    deploying->calls ? tally_commonest_reason(deploying) : testing->why_idle);
+    if (!has_finding(report, contract, NULL) &&
+        (!is_deployed || (has_target(testing, contract) && !has_succeeded(testing, contract, &why))))
+        report_omit(report, contract->unique_name, text_string(&why), false);
+    text_free(&why);
+    return is_deployed;
+}
+
+static Trials trials_of(const Testing *testing, const Function *function) {
+    Trials sum = {0};
+    FOR_EACH (search, &testing->searches) {
+        const Trials *own = &(*search)->trials[function->id];
+        sum.verdicts += own->verdicts;
+        sum.dropped += own->dropped;
+        sum.too_costly += own->too_costly;
+        sum.is_skipped |= own->is_skipped;
+    }
+    return sum;
+}
+
+// Null if the property or test had a fair trial.
+static const char *why_untried(Report *report, const Testing *testing, const Function *function, const Trials *trials) {
+    const Tally *tally = &testing->tallies[function->id];
+    if (has_finding(report, function->contract, function)) return NULL;
+    if (function->role == ROLE_TEST) {
+        if (tally->calls > tally->reverts) return NULL;
+        const char *reason = tally->calls ? tally_commonest_reason(tally) : testing->why_idle;
+        return arena_printf(&report->arena, "no call of it ran to its end: %s", reason);
+    }
+    if (trials->too_costly > trials->verdicts) return "most of its checks took too much time or memory";
+    if (trials->dropped > trials->verdicts)
+        return arena_printf(&report->arena, "most of its checks could not be made, since %s",
+                            chain_fault(report->chain));
+    return trials->verdicts ? NULL : "no check of it ran to its end";
+}
+
+static void account_for_check(Report *report, const Testing *testing, const Function *function) {
+    Trials trials = trials_of(testing, function);
+    const char *name = report_name_of(&report->arena, function);
+    const char *why = why_untried(report, testing, function, &trials);
+    if (!(testing->attempt->kinds & 1u << BUG_PROPERTY))
+        report_omit(report, name, "the kind `property` is left out", true);
+    else if (why)
+        report_omit(report, name, trials.is_skipped ? "it calls vm.skip()" : why, trials.is_skipped);
+}
+
+static void account_for_parts(Report *report, const Testing *testing) {
+    const Subject *subject = testing->attempt->subject;
+    FOR_EACH (contract, &subject->project->contracts) {
+        bool is_own = subject_is_about(subject, *contract);
+        if (is_own && subject->rules.has_attacker && !account_for_contract(report, testing, *contract)) continue;
+        Functions functions = subject_functions(subject, *contract);
+        FOR_EACH (function, &functions)
+            if (function->role == ROLE_PROPERTY ? is_own || testing->tallies[function->id].is_check
+                                                : function->role == ROLE_TEST && is_own)
+                account_for_check(report, testing, function);
+    }
+}
+
+// False if calls or checks failed for want of something that is not the subject's fault.
+static bool check_gaps(const Testing *testing, Error *error) {
+    const Subject *subject = testing->attempt->subject;
+    const char *precompile = NULL, *cheatcode = NULL;
+    uint64_t too_costly = 0;
+    FOR_EACH (search, &testing->searches) {
+        if ((*search)->missing_precompile) precompile = (*search)->missing_precompile;
+        if ((*search)->unknown_cheatcode) cheatcode = (*search)->unknown_cheatcode;
+        too_costly += (*search)->gaps.too_costly;
+    }
     if (too_costly)
         log_warning("%s call%s took more time or memory than assay gives one, and showed nothing",
                     count_text(too_costly).text, too_costly > 1 ? "s" : "");
-    if (lacks_checks) return FAIL(error, "most checks of %s took too much time or memory", subject->name);
-    if (fault) return FAIL(error, "most checks of %s could not be made, since %s", subject->name, fault);
+    FOR_EACH (sentence, &subject->rules.unsupported) return FAIL(error, "%s: %s", subject->name, *sentence);
+    if (precompile) return FAIL(error, "assay lacks the %s precompile, so no call to it could be run", precompile);
     return !cheatcode || FAIL(error, "assay lacks the cheatcode %s, so each call to it failed", cheatcode);
 }
 
-// False if the run ended too soon to tell whether a suite that would otherwise pass holds.
-static bool has_run_long_enough(const Report *report, const Subject *subject, Searches searches, Error *error) {
+// False if the run ended too soon to tell whether a subject that would otherwise pass holds.
+static bool check_length(const Report *report, const Testing *testing, Error *error) {
+    const Subject *subject = testing->attempt->subject;
     const Function *unproved = NULL;
-    bool was_cut = false, was_checked = false;
-    FOR_EACH (search, &searches) {
+    bool was_cut = subject->rules.depth && rules_count_idle_calls(&subject->rules), was_checked = false;
+    FOR_EACH (search, &testing->searches) {
         if (!unproved) unproved = (*search)->unproved;
         was_cut |= (*search)->gaps.has_cut_checks;
         was_checked |= (*search)->gaps.has_checked_a_call;
     }
-    bool would_pass = subject->is_suite && !tested_by_findings(report, subject);
-    if (unproved) {
-        error_format(error, "%s seems to fail, but the run ended before that was proved", unproved->abi->signature);
-        if (would_pass) return false;
-        log_warning("%s", error_message(error));
-        error_free(error);
-    }
-    return !would_pass || !was_cut || was_checked ||
+    // In an audit, an assertion may turn out to be one of the compiler's own checks.
+    if (unproved && !has_finding(report, unproved->contract, unproved) &&
+        (!subject->rules.has_attacker || unproved->role == ROLE_PROPERTY))
+        return FAIL(error, "%s seems to fail, but the run ended before that was proved", unproved->abi->signature);
+    return !was_cut || was_checked || tested_by_findings(report, subject) ||
            FAIL(error, "the run ended before the properties of %s had been checked after any call", subject->name);
 }
 
-bool tested_despite_gaps(const Report *report, const Subject *subject, Searches searches, Error *error) {
-    return has_run_enough(subject, searches, error) && has_run_long_enough(report, subject, searches, error);
+// Tests answer each for itself, and properties alone need no call.
+static bool check_calls(const Report *report, const Testing *testing, Error *error) {
+    const Subject *subject = testing->attempt->subject;
+    if (subject->rules.is_stateless || !subject->rules.depth || !has_target(testing, NULL)) return true;
+    Text why = {0};
+    bool is_tested = tested_by_findings(report, subject) || has_succeeded(testing, NULL, &why) ||
+                     FAIL(error, "nothing of %s was tested: %s", subject->name, text_string(&why));
+    text_free(&why);
+    return is_tested;
+}
+
+bool tested_account(Report *report, const Testing *testing, Error *error) {
+    if (!check_gaps(testing, error) || !check_length(report, testing, error) || !check_calls(report, testing, error))
+        return false;
+    account_for_parts(report, testing);
+    return true;
+}
+
+static bool is_checked_anywhere(const Report *report, const Function *function) {
+    FOR_EACH (subject, &report->subjects) {
+        Role role = (*subject)->functions.items[function->id].role;
+        if ((role == ROLE_PROPERTY || role == ROLE_OBJECTIVE || role == ROLE_TEST) &&
+            subject_is_about(*subject, function->contract))
+            return true;
+    }
+    return false;
+}
+
+void tested_note_unchecked(Report *report) {
+    FOR_EACH (subject, &report->subjects) {
+        FOR_EACH (function, &(*subject)->functions) {
+            if (function->role < ROLE_DISABLED || !subject_is_about(*subject, function->contract) ||
+                is_checked_anywhere(report, function))
+                continue;
+            bool is_chosen = function->role == ROLE_DISABLED;
+            report_omit(report, report_name_of(&report->arena, function),
+                        is_chosen ? "the configuration or --mode does not check it"
+                                  : "it is named like a property, so it must take no arguments, and return bool, or "
+                                    "int256 to be maximised",
+                        is_chosen);
+        }
+    }
 }

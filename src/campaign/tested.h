@@ -1,4 +1,5 @@
-// Whether a subject was really tested. A run in which nothing worked must not pass as clean.
+// Accounts for all that a subject was to test: each contract, property and test was tested, or is named as left out by
+// the user's choice, or keeps the run from passing.
 #pragma once
 
 #include "report/report.h"
@@ -6,14 +7,22 @@
 // False if nothing that is looked for could ever show in it, so that a search would pass whatever the code does.
 MUST_USE bool tested_for_something(const Subject *subject, Kinds kinds, Error *error);
 
-// True if it has a finding above `info`.
-bool tested_by_findings(const Report *report, const Subject *subject);
-
-// True if one of the targets that can change state succeeded, or any at all if none can. Otherwise the error says why,
-// with `why_idle` as the cause if no target was called.
-MUST_USE bool tested_by_calls(const Subject *subject, const Tally *tallies, const char *why_idle, Error *error);
-
 typedef VECTOR(const SearchResults *) Searches;
 
-// Warns of what the searches could not run or finish. False if that voids their verdict.
-MUST_USE bool tested_despite_gaps(const Report *report, const Subject *subject, Searches searches, Error *error);
+// What the searches of one subject did together.
+typedef struct Testing {
+    const Attempt *attempt;
+    Searches searches;
+    const Tally *tallies; // by function id
+    const char *why_idle; // if no target was called
+} Testing;
+
+// True if the subject has a finding above `info`.
+bool tested_by_findings(const Report *report, const Subject *subject);
+
+// Notes in the report each part that went untested. False if the subject as a whole did, or something voids its
+// verdict.
+MUST_USE bool tested_account(Report *report, const Testing *testing, Error *error);
+
+// Notes the functions that are named like checks, and that no subject's rules make one.
+void tested_note_unchecked(Report *report);

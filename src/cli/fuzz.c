@@ -6,7 +6,7 @@
 #include "cli/subject_flags.h"
 #include "search/components.h"
 
-enum { JOB_LIMIT = 1024, SEQUENCE_LIMIT = 100000 };
+enum { JOB_LIMIT = 1024 };
 
 static const char *component_at(unsigned index) {
     return component_name(index);
@@ -34,7 +34,7 @@ static const Flag FLAGS[] = {
     {"out", "DIR", "reports, findings and corpus; a later run resumes from it; default: .assay", flag_text, FIELD(out)},
     {"cluster", "URL", "share the work with all runs that name this redis://[USER:PASSWORD@]HOST[:PORT]/NAME",
      flag_text, FIELD(cluster.url)},
-    {"depth", "N", "calls in one sequence; default: the suite's own, else 128", flag_count, FIELD(depth)},
+    {"depth", "N", "calls in one sequence; default: the suite's own, else 128", flag_count, FIELD(request.depth)},
     {"import", "PATH", "start from Echidna's or Medusa's corpus, or Foundry's saved failures", flag_text,
      FIELD(import)},
     {"disable", "PARTS", "turn components of the search off, as A,B, for ablations", flag_disable, FIELD(disabled)},
@@ -81,7 +81,7 @@ static ExitStatus run(const Invocation *invocation, Error *error) {
         !check_model(&options, invocation->key, error))
         return EXIT_ERROR;
     if (options.jobs > JOB_LIMIT) error_format(error, "--jobs: at most %d", JOB_LIMIT);
-    if (options.depth > SEQUENCE_LIMIT) error_format(error, "--depth: at most %d", SEQUENCE_LIMIT);
+    if (options.request.depth > SEQUENCE_LIMIT) error_format(error, "--depth: at most %d", SEQUENCE_LIMIT);
     if (!error->text.length) return campaign_run(&options);
     return EXIT_ERROR;
 }

@@ -11,14 +11,14 @@ bool flag_fail_on(void *field, const char *value, Error *error);
 // Rows for a command's table.
 // clang-format off
 #define SUBJECT_FLAGS \
-    {"contract", "NAME", "the contract or suite; default: every suite, else each contract that nothing inherits", \
+    {"contract", "NAME", "the contract or suite; default: every suite, and each contract that none of them deploys", \
      flag_text, FIELD(contract)}, \
     {"abi", "FILE", "the ABI for creation code", flag_text, FIELD(request.abi)}, \
     {"solc", "VERSION", "a compiler's version or path; default: what the pragma allows", flag_text, \
      FIELD(request.solc)}, \
     {"config", "FILE", "an Echidna or Medusa configuration; default: one of the usual names", flag_text, \
      FIELD(request.config)}, \
-    {"mode", "MODE", "Echidna's test mode: property, assertion, optimization, overflow or exploration", flag_text, \
+    {"mode", "MODE", "Echidna's test mode: property, assertion, foundry, optimization, overflow or exploration", flag_text, \
      FIELD(request.mode)}, \
     {"profile", "NAME", "Foundry's profile; default: $FOUNDRY_PROFILE", flag_text, FIELD(request.profile)}, \
     {"fork", "URL", "start from the state of the chain that this JSON-RPC node serves; it is only ever read", \
@@ -28,9 +28,12 @@ bool flag_fail_on(void *field, const char *value, Error *error);
      FIELD(request.chain.request_limit)}, \
     {"fork-rate", "N", "and at most N each second; default: as many as it takes", flag_count, \
      FIELD(request.chain.rate)}, \
-    {"value", NULL, "send ether to a Foundry suite's payable handlers", flag_switch, FIELD(sends_value)}, \
+    {"value", NULL, "send ether to a Foundry suite's payable handlers", flag_switch, FIELD(request.sends_value)}, \
     {"no-suites", NULL, "fuzz a project's contracts with the built-in oracles, and leave its suites out", flag_switch, \
      FIELD(ignores_suites)}, \
+    {"suites-only", NULL, "run a project's suites, and leave out the contracts that none of them deploys", flag_switch, \
+     FIELD(only_suites)}, \
+    {"exclude", "NAMES", "leave out these contracts, files or folders, as A,B", flag_text, FIELD(excluded)}, \
     {"kinds", "KINDS", "look only for these kinds of bug, as A,B or `all`; for a suite, default: assertion,property", \
      flag_kinds, FIELD(kinds)}, \
     {"skip-kinds", "KINDS", "do not look for these", flag_kinds, FIELD(skipped)}, \

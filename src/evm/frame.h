@@ -26,6 +26,7 @@ typedef enum Status {
     // So do these, which say nothing of how it would have ended.
     STATUS_TOO_COSTLY,
     STATUS_INTERRUPTED,
+    STATUS_NO_PRECOMPILE, // it called one that assay lacks
 } Status;
 
 static inline bool status_is_abandoned(Status status) {

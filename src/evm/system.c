@@ -33,6 +33,7 @@ Status system_call(Vm *vm, Frame *frame, Word *out, const Word *const *in, uint8
     bool pays = has_value && !word_is_zero(*in[2]);
     const Word *const *ranges = in + 2 + has_value;
     Range input, output;
+    int64_t uncharged = frame->gas + GAS_WARM;
     Account *target = system_access(vm, frame, in[1]);
     if (!target || !memory_claim(vm, frame, &input, ranges[0], ranges[1]) ||
         !memory_claim(vm, frame, &output, ranges[2], ranges[3]))
@@ -65,7 +66,7 @@ Status system_call(Vm *vm, Frame *frame, Word *out, const Word *const *in, uint8
         memcpy(frame->memory + output.offset, result.output.data, WORD_SIZE);
     else if (copied)
         memcpy(frame->memory + output.offset, result.output.data, copied);
-    frame->gas += result.gas_left;
+    frame->gas = UNLIKELY(target == vm->free_callee) ? uncharged : frame->gas + result.gas_left;
     frame->returned = result.output;
     *out = word_of(result.status == STATUS_SUCCESS);
     return UNLIKELY(vm->state.is_lacking) ? STATUS_NO_STATE : STATUS_RUNNING;
@@ -76,7 +77,7 @@ Status system_create(Vm *vm, Frame *frame, Word *out, const Word *const *in, uin
     Range code;
     int64_t per_word = GAS_PER_CREATION_WORD + (opcode == OP_CREATE2 ? GAS_PER_HASHED_WORD : 0);
     if (!memory_claim(vm, frame, &code, in[1], in[2]) || !frame_charge(frame, per_word * words_in(code.size)) ||
-        (vm->limits_code_size && code.size > (size_t)2 * CODE_SIZE_LIMIT))
+        (vm->code_limit && code.size > 2 * vm->code_limit))
         return STATUS_OUT_OF_GAS;
     Word salt = opcode == OP_CREATE2 ? *in[3] : word_of(0);
     *vm_next_message(vm) = (Message){
@@ -105,7 +106,7 @@ Status system_self_destruct(Vm *vm, Frame *frame, const Word *beneficiary) {
     if (!frame_charge(frame, price)) return STATUS_OUT_OF_GAS;
     if (!word_is_zero(balance)) {
         state_transfer(&vm->state, self, heir, balance);
-        if (self->created_in == vm->transaction) state_set_balance(&vm->state, self, word_of(0));
+        if (vm->destroys_code || self->created_in == vm->transaction) state_set_balance(&vm->state, self, word_of(0));
     }
     vm->record.observed |= OBSERVED_BALANCE;
     vm->record.has_self_destruct = true;

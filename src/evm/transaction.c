@@ -23,7 +23,7 @@ static int64_t count_tokens(Bytes data) {
     return (int64_t)(data.size + 3 * nonzero);
 }
 
-static int64_t intrinsic_gas(const Transaction *transaction) {
+int64_t transaction_intrinsic_gas(const Transaction *transaction) {
     int64_t gas = GAS_BASE + GAS_PER_TOKEN * count_tokens(transaction->data);
     if (transaction->creates) gas += GAS_CREATION + GAS_PER_CREATION_WORD * words_in(transaction->data.size);
     FOR_EACH (access, &transaction->access_list)
@@ -64,31 +64,37 @@ static void warm_at_start(Vm *vm, const Transaction *transaction) {
         vm_warm_account(vm, state_account(state, delegate));
 }
 
-// Since EIP-6780 only a contract made in this transaction is removed, so all its storage is in the journal.
-static void remove_destroyed(Vm *vm) {
+static void clear_storage(Vm *vm, const Account *account) {
     State *state = &vm->state;
-    size_t end = state_snapshot(state);
-    bool any = false;
-    FOR_EACH (call, &vm->record.calls) {
-        if (call->opcode != OP_SELFDESTRUCT || call->undone || call->sender->created_in != vm->transaction) continue;
+    // All that a contract of this transaction has stored is in the journal.
+    bool is_new = account->created_in == vm->transaction;
+    size_t end = is_new ? state_snapshot(state) : state->slots.mask + 1;
+    for (size_t i = is_new ? vm->record.first_change : 0; i < end; i++) {
+        Slot *slot = !is_new                                       ? state->slots.entries[i]
+                     : state->journal.items[i].kind == CHANGE_SLOT ? state->journal.items[i].slot
+                                                                   : NULL;
+        if (slot && slot->account == account && !slot->is_transient) state_set_slot(state, slot, word_of(0), 0);
+    }
+}
+
+// Since EIP-6780, only a contract that was made in this transaction is removed.
+void transaction_remove_destroyed(Vm *vm, size_t first_call) {
+    State *state = &vm->state;
+    for (size_t i = first_call; vm->record.has_self_destruct && i < vm->record.calls.count; i++) {
+        const CallRecord *call = &vm->record.calls.items[i];
+        if (call->opcode != OP_SELFDESTRUCT || call->undone) continue;
+        if (!vm->destroys_code && call->sender->created_in != vm->transaction) continue;
         state_set_balance(state, call->sender, word_of(0));
         state_set_nonce(state, call->sender, 0);
         state_set_code(state, call->sender, state->no_code);
-        any = true;
-    }
-    for (size_t i = vm->record.first_change; any && i < end; i++) {
-        Change change = state->journal.items[i];
-        if (change.kind != CHANGE_SLOT) continue;
-        const Account *account = change.slot->account;
-        if (account->created_in == vm->transaction && !account->nonce)
-            state_set_slot(state, change.slot, word_of(0), 0);
+        clear_storage(vm, call->sender);
     }
 }
 
 Result transaction_run(Vm *vm, const Transaction *transaction) {
     begin(vm, transaction);
     warm_at_start(vm, transaction);
-    int64_t gas = transaction->gas - intrinsic_gas(transaction);
+    int64_t gas = transaction->gas - transaction_intrinsic_gas(transaction);
     Message *message = vm_next_message(vm);
     message->opcode = transaction->creates ? OP_CREATE : OP_CALL;
     message->is_static = false;
@@ -99,7 +105,7 @@ Result transaction_run(Vm *vm, const Transaction *transaction) {
     message->gas = MAX(gas, 0);
     Result result;
     vm_call(vm, &result);
-    if (UNLIKELY(vm->record.has_self_destruct)) remove_destroyed(vm);
+    if (UNLIKELY(vm->record.has_self_destruct)) transaction_remove_destroyed(vm, 0);
     return result;
 }
 

@@ -30,3 +30,8 @@ Result transaction_run(Vm *vm, const Transaction *transaction);
 
 // What the transaction that just ran would be billed for, after its refund and the calldata floor of EIP-7623.
 int64_t transaction_gas_used(const Vm *vm, const Transaction *transaction, const Result *result);
+
+// Its parts, for a call that is to act as a transaction within another. The second looks at the record from this call
+// on.
+int64_t transaction_intrinsic_gas(const Transaction *transaction);
+void transaction_remove_destroyed(Vm *vm, size_t first_call);

@@ -105,9 +105,12 @@ static void undo(Vm *vm, const Checkpoint *before) {
 
 static Status run_precompile(Vm *vm, Frame *frame, const Precompile *precompile) {
     if (!precompile->run) {
-        // Each of these takes whole words, so other input would fail on a real chain too.
+        // Input of another size would fail on a real chain too.
         size_t size = frame->message.input.size;
-        if (size && size % WORD_SIZE == 0) vm->missing_precompile = precompile->name;
+        if (size && (precompile->repeats ? size % precompile->input_size == 0 : size == precompile->input_size)) {
+            vm->missing_precompile = precompile->name;
+            vm_abandon(vm, STATUS_NO_PRECOMPILE);
+        }
         return STATUS_BAD_PRECOMPILE_INPUT;
     }
     uint64_t price = precompile->gas(frame->message.input, vm->fork);
@@ -136,8 +139,8 @@ static NEVER_INLINE Status run_creation(Vm *vm, Frame *frame) {
     Status status = stepper_run(vm, frame, 0, 0);
     if (status != STATUS_SUCCESS) return status;
     Bytes code = frame->output;
-    if ((code.size && code.data[0] == 0xef) || (vm->limits_code_size && code.size > CODE_SIZE_LIMIT))
-        return STATUS_BAD_CODE;
+    bool is_limited = vm->code_limit && (frame->depth || !vm->spares_deployments);
+    if ((code.size && code.data[0] == 0xef) || (is_limited && code.size > vm->code_limit)) return STATUS_BAD_CODE;
     if (!frame_charge(frame, (int64_t)code.size * GAS_PER_CODE_BYTE)) return STATUS_OUT_OF_GAS;
     state_set_code(&vm->state, account, state_intern_code(&vm->state, code));
     return STATUS_SUCCESS;
@@ -154,7 +157,8 @@ static NEVER_INLINE void prepare_creation(Vm *vm, Frame *frame) {
         message->recipient = state_account(&vm->state, address);
     }
     message->code_account = message->recipient;
-    state_set_nonce(&vm->state, sender, sender->nonce + 1);
+    // A creation that is given its place may be given its own sender's.
+    if (sender != message->recipient) state_set_nonce(&vm->state, sender, sender->nonce + 1);
     vm_warm_account(vm, message->recipient);
 }
 

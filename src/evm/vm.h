@@ -134,14 +134,17 @@ struct Vm {
     State state;
     Block block;
     Hooks hooks;
-    size_t memory_limit;   // of all frames' memory and logs in one transaction; past it, a frame runs out of gas
-    bool limits_code_size; // as mainnet does (EIP-170 and EIP-3860); off by default
-    bool notes_wraps;      // set before any code runs
-    bool stepping;         // run everything on the stepper
-    Observer *observer;    // optional; only while stepping
+    size_t memory_limit;        // of all frames' memory and logs in one transaction; past it, a frame runs out of gas
+    size_t code_limit;          // as CODE_SIZE_LIMIT is on mainnet (EIP-170 and EIP-3860); 0 for none
+    bool spares_deployments;    // a transaction's own creation is not held to the code limit
+    const Account *free_callee; // a call to it costs no gas; may be null
+    bool destroys_code;         // SELFDESTRUCT removes any contract, as before EIP-6780
+    bool notes_wraps;           // set before any code runs
+    bool stepping;              // run everything on the stepper
+    Observer *observer;         // optional; only while stepping
     Governor governor;
     Feedback feedback;
-    const char *missing_precompile; // the name of the latest one called that assay lacks; its call failed
+    const char *missing_precompile; // the name of the latest one called that assay lacks, which abandons a transaction
 
     // The current transaction.
     uint64_t transaction; // counts from 1

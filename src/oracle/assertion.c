@@ -4,7 +4,7 @@
 #include "oracle/suite_rules.h"
 #include "sandbox/names.h"
 
-enum { PANIC_ASSERT = 1, BY_EVENT = 1 << 30 };
+enum { BY_EVENT = 1 << 30 };
 
 static bool has_panicked(const CallRecord *call) {
     return call->status == STATUS_REVERT && call->output_selector == SELECTOR_PANIC &&
@@ -44,15 +44,14 @@ static void screen(Watch *watch) {
     const Subject *subject = watch->sandbox->subject;
     const Record *record = &watch->sandbox->vm->record;
     size_t known = watch->suspicions.count;
-    if (!subject->is_suite)
+    if (subject->rules.judges_inner_calls)
         screen_calls(watch);
     else if (suite_breach(watch->sandbox, watch->call, &watch->outcome) == BREACH_ASSERTION)
         watch_suspect(watch, BUG_ASSERTION,
                       watch->sandbox->has_failure_flag ? record_way(record, watch->sandbox->cheats.flag_call)
                                                        : suite_failure_site(record),
                       suite_origin_of_failure(record));
-    bool heeds_events = subject->settings.dialect == DIALECT_NONE || subject->settings.dialect == DIALECT_ECHIDNA;
-    if (!heeds_events || !(subject->settings.failing_panics & panic_bit(PANIC_ASSERT))) return;
+    if (!subject->rules.heeds_assertion_events || !(subject->rules.failing_panics & PANIC_BIT(PANIC_ASSERT))) return;
     // Test helpers emit the event and then assert: that is one failure.
     const Map *topics = failure_topics(watch);
     if (watch->suspicions.count > known || !topics->count) return;
@@ -80,7 +79,7 @@ static void judge_event(Trial *trial, Verdict *verdict, size_t index) {
 }
 
 static bool judge(Trial *trial, Verdict *verdict) {
-    bool is_suite = trial->sandbox->subject->is_suite;
+    bool is_suite = !trial->sandbox->subject->rules.judges_inner_calls;
     uint32_t index = verdict->suspicion.index;
     verdict->severity = is_suite ? SEVERITY_HIGH : SEVERITY_MEDIUM;
     if (index >= BY_EVENT) {

@@ -68,7 +68,7 @@ void finding_free(Finding *finding) {
 
 bool finding_is_silenced(const Finding *finding) {
     const Contract *contract = finding_contract(finding);
-    if (finding->chain && !finding->subject->is_suite && !oracle_of(finding->kind)->is_gain &&
+    if (finding->chain && finding->subject->rules.has_attacker && !oracle_of(finding->kind)->is_gain &&
         (contract->is_others || market_is_pool(contract)))
         return true;
     return silence_covers(site_span(finding->site), kind_name(finding->kind));

@@ -20,7 +20,7 @@ typedef struct Finding {
     Trail trail;
     Changes changes;
     Exhibit exhibit;
-    Creations creations;
+    Creations set_up, creations;
     double seconds; // of fuzzing, when it was found
     Lead lead;
     bool is_long; // its sequence takes a good part of a second, or more, on the stepper

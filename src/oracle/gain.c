@@ -228,7 +228,7 @@ static bool price_decides(Trial *trial, HasGained *has_gained) {
     bool decides = false;
     for (size_t i = 0; i < trial->sequence.count; i++) {
         const Call *call = &trial->sequence.items[i];
-        if (!word_equal(call->sender, trial->sandbox->subject->settings.deployer)) continue;
+        if (!word_equal(call->sender, trial->sandbox->subject->rules.deployer)) continue;
         abi_find_leaves(&leaves, call->function->abi->inputs, call_arguments(call));
         FOR_EACH (leaf, &leaves)
             decides = decides || (leaf->type->kind == ABI_UINT && leaf_decides(trial, i, leaf, has_gained));

@@ -238,7 +238,7 @@ static Severity severity_of(const Hunt *hunt) {
     const Trial *trial = hunt->trial;
     const Source *source = site_own_span(hunt->culprit->site).source;
     if (source && source->is_dependency && hunt->type.authorship == ARITHMETIC_UNKNOWN) return SEVERITY_INFO;
-    if (trial->sandbox->subject->is_suite) return SEVERITY_MEDIUM;
+    if (!trial->sandbox->subject->rules.has_attacker) return SEVERITY_MEDIUM;
     if (call_is_privileged(trial->call)) return SEVERITY_LOW;
     const Contract *contract = hunt->culprit->site.contract;
     if (contract && strverscmp(contract->compiler_version, "0.8") > 0) return SEVERITY_MEDIUM;

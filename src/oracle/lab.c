@@ -6,6 +6,7 @@
 #include "oracle/trading.h"
 #include "oracle/trust.h"
 #include "sandbox/loan.h"
+#include "sandbox/rule_check.h"
 
 enum { MOMENT = 1 << 16 }; // of toil: about a quarter of a second on the trace tier
 
@@ -34,7 +35,7 @@ void lab_free(Lab *lab) {
 }
 
 // Runs the sequence on the fast tier and screens its last call. It is cut short where a kind that shows once does so.
-// False if it cannot be deployed.
+// False if it cannot be deployed, or breaks a rule.
 static bool screen(Lab *lab, Sequence *sequence, Kind kind) {
     Watch *watch = &lab->watch;
     watch->kinds = 1u << kind;
@@ -44,6 +45,7 @@ static bool screen(Lab *lab, Sequence *sequence, Kind kind) {
     if (!sequence->count) watch_screen(watch, NULL, (Outcome){0});
     while (done < sequence->count && !watch->suspicions.count) {
         const Call *call = &sequence->items[done++];
+        if (rule_broken_by(&lab->runner, call)) return false;
         Outcome outcome = runner_push(&lab->runner, call);
         if (outcome.status != STATUS_SUCCESS && subject_depends_on(lab->sandbox->subject, call->function)) {
             runner_truncate(&lab->runner, done - 1);
@@ -60,8 +62,8 @@ static bool screen(Lab *lab, Sequence *sequence, Kind kind) {
     return true;
 }
 
-// Replays the calls from `first` on the trace tier, and leaves the trace running. It ends at a call that is abandoned,
-// unless that is a deployment which was always too costly.
+// Replays the calls from `first` on the trace tier, and leaves the trace running. It ends at a call that breaks a
+// rule or is abandoned, unless that is a deployment which was always too costly.
 static Trial replay(Lab *lab, Sequence sequence, size_t first) {
     const Call *last = sequence.count ? vector_last(&sequence) : NULL;
     Trial trial = {lab->sandbox, &lab->runner, &lab->trace, sequence, last, .arena = &lab->arena};
@@ -70,6 +72,10 @@ static Trial replay(Lab *lab, Sequence sequence, size_t first) {
     lab->trace_began = clock_seconds();
     trace_start(&lab->trace, lab->sandbox);
     for (; done < sequence.count; done++) {
+        if (rule_broken_by(&lab->runner, &sequence.items[done])) {
+            trial.outcome = (Outcome){.status = STATUS_INTERRUPTED};
+            break;
+        }
         trial.outcome = runner_push(&lab->runner, &sequence.items[done]);
         bool is_hopeless = trial.outcome.status == STATUS_TOO_COSTLY && sequence.items[done].function->opens;
         if (status_is_abandoned(trial.outcome.status) && !is_hopeless) break;
@@ -200,6 +206,7 @@ static Finding *conclude(Lab *lab, const Case *best) {
     Finding *finding = finding_new(lab->sandbox, &verdict, best->sequence, changes);
     finding->creations =
         (Creations){arena_copy(&finding->arena, creations.items, creations.count * sizeof(Creation)), creations.count};
+    finding->set_up = relocate_list_set_up(&finding->arena, lab->sandbox);
     finding->is_long = is_long;
     return finding;
 }

@@ -11,7 +11,9 @@ const Oracle *oracle_of(Kind kind) {
 }
 
 Kinds oracle_default_kinds(const Subject *subject) {
-    return subject->is_suite ? 1u << BUG_ASSERTION | 1u << BUG_PROPERTY : ALL_KINDS;
+    const Rules *rules = &subject->rules;
+    if (rules->has_attacker) return ALL_KINDS;
+    return 1u << BUG_ASSERTION | 1u << BUG_PROPERTY | (rules->fails_on_destruction ? 1u << BUG_SELFDESTRUCT : 0);
 }
 
 Sandbox *watch_new_sandbox(const Subject *subject, Kinds kinds, Coverage *coverage, const atomic_bool *stop,

@@ -2,8 +2,6 @@
 
 #include "oracle/call_stack.h"
 
-enum { PANIC_ASSERT = 1 };
-
 // A call in the source, on the way to the failure.
 typedef struct Link {
     size_t index; // of the activation that made it
@@ -148,7 +146,7 @@ static Link find_users_link(CallStackProbe *probe, size_t index, Token name, boo
         index = link.index - 1;
         if (stack->items[index].body) continue;
         // A suite's helpers may be a contract of their own. Any other contract answers for its assertions itself.
-        if (!index || !probe->sandbox->subject->is_suite) return found;
+        if (!index || probe->sandbox->subject->rules.has_attacker) return found;
         index--;
     }
 }

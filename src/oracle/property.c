@@ -1,6 +1,6 @@
 // A property that the user wrote returns false or reverts, or a call fails that the suite says must not.
 #include "oracle/suite_rules.h"
-#include "sandbox/roles.h"
+#include "sandbox/targets.h"
 
 enum { BY_CALL = 1 << 30 }; // a suspicion's index, where the call itself is at fault
 
@@ -60,36 +60,55 @@ static void remember(Memo *memo, const Sandbox *sandbox) {
         *vector_add(&memo->accounts) = (AccountSeen){*account, (*account)->code, (*account)->balance};
 }
 
+// A check that shows nothing is counted as such, and taken to hold.
 static bool holds(Sandbox *sandbox, const Target *property, Result *result) {
     const AbiFunction *abi = property->function->abi;
+    const Rules *rules = &sandbox->subject->rules;
     *result = sandbox_ask(sandbox, property->address, abi->prefix);
-    sandbox->gaps.checks++;
-    sandbox->gaps.dropped_checks += result->status == STATUS_NO_STATE;
-    sandbox->gaps.costly_checks += result->status == STATUS_TOO_COSTLY;
+    Trials *trials = &sandbox->trials[property->function->id];
+    trials->dropped += result->status == STATUS_NO_STATE;
+    trials->too_costly += result->status == STATUS_TOO_COSTLY;
+    trials->is_skipped |= sandbox->cheats.is_skipped;
     sandbox->gaps.has_cut_checks |= result->status == STATUS_INTERRUPTED;
-    const Settings *settings = &sandbox->subject->settings;
-    if (role_must_revert(settings, abi)) return result->status != STATUS_SUCCESS;
-    if (result->status != STATUS_SUCCESS)
-        return sandbox->cheats.is_discarded || sandbox->cheats.is_skipped || sandbox->cheats.met_unknown;
-    // forge ignores what an invariant returns.
-    if (settings->dialect == DIALECT_FOUNDRY) return !sandbox->has_failure_flag;
-    return !result->output.size || !word_is_zero(word_at(result->output, 0));
+    bool has_failed = result->status != STATUS_SUCCESS;
+    if (result->status >= STATUS_NO_STATE ||
+        (has_failed && (sandbox->cheats.is_skipped || sandbox->cheats.met_unknown)))
+        return true;
+    trials->verdicts++;
+    if (rules_must_revert(rules, abi)) return has_failed;
+    if (has_failed || sandbox->has_failure_flag) return false;
+    return rules->ignores_returns || !result->output.size || !word_is_zero(word_at(result->output, 0));
+}
+
+// Whether the rules check properties in the state that the latest call has left.
+static bool is_check_due(const Watch *watch) {
+    const Subject *subject = watch->sandbox->subject;
+    const Rules *rules = &subject->rules;
+    size_t count = watch->runner->calls.count;
+    // What the user wrote is about what calls can do, with no help from an invented world.
+    if (count < subject->deployed.count ||
+        watch->sandbox->scene.assumptions & (ASSUME_BALANCE | ASSUME_PAST | ASSUME_LOAN))
+        return false;
+    if (count == subject->deployed.count) return true;
+    if (watch->outcome.status != STATUS_SUCCESS && !rules->checks_after_failure) return false;
+    if (rules_count_idle_calls(rules)) return count % rules->check_interval == 0 || count == rules->depth;
+    return watch->outcome.changed_state || call_waits(watch->call);
 }
 
 static void screen(Watch *watch) {
     Sandbox *sandbox = watch->sandbox;
     const Call *call = watch->call;
-    if (call && sandbox->subject->is_suite && suite_breach(sandbox, call, &watch->outcome) == BREACH_REVERT)
+    if (call && suite_breach(sandbox, call, &watch->outcome) == BREACH_REVERT)
         watch_suspect(watch, BUG_PROPERTY, 0, BY_CALL);
-    if (!sandbox->properties.count) return;
-    if (call && !watch->outcome.changed_state && !call->time_delay && !call->block_delay) return;
+    if (!sandbox->properties.count || !is_check_due(watch)) return;
+
     if (!watch->memory[BUG_PROPERTY]) watch->memory[BUG_PROPERTY] = NEW(Memos);
     Memos *memos = watch->memory[BUG_PROPERTY];
     while (memos->count < sandbox->properties.count) vector_push(memos, (Memo){0});
     for (uint32_t i = 0; i < sandbox->properties.count; i++) {
         const Target *property = &sandbox->properties.items[i];
         Result result;
-        if (still_holds(&memos->items[i], sandbox)) continue;
+        if (still_holds(&memos->items[i], sandbox) || !targets_has_check(sandbox, property)) continue;
         if (holds(sandbox, property, &result))
             remember(&memos->items[i], sandbox);
         else
@@ -110,17 +129,19 @@ static void forget(void *memory) {
 
 static bool judge_call(Trial *trial, Verdict *verdict) {
     const Sandbox *sandbox = trial->sandbox;
-    bool is_target = sandbox->subject->scope != SCOPE_TESTS && trial->call->function != sandbox->closing.function;
+    bool is_target = trial->call->function->role != ROLE_TEST && trial->call->function != sandbox->closing.function;
     verdict->failed_call = is_target ? (uint32_t)suite_origin_of_failure(&sandbox->vm->record) : 0;
     verdict->site = suite_site_of_failure(trial, verdict->failed_call, trial->call->function);
-    verdict->message = arena_printf(trial->arena, "%s%s %s.", is_target ? "With fail_on_revert set, " : "",
-                                    trial->call->function->abi->name,
-                                    suite_describe_failure(trial, trial->outcome.status, trial->outcome.output));
+    verdict->message = arena_printf(
+        trial->arena, "%s%s %s.",
+        is_target && sandbox->subject->rules.fails_on_revert ? "With fail_on_revert set, " : "",
+        trial->call->function->abi->name, suite_describe_failure(trial, trial->outcome.status, trial->outcome.output));
     return true;
 }
 
 static bool judge(Trial *trial, Verdict *verdict) {
     verdict->severity = SEVERITY_HIGH;
+    verdict->assumptions &= ASSUME_REPLY; // the rest excuse a gain, not a broken promise
     if (verdict->suspicion.index == BY_CALL) return judge_call(trial, verdict);
     Sandbox *sandbox = trial->sandbox;
     const Target *property = &sandbox->properties.items[verdict->suspicion.index];
@@ -129,8 +150,8 @@ static bool judge(Trial *trial, Verdict *verdict) {
     if (holds(sandbox, property, &result)) return false;
     const char *how = result.status != STATUS_SUCCESS || sandbox->has_failure_flag
                           ? suite_describe_failure(trial, result.status, result.output)
-                      : role_must_revert(&sandbox->subject->settings, abi) ? "does not revert"
-                                                                           : "returns false";
+                      : rules_must_revert(&sandbox->subject->rules, abi) ? "does not revert"
+                                                                         : "returns false";
     verdict->message =
         arena_printf(trial->arena, "%s() %s%s.", abi->name, how,
                      trial->sequence.count > sandbox->subject->deployed.count ? "" : ", before any call");

@@ -4,11 +4,14 @@
 static void screen(Watch *watch) {
     Sandbox *sandbox = watch->sandbox;
     const Record *record = &sandbox->vm->record;
-    if (record->calls.count == 1 || !is_attacker(watch->call->sender) || sandbox->scene.attacker_is_named) return;
+    bool forbids_any = sandbox->subject->rules.fails_on_destruction;
+    if (record->calls.count == 1 ||
+        !(forbids_any || (is_attacker(watch->call->sender) && !sandbox->scene.attacker_is_named)))
+        return;
     FOR_EACH (call, &record->calls) {
         if (call->opcode != OP_SELFDESTRUCT || call->undone) continue;
-        if (call->sender->created_in == sandbox->vm->transaction ||
-            sandbox_attacker_created(sandbox, call->sender->address))
+        if (!forbids_any && (call->sender->created_in == sandbox->vm->transaction ||
+                             sandbox_attacker_created(sandbox, call->sender->address)))
             continue;
         watch_suspect(watch, BUG_SELFDESTRUCT, record_site(record, call), (size_t)(call - record->calls.items));
     }
@@ -20,7 +23,8 @@ static bool judge(Trial *trial, Verdict *verdict) {
     verdict->exhibit.account = call->sender->address;
     verdict->severity = SEVERITY_HIGH;
     verdict->message =
-        arena_printf(trial->arena, "The attacker makes %s self-destruct, which sends all its ether to %s.",
+        arena_printf(trial->arena, "%s makes %s self-destruct, which sends all its ether to %s.",
+                     is_attacker(trial->call->sender) ? "The attacker" : "The call",
                      trial_name(trial, call->sender->address), trial_name(trial, call->recipient->address));
     return true;
 }

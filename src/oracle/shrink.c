@@ -20,6 +20,10 @@ typedef struct Shrinker {
     Call call;
 } Shrinker;
 
+static const Rules *rules_of(const Shrinker *s) {
+    return &s->lab->sandbox->subject->rules;
+}
+
 static bool try_variant(Shrinker *s, size_t count) {
     if (lab_work(s->lab) >= s->work_limit || (s->lab->stop && *s->lab->stop)) return false;
     bool shows = lab_try(s->lab, s->best, (Sequence){s->variant, count}, s->least_harm);
@@ -36,15 +40,28 @@ static bool try_without(Shrinker *s, size_t first, size_t length) {
     size_t count = copy_best(s), next = first + length;
     for (size_t i = next; next < count && i-- > first;) {
         call_inherit_delays(&s->variant[next], &s->variant[i]);
+        call_fit_delays(&s->variant[next], rules_of(s));
         if (!s->variant[next].loan) s->variant[next].loan = s->variant[i].loan;
     }
     memmove(s->variant + first, s->variant + next, (count - next) * sizeof(Call));
     return try_variant(s, count - length);
 }
 
+// What a suite asserts at the end of a run may be that the run did something. Without its calls, such a witness would
+// show on any code.
+static bool fails_for_want_of_calls(Shrinker *s) {
+    Call last = *vector_last(&s->best->sequence);
+    if (last.function != s->lab->sandbox->closing.function) return false;
+    Case alone = *s->best;
+    alone.sequence = (Sequence){s->variant, 1};
+    *s->variant = last;
+    return lab_try(s->lab, &alone, alone.sequence, 0);
+}
+
 static void remove_calls(Shrinker *s) {
     const Sequence *sequence = &s->best->sequence;
     size_t fixed = s->lab->sandbox->subject->deployed.count;
+    if (sequence->count <= fixed || fails_for_want_of_calls(s)) return;
     for (size_t length = MAX((sequence->count - fixed) / 2, 1); length; length = length == 3 ? 2 : length / 2) {
         // Small groups are tried at every offset: a step and the one that undoes it must go together.
         size_t stride = length > 2 ? length : 1;
@@ -54,6 +71,7 @@ static void remove_calls(Shrinker *s) {
 }
 
 static bool try_call(Shrinker *s, Call changed) {
+    call_fit_delays(&changed, rules_of(s));
     if (s->index >= s->best->sequence.count || call_is_copy(&changed, &s->call)) return false;
     size_t count = copy_best(s);
     s->variant[s->index] = changed;
@@ -177,7 +195,7 @@ static void shrink_sender(Shrinker *s) {
     const Sandbox *sandbox = s->lab->sandbox;
     if (s->call.function->opens) return;
     TRY_WITH(s, relayed, false);
-    if (sandbox->subject->is_suite) {
+    if (!sandbox->subject->rules.has_attacker) {
         if (s->call.function != sandbox->closing.function) TRY_WITH(s, sender, sandbox->senders.items[0]);
     } else if (!is_attacker(s->call.sender)) {
         bool is_deposit = !word_is_zero(s->call.value);
@@ -257,6 +275,9 @@ static void shrink_call(Shrinker *s) {
     if (s->call.loan) shrink_number(s, (Number){try_loan, s->call.loan->amount, NULL});
     shrink_replies(s);
     shrink_ether(s, (Number){try_forced_ether, s->call.forced_ether, NULL});
+    Call prompt = s->call;
+    prompt.time_delay = prompt.block_delay = 0;
+    try_call(s, prompt);
     shrink_number(s, (Number){try_block_delay, word_of(s->call.block_delay), NULL});
     shrink_time_delay(s);
     shrink_sender(s);
@@ -350,8 +371,8 @@ bool shrink(Lab *lab, Case *best) {
         hoist_reentries(&s);
         drop_forced_ether(&s);
         drop_relays(&s);
-        if (!subject->is_suite) recast(&s, subject->settings.deployer, ALICE);
-        if (!subject->is_suite) recast(&s, BOB, ALICE);
+        if (subject->rules.has_attacker) recast(&s, subject->rules.deployer, ALICE);
+        if (subject->rules.has_attacker) recast(&s, BOB, ALICE);
         for (s.index = best->sequence.count; s.index--;) {
             if (s.index >= best->sequence.count) continue;
             s.call = best->sequence.items[s.index];

@@ -8,35 +8,55 @@ enum {
     REMARK_LIMIT = 3, // forge-std's old assertions log a heading and their two sides
 };
 
-static bool says_assertion_failed(Dialect dialect, Bytes output) {
+static bool says_assertion_failed(const Rules *rules, Bytes output) {
     static const char phrase[] = "assertion failed";
     uint32_t selector = abi_selector_of(output);
-    if (selector != SELECTOR_ERROR && selector != SELECTOR_CHEATCODE_ERROR) return false;
+    if (!rules->assertion_phrase || (selector != SELECTOR_ERROR && selector != SELECTOR_CHEATCODE_ERROR)) return false;
     Bytes text = bytes_after(output, TEXT_OFFSET);
     const uint8_t *found = text.size ? memmem(text.data, text.size, phrase, strlen(phrase)) : NULL;
-    return found && (dialect == DIALECT_FOUNDRY || (dialect != DIALECT_MEDUSA && found == text.data));
+    return found && (found == text.data || (rules->assertion_phrase == PHRASE_ANYWHERE && selector == SELECTOR_ERROR));
 }
 
 static bool is_assertion(const Sandbox *sandbox, const Outcome *outcome) {
-    const Settings *settings = &sandbox->subject->settings;
+    const Rules *rules = &sandbox->subject->rules;
     const CallRecord *call = sandbox->vm->record.calls.items;
-    if (outcome->status == STATUS_REVERT && call->output_selector == SELECTOR_PANIC)
-        return settings->failing_panics & panic_bit(call->output_tail);
-    return settings->failing_panics & panic_bit(0x01) &&
+    if (outcome->status == STATUS_REVERT && call->output_selector == SELECTOR_PANIC &&
+        rules->failing_panics & PANIC_BIT(call->output_tail))
+        return true;
+    // An assertion that only set the flag has logged its text, which outlasts a revert.
+    return rules->failing_panics & PANIC_BIT(PANIC_ASSERT) &&
            (outcome->status == STATUS_INVALID || sandbox->has_failure_flag ||
-            says_assertion_failed(settings->dialect, outcome->output));
+            says_assertion_failed(rules, outcome->output) ||
+            says_assertion_failed(rules, sandbox->cheats.soft_failure));
+}
+
+static bool is_harness(const Sandbox *sandbox, Address address) {
+    FOR_EACH (harness, &sandbox->harnesses)
+        if (word_equal(*harness, address)) return true;
+    return false;
+}
+
+// True if the call ends with a revert that began in another contract.
+static bool passes_on_revert(const Sandbox *sandbox, const Call *call, const Outcome *outcome) {
+    const Record *record = &sandbox->vm->record;
+    return outcome->status == STATUS_REVERT &&
+           !word_equal(record->calls.items[suite_origin_of_failure(record)].recipient->address, call->target);
 }
 
 Breach suite_breach(const Sandbox *sandbox, const Call *call, const Outcome *outcome) {
-    const Subject *subject = sandbox->subject;
+    const Rules *rules = &sandbox->subject->rules;
     if (outcome->status == STATUS_SUCCESS && !sandbox->has_failure_flag) return BREACH_NONE;
+    if (outcome->status == STATUS_NO_STATE || outcome->status == STATUS_NO_FUNDS) return BREACH_NONE;
     if (sandbox->cheats.is_discarded || sandbox->cheats.is_skipped) return BREACH_NONE;
     // A cheatcode that we lack is reported as that, and never as the suite's fault.
     Breach strict = sandbox->cheats.met_unknown ? BREACH_NONE : BREACH_REVERT;
-    if (subject->scope == SCOPE_TESTS || call->function == sandbox->closing.function) return strict;
-    bool is_judged = subject->settings.dialect != DIALECT_ECHIDNA || call->function->contract == subject->contract;
-    if (is_judged && is_assertion(sandbox, outcome)) return BREACH_ASSERTION;
-    return subject->settings.fail_on_revert && outcome->status != STATUS_NO_FUNDS ? strict : BREACH_NONE;
+    if (call->function == sandbox->closing.function) return strict;
+    if (!rules->judges_all_contracts && !is_harness(sandbox, call->target)) return BREACH_NONE;
+    if (call->function->role == ROLE_TEST)
+        return rules->excuses_callees && passes_on_revert(sandbox, call, outcome) ? BREACH_NONE : strict;
+    if (is_assertion(sandbox, outcome)) return BREACH_ASSERTION;
+    bool is_fault = outcome->status != STATUS_REVERT && call->function->abi->inputs->count;
+    return rules->fails_on_revert || (rules->fails_on_fault && is_fault) ? strict : BREACH_NONE;
 }
 
 size_t suite_origin_of_failure(const Record *record) {
@@ -65,6 +85,8 @@ uint64_t suite_failure_site(const Record *record) {
 }
 
 Site suite_site_of_failure(const Trial *trial, size_t origin, const Function *function) {
+    const Cheats *cheats = &trial->sandbox->cheats;
+    if (cheats->soft_failure.size) return trial->trace->visits.items[cheats->soft_failure_call].from;
     Site site = trial->trace->visits.items[origin].end;
     if (trial->sandbox->vm->record.calls.items[origin].status != STATUS_SUCCESS) return site;
     // The instruction that returns will not do: the optimiser shares it between functions.
@@ -109,6 +131,10 @@ const char *suite_last_remarks(const Trial *trial) {
 }
 
 const char *suite_describe_failure(const Trial *trial, Status status, Bytes output) {
+    if (trial->sandbox->cheats.soft_failure.size) {
+        status = STATUS_REVERT;
+        output = trial->sandbox->cheats.soft_failure;
+    }
     if (status == STATUS_SUCCESS)
         return arena_printf(trial->arena, "sets the failure flag%s", suite_last_remarks(trial));
     Text text = {0};

@@ -23,12 +23,15 @@ typedef struct CodeRange {
 
 struct Contract {
     const char *name;
+    const char *unique_name; // by which project_find() gives it: with its path if another has that name
     const char *source_name; // of the file that defines it; "" if unknown
     const Source *source;    // null without source
     ContractKind kind;
-    bool is_inherited; // by another contract of the project; never the contract whose artifact is the target
-    bool is_others;    // a deployed contract that is not the user's to mend
-    size_t index;      // in the project's list
+    Contracts parents;    // that it names as its bases, as far as they were built
+    const Contract *heir; // one of the target's own that is deployed in its place; may be null
+    bool is_test_code;    // a test, or a helper of tests
+    bool is_others;       // a deployed contract that is not the user's to mend
+    size_t index;         // in the project's list
     Abi abi;
 
     Bytes creation; // linked; empty unless it can be deployed
@@ -55,3 +58,14 @@ static inline bool contract_is_test(const Contract *contract) {
 
 // True if deployed code is this contract's runtime code, apart from its variable ranges.
 bool contract_matches(const Contract *contract, Bytes deployed);
+
+// True for a test that assay wrote, which inherits the suite that it is about.
+static inline bool contract_is_written_test(const Contract *contract) {
+    return abi_find_signature(contract->abi.functions, "IS_ASSAY_FINDING()");
+}
+
+// True if the base is among its ancestors.
+bool contract_inherits(const Contract *heir, const Contract *base);
+
+// True if its code holds the other's, to create it with.
+bool contract_creates(const Contract *creator, const Contract *created);

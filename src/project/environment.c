@@ -78,7 +78,7 @@ static const char *expand(Arena *arena, const Project *project, const char *text
 }
 
 const char *environment_endpoint(Arena *arena, const Project *project, const char *alias, Error *error) {
-    const json_t *endpoint = json_object_get(json_at(project->nodes, "rpc_endpoints"), alias);
+    const json_t *endpoint = json_object_get(json_at(project->forge_config, "rpc_endpoints"), alias);
     const char *url = json_is_object(endpoint) ? json_string_at(endpoint, "endpoint") : json_string_value(endpoint);
     if (url) return expand(arena, project, url, error);
     if (strstr(alias, "://")) return alias;

@@ -1,7 +1,5 @@
 #include "project/forge.h"
 
-#include <inttypes.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -113,51 +111,6 @@ static const char *const *environment_with(Arena *arena, const Forge *forge, con
     return all;
 }
 
-// Settings that assay does not follow, each with the value that it acts on, as JSON.
-static const struct {
-    const char *key, *assumed, *consequence;
-} unfollowed[] = {
-    {"isolate", "false", "a test's calls are not transactions of their own"},
-    {"ffi", "false", "ffi stays off"},
-    {"assertions_revert", "true", "a failed assertion reverts"},
-    {"legacy_assertions", "false", "failed() is not called"},
-    {"always_use_create_2_factory", "false", "a contract creates its own children"},
-    {"code_size_limit", "null", "code may be of any size"},
-    {"gas_price", "0", "the gas price is not set"},
-    {"block_base_fee_per_gas", "0", "the base fee is not set"},
-    {"block_difficulty", "0", "the difficulty is not set"},
-    {"block_gas_limit", "null", "the block's gas limit is not set"},
-    {"block_coinbase", "\"0x0000000000000000000000000000000000000000\"", "the coinbase is not set"},
-    {"block_prevrandao", "\"0x0000000000000000000000000000000000000000000000000000000000000000\"",
-     "prevrandao is not set"},
-    {"tx_origin", "\"0x1804c8ab1f12e6bbf3894d4083f33e07309d1f38\"", "the origin is the sender"},
-    {"match_test", "null", "tests are not filtered"},
-    {"no_match_test", "null", "tests are not filtered"},
-    {"match_contract", "null", "choose with --contract"},
-    {"no_match_contract", "null", "choose with --contract"},
-    {"match_path", "null", "choose with --contract"},
-    {"no_match_path", "null", "choose with --contract"},
-    {"invariant.call_override", "false", "calls are not replaced by reentrant ones"},
-    {"invariant.check_interval", "1", "invariants are checked after every call"},
-    {"fuzz.fail_on_revert", "true", "a test that reverts fails"},
-};
-
-Strings forge_ignored(Arena *arena, const json_t *config) {
-    const char **lines = ARENA_ARRAY(arena, const char *, COUNT_OF(unfollowed) + 1);
-    size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(unfollowed); i++) {
-        const json_t *value = json_at(config, unfollowed[i].key);
-        json_t *assumed = json_loads(unfollowed[i].assumed, JSON_DECODE_ANY | JSON_DECODE_INT_AS_REAL, NULL);
-        if (value && !json_is_null(value) && !json_equal(value, assumed))
-            lines[count++] = arena_printf(arena, "%s is ignored: %s", unfollowed[i].key, unfollowed[i].consequence);
-        json_decref(assumed);
-    }
-    const json_t *runs = json_at(config, "invariant.runs");
-    if (json_is_number(runs) && json_number_value(runs) == 0)
-        lines[count++] = "invariant.runs = 0 is ignored: more than the first state is checked";
-    return (Strings){lines, count};
-}
-
 json_t *forge_config(Arena *arena, const Forge *forge, Version compiler, Error *error) {
     // The compiler bounds evm_version. Null ends the list one setting early.
     const char *solc = compiler ? arena_printf(arena, "FOUNDRY_SOLC=%s", version_text(compiler).text) : NULL;
@@ -185,118 +138,6 @@ json_t *forge_config(Arena *arena, const Forge *forge, Version compiler, Error *
     }
     if (lacks_profile) json_object_set_new(all, "unknown_profile", json_string(forge->profile));
     return all;
-}
-
-// Leaves the word as it is if the setting is absent. forge writes large numbers as strings, and the largest as "max".
-static bool read_word(Word *word, const json_t *config, const char *key, Error *error) {
-    const json_t *value = json_at(config, key);
-    if (!value || json_is_null(value)) return true;
-    if (json_is_number(value) && json_number_value(value) >= 0) {
-        *word = word_of(json_number_value(value) < 0x1p64 ? (uint64_t)json_number_value(value) : UINT64_MAX);
-        return true;
-    }
-    if (json_is_string(value) && string_equal(json_string_value(value), "max")) {
-        *word = word_of(UINT64_MAX);
-        return true;
-    }
-    return (json_is_string(value) && word_parse(word, json_string_value(value))) ||
-           FAIL(error, "%s is not a number", key);
-}
-
-// The same, for narrower numbers, which stop at their largest value.
-static bool read_u64(uint64_t *number, const json_t *config, const char *key, Error *error) {
-    Word word = word_of(*number);
-    if (!read_word(&word, config, key, error)) return false;
-    *number = word_clamp(word);
-    return true;
-}
-
-static bool read_u32(uint32_t *number, const json_t *config, const char *key, Error *error) {
-    uint64_t wide = *number;
-    if (!read_u64(&wide, config, key, error)) return false;
-    *number = (uint32_t)MIN(wide, UINT32_MAX);
-    return true;
-}
-
-// forge prints the name of a chain that it knows in place of its number.
-static bool read_chain(uint64_t *id, const json_t *config, Error *error) {
-    static const struct {
-        const char *name;
-        uint64_t id;
-    } chains[] = {
-        {"mainnet", 1},
-        {"goerli", 5},
-        {"optimism", 10},
-        {"bsc", 56},
-        {"xdai", 100},
-        {"unichain", 130},
-        {"polygon", 137},
-        {"sonic", 146},
-        {"fantom", 250},
-        {"zksync", 324},
-        {"dev", 1337},
-        {"mantle", 5000},
-        {"base", 8453},
-        {"holesky", 17000},
-        {"anvil-hardhat", 31337},
-        {"arbitrum", 42161},
-        {"celo", 42220},
-        {"avalanche", 43114},
-        {"linea", 59144},
-        {"berachain", 80094},
-        {"blast", 81457},
-        {"base-sepolia", 84532},
-        {"arbitrum-sepolia", 421614},
-        {"scroll", 534352},
-        {"hoodi", 560048},
-        {"sepolia", 11155111},
-        {"optimism-sepolia", 11155420},
-    };
-    const char *name = json_string_at(config, "chain_id");
-    if (!name) return read_u64(id, config, "chain_id", error);
-    for (size_t i = 0; i < COUNT_OF(chains); i++) {
-        if (!string_equal(name, chains[i].name)) continue;
-        *id = chains[i].id;
-        return true;
-    }
-    log_warning("assay does not know the number of the chain %s, and runs with chain id %" PRIu64, name, *id);
-    return true;
-}
-
-// Code for an older fork runs under the oldest that assay has.
-static Fork fork_named(const char *name) {
-    static const char *const older[] = {
-        "homestead", "tangerineWhistle", "spuriousDragon", "byzantium", "constantinople", "petersburg",
-        "istanbul",  "berlin",           "london",         "paris",     "shanghai",       "cancun"};
-    for (size_t i = 0; i < COUNT_OF(older); i++)
-        if (strcasecmp(name, older[i]) == 0) return FORK_CANCUN;
-    if (string_equal(name, "prague")) return FORK_PRAGUE;
-    if (!string_equal(name, "osaka")) log_warning("assay does not know evm_version %s, and runs under Osaka", name);
-    return FORK_OSAKA;
-}
-
-bool forge_apply(Settings *settings, const json_t *config, Error *error) {
-    const char *fork = json_string_at(config, "evm_version");
-    if (fork) settings->fork = fork_named(fork);
-    const json_t *strict = json_at(config, "invariant.fail_on_revert");
-    if (strict && !json_is_boolean(strict)) return FAIL(error, "invariant.fail_on_revert is not true or false");
-    if (strict) settings->fail_on_revert = json_is_true(strict);
-    settings->expects_own_reverts |= json_is_true(json_at(config, "allow_internal_expect_revert"));
-    bool read = read_word(&settings->deployer, config, "sender", error) &&
-                read_word(&settings->suite_balance, config, "initial_balance", error) &&
-                read_chain(&settings->chain_id, config, error) &&
-                read_u64(&settings->block_number, config, "block_number", error) &&
-                read_u64(&settings->chain.block, config, "fork_block_number", error) &&
-                read_u64(&settings->timestamp, config, "block_timestamp", error) &&
-                read_u64(&settings->gas_limit, config, "gas_limit", error) &&
-                read_u32(&settings->depth, config, "invariant.depth", error) &&
-                read_u64(&settings->runs, config, "invariant.runs", error) &&
-                read_u64(&settings->fuzz_runs, config, "fuzz.runs", error) &&
-                read_u32(&settings->timeout, config, "invariant.timeout", error) &&
-                read_u32(&settings->max_time_delay, config, "invariant.max_time_delay", error) &&
-                read_u32(&settings->max_block_delay, config, "invariant.max_block_delay", error);
-    settings->gas_limit = MIN(settings->gas_limit, (uint64_t)INT64_MAX);
-    return read;
 }
 
 static void show_progress(const char *line) {

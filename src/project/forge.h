@@ -31,12 +31,6 @@ bool forge_setting_affects_build(const char *name);
 // the version that will build it, or 0 for the project's choice.
 MUST_USE json_t *forge_config(Arena *arena, const Forge *forge, Version compiler, Error *error);
 
-// Changes the settings that the configuration has a value for. It may be null.
-MUST_USE bool forge_apply(Settings *settings, const json_t *config, Error *error);
-
-// A line for each setting that assay ignores and that could change a verdict.
-Strings forge_ignored(Arena *arena, const json_t *config);
-
 // Builds the project into `folder`, which gets out/ and cache/, so that the project's own are left as they are.
 // Given `only`, a file's path from the root, it builds just that and what it imports.
 MUST_USE bool forge_build(Arena *arena, const Forge *forge, const char *folder, const char *only, Error *error);

@@ -110,18 +110,11 @@ static bool add_artifacts(Reader *reader, Skim files, Error *error) {
     return true;
 }
 
-static bool read_settings(Project *project, const json_t *config, Error *error) {
-    project->settings = settings_default(DIALECT_FOUNDRY);
+static void keep_settings(Project *project, json_t *config) {
+    json_array_append(project->documents, config);
+    project->forge_config = config;
     const char *profile = json_string_at(config, "unknown_profile");
     if (profile) log_warning("foundry.toml has no profile called %s, so the default one is used", profile);
-    project->ignored_settings = forge_ignored(&project->arena, config);
-    return forge_apply(&project->settings, config, error) || FAIL_WITHIN(error, "foundry.toml");
-}
-
-static void read_nodes(Project *project, json_t *config) {
-    json_array_append(project->documents, config);
-    project->nodes = config;
-    project->settings.chain.url = json_string_at(config, "eth_rpc_url");
 }
 
 bool load_foundry(Loader *loader, Error *error) {
@@ -129,9 +122,10 @@ bool load_foundry(Loader *loader, Error *error) {
     Reader reader = {.loader = loader};
     if (!environment_load(project, loader->folder, error)) return false;
     bool loaded = foundry_build_open(&loader->scratch, &reader.build, project, loader->folder, error) &&
-                  read_settings(project, reader.build.config, error) &&
+
                   add_artifacts(&reader, reader.build.files, error);
-    if (loaded) read_nodes(project, reader.build.config);
+
+    if (loaded) keep_settings(project, reader.build.config);
     loader->project->root = arena_string(loader->arena, reader.build.root);
     foundry_build_close(&reader.build);
     for (size_t i = 0; i < reader.compilations.capacity; i++) {

@@ -1,4 +1,4 @@
-// Finds the contracts that others inherit. It goes by the sources' outlines, since ASTs are not always there, and
+// Finds the contracts that each inherits. It goes by the sources' outlines, since ASTs are not always there, and
 // their ids do not hold from one compilation to the next.
 #include "base/file.h"
 #include "project/loader.h"
@@ -25,23 +25,50 @@ typedef struct Namesakes {
     const struct Namesakes *next;
 } Namesakes;
 
-static void mark_base(Loader *loader, const Map *by_name, const SourceFile *file, const Declaration *heir,
-                      const char *name) {
+// The contract that a name in the heir's list of bases stands for, or null.
+static Contract *base_called(Loader *loader, const Map *by_name, const Contract *heir, const char *name) {
+    const SourceFile *file = loader_find_source(loader, heir->source->name);
     Contract *base = NULL;
     Nearness best = ELSEWHERE;
     const MapValue *first = map_find(by_name, hash_string(name));
     for (const Namesakes *namesakes = first ? first->pointer : NULL; namesakes; namesakes = namesakes->next) {
         Contract *contract = namesakes->contract;
-        if (contract->source == &file->source && string_equal(name, heir->name)) continue;
+        if (contract->source == heir->source && string_equal(name, heir->name)) continue;
         Nearness near = nearness(&loader->scratch, file, contract);
         if (base && near <= best) continue;
         base = contract;
         best = near;
     }
-    if (base) base->is_inherited = true;
+    return base;
 }
 
-void loader_mark_inherited(Loader *loader) {
+static void find_parents(Loader *loader, const Map *by_name, Contract *heir) {
+    const SourceFile *file = heir->source ? loader_find_source(loader, heir->source->name) : NULL;
+    const Declaration *declaration = file ? loader_find_declaration(loader, file, heir->name) : NULL;
+    if (!declaration) return;
+    const Contract **parents = ARENA_ARRAY(loader->arena, const Contract *, declaration->bases.count);
+    size_t count = 0;
+    FOR_EACH (name, &declaration->bases)
+        if ((parents[count] = base_called(loader, by_name, heir, *name))) count++;
+    heir->parents = (Contracts){parents, count};
+}
+
+// A test's helper is not deployed with the project, so it takes the place of none of it.
+static void replace_ancestors(const Contract *heir) {
+    VECTOR(const Contract *) pending = {0};
+    vector_push(&pending, heir);
+    while (pending.count) {
+        const Contract *child = pending.items[--pending.count];
+        FOR_EACH (parent, &child->parents) {
+            if ((*parent)->heir || (heir->is_test_code && !(*parent)->is_test_code)) continue;
+            ((Contract *)*parent)->heir = heir;
+            vector_push(&pending, *parent);
+        }
+    }
+    vector_free(&pending);
+}
+
+void loader_find_bases(Loader *loader) {
     Map by_name = {0};
     Namesakes *all = ARENA_ARRAY(&loader->scratch, Namesakes, loader->drafts.count);
     for (size_t i = loader->drafts.count; i--;) {
@@ -50,11 +77,13 @@ void loader_mark_inherited(Loader *loader) {
         all[i] = (Namesakes){contract, first->pointer};
         first->pointer = &all[i];
     }
-    FOR_EACH (file, &loader->files) {
-        // The project around a file does not take its contracts away from it.
-        if (loader->folder && loader->only_file && *file != loader->only_file) continue;
-        FOR_EACH (heir, &(*file)->outline.declarations)
-            FOR_EACH (name, &heir->bases) mark_base(loader, &by_name, *file, heir, *name);
-    }
+    FOR_EACH (draft, &loader->drafts) find_parents(loader, &by_name, &(*draft)->contract);
+    for (int is_test_code = 0; is_test_code < 2; is_test_code++)
+        FOR_EACH (draft, &loader->drafts) {
+            const Contract *heir = &(*draft)->contract;
+            if ((*draft)->is_own && heir->kind == CONTRACT_CONCRETE && heir->is_test_code == is_test_code &&
+                !contract_is_written_test(heir))
+                replace_ancestors(heir);
+        }
     map_free(&by_name);
 }

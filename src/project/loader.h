@@ -74,7 +74,7 @@ typedef struct Loader {
     size_t ast_size;    // of the JSON text of the ASTs that are kept
 } Loader;
 
-// The kinds of target. Each sets the project's root, and its settings if it has any.
+// The kinds of target. Each sets the project's root.
 MUST_USE bool load_solidity(Loader *loader, Error *error);
 MUST_USE bool load_bytecode(Loader *loader, Error *error);
 MUST_USE bool load_artifact(Loader *loader, Error *error);
@@ -136,5 +136,11 @@ bool link_names(const Link *link, const char *source_name, const char *name);
 // Gives each library that is linked to its address, and writes that into the code.
 MUST_USE bool loader_link(Loader *loader, Error *error);
 
-// Sets `is_inherited` throughout.
-void loader_mark_inherited(Loader *loader);
+// Sets `is_test_code` throughout.
+void loader_mark_test_code(Loader *loader);
+
+// Then `bases` and `heir`.
+void loader_find_bases(Loader *loader);
+
+// Gives each parameter that is an enum its number of members, where the sources tell.
+void loader_bound_enums(Loader *loader);

@@ -175,3 +175,26 @@ DocComments outline_doc_comments(Arena *arena, const char *text, const char *con
     vector_free(&found);
     return comments;
 }
+
+Enums outline_enums(Arena *arena, const char *text) {
+    Enums enums = {0};
+    if (!strstr(text, "enum")) return enums;
+    VECTOR(Enum) found = {0};
+    Reader reader = {.arena = arena, .token = token_after((Token){text, 0})};
+    const char *contract = "";
+    for (long depth = 0; reader.token.length; advance(&reader)) {
+        if (!depth && (accept(&reader, "contract") || accept(&reader, "interface") || accept(&reader, "library")))
+            contract = text_of(&reader, reader.token);
+        if (accept(&reader, "enum")) {
+            Enum one = {
+                arena_printf(arena, "%s%s%s", depth ? contract : "", depth ? "." : "", text_of(&reader, reader.token)),
+                1};
+            for (; is_before(&reader, "}"); advance(&reader)) one.members += is_at(&reader, ",");
+            vector_push(&found, one);
+        } else {
+            depth += is_at(&reader, "{") - is_at(&reader, "}");
+        }
+    }
+    MOVE_TO_ARENA(enums, arena, found);
+    return enums;
+}

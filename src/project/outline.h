@@ -44,3 +44,15 @@ DocComments outline_doc_comments(Arena *arena, const char *text, const char *con
 
 // A copy in which each byte of a comment that is not ASCII is a question mark.
 char *outline_with_ascii_comments(Arena *arena, const char *text);
+
+typedef struct Enum {
+    const char *name; // after its contract's and a dot, if it is in one
+    unsigned members;
+} Enum;
+
+typedef struct Enums {
+    const Enum *items;
+    size_t count;
+} Enums;
+
+Enums outline_enums(Arena *arena, const char *text);

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "project/config/discovery.h"
+#include "project/config_name.h"
 #include "project/enclosing.h"
 #include "project/loader.h"
 
@@ -58,9 +58,26 @@ static bool load_target(Loader *loader, Error *error) {
     return loader->drafts.count || FAIL(error, "%s holds no contract", request->target);
 }
 
-static bool is_own(const Loader *loader, const Draft *draft) {
-    if (loader->only_file) return draft->contract.source == &loader->only_file->source;
-    return loader->chosen ? draft == loader->chosen : draft->is_own;
+static void mark_own(Loader *loader) {
+    FOR_EACH (item, &loader->drafts) {
+        Draft *draft = *item;
+        if (loader->only_file)
+            draft->is_own = draft->contract.source == &loader->only_file->source;
+        else if (loader->chosen)
+            draft->is_own = draft == loader->chosen;
+    }
+}
+
+static void name_uniquely(Loader *loader) {
+    Map counts = {0};
+    FOR_EACH (draft, &loader->drafts) map_at(&counts, hash_string((*draft)->contract.name))->number++;
+    FOR_EACH (draft, &loader->drafts) {
+        Contract *contract = &(*draft)->contract;
+        contract->unique_name = map_at(&counts, hash_string(contract->name))->number > 1
+                                    ? arena_printf(loader->arena, "%s:%s", contract->source_name, contract->name)
+                                    : contract->name;
+    }
+    map_free(&counts);
 }
 
 static void publish(Loader *loader) {
@@ -70,7 +87,7 @@ static void publish(Loader *loader) {
     const Source **sources = ARENA_ARRAY(loader->arena, const Source *, loader->files.count);
     FOR_EACH (draft, &loader->drafts) {
         contracts[project->contracts.count++] = &(*draft)->contract;
-        if (is_own(loader, *draft)) own[project->own.count++] = &(*draft)->contract;
+        if ((*draft)->is_own) own[project->own.count++] = &(*draft)->contract;
     }
     FOR_EACH (file, &loader->files) sources[project->sources.count++] = &(*file)->source;
     project->contracts.items = contracts;
@@ -80,7 +97,7 @@ static void publish(Loader *loader) {
 
 static Project *load_from(const ProjectRequest *request, const char *folder, Error *error) {
     Project *project = NEW(Project);
-    project->settings = settings_default(DIALECT_NONE);
+
     project->request = *request;
     project->root = project->path = path_absolute(&project->arena, request->target ? request->target : ".");
     project->is_folder = request->target && file_is_folder(request->target);
@@ -91,8 +108,11 @@ static Project *load_from(const ProjectRequest *request, const char *folder, Err
     Loader loader = {.request = request, .folder = folder, .project = project, .arena = &project->arena};
     bool loaded = load_target(&loader, error) && loader_link(&loader, error);
     if (loaded) {
-        loader_mark_inherited(&loader);
-        if (loader.chosen) loader.chosen->contract.is_inherited = false;
+        mark_own(&loader);
+        name_uniquely(&loader);
+        loader_mark_test_code(&loader);
+        loader_find_bases(&loader);
+        loader_bound_enums(&loader);
         publish(&loader);
     }
     loader_free(&loader);
@@ -187,6 +207,7 @@ const Contract *project_add_contract(Project *project, const Contract *contract)
     for (size_t i = 0; i < count; i++) items[i] = project->contracts.items[i];
     Contract *added = arena_copy(&project->arena, contract, sizeof *contract);
     added->index = count;
+    added->unique_name = added->name;
     items[count] = added;
     project->contracts = (Contracts){items, count + 1};
     return added;
@@ -252,11 +273,4 @@ const Contract *project_identify(const Project *project, Bytes deployed) {
     FOR_EACH (contract, &project->contracts)
         if (contract_matches(*contract, deployed)) return *contract;
     return NULL;
-}
-
-const char *project_name_of(Arena *arena, const Project *project, const Contract *contract) {
-    FOR_EACH (other, &project->contracts)
-        if (*other != contract && string_equal((*other)->name, contract->name))
-            return arena_printf(arena, "%s:%s", contract->source_name, contract->name);
-    return contract->name;
 }

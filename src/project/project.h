@@ -2,10 +2,15 @@
 #pragma once
 
 #include "base/vector.h"
+#include "chain/chains.h"
 #include "project/contract.h"
 #include "project/memo.h"
 #include "project/secrets.h"
-#include "project/settings.h"
+
+typedef struct Addresses {
+    const Address *items;
+    size_t count;
+} Addresses;
 
 typedef struct ProjectRequest {
     const char *target;  // a .sol file, a project folder, an artifact .json, or creation code (.bin)
@@ -15,6 +20,8 @@ typedef struct ProjectRequest {
     const char *mode;    // Echidna's test mode, over the configuration's; may be null
     const char *profile; // Foundry's; null for $FOUNDRY_PROFILE
 
+    uint64_t depth;   // of a sequence, over the rules' own; 0 if not given
+    bool sends_value; // even where the rules would send none
     ChainOptions chain;
     // Deployed contracts to test. The target then only gives their artifacts, and may be null.
     Addresses addresses;
@@ -37,10 +44,7 @@ typedef struct Project {
         const Source *const *items;
         size_t count;
     } sources;
-    Settings settings;
-    Strings ignored_settings;        // a line for each of forge's that could change a verdict
-    const json_t *variables, *nodes; // a Foundry project's .env, and its whole configuration; either may be null
-
+    const json_t *variables, *forge_config; // a Foundry project's .env, and its whole configuration; null for others
     Chains *chains;
     VECTOR(Resident) residents;
     VECTOR(const Contract *) created; // by calls on a fork, and known only by their code
@@ -61,9 +65,6 @@ const Contract *project_add_contract(Project *project, const Contract *contract)
 
 // The contract called "Name" or "path:Name", preferring the target's own. An error lists the candidates.
 MUST_USE const Contract *project_find(const Project *project, const char *name, Error *error);
-
-// What project_find() takes for it: its name, after its path if another has that name.
-const char *project_name_of(Arena *arena, const Project *project, const Contract *contract);
 
 // The contract whose runtime code this is, or null.
 const Contract *project_identify(const Project *project, Bytes deployed);

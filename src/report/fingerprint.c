@@ -56,9 +56,7 @@ static void add_place(Text *identity, Span span) {
 WordText finding_fingerprint(const Finding *finding) {
     enum { DIGITS = 16 };
     Text identity = {0};
-    Arena arena = {0};
-    text_printf(&identity, "%s\n%s\n%s\n", kind_name(finding->kind),
-                project_name_of(&arena, finding->subject->project, finding->function->contract),
+    text_printf(&identity, "%s\n%s\n%s\n", kind_name(finding->kind), finding->function->contract->unique_name,
                 finding->function->abi->signature);
     Span span = site_span(finding->site);
     if (finding->kind != BUG_PROPERTY && span.source) add_place(&identity, span);
@@ -66,6 +64,5 @@ WordText finding_fingerprint(const Finding *finding) {
     WordText digits = word_hex(word_shr(keccak(text_bytes(&identity)), WORD_BITS - 4 * DIGITS), DIGITS);
     memmove(digits.text, digits.text + strlen("0x"), DIGITS + 1);
     text_free(&identity);
-    arena_free(&arena);
     return digits;
 }

@@ -69,8 +69,28 @@ static json_t *reasons_to_json(const Tally *tally) {
 
 static json_t *errors_to_json(const Report *report) {
     json_t *list = json_array();
-    FOR_EACH (attempt, &report->attempts)
-        if (attempt->failure) json_array_append_new(list, json_string(attempt->failure));
+    Arena arena = {0};
+    Strings errors = report_errors(report, &arena);
+    FOR_EACH (error, &errors) json_array_append_new(list, json_string(*error));
+    arena_free(&arena);
+    return list;
+}
+
+static json_t *subjects_to_json(const Report *report) {
+    json_t *list = json_array();
+    FOR_EACH (attempt, &report->attempts) {
+        const Subject *subject = attempt->subject;
+        json_array_append_new(list, json_pack("{ss ss? ss? ss?}", "name", subject->name, "tool", subject->rules.tool,
+                                              "config", subject->rules.file, "reason", subject->reason));
+    }
+    return list;
+}
+
+static json_t *left_out_to_json(const Report *report) {
+    json_t *list = json_array();
+    FOR_EACH (omission, &report->omissions)
+        if (omission->is_chosen)
+            json_array_append_new(list, json_pack("{ss ss}", "what", omission->what, "why", omission->why));
     return list;
 }
 
@@ -172,12 +192,13 @@ json_t *report_to_json(const Report *report) {
         json_object_set_new(object, "test", reported->test ? json_string(reported->test) : json_null());
         json_array_append_new(findings, object);
     }
-    return json_pack("{si sI sf sI sI so so so so so so so so s{sI sI}}", "format", REPORT_FORMAT, "seed",
+    return json_pack("{si sI sf sI sI so so so so so so so so so so s{sI sI}}", "format", REPORT_FORMAT, "seed",
                      (json_int_t)report->seed, "seconds", report->seconds, "calls", (json_int_t)report->calls,
                      "reverts", (json_int_t)report->reverts, "functions", functions_to_json(report), "coverage",
                      coverage_to_json(report), "findings", findings, "optima", optima_to_json(report), "search",
                      effort_to_json(&report->effort), "model", model_to_json(report), "fork", fork_to_json(report),
-                     "errors", errors_to_json(report), "saved", "showing", (json_int_t)report->saved.showing, "gone",
+                     "subjects", subjects_to_json(report), "left_out", left_out_to_json(report), "errors",
+                     errors_to_json(report), "saved", "showing", (json_int_t)report->saved.showing, "gone",
                      (json_int_t)report->saved.gone);
 }
 

@@ -1,13 +1,12 @@
 #include "report/junit.h"
 
-#include "sandbox/roles.h"
-
-typedef struct Suite {
+typedef struct JunitSuite {
     const Report *report;
-    const Attempt *attempt;
+    const char *name;
+    const Attempt *attempt; // null for what was left out
     Text cases;
     size_t tests, failures, errors, skipped;
-} Suite;
+} JunitSuite;
 
 // Only newlines stay as they are: XML cannot hold other control characters, even as references.
 static void add_xml(Text *text, const char *string) {
@@ -27,14 +26,14 @@ static void add_attribute(Text *text, const char *name, const char *value) {
     text_add(text, "\"");
 }
 
-static void begin_case(Suite *suite, const char *name) {
+static void begin_case(JunitSuite *suite, const char *name) {
     suite->tests++;
     text_add(&suite->cases, "    <testcase");
-    add_attribute(&suite->cases, "classname", suite->attempt->subject->name);
+    add_attribute(&suite->cases, "classname", suite->name);
     add_attribute(&suite->cases, "name", name);
 }
 
-static void add_problem(Suite *suite, const char *element, const char *message, const char *details) {
+static void add_problem(JunitSuite *suite, const char *element, const char *message, const char *details) {
     text_printf(&suite->cases, ">\n      <%s", element);
     add_attribute(&suite->cases, "message", message);
     text_add(&suite->cases, ">");
@@ -42,7 +41,7 @@ static void add_problem(Suite *suite, const char *element, const char *message, 
     text_printf(&suite->cases, "</%s>\n    </testcase>\n", element);
 }
 
-static void add_finding(Suite *suite, const ReportedFinding *reported, Arena *arena) {
+static void add_finding(JunitSuite *suite, const ReportedFinding *reported, Arena *arena) {
     const Finding *finding = reported->finding;
     const char *signature = finding->function->abi->signature;
     begin_case(suite, finding->kind == BUG_PROPERTY
@@ -67,74 +66,95 @@ static void add_finding(Suite *suite, const ReportedFinding *reported, Arena *ar
                 text_finish(&details, arena));
 }
 
-static void add_skipped(Suite *suite, const char *name, const char *why) {
+static void add_skipped(JunitSuite *suite, const char *name, const char *why) {
     suite->skipped++;
     begin_case(suite, name);
     add_problem(suite, "skipped", why, "");
 }
 
-static bool has_succeeded(const Report *report, const Function *function) {
-    FOR_EACH (row, &report->functions)
-        if (row->function->abi == function->abi && row->tally.calls > row->tally.reverts) return true;
-    return false;
+static bool is_omitted(const Report *report, const Function *function) {
+    Arena arena = {0};
+    const char *name = report_name_of(&arena, function);
+    bool omitted = false;
+    FOR_EACH (omission, &report->omissions) omitted |= string_equal(omission->what, name);
+    arena_free(&arena);
+    return omitted;
+}
+
+// A saved finding of an audit that is no longer run goes with the last subject.
+static bool is_listed_under(const Report *report, const Finding *finding, const Attempt *attempt) {
+    FOR_EACH (former, &report->former_subjects)
+        if (finding->subject == *former) return attempt == vector_last(&report->attempts);
+    return finding->subject == attempt->subject;
 }
 
 // With a null function, through any.
-static void add_pass_unless_found(Suite *suite, const char *name, Kind kind, const Function *function) {
+static void add_pass_unless_found(JunitSuite *suite, const char *name, Kind kind, const Function *function) {
     FOR_EACH (reported, &suite->report->findings) {
         const Finding *finding = reported->finding;
-        if (finding->subject == suite->attempt->subject && finding->kind == kind &&
+        if (is_listed_under(suite->report, finding, suite->attempt) && finding->kind == kind &&
             report_lists(suite->report, reported) && (!function || finding->function == function))
             return;
     }
-    if (function && suite->attempt->subject->scope == SCOPE_TESTS && !has_succeeded(suite->report, function)) {
-        add_skipped(suite, name, "no call of it ran to its end");
-    } else {
-        begin_case(suite, name);
-        text_add(&suite->cases, "/>\n");
-    }
+    if (function && is_omitted(suite->report, function)) return;
+    begin_case(suite, name);
+    text_add(&suite->cases, "/>\n");
 }
 
-static void add_passes(Suite *suite) {
+static void add_passes(JunitSuite *suite) {
     const Subject *subject = suite->attempt->subject;
-    Functions functions = subject_functions(subject, subject->contract);
-    Role checked = subject->scope == SCOPE_TESTS ? ROLE_FUZZ_TEST : ROLE_PROPERTY;
-    FOR_EACH (function, &functions)
-        if (suite->attempt->kinds & 1u << BUG_PROPERTY && !function->opens &&
-            role_of(&subject->settings, function->abi) == checked)
+    FOR_EACH (function, &subject->functions)
+        if (suite->attempt->kinds & 1u << BUG_PROPERTY && subject_checks(subject, function))
             add_pass_unless_found(suite, function->abi->signature, BUG_PROPERTY, function);
     for (Kind kind = 0; kind < BUG_KIND_COUNT; kind++)
         if (kind != BUG_PROPERTY && suite->attempt->kinds & 1u << kind)
             add_pass_unless_found(suite, kind_name(kind), kind, NULL);
 }
 
+static void finish_suite(Text *text, JunitSuite *suite, double seconds) {
+    text_add(text, "  <testsuite");
+    add_attribute(text, "name", suite->name);
+    text_printf(text,
+                " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" time=\"%.3f\">\n%s  </testsuite>\n",
+                suite->tests, suite->failures, suite->errors, suite->skipped, seconds, text_string(&suite->cases));
+    text_free(&suite->cases);
+}
+
 static void print_suite(Text *text, const Report *report, const Attempt *attempt) {
-    Suite suite = {.report = report, .attempt = attempt};
+    JunitSuite suite = {.report = report, .name = attempt->subject->name, .attempt = attempt};
     Arena arena = {0};
     FOR_EACH (reported, &report->findings)
-        if (reported->finding->subject == attempt->subject && report_lists(report, reported))
+        if (is_listed_under(report, reported->finding, attempt) && report_lists(report, reported))
             add_finding(&suite, reported, &arena);
     if (attempt->failure) {
         suite.errors++;
         begin_case(&suite, "the run");
         add_problem(&suite, "error", "it could not be tested in full", attempt->failure);
-    } else if (attempt->is_skipped) {
-        add_skipped(&suite, "the run", "its setUp() calls vm.skip()");
-    } else {
+    } else if (!attempt->is_skipped) {
         add_passes(&suite);
     }
-    text_add(text, "  <testsuite");
-    add_attribute(text, "name", attempt->subject->name);
-    text_printf(text,
-                " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" time=\"%.3f\">\n%s  </testsuite>\n",
-                suite.tests, suite.failures, suite.errors, suite.skipped, attempt->seconds, text_string(&suite.cases));
-    text_free(&suite.cases);
+    finish_suite(text, &suite, attempt->seconds);
     arena_free(&arena);
+}
+
+static void print_omissions(Text *text, const Report *report) {
+    JunitSuite suite = {.report = report, .name = "not tested"};
+    FOR_EACH (omission, &report->omissions) {
+        if (omission->is_chosen) {
+            add_skipped(&suite, omission->what, omission->why);
+        } else {
+            suite.errors++;
+            begin_case(&suite, omission->what);
+            add_problem(&suite, "error", "it was not tested", omission->why);
+        }
+    }
+    if (suite.tests) finish_suite(text, &suite, 0);
 }
 
 void junit_print(Text *text, const Report *report) {
     text_printf(text, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"assay\" time=\"%.3f\">\n",
                 report->seconds);
     FOR_EACH (attempt, &report->attempts) print_suite(text, report, attempt);
+    print_omissions(text, report);
     text_add(text, "</testsuites>\n");
 }

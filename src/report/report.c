@@ -7,7 +7,11 @@
 void report_free(Report *report) {
     FOR_EACH (reported, &report->findings) finding_free(reported->finding);
     FOR_EACH (subject, &report->subjects) subject_free(*subject);
+    FOR_EACH (subject, &report->former_subjects) subject_free(*subject);
     vector_free(&report->subjects);
+    vector_free(&report->former_subjects);
+    vector_free(&report->omissions);
+    vector_free(&report->saved.sequences);
     vector_free(&report->functions);
     vector_free(&report->findings);
     vector_free(&report->attempts);
@@ -27,8 +31,10 @@ static ReportedFinding *enter(const Report *report, ReportedFinding *reported, F
 
 ReportedFinding *report_add_finding(Report *report, Finding *finding) {
     FOR_EACH (known, &report->findings) {
-        if (known->finding->subject != finding->subject || finding_key(known->finding) != finding_key(finding))
-            continue;
+        // Audits have the same rules, so a bug that two of them meet is one.
+        const Subject *own = finding->subject, *other = known->finding->subject;
+        if (own != other && !(own->rules.has_attacker && other->rules.has_attacker)) continue;
+        if (finding_key(known->finding) != finding_key(finding)) continue;
         if (finding_rank(finding) <= finding_rank(known->finding)) {
             finding_free(finding);
             return NULL;
@@ -41,6 +47,28 @@ ReportedFinding *report_add_finding(Report *report, Finding *finding) {
     }
     vector_push(&report->findings, (ReportedFinding){0});
     return enter(report, vector_last(&report->findings), finding);
+}
+
+void report_omit(Report *report, const char *what, const char *why, bool is_chosen) {
+    FOR_EACH (known, &report->omissions)
+        if (string_equal(known->what, what) && known->is_chosen <= is_chosen) return;
+    vector_push(&report->omissions,
+                (Omission){arena_string(&report->arena, what), arena_string(&report->arena, why), is_chosen});
+}
+
+const char *report_name_of(Arena *arena, const Function *function) {
+    return arena_printf(arena, "%s.%s", function->contract->unique_name, function->abi->signature);
+}
+
+Strings report_errors(const Report *report, Arena *arena) {
+    const char **errors = ARENA_ARRAY(arena, const char *, report->attempts.count + report->omissions.count);
+    size_t count = 0;
+    FOR_EACH (attempt, &report->attempts)
+        if (attempt->failure) errors[count++] = attempt->failure;
+    FOR_EACH (omission, &report->omissions)
+        if (!omission->is_chosen)
+            errors[count++] = arena_printf(arena, "%s was not tested: %s", omission->what, omission->why);
+    return (Strings){errors, count};
 }
 
 static FunctionReport *row_for(Report *report, const Function *function) {
@@ -117,6 +145,7 @@ size_t report_count_at_least(const Report *report, Severity severity) {
 size_t report_count_failures(const Report *report) {
     size_t count = 0;
     FOR_EACH (attempt, &report->attempts) count += attempt->failure != NULL;
+    FOR_EACH (omission, &report->omissions) count += !omission->is_chosen;
     return count;
 }
 

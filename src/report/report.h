@@ -33,6 +33,13 @@ typedef struct Moment {
     size_t branches; // covered, in all contracts but Foundry's tests
 } Moment;
 
+typedef VECTOR(Subject *) SubjectList;
+
+typedef struct SavedSequence {
+    const Subject *subject;
+    Sequence sequence;
+} SavedSequence;
+
 typedef struct Report {
     const Project *project;
     const char *out; // the output folder
@@ -41,8 +48,10 @@ typedef struct Report {
     Severity fail_on;       // the least that fails the run; SEVERITY_COUNT for none
     const json_t *baseline; // null without one
 
-    VECTOR(Subject *) subjects;
+    SubjectList subjects;
+    SubjectList former_subjects; // that only saved findings were replayed in
     VECTOR(Attempt) attempts;
+    Omissions omissions;
     VECTOR(FunctionReport) functions;
     VECTOR(ReportedFinding) findings;
     VECTOR(Optimum) optima; // without their sequences
@@ -54,7 +63,8 @@ typedef struct Report {
     VECTOR(Moment) timeline;
     struct {
         size_t showing, gone;
-    } saved; // earlier runs' findings above `info`, as their replay went
+        VECTOR(SavedSequence) sequences; // of any severity
+    } saved;                             // earlier runs' findings above `info`, as their replay went
     Arena arena;
 } Report;
 
@@ -62,6 +72,16 @@ void report_free(Report *report);
 
 // Takes the finding over. Returns its entry if it is new, or a better witness than the one that it replaces.
 ReportedFinding *report_add_finding(Report *report, Finding *finding);
+
+// Notes that something was not tested, unless that is noted already. The strings are copied.
+void report_omit(Report *report, const char *what, const char *why, bool is_chosen);
+
+// What an omission calls a function.
+const char *report_name_of(Arena *arena, const Function *function);
+
+// The sentence for each thing that kept the run from being whole: a subject's failure, or an omission that the user did
+// not choose.
+Strings report_errors(const Report *report, Arena *arena);
 
 // Adds one worker's counts.
 void report_add_tallies(Report *report, const Subject *subject, const SearchResults *results);

@@ -104,10 +104,11 @@ static json_t *rule_of(const Report *report, Kind kind) {
 
 static json_t *invocation_of(const Report *report) {
     json_t *notifications = json_array();
-    FOR_EACH (attempt, &report->attempts)
-        if (attempt->failure)
-            json_array_append_new(notifications,
-                                  json_pack("{ss so}", "level", "error", "message", message_of(attempt->failure)));
+    Arena arena = {0};
+    Strings errors = report_errors(report, &arena);
+    FOR_EACH (error, &errors)
+        json_array_append_new(notifications, json_pack("{ss so}", "level", "error", "message", message_of(*error)));
+    arena_free(&arena);
     return json_pack("{sb so}", "executionSuccessful", !json_array_size(notifications), "toolExecutionNotifications",
                      notifications);
 }

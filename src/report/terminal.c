@@ -212,6 +212,21 @@ static void add_stuck_functions(Text *text, const Report *report) {
     if (count > STUCK_ROWS) text_printf(text, "  and %zu more\n", count - STUCK_ROWS);
 }
 
+static void add_left_out(Text *text, const Report *report) {
+    size_t count = 0;
+    FOR_EACH (omission, &report->omissions) {
+        if (!omission->is_chosen) continue;
+        if (!count) text_add(text, "\nLeft out:\n");
+        if (count++ >= STUCK_ROWS) continue;
+        text_add(text, "  ");
+        add_safely(text, omission->what);
+        text_add(text, ": ");
+        add_safely(text, omission->why);
+        text_add(text, "\n");
+    }
+    if (count > STUCK_ROWS) text_printf(text, "  and %zu more, which the report names\n", count - STUCK_ROWS);
+}
+
 static void add_sites(Text *text, const Report *report, const Style *style) {
     const Finding *previous = NULL;
     FOR_EACH (reported, &report->findings) {
@@ -291,6 +306,7 @@ void terminal_print_summary(const Report *report) {
     if (report->model) add_model(&text, report);
     add_optima(&text, report, style);
     add_stuck_functions(&text, report);
+    add_left_out(&text, report);
     add_verdict(&text, report, style);
     add_next_steps(&text, report);
     flush(&text);

@@ -40,6 +40,12 @@ void call_inherit_delays(Call *call, const Call *dropped) {
     if (!call->randomness) call->randomness = dropped->randomness;
 }
 
+bool call_fit_delays(Call *call, const Rules *rules) {
+    uint32_t seconds = call->time_delay, blocks = call->block_delay;
+    rules_fit_delays(rules, &call->time_delay, &call->block_delay);
+    return seconds == call->time_delay && blocks == call->block_delay;
+}
+
 void call_move_surroundings(Call *call, Call *from) {
     call_inherit_delays(call, from);
     from->time_delay = from->block_delay = from->randomness = 0;

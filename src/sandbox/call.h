@@ -55,6 +55,8 @@ struct Call {
     Replies replies;   // in the order that they are asked for; any further ones are REPLY_USUAL
 };
 
+enum { SEQUENCE_LIMIT = 100000 }; // the most depth that the user may ask for
+
 // The subject's deployments, then other calls.
 typedef struct Sequence {
     Call *items;
@@ -70,6 +72,10 @@ static inline Sequence sequence_before_last(Sequence sequence) {
     return (Sequence){sequence.items, sequence.count - (sequence.count > 0)};
 }
 
+static inline bool call_waits(const Call *call) {
+    return call->time_delay || call->block_delay;
+}
+
 // Deep copies.
 Call call_copy(Arena *arena, const Call *call);
 Sequence sequence_copy(Arena *arena, Sequence sequence);
@@ -77,8 +83,11 @@ Sequence sequence_copy(Arena *arena, Sequence sequence);
 // True if one is an unchanged copy of the other: their data is compared by its place in memory.
 bool call_is_copy(const Call *a, const Call *b);
 
-// Makes a call wait as long again as another, which is being dropped from before it.
+// Makes a call wait as long again as another, which is being dropped from before it. The rules may not allow that.
 void call_inherit_delays(Call *call, const Call *dropped);
+
+// Changes its delays to the nearest that the rules allow. True if they were allowed as they were.
+bool call_fit_delays(Call *call, const Rules *rules);
 
 // The same, leaving the other call with no delay. Forced ether moves too, if both have one target.
 void call_move_surroundings(Call *call, Call *from);

@@ -43,8 +43,8 @@ static void put_flag(json_t *object, const char *key, bool flag) {
 }
 
 static json_t *call_to_json(Writer *writer, const Call *call) {
-    json_t *object =
-        json_pack("{ssss}", "contract", call->function->contract->name, "function", call->function->abi->signature);
+    json_t *object = json_pack("{ssss}", "contract", call->function->contract->unique_name, "function",
+                               call->function->abi->signature);
     if (!function_is_constructor(call->function)) put_address(writer, object, "target", call->target);
     put_address(writer, object, "sender", call->sender);
     put_bytes(writer, object, "data", call->data, bytes_to_hex(&writer->arena, call->data));
@@ -104,7 +104,7 @@ static bool get_pieces(Reader *reader, Bytes *bytes, const json_t *object, const
     if (reading == PIECES_DAMAGED) reject(reader, key);
     if (reading == PIECES_UNSET && reader->fit != FIT_DAMAGED) {
         error_format(reader->error, "%s", error_message(&unset));
-        reader->fit = FIT_UNDEPLOYABLE;
+        reader->fit = FIT_UNRESOLVED;
     }
     error_free(&unset);
     return reading == PIECES_WHOLE;
@@ -131,6 +131,33 @@ static uint32_t get_number(Reader *reader, const json_t *object, const char *key
     return (uint32_t)number;
 }
 
+static bool is_same_file(const char *path, size_t length, const Contract *contract) {
+    const char *own = contract->source ? contract->source->absolute_path : contract->source_name;
+    size_t start = strlen(own) - MIN(length, strlen(own));
+    return strncmp(own + start, path, length) == 0 && (!start || own[start - 1] == '/');
+}
+
+const Contract *stored_contract(const Project *project, const char *name, const char *signature) {
+    const char *colon = strrchr(name, ':');
+    const Contract *best = NULL;
+    unsigned best_fit = 0;
+    const Contracts lists[] = {project->own, project->contracts};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        FOR_EACH (item, &lists[i]) {
+            const Contract *contract = *item;
+            if (!string_equal(contract->name, colon ? colon + 1 : name)) continue;
+            if (contract->unique_name == contract->name) return contract;
+            bool is_there = string_equal(contract->unique_name, name) ||
+                            (colon && is_same_file(name, (size_t)(colon - name), contract));
+            unsigned fit = 1 + 2 * is_there + (signature && abi_find_signature(contract->abi.functions, signature));
+            if (fit <= best_fit) continue;
+            best = contract;
+            best_fit = fit;
+        }
+    }
+    return best;
+}
+
 static const Function *get_function(Reader *reader, const json_t *object) {
     const char *name = json_string_at(object, "contract"), *signature = json_string_at(object, "function");
     if (!name || !signature) {
@@ -138,12 +165,8 @@ static const Function *get_function(Reader *reader, const json_t *object) {
         return NULL;
     }
     const Subject *subject = reader->subject;
-    const Function *function = NULL;
-    if (string_equal(subject->contract->name, name))
-        function = subject_find_function(subject, subject->contract, signature);
-    FOR_EACH (contract, &subject->project->contracts)
-        if (!function && string_equal((*contract)->name, name))
-            function = subject_find_function(subject, *contract, signature);
+    const Contract *contract = stored_contract(subject->project, name, signature);
+    const Function *function = contract ? subject_find_function(subject, contract, signature) : NULL;
     if (!function && reader->fit == FIT_WHOLE) {
         Text call = {0};
         text_add_escaped(&call, bytes_of_string(arena_printf(reader->arena, "%s.%s", name, signature)), "");
@@ -201,15 +224,15 @@ static Call get_call(Reader *reader, const json_t *object, int depth) {
     return call;
 }
 
-// An initialiser among them takes on its role there.
+// An initialiser among them takes on its role there. Their order tells namesakes apart.
 static bool starts_with_deployments(const Subject *subject, Sequence sequence) {
     if (sequence.count < subject->deployed.count) return false;
     for (size_t i = 0; i < sequence.count; i++) {
-        const Function **function = &sequence.items[i].function;
-        if (i >= subject->deployed.count ? (*function)->opens : (*function)->abi != subject->deployed.items[i]->abi)
+        const Function *stored = sequence.items[i].function;
+        if (i < subject->deployed.count ? !function_is_namesake(stored, subject->deployed.items[i]) : stored->opens)
             return false;
-        if (i < subject->deployed.count) *function = subject->deployed.items[i];
     }
+    for (size_t i = 0; i < subject->deployed.count; i++) sequence.items[i].function = subject->deployed.items[i];
     return true;
 }
 

@@ -2,7 +2,6 @@
 
 #include "evm/transaction.h"
 #include "sandbox/call_trace.h"
-#include "sandbox/foundry.h"
 #include "sandbox/harness.h"
 #include "sandbox/names.h"
 #include "sandbox/targets.h"
@@ -23,14 +22,12 @@ static void fund(Sandbox *sandbox, Address address) {
 
 static void add_actors(Sandbox *sandbox) {
     const Subject *subject = sandbox->subject;
-    vector_push(&sandbox->senders, subject->settings.deployer);
+    vector_push(&sandbox->senders, subject->rules.deployer);
     vector_push(&sandbox->senders, ALICE);
     vector_push(&sandbox->senders, BOB);
-    if (!subject->is_suite) {
-        vector_push(&sandbox->senders, ATTACKER);
-        add_native(sandbox, ATTACKER_CONTRACT, NATIVE_ATTACKER);
-        fund(sandbox, ATTACKER_CONTRACT);
-    }
+    vector_push(&sandbox->senders, ATTACKER);
+    add_native(sandbox, ATTACKER_CONTRACT, NATIVE_ATTACKER);
+    fund(sandbox, ATTACKER_CONTRACT);
     FOR_EACH (sender, &sandbox->senders) fund(sandbox, *sender);
 }
 
@@ -89,15 +86,8 @@ bool genesis_run(Sandbox *sandbox, const Call *call, Error *error) {
     return false;
 }
 
-bool genesis_call(Sandbox *sandbox, Address address, const Contract *contract, const char *signature, Error *error) {
-    const Function *function = subject_find_function(sandbox->subject, contract, signature);
-    if (!function) return true;
-    return genesis_run(
-        sandbox, &(Call){function, address, sandbox->subject->settings.deployer, .data = function->abi->prefix}, error);
-}
-
 bool genesis_create(Sandbox *sandbox, Address address, Bytes creation, Error *error) {
-    Call call = {.target = address, .sender = sandbox->subject->settings.deployer, .data = creation};
+    Call call = {.target = address, .sender = sandbox->subject->rules.deployer, .data = creation};
     vector_push(&sandbox->set_up, about_to_run(sandbox, call));
     Status status = create_at(sandbox, call.sender, sandbox_account(sandbox, address), creation);
     if (status == STATUS_SUCCESS) return true;
@@ -107,33 +97,20 @@ bool genesis_create(Sandbox *sandbox, Address address, Bytes creation, Error *er
 
 bool genesis_build(Sandbox *sandbox, Error *error) {
     const Subject *subject = sandbox->subject;
-    const Settings *settings = &subject->settings;
-    sandbox->vm->block = (Block){
-        .number = word_of(settings->block_number),
-        .timestamp = word_of(settings->timestamp),
-        .blob_base_fee = word_of(1),
-        .gas_limit = settings->gas_limit,
-        .chain_id = settings->chain_id,
-    };
-    if (!subject->is_suite) {
-        // As on a real chain, none of these is zero.
-        Block *block = &sandbox->vm->block;
-        block->randomness = keccak(bytes_of_string("randomness"));
-        block->coinbase = (Address)ADDRESS(0xc014ba5e, 0, 0);
-        block->base_fee = block->gas_price = word_of(1000000000);
-    }
-    add_native(sandbox, CHEATS_ADDRESS, NATIVE_CHEATS);
+    const Rules *rules = &subject->rules;
+    sandbox->vm->block = rules->block;
+    if (!rules->cheats.are_off) add_native(sandbox, CHEATS_ADDRESS, NATIVE_CHEATS);
+    if (rules->cheats.cost_no_gas) sandbox->vm->free_callee = sandbox_account(sandbox, CHEATS_ADDRESS);
     add_native(sandbox, CONSOLE_ADDRESS, NATIVE_CONSOLE);
     if (subject->chain) overlay_attach(&sandbox->overlay, sandbox->vm, subject->chain);
     cheats_init(&sandbox->cheats);
     if (!deploy_libraries(sandbox, subject->contract, error)) return false;
     FOR_EACH (function, &subject->deployed)
         if (!deploy_libraries(sandbox, (*function)->contract, error)) return false;
-    // A cheatcode can deploy any contract of the project.
+
     FOR_EACH (contract, &subject->project->contracts)
-        if (settings->dialect == DIALECT_FOUNDRY && !deploy_libraries(sandbox, *contract, error)) return false;
-    if (settings->dialect == DIALECT_FOUNDRY) return foundry_set_up(sandbox, error);
-    if (settings->dialect != DIALECT_NONE) return harness_set_up(sandbox, error);
+        if (rules->has_every_library && !deploy_libraries(sandbox, *contract, error)) return false;
+    if (rules->deployments.count) return harness_set_up(sandbox, error);
     add_actors(sandbox);
     sandbox->adopts_new_contracts = true;
     FOR_EACH (resident, &subject->project->residents) targets_add_resident(sandbox, resident);

@@ -9,9 +9,5 @@ MUST_USE bool genesis_build(Sandbox *sandbox, Error *error);
 // is where the contract must go.
 MUST_USE bool genesis_run(Sandbox *sandbox, const Call *call, Error *error);
 
-// Calls a function without arguments as the deployer, if the contract has it.
-MUST_USE bool genesis_call(Sandbox *sandbox, Address address, const Contract *contract, const char *signature,
-                           Error *error);
-
 // Creates code that is not the project's, at an address.
 MUST_USE bool genesis_create(Sandbox *sandbox, Address address, Bytes creation, Error *error);

@@ -1,8 +1,12 @@
 #include "sandbox/harness.h"
 
 #include "abi/value.h"
+#include "evm/address.h"
 #include "sandbox/genesis.h"
+#include "sandbox/selection.h"
 #include "sandbox/targets.h"
+
+static const char SKIP_PREFIX[] = "vm.skip() in setUp() skips ";
 
 static bool read_scalar(Sandbox *sandbox, AbiValue *value, const json_t *given) {
     static const char reference[] = "DeployedContract:";
@@ -49,48 +53,89 @@ static bool read_value(Sandbox *sandbox, AbiValue *value, const AbiType *type, c
     return true;
 }
 
-static bool deploy_fixture(Sandbox *sandbox, const Fixture *fixture, Error *error) {
+static void fund(Sandbox *sandbox, Address address, Word balance) {
+    state_set_balance(&sandbox->vm->state, sandbox_account(sandbox, address), balance);
+}
+
+static bool call_set_up(Sandbox *sandbox, Address address, const Contract *contract, Error *error) {
     const Subject *subject = sandbox->subject;
-    if (!fixture->contract) return genesis_create(sandbox, fixture->address, fixture->creation, error);
-    bool is_own = string_equal(fixture->contract, subject->contract->name);
-    const Contract *contract = is_own ? subject->contract : project_find(subject->project, fixture->contract, error);
-    AbiValue arguments;
-    if (!contract || !read_value(sandbox, &arguments, contract->abi.constructor.inputs, fixture->arguments, error))
-        return FAIL_WITHIN(error, "the configuration cannot deploy %s", fixture->contract);
-    Call call = {subject_functions(subject, contract).items,
-                 fixture->address,
-                 subject->settings.deployer,
-                 fixture->value,
-                 abi_encode(&sandbox->arena, (Bytes){0}, &arguments),
-                 .gas = 0};
+    const Function *set_up = subject_find_function(subject, contract, "setUp()");
+    if (!set_up ||
+        genesis_run(sandbox, &(Call){set_up, address, subject->rules.set_up_sender, .data = set_up->abi->prefix},
+                    error))
+        return true;
+    if (sandbox->cheats.is_skipped) error_format(error, "%s%s", SKIP_PREFIX, subject->name);
+    return false;
+}
+
+// Gives the address that it got.
+static bool deploy(Sandbox *sandbox, Address *address, const Deployment *deployment, const Contract *contract,
+                   Error *error) {
+    const Rules *rules = &sandbox->subject->rules;
+    const AbiType *inputs = contract->abi.constructor.inputs;
+    AbiValue arguments = abi_zero(&sandbox->arena, inputs);
+    if (!deployment->takes_zeros && !read_value(sandbox, &arguments, inputs, deployment->arguments, error))
+        return FAIL_WITHIN(error, "the configuration cannot deploy %s", deployment->contract);
+    Call call = {subject_functions(sandbox->subject, contract).items, deployment->address, rules->deployer,
+                 deployment->value, .data = abi_encode(&sandbox->arena, (Bytes){0}, &arguments)};
+    const Account *deployer = sandbox_account(sandbox, call.sender);
+    *address = word_is_zero(call.target) ? address_of_create(call.sender, deployer->nonce) : call.target;
+    fund(sandbox, *address, deployment->balance);
     // The deployer need not be able to afford what the configuration gives.
-    Account *deployer = sandbox_account(sandbox, call.sender);
-    state_set_balance(&sandbox->vm->state, deployer, word_add(deployer->balance, call.value));
-    if (!genesis_run(sandbox, &call, error)) return false;
-    Address address = sandbox->vm->record.calls.items->recipient->address;
-    if (subject->settings.dialect == DIALECT_MEDUSA) {
+    if (rules->payment != PAYMENT_FREE) fund(sandbox, call.sender, word_add(deployer->balance, call.value));
+    return genesis_run(sandbox, &call, error);
+}
+
+static bool make_deployment(Sandbox *sandbox, const Deployment *deployment, Error *error) {
+    const Subject *subject = sandbox->subject;
+    const Rules *rules = &subject->rules;
+    if (!deployment->contract) return genesis_create(sandbox, deployment->address, deployment->creation, error);
+    bool is_own = string_equal(deployment->contract, subject->contract->unique_name);
+    const Contract *contract = is_own ? subject->contract : project_find(subject->project, deployment->contract, error);
+    if (!contract) return FAIL_WITHIN(error, "the configuration cannot deploy %s", deployment->contract);
+    Address address;
+    if (!deploy(sandbox, &address, deployment, contract, error)) return false;
+    if (rules->has_block_each) {
         Block *block = &sandbox->vm->block;
         block->number = word_add(block->number, word_of(1));
         block->timestamp = word_add(block->timestamp, word_of(1));
     }
-    if (!fixture->is_harness) return true;
-    targets_add(sandbox, address, contract, true);
-    bool has_set_up = subject->settings.dialect == DIALECT_ECHIDNA && contract_is_test(contract);
-    return !has_set_up || genesis_call(sandbox, address, contract, "setUp()", error);
+    if (deployment->is_harness) vector_push(&sandbox->harnesses, address);
+    if (deployment->is_target)
+        targets_add(sandbox, address, contract, deployment->is_harness || rules->checks_all_contracts);
+    if (deployment->has_set_up && !call_set_up(sandbox, address, contract, error)) return false;
+    return !rules->asks_harness || selection_ask(sandbox, address, error);
+}
+
+// The usual deterministic deployer: it creates what follows a salt in its calldata, and returns the address.
+static void add_create2_factory(Sandbox *sandbox) {
+    Bytes code;
+    if (bytes_from_hex(&sandbox->arena, &code,
+                       "7fffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffffe03601600081602082378035828234f"
+                       "58015156039578182fd5b8082525050506014600cf3"))
+        state_set_code(&sandbox->vm->state, sandbox_account(sandbox, CREATE2_FACTORY),
+                       state_intern_code(&sandbox->vm->state, code));
+}
+
+bool harness_is_skip(const char *message) {
+    return string_starts_with(message, SKIP_PREFIX);
 }
 
 bool harness_set_up(Sandbox *sandbox, Error *error) {
-    const Settings *settings = &sandbox->subject->settings;
-    FOR_EACH (sender, &settings->senders) vector_push(&sandbox->senders, *sender);
-    if (!sandbox->senders.count) return FAIL(error, "the configuration has no sender");
-    FOR_EACH (sender, &sandbox->senders)
-        state_set_balance(&sandbox->vm->state, sandbox_account(sandbox, *sender), settings->sender_balance);
-    state_set_balance(&sandbox->vm->state, sandbox_account(sandbox, settings->deployer), settings->sender_balance);
-    FOR_EACH (fixture, &settings->fixtures)
-        if (!deploy_fixture(sandbox, fixture, error)) return false;
-    sandbox->adopts_new_contracts = settings->targets_all_contracts;
-    FOR_EACH (instance, &sandbox->instances)
-        if (settings->targets_all_contracts && instance->contract && instance->contract->kind != CONTRACT_LIBRARY)
-            targets_add(sandbox, instance->address, instance->contract, false);
+    const Rules *rules = &sandbox->subject->rules;
+    FOR_EACH (sender, &rules->senders) vector_push(&sandbox->senders, *sender);
+    FOR_EACH (account, &rules->funded) fund(sandbox, *account, rules->funds);
+    if (rules->deployer_nonce)
+        state_set_nonce(&sandbox->vm->state, sandbox_account(sandbox, rules->deployer), rules->deployer_nonce);
+    if (rules->has_create2_factory) add_create2_factory(sandbox);
+    FOR_EACH (deployment, &rules->deployments)
+        if (!make_deployment(sandbox, deployment, error)) return false;
+    if (!rules->targets_all_contracts) return true;
+    sandbox->adopts_new_contracts = true;
+    FOR_EACH (instance, &sandbox->instances) {
+        const Contract *contract = sandbox_contract_of(sandbox, sandbox_account(sandbox, instance->address)->code);
+        if (contract && contract->kind != CONTRACT_LIBRARY)
+            targets_add(sandbox, instance->address, contract, rules->checks_all_contracts);
+    }
     return true;
 }

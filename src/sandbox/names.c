@@ -10,7 +10,7 @@ static const char *name_of(const void *context, Address address) {
         Address address;
         const char *name;
     } cast[] = {
-        {sandbox->subject->settings.deployer, "deployer"},
+        {sandbox->subject->rules.deployer, "deployer"},
         {ALICE, "alice"},
         {BOB, "bob"},
         {ATTACKER, "attacker"},

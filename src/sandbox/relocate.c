@@ -1,11 +1,5 @@
 #include "sandbox/relocate.h"
 
-typedef struct Move {
-    Address from, to;
-} Move;
-
-typedef VECTOR(Move) Moves;
-
 Creations relocate_list_creations(Arena *arena, Sandbox *sandbox) {
     const State *state = &sandbox->vm->state;
     VECTOR(Creation) found = {0};
@@ -20,26 +14,36 @@ Creations relocate_list_creations(Arena *arena, Sandbox *sandbox) {
     return creations;
 }
 
-static void pair_up(Moves *moves, Creations once, Creations today) {
-    moves->count = 0;
+Creations relocate_list_set_up(Arena *arena, const Sandbox *sandbox) {
+    Creations creations = {ARENA_ARRAY(arena, Creation, sandbox->set_up_instances), sandbox->set_up_instances};
+    for (size_t i = 0; i < creations.count; i++) {
+        const Instance *instance = &sandbox->instances.items[i];
+        creations.items[i] = (Creation){instance->contract ? instance->contract->name : "", instance->address};
+    }
+    return creations;
+}
+
+void relocate_pair_up(Relocations *moves, Creations once, Creations today) {
     FOR_EACH (old, &once) {
         FOR_EACH (now, &today) {
             if (!now->name || !string_equal(old->name, now->name)) continue;
-            if (!word_equal(old->address, now->address)) vector_push(moves, (Move){old->address, now->address});
+            if (!word_equal(old->address, now->address)) vector_push(moves, (Relocation){old->address, now->address});
             now->name = NULL; // taken
             break;
         }
     }
 }
 
-static Word moved(const Moves *moves, Word word) {
+static Word moved(const Relocations *moves, Word word) {
     FOR_EACH (move, moves)
         if (word_equal(move->from, word)) return move->to;
     return word;
 }
 
-static void move_call(Arena *arena, const Moves *moves, Call *call) {
+void relocate_call(Arena *arena, const Relocations *moves, Call *call) {
+    if (!moves->count) return;
     call->target = moved(moves, call->target);
+    call->sender = moved(moves, call->sender);
     if (call->loan)
         call->loan = arena_copy(arena, &(Loan){moved(moves, call->loan->token), call->loan->amount}, sizeof(Loan));
     // An address may lie anywhere, as inside calldata that is itself an argument.
@@ -54,19 +58,7 @@ static void move_call(Arena *arena, const Moves *moves, Call *call) {
         reply->word = moved(moves, reply->word);
         if (!reply->reentry) continue;
         Call *reentry = arena_copy(arena, reply->reentry, sizeof(Call));
-        move_call(arena, moves, reentry);
+        relocate_call(arena, moves, reentry);
         reply->reentry = reentry;
     }
-}
-
-void relocate(Arena *arena, Runner *runner, Sequence sequence, Creations once) {
-    Moves moves = {0};
-    runner_restart(runner, (Sequence){0});
-    FOR_EACH (call, &sequence) {
-        if (moves.count) move_call(arena, &moves, call);
-        runner_push(runner, call);
-        pair_up(&moves, once, relocate_list_creations(arena, runner->sandbox));
-    }
-    runner_restart(runner, (Sequence){0});
-    vector_free(&moves);
 }

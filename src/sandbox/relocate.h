@@ -2,7 +2,7 @@
 // more deployment moves all that come after it.
 #pragma once
 
-#include "sandbox/runner.h"
+#include "sandbox/sandbox.h"
 
 // A contract that a sequence created. It is known by its name, and by how many of that name came before it.
 typedef struct Creation {
@@ -18,5 +18,17 @@ typedef struct Creations {
 // Those since genesis, in order.
 Creations relocate_list_creations(Arena *arena, Sandbox *sandbox);
 
-// Runs the sequence from the start, and changes the addresses in its calls from those that it once created to today's.
-void relocate(Arena *arena, Runner *runner, Sequence sequence, Creations once);
+// Those that the set-up left.
+Creations relocate_list_set_up(Arena *arena, const Sandbox *sandbox);
+
+typedef struct Relocation {
+    Address from, to;
+} Relocation;
+
+typedef VECTOR(Relocation) Relocations;
+
+// Adds a move for each contract that is not where it once was. Today's list is used up.
+void relocate_pair_up(Relocations *moves, Creations once, Creations today);
+
+// Changes the addresses in a call, wherever they lie.
+void relocate_call(Arena *arena, const Relocations *moves, Call *call);

@@ -145,19 +145,29 @@ static void add_needs(const Runner *runner, size_t index, Needs *needs) {
     needs->is_all |= mark->reads_all;
 }
 
+// Passes the delays of calls that are to be dropped on to the next. False, changing nothing, if some later call looks
+// at the time and the rules do not let one call wait so long.
+static bool pass_on_delays(const Runner *runner, size_t first, size_t next, const Needs *needs, Call *heir) {
+    Call waiting = *heir;
+    for (size_t i = next; i-- > first;) call_inherit_delays(&waiting, &runner->calls.items[i]);
+    if (!call_fit_delays(&waiting, &runner->sandbox->subject->rules) && needs->observed & OBSERVED_ANY_BLOCK_VALUE)
+        return false;
+    *heir = waiting;
+    return true;
+}
+
 Sequence runner_slice(const Runner *runner, Arena *arena) {
     size_t count = runner->calls.count, kept = count;
     Call *calls = arena_take(arena, count * sizeof(Call));
-    Needs needs = {0};
+    Needs needs = {.is_all = rules_count_idle_calls(&runner->sandbox->subject->rules)};
     for (size_t next = count, first; next; next = first) {
         for (first = next - 1; runner->marks.items[first].is_joined;) first--;
-        if (next == count || first < deployment_count(runner) || is_needed(runner, first, next, &needs)) {
-            kept -= next - first;
-            memcpy(calls + kept, runner->calls.items + first, (next - first) * sizeof(Call));
-            add_needs(runner, first, &needs);
-        } else {
-            for (size_t i = next; i-- > first;) call_inherit_delays(&calls[kept], &runner->calls.items[i]);
-        }
+        if (next < count && first >= deployment_count(runner) && !is_needed(runner, first, next, &needs) &&
+            pass_on_delays(runner, first, next, &needs, &calls[kept]))
+            continue;
+        kept -= next - first;
+        memcpy(calls + kept, runner->calls.items + first, (next - first) * sizeof(Call));
+        add_needs(runner, first, &needs);
     }
     map_free(&needs.slots);
     return (Sequence){calls + kept, count - kept};

@@ -27,9 +27,14 @@ Sandbox *sandbox_new(const Subject *subject, Error *error) {
 Sandbox *sandbox_new_covering(const Subject *subject, Coverage *coverage, const atomic_bool *stop, Error *error) {
     Sandbox *sandbox = NEW(Sandbox);
     sandbox->subject = subject;
-    Vm *vm = sandbox->vm = vm_new(subject->settings.fork);
+    Vm *vm = sandbox->vm = vm_new(subject->rules.fork);
     vm->hooks = (Hooks){.answer = answer, .context = sandbox};
     vm->governor.stop = stop;
+    vm->code_limit = subject->rules.code_limit;
+    vm->spares_deployments = subject->rules.spares_deployments;
+    vm->destroys_code = subject->rules.destroys_code;
+    sandbox->trials = ARENA_ARRAY(&sandbox->arena, Trials, subject->functions.count);
+    sandbox->is_barred = ARENA_ARRAY(&sandbox->arena, bool, subject->functions.count);
     // On the stepper, so that the fast tier's feedback still finds this code new.
     vm->stepping = true;
     CoverageProbe probe;
@@ -45,6 +50,7 @@ Sandbox *sandbox_new_covering(const Subject *subject, Coverage *coverage, const 
     state_commit(&vm->state);
     sandbox->genesis = sandbox_snapshot(sandbox);
     sandbox->is_set_up = true;
+    sandbox->set_up_instances = sandbox->instances.count;
     return sandbox;
 }
 
@@ -62,6 +68,10 @@ void sandbox_free(Sandbox *sandbox) {
     map_free(&sandbox->offered);
     vector_free(&sandbox->set_up);
     vector_free(&sandbox->senders);
+    vector_free(&sandbox->excluded_senders);
+    vector_free(&sandbox->fixtures);
+    vector_free(&sandbox->harnesses);
+    map_free(&sandbox->allowed);
     arena_free(&sandbox->arena);
     free(sandbox);
 }
@@ -145,13 +155,18 @@ static void note_trust(Sandbox *sandbox, const Call *call) {
     if (is_donation(sandbox, call)) sandbox->scene.assumptions |= ASSUME_DONATION;
 }
 
-static int64_t gas_limit_of(const Sandbox *sandbox) {
-    return MIN((int64_t)sandbox->subject->settings.gas_limit, GAS_CEILING);
+// Gives the sender what the call carries, where the rules say that it need not have that.
+static void fund_call(Sandbox *sandbox, Account *sender, Word value) {
+    Payment payment = sandbox->subject->rules.payment;
+    if (payment == PAYMENT_FREE)
+        state_set_balance(&sandbox->vm->state, sender, word_add(sender->balance, value));
+    else if (payment == PAYMENT_BY_ANYONE && !sender->in_base && word_less(sender->balance, value))
+        state_set_balance(&sandbox->vm->state, sender, ACTOR_BALANCE);
 }
 
 static Transaction prepare(Sandbox *sandbox, const Call *call) {
     bool creates = function_is_constructor(call->function);
-    int64_t limit = gas_limit_of(sandbox);
+    int64_t limit = MIN((int64_t)sandbox->subject->rules.gas_limit, GAS_CEILING);
     Transaction transaction = {
         .origin = call->sender,
         .sender = sandbox_account(sandbox, call->relayed ? ATTACKER_CONTRACT : call->sender),
@@ -159,21 +174,11 @@ static Transaction prepare(Sandbox *sandbox, const Call *call) {
         .creates = creates,
         .value = call->value,
         .data = call->data,
-        .gas = creates     ? MAX(limit, DEPLOYMENT_GAS)
-               : call->gas ? MIN(call->gas, limit)
-                           : limit,
+        .gas = creates || !sandbox->is_set_up ? MAX(limit, DEPLOYMENT_GAS)
+               : call->gas                    ? MIN(call->gas, limit)
+                                              : limit,
     };
-    bool trusts_attacker = call->function->opens && !sandbox->subject->is_suite && names_attacker(call->data);
-    if (UNLIKELY(trusts_attacker || !sandbox_allows_sender(sandbox, call->sender))) {
-        transaction.gas = 0;
-        transaction.value = word_of(0);
-        return transaction;
-    }
-    // A sender that the search came up with is as rich as the actors.
-    if (!word_is_zero(call->value) && !transaction.sender->in_base &&
-        (!sandbox->subject->is_suite || sandbox->subject->settings.dialect == DIALECT_FOUNDRY) &&
-        word_less(transaction.sender->balance, call->value))
-        state_set_balance(&sandbox->vm->state, transaction.sender, ACTOR_BALANCE);
+    if (!word_is_zero(call->value)) fund_call(sandbox, transaction.sender, call->value);
     // Ether that is forced into the attacker's own contract would be a gift.
     if (!creates && !word_is_zero(call->forced_ether) && transaction.recipient->code->bytes.size &&
         !sandbox_attacker_created(sandbox, call->target)) {
@@ -184,10 +189,9 @@ static Transaction prepare(Sandbox *sandbox, const Call *call) {
     return transaction;
 }
 
-// ds-test and forge-std record a failed assertion that does not revert in this slot of the cheatcode account.
 static bool has_failure_flag(Sandbox *sandbox) {
     const Vm *vm = sandbox->vm;
-    if (sandbox->subject->settings.dialect != DIALECT_FOUNDRY) return false;
+    if (!sandbox->subject->rules.heeds_failure_flag) return false;
     for (size_t i = vm->record.first_change; i < vm->state.journal.count; i++) {
         const Change *change = &vm->state.journal.items[i];
         if (change->kind == CHANGE_SLOT && change->slot->account->native == NATIVE_CHEATS &&
@@ -199,15 +203,15 @@ static bool has_failure_flag(Sandbox *sandbox) {
 
 // True if a call ran out of gas that the settings would have given it. One with far less was given that on purpose.
 static bool has_met_ceiling(const Sandbox *sandbox) {
-    if (LIKELY(sandbox->subject->settings.gas_limit <= GAS_CEILING)) return false;
+    if (LIKELY(sandbox->subject->rules.gas_limit <= GAS_CEILING)) return false;
     FOR_EACH (call, &sandbox->vm->record.calls)
         if (call->status == STATUS_OUT_OF_GAS && call->gas > GAS_CEILING / 4) return true;
     return false;
 }
 
-static Result transact(Sandbox *sandbox, const Transaction *transaction, const Call *call) {
+static Result run_transaction(Sandbox *sandbox, const Transaction *transaction, const Call *call) {
     Hooks *hooks = &sandbox->vm->hooks;
-    hooks->answers_for_absent = call && subject_has_stand_ins(sandbox->subject) && !call->no_stand_ins;
+    hooks->answers_for_absent = call && sandbox->subject->rules.has_stand_ins && !call->no_stand_ins;
     hooks->absent_code_size = hooks->answers_for_absent ? replies_code_size : NULL;
     sandbox->call = call;
     sandbox->replies_used = 0;
@@ -222,11 +226,47 @@ static Result transact(Sandbox *sandbox, const Transaction *transaction, const C
     }
     sandbox->has_failure_flag = result.status == STATUS_SUCCESS && has_failure_flag(sandbox);
     cheats_end_transaction(sandbox);
-    if (UNLIKELY(result.status == STATUS_NO_STATE || governor->verdict)) {
-        sandbox->cheats.is_discarded = true; // so that it breaks no rule of a suite
-        sandbox->gaps.dropped_calls += call && !governor->verdict;
-    }
+    sandbox->gaps.dropped_calls += call && result.status == STATUS_NO_STATE;
     return result;
+}
+
+// Runs the transaction unseen, and asks what it ran in whether it has failed since. That leaves nothing behind.
+static bool would_say_failed(Sandbox *sandbox, const Transaction *transaction, const Call *call) {
+    static const uint8_t failed[] = {0xba, 0x41, 0x4f, 0xa6};
+    Vm *vm = sandbox->vm;
+    Snapshot before = sandbox_snapshot(sandbox);
+    Observer *observer = vm->observer;
+    bool was_stepping = vm->stepping, says_so = false;
+    vm->observer = NULL;
+    vm->stepping = true;
+    if (run_transaction(sandbox, transaction, call).status == STATUS_SUCCESS) {
+        Transaction question = *transaction;
+        question.value = word_of(0);
+        question.data = (Bytes){failed, sizeof failed};
+        Result answer = run_transaction(sandbox, &question, NULL);
+        says_so = answer.status == STATUS_SUCCESS && !word_is_zero(word_at(answer.output, 0));
+    }
+    vm->observer = observer;
+    vm->stepping = was_stepping;
+    sandbox_rollback(sandbox, &before);
+    return says_so;
+}
+
+static Result transact(Sandbox *sandbox, const Transaction *transaction, const Call *call) {
+    bool says_failed = UNLIKELY(sandbox->subject->rules.asks_if_failed) && sandbox->is_set_up &&
+                       (!call || call->function->role != ROLE_TARGET) && would_say_failed(sandbox, transaction, call);
+    Result result = run_transaction(sandbox, transaction, call);
+    sandbox->has_failure_flag |= says_failed;
+    return result;
+}
+
+// A change that no property was checked after counts as the next successful call's.
+static bool note_unchecked_change(Sandbox *sandbox, const Call *call, Status status) {
+    Scene *scene = &sandbox->scene;
+    bool was_unchecked = scene->has_unchecked_change;
+    scene->has_unchecked_change = status != STATUS_SUCCESS && !sandbox->subject->rules.checks_after_failure &&
+                                  (was_unchecked || call_waits(call) || sandbox->cheats.changed_scene);
+    return was_unchecked && status == STATUS_SUCCESS;
 }
 
 Outcome sandbox_run(Sandbox *sandbox, const Call *call) {
@@ -234,18 +274,26 @@ Outcome sandbox_run(Sandbox *sandbox, const Call *call) {
     size_t journal = state_snapshot(&vm->state);
     sandbox->windfall.is_present = false;
     advance_block(sandbox, call);
-    if (UNLIKELY(call->loan) && !sandbox->subject->is_suite) loan_grant(sandbox, call->loan);
+    if (UNLIKELY(call->loan) && sandbox->subject->rules.has_attacker) loan_grant(sandbox, call->loan);
     vm->state.is_lacking = false;
+    size_t unfunded = state_snapshot(&vm->state);
     Transaction transaction = prepare(sandbox, call);
     Arena creation = {0};
     if (transaction.creates) transaction.data = bytes_join(&creation, call->function->contract->creation, call->data);
+    const Rules *rules = &sandbox->subject->rules;
+    Word gas_price = vm->block.gas_price;
+    if (UNLIKELY(rules->gas_price) && sandbox->is_set_up) vm->block.gas_price = word_of(rules->gas_price);
     Result result = transact(sandbox, &transaction, call);
+    if (UNLIKELY(rules->gas_price)) vm->block.gas_price = gas_price;
     if (transaction.creates) arena_free(&creation);
-    bool changed = sandbox->cheats.changed_scene;
+    if (result.status != STATUS_SUCCESS && rules->payment == PAYMENT_FREE) state_rollback(&vm->state, unfunded);
+    sandbox->trials[call->function->id].is_skipped |= sandbox->cheats.is_skipped;
+
+    bool changed = note_unchecked_change(sandbox, call, result.status) || sandbox->cheats.changed_scene;
     if (result.status == STATUS_SUCCESS && state_snapshot(&vm->state) > journal) {
         changed = true;
         sandbox->scene.observed |= vm->record.observed;
-        if (!sandbox->subject->is_suite) {
+        if (sandbox->subject->rules.has_attacker) {
             note_trust(sandbox, call);
             ledger_post(sandbox);
         }
@@ -256,7 +304,7 @@ Outcome sandbox_run(Sandbox *sandbox, const Call *call) {
 }
 
 Result sandbox_ask(Sandbox *sandbox, Address target, Bytes data) {
-    Address asker = sandbox_asker(sandbox);
+    Address asker = sandbox->subject->rules.checker;
     Snapshot before = sandbox_snapshot(sandbox);
     bool was_rationed = sandbox->overlay.is_rationed;
     sandbox->vm->state.is_lacking = sandbox->overlay.is_rationed = false;
@@ -265,7 +313,7 @@ Result sandbox_ask(Sandbox *sandbox, Address target, Bytes data) {
         .sender = sandbox_account(sandbox, asker),
         .recipient = sandbox_account(sandbox, target),
         .data = data,
-        .gas = gas_limit_of(sandbox),
+        .gas = MIN((int64_t)sandbox->subject->rules.check_gas_limit, GAS_CEILING),
     };
     Result result = transact(sandbox, &transaction, NULL);
     sandbox_rollback(sandbox, &before);

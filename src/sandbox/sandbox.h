@@ -28,6 +28,7 @@ typedef struct Scene {
     unsigned spent;           // kinds of finding that this sequence has already shown, for the oracles to keep
     bool attacker_is_named;   // by someone else's call, which makes it trusted, or makes what it gets a gift
     bool had_windfall;
+    bool has_unchecked_change; // by a call that failed, after which the rules check no property
     const struct Purse *purse; // of the token that the attacker has borrowed; null if it has not
     CheatScene cheats;
 } Scene;
@@ -81,13 +82,25 @@ typedef struct Outcome {
 
 // What kept calls, and checks of properties, from showing anything.
 typedef struct Gaps {
-    uint64_t checks;                        // all that were begun
-    uint64_t dropped_calls, dropped_checks; // lacked some state of the forked chain
-    uint64_t too_costly;                    // calls and checks that were abandoned as that
-    uint64_t costly_checks;                 // among those
-    bool has_cut_checks;                    // the search was stopped while they ran
-    bool has_checked_a_call;                // every property got to its end, after some call
+    uint64_t dropped_calls;  // lacked some state of the forked chain
+    uint64_t too_costly;     // calls and checks that were abandoned as that
+    bool has_cut_checks;     // the search was stopped while they ran
+    bool has_checked_a_call; // every property got to its end, after some call
 } Gaps;
+
+// How far a property or a test has been tried.
+typedef struct Trials {
+    uint64_t verdicts;            // checks that ran to their end
+    uint64_t dropped, too_costly; // checks that did not
+    bool is_skipped;              // by vm.skip()
+} Trials;
+
+// Values that a suite wants tried for each parameter of this name.
+typedef struct Fixture {
+    const char *name;
+    const AbiValue *items;
+    size_t count;
+} Fixture;
 
 enum { MARKET_POOL_LIMIT = 16 };
 
@@ -103,19 +116,27 @@ typedef struct Sandbox {
 
     Overlay overlay; // its chain is null without a fork
     Gaps gaps;
+    Trials *trials; // by function id
 
     // These grow as calls create contracts, and never shrink: in some states, one may not be there.
     VECTOR(Instance) instances;
+    size_t set_up_instances; // the first so many
     Targets targets, properties, objectives;
+    VECTOR(Address) harnesses;
     VECTOR(Address) tokens, pools; // among the targets, outside a suite
     Map purses;                    // for loan.h
     Target closing;                // Foundry's afterInvariant; its function is null if there is none
     Map offered;                   // the instances, and the contracts whose functions are targets at each address
 
+    Map allowed;     // for rule_check.h: the set-up's targets, and the addresses of its contracts
+    bool *is_barred; // by function id: it is no target in a contract that a sequence creates
+    VECTOR(Fixture) fixtures;
+
     VECTOR(SetUpCall) set_up;
 
     VECTOR(Address) senders;
-    bool takes_any_sender;     // besides those
+    bool takes_any_sender; // besides those
+    VECTOR(Address) excluded_senders;
     bool adopts_new_contracts; // as targets
 
     // The call under way.
@@ -172,19 +193,6 @@ static inline bool sandbox_has_sender(const Sandbox *sandbox, Address address) {
     FOR_EACH (sender, &sandbox->senders)
         if (word_equal(*sender, address)) return true;
     return false;
-}
-
-// Nobody acts for a contract on a real chain, nor, where its own contracts are tested, for any of its accounts.
-static inline bool sandbox_allows_sender(Sandbox *sandbox, Address address) {
-    const Subject *subject = sandbox->subject;
-    if (!subject->chain || subject->is_suite || sandbox_has_sender(sandbox, address)) return true;
-    return subject->scope != SCOPE_CHAIN && !state_account(&sandbox->vm->state, address)->is_remote;
-}
-
-// Who calls properties.
-static inline Address sandbox_asker(const Sandbox *sandbox) {
-    const Settings *settings = &sandbox->subject->settings;
-    return word_is_zero(settings->property_sender) ? settings->deployer : settings->property_sender;
 }
 
 static inline Account *sandbox_account(Sandbox *sandbox, Address address) {

@@ -1,15 +1,17 @@
 // What one campaign tests, and under which rules. It never changes once the search begins, so all workers share it.
 #pragma once
 
-#include "project/project.h"
+#include "config/suites.h"
 
 // A way into a contract: a function, its constructor, or the fallback that it may or may not declare.
 typedef struct Function {
     const Contract *contract;
     const AbiFunction *abi;
     uint32_t id; // its index in the subject's list
+    Role role;   // where its contract is a harness
     bool is_declared;
-    bool opens; // a constructor, or an initialiser in its role as part of the deployments; never a target
+    bool has_narrow_inputs; // not all that its parameters' types can hold is allowed
+    bool opens;             // a constructor, or an initialiser in its role as part of the deployments; never a target
 } Function;
 
 typedef struct Functions {
@@ -29,15 +31,13 @@ typedef struct Subject {
     const Project *project;
     const Contract *contract; // the main one
     Scope scope;
-    const char *name; // for people, and for its corpus
-    Settings settings;
-    Chain *chain;    // whose state it starts from; null for an empty one
-    bool is_scouted; // its search only looks for other contracts
-
-    // The user wrote the checks: no attacker, stand-ins or invented balances, and no built-in oracles unless asked.
-    bool is_suite;
-
-    // What every sequence starts with, in order. A suite of a known tool has none: it is set up once, beforehand.
+    const char *name;   // for people, and for its corpus
+    const char *reason; // why a suite has its rules; null for an audit
+    Rules rules;
+    Chain *chain;      // whose state it starts from; null for an empty one
+    bool is_scouted;   // its search only looks for other contracts
+    Contracts audited; // those that an audit must account for: not what is deployed only because they need it
+    // What every sequence starts with, in order. A suite has none: it is set up once, beforehand.
     struct {
         const Function **items;
         size_t count;
@@ -48,8 +48,10 @@ typedef struct Subject {
     Arena arena;
 } Subject;
 
-// Fails for a contract that cannot be deployed at all, such as an abstract one, and for a configuration that is wrong.
-MUST_USE Subject *subject_new(const Project *project, const Contract *contract, Scope scope, Error *error);
+// Each fails for a contract that cannot be deployed at all, such as an abstract one, and for a fork that cannot be
+// opened. What the suite's rules point to must outlast the subject.
+MUST_USE Subject *subject_of_suite(const Project *project, const Suite *suite, Error *error);
+MUST_USE Subject *subject_of_audit(const Project *project, Contracts contracts, Scope scope, Error *error);
 void subject_free(Subject *subject);
 
 // A contract's functions: its constructor, then those of its ABI in order, then any that the sandbox adds.
@@ -58,19 +60,27 @@ Functions subject_functions(const Subject *subject, const Contract *contract);
 // The one with this signature, or null.
 const Function *subject_find_function(const Subject *subject, const Contract *contract, const char *signature);
 
+// True for a harness, or a contract that is audited.
+bool subject_is_about(const Subject *subject, const Contract *contract);
+
+// True for a property or a test of one of those.
+static inline bool subject_checks(const Subject *subject, const Function *function) {
+    return (function->role == ROLE_PROPERTY || function->role == ROLE_TEST) &&
+           subject_is_about(subject, function->contract);
+}
+
 const char *scope_name(Scope scope);
 
 static inline bool function_is_constructor(const Function *function) {
     return function->abi->role == ABI_CONSTRUCTOR;
 }
 
-static inline bool function_only_reads(const Function *function) {
-    return function->abi->mutability <= ABI_VIEW;
+static inline bool function_is_namesake(const Function *a, const Function *b) {
+    return string_equal(a->contract->name, b->contract->name) && string_equal(a->abi->signature, b->abi->signature);
 }
 
-// On a real chain, what is not there is not there.
-static inline bool subject_has_stand_ins(const Subject *subject) {
-    return !subject->is_suite && subject->scope != SCOPE_CHAIN;
+static inline bool function_only_reads(const Function *function) {
+    return function->abi->mutability <= ABI_VIEW;
 }
 
 // True if the subject cannot be tested unless this part of its deployments succeeds.

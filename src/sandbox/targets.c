@@ -2,46 +2,62 @@
 
 #include "abi/print.h"
 #include "sandbox/market.h"
-#include "sandbox/roles.h"
 
 enum {
     INSTANCES_PER_CONTRACT = 3, // a factory can make any number; a few stand for all
+    CHECKED_PER_CONTRACT = 32,
     INSTANCE_LIMIT = 4096,
     CLONE_SIZE_LIMIT = 64,
 };
 
-static bool passes_filter(const Settings *settings, const Function *function) {
-    size_t length = strlen(function->contract->name);
-    bool is_listed = false;
-    FOR_EACH (entry, &settings->function_filter)
-        is_listed |= string_starts_with(*entry, function->contract->name) && (*entry)[length] == '.' &&
-                     string_equal(*entry + length + 1, function->abi->signature);
-    return !settings->function_filter.count || is_listed != settings->filter_excludes;
+static bool may_be_called(const Sandbox *sandbox, const Function *function) {
+    const Rules *rules = &sandbox->subject->rules;
+    if (function->opens || sandbox->is_barred[function->id]) return false;
+    if (function->role != ROLE_TARGET && function->role != ROLE_TEST) return false;
+    if (function->abi->role != ABI_FUNCTION &&
+        !(function->is_declared ? rules->targets_fallbacks : rules->has_attacker))
+        return false;
+    return (rules->targets_readers || !function_only_reads(function)) &&
+           rules_pass_filter(rules, function->contract, function->abi);
 }
 
-static bool may_be_called(const Subject *subject, const Function *function) {
-    const Settings *settings = &subject->settings;
-    if (function->opens || (!function->is_declared && subject->is_suite)) return false;
-    if (settings->dialect == DIALECT_FOUNDRY)
-        return function->abi->role == ABI_FUNCTION && !function_only_reads(function);
-    return settings->dialect == DIALECT_NONE ||
-           ((settings->targets_readers || !function_only_reads(function)) && passes_filter(settings, function));
+static uint64_t key_of(Address address, const Function *function) {
+    return hash_mix(word_hash(address), function->id);
+}
+
+void targets_offer(Sandbox *sandbox, Target target) {
+    vector_push(&sandbox->targets, target);
+    if (!sandbox->is_set_up) map_add(&sandbox->allowed, key_of(target.address, target.function));
+}
+
+static bool is_at(Sandbox *sandbox, Address address, const Contract *contract) {
+    return sandbox_contract_of(sandbox, sandbox_account(sandbox, address)->code) == contract;
+}
+
+// Each sandbox offers only a few of the contracts that sequences create, so those are judged by their code.
+bool targets_allow(Sandbox *sandbox, Address address, const Function *function) {
+    if (LIKELY(map_find(&sandbox->allowed, key_of(address, function)))) return true;
+    return sandbox->adopts_new_contracts && !map_find(&sandbox->allowed, word_hash(address)) &&
+           may_be_called(sandbox, function) && is_at(sandbox, address, function->contract);
+}
+
+bool targets_has_check(Sandbox *sandbox, const Target *check) {
+    return map_find(&sandbox->allowed, word_hash(check->address)) ||
+           is_at(sandbox, check->address, check->function->contract);
 }
 
 void targets_add(Sandbox *sandbox, Address address, const Contract *contract, bool is_harness) {
     if (!map_add(&sandbox->offered, hash_mix(word_hash(address), contract->index))) return;
     const Subject *subject = sandbox->subject;
-    if (!subject->is_suite && market_is_token(contract)) vector_push(&sandbox->tokens, address);
-    if (!subject->is_suite && market_is_pool(contract) && sandbox->pools.count < MARKET_POOL_LIMIT)
+    if (subject->rules.has_attacker && market_is_token(contract)) vector_push(&sandbox->tokens, address);
+    if (subject->rules.has_attacker && market_is_pool(contract) && sandbox->pools.count < MARKET_POOL_LIMIT)
         vector_push(&sandbox->pools, address);
     Functions functions = subject_functions(subject, contract);
     FOR_EACH (function, &functions) {
-        Role role = is_harness && !function->opens ? role_of(&subject->settings, function->abi) : ROLE_TARGET;
         Target target = {address, function};
-        if (role == ROLE_PROPERTY) vector_push(&sandbox->properties, target);
-        if (role == ROLE_OBJECTIVE) vector_push(&sandbox->objectives, target);
-        if ((role == ROLE_TARGET || role == ROLE_MISSHAPEN) && may_be_called(subject, function))
-            vector_push(&sandbox->targets, target);
+        if (is_harness && function->role == ROLE_PROPERTY) vector_push(&sandbox->properties, target);
+        if (is_harness && function->role == ROLE_OBJECTIVE) vector_push(&sandbox->objectives, target);
+        if (may_be_called(sandbox, function)) targets_offer(sandbox, target);
     }
 }
 
@@ -68,7 +84,9 @@ static const char *name_for(Sandbox *sandbox, const Account *account, const Cont
 void targets_add_instance(Sandbox *sandbox, Address address, const Contract *contract, bool as_target) {
     const Subject *subject = sandbox->subject;
     const Account *account = sandbox_account(sandbox, address);
-    if (!contract) contract = cloned_by(sandbox, account->code);
+    if (!sandbox->is_set_up) map_add(&sandbox->allowed, word_hash(address));
+    // No tool but ours looks through a clone.
+    bool is_clone = !contract && (contract = cloned_by(sandbox, account->code));
     if (sandbox->instances.count >= INSTANCE_LIMIT ||
         !map_add(&sandbox->offered, hash_mix(~word_hash(address), contract ? contract->index + 1 : 0)))
         return;
@@ -78,8 +96,11 @@ void targets_add_instance(Sandbox *sandbox, Address address, const Contract *con
     vector_push(&sandbox->instances,
                 (Instance){address, contract, name_for(sandbox, account, contract, alike),
                            bytes_copy(&sandbox->arena, keeps_code ? account->code->bytes : (Bytes){0}), false});
-    if (contract && as_target && alike < INSTANCES_PER_CONTRACT)
-        targets_add(sandbox, address, contract, contract == subject->contract && subject->is_suite);
+    if (!contract || !as_target || (is_clone && !subject->rules.has_attacker)) return;
+    bool has_checks = subject->rules.checks_all_contracts && !is_clone &&
+                      rules_count_role(&subject->rules, contract, ROLE_TARGET) < contract->abi.functions.count;
+    if (alike < (has_checks ? CHECKED_PER_CONTRACT : INSTANCES_PER_CONTRACT))
+        targets_add(sandbox, address, contract, has_checks);
 }
 
 void targets_add_resident(Sandbox *sandbox, const Resident *resident) {
@@ -91,7 +112,7 @@ void targets_add_resident(Sandbox *sandbox, const Resident *resident) {
 // A contract of the forked chain that a target called.
 static void adopt_met(Sandbox *sandbox, const Account *account) {
     const Subject *subject = sandbox->subject;
-    if (subject->is_suite || !map_add(&sandbox->offered, account->hash)) return;
+    if (!subject->rules.has_attacker || !map_add(&sandbox->offered, account->hash)) return;
     const Contract *contract = sandbox_contract_of(sandbox, account->code);
     size_t count = sandbox->instances.count;
     targets_add_instance(sandbox, account->address, contract, true);
@@ -105,9 +126,7 @@ static void adopt_met(Sandbox *sandbox, const Account *account) {
 // A contract that passes a call on whole, to code that runs as itself, has that code's functions too.
 static void adopt_proxy(Sandbox *sandbox, const CallRecord *delegation) {
     const CallRecord *outer = &sandbox->vm->record.calls.items[delegation->parent];
-    if (delegation->selector != outer->selector || !outer->code ||
-        sandbox->subject->settings.dialect == DIALECT_FOUNDRY)
-        return;
+    if (delegation->selector != outer->selector || !outer->code || !sandbox->subject->rules.has_attacker) return;
     const Contract *implementation = sandbox_contract_of(sandbox, delegation->code);
     if (implementation && implementation->kind != CONTRACT_LIBRARY && sandbox->targets.count < INSTANCE_LIMIT)
         targets_add(sandbox, delegation->recipient->address, implementation, false);

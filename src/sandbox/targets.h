@@ -6,6 +6,15 @@
 // Notes a contract at an address, and with `as_target`, offers its functions.
 void targets_add_instance(Sandbox *sandbox, Address address, const Contract *contract, bool as_target);
 
+// Offers one function, whatever the rules say of it.
+void targets_offer(Sandbox *sandbox, Target target);
+
+// True if a suite's call may go to this function at this address, in the present state.
+bool targets_allow(Sandbox *sandbox, Address address, const Function *function);
+
+// True unless the property or objective belongs to a contract that the present sequence has not created.
+bool targets_has_check(Sandbox *sandbox, const Target *check);
+
 // Offers a contract's functions at an address, as far as the suite's rules allow. A harness also has properties.
 void targets_add(Sandbox *sandbox, Address address, const Contract *contract, bool is_harness);
 

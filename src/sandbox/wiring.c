@@ -44,19 +44,13 @@ const AbiFunction *wiring_initialiser(const Contract *contract) {
     return NULL;
 }
 
-static bool is_test_code(const Contract *contract) {
-    const char *path = contract->source_name;
-    return string_ends_with(path, ".t.sol") || string_starts_with(path, "test/") || strstr(path, "/test/") ||
-           contract_is_test(contract);
-}
-
 Contracts wiring_standalone(Arena *arena, const Project *project) {
     const Contract **chosen = ARENA_ARRAY(arena, const Contract *, project->own.count);
     size_t count = 0;
     FOR_EACH (own, &project->own) {
         const Contract *contract = *own;
         if (contract->kind != CONTRACT_CONCRETE || !contract->abi.functions.count) continue;
-        if (!contract->is_inherited && !(project->is_folder && is_test_code(contract))) chosen[count++] = contract;
+        if (!contract->heir && !(project->is_folder && contract->is_test_code)) chosen[count++] = contract;
     }
     return (Contracts){chosen, count};
 }

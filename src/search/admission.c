@@ -36,8 +36,21 @@ static void note_slots(Search *search, Entry *entry, const Call *call) {
     if (vm->record.observed & OBSERVED_BALANCE) footprint_add(&entry->reads, 0);
 }
 
+// A contract that only others may call is tested through those calls.
+static void note_reached(Search *search) {
+    FOR_EACH (call, &search->sandbox->vm->record.calls) {
+        const Contract *contract = call->depth && call->code && !call->undone && call->opcode != OP_STATICCALL
+                                       ? sandbox_contract_of(search->sandbox, call->code)
+                                       : NULL;
+        const AbiFunction *abi = contract ? abi_find_selector(contract->abi.functions, call->selector) : NULL;
+        if (abi)
+            search->results.tallies[subject_find_function(search->subject, contract, abi->signature)->id].is_reached =
+                true;
+    }
+}
+
 // Runs the latest call again, since screening may have replaced its record, and then the properties. With new branches
-// that is on the stepper, which sees every instruction. Returns how many were new.
+// that is on the stepper, which sees every instruction. Returns how many were new. The entry may be null.
 // What leaves no state behind is not followed far: the rest is most likely the same loop.
 static size_t study(Search *search, Entry *entry, bool has_opened, bool is_dropped) {
     Runner *runner = &search->runner;
@@ -50,8 +63,9 @@ static size_t study(Search *search, Entry *entry, bool has_opened, bool is_dropp
     Governor *governor = &sandbox->vm->governor;
     if (is_dropped && !call.function->opens) governor->toil_limit = governor->toil + STUDY_TOIL;
     Outcome outcome = runner_push(runner, &call);
-    note_slots(search, entry, &call);
-    if (entry->is_lasting && !call.function->opens) {
+    if (entry) note_slots(search, entry, &call);
+    if (has_opened && !call.function->opens) note_reached(search);
+    if (entry && entry->is_lasting && !call.function->opens) {
         if (outcome.changed_state) search->habits[call.function->id].success = vector_last(&entry->sequence);
         if (is_dangerous(&sandbox->vm->record)) vector_push(&search->corpus.pool, entry);
     }
@@ -72,6 +86,11 @@ void admission_admit(Search *search, News news, int64_t turns, bool is_dropped) 
     Corpus *corpus = &search->corpus;
     Yield found = {.branches = feedback->opened.count, .sequences = 1};
     bool has_opened = found.branches || news.is_first_call, was_logging = feedback->logging;
+    // Every entry starts with all the deployments, so before their end only the coverage is kept.
+    if (!search_is_deployed(search)) {
+        if (has_opened) study(search, NULL, true, false);
+        return;
+    }
     Entry *entry = corpus_add(corpus,
                               news.is_from_checks ? runner_sequence(&search->runner)
                                                   : runner_slice(&search->runner, &search->scratch),

@@ -58,7 +58,7 @@ bool deploy_first(Search *search, Error *error) {
     const Function *failed = deploy_patiently(search);
     // A constructor may insist on a date that has passed.
     search->is_in_the_past =
-        failed && !search->subject->is_suite && search->sandbox->vm->record.observed & OBSERVED_TIMESTAMP;
+        failed && search->subject->rules.has_attacker && search->sandbox->vm->record.observed & OBSERVED_TIMESTAMP;
     if (search->is_in_the_past) failed = deploy_patiently(search);
     search->docket.lab->runner.hopeless_count = search->runner.hopeless_count;
     if (!failed) return true;

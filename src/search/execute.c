@@ -1,5 +1,6 @@
 #include "search/execute.h"
 
+#include "sandbox/rule_check.h"
 #include "search/admission.h"
 #include "search/objectives.h"
 
@@ -12,7 +13,7 @@ enum {
 };
 
 static int64_t turns_allowed(const Search *search) {
-    bool may_be_long = search->subject->is_suite || search->long_work * LONG_CALL_SHARE < search->work;
+    bool may_be_long = search->subject->rules.shares_calls_evenly || search->long_work * LONG_CALL_SHARE < search->work;
     return may_be_long ? INT64_MAX : search->turn_limit;
 }
 
@@ -35,6 +36,8 @@ static void account_for(Search *search, const Call *call, const Outcome *outcome
     search->has_failed = outcome->status != STATUS_SUCCESS;
     search->results.reverts += search->has_failed;
     if (search->has_failed) tally_failure(tally, search->sandbox, outcome, &search->arena);
+    search->was_discarded = search->has_failed && search->sandbox->cheats.is_discarded;
+    if (search->was_discarded) search_spare_call(search);
     if (search->work < search->next_arming) return;
     search->next_arming = search->work + ARMING_PERIOD + vm->feedback.probes.count;
     feedback_arm(&vm->feedback);
@@ -64,16 +67,29 @@ static void hear_suspicions(Search *search) {
     }
 }
 
-static bool is_affordable(const Search *search, const Call *call) {
-    Word limit = search->subject->settings.max_value;
-    return word_is_zero(call->value) || word_is_zero(limit) || !word_less(limit, call->value);
+// The time that passed before a call has passed even if the call changed nothing, and one call may wait only so long.
+static bool is_worth_keeping(const Search *search, const Call *call, const Outcome *outcome) {
+    const Rules *rules = &search->subject->rules;
+    if (outcome->changed_state) return true;
+    return ((call_waits(call) && !rules->waits_for_dates) || rules_count_idle_calls(rules)) &&
+           !search->sandbox->cheats.is_discarded;
 }
 
 bool execute_call(Search *search, const Call *call) {
     Runner *runner = &search->runner;
     Feedback *feedback = &search->sandbox->vm->feedback;
     feedback_clear(feedback);
-    if (!is_affordable(search, call) || !sandbox_allows_sender(search->sandbox, call->sender)) return false;
+    Call fitted;
+    if (call_waits(call)) {
+        fitted = *call;
+        call_fit_delays(&fitted, &search->subject->rules);
+        call = &fitted;
+    }
+    if (UNLIKELY(rule_broken_by(runner, call))) {
+        search->work++;
+        search->has_failed = search->was_discarded = false;
+        return false;
+    }
     int64_t allowed = feedback->turns_left = turns_allowed(search);
     const Governor *governor = &search->sandbox->vm->governor;
     uint64_t toil = governor->toil;
@@ -95,6 +111,7 @@ bool execute_call(Search *search, const Call *call) {
         runner_truncate(runner, runner->calls.count - 1);
         return false;
     }
+    bool stays = is_worth_keeping(search, call, &outcome);
     learn_values(search, &outcome);
     News news = {0};
     if (!deploys) news = novelty_observe(&search->novelty, search->sandbox, call, search_uses(search, USE_STATES));
@@ -102,7 +119,8 @@ bool execute_call(Search *search, const Call *call) {
     if (!was_cut_short) {
         watch_screen(&search->watch, call, outcome);
         hear_suspicions(search);
-        if (search->sandbox->objectives.count && outcome.changed_state) objectives_observe(search);
+        if (search->sandbox->objectives.count && outcome.changed_state && search_is_deployed(search))
+            objectives_observe(search);
     }
     news.is_from_checks = !had_news && feedback_has_news(feedback);
     news.is_first_call = !deploys && search->results.tallies[call->function->id].calls == 1;
@@ -111,7 +129,7 @@ bool execute_call(Search *search, const Call *call) {
     if (UNLIKELY(feedback_has_news(feedback) || news.dependencies || news.states || news.is_first_call) &&
         !corpus_is_full(&search->corpus))
         admission_admit(search, news, turns, was_cut_short || !outcome.changed_state);
-    if ((outcome.changed_state && !was_cut_short) || deploys) return true;
+    if ((stays && !was_cut_short) || deploys) return true;
     runner_truncate(runner, runner->calls.count - 1);
     return false;
 }
@@ -141,7 +159,7 @@ bool execute_logged(Search *search, Sequence sequence) {
 void execute_closing(Search *search) {
     const Target *closing = &search->sandbox->closing;
     if (!closing->function) return;
-    Call call = {closing->function, closing->address, search->subject->settings.deployer,
+    Call call = {closing->function, closing->address, search->subject->rules.checker,
                  .data = closing->function->abi->prefix};
     // It is never kept, since what it asserts may hold only at the end of a whole run.
     Outcome outcome = runner_push(&search->runner, &call);

@@ -8,7 +8,8 @@ enum { USUAL_TURN_LIMIT = 2000 };
 // Forgets what the last step left, in the runner and in the scratch arena, and makes ready to run this sequence.
 void execute_afresh(Search *search, Sequence sequence);
 
-// Adds a call to the runner's sequence. One that changes nothing is undone again, and gives false.
+// Adds a call to the runner's sequence. One that changes nothing is undone again, and gives false, as does one that
+// the rules refuse.
 bool execute_call(Search *search, const Call *call);
 
 // Runs what the runner has not run of a sequence, and always its last call. False if it could not be deployed.

@@ -1,14 +1,17 @@
 #include "search/generate.h"
 
 #include "evm/address.h"
+#include "sandbox/fixtures.h"
 #include "sandbox/loan.h"
+#include "sandbox/rule_check.h"
 #include "search/values.h"
 
 enum { READER_RARITY = 8, SLOW_WORK = 16, ELEMENT_LIMIT = 1024, LOAN_RARITY = 8 };
 
 static bool is_passed_over(Search *search, const Function *function) {
     uint64_t calls = search->results.tallies[function->id].calls;
-    if (search->subject->is_suite) return function_only_reads(function) && !one_in(search, 2);
+    if (search->subject->rules.shares_calls_evenly)
+        return function_only_reads(function) && function->role != ROLE_TEST && !one_in(search, 2);
     if ((function_only_reads(function) || !function->is_declared) && calls && !one_in(search, READER_RARITY))
         return true;
     uint64_t work = search->habits[function->id].work;
@@ -22,8 +25,23 @@ const Target *generate_target(Search *search) {
     return target;
 }
 
+// Valid UTF-8, of every length of character.
+static void fill_with_characters(Search *search, uint8_t *data, size_t size) {
+    // The first bytes after which any continuation is valid.
+    static const uint8_t firsts[] = {0x00, 0xc2, 0xe1, 0xf1}, counts[] = {0x80, 0x1e, 0x0c, 0x03};
+    for (size_t at = 0; at < size;) {
+        size_t more = below(search, MIN(size - at, COUNT_OF(firsts)));
+        data[at++] = (uint8_t)(firsts[more] + below(search, counts[more]));
+        while (more--) data[at++] = (uint8_t)(0x80 + below(search, 0x40));
+    }
+}
+
 static void fill_bytes(Search *search, uint8_t *data, size_t size, bool is_text) {
-    if (is_text && !one_in(search, 4)) {
+    if (is_text && search->subject->rules.needs_valid_text && one_in(search, 4)) {
+        fill_with_characters(search, data, size);
+        return;
+    }
+    if (is_text && (search->subject->rules.needs_valid_text || !one_in(search, 4))) {
         // From few letters, so that two calls often give the same name.
         for (size_t i = 0; i < size; i++)
             data[i] = size < 3 ? (uint8_t) "ab1"[below(search, 3)] : (uint8_t)(' ' + below(search, 95));
@@ -111,9 +129,13 @@ static uint8_t *fill_static(Search *search, const Call *call, const AbiType *typ
 static Bytes arguments_for(Search *search, const Call *call, const AbiFunction *abi, bool may_nest_call) {
     const AbiType *inputs = abi->inputs;
     if (!inputs->count) return abi->prefix;
-    if (inputs->dynamic) {
+    if (inputs->dynamic || search->sandbox->fixtures.count) {
         Allowance allowance = {ELEMENT_LIMIT, one_in(search, 4) ? 0 : values_length(search), may_nest_call};
         AbiValue arguments = value_within(search, call, inputs, &allowance);
+        FOR_EACH (argument, &arguments) {
+            const Fixture *fixture = fixtures_for(search->sandbox, argument->type);
+            if (fixture && one_in(search, 2)) *argument = RANDOM_ITEM(&search->random, fixture);
+        }
         return abi_encode(&search->scratch, abi->prefix, &arguments);
     }
     uint8_t *data = arena_take(&search->scratch, abi->prefix.size + inputs->head_size);
@@ -137,13 +159,17 @@ void generate_sender(Search *search, Call *call, const Call *before) {
     if (before && !before->function->opens && one_in(search, 3)) {
         call->sender = before->sender;
         call->relayed = before->relayed && is_attacker(before->sender);
-    } else if (search->subject->is_suite) {
-        bool is_stranger = search->sandbox->takes_any_sender && one_in(search, 8);
-        call->sender = is_stranger ? values_stranger(search) : RANDOM_ITEM(&search->random, &search->sandbox->senders);
+    } else if (!search->subject->rules.has_attacker) {
+        Sandbox *sandbox = search->sandbox;
+        call->sender = RANDOM_ITEM(&search->random, &sandbox->senders);
+        if (!sandbox->takes_any_sender || !one_in(search, 4)) return;
+        // Any address that turns up may be the one that a contract trusts.
+        Address other = values_address(search, call);
+        if (rule_allows_sender(sandbox, other)) call->sender = other;
     } else {
         uint64_t lot = below(search, 16);
         // Contracts that are already on a chain were deployed by someone else.
-        Address first = search->subject->scope == SCOPE_CHAIN ? ATTACKER : search->subject->settings.deployer;
+        Address first = search->subject->scope == SCOPE_CHAIN ? ATTACKER : search->subject->rules.deployer;
         call->sender = lot < 5 ? first : lot < 8 ? ALICE : lot < 9 ? BOB : ATTACKER;
         call->relayed = lot >= 13;
         if (lot < 3 && search->dictionary.owners.count)
@@ -153,16 +179,18 @@ void generate_sender(Search *search, Call *call, const Call *before) {
 
 void generate_delays(Search *search, Call *call) {
     enum { BLOCK_TIME = 12 };
-    const Settings *settings = &search->subject->settings;
-    call->time_delay = values_delay(search, settings->max_time_delay);
+    const Rules *rules = &search->subject->rules;
+    call->time_delay = values_delay(search, rules->max_time_delay);
     uint32_t blocks = one_in(search, 2) ? call->time_delay / BLOCK_TIME + 1 : values_delay(search, UINT8_MAX);
-    call->block_delay = MIN(blocks, settings->max_block_delay);
+    if (!rules->waits_for_dates && one_in(search, 4)) blocks = values_delay(search, rules->max_block_delay);
+    call->block_delay = MIN(blocks, rules->max_block_delay);
+    call_fit_delays(call, rules);
 }
 
 static void generate_inputs(Search *search, Call *call) {
     const AbiFunction *abi = call->function->abi;
     call->data = abi->role == ABI_FALLBACK ? fallback_data(search, call) : arguments_for(search, call, abi, true);
-    if (abi->mutability == ABI_PAYABLE && search->subject->settings.sends_value && !one_in(search, 8))
+    if (abi->mutability == ABI_PAYABLE && rules_send_value(&search->subject->rules) && !one_in(search, 8))
         call->value = values_ether(search);
 }
 
@@ -201,13 +229,13 @@ Call generate_attack(Search *search, const Target *target) {
 }
 
 Call generate_call(Search *search, const Target *target, const Call *before) {
-    const Settings *settings = &search->subject->settings;
+    const Rules *rules = &search->subject->rules;
     const Habits *habits = &search->habits[target->function->id];
     Call call = {.function = target->function, .target = target->address};
     generate_sender(search, &call, before);
     generate_inputs(search, &call);
     bool reads_time = habits->observed & (OBSERVED_TIMESTAMP | OBSERVED_NUMBER);
-    if ((settings->max_time_delay || settings->max_block_delay) && one_in(search, reads_time ? 3 : 16))
+    if ((rules->max_time_delay || rules->max_block_delay) && one_in(search, reads_time ? 3 : 16))
         generate_delays(search, &call);
     // On a real chain, the attacker has no other way to come by most tokens.
     if (search->subject->chain && !search->sandbox->scene.purse && one_in(search, LOAN_RARITY))
@@ -220,15 +248,16 @@ static Address deployed_at(const Search *search, const Contract *contract) {
     const Subject *subject = search->subject;
     size_t nonce = 0;
     while (subject->deployed.items[nonce]->contract != contract) nonce++;
-    return address_of_create(subject->settings.deployer, nonce);
+    return address_of_create(subject->rules.deployer, nonce);
 }
 
 Call generate_deployment(Search *search, const Function *function, bool in_the_past) {
-    Call call = {.function = function, .sender = search->subject->settings.deployer};
+    Call call = {.function = function, .sender = search->subject->rules.deployer};
     if (!function_is_constructor(function)) call.target = deployed_at(search, function->contract);
     generate_inputs(search, &call);
     if (one_in(search, 2)) call.value = word_of(0);
     if (in_the_past)
-        call.start_time = EARLIEST_TIME + (uint32_t)below(search, search->subject->settings.timestamp - EARLIEST_TIME);
+        call.start_time =
+            EARLIEST_TIME + (uint32_t)below(search, search->subject->rules.block.timestamp.limb[0] - EARLIEST_TIME);
     return call;
 }

@@ -82,7 +82,7 @@ bool mutate_arguments(Search *search, Draft *draft) {
 bool mutate_encoding(Search *search, Draft *draft) {
     Call *call = draft_call(draft);
     size_t size = call_arguments(call).size;
-    if (search->subject->is_suite || call->function->opens || size < WORD_SIZE) return false;
+    if (!search->subject->rules.has_attacker || call->function->opens || size < WORD_SIZE) return false;
     if (call->function->abi->role != ABI_FUNCTION) return false;
     if (one_in(search, 3)) {
         call->data.size -= 1 + below(search, size);

@@ -11,7 +11,7 @@ static const Habits *habits_of(const Search *search, const Call *call) {
 
 // Only an ordinary call outside a suite has an environment that is the search's to invent.
 static bool is_hostile(const Search *search, const Call *call) {
-    return !search->subject->is_suite && !call->function->opens;
+    return search->subject->rules.has_attacker && !call->function->opens;
 }
 
 // What this call or a later one has been seen to read.
@@ -32,7 +32,7 @@ bool mutate_account(Search *search, Draft *draft) {
 
 bool mutate_amount(Search *search, Draft *draft) {
     Call *call = draft_call(draft);
-    if (!search->subject->settings.sends_value) return false;
+    if (!rules_send_value(&search->subject->rules)) return false;
     if (call->function->abi->mutability != ABI_PAYABLE) {
         if (!is_hostile(search, call) || (word_is_zero(call->value) && !one_in(search, 8))) return false;
         call->value = word_of(word_is_zero(call->value));
@@ -52,7 +52,7 @@ bool mutate_gas_limit(Search *search, Draft *draft) {
 
 bool mutate_timestamp(Search *search, Draft *draft) {
     Call *call = draft_call(draft);
-    uint32_t limit = search->subject->settings.max_time_delay;
+    uint32_t limit = search->subject->rules.max_time_delay;
     if (!limit || call->function->opens || !(observed_from(search, draft) & OBSERVED_TIMESTAMP)) return false;
     if (call->time_delay && one_in(search, 4))
         call->time_delay = call->block_delay = 0;
@@ -66,7 +66,7 @@ bool mutate_timestamp(Search *search, Draft *draft) {
 // A new block also has new randomness.
 bool mutate_block_number(Search *search, Draft *draft) {
     Call *call = draft_call(draft);
-    uint32_t limit = search->subject->settings.max_block_delay;
+    uint32_t limit = search->subject->rules.max_block_delay;
     unsigned observed = observed_from(search, draft);
     if (is_hostile(search, call) && observed & OBSERVED_BLOCK && one_in(search, 2)) {
         call->randomness = (uint32_t)random_next(&search->random);
@@ -92,7 +92,7 @@ bool mutate_balance(Search *search, Draft *draft) {
 // One of the replies that the call may ask for, as a copy to change. Null if it asks for none.
 static Reply *edit_reply(Search *search, Call *call) {
     size_t asked = MIN(habits_of(search, call)->replies, REPLY_LIMIT);
-    if (!asked || search->subject->is_suite) return NULL;
+    if (!asked || !search->subject->rules.has_attacker) return NULL;
     size_t index = below(search, one_in(search, 2) ? asked : MIN(asked, call->replies.count + 1));
     return call_edit_reply(&search->scratch, call, index);
 }
@@ -131,7 +131,7 @@ bool mutate_return_size(Search *search, Draft *draft) {
 
 bool mutate_code_size(Search *search, Draft *draft) {
     Call *call = draft_call(draft);
-    if (search->subject->is_suite ||
+    if (!search->subject->rules.has_attacker ||
         !(call->no_stand_ins || search->sandbox->scene.assumptions & ASSUME_REPLY || habits_of(search, call)->replies))
         return false;
     call->no_stand_ins = !call->no_stand_ins;

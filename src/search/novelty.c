@@ -35,7 +35,7 @@ News novelty_observe(Novelty *novelty, const Sandbox *sandbox, const Call *call,
     FOR_EACH (access, &record->slots)
         if (access->writer) news.dependencies += is_new(novelty, FEATURE_DEPENDENCY, access->site, access->writer);
     if (!with_states) return news;
-    bool has_attacker = !sandbox->subject->is_suite;
+    bool has_attacker = sandbox->subject->rules.has_attacker;
     uint32_t standing = standing_of(sandbox, call);
     for (size_t i = record->first_change; i < vm->state.journal.count; i++) {
         const Change *change = &vm->state.journal.items[i];

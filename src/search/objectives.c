@@ -1,6 +1,7 @@
 #include "search/objectives.h"
 
 #include "sandbox/names.h"
+#include "sandbox/targets.h"
 
 static bool beats(const Search *search, Word value, const Holder *holder) {
     if (!holder->entry || word_signed_less(holder->value, value)) return true;
@@ -13,8 +14,10 @@ void objectives_observe(Search *search) {
     for (size_t i = 0; i < sandbox->objectives.count; i++) {
         const Target *objective = &sandbox->objectives.items[i];
         Holder *holder = &search->holders.items[i];
+        if (!targets_has_check(sandbox, objective)) continue;
         Result result = sandbox_ask(sandbox, objective->address, objective->function->abi->prefix);
         Word value = word_at(result.output, 0);
+        sandbox->trials[objective->function->id].verdicts += result.status == STATUS_SUCCESS;
         if (result.status != STATUS_SUCCESS || !beats(search, value, holder)) continue;
         if (holder->entry) holder->entry->nearest_to--;
         *holder = (Holder){value, corpus_add(&search->corpus, runner_sequence(&search->runner), 0)};

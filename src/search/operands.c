@@ -1,5 +1,6 @@
 #include "search/operands.h"
 
+#include "sandbox/rule_check.h"
 #include "search/execute.h"
 #include "search/inputs.h"
 
@@ -9,32 +10,41 @@ enum { AIM_LIMIT = 8, REPAIR_LIMIT = 4, LAST_CALL_INPUTS = 20, EARLIER_INPUTS = 
 static bool copy_to_sender(Search *search, Call *call, Word from, Word to) {
     if (!word_equal(call->sender, from) || call->function->opens) return false;
     // An account that the code names, such as a fixed owner, is as trusted as the deployer.
-    bool may_send = !search->subject->is_suite && looks_like_address(to) && !is_stand_in(to) &&
-                    !sandbox_account(search->sandbox, to)->code->bytes.size;
-    FOR_EACH (sender, &search->sandbox->senders) may_send |= word_equal(*sender, to);
-    if (!may_send) return false;
+    bool is_plausible = sandbox_has_sender(search->sandbox, to) || (looks_like_address(to) && !is_stand_in(to));
+    if (!is_plausible || !rule_allows_sender(search->sandbox, to)) return false;
     call->sender = to;
     call->relayed = false;
     return true;
 }
 
+// Makes the last call wait longer, or less. What is too long for one call, the calls before it wait.
+static bool add_wait(Search *search, Draft *draft, Input delay, Word change) {
+    Sequence sequence = draft_sequence(draft);
+    for (delay.call = (uint32_t)draft->count; delay.call-- && !word_is_zero(change);) {
+        Word wanted = word_add(input_get(sequence, &delay), change);
+        if (!input_set(search, sequence, &delay, wanted)) return delay.call + 1 < draft->count;
+        change = word_sub(wanted, input_get(sequence, &delay));
+    }
+    return true;
+}
+
 // A date that the code waits for is reached by a delay; one that has passed, only by an earlier deployment.
 static bool copy_to_clock(Search *search, Draft *draft, Word from, Word to) {
-    const Settings *settings = &search->subject->settings;
+    const Rules *rules = &search->subject->rules;
     Call *first = draft->items;
-    uint64_t time = first->start_time ? first->start_time : settings->timestamp, time_passed = 0;
-    uint64_t number = first->start_block ? first->start_block : settings->block_number, blocks_passed = 0;
+    uint64_t time = first->start_time ? first->start_time : rules->block.timestamp.limb[0], time_passed = 0;
+    uint64_t number = first->start_block ? first->start_block : rules->block.number.limb[0], blocks_passed = 0;
     FOR_EACH (call, draft) {
         time_passed += call->time_delay;
         blocks_passed += call->block_delay;
     }
     bool is_time = word_clamp(from) == time + time_passed;
     if (!is_time && word_clamp(from) != number + blocks_passed) return false;
-    Input delay = {is_time ? INPUT_TIME_DELAY : INPUT_BLOCK_DELAY, (uint32_t)draft->count - 1, 0, NULL};
-    Sequence sequence = draft_sequence(draft);
-    if (input_set(search, sequence, &delay, word_add(input_get(sequence, &delay), word_sub(to, from)))) return true;
+    if (add_wait(search, draft, (Input){.kind = is_time ? INPUT_TIME_DELAY : INPUT_BLOCK_DELAY}, word_sub(to, from)))
+        return true;
     uint64_t start = word_clamp(to) - (is_time ? time_passed : blocks_passed);
-    if (search->subject->is_suite || !word_less(to, from) || start > UINT32_MAX || (is_time && start < EARLIEST_TIME))
+    if (!search->subject->rules.has_attacker || !word_less(to, from) || start > UINT32_MAX ||
+        (is_time && start < EARLIEST_TIME))
         return false;
     *(is_time ? &first->start_time : &first->start_block) = (uint32_t)start;
     return true;

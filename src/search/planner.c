@@ -79,7 +79,7 @@ static void plan_for_danger(Builder *b) {
 static Sequence finish(const Builder *b) {
     Search *search = b->search;
     if (!b->count) return (Sequence){0};
-    size_t fixed = deployment_count(search), count = MIN(b->count, search->subject->settings.depth);
+    size_t fixed = deployment_count(search), count = MIN(b->count, search->subject->rules.depth);
     Sequence sequence = {arena_take(&search->scratch, (fixed + count) * sizeof(Call)), fixed + count};
     for (size_t i = 0; i < fixed; i++) sequence.items[i] = search->runner.calls.items[i];
     for (size_t i = 0; i < count; i++) sequence.items[fixed + i] = b->calls[count - 1 - i];

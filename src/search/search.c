@@ -3,6 +3,7 @@
 #include "search/execute.h"
 #include "search/objectives.h"
 #include "search/planner.h"
+#include "search/walk.h"
 
 enum { PATIENCE = 48 }; // fruitless runs of a branch before it stops reporting, until it is armed again
 enum { SEED_HEAD_START = 2000, PLAN_TRIES = 16 };
@@ -122,13 +123,15 @@ bool search_start(Search *search, Error *error) {
     const Sandbox *sandbox = search->sandbox;
     bool has_function = false;
     FOR_EACH (target, &sandbox->targets) has_function |= target->function->is_declared;
-    if (!has_function) return FAIL(error, "%s has no function to call", search->subject->name);
     if (!deployment_count(search)) execute_nothing(search);
+    if (!has_function && (search->subject->rules.needs_targets || !sandbox->properties.count))
+        return FAIL(error, "%s has no function to call", search->subject->name);
     search_survey(search);
     Entry *root = corpus_add(&search->corpus, runner_sequence(&search->runner), 0);
     root->is_lasting = true;
     search->sandbox->overlay.is_rationed = true;
     search->deployments = sequence_copy(&search->arena, (Sequence){root->sequence.items, deployment_count(search)});
+    walk_each_test(search);
     return true;
 }
 
@@ -149,9 +152,12 @@ const SearchResults *search_results(Search *search) {
     results->missing_precompile = sandbox->vm->missing_precompile;
     results->chain = sandbox->overlay.chain;
     results->gaps = sandbox->gaps;
+    results->trials = sandbox->trials;
     results->unproved = search->docket.unproved;
     results->unknown_cheatcode = sandbox->cheats.unknown;
     FOR_EACH (target, &sandbox->targets)
         results->tallies[target->function->id].is_target = target->function->is_declared;
+    FOR_EACH (check, &sandbox->properties) results->tallies[check->function->id].is_check = true;
+    FOR_EACH (check, &sandbox->objectives) results->tallies[check->function->id].is_check = true;
     return results;
 }

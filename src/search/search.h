@@ -14,6 +14,7 @@ typedef struct Search Search;
 typedef struct SearchOptions {
     uint64_t seed;
     uint64_t call_limit;
+    uint64_t spare_calls;    // beyond that: for those that vm.assume discards, and to give each test its first
     const atomic_bool *stop; // ends the search, even within a long call
     Kinds kinds;
     Components disabled;
@@ -50,6 +51,7 @@ typedef struct SearchResults {
     const char *unknown_cheatcode;  // likewise
     Chain *chain;                   // null without a fork
     Gaps gaps;
+    const Trials *trials;     // by function id
     const Function *unproved; // whose failure was being proved when the search was stopped; else null
     Effort effort;
 } SearchResults;

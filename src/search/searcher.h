@@ -59,6 +59,7 @@ struct Search {
     int64_t turn_limit;        // of loops in one call
     uint64_t branches_covered; // sides, in each context
     bool has_failed;           // the latest call
+    bool was_discarded;        // by vm.assume
     Lead lead;                 // of what is being run
     Stage stage;
     double stage_began;
@@ -76,6 +77,13 @@ struct Search {
 static inline bool search_is_over(const Search *search) {
     return search->results.calls >= search->options.call_limit ||
            atomic_load_explicit(search->options.stop, memory_order_relaxed);
+}
+
+// Lets one call not count towards the limit, while there are any to spare.
+static inline void search_spare_call(Search *search) {
+    if (!search->options.spare_calls) return;
+    search->options.spare_calls--;
+    search->options.call_limit++;
 }
 
 static inline bool search_uses(const Search *search, Component component) {
@@ -105,4 +113,9 @@ static inline uint64_t below(Search *search, uint64_t bound) {
 
 static inline size_t deployment_count(const Search *search) {
     return search->subject->deployed.count;
+}
+
+// False while the runner is in the middle of the deployments.
+static inline bool search_is_deployed(const Search *search) {
+    return search->runner.calls.count >= deployment_count(search);
 }

@@ -24,7 +24,7 @@ void solving_free(Solving *solving) {
 bool solving_is_due(const Search *search) {
     const Solving *solving = &search->solving;
     uint64_t share = MIN(SHARE + (solving->work - solving->work_at_last_news) / WORK_PER_DOUBT, LEAST_SHARE);
-    if (search->subject->is_suite) share *= SUITE_RARITY;
+    if (search->subject->rules.shares_calls_evenly) share *= SUITE_RARITY;
     return search_uses(search, USE_SOLVER) && search->evolution.is_stalled && search->work >= solving->idle_until &&
            solving->work * share < search->work;
 }
@@ -112,7 +112,7 @@ static void ask(Search *search, Sequence sequence, const Branch *branch) {
     Solution solution = {.answer = ANSWER_NO_INPUT};
     if (goal) {
         uint64_t effort = MIN((uint64_t)FIRST_EFFORT << MIN(inquiry->too_hard, 8),
-                              search->subject->is_suite ? FIRST_EFFORT : MOST_EFFORT);
+                              search->subject->rules.shares_calls_evenly ? FIRST_EFFORT : MOST_EFFORT);
         Puzzle puzzle = {&solving->trace, sequence, goal, effort, random_next(&search->random)};
         solution = solver_solve(solving->solver, &puzzle, &search->scratch);
     }

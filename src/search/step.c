@@ -44,7 +44,7 @@ static bool load(Search *search, Entry *entry) {
 }
 
 static Draft new_draft(Search *search, const Entry *entry) {
-    size_t capacity = MAX(deployment_count(search) + search->subject->settings.depth, entry->sequence.count);
+    size_t capacity = MAX(deployment_count(search) + search->subject->rules.depth, entry->sequence.count);
     return (Draft){arena_take(&search->scratch, capacity * sizeof(Call)), 0, capacity, 0};
 }
 
@@ -96,12 +96,12 @@ static void mutate_sequence(Search *search, Draft *draft, Reach reach, uint64_t 
 static void take_walks(Search *search, const Entry *entry, uint64_t work) {
     const Subject *subject = search->subject;
     Runner *runner = &search->runner;
-    size_t fixed = deployment_count(search), depth = subject->settings.depth;
+    size_t fixed = deployment_count(search), depth = subject->rules.depth;
     if (runner_seek(runner, entry->sequence) < entry->sequence.count && !execute_sequence(search, entry->sequence))
         return;
     uint64_t end = search->work + work;
     for (size_t start = runner->calls.count; has_work_left(search, end); search->work++) {
-        if (one_in(search, subject->is_suite ? 3 : 24) || start >= fixed + depth) {
+        if (one_in(search, subject->rules.shares_calls_evenly ? 3 : 24) || start >= fixed + depth) {
             start = fixed;
             search->lead = (Lead){0};
             if (search_has_deployment_choices(search) && deploy_is_affordable(search) &&
@@ -110,7 +110,7 @@ static void take_walks(Search *search, const Entry *entry, uint64_t work) {
         }
         runner_truncate(runner, start);
         start = runner->calls.count;
-        bool is_long = subject->is_suite || one_in(search, 64);
+        bool is_long = subject->rules.shares_calls_evenly || one_in(search, 64);
         walk(search, is_long ? depth - (start - fixed) : 1 + below(search, 2u << below(search, 4)));
     }
 }
@@ -139,7 +139,8 @@ static void step_for_coverage(Search *search) {
     if (entry->sequence.count > deployment_count(search)) mutate_entry(search, entry);
     search_enter(search, STAGE_WALKS);
     take_walks(search, entry,
-               search->subject->is_suite ? MAX(SUITE_WALK_SHARE * (search->work - start), WALK_WORK) : WALK_WORK);
+               search->subject->rules.shares_calls_evenly ? MAX(SUITE_WALK_SHARE * (search->work - start), WALK_WORK)
+                                                          : WALK_WORK);
     corpus_return(&search->corpus, entry, search->work - start + 1);
 }
 
@@ -169,6 +170,7 @@ static void step_by_plan(Search *search) {
 }
 
 bool search_step(Search *search) {
+    if (!search->sandbox->targets.count || !search->subject->rules.depth) return false;
     search->turn_limit = USUAL_TURN_LIMIT;
     if (solving_is_due(search)) {
         search_enter(search, STAGE_SOLVER);

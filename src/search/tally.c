@@ -74,6 +74,9 @@ static int commonest_first(const void *left, const void *right) {
 void tally_add(Tally *tally, const Tally *more, Arena *arena) {
     tally->calls += more->calls;
     tally->reverts += more->reverts;
+    tally->is_target |= more->is_target;
+    tally->is_check |= more->is_check;
+    tally->is_reached |= more->is_reached;
     FOR_EACH (added, &more->reasons) {
         Reason *reason = reason_for(tally, added->key, arena);
         if (!reason) continue;

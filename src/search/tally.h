@@ -14,6 +14,8 @@ typedef struct Reason {
 typedef struct Tally {
     uint64_t calls, reverts;
     bool is_target;
+    bool is_check;   // a property or an objective
+    bool is_reached; // it succeeded as another contract's call
     struct {
         Reason *items; // at most REASON_LIMIT
         size_t count;

@@ -41,7 +41,7 @@ static Word amount_of(Trader *t, Amount amount) {
 // A call that changes nothing is taken back.
 static bool make(Trader *t, Call call) {
     const Subject *subject = t->search->subject;
-    if (t->runner->calls.count >= subject->deployed.count + subject->settings.depth) return false;
+    if (t->runner->calls.count >= subject->deployed.count + subject->rules.depth) return false;
     if (t->loan) call.loan = t->loan;
     call.time_delay += t->delay;
     call.block_delay += t->delay / BLOCK_TIME;

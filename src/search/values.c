@@ -160,27 +160,25 @@ Word values_number(Search *search, unsigned bits) {
 Word values_ether(Search *search) {
     Word word = one_in(search, 4) ? round_number(search) : any_number(search, ETHER_BITS);
     if (word_bit_length(word) > ETHER_BITS) word = any_size(search, ETHER_BITS);
-    const Settings *settings = &search->subject->settings;
-    const Word limits[] = {settings->max_value, settings->sender_balance};
-    for (size_t i = 0; i < COUNT_OF(limits); i++)
-        if (!word_is_zero(limits[i]) && word_less(limits[i], word)) word = word_mod(word, limits[i]);
+    Word most = search->subject->rules.max_value;
+    if (word_less(most, word)) word = one_in(search, 8) ? most : word_mod(word, most);
     return word;
 }
 
 static Address any_address(Search *search, const Call *call) {
     const Sandbox *sandbox = search->sandbox;
-    bool is_suite = search->subject->is_suite;
+    const Rules *rules = &search->subject->rules;
     Word word = {0};
     switch (below(search, 16)) {
     case 0 ... 2: return call->relayed ? ATTACKER_CONTRACT : call->sender;
-    case 3: return is_suite ? call->sender : ATTACKER_CONTRACT;
+    case 3: return rules->has_attacker ? ATTACKER_CONTRACT : call->sender;
     case 4: return one_in(search, 2) ? word : call->target;
     case 5 ... 6:
         if (sandbox->instances.count) return RANDOM_ITEM(&search->random, &sandbox->instances).address;
         break;
     case 7 ... 8:
-        if (!is_suite) return STAND_INS[one_in(search, 4)];
-        if (search->subject->settings.dialect == DIALECT_FOUNDRY) return values_stranger(search);
+        if (rules->has_attacker) return STAND_INS[one_in(search, 4)];
+        if (sandbox->takes_any_sender || one_in(search, 4)) return values_stranger(search);
         break;
     case 9:
         if (search->dictionary.addresses.count) return RANDOM_ITEM(&search->random, &search->dictionary.addresses);
@@ -239,7 +237,7 @@ static Word fixed_bytes(Search *search, unsigned bits) {
 
 Word values_scalar(Search *search, const Call *call, const AbiType *type) {
     switch (type->kind) {
-    case ABI_UINT: return values_number(search, type->bits);
+    case ABI_UINT: return type->members ? word_of(below(search, type->members)) : values_number(search, type->bits);
     case ABI_ADDRESS: return wired_address(search, call, type);
     case ABI_BOOL: return word_of(one_in(search, 2));
     case ABI_FIXED_BYTES: return abi_normalise(type, fixed_bytes(search, type->bits));
@@ -263,5 +261,6 @@ uint32_t values_delay(Search *search, uint32_t limit) {
     uint64_t delay = usual[below(search, COUNT_OF(usual))];
     if (one_in(search, 3) && from_constants(search, &word) && word_clamp(word) < limit) delay = word.limb[0];
     delay = one_in(search, 3) ? 1 + below(search, 2 * delay) : delay + one_in(search, 2);
+    if (delay > limit && !search->subject->rules.waits_for_dates && one_in(search, 2)) return limit;
     return (uint32_t)(delay <= limit ? delay : below(search, (uint64_t)limit + 1));
 }

@@ -5,3 +5,7 @@
 
 // Makes up to this many calls, and stops early at the subject's depth.
 void walk(Search *search, size_t steps);
+
+// Calls each test that must not fail until one of its inputs is accepted, within reason, so that chance leaves none
+// out.
+void walk_each_test(Search *search);

@@ -56,14 +56,18 @@ bool encode_is_open(Encoder *encoder, const Expr *expr) {
 
 static void restrict_range(Encoder *e, const Unknown *unknown, Z3_ast variable) {
     const Sandbox *sandbox = e->unknowns->puzzle->trace->sandbox;
-    const Settings *settings = &sandbox->subject->settings;
+    const Rules *rules = &sandbox->subject->rules;
     if (unknown->kind == UNKNOWN_SENDER) {
         Z3_ast any = compare(e, Z3_mk_eq, variable, constant(e, unknown->value));
         FOR_EACH (sender, &sandbox->senders)
             any = Z3_mk_or(e->z3, 2, (Z3_ast[]){any, compare(e, Z3_mk_eq, variable, constant(e, *sender))});
         vector_push(&e->facts, any);
-    } else if (unknown->kind >= UNKNOWN_TIME && sandbox->subject->is_suite) {
-        uint32_t limit = unknown->kind == UNKNOWN_TIME ? settings->max_time_delay : settings->max_block_delay;
+    } else if (unknown->type.members) {
+        vector_push(&e->facts, compare(e, Z3_mk_bvult, variable, constant(e, word_of(unknown->type.members))));
+    } else if (unknown->kind == UNKNOWN_VALUE && word_bit_length(rules->max_value) < WORD_BITS) {
+        vector_push(&e->facts, compare(e, Z3_mk_bvule, variable, constant(e, rules->max_value)));
+    } else if (unknown->kind >= UNKNOWN_TIME && !rules->waits_for_dates) {
+        uint32_t limit = unknown->kind == UNKNOWN_TIME ? rules->max_time_delay : rules->max_block_delay;
         vector_push(&e->facts, compare(e, Z3_mk_bvule, variable, constant(e, word_of(limit))));
     }
 }

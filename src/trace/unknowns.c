@@ -46,9 +46,8 @@ static UnknownSet add_reply(Unknowns *u, uint32_t index, const Expr *expr) {
 
 static UnknownSet add_delay(Unknowns *u, uint32_t index, UnknownKind kind) {
     const Call *call = &u->puzzle->sequence.items[index];
-    const Settings *settings = &u->puzzle->trace->sandbox->subject->settings;
-    if (call->function->opens || !(kind == UNKNOWN_TIME ? settings->max_time_delay : settings->max_block_delay))
-        return 0;
+    const Rules *rules = &u->puzzle->trace->sandbox->subject->rules;
+    if (call->function->opens || !(kind == UNKNOWN_TIME ? rules->max_time_delay : rules->max_block_delay)) return 0;
     return add(u, (Unknown){kind, index, 0, number_of(DELAY_BITS),
                             word_of(kind == UNKNOWN_TIME ? call->time_delay : call->block_delay)});
 }
@@ -58,7 +57,7 @@ static UnknownSet of_leaf(Unknowns *u, const Expr *expr) {
     uint32_t index = (uint32_t)puzzle->sequence.count - 1 - (puzzle->trace->transaction - expr->transaction);
     const Call *call = &puzzle->sequence.items[index];
     bool takes_value =
-        call->function->abi->mutability == ABI_PAYABLE && puzzle->trace->sandbox->subject->settings.sends_value;
+        call->function->abi->mutability == ABI_PAYABLE && rules_send_value(&puzzle->trace->sandbox->subject->rules);
     switch (expr->op) {
     case EXPR_ARGUMENT: return add_argument(u, index, expr);
     case EXPR_REPLY: return add_reply(u, index, expr);

@@ -23,7 +23,8 @@ static void put(Workspace *space, const char *path, const char *json) {
 static void assert_imports(Workspace *space, const char *path, const char *expected) {
     put_file("Bank.sol", SOURCE);
     const Project *project = LOAD(space, "Bank.sol");
-    Subject *subject = subject_new(project, contract_called(space, "Bank"), SCOPE_CONTRACT, &space->error);
+    Subject *subject = subject_of_audit(project, (Contracts){(const Contract *[]){contract_called(space, "Bank")}, 1},
+                                        SCOPE_CONTRACT, &space->error);
     Sandbox *sandbox = sandbox_new(subject, &space->error);
     Exchange exchange;
     exchange_init(&exchange);

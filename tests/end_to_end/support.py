@@ -39,6 +39,10 @@ class Run:
         assert len(self.findings) == 1, self.stdout
         return self.findings[0]
 
+    def only_high_finding(self):
+        (finding,) = (finding for finding in self.findings if finding["severity"] == "high")
+        return finding
+
     def saved(self, finding):
         return self.out / finding["replay"]
 

@@ -10,7 +10,8 @@ import pytest
 from support import Workspace
 
 SUITES = Path(__file__).parent / "suites"
-FOUNDRY_SUITES = re.findall(r"^contract (\w+) is", (SUITES / "foundry/test/Rules.t.sol").read_text(), re.M)
+FOUNDRY_SOURCES = "".join(path.read_text() for path in sorted((SUITES / "foundry/test").iterdir()))
+FOUNDRY_SUITES = re.findall(r"^contract (\w+) is", FOUNDRY_SOURCES, re.M)
 needs_forge = pytest.mark.skipif(not shutil.which("forge"), reason="forge is not in PATH; scripts/test installs it")
 
 
@@ -49,7 +50,8 @@ def test_verdict_is_forges(foundry, forge_failures, suite):
 def test_every_suite_runs_within_its_own_limit(foundry):
     run = foundry.run("fuzz", ".", "--jobs=1", "--seed=1", "--out=all", out="all")
     assert run.status == 1
-    assert run.stderr.count("Fuzzing ") == len(FOUNDRY_SUITES)
+    assert {subject["name"].split("'")[0] for subject in run.report["subjects"]} == set(FOUNDRY_SUITES)
+    assert run.report["errors"] == []
     assert run.report["calls"] <= len(FOUNDRY_SUITES) * 60 * 30
 
 
@@ -185,4 +187,5 @@ def test_kinds_that_are_off_are_neither_passed_nor_kept_quiet(space):
         }""")
     run = space.fuzz("Test.sol", calls=100, mode="property")
     assert 'name="assertion"' not in (run.out / "junit.xml").read_text()
-    assert "properties of H are not checked" in space.fuzz("Test.sol", calls=100, kinds="reentrancy").stderr
+    left_out = space.fuzz("Test.sol", calls=100, kinds="reentrancy").report["left_out"]
+    assert left_out == [{"what": "H.echidna_a()", "why": "the kind `property` is left out"}]

@@ -42,7 +42,7 @@ static const char *case_name(Arena *arena, const char *test_name, const json_t *
 static Vm *load(Arena *arena, const json_t *test, Tier tier) {
     Vm *vm = vm_new(FORK_CANCUN);
     vm->stepping = tier == TIER_STEPPER;
-    vm->limits_code_size = true;
+    vm->code_limit = CODE_SIZE_LIMIT;
     vm->memory_limit = SIZE_MAX; // one case holds a megabyte in each of 1,024 frames
     vm->governor.growth_limit = SIZE_MAX;
     vm->governor.price_limit = UINT64_MAX;

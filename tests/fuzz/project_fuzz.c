@@ -1,6 +1,6 @@
 // The input as each text that a project is made of: a source, a source map, a range of versions, .env, YAML and JSON.
+#include "config/yaml_json.h"
 #include "project/code.h"
-#include "project/config/yaml_json.h"
 #include "project/dotenv.h"
 #include "project/version.h"
 #include "target.h"

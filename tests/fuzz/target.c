@@ -47,7 +47,10 @@ Runner *fuzz_runner(void) {
     if (!runner.sandbox) {
         Error error = {0};
         Project *project = project_load(&request, &error);
-        Subject *subject = project ? subject_new(project, *project->own.items, SCOPE_CONTRACT, &error) : NULL;
+        Subject *subject = project
+                               ? subject_of_audit(project, (Contracts){(const Contract *[]){*project->own.items}, 1},
+                                                  SCOPE_CONTRACT, &error)
+                               : NULL;
         runner.sandbox = subject ? sandbox_new(subject, &error) : NULL;
         if (!runner.sandbox) fuzz_fail(__FILE__, __LINE__, error_message(&error));
     }

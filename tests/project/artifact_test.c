@@ -125,7 +125,7 @@ WORKSPACE_TEST(hardhat_2_artifact) {
     assert_app(space, 4, 3);
     assert_string_equal(project->root, space->folder);
     assert_int_equal(project->own.count, 1);
-    assert_false(project->own.items[0]->is_inherited);
+    assert_false(project->own.items[0]->heir);
 }
 
 WORKSPACE_TEST(hardhat_3_artifact) {

@@ -46,32 +46,14 @@ WORKSPACE_TEST(a_project_is_built_and_left_as_it_was) {
     assert_int_equal(project->own.count, 2);
     assert_int_equal(project->contracts.count, 5);
     assert_true(contract_called(space, "Base")->source->is_dependency);
-    assert_int_equal(project->settings.dialect, DIALECT_FOUNDRY);
-    assert_int_equal(project->settings.chain_id, 31337);
+    assert_non_null(project->forge_config);
     assert_int_equal(file_list(&space->arena, ".").count, 6);
     assert_int_equal(file_list(&space->arena, "cache").count, 1);
     assert_true(file_exists("cache/invariant/failures/saved"));
 }
 
-WORKSPACE_TEST(settings_are_the_projects) {
-    put_project(space, CONFIG "sender = '0x0000000000000000000000000000000000001234'\ninitial_balance = '0x99'\n"
-                              "block_number = 5\nblock_timestamp = 6\nchain_id = 10\nevm_version = 'shanghai'\n"
-                              "gas_limit = '18446744073709551615'\n[invariant]\ndepth = 7\nruns = 8\ntimeout = 9\n"
-                              "fail_on_revert = true\nmax_time_delay = 11\nmax_block_delay = 12\n");
-    Settings settings = LOAD(space, ".", .solc = NEW_SOLC)->settings;
-    assert_int_equal(word_clamp(settings.deployer), 0x1234);
-    assert_int_equal(word_clamp(settings.suite_balance), 0x99);
-    assert_int_equal(settings.block_number, 5);
-    assert_int_equal(settings.timestamp, 6);
-    assert_int_equal(settings.chain_id, 10);
-    assert_int_equal(settings.fork, FORK_CANCUN);
-    assert_int_equal(settings.gas_limit, INT64_MAX);
-    assert_int_equal(settings.depth, 7);
-    assert_int_equal(settings.runs, 8);
-    assert_int_equal(settings.timeout, 9);
-    assert_true(settings.fail_on_revert);
-    assert_int_equal(settings.max_time_delay, 11);
-    assert_int_equal(settings.max_block_delay, 12);
+static int number_at(const Project *project, const char *key) {
+    return (int)json_number_value(json_at(project->forge_config, key));
 }
 
 // Puts a forge first in PATH that leaves the file "ran" behind when it builds.
@@ -101,21 +83,17 @@ WORKSPACE_TEST(forge_builds_only_after_a_change) {
 
     put_file("foundry.toml", CONFIG "[invariant]\ndepth = 3\n");
     usleep(20000);
-    assert_int_equal(LOAD(space, ".", .solc = NEW_SOLC)->settings.depth, 3);
+    assert_int_equal(number_at(LOAD(space, ".", .solc = NEW_SOLC), "invariant.depth"), 3);
     assert_int_equal(unlink("src/deep/Added.sol"), 0);
     assert_int_equal(LOAD(space, ".", .solc = NEW_SOLC)->own.count, 2);
 }
 
 WORKSPACE_TEST(a_suites_file_gets_the_projects_profile) {
-    put_project(space,
-                CONFIG "isolate = true\neth_rpc_url = 'secret'\n[fuzz]\nruns = 9\n[profile.ci.invariant]\ndepth = 7\n");
+    put_project(space, CONFIG "[fuzz]\nruns = 9\n[profile.ci.invariant]\ndepth = 7\n");
     const Project *project = LOAD(space, "test/Vault.t.sol", .solc = NEW_SOLC, .profile = "ci");
     assert_int_equal(project->own.count, 1);
-    assert_int_equal(project->settings.depth, 7);
-    assert_int_equal(project->settings.fuzz_runs, 9);
-    assert_int_equal(project->ignored_settings.count, 1);
-    assert_true(string_starts_with(project->ignored_settings.items[0], "isolate is ignored"));
-    assert_string_equal(project->settings.chain.url, "secret");
+    assert_int_equal(number_at(project, "invariant.depth"), 7);
+    assert_int_equal(number_at(project, "fuzz.runs"), 9);
 }
 
 WORKSPACE_TEST(bad_input_is_named) {
@@ -138,7 +116,7 @@ WORKSPACE_TEST(a_missing_forge_is_named) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_WORKSPACE(a_project_is_built_and_left_as_it_was),
-        IN_WORKSPACE(settings_are_the_projects),
+
         IN_WORKSPACE(forge_builds_only_after_a_change),
         IN_WORKSPACE(a_suites_file_gets_the_projects_profile),
         IN_WORKSPACE(bad_input_is_named),

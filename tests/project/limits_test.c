@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "caps.h"
-#include "project/config/yaml_json.h"
+#include "config/yaml_json.h"
 #include "project/dotenv.h"
 
 // The piece, this many times between a start and an end. Each # in it becomes the piece's number, and each @ the next.
@@ -111,7 +111,7 @@ WORKSPACE_TEST(many_sources_and_heirs_load_in_linear_time) {
     put_file("A.json", repeat(space, text, "\"C#.sol\": {\"C#\": " CONTRACT "},", COUNT, "\"Z.sol\": {}}}}"));
     const Project *project = LOAD(space, "A.json");
     assert_int_equal(project->own.count, COUNT);
-    FOR_EACH (contract, &project->own) assert_int_equal((*contract)->is_inherited, (*contract)->index > 0);
+    FOR_EACH (contract, &project->own) assert_int_equal((*contract)->heir != NULL, (*contract)->index > 0);
 }
 
 WORKSPACE_TEST(many_links_load_in_linear_time) {

@@ -1,8 +1,8 @@
 // Files as editors and other systems save them give the clean file's result, or a message that names the cause.
 #include <unistd.h>
 
-#include "project/config/yaml_json.h"
-#include "project/suites.h"
+#include "config/suites.h"
+#include "config/yaml_json.h"
 #include "workspace.h"
 
 #define ABI "[{\"type\": \"function\", \"name\": \"f\"}]"
@@ -86,9 +86,10 @@ WORKSPACE_TEST(a_configurations_ending_may_be_in_capitals) {
     put_file("A.abi", ABI);
     put_file("MEDUSA.JSON", "{\"fuzzing\": {\"callSequenceLength\": 7}}");
     const Project *project = LOAD(space, "A.bin", .config = "MEDUSA.JSON");
-    Settings settings;
-    assert_true(suites_harness_settings(&space->arena, &settings, project, contract_called(space, "A"), &space->error));
-    assert_int_equal(settings.depth, 7);
+    Suites suites = {0};
+    assert_true(suites_find(&space->arena, &suites, project, contract_called(space, "A"), &space->error));
+    assert_int_equal(suites.list.items->rules.depth, 7);
+    suites_free(&suites);
 }
 
 WORKSPACE_TEST(a_mark_that_forge_stumbles_on_is_named) {

@@ -9,7 +9,7 @@ WORKSPACE_TEST(the_pragma_chooses_the_compiler) {
     static const char *const versions[] = {OLD_SOLC, NEW_SOLC};
     for (size_t i = 0; i < COUNT_OF(versions); i++) {
         put_file("A.sol", arena_printf(&space->arena, "pragma solidity %s;\n" COUNTER, versions[i]));
-        assert_int_equal(LOAD(space, "A.sol")->settings.dialect, DIALECT_NONE);
+        assert_null(LOAD(space, "A.sol")->forge_config);
         const Contract *counter = contract_called(space, "Counter");
         assert_string_equal(counter->compiler_version, versions[i]);
         assert_non_null(abi_find_signature(counter->abi.functions, "add(uint256)"));
@@ -53,9 +53,9 @@ WORKSPACE_TEST(imports_are_found_as_build_tools_find_them) {
         assert_int_equal(project->own.count, 1);
         assert_string_equal(project->root, space->folder);
         assert_int_equal(mapped_line(project->own.items[0], "vendor/long name/A.sol", "a = 1"), 1);
-        assert_true(contract_called(space, "B")->is_inherited && contract_called(space, "D")->is_inherited);
+        assert_true(contract_called(space, "B")->heir && contract_called(space, "D")->heir);
         assert_true(contract_called(space, "C")->source->is_dependency);
-        assert_false(contract_called(space, "E")->is_inherited || contract_called(space, "E")->source->is_dependency);
+        assert_false(contract_called(space, "E")->heir || contract_called(space, "E")->source->is_dependency);
     }
 }
 

@@ -45,7 +45,8 @@ static int compile(void **state) {
     if (workspace_enter((void **)&b->space)) return -1;
     put_file("Puzzles.sol", SOURCE);
     const Project *project = LOAD(b->space, "Puzzles.sol");
-    b->subject = subject_new(project, contract_called(b->space, "Puzzles"), SCOPE_CONTRACT, &b->space->error);
+    b->subject = subject_of_audit(project, (Contracts){(const Contract *[]){contract_called(b->space, "Puzzles")}, 1},
+                                  SCOPE_CONTRACT, &b->space->error);
     b->runner.sandbox = b->subject ? sandbox_new(b->subject, &b->space->error) : NULL;
     b->solver = solver_new();
     return b->runner.sandbox ? 0 : -1;
@@ -69,7 +70,7 @@ static Bench *begin(void **state) {
     Bench *b = *state;
     b->calls.count = 0;
     vector_push(&b->calls, (Call){.function = subject_functions(b->subject, b->subject->contract).items,
-                                  .sender = b->subject->settings.deployer});
+                                  .sender = b->subject->rules.deployer});
     runner_restart(&b->runner, (Sequence){0});
     assert_int_equal(runner_push(&b->runner, b->calls.items).status, STATUS_SUCCESS);
     return b;

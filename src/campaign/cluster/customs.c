@@ -1,60 +1,17 @@
 #include "campaign/cluster/customs.h"
 
 #include "base/log.h"
+#include "sandbox/rule_check.h"
 
 static bool is_stopped(const Customs *customs) {
     return customs->stop && *customs->stop;
-}
-
-static bool is_offered(Sandbox *sandbox, const Call *call) {
-    const Account *target = sandbox_account(sandbox, call->target);
-    if (target->native) return false;
-    // The search may have dropped the call that created it.
-    if (!target->code->bytes.size) return true;
-    FOR_EACH (offered, &sandbox->targets)
-        if (offered->function == call->function) return true;
-    return false;
-}
-
-static bool is_instance(const Sandbox *sandbox, Address address) {
-    FOR_EACH (instance, &sandbox->instances)
-        if (instance->contract && word_equal(instance->address, address)) return true;
-    return false;
-}
-
-static bool names_its_function(const Call *call) {
-    Bytes prefix = call->function->abi->prefix;
-    FOR_EACH (reply, &call->replies)
-        if (reply->reentry && !names_its_function(reply->reentry)) return false;
-    return bytes_equal((Bytes){call->data.data, MIN(call->data.size, prefix.size)}, prefix);
-}
-
-// The sandbox runs any call, and with the powers that the search denies itself, sound code could be made to fail.
-static bool is_fair(Sandbox *sandbox, const Call *call) {
-    const Subject *subject = sandbox->subject;
-    if (!names_its_function(call)) return false;
-    if (function_is_constructor(call->function) && !word_is_zero(call->target)) return false;
-    if (!subject->is_suite) return !is_instance(sandbox, call->sender);
-    if (call->relayed || !word_is_zero(call->forced_ether)) return false;
-    if (call->function->opens || call->function == sandbox->closing.function) return true;
-    return is_offered(sandbox, call) && (sandbox->takes_any_sender || sandbox_has_sender(sandbox, call->sender));
-}
-
-static bool plays_fair(Customs *customs, Sequence sequence) {
-    Runner *runner = &customs->lab->runner;
-    runner_restart(runner, (Sequence){0});
-    FOR_EACH (call, &sequence) {
-        if (is_stopped(customs) || !is_fair(runner->sandbox, call)) return false;
-        runner_push(runner, call);
-    }
-    return true;
 }
 
 static Finding *inspect(Customs *customs, const Held *held, Exchange *exchange) {
     Arena arena = {0};
     ClusterMessage message = replica_open(customs->replica, &arena, held);
     Finding *finding = NULL;
-    bool holds = plays_fair(customs, message.sequence);
+    bool holds = !rule_broken_in(&customs->lab->runner, message.sequence) && !is_stopped(customs);
     if (holds && message.type == MESSAGE_SEQUENCE) {
         exchange_add(exchange, (Shared){.sequence = message.sequence, .origin = customs});
     } else if (holds) {

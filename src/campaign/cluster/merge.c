@@ -43,7 +43,8 @@ static Tallies collect_tallies(Merge *merge) {
 
 // The counts are the members'. The reasons for failing are the replay's, in its proportions.
 static Tally merge_tally(Arena *arena, const Tally *replayed, const Tallies *members, size_t id) {
-    Tally tally = {.is_target = replayed->is_target};
+    Tally tally = {
+        .is_target = replayed->is_target, .is_check = replayed->is_check, .is_reached = replayed->is_reached};
     FOR_EACH (member, members) tally_add(&tally, &member->tally.counts[id], arena);
     if (!tally.reverts) return tally;
     Reason unknown = {.text = "a reason that the replay did not show"};
@@ -71,9 +72,8 @@ static bool add_counts(Merge *merge, const SearchResults *replay, Error *error) 
     log_progress("Merged %s sequences of %s, from %zu member%s.", count_text(merge->exchange.list.count).text,
                  subject->name, members.count, members.count == 1 ? "" : "s");
     vector_free(&members);
-    if (!tested_despite_gaps(merge->report, subject, (Searches){.items = &replay, .count = 1}, error)) return false;
-    return tested_by_findings(merge->report, subject) ||
-           tested_by_calls(subject, sum.tallies, "no member has reached it", error);
+    Testing testing = {&merge->attempt, {.items = &replay, .count = 1}, sum.tallies, "no member has reached it"};
+    return tested_account(merge->report, &testing, error);
 }
 
 static void add_finding(void *context, Finding *finding) {
@@ -125,8 +125,8 @@ static Attempt merge_subject(Report *report, Cluster *cluster, size_t index, Kin
                    .is_saved = true};
     CorpusFile corpus = {0};
     exchange_init(&merge.exchange);
-    bool is_merged = regression_run(report, subject, kinds, &merge.exchange, &merge.error) &&
-                     corpus_file_load(&corpus, report->out, subject, &merge.exchange, &merge.error) &&
+    regression_seed(report, subject, &merge.exchange);
+    bool is_merged = corpus_file_load(&corpus, report->out, subject, &merge.exchange, &merge.error) &&
                      thread_run(VM_THREAD_STACK_SIZE, replay_all, &merge, &merge.error) &&
                      corpus_file_save(&corpus, &merge.exchange, &merge.error) && merge.is_saved;
     if (!is_merged || !merge.is_tested)

@@ -13,6 +13,8 @@ typedef struct Precompile {
     // Puts the answer in the arena. False for invalid input, which costs the call all its gas.
     // Only called once the price is paid. This and `gas` are null for a precompile that assay lacks.
     bool (*run)(Arena *arena, Bytes *output, Bytes input, Fork fork);
+    size_t input_size; // of one that assay lacks
+    bool repeats;      // it takes any number of those
 } Precompile;
 
 // The precompile at an address under the fork's rules, or null.

@@ -45,7 +45,7 @@ static bool has_senders(const Team *team, const Check *check) {
 
 static bool takes_ether(const Team *team, const Check *check) {
     return check->choice && check->choice->target.function->abi->mutability == ABI_PAYABLE &&
-           team->counsel->menu.sandbox->subject->settings.sends_value;
+           rules_send_value(&team->counsel->menu.sandbox->subject->rules);
 }
 
 static json_t *arguments_schema(const Menu *menu UNUSED) {

@@ -79,7 +79,7 @@ static const char *describe_actors(Arena *arena, const Menu *menu, Sequence depl
         text_printf(&steps, "%s%s", steps.length ? "\n" : "", string_clip(arena, *line, STEP_LIMIT));
     Choices properties = {menu->properties.items, MIN(menu->properties.count, LISTED_CONTRACTS)};
     return prompt_fill(
-        arena, sandbox->subject->is_suite ? embedded_suite_actors_txt : embedded_actors_txt,
+        arena, sandbox->subject->rules.has_attacker ? embedded_actors_txt : embedded_suite_actors_txt,
         FIELDS({"senders", prompt_list(arena, (Strings){senders, sender_count})},
                {"contracts", prompt_list(arena, (Strings){contracts, contract_count})},
                {"properties", properties.count ? prompt_list(arena, choices_names(arena, properties)) : "none"},

@@ -52,7 +52,7 @@ json_t *counsel_ask(Counsel *counsel, Question question) {
 
 const char *counsel_call_format(Counsel *counsel) {
     const Menu *menu = &counsel->menu;
-    const char *wait = arena_printf(&counsel->scratch, "%u", menu->sandbox->subject->settings.max_time_delay);
+    const char *wait = arena_printf(&counsel->scratch, "%u", menu->sandbox->subject->rules.max_time_delay);
     return prompt_fill(&counsel->scratch, embedded_calls_txt,
                        FIELDS({"sender", menu->senders.items->name}, {"wait", wait}));
 }

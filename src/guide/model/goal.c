@@ -48,7 +48,7 @@ static void consider_dangers(Chooser *c, const Choice *choice) {
         if (!marks && (is_grave || danger->kind == DANGER_ASSERTION))
             consider(c, goal, UNREACHED + risk, danger_name(danger->kind), NULL);
         goal.marks = 0;
-        if (marks && is_grave && !counsel->found[function->id] && !counsel->menu.sandbox->subject->is_suite)
+        if (marks && is_grave && !counsel->found[function->id] && counsel->menu.sandbox->subject->rules.has_attacker)
             consider(c, goal, UNABUSED + risk, danger_name(danger->kind), NULL);
     }
 }

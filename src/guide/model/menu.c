@@ -14,8 +14,8 @@ static const char *name_of_address(Menu *menu, Address address) {
 }
 
 static bool is_worth_calling(const Sandbox *sandbox, const Function *function, const Profile *profile) {
-    return function->is_declared &&
-           (!function_only_reads(function) || sandbox->subject->is_suite || profile->dangers[DANGER_ASSERTION]);
+    return function->is_declared && (!function_only_reads(function) || !sandbox->subject->rules.has_attacker ||
+                                     profile->dangers[DANGER_ASSERTION]);
 }
 
 static const char *shortest_name(Menu *menu, const Choice *choice) {
@@ -52,7 +52,7 @@ Menu menu_new(const Sandbox *sandbox, const Survey *survey) {
         vector_push(&menu.properties,
                     (Choice){target->function->abi->name, "", *target, &survey->profiles[target->function->id]});
     FOR_EACH (sender, &sandbox->senders) add_sender(&menu, *sender);
-    if (!sandbox->subject->is_suite) add_sender(&menu, ATTACKER_CONTRACT);
+    if (sandbox->subject->rules.has_attacker) add_sender(&menu, ATTACKER_CONTRACT);
     return menu;
 }
 

@@ -114,7 +114,7 @@ static size_t measure_coverage(Theatre *theatre, Sequence sequence) {
 
 Rehearsal rehearse(Theatre *theatre, Arena *arena, Script *script) {
     Sequence deployments = theatre->deployments;
-    script->count = MIN(script->count, theatre->lab->sandbox->subject->settings.depth);
+    script->count = MIN(script->count, theatre->lab->sandbox->subject->rules.depth);
     Rehearsal rehearsal = {.count = script->count, .is_valid = script->count};
     Sequence *sequence = &rehearsal.sequence;
     sequence->items = ARENA_ARRAY(arena, Call, deployments.count + script->count);

@@ -83,7 +83,7 @@ json_t *script_schema(const Menu *menu, size_t most) {
     json_t *fields =
         json_pack("{so so so so so}", "function", menu_function_schema(menu), "arguments", script_arguments_schema(),
                   "sender", menu_sender_schema(menu), "value", script_value_schema(), "wait", script_value_schema());
-    return schema_of_list(schema_of_object(fields), 1, MIN(most, menu->sandbox->subject->settings.depth));
+    return schema_of_list(schema_of_object(fields), 1, MIN(most, menu->sandbox->subject->rules.depth));
 }
 
 typedef struct Checker {
@@ -173,11 +173,11 @@ static bool check_sender(Checker *c) {
 }
 
 static bool check_value(Checker *c) {
-    const Settings *settings = &c->menu->sandbox->subject->settings;
+    const Rules *rules = &c->menu->sandbox->subject->rules;
     Call *call = &c->check.call;
     bool is_number = abi_scan_number(&call->value, or_zero(c->line->value));
     if (is_number && word_is_zero(call->value)) return true;
-    if (call->function->abi->mutability != ABI_PAYABLE || !settings->sends_value) {
+    if (call->function->abi->mutability != ABI_PAYABLE || !rules_send_value(rules)) {
         complain(c, SIGNAL_NON_PAYABLE_FUNCTION, "%s takes no ether", call->function->abi->name);
         c->line->value = "0";
         call->value = word_of(0);
@@ -186,21 +186,19 @@ static bool check_value(Checker *c) {
     if (!is_number)
         return complain(c, SIGNAL_INCORRECT_TRANSACTION_VALUE, "\"%.80s\" is not an amount", c->line->value);
     Word most = word_mask(ETHER_BITS);
-    const Word limits[] = {settings->max_value, settings->sender_balance};
-    for (size_t i = 0; i < COUNT_OF(limits); i++)
-        if (!word_is_zero(limits[i]) && word_less(limits[i], most)) most = limits[i];
+    if (word_less(rules->max_value, most)) most = rules->max_value;
     return !word_less(most, call->value) || complain(c, SIGNAL_INCORRECT_TRANSACTION_VALUE,
                                                      "no sender can pay more than %s wei", word_decimal(most).text);
 }
 
 // The line is given the wait that it really gets, so that the model sees that.
 static void add_wait(Checker *c) {
-    const Settings *settings = &c->menu->sandbox->subject->settings;
+    const Rules *rules = &c->menu->sandbox->subject->rules;
     Call *call = &c->check.call;
     Word wait;
     if (abi_scan_number(&wait, c->line->wait))
-        call->time_delay = (uint32_t)MIN(word_clamp(wait), settings->max_time_delay);
-    if (call->time_delay) call->block_delay = MIN(call->time_delay / BLOCK_TIME + 1, settings->max_block_delay);
+        call->time_delay = (uint32_t)MIN(word_clamp(wait), rules->max_time_delay);
+    if (call->time_delay) call->block_delay = MIN(call->time_delay / BLOCK_TIME + 1, rules->max_block_delay);
     c->line->wait = arena_printf(c->arena, "%u", call->time_delay);
 }
 

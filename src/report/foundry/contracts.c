@@ -3,14 +3,13 @@
 #include "abi/print.h"
 #include "base/file.h"
 #include "report/foundry/values.h"
-#include "sandbox/roles.h"
 
 static const char INTERFACE[] = "an interface", IMPORT[] = "an import", BUILDER[] = "its code";
 
 bool contracts_is_asked(const Draft *draft, const Function *function) {
     const Shot *check = &draft->footage.check;
     return check->call && check->call->function == function && check->status == STATUS_SUCCESS && !check->is_flagged &&
-           !role_must_revert(&draft->sandbox->subject->settings, function->abi);
+           !rules_must_revert(&draft->sandbox->subject->rules, function->abi);
 }
 
 const char *contracts_interface(Draft *draft, const Function *function) {

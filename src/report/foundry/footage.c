@@ -133,8 +133,8 @@ static void shoot(Arena *arena, Sandbox *sandbox, Shot *shot) {
 
 static void shoot_check(Arena *arena, Sandbox *sandbox, Shot *shot, const Target *property) {
     Call *call = ARENA_NEW(arena, Call);
-    *call =
-        (Call){property->function, property->address, sandbox_asker(sandbox), .data = property->function->abi->prefix};
+    *call = (Call){property->function, property->address, sandbox->subject->rules.checker,
+                   .data = property->function->abi->prefix};
     shot->call = call;
     Result result = sandbox_ask(sandbox, call->target, call->data);
     note_ending(arena, sandbox, shot, result.status, result.output);

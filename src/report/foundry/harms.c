@@ -5,7 +5,6 @@
 #include "abi/print.h"
 #include "report/foundry/contracts.h"
 #include "report/foundry/steps.h"
-#include "sandbox/roles.h"
 
 enum { OTHER_BLOCKS = 32 };
 
@@ -330,7 +329,7 @@ static void assertion(Body *body) {
         require(body, "gasleft() > before / 4");
         return;
     }
-    if (exhibit->sign != SIGN_EMITTED && !has_panicked && !draft->sandbox->subject->is_suite) {
+    if (exhibit->sign != SIGN_EMITTED && !has_panicked && draft->sandbox->subject->rules.has_attacker) {
         require(body, "!reaches(accessesOf(this.finalCall), %s, %s, true)", access_kind(exhibit), exhibited(body));
         return;
     }
@@ -351,7 +350,7 @@ static void property(Body *body) {
     const char *name = is_check ? "check" : "finalCall";
     write_lead_up(body, !is_check);
     write_call(body, name, shot, shot->call);
-    if (is_check && role_must_revert(&draft->sandbox->subject->settings, shot->call->function->abi)) {
+    if (is_check && rules_must_revert(&draft->sandbox->subject->rules, shot->call->function->abi)) {
         require(body, "isRefused(this.check)");
         return;
     }

@@ -43,9 +43,8 @@ static void wait_between(Draft *draft, const Block *earlier, const Block *later)
 
 void suite_write_set_up(Draft *draft) {
     const Sandbox *sandbox = draft->sandbox;
-    Word balance = sandbox->subject->settings.sender_balance;
-    FOR_EACH (sender, &sandbox->senders)
-        if (!word_is_zero(balance)) write_balance(draft, *sender, balance);
+    const Rules *rules = &sandbox->subject->rules;
+    FOR_EACH (account, &rules->funded) write_balance(draft, *account, rules->funds);
     const Block *block = NULL;
     FOR_EACH (made, &sandbox->set_up) {
         const Call *call = &made->call;

@@ -11,7 +11,7 @@
 
 static bool is_actor(const Draft *draft, Address address) {
     return sandbox_has_sender(draft->sandbox, address) || word_equal(address, ATTACKER_CONTRACT) ||
-           word_equal(address, draft->sandbox->subject->settings.deployer);
+           word_equal(address, draft->sandbox->subject->rules.deployer);
 }
 
 // It comes last, when all the actors are known.

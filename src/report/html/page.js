@@ -310,6 +310,15 @@ function showOverview() {
     el(serious.length || report.errors.length ? "p.verdict" : "p.verdict.good", verdict),
     showing + gone > 0 && el("p.faint", `Saved findings, replayed first: ${showing} still showing, ${gone} gone.`),
     report.errors.map((error) => el("div.card.padded.error.code", error)),
+    report.left_out.length > 0 &&
+      el(
+        "details",
+        el("summary.faint", `Left out: ${report.left_out.length}`),
+        el(
+          "ul",
+          report.left_out.map(({ what, why }) => el("li", `${what}: ${why}`)),
+        ),
+      ),
     el(
       "dl.tiles",
       tile("Calls", compact(report.calls)),

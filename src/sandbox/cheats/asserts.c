@@ -15,15 +15,29 @@ static const uint8_t ASSERTION_PANIC[SELECTOR_SIZE + WORD_SIZE] = {0x4e, 0x48, 0
 static Text *begin_failure(const Cheat *cheat, size_t operands) {
     Text *text = cheat_scratch(cheat->state);
     bool has_message = cheat_argument_count(cheat) > operands;
-    Bytes message = has_message ? cheat_bytes(cheat, operands) : bytes_of_string("assertion failed");
-    text_append(text, message.data, message.size);
+    if (!has_message || cheat->sandbox->subject->rules.cheats.assert_effect == ASSERT_SAYS_FAILED)
+        text_add(text, has_message ? "assertion failed: " : "assertion failed");
+    if (has_message) text_append(text, cheat_bytes(cheat, operands).data, cheat_bytes(cheat, operands).size);
     return text;
 }
 
+static Status set_failure_flag(const Cheat *cheat, const Text *text) {
+    State *state = &cheat->vm->state;
+    state_set_slot(state, state_slot(state, cheat->frame->message.code_account, FAILURE_FLAG), word_of(1), 0);
+    Cheats *cheats = &cheat->sandbox->cheats;
+    cheats->has_acted = true;
+    if (cheats->soft_failure.size) return STATUS_SUCCESS;
+    cheats->soft_failure = cheat_error(cheat->sandbox, text_bytes(text));
+    cheats->soft_failure_call = cheat->frame->record;
+    return STATUS_SUCCESS;
+}
+
 static Status fail(const Cheat *cheat, const Text *text) {
-    if (cheat->sandbox->subject->settings.dialect == DIALECT_MEDUSA)
-        return cheat_revert(cheat, (Bytes){ASSERTION_PANIC, sizeof ASSERTION_PANIC});
-    return cheat_revert(cheat, cheat_error(cheat->sandbox, text_bytes(text)));
+    switch (cheat->sandbox->subject->rules.cheats.assert_effect) {
+    case ASSERT_PANICS: return cheat_revert(cheat, (Bytes){ASSERTION_PANIC, sizeof ASSERTION_PANIC});
+    case ASSERT_SETS_FLAG: return set_failure_flag(cheat, text);
+    default: return cheat_revert(cheat, cheat_error(cheat->sandbox, text_bytes(text)));
+    }
 }
 
 static void print_fixed_point(Text *text, Word number, uint64_t decimals) {

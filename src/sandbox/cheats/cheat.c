@@ -76,8 +76,8 @@ Bytes cheat_encode_error(Vm *vm, uint32_t selector, Bytes message) {
 }
 
 Bytes cheat_error(Sandbox *sandbox, Bytes message) {
-    bool is_foundry = sandbox->subject->settings.dialect == DIALECT_FOUNDRY;
-    return cheat_encode_error(sandbox->vm, is_foundry ? SELECTOR_CHEATCODE_ERROR : SELECTOR_ERROR, message);
+    bool is_own = sandbox->subject->rules.cheats.have_own_error;
+    return cheat_encode_error(sandbox->vm, is_own ? SELECTOR_CHEATCODE_ERROR : SELECTOR_ERROR, message);
 }
 
 void cheat_overrule(Sandbox *sandbox, Result *result, const char *message) {

@@ -71,7 +71,7 @@ Text *cheat_scratch(CheatState *state);
 // Revert data that lasts for the transaction: an error with this selector and one string.
 Bytes cheat_encode_error(Vm *vm, uint32_t selector, Bytes message);
 
-// The same, with the error that cheatcodes fail with in the suite's dialect.
+// The same, with the error that cheatcodes fail with under the rules.
 Bytes cheat_error(Sandbox *sandbox, Bytes message);
 
 // Makes a call that has ended fail with that error.
@@ -80,9 +80,9 @@ void cheat_overrule(Sandbox *sandbox, Result *result, const char *message);
 // The revert data of a failed vm.assume().
 #define CHEAT_DISCARD "FOUNDRY::ASSUME"
 
-// True if what lasts and what is undone is as under forge, and not simply as the state goes.
-static inline bool cheat_follows_forge(const Sandbox *sandbox) {
-    return sandbox->subject->settings.dialect == DIALECT_FOUNDRY;
+// True if what lasts and what is undone is as under forge, not simply as the state goes.
+static inline bool cheats_outlast_reverts(const Sandbox *sandbox) {
+    return sandbox->subject->rules.cheats.outlast_reverts;
 }
 
 // Has `redo` run whenever a call around this cheatcode fails, except the top-level one. The caller fills in what that

@@ -80,7 +80,7 @@ void cheats_free(Cheats *cheats) {
     vector_free(&state->leaves);
     text_free(&state->scratch);
     vector_free(&state->pranks.list);
-    vector_free(&state->pranks.origins);
+    vector_free(&state->pranks.calls);
     vector_free(&state->mocks.list);
     vector_free(&state->replaced_codes);
     vector_free(&state->forks);
@@ -139,11 +139,16 @@ static bool is_to_tooling(const Message *message) {
     return callee && (callee->native == NATIVE_CHEATS || callee->native == NATIVE_CONSOLE);
 }
 
+static bool isolates(const Sandbox *sandbox) {
+    return sandbox->subject->rules.cheats.isolates_calls;
+}
+
 static bool before_call(void *context, Message *message, Result *result) {
     Sandbox *sandbox = context;
     if (is_to_tooling(message)) return false;
     const CheatState *state = sandbox->cheats.state;
     if (state->pranks.list.count) pranks_before_call(sandbox, message, sandbox->vm->depth);
+    if (sandbox->vm->depth == 1 && isolates(sandbox)) isolation_before_call(sandbox, message);
     return state->mocks.list.count && mocks_answer(sandbox, message, result);
 }
 
@@ -152,7 +157,8 @@ static void after_call(void *context, const Message *message, Result *result) {
     const CheatState *state = sandbox->cheats.state;
     const Frame *frame = &sandbox->vm->frames[sandbox->vm->depth];
     if (is_to_tooling(message) && frame->record != state->deployment) return;
-    pranks_after_call(sandbox, frame->depth);
+    pranks_after_call(sandbox, message, result, frame->depth);
+    if (frame->depth == 1 && isolates(sandbox)) isolation_after_call(sandbox, frame);
     bool had_failed = result->status != STATUS_SUCCESS;
     if (sandbox->scene.cheats.is_paused) metering_after_call(sandbox, result);
     bool was_to_revert = state->revert.depth && state->revert.depth == frame->depth;
@@ -165,9 +171,10 @@ static void after_call(void *context, const Message *message, Result *result) {
 void cheat_update_hooks(Sandbox *sandbox) {
     const CheatState *state = sandbox->cheats.state;
     Hooks *hooks = &sandbox->vm->hooks;
-    hooks->before_call = state->pranks.list.count || state->mocks.list.count ? before_call : NULL;
+    hooks->before_call = isolates(sandbox) || state->pranks.list.count || state->mocks.list.count ? before_call : NULL;
     bool has_expectations = state->revert.depth || state->emits.count;
-    bool sees_results = state->pranks.origins.count || state->survivals.count || sandbox->scene.cheats.is_paused;
+    bool sees_results =
+        isolates(sandbox) || state->pranks.calls.count || state->survivals.count || sandbox->scene.cheats.is_paused;
     hooks->after_call = has_expectations || sees_results ? after_call : NULL;
 }
 
@@ -179,6 +186,8 @@ void cheats_begin_transaction(Sandbox *sandbox) {
     state->revert.depth = state->deployment = 0;
     state->emits.count = state->survivals.count = state->pause.first_record = 0;
     state->gas_given_back = 0;
+    state->cooled.slots = state->cooled.accounts = 0;
+    cheats->soft_failure = (Bytes){0};
     state->scene_before = sandbox->scene.cheats;
     recording_resume(sandbox);
     cheats->flag_call = 0;
@@ -211,21 +220,19 @@ void cheats_end_transaction(Sandbox *sandbox) {
     vm->hooks.before_call = NULL;
     vm->hooks.after_call = NULL;
     vm->hooks.storage_accessed = NULL;
-    if (sandbox->cheats.is_discarded && cheat_follows_forge(sandbox)) {
-        sandbox->cheats.is_discarded = ends_in_discard(&vm->record);
-        if (sandbox->cheats.is_discarded) {
-            leave_no_trace(sandbox);
-            return;
-        }
+    sandbox->cheats.is_discarded = sandbox->cheats.is_discarded && ends_in_discard(&vm->record);
+    if (sandbox->cheats.is_discarded && cheats_outlast_reverts(sandbox)) {
+        leave_no_trace(sandbox);
+        return;
     }
     if (state->survivals.count) survivals_settle(sandbox);
     if (state->changed_block) {
-        if (sandbox->subject->settings.dialect == DIALECT_FOUNDRY || !vm->record.calls.items[0].undone)
+        if (cheats_outlast_reverts(sandbox) || !vm->record.calls.items[0].undone)
             sandbox->cheats.changed_scene = true;
         else
             vm->block = state->block_before;
     }
-    if (sandbox->scene.cheats.has_snapshots && sandbox->is_set_up && cheat_follows_forge(sandbox))
+    if (sandbox->scene.cheats.has_snapshots && sandbox->is_set_up && cheats_outlast_reverts(sandbox))
         snapshots_forget(sandbox);
     if (sandbox->scene.cheats.has_snapshots) snapshots_catch_up(sandbox);
     if (sandbox->cheats.has_acted || sandbox->scene.cheats.records_logs || sandbox->scene.cheats.records_accesses) {

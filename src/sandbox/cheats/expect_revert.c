@@ -66,7 +66,7 @@ static void abandon(Sandbox *sandbox, ExpectedRevert *expected, Result *result) 
     if (expected->only_discards || !expected->count || bytes_equal(result->output, bytes_of_string(CHEAT_DISCARD)) ||
         sandbox->cheats.is_skipped)
         return;
-    const char *fault = sandbox->subject->settings.expects_own_reverts
+    const char *fault = sandbox->subject->rules.cheats.expects_own_reverts
                             ? find_fault(sandbox, expected, result)
                             : "call didn't revert at a lower depth than cheatcode call depth";
     if (fault)

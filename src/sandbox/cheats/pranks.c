@@ -20,28 +20,44 @@ static void drop(Sandbox *sandbox, Prank *prank) {
     cheat_update_hooks(sandbox);
 }
 
+// The ether goes to the pranked sender for the time of the call. False if the pranker does not have it.
+static bool lend_value(Sandbox *sandbox, const Message *message, Account *sender, PrankedCall *call) {
+    if (!sandbox->subject->rules.cheats.pranker_pays || message->opcode == OP_DELEGATECALL) return true;
+    if (word_less(message->sender->balance, message->value)) return false;
+    if (word_is_zero(message->value)) return true;
+    state_transfer(&sandbox->vm->state, message->sender, sender, message->value);
+    call->payer = message->sender;
+    return true;
+}
+
 void pranks_before_call(Sandbox *sandbox, Message *message, uint32_t depth) {
     Pranks *pranks = &sandbox->cheats.state->pranks;
     Prank *prank = prank_at(pranks, depth);
     if (!prank) return;
     bool is_delegated = message->opcode == OP_DELEGATECALL;
-    if (is_delegated ? prank->delegates : word_equal(message->sender->address, prank->pranker)) {
-        message->sender = sandbox_account(sandbox, prank->sender);
-        if (is_delegated) message->recipient = message->sender;
+    PrankedCall call = {sandbox->vm->origin, depth, NULL};
+    Account *sender = sandbox_account(sandbox, prank->sender);
+    if ((is_delegated ? prank->delegates : word_equal(message->sender->address, prank->pranker)) &&
+        lend_value(sandbox, message, sender, &call)) {
+        message->sender = sender;
+        if (is_delegated) message->recipient = sender;
         prank->is_used = true;
-        if (prank->sets_origin) {
-            vector_push(&pranks->origins, (SavedOrigin){sandbox->vm->origin, depth});
-            sandbox->vm->origin = prank->origin;
+        if (prank->sets_origin) sandbox->vm->origin = prank->origin;
+        if (prank->sets_origin || call.payer) {
+            vector_push(&pranks->calls, call);
             cheat_update_hooks(sandbox);
         }
     }
     if (!prank->lasts) drop(sandbox, prank);
 }
 
-void pranks_after_call(Sandbox *sandbox, uint32_t depth) {
+void pranks_after_call(Sandbox *sandbox, const Message *message, const Result *result, uint32_t depth) {
     Pranks *pranks = &sandbox->cheats.state->pranks;
-    if (pranks->origins.count && vector_last(&pranks->origins)->depth == depth)
-        sandbox->vm->origin = pranks->origins.items[--pranks->origins.count].origin;
+    if (!pranks->calls.count || vector_last(&pranks->calls)->depth != depth) return;
+    const PrankedCall *call = &pranks->calls.items[--pranks->calls.count];
+    sandbox->vm->origin = call->origin;
+    if (call->payer && result->status != STATUS_SUCCESS)
+        state_transfer(&sandbox->vm->state, message->sender, call->payer, message->value);
 }
 
 bool cheats_has_prank(const Sandbox *sandbox) {
@@ -59,7 +75,7 @@ void pranks_recall(Sandbox *sandbox) {
 
 void pranks_keep(Sandbox *sandbox) {
     Pranks *pranks = &sandbox->cheats.state->pranks;
-    if (sandbox->subject->settings.dialect != DIALECT_FOUNDRY) pranks->list.count = 0;
+    if (!sandbox->subject->rules.cheats.pranks_persist) pranks->list.count = 0;
     pranks->hash = shelf_replace(sandbox, SHELF_PRANKS, &sandbox->scene.cheats.pranks, pranks->list.items,
                                  pranks->list.count * sizeof(Prank));
 }
@@ -72,7 +88,7 @@ static Status begin_prank(const Cheat *cheat) {
     Prank *prank = prank_at(&cheat->state->pranks, cheat->frame->depth);
     if (!prank) {
         prank = vector_add(&cheat->state->pranks.list);
-    } else if (cheat->sandbox->subject->settings.dialect == DIALECT_FOUNDRY) {
+    } else if (cheat->sandbox->subject->rules.cheats.pranks_persist) {
         if (!prank->is_used) return cheat_fail(cheat, "cannot overwrite a prank until it is applied at least once");
         if (!lasts)
             return cheat_fail(cheat, "cannot override an ongoing prank with a single vm.prank; "

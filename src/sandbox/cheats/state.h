@@ -11,15 +11,16 @@ typedef struct Prank {
     bool sets_origin, delegates, is_used;
 } Prank;
 
-// The tx.origin to put back when the call at this depth ends.
-typedef struct SavedOrigin {
+// What to put back when the call at this depth ends.
+typedef struct PrankedCall {
     Address origin;
     uint32_t depth;
-} SavedOrigin;
+    Account *payer; // gets its ether again if the call fails; may be null
+} PrankedCall;
 
 typedef struct Pranks {
     VECTOR(Prank) list; // one at most for each depth
-    VECTOR(SavedOrigin) origins;
+    VECTOR(PrankedCall) calls;
     uint64_t hash; // of the list between transactions, as in CheatScene
 } Pranks;
 
@@ -108,11 +109,14 @@ typedef struct CheatState {
         int64_t gas;           // of the innermost frame that began before
     } pause;
     int64_t gas_given_back; // in this transaction
+    struct {
+        size_t slots, accounts;
+    } cooled; // of the record's, by isolation
 } CheatState;
 
 // A call's depth is that of its frame. Calls to the cheatcodes and the console are not shown to these.
 void pranks_before_call(Sandbox *sandbox, Message *message, uint32_t depth);
-void pranks_after_call(Sandbox *sandbox, uint32_t depth);
+void pranks_after_call(Sandbox *sandbox, const Message *message, const Result *result, uint32_t depth);
 bool mocks_answer(Sandbox *sandbox, const Message *message, Result *result);
 void reverts_after_call(Sandbox *sandbox, const Message *message, Result *result);
 void emits_after_call(Sandbox *sandbox, const Message *message, Result *result);
@@ -137,3 +141,7 @@ void snapshots_catch_up(Sandbox *sandbox);
 void snapshots_forget(Sandbox *sandbox);
 
 void keys_free(CheatState *state);
+
+// isolation.c: these surround each call that the transaction's own frame makes.
+void isolation_before_call(Sandbox *sandbox, Message *message);
+void isolation_after_call(Sandbox *sandbox, const Frame *frame);

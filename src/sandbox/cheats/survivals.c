@@ -3,7 +3,7 @@
 #include "sandbox/cheats/cheat.h"
 
 Survival *cheat_survive(const Cheat *cheat, Redo *redo) {
-    if (cheat->frame->depth <= 1 || !cheat_follows_forge(cheat->sandbox)) return NULL;
+    if (cheat->frame->depth <= 1 || !cheats_outlast_reverts(cheat->sandbox)) return NULL;
     vector_push(&cheat->state->survivals, (Survival){.record = cheat->frame->record, .redo = redo});
     cheat->vm->memory_used += sizeof(Survival);
     cheat_update_hooks(cheat->sandbox);

@@ -1,12 +1,15 @@
-#include "project/config/config.h"
+#include "config/reader.h"
 
 #include <ctype.h>
 #include <strings.h>
 
+#include "base/file.h"
+
 void config_free(Config *config) {
     map_free(&config->read);
     text_free(&config->warnings);
-    vector_free(&config->fixtures);
+    vector_free(&config->deployments);
+    vector_free(&config->unsupported);
 }
 
 const json_t *config_value(Config *config, const char *key) {
@@ -15,9 +18,18 @@ const json_t *config_value(Config *config, const char *key) {
     return json_is_null(value) ? NULL : value;
 }
 
-void config_reject(Config *config, const char *key, const char *expected) {
-    if (!config->failed) error_format(config->error, "%s: %s must be %s", config->path, key, expected);
+void config_fail(Config *config, const char *format, ...) {
+    if (config->failed) return;
     config->failed = true;
+    text_clear(&config->error->text);
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&config->error->text, format, arguments);
+    va_end(arguments);
+}
+
+void config_reject(Config *config, const char *key, const char *expected) {
+    config_fail(config, "%s: %s must be %s", config->path, key, expected);
 }
 
 // Such as 1.5e+18, if that is whole.
@@ -125,7 +137,7 @@ void config_strings(Config *config, const char *key, Strings *strings) {
     }
 }
 
-void config_senders(Config *config, const char *key, Settings *settings) {
+void config_senders(Config *config, const char *key, Rules *rules) {
     const json_t *list = config_list(config, key);
     if (!list) return;
     size_t count = json_array_size(list);
@@ -135,35 +147,64 @@ void config_senders(Config *config, const char *key, Settings *settings) {
     }
     Address *senders = ARENA_ARRAY(config->arena, Address, count);
     for (size_t i = 0; i < count; i++) senders[i] = config_as_address(config, key, json_array_get(list, i));
-    settings->senders.items = senders;
-    settings->senders.count = count;
+    rules->senders.items = senders;
+    rules->senders.count = count;
 }
 
-void config_budget(Config *config, const char *depth_key, const char *limit_key, Settings *settings) {
-    uint64_t limit = settings->runs * settings->depth;
-    config_u64(config, limit_key, &limit);
-    config_u32(config, depth_key, &settings->depth);
-    if (settings->depth)
-        settings->runs = (limit + settings->depth - 1) / settings->depth;
-    else
-        config_reject(config, depth_key, "at least 1");
+void config_depth(Config *config, const char *key, Rules *rules) {
+    config_u32(config, key, &rules->depth);
+    if (!rules->depth) config_reject(config, key, "at least 1");
 }
 
-void config_place(Config *config, Fixture fixture) {
+void config_place(Config *config, Deployment deployment) {
     FOR_EACH (contract, &config->project->contracts)
-        if (string_equal((*contract)->name, fixture.contract) && !word_is_zero((*contract)->library_address)) return;
-    vector_push(&config->fixtures, fixture);
+        if (string_equal((*contract)->name, deployment.contract) && !word_is_zero((*contract)->library_address)) return;
+    vector_push(&config->deployments, deployment);
 }
 
-void config_finish_fixtures(Config *config, Settings *settings) {
-    settings->fixtures.count = config->fixtures.count;
-    settings->fixtures.items =
-        arena_copy(config->arena, config->fixtures.items, config->fixtures.count * sizeof(Fixture));
-    config->fixtures.count = 0;
+void config_finish_set_up(Config *config, Rules *rules) {
+    rules->deployments.count = config->deployments.count;
+    rules->deployments.items =
+        arena_copy(config->arena, config->deployments.items, config->deployments.count * sizeof(Deployment));
+    Address *funded = ARENA_ARRAY(config->arena, Address, rules->senders.count + 1);
+    memcpy(funded, rules->senders.items, rules->senders.count * sizeof(Address));
+    funded[rules->senders.count] = rules->deployer;
+    rules->funded = (Addresses){funded, rules->senders.count + 1};
 }
 
-void config_ignore(Config *config, const char *key, const char *consequence) {
-    text_printf(&config->warnings, "%s: %s is ignored: %s\n", config->path, key, consequence);
+void config_unsupported(Config *config, const char *what) {
+    vector_push(&config->unsupported, arena_printf(config->arena, "assay cannot follow %s in %s", what, config->path));
+}
+
+// True if a source imports through the prefix, and yet no source that was built lies in the folder.
+static bool is_unfollowed(Config *config, const char *prefix, const char *folder) {
+    const char *quoted[] = {arena_printf(config->arena, "\"%s", prefix), arena_printf(config->arena, "'%s", prefix)};
+    bool is_used = false;
+    FOR_EACH (source, &config->project->sources) {
+        if (string_starts_with(path_absolute(config->arena, (*source)->absolute_path), folder)) return false;
+        for (size_t i = 0; i < COUNT_OF(quoted); i++)
+            is_used = is_used || strstr((const char *)(*source)->text.data, quoted[i]);
+    }
+    return is_used;
+}
+
+void config_check_remappings(Config *config, Strings options, const char *folder) {
+    static const char flag[] = "--solc-remaps";
+    Arena *arena = config->arena;
+    FOR_EACH (option, &options) {
+        if (!string_starts_with(*option, flag)) continue;
+        const char *list = *option + strlen(flag);
+        list = *list ? list + 1 : option + 1 < options.items + options.count ? option[1] : "";
+        for (size_t length; *(list += strspn(list, " ")); list += length) {
+            char *prefix = arena_substring(arena, list, length = strcspn(list, " ")), *equals = strchr(prefix, '=');
+            if (!equals) continue;
+            *equals = '\0';
+            const char *place = path_absolute(arena, path_join(arena, folder, equals + 1));
+            if (file_exists(place) && is_unfollowed(config, prefix, place))
+                config_unsupported(
+                    config, arena_printf(arena, "the remapping %s=%s, which the project lacks,", prefix, equals + 1));
+        }
+    }
 }
 
 static bool is_among(Strings patterns, const char *key) {
@@ -184,7 +225,8 @@ static void report_within(Config *config, const json_t *table, const char *prefi
         if (json_is_object(value))
             report_within(config, value, arena_printf(config->arena, "%s.", key), harmless);
         else
-            config_ignore(config, key, "assay does not know this key");
+            text_printf(&config->warnings, "%s: %s is no setting that assay knows, and is ignored\n", config->path,
+                        key);
     }
 }
 

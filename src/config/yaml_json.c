@@ -1,4 +1,4 @@
-#include "project/config/yaml_json.h"
+#include "config/yaml_json.h"
 
 #include <strings.h>
 #include <yaml.h>

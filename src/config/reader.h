@@ -3,7 +3,7 @@
 
 #include "base/map.h"
 #include "base/vector.h"
-#include "project/project.h"
+#include "config/rules.h"
 
 // A key is a path such as "fuzzing.timeout". One that is absent or null leaves its result as it was. The first bad
 // value fills the error and sets `failed`; reading may go on.
@@ -16,7 +16,8 @@ typedef struct Config {
     bool failed;
     Map read;      // hashes of keys
     Text warnings; // a line each
-    VECTOR(Fixture) fixtures;
+    VECTOR(Deployment) deployments;
+    VECTOR(const char *) unsupported;
 } Config;
 
 void config_free(Config *config);
@@ -24,6 +25,7 @@ void config_free(Config *config);
 // Null if the value is absent or null.
 const json_t *config_value(Config *config, const char *key);
 
+void config_fail(Config *config, const char *format, ...) PRINTF_LIKE(2);
 void config_reject(Config *config, const char *key, const char *expected);
 
 // A natural number, in decimal, hexadecimal or with an exponent. `key` names the value in an error.
@@ -40,19 +42,21 @@ void config_strings(Config *config, const char *key, Strings *strings);
 const json_t *config_list(Config *config, const char *key);
 const json_t *config_table(Config *config, const char *key);
 
-void config_senders(Config *config, const char *key, Settings *settings);
-
-// Sets `depth` and `runs` from a sequence's length and a limit on calls.
-void config_budget(Config *config, const char *depth_key, const char *limit_key, Settings *settings);
+void config_senders(Config *config, const char *key, Rules *rules);
+void config_depth(Config *config, const char *key, Rules *rules);
 
 // Adds a contract at a fixed address, unless it is a library that assay links and deploys anyway.
-void config_place(Config *config, Fixture fixture);
+void config_place(Config *config, Deployment deployment);
 
-// Moves the fixtures into the settings.
-void config_finish_fixtures(Config *config, Settings *settings);
+// Gives the rules the deployments, and funds their senders and deployer.
+void config_finish_set_up(Config *config, Rules *rules);
 
-// Warns that the key is ignored, and of what follows from that.
-void config_ignore(Config *config, const char *key, const char *consequence);
+// Notes a setting that could change a verdict, and that assay cannot follow. No run under it passes.
+void config_unsupported(Config *config, const char *what);
+
+// Notes as such each remapping among crytic-compile's options that would have built other sources than the project's
+// own settings did. Its paths start from the folder.
+void config_check_remappings(Config *config, Strings options, const char *folder);
 
 // Warns of each key that was not read and is not among the harmless ones. One that ends in * stands for a prefix.
 void config_report_unknown(Config *config, Strings harmless);

@@ -9,7 +9,7 @@ typedef struct ConfigFile {
     const char *folder;  // absolute; null if the user chose the file
     const char *scope;   // it is for sources in this folder or below; null for all
     const char *subject; // its name without the usual words, as "Vault" in Vault.config.yaml; "" if none is left
-    Dialect dialect;
+    bool is_medusas;
 } ConfigFile;
 
 typedef VECTOR(ConfigFile) ConfigFiles;
@@ -20,9 +20,6 @@ ConfigFile config_file_at(Arena *arena, const char *path);
 // Adds the project's files: for a folder, those in its root, in test/ and tests/, and in the folders that hold its own
 // contracts; for a .sol file, those beside it.
 void config_files_find(Arena *arena, ConfigFiles *files, const Project *project);
-
-// True if a file in the folder has a name that a configuration could have.
-bool config_files_are_in(Arena *arena, const char *folder);
 
 // True if the file is named after the contract, or after its source file.
 bool config_file_names(Arena *arena, const ConfigFile *file, const Contract *contract);

@@ -1,22 +1,10 @@
-#include "project/config/discovery.h"
+#include "config/discovery.h"
 
 #include <strings.h>
 
 #include "base/file.h"
 #include "base/map.h"
-
-static bool is_yaml(const char *name) {
-    return string_ends_with_any_case(name, ".yaml") || string_ends_with_any_case(name, ".yml");
-}
-
-static bool has_tool_name(const char *name) {
-    return is_yaml(name) ? strcasestr(name, "echidna") != NULL
-                         : string_ends_with_any_case(name, ".json") && strcasestr(name, "medusa");
-}
-
-static bool could_be_config(const char *name) {
-    return has_tool_name(name) || (is_yaml(name) && strstr(name, ".config."));
-}
+#include "project/config_name.h"
 
 ConfigFile config_file_at(Arena *arena, const char *path) {
     static const char *const usual[] = {"echidna", "medusa", "config", "yaml", "yml", "json"};
@@ -27,9 +15,8 @@ ConfigFile config_file_at(Arena *arena, const char *path) {
             text_append(&subject, word, length);
         word += length + (word[length] != '\0');
     }
-    return (ConfigFile){.path = path,
-                        .subject = text_finish(&subject, arena),
-                        .dialect = string_ends_with_any_case(path, ".json") ? DIALECT_MEDUSA : DIALECT_ECHIDNA};
+    return (ConfigFile){
+        .path = path, .subject = text_finish(&subject, arena), .is_medusas = string_ends_with_any_case(path, ".json")};
 }
 
 bool config_file_names(Arena *arena, const ConfigFile *file, const Contract *contract) {
@@ -40,24 +27,17 @@ bool config_file_names(Arena *arena, const ConfigFile *file, const Contract *con
                       config_file_at(arena, arena_substring(arena, source, strcspn(source, "."))).subject) == 0;
 }
 
-bool config_files_are_in(Arena *arena, const char *folder) {
-    Strings names = file_list(arena, folder);
-    FOR_EACH (name, &names)
-        if (could_be_config(*name)) return true;
-    return false;
-}
-
 static void add_folder(Arena *arena, ConfigFiles *files, const Project *project, const char *folder,
                        const char *scope) {
     Strings names = file_list(arena, folder);
     FOR_EACH (name, &names) {
         const char *path = path_join(arena, folder, *name);
-        if (!could_be_config(*name) || file_is_folder(path)) continue;
+        if (!name_could_be_config(*name) || file_is_folder(path)) continue;
         if (project->request.target[0] != '/') path = path_relative(arena, path_absolute(arena, "."), path);
         ConfigFile file = config_file_at(arena, path);
         file.folder = folder;
         file.scope = scope;
-        bool is_config = has_tool_name(*name);
+        bool is_config = name_has_fuzzer(*name);
         FOR_EACH (contract, &project->own) is_config = is_config || config_file_names(arena, &file, *contract);
         if (is_config) vector_push(files, file);
     }

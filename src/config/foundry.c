@@ -1,0 +1,176 @@
+#include "config/foundry.h"
+
+#include "config/foundry_filter.h"
+#include "config/foundry_settings.h"
+
+static const char *const INVARIANT_PREFIXES[] = {"invariant", "statefulFuzz"};
+
+static bool is_invariant(const AbiFunction *function) {
+    return has_prefix_among((Strings){INVARIANT_PREFIXES, COUNT_OF(INVARIANT_PREFIXES)}, function->name);
+}
+
+bool foundry_runs(const AbiFunction *function) {
+    return is_invariant(function) || string_starts_with(function->name, "test") ||
+           string_starts_with(function->name, "table");
+}
+
+static bool is_reserved(const AbiFunction *function) {
+    static const char *const hooks[] = {"setUp", "afterInvariant", "beforeTestSetup"};
+    return foundry_runs(function) || string_starts_with(function->name, "fixture") ||
+           strings_contain((Strings){hooks, COUNT_OF(hooks)}, function->name);
+}
+
+static Role role_of(const Rules *rules, const Contract *contract, const AbiFunction *function) {
+    if (!string_equal(contract->unique_name, rules->deployments.items->contract)) return ROLE_TARGET;
+    if (!strings_contain(rules->checks, function->signature))
+        return rules->is_stateless || is_reserved(function) ? ROLE_RESERVED : ROLE_TARGET;
+    return rules->is_stateless ? ROLE_TEST : is_shaped_as_check(function, ABI_INT) ? ROLE_OBJECTIVE : ROLE_PROPERTY;
+}
+
+static bool has_tests(const Contract *contract) {
+    FOR_EACH (function, &contract->abi.functions)
+        if (foundry_runs(function)) return true;
+    return false;
+}
+
+static bool is_marked(const Contract *contract) {
+    return abi_find_signature(contract->abi.functions, "setUp()") || string_ends_with(contract->source_name, ".t.sol");
+}
+
+bool foundry_would_run(const Project *project, const Contract *contract) {
+    return contract->kind == CONTRACT_CONCRETE && !contract->abi.constructor.inputs->count && has_tests(contract) &&
+           (is_marked(contract) || contract_is_test(contract) || (project->forge_config && contract->is_test_code));
+}
+
+bool foundry_has_handlers(const Contract *contract) {
+    // ds-test's failed() is not a view.
+    FOR_EACH (function, &contract->abi.functions)
+        if (function->mutability > ABI_VIEW && function->role == ABI_FUNCTION && !is_reserved(function) &&
+            !string_equal(function->name, "failed"))
+            return true;
+    return false;
+}
+
+bool foundry_is_meant(const Contract *contract) {
+    return has_tests(contract) &&
+           (is_marked(contract) || (contract_is_test(contract) && !foundry_has_handlers(contract)));
+}
+
+// Checks that run in one campaign.
+typedef struct Group {
+    Rules rules;
+    VECTOR(const char *) checks;
+} Group;
+
+typedef struct Grouping {
+    Arena *arena;
+    Suites *suites;
+    const Project *project;
+    const Contract *contract;
+    VECTOR(Group) groups;
+    size_t plain_tests;
+} Grouping;
+
+static void omit(Grouping *g, const AbiFunction *function, const char *why, bool is_chosen) {
+    const char *what = arena_printf(g->arena, "%s.%s", g->contract->unique_name, function->signature);
+    vector_push(&g->suites->omissions, (Omission){what, why, is_chosen});
+}
+
+static bool can_share(const Rules *a, const Rules *b) {
+    return a->is_stateless == b->is_stateless && a->depth == b->depth && a->prepared == b->prepared &&
+           !a->timeout == !b->timeout && a->unsupported.count == b->unsupported.count &&
+           a->cheats.expects_own_reverts == b->cheats.expects_own_reverts && rules_hash(a) == rules_hash(b);
+}
+
+static void join_group(Grouping *g, const AbiFunction *function, const Rules *rules) {
+    FOR_EACH (group, &g->groups) {
+        Rules *shared = &group->rules;
+        if (!can_share(shared, rules)) continue;
+        // Each test has calls of its own, while every call serves all invariants.
+        shared->call_limit =
+            rules->is_stateless ? shared->call_limit + rules->call_limit : MAX(shared->call_limit, rules->call_limit);
+        shared->reject_limit += rules->reject_limit;
+        shared->timeout = MAX(shared->timeout, rules->timeout);
+        vector_push(&group->checks, function->signature);
+        return;
+    }
+    vector_push(&g->groups, (Group){.rules = *rules});
+    vector_push(&vector_last(&g->groups)->checks, function->signature);
+}
+
+static bool add_check(Grouping *g, const AbiFunction *function, Error *error) {
+    json_t *settings = foundry_settings_for(g->arena, g->project, g->contract, function, error);
+    Rules rules;
+    bool is_read = settings && (foundry_settings_read(g->arena, &rules, settings, !is_invariant(function), error) ||
+                                FAIL_WITHIN(error, "the settings of %s.%s", g->contract->name, function->name));
+    json_decref(settings);
+    if (!is_read) return false;
+    if (rules.is_stateless && abi_find_signature(g->contract->abi.functions, "beforeTestSetup(bytes4)"))
+        rules.prepared = function;
+    join_group(g, function, &rules);
+    return true;
+}
+
+static bool add_function(Grouping *g, const AbiFunction *function, Error *error) {
+    const char *key;
+    if (!foundry_filter(g->arena, &key, g->project->forge_config, "test", function->signature, error)) return false;
+    bool has_inputs = function->inputs->count;
+    if (key)
+        omit(g, function, arena_printf(g->arena, "%s in foundry.toml", key), true);
+    else if (string_starts_with(function->name, "testFail"))
+        omit(g, function, "forge no longer runs testFail; use vm.expectRevert", false);
+    else if (is_invariant(function) && has_inputs)
+        omit(g, function, "an invariant must take no arguments", false);
+    else if (is_invariant(function) || (has_inputs && string_starts_with(function->name, "test")))
+        return add_check(g, function, error);
+    else
+        g->plain_tests++;
+    return true;
+}
+
+static void add_suite(Grouping *g, const Group *group) {
+    Arena *arena = g->arena;
+    Suite suite = {g->contract, group->rules, .reason = "it has invariants"};
+    Rules *rules = &suite.rules;
+    if (rules->is_stateless) suite.reason = "they take arguments";
+    rules->role_of = role_of;
+    rules->chain.url = json_string_at(g->project->forge_config, "eth_rpc_url");
+    rules->checks =
+        (Strings){arena_copy(arena, (const void *)group->checks.items, group->checks.count * sizeof(char *)),
+                  group->checks.count};
+    Deployment own = {g->contract->unique_name, .balance = rules->funds, .is_harness = true, .has_set_up = true};
+    own.is_target = rules->is_stateless;
+    rules->deployments.items = arena_copy(arena, &own, sizeof own);
+    rules->deployments.count = 1;
+    for (const Group *earlier = g->groups.items; earlier != group; earlier++)
+        if (earlier->rules.is_stateless == rules->is_stateless) suite.variant = *group->checks.items;
+    vector_push(&g->suites->list, suite);
+}
+
+bool foundry_add_suites(Arena *arena, Suites *suites, const Project *project, const Contract *contract, bool is_named,
+                        Error *error) {
+    Grouping g = {.arena = arena, .suites = suites, .project = project, .contract = contract};
+    const char *key = NULL;
+    if (!is_named &&
+        !(foundry_filter(arena, &key, project->forge_config, "contract", contract->name, error) &&
+          (key || foundry_filter(arena, &key, project->forge_config, "path", contract->source_name, error))))
+        return false;
+    if (key) {
+        vector_push(&suites->omissions,
+                    (Omission){contract->unique_name, arena_printf(arena, "%s in foundry.toml", key), true});
+        return true;
+    }
+    bool is_read = true;
+    FOR_EACH (function, &contract->abi.functions)
+        if (foundry_runs(function)) is_read = is_read && add_function(&g, function, error);
+    for (int is_stateless = 0; is_stateless < 2; is_stateless++)
+        FOR_EACH (group, &g.groups)
+            if (group->rules.is_stateless == is_stateless) add_suite(&g, group);
+    if (g.plain_tests)
+        vector_push(&suites->omissions, (Omission){arena_printf(arena, "%zu test%s of %s", g.plain_tests,
+                                                                g.plain_tests > 1 ? "s" : "", contract->unique_name),
+                                                   "nothing to fuzz; forge test runs such tests", true});
+    FOR_EACH (group, &g.groups) vector_free(&group->checks);
+    vector_free(&g.groups);
+    return is_read;
+}

@@ -1,0 +1,73 @@
+// Foundry's settings for one function: the project's, under `forge-config:` comments.
+#include "config/foundry_settings.h"
+#include "project/forge.h"
+#include "project/outline.h"
+
+#define MARK "forge-config:"
+
+// TOML's booleans, integers and strings. Anything else stays text.
+static json_t *parse_value(Arena *arena, const char *text) {
+    if (*text == '"' || *text == '\'') return json_stringn(text + 1, strcspn(text + 1, "\"'"));
+    char *bare = arena_substring(arena, text, strcspn(text, " \t*#")), *end = bare;
+    if (string_equal(bare, "true") || string_equal(bare, "false")) return json_boolean(*bare == 't');
+    for (const char *next = bare; *next; next++)
+        if (*next != '_') *end++ = *next;
+    *end = '\0';
+    Word word;
+    bool is_small = word_parse(&word, bare) && word_bit_length(word) < 53;
+    return is_small ? json_real((double)word_clamp(word)) : json_string(bare);
+}
+
+static void set_at(Arena *arena, json_t *table, const char *key, json_t *value) {
+    for (const char *dot; (dot = strchr(key, '.')); key = dot + 1) {
+        const char *name = arena_substring(arena, key, (size_t)(dot - key));
+        if (!json_is_object(json_object_get(table, name))) json_object_set_new(table, name, json_object());
+        table = json_object_get(table, name);
+    }
+    json_object_set_new(table, key, value);
+}
+
+// Adds the comment's lines of the form "forge-config: PROFILE.KEY = VALUE".
+static bool read_comment(Arena *arena, json_t *profiles, const char *comment, Error *error) {
+    for (const char *mark = comment; (mark = strstr(mark, MARK));) {
+        mark += strlen(MARK);
+        mark += strspn(mark, " \t");
+        char *line = arena_substring(arena, mark, strcspn(mark, "\r\n")), *equals = strchr(line, '=');
+        if (!equals) return FAIL(error, "expected PROFILE.KEY = VALUE, not %s", line);
+        const char *value = equals + 1 + strspn(equals + 1, " \t");
+        line[strcspn(line, " \t=")] = '\0';
+        for (char *next = strchr(line, '.'); next && *next; next++)
+            if (*next == '-') *next = '_';
+        set_at(arena, profiles, line, parse_value(arena, value));
+    }
+    return true;
+}
+
+// Applies the comments on a function, or with a null name, on the contract.
+static bool apply(Arena *arena, json_t *settings, const char *profile, DocComments comments, const char *function,
+                  Error *error) {
+    json_t *profiles = json_object();
+    bool applied = true;
+    FOR_EACH (comment, &comments)
+        if (function && comment->function ? string_equal(function, comment->function) : function == comment->function)
+            applied = applied && read_comment(arena, profiles, comment->text, error);
+    json_object_update_recursive(settings, json_object_get(profiles, "default"));
+    json_object_update_recursive(settings, json_object_get(profiles, profile));
+    json_decref(profiles);
+    return applied;
+}
+
+json_t *foundry_settings_for(Arena *arena, const Project *project, const Contract *contract,
+                             const AbiFunction *function, Error *error) {
+    json_t *settings = project->forge_config ? json_deep_copy(project->forge_config) : json_object();
+    const char *text = contract->source ? (const char *)contract->source->text.data : "";
+    if (!contract->source || !strstr(text, MARK)) return settings;
+    DocComments comments = outline_doc_comments(arena, text, contract->name);
+    const char *profile = forge_profile(&project->request);
+    if (apply(arena, settings, profile, comments, NULL, error) &&
+        apply(arena, settings, profile, comments, function->name, error))
+        return settings;
+    json_decref(settings);
+    error_prefix(error, "%s: a forge-config comment", contract->source->path);
+    return NULL;
+}

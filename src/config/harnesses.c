@@ -1,0 +1,307 @@
+#include "config/harnesses.h"
+
+#include <strings.h>
+
+#include "base/file.h"
+#include "config/discovery.h"
+#include "config/echidna.h"
+#include "config/foundry.h"
+#include "config/medusa.h"
+#include "config/yaml_json.h"
+
+// How surely a configuration is for a contract.
+typedef enum Claim {
+    CLAIM_NONE,
+    CLAIM_POSSIBLE, // it could be deployed, which is enough only if the user chose the configuration
+    CLAIM_BESIDE,
+    CLAIM_FORGE_SUITE,
+    CLAIM_WRAPS,
+    CLAIM_NAMESAKE, // it has no checks, so the file may be named for what its harness tests
+    CLAIM_ASSERTS,
+    // A contract with any of the rest is a harness, whatever other contracts have.
+    CLAIM_TEST_ASSERTS,
+    CLAIM_CHECKS,
+    CLAIM_OTHERS_TARGET,
+    CLAIM_NAMED,
+} Claim;
+
+static const char *const REASONS[] = {
+    [CLAIM_NONE] = "you named it",
+    [CLAIM_POSSIBLE] = "nothing fits better",
+    [CLAIM_BESIDE] = "they share a folder",
+    [CLAIM_FORGE_SUITE] = "it is a suite with functions to call",
+    [CLAIM_WRAPS] = "it creates the contracts that it calls",
+    [CLAIM_NAMESAKE] = "that file names it",
+    [CLAIM_ASSERTS] = "it has assertions, and no other contract creates it",
+    [CLAIM_TEST_ASSERTS] = "it has assertions, and no other contract creates it",
+    [CLAIM_CHECKS] = "it has the properties",
+    [CLAIM_OTHERS_TARGET] = "it is the target of Medusa's configuration",
+    [CLAIM_NAMED] = "that file names it",
+};
+
+typedef struct Candidate {
+    ConfigFile file;
+    Rules rules;   // without a harness
+    Claim *claims; // by contract index
+    Claim needed;  // for a contract to be its harness
+} Candidate;
+
+typedef struct Matcher {
+    Arena *arena;
+    const Project *project;
+    bool is_chosen; // the user asked for a configuration or a mode
+    Candidate *items;
+    size_t count;
+} Matcher;
+
+// Warns of unknown keys only if there is a harness, since otherwise the file may never be used.
+static bool read_file(const Matcher *matcher, Rules *rules, const ConfigFile *file, const Contract *harness,
+                      Error *error) {
+    const Project *project = matcher->project;
+    Arena *arena = matcher->arena;
+    Config config = {.arena = arena, .project = project, .path = file->path, .error = error};
+    if (file->is_medusas && project->request.mode) return FAIL(error, "--mode is Echidna's, and %s is not", file->path);
+    if (file->path) {
+        config.document =
+            memo_document(project->memo, file->path, file->is_medusas ? json_read : yaml_read_as_json, error);
+        if (!config.document) return false;
+        if (!json_is_object(config.document)) return FAIL(error, "%s must hold keys and their values", file->path);
+    }
+    (file->is_medusas ? medusa_read : echidna_read)(&config, rules, harness);
+    rules->file = file->path;
+    rules->unsupported =
+        (Strings){arena_copy(arena, (const void *)config.unsupported.items, config.unsupported.count * sizeof(char *)),
+                  config.unsupported.count};
+    const char *lines = harness && !config.failed ? text_string(&config.warnings) : "";
+    for (size_t length; *lines; lines += length + 1)
+        memo_warn(project->memo, arena_substring(arena, lines, length = strcspn(lines, "\n")));
+    config_free(&config);
+    return !config.failed;
+}
+
+// The first harness that the configuration itself names, or null.
+static const char *first_target(const Rules *rules) {
+    FOR_EACH (deployment, &rules->deployments)
+        if (deployment->is_harness) return deployment->contract;
+    return NULL;
+}
+
+static bool is_target(const Matcher *matcher, const Rules *rules, const Contract *contract) {
+    bool found = false;
+    Error absent = {0};
+    FOR_EACH (deployment, &rules->deployments)
+        found |= deployment->is_harness && string_equal(deployment->contract, contract->name) &&
+                 project_find(matcher->project, contract->name, &absent) == contract;
+    error_free(&absent);
+    return found;
+}
+
+static bool is_check(Role role) {
+    return role == ROLE_PROPERTY || role == ROLE_OBJECTIVE || role == ROLE_TEST || role == ROLE_MISSHAPEN;
+}
+
+// A suite of forge's does not become a harness through a prefix that forge uses too.
+static bool has_checks(const Rules *rules, const Contract *contract) {
+    bool is_forges = foundry_is_meant(contract);
+    FOR_EACH (function, &contract->abi.functions)
+        if (is_check(rules_role(rules, contract, function)) && !(is_forges && foundry_runs(function))) return true;
+    return false;
+}
+
+static bool has_assertions(const Contract *contract) {
+    FOR_EACH (event, &contract->abi.events)
+        if (string_equal(event->name, "AssertionFailed")) return true;
+    FOR_EACH (span, &contract->runtime_map)
+        if (span_is_assert(*span)) return true;
+    return contract_is_test(contract);
+}
+
+static bool is_created(const Project *project, const Contract *contract) {
+    FOR_EACH (other, &project->own)
+        if (!contract_is_written_test(*other) && contract_creates(*other, contract)) return true;
+    return false;
+}
+
+static bool creates_another(const Project *project, const Contract *contract) {
+    FOR_EACH (other, &project->own)
+        if (contract_creates(contract, *other)) return true;
+    return false;
+}
+
+// Assertions can be anywhere, so for a mode that checks those, the shape of the code must tell.
+static Claim claim_by_shape(const Matcher *matcher, const ConfigFile *file, const Contract *contract) {
+    const Project *project = matcher->project;
+    if (foundry_is_meant(contract)) return foundry_has_handlers(contract) ? CLAIM_FORGE_SUITE : CLAIM_NONE;
+    if (contract->abi.functions.count && !is_created(project, contract)) {
+        if (has_assertions(contract) && (!contract_is_test(contract) || foundry_has_handlers(contract)))
+            return contract->is_test_code ? CLAIM_TEST_ASSERTS : CLAIM_ASSERTS;
+        if (creates_another(project, contract)) return CLAIM_WRAPS;
+    }
+    bool is_beside = file->folder && contract->source &&
+                     string_equal(path_folder(matcher->arena, contract->source->absolute_path), file->folder);
+    return is_beside ? CLAIM_BESIDE : CLAIM_POSSIBLE;
+}
+
+static Claim claim_on(const Matcher *matcher, const Candidate *candidate, const Contract *contract) {
+    Arena *arena = matcher->arena;
+    const ConfigFile *file = &candidate->file;
+    const Rules *rules = &candidate->rules;
+    const char *path = contract->source ? contract->source->absolute_path : "";
+    if (contract->kind != CONTRACT_CONCRETE || contract_is_written_test(contract) ||
+        (file->scope && !string_starts_with(path, path_join(arena, file->scope, ""))))
+        return CLAIM_NONE;
+    bool has_own_checks = has_checks(rules, contract), needs_checks = rules->checks_properties || rules->optimises;
+    needs_checks &= !rules->failing_panics;
+    if (config_file_names(arena, file, contract) && (has_own_checks || !needs_checks) &&
+        (strcasecmp(file->subject, config_file_at(arena, contract->name).subject) == 0 || has_own_checks))
+        return has_own_checks || has_assertions(contract) ? CLAIM_NAMED : CLAIM_NAMESAKE;
+    if (has_own_checks) return CLAIM_CHECKS;
+    if (contract->abi.constructor.inputs->count) return CLAIM_NONE;
+    if (needs_checks) return CLAIM_POSSIBLE;
+    FOR_EACH (other, matcher)
+        if (is_target(matcher, &other->rules, contract)) return CLAIM_OTHERS_TARGET;
+    return claim_by_shape(matcher, file, contract);
+}
+
+// As VaultFuzz, or any contract in Vault.sol, is for echidna-vault.yaml.
+static bool is_hinted(const ConfigFile *file, const Contract *contract) {
+    return *file->subject &&
+           (strcasestr(contract->name, file->subject) || strcasestr(path_name(contract->source_name), file->subject));
+}
+
+static void weigh_claims(const Matcher *matcher, Candidate *candidate) {
+    const Project *project = matcher->project;
+    const ConfigFile *file = &candidate->file;
+    Claim *claims = candidate->claims = ARENA_ARRAY(matcher->arena, Claim, project->contracts.count);
+    candidate->needed = CLAIM_NAMED;
+    if (first_target(&candidate->rules)) {
+        FOR_EACH (contract, &project->contracts)
+            if (is_target(matcher, &candidate->rules, *contract)) claims[(*contract)->index] = CLAIM_NAMED;
+        return;
+    }
+    // Vault.config.yaml is for no other contract, unless the user says so.
+    bool is_narrow = file->folder && *file->subject && strstr(path_name(file->path), ".config.");
+    FOR_EACH (contract, &project->own) {
+        claims[(*contract)->index] = claim_on(matcher, candidate, *contract);
+        is_narrow |= claims[(*contract)->index] >= CLAIM_WRAPS && is_hinted(file, *contract);
+    }
+    Claim best = matcher->is_chosen ? CLAIM_POSSIBLE : CLAIM_BESIDE;
+    FOR_EACH (contract, &project->own) {
+        Claim *claim = &claims[(*contract)->index];
+        if (is_narrow && *claim < CLAIM_NAMED && !is_hinted(file, *contract)) *claim = CLAIM_NONE;
+        best = MAX(best, *claim);
+    }
+    candidate->needed = MIN(best, CLAIM_TEST_ASSERTS);
+}
+
+static bool matcher_open(Matcher *matcher, Arena *arena, const Project *project, Error *error) {
+    const ProjectRequest *request = &project->request;
+    ConfigFiles files = {0};
+    if (request->config)
+        vector_push(&files, config_file_at(arena, request->config));
+    else
+        config_files_find(arena, &files, project);
+    *matcher =
+        (Matcher){arena, project, request->config || request->mode, ARENA_ARRAY(arena, Candidate, files.count + 1), 0};
+    FOR_EACH (file, &files)
+        if (request->config || !request->mode || !file->is_medusas) matcher->items[matcher->count++].file = *file;
+    if (request->mode && !request->config) matcher->items[matcher->count++].file.subject = "";
+    vector_free(&files);
+
+    FOR_EACH (candidate, matcher)
+        if (!read_file(matcher, &candidate->rules, &candidate->file, NULL, error)) return false;
+    FOR_EACH (candidate, matcher) weigh_claims(matcher, candidate);
+    return true;
+}
+
+static bool fits(const Candidate *candidate, const Contract *contract) {
+    return candidate->claims[contract->index] >= candidate->needed;
+}
+
+// A base is tested through its heirs, and the harnesses that Medusa deploys together, through the first.
+static bool stands_for_itself(const Matcher *matcher, const Candidate *candidate, const Contract *contract) {
+    const char *first = first_target(&candidate->rules);
+    if (first) return string_equal(first, contract->name);
+    if (candidate->claims[contract->index] >= CLAIM_OTHERS_TARGET) return true;
+    FOR_EACH (heir, &matcher->project->own)
+        if (fits(candidate, *heir) && contract_inherits(*heir, contract)) return false;
+    return true;
+}
+
+// Higher for the configuration that is to be preferred; 0 if it is not for the contract.
+static uint64_t fitness(const Matcher *matcher, const Candidate *candidate, const Contract *contract, bool is_named) {
+    const ConfigFile *file = &candidate->file;
+    if (!fits(candidate, contract) || !(is_named || stands_for_itself(matcher, candidate, contract)))
+        return is_named && matcher->is_chosen && !file->folder;
+    if (!file->path) return 1;
+    const uint64_t criteria[] = {has_checks(&candidate->rules, contract), is_hinted(file, contract), !*file->subject,
+                                 file->scope ? MIN(strlen(file->scope), 0xffeu) : 0, 2 - file->is_medusas};
+    uint64_t score = 0;
+    for (size_t i = 0; i < COUNT_OF(criteria); i++) score = score << 12 | criteria[i];
+    return score + 1;
+}
+
+// True if the rules could find a failure in the contract that none of these suites could.
+static bool adds_checks(const Rules *rules, const Contract *contract, const Suite *suites, size_t count) {
+    uint64_t panics = rules->failing_panics;
+    for (size_t i = 0; i < count; i++) panics &= ~suites[i].rules.failing_panics;
+    FOR_EACH (function, &contract->abi.functions) {
+        Role role = rules_role(rules, contract, function);
+        bool is_new = is_check(role) && role != ROLE_MISSHAPEN;
+        for (size_t i = 0; i < count; i++) is_new &= rules_role(&suites[i].rules, contract, function) != role;
+        if (is_new) return true;
+    }
+    return panics;
+}
+
+// Under the best configuration, and under each other one that checks something more.
+static bool add_harness(const Matcher *matcher, Suites *suites, const Contract *contract, bool is_named, Error *error) {
+    Arena *arena = matcher->arena;
+    uint64_t *scores = ARENA_ARRAY(arena, uint64_t, matcher->count);
+    for (size_t i = 0; i < matcher->count; i++) scores[i] = fitness(matcher, &matcher->items[i], contract, is_named);
+    for (size_t first = suites->list.count;;) {
+        size_t best = 0, earlier = suites->list.count - first;
+        for (size_t i = 1; i < matcher->count; i++) best = scores[i] > scores[best] ? i : best;
+        if (!scores[best]) return true;
+        scores[best] = 0;
+        const Candidate *candidate = &matcher->items[best];
+        const char *path = candidate->file.path;
+        if (earlier && !adds_checks(&candidate->rules, contract, suites->list.items + first, earlier)) {
+            if (path)
+                vector_push(&suites->omissions,
+                            (Omission){arena_printf(arena, "%s under %s", contract->unique_name, path),
+                                       "it checks nothing more; choose it with --config", true});
+            continue;
+        }
+        Claim claim = is_named ? CLAIM_NONE : candidate->claims[contract->index];
+        Suite suite = {contract, .reason = REASONS[claim], .variant = earlier && path ? path_name(path) : NULL};
+        if (!read_file(matcher, &suite.rules, &candidate->file, contract, error)) return false;
+        vector_push(&suites->list, suite);
+    }
+}
+
+static bool check_used(const Matcher *matcher, Suites *suites, const Candidate *candidate, Error *error) {
+    const Project *project = matcher->project;
+    const char *first = first_target(&candidate->rules), *path = candidate->file.path;
+    FOR_EACH (contract, &project->contracts)
+        if (fits(candidate, *contract)) return true;
+    if (first && project->request.config && !project_find(project, first, error))
+        return FAIL_WITHIN(error, "%s: targetContracts", path);
+    // One beside a single file may be for another, and under --mode, for another mode.
+    if (path && project->is_folder && !matcher->is_chosen)
+        vector_push(&suites->omissions,
+                    (Omission){path, "no contract that was built fits it; give --config and --contract", false});
+    return true;
+}
+
+bool harnesses_find(Arena *arena, Suites *suites, const Project *project, const Contract *named, Error *error) {
+    Matcher matcher;
+    if (!matcher_open(&matcher, arena, project, error)) return false;
+    if (!matcher.count) return true;
+    if (named) return add_harness(&matcher, suites, named, true, error);
+    FOR_EACH (candidate, &matcher)
+        if (!check_used(&matcher, suites, candidate, error)) return false;
+    FOR_EACH (contract, &project->contracts)
+        if (!add_harness(&matcher, suites, *contract, false, error)) return false;
+    return true;
+}

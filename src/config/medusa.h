@@ -1,0 +1,7 @@
+// Medusa's rules, from its configuration.
+#pragma once
+
+#include "config/reader.h"
+
+// A harness that is not among the file's targetContracts replaces them. It may be null.
+void medusa_read(Config *config, Rules *rules, const Contract *harness);

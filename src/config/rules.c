@@ -1,0 +1,88 @@
+#include "config/rules.h"
+
+#include "base/hash.h"
+
+const Address USUAL_SENDERS[] = {ADDRESS(0, 0, 0x10000), ADDRESS(0, 0, 0x20000), ADDRESS(0, 0, 0x30000)};
+
+bool has_prefix_among(Strings prefixes, const char *name) {
+    FOR_EACH (prefix, &prefixes)
+        if (string_starts_with(name, *prefix)) return true;
+    return false;
+}
+
+bool is_shaped_as_check(const AbiFunction *function, AbiKind result) {
+    return !function->inputs->count && function->outputs->count == 1 && function->outputs->items->kind == result;
+}
+
+size_t rules_count_role(const Rules *rules, const Contract *contract, Role role) {
+    size_t count = 0;
+    FOR_EACH (function, &contract->abi.functions) count += rules_role(rules, contract, function) == role;
+    return count;
+}
+
+bool rules_must_revert(const Rules *rules, const AbiFunction *property) {
+    if (!rules->has_revert_properties) return false;
+    FOR_EACH (prefix, &rules->property_prefixes)
+        if (string_starts_with(property->name, *prefix))
+            return string_starts_with(property->name + strlen(*prefix), "revert_");
+    return false;
+}
+
+bool rules_pass_filter(const Rules *rules, const Contract *contract, const AbiFunction *function) {
+    size_t length = strlen(contract->name);
+    bool is_listed = false;
+    FOR_EACH (entry, &rules->function_filter)
+        is_listed |= string_starts_with(*entry, contract->name) && (*entry)[length] == '.' &&
+                     string_equal(*entry + length + 1, function->signature);
+    return !rules->function_filter.count || is_listed != rules->filter_excludes;
+}
+
+void rules_fit_delays(const Rules *rules, uint32_t *seconds, uint32_t *blocks) {
+    if (rules->waits_for_dates || !(*seconds || *blocks)) return;
+    uint32_t least = rules->pacing != PACING_FREE;
+    *blocks = MIN(MAX(*blocks, least), rules->max_block_delay);
+    *seconds = MIN(MAX(*seconds, rules->pacing == PACING_SECOND_A_BLOCK ? *blocks : least), rules->max_time_delay);
+    if (rules->pacing == PACING_SECOND_A_BLOCK) *blocks = MIN(*blocks, *seconds);
+    if (*seconds < least || *blocks < least) *seconds = *blocks = 0;
+}
+
+static uint64_t mix_strings(uint64_t hash, Strings strings) {
+    FOR_EACH (string, &strings) hash = hash_mix(hash, hash_string(*string));
+    return hash_mix(hash, strings.count);
+}
+
+// Flags that a tool's name settles are left out. So is the depth, which members of a cluster may choose freely.
+uint64_t rules_hash(const Rules *rules) {
+    const uint64_t parts[] = {
+        rules->tool ? hash_string(rules->tool) : 0,
+        rules->fork,
+        rules->destroys_code,
+        hash_bytes(&rules->block, sizeof rules->block),
+        rules->code_limit,
+        word_hash(rules->deployer),
+        word_hash(rules->funds),
+        word_hash(rules->checker),
+        rules->targets_all_contracts,
+        rules->targets_readers,
+        rules->filter_excludes,
+        rules->max_time_delay,
+        rules->max_block_delay,
+        word_hash(rules->max_value),
+        rules->gas_limit,
+        rules->check_gas_limit,
+        rules->gas_price,
+        rules->checks_properties,
+        rules->check_interval,
+        rules->failing_panics,
+        rules->asks_if_failed,
+        rules->fails_on_revert,
+        rules->excuses_callees,
+        rules->fails_on_destruction,
+        rules->cheats.are_off,
+        rules->cheats.assert_effect,
+        rules->cheats.isolates_calls,
+    };
+    uint64_t hash = hash_bytes(parts, sizeof parts);
+    FOR_EACH (sender, &rules->senders) hash = hash_mix(hash, word_hash(*sender));
+    return mix_strings(mix_strings(mix_strings(hash, rules->function_filter), rules->property_prefixes), rules->checks);
+}

@@ -1,0 +1,95 @@
+#include "sandbox/rule_check.h"
+
+#include "evm/precompiles/precompiles.h"
+#include "sandbox/targets.h"
+
+bool rule_allows_sender(Sandbox *sandbox, Address sender) {
+    if (sandbox_has_sender(sandbox, sender)) return true;
+    const Subject *subject = sandbox->subject;
+    if (subject->rules.has_attacker) {
+        // An account that the code names may act. Nobody acts for a contract, nor for a real chain's accounts where
+        // its own contracts are tested.
+        if (subject->scope == SCOPE_CHAIN) return false;
+        return !sandbox_account(sandbox, sender)->code->bytes.size;
+    }
+    FOR_EACH (excluded, &sandbox->excluded_senders)
+        if (word_equal(*excluded, sender)) return false;
+    return sandbox->takes_any_sender && !precompile_at(sender, subject->rules.fork);
+}
+
+static bool names_its_function(const Call *call) {
+    Bytes prefix = call->function->abi->prefix;
+    FOR_EACH (reply, &call->replies)
+        if (reply->reentry && !names_its_function(reply->reentry)) return false;
+    return !prefix.size ||
+           (call->data.size >= SELECTOR_SIZE && abi_selector_of(call->data) == call->function->abi->selector);
+}
+
+static bool is_valid(const Rules *rules, const AbiValue *value) {
+    const AbiType *type = value->type;
+    if (type->members) return word_less(value->word, word_of(type->members));
+    if (type->kind == ABI_STRING) return !rules->needs_valid_text || utf8_valid_size(value->bytes) == value->bytes.size;
+    FOR_EACH (item, value)
+        if (!is_valid(rules, item)) return false;
+    return true;
+}
+
+static bool has_valid_arguments(const Rules *rules, const Call *call) {
+    Arena arena = {0};
+    AbiValue arguments;
+    bool valid = abi_decode(&arena, &arguments, call->function->abi->inputs, call_arguments(call)) &&
+                 is_valid(rules, &arguments);
+    arena_free(&arena);
+    return valid;
+}
+
+static bool has_attackers_powers(const Call *call) {
+    return call->relayed || call->loan || call->replies.count || call->gas || call->randomness || call->start_time ||
+           call->start_block || !word_is_zero(call->forced_ether);
+}
+
+static const char *broken_by_deployment(const Subject *subject, const Call *call, size_t position) {
+    bool is_in_turn = position < subject->deployed.count && call->function == subject->deployed.items[position];
+    if (!is_in_turn || (function_is_constructor(call->function) && !word_is_zero(call->target)))
+        return "is not among the deployments";
+    if (names_attacker(call->data)) return "puts its trust in the attacker";
+    return word_equal(call->sender, subject->rules.deployer) ? NULL : "is not the deployer's";
+}
+
+const char *rule_broken_by(const Runner *runner, const Call *call) {
+    Sandbox *sandbox = runner->sandbox;
+    const Subject *subject = sandbox->subject;
+    const Rules *rules = &subject->rules;
+    size_t position = runner->calls.count;
+    if (!names_its_function(call)) return "has another function's selector";
+    if (UNLIKELY(position < subject->deployed.count || call->function->opens))
+        return broken_by_deployment(subject, call, position);
+    if (UNLIKELY(call->function == sandbox->closing.function))
+        return word_equal(call->target, sandbox->closing.address) ? NULL : "is no target";
+
+    if (position - subject->deployed.count >= rules->depth) return "is past the depth";
+    if (!rule_allows_sender(sandbox, call->sender)) return "has a sender that is not allowed";
+    if (rules->has_attacker) return NULL;
+
+    if (!targets_allow(sandbox, call->target, call->function)) return "is no target";
+    if (has_attackers_powers(call)) return "needs an attacker";
+    if (!word_is_zero(call->value) &&
+        (call->function->abi->mutability != ABI_PAYABLE || word_less(rules->max_value, call->value)))
+        return "sends more ether than is allowed";
+    if (call_waits(call) &&
+        !call_fit_delays(&(Call){.time_delay = call->time_delay, .block_delay = call->block_delay}, rules))
+        return "waits in a way that is not allowed";
+    if (UNLIKELY(call->function->has_narrow_inputs) && !has_valid_arguments(rules, call))
+        return "has an argument that is not valid";
+    return NULL;
+}
+
+const char *rule_broken_in(Runner *runner, Sequence sequence) {
+    runner_restart(runner, (Sequence){0});
+    FOR_EACH (call, &sequence) {
+        const char *rule = rule_broken_by(runner, call);
+        if (rule) return rule;
+        if (runner_push(runner, call).status == STATUS_INTERRUPTED) break;
+    }
+    return NULL;
+}

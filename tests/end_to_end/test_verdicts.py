@@ -1,0 +1,20 @@
+"""The cases of bench/verdicts, each with its one right verdict."""
+
+import shutil
+import sys
+
+import pytest
+from support import ASSAY, ROOT
+
+sys.path.insert(0, str(ROOT / "bench"))
+import verdict_cases
+
+# What the search does not find yet.
+UNREACHED = {"callback-with-answer", "echidna-function-argument", "forge-string-literal"}
+CASES = [path for path in sorted((ROOT / "bench/verdicts").iterdir()) if path.name not in UNREACHED]
+
+
+@pytest.mark.skipif(not shutil.which("forge"), reason="forge is not in PATH; scripts/test installs it")
+@pytest.mark.parametrize("case", CASES, ids=lambda path: path.stem)
+def test_verdict_is_right(case):
+    assert verdict_cases.faults(case, ASSAY, ["--calls", "150000", "--seed", "1", "--jobs", "1"]) == []
