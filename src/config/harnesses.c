@@ -17,6 +17,7 @@ typedef enum Claim {
     CLAIM_FORGE_SUITE,
     CLAIM_WRAPS,
     CLAIM_NAMESAKE, // it has no checks, so the file may be named for what its harness tests
+    CLAIM_WRAPPED,  // a Foundry suite may wrap a harness, to run it under forge too
     CLAIM_ASSERTS,
     // A contract with any of the rest is a harness, whatever other contracts have.
     CLAIM_TEST_ASSERTS,
@@ -32,6 +33,7 @@ static const char *const REASONS[] = {
     [CLAIM_FORGE_SUITE] = "it is a suite with functions to call",
     [CLAIM_WRAPS] = "it creates the contracts that it calls",
     [CLAIM_NAMESAKE] = "that file names it",
+    [CLAIM_WRAPPED] = "it has assertions, and only Foundry suites create it",
     [CLAIM_ASSERTS] = "it has assertions, and no other contract creates it",
     [CLAIM_TEST_ASSERTS] = "it has assertions, and no other contract creates it",
     [CLAIM_CHECKS] = "it has the properties",
@@ -52,6 +54,7 @@ typedef struct Matcher {
     bool is_chosen; // the user asked for a configuration or a mode
     Candidate *items;
     size_t count;
+    bool *is_medusas_target; // by contract index
 } Matcher;
 
 // Warns of unknown keys only if there is a harness, since otherwise the file may never be used.
@@ -116,9 +119,12 @@ static bool has_assertions(const Contract *contract) {
     return contract_is_test(contract);
 }
 
-static bool is_created(const Project *project, const Contract *contract) {
+// By a Foundry suite, or else by any other contract.
+static bool is_created(const Project *project, const Contract *contract, bool by_suite) {
     FOR_EACH (other, &project->own)
-        if (!contract_is_written_test(*other) && contract_creates(*other, contract)) return true;
+        if (foundry_is_meant(*other) == by_suite && !contract_is_written_test(*other) &&
+            contract_creates(*other, contract))
+            return true;
     return false;
 }
 
@@ -132,10 +138,11 @@ static bool creates_another(const Project *project, const Contract *contract) {
 static Claim claim_by_shape(const Matcher *matcher, const ConfigFile *file, const Contract *contract) {
     const Project *project = matcher->project;
     if (foundry_is_meant(contract)) return foundry_has_handlers(contract) ? CLAIM_FORGE_SUITE : CLAIM_NONE;
-    if (contract->abi.functions.count && !is_created(project, contract)) {
+    if (contract->abi.functions.count && !is_created(project, contract, false)) {
+        bool is_wrapped = is_created(project, contract, true);
         if (has_assertions(contract) && (!contract_is_test(contract) || foundry_has_handlers(contract)))
-            return contract->is_test_code ? CLAIM_TEST_ASSERTS : CLAIM_ASSERTS;
-        if (creates_another(project, contract)) return CLAIM_WRAPS;
+            return is_wrapped ? CLAIM_WRAPPED : contract->is_test_code ? CLAIM_TEST_ASSERTS : CLAIM_ASSERTS;
+        if (!is_wrapped && creates_another(project, contract)) return CLAIM_WRAPS;
     }
     bool is_beside = file->folder && contract->source &&
                      string_equal(path_folder(matcher->arena, contract->source->absolute_path), file->folder);
@@ -158,8 +165,7 @@ static Claim claim_on(const Matcher *matcher, const Candidate *candidate, const 
     if (has_own_checks) return CLAIM_CHECKS;
     if (contract->abi.constructor.inputs->count) return CLAIM_NONE;
     if (needs_checks) return CLAIM_POSSIBLE;
-    FOR_EACH (other, matcher)
-        if (is_target(matcher, &other->rules, contract)) return CLAIM_OTHERS_TARGET;
+    if (matcher->is_medusas_target[contract->index]) return CLAIM_OTHERS_TARGET;
     return claim_by_shape(matcher, file, contract);
 }
 
@@ -185,6 +191,13 @@ static void weigh_claims(const Matcher *matcher, Candidate *candidate) {
         claims[(*contract)->index] = claim_on(matcher, candidate, *contract);
         is_narrow |= claims[(*contract)->index] >= CLAIM_WRAPS && is_hinted(file, *contract);
     }
+    FOR_EACH (heir, &project->own) {
+        Claim *claim = &claims[(*heir)->index];
+        FOR_EACH (base, &project->own) {
+            Claim inherited = MIN(claims[(*base)->index], CLAIM_TEST_ASSERTS);
+            if (*claim == CLAIM_WRAPPED && inherited > *claim && contract_inherits(*heir, *base)) *claim = inherited;
+        }
+    }
     Claim best = matcher->is_chosen ? CLAIM_POSSIBLE : CLAIM_BESIDE;
     FOR_EACH (contract, &project->own) {
         Claim *claim = &claims[(*contract)->index];
@@ -194,18 +207,32 @@ static void weigh_claims(const Matcher *matcher, Candidate *candidate) {
     candidate->needed = MIN(best, CLAIM_TEST_ASSERTS);
 }
 
+// Echidna's configuration cannot name its harness, so Medusa's tells, even if it is not the one to run.
+static void mark_medusas_targets(Matcher *matcher, const ConfigFiles *files) {
+    const Project *project = matcher->project;
+    matcher->is_medusas_target = ARENA_ARRAY(matcher->arena, bool, project->contracts.count);
+    FOR_EACH (file, files) {
+        Rules rules;
+        Error unused = {0};
+        if (file->is_medusas && read_file(matcher, &rules, file, NULL, &unused))
+            FOR_EACH (contract, &project->own)
+                matcher->is_medusas_target[(*contract)->index] |= is_target(matcher, &rules, *contract);
+        error_free(&unused);
+    }
+}
+
 static bool matcher_open(Matcher *matcher, Arena *arena, const Project *project, Error *error) {
     const ProjectRequest *request = &project->request;
     ConfigFiles files = {0};
-    if (request->config)
-        vector_push(&files, config_file_at(arena, request->config));
-    else
-        config_files_find(arena, &files, project);
-    *matcher =
-        (Matcher){arena, project, request->config || request->mode, ARENA_ARRAY(arena, Candidate, files.count + 1), 0};
+    config_files_find(arena, &files, project);
+    *matcher = (Matcher){arena, project, request->config || request->mode,
+                         .items = ARENA_ARRAY(arena, Candidate, files.count + 1)};
+    mark_medusas_targets(matcher, &files);
     FOR_EACH (file, &files)
-        if (request->config || !request->mode || !file->is_medusas) matcher->items[matcher->count++].file = *file;
-    if (request->mode && !request->config) matcher->items[matcher->count++].file.subject = "";
+        if (!request->config && !(request->mode && file->is_medusas)) matcher->items[matcher->count++].file = *file;
+    if (matcher->is_chosen)
+        matcher->items[matcher->count++].file =
+            request->config ? config_file_at(arena, request->config) : (ConfigFile){.subject = ""};
     vector_free(&files);
 
     FOR_EACH (candidate, matcher)

@@ -232,7 +232,7 @@ static void add_sites(Text *text, const Report *report, const Style *style) {
     FOR_EACH (reported, &report->findings) {
         const Finding *finding = reported->finding;
         if (!report_is_open(report, reported)) continue;
-        if (previous && findings_share_site(previous, finding)) {
+        if (previous && findings_share_site(previous, finding) && previous->subject == finding->subject) {
             text_printf(text, ", %s", finding->function->abi->name);
             continue;
         }

@@ -143,6 +143,20 @@ WORKSPACE_TEST(the_code_shows_the_harness_whatever_its_name) {
     assert_string_equal(harness_names(space), "Driver/E");
 }
 
+WORKSPACE_TEST(a_harness_may_be_wrapped_for_forge) {
+    put_file("echidna.yaml", "testMode: assertion");
+    put_file("src/All.sol", PRAGMA "contract Checks { function f(uint x) public pure { assert(x > 0); } }");
+    put_file("test/All.sol", PRAGMA
+             "import '../src/All.sol';\n"
+             "contract More is Checks {}\n"
+             "contract ForForge { More m = new More(); function setUp() public {} function invariant_a() public {} }");
+    LOAD(space, ".", .config = "echidna.yaml");
+    assert_string_equal(harness_names(space), "More/E");
+    put_file("medusa.json", "{\"fuzzing\": {\"targetContracts\": [\"Checks\"]}}");
+    LOAD(space, ".", .config = "echidna.yaml");
+    assert_string_equal(harness_names(space), "Checks/E");
+}
+
 WORKSPACE_TEST(a_second_configuration_runs_only_if_it_checks_more) {
     put_file("H.sol", PRAGMA "contract H { function echidna_a() public pure returns (bool) { return true; }\n"
                              "function f(uint x) public pure { assert(x > 0); } }");
@@ -284,6 +298,7 @@ int main(void) {
         IN_WORKSPACE(the_prefix_chooses_between_tools),
         IN_WORKSPACE(file_names_point_at_harnesses),
         IN_WORKSPACE(the_code_shows_the_harness_whatever_its_name),
+        IN_WORKSPACE(a_harness_may_be_wrapped_for_forge),
         IN_WORKSPACE(a_second_configuration_runs_only_if_it_checks_more),
         IN_WORKSPACE(unknown_keys_are_named_once),
         IN_WORKSPACE(bad_configurations_are_named),
