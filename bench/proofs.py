@@ -42,7 +42,7 @@ def forge_failures(project: Path, *flags: str, environment: dict[str, str] | Non
     command = ["forge", "test", "--json", *flags]
     done = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True)
     if not done.stdout.startswith("{"):
-        print(f"{project.name}: forge ran no test: {done.stdout}{done.stderr}")
+        print(f"{project.name}: forge ran no test: {(done.stdout + done.stderr)[-2000:]}")
         return {}
     return {
         Path(suite.split(":")[0]).name: result["reason"] or ""
@@ -54,7 +54,7 @@ def forge_failures(project: Path, *flags: str, environment: dict[str, str] | Non
 
 def fault_of(finding: score.Finding, failure: str | None) -> str | None:
     if failure is None:
-        return "passes on the buggy code"
+        return "does not fail on the buggy code"
     return None if failure == f"{finding['kind']}: {finding['message']}" else f"fails with {failure!r}"
 
 

@@ -187,11 +187,25 @@ static Token name_of_ending(const CallRecord *call, const CallStackProbe *probe)
                                                                                              : probe->revert.name;
 }
 
+static bool maps_into(Site site, Span span) {
+    Span own = site_own_span(site);
+    return own.source == span.source && own.offset >= span.offset &&
+           own.offset + own.length <= span.offset + span.length;
+}
+
+// The pc names a finding's files, so it should be of this call alone, and not of code that it shares.
+static Site site_within(Site site, Span span) {
+    for (Site other = {site.contract, .in_creation = site.in_creation};
+         !maps_into(site, span) && other.pc < site_map(site).count; other.pc++)
+        if (maps_into(other, span)) return other;
+    return site;
+}
+
 // Where no call of the right name was found, as through a function pointer, the latest span has to do.
 static void move_site(Trial *trial, Verdict *verdict, Link link, Span latest) {
-    Span span = link.call ? body_call_span(link.body, link.call) : latest, own = site_own_span(verdict->site);
+    Span span = link.call ? body_call_span(link.body, link.call) : latest;
     if (!span.length) return;
-    if (own.source != span.source || own.offset != span.offset) verdict->site = link.site;
+    if (!maps_into(verdict->site, span)) verdict->site = site_within(link.site, span);
     verdict->site.call = arena_copy(trial->arena, &span, sizeof span);
 }
 

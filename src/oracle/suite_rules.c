@@ -86,7 +86,7 @@ uint64_t suite_failure_site(const Record *record) {
 
 Site suite_site_of_failure(const Trial *trial, size_t origin, const Function *function) {
     const Cheats *cheats = &trial->sandbox->cheats;
-    if (cheats->soft_failure.size) return trial->trace->visits.items[cheats->soft_failure_call].from;
+    if (cheats->soft_failure.size) return trial->trace->visits.items[cheats->flag_call].from;
     Site site = trial->trace->visits.items[origin].end;
     if (trial->sandbox->vm->record.calls.items[origin].status != STATUS_SUCCESS) return site;
     // The instruction that returns will not do: the optimiser shares it between functions.

@@ -1,5 +1,6 @@
 #include "sandbox/genesis.h"
 
+#include "evm/address.h"
 #include "evm/transaction.h"
 #include "sandbox/call_trace.h"
 #include "sandbox/harness.h"
@@ -55,7 +56,8 @@ static bool deploy_libraries(Sandbox *sandbox, const Contract *user, Error *erro
 static SetUpCall about_to_run(Sandbox *sandbox, Call call) {
     const Account *sender = sandbox_account(sandbox, call.sender);
     Block block = sandbox->vm->block;
-    Word target_balance = word_is_zero(call.target) ? word_of(0) : sandbox_account(sandbox, call.target)->balance;
+    Address target = word_is_zero(call.target) ? address_of_create(call.sender, sender->nonce) : call.target;
+    Word target_balance = sandbox_account(sandbox, target)->balance;
     return (SetUpCall){call, block, block, sender->nonce, sender->balance, target_balance};
 }
 

@@ -27,7 +27,7 @@ def adopt(space, run):
 def forge_verdicts(space):
     """For each written test, why it fails, or None."""
     (space.folder / "foundry.toml").touch()
-    command = ["forge", "test", "--json", "--match-test", "^test_"]
+    command = ["forge", "test", "--json", "-vvv", "--match-test", "^test_"]
     done = subprocess.run(command, cwd=space.folder, capture_output=True, text=True)
     assert done.stdout.startswith("{"), done.stdout + done.stderr
     return {
@@ -260,7 +260,7 @@ def test_a_foundry_suite_keeps_what_its_cheatcodes_left(space):
                 all = new address[](1);
                 all[0] = address(this);
             }
-            function setUp() public { lamp = new Lamp(); vm.startPrank(address(5)); }
+            function setUp() public { require(address(this).balance > 0); lamp = new Lamp(); vm.startPrank(address(5)); }
             function raise() public { lamp.raise(); }
             function stumble() public { vm.warp(99); revert(); }
             function invariant_dim() public view { require(lamp.levels(address(5)) < 2, "too bright"); }
@@ -302,16 +302,16 @@ def test_a_test_knows_its_assertion_by_its_message(space):
 
 
 def test_a_test_says_when_forge_cannot_show_the_bug(space):
-    space.write("foundry.toml", "")
+    space.write("foundry.toml", "")  # forge's block gas limit is 2**30, and no cheatcode changes it
     space.source(
         """
         interface Vm { function prank(address) external; }
         Vm constant vm = Vm(address(uint160(uint(keccak256("hevm cheat code")))));
         contract InSetUp {
-            constructor() { require(block.gaslimit < 1e9); }
+            constructor() { require(block.gaslimit != 2**30); }
             function check() external pure { assert(false); }
         }
-        contract InCall { function check() external view { assert(block.gaslimit > 1e9); } }
+        contract InCall { function check() external view { assert(block.gaslimit == 2**30); } }
         contract InCheat { function check() external { vm.prank(address(5)); vm.prank(address(6)); assert(false); } }
         """,
         name="src/Harnesses.sol",

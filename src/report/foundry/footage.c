@@ -115,7 +115,7 @@ static void shoot(Arena *arena, Sandbox *sandbox, Shot *shot) {
     const Call *call = shot->call;
     const Account *sender = sandbox_account(sandbox, call->relayed ? ATTACKER_CONTRACT : call->sender);
     shot->nonce = sender->nonce;
-    shot->was_funded = word_less(sender->balance, call->value);
+    shot->was_funded = sandbox->subject->rules.payment == PAYMENT_BY_ANYONE && word_less(sender->balance, call->value);
     Outcome outcome = sandbox_run(sandbox, call);
     const Record *record = &sandbox->vm->record;
     const Purse *purse = sandbox->scene.purse;

@@ -26,7 +26,9 @@
         try calls() {}
         catch (bytes memory failure) {
             requireCheatsWorked(failure);
-            (ending.hasReverted, ending.failure) = (true, failure);
+            ending.hasReverted = true;
+            // With -vvv, forge may put a guess of its own in place of an empty reason.
+            if (!mentions(failure, "call to non-contract address")) ending.failure = failure;
         }
         ending.isFlagged = vm.load(address(vm), "failed") != 0;
         vm.store(address(vm), "failed", 0);
@@ -194,14 +196,12 @@
     // Gives an address that passes the next call on to the callee, as a transaction of the sender's. It leaves no prank
     // in force, since forge would refuse some of the suite's own inside that.
     function sentBy(address sender, address callee, uint256 value) private returns (address) {
-        vm.pauseTracing();
         vm.prank(sender, sender);
         this.saveOrigin();
         this.restoreOrigin();
         vm.etch(SENDERS_CODE, sender.code);
         vm.etch(sender, abi.encodePacked(type(SenderRelay).runtimeCode, abi.encode(callee, value)));
         vm.allowCheatcodes(sender);
-        vm.resumeTracing();
         return sender;
     }
 
@@ -222,7 +222,6 @@
     function deployAt(address place, address creator, bytes memory code, bytes memory arguments, uint256 value)
         private
     {
-        vm.pauseTracing();
         vm.etch(CREATION_CODE, abi.encodePacked(code, arguments));
         vm.etch(place, type(ConstructorRunner).runtimeCode);
         vm.setNonceUnsafe(place, 1);
@@ -233,9 +232,7 @@
 // == test dropPranks
     // forge keeps a prank for each depth of calls.
     function dropPranks() private {
-        vm.pauseTracing();
         this.stopPranks(8);
-        vm.resumeTracing();
     }
 
     function stopPranks(uint256 depths) external {
@@ -541,10 +538,6 @@ contract PuppetToken is Puppet {
     function label(address, string calldata) external;
 // == cheats vm.makePersistent
     function makePersistent(address) external;
-// == cheats vm.pauseTracing
-    function pauseTracing() external;
-// == cheats vm.resumeTracing
-    function resumeTracing() external;
 // == cheats vm.setNonceUnsafe
     function setNonceUnsafe(address, uint64) external;
 // == cheats vm.prank

@@ -244,6 +244,11 @@ static void write_message(Draft *draft, const Call *call, const Shot *shot, cons
 static void write_call(Draft *draft, const Call *call, const Shot *shot) {
     unsigned indent = draft->indent;
     const char *arguments = begin_arguments(draft, call);
+    if (draft->sandbox->subject->rules.payment == PAYMENT_FREE && !word_is_zero(call->value)) {
+        const char *sender = draft_address(draft, call->sender);
+        draft_line(draft, "vm.deal(%s, %s.balance + %s); // the suite's tool pays", sender, sender,
+                   draft_ether(draft, call->value));
+    }
     if (function_is_constructor(call->function))
         write_deployment(draft, call, shot ? shot->created : call->target, arguments);
     else

@@ -28,7 +28,6 @@ static Status set_failure_flag(const Cheat *cheat, const Text *text) {
     cheats->has_acted = true;
     if (cheats->soft_failure.size) return STATUS_SUCCESS;
     cheats->soft_failure = cheat_error(cheat->sandbox, text_bytes(text));
-    cheats->soft_failure_call = cheat->frame->record;
     return STATUS_SUCCESS;
 }
 

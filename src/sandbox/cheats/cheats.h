@@ -32,10 +32,9 @@ typedef struct Cheats {
     bool is_discarded;  // by vm.assume()
     uint32_t flag_call; // the record of the first call that set the failure flag; 0 if none did
     bool met_unknown;
-    bool has_acted;             // a cheatcode ran that does more than look at its arguments
-    bool is_skipped;            // by vm.skip()
-    Bytes soft_failure;         // what the first assertion that only set the flag would have reverted with; else empty
-    uint32_t soft_failure_call; // its place in the record
+    bool has_acted;     // a cheatcode ran that does more than look at its arguments
+    bool is_skipped;    // by vm.skip()
+    Bytes soft_failure; // what the first assertion that only set the flag would have reverted with; else empty
 
     bool has_read_artifact; // in any transaction so far
     const char *unknown;    // the latest cheatcode called that assay lacks: its signature, or else its selector

@@ -131,7 +131,7 @@ contract Paid {
     uint256 others = address(0x10000).balance + address(0x20000).balance;
 
     function pay() external payable {
-        require(msg.value > 0 && others > 0);
+        require(msg.value > 1 ether && others > 0 && msg.sender.balance == others / 2);
         assert(address(this).balance < LIMIT || LIMIT > 2);
     }
 }
