@@ -1,5 +1,8 @@
 #include "search/deploy.h"
 
+#include "abi/value.h"
+#include "evm/address.h"
+#include "sandbox/wiring.h"
 #include "search/execute.h"
 #include "search/generate.h"
 
@@ -13,6 +16,36 @@ bool search_has_deployment_choices(const Search *search) {
     FOR_EACH (function, &search->subject->deployed)
         if (has_choices(*function)) return true;
     return false;
+}
+
+static bool has_code(Search *search, Address address) {
+    return sandbox_account(search->sandbox, address)->code->bytes.size;
+}
+
+// True if a contract that the parameter asks for has been deployed.
+static bool is_at_hand(Search *search, const Call *call, const AbiType *parameter) {
+    const Subject *subject = search->subject;
+    for (size_t i = 0; i < MIN(search->runner.calls.count, subject->deployed.count); i++) {
+        const Function *function = subject->deployed.items[i];
+        if (function_is_constructor(function) && function->contract != call->function->contract &&
+            has_code(search, address_of_create(subject->rules.deployer, i)) &&
+            wiring_fits(subject->project, parameter, function->contract))
+            return true;
+    }
+    return false;
+}
+
+bool deploy_is_wired(Search *search, const Call *call) {
+    AbiLeaves leaves = {0};
+    Bytes arguments = call_arguments(call);
+    bool is_wired = true;
+    abi_find_leaves(&leaves, call->function->abi->inputs, arguments);
+    FOR_EACH (leaf, &leaves)
+        is_wired = is_wired && (leaf->type->kind != ABI_ADDRESS ||
+                                has_code(search, word_to_address(word_at(arguments, leaf->offset))) ||
+                                !is_at_hand(search, call, leaf->type));
+    vector_free(&leaves);
+    return is_wired;
 }
 
 static bool try_step(Search *search, const Function *function, size_t attempts, bool in_the_past) {

@@ -2,6 +2,7 @@
 
 #include "sandbox/rule_check.h"
 #include "search/admission.h"
+#include "search/deploy.h"
 #include "search/objectives.h"
 
 enum {
@@ -85,7 +86,7 @@ bool execute_call(Search *search, const Call *call) {
         call_fit_delays(&fitted, &search->subject->rules);
         call = &fitted;
     }
-    if (UNLIKELY(rule_broken_by(runner, call))) {
+    if (UNLIKELY(rule_broken_by(runner, call) || (call->function->opens && !deploy_is_wired(search, call)))) {
         search->work++;
         search->has_failed = search->was_discarded = false;
         return false;

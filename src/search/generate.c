@@ -237,9 +237,9 @@ Call generate_call(Search *search, const Target *target, const Call *before) {
     bool reads_time = habits->observed & (OBSERVED_TIMESTAMP | OBSERVED_NUMBER);
     if ((rules->max_time_delay || rules->max_block_delay) && one_in(search, reads_time ? 3 : 16))
         generate_delays(search, &call);
-    // On a real chain, the attacker has no other way to come by most tokens.
-    if (search->subject->chain && !search->sandbox->scene.purse && one_in(search, LOAN_RARITY))
-        generate_loan(search, &call);
+    // The attacker has no other way to come by most real tokens. Where there is a pool, trades borrow for themselves.
+    bool borrows = search->subject->chain || (!search->sandbox->pools.count && loan_is_available(search->sandbox));
+    if (borrows && !search->sandbox->scene.purse && one_in(search, LOAN_RARITY)) generate_loan(search, &call);
     return call;
 }
 

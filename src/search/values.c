@@ -218,7 +218,7 @@ static Address wired_address(Search *search, const Call *call, const AbiType *pa
     const Instance *chosen = NULL;
     size_t seen = 0;
     if (search->sandbox->instances.count > 1 || call->function->opens) {
-        for (size_t i = 0; i < MIN(search->sandbox->instances.count, WIRED_LIMIT); i++) {
+        for (size_t i = 0; i < search->sandbox->instances.count && (i < WIRED_LIMIT || call->function->opens); i++) {
             const Instance *instance = &search->sandbox->instances.items[i];
             bool is_other =
                 instance->contract && (instance->contract != call->function->contract || !call->function->opens);
