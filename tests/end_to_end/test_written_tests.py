@@ -215,6 +215,13 @@ def test_a_harness_has_the_surroundings_of_its_own_tool(space):
     assert_pass(space, tests)
 
 
+def test_a_harness_may_be_its_own_deployer(space):
+    source = space.write("src/surroundings.sol", (SUITES / "surroundings.sol").read_text())
+    config = space.write("echidna.yaml", f'contractAddr: "{FORGES_ADDRESS}"\ndeployer: "{FORGES_ADDRESS}"')
+    tests = adopt(space, space.fuzz(source, config=config, contract="Children", calls=3000))
+    assert_fail_by_their_harm(space, tests)
+
+
 def test_medusas_contracts_get_their_arguments_places_and_blocks(space):
     source = space.source(
         """
@@ -260,7 +267,11 @@ def test_a_foundry_suite_keeps_what_its_cheatcodes_left(space):
                 all = new address[](1);
                 all[0] = address(this);
             }
-            function setUp() public { require(address(this).balance > 0); lamp = new Lamp(); vm.startPrank(address(5)); }
+            function setUp() public {
+                require(address(this).balance > 0);
+                lamp = new Lamp();
+                vm.startPrank(address(5));
+            }
             function raise() public { lamp.raise(); }
             function stumble() public { vm.warp(99); revert(); }
             function invariant_dim() public view { require(lamp.levels(address(5)) < 2, "too bright"); }
