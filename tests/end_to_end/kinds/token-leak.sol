@@ -66,7 +66,7 @@ contract OnlyAnnounces {
 contract ForgetsStake {
     Coin coin;
     mapping(address => uint) staked;
-    constructor(Coin given) { coin = given; }
+    constructor(address given) { coin = Coin(given); }
     function stake(uint64 amount) public {
         require(coin.transferFrom(msg.sender, address(this), amount));
         staked[msg.sender] += amount;
@@ -79,7 +79,7 @@ contract ForgetsStake {
 contract ReturnsStake {
     Coin coin;
     mapping(address => uint) staked;
-    constructor(Coin given) { coin = given; }
+    constructor(address given) { coin = Coin(given); }
     function stake(uint64 amount) public {
         require(coin.transferFrom(msg.sender, address(this), amount));
         staked[msg.sender] += amount;
