@@ -26,18 +26,21 @@ static double weight_of(const Report *report, const Subject *subject) {
     return subject->scope == SCOPE_TESTS ? 1.0 / (double)MAX(tests, 4) : 1;
 }
 
-// The subjects that are left share what is left.
+// The subjects that are left share what is left. One that overran takes at most half of another's time.
 static Budget budget_for(const Report *report, size_t index, const CampaignOptions *options) {
     const Rules *rules = &report->subjects.items[index]->rules;
     size_t left = report->subjects.count - index;
     size_t timed = 0;
     FOR_EACH (subject, &report->subjects) timed += !(*subject)->rules.timeout && !(*subject)->rules.call_limit;
-    double weight = 0;
-    for (size_t i = index; i < report->subjects.count; i++) weight += weight_of(report, report->subjects.items[i]);
+    double all = 0, rest = 0;
+    for (size_t i = 0; i < report->subjects.count; i++) {
+        all += weight_of(report, report->subjects.items[i]);
+        if (i >= index) rest += weight_of(report, report->subjects.items[i]);
+    }
     Budget budget = {INFINITY, UINT64_MAX, 0};
     if (options->seconds)
-        budget.seconds =
-            MAX(options->seconds - report->seconds, 0) * weight_of(report, report->subjects.items[index]) / weight;
+        budget.seconds = MAX((options->seconds - report->seconds) / rest, options->seconds / all / 2) *
+                         weight_of(report, report->subjects.items[index]);
     if (options->calls) budget.calls = MAX((options->calls - MIN(report->calls, options->calls)) / left, 1);
     if (options->seconds || options->calls || options->only_takes_advice) return budget;
     if (rules->timeout) budget.seconds = rules->timeout;

@@ -19,8 +19,8 @@ typedef enum Claim {
     CLAIM_NAMESAKE, // it has no checks, so the file may be named for what its harness tests
     CLAIM_WRAPPED,  // a Foundry suite may wrap a harness, to run it under forge too
     CLAIM_ASSERTS,
-    // A contract with any of the rest is a harness, whatever other contracts have.
     CLAIM_TEST_ASSERTS,
+    // A contract with any of the rest is a harness, whatever other contracts have.
     CLAIM_CHECKS,
     CLAIM_OTHERS_TARGET,
     CLAIM_NAMED,
@@ -199,12 +199,15 @@ static void weigh_claims(const Matcher *matcher, Candidate *candidate) {
         }
     }
     Claim best = matcher->is_chosen ? CLAIM_POSSIBLE : CLAIM_BESIDE;
+    bool has_others_target = false;
     FOR_EACH (contract, &project->own) {
         Claim *claim = &claims[(*contract)->index];
         if (is_narrow && *claim < CLAIM_NAMED && !is_hinted(file, *contract)) *claim = CLAIM_NONE;
         best = MAX(best, *claim);
+        has_others_target |= *claim == CLAIM_OTHERS_TARGET;
     }
-    candidate->needed = MIN(best, CLAIM_TEST_ASSERTS);
+    // Once Medusa's configuration has named the harness, a guess would only add helpers and other tools' tests.
+    candidate->needed = MIN(best, has_others_target ? CLAIM_CHECKS : CLAIM_TEST_ASSERTS);
 }
 
 // Echidna's configuration cannot name its harness, so Medusa's tells, even if it is not the one to run.

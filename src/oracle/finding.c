@@ -74,8 +74,10 @@ bool finding_is_silenced(const Finding *finding) {
     return silence_covers(site_span(finding->site), kind_name(finding->kind));
 }
 
+// An initialiser is one function to the user, whether it is called among the deployments or later.
 static uint64_t key_of(Kind kind, const Function *function, Site site) {
-    uint64_t key = hash_mix(kind, function->id);
+    const AbiFunction *abi = function->abi;
+    uint64_t key = hash_mix(hash_mix(kind, function->contract->index), (uint64_t)abi->role << 32 | abi->selector);
     return kind == BUG_PROPERTY ? key : hash_mix(key, site_key(site));
 }
 

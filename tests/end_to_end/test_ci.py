@@ -200,7 +200,6 @@ def test_junit_has_a_case_for_each_property(space):
     assert junit_of(space.fuzz(source, mode="property")) == {
         "echidna_small()": "failure",
         "echidna_any()": "passed",
-        "assertion": "passed",
     }
     assert junit_of(space.fuzz(source, fail_on="never"))["echidna_small()"] == "skipped"
 

@@ -242,6 +242,7 @@ def test_a_suites_rules_hold_for_what_arrives(space, redis):
             function poke() public { broken = broken || uint160(msg.sender) == uint160(uint(sha256("x"))); }
             function echidna_whole() public view returns (bool) { return !broken; }
         }""")
+    space.write("echidna.yaml", "")
     space.fuzz("Test.sol", calls=1000, cluster=redis.url).assert_clean()
     forged = next(m for m in redis.messages("sequence") if m["calls"][-1]["function"] == "poke()")
     forged["calls"][-1]["sender"] = "0x" + hashlib.sha256(b"x").hexdigest()[-40:]

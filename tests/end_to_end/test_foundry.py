@@ -122,14 +122,12 @@ SKIPPING = """
 """
 
 
-def test_what_never_ran_is_skipped_and_does_not_pass(space):
+def test_what_never_ran_does_not_pass(space):
     space.write("foundry.toml", CONFIG)
     space.source(SKIPPING, name="test/Skipping.t.sol")
     run = space.fuzz(".", calls=200)
-    assert run.status == 0, run.stderr
-    assert "skips Skips" in run.stderr
-    cases = ElementTree.parse(run.out / "junit.xml").iter("testcase")
-    skipped = {case.get("name") for case in cases if case.find("skipped") is not None}
-    assert skipped == {"the run", "testFuzz_discards(uint256)"}
+    run.assert_refused("Runs.testFuzz_discards(uint256) was not tested")
+    assert "Skips: its setUp() calls vm.skip()" in run.stdout
+    cases = list(ElementTree.parse(run.out / "junit.xml").iter("testcase"))
+    assert {case.get("name") for case in cases if case.find("error") is not None} == {"Runs.testFuzz_discards(uint256)"}
     space.fuzz(".", contract="Skips").assert_refused("vm.skip() in setUp()")
-    assert "Runs is left out" in space.fuzz(".", calls=200, mode="assertion").stderr

@@ -129,7 +129,7 @@ def test_call_that_fills_the_state_is_abandoned(fuzz):
 
 def test_suite_whose_checks_are_abandoned_is_untested(fuzz):
     run = fuzz("PaysDearly", "--calls=50")
-    run.assert_refused("most checks of PaysDearly")
+    run.assert_refused("PaysDearly.echidna_dear() was not tested", "most of its checks")
     assert run.findings == []
 
 

@@ -14,7 +14,7 @@ def medusa(testing=None, **fuzzing):
 
 
 def echidna(text=""):
-    return "config.yaml", text
+    return "config.yaml", f"excludeViewPure: true\n{text}"
 
 
 @pytest.fixture
@@ -38,7 +38,7 @@ def world(space):
         ("ThreeCallsToADay", echidna("maxTimeDelay: 28801"), 1),
         ("ThreeCallsToADay", echidna("maxBlockDelay: 0"), 0),
         ("WaitsAddUp", echidna("maxTimeDelay: 10\nseqLen: 4"), 1),
-        ("FreshAfterEachCall", echidna('filterFunctions: ["FreshAfterEachCall.property_holds()"]'), 0),
+        ("FreshAfterEachCall", echidna(), 0),
         ("FreshAfterEachCall", medusa(), 1),
         ("GasPrice", echidna(), 0),
         ("GasPrice", echidna("maxGasprice: 9"), 1),

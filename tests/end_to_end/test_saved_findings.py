@@ -21,7 +21,7 @@ def assert_guards(space, target, path):
     for corpus in (space.folder / "out/corpus").iterdir():
         corpus.unlink()
     run = space.fuzz(target, calls=1)
-    assert run.saved(run.only_finding()) == path
+    assert run.saved(run.only_high_finding()) == path
     assert run.report["saved"] == {"showing": 1, "gone": 0}
     assert space.replay(path).status == 1
 
@@ -127,7 +127,7 @@ def test_it_replays_at_the_depth_that_it_was_found_at(space):
 def test_a_finding_in_the_middle_of_the_deployments_replays(space):
     space.source(
         """
-        contract Alpha { uint n; constructor(uint x) { assert(x != 5); } function f() external { n = 1; } }
+        contract Alpha { uint n; constructor(address a) { a.call(""); } function f() external { n = 1; } }
         contract Omega { uint n; constructor(Alpha) {} function g() external { n = 1; } }""",
         name="p/All.sol",
     )

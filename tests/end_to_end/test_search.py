@@ -44,7 +44,9 @@ CONTRACTS = """
         function check(uint x) public pure { Check.small(x); }
     }
     contract Blobs {
-        function verify(bytes calldata proof) public view returns (bool ok) { (ok,) = address(10).staticcall(proof); }
+        function verify(bytes32[6] calldata proof) public view returns (bool ok) {
+            (ok,) = address(10).staticcall(abi.encode(proof));
+        }
     }
 """
 
@@ -102,6 +104,4 @@ def test_a_linked_library_is_deployed(space, source):
 
 
 def test_a_missing_precompile_is_named(space, source):
-    run = space.fuzz(source, contract="Blobs")
-    assert "warning" in run.stderr
-    assert "KZG" in run.stderr
+    space.fuzz(source, contract="Blobs").assert_refused("lacks the KZG")
