@@ -13,6 +13,7 @@
 #include "campaign/stored.h"
 #include "campaign/supervise.h"
 #include "campaign/tested.h"
+#include "campaign/unchecked.h"
 #include "report/terminal.h"
 #include "report/verbose.h"
 #include "sandbox/harness.h"
@@ -110,7 +111,7 @@ static void excuse_skipped(Report *report) {
 
 static ExitStatus conclude(Report *report, const CampaignOptions *options, Error *error) {
     excuse_skipped(report);
-    tested_note_unchecked(report);
+    unchecked_note(report, !options->contract && !report->project->request.addresses.count);
     report_sort(report);
     bool written = outputs_write(report, options->seconds > 0, error);
     terminal_show_findings(report, report_least_listed(report), INFINITY);

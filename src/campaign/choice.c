@@ -110,14 +110,19 @@ static void *drop_those_in_suites(void *context) {
 }
 
 // Those that could stand by themselves, and that no suite has.
-static bool list_rest(const Report *report, ContractList *rest, Error *error) {
+static bool list_rest(Report *report, ContractList *rest, Error *error) {
     FOR_EACH (own, &report->project->own) {
         const Contract *contract = *own;
-
-        if (contract->kind == CONTRACT_CONCRETE && contract->abi.functions.count && !contract->heir &&
-            !is_suite(report, contract) && !contract_is_written_test(contract) &&
-            !foundry_would_run(report->project, contract))
+        if (contract->kind != CONTRACT_CONCRETE || !contract->abi.functions.count || is_suite(report, contract) ||
+            contract_is_written_test(contract) || foundry_would_run(report->project, contract))
+            continue;
+        if (!contract->heir)
             vector_push(rest, contract);
+        else if (!contract->is_test_code)
+            report_omit(report, contract->unique_name,
+                        arena_printf(&report->arena, "its heir %s takes its place; name it with --contract to fuzz it",
+                                     contract->heir->unique_name),
+                        true);
     }
     return thread_run(VM_THREAD_STACK_SIZE, drop_those_in_suites, &(Remainder){report, rest}, error);
 }

@@ -68,11 +68,15 @@ static json_t *contracts_to_json(const Finding *finding) {
 }
 
 // What a replay needs to come to the same rules, beside the configuration.
-static json_t *rules_to_json(const Subject *subject) {
+static json_t *rules_to_json(Arena *arena, const Subject *subject) {
     const ProjectRequest *request = &subject->project->request;
     const Rules *rules = &subject->rules;
-    return json_pack("{ss? ss? sI sb}", "tool", rules->tool, "check", rules->checks.count ? *rules->checks.items : NULL,
-                     "depth", (json_int_t)request->depth, "value", request->sends_value);
+    json_t *failures = json_array();
+    Strings names = rules_list_failures(arena, rules);
+    FOR_EACH (name, &names) json_array_append_new(failures, json_string(*name));
+    return json_pack("{ss? ss? sI sb so}", "tool", rules->tool, "check",
+                     rules->checks.count ? *rules->checks.items : NULL, "depth", (json_int_t)request->depth, "value",
+                     request->sends_value, "failures", failures);
 }
 
 static json_t *creations_to_json(Creations creations) {
@@ -125,7 +129,7 @@ bool finding_file_save(Report *report, ReportedFinding *reported, Error *error) 
                                                "mode", request->mode, "profile", profile));
     json_object_set_new(document, "interface", interface_to_json(finding->subject->contract));
     json_object_set_new(document, "contracts", contracts_to_json(finding));
-    json_object_set_new(document, "rules", rules_to_json(finding->subject));
+    json_object_set_new(document, "rules", rules_to_json(&arena, finding->subject));
     json_object_set_new(document, "set_up", creations_to_json(finding->set_up));
     json_object_set_new(document, "deployments", json_integer((json_int_t)finding->subject->deployed.count));
     json_object_set_new(document, "creations", creations_to_json(finding->creations));
@@ -303,10 +307,22 @@ Subject *finding_file_audit(FindingFile *file, const Project *project, Error *er
     return NULL;
 }
 
-unsigned finding_file_fit(FindingFile *file, const Project *project, const Contract *contract, const Rules *rules) {
-    if (contract != stored_contract(project, file->subject, NULL) ||
-        rules->is_stateless != (file->scope == SCOPE_TESTS))
-        return 0;
+const char *finding_file_lost_failure(FindingFile *file, const Rules *rules) {
+    Strings today = rules_list_failures(&file->arena, rules);
+    const json_t *then = json_at(file->document, "rules.failures");
+    if (file->kind != BUG_ASSERTION && file->kind != BUG_PROPERTY) return NULL;
+    if (!then) return file->kind == BUG_ASSERTION && !rules->failing_panics ? "a failed assertion" : NULL;
+    for (size_t i = 0; i < json_array_size(then); i++) {
+        const char *name = json_string_value(json_array_get(then, i)) ?: "";
+        if (!strings_contain(today, name) && (file->kind == BUG_ASSERTION || !string_starts_with(name, "Panic")))
+            return name;
+    }
+    return NULL;
+}
+
+unsigned finding_file_fit(FindingFile *file, const Project *project, const Rules *rules) {
+    const Contract *stored = stored_contract(project, file->subject, NULL);
+    if (!stored || !rules_have_harness(rules, stored) || rules->is_stateless != (file->scope == SCOPE_TESTS)) return 0;
     const char *config = file->request.config;
     bool has_config = config && rules->file &&
                       string_equal(path_absolute(&file->arena, config), path_absolute(&file->arena, rules->file));

@@ -43,5 +43,8 @@ static inline bool finding_file_is_from_audit(const FindingFile *file) {
 // The audit that it was found in, on today's code.
 MUST_USE Subject *finding_file_audit(FindingFile *file, const Project *project, Error *error);
 
+// What may have been its failure, and counts as none under these rules; or null.
+const char *finding_file_lost_failure(FindingFile *file, const Rules *rules);
+
 // 0 if it cannot have come from the suite; otherwise the higher, the surer.
-unsigned finding_file_fit(FindingFile *file, const Project *project, const Contract *contract, const Rules *rules);
+unsigned finding_file_fit(FindingFile *file, const Project *project, const Rules *rules);

@@ -15,7 +15,9 @@ static bool redeploy(Fitter *fitter, Sequence stored, bool ends_there, Error *er
                 (!same || (call->function->contract == (*function)->contract &&
                            same->function->contract != (*function)->contract)))
                 same = call;
-        if (!same) {
+        AbiValue arguments;
+        if (!same || (function_is_constructor(*function) &&
+                      !abi_decode(fitter->arena, &arguments, (*function)->abi->inputs, same->data))) {
             fitter_deploy_plainly(fitter);
             continue;
         }
@@ -122,6 +124,23 @@ Refit refit(FindingFile *file, Runner *runner, Sequence *sequence, const Functio
     return REFIT_RUNS;
 }
 
+static size_t count_named(Creations creations, const char *name) {
+    size_t count = 0;
+    FOR_EACH (creation, &creations) count += string_equal(creation->name, name);
+    return count;
+}
+
+// A contract that the sequence calls, and of which the set-up now makes more: it may have called another.
+static const char *ambiguous_callee(FindingFile *file, const Sandbox *sandbox, Sequence sequence) {
+    Creations today = relocate_list_set_up(&file->arena, sandbox);
+    FOR_EACH (call, &sequence) {
+        const char *name = call->function->contract->name;
+        size_t once = count_named(file->set_up, name);
+        if (once && count_named(today, name) > once) return name;
+    }
+    return NULL;
+}
+
 Finding *refit_reproduce(FindingFile *file, Lab *lab, Sequence sequence, const Function *entry, Error *error) {
     Sandbox *sandbox = lab->sandbox;
     sandbox->cheats.unknown = sandbox->vm->missing_precompile = NULL;
@@ -129,8 +148,15 @@ Finding *refit_reproduce(FindingFile *file, Lab *lab, Sequence sequence, const F
     Finding *finding = lab_reproduce(lab, sequence, file->kind, entry, file->pc);
     if (finding) return finding;
     const char *fault = sandbox->overlay.chain ? chain_fault(sandbox->overlay.chain) : NULL;
+    const char *lost = finding_file_lost_failure(file, &sandbox->subject->rules);
+    const char *callee = ambiguous_callee(file, sandbox, sequence);
     if (fault)
         error_format(error, "%s", fault);
+    else if (lost)
+        error_format(error, "today's rules no longer count %s as failure", lost);
+    else if (callee)
+        error_format(error, "the set-up now makes another %s, and which one it called is not known: fuzz again",
+                     callee);
     else if (sandbox->cheats.unknown)
         error_format(error, "assay lacks the cheatcode %s", sandbox->cheats.unknown);
     else if (sandbox->vm->missing_precompile)

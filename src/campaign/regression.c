@@ -41,18 +41,17 @@ static const Subject *audit_for(Regression *r, FindingFile *file, Error *why) {
     return own;
 }
 
-static const Subject *suite_for(const Report *report, FindingFile *file) {
+static const Subject *suite_for(const Regression *r, FindingFile *file, Error *why) {
     const Subject *best = NULL;
     unsigned best_fit = 0;
-    FOR_EACH (item, &report->subjects) {
-        const Subject *subject = *item;
-        unsigned fit = subject->rules.has_attacker
-                           ? 0
-                           : finding_file_fit(file, report->project, subject->contract, &subject->rules);
+    FOR_EACH (subject, &r->report->subjects) {
+        unsigned fit = finding_file_fit(file, r->report->project, &(*subject)->rules);
         if (fit <= best_fit) continue;
-        best = subject;
+        best = *subject;
         best_fit = fit;
     }
+    if (!best && !r->options->contract)
+        error_format(why, "this run has no suite %s", json_string_at(file->document, "subject"));
     return best;
 }
 
@@ -73,8 +72,9 @@ static bool has_own_rules(const FindingFile *file, const Subject *subject) {
 // Fills `why` if the finding is one of this run's and could not be tried.
 static void replay(Regression *r, FindingFile *file, const char *name, Error *why) {
     Report *report = r->report;
-    const Subject *subject = finding_file_is_from_audit(file) ? audit_for(r, file, why) : suite_for(report, file);
+    const Subject *subject = finding_file_is_from_audit(file) ? audit_for(r, file, why) : suite_for(r, file, why);
     Kinds kinds = subject ? choose_kinds(subject, r->options) : 0;
+    if (subject && !(kinds & 1u << file->kind)) error_format(why, "this run does not look for its kind");
     Lab *lab = kinds & 1u << file->kind ? lab_for(r, subject, kinds, why) : NULL;
     if (!lab) return;
     Sequence sequence;

@@ -112,7 +112,7 @@ static Subject *suite_subject(Replay *replay) {
     unsigned best_fit = 0;
     bool is_read = contract && suites_find(&file->arena, &suites, replay->project, contract, error);
     FOR_EACH (suite, &suites.list) {
-        unsigned fit = finding_file_fit(file, replay->project, contract, &suite->rules);
+        unsigned fit = finding_file_fit(file, replay->project, &suite->rules);
         if (fit <= best_fit) continue;
         best = suite;
         best_fit = fit;

@@ -132,14 +132,23 @@ static void account_for_check(Report *report, const Testing *testing, const Func
         report_omit(report, name, trials.is_skipped ? "it calls vm.skip()" : why, trials.is_skipped);
 }
 
+static size_t count_harnesses(const Rules *rules) {
+    size_t count = 0;
+    FOR_EACH (deployment, &rules->deployments) count += deployment->is_harness;
+    return count;
+}
+
 static void account_for_parts(Report *report, const Testing *testing) {
     const Subject *subject = testing->attempt->subject;
     FOR_EACH (contract, &subject->project->contracts) {
         bool is_own = subject_is_about(subject, *contract);
-        if (is_own && subject->rules.has_attacker && !account_for_contract(report, testing, *contract)) continue;
+        bool answers_for_itself = subject->rules.has_attacker || count_harnesses(&subject->rules) > 1;
+        if (is_own && answers_for_itself && !account_for_contract(report, testing, *contract)) continue;
+        bool is_child = subject->rules.checks_all_contracts && !subject->rules.has_attacker &&
+                        contract_creates(subject->contract, *contract);
         Functions functions = subject_functions(subject, *contract);
         FOR_EACH (function, &functions)
-            if (function->role == ROLE_PROPERTY ? is_own || testing->tallies[function->id].is_check
+            if (function->role == ROLE_PROPERTY ? is_own || is_child || testing->tallies[function->id].is_check
                                                 : function->role == ROLE_TEST && is_own)
                 account_for_check(report, testing, function);
     }
@@ -181,10 +190,28 @@ static bool check_length(const Report *report, const Testing *testing, Error *er
            FAIL(error, "the run ended before the properties of %s had been checked after any call", subject->name);
 }
 
-// Tests answer each for itself, and properties alone need no call.
+// A function of the subject, or of a contract that it creates, that could have changed the state; or null.
+static const Function *find_writer(const Subject *subject) {
+    FOR_EACH (contract, &subject->project->own) {
+        Functions functions = subject_functions(subject, *contract);
+        if (*contract != subject->contract && !contract_creates(subject->contract, *contract)) continue;
+        FOR_EACH (function, &functions)
+            if (function->role == ROLE_TARGET && function->abi->role == ABI_FUNCTION && !function_only_reads(function))
+                return function;
+    }
+    return NULL;
+}
+
+// Tests answer each for itself, and properties of a state that nothing could change need no call.
 static bool check_calls(const Report *report, const Testing *testing, Error *error) {
     const Subject *subject = testing->attempt->subject;
-    if (subject->rules.is_stateless || !subject->rules.depth || !has_target(testing, NULL)) return true;
+    if (subject->rules.is_stateless || !subject->rules.depth) return true;
+    if (!has_target(testing, NULL)) {
+        const Function *writer = tested_by_findings(report, subject) ? NULL : find_writer(subject);
+        return !writer ||
+               FAIL(error, "nothing of %s was tested: its configuration makes no function a target, not even %s.%s",
+                    subject->name, writer->contract->name, writer->abi->signature);
+    }
     Text why = {0};
     bool is_tested = tested_by_findings(report, subject) || has_succeeded(testing, NULL, &why) ||
                      FAIL(error, "nothing of %s was tested: %s", subject->name, text_string(&why));
@@ -197,30 +224,4 @@ bool tested_account(Report *report, const Testing *testing, Error *error) {
         return false;
     account_for_parts(report, testing);
     return true;
-}
-
-static bool is_checked_anywhere(const Report *report, const Function *function) {
-    FOR_EACH (subject, &report->subjects) {
-        Role role = (*subject)->functions.items[function->id].role;
-        if ((role == ROLE_PROPERTY || role == ROLE_OBJECTIVE || role == ROLE_TEST) &&
-            subject_is_about(*subject, function->contract))
-            return true;
-    }
-    return false;
-}
-
-void tested_note_unchecked(Report *report) {
-    FOR_EACH (subject, &report->subjects) {
-        FOR_EACH (function, &(*subject)->functions) {
-            if (function->role < ROLE_DISABLED || !subject_is_about(*subject, function->contract) ||
-                is_checked_anywhere(report, function))
-                continue;
-            bool is_chosen = function->role == ROLE_DISABLED;
-            report_omit(report, report_name_of(&report->arena, function),
-                        is_chosen ? "the configuration or --mode does not check it"
-                                  : "it is named like a property, so it must take no arguments, and return bool, or "
-                                    "int256 to be maximised",
-                        is_chosen);
-        }
-    }
 }

@@ -23,6 +23,3 @@ bool tested_by_findings(const Report *report, const Subject *subject);
 // Notes in the report each part that went untested. False if the subject as a whole did, or something voids its
 // verdict.
 MUST_USE bool tested_account(Report *report, const Testing *testing, Error *error);
-
-// Notes the functions that are named like checks, and that no subject's rules make one.
-void tested_note_unchecked(Report *report);

@@ -11,8 +11,10 @@ static Role role_of(const Rules *rules, const Contract *contract UNUSED, const A
     if (string_starts_with(function->name, "invariant"))
         return function->inputs->count || function->outputs->count ? ROLE_TARGET : ROLE_PROPERTY;
     if (is_shaped_as_check(function, ABI_INT)) return ROLE_OBJECTIVE;
-    // One that returns nothing can only assert, and is called for that.
-    return function->outputs->count ? ROLE_MISSHAPEN : ROLE_TARGET;
+    // One that returns nothing can only assert, and is called for that. `property_owner` is a fair name for a getter.
+    bool is_getter = string_starts_with(function->name, "property_") && function->outputs->count &&
+                     function->outputs->items->kind != ABI_BOOL;
+    return function->outputs->count && !is_getter ? ROLE_MISSHAPEN : ROLE_TARGET;
 }
 
 Rules audit_rules(void) {

@@ -27,17 +27,30 @@ bool config_file_names(Arena *arena, const ConfigFile *file, const Contract *con
                       config_file_at(arena, arena_substring(arena, source, strcspn(source, "."))).subject) == 0;
 }
 
+// Echidna's manual calls its file config.yaml, and so do other tools.
+static bool is_echidnas_by_its_keys(Arena *arena, const char *path) {
+    static const char *const keys[] = {
+        "\ntestMode:", "\ntestLimit:", "\nseqLen:", "\ncorpusDir:", "\ncheckAsserts:", "\nprefix:"};
+    if (!string_equal(path_name(path), "config.yaml") && !string_equal(path_name(path), "config.yml")) return false;
+    Error unused = {0};
+    const char *lines = arena_printf(arena, "\n%s", file_read_text(arena, path, &unused) ?: "");
+    error_free(&unused);
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        if (strstr(lines, keys[i])) return true;
+    return false;
+}
+
 static void add_folder(Arena *arena, ConfigFiles *files, const Project *project, const char *folder,
                        const char *scope) {
     Strings names = file_list(arena, folder);
     FOR_EACH (name, &names) {
         const char *path = path_join(arena, folder, *name);
-        if (!name_could_be_config(*name) || file_is_folder(path)) continue;
+        bool is_config = name_has_fuzzer(*name) || is_echidnas_by_its_keys(arena, path);
+        if (!(is_config || name_could_be_config(*name)) || file_is_folder(path)) continue;
         if (project->request.target[0] != '/') path = path_relative(arena, path_absolute(arena, "."), path);
         ConfigFile file = config_file_at(arena, path);
         file.folder = folder;
         file.scope = scope;
-        bool is_config = name_has_fuzzer(*name);
         FOR_EACH (contract, &project->own) is_config = is_config || config_file_names(arena, &file, *contract);
         if (is_config) vector_push(files, file);
     }
@@ -51,10 +64,14 @@ void config_files_find(Arena *arena, ConfigFiles *files, const Project *project)
         return;
     }
     Map seen = {0};
-    const char *common[] = {project->root, path_join(arena, project->root, "test"),
-                            path_join(arena, project->root, "tests")};
-    for (size_t i = 0; i < COUNT_OF(common); i++)
-        if (map_add(&seen, hash_string(common[i]))) add_folder(arena, files, project, common[i], NULL);
+    static const char *const common[] = {"test", "tests", "config", "configs"};
+    map_add(&seen, hash_string(project->root));
+    add_folder(arena, files, project, project->root, NULL);
+    for (size_t i = 0; i < COUNT_OF(common); i++) {
+        const char *folder = path_join(arena, project->root, common[i]);
+        map_add(&seen, hash_string(folder));
+        add_folder(arena, files, project, folder, NULL);
+    }
     const char *inside = path_join(arena, project->root, "");
     FOR_EACH (contract, &project->own) {
         if (!(*contract)->source) continue;

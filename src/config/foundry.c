@@ -1,5 +1,7 @@
 #include "config/foundry.h"
 
+#include <ctype.h>
+
 #include "config/foundry_filter.h"
 #include "config/foundry_settings.h"
 
@@ -27,9 +29,20 @@ static Role role_of(const Rules *rules, const Contract *contract, const AbiFunct
     return rules->is_stateless ? ROLE_TEST : is_shaped_as_check(function, ABI_INT) ? ROLE_OBJECTIVE : ROLE_PROPERTY;
 }
 
+// Outside tests' own code, a name such as testnetMode is none.
 static bool has_tests(const Contract *contract) {
+    FOR_EACH (function, &contract->abi.functions) {
+        const char *name = function->name;
+        bool is_word = string_starts_with(name, "test") && islower((unsigned char)name[strlen("test")]);
+        if (foundry_runs(function) && (contract->is_test_code || !(is_word || string_starts_with(name, "table"))))
+            return true;
+    }
+    return false;
+}
+
+static bool has_fuzz_tests(const Contract *contract) {
     FOR_EACH (function, &contract->abi.functions)
-        if (foundry_runs(function)) return true;
+        if (string_starts_with(function->name, "testFuzz")) return true;
     return false;
 }
 
@@ -39,7 +52,8 @@ static bool is_marked(const Contract *contract) {
 
 bool foundry_would_run(const Project *project, const Contract *contract) {
     return contract->kind == CONTRACT_CONCRETE && !contract->abi.constructor.inputs->count && has_tests(contract) &&
-           (is_marked(contract) || contract_is_test(contract) || (project->forge_config && contract->is_test_code));
+           (is_marked(contract) || contract_is_test(contract) ||
+            (project->forge_config && (contract->is_test_code || has_fuzz_tests(contract))));
 }
 
 bool foundry_has_handlers(const Contract *contract) {

@@ -43,6 +43,18 @@ static bool read_comment(Arena *arena, json_t *profiles, const char *comment, Er
     return true;
 }
 
+// forge makes the chain before it reads the comments.
+static void drop_chain_settings(json_t *table) {
+    static const char *const keys[] = {"chain_id",        "gas_limit",    "gas_price",
+                                       "code_size_limit", "memory_limit", "initial_balance"};
+    const char *key;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe(table, next, key, value) if (string_starts_with(key, "block_") ||
+                                                          strings_contain((Strings){keys, COUNT_OF(keys)}, key))
+        json_object_del(table, key);
+}
+
 // Applies the comments on a function, or with a null name, on the contract.
 static bool apply(Arena *arena, json_t *settings, const char *profile, DocComments comments, const char *function,
                   Error *error) {
@@ -51,8 +63,11 @@ static bool apply(Arena *arena, json_t *settings, const char *profile, DocCommen
     FOR_EACH (comment, &comments)
         if (function && comment->function ? string_equal(function, comment->function) : function == comment->function)
             applied = applied && read_comment(arena, profiles, comment->text, error);
-    json_object_update_recursive(settings, json_object_get(profiles, "default"));
-    json_object_update_recursive(settings, json_object_get(profiles, profile));
+    for (int is_chosen = 0; is_chosen < 2; is_chosen++) {
+        json_t *table = json_object_get(profiles, is_chosen ? profile : "default");
+        drop_chain_settings(table);
+        json_object_update_recursive(settings, table);
+    }
     json_decref(profiles);
     return applied;
 }

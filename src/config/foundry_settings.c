@@ -86,6 +86,7 @@ static void read_chain(Reader *reader, Rules *rules) {
     rules->gas_limit = rules->check_gas_limit = number_setting(reader, "gas_limit", 1 << 30, INT64_MAX);
     rules->chain.block = number_setting(reader, "fork_block_number", 0, UINT64_MAX);
     rules->code_limit = (uint32_t)number_setting(reader, "code_size_limit", 0, UINT32_MAX);
+    rules->memory_limit = (uint32_t)number_setting(reader, "memory_limit", 0, UINT32_MAX);
     Block *block = &rules->block;
     block->number = word_setting(reader, "block_number", word_of(1));
     block->timestamp = word_setting(reader, "block_timestamp", word_of(1));

@@ -128,9 +128,9 @@ static bool is_created(const Project *project, const Contract *contract, bool by
     return false;
 }
 
-static bool creates_another(const Project *project, const Contract *contract) {
+static bool creates_another(const Project *project, const Contract *contract, bool with_assertions) {
     FOR_EACH (other, &project->own)
-        if (contract_creates(contract, *other)) return true;
+        if (contract_creates(contract, *other) && (!with_assertions || has_assertions(*other))) return true;
     return false;
 }
 
@@ -142,7 +142,10 @@ static Claim claim_by_shape(const Matcher *matcher, const ConfigFile *file, cons
         bool is_wrapped = is_created(project, contract, true);
         if (has_assertions(contract) && (!contract_is_test(contract) || foundry_has_handlers(contract)))
             return is_wrapped ? CLAIM_WRAPPED : contract->is_test_code ? CLAIM_TEST_ASSERTS : CLAIM_ASSERTS;
-        if (!is_wrapped && creates_another(project, contract)) return CLAIM_WRAPS;
+        if (!is_wrapped && contract->is_test_code && !contract_is_test(contract) &&
+            creates_another(project, contract, true))
+            return CLAIM_TEST_ASSERTS;
+        if (!is_wrapped && creates_another(project, contract, false)) return CLAIM_WRAPS;
     }
     bool is_beside = file->folder && contract->source &&
                      string_equal(path_folder(matcher->arena, contract->source->absolute_path), file->folder);
@@ -271,17 +274,31 @@ static uint64_t fitness(const Matcher *matcher, const Candidate *candidate, cons
     return score + 1;
 }
 
+// True if the rules let in a sender or contracts that the other rules do not.
+static bool has_other_actors(const Rules *rules, const Rules *other) {
+    FOR_EACH (sender, &rules->senders) {
+        bool is_shared = false;
+        FOR_EACH (known, &other->senders) is_shared |= word_equal(*known, *sender);
+        if (!is_shared) return true;
+    }
+    return rules->targets_all_contracts > other->targets_all_contracts;
+}
+
 // True if the rules could find a failure in the contract that none of these suites could.
 static bool adds_checks(const Rules *rules, const Contract *contract, const Suite *suites, size_t count) {
     uint64_t panics = rules->failing_panics;
-    for (size_t i = 0; i < count; i++) panics &= ~suites[i].rules.failing_panics;
+    bool adds_actors = true;
+    for (size_t i = 0; i < count; i++) {
+        panics &= ~suites[i].rules.failing_panics;
+        adds_actors &= has_other_actors(rules, &suites[i].rules);
+    }
     FOR_EACH (function, &contract->abi.functions) {
         Role role = rules_role(rules, contract, function);
         bool is_new = is_check(role) && role != ROLE_MISSHAPEN;
         for (size_t i = 0; i < count; i++) is_new &= rules_role(&suites[i].rules, contract, function) != role;
         if (is_new) return true;
     }
-    return panics;
+    return panics || adds_actors;
 }
 
 // Under the best configuration, and under each other one that checks something more.
@@ -300,7 +317,7 @@ static bool add_harness(const Matcher *matcher, Suites *suites, const Contract *
             if (path)
                 vector_push(&suites->omissions,
                             (Omission){arena_printf(arena, "%s under %s", contract->unique_name, path),
-                                       "it checks nothing more; choose it with --config", true});
+                                       "it has no other checks or senders; choose it with --config", true});
             continue;
         }
         Claim claim = is_named ? CLAIM_NONE : candidate->claims[contract->index];

@@ -178,6 +178,7 @@ static void check_build(Config *config) {
 
 void medusa_read(Config *config, Rules *rules, const Contract *harness) {
     *rules = defaults();
+    config->ignores_case = true; // as Go reads JSON
     config_senders(config, "fuzzing.senderAddresses", rules);
     rules->checker = rules->senders.items[0];
     config_u64(config, "fuzzing.transactionGasLimit", &rules->gas_limit);

@@ -1,6 +1,7 @@
 #include "config/reader.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <strings.h>
 
 #include "base/file.h"
@@ -12,9 +13,26 @@ void config_free(Config *config) {
     vector_free(&config->unsupported);
 }
 
+static const char *folded(const Config *config, const char *key) {
+    char *copy = arena_string(config->arena, key);
+    for (char *next = copy; config->ignores_case && *next; next++) *next = (char)tolower((unsigned char)*next);
+    return copy;
+}
+
+// Of keys that differ only in case, the last counts.
+static const json_t *member(const Config *config, const json_t *table, const char *wanted) {
+    const json_t *found = NULL, *value;
+    const char *name;
+    json_object_foreach((json_t *)table, name,
+                        value) if ((config->ignores_case ? strcasecmp : strcmp)(name, wanted) == 0) found = value;
+    return found;
+}
+
 const json_t *config_value(Config *config, const char *key) {
-    map_add(&config->read, hash_string(key));
-    const json_t *value = json_at(config->document, key);
+    map_add(&config->read, hash_string(folded(config, key)));
+    const json_t *value = config->document;
+    for (size_t length; value && *key; key += length + (key[length] == '.'))
+        value = member(config, value, arena_substring(config->arena, key, length = strcspn(key, ".")));
     return json_is_null(value) ? NULL : value;
 }
 
@@ -207,11 +225,9 @@ void config_check_remappings(Config *config, Strings options, const char *folder
     }
 }
 
-static bool is_among(Strings patterns, const char *key) {
+static bool is_among(const Config *config, Strings patterns, const char *key) {
     FOR_EACH (pattern, &patterns)
-        if (string_ends_with(*pattern, "*") ? strncmp(key, *pattern, strlen(*pattern) - 1) == 0
-                                            : string_equal(key, *pattern))
-            return true;
+        if (fnmatch(*pattern, key, config->ignores_case ? FNM_CASEFOLD : 0) == 0) return true;
     return false;
 }
 
@@ -221,7 +237,9 @@ static void report_within(Config *config, const json_t *table, const char *prefi
     json_object_foreach((json_t *)table, name, value) {
         enum { KEY_LIMIT = 200 }; // every key below this one repeats it
         const char *key = string_clip(config->arena, arena_printf(config->arena, "%s%s", prefix, name), KEY_LIMIT);
-        if (map_find(&config->read, hash_string(key)) || is_among(harmless, key) || json_is_null(value)) continue;
+        if (map_find(&config->read, hash_string(folded(config, key))) || is_among(config, harmless, key) ||
+            json_is_null(value))
+            continue;
         if (json_is_object(value))
             report_within(config, value, arena_printf(config->arena, "%s.", key), harmless);
         else

@@ -14,8 +14,9 @@ typedef struct Config {
     const json_t *document;
     Error *error;
     bool failed;
-    Map read;      // hashes of keys
-    Text warnings; // a line each
+    bool ignores_case; // of keys
+    Map read;          // hashes of keys
+    Text warnings;     // a line each
     VECTOR(Deployment) deployments;
     VECTOR(const char *) unsupported;
 } Config;

@@ -20,6 +20,12 @@ size_t rules_count_role(const Rules *rules, const Contract *contract, Role role)
     return count;
 }
 
+bool rules_have_harness(const Rules *rules, const Contract *contract) {
+    FOR_EACH (deployment, &rules->deployments)
+        if (deployment->is_harness && string_equal(deployment->contract, contract->unique_name)) return true;
+    return false;
+}
+
 bool rules_must_revert(const Rules *rules, const AbiFunction *property) {
     if (!rules->has_revert_properties) return false;
     FOR_EACH (prefix, &rules->property_prefixes)
@@ -46,6 +52,25 @@ void rules_fit_delays(const Rules *rules, uint32_t *seconds, uint32_t *blocks) {
     if (*seconds < least || *blocks < least) *seconds = *blocks = 0;
 }
 
+Strings rules_list_failures(Arena *arena, const Rules *rules) {
+    enum { LAST_PANIC = 0x51 };
+    const struct {
+        bool counts;
+        const char *name;
+    } others[] = {{rules->fails_on_revert, "a revert"},
+                  {rules->fails_on_fault, "a fault"},
+                  {rules->fails_on_destruction, "a self-destruct"},
+                  {rules->asks_if_failed, "failed()"},
+                  {rules->is_stateless && !rules->excuses_callees, "a callee's revert"}};
+    const char **names = ARENA_ARRAY(arena, const char *, LAST_PANIC + 1 + COUNT_OF(others));
+    size_t count = 0;
+    for (unsigned code = 0; code <= LAST_PANIC; code++)
+        if (rules->failing_panics & PANIC_BIT(code)) names[count++] = arena_printf(arena, "Panic(0x%02x)", code);
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (others[i].counts) names[count++] = others[i].name;
+    return (Strings){names, count};
+}
+
 static uint64_t mix_strings(uint64_t hash, Strings strings) {
     FOR_EACH (string, &strings) hash = hash_mix(hash, hash_string(*string));
     return hash_mix(hash, strings.count);
@@ -59,6 +84,7 @@ uint64_t rules_hash(const Rules *rules) {
         rules->destroys_code,
         hash_bytes(&rules->block, sizeof rules->block),
         rules->code_limit,
+        rules->memory_limit,
         word_hash(rules->deployer),
         word_hash(rules->funds),
         word_hash(rules->checker),

@@ -88,7 +88,8 @@ struct Rules {
     ChainRequest chain;      // whose state to start from; the URL may be one of Foundry's aliases
     Block block;             // the first
     uint32_t code_limit;     // on a contract's size; 0 for none
-    bool spares_deployments; // from that limit, which then holds only for what they create
+    uint32_t memory_limit;   // of a transaction, in bytes; 0 for the usual one
+    bool spares_deployments; // from the limit on code, which then holds only for what they create
 
     // The set-up. Without deployments, each sequence starts with constructors whose arguments are searched.
     struct {
@@ -170,6 +171,8 @@ static inline Role rules_role(const Rules *rules, const Contract *contract, cons
 
 size_t rules_count_role(const Rules *rules, const Contract *contract, Role role);
 
+bool rules_have_harness(const Rules *rules, const Contract *contract);
+
 // True for a property that holds only if it reverts.
 bool rules_must_revert(const Rules *rules, const AbiFunction *property);
 
@@ -187,6 +190,9 @@ static inline bool rules_count_idle_calls(const Rules *rules) {
 
 // Changes the delays before one call to the nearest that are allowed.
 void rules_fit_delays(const Rules *rules, uint32_t *seconds, uint32_t *blocks);
+
+// What counts as a failed assertion or test, in words that stored findings keep: "Panic(0x11)", "a revert".
+Strings rules_list_failures(Arena *arena, const Rules *rules);
 
 // Equal for rules under which the same sequences run, and fail, alike.
 uint64_t rules_hash(const Rules *rules);

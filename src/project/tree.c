@@ -7,6 +7,12 @@
 #include "base/map.h"
 #include "base/vector.h"
 
+// The tests that assay wrote there import the code as it was.
+static bool is_out_folder(Arena *arena, const char *folder) {
+    return file_is_folder(path_join(arena, folder, "findings")) &&
+           file_exists(path_join(arena, folder, "report.sarif"));
+}
+
 Strings files_under(Arena *arena, const char *folder, const char *ending, Strings skipped) {
     VECTOR(const char *) found = {0}, folders = {0};
     Map seen = {0}; // links may lead in a circle
@@ -19,7 +25,8 @@ Strings files_under(Arena *arena, const char *folder, const char *ending, String
             const char *path = path_join(arena, folders.items[i], *name);
             if (!file_is_folder(path)) {
                 if (string_ends_with_any_case(*name, ending)) vector_push(&found, path);
-            } else if (!string_equal(*name, "node_modules") && !strings_contain(skipped, path)) {
+            } else if (!string_equal(*name, "node_modules") && !strings_contain(skipped, path) &&
+                       !is_out_folder(arena, path)) {
                 vector_push(&folders, path);
             }
         }

@@ -31,6 +31,7 @@ Sandbox *sandbox_new_covering(const Subject *subject, Coverage *coverage, const 
     vm->hooks = (Hooks){.answer = answer, .context = sandbox};
     vm->governor.stop = stop;
     vm->code_limit = subject->rules.code_limit;
+    vm->memory_limit = MIN(subject->rules.memory_limit ?: vm->memory_limit, vm->memory_limit);
     vm->spares_deployments = subject->rules.spares_deployments;
     vm->destroys_code = subject->rules.destroys_code;
     sandbox->trials = ARENA_ARRAY(&sandbox->arena, Trials, subject->functions.count);

@@ -168,7 +168,5 @@ const Function *subject_find_function(const Subject *subject, const Contract *co
 bool subject_is_about(const Subject *subject, const Contract *contract) {
     FOR_EACH (audited, &subject->audited)
         if (*audited == contract) return true;
-    FOR_EACH (deployment, &subject->rules.deployments)
-        if (deployment->is_harness && string_equal(deployment->contract, contract->unique_name)) return true;
-    return false;
+    return rules_have_harness(&subject->rules, contract);
 }

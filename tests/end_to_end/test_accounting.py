@@ -1,5 +1,6 @@
 """All that a user would expect to be tested is tested, or is named as left out by their choice, or fails the run."""
 
+import json
 import shutil
 
 import pytest
@@ -180,3 +181,100 @@ def test_forges_filters_are_the_users_choice(space):
         "ForkTest": "no_match_contract in foundry.toml",
         "PlainTest.testFuzz_slow(uint256)": "no_match_test in foundry.toml",
     }
+
+
+HOLDS = "function echidna_holds() external pure returns (bool) { return true; }"
+NEVER = "function property_never() external pure returns (bool) { return false; }"
+BUMP = "uint n; function bump(uint) external { n++; }"
+
+
+def medusa(*targets, **testing):
+    return {"medusa.json": json.dumps({"fuzzing": {"targetContracts": targets, "testing": testing}})}
+
+
+def fuzz_with(space, source, files):
+    space.source(source, name="p/All.sol")
+    for name, text in files.items():
+        space.write(f"p/{name}", text)
+    return space.fuzz("p")
+
+
+@pytest.mark.parametrize(
+    ("source", "files", "cause"),
+    [
+        (
+            f"contract H {{ {BUMP} {HOLDS} }}",
+            {"echidna.yaml": "filterBlacklist: false\nfilterFunctions: ['H.bump(uint)']"},
+            "makes no function a target",
+        ),
+        (
+            f"contract H {{ {BUMP} {HOLDS} }}",
+            {"echidna.yaml": "filterBlacklist: false\nfilterFunctions: ['H.bump(uint256)', 'H.gone()']"},
+            "H.gone() was not tested",
+        ),
+        (f"contract C {{ {BUMP} }} contract H {{ C c = new C(); {HOLDS} }}", {"echidna.yaml": ""}, "not even C.bump"),
+        (
+            f"contract H {{ {BUMP} }} contract Shut {{ uint n; function f() external {{ require(n++ > 0); }} }}",
+            medusa("H", "Shut"),
+            "Shut was not tested",
+        ),
+        (
+            f"contract C {{ {NEVER} }} contract H {{ {BUMP} function f() external {{ if (n > 1e30) new C(); }} }}",
+            medusa("H", testAllContracts=True),
+            "C.property_never() was not tested",
+        ),
+    ],
+)
+def test_a_configuration_that_misses_something_does_not_pass(space, source, files, cause):
+    fuzz_with(space, source, files).assert_refused(cause)
+
+
+@pytest.mark.parametrize(
+    ("source", "what"),
+    [
+        (f"contract H {{ {BUMP} {HOLDS} {NEVER} }}", "H.property_never()"),
+        (f"contract H {{ {BUMP} {HOLDS} }} abstract contract Unused {{ {NEVER} }}", "Unused.property_never()"),
+        (f"{FRAGILE} contract H {{ Fragile f = new Fragile(); {BUMP} {HOLDS} }}", "Fragile"),
+    ],
+)
+def test_what_a_suite_leaves_aside_is_named(space, source, what):
+    run = fuzz_with(space, source, {"echidna.yaml": ""})
+    run.assert_clean()
+    assert list(left_out(run)) == [what]
+
+
+@pytest.mark.parametrize(
+    ("source", "files"),
+    [
+        (f"contract H {{ {BUMP} {NEVER} }}", {"config.yaml": "prefix: property_"}),
+        (f"contract H {{ {BUMP} {NEVER} }}", {"configs/echidna.yaml": "prefix: property_"}),
+        (
+            "contract H { uint n; function f(uint x) external { n = 1 / x; } }",
+            medusa("H", ASSERTIONTESTING={"panicCodeConfig": {"FailOnDivideByZero": True}}),
+        ),
+        (
+            "contract H { function f() external view { assert(msg.sender != address(7)); } }",
+            {
+                "echidna.yaml": "testMode: assertion",
+                "medusa.json": '{"fuzzing": {"targetContracts": ["H"], "senderAddresses": ["0x7"]}}',
+            },
+        ),
+    ],
+)
+def test_a_configuration_counts_however_it_is_placed_or_spelled(space, source, files):
+    run = fuzz_with(space, source, files)
+    assert run.only_finding()["contract"] == "H"
+    assert all(subjects(run).values())
+
+
+def test_ordinary_names_make_no_test_or_property(space):
+    ordinary = "address public property_owner; function setUp() external {} function testnetMode() external {}"
+    run = fuzz_with(space, FRAGILE.replace("{", "{" + ordinary, 1), {})
+    assert run.only_high_finding()["function"] == "close"
+    assert run.report["errors"] == []
+
+
+def test_written_tests_in_the_folder_are_not_its_sources(project):
+    assert project.fuzz("p", out="p/results").status == 1
+    project.edit("p/src/Fragile.sol", "contract Fragile", "contract Renamed")
+    assert project.fuzz("p", out="p/results").only_high_finding()["contract"] == "Renamed"

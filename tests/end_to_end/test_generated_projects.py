@@ -51,4 +51,5 @@ def test_project_runs_resumes_and_replays(space, seed):
     for finding in first.findings[:3]:
         assert space.replay(first.saved(finding)).status == 1
     second = space.fuzz("p", calls=5000, seed=seed + 1)
-    assert second.report["saved"] == {"showing": len(first.findings), "gone": 0}
+    assert second.report["saved"]["gone"] == 0
+    assert {finding["replay"] for finding in first.findings} <= {finding["replay"] for finding in second.findings}

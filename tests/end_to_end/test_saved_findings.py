@@ -1,5 +1,7 @@
 """A saved finding goes on guarding its own code as the project around it changes, and is gone only if it really is."""
 
+import json
+
 import pytest
 
 NOTE = "contract Note { uint public n; function set(uint v) external { n = v; } }"
@@ -135,3 +137,36 @@ def test_a_finding_in_the_middle_of_the_deployments_replays(space):
     finding = run.only_finding()
     assert finding["function"] == "constructor"
     assert space.replay(run.saved(finding)).status == 1
+
+
+def configure_medusa(space, *targets, **panics):
+    testing = {"assertionTesting": {"panicCodeConfig": panics}}
+    space.write("p/medusa.json", json.dumps({"fuzzing": {"targetContracts": targets, "testing": testing}}))
+
+
+def test_it_guards_after_medusa_gains_a_target_and_is_not_gone_if_its_panic_no_longer_counts(space):
+    space.source(NOTE + "contract H { uint n; function f(uint x) external { n = 9 / x; } }", name="p/All.sol")
+    configure_medusa(space, "H", failOnDivideByZero=True)
+    path = saved_in(space, "p", exclude="Note")
+    configure_medusa(space, "Note", "H", failOnDivideByZero=True)
+    assert_guards(space, "p", path)
+    configure_medusa(space, "Note", "H")
+    space.replay(path).assert_refused("no longer count Panic(0x12)")
+    assert space.fuzz("p").report["saved"] == {"showing": 0, "gone": 0}
+
+
+def test_it_is_not_gone_if_it_may_now_call_a_twin(space):
+    source = space.source(
+        NOTE + "contract H { Note a = new Note(); function echidna_small() public returns (bool) { return a.n() < 9; } }"
+    )
+    space.write("echidna.yaml", "allContracts: true")
+    path = saved_in(space, source)
+    space.edit(source, "Note a =", "Note first = new Note(); Note a =")
+    space.replay(path).assert_refused("another Note")
+
+
+def test_it_guards_after_a_constructor_gains_a_parameter(space):
+    source = space.source(LOCK)
+    path = saved_in(space, source)
+    space.edit(source, "uint stage;", "uint stage; uint cap; constructor(uint c) { cap = c; }")
+    assert space.replay(path).status == 1

@@ -19,14 +19,10 @@ contract SharedTransientFails is Transient {}
 /// forge-config: default.isolate = true
 contract Isolated is Transient {}
 
-/// forge-config: default.gas_price = 7
-/// forge-config: default.block_base_fee_per_gas = 5
 /// forge-config: default.block_coinbase = "0x0000000000000000000000000000000000000abc"
 /// forge-config: default.block_timestamp = 99
-contract Surroundings is Test {
-    function testFuzz_block(uint8) public view {
-        require(block.timestamp == 99 && block.coinbase == address(0xabc), "block");
-    }
+contract CommentsLeaveTheChain is Test {
+    function testFuzz_block(uint8) public view { require(block.timestamp != 99 && block.coinbase == address(0)); }
 }
 
 contract Owned {
