@@ -17,7 +17,8 @@ static bool copy_to_sender(Search *search, Call *call, Word from, Word to) {
     return true;
 }
 
-// Makes the last call wait longer, or less. What is too long for one call, the calls before it wait.
+// Makes the last call wait longer, or less. What is too long for one call, the calls before it wait, and then repeats
+// of it, if there is room for enough of them.
 static bool add_wait(Search *search, Draft *draft, Input delay, Word change) {
     Sequence sequence = draft_sequence(draft);
     for (delay.call = (uint32_t)draft->count; delay.call-- && !word_is_zero(change);) {
@@ -25,6 +26,11 @@ static bool add_wait(Search *search, Draft *draft, Input delay, Word change) {
         if (!input_set(search, sequence, &delay, wanted)) return delay.call + 1 < draft->count;
         change = word_sub(wanted, input_get(sequence, &delay));
     }
+    delay.call = (uint32_t)draft->count - 1;
+    uint64_t longest = word_clamp(input_get(sequence, &delay));
+    uint64_t repeats = longest ? (word_clamp(change) + longest - 1) / longest : 0;
+    if (repeats > draft->capacity - draft->count) return true;
+    while (repeats--) draft->items[draft->count++] = draft->items[delay.call];
     return true;
 }
 

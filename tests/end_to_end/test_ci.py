@@ -201,7 +201,7 @@ def test_junit_has_a_case_for_each_property(space):
         "echidna_small()": "failure",
         "echidna_any()": "passed",
     }
-    assert junit_of(space.fuzz(source, fail_on="never"))["echidna_small()"] == "skipped"
+    assert junit_of(space.fuzz(source, mode="property", fail_on="never"))["echidna_small()"] == "skipped"
 
 
 def test_junit_passes_nothing_that_was_not_tested(space):

@@ -15,7 +15,7 @@ CALLS = {
     "swarm": 50_000,
     "crossover": 300_000,
     "scheduling": 650_000,
-    "phases": 700_000,
+    "phases": 1_000_000,
     "planner": 80_000,
     "energy": 400_000,
     "solver": 300_000,

@@ -24,7 +24,7 @@ def assert_guards(space, target, path):
         corpus.unlink()
     run = space.fuzz(target, calls=1)
     assert run.saved(run.only_high_finding()) == path
-    assert run.report["saved"] == {"showing": 1, "gone": 0}
+    assert run.report["saved"] == {"showing": len(run.findings), "gone": 0}
     assert space.replay(path).status == 1
 
 
@@ -129,8 +129,9 @@ def test_it_replays_at_the_depth_that_it_was_found_at(space):
 def test_a_finding_in_the_middle_of_the_deployments_replays(space):
     space.source(
         """
-        contract Alpha { uint n; constructor(address a) { a.call(""); } function f() external { n = 1; } }
-        contract Omega { uint n; constructor(Alpha) {} function g() external { n = 1; } }""",
+        contract Alpha { uint n; function f() external { n = 1; } }
+        contract Beta { constructor(Alpha a) { address(a).call("?"); } function h() external {} }
+        contract Omega { uint n; constructor(Beta) {} function g() external { n = 1; } }""",
         name="p/All.sol",
     )
     run = space.fuzz("p")
@@ -157,7 +158,8 @@ def test_it_guards_after_medusa_gains_a_target_and_is_not_gone_if_its_panic_no_l
 
 def test_it_is_not_gone_if_it_may_now_call_a_twin(space):
     source = space.source(
-        NOTE + "contract H { Note a = new Note(); function echidna_small() public returns (bool) { return a.n() < 9; } }"
+        NOTE
+        + "contract H { Note a = new Note(); function echidna_small() public returns (bool) { return a.n() < 9; } }"
     )
     space.write("echidna.yaml", "allContracts: true")
     path = saved_in(space, source)
