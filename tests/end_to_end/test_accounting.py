@@ -171,7 +171,10 @@ def test_forges_filters_are_the_users_choice(space):
     space.source(
         """
         contract ForkTest { function testFuzz_a(uint) public pure { revert(); } }
-        contract PlainTest { function testFuzz_a(uint) public {} function testFuzz_slow(uint) public pure { revert(); } }
+        contract PlainTest {
+            function testFuzz_a(uint) public {}
+            function testFuzz_slow(uint) public pure { revert(); }
+        }
         """,
         name="test/All.t.sol",
     )
