@@ -89,7 +89,7 @@ static bool is_check_due(const Watch *watch) {
     if (count < subject->deployed.count ||
         watch->sandbox->scene.assumptions & (ASSUME_BALANCE | ASSUME_PAST | ASSUME_LOAN))
         return false;
-    if (count == subject->deployed.count) return true;
+    if (!watch->call || count == subject->deployed.count) return true;
     if (watch->outcome.status != STATUS_SUCCESS && !rules->checks_after_failure) return false;
     if (rules_count_idle_calls(rules)) return count % rules->check_interval == 0 || count == rules->depth;
     return watch->outcome.changed_state || call_waits(watch->call);
