@@ -27,11 +27,11 @@ endforeach()
 # Ethereum's state tests are not part of this repository.
 set_tests_properties(evm_state_test PROPERTIES SKIP_RETURN_CODE 77)
 
-# The tests of analysis and campaign compile their contracts in the same kind of workspace as those of project.
+# The tests of analysis and store compile their contracts in the same kind of workspace as those of project.
 foreach(name arithmetic facts variables)
   target_link_libraries(analysis_${name}_test PRIVATE project_support)
 endforeach()
-target_link_libraries(campaign_peer_corpus_test PRIVATE project_support)
+target_link_libraries(store_peer_corpus_test PRIVATE project_support)
 target_link_libraries(config_suites_test PRIVATE project_support)
 
 # Limits and encodings hold for a project's configurations too.
@@ -41,7 +41,7 @@ target_link_libraries(project_support PUBLIC assay_config)
 target_link_libraries(trace_tiers_test PRIVATE evm_support)
 
 # The solver's puzzles are compiled from source.
-target_link_libraries(trace_solver_test PRIVATE project_support)
+target_link_libraries(solver_solver_test PRIVATE project_support)
 
 add_executable(anvil_programs anvil/programs.c)
 target_link_libraries(anvil_programs PRIVATE evm_support)

@@ -1,8 +1,8 @@
 // The thread on which a language model advises a crew.
 #pragma once
 
-#include "campaign/crew.h"
-#include "guide/model/counsel.h"
+#include "campaign/workers.h"
+#include "llm/llm_session.h"
 
 // A zeroed one has not been started.
 typedef struct Adviser {

@@ -5,18 +5,18 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "campaign/baseline_file.h"
 #include "campaign/choice.h"
 #include "campaign/cluster/merge.h"
 #include "campaign/outputs.h"
 #include "campaign/regression.h"
-#include "campaign/stored.h"
 #include "campaign/supervise.h"
 #include "campaign/tested.h"
 #include "campaign/unchecked.h"
 #include "report/terminal.h"
 #include "report/verbose.h"
-#include "sandbox/harness.h"
+#include "sandbox/setup/harness.h"
+#include "store/baseline_file.h"
+#include "store/stored.h"
 
 static const double DEFAULT_SECONDS = 60;
 

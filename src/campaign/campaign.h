@@ -2,7 +2,7 @@
 #pragma once
 
 #include "campaign/cluster/address.h"
-#include "guide/model/model.h"
+#include "llm/model.h"
 #include "oracle/kind.h"
 #include "project/project.h"
 

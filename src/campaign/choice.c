@@ -1,7 +1,7 @@
 #include "campaign/choice.h"
 
 #include "base/thread.h"
-#include "campaign/scout.h"
+#include "campaign/fork_discovery.h"
 #include "config/audit.h"
 #include "config/foundry.h"
 #include "config/suites.h"

@@ -7,8 +7,8 @@
 #include "base/thread.h"
 #include "config/suites.h"
 #include "report/inspect.h"
-#include "sandbox/wiring.h"
 #include "search/search.h"
+#include "subject/wiring.h"
 
 enum { INSPECT_FORMAT = 1, DEPLOYMENT_CALL_LIMIT = 10000 };
 

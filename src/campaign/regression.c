@@ -4,8 +4,8 @@
 #include "base/log.h"
 #include "base/thread.h"
 #include "campaign/choice.h"
-#include "campaign/refit.h"
-#include "sandbox/call_json.h"
+#include "store/call_json.h"
+#include "store/refit.h"
 
 typedef struct Regression {
     Report *report;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "campaign/campaign.h"
-#include "campaign/exchange.h"
 #include "report/report.h"
+#include "search/exchange.h"
 
 // Replays each saved finding of the project's code, unless the options leave it out. One that still shows joins the
 // report under its old name, even if today's run does not search what it was found in. One that ran to its end and did

@@ -4,13 +4,13 @@
 #include "base/log.h"
 #include "base/thread.h"
 #include "campaign/campaign.h"
-#include "campaign/refit.h"
-#include "oracle/lab.h"
+#include "proof/replayer.h"
 #include "report/terminal.h"
-#include "sandbox/call_json.h"
-#include "sandbox/call_trace.h"
-#include "sandbox/names.h"
-#include "sandbox/residents.h"
+#include "sandbox/print/call_trace.h"
+#include "sandbox/print/names.h"
+#include "sandbox/setup/residents.h"
+#include "store/call_json.h"
+#include "store/refit.h"
 
 typedef struct Replay {
     FindingFile file;

@@ -5,14 +5,14 @@
 
 #include "base/log.h"
 #include "campaign/adviser.h"
-#include "campaign/cluster/liaison.h"
-#include "campaign/corpus_file.h"
-#include "campaign/crew.h"
-#include "campaign/finding_file.h"
-#include "campaign/peer_corpus.h"
+#include "campaign/cluster/cluster_sync.h"
 #include "campaign/regression.h"
 #include "campaign/tested.h"
+#include "campaign/workers.h"
 #include "report/terminal.h"
+#include "store/corpus_file.h"
+#include "store/finding_file.h"
+#include "store/peer_corpus.h"
 
 // In seconds.
 static const double TICK = 0.02, LIVE_PERIOD = 0.25, LOG_PERIOD = 10, SAVING_PERIOD = 15;

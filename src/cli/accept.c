@@ -1,7 +1,7 @@
 // assay accept
 #include "base/log.h"
-#include "campaign/baseline_file.h"
 #include "cli/command.h"
+#include "store/baseline_file.h"
 
 typedef struct AcceptFlags {
     const char *baseline, *reason;

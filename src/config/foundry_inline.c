@@ -1,7 +1,7 @@
 // Foundry's settings for one function: the project's, under `forge-config:` comments.
 #include "config/foundry_settings.h"
-#include "project/forge.h"
-#include "project/outline.h"
+#include "project/foundry/forge.h"
+#include "project/solidity/outline.h"
 
 #define MARK "forge-config:"
 

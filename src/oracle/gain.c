@@ -5,7 +5,7 @@
 #include "oracle/stake.h"
 #include "oracle/trading.h"
 #include "oracle/trust.h"
-#include "sandbox/wiring.h"
+#include "subject/wiring.h"
 
 enum { THROWS = 32 };
 

@@ -1,6 +1,6 @@
 #include "oracle/oracle.h"
 
-#include "sandbox/names.h"
+#include "sandbox/print/names.h"
 
 #define X(constant, name, file) &file##_oracle,
 static const Oracle *const ORACLES[] = {KINDS(X)};

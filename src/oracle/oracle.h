@@ -2,11 +2,11 @@
 // replayed in the lab (lab.h), where it judges the call on the trace tier.
 #pragma once
 
-#include "analysis/variables.h"
+#include "analysis/layout/variables.h"
 #include "oracle/kind.h"
+#include "sandbox/attacker/stand_in_token.h"
 #include "sandbox/coverage.h"
 #include "sandbox/runner.h"
-#include "sandbox/token.h"
 #include "trace/trace.h"
 
 typedef struct Suspicion {

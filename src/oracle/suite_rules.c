@@ -1,7 +1,7 @@
 #include "oracle/suite_rules.h"
 
 #include "abi/print.h"
-#include "sandbox/names.h"
+#include "sandbox/print/names.h"
 
 enum {
     TEXT_OFFSET = SELECTOR_SIZE + 2 * WORD_SIZE,

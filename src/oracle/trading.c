@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "sandbox/loan.h"
-#include "sandbox/market.h"
+#include "sandbox/attacker/loan.h"
+#include "sandbox/attacker/market.h"
 
 // Rounding always favours a pool. A protocol's fee does not: it is minted as shares, when others are.
 static const double ROUNDING = 1e-12, PROTOCOL_FEE = 1e-2;

@@ -4,8 +4,8 @@
 
 #include "base/file.h"
 #include "base/log.h"
-#include "project/dotenv.h"
-#include "project/secret_values.h"
+#include "project/foundry/dotenv.h"
+#include "project/secrets/values.h"
 
 static bool read_file(json_t *variables, const char *folder, Error *error) {
     Arena arena = {0};

@@ -3,8 +3,8 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "project/config_name.h"
-#include "project/enclosing.h"
-#include "project/loader.h"
+#include "project/load/enclosing.h"
+#include "project/load/loader.h"
 
 typedef bool Load(Loader *loader, Error *error);
 

@@ -5,7 +5,7 @@
 #include "chain/chains.h"
 #include "project/contract.h"
 #include "project/memo.h"
-#include "project/secrets.h"
+#include "project/secrets/secrets.h"
 
 typedef struct Addresses {
     const Address *items;

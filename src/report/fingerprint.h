@@ -2,7 +2,7 @@
 #pragma once
 
 #include "evm/word.h"
-#include "oracle/finding.h"
+#include "proof/finding.h"
 
 // Sixteen hexadecimal digits, from its kind, its entry function, and the words of the code at fault. Line numbers,
 // spacing, comments and the file's path play no part, unless two contracts share a name. Without source it is tied to

@@ -1,7 +1,7 @@
 // The outputs of `assay inspect`. docs/inspect.md describes them.
 #pragma once
 
-#include "analysis/facts.h"
+#include "analysis/facts/facts.h"
 
 typedef struct Inspection {
     const Project *project;

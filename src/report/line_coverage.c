@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "sandbox/wiring.h"
+#include "subject/wiring.h"
 
 typedef struct Gatherer {
     LineCoverage *coverage;

@@ -1,7 +1,7 @@
 // What a run did and found. Each kind of output is written from this.
 #pragma once
 
-#include "guide/model/model.h"
+#include "llm/model.h"
 #include "search/search.h"
 
 typedef struct FunctionReport {

@@ -1,6 +1,6 @@
 #include "sandbox/coverage.h"
 
-#include "analysis/extent.h"
+#include "analysis/bytecode/extent.h"
 
 Coverage coverage_new(const Project *project) {
     Coverage coverage = {.count = project->contracts.count};

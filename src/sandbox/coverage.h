@@ -2,7 +2,7 @@
 // exact.
 #pragma once
 
-#include "analysis/flow.h"
+#include "analysis/flow/flow.h"
 #include "sandbox/sandbox.h"
 
 enum { COVERED_RAN = 1, COVERED_FELL = 2, COVERED_JUMPED = 4 };

@@ -1,8 +1,8 @@
 #include "sandbox/ledger.h"
 
-#include "sandbox/loan.h"
-#include "sandbox/replies.h"
-#include "sandbox/token.h"
+#include "sandbox/attacker/loan.h"
+#include "sandbox/attacker/replies.h"
+#include "sandbox/attacker/stand_in_token.h"
 
 enum { ASSET_LIMIT = 8, AMOUNT_BITS = 240 }; // larger amounts count as this large, so that sums keep their sign
 

@@ -2,12 +2,12 @@
 
 #include "abi/value.h"
 #include "evm/transaction.h"
+#include "sandbox/attacker/loan.h"
+#include "sandbox/attacker/replies.h"
+#include "sandbox/attacker/stand_in_token.h"
 #include "sandbox/coverage.h"
-#include "sandbox/genesis.h"
-#include "sandbox/loan.h"
-#include "sandbox/replies.h"
+#include "sandbox/setup/genesis.h"
 #include "sandbox/targets.h"
-#include "sandbox/token.h"
 
 enum { DEPLOYMENT_GAS = 1 << 30 };
 

@@ -4,10 +4,10 @@
 #include "chain/overlay.h"
 #include "evm/delta.h"
 #include "evm/vm.h"
-#include "sandbox/actors.h"
-#include "sandbox/call.h"
 #include "sandbox/cheats/cheats.h"
 #include "sandbox/ledger.h"
+#include "subject/actors.h"
+#include "subject/call.h"
 
 // What a sequence took for granted, beyond the actors' own calls.
 typedef enum Assumption {

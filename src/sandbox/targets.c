@@ -1,7 +1,7 @@
 #include "sandbox/targets.h"
 
 #include "abi/print.h"
-#include "sandbox/market.h"
+#include "sandbox/attacker/market.h"
 
 enum {
     INSTANCES_PER_CONTRACT = 3, // a factory can make any number; a few stand for all

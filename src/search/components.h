@@ -1,7 +1,7 @@
 // The parts of the search that can be switched off, and the stages that its work is counted under.
 #pragma once
 
-#include "trace/solver.h"
+#include "solver/solver.h"
 
 // X(CONSTANT, name for --disable and --enable). docs/search.md and docs/model.md say what each is.
 #define COMPONENTS(X)           \

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/random.h"
-#include "guide/survey.h"
+#include "search/papers/survey.h"
 
 typedef struct Entry {
     Sequence sequence; // its last call brought the news; all the others changed the state

@@ -2,8 +2,8 @@
 
 #include "sandbox/rule_check.h"
 #include "search/admission.h"
-#include "search/deploy.h"
-#include "search/objectives.h"
+#include "search/stages/deploy.h"
+#include "search/stages/objectives.h"
 
 enum {
     ARMING_PERIOD = 20000, // of work

@@ -1,9 +1,9 @@
 #include "base/clock.h"
-#include "search/deploy.h"
 #include "search/execute.h"
-#include "search/objectives.h"
-#include "search/planner.h"
-#include "search/walk.h"
+#include "search/papers/planner.h"
+#include "search/stages/deploy.h"
+#include "search/stages/objectives.h"
+#include "search/stages/walk.h"
 
 enum { PATIENCE = 48 }; // fruitless runs of a branch before it stops reporting, until it is armed again
 enum { SEED_HEAD_START = 2000, PLAN_TRIES = 16 };

@@ -1,9 +1,9 @@
 // One worker's coverage-guided search over sequences of calls. No choice of its depends on a clock, so a seed repeats.
 #pragma once
 
-#include "guide/advice.h"
-#include "oracle/finding.h"
+#include "proof/finding.h"
 #include "sandbox/coverage.h"
+#include "search/advice.h"
 #include "search/components.h"
 #include "search/tally.h"
 

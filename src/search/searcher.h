@@ -2,15 +2,15 @@
 #pragma once
 
 #include "abi/value.h"
-#include "oracle/docket.h"
+#include "proof/triage.h"
 #include "search/corpus.h"
-#include "search/dictionary.h"
-#include "search/energy.h"
-#include "search/evolution.h"
+#include "search/mutate/dictionary.h"
 #include "search/novelty.h"
+#include "search/papers/energy.h"
+#include "search/papers/evolution.h"
 #include "search/search.h"
-#include "search/solving.h"
-#include "search/speculation.h"
+#include "search/stages/solving.h"
+#include "search/stages/speculation.h"
 
 enum { EARLIEST_TIME = 1438269973 }; // Ethereum's first block
 

@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "oracle/suite_rules.h"
-#include "sandbox/names.h"
+#include "sandbox/print/names.h"
 
 enum { SAMPLING = 64 }; // so many failures are each looked at, and after those, one in so many
 

@@ -2,7 +2,7 @@
 // for each word through stack, memory, calldata, return data and storage, across calls and transactions.
 #pragma once
 
-#include "analysis/preimages.h"
+#include "analysis/layout/preimages.h"
 #include "sandbox/sandbox.h"
 #include "trace/expr.h"
 

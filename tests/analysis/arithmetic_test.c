@@ -1,4 +1,4 @@
-#include "analysis/arithmetic.h"
+#include "analysis/source/arithmetic.h"
 
 #include "evm/opcodes.h"
 #include "project/workspace.h"

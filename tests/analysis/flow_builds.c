@@ -1,7 +1,7 @@
 #include "flow_builds.h"
 
 #include "base/memory.h"
-#include "project/compiler.h"
+#include "project/solidity/compiler.h"
 
 static const struct {
     const char *description;

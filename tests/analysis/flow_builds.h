@@ -2,7 +2,7 @@
 #pragma once
 
 #include "check.h"
-#include "project/skim.h"
+#include "project/load/skim.h"
 
 typedef struct Build {
     Arena arena;

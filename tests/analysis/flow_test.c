@@ -1,4 +1,4 @@
-#include "analysis/flow.h"
+#include "analysis/flow/flow.h"
 
 #include "evm/keccak.h"
 #include "flow_builds.h"

@@ -1,4 +1,4 @@
-#include "analysis/outlets.h"
+#include "analysis/bytecode/outlets.h"
 
 #include "flow_builds.h"
 

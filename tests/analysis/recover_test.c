@@ -1,4 +1,4 @@
-#include "analysis/recover.h"
+#include "analysis/recover/recover.h"
 
 #include "base/random.h"
 #include "base/text.h"

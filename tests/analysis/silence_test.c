@@ -1,4 +1,4 @@
-#include "analysis/silence.h"
+#include "analysis/source/silence.h"
 
 #include "check.h"
 

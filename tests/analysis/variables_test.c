@@ -1,6 +1,6 @@
-#include "analysis/variables.h"
+#include "analysis/layout/variables.h"
 
-#include "analysis/layout.h"
+#include "analysis/layout/layout.h"
 #include "evm/keccak.h"
 #include "project/caps.h"
 

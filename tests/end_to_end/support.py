@@ -126,7 +126,7 @@ class Workspace:
 
     def _run_compiler(self, solc, request):
         if request not in _outputs:
-            bridge = (ROOT / "src/project/solc_bridge.js").read_text()
+            bridge = (ROOT / "src/project/solidity/solc_bridge.js").read_text()
             command = ["node", "-e", bridge, "--", self._soljson(solc), "--standard-json"]
             _outputs[request] = subprocess.run(
                 command, input=request, capture_output=True, text=True, check=True

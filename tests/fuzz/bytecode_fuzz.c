@@ -1,8 +1,8 @@
 // The input as runtime code, for each analysis.
-#include "analysis/constants.h"
-#include "analysis/extent.h"
-#include "analysis/flow.h"
-#include "analysis/recover.h"
+#include "analysis/bytecode/constants.h"
+#include "analysis/bytecode/extent.h"
+#include "analysis/flow/flow.h"
+#include "analysis/recover/recover.h"
 #include "target.h"
 
 void fuzz_one(Arena *arena, Bytes input, Error *error UNUSED) {

@@ -1,6 +1,6 @@
 // The input as what a language model wrote.
-#include "guide/model/answer.h"
-#include "guide/model/script.h"
+#include "llm/answer.h"
+#include "llm/script.h"
 #include "target.h"
 
 static Call deployment_of(const Subject *subject) {

@@ -1,6 +1,6 @@
 // The input as a sequence that Echidna, Medusa or Foundry saved.
 #include "abi/value.h"
-#include "campaign/peer_corpus_format.h"
+#include "store/peer_corpus_format.h"
 #include "target.h"
 
 void fuzz_one(Arena *arena, Bytes input, Error *error UNUSED) {

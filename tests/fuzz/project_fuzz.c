@@ -1,8 +1,8 @@
 // The input as each text that a project is made of: a source, a source map, a range of versions, .env, YAML and JSON.
 #include "config/yaml_json.h"
-#include "project/code.h"
-#include "project/dotenv.h"
-#include "project/version.h"
+#include "project/foundry/dotenv.h"
+#include "project/load/code.h"
+#include "project/solidity/version.h"
 #include "target.h"
 
 static void check_source_map(Arena *arena, Bytes input) {

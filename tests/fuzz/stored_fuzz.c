@@ -1,8 +1,8 @@
 // The input as each thing that assay stores: a line of a corpus, a finding, a baseline, and a chain's block and state.
-#include "campaign/baseline_file.h"
-#include "campaign/refit.h"
 #include "chain/fact.h"
-#include "sandbox/call_json.h"
+#include "store/baseline_file.h"
+#include "store/call_json.h"
+#include "store/refit.h"
 #include "target.h"
 
 static void check_sequence(Arena *arena, const json_t *calls, Error *error) {

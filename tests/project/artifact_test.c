@@ -1,5 +1,5 @@
 // Each test lays out one real compiler output as a build tool does.
-#include "project/compiler.h"
+#include "project/solidity/compiler.h"
 #include "workspace.h"
 
 #define APP "contracts/App.sol"

@@ -3,7 +3,7 @@
 
 #include "caps.h"
 #include "config/yaml_json.h"
-#include "project/dotenv.h"
+#include "project/foundry/dotenv.h"
 
 // The piece, this many times between a start and an end. Each # in it becomes the piece's number, and each @ the next.
 static const char *repeat(Workspace *space, const char *start, const char *piece, size_t count, const char *end) {

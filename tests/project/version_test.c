@@ -1,5 +1,5 @@
 #include "check.h"
-#include "project/version.h"
+#include "project/solidity/version.h"
 
 TEST(ranges_have_the_compilers_meaning) {
     static const struct {

@@ -1,7 +1,7 @@
 // The call graph of a contract's source. It grows as each entry function is followed through it.
 #pragma once
 
-#include "analysis/facts.h"
+#include "analysis/facts/facts.h"
 #include "analysis/facts/names.h"
 #include "analysis/facts/summary.h"
 

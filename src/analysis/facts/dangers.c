@@ -1,7 +1,7 @@
 #include "analysis/facts/dangers.h"
 
+#include "analysis/bytecode/invalid.h"
 #include "analysis/facts/names.h"
-#include "analysis/invalid.h"
 
 enum { SELECTOR_TRANSFER = 0xa9059cbb, SELECTOR_TRANSFER_FROM = 0x23b872dd };
 

@@ -1,8 +1,8 @@
 // Sets of variables, by name.
 #pragma once
 
-#include "analysis/flow.h"
-#include "analysis/layout.h"
+#include "analysis/flow/flow.h"
+#include "analysis/layout/layout.h"
 
 typedef VECTOR(const char *) NameSet;
 

@@ -1,7 +1,7 @@
 // What the names in a contract's syntax trees refer to, given its bases and overrides.
 #pragma once
 
-#include "analysis/ast.h"
+#include "analysis/source/ast.h"
 #include "base/map.h"
 #include "base/vector.h"
 #include "project/project.h"

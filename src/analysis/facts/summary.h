@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/facts/scope.h"
-#include "analysis/layout.h"
+#include "analysis/layout/layout.h"
 
 // A state variable, or else whatever a storage pointer points into.
 typedef struct Place {

@@ -1,8 +1,8 @@
 // What the two ways to a layout share.
 #pragma once
 
-#include "analysis/ast.h"
-#include "analysis/layout.h"
+#include "analysis/layout/layout.h"
+#include "analysis/source/ast.h"
 #include "base/map.h"
 #include "base/vector.h"
 

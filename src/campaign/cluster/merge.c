@@ -3,12 +3,12 @@
 #include "base/log.h"
 #include "base/thread.h"
 #include "campaign/choice.h"
-#include "campaign/cluster/customs.h"
-#include "campaign/corpus_file.h"
-#include "campaign/finding_file.h"
+#include "campaign/cluster/peer_check.h"
 #include "campaign/regression.h"
 #include "campaign/tested.h"
 #include "report/terminal.h"
+#include "store/corpus_file.h"
+#include "store/finding_file.h"
 
 typedef struct Merge {
     Report *report;

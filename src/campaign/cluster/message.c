@@ -1,7 +1,7 @@
 #include "campaign/cluster/message.h"
 
 #include "base/vector.h"
-#include "sandbox/call_json.h"
+#include "store/call_json.h"
 
 enum { MESSAGE_FORMAT = 1 };
 

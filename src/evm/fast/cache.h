@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/map.h"
-#include "evm/fast/doors.h"
+#include "evm/fast/entry_points.h"
 
 enum {
     CACHE_DEFAULT_CAPACITY = 1 << 20,

@@ -4,7 +4,7 @@
 
 #include "report/foundry/kit.h"
 #include "report/foundry/secret_reads.h"
-#include "sandbox/names.h"
+#include "sandbox/print/names.h"
 
 enum { NAME_LIMIT = 64 };
 

@@ -3,8 +3,8 @@
 // Whatever comes from the contract under test reaches the source only as a checked identifier or an escaped literal.
 #pragma once
 
-#include "oracle/finding.h"
-#include "report/foundry/footage.h"
+#include "proof/finding.h"
+#include "report/foundry/recording.h"
 
 // An address with a name in the test.
 typedef struct Member {

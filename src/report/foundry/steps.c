@@ -2,7 +2,7 @@
 
 #include "report/foundry/contracts.h"
 #include "report/foundry/values.h"
-#include "sandbox/token.h"
+#include "sandbox/attacker/stand_in_token.h"
 
 enum { LAST_PRECOMPILE = 0x100 };
 

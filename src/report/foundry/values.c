@@ -3,7 +3,7 @@
 #include <ctype.h>
 
 #include "report/foundry/secret_reads.h"
-#include "sandbox/names.h"
+#include "sandbox/print/names.h"
 
 enum { ARGUMENT_LIMIT = 10 }; // more are too deep for the stack, without the optimiser
 

@@ -1,6 +1,6 @@
 // Calls that must revert.
 #include "sandbox/cheats/cheat.h"
-#include "sandbox/names.h"
+#include "sandbox/print/names.h"
 
 enum { PARTIAL = 1, ONLY_DISCARDS = 2 };
 

@@ -1,6 +1,6 @@
 // Calls that get a fixed reply instead of running.
 #include "sandbox/cheats/cheat.h"
-#include "sandbox/cheats/shelf.h"
+#include "sandbox/cheats/cheat_storage.h"
 
 enum { REVERTS = 1, HAS_VALUE = 2 };
 

@@ -1,6 +1,6 @@
 // Calls that seem to come from someone else.
 #include "sandbox/cheats/cheat.h"
-#include "sandbox/cheats/shelf.h"
+#include "sandbox/cheats/cheat_storage.h"
 
 enum { LASTS = 1, SETS_ORIGIN = 2, MAY_DELEGATE = 4 };
 

@@ -4,7 +4,7 @@
 // recording of accesses ends with a transaction that has started it and asked for it. To ask again in a later one stops
 // the run.
 #include "sandbox/cheats/cheat.h"
-#include "sandbox/cheats/shelf.h"
+#include "sandbox/cheats/cheat_storage.h"
 
 // Both are whole words without padding. A log is followed by its topics and its data.
 typedef struct KeptAccess {

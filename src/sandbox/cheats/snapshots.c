@@ -4,7 +4,7 @@
 // on, what each write replaces is copied to a shelf. A snapshot is a place in that list, and going back to it is more
 // writes, which leaves later snapshots valid too.
 #include "sandbox/cheats/cheat.h"
-#include "sandbox/cheats/shelf.h"
+#include "sandbox/cheats/cheat_storage.h"
 
 enum { AND_DELETE = 1 };
 

@@ -1,0 +1,97 @@
+#include "analysis/bytecode/outlets.h"
+
+#include "analysis/bytecode/extent.h"
+#include "analysis/flow/flow.h"
+
+enum { DELEGATE_LIMIT = 32 };
+
+// ERC-1967 chose a number with no known preimage, so that no mapping or array can land on it.
+static const Word IMPLEMENTATION_SLOT = {
+    {0x20a3ca505d382bbc, 0xca3e2076cc3735a9, 0x0667c828492db98d, 0x360894a13ba1a321}};
+
+// All the code that can run as the account.
+typedef struct Survey {
+    State *state;
+    Account *account;
+    VECTOR(const Code *) codes;
+    VECTOR(Word) pointers; // slots that say where to delegate
+    VECTOR(Word) written;
+    bool writes_hashes, writes_anywhere;
+} Survey;
+
+// False if there is no telling what the account would run.
+static bool add_code(Survey *survey, const Account *account) {
+    Address delegate;
+    if (account->native || !account->code->bytes.size || code_delegates(account->code, &delegate)) return false;
+    FOR_EACH (code, &survey->codes)
+        if (*code == account->code) return true;
+    vector_push(&survey->codes, account->code);
+    return survey->codes.count <= DELEGATE_LIMIT;
+}
+
+static bool add_delegate(Survey *survey, const FlowAction *call) {
+    if (call->target == TARGET_SELF || call->target == TARGET_UNKNOWN) return call->target == TARGET_SELF;
+    Address address = call->address;
+    if (call->target == TARGET_STORED) {
+        vector_push(&survey->pointers, call->slot);
+        Word stored = state_slot(survey->state, survey->account, call->slot)->value;
+        address = word_to_address(word_shr(stored, call->slot_shift));
+    }
+    return add_code(survey, state_account(survey->state, address));
+}
+
+static void add_write(Survey *survey, const FlowAction *store) {
+    if (store->slot_kind == SLOT_EXACT)
+        vector_push(&survey->written, store->slot);
+    else if (store->slot_kind == SLOT_HASHED || store->slot_kind == SLOT_ANY_HASH)
+        survey->writes_hashes = true;
+    else
+        survey->writes_anywhere = true;
+}
+
+static bool action_may_send(Survey *survey, const FlowAction *action) {
+    if (action->kind == ACTION_STORE) add_write(survey, action);
+    if (action->opcode == OP_DELEGATECALL || action->opcode == OP_CALLCODE) return !add_delegate(survey, action);
+    return action->may_pay;
+}
+
+static bool has_sending_instruction(const Code *code) {
+    const uint8_t *bytes = code->bytes.data;
+    for (uint32_t pc = 0, end = extent_of_instructions(code); pc < end; pc += opcode_size(bytes[pc])) {
+        uint8_t opcode = bytes[pc];
+        if ((opcode_is_call(opcode) && opcode != OP_STATICCALL) || opcode_is_create(opcode) ||
+            opcode == OP_SELFDESTRUCT)
+            return true;
+    }
+    return false;
+}
+
+static bool code_may_send(Survey *survey, const Code *code) {
+    Flow *flow = flow_new(code);
+    bool may_send = !flow_is_complete(flow) && has_sending_instruction(code);
+    survey->writes_anywhere |= !flow_is_complete(flow);
+    FOR_EACH (entry, &flow->entries)
+        FOR_EACH (action, &entry->actions) may_send = may_send || action_may_send(survey, action);
+    flow_free(flow);
+    return may_send;
+}
+
+static bool may_change(const Survey *survey, Word slot) {
+    // A large constant may be a mapping's element, whose hash the optimiser worked out.
+    bool may_be_hash = !word_fits_64(slot) && !word_equal(slot, IMPLEMENTATION_SLOT);
+    if (survey->writes_anywhere || (survey->writes_hashes && may_be_hash)) return true;
+    FOR_EACH (written, &survey->written)
+        if (word_equal(*written, slot)) return true;
+    return false;
+}
+
+bool outlets_exist(State *state, Account *account) {
+    Survey survey = {.state = state, .account = account};
+    bool exist = !add_code(&survey, account);
+    for (size_t i = 0; !exist && i < survey.codes.count; i++) exist = code_may_send(&survey, survey.codes.items[i]);
+    FOR_EACH (pointer, &survey.pointers) exist = exist || may_change(&survey, *pointer);
+    vector_free(&survey.codes);
+    vector_free(&survey.pointers);
+    vector_free(&survey.written);
+    return exist;
+}

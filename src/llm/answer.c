@@ -1,0 +1,104 @@
+#include "llm/answer.h"
+
+#include <ctype.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { TEXT_LIMIT = 2000, ATTEMPT_LIMIT = 32 };
+
+// Copies from an opening brace to the one that closes it, putting numbers in quotes. Returns the end.
+static const char *copy_object(Text *copy, const char *next) {
+    for (size_t depth = 0, length; *next; next += length) {
+        bool is_number = isdigit((unsigned char)*next) || *next == '-';
+        length = is_number ? strspn(next, "0123456789abcdefxABCDEF.+-") : 1;
+        if (*next == '"') {
+            while (next[length] && next[length] != '"') length += 1 + (next[length] == '\\' && next[length + 1]);
+            length += next[length] == '"';
+        }
+        text_append(copy, "\"", is_number);
+        text_append(copy, next, length);
+        text_append(copy, "\"", is_number);
+        depth += (size_t)((*next == '{') - (*next == '}'));
+        if (!depth) return next + length;
+    }
+    return next;
+}
+
+json_t *answer_extract(const char *content) {
+    const char *thought = strstr(content, "</think>");
+    if (!thought && strstr(content, "<think>")) return NULL;
+    json_t *found = NULL;
+    const char *next = thought ? thought : content;
+    for (int attempt = 0; attempt < ATTEMPT_LIMIT && (next = strchr(next, '{')); attempt++) {
+        Text copy = {0};
+        const char *end = copy_object(&copy, next);
+        json_t *object = json_loads(text_string(&copy), 0, NULL);
+        text_free(&copy);
+        next = object ? end : next + 1;
+        if (!object) continue;
+        json_decref(found);
+        found = object;
+    }
+    return found;
+}
+
+bool answer_fits(const json_t *answer, const json_t *schema) {
+    json_t *fields = json_object_get(schema, "properties");
+    for (void *field = json_object_iter(fields); field; field = json_object_iter_next(fields, field)) {
+        const json_t *given = json_object_get(answer, json_object_iter_key(field));
+        if (json_object_get(json_object_iter_value(field), "items") ? json_array_size(given) : json_is_string(given))
+            return true;
+    }
+    return false;
+}
+
+const char *answer_text(Arena *arena, const json_t *item) {
+    if (!item || json_is_null(item)) return "";
+    char *dumped = json_is_string(item) ? NULL : json_dumps(item, JSON_ENCODE_ANY);
+    const char *text = string_clip(arena,
+                                   dumped                 ? dumped
+                                   : json_is_string(item) ? json_string_value(item)
+                                                          : "",
+                                   TEXT_LIMIT);
+    free(dumped);
+    return text;
+}
+
+bool answer_score(const json_t *item, float *score) {
+    if (!json_string_length(item)) return false;
+    char *end;
+    float value = strtof(json_string_value(item), &end);
+    *score = fminf(fmaxf(value, 0), 100);
+    return !*end && isfinite(value);
+}
+
+json_t *schema_of_string(size_t length_limit) {
+    return json_pack("{ss sI}", "type", "string", "maxLength", (json_int_t)length_limit);
+}
+
+json_t *schema_of_score(void) {
+    return json_pack("{ss si si}", "type", "integer", "minimum", 0, "maximum", 100);
+}
+
+json_t *schema_of_choice(Strings choices) {
+    json_t *list = json_array();
+    for (size_t i = 0; i < choices.count; i++) json_array_append_new(list, json_string(choices.items[i]));
+    return json_pack("{ss so}", "type", "string", "enum", list);
+}
+
+json_t *schema_of_list(json_t *item, size_t least, size_t most) {
+    return json_pack("{ss so sI sI}", "type", "array", "items", item, "minItems", (json_int_t)least, "maxItems",
+                     (json_int_t)most);
+}
+
+json_t *schema_of_object(json_t *fields) {
+    json_t *names = json_array();
+    for (void *field = json_object_iter(fields); field; field = json_object_iter_next(fields, field))
+        json_array_append_new(names, json_string(json_object_iter_key(field)));
+    return json_pack("{ss so so sb}", "type", "object", "properties", fields, "required", names, "additionalProperties",
+                     false);
+}
+
+json_t *schema_of_field(const char *name, json_t *value) {
+    return schema_of_object(json_pack("{so}", name, value));
+}

@@ -1,0 +1,185 @@
+#include "llm/excerpt.h"
+
+#include <ctype.h>
+
+enum { WHOLE_SIZE = 6000, PIECE_OVERHEAD = 2, LEAST_CUT = 200, COMMENT_SHARE = 8 };
+
+typedef struct Piece {
+    Span span;
+    Bytes owner; // its contract's name; empty for a free function
+    const char *text;
+} Piece;
+
+typedef struct Picker {
+    Arena *arena;
+    const Archive *archive;
+    VECTOR(Piece) pieces;
+    size_t room;
+    bool has_left_out;
+} Picker;
+
+Archive archive_new(const Menu *menu) {
+    const Project *project = menu->sandbox->subject->project;
+    Archive archive = {.menu = menu};
+    archive.members = ARENA_ARRAY(&archive.arena, Members, project->contracts.count);
+    FOR_EACH (instance, &menu->sandbox->instances)
+        if (instance->contract && !archive.members[instance->contract->index].items)
+            archive.members[instance->contract->index] = members_of(&archive.arena, project, instance->contract);
+    return archive;
+}
+
+void archive_free(Archive *archive) {
+    arena_free(&archive->arena);
+}
+
+// Without indentation or empty lines, which cost tokens and say nothing.
+static const char *squeeze(Arena *arena, Bytes source) {
+    Text text = {0};
+    while (source.size) {
+        const uint8_t *end = memchr(source.data, '\n', source.size);
+        Bytes line = {source.data, end ? (size_t)(end - source.data) : source.size};
+        source = bytes_after(source, line.size + 1);
+        while (line.size && isspace(*line.data)) line = bytes_after(line, 1);
+        while (line.size && isspace(line.data[line.size - 1])) line.size--;
+        if (line.size && text.length) text_add(&text, "\n");
+        text_add_escaped(&text, line, "");
+    }
+    return text_finish(&text, arena);
+}
+
+// The lines of comment just above the span, which say what its author meant.
+static Bytes comment_above(Span span) {
+    unsigned first = source_line_at(span.source, span.offset), line = first;
+    for (; line > 1; line--) {
+        const char *text = (const char *)source_line_text(span.source, line - 1).data;
+        text += strspn(text, " \t");
+        if (!string_starts_with(text, "//") && !string_starts_with(text, "/*") && *text != '*') break;
+    }
+    const uint8_t *start = source_line_text(span.source, line).data;
+    return (Bytes){start, (size_t)(source_line_text(span.source, first).data - start)};
+}
+
+// One that is too long is left out, unless its start is better than nothing.
+static void pick(Picker *p, Span span, Bytes owner, bool may_cut) {
+    FOR_EACH (piece, &p->pieces)
+        if (piece->span.source == span.source && piece->span.offset == span.offset) return;
+    const char *text = squeeze(p->arena, span_text(span));
+    if (*text && !string_ends_with(text, "}") && !string_ends_with(text, ";"))
+        text = arena_printf(p->arena, "%s;", text);
+    const char *comment = *text ? squeeze(p->arena, comment_above(span)) : "";
+    if (*comment && strlen(text) + COMMENT_SHARE * strlen(comment) < p->room)
+        text = arena_printf(p->arena, "%s\n%s", comment, text);
+    if (strlen(text) + PIECE_OVERHEAD > p->room) {
+        p->has_left_out = true;
+        if (!may_cut || p->room < LEAST_CUT) return;
+        text = arena_printf(p->arena, "%s ...", string_clip(p->arena, text, p->room * 2 / 3));
+    }
+    p->room -= strlen(text) + PIECE_OVERHEAD;
+    if (*text) vector_push(&p->pieces, (Piece){span, owner, text});
+}
+
+static void pick_routine(Picker *p, const Routine *routine, bool may_cut) {
+    if (!routine) return;
+    const char *dot = strchr(routine->name, '.');
+    pick(p, routine->span, (Bytes){(const uint8_t *)routine->name, dot ? (size_t)(dot - routine->name) : 0}, may_cut);
+}
+
+static bool is_mentioned(const Picker *p, const char *name) {
+    FOR_EACH (piece, &p->pieces)
+        for (const char *at = piece->text; *name && (at = strstr(at, name)); at++)
+            if ((at == piece->text || !isalnum((unsigned char)at[-1])) && !isalnum((unsigned char)at[strlen(name)]))
+                return true;
+    return false;
+}
+
+// Variables and types come only if the code so far names them.
+static void pick_members(Picker *p, Choices choices, MemberKind kind) {
+    const Contract *previous = NULL;
+    FOR_EACH (choice, &choices) {
+        const Contract *contract = choice->target.function->contract;
+        if (contract == previous) continue;
+        previous = contract;
+        FOR_EACH (member, &p->archive->members[contract->index])
+            if (member->kind == kind && (kind == MEMBER_CONSTRUCTOR || is_mentioned(p, member->name)))
+                pick(p, member->span, bytes_of_string(member->owner), false);
+    }
+}
+
+static void pick_callees(Picker *p, const FunctionFacts *facts) {
+    FOR_EACH (routine, &facts->reached) pick_routine(p, *routine, false);
+}
+
+// What the function calls in other contracts, going by selectors.
+static void pick_partners(Picker *p, const FunctionFacts *facts) {
+    const Sandbox *sandbox = p->archive->menu->sandbox;
+    FOR_EACH (selector, &facts->external_selectors)
+        FOR_EACH (function, &sandbox->subject->functions) {
+            const FunctionFacts *callee = p->archive->menu->survey->profiles[function->id].facts;
+            if (callee && function->abi->selector == *selector) pick_routine(p, callee->definition, false);
+        }
+}
+
+static void pick_for(Picker *p, Choices focus) {
+    FOR_EACH (choice, &focus)
+        if (choice->profile->facts) pick_routine(p, choice->profile->facts->definition, true);
+    pick_members(p, focus, MEMBER_VARIABLE);
+    FOR_EACH (choice, &focus)
+        if (choice->profile->facts) pick_callees(p, choice->profile->facts);
+    FOR_EACH (choice, &focus)
+        if (choice->profile->facts) pick_partners(p, choice->profile->facts);
+    FOR_EACH (choice, &focus)
+        FOR_EACH (writer, &p->archive->menu->functions) {
+            if (!writer->profile->facts || !footprints_meet(&writer->profile->writes, &choice->profile->reads))
+                continue;
+            pick_routine(p, writer->profile->facts->definition, false);
+            pick_callees(p, writer->profile->facts);
+        }
+    pick_members(p, focus, MEMBER_CONSTRUCTOR);
+    pick_members(p, focus, MEMBER_VARIABLE);
+    pick_members(p, focus, MEMBER_TYPE);
+}
+
+static int compare_places(const void *left, const void *right) {
+    const Span *a = &((const Piece *)left)->span, *b = &((const Piece *)right)->span;
+    if (a->source != b->source) return strcmp(a->source->name, b->source->name);
+    return (a->offset > b->offset) - (a->offset < b->offset);
+}
+
+static const char *lay_out(Picker *p) {
+    if (p->pieces.count) qsort(p->pieces.items, p->pieces.count, sizeof(Piece), compare_places);
+    Text text = {0};
+    Bytes open = {0};
+    FOR_EACH (piece, &p->pieces) {
+        if (open.size && !bytes_equal(open, piece->owner)) text_add(&text, "\n}");
+        if (text.length) text_add(&text, "\n");
+        if (piece->owner.size && !bytes_equal(open, piece->owner))
+            text_printf(&text, "contract %.*s {\n", (int)piece->owner.size, (const char *)piece->owner.data);
+        open = piece->owner;
+        text_add(&text, piece->text);
+    }
+    if (open.size) text_add(&text, "\n}");
+    vector_free(&p->pieces);
+    return text_finish(&text, p->arena);
+}
+
+const char *excerpt_of(Arena *arena, const Archive *archive, Choices focus, size_t room) {
+    const Menu *menu = archive->menu;
+    size_t total = 0;
+    FOR_EACH (choice, &menu->functions) total += excerpt_size_of(choice);
+    Picker p = {arena, archive, .room = MIN(room, WHOLE_SIZE), .has_left_out = total > 2 * (size_t)WHOLE_SIZE};
+    if (!p.has_left_out) {
+        pick_for(&p, (Choices){menu->properties.items, menu->properties.count});
+        pick_for(&p, (Choices){menu->functions.items, menu->functions.count});
+    }
+    if (p.has_left_out) {
+        p.pieces.count = 0;
+        p.room = room;
+        pick_for(&p, focus);
+    }
+    return lay_out(&p);
+}
+
+size_t excerpt_size_of(const Choice *choice) {
+    const FunctionFacts *facts = choice->profile->facts;
+    return facts && facts->definition ? facts->definition->span.length : 0;
+}

@@ -1,0 +1,27 @@
+// A language model as an adviser to one subject's search. It runs on a thread of its own and has its own sandbox, so
+// the search never waits for it.
+#pragma once
+
+#include "llm/model.h"
+#include "oracle/kind.h"
+#include "sandbox/coverage.h"
+
+typedef struct CounselOptions {
+    Model *model;
+    unsigned methods; // a bit for each Method
+    Kinds kinds;
+    bool has_search;      // and not only workers that run the proposals
+    Sequence deployments; // that every proposal starts with
+    const atomic_bool *stop;
+
+    // Adds the search's coverage, and for each function by its id, the kinds found through it above `info`.
+    void (*look)(void *context, Coverage *coverage, Kinds *found);
+    // Gives the search's sequences one by one, as exchange_next() does. They outlast the counsel.
+    bool (*next_sequence)(void *context, size_t *cursor, Sequence *sequence);
+    // The advice is handed over.
+    void (*on_advice)(void *context, Advice advice);
+    void *context;
+} CounselOptions;
+
+// Returns when every method has said all that it can, or once it is stopped.
+void counsel_run(const Subject *subject, const CounselOptions *options);

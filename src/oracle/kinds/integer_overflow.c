@@ -1,0 +1,274 @@
+// A wrapped result reaches storage, a payment or an array index, in a transaction that succeeds.
+#include "abi/print.h"
+#include "analysis/source/arithmetic.h"
+#include "evm/wrap.h"
+#include "oracle/trail.h"
+#include "sandbox/attacker/replies.h"
+#include "sandbox/attacker/stand_in_token.h"
+
+enum { CHAIN_DEPTH = 6, SMALL_BITS = 128 };
+
+static void screen(Watch *watch) {
+    if (!watch->outcome.changed_state) return;
+    FOR_EACH (site, &watch->sandbox->vm->record.wraps) watch_suspect(watch, BUG_INTEGER_OVERFLOW, *site, 0);
+}
+
+// A walk from one sink back towards the suspected instruction.
+typedef struct Hunt {
+    Trial *trial;
+    uint32_t site;
+    bool is_key; // the sink is a slot's key
+    Map seen;
+
+    const Expr *culprit;
+    Arithmetic type;
+} Hunt;
+
+static bool is_arithmetic(const Expr *expr) {
+    return expr->op < EXPR_CONSTANT && opcode_can_wrap((uint8_t)expr->op);
+}
+
+static bool is_sum(const Expr *expr) {
+    return expr->op == OP_ADD || expr->op == OP_SUB;
+}
+
+static bool subtracts(const Expr *expr) {
+    bool adds_negative = false;
+    for (size_t i = 0; i < 2; i++)
+        adds_negative |= expr->in[i]->op == EXPR_CONSTANT && is_small_negative(expr->in[i]->value);
+    return expr->op == OP_SUB || (expr->op == OP_ADD && adds_negative);
+}
+
+// How many times 2^256 a chain of sums is off by. In `a - b + c`, a borrow and a carry may cancel.
+static int excess_of(const Expr *expr, int depth) {
+    if (!is_sum(expr) || !depth) return 0;
+    int own = expr->wrap & WRAP_UNSIGNED ? (subtracts(expr) ? -1 : 1) : 0;
+    return own + excess_of(expr->in[0], depth - 1) + (expr->op == OP_SUB ? -1 : 1) * excess_of(expr->in[1], depth - 1);
+}
+
+static bool is_signed_op(const Expr *expr) {
+    return expr->op == OP_SLT || expr->op == OP_SGT || expr->op == OP_SDIV || expr->op == OP_SMOD ||
+           expr->op == OP_SAR || expr->op == OP_SIGNEXTEND;
+}
+
+static bool uses_as_signed(const Expr *expr, const Expr *number, int depth) {
+    for (uint32_t i = 0; depth && expr->op != OP_SLOAD && i < expr->count; i++) {
+        const Expr *operand = expr->in[i];
+        bool is_number = operand == number || operand == number->in[0] || operand == number->in[1];
+        if ((is_number && is_signed_op(expr)) || uses_as_signed(operand, number, depth - 1)) return true;
+    }
+    return false;
+}
+
+static bool has_signed_type(const AbiType *type) {
+    if (type->kind <= ABI_STRING) return type->kind == ABI_INT;
+    for (size_t i = 0; i < (type->kind == ABI_TUPLE ? type->count : 1); i++)
+        if (has_signed_type(&type->items[i])) return true;
+    return false;
+}
+
+// Bytecode has no types, so this goes by how the number is used, and by the ABI.
+static bool seems_signed(const Hunt *hunt, const Expr *expr) {
+    if (is_signed_op(expr->in[0]) || is_signed_op(expr->in[1])) return true;
+    Events events = trace_events(hunt->trial->trace);
+    FOR_EACH (event, &events)
+        if (event->kind == EVENT_BRANCH && uses_as_signed(event->value, expr, CHAIN_DEPTH)) return true;
+    const Function *entry = hunt->trial->call->function;
+    if (has_signed_type(entry->abi->inputs)) return true;
+    if (word_bit_length(word_magnitude(expr->value)) > SMALL_BITS) return false;
+    FOR_EACH (function, &entry->contract->abi.functions)
+        if (has_signed_type(function->outputs)) return true;
+    return false;
+}
+
+static bool is_idiom(const Hunt *hunt, const Expr *expr) {
+    const Expr *a = expr->in[0], *b = expr->in[1];
+    if (expr->op == OP_SUB)
+        return (a->op == EXPR_CONSTANT && word_is_zero(a->value)) || a->op == OP_EXP; // negation; a mask
+    for (int turn = 0; turn < 2; turn++, a = b) {
+        if (expr->op == OP_MUL && a->op == EXPR_CONSTANT && is_small_negative(a->value)) return true;
+        // An array starts at a hash, and its elements may run round the end of storage.
+        bool is_hash = a->op == OP_KECCAK256 || (a->op == EXPR_CONSTANT && a->value.limb[3] && !subtracts(expr));
+        if (expr->op == OP_ADD && hunt->is_key && is_hash) return true;
+    }
+    return false;
+}
+
+static bool fits(Word value, Arithmetic type) {
+    return word_equal(value,
+                      type.is_signed ? word_sign_extend(value, type.bits) : word_and(value, word_mask(type.bits)));
+}
+
+// The operation at which a number that was later cut to size first outgrew its type.
+static const Expr *first_misfit(const Expr *expr, Arithmetic type) {
+    if (!is_arithmetic(expr) || fits(expr->value, type)) return NULL;
+    for (size_t i = 0; i < 2; i++)
+        if (!fits(expr->in[i]->value, type) && !(subtracts(expr) && expr->in[i]->op == EXPR_CONSTANT))
+            return first_misfit(expr->in[i], type);
+    return expr;
+}
+
+static bool convict(Hunt *hunt, const Expr *noted, bool is_used_signed) {
+    Arithmetic seen = {.bits = WORD_BITS, .is_signed = is_used_signed};
+    const Expr *culprit = noted;
+    if (!is_arithmetic(noted)) {
+        size_t number = noted->in[0]->op == EXPR_CONSTANT;
+        Word size = noted->in[!number]->value;
+        seen = noted->op == OP_AND ? (Arithmetic){.bits = mask_width(size)}
+                                   : (Arithmetic){.bits = 8 * (unsigned)size.limb[0] + 8, .is_signed = true};
+        culprit = first_misfit(noted->in[number], seen);
+        // Optimisers drop the sign extension of a number that is about to be masked for storing.
+        if (!culprit && !seen.is_signed) {
+            seen.is_signed = true;
+            culprit = first_misfit(noted->in[number], seen);
+        }
+    }
+    if (!culprit || culprit->is_modular || is_idiom(hunt, culprit)) return false;
+    Arithmetic type = arithmetic_at(site_own_span(culprit->site), (uint8_t)culprit->op);
+    if (type.authorship == ARITHMETIC_UNKNOWN) {
+        type = seen;
+        type.is_signed |= seems_signed(hunt, culprit);
+    } else if (type.authorship != ARITHMETIC_WRITTEN) {
+        return false;
+    }
+    bool has_wrapped = culprit == noted ? noted->wrap & (type.is_signed ? WRAP_SIGNED : WRAP_UNSIGNED)
+                                        : type.bits == seen.bits && type.is_signed == seen.is_signed;
+    if (!has_wrapped) return false;
+    hunt->culprit = culprit;
+    hunt->type = type;
+    return true;
+}
+
+// True if the operand's size carries over to the result, so that a wrapped one makes the result wrong.
+static bool carries(const Expr *expr, uint32_t operand) {
+    switch (expr->op) {
+    case OP_ADD ... OP_SMOD:
+    case OP_EXP:
+    case OP_OR: return true;
+    case OP_AND: return expr->in[!operand]->op == EXPR_CONSTANT && !word_is_negative(expr->in[!operand]->value);
+    case OP_SHL:
+    case OP_SHR:
+    case OP_SAR:
+    case OP_SIGNEXTEND: return operand == 1;
+    case OP_SLOAD:
+    case EXPR_REPLY:
+    case EXPR_CHOSEN: return operand == 0;
+    default: return false;
+    }
+}
+
+static bool track(Hunt *hunt, const Expr *expr, bool is_signed, bool is_cancelled) {
+    if (!(taint_of(expr) & TAINT_WRAP) || (expr->is_modular && is_arithmetic(expr)) ||
+        !map_add(&hunt->seen, (uintptr_t)expr))
+        return false;
+    is_cancelled = is_sum(expr) && (is_cancelled || (expr->wrap & WRAP_UNSIGNED && !excess_of(expr, CHAIN_DEPTH)));
+    if (expr->wrap && !is_cancelled && wrap_site(expr->code_site, expr->wrap) == hunt->site &&
+        convict(hunt, expr, is_signed))
+        return true;
+    for (uint32_t i = 0; i < expr->count; i++)
+        if (carries(expr, i) && track(hunt, expr->in[i], is_signed || is_signed_op(expr), is_cancelled)) return true;
+    return false;
+}
+
+static bool reaches(Hunt *hunt, const Expr *sink, bool is_key) {
+    hunt->is_key = is_key;
+    return track(hunt, sink, false, false);
+}
+
+// What a re-entry does is another function's doing, and is found through that.
+static bool is_the_calls_own(const Trace *trace, const Event *event) {
+    const Record *record = &trace->sandbox->vm->record;
+    return trace_event_stands(trace, event) && !replies_within_reentry(record, &record->calls.items[event->record]);
+}
+
+// Where the wrapped value ends up; the text is null if nowhere that matters.
+static TrailStep find_sink(Hunt *hunt, Exhibit *exhibit) {
+    const Trace *trace = hunt->trial->trace;
+    const Record *record = &trace->sandbox->vm->record;
+    for (size_t i = 1; i < record->calls.count; i++) {
+        const CallRecord *call = &record->calls.items[i];
+        const Visit *visit = &trace->visits.items[i];
+        if (call->undone || replies_within_reentry(record, call)) continue;
+        bool is_ether = reaches(hunt, visit->value, false);
+        if (!is_ether && !(record_moves_tokens(call) && reaches(hunt, visit->input, false))) continue;
+        Word amount = is_ether ? call->value : visit->input->value;
+        *exhibit = (Exhibit){.sign = SIGN_PAID, .account = call->recipient->address, .value = amount};
+        return (TrailStep){visit->from, "is paid out"};
+    }
+    Events events = trace_events(trace);
+    FOR_EACH (event, &events) {
+        if (event->kind != EVENT_STORE || !is_the_calls_own(trace, event) || !reaches(hunt, event->value, false))
+            continue;
+        *exhibit =
+            (Exhibit){.sign = SIGN_STORED, .account = event->slot->account->address, .value = event->value->value};
+        return (TrailStep){event->site, "is stored"};
+    }
+    FOR_EACH (event, &events)
+        if (event->key && is_the_calls_own(trace, event) && reaches(hunt, event->key, true))
+            return (TrailStep){event->site, "is used as an index"};
+    return (TrailStep){0};
+}
+
+static void print_number(Text *text, Word number, Arithmetic type) {
+    number = type.is_signed ? word_sign_extend(number, type.bits) : word_and(number, word_mask(type.bits));
+    if (type.is_signed && word_is_negative(number)) text_add(text, "-");
+    abi_print_number(text, type.is_signed ? word_magnitude(number) : number);
+}
+
+static const char *describe(const Hunt *hunt) {
+    const Expr *culprit = hunt->culprit;
+    Word a = culprit->in[0]->value, b = culprit->in[1]->value;
+    if (culprit->op == OP_ADD && subtracts(culprit)) {
+        bool is_first = culprit->in[0]->op == EXPR_CONSTANT;
+        a = culprit->in[is_first]->value;
+        b = word_negate(culprit->in[!is_first]->value);
+    }
+    Text text = {0};
+    print_number(&text, a, hunt->type);
+    text_printf(&text, " %c ", subtracts(culprit) ? '-' : culprit->op == OP_ADD ? '+' : '*');
+    print_number(&text, b, hunt->type);
+    text_add(&text, " wraps to ");
+    print_number(&text, culprit->value, hunt->type);
+    text_printf(&text, " in a%s%u", hunt->type.is_signed ? "n int" : " uint", hunt->type.bits);
+    return text_finish(&text, hunt->trial->arena);
+}
+
+// It matters less if only the deployer can bring it about, or if the author chose to go without checks.
+static Severity severity_of(const Hunt *hunt) {
+    const Trial *trial = hunt->trial;
+    const Source *source = site_own_span(hunt->culprit->site).source;
+    if (source && source->is_dependency && hunt->type.authorship == ARITHMETIC_UNKNOWN) return SEVERITY_INFO;
+    if (!trial->sandbox->subject->rules.has_attacker) return SEVERITY_MEDIUM;
+    if (call_is_privileged(trial->call)) return SEVERITY_LOW;
+    const Contract *contract = hunt->culprit->site.contract;
+    if (contract && strverscmp(contract->compiler_version, "0.8") > 0) return SEVERITY_MEDIUM;
+    FOR_EACH (call, &trial->sequence)
+        if (!call->function->opens && call_is_privileged(call)) return SEVERITY_MEDIUM;
+    return SEVERITY_HIGH;
+}
+
+static bool judge(Trial *trial, Verdict *verdict) {
+    Hunt hunt = {.trial = trial, .site = (uint32_t)verdict->suspicion.site};
+    TrailStep sink = find_sink(&hunt, &verdict->exhibit);
+    map_free(&hunt.seen);
+    if (!sink.text) return false;
+    const Expr *culprit = hunt.culprit;
+    const char *wrap = describe(&hunt);
+    verdict->site = culprit->site;
+    verdict->severity = severity_of(&hunt);
+    verdict->message = arena_printf(trial->arena, "%s, and the result %s.", wrap, sink.text);
+    unsigned inputs = culprit->taint & (TAINT_ARGUMENT | TAINT_VALUE);
+    trail_follow(trial, verdict, culprit, inputs ? inputs : culprit->taint & ~TAINT_WRAP);
+    trail_add(trial, verdict, culprit->site, wrap);
+    trail_add(trial, verdict, sink.site, sink.text);
+    return true;
+}
+
+const Oracle integer_overflow_oracle = {
+    .title = "Integer overflow",
+    .summary = "A result that wrapped reaches storage, a payment or an index, in a transaction that succeeds.",
+    .remedy = "Use checked arithmetic, or bound the operands.",
+    .evidence = EVIDENCE_CALL,
+    .screen = screen,
+    .judge = judge,
+};

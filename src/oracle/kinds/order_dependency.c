@@ -1,0 +1,132 @@
+// Swapping two senders' transactions changes what is paid out. It ranks above `info` only if both orders succeed and
+// the attacker gains by going ahead of a user, with nothing at stake: what it has bought is expected to change in
+// price.
+#include "oracle/experiment.h"
+#include "oracle/stake.h"
+#include "oracle/trust.h"
+#include "sandbox/attacker/replies.h"
+
+enum { ROUNDING_BITS = 10 }; // a difference below a thousandth, or below a thousand units, is only rounding
+
+static bool are_rivals(const Call *a, const Call *b) {
+    return !a->function->opens && !word_equal(a->sender, b->sender);
+}
+
+// True if the latest call read something that the one before it changed.
+static bool depends_on_previous(const Watch *watch) {
+    const Vm *vm = watch->sandbox->vm;
+    const Mark *latest = vector_last(&watch->runner->marks);
+    for (size_t i = latest[-1].before.journal; i < latest->before.journal; i++) {
+        const Change *change = &vm->state.journal.items[i];
+        if (change->kind == CHANGE_SLOT ? change->slot->warm_in == vm->transaction : change->kind == CHANGE_BALANCE)
+            return true;
+    }
+    return false;
+}
+
+static uint64_t role_in_race(const Call *call) {
+    return is_attacker(call->sender) ? 1 : call_is_privileged(call) ? 2 : 0;
+}
+
+static void screen(Watch *watch) {
+    const Record *record = &watch->sandbox->vm->record;
+    const Call *call = watch->call;
+    if (record->calls.count == 1 || watch->runner->calls.count < 2 || !watch->outcome.changed_state) return;
+    const Call *previous = vector_last(&watch->runner->calls) - 1;
+    if (!are_rivals(previous, call) || !depends_on_previous(watch)) return;
+    FOR_EACH (inner, &record->calls) {
+        if (inner->undone || !inner->depth || replies_within_reentry(record, inner) ||
+            !(record_pays_ether(inner) || record_moves_tokens(inner)))
+            continue;
+        uint64_t roles = (uint64_t)previous->function->id << 4 | role_in_race(previous) << 2 | role_in_race(call);
+        bool has_stake = watch->sandbox->scene.debts.in_all || !word_is_zero(word_or(previous->value, call->value));
+        watch_suspect(watch, BUG_ORDER_DEPENDENCY, hash_mix(record_site(record, inner), roles << 1 | has_stake),
+                      (size_t)(inner - record->calls.items));
+        return;
+    }
+}
+
+typedef struct Payouts {
+    bool all_succeed, is_attacker_named;
+    uint64_t hash; // of who got how much of what, in any order
+    Word to_attacker;
+    Address asset; // the latest that the attacker got
+} Payouts;
+
+static void add_payout(Payouts *payouts, TokenTransfer transfer, bool is_from_contract) {
+    if (is_from_contract)
+        payouts->hash += hash_mix(word_hash(transfer.token), word_hash(transfer.to)) * transfer.amount.limb[0];
+    if (word_is_zero(transfer.amount) || !is_attacker(transfer.to) || is_attacker(transfer.from)) return;
+    payouts->asset = transfer.token;
+    payouts->to_attacker = word_add(payouts->to_attacker, word_shr(word_shl(transfer.amount, 8), 8));
+}
+
+static void add_payouts(Payouts *payouts, const Record *record) {
+    FOR_EACH (call, &record->calls)
+        if (!call->undone && record_pays_ether(call))
+            add_payout(payouts,
+                       (TokenTransfer){word_of(0), call->sender->address, call->recipient->address, call->value},
+                       call->depth);
+    FOR_EACH (log, &record->logs) {
+        TokenTransfer transfer;
+        if (ledger_read_transfer(record, log, &transfer)) add_payout(payouts, transfer, true);
+    }
+}
+
+static Payouts run_pair(Trial *trial, Sequence variant) {
+    Payouts payouts = {.all_succeed = true};
+    for (size_t count = variant.count - 1; count <= variant.count; count++) {
+        payouts.all_succeed &= experiment_run(trial, (Sequence){variant.items, count}, count - 1);
+        add_payouts(&payouts, &trial->sandbox->vm->record);
+    }
+    payouts.is_attacker_named = trial->sandbox->scene.attacker_is_named;
+    return payouts;
+}
+
+static Word rounding_of(Word amount) {
+    return word_add(word_shr(amount, ROUNDING_BITS), word_of(1 << ROUNDING_BITS));
+}
+
+static bool is_clearly_more(Word more, Word less) {
+    return word_less(word_add(less, rounding_of(less)), more);
+}
+
+static bool judge(Trial *trial, Verdict *verdict) {
+    verdict->site = trial->trace->visits.items[verdict->suspicion.index].from;
+    Sequence swapped = experiment_variant(trial, 0);
+    Call *second = vector_last(&swapped), *first = second - 1, earlier = *first, later = *second;
+    // Ether that is forced into one call's target could not come before both.
+    if (!word_equal(earlier.target, later.target) && !word_is_zero(word_or(earlier.forced_ether, later.forced_ether)))
+        return false;
+    // Both are in one block, whichever comes first.
+    call_move_surroundings(&earlier, &later);
+    *first = earlier;
+    *second = later;
+    Payouts given = run_pair(trial, swapped);
+    call_move_surroundings(&later, &earlier);
+    *first = later;
+    *second = earlier;
+    Payouts other = run_pair(trial, swapped);
+    if (!given.all_succeed || given.hash == other.hash) return false;
+    const Payouts *ahead = is_attacker(earlier.sender) ? &given : &other, *behind = ahead == &given ? &other : &given;
+    bool is_race = (is_attacker(earlier.sender) || is_attacker(later.sender)) && !call_is_privileged(&earlier) &&
+                   !call_is_privileged(&later) && !given.is_attacker_named && !other.is_attacker_named;
+    bool pays_to_race = is_race && other.all_succeed && is_clearly_more(ahead->to_attacker, behind->to_attacker) &&
+                        !stake_of(trial).is_present && !trust_is_given_by_hash(trial->runner, trial->sequence);
+    verdict->exhibit = (Exhibit){.account = ahead->asset, .value = rounding_of(behind->to_attacker)};
+    verdict->severity = pays_to_race ? SEVERITY_MEDIUM : SEVERITY_INFO;
+    verdict->message =
+        arena_printf(trial->arena, "What is paid out depends on whether %s's %s or %s's %s comes first%s.",
+                     trial_name(trial, earlier.sender), earlier.function->abi->name, trial_name(trial, later.sender),
+                     later.function->abi->name, pays_to_race ? ", and the attacker gains by being first" : "");
+    return true;
+}
+
+const Oracle order_dependency_oracle = {
+    .title = "Order dependency",
+    .summary = "Swapping two senders' transactions changes what is paid out.",
+    .remedy = "Let callers state the amount that they expect, or make shares independent of order.",
+    .evidence = EVIDENCE_CALL,
+    .screen = screen,
+    .judge = judge,
+};

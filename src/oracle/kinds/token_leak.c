@@ -1,0 +1,62 @@
+// The attacker ends with more of an ERC-20 token than it brought, at another's cost. sandbox/ledger.h keeps the books.
+#include "abi/print.h"
+#include "oracle/gain.h"
+#include "sandbox/attacker/market.h"
+
+static bool has_gained(Sandbox *sandbox) {
+    return sandbox->scene.had_windfall;
+}
+
+static void screen(Watch *watch) {
+    const Sandbox *sandbox = watch->sandbox;
+    if (!sandbox->windfall.is_present || sandbox->scene.attacker_is_named) return;
+    const Record *record = &sandbox->vm->record;
+    const Log *log = &record->logs.items[sandbox->windfall.log];
+    const CallRecord *emitter = &record->calls.items[log->call];
+    if (sandbox_attacker_created(watch->sandbox, sandbox->windfall.token)) return;
+    gain_suspect(watch, BUG_TOKEN_LEAK, emitter->depth ? record_site(record, emitter) : log->pc, sandbox->windfall.log,
+                 sandbox->windfall.amount);
+}
+
+// An event alone proves nothing: the token itself must agree that the attacker holds some.
+static bool holds_any(Sandbox *sandbox, Address token) {
+    return !sandbox_account(sandbox, token)->code->bytes.size ||
+           !word_is_zero(market_balance(sandbox, token, ATTACKER)) ||
+           !word_is_zero(market_balance(sandbox, token, ATTACKER_CONTRACT));
+}
+
+static bool judge(Trial *trial, Verdict *verdict) {
+    const Record *record = &trial->sandbox->vm->record;
+    Windfall windfall = trial->sandbox->windfall;
+    const Log *log = &record->logs.items[windfall.log];
+    // The fault is with whoever told the token to move, if that was not the attacker itself.
+    uint32_t call = log->call;
+    while (record->calls.items[call].opcode == OP_DELEGATECALL) call = record->calls.items[call].parent;
+    const Visit *visit = &trial->trace->visits.items[call];
+    verdict->site = visit->from.contract ? visit->from : trial->trace->log_sites.items[windfall.log];
+    verdict->exhibit = (Exhibit){.account = windfall.token, .value = windfall.amount};
+    verdict->severity = SEVERITY_HIGH;
+    Text amount = {0};
+    abi_print_number(&amount, windfall.amount);
+    verdict->message = arena_printf(trial->arena, "The attacker gets %s units of %s more than it brought, from %s.",
+                                    text_finish(&amount, trial->arena), trial_name(trial, windfall.token),
+                                    trial_name(trial, log->topics[1]));
+    return holds_any(trial->sandbox, windfall.token);
+}
+
+static void weigh(Trial *trial, Verdict *verdict) {
+    gain_weigh(trial, verdict, has_gained);
+}
+
+const Oracle token_leak_oracle = {
+    .title = "Token leak",
+    .summary = "An untrusted account ends with more tokens than it brought, at another's cost.",
+    .remedy = "Check who may move the tokens, and take each payment off the books.",
+    .evidence = EVIDENCE_SCREEN,
+    .shows_once = true,
+    .is_gain = true,
+    .heeds_trust = true,
+    .screen = screen,
+    .judge = judge,
+    .weigh = weigh,
+};

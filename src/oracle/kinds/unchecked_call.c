@@ -1,0 +1,66 @@
+// A call fails, or a token returns false, and the transaction succeeds without anything having looked at that.
+#include "oracle/trail.h"
+#include "sandbox/attacker/replies.h"
+#include "sandbox/attacker/stand_in_token.h"
+
+static bool returns_false(const CallRecord *call) {
+    bool expects_bool = record_moves_tokens(call) || (call->opcode == OP_CALL && call->selector == SELECTOR_APPROVE);
+    return expects_bool && call->output_size == WORD_SIZE && !call->output_selector && !call->output_tail;
+}
+
+static void screen(Watch *watch) {
+    const Record *record = &watch->sandbox->vm->record;
+    if (watch->outcome.status != STATUS_SUCCESS) return;
+    for (size_t i = 1; i < record->calls.count; i++) {
+        const CallRecord *call = &record->calls.items[i], *caller = &record->calls.items[call->parent];
+        if (caller->undone || !opcode_is_call(call->opcode) || replies_within_reentry(record, call)) continue;
+        if (call->status != STATUS_SUCCESS || returns_false(call))
+            watch_suspect(watch, BUG_UNCHECKED_CALL, record_site(record, call) << 1 | (call->status == STATUS_SUCCESS),
+                          i);
+    }
+}
+
+static bool as_if_true(const Substitution *substitution, const Expr *expr, Word *value) {
+    *value = word_of(1);
+    return expr == substitution->context;
+}
+
+// A decoder's check that a bool is 0 or 1 passes either way, so it does not count.
+static bool is_heeded(const Trace *trace, const Visit *visit, const Expr *signal) {
+    Substitution success = {TAINT_REPLY, as_if_true, signal};
+    for (size_t i = visit->last_event; i < trace->events.count; i++) {
+        const Event *event = &trace->events.items[i];
+        if (event->kind == EVENT_LOAD || !(taint_of(event->value) & TAINT_REPLY)) continue;
+        if (event->kind == EVENT_BRANCH ? expr_would_flip(event->value, &success)
+                                        : !word_equal(expr_evaluate(event->value, &success), event->value->value))
+            return true;
+    }
+    return false;
+}
+
+static bool judge(Trial *trial, Verdict *verdict) {
+    const CallRecord *call = &trial->sandbox->vm->record.calls.items[verdict->suspicion.index];
+    const Visit *visit = &trial->trace->visits.items[verdict->suspicion.index];
+    bool has_failed = call->status != STATUS_SUCCESS;
+    const Expr *signal = has_failed ? visit->flag : visit->reply;
+    if (!signal || is_heeded(trial->trace, visit, signal)) return false;
+    const char *callee = trial_name(trial, call->code_account->address);
+    verdict->site = visit->from;
+    verdict->exhibit = exhibit_of_call(call);
+    verdict->severity = record_pays_ether(call) || record_moves_tokens(call) ? SEVERITY_MEDIUM : SEVERITY_LOW;
+    verdict->message = arena_printf(
+        trial->arena, "%s %s %s, nothing checks that, and the transaction succeeds.",
+        record_pays_ether(call) ? arena_printf(trial->arena, "A payment of %s to", trial_ether(trial, call->value))
+                                : "A call to",
+        callee, has_failed ? "fails" : "returns false");
+    return true;
+}
+
+const Oracle unchecked_call_oracle = {
+    .title = "Unchecked call",
+    .summary = "A call fails or returns false, nothing checks that, and the transaction succeeds.",
+    .remedy = "Require the result, or use SafeERC20.",
+    .evidence = EVIDENCE_CALL,
+    .screen = screen,
+    .judge = judge,
+};

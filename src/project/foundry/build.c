@@ -1,0 +1,312 @@
+// forge's own cache notices a change to a source's text, but not every change to what an import means or to the
+// compiler. So it is kept only while the *basis* stays: all that decides a build, apart from the sources.
+#include "project/foundry/build.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "project/foundry/forge.h"
+#include "project/load/loader.h"
+#include "project/load/stamp.h"
+#include "project/solidity/compiler.h"
+
+enum { RECORD_FORMAT = 4 };
+
+static const char *const OWN_FOLDERS[] = {"src", "test", "script"};
+
+typedef struct Builder {
+    Arena *arena;
+    FoundryBuild *build;
+    Forge forge;
+    Compiler compiler; // has no version if forge chooses it
+    const char *suite; // the name of the only file to build; null for the whole project
+    const char *folder, *basis;
+} Builder;
+
+// One for each project, forge, requested compiler and environment, so that none makes another's build stale.
+static const char *build_folder(const Builder *builder) {
+    const Forge *forge = &builder->forge;
+    const char *solc = forge->solc;
+    uint64_t key = hash_string(arena_printf(builder->arena, "%s\n%s\n%s\n%s\n%s", forge->root, forge->program,
+                                            forge->profile, solc ? solc : "", builder->suite ? builder->suite : ""));
+    FOR_EACH (setting, &forge->settings)
+        if (forge_setting_affects_build(strchr(*setting, '_') + 1)) key += hash_string(*setting);
+    return path_in_cache(builder->arena, arena_printf(builder->arena, "foundry/%016" PRIx64, key));
+}
+
+static bool lock_folder(FoundryBuild *build, const char *folder, Error *error) {
+    if (!file_make_folders(folder, error)) return false;
+    build->lock = open(folder, O_RDONLY | O_CLOEXEC);
+    if (build->lock < 0) return FAIL(error, "cannot open %s: %s", folder, strerror(errno));
+    if (flock(build->lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        log_progress("Waiting for another run that is building this project");
+        flock(build->lock, LOCK_EX);
+    }
+    return true;
+}
+
+// A setting may name a program, or a version. What is wrong with either is left for forge to explain.
+static void identify_compiler(Builder *builder, const char *setting) {
+    Error unusable = {0};
+    const char *path = setting ? path_join(builder->arena, builder->forge.root, setting) : NULL;
+    if (path && !compiler_at(builder->arena, &builder->compiler, path, &unusable)) builder->compiler = (Compiler){0};
+    error_free(&unusable);
+}
+
+// forge is asked on every load, since its answer may depend on files of any name, and on the folders of each library.
+static bool read_config(Builder *builder, const char *solc, Error *error) {
+    Arena *arena = builder->arena;
+    Forge *forge = &builder->forge;
+    if (!solc)
+        identify_compiler(builder, forge_setting(forge, "FOUNDRY_SOLC"));
+    else if (!(forge->solc = compiler_program(arena, &builder->compiler, solc, forge->root, error)))
+        return false;
+    builder->build->config = forge_config(arena, forge, builder->compiler.version, error);
+    if (!builder->compiler.version) identify_compiler(builder, json_string_at(builder->build->config, "solc"));
+    return builder->build->config;
+}
+
+static const char *basis_of(const Builder *builder) {
+    Arena *arena = builder->arena;
+    uint64_t hash = hash_mix(hash_string(stamp_state(arena, builder->forge.program)), builder->compiler.version);
+    if (builder->compiler.path) hash = hash_mix(hash, hash_string(stamp_state(arena, builder->compiler.path)));
+    const char *key;
+    const json_t *value;
+    json_object_foreach(builder->build->config, key, value) {
+        if (!forge_setting_affects_build(key)) continue;
+        char *text = memory_checked(json_dumps(value, JSON_ENCODE_ANY | JSON_SORT_KEYS));
+        hash += hash_mix(hash_string(key), hash_string(text));
+        free(text);
+    }
+    return arena_printf(arena, "%016" PRIx64, hash);
+}
+
+// How many characters of the source's path the folder makes up; 0 if the path does not go through it. So a link in
+// `src` to a file elsewhere is a source in `src`.
+static size_t depth_in(Arena *arena, const FoundryBuild *build, const char *path, const json_t *setting) {
+    if (!json_is_string(setting)) return 0;
+    const char *folder = path_absolute(arena, path_join(arena, build->root, json_string_value(setting)));
+    for (const char *above = path_folder(arena, path); strlen(above) > 1; above = path_folder(arena, above)) {
+        if (string_equal(path_absolute(arena, above), folder)) return strlen(above);
+        if (string_equal(path_name(above), "..")) break;
+    }
+    return 0;
+}
+
+static bool is_built_unasked(Arena *arena, const FoundryBuild *build, const char *name) {
+    for (size_t i = 0; i < COUNT_OF(OWN_FOLDERS); i++)
+        if (depth_in(arena, build, path_join(arena, build->root, name), json_at(build->config, OWN_FOLDERS[i])))
+            return true;
+    return false;
+}
+
+static bool is_the_file(Arena *arena, const FoundryBuild *build, const char *name, const char *path) {
+    return file_is_same(path_join(arena, build->root, name), path_join(arena, build->root, path));
+}
+
+// The index also keeps files that nothing imports any longer.
+static void find_current(const Builder *builder) {
+    Arena *arena = builder->arena;
+    FoundryBuild *build = builder->build;
+    Map imports = {0};
+    VECTOR(uint64_t) due = {0};
+    FOR_EACH_MEMBER (file, build->files) {
+        const char *name = skim_string(arena, file.key);
+        if (!name) continue;
+        Skim list = skim_at(file.value, "imports");
+        map_at(&imports, hash_string(name))->pointer = arena_copy(arena, &list, sizeof list);
+        if (builder->suite ? is_the_file(arena, build, name, builder->suite) : is_built_unasked(arena, build, name))
+            vector_push(&due, hash_string(name));
+    }
+    map_clear(&build->current);
+    for (size_t i = 0; i < due.count; i++) {
+        const MapValue *list = map_find(&imports, due.items[i]);
+        if (!list || !map_add(&build->current, due.items[i])) continue;
+        FOR_EACH_MEMBER (import, *(Skim *)list->pointer) {
+            const char *name = skim_string(arena, import.value);
+            if (name) vector_push(&due, hash_string(name));
+        }
+    }
+    vector_free(&due);
+    map_free(&imports);
+}
+
+static bool read_index(const Builder *builder, Error *error) {
+    const char *path = path_join(builder->arena, builder->folder, "cache/solidity-files-cache.json");
+    Skim index = {0};
+    if (file_exists(path) && !skim_read(builder->arena, &index, path, error)) return false; // absent without sources
+    builder->build->files = skim_at(index, "files");
+    find_current(builder);
+    return true;
+}
+
+// In how many ways each source is compiled, by the hash of its name.
+static Map count_variants(Arena *arena, Skim files) {
+    Map counts = {0};
+    FOR_EACH_MEMBER (file, files) {
+        const char *name = skim_string(arena, file.key);
+        SkimMember contract = {0};
+        if (!name || !skim_next(&contract, skim_at(file.value, "artifacts"))) continue;
+        FOR_EACH_MEMBER (version, contract.value)
+            FOR_EACH_MEMBER (profile, version.value) map_at(&counts, hash_string(name))->number++;
+    }
+    return counts;
+}
+
+// When forge moves an unchanged source to another compiler, the index keeps the old artifacts beside the new.
+static bool has_new_variant(Arena *arena, Skim old_files, Skim files) {
+    Map before = count_variants(arena, old_files), after = count_variants(arena, files);
+    bool found = false;
+    for (size_t i = 0; i < before.capacity; i++) {
+        const MapEntry *old = &before.entries[i];
+        const MapValue *now = old->used ? map_find(&after, old->key) : NULL;
+        found |= now && now->number > old->value.number;
+    }
+    map_free(&before);
+    map_free(&after);
+    return found;
+}
+
+static void stamp_sources(Stamp *stamp, const Builder *builder) {
+    Arena *arena = builder->arena;
+    const FoundryBuild *build = builder->build;
+    for (size_t i = 0; i < COUNT_OF(OWN_FOLDERS); i++) {
+        const char *folder = json_string_at(build->config, OWN_FOLDERS[i]);
+        if (folder) stamp_add_folders(stamp, arena, path_join(arena, build->root, folder));
+    }
+    FOR_EACH_MEMBER (file, build->files) {
+        const char *name = skim_string(arena, file.key);
+        if (name) stamp_add(stamp, path_join(arena, build->root, name));
+    }
+    // forge prefers the newest compiler that it has installed.
+    Strings stores = builder->compiler.version ? (Strings){0} : compiler_stores(arena);
+    FOR_EACH (store, &stores) stamp_add(stamp, *store);
+}
+
+// Without a stamp, the next load builds again on top of this.
+static bool write_record(const Builder *builder, const Stamp *stamp, Error *error) {
+    json_t *record = json_pack("{sisssO?}", "format", RECORD_FORMAT, "basis", builder->basis, "stamp",
+                               stamp && !stamp->is_unsure ? stamp->states : NULL);
+    bool written = json_write(path_join(builder->arena, builder->folder, "record.json"), record, error);
+    json_decref(record);
+    return written;
+}
+
+// forge keeps byte-order marks, and what then goes wrong does not show why.
+static void explain_marks(Arena *arena, const char *root, Error *error) {
+    Bytes remappings;
+    Error absent = {0};
+    bool is_marked =
+        file_read_within(arena, &remappings, path_join(arena, root, "remappings.txt"), TEXT_SIZE_LIMIT, &absent) &&
+        string_starts_with((const char *)remappings.data, BYTE_ORDER_MARK);
+    error_free(&absent);
+    if (!is_marked && !strstr(error_message(error), "| " BYTE_ORDER_MARK)) return;
+    error_format(error, "%s\n%s starts with a byte-order mark, which forge does not skip: save it without one",
+                 error_message(error), is_marked ? "remappings.txt" : "That source");
+}
+
+static bool discard(const Builder *builder, const char *name, Error *error) {
+    const char *path = path_join(builder->arena, builder->folder, name);
+    return file_remove(path) || FAIL(error, "cannot remove %s: %s", path, strerror(errno));
+}
+
+// There is no record while forge runs: if it is killed, its artifacts and its index may disagree.
+static bool run_forge(const Builder *builder, bool is_afresh, Error *error) {
+    Arena *arena = builder->arena;
+    if (!discard(builder, "record.json", error)) return false;
+    if (is_afresh && !(discard(builder, "cache", error) && discard(builder, "out", error))) return false;
+    if (!read_index(builder, error)) return false;
+    Skim old_files = builder->build->files;
+    Stamp stamp = stamp_begin();
+    bool built = forge_build(arena, &builder->forge, builder->folder, builder->suite, error);
+    // After an error in a source, forge has written nothing.
+    bool is_intact = !built && strstr(error_message(error), "Compiler run failed");
+    if (!built && (!is_intact || write_record(builder, NULL, error))) explain_marks(arena, builder->forge.root, error);
+    built = built && read_index(builder, error);
+    if (built && has_new_variant(arena, old_files, builder->build->files)) {
+        built = run_forge(builder, true, error);
+    } else if (built) {
+        stamp_sources(&stamp, builder);
+        built = write_record(builder, &stamp, error);
+    }
+    json_decref(stamp.states);
+    return built;
+}
+
+static bool bring_up_to_date(const Builder *builder, Error *error) {
+    Error absent = {0};
+    json_t *record = json_read(path_join(builder->arena, builder->folder, "record.json"), &absent);
+    const char *basis = json_string_at(record, "basis");
+    bool has_basis = basis && string_equal(basis, builder->basis);
+    bool is_current = has_basis && stamp_holds(json_at(record, "stamp"));
+    json_decref(record);
+    error_free(&absent);
+    return is_current ? read_index(builder, error) : run_forge(builder, !has_basis, error);
+}
+
+static bool open_folder(Builder *builder, Error *error) {
+    FoundryBuild *build = builder->build;
+    if (build->lock >= 0) close(build->lock);
+    builder->folder = build_folder(builder);
+    build->out = path_join(builder->arena, builder->folder, "out");
+    return lock_folder(build, builder->folder, error) && bring_up_to_date(builder, error);
+}
+
+// `skip` keeps a file out of the index, unless another imports it.
+static bool has_built(Arena *arena, const FoundryBuild *build, const char *path) {
+    FOR_EACH_MEMBER (file, build->files) {
+        const char *name = skim_string(arena, file.key);
+        if (name && map_find(&build->current, hash_string(name)) && is_the_file(arena, build, name, path))
+            return skim_next(&(SkimMember){0}, skim_at(file.value, "artifacts"));
+    }
+    return false;
+}
+
+bool foundry_build_open(Arena *arena, FoundryBuild *build, const Project *project, const char *root, Error *error) {
+    *build = (FoundryBuild){.root = root, .lock = -1};
+    Builder builder = {.arena = arena, .build = build};
+    if (!forge_find(arena, &builder.forge, root, error)) return false;
+    forge_take_settings(arena, &builder.forge, project);
+    if (!read_config(&builder, project->request.solc, error)) return false;
+    builder.basis = basis_of(&builder);
+    bool is_built = open_folder(&builder, error);
+    if (project->is_folder || (is_built && has_built(arena, build, project->path))) return is_built;
+    builder.suite = path_within(arena, root, project->path);
+    log_progress("%s is built by itself, since the project's build %s.", project->request.target,
+                 is_built ? "leaves it out" : "fails");
+    error_free(error);
+    return open_folder(&builder, error);
+}
+
+void foundry_build_close(FoundryBuild *build) {
+    json_decref(build->config);
+    map_free(&build->current);
+    if (build->lock >= 0) close(build->lock);
+}
+
+// The innermost of the project's folders decides: `src` may lie in a library's folder, or the other way round.
+SourceRole foundry_build_role(Arena *arena, const FoundryBuild *build, const char *name) {
+    if (!map_find(&build->current, hash_string(name))) return SOURCE_LEFT_OVER;
+    const char *path = path_join(arena, build->root, name);
+    size_t own = MAX(depth_in(arena, build, path, json_at(build->config, "src")),
+                     depth_in(arena, build, path, json_at(build->config, "test")));
+    size_t script = depth_in(arena, build, path, json_at(build->config, "script")), library = 0, i;
+    const json_t *folder;
+    json_array_foreach(json_at(build->config, "libs"), i, folder) {
+        // Some projects list their root among the libraries, or a folder above it.
+        if (!depth_in(arena, build, path_join(arena, build->root, "foundry.toml"), folder))
+            library = MAX(library, depth_in(arena, build, path, folder));
+    }
+    if (library > MAX(own, script)) return SOURCE_DEPENDENCY;
+    if (script > own || string_ends_with(name, ".s.sol")) return SOURCE_SCRIPT;
+    // Where `src` is the root itself, only the usual names tell.
+    if (own && !string_equal(arena_substring(arena, path, own), build->root))
+        return strstr(path + own, "/node_modules/") ? SOURCE_DEPENDENCY : SOURCE_OWN;
+    return source_name_is_dependency(name) || name[0] == '/' || string_starts_with(name, "../") ? SOURCE_DEPENDENCY
+                                                                                                : SOURCE_OWN;
+}

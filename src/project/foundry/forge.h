@@ -1,0 +1,36 @@
+// Runs Foundry's forge on a project.
+#pragma once
+
+#include "base/json.h"
+#include "project/project.h"
+#include "project/solidity/version.h"
+
+typedef struct Forge {
+    const char *program, *root; // absolute
+    const char *profile;
+    Strings settings; // "NAME=value", for each variable that configures it
+    const char *solc; // a program to compile with, or null for the project's choice
+} Forge;
+
+// The request's, else the environment's, else "default".
+const char *forge_profile(const ProjectRequest *request);
+
+// Looks in PATH, the project's node_modules and ~/.foundry.
+MUST_USE bool forge_find(Arena *arena, Forge *forge, const char *root, Error *error);
+
+// Takes the project's profile, and the FOUNDRY_ and DAPP_ variables of the environment and the project's .env.
+void forge_take_settings(Arena *arena, Forge *forge, const Project *project);
+
+// The value of one of those variables, or null.
+const char *forge_setting(const Forge *forge, const char *name);
+
+// False if the text, in either case, starts with the name of a setting that only concerns running or other tools.
+bool forge_setting_affects_build(const char *name);
+
+// The project's whole configuration, which the caller releases. It may hold keys, so it is never stored. `compiler` is
+// the version that will build it, or 0 for the project's choice.
+MUST_USE json_t *forge_config(Arena *arena, const Forge *forge, Version compiler, Error *error);
+
+// Builds the project into `folder`, which gets out/ and cache/, so that the project's own are left as they are.
+// Given `only`, a file's path from the root, it builds just that and what it imports.
+MUST_USE bool forge_build(Arena *arena, const Forge *forge, const char *folder, const char *only, Error *error);

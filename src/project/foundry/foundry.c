@@ -1,0 +1,138 @@
+// A Foundry project: reads the sources and artifacts that forge's index of its build names.
+#include "base/file.h"
+#include "base/log.h"
+#include "project/environment.h"
+#include "project/foundry/build.h"
+#include "project/foundry/forge.h"
+#include "project/load/loader.h"
+
+// Past this, contracts of unit tests get no source map: a project may have hundreds, at a megabyte each.
+enum { MAP_SIZE_LIMIT = 24 << 20 };
+
+typedef struct Reader {
+    Loader *loader;
+    FoundryBuild build;
+    Map compilations; // by the hash of a build's id
+    Arena artifact;   // holds one at a time
+    size_t map_size;  // of the source maps so far
+} Reader;
+
+static bool add_source(Reader *reader, const char *name, Error *error) {
+    Loader *loader = reader->loader;
+    const char *path = path_join(&loader->scratch, reader->build.root, name);
+    SourceRole role = foundry_build_role(&loader->scratch, &reader->build, name);
+    if (role == SOURCE_LEFT_OVER || !file_exists(path)) return true;
+    arena_reset(&reader->artifact);
+    Bytes text;
+    if (!file_read_within(&reader->artifact, &text, path, TEXT_SIZE_LIMIT, error)) return false;
+    loader_add_source(loader, (Source){.name = name,
+                                       .path = name,
+                                       .absolute_path = path,
+                                       .text = text_as_forge_reads(&reader->artifact, text),
+                                       .is_dependency = role == SOURCE_DEPENDENCY});
+    return loader_check_limits(loader, error);
+}
+
+static Compilation *compilation_called(Reader *reader, const char *id, Error *error) {
+    Arena *scratch = &reader->loader->scratch;
+    MapValue *known = map_at(&reader->compilations, hash_string(id));
+    if (known->pointer) return known->pointer;
+    Skim info;
+    if (!skim_read(&reader->artifact, &info, arena_printf(scratch, "%s/build-info/%s.json", reader->build.out, id),
+                   error))
+        return NULL;
+    Compilation *compilation = known->pointer = ARENA_NEW(scratch, Compilation);
+    compilation_add_forge_sources(compilation, reader->loader, info);
+    return compilation;
+}
+
+static bool has_only_unit_tests(Arena *arena, Skim artifact) {
+    static const char *const property_prefixes[] = {"invariant", "statefulFuzz", "echidna_", "property_"};
+    bool has_test = false;
+    Skim functions = skim_at(artifact, "methodIdentifiers");
+    FOR_EACH_MEMBER (function, functions) {
+        const char *signature = skim_string(arena, function.key);
+        if (!signature) continue;
+        has_test |= string_starts_with(signature, "test");
+        for (size_t i = 0; i < COUNT_OF(property_prefixes); i++)
+            if (string_starts_with(signature, property_prefixes[i])) return false;
+    }
+    return has_test;
+}
+
+// `entry` is the index's {path, build_id} of one artifact.
+static bool add_artifact(Reader *reader, SourceFile *file, Skim name, Skim version, Skim entry, Error *error) {
+    Arena *arena = &reader->artifact;
+    arena_reset(arena);
+    const char *path = skim_string_at(arena, entry, "path"), *id = skim_string_at(arena, entry, "build_id");
+    if (!path || !id || !skim_string(arena, name))
+        return FAIL(error, "cannot read the index of forge's build: assay needs Foundry 1.0 or later");
+    Compilation *compilation = compilation_called(reader, id, error);
+    Skim artifact;
+    if (!compilation || !skim_read(arena, &artifact, path_join(arena, reader->build.out, path), error)) return false;
+    loader_add_ast(reader->loader, file, skim_at(artifact, "ast"));
+    // A file without contracts has an artifact too.
+    if (!loader_find_declaration(reader->loader, file, skim_string(arena, name)) &&
+        string_ends_with(file->source.name, ".sol"))
+        return true;
+    if (!skim_at(artifact, "abi").size) return true;
+
+    compilation->version = skim_string(&reader->loader->scratch, version);
+    CompiledContract compiled = compiled_contract_of(artifact);
+    compiled.name = skim_string(arena, name);
+    compiled.source_name = file->source.name;
+    compiled.compilation = compilation;
+    compiled.is_own = foundry_build_role(arena, &reader->build, file->source.name) == SOURCE_OWN;
+    if (reader->map_size > MAP_SIZE_LIMIT && has_only_unit_tests(arena, artifact))
+        compiled.creation.source_map = compiled.runtime.source_map = (Skim){0};
+    if (!loader_add_contract(reader->loader, &compiled, error)) return false;
+    const Contract *added = &(*vector_last(&reader->loader->drafts))->contract;
+    reader->map_size += (added->creation_map.count + added->runtime_map.count) * sizeof(Span);
+    return true;
+}
+
+static bool add_artifacts(Reader *reader, Skim files, Error *error) {
+    Loader *loader = reader->loader;
+    FOR_EACH_MEMBER (entry, files) {
+        const char *name = skim_string(&loader->scratch, entry.key);
+        if (name && !add_source(reader, name, error)) return false;
+    }
+    FOR_EACH_MEMBER (entry, files) {
+        const char *name = skim_string(&loader->scratch, entry.key);
+        SourceFile *file = name ? loader_find_source(loader, name) : NULL;
+        if (!file) continue;
+        Skim contracts = skim_at(entry.value, "artifacts");
+        FOR_EACH_MEMBER (contract, contracts)
+            FOR_EACH_MEMBER (version, contract.value)
+                FOR_EACH_MEMBER (profile, version.value)
+                    if (!add_artifact(reader, file, contract.key, version.key, profile.value, error)) return false;
+    }
+    return true;
+}
+
+static void keep_settings(Project *project, json_t *config) {
+    json_array_append(project->documents, config);
+    project->forge_config = config;
+    const char *profile = json_string_at(config, "unknown_profile");
+    if (profile) log_warning("foundry.toml has no profile called %s, so the default one is used", profile);
+}
+
+bool load_foundry(Loader *loader, Error *error) {
+    Project *project = loader->project;
+    Reader reader = {.loader = loader};
+    if (!environment_load(project, loader->folder, error)) return false;
+    bool loaded = foundry_build_open(&loader->scratch, &reader.build, project, loader->folder, error) &&
+
+                  add_artifacts(&reader, reader.build.files, error);
+
+    if (loaded) keep_settings(project, reader.build.config);
+    loader->project->root = arena_string(loader->arena, reader.build.root);
+    foundry_build_close(&reader.build);
+    for (size_t i = 0; i < reader.compilations.capacity; i++) {
+        const MapEntry *entry = &reader.compilations.entries[i];
+        if (entry->used && entry->value.pointer) map_free(&((Compilation *)entry->value.pointer)->sources);
+    }
+    map_free(&reader.compilations);
+    arena_free(&reader.artifact);
+    return loaded;
+}

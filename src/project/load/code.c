@@ -1,0 +1,118 @@
+#include "project/load/code.h"
+
+enum { PUSH1 = 0x60, PUSH20 = 0x73, PUSH32 = 0x7f, PLACEHOLDER_LENGTH = 2 * ADDRESS_SIZE };
+
+static size_t instruction_size(uint8_t opcode) {
+    return opcode >= PUSH1 && opcode <= PUSH32 ? 2u + opcode - PUSH1 : 1;
+}
+
+// Old placeholders hold only the start of a long name, so the references are the better witness.
+static void name_links(Arena *arena, Draft *draft, size_t first, const uint8_t *code, Skim references) {
+    Map by_offset = {0};
+    for (size_t i = first; i < draft->links.count; i++)
+        map_at(&by_offset, (uint64_t)(draft->links.items[i].place - code))->number = i;
+    FOR_EACH_MEMBER (file, references) {
+        const char *source_name = skim_string(arena, file.key);
+        FOR_EACH_MEMBER (library, file.value) {
+            const char *name = source_name ? skim_string(arena, library.key) : NULL;
+            FOR_EACH_MEMBER (reference, library.value) {
+                const MapValue *index = map_find(&by_offset, (uint64_t)skim_index(skim_at(reference.value, "start")));
+                if (!index) continue;
+                draft->links.items[index->number].source_name = source_name;
+                draft->links.items[index->number].name = name;
+            }
+        }
+    }
+    map_free(&by_offset);
+}
+
+bool code_decode(Loader *loader, Draft *draft, Bytes *code, const char *hex, Skim link_references, Error *error) {
+    if (hex[0] == '0' && (hex[1] == 'x' || hex[1] == 'X')) hex += 2;
+    size_t length = strlen(hex), first_link = draft->links.count;
+    if (length / 2 > LOADED_CODE_LIMIT)
+        return FAIL(error, "the code is over the limit of %d MiB", LOADED_CODE_LIMIT >> 20);
+    uint8_t *data = arena_alloc(loader->arena, length / 2);
+    for (size_t i = 0; i < length;) {
+        if (string_starts_with(hex + i, "__") && length - i >= PLACEHOLDER_LENGTH) {
+            Link link = {data + i / 2, .placeholder = arena_substring(&loader->scratch, hex + i, PLACEHOLDER_LENGTH)};
+            vector_push(&draft->links, link);
+            i += PLACEHOLDER_LENGTH;
+            continue;
+        }
+        int high = hex_digit(hex[i]), low = hex_digit(hex[i + 1]);
+        if (high >= 0 && i + 1 == length) return FAIL(error, "the code has an odd number of hexadecimal digits");
+        if (high < 0 || low < 0) return FAIL(error, "the code is not hexadecimal at digit %zu", i + 1 + (high >= 0));
+        data[i / 2] = (uint8_t)(high << 4 | low);
+        i += 2;
+    }
+    name_links(&loader->scratch, draft, first_link, data, link_references);
+    *code = (Bytes){data, length / 2};
+    return true;
+}
+
+// An entry is "offset:length:source:jump:modifier depth". A field that is left out keeps its last value.
+typedef struct Entry {
+    long offset, length, source;
+    char jump;
+} Entry;
+
+// Returns the next entry's start, or null after the last.
+static const char *read_entry(Entry *entry, const char *text) {
+    long *numbers[] = {&entry->offset, &entry->length, &entry->source};
+    for (size_t field = 0;; field++) {
+        size_t length = strcspn(text, ":;");
+        if (length && field < COUNT_OF(numbers)) *numbers[field] = strtol(text, NULL, 10);
+        if (length && field == COUNT_OF(numbers)) entry->jump = *text;
+        text += length;
+        if (!*text) return NULL;
+        if (*text++ == ';') return text;
+    }
+}
+
+static Span span_of(Entry entry, const Compilation *compilation) {
+    const MapValue *found = map_find(&compilation->sources, (uint64_t)entry.source);
+    const Source *source = found ? found->pointer : NULL;
+    if (!source || entry.offset < 0 || entry.length < 0 ||
+        (size_t)entry.offset + (size_t)entry.length > source->text.size)
+        return (Span){.jump = entry.jump};
+    return (Span){source, (uint32_t)entry.offset, (uint32_t)entry.length, entry.jump};
+}
+
+SourceMap code_source_map(Arena *arena, Bytes code, const char *compressed, const Compilation *compilation) {
+    if (!compressed || !*compressed || !compilation->sources.count) return (SourceMap){0};
+    size_t size = 0; // the map ends where data and embedded code begin
+    for (const char *rest = compressed; rest && size < code.size; rest = strchr(rest + 1, ';'))
+        size += instruction_size(code.data[size]);
+    size = MIN(size, code.size);
+
+    Span *spans = ARENA_ARRAY(arena, Span, size);
+    Entry entry = {.source = -1, .jump = '-'};
+    for (size_t pc = 0; compressed && pc < size; pc += instruction_size(code.data[pc])) {
+        compressed = read_entry(&entry, compressed);
+        spans[pc] = span_of(entry, compilation);
+    }
+    return (SourceMap){spans, size};
+}
+
+static bool pushes_zeros(Bytes code, size_t pc, uint8_t push) {
+    size_t size = instruction_size(push) - 1;
+    return pc + size < code.size && code.data[pc] == push &&
+           word_is_zero(word_of_bytes((Bytes){code.data + pc + 1, size}));
+}
+
+bool code_is_library(Bytes runtime) {
+    return pushes_zeros(runtime, 0, PUSH20);
+}
+
+// The compiler pushes a true zero in the shortest way, so 32 zero bytes are room for an immutable. Many kinds of
+// artifact have no list of them.
+void code_find_variable_ranges(Arena *arena, Contract *contract) {
+    Bytes code = contract->runtime;
+    VECTOR(CodeRange) ranges = {0};
+    if (code_is_library(code)) vector_push(&ranges, (CodeRange){1, ADDRESS_SIZE});
+    for (size_t pc = 0; pc < code.size; pc += instruction_size(code.data[pc]))
+        if (pushes_zeros(code, pc, PUSH32)) vector_push(&ranges, (CodeRange){(uint32_t)pc + 1, WORD_SIZE});
+    contract->variable_ranges.items = arena_copy(arena, ranges.items, ranges.count * sizeof(CodeRange));
+    contract->variable_ranges.count = ranges.count;
+    vector_free(&ranges);
+}

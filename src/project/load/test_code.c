@@ -1,0 +1,24 @@
+// Tells tests and their helpers from the code that they test.
+#include "base/file.h"
+#include "project/load/loader.h"
+
+// The path starts from the project's root, so the folders around the project say nothing.
+static bool is_in_test_folder(Loader *loader, const char *path) {
+    static const char *const usual[] = {"/test/", "/tests/", "/mock/", "/mocks/"};
+    const char *rooted = arena_printf(&loader->scratch, "/%s", path);
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        if (strstr(rooted, usual[i])) return true;
+    const json_t *config = loader->project->forge_config;
+    const char *tests = json_string_at(config, "test"), *sources = json_string_at(config, "src");
+    return tests && sources && !string_starts_with(sources, tests) &&
+           string_starts_with(path, path_join(&loader->scratch, tests, ""));
+}
+
+void loader_mark_test_code(Loader *loader) {
+    FOR_EACH (draft, &loader->drafts) {
+        Contract *contract = &(*draft)->contract;
+        contract->is_test_code = contract_is_test(contract) || string_ends_with(contract->source_name, ".t.sol") ||
+                                 abi_find_signature(contract->abi.functions, "IS_SCRIPT()") ||
+                                 (loader->folder && is_in_test_folder(loader, contract->source_name));
+    }
+}

@@ -1,0 +1,39 @@
+#include "project/load/tree.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/vector.h"
+
+// The tests that assay wrote there import the code as it was.
+static bool is_out_folder(Arena *arena, const char *folder) {
+    return file_is_folder(path_join(arena, folder, "findings")) &&
+           file_exists(path_join(arena, folder, "report.sarif"));
+}
+
+Strings files_under(Arena *arena, const char *folder, const char *ending, Strings skipped) {
+    VECTOR(const char *) found = {0}, folders = {0};
+    Map seen = {0}; // links may lead in a circle
+    vector_push(&folders, folder);
+    for (size_t i = 0; i < folders.count; i++) {
+        if (!map_add(&seen, hash_string(path_absolute(arena, folders.items[i])))) continue;
+        if (access(folders.items[i], R_OK | X_OK) != 0 && errno == EACCES) vector_push(&found, folders.items[i]);
+        Strings names = file_list(arena, folders.items[i]);
+        FOR_EACH (name, &names) {
+            const char *path = path_join(arena, folders.items[i], *name);
+            if (!file_is_folder(path)) {
+                if (string_ends_with_any_case(*name, ending)) vector_push(&found, path);
+            } else if (!string_equal(*name, "node_modules") && !strings_contain(skipped, path) &&
+                       !is_out_folder(arena, path)) {
+                vector_push(&folders, path);
+            }
+        }
+    }
+    Strings paths = {arena_copy(arena, (const void *)found.items, found.count * sizeof *found.items), found.count};
+    vector_free(&found);
+    vector_free(&folders);
+    map_free(&seen);
+    return paths;
+}

@@ -1,0 +1,224 @@
+#include "project/solidity/compiler.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/process.h"
+#include "base/vector.h"
+#include "evm/keccak.h"
+#include "project/load/stamp.h"
+
+#define NODE_WARNINGS "--no-warnings"
+// The compiler recurses on nested expressions; Node's default stack is an eighth of what a native one gets.
+#define NODE_STACK "--stack-size=4000"
+
+extern const char embedded_solc_bridge_js[];
+
+static bool is_javascript(const char *path) {
+    return string_ends_with(path, ".js") || string_ends_with(path, ".cjs");
+}
+
+static const char *execute(Arena *arena, const char *path, const char *option, const char *input, Error *error) {
+    const char *const *bridged =
+        ARGUMENTS("node", NODE_WARNINGS, NODE_STACK, "--eval", embedded_solc_bridge_js, path, option);
+    const char *const *native = ARGUMENTS(path, option);
+    Command command = {
+        .arguments = is_javascript(path) ? bridged : native, .input = bytes_of_string(input), .activity = "compiling"};
+    return process_output(arena, &command, error);
+}
+
+// Where the cache keeps what this very file, as it is now, answered to the input.
+static const char *answer_path(Arena *arena, const Compiler *compiler, const char *input) {
+    const char *key =
+        arena_printf(arena, "%s %" PRIu32 " %s %s", compiler->path, compiler->version,
+                     stamp_state(arena, compiler->path), word_hex(keccak(bytes_of_string(input)), 64).text);
+    return path_in_cache(arena,
+                         arena_printf(arena, "compiled/%s", word_hex(keccak(bytes_of_string(key)), 64).text + 2));
+}
+
+static const char *recall(Arena *arena, const char *path) {
+    Error absent = {0};
+    const char *answer = file_read_text(arena, path, &absent);
+    error_free(&absent);
+    return answer;
+}
+
+static void remember(const char *path, Bytes answer) {
+    Error error = {0};
+    if (!file_write(path, answer, &error)) log_warning("%s", error_message(&error));
+    error_free(&error);
+}
+
+static bool is_script(const char *path) {
+    FILE *stream = fopen(path, "rbe");
+    if (!stream) return false;
+    char start[2];
+    bool script = fread(start, sizeof start, 1, stream) == 1 && memcmp(start, "#!", sizeof start) == 0;
+    fclose(stream);
+    return script;
+}
+
+bool compiler_at(Arena *arena, Compiler *compiler, const char *path, Error *error) {
+    if (file_is_folder(path)) path = path_join(arena, path, "soljson.js");
+    if (!file_exists(path)) return FAIL(error, "there is no compiler at %s", path);
+    *compiler = (Compiler){.path = path_absolute(arena, path)};
+    // npm's solcjs command is a script beside the build itself.
+    const char *build = path_join(arena, path_folder(arena, compiler->path), "soljson.js");
+    if (is_script(compiler->path) && file_exists(build)) compiler->path = build;
+    // A version manager's program may go by the name that it is called with.
+    if (!is_javascript(compiler->path))
+        compiler->path = path_join(arena, path_absolute(arena, path_folder(arena, path)), path_name(path));
+
+    // A program may stand for a different compiler each time, as a version manager's does.
+    const char *memo = is_javascript(compiler->path) ? answer_path(arena, compiler, "--version") : NULL;
+    const char *answer = memo ? recall(arena, memo) : NULL;
+    if (!answer) {
+        answer = execute(arena, compiler->path, "--version", "", error);
+        if (!answer) return false;
+        if (memo) remember(memo, bytes_of_string(answer));
+    }
+    compiler->version = version_find(answer);
+    if (!compiler->version) return FAIL(error, "%s is not a Solidity compiler: it gives no version", path);
+    return compiler->version >= OLDEST_COMPILER ||
+           FAIL(error, "%s is solc %s, and assay needs %s or later", path, version_text(compiler->version).text,
+                version_text(OLDEST_COMPILER).text);
+}
+
+static bool suits(Version version, Strings ranges) {
+    return version >= OLDEST_COMPILER && version_satisfies(version, ranges);
+}
+
+static bool find_in_path(Arena *arena, Compiler *compiler, Strings ranges) {
+    const char *path = process_find(arena, "solc");
+    Error unusable = {0};
+    bool found = path && compiler_at(arena, compiler, path, &unusable) && suits(compiler->version, ranges);
+    error_free(&unusable);
+    return found;
+}
+
+// Searches a folder whose entries are named after versions. Each is a compiler, or a folder that holds solc-VERSION.
+static bool find_in_store(Arena *arena, Compiler *compiler, Strings ranges, const char *store) {
+    *compiler = (Compiler){0};
+    Strings names = file_list(arena, store);
+    FOR_EACH (name, &names) {
+        Version version = version_find(*name);
+        if (version <= compiler->version || !suits(version, ranges)) continue;
+        const char *path = path_join(arena, store, *name);
+        if (file_is_folder(path)) path = arena_printf(arena, "%s/solc-%s", path, version_text(version).text);
+        if (file_exists(path)) *compiler = (Compiler){version, path};
+    }
+    return compiler->version;
+}
+
+Strings compiler_stores(Arena *arena) {
+    static const struct {
+        const char *variable, *folder;
+    } stores[] = {
+        {"VIRTUAL_ENV", ".solc-select/artifacts"},
+        {"HOME", ".solc-select/artifacts"},
+        {"HOME", ".svm"},
+        {"XDG_DATA_HOME", "svm"},
+        {"HOME", ".local/share/svm"},
+    };
+    const char **folders = ARENA_ARRAY(arena, const char *, COUNT_OF(stores));
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(stores); i++) {
+        const char *base = getenv(stores[i].variable);
+        if (base && base[0] == '/') folders[count++] = path_join(arena, base, stores[i].folder);
+    }
+    return (Strings){folders, count};
+}
+
+static bool find_in_stores(Arena *arena, Compiler *compiler, Strings ranges) {
+    Strings stores = compiler_stores(arena);
+    FOR_EACH (store, &stores)
+        if (find_in_store(arena, compiler, ranges, *store)) return true;
+    return false;
+}
+
+static bool find_in_node_modules(Arena *arena, Compiler *compiler, Strings ranges, const char *folder) {
+    for (;; folder = path_folder(arena, folder)) {
+        const char *manifest = recall(arena, path_join(arena, folder, "node_modules/solc/package.json"));
+        const char *version = manifest ? skim_string_at(arena, skim_of(bytes_of_string(manifest)), "version") : NULL;
+        *compiler =
+            (Compiler){version ? version_find(version) : 0, path_join(arena, folder, "node_modules/solc/soljson.js")};
+        if (suits(compiler->version, ranges) && file_exists(compiler->path)) return true;
+        if (string_equal(folder, "/")) return false;
+    }
+}
+
+bool compiler_find_own(Arena *arena, Compiler *compiler, Strings ranges, const char *folder) {
+    return find_in_path(arena, compiler, ranges) || find_in_stores(arena, compiler, ranges) ||
+           find_in_node_modules(arena, compiler, ranges, folder);
+}
+
+bool compiler_find_installed(Arena *arena, Compiler *compiler, Strings ranges) {
+    return find_in_store(arena, compiler, ranges, path_in_cache(arena, "solc"));
+}
+
+bool compiler_parse_request(Arena *arena, const char **range, Compiler *compiler, const char *request, Error *error) {
+    *compiler = (Compiler){.path = request};
+    *range = request + (request[0] == 'v');
+    if (!strchr(request, '/')) *range = arena_substring(arena, *range, strcspn(*range, "+"));
+    if (version_range_is_valid(*range)) {
+        Version exact = version_find(*range);
+        if (exact && exact < OLDEST_COMPILER && string_equal(*range, version_text(exact).text))
+            return FAIL(error, "--solc %s: assay needs %s or later", request, version_text(OLDEST_COMPILER).text);
+        return true;
+    }
+    *range = NULL;
+    const char *path = strchr(request, '/') || file_exists(request) ? request : process_find(arena, request);
+    if (!path) return FAIL(error, "--solc %s: that is neither a version nor a program", request);
+    return compiler_at(arena, compiler, path, error);
+}
+
+// A script that runs the bridge on one JavaScript build.
+static const char *write_launcher(Arena *arena, const Compiler *compiler, Error *error) {
+    json_t *build = json_string(compiler->path);
+    char *quoted = build ? json_dumps(build, JSON_ENCODE_ANY | JSON_ENSURE_ASCII) : NULL;
+    json_decref(build);
+    if (!quoted) {
+        error_format(error, "%s is not UTF-8 in its path", compiler->path);
+        return NULL;
+    }
+    const char *script =
+        arena_printf(arena, "#!/usr/bin/env -S node " NODE_WARNINGS " " NODE_STACK "\nprocess.argv[1] = %s;\n%s",
+                     quoted, embedded_solc_bridge_js);
+    free(quoted);
+    const char *path = path_in_cache(arena, arena_printf(arena, "launchers/%016" PRIx64 ".cjs", hash_string(script)));
+    if (access(path, X_OK) == 0) return path;
+    if (!file_exists(path) && !file_write(path, bytes_of_string(script), error)) return NULL;
+    return chmod(path, 0755) == 0 || FAIL(error, "cannot make %s a program: %s", path, strerror(errno)) ? path : NULL;
+}
+
+const char *compiler_program(Arena *arena, Compiler *compiler, const char *request, const char *folder, Error *error) {
+    const char *range;
+    if (!compiler_parse_request(arena, &range, compiler, request, error)) return NULL;
+    Strings ranges = {&range, 1};
+    if (range && !compiler_find_own(arena, compiler, ranges, folder) &&
+        !compiler_find_installed(arena, compiler, ranges) && !compiler_install(arena, compiler, ranges, error)) {
+        error_prefix(error, "cannot install solc %s", range);
+        return NULL;
+    }
+    return is_javascript(compiler->path) ? write_launcher(arena, compiler, error) : compiler->path;
+}
+
+bool compiler_run(Arena *arena, Skim *output, const Compiler *compiler, const char *input, const char *subject,
+                  Error *error) {
+    const char *memo = answer_path(arena, compiler, input), *answer = recall(arena, memo);
+    if (answer && skim_is_object(*output = skim_of(bytes_of_string(answer)))) return true;
+
+    VersionText version = version_text(compiler->version);
+    log_progress("Compiling %s with solc %s", subject, version.text);
+    answer = execute(arena, compiler->path, "--standard-json", input, error);
+    if (!answer) return FAIL_WITHIN(error, "solc %s", version.text);
+    *output = skim_of(bytes_of_string(answer));
+    if (!skim_is_object(*output)) return FAIL(error, "%s did not answer in JSON: %.200s", compiler->path, answer);
+    remember(memo, *output);
+    return true;
+}

@@ -1,0 +1,71 @@
+// Installs the official JavaScript builds of solc from npm. Of each package only the build itself is kept: it needs
+// none of the package's dependencies, and one file can be put in place atomically.
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/process.h"
+#include "project/solidity/compiler.h"
+
+enum { RELEASE_LIST_SECONDS = 7 * 24 * 60 * 60 };
+
+// Without a network, npm's own defaults keep the user waiting for over a minute.
+#define NPM_OPTIONS "--ignore-scripts", "--loglevel=error", "--fetch-retries=1", "--fetch-retry-mintimeout=1000"
+
+static Version newest_release(Arena *arena, const char *list, Strings ranges) {
+    Version newest = 0;
+    Skim releases = skim_of(bytes_of_string(list));
+    FOR_EACH_MEMBER (release, releases) {
+        const char *name = skim_string(arena, release.value);
+        Version version = name && !strchr(name, '-') ? version_find(name) : 0;
+        if (version >= OLDEST_COMPILER && version > newest && version_satisfies(version, ranges)) newest = version;
+    }
+    return newest;
+}
+
+static bool choose_release(Arena *arena, Version *version, Strings ranges, Error *error) {
+    const char *path = path_in_cache(arena, "solc/releases.json");
+    struct stat status;
+    bool is_fresh = stat(path, &status) == 0 && time(NULL) - status.st_mtime < RELEASE_LIST_SECONDS;
+    const char *list = is_fresh ? file_read_text(arena, path, error) : NULL;
+    if (list && (*version = newest_release(arena, list, ranges))) return true;
+
+    Command view = {.arguments = ARGUMENTS("npm", "view", "solc", "versions", "--json", NPM_OPTIONS), .folder = "/"};
+    list = process_output(arena, &view, error);
+    if (!list || !file_write(path, bytes_of_string(list), error)) return false;
+    *version = newest_release(arena, list, ranges);
+    return *version ||
+           FAIL(error, "npm has no such release; install one with solc-select or svm, or give its path with "
+                       "--solc");
+}
+
+static bool download(Arena *arena, const Compiler *compiler, const char *folder, Error *error) {
+    VersionText version = version_text(compiler->version);
+    const char *package = arena_printf(arena, "solc@%s", version.text);
+    const char *archive = arena_printf(arena, "solc-%s.tgz", version.text);
+    Command pack = {.arguments = ARGUMENTS("npm", "pack", package, NPM_OPTIONS), .folder = folder};
+    Command unpack = {.arguments = ARGUMENTS("tar", "-xzf", archive, "--no-same-owner", "package/soljson.js"),
+                      .folder = folder};
+    if (!process_output(arena, &pack, error) || !process_output(arena, &unpack, error)) return false;
+    return rename(path_join(arena, folder, "package/soljson.js"), compiler->path) == 0 ||
+           FAIL(error, "cannot write %s: %s", compiler->path, strerror(errno));
+}
+
+bool compiler_install(Arena *arena, Compiler *compiler, Strings ranges, Error *error) {
+    if (!choose_release(arena, &compiler->version, ranges, error)) return false;
+    VersionText version = version_text(compiler->version);
+    const char *store = path_in_cache(arena, "solc");
+    compiler->path = arena_printf(arena, "%s/soljson-%s.cjs", store, version.text);
+    if (file_exists(compiler->path)) return true;
+
+    log_progress("Installing solc %s into %s", version.text, store);
+    char *folder = path_join(arena, store, ".download-XXXXXX");
+    if (!mkdtemp(folder)) return FAIL(error, "cannot make a folder in %s: %s", store, strerror(errno));
+    bool installed = download(arena, compiler, folder, error);
+    file_remove(folder);
+    return installed;
+}

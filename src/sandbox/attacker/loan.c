@@ -1,0 +1,88 @@
+#include "sandbox/attacker/loan.h"
+
+#include "sandbox/attacker/market.h"
+
+enum { PROBE = 0x5a55a7, PROBED_SLOTS = 16, UNLENT_SHARE_BITS = 3 };
+
+static Slot *slot_of(Sandbox *sandbox, const Purse *purse) {
+    return state_slot(&sandbox->vm->state, sandbox_account(sandbox, purse->account), purse->key);
+}
+
+// In the attacker's storage, beside its books, so that it is rolled back with them.
+static Slot *debt(Sandbox *sandbox) {
+    return state_slot(&sandbox->vm->state, sandbox_account(sandbox, ATTACKER_CONTRACT), WORD_MAX);
+}
+
+static void add_to(Sandbox *sandbox, Slot *slot, Word amount) {
+    state_set_slot(&sandbox->vm->state, slot, word_add(slot->value, amount), 0);
+}
+
+static const Purse *find_purse(Sandbox *sandbox, Address token) {
+    Word expected = word_add(market_balance(sandbox, token, ATTACKER), word_of(PROBE));
+    const Record *record = &sandbox->vm->record;
+    Slot *read[PROBED_SLOTS];
+    size_t count = MIN(record->slots.count, PROBED_SLOTS);
+    for (size_t i = 0; i < count; i++) read[i] = record->slots.items[record->slots.count - 1 - i].slot;
+    for (size_t i = 0; i < count; i++) {
+        size_t before = state_snapshot(&sandbox->vm->state);
+        add_to(sandbox, read[i], word_of(PROBE));
+        bool is_it = word_equal(market_balance(sandbox, token, ATTACKER), expected);
+        state_rollback(&sandbox->vm->state, before);
+        if (is_it)
+            return arena_copy(&sandbox->arena, &(Purse){token, read[i]->account->address, read[i]->key}, sizeof(Purse));
+    }
+    return NULL;
+}
+
+bool loan_is_available(const Sandbox *sandbox) {
+    if (!sandbox->tokens.count) return false;
+    const Subject *subject = sandbox->subject;
+    bool is_dependency = false;
+    FOR_EACH (function, &subject->deployed)
+        is_dependency |= subject->scope == SCOPE_CONTRACT && (*function)->contract != subject->contract &&
+                         market_is_token((*function)->contract);
+    return is_dependency || sandbox->pools.count || sandbox->overlay.chain;
+}
+
+const Purse *loan_purse(Sandbox *sandbox, Address token) {
+    const Code *code = sandbox_account(sandbox, token)->code;
+    if (!code->bytes.size) return NULL;
+    uint64_t key = hash_mix(word_hash(token), code->family);
+    const MapValue *known = map_find(&sandbox->purses, key);
+    if (known) return known->pointer;
+    const Purse *purse = find_purse(sandbox, token);
+    if (purse) map_at(&sandbox->purses, key)->pointer = (void *)purse;
+    return purse;
+}
+
+// Not all of it: whoever holds every share of a vault can set its price.
+Word loan_limit(Sandbox *sandbox, Address token) {
+    if (market_wraps_ether(sandbox, token)) return ACTOR_BALANCE;
+    Word supply = market_supply(sandbox, token);
+    if (word_bit_length(supply) > LOAN_BITS) return word_mask(LOAN_BITS);
+    return word_sub(supply, word_shr(supply, UNLENT_SHARE_BITS));
+}
+
+void loan_grant(Sandbox *sandbox, const Loan *loan) {
+    Scene *scene = &sandbox->scene;
+    const Purse *purse = loan_purse(sandbox, loan->token);
+    if (!purse || (scene->purse && scene->purse != purse)) return;
+    scene->purse = purse;
+    scene->assumptions |= ASSUME_LOAN;
+    add_to(sandbox, slot_of(sandbox, purse), loan->amount);
+    add_to(sandbox, debt(sandbox), loan->amount);
+    if (word_less(loan_limit(sandbox, loan->token), debt(sandbox)->value)) scene->assumptions |= ASSUME_BALANCE;
+}
+
+Word loan_surplus(Sandbox *sandbox) {
+    const Purse *purse = sandbox->scene.purse;
+    return purse ? word_sub(slot_of(sandbox, purse)->value, debt(sandbox)->value) : word_of(0);
+}
+
+bool loan_upsets(Sandbox *sandbox, const Contract *contract) {
+    const Purse *purse = sandbox->scene.purse;
+    if (!purse) return false;
+    FOR_EACH (resident, &sandbox->subject->project->residents)
+        if (resident->contract == contract && word_equal(resident->address, purse->token)) return true;
+    return contract == sandbox_contract_of(sandbox, sandbox_account(sandbox, purse->token)->code);
+}

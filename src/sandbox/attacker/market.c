@@ -1,0 +1,65 @@
+#include "sandbox/attacker/market.h"
+
+#include "sandbox/attacker/stand_in_token.h"
+
+enum { SELECTOR_DEPOSIT = 0xd0e30db0 };
+
+static bool has(const Contract *contract, uint32_t selector) {
+    return contract && abi_find_selector(contract->abi.functions, selector);
+}
+
+bool market_is_pool(const Contract *contract) {
+    return has(contract, SELECTOR_SWAP) && has(contract, SELECTOR_GET_RESERVES) && has(contract, SELECTOR_TOKEN0) &&
+           has(contract, SELECTOR_TOKEN1);
+}
+
+bool market_is_token(const Contract *contract) {
+    return has(contract, SELECTOR_TRANSFER) && has(contract, SELECTOR_BALANCE_OF);
+}
+
+bool market_wraps_ether(Sandbox *sandbox, Address token) {
+    const Contract *contract = sandbox_contract_of(sandbox, sandbox_account(sandbox, token)->code);
+    return market_is_token(contract) && has(contract, SELECTOR_DEPOSIT) && has(contract, SELECTOR_WITHDRAW);
+}
+
+static Bytes encode(uint8_t *data, uint32_t selector, const Word *words, size_t count) {
+    selector = __builtin_bswap32(selector);
+    memcpy(data, &selector, SELECTOR_SIZE);
+    for (size_t i = 0; i < count; i++) word_store(data + SELECTOR_SIZE + i * WORD_SIZE, words[i]);
+    return (Bytes){data, SELECTOR_SIZE + count * WORD_SIZE};
+}
+
+Bytes market_encode(Arena *arena, uint32_t selector, const Word *words, size_t count) {
+    return encode(arena_take(arena, SELECTOR_SIZE + count * WORD_SIZE), selector, words, count);
+}
+
+// What the function returns, or nothing. On the stepper, so that the fast tier's feedback still finds its code new.
+static Bytes ask(Sandbox *sandbox, Address target, uint32_t selector, const Word *argument) {
+    uint8_t data[SELECTOR_SIZE + WORD_SIZE];
+    Vm *vm = sandbox->vm;
+    Observer *observer = vm->observer;
+    bool was_stepping = vm->stepping;
+    vm->observer = NULL;
+    vm->stepping = true;
+    Result result = sandbox_ask(sandbox, target, encode(data, selector, argument, argument != NULL));
+    vm->observer = observer;
+    vm->stepping = was_stepping;
+    return result.status == STATUS_SUCCESS ? result.output : (Bytes){0};
+}
+
+bool market_read_pool(Sandbox *sandbox, Pool *pool, Address address) {
+    Bytes reserves = ask(sandbox, address, SELECTOR_GET_RESERVES, NULL);
+    *pool = (Pool){.address = address, .reserves = {word_at(reserves, 0), word_at(reserves, WORD_SIZE)}};
+    if (word_is_zero(pool->reserves[0]) || word_is_zero(pool->reserves[1])) return false;
+    pool->tokens[0] = word_to_address(word_at(ask(sandbox, address, SELECTOR_TOKEN0, NULL), 0));
+    pool->tokens[1] = word_to_address(word_at(ask(sandbox, address, SELECTOR_TOKEN1, NULL), 0));
+    return true;
+}
+
+Word market_balance(Sandbox *sandbox, Address token, Address holder) {
+    return word_at(ask(sandbox, token, SELECTOR_BALANCE_OF, &holder), 0);
+}
+
+Word market_supply(Sandbox *sandbox, Address token) {
+    return word_at(ask(sandbox, token, SELECTOR_TOTAL_SUPPLY, NULL), 0);
+}

@@ -1,0 +1,207 @@
+#include "sandbox/print/names.h"
+
+#include "analysis/source/ast.h"
+
+static const char *name_of(const void *context, Address address) {
+    const Sandbox *sandbox = context;
+    const char *label = cheats_label(sandbox, address);
+    if (label) return label;
+    const struct {
+        Address address;
+        const char *name;
+    } cast[] = {
+        {sandbox->subject->rules.deployer, "deployer"},
+        {ALICE, "alice"},
+        {BOB, "bob"},
+        {ATTACKER, "attacker"},
+        {ATTACKER_CONTRACT, "attackerContract"},
+        {STAND_INS[0], "standIn"},
+        {STAND_INS[1], "standIn2"},
+        {word_of(0), "address(0)"},
+        {CHEATS_ADDRESS, "vm"},
+        {CONSOLE_ADDRESS, "console"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cast); i++)
+        if (word_equal(cast[i].address, address)) return cast[i].name;
+    FOR_EACH (instance, &sandbox->instances)
+        if (word_equal(instance->address, address)) return instance->name;
+    return NULL;
+}
+
+// Looks in a file or a contract. False if two enums have this name and disagree about the member.
+static bool find_member(const json_t *scope, Bytes enum_name, size_t index, const char **member) {
+    const json_t *nodes = json_object_get(scope, "nodes");
+    for (size_t i = 0; i < json_array_size(nodes); i++) {
+        const json_t *node = json_array_get(nodes, i);
+        if (!find_member(node, enum_name, index, member)) return false;
+        if (!ast_is(node, "EnumDefinition") ||
+            !bytes_equal(bytes_of_string(ast_text(node, "canonicalName")), enum_name))
+            continue;
+        const char *name = ast_text(json_array_get(json_at(node, "members"), index), "name");
+        if (*member && !string_equal(*member, name)) return false;
+        *member = name;
+    }
+    return true;
+}
+
+static const char *member_of(const void *context, const AbiType *type, Word value) {
+    const Sandbox *sandbox = context;
+    const char *name = type->internal_type + strlen("enum "), *member = NULL;
+    FOR_EACH (source, &sandbox->subject->project->sources)
+        if (!find_member((*source)->ast, (Bytes){(const uint8_t *)name, strcspn(name, "[")}, word_clamp(value),
+                         &member))
+            return NULL;
+    return member && *member ? member : NULL;
+}
+
+AbiNames names_of(const Sandbox *sandbox) {
+    return (AbiNames){.name = name_of, .context = sandbox, .member = member_of};
+}
+
+static void print_options(Text *text, const Call *call) {
+    if (word_is_zero(call->value) && !call->gas) return;
+    text_add(text, "{");
+    if (!word_is_zero(call->value)) {
+        text_add(text, "value: ");
+        abi_print_ether(text, call->value);
+    }
+    if (call->gas) text_printf(text, "%sgas: %u", word_is_zero(call->value) ? "" : ", ", call->gas);
+    text_add(text, "}");
+}
+
+static void print_call(Text *text, const Sandbox *sandbox, const Call *call) {
+    AbiNames names = names_of(sandbox);
+    const AbiFunction *abi = call->function->abi;
+    if (call->relayed && !is_attacker(call->sender)) {
+        abi_print_address(text, call->sender, names);
+        text_add(text, " through ");
+    }
+    abi_print_address(text, call->relayed ? ATTACKER_CONTRACT : call->sender, names);
+    text_add(text, ": ");
+    if (function_is_constructor(call->function)) {
+        text_printf(text, "new %s", call->function->contract->name);
+    } else {
+        abi_print_address(text, call->target, names);
+        text_printf(text, ".%s", abi->name);
+    }
+    print_options(text, call);
+    Text rest = {0};
+    abi_print_call(&rest, abi, call->data, names);
+    text_add(text, strchr(text_string(&rest), '('));
+    text_free(&rest);
+}
+
+void names_print_call(Text *text, const Sandbox *sandbox, const Call *call) {
+    size_t start = text->length;
+    print_call(text, sandbox, call);
+    secrets_mask(sandbox->subject->project->secrets, text, start);
+}
+
+static void print_duration(Text *text, uint32_t seconds) {
+    static const struct {
+        uint32_t seconds;
+        const char *name;
+    } units[] = {{86400, "day"}, {3600, "hour"}, {60, "minute"}, {1, "second"}};
+    for (size_t i = 0; i < COUNT_OF(units); i++) {
+        uint32_t count = seconds / units[i].seconds;
+        seconds %= units[i].seconds;
+        if (count) text_printf(text, "%u %s%s%s", count, units[i].name, count > 1 ? "s" : "", seconds ? " " : "");
+    }
+}
+
+static void print_surroundings(Text *text, const Sandbox *sandbox, const Call *call) {
+    if (call->start_time) text_printf(text, "(at timestamp %u)\n", call->start_time);
+    if (call->start_block) text_printf(text, "(in block %u)\n", call->start_block);
+    if (call->time_delay || call->block_delay) {
+        text_add(text, "(after ");
+        print_duration(text, call->time_delay);
+        if (call->block_delay)
+            text_printf(text, "%s%u block%s", call->time_delay ? " and " : "", call->block_delay,
+                        call->block_delay > 1 ? "s" : "");
+        text_add(text, ")\n");
+    }
+    if (call->randomness) text_add(text, "(in a block whose randomness suits it)\n");
+    if (call->loan) {
+        text_add(text, "(after the attacker borrows ");
+        abi_print_number(text, call->loan->amount);
+        text_add(text, " units of ");
+        abi_print_address(text, call->loan->token, names_of(sandbox));
+        text_add(text, ")\n");
+    }
+    if (word_is_zero(call->forced_ether)) return;
+    text_add(text, "(after ");
+    abi_print_ether(text, call->forced_ether);
+    text_add(text, " is forced into ");
+    abi_print_address(text, call->target, names_of(sandbox));
+    text_add(text, ")\n");
+}
+
+static void print_reply(Text *text, const Sandbox *sandbox, const Reply *reply, size_t number) {
+    text_printf(text, "\n  its outgoing call %zu ", number);
+    if (reply->kind == REPLY_REVERT) {
+        text_add(text, "reverts");
+    } else if (reply->kind == REPLY_REENTER) {
+        Call reentry = call_of_reentry(reply);
+        text_add(text, "is used to re-enter, as ");
+        print_call(text, sandbox, &reentry);
+    } else if (!reply->size) {
+        text_add(text, "returns nothing");
+    } else {
+        text_add(text, "returns ");
+        abi_print_number(text, reply->word);
+        if (reply->size != WORD_SIZE) text_printf(text, ", repeated to fill %u bytes", reply->size);
+    }
+}
+
+void names_print_step(Text *text, const Sandbox *sandbox, const Call *call) {
+    size_t start = text->length;
+    print_surroundings(text, sandbox, call);
+    print_call(text, sandbox, call);
+    for (size_t i = 0; i < call->replies.count; i++)
+        if (call->replies.items[i].kind != REPLY_USUAL) print_reply(text, sandbox, &call->replies.items[i], i + 1);
+    secrets_mask(sandbox->subject->project->secrets, text, start);
+}
+
+const Abi *names_error_declarer(const Project *project, const Contract *likeliest, Bytes output) {
+    uint32_t selector = abi_selector_of(output);
+    if (likeliest && abi_find_selector(likeliest->abi.errors, selector)) return &likeliest->abi;
+    FOR_EACH (contract, &project->contracts)
+        if (abi_find_selector((*contract)->abi.errors, selector)) return &(*contract)->abi;
+    return NULL;
+}
+
+Strings names_of_steps(Arena *arena, const Sandbox *sandbox, Sequence sequence) {
+    const char **steps = ARENA_ARRAY(arena, const char *, sequence.count);
+    for (size_t i = 0; i < sequence.count; i++) {
+        Text text = {0};
+        names_print_step(&text, sandbox, &sequence.items[i]);
+        steps[i] = text_finish(&text, arena);
+    }
+    return (Strings){steps, sequence.count};
+}
+
+void names_print_failure(Text *text, const Sandbox *sandbox, Status status, Bytes output) {
+    if (status != STATUS_REVERT) {
+        const char *fault = status == STATUS_NO_STATE ? chain_fault(sandbox->overlay.chain) : NULL;
+        text_printf(text, "%s%s%s", status_text(status), fault ? ", since " : "", fault ? fault : "");
+        return;
+    }
+    if (bytes_equal(output, bytes_of_string("FOUNDRY::ASSUME"))) {
+        text_add(text, "discarded by vm.assume");
+        return;
+    }
+    Bytes skip = bytes_of_string("FOUNDRY::SKIP");
+    if (bytes_equal((Bytes){output.data, MIN(output.size, skip.size)}, skip)) {
+        text_add(text, "skipped by vm.skip");
+        return;
+    }
+    enum { SHOWN_LIMIT = 1 << 14 };
+    if (output.size > SHOWN_LIMIT) {
+        text_printf(text, "reverted with %zu bytes", output.size);
+        return;
+    }
+    const Abi *declarer = names_error_declarer(sandbox->subject->project, NULL, output);
+    size_t start = text->length;
+    abi_print_revert(text, output, declarer, names_of(sandbox));
+    secrets_mask(sandbox->subject->project->secrets, text, start);
+}

@@ -1,0 +1,41 @@
+#include "search/mutate/dictionary.h"
+
+static void read_bytes(Dictionary *dictionary, Bytes bytes) {
+    Arena arena = {0};
+    Code code = code_analyse(&arena, bytes);
+    Words found = {0};
+    constants_collect(&found, &code);
+    FOR_EACH (word, &found) {
+        if (!map_add(&dictionary->known, word_hash(*word))) continue;
+        vector_push(looks_like_address(*word) ? &dictionary->addresses : &dictionary->constants, *word);
+    }
+    vector_free(&found);
+    arena_free(&arena);
+}
+
+static void read_contract(Dictionary *dictionary, const Contract *contract) {
+    if (!contract || !map_add(&dictionary->known, contract->index)) return;
+    read_bytes(dictionary, contract->creation);
+}
+
+void dictionary_read_code(Dictionary *dictionary, const Sandbox *sandbox) {
+    read_contract(dictionary, sandbox->subject->contract);
+    for (; dictionary->instances_read < sandbox->instances.count; dictionary->instances_read++) {
+        const Instance *instance = &sandbox->instances.items[dictionary->instances_read];
+        read_contract(dictionary, instance->contract);
+        read_bytes(dictionary, instance->code);
+    }
+}
+
+void dictionary_note_sender(Dictionary *dictionary, const Sandbox *sandbox, Address sender) {
+    FOR_EACH (actor, &sandbox->senders)
+        if (word_equal(*actor, sender)) return;
+    if (map_add(&dictionary->known, ~word_hash(sender))) vector_push(&dictionary->owners, sender);
+}
+
+void dictionary_free(Dictionary *dictionary) {
+    vector_free(&dictionary->constants);
+    vector_free(&dictionary->addresses);
+    vector_free(&dictionary->owners);
+    map_free(&dictionary->known);
+}

@@ -1,0 +1,31 @@
+// LLM4Fuzz's power schedule: an entry's share of the work, from four kinds of score.
+#pragma once
+
+#include "search/advice.h"
+#include "search/corpus.h"
+
+typedef struct Search Search;
+
+typedef struct Promise {
+    float value;
+    uint64_t covered; // branches, when it was worked out; it holds until there are more
+} Promise;
+
+typedef struct Energy {
+    float (*scores)[SCORE_COUNT]; // by function id
+    uint8_t *by_model;            // likewise: a bit for each score that is a model's
+    bool has_model_scores;        // which turn the schedule on
+    VECTOR(Plan) plans;
+    VECTOR(Promise) promises; // by branch index
+} Energy;
+
+void energy_free(Energy *energy);
+
+// Takes the ratings and plans. Its proposals are for the caller to run.
+void energy_take_advice(Search *search, const Advice *advice);
+
+// From 0 to 100: how much there is to gain by the other side of a branch.
+float energy_promise(Search *search, const Branch *branch);
+
+// For the entry whose comparisons the search holds: from 1 to 32.
+double energy_of(Search *search, const Entry *entry);

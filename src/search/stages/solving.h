@@ -1,0 +1,40 @@
+// When the search asks the solver, and about which branch.
+#pragma once
+
+#include "search/corpus.h"
+#include "solver/solver.h"
+
+typedef struct Search Search;
+
+enum { VISITOR_LIMIT = 12 };
+
+// What has been asked about one branch.
+typedef struct Inquiry {
+    uint32_t count, too_hard;
+    uint64_t work; // that it has cost
+    uint64_t next; // in work: not before then
+    struct {
+        const Entry *items[VISITOR_LIMIT];
+        size_t count;
+    } visitors; // lasting entries that reach it, perhaps by other paths than the nearest one's
+} Inquiry;
+
+typedef struct Solving {
+    Solver *solver;
+    Trace trace;
+    VECTOR(Inquiry) inquiries; // by branch index
+    uint64_t work;             // that it has had
+    uint64_t work_at_last_news;
+    uint64_t idle_until;
+} Solving;
+
+void solving_free(Solving *solving);
+
+// Notes which branches the entry whose comparisons the search holds could be asked about.
+void solving_note_visits(Search *search, const Entry *entry);
+
+// True once coverage has stalled, unless the solver has had its share of the work.
+bool solving_is_due(const Search *search);
+
+// Traces the entry that is nearest to the most promising branch, and runs what the solver makes of it.
+void solving_step(Search *search);

@@ -1,0 +1,54 @@
+// The inputs that a puzzle may set, and which of them each expression depends on.
+#pragma once
+
+#include "abi/value.h"
+#include "solver/solver.h"
+
+typedef enum UnknownKind {
+    UNKNOWN_ARGUMENT,
+    UNKNOWN_REPLY,
+    UNKNOWN_VALUE,
+    UNKNOWN_SENDER,
+    UNKNOWN_TIME, // the delay before a call, in seconds
+    UNKNOWN_BLOCKS,
+} UnknownKind;
+
+typedef struct Unknown {
+    UnknownKind kind;
+    uint32_t call;
+    uint32_t place; // an argument word's offset, or a reply's index
+    AbiType type;   // which words are valid
+    Word value;     // in the trace
+} Unknown;
+
+enum { UNKNOWN_LIMIT = 64 };
+
+// A bit for each index in `Unknowns`.
+typedef uint64_t UnknownSet;
+
+typedef struct Unknowns {
+    const Puzzle *puzzle;
+    Unknown items[UNKNOWN_LIMIT]; // in the order met; inputs met after it is full stay as they are
+    size_t count;
+    UnknownSet delays;
+    Map sets; // by expression
+    AbiLeaves leaves;
+} Unknowns;
+
+void unknowns_free(Unknowns *unknowns);
+
+// For a reading of the clock, that is the delay before its own call.
+UnknownSet unknowns_in(Unknowns *unknowns, const Expr *expr);
+
+// The two sides of a test for equality of hashes, as their words. A hash is otherwise taken as a constant.
+typedef struct HashEquation {
+    const Expr *hash;
+    const Expr *other; // another hash of as many bytes, or null
+    Bytes preimage;    // of the other side, if that is not a traced hash
+} HashEquation;
+
+bool unknowns_hash_equation(const Unknowns *unknowns, const Expr *expr, HashEquation *equation);
+
+// A copy of the puzzle's sequence, and the way to write a value into one.
+Sequence unknowns_copy_sequence(const Unknowns *unknowns, Arena *arena);
+void unknown_set(const Unknown *unknown, Arena *arena, Sequence sequence, Word value);

@@ -1,0 +1,120 @@
+#include "store/corpus_file.h"
+
+#include "base/file.h"
+#include "base/log.h"
+#include "base/thread.h"
+#include "store/call_json.h"
+#include "store/refit.h"
+#include "store/stored.h"
+
+enum { CORPUS_FORMAT = 2 };
+
+typedef struct Loading {
+    CorpusFile *file;
+    const Subject *subject;
+    Exchange *exchange;
+    Bytes contents;
+    Runner runner; // gets its sandbox for the first line that must be refitted
+    Error *error;
+    bool is_loaded;
+} Loading;
+
+static void add_line(Text *text, Bytes line) {
+    text_append(text, line.data, line.size);
+    text_add(text, "\n");
+}
+
+static Fit load_line(Loading *loading, Bytes line) {
+    Arena arena = {0};
+    Error reason = {0};
+    Sequence sequence;
+    Runner *runner = &loading->runner;
+    json_t *calls = json_loadb((const char *)line.data, line.size, 0, NULL);
+    Fit fit = sequence_from_json(&arena, &sequence, loading->subject, calls, &reason);
+    if ((fit == FIT_OUTDATED || fit == FIT_UNDEPLOYABLE) && loading->subject->deployed.count) {
+        if (!runner->sandbox) runner->sandbox = sandbox_new(loading->subject, &reason);
+        if (runner->sandbox && refit_line(&arena, runner, &sequence)) fit = FIT_WHOLE;
+    }
+    if (fit == FIT_WHOLE) exchange_add(loading->exchange, (Shared){.sequence = sequence, .origin = loading->file});
+    json_decref(calls);
+    error_free(&reason);
+    arena_free(&arena);
+    return fit;
+}
+
+static bool set_aside(CorpusFile *file, const Text *damaged, size_t count, Error *error) {
+    uint64_t hash = hash_bytes(damaged->data, damaged->length);
+    const char *path = arena_printf(&file->arena, "%s.damaged-%08x", file->path, (unsigned)hash);
+    log_warning("%zu damaged line%s of %s set aside in %s", count, count > 1 ? "s" : "", file->path, path);
+    return file_write(path, text_bytes(damaged), error) && file_write(file->path, text_bytes(&file->lines), error);
+}
+
+// True if the line is a header. One of a format that is too new is an error.
+static bool read_header(const CorpusFile *file, Bytes line, bool *is_readable, Error *error) {
+    json_t *header = json_loadb((const char *)line.data, line.size, 0, NULL);
+    bool is_header = json_object_get(header, "format");
+    *is_readable = !is_header || json_check_format(header, CORPUS_FORMAT, file->path, error);
+    json_decref(header);
+    return is_header;
+}
+
+static void *load_lines(void *context) {
+    Loading *loading = context;
+    CorpusFile *file = loading->file;
+    Bytes rest = loading->contents;
+    bool is_readable = true;
+    if (rest.size && !read_header(file, bytes_take_line(&rest), &is_readable, loading->error)) rest = loading->contents;
+    if (!is_readable) return NULL;
+    Text damaged = {0};
+    size_t counts[FIT_DAMAGED + 1] = {0};
+    while (rest.size) {
+        Bytes line = bytes_take_line(&rest);
+        if (line.size <= 1) continue;
+        Fit fit = load_line(loading, line);
+        counts[fit]++;
+        add_line(fit == FIT_DAMAGED ? &damaged : &file->lines, line);
+    }
+    if (counts[FIT_WHOLE]) log_progress("Resuming from %zu stored sequences.", counts[FIT_WHOLE]);
+    size_t unfit = counts[FIT_OUTDATED] + counts[FIT_UNDEPLOYABLE] + counts[FIT_UNRESOLVED];
+    if (unfit) log_progress("%zu stored sequences do not fit today's code.", unfit);
+    loading->is_loaded = !counts[FIT_DAMAGED] || set_aside(file, &damaged, counts[FIT_DAMAGED], loading->error);
+    text_free(&damaged);
+    runner_free(&loading->runner);
+    sandbox_free(loading->runner.sandbox);
+    return NULL;
+}
+
+bool corpus_file_load(CorpusFile *file, const char *out, const Subject *subject, Exchange *exchange, Error *error) {
+    file->subject = subject;
+    file->path = arena_printf(&file->arena, "%s/corpus/%s.jsonl", out, stored_name(&file->arena, subject->name));
+    text_printf(&file->lines, "{\"format\": %d}\n", CORPUS_FORMAT);
+    Arena arena = {0};
+    Loading loading = {.file = file, .subject = subject, .exchange = exchange, .error = error};
+    bool loaded = !file_exists(file->path) ||
+                  (file_read(&arena, &loading.contents, file->path, error) &&
+                   thread_run(VM_THREAD_STACK_SIZE, load_lines, &loading, error) && loading.is_loaded);
+    file->cursor = exchange->count;
+    arena_free(&arena);
+    return loaded;
+}
+
+static int add_dumped(const char *buffer, size_t size, void *text) {
+    text_append(text, buffer, size);
+    return 0;
+}
+
+bool corpus_file_save(CorpusFile *file, Exchange *exchange, Error *error) {
+    size_t length = file->lines.length;
+    for (Shared shared; exchange_next(exchange, &file->cursor, &shared);) {
+        json_t *calls = sequence_to_json(file->subject, shared.sequence);
+        json_dump_callback(calls, add_dumped, &file->lines, JSON_COMPACT);
+        text_add(&file->lines, "\n");
+        json_decref(calls);
+    }
+    return file->lines.length == length || file_write(file->path, text_bytes(&file->lines), error);
+}
+
+void corpus_file_free(CorpusFile *file) {
+    text_free(&file->lines);
+    arena_free(&file->arena);
+}
