@@ -5,56 +5,56 @@
 static const double WAITING_PERIOD = 0.005;
 
 static void look(void *context, Coverage *coverage, Kinds *found) {
-    Crew *crew = context;
-    pthread_mutex_lock(&crew->lock);
-    coverage_merge(coverage, &crew->coverage);
-    memcpy(found, crew->found, crew->subject->functions.count * sizeof *found);
-    pthread_mutex_unlock(&crew->lock);
+    Workers *workers = context;
+    pthread_mutex_lock(&workers->lock);
+    coverage_merge(coverage, &workers->coverage);
+    memcpy(found, workers->found, workers->subject->functions.count * sizeof *found);
+    pthread_mutex_unlock(&workers->lock);
 }
 
 static bool next_sequence(void *context, size_t *cursor, Sequence *sequence) {
     Shared shared;
-    if (!exchange_next(&((Crew *)context)->exchange, cursor, &shared)) return false;
+    if (!exchange_next(&((Workers *)context)->exchange, cursor, &shared)) return false;
     *sequence = shared.sequence;
     return true;
 }
 
 static void advise(void *context, Advice advice) {
-    crew_advise(context, advice);
+    workers_advise(context, advice);
 }
 
 static void *run(void *context) {
     Adviser *adviser = context;
-    Crew *crew = adviser->crew;
+    Workers *workers = adviser->workers;
     const Sequence *deployments = NULL;
-    while (!deployments && thread_wait(WAITING_PERIOD, &crew->stop)) {
-        pthread_mutex_lock(&crew->lock);
-        deployments = crew->deployments;
-        pthread_mutex_unlock(&crew->lock);
+    while (!deployments && thread_wait(WAITING_PERIOD, &workers->stop)) {
+        pthread_mutex_lock(&workers->lock);
+        deployments = workers->deployments;
+        pthread_mutex_unlock(&workers->lock);
     }
     if (deployments) {
         adviser->options.deployments = *deployments;
-        counsel_run(crew->subject, &adviser->options);
+        llm_run(workers->subject, &adviser->options);
     }
-    crew->is_advised = false;
+    workers->is_advised = false;
     return NULL;
 }
 
-bool adviser_start(Adviser *adviser, Crew *crew, Model *model, const SearchOptions *search, Error *error) {
+bool adviser_start(Adviser *adviser, Workers *workers, Model *model, const SearchOptions *search, Error *error) {
     static const Component components[] = {
         [METHOD_SEEDS] = USE_SEEDS, [METHOD_SCORES] = USE_SCORES, [METHOD_AGENTS] = USE_AGENTS};
-    *adviser = (Adviser){.crew = crew,
+    *adviser = (Adviser){.workers = workers,
                          .options = {.model = model,
                                      .kinds = search->kinds,
-                                     .has_search = !crew->only_takes_advice,
-                                     .stop = &crew->stop,
+                                     .has_search = !workers->only_takes_advice,
+                                     .stop = &workers->stop,
                                      .look = look,
                                      .next_sequence = next_sequence,
                                      .on_advice = advise,
-                                     .context = crew}};
+                                     .context = workers}};
     for (Method method = METHOD_SEEDS; method < METHOD_COUNT; method++)
         if (!(search->disabled >> components[method] & 1)) adviser->options.methods |= 1u << method;
-    crew->is_advised = true;
+    workers->is_advised = true;
     return adviser->is_running = thread_start(&adviser->thread, VM_THREAD_STACK_SIZE, run, adviser, error);
 }
 

@@ -1,4 +1,4 @@
-// The thread on which a language model advises a crew.
+// The thread on which a language model advises the workers.
 #pragma once
 
 #include "campaign/workers.h"
@@ -6,14 +6,15 @@
 
 // A zeroed one has not been started.
 typedef struct Adviser {
-    Crew *crew;
-    CounselOptions options;
+    Workers *workers;
+    LlmOptions options;
     pthread_t thread;
     bool is_running;
 } Adviser;
 
 // Start it before the workers. It uses the kinds and the components of their options.
-MUST_USE bool adviser_start(Adviser *adviser, Crew *crew, Model *model, const SearchOptions *search, Error *error);
+MUST_USE bool adviser_start(Adviser *adviser, Workers *workers, Model *model, const SearchOptions *search,
+                            Error *error);
 
-// After crew_join(). A request that is under way is abandoned.
+// After workers_join(). A request that is under way is abandoned.
 void adviser_join(Adviser *adviser);

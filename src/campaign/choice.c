@@ -6,7 +6,7 @@
 #include "config/foundry.h"
 #include "config/suites.h"
 
-enum { SCOUTING_ROUNDS = 4 };
+enum { DISCOVERY_ROUNDS = 4 };
 
 typedef VECTOR(const Contract *) ContractList;
 
@@ -189,12 +189,12 @@ Kinds choose_kinds(const Subject *subject, const CampaignOptions *options) {
 }
 
 bool choose_subjects(Report *report, Project *project, const CampaignOptions *options, Error *error) {
-    if (!scout_named(project, error)) return false;
+    if (!fork_discover_named(project, error)) return false;
     for (int round = 0;; round++) {
         if (!choose(report, options, error)) return false;
         bool has_grown = false;
         FOR_EACH (subject, &report->subjects)
-            has_grown = has_grown || (round < SCOUTING_ROUNDS && scout_around(project, *subject));
+            has_grown = has_grown || (round < DISCOVERY_ROUNDS && fork_discover_around(project, *subject));
         if (!has_grown) break;
         FOR_EACH (subject, &report->subjects) subject_free(*subject);
         report->subjects.count = report->omissions.count = 0;
@@ -202,7 +202,7 @@ bool choose_subjects(Report *report, Project *project, const CampaignOptions *op
     if (project->request.chain.request.block && !report->subjects.items[0]->chain &&
         !report->subjects.items[0]->rules.asks_harness)
         return FAIL(error, "--block needs --fork URL");
-    scout_describe(project);
+    fork_describe_targets(project);
     report->coverage = coverage_new(project);
     return true;
 }

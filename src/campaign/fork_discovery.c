@@ -8,10 +8,10 @@
 #include "sandbox/setup/residents.h"
 #include "search/search.h"
 
-enum { SCOUTING_CALLS = 20000, CREATED_LIMIT = 16 };
-static const double SCOUTING_TIME = 10; // in seconds; only a slow node takes that long
+enum { DISCOVERY_CALLS = 20000, CREATED_LIMIT = 16 };
+static const double DISCOVERY_TIME = 10; // in seconds; only a slow node takes that long
 
-bool scout_named(Project *project, Error *error) {
+bool fork_discover_named(Project *project, Error *error) {
     if (!project->request.addresses.count) return true;
     Chain *chain = chains_open(project->chains, project->request.chain.request, error);
     FOR_EACH (address, &project->request.addresses)
@@ -32,10 +32,10 @@ static void *explore(void *context) {
     Error error = {0}; // the real search says why it cannot start
     atomic_bool never = false;
     SearchOptions options = {
-        .call_limit = SCOUTING_CALLS, .stop = &never, .disabled = OFF_BY_DEFAULT | 1u << USE_SOLVER};
+        .call_limit = DISCOVERY_CALLS, .stop = &never, .disabled = OFF_BY_DEFAULT | 1u << USE_SOLVER};
     Search *search = search_new(sightings->subject, &options, &error);
     if (search && search_start(search, &error)) {
-        double deadline = clock_seconds() + SCOUTING_TIME;
+        double deadline = clock_seconds() + DISCOVERY_TIME;
         while (search_step(search) && clock_seconds() < deadline) continue;
         FOR_EACH (instance, &search_sandbox(search)->instances) {
             if (instance->is_met)
@@ -49,15 +49,15 @@ static void *explore(void *context) {
     return NULL;
 }
 
-bool scout_around(Project *project, Subject *subject) {
+bool fork_discover_around(Project *project, Subject *subject) {
     if (!subject->chain || !subject->rules.has_attacker) return false;
     size_t known = project->residents.count + project->contracts.count;
     Sightings sightings = {.subject = subject};
     Error error = {0};
     if (log_is_live()) log_status("Looking for the contracts that are called or created");
-    subject->is_scouted = true;
+    subject->is_discovering = true;
     bool is_whole = thread_run(VM_THREAD_STACK_SIZE, explore, &sightings, &error);
-    subject->is_scouted = false;
+    subject->is_discovering = false;
     FOR_EACH (address, &sightings.met) is_whole &= residents_add(project, subject->chain, *address, &error);
     FOR_EACH (code, &sightings.created)
         if (project->created.count < CREATED_LIMIT) residents_add_created(project, *code);
@@ -69,7 +69,7 @@ bool scout_around(Project *project, Subject *subject) {
     return project->residents.count + project->contracts.count > known;
 }
 
-void scout_describe(const Project *project) {
+void fork_describe_targets(const Project *project) {
     bool has_token = false, has_pool = false;
     FOR_EACH (resident, &project->residents) {
         const Contract *contract = resident->contract;

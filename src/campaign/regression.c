@@ -10,7 +10,7 @@
 typedef struct Regression {
     Report *report;
     const CampaignOptions *options;
-    VECTOR(Lab *) labs; // each made for its subject's first finding
+    VECTOR(Replayer *) replayers; // each made for its subject's first finding
     Error *error;
     bool is_sound;
 } Regression;
@@ -55,12 +55,12 @@ static const Subject *suite_for(const Regression *r, FindingFile *file, Error *w
     return best;
 }
 
-static Lab *lab_for(Regression *r, const Subject *subject, Kinds kinds, Error *why) {
-    FOR_EACH (lab, &r->labs)
-        if ((*lab)->sandbox->subject == subject) return *lab;
-    Lab *lab = lab_new(subject, kinds, why);
-    if (lab) vector_push(&r->labs, lab);
-    return lab;
+static Replayer *replayer_for(Regression *r, const Subject *subject, Kinds kinds, Error *why) {
+    FOR_EACH (replayer, &r->replayers)
+        if ((*replayer)->sandbox->subject == subject) return *replayer;
+    Replayer *replayer = replayer_new(subject, kinds, why);
+    if (replayer) vector_push(&r->replayers, replayer);
+    return replayer;
 }
 
 // That a finding does not show under another tool or mode says nothing of whether it was fixed.
@@ -75,17 +75,17 @@ static void replay(Regression *r, FindingFile *file, const char *name, Error *wh
     const Subject *subject = finding_file_is_from_audit(file) ? audit_for(r, file, why) : suite_for(r, file, why);
     Kinds kinds = subject ? choose_kinds(subject, r->options) : 0;
     if (subject && !(kinds & 1u << file->kind)) error_format(why, "this run does not look for its kind");
-    Lab *lab = kinds & 1u << file->kind ? lab_for(r, subject, kinds, why) : NULL;
-    if (!lab) return;
+    Replayer *replayer = kinds & 1u << file->kind ? replayer_for(r, subject, kinds, why) : NULL;
+    if (!replayer) return;
     Sequence sequence;
     const Function *entry;
-    Refit fit = refit(file, &lab->runner, &sequence, &entry, why);
+    Refit fit = refit(file, &replayer->runner, &sequence, &entry, why);
     if (fit == REFIT_FAILS) return;
     error_free(why);
     Finding *finding = NULL;
     if (fit == REFIT_RUNS) {
         vector_push(&report->saved.sequences, (SavedSequence){subject, sequence_copy(&report->arena, sequence)});
-        finding = refit_reproduce(file, lab, sequence, entry, why);
+        finding = refit_reproduce(file, replayer, sequence, entry, why);
     }
     bool counts = file->severity > SEVERITY_INFO;
     report->saved.gone += counts && !finding && !why->text.length && has_own_rules(file, subject);
@@ -119,8 +119,8 @@ static void *replay_all(void *context) {
         error_free(&error);
         finding_file_free(&file);
     }
-    FOR_EACH (lab, &r->labs) lab_free(*lab);
-    vector_free(&r->labs);
+    FOR_EACH (replayer, &r->replayers) replayer_free(*replayer);
+    vector_free(&r->replayers);
     arena_free(&arena);
     return NULL;
 }

@@ -16,7 +16,7 @@ typedef struct Replay {
     FindingFile file;
     Project *project;
     Subject *subject;
-    Lab *lab;
+    Replayer *replayer;
     ExitStatus status;
     Error error;
 } Replay;
@@ -29,11 +29,11 @@ static void print_indented(const char *lines) {
 }
 
 static void print_outcomes(Replay *replay, Sequence sequence) {
-    Sandbox *sandbox = replay->lab->sandbox;
-    runner_restart(&replay->lab->runner, (Sequence){0});
+    Sandbox *sandbox = replay->replayer->sandbox;
+    runner_restart(&replay->replayer->runner, (Sequence){0});
     for (size_t i = 0; i < sequence.count; i++) {
         CallTrace *trace = call_trace_start(sandbox);
-        runner_push(&replay->lab->runner, &sequence.items[i]);
+        runner_push(&replay->replayer->runner, &sequence.items[i]);
         Text line = {0};
         names_print_step(&line, sandbox, &sequence.items[i]);
         text_add(&line, "\n");
@@ -67,13 +67,13 @@ static ExitStatus say_gone(Replay *replay, const char *reason) {
 static ExitStatus run_sequence(Replay *replay) {
     Sequence sequence;
     const Function *function;
-    Refit fit = refit(&replay->file, &replay->lab->runner, &sequence, &function, &replay->error);
+    Refit fit = refit(&replay->file, &replay->replayer->runner, &sequence, &function, &replay->error);
     if (fit == REFIT_GONE) return say_gone(replay, error_message(&replay->error));
     Finding *finding = NULL;
     if (fit == REFIT_RUNS) {
         print_outcomes(replay, sequence);
-        print_check(replay->lab->sandbox, function);
-        finding = refit_reproduce(&replay->file, replay->lab, sequence, function, &replay->error);
+        print_check(replay->replayer->sandbox, function);
+        finding = refit_reproduce(&replay->file, replay->replayer, sequence, function, &replay->error);
     }
     if (replay->error.text.length) {
         error_prefix(&replay->error, "the finding cannot be run");
@@ -132,9 +132,9 @@ static void *run(void *context) {
         replay->subject = finding_file_is_from_audit(&replay->file)
                               ? finding_file_audit(&replay->file, replay->project, error)
                               : suite_subject(replay);
-    replay->lab = replay->subject ? lab_new(replay->subject, ALL_KINDS, error) : NULL;
-    if (replay->lab) replay->status = run_sequence(replay);
-    lab_free(replay->lab);
+    replay->replayer = replay->subject ? replayer_new(replay->subject, ALL_KINDS, error) : NULL;
+    if (replay->replayer) replay->status = run_sequence(replay);
+    replayer_free(replay->replayer);
     subject_free(replay->subject);
     if (replay->project) project_free(replay->project);
     return NULL;

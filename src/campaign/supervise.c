@@ -30,31 +30,31 @@ typedef struct Supervisor {
     Budget budget;
     Model *model;
     Cluster *cluster;
-    Crew crew;
-    Liaison liaison;
+    Workers workers;
+    ClusterSync cluster_sync;
     CorpusFile corpus;
-    CrewNews news;
+    WorkerNews news;
     double next_status, next_moment, saved_at;
     size_t saved_count; // of the exchange's sequences
 } Supervisor;
 
 static bool take_news(Supervisor *s, Error *error) {
-    s->news = crew_collect(&s->crew);
+    s->news = workers_collect(&s->workers);
     bool saved = true;
     FOR_EACH (finding, &s->news.findings) {
         (*finding)->seconds += s->report->seconds;
         ReportedFinding *reported = report_add_finding(s->report, *finding);
         if (!reported) continue;
         saved &= finding_file_save(s->report, reported, error);
-        liaison_share_finding(&s->liaison, reported->finding);
+        cluster_sync_share_finding(&s->cluster_sync, reported->finding);
     }
     vector_free(&s->news.findings);
     return saved;
 }
 
 static void show_status(Supervisor *s) {
-    const CrewNews *news = &s->news;
-    CoverageCounts coverage = crew_coverage(&s->crew);
+    const WorkerNews *news = &s->news;
+    CoverageCounts coverage = workers_coverage(&s->workers);
     size_t findings = report_count_at_least(s->report, SEVERITY_LOW);
     Text line = {0};
     text_printf(&line, "%.0f", news->seconds);
@@ -79,16 +79,16 @@ static bool tick(Supervisor *s, Error *error) {
     }
     if (s->news.calls && seconds >= s->next_moment) {
         s->next_moment = seconds * MOMENT_GROWTH + TICK;
-        crew_add_coverage(&s->crew, &s->report->coverage);
+        workers_add_coverage(&s->workers, &s->report->coverage);
         report_add_moment(s->report, s->report->seconds + seconds);
     }
-    size_t count = s->crew.exchange.count;
+    size_t count = s->workers.exchange.count;
     if (seconds >= s->budget.seconds ||
         seconds < s->saved_at + (count - s->saved_count < MANY_SEQUENCES ? SAVING_PERIOD : HASTY_SAVING_PERIOD))
         return true;
     s->saved_at = seconds;
     s->saved_count = count;
-    return corpus_file_save(&s->corpus, &s->crew.exchange, error);
+    return corpus_file_save(&s->corpus, &s->workers.exchange, error);
 }
 
 static Ending watch_over(Supervisor *s, const sigset_t *signals, Error *error) {
@@ -103,7 +103,7 @@ static Ending watch_over(Supervisor *s, const sigset_t *signals, Error *error) {
 }
 
 static bool was_tested(const Supervisor *s, Error *error) {
-    const Subject *subject = s->crew.subject;
+    const Subject *subject = s->workers.subject;
     bool has_findings = tested_by_findings(s->report, subject);
     Chain *chain = s->report->chain;
     if (!has_findings && chain && chain_outage(chain) > s->news.seconds / 2)
@@ -113,11 +113,11 @@ static bool was_tested(const Supervisor *s, Error *error) {
     Tally *tallies = ARENA_ARRAY(&arena, Tally, subject->functions.count);
     Testing testing = {.attempt = s->attempt,
                        .tallies = tallies,
-                       .why_idle = s->crew.only_takes_advice ? "the model proposed no call that could be made"
-                                                             : "the run ended before its first call"};
+                       .why_idle = s->workers.only_takes_advice ? "the model proposed no call that could be made"
+                                                                : "the run ended before its first call"};
     const char *fault = NULL;
     bool has_searched = false;
-    FOR_EACH (worker, &s->crew.workers) {
+    FOR_EACH (worker, &s->workers.threads) {
         if (worker->error.text.length) fault = error_message(&worker->error);
         has_searched |= !worker->error.text.length;
         if (!worker->search) continue;
@@ -135,19 +135,19 @@ static Ending wind_up(Supervisor *s, Ending ending, Error *error) {
     Report *report = s->report;
     Error later = {0}, *first = ending == ENDED_BY_FAULT ? &later : error;
     bool saved = take_news(s, first);
-    saved &= corpus_file_save(&s->corpus, &s->crew.exchange, first);
+    saved &= corpus_file_save(&s->corpus, &s->workers.exchange, first);
     error_free(&later);
     report->seconds += s->attempt->seconds = s->news.seconds;
-    crew_add_coverage(&s->crew, &report->coverage);
-    FOR_EACH (worker, &s->crew.workers)
-        if (worker->search) report_add_tallies(report, s->crew.subject, search_results(worker->search));
+    workers_add_coverage(&s->workers, &report->coverage);
+    FOR_EACH (worker, &s->workers.threads)
+        if (worker->search) report_add_tallies(report, s->workers.subject, search_results(worker->search));
     report_add_moment(report, report->seconds);
     if (!saved || ending == ENDED_BY_FAULT) return ENDED_BY_FAULT;
     if (was_tested(s, error)) return ending;
     return ending == ENDED_BY_SIGNAL ? ENDED_BY_FAULT : ENDED_UNTESTED;
 }
 
-static Ending run_crew(Supervisor *s, Error *error) {
+static Ending run_workers(Supervisor *s, Error *error) {
     sigset_t signals, before;
     sigemptyset(&signals);
     sigaddset(&signals, SIGINT);
@@ -159,19 +159,19 @@ static Ending run_crew(Supervisor *s, Error *error) {
                             .kinds = s->attempt->kinds,
                             .disabled = s->options->disabled};
     Adviser adviser = {0};
-    s->crew.only_takes_advice = s->options->only_takes_advice;
+    s->workers.only_takes_advice = s->options->only_takes_advice;
     Chains *chains = s->report->project->chains;
-    chains_stop_on(chains, &s->crew.stop);
-    bool has_started =
-        (!s->cluster || liaison_start(&s->liaison, s->cluster, &s->crew, s->report, search.kinds, error)) &&
-        (!s->model || adviser_start(&adviser, &s->crew, s->model, &search, error)) &&
-        crew_start(&s->crew, s->options->jobs, search, error);
+    chains_stop_on(chains, &s->workers.stop);
+    bool has_started = (!s->cluster || cluster_sync_start(&s->cluster_sync, s->cluster, &s->workers, s->report,
+                                                          search.kinds, error)) &&
+                       (!s->model || adviser_start(&adviser, &s->workers, s->model, &search, error)) &&
+                       workers_start(&s->workers, s->options->jobs, search, error);
     Ending ending = has_started ? watch_over(s, &signals, error) : ENDED_BY_FAULT;
     // From here a second Ctrl-C ends the program at once. Every file is written atomically, so that is safe.
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    crew_join(&s->crew);
+    workers_join(&s->workers);
     adviser_join(&adviser);
-    liaison_join(&s->liaison);
+    cluster_sync_join(&s->cluster_sync);
     chains_stop_on(chains, NULL);
     return wind_up(s, ending, error);
 }
@@ -181,13 +181,13 @@ Ending supervise(Report *report, Attempt *attempt, Budget budget, Model *model, 
     const Subject *subject = attempt->subject;
     Supervisor s = {
         .report = report, .attempt = attempt, .options = options, .budget = budget, .model = model, .cluster = cluster};
-    crew_init(&s.crew, subject);
-    regression_seed(report, subject, &s.crew.exchange);
-    bool loaded = corpus_file_load(&s.corpus, report->out, subject, &s.crew.exchange, error);
+    workers_init(&s.workers, subject);
+    regression_seed(report, subject, &s.workers.exchange);
+    bool loaded = corpus_file_load(&s.corpus, report->out, subject, &s.workers.exchange, error);
     const char *peers = options->import;
-    if (loaded && peers) peer_corpus_import(peers, subject, &s.crew.exchange);
-    Ending ending = loaded ? run_crew(&s, error) : ENDED_BY_FAULT;
+    if (loaded && peers) peer_corpus_import(peers, subject, &s.workers.exchange);
+    Ending ending = loaded ? run_workers(&s, error) : ENDED_BY_FAULT;
     corpus_file_free(&s.corpus);
-    crew_free(&s.crew);
+    workers_free(&s.workers);
     return ending;
 }

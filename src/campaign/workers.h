@@ -4,17 +4,17 @@
 #include "search/exchange.h"
 #include "search/search.h"
 
-typedef struct Crew Crew;
+typedef struct Workers Workers;
 
 typedef struct Worker {
-    Crew *crew;
+    Workers *workers;
     pthread_t thread;
     SearchOptions options;
-    Search *search; // for others to look at only after crew_join(); null if it could not be set up
+    Search *search; // for others to look at only after workers_join(); null if it could not be set up
     Error error;    // why it could not search; empty if it could
     bool is_running;
 
-    // Under the crew's lock.
+    // Under the workers' lock.
     uint64_t calls;
     size_t corpus_size;
     Tally *tallies; // by function id; only their calls and reverts
@@ -22,11 +22,11 @@ typedef struct Worker {
 
 typedef VECTOR(Finding *) Findings;
 
-struct Crew {
+struct Workers {
     const Subject *subject;
     Exchange exchange;
     atomic_bool stop;
-    VECTOR(Worker) workers;
+    VECTOR(Worker) threads;
 
     // The mailbox.
     pthread_mutex_t lock;
@@ -46,39 +46,39 @@ struct Crew {
 };
 
 // What the mailbox held at one moment.
-typedef struct CrewNews {
+typedef struct WorkerNews {
     bool is_done;
     double seconds; // of fuzzing
     uint64_t calls;
     size_t corpus_size;
     Findings findings; // handed over
-} CrewNews;
+} WorkerNews;
 
-void crew_init(Crew *crew, const Subject *subject);
-void crew_free(Crew *crew);
+void workers_init(Workers *workers, const Subject *subject);
+void workers_free(Workers *workers);
 
 // Starts the workers, which divide the options' calls among them and each derive a seed from its seed.
-MUST_USE bool crew_start(Crew *crew, size_t count, SearchOptions options, Error *error);
+MUST_USE bool workers_start(Workers *workers, size_t count, SearchOptions options, Error *error);
 
 // Hands advice over to every worker. Any thread may call it.
-void crew_advise(Crew *crew, Advice advice);
+void workers_advise(Workers *workers, Advice advice);
 
 // Hands a proven finding over to the mailbox. Any thread may call it.
-void crew_post_finding(Crew *crew, Finding *finding);
+void workers_post_finding(Workers *workers, Finding *finding);
 
-CrewNews crew_collect(Crew *crew);
+WorkerNews workers_collect(Workers *workers);
 
 // Adds the calls and reverts that the workers last posted to the tallies, by function id.
-void crew_count_calls(Crew *crew, Tally *tallies);
+void workers_count_calls(Workers *workers, Tally *tallies);
 
 // Of fuzzing, so far.
-double crew_seconds(Crew *crew);
+double workers_seconds(Workers *workers);
 
 // Over all contracts, as the workers last posted it.
-CoverageCounts crew_coverage(Crew *crew);
+CoverageCounts workers_coverage(Workers *workers);
 
 // Merges that into other coverage.
-void crew_add_coverage(Crew *crew, Coverage *coverage);
+void workers_add_coverage(Workers *workers, Coverage *coverage);
 
 // Stops the workers and waits for them.
-void crew_join(Crew *crew);
+void workers_join(Workers *workers);

@@ -16,10 +16,10 @@ enum { CALLS_PER_DRAFT = 8, TOKENS_PER_CALL = 64, STALL_LOOKS = 20 };
 static const double TEMPERATURE = 0.6, STALL_SECONDS = 0.25;
 
 typedef struct Team {
-    Counsel *counsel;
+    LlmSession *session;
     Goal goal;
     Script script;
-    Rehearsal rehearsal; // of the script
+    DryRun dry_run; // of the script
     bool has_succeeded;
     unsigned round;
 } Team;
@@ -40,12 +40,12 @@ static bool has_parameters(const Team *team UNUSED, const Check *check) {
 }
 
 static bool has_senders(const Team *team, const Check *check) {
-    return check->choice && team->counsel->menu.senders.count > 1;
+    return check->choice && team->session->menu.senders.count > 1;
 }
 
 static bool takes_ether(const Team *team, const Check *check) {
     return check->choice && check->choice->target.function->abi->mutability == ABI_PAYABLE &&
-           rules_send_value(&team->counsel->menu.sandbox->subject->rules);
+           rules_send_value(&team->session->menu.sandbox->subject->rules);
 }
 
 static json_t *arguments_schema(const Menu *menu UNUSED) {
@@ -83,43 +83,43 @@ static const Checker CHECKERS[] = {
 
 // Runs each new state of the script at once, so that the next agent sees what came of it.
 static void adopt(Team *team, Script script) {
-    Counsel *counsel = team->counsel;
+    LlmSession *session = team->session;
     if (!script.count || scripts_equal(&script, &team->script)) return;
     team->script = script;
-    team->rehearsal = counsel_rehearse(counsel, METHOD_AGENTS, &team->script);
-    team->has_succeeded = team->rehearsal.found || goal_is_reached(&team->goal, &counsel->theatre.coverage);
-    if (rehearsal_ran(&counsel->theatre, &team->rehearsal))
-        counsel_propose(counsel, METHOD_AGENTS, team->rehearsal.sequence, team->has_succeeded);
+    team->dry_run = llm_dry_run(session, METHOD_AGENTS, &team->script);
+    team->has_succeeded = team->dry_run.found || goal_is_reached(&team->goal, &session->dry_runner.coverage);
+    if (dry_run_ran(&session->dry_runner, &team->dry_run))
+        llm_propose(session, METHOD_AGENTS, team->dry_run.sequence, team->has_succeeded);
 }
 
 // The one field of the answer, as a list. The caller releases it.
 static json_t *consult(Team *team, const char *role, const char *prompt, const char *field, json_t *schema) {
-    Counsel *counsel = team->counsel;
-    Arena *arena = &counsel->scratch;
+    LlmSession *session = team->session;
+    Arena *arena = &session->scratch;
     const char *situation =
         prompt_fill(arena, embedded_agents_situation_txt,
                     FIELDS({"goal", team->goal.text}, {"round", arena_printf(arena, "%u", team->round)},
                            {"script", prompt_fence(arena, script_text(arena, &team->script))},
-                           {"feedback", prompt_fence(arena, rehearsal_feedback(arena, &team->rehearsal))}));
-    const char *task = prompt_fill(arena, prompt,
-                                   FIELDS({"goal", team->goal.text}, {"situation", situation},
-                                          {"format", counsel_call_format(counsel)},
-                                          {"count", arena_printf(arena, "%zu", team->script.count)}));
-    json_t *answer = counsel_ask(counsel, (Question){METHOD_AGENTS,
-                                                     role,
-                                                     {team->goal.entry, 1},
-                                                     task,
-                                                     schema_of_field(field, schema),
-                                                     TEMPERATURE,
-                                                     (size_t)(CALLS_PER_DRAFT + 1) * TOKENS_PER_CALL});
+                           {"feedback", prompt_fence(arena, dry_run_feedback(arena, &team->dry_run))}));
+    const char *task =
+        prompt_fill(arena, prompt,
+                    FIELDS({"goal", team->goal.text}, {"situation", situation}, {"format", llm_call_format(session)},
+                           {"count", arena_printf(arena, "%zu", team->script.count)}));
+    json_t *answer = llm_ask(session, (Question){METHOD_AGENTS,
+                                                 role,
+                                                 {team->goal.entry, 1},
+                                                 task,
+                                                 schema_of_field(field, schema),
+                                                 TEMPERATURE,
+                                                 (size_t)(CALLS_PER_DRAFT + 1) * TOKENS_PER_CALL});
     json_t *list = json_incref(json_object_get(answer, field));
     json_decref(answer);
     return list;
 }
 
 static Script ask_for_script(Team *team, const char *role, const char *prompt) {
-    json_t *calls = consult(team, role, prompt, "calls", script_schema(&team->counsel->menu, CALLS_PER_DRAFT));
-    Script script = script_read(&team->counsel->scratch, calls);
+    json_t *calls = consult(team, role, prompt, "calls", script_schema(&team->session->menu, CALLS_PER_DRAFT));
+    Script script = script_read(&team->session->scratch, calls);
     json_decref(calls);
     return script;
 }
@@ -141,7 +141,7 @@ static void refine(Team *team) {
                 Line *line = &script.items[i], kept = old->items[j];
                 kept.wait = line->wait;
                 if (is_taken[j] ||
-                    !(is_exact ? lines_equal(line, &kept) : name_one_function(&team->counsel->menu, line, &kept)))
+                    !(is_exact ? lines_equal(line, &kept) : name_one_function(&team->session->menu, line, &kept)))
                     continue;
                 *line = kept;
                 is_matched[i] = is_taken[j] = true;
@@ -151,42 +151,41 @@ static void refine(Team *team) {
 
 static void check(Team *team, const Checker *checker) {
     Script script = team->script;
-    const Check *checks = team->rehearsal.checks;
+    const Check *checks = team->dry_run.checks;
     bool is_needed = false;
     for (size_t i = 0; i < script.count; i++) is_needed |= checker->has_a_say(team, &checks[i]);
     if (!is_needed) return;
     json_t *items = consult(team, checker->role, checker->prompt, checker->field,
-                            schema_of_list(checker->schema(&team->counsel->menu), script.count, script.count));
+                            schema_of_list(checker->schema(&team->session->menu), script.count, script.count));
     for (size_t i = 0; i < MIN(script.count, json_array_size(items)); i++)
         if (checker->has_a_say(team, &checks[i]))
-            checker->take(&team->counsel->scratch, &script.items[i], json_array_get(items, i));
+            checker->take(&team->session->scratch, &script.items[i], json_array_get(items, i));
     json_decref(items);
     adopt(team, script);
 }
 
 // The search may get there first.
 static bool is_finished(Team *team) {
-    counsel_look(team->counsel);
-    return team->has_succeeded || counsel_is_over(team->counsel) ||
-           goal_is_reached(&team->goal, &team->counsel->coverage);
+    llm_look(team->session);
+    return team->has_succeeded || llm_is_over(team->session) || goal_is_reached(&team->goal, &team->session->coverage);
 }
 
 // What the search is still finding by itself is not worth a request.
-static void await_stall(Counsel *counsel) {
-    for (size_t looks = 0, seen = SIZE_MAX; looks < STALL_LOOKS && seen != counsel->sequences.count; looks++) {
-        seen = counsel->sequences.count;
-        if (!thread_wait(STALL_SECONDS, counsel->options.stop)) return;
-        counsel_look(counsel);
+static void await_stall(LlmSession *session) {
+    for (size_t looks = 0, seen = SIZE_MAX; looks < STALL_LOOKS && seen != session->sequences.count; looks++) {
+        seen = session->sequences.count;
+        if (!thread_wait(STALL_SECONDS, session->options.stop)) return;
+        llm_look(session);
     }
 }
 
-bool agents_step(Counsel *counsel) {
-    Team team = {.counsel = counsel};
-    await_stall(counsel);
-    if (!goal_choose(counsel, &team.goal)) return false;
+bool agents_step(LlmSession *session) {
+    Team team = {.session = session};
+    await_stall(session);
+    if (!goal_choose(session, &team.goal)) return false;
     adopt(&team, ask_for_script(&team, "drafter", embedded_agents_drafter_txt));
     for (team.round = 1;
-         team.script.count && team.round <= counsel->options.model->options.rounds && !is_finished(&team);
+         team.script.count && team.round <= session->options.model->options.rounds && !is_finished(&team);
          team.round++) {
         Script before = team.script;
         refine(&team);

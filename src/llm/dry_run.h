@@ -11,7 +11,7 @@ typedef struct Behaviour {
     unsigned depth;                                      // the greatest
 } Behaviour;
 
-typedef struct Rehearsal {
+typedef struct DryRun {
     Check checks[SCRIPT_LIMIT];
     const char *failures[SCRIPT_LIMIT]; // of each line that ran and reverted: why and where; else null
     size_t count;
@@ -20,29 +20,29 @@ typedef struct Rehearsal {
     bool has_exception;
     size_t instructions; // that it covers
     Kinds found;         // above `info`, and not yet known through that function
-} Rehearsal;
+} DryRun;
 
-typedef struct Theatre {
-    Lab *lab;
+typedef struct DryRunner {
+    Replayer *replayer;
     Kinds kinds;
     Sequence deployments;
     const Menu *menu;
     const Kinds *known; // by function id
-    Coverage coverage;  // of the latest rehearsal
-} Theatre;
+    Coverage coverage;  // of the latest dry run
+} DryRunner;
 
 // Checks the script, mending what it can, and runs it. The result's parts are in the arena.
-Rehearsal rehearse(Theatre *theatre, Arena *arena, Script *script);
+DryRun dry_run_script(DryRunner *dry_runner, Arena *arena, Script *script);
 
 // The signals, a line for each call, and then the oracles' verdict.
-const char *rehearsal_feedback(Arena *arena, const Rehearsal *rehearsal);
+const char *dry_run_feedback(Arena *arena, const DryRun *dry_run);
 
-static inline bool rehearsal_ran(const Theatre *theatre, const Rehearsal *rehearsal) {
-    return rehearsal->sequence.count > theatre->deployments.count;
+static inline bool dry_run_ran(const DryRunner *dry_runner, const DryRun *dry_run) {
+    return dry_run->sequence.count > dry_runner->deployments.count;
 }
 
 // Runs any sequence, and adds what its calls do.
-void rehearsal_observe(Theatre *theatre, Sequence sequence, Behaviour *behaviour);
+void dry_run_observe(DryRunner *dry_runner, Sequence sequence, Behaviour *behaviour);
 
 // "line 12: require(open);", or null without source.
-const char *rehearsal_quote(Arena *arena, Span span);
+const char *dry_run_quote(Arena *arena, Span span);

@@ -3,7 +3,7 @@
 enum { LEAST_PROMISE = 40, UNREACHED = 200, UNBROKEN = 60, UNABUSED = 50 };
 
 typedef struct Chooser {
-    Counsel *counsel;
+    LlmSession *session;
     Goal best;
     const Choice *property; // of the best, if that is one
     const char *danger;     // likewise
@@ -33,22 +33,22 @@ static void consider(Chooser *c, Goal goal, float worth, const char *danger, con
     uint64_t place =
         span.source ? hash_mix(hash_string(span.source->name), source_line_at(span.source, span.offset)) : goal.pc;
     uint64_t key = hash_mix(hash_mix(function->id, place), !goal.marks);
-    if (!map_find(&c->counsel->goals_tried, key)) *c = (Chooser){c->counsel, goal, property, danger, key, worth};
+    if (!map_find(&c->session->goals_tried, key)) *c = (Chooser){c->session, goal, property, danger, key, worth};
 }
 
 static void consider_dangers(Chooser *c, const Choice *choice) {
-    const Counsel *counsel = c->counsel;
+    const LlmSession *session = c->session;
     const Function *function = choice->target.function;
     float risk = profile_vulnerability(choice->profile) / 10;
     FOR_EACH (danger, &choice->profile->facts->dangers) {
         bool is_grave = danger->kind == DANGER_PAYMENT || danger->kind == DANGER_DELEGATECALL ||
                         danger->kind == DANGER_SELFDESTRUCT;
-        uint8_t marks = marks_at(&counsel->coverage, function->contract, danger->pc);
+        uint8_t marks = marks_at(&session->coverage, function->contract, danger->pc);
         Goal goal = {choice, .pc = danger->pc, .marks = COVERED_RAN};
         if (!marks && (is_grave || danger->kind == DANGER_ASSERTION))
             consider(c, goal, UNREACHED + risk, danger_name(danger->kind), NULL);
         goal.marks = 0;
-        if (marks && is_grave && !counsel->found[function->id] && counsel->menu.sandbox->subject->rules.has_attacker)
+        if (marks && is_grave && !session->found[function->id] && session->menu.sandbox->subject->rules.has_attacker)
             consider(c, goal, UNABUSED + risk, danger_name(danger->kind), NULL);
     }
 }
@@ -77,15 +77,15 @@ static void consider_branches(Chooser *c, const ContractCoverage *covered) {
         if (missing != COVERED_FELL && missing != COVERED_JUMPED) continue;
         Span span = source_map_at(covered->contract->runtime_map, pc);
         if (!span.source || span.source->is_dependency) continue;
-        float promise = survey_promise(&c->counsel->survey, &(Branch){.family = covered->code.family, .pc = pc});
-        const Choice *entry = promise >= LEAST_PROMISE ? entry_to(&c->counsel->menu, covered->contract, span) : NULL;
+        float promise = survey_promise(&c->session->survey, &(Branch){.family = covered->code.family, .pc = pc});
+        const Choice *entry = promise >= LEAST_PROMISE ? entry_to(&c->session->menu, covered->contract, span) : NULL;
         if (entry) consider(c, (Goal){entry, .pc = pc, .marks = missing}, promise, NULL, NULL);
     }
 }
 
 static const char *describe(const Chooser *c) {
-    Arena *arena = &c->counsel->scratch;
-    const char *name = c->best.entry->name, *quote = rehearsal_quote(arena, span_of(&c->best));
+    Arena *arena = &c->session->scratch;
+    const char *name = c->best.entry->name, *quote = dry_run_quote(arena, span_of(&c->best));
     const char *place = quote ? arena_printf(arena, ":\n%s", prompt_fence(arena, quote)) : ".";
     if (c->property) return arena_printf(arena, "Make the property %s fail.", name);
     if (!c->danger)
@@ -97,17 +97,17 @@ static const char *describe(const Chooser *c) {
     return arena_printf(arena, "Let the attacker gain, or do harm, through the %s in %s%s", c->danger, name, place);
 }
 
-bool goal_choose(Counsel *counsel, Goal *goal) {
-    Chooser c = {.counsel = counsel};
-    FOR_EACH (choice, &counsel->menu.functions)
+bool goal_choose(LlmSession *session, Goal *goal) {
+    Chooser c = {.session = session};
+    FOR_EACH (choice, &session->menu.functions)
         if (choice->profile->facts) consider_dangers(&c, choice);
-    FOR_EACH (covered, &counsel->coverage)
+    FOR_EACH (covered, &session->coverage)
         if (covered->contract) consider_branches(&c, covered);
-    FOR_EACH (property, &counsel->menu.properties)
-        if (!counsel->found[property->target.function->id])
+    FOR_EACH (property, &session->menu.properties)
+        if (!session->found[property->target.function->id])
             consider(&c, (Goal){.entry = property}, UNBROKEN, NULL, property);
     if (!c.best.entry) return false;
-    map_add(&counsel->goals_tried, c.key);
+    map_add(&session->goals_tried, c.key);
     *goal = c.best;
     goal->text = describe(&c);
     return true;

@@ -12,6 +12,6 @@ typedef struct Goal {
 
 // The most promising goal that has not been tried: dangerous code that has not been reached, the side of a branch that
 // has not been taken, a property that holds so far, or a payment that nobody has abused. False if there is none.
-bool goal_choose(Counsel *counsel, Goal *goal);
+bool goal_choose(LlmSession *session, Goal *goal);
 
 bool goal_is_reached(const Goal *goal, const Coverage *coverage);

@@ -6,7 +6,7 @@
 #include "oracle/kind.h"
 #include "sandbox/coverage.h"
 
-typedef struct CounselOptions {
+typedef struct LlmOptions {
     Model *model;
     unsigned methods; // a bit for each Method
     Kinds kinds;
@@ -16,12 +16,12 @@ typedef struct CounselOptions {
 
     // Adds the search's coverage, and for each function by its id, the kinds found through it above `info`.
     void (*look)(void *context, Coverage *coverage, Kinds *found);
-    // Gives the search's sequences one by one, as exchange_next() does. They outlast the counsel.
+    // Gives the search's sequences one by one, as exchange_next() does. They outlast the session.
     bool (*next_sequence)(void *context, size_t *cursor, Sequence *sequence);
     // The advice is handed over.
     void (*on_advice)(void *context, Advice advice);
     void *context;
-} CounselOptions;
+} LlmOptions;
 
 // Returns when every method has said all that it can, or once it is stopped.
-void counsel_run(const Subject *subject, const CounselOptions *options);
+void llm_run(const Subject *subject, const LlmOptions *options);

@@ -17,19 +17,19 @@ static json_t *scores_schema(Choices group) {
 }
 
 // Raises each function's entry in `means` to its mean score. One that got none is left as it was.
-static void produce(Counsel *counsel, Question question, Choices group, float *means) {
-    float *sums = ARENA_ARRAY(&counsel->scratch, float, group.count);
-    unsigned *counts = ARENA_ARRAY(&counsel->scratch, unsigned, group.count);
+static void produce(LlmSession *session, Question question, Choices group, float *means) {
+    float *sums = ARENA_ARRAY(&session->scratch, float, group.count);
+    unsigned *counts = ARENA_ARRAY(&session->scratch, unsigned, group.count);
     question.method = METHOD_SCORES;
     question.token_limit = TOKENS_PER_NAME * (group.count + 1);
     for (size_t t = 0; t < COUNT_OF(TEMPERATURES); t++) {
         question.temperature = TEMPERATURES[t];
         question.schema = scores_schema(group);
-        json_t *answer = counsel_ask(counsel, question);
+        json_t *answer = llm_ask(session, question);
         for (size_t i = 0; answer && i < group.count; i++) {
             float score;
             if (!answer_score(json_object_get(answer, group.items[i].name), &score)) {
-                model_note_slip(counsel->options.model, SLIP_SHAPE, "");
+                model_note_slip(session->options.model, SLIP_SHAPE, "");
                 continue;
             }
             sums[i] += score;
@@ -49,19 +49,19 @@ static Choices with_property(Arena *arena, const Choice *property, Choices group
 }
 
 // A function's score for the invariants is its highest for any one of them.
-static void rate(Counsel *counsel, Choices group, Score score) {
+static void rate(LlmSession *session, Choices group, Score score) {
     static const char *const roles[] = {"complexity", "vulnerability", "invariant"};
     static const char *const prompts[] = {embedded_scores_complexity_txt, embedded_scores_vulnerability_txt,
                                           embedded_scores_invariant_txt};
-    Arena *arena = &counsel->scratch;
+    Arena *arena = &session->scratch;
     const char *names = prompt_list(arena, choices_names(arena, group));
     float *means = ARENA_ARRAY(arena, float, group.count);
     for (size_t i = 0; i < group.count; i++) means[i] = -1;
-    for (size_t i = 0; i < (score == SCORE_INVARIANT ? MIN(counsel->menu.properties.count, INVARIANT_LIMIT) : 1); i++) {
-        const Choice *property = score == SCORE_INVARIANT ? &counsel->menu.properties.items[i] : NULL;
+    for (size_t i = 0; i < (score == SCORE_INVARIANT ? MIN(session->menu.properties.count, INVARIANT_LIMIT) : 1); i++) {
+        const Choice *property = score == SCORE_INVARIANT ? &session->menu.properties.items[i] : NULL;
         const char *task =
             prompt_fill(arena, prompts[score], FIELDS({"names", names}, {"invariant", property ? property->name : ""}));
-        produce(counsel,
+        produce(session,
                 (Question){.role = roles[score],
                            .focus = property ? with_property(arena, property, group) : group,
                            .task = task},
@@ -70,11 +70,11 @@ static void rate(Counsel *counsel, Choices group, Score score) {
     Advice advice = {.method = METHOD_SCORES};
     for (size_t i = 0; i < group.count; i++)
         if (means[i] >= 0) vector_push(&advice.ratings, (Rating){group.items[i].target.function, score, means[i]});
-    if (advice.ratings.count) counsel->options.on_advice(counsel->options.context, advice);
+    if (advice.ratings.count) session->options.on_advice(session->options.context, advice);
 }
 
-static bool read_plan(Counsel *counsel, const json_t *item, Plan *plan) {
-    Model *model = counsel->options.model;
+static bool read_plan(LlmSession *session, const json_t *item, Plan *plan) {
+    Model *model = session->options.model;
     const json_t *names = json_object_get(item, "functions");
     *plan = (Plan){.count = MIN(json_array_size(names), PLAN_LIMIT), .method = METHOD_SCORES};
     if (!plan->count || !answer_score(json_object_get(item, "score"), &plan->score)) {
@@ -83,7 +83,7 @@ static bool read_plan(Counsel *counsel, const json_t *item, Plan *plan) {
     }
     for (size_t i = 0; i < plan->count; i++) {
         const Choice *choice =
-            menu_find_function(&counsel->menu, answer_text(&counsel->scratch, json_array_get(names, i)), 0);
+            menu_find_function(&session->menu, answer_text(&session->scratch, json_array_get(names, i)), 0);
         if (!choice) {
             model_note_slip(model, SLIP_FUNCTION, "");
             return false;
@@ -109,13 +109,13 @@ static json_t *plans_schema(const Menu *menu) {
     return schema_of_field("sequences", schema_of_list(schema_of_object(fields), 1, PLANS_PER_ANSWER));
 }
 
-static void add_plans(Counsel *counsel, Advice *advice, const json_t *items) {
-    Spending *spending = &counsel->options.model->usage.methods[METHOD_SCORES];
+static void add_plans(LlmSession *session, Advice *advice, const json_t *items) {
+    Spending *spending = &session->options.model->usage.methods[METHOD_SCORES];
     Plan given[2 * PLANS_PER_ANSWER];
     size_t count = 0;
     for (size_t i = 0; i < MIN(json_array_size(items), COUNT_OF(given)); i++) {
         spending->proposals++;
-        if (!read_plan(counsel, json_array_get(items, i), &given[count])) continue;
+        if (!read_plan(session, json_array_get(items, i), &given[count])) continue;
         spending->valid++;
         count += !find_plan(given, count, &given[count]);
     }
@@ -129,29 +129,29 @@ static void add_plans(Counsel *counsel, Advice *advice, const json_t *items) {
 }
 
 // An answer that leaves a sequence out gives it 0.
-static void plan(Counsel *counsel, Choices group) {
-    Arena *arena = &counsel->scratch;
+static void plan(LlmSession *session, Choices group) {
+    Arena *arena = &session->scratch;
     const char *task = prompt_fill(arena, embedded_scores_sequences_txt,
                                    FIELDS({"names", prompt_list(arena, choices_names(arena, group))}));
     Advice advice = {.method = METHOD_SCORES};
     float answers = 0;
     for (size_t t = 0; t < COUNT_OF(TEMPERATURES); t++) {
         json_t *answer =
-            counsel_ask(counsel, (Question){METHOD_SCORES, "sequences", group, task, plans_schema(&counsel->menu),
-                                            TEMPERATURES[t], (size_t)TOKENS_PER_NAME * PLANS_PER_ANSWER * PLAN_LENGTH});
+            llm_ask(session, (Question){METHOD_SCORES, "sequences", group, task, plans_schema(&session->menu),
+                                        TEMPERATURES[t], (size_t)TOKENS_PER_NAME * PLANS_PER_ANSWER * PLAN_LENGTH});
         if (!answer) continue;
-        add_plans(counsel, &advice, json_object_get(answer, "sequences"));
+        add_plans(session, &advice, json_object_get(answer, "sequences"));
         answers++;
         json_decref(answer);
     }
     FOR_EACH (each, &advice.plans) each->score /= answers;
-    counsel->options.model->usage.methods[METHOD_SCORES].executed += advice.plans.count;
-    if (advice.plans.count) counsel->options.on_advice(counsel->options.context, advice);
+    session->options.model->usage.methods[METHOD_SCORES].executed += advice.plans.count;
+    if (advice.plans.count) session->options.on_advice(session->options.context, advice);
 }
 
-bool scores_step(Counsel *counsel) {
-    Choices group = counsel->groups.items[counsel->scored_groups++];
-    for (Score score = 0; score < SCORE_COUNT; score++) rate(counsel, group, score);
-    plan(counsel, group);
-    return counsel->scored_groups < counsel->groups.count;
+bool scores_step(LlmSession *session) {
+    Choices group = session->groups.items[session->scored_groups++];
+    for (Score score = 0; score < SCORE_COUNT; score++) rate(session, group, score);
+    plan(session, group);
+    return session->scored_groups < session->groups.count;
 }

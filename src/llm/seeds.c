@@ -27,11 +27,11 @@ static const double TEMPERATURE = 0.8;
 
 typedef struct Seed {
     Script script;
-    Rehearsal rehearsal;
+    DryRun dry_run;
 } Seed;
 
 typedef struct Sowing {
-    Counsel *counsel;
+    LlmSession *session;
     Choices group;
     const char *summaries, *hint;
     Seed *items;
@@ -39,14 +39,14 @@ typedef struct Sowing {
 } Sowing;
 
 // Layer 1.
-static const char *summarise(Counsel *counsel, Choices group) {
-    Arena *arena = &counsel->scratch;
+static const char *summarise(LlmSession *session, Choices group) {
+    Arena *arena = &session->scratch;
     json_t *fields = json_object();
     FOR_EACH (choice, &group) json_object_set_new(fields, choice->name, schema_of_string(SUMMARY_LENGTH));
     const char *task = prompt_fill(arena, embedded_seeds_summarise_txt,
                                    FIELDS({"names", prompt_list(arena, choices_names(arena, group))}));
-    json_t *answer = counsel_ask(counsel, (Question){METHOD_SEEDS, "summariser", group, task, schema_of_object(fields),
-                                                     0.2, TOKENS_PER_SUMMARY * (group.count + 1)});
+    json_t *answer = llm_ask(session, (Question){METHOD_SEEDS, "summariser", group, task, schema_of_object(fields), 0.2,
+                                                 TOKENS_PER_SUMMARY * (group.count + 1)});
     Text text = {0};
     FOR_EACH (choice, &group) {
         const char *summary = answer_text(arena, json_object_get(answer, choice->name));
@@ -58,11 +58,11 @@ static const char *summarise(Counsel *counsel, Choices group) {
 }
 
 // Layer 5. The file has a line for each shortcoming: "name: hint".
-static const char *choose_hint(Counsel *counsel, size_t round) {
+static const char *choose_hint(LlmSession *session, size_t round) {
     Behaviour seen = {0};
-    size_t count = counsel->sequences.count;
-    for (size_t i = count - MIN(count, OBSERVED_SEQUENCES); i < count && !counsel_is_over(counsel); i++)
-        rehearsal_observe(&counsel->theatre, counsel->sequences.items[i], &seen);
+    size_t count = session->sequences.count;
+    for (size_t i = count - MIN(count, OBSERVED_SEQUENCES); i < count && !llm_is_over(session); i++)
+        dry_run_observe(&session->dry_runner, session->sequences.items[i], &seen);
     const char *wanting[5];
     count = 0;
     if (2 * seen.writing <= seen.calls) wanting[count++] = "writes: ";
@@ -72,39 +72,38 @@ static const char *choose_hint(Counsel *counsel, size_t round) {
     if (2 * seen.reverts > seen.calls) wanting[count++] = "reverts: ";
     if (!count) return "";
     const char *name = wanting[round % count], *hint = strstr(embedded_seeds_hints_txt, name) + strlen(name);
-    return arena_substring(&counsel->scratch, hint, strcspn(hint, "\n") + 1);
+    return arena_substring(&session->scratch, hint, strcspn(hint, "\n") + 1);
 }
 
 static json_t *ask_for_calls(Sowing *s, const char *role, const char *task, json_t *schema, size_t seeds) {
-    return counsel_ask(s->counsel, (Question){METHOD_SEEDS, role, s->group, task, schema, TEMPERATURE,
-                                              seeds * (CALLS_PER_SEED + 1) * TOKENS_PER_CALL});
+    return llm_ask(s->session, (Question){METHOD_SEEDS, role, s->group, task, schema, TEMPERATURE,
+                                          seeds * (CALLS_PER_SEED + 1) * TOKENS_PER_CALL});
 }
 
 static json_t *seed_schema(const Sowing *s) {
-    return schema_of_field("calls", script_schema(&s->counsel->menu, CALLS_PER_SEED));
+    return schema_of_field("calls", script_schema(&s->session->menu, CALLS_PER_SEED));
 }
 
-static bool can_all_run(const Rehearsal *rehearsal) {
-    for (size_t i = 0; i < rehearsal->count; i++)
-        if (!rehearsal->checks[i].can_run) return false;
+static bool can_all_run(const DryRun *dry_run) {
+    for (size_t i = 0; i < dry_run->count; i++)
+        if (!dry_run->checks[i].can_run) return false;
     return true;
 }
 
 // Layer 3. The check has mended what the ABI settles. The model gets one chance at the rest, and what is still wrong
 // then is left out.
 static void repair(Sowing *s, Seed *seed) {
-    Arena *arena = &s->counsel->scratch;
-    const char *task =
-        prompt_fill(arena, embedded_seeds_repair_txt,
-                    FIELDS({"script", prompt_fence(arena, script_text(arena, &seed->script))},
-                           {"feedback", prompt_fence(arena, rehearsal_feedback(arena, &seed->rehearsal))},
-                           {"format", counsel_call_format(s->counsel)}));
+    Arena *arena = &s->session->scratch;
+    const char *task = prompt_fill(arena, embedded_seeds_repair_txt,
+                                   FIELDS({"script", prompt_fence(arena, script_text(arena, &seed->script))},
+                                          {"feedback", prompt_fence(arena, dry_run_feedback(arena, &seed->dry_run))},
+                                          {"format", llm_call_format(s->session)}));
     json_t *answer = ask_for_calls(s, "repairer", task, seed_schema(s), 1);
     Seed mended = {.script = script_read(arena, json_object_get(answer, "calls"))};
     json_decref(answer);
     if (!mended.script.count) return;
-    mended.rehearsal = counsel_rehearse(s->counsel, METHOD_SEEDS, &mended.script);
-    if (mended.rehearsal.sequence.count >= seed->rehearsal.sequence.count && !seed->rehearsal.found) *seed = mended;
+    mended.dry_run = llm_dry_run(s->session, METHOD_SEEDS, &mended.script);
+    if (mended.dry_run.sequence.count >= seed->dry_run.sequence.count && !seed->dry_run.found) *seed = mended;
 }
 
 static bool is_known(const Sowing *s, const Script *script) {
@@ -115,27 +114,27 @@ static bool is_known(const Sowing *s, const Script *script) {
 
 // Layers 2 and 4 differ only in what they ask.
 static void sow(Sowing *s, const char *role, const char *task) {
-    Counsel *counsel = s->counsel;
+    LlmSession *session = s->session;
     json_t *answer =
         ask_for_calls(s, role, task, schema_of_field("sequences", schema_of_list(seed_schema(s), 1, SEEDS_PER_ANSWER)),
                       SEEDS_PER_ANSWER);
     const json_t *sequences = json_object_get(answer, "sequences");
-    for (size_t i = 0; i < MIN(json_array_size(sequences), POOL_LIMIT / 2) && !counsel_is_over(counsel); i++) {
+    for (size_t i = 0; i < MIN(json_array_size(sequences), POOL_LIMIT / 2) && !llm_is_over(session); i++) {
         const json_t *item = json_array_get(sequences, i);
         Seed seed = {.script =
-                         script_read(&counsel->scratch, json_is_array(item) ? item : json_object_get(item, "calls"))};
-        seed.rehearsal = counsel_rehearse(counsel, METHOD_SEEDS, &seed.script);
-        if (!can_all_run(&seed.rehearsal)) repair(s, &seed);
-        if (!rehearsal_ran(&counsel->theatre, &seed.rehearsal) || is_known(s, &seed.script)) continue;
+                         script_read(&session->scratch, json_is_array(item) ? item : json_object_get(item, "calls"))};
+        seed.dry_run = llm_dry_run(session, METHOD_SEEDS, &seed.script);
+        if (!can_all_run(&seed.dry_run)) repair(s, &seed);
+        if (!dry_run_ran(&session->dry_runner, &seed.dry_run) || is_known(s, &seed.script)) continue;
         s->items[s->count++] = seed;
         // A bug need not wait for the ranking, nor be lost by it.
-        if (seed.rehearsal.found) counsel_propose(counsel, METHOD_SEEDS, seed.rehearsal.sequence, true);
+        if (seed.dry_run.found) llm_propose(session, METHOD_SEEDS, seed.dry_run.sequence, true);
     }
     json_decref(answer);
 }
 
 static double score_of(const Seed *seed) {
-    return (double)seed->rehearsal.instructions + LAMBDA * seed->rehearsal.has_exception;
+    return (double)seed->dry_run.instructions + LAMBDA * seed->dry_run.has_exception;
 }
 
 static int compare_seeds(const void *left, const void *right) {
@@ -147,16 +146,16 @@ static void rank(Sowing *s) {
     qsort(s->items, s->count, sizeof(Seed), compare_seeds);
 }
 
-bool seeds_step(Counsel *counsel) {
-    Arena *arena = &counsel->scratch;
-    size_t round = counsel->seed_rounds / counsel->groups.count;
-    Sowing s = {counsel, counsel->groups.items[counsel->seed_rounds++ % counsel->groups.count],
+bool seeds_step(LlmSession *session) {
+    Arena *arena = &session->scratch;
+    size_t round = session->seed_rounds / session->groups.count;
+    Sowing s = {session, session->groups.items[session->seed_rounds++ % session->groups.count],
                 .items = ARENA_ARRAY(arena, Seed, POOL_LIMIT)};
     // The first round comes before the search has shown how it behaves. Later ones have nothing to add without a hint.
-    s.hint = round ? choose_hint(counsel, round - 1) : "";
+    s.hint = round ? choose_hint(session, round - 1) : "";
     if (round && !*s.hint) return false;
-    s.summaries = summarise(counsel, s.group);
-    const char *format = counsel_call_format(counsel);
+    s.summaries = summarise(session, s.group);
+    const char *format = llm_call_format(session);
     sow(&s, "sequencer",
         prompt_fill(arena, embedded_seeds_infer_txt,
                     FIELDS({"summaries", s.summaries}, {"hint", s.hint}, {"format", format})));
@@ -170,6 +169,6 @@ bool seeds_step(Counsel *counsel) {
     // The rest are run too, which costs nothing, but stay only if they do something new.
     size_t top = MIN(K_MAX, (size_t)ceil(RHO * (double)s.count));
     for (size_t i = 0; i < s.count; i++)
-        if (!s.items[i].rehearsal.found) counsel_propose(counsel, METHOD_SEEDS, s.items[i].rehearsal.sequence, i < top);
-    return counsel->seed_rounds < ROUNDS_PER_GROUP * counsel->groups.count;
+        if (!s.items[i].dry_run.found) llm_propose(session, METHOD_SEEDS, s.items[i].dry_run.sequence, i < top);
+    return session->seed_rounds < ROUNDS_PER_GROUP * session->groups.count;
 }

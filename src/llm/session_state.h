@@ -1,4 +1,4 @@
-// The inside of a counsel, which its three methods share.
+// The inside of an LlmSession, which its three methods share.
 #pragma once
 
 #include "llm/answer.h"
@@ -7,9 +7,9 @@
 #include "llm/llm_session.h"
 #include "llm/prompt.h"
 
-typedef struct Counsel {
-    CounselOptions options;
-    Theatre theatre;
+typedef struct LlmSession {
+    LlmOptions options;
+    DryRunner dry_runner;
     Survey survey;
     Menu menu;
     Archive archive;
@@ -24,7 +24,7 @@ typedef struct Counsel {
     Map goals_tried;
     Arena scratch; // lasts for one step of a method
     Arena arena;
-} Counsel;
+} LlmSession;
 
 typedef struct Question {
     Method method;
@@ -37,25 +37,25 @@ typedef struct Question {
 } Question;
 
 // The answer, which the caller releases; null if there is none.
-json_t *counsel_ask(Counsel *counsel, Question question);
+json_t *llm_ask(LlmSession *session, Question question);
 
 // Brings the view of the search up to date.
-void counsel_look(Counsel *counsel);
+void llm_look(LlmSession *session);
 
-// Rehearses a script that the model has just written or changed, and counts it.
-Rehearsal counsel_rehearse(Counsel *counsel, Method method, Script *script);
+// Runs a script that the model has just written or changed, and counts it.
+DryRun llm_dry_run(LlmSession *session, Method method, Script *script);
 
 // Hands a sequence to the search, which runs it. A seed is kept there even if it brings nothing new.
-void counsel_propose(Counsel *counsel, Method method, Sequence sequence, bool is_seed);
+void llm_propose(LlmSession *session, Method method, Sequence sequence, bool is_seed);
 
 // How calls are written, for the end of a prompt.
-const char *counsel_call_format(Counsel *counsel);
+const char *llm_call_format(LlmSession *session);
 
-static inline bool counsel_is_over(const Counsel *counsel) {
-    return *counsel->options.stop;
+static inline bool llm_is_over(const LlmSession *session) {
+    return *session->options.stop;
 }
 
 // A piece of each method's work. False once it has no more to do.
-bool seeds_step(Counsel *counsel);
-bool scores_step(Counsel *counsel);
-bool agents_step(Counsel *counsel);
+bool seeds_step(LlmSession *session);
+bool scores_step(LlmSession *session);
+bool agents_step(LlmSession *session);

@@ -27,7 +27,7 @@ void gain_suspect(Watch *watch, Kind kind, uint64_t site, size_t index, Word amo
 // Its calls need not all succeed.
 static bool gains_in(Trial *trial, Sequence variant, HasGained *has_gained) {
     experiment_run(trial, variant, variant.count - 1);
-    return has_gained(trial->sandbox) && !(trial->sandbox->scene.assumptions & ASSUME_DONATION) &&
+    return has_gained(trial->sandbox) && !(trial->sandbox->sequence_state.assumptions & ASSUME_DONATION) &&
            !trading_review(trial->runner, variant).is_ordinary;
 }
 
@@ -83,7 +83,8 @@ static bool waits_after(const Trial *trial, size_t index) {
 // True if the gain is lost when the blocks after the attacker's last payment turn out otherwise.
 static bool chance_decides(Trial *trial, Stake stake, HasGained *has_gained) {
     experiment_run(trial, trial->sequence, trial->sequence.count - 1);
-    if (!waits_after(trial, stake.last) || !(trial->sandbox->scene.observed & OBSERVED_ANY_BLOCK_VALUE)) return false;
+    if (!waits_after(trial, stake.last) || !(trial->sandbox->sequence_state.observed & OBSERVED_ANY_BLOCK_VALUE))
+        return false;
     Sequence variant = experiment_variant(trial, 0);
     for (uint32_t round = 1; round <= THROWS; round++) {
         for (size_t i = first_awaited(trial, stake.last); i < variant.count; i++) {

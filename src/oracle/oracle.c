@@ -28,15 +28,15 @@ void watch_screen(Watch *watch, const Call *call, Outcome outcome) {
     watch->outcome = outcome;
     watch->suspicions.count = 0;
     if (status_is_abandoned(outcome.status)) return;
-    Scene *scene = &watch->sandbox->scene;
-    Kinds kinds = watch->kinds & ~scene->spent & (call ? ALL_KINDS : 1u << BUG_PROPERTY);
+    SequenceState *sequence_state = &watch->sandbox->sequence_state;
+    Kinds kinds = watch->kinds & ~sequence_state->spent & (call ? ALL_KINDS : 1u << BUG_PROPERTY);
     bool has_failed = call && outcome.status != STATUS_SUCCESS;
     for (; kinds; kinds &= kinds - 1) {
         const Oracle *oracle = ORACLES[__builtin_ctz(kinds)];
         if (!has_failed || oracle->sees_failures) oracle->screen(watch);
     }
     FOR_EACH (suspicion, &watch->suspicions)
-        if (ORACLES[suspicion->kind]->shows_once) scene->spent |= 1u << suspicion->kind;
+        if (ORACLES[suspicion->kind]->shows_once) sequence_state->spent |= 1u << suspicion->kind;
 }
 
 void watch_free(Watch *watch) {

@@ -1,5 +1,5 @@
 // How a kind of bug is recognised. An oracle screens every call cheaply, from the Vm's record. What it suspects is
-// replayed in the lab (lab.h), where it judges the call on the trace tier.
+// run again (proof/replayer.h), and it judges the call on the trace tier.
 #pragma once
 
 #include "analysis/layout/variables.h"
@@ -57,17 +57,17 @@ typedef enum Sign {
 } Sign;
 
 // What a test outside assay has to look at to see the harm. report/foundry/harms.c reads it, kind by kind.
-typedef struct Exhibit {
+typedef struct Symptom {
     Sign sign;
     Address account; // the victim, the callee, or the token
     Word key, value; // for a call, the key is its selector
     uint8_t opcode;  // of the call to the account
     uint32_t reply;  // of the last call's, the one that re-enters
     uint32_t log;    // of the last call's, the event that shows it
-} Exhibit;
+} Symptom;
 
-static inline Exhibit exhibit_of_call(const CallRecord *call) {
-    return (Exhibit){.account = call->code_account->address, .key = word_of(call->selector), .opcode = call->opcode};
+static inline Symptom symptom_of_call(const CallRecord *call) {
+    return (Symptom){.account = call->code_account->address, .key = word_of(call->selector), .opcode = call->opcode};
 }
 
 typedef struct Verdict {
@@ -78,7 +78,7 @@ typedef struct Verdict {
     unsigned assumptions;
     const char *message; // a sentence, of safe text
     Trail trail;
-    Exhibit exhibit;
+    Symptom symptom;
 } Verdict;
 
 // What an oracle has to go on when it judges the last call of a sequence. The sandbox is as that call left it.
@@ -110,7 +110,8 @@ typedef struct Oracle {
 
     void (*screen)(Watch *watch);
 
-    // Fills in the verdict, which starts with its suspicion and the scene's assumptions. False if there is no bug.
+    // Fills in the verdict, which starts with its suspicion and the sequence state's assumptions. False if there is no
+    // bug.
     bool (*judge)(Trial *trial, Verdict *verdict);
 
     // Optional. Looks again at a verdict on a shrunk sequence, and may run variants of it.

@@ -184,8 +184,8 @@ static bool lists(const Address *items, size_t count, Address address) {
 }
 
 static bool is_attackers_to_spend(const Books *books, Address asset) {
-    const Purse *purse = books->sandbox->scene.purse;
-    return word_equal(asset, LEDGER_ETHER) || (purse && word_equal(asset, purse->token)) ||
+    const LoanSlot *loan_slot = books->sandbox->sequence_state.loan_slot;
+    return word_equal(asset, LEDGER_ETHER) || (loan_slot && word_equal(asset, loan_slot->token)) ||
            lists(books->handouts.items, books->handouts.count, asset);
 }
 

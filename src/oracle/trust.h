@@ -1,4 +1,4 @@
-// The ways in which someone chooses the attacker, beyond naming it in a call, which the scene records.
+// The ways in which someone chooses the attacker, beyond naming it in a call, which the sequence state records.
 //
 // Each may run the sequence again, or a variant that it keeps in the arena. It leaves the runner at the sequence's end.
 #pragma once

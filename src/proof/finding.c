@@ -44,7 +44,7 @@ Finding *finding_new(const Sandbox *sandbox, const Verdict *verdict, Sequence se
     finding->function = verdict->suspicion.function;
     finding->site = verdict->site;
     if (verdict->site.call) finding->site.call = arena_copy(arena, verdict->site.call, sizeof(Span));
-    finding->exhibit = verdict->exhibit;
+    finding->symptom = verdict->symptom;
     finding->message = secrets_masked(arena, secrets, verdict->message);
     finding->sequence = sequence_copy(arena, sequence);
     finding->steps = names_of_steps(arena, sandbox, sequence);

@@ -19,7 +19,7 @@ typedef struct Finding {
     Strings steps; // the sequence as a person reads it; a step may have several lines
     Trail trail;
     Changes changes;
-    Exhibit exhibit;
+    Symptom symptom;
     Creations set_up, creations;
     double seconds; // of fuzzing, when it was found
     Lead lead;

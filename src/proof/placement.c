@@ -214,10 +214,10 @@ void placement_refine(Trial *trial, Verdict *verdict) {
     if ((kind != BUG_ASSERTION && kind != BUG_PROPERTY) || verdict->severity == SEVERITY_INFO) return;
     const Record *record = &trial->sandbox->vm->record;
     CallRecord failed = record->calls.items[verdict->failed_call];
-    bool is_emitted = verdict->exhibit.sign == SIGN_EMITTED,
+    bool is_emitted = verdict->symptom.sign == SIGN_EMITTED,
          is_flagged = !is_emitted && failed.status == STATUS_SUCCESS;
     if (!site_map(verdict->site).count || (is_flagged && !trial->sandbox->has_failure_flag)) return;
-    size_t index = is_emitted   ? verdict->exhibit.log
+    size_t index = is_emitted   ? verdict->symptom.log
                    : is_flagged ? trial->sandbox->cheats.flag_call
                                 : source_of_failure(record, verdict->failed_call);
 

@@ -10,52 +10,53 @@
 
 enum { MOMENT = 1 << 16 }; // of toil: about a quarter of a second on the trace tier
 
-Lab *lab_new(const Subject *subject, Kinds kinds, Error *error) {
-    return lab_new_stoppable(subject, kinds, NULL, error);
+Replayer *replayer_new(const Subject *subject, Kinds kinds, Error *error) {
+    return replayer_new_stoppable(subject, kinds, NULL, error);
 }
 
-Lab *lab_new_stoppable(const Subject *subject, Kinds kinds, const atomic_bool *stop, Error *error) {
+Replayer *replayer_new_stoppable(const Subject *subject, Kinds kinds, const atomic_bool *stop, Error *error) {
     Sandbox *sandbox = watch_new_sandbox(subject, kinds, NULL, stop, error);
     if (!sandbox) return NULL;
-    Lab *lab = NEW(Lab);
-    lab->sandbox = lab->runner.sandbox = lab->watch.sandbox = sandbox;
-    lab->watch.runner = &lab->runner;
-    lab->stop = stop;
-    return lab;
+    Replayer *replayer = NEW(Replayer);
+    replayer->sandbox = replayer->runner.sandbox = replayer->watch.sandbox = sandbox;
+    replayer->watch.runner = &replayer->runner;
+    replayer->stop = stop;
+    return replayer;
 }
 
-void lab_free(Lab *lab) {
-    if (!lab) return;
-    trace_free(&lab->trace);
-    watch_free(&lab->watch);
-    runner_free(&lab->runner);
-    sandbox_free(lab->sandbox);
-    arena_free(&lab->arena);
-    free(lab);
+void replayer_free(Replayer *replayer) {
+    if (!replayer) return;
+    trace_free(&replayer->trace);
+    watch_free(&replayer->watch);
+    runner_free(&replayer->runner);
+    sandbox_free(replayer->sandbox);
+    arena_free(&replayer->arena);
+    free(replayer);
 }
 
 // Runs the sequence on the fast tier and screens its last call. It is cut short where a kind that shows once does so.
 // False if it cannot be deployed, or breaks a rule.
-static bool screen(Lab *lab, Sequence *sequence, Kind kind) {
-    Watch *watch = &lab->watch;
+static bool screen(Replayer *replayer, Sequence *sequence, Kind kind) {
+    Watch *watch = &replayer->watch;
     watch->kinds = 1u << kind;
     watch->suspicions.count = 0;
-    feedback_clear(&lab->sandbox->vm->feedback);
-    size_t done = runner_seek(&lab->runner, sequence_before_last(*sequence));
+    feedback_clear(&replayer->sandbox->vm->feedback);
+    size_t done = runner_seek(&replayer->runner, sequence_before_last(*sequence));
     if (!sequence->count) watch_screen(watch, NULL, (Outcome){0});
     while (done < sequence->count && !watch->suspicions.count) {
         const Call *call = &sequence->items[done++];
-        if (rule_broken_by(&lab->runner, call)) return false;
-        Outcome outcome = runner_push(&lab->runner, call);
-        if (outcome.status != STATUS_SUCCESS && subject_depends_on(lab->sandbox->subject, call->function)) {
-            runner_truncate(&lab->runner, done - 1);
+        if (rule_broken_by(&replayer->runner, call)) return false;
+        Outcome outcome = runner_push(&replayer->runner, call);
+        if (outcome.status != STATUS_SUCCESS && subject_depends_on(replayer->sandbox->subject, call->function)) {
+            runner_truncate(&replayer->runner, done - 1);
             return false;
         }
         if (done == sequence->count || oracle_of(kind)->shows_once) watch_screen(watch, call, outcome);
         // A claim may be in order once, and not twice.
         if (done + 1 == sequence->count && oracle_of(kind)->is_gain && trust_ends_in_repeat(*sequence)) {
             watch->suspicions.count = 0;
-            lab->sandbox->scene.spent = lab->runner.marks.items[done - 1].before.scene.spent;
+            replayer->sandbox->sequence_state.spent =
+                replayer->runner.marks.items[done - 1].before.sequence_state.spent;
         }
     }
     sequence->count = done;
@@ -64,40 +65,41 @@ static bool screen(Lab *lab, Sequence *sequence, Kind kind) {
 
 // Replays the calls from `first` on the trace tier, and leaves the trace running. It ends at a call that breaks a
 // rule or is abandoned, unless that is a deployment which was always too costly.
-static Trial replay(Lab *lab, Sequence sequence, size_t first) {
+static Trial replay(Replayer *replayer, Sequence sequence, size_t first) {
     const Call *last = sequence.count ? vector_last(&sequence) : NULL;
-    Trial trial = {lab->sandbox, &lab->runner, &lab->trace, sequence, last, .arena = &lab->arena};
-    size_t done = runner_seek(&lab->runner, (Sequence){sequence.items, first});
-    for (; done < first; done++) runner_push(&lab->runner, &sequence.items[done]);
-    lab->trace_began = clock_seconds();
-    trace_start(&lab->trace, lab->sandbox);
+    Trial trial = {replayer->sandbox, &replayer->runner, &replayer->trace, sequence, last, .arena = &replayer->arena};
+    size_t done = runner_seek(&replayer->runner, (Sequence){sequence.items, first});
+    for (; done < first; done++) runner_push(&replayer->runner, &sequence.items[done]);
+    replayer->trace_began = clock_seconds();
+    trace_start(&replayer->trace, replayer->sandbox);
     for (; done < sequence.count; done++) {
-        if (rule_broken_by(&lab->runner, &sequence.items[done])) {
+        if (rule_broken_by(&replayer->runner, &sequence.items[done])) {
             trial.outcome = (Outcome){.status = STATUS_INTERRUPTED};
             break;
         }
-        trial.outcome = runner_push(&lab->runner, &sequence.items[done]);
+        trial.outcome = runner_push(&replayer->runner, &sequence.items[done]);
         bool is_hopeless = trial.outcome.status == STATUS_TOO_COSTLY && sequence.items[done].function->opens;
         if (status_is_abandoned(trial.outcome.status) && !is_hopeless) break;
     }
     return trial;
 }
 
-static bool judge(Lab *lab, Trial *trial, Verdict *verdict) {
-    *verdict = (Verdict){.suspicion = verdict->suspicion, .assumptions = lab->sandbox->scene.assumptions};
+static bool judge(Replayer *replayer, Trial *trial, Verdict *verdict) {
+    *verdict = (Verdict){.suspicion = verdict->suspicion, .assumptions = replayer->sandbox->sequence_state.assumptions};
     const Oracle *oracle = oracle_of(verdict->suspicion.kind);
     bool is_guilty = !status_is_abandoned(trial->outcome.status) && oracle->judge(trial, verdict) &&
-                     (oracle->is_gain || !loan_upsets(lab->sandbox, verdict->site.contract));
-    trace_stop(&lab->trace);
-    lab->trace_seconds += clock_seconds() - lab->trace_began;
+                     (oracle->is_gain || !loan_upsets(replayer->sandbox, verdict->site.contract));
+    trace_stop(&replayer->trace);
+    replayer->trace_seconds += clock_seconds() - replayer->trace_began;
     return is_guilty;
 }
 
 // No call before this one of the runner's has read a value of the block, so none need be traced for it.
-static size_t first_to_see_block(const Lab *lab) {
+static size_t first_to_see_block(const Replayer *replayer) {
     size_t first = 0;
-    const Mark *marks = lab->runner.marks.items;
-    while (first + 1 < lab->runner.marks.count && !(marks[first + 1].before.scene.observed & OBSERVED_ANY_BLOCK_VALUE))
+    const Mark *marks = replayer->runner.marks.items;
+    while (first + 1 < replayer->runner.marks.count &&
+           !(marks[first + 1].before.sequence_state.observed & OBSERVED_ANY_BLOCK_VALUE))
         first++;
     while (first && marks[first].is_joined) first--;
     return first;
@@ -116,71 +118,72 @@ static bool is_same_function(const Suspicion *raised, const Suspicion *wanted) {
 }
 
 // True if whatever the sequence shows is the result of ordinary trading, or of someone's choosing the attacker.
-static bool is_intended(Lab *lab, Sequence sequence, const Oracle *oracle) {
-    return trust_is_misplaced(&lab->runner, &lab->arena, sequence) ||
-           (oracle->heeds_trust && trust_is_given_by_hash(&lab->runner, sequence)) ||
-           (oracle->is_gain && lab->sandbox->pools.count && trading_review(&lab->runner, sequence).is_ordinary);
+static bool is_intended(Replayer *replayer, Sequence sequence, const Oracle *oracle) {
+    return trust_is_misplaced(&replayer->runner, &replayer->arena, sequence) ||
+           (oracle->heeds_trust && trust_is_given_by_hash(&replayer->runner, sequence)) ||
+           (oracle->is_gain && replayer->sandbox->pools.count &&
+            trading_review(&replayer->runner, sequence).is_ordinary);
 }
 
-static bool seems_to_show(Lab *lab, Case *shown, Suspicion wanted, Matches *matches, unsigned allowed) {
-    if (!screen(lab, &shown->sequence, wanted.kind)) return false;
-    unsigned assumptions = lab->sandbox->scene.assumptions;
-    shown->failed_openings = lab->sandbox->scene.failed_openings;
+static bool seems_to_show(Replayer *replayer, Case *shown, Suspicion wanted, Matches *matches, unsigned allowed) {
+    if (!screen(replayer, &shown->sequence, wanted.kind)) return false;
+    unsigned assumptions = replayer->sandbox->sequence_state.assumptions;
+    shown->failed_openings = replayer->sandbox->sequence_state.failed_openings;
     Evidence evidence = oracle_of(wanted.kind)->evidence;
     if (assumptions & ~allowed) return false;
     size_t first =
-        evidence == EVIDENCE_SEQUENCE ? first_to_see_block(lab) : sequence_before_last(shown->sequence).count;
-    FOR_EACH (raised, &lab->watch.suspicions) {
+        evidence == EVIDENCE_SEQUENCE ? first_to_see_block(replayer) : sequence_before_last(shown->sequence).count;
+    FOR_EACH (raised, &replayer->watch.suspicions) {
         if (!matches(raised, &wanted)) continue;
         shown->verdict = (Verdict){.suspicion = *raised, .assumptions = assumptions};
-        if (is_intended(lab, shown->sequence, oracle_of(wanted.kind))) return false;
+        if (is_intended(replayer, shown->sequence, oracle_of(wanted.kind))) return false;
         if (evidence == EVIDENCE_SCREEN) return true;
-        Trial trial = replay(lab, shown->sequence, first);
-        if (judge(lab, &trial, &shown->verdict)) return true;
+        Trial trial = replay(replayer, shown->sequence, first);
+        if (judge(replayer, &trial, &shown->verdict)) return true;
     }
     return false;
 }
 
 // False if a call was interrupted after the governor had counted this many.
-static bool ran_undisturbed(Lab *lab, uint64_t interruptions) {
-    bool is_undisturbed = lab->sandbox->vm->governor.interruptions == interruptions;
-    lab->was_interrupted |= !is_undisturbed;
+static bool ran_undisturbed(Replayer *replayer, uint64_t interruptions) {
+    bool is_undisturbed = replayer->sandbox->vm->governor.interruptions == interruptions;
+    replayer->was_interrupted |= !is_undisturbed;
     return is_undisturbed;
 }
 
 // True, with the case filled in, if the sequence shows the wanted bug within the allowed assumptions.
-static bool shows(Lab *lab, Case *shown, Suspicion wanted, Matches *matches, unsigned allowed) {
-    uint64_t interruptions = lab->sandbox->vm->governor.interruptions;
-    bool seems_so = seems_to_show(lab, shown, wanted, matches, allowed);
-    return ran_undisturbed(lab, interruptions) && seems_so;
+static bool shows(Replayer *replayer, Case *shown, Suspicion wanted, Matches *matches, unsigned allowed) {
+    uint64_t interruptions = replayer->sandbox->vm->governor.interruptions;
+    bool seems_so = seems_to_show(replayer, shown, wanted, matches, allowed);
+    return ran_undisturbed(replayer, interruptions) && seems_so;
 }
 
-static bool open_case(Lab *lab, Case *opened, Sequence sequence, Suspicion suspicion, Matches *matches) {
-    arena_reset(&lab->arena);
-    lab->was_interrupted = false;
-    opened->sequence = sequence_copy(&lab->arena, sequence);
-    runner_restart(&lab->runner, sequence_before_last(opened->sequence));
-    return shows(lab, opened, suspicion, matches, ~0u);
+static bool open_case(Replayer *replayer, Case *opened, Sequence sequence, Suspicion suspicion, Matches *matches) {
+    arena_reset(&replayer->arena);
+    replayer->was_interrupted = false;
+    opened->sequence = sequence_copy(&replayer->arena, sequence);
+    runner_restart(&replayer->runner, sequence_before_last(opened->sequence));
+    return shows(replayer, opened, suspicion, matches, ~0u);
 }
 
-uint64_t lab_work(const Lab *lab) {
+uint64_t replayer_work(const Replayer *replayer) {
     enum { WORK_PER_CALL = 3 };
-    const Vm *vm = lab->sandbox->vm;
-    return vm->transaction * WORK_PER_CALL + vm->governor.toil + lab->trace.steps / TRACE_STEPS_PER_WORK;
+    const Vm *vm = replayer->sandbox->vm;
+    return vm->transaction * WORK_PER_CALL + vm->governor.toil + replayer->trace.steps / TRACE_STEPS_PER_WORK;
 }
 
-bool lab_open(Lab *lab, Case *opened, Sequence sequence, Suspicion suspicion) {
-    if (open_case(lab, opened, sequence, suspicion, is_same_site)) return true;
-    if (!oracle_of(suspicion.kind)->is_gain || !lab->watch.suspicions.count ||
-        !trust_is_given_by_hash(&lab->runner, opened->sequence))
+bool replayer_open(Replayer *replayer, Case *opened, Sequence sequence, Suspicion suspicion) {
+    if (open_case(replayer, opened, sequence, suspicion, is_same_site)) return true;
+    if (!oracle_of(suspicion.kind)->is_gain || !replayer->watch.suspicions.count ||
+        !trust_is_given_by_hash(&replayer->runner, opened->sequence))
         return false;
-    opened->sequence = trust_repeat_claim(&lab->arena, opened->sequence);
-    return shows(lab, opened, suspicion, is_same_site, ~0u);
+    opened->sequence = trust_repeat_claim(&replayer->arena, opened->sequence);
+    return shows(replayer, opened, suspicion, is_same_site, ~0u);
 }
 
-bool lab_try(Lab *lab, Case *best, Sequence variant, uint32_t least_harm) {
+bool replayer_try(Replayer *replayer, Case *best, Sequence variant, uint32_t least_harm) {
     Case shown = {.sequence = variant};
-    if (!shows(lab, &shown, best->verdict.suspicion, is_same_site, best->verdict.assumptions)) return false;
+    if (!shows(replayer, &shown, best->verdict.suspicion, is_same_site, best->verdict.assumptions)) return false;
     if (shown.verdict.assumptions & ~best->verdict.assumptions || shown.verdict.severity < best->verdict.severity)
         return false;
     if (shown.verdict.suspicion.harm < least_harm || shown.failed_openings > best->failed_openings) return false;
@@ -190,51 +193,51 @@ bool lab_try(Lab *lab, Case *best, Sequence variant, uint32_t least_harm) {
     return true;
 }
 
-static Finding *conclude(Lab *lab, const Case *best) {
+static Finding *conclude(Replayer *replayer, const Case *best) {
     Verdict verdict = best->verdict;
-    const Governor *governor = &lab->sandbox->vm->governor;
+    const Governor *governor = &replayer->sandbox->vm->governor;
     uint64_t toil = governor->toil;
-    runner_restart(&lab->runner, (Sequence){0}); // what shrinking left behind counts towards the governor's limit
-    Trial trial = replay(lab, best->sequence, 0);
+    runner_restart(&replayer->runner, (Sequence){0}); // what shrinking left behind counts towards the governor's limit
+    Trial trial = replay(replayer, best->sequence, 0);
     Changes changes = status_is_abandoned(trial.outcome.status) ? (Changes){0} : changes_of(&trial);
-    Creations creations = relocate_list_creations(&lab->arena, lab->sandbox);
+    Creations creations = relocate_list_creations(&replayer->arena, replayer->sandbox);
     bool is_long = governor->toil - toil > 2 * (uint64_t)MOMENT;
-    if (!judge(lab, &trial, &verdict)) return NULL;
+    if (!judge(replayer, &trial, &verdict)) return NULL;
     const Oracle *oracle = oracle_of(verdict.suspicion.kind);
     placement_refine(&trial, &verdict);
     if (oracle->weigh) oracle->weigh(&trial, &verdict);
-    Finding *finding = finding_new(lab->sandbox, &verdict, best->sequence, changes);
+    Finding *finding = finding_new(replayer->sandbox, &verdict, best->sequence, changes);
     finding->creations =
         (Creations){arena_copy(&finding->arena, creations.items, creations.count * sizeof(Creation)), creations.count};
-    finding->set_up = relocate_list_set_up(&finding->arena, lab->sandbox);
+    finding->set_up = relocate_list_set_up(&finding->arena, replayer->sandbox);
     finding->is_long = is_long;
     return finding;
 }
 
-Finding *lab_conclude(Lab *lab, const Case *best) {
-    Governor *governor = &lab->sandbox->vm->governor;
+Finding *replayer_conclude(Replayer *replayer, const Case *best) {
+    Governor *governor = &replayer->sandbox->vm->governor;
     uint64_t interruptions = governor->interruptions;
     governor->grace = governor->toil + MOMENT;
-    Finding *finding = conclude(lab, best);
+    Finding *finding = conclude(replayer, best);
     governor->grace = 0;
-    if (ran_undisturbed(lab, interruptions)) return finding;
+    if (ran_undisturbed(replayer, interruptions)) return finding;
     finding_free(finding);
     return NULL;
 }
 
-static Finding *reproduce(Lab *lab, Sequence sequence, Suspicion suspicion, Matches *matches) {
+static Finding *reproduce(Replayer *replayer, Sequence sequence, Suspicion suspicion, Matches *matches) {
     Case opened;
-    return open_case(lab, &opened, sequence, suspicion, matches) ? lab_conclude(lab, &opened) : NULL;
+    return open_case(replayer, &opened, sequence, suspicion, matches) ? replayer_conclude(replayer, &opened) : NULL;
 }
 
-Finding *lab_reproduce(Lab *lab, Sequence sequence, Kind kind, const Function *function, uint32_t pc) {
-    Finding *finding = reproduce(lab, sequence, (Suspicion){.kind = kind, .function = function}, is_same_function);
+Finding *replayer_reproduce(Replayer *replayer, Sequence sequence, Kind kind, const Function *function, uint32_t pc) {
+    Finding *finding = reproduce(replayer, sequence, (Suspicion){.kind = kind, .function = function}, is_same_function);
     if (!finding) return NULL;
     Arena arena = {0};
-    size_t count = lab->watch.suspicions.count;
-    const Suspicion *raised = arena_copy(&arena, lab->watch.suspicions.items, count * sizeof(Suspicion));
+    size_t count = replayer->watch.suspicions.count;
+    const Suspicion *raised = arena_copy(&arena, replayer->watch.suspicions.items, count * sizeof(Suspicion));
     for (size_t i = 0; i < count && finding->site.pc != pc; i++) {
-        Finding *other = raised[i].function == function ? reproduce(lab, sequence, raised[i], is_same_site) : NULL;
+        Finding *other = raised[i].function == function ? reproduce(replayer, sequence, raised[i], is_same_site) : NULL;
         bool is_meant = other && other->site.pc == pc;
         finding_free(is_meant ? finding : other);
         if (is_meant) finding = other;

@@ -7,7 +7,7 @@ enum { ROUND_LIMIT = 4, WORK_LIMIT = 600000, PATTERN_WORK_LIMIT = 30000, BISECTI
 static const Word ONE_ETHER = {{1000000000000000000}};
 
 typedef struct Shrinker {
-    Lab *lab;
+    Replayer *replayer;
     Case *best;
     Call *variant;
     size_t capacity; // of the variant, and of the case's sequence
@@ -21,12 +21,12 @@ typedef struct Shrinker {
 } Shrinker;
 
 static const Rules *rules_of(const Shrinker *s) {
-    return &s->lab->sandbox->subject->rules;
+    return &s->replayer->sandbox->subject->rules;
 }
 
 static bool try_variant(Shrinker *s, size_t count) {
-    if (lab_work(s->lab) >= s->work_limit || (s->lab->stop && *s->lab->stop)) return false;
-    bool shows = lab_try(s->lab, s->best, (Sequence){s->variant, count}, s->least_harm);
+    if (replayer_work(s->replayer) >= s->work_limit || (s->replayer->stop && *s->replayer->stop)) return false;
+    bool shows = replayer_try(s->replayer, s->best, (Sequence){s->variant, count}, s->least_harm);
     s->successes += shows;
     return shows;
 }
@@ -51,16 +51,16 @@ static bool try_without(Shrinker *s, size_t first, size_t length) {
 // show on any code.
 static bool fails_for_want_of_calls(Shrinker *s) {
     Call last = *vector_last(&s->best->sequence);
-    if (last.function != s->lab->sandbox->closing.function) return false;
+    if (last.function != s->replayer->sandbox->closing.function) return false;
     Case alone = *s->best;
     alone.sequence = (Sequence){s->variant, 1};
     *s->variant = last;
-    return lab_try(s->lab, &alone, alone.sequence, 0);
+    return replayer_try(s->replayer, &alone, alone.sequence, 0);
 }
 
 static void remove_calls(Shrinker *s) {
     const Sequence *sequence = &s->best->sequence;
-    size_t fixed = s->lab->sandbox->subject->deployed.count;
+    size_t fixed = s->replayer->sandbox->subject->deployed.count;
     if (sequence->count <= fixed || fails_for_want_of_calls(s)) return;
     for (size_t length = MAX((sequence->count - fixed) / 2, 1); length; length = length == 3 ? 2 : length / 2) {
         // Small groups are tried at every offset: a step and the one that undoes it must go together.
@@ -106,7 +106,7 @@ static bool try_forced_ether(Shrinker *s, const Number *number UNUSED, Word valu
 
 static bool try_loan(Shrinker *s, const Number *number UNUSED, Word value) {
     Loan loan = {s->call.loan->token, value};
-    return TRY_WITH(s, loan, word_is_zero(value) ? NULL : arena_copy(&s->lab->arena, &loan, sizeof loan));
+    return TRY_WITH(s, loan, word_is_zero(value) ? NULL : arena_copy(&s->replayer->arena, &loan, sizeof loan));
 }
 
 static bool try_block_delay(Shrinker *s, const Number *number UNUSED, Word value) {
@@ -115,13 +115,13 @@ static bool try_block_delay(Shrinker *s, const Number *number UNUSED, Word value
 
 static bool try_argument(Shrinker *s, const Number *number, Word value) {
     Call changed = s->call;
-    word_store(call_edit_arguments(&s->lab->arena, &changed, number->leaf->offset), value);
+    word_store(call_edit_arguments(&s->replayer->arena, &changed, number->leaf->offset), value);
     return try_call(s, changed);
 }
 
 static bool try_reply(Shrinker *s, const Number *number, Word value) {
     Call changed = s->call;
-    call_edit_reply(&s->lab->arena, &changed, number->leaf->offset)->word = value;
+    call_edit_reply(&s->replayer->arena, &changed, number->leaf->offset)->word = value;
     return try_call(s, changed);
 }
 
@@ -178,13 +178,13 @@ static void shrink_replies(Shrinker *s) {
     for (size_t i = s->call.replies.count; i--;) {
         Reply reply = s->call.replies.items[i];
         Call changed = s->call;
-        *call_edit_reply(&s->lab->arena, &changed, i) = (Reply){.kind = REPLY_USUAL};
+        *call_edit_reply(&s->replayer->arena, &changed, i) = (Reply){.kind = REPLY_USUAL};
         changed.replies.count -= i + 1 == changed.replies.count;
         if ((reply.kind == REPLY_USUAL && i < changed.replies.count) || try_call(s, changed) ||
             reply.kind != REPLY_DATA)
             continue;
         changed = s->call;
-        call_edit_reply(&s->lab->arena, &changed, i)->size = WORD_SIZE;
+        call_edit_reply(&s->replayer->arena, &changed, i)->size = WORD_SIZE;
         if (reply.size > WORD_SIZE) try_call(s, changed);
         shrink_number(s, (Number){try_reply, reply.word, &(AbiLeaf){.offset = (uint32_t)i}});
     }
@@ -192,7 +192,7 @@ static void shrink_replies(Shrinker *s) {
 
 // The attacker shows that anyone can make a call; a user, that the deployer's powers are not needed.
 static void shrink_sender(Shrinker *s) {
-    const Sandbox *sandbox = s->lab->sandbox;
+    const Sandbox *sandbox = s->replayer->sandbox;
     if (s->call.function->opens) return;
     TRY_WITH(s, relayed, false);
     if (!sandbox->subject->rules.has_attacker) {
@@ -210,7 +210,7 @@ static void shrink_sender(Shrinker *s) {
 }
 
 static bool try_encoded(Shrinker *s, const AbiValue *arguments) {
-    return TRY_WITH(s, data, abi_encode(&s->lab->arena, s->call.function->abi->prefix, arguments));
+    return TRY_WITH(s, data, abi_encode(&s->replayer->arena, s->call.function->abi->prefix, arguments));
 }
 
 // Shortens the arrays and strings in a part of the arguments.
@@ -230,7 +230,7 @@ static void shrink_leaf(Shrinker *s, const AbiLeaf *leaf) {
     if (!abi_is_scalar(leaf->type)) return;
     Number number = {try_argument, word_at(call_arguments(&s->call), leaf->offset), leaf};
     // How the contracts were wired together is part of the story, even where the bug does not need it.
-    if (s->call.function->opens && leaf->type->kind == ABI_ADDRESS && s->lab->sandbox->subject->deployed.count > 1)
+    if (s->call.function->opens && leaf->type->kind == ABI_ADDRESS && s->replayer->sandbox->subject->deployed.count > 1)
         return;
     if (word_equal(number.value, ATTACKER_CONTRACT)) try_argument(s, &number, ATTACKER);
     if (leaf->type->kind == ABI_UINT || (leaf->type->kind == ABI_INT && !word_is_negative(number.value)))
@@ -251,8 +251,9 @@ static void raise_harm(Shrinker *s, const AbiLeaf *leaf) {
 static void shrink_arguments(Shrinker *s) {
     const AbiFunction *abi = s->call.function->abi;
     AbiValue arguments;
-    if (!abi_decode(&s->lab->arena, &arguments, abi->inputs, call_arguments(&s->call))) return;
-    if (!bytes_equal(s->call.data, abi_encode(&s->lab->arena, abi->prefix, &arguments)) && !try_encoded(s, &arguments))
+    if (!abi_decode(&s->replayer->arena, &arguments, abi->inputs, call_arguments(&s->call))) return;
+    if (!bytes_equal(s->call.data, abi_encode(&s->replayer->arena, abi->prefix, &arguments)) &&
+        !try_encoded(s, &arguments))
         return;
     shorten(s, &arguments, &arguments);
     AbiLeaves leaves = {0};
@@ -288,7 +289,7 @@ static void shrink_call(Shrinker *s) {
 // Tries a re-entry as an ordinary call, just before or after the call that it interrupted, or in its place.
 static void hoist(Shrinker *s, size_t index, size_t reply) {
     Call outer = s->best->sequence.items[index], inner = call_of_reentry(&outer.replies.items[reply]);
-    *call_edit_reply(&s->lab->arena, &outer, reply) = (Reply){.kind = REPLY_USUAL};
+    *call_edit_reply(&s->replayer->arena, &outer, reply) = (Reply){.kind = REPLY_USUAL};
     size_t count = copy_best(s);
     s->variant[index] = inner;
     Call dropped = outer;
@@ -304,14 +305,14 @@ static void hoist(Shrinker *s, size_t index, size_t reply) {
 
 static void hoist_reentries(Shrinker *s) {
     const Sequence *sequence = &s->best->sequence;
-    for (size_t i = s->lab->sandbox->subject->deployed.count; i < sequence->count; i++)
+    for (size_t i = s->replayer->sandbox->subject->deployed.count; i < sequence->count; i++)
         for (size_t reply = 0; i < sequence->count && reply < sequence->items[i].replies.count; reply++)
             if (sequence->items[i].replies.items[reply].kind == REPLY_REENTER) hoist(s, i, reply);
 }
 
 // Tries a user's deposit in place of ether that is forced in: one that the sequence makes, or any without arguments.
 static void deposit_instead(Shrinker *s, size_t index) {
-    const Sandbox *sandbox = s->lab->sandbox;
+    const Sandbox *sandbox = s->replayer->sandbox;
     size_t fixed = sandbox->subject->deployed.count;
     for (size_t i = 0; i < s->best->sequence.count + sandbox->targets.count && s->best->sequence.count < s->capacity;
          i++) {
@@ -339,7 +340,7 @@ static void drop_forced_ether(Shrinker *s) {
 // One actor in place of another throughout, which no change to a single call could do.
 static void recast(Shrinker *s, Address from, Address to) {
     size_t count = copy_best(s), changed = 0;
-    for (size_t i = s->lab->sandbox->subject->deployed.count; i < count; i++) {
+    for (size_t i = s->replayer->sandbox->subject->deployed.count; i < count; i++) {
         if (!word_equal(s->variant[i].sender, from)) continue;
         s->variant[i].sender = to;
         changed++;
@@ -356,14 +357,14 @@ static void drop_relays(Shrinker *s) {
     if (changed > 1) try_variant(s, count);
 }
 
-bool shrink(Lab *lab, Case *best) {
-    Shrinker s = {.lab = lab, .best = best, .capacity = best->sequence.count + GROWTH_LIMIT};
+bool shrink(Replayer *replayer, Case *best) {
+    Shrinker s = {.replayer = replayer, .best = best, .capacity = best->sequence.count + GROWTH_LIMIT};
     bool is_pattern = best->verdict.message && best->verdict.severity == SEVERITY_INFO;
-    s.work_limit = lab_work(lab) + (is_pattern ? PATTERN_WORK_LIMIT : WORK_LIMIT);
-    s.variant = ARENA_ARRAY(&lab->arena, Call, s.capacity);
+    s.work_limit = replayer_work(replayer) + (is_pattern ? PATTERN_WORK_LIMIT : WORK_LIMIT);
+    s.variant = ARENA_ARRAY(&replayer->arena, Call, s.capacity);
     copy_best(&s);
-    best->sequence.items = arena_copy(&lab->arena, s.variant, s.capacity * sizeof(Call));
-    const Subject *subject = lab->sandbox->subject;
+    best->sequence.items = arena_copy(&replayer->arena, s.variant, s.capacity * sizeof(Call));
+    const Subject *subject = replayer->sandbox->subject;
     bool has_changed = false;
     for (int round = 0; round < ROUND_LIMIT && (!round || s.successes); round++) {
         s.successes = 0;

@@ -3,6 +3,6 @@
 
 #include "proof/replayer.h"
 
-// Every change is tried in the lab, so the case still shows its bug, and assumes no more than it did.
+// Every change is tried in the replayer, so the case still shows its bug, and assumes no more than it did.
 // False if it is left as it was.
-bool shrink(Lab *lab, Case *best);
+bool shrink(Replayer *replayer, Case *best);

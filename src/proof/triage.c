@@ -12,90 +12,90 @@ static uint64_t key_of(const Suspicion *suspicion, unsigned assumptions) {
     return hash_mix(hash_mix(suspicion->site, suspicion->function->id), (uint64_t)suspicion->kind << 32 | assumptions);
 }
 
-static File *file_of(Docket *docket, uint64_t key) {
-    MapValue *known = map_at(&docket->files, key);
-    if (!known->pointer) known->pointer = ARENA_NEW(&docket->arena, File);
+static File *file_of(Triage *triage, uint64_t key) {
+    MapValue *known = map_at(&triage->files, key);
+    if (!known->pointer) known->pointer = ARENA_NEW(&triage->arena, File);
     return known->pointer;
 }
 
 // Gas tells paths apart for nothing.
-bool docket_is_due(Docket *docket, const Watch *watch, const Suspicion *suspicion, uint64_t search_work) {
-    if (docket->work > FREE_WORK + search_work / WORK_SHARE && oracle_of(suspicion->kind)->evidence != EVIDENCE_SCREEN)
+bool triage_is_due(Triage *triage, const Watch *watch, const Suspicion *suspicion, uint64_t search_work) {
+    if (triage->work > FREE_WORK + search_work / WORK_SHARE && oracle_of(suspicion->kind)->evidence != EVIDENCE_SCREEN)
         return false;
-    uint64_t key = key_of(suspicion, watch->sandbox->scene.assumptions);
+    uint64_t key = key_of(suspicion, watch->sandbox->sequence_state.assumptions);
     int64_t gas_used = watch->outcome.gas_used;
-    File *file = file_of(docket, key);
+    File *file = file_of(triage, key);
     if (file->next_hearing == SETTLED) return false;
     if (file->heard++ >= file->next_hearing) {
         file->next_hearing = (uint32_t)MIN((uint64_t)file->heard * 2, SETTLED - 1);
         return true;
     }
     enum { GAS_GRAIN = 256 }; // calldata costs a little more or less for each byte
-    if (file->paths == PATH_LIMIT || !map_add(&docket->paths, hash_mix(key, (uint64_t)gas_used / GAS_GRAIN)))
+    if (file->paths == PATH_LIMIT || !map_add(&triage->paths, hash_mix(key, (uint64_t)gas_used / GAS_GRAIN)))
         return false;
     file->paths++;
     return true;
 }
 
 // No witness with these assumptions, or more, could be better.
-static void settle(Docket *docket, const Suspicion *suspicion, unsigned assumptions) {
+static void settle(Triage *triage, const Suspicion *suspicion, unsigned assumptions) {
     for (unsigned more = 0; more < ASSUME_PRICE; more++)
-        file_of(docket, key_of(suspicion, assumptions | more))->next_hearing = SETTLED;
+        file_of(triage, key_of(suspicion, assumptions | more))->next_hearing = SETTLED;
 }
 
-static uint64_t rank_so_far(const Docket *docket, uint64_t key) {
-    const MapValue *rank = map_find(&docket->ranks, key);
+static uint64_t rank_so_far(const Triage *triage, uint64_t key) {
+    const MapValue *rank = map_find(&triage->ranks, key);
     return rank ? rank->number : 0;
 }
 
 // A slow case is proved before it is shrunk too, since the run may end with no time to do that afterwards.
-static Finding *shrink_and_prove(Lab *lab, Case *best, bool is_slow) {
-    Finding *unshrunk = is_slow ? lab_conclude(lab, best) : NULL;
-    if (!shrink(lab, best) && is_slow) return unshrunk;
-    Finding *finding = lab_conclude(lab, best);
+static Finding *shrink_and_prove(Replayer *replayer, Case *best, bool is_slow) {
+    Finding *unshrunk = is_slow ? replayer_conclude(replayer, best) : NULL;
+    if (!shrink(replayer, best) && is_slow) return unshrunk;
+    Finding *finding = replayer_conclude(replayer, best);
     if (!finding) return unshrunk;
     finding_free(unshrunk);
     return finding;
 }
 
-static Finding *examine(Docket *docket, Sequence sequence, const Suspicion *suspicion) {
+static Finding *examine(Triage *triage, Sequence sequence, const Suspicion *suspicion) {
     Case best;
-    const Governor *governor = &docket->lab->sandbox->vm->governor;
+    const Governor *governor = &triage->replayer->sandbox->vm->governor;
     uint64_t toil = governor->toil;
-    if (!lab_open(docket->lab, &best, sequence, *suspicion)) return NULL;
+    if (!replayer_open(triage->replayer, &best, sequence, *suspicion)) return NULL;
     const Oracle *oracle = oracle_of(suspicion->kind);
     if (oracle->evidence != EVIDENCE_SCREEN &&
-        verdict_rank(&best.verdict) <= rank_so_far(docket, verdict_key(&best.verdict)))
+        verdict_rank(&best.verdict) <= rank_so_far(triage, verdict_key(&best.verdict)))
         return NULL;
-    Finding *finding = shrink_and_prove(docket->lab, &best, governor->toil - toil > SLOW_TOIL);
+    Finding *finding = shrink_and_prove(triage->replayer, &best, governor->toil - toil > SLOW_TOIL);
     if (!finding) return NULL;
     // Where judging can give more than one severity, only the highest ends the matter.
     bool is_final = oracle->evidence == EVIDENCE_SCREEN ? !oracle->weigh || finding->severity > SEVERITY_INFO
                                                         : finding->severity == SEVERITY_HIGH;
     bool is_silenced = finding_is_silenced(finding);
-    if (is_final || is_silenced) settle(docket, &best.verdict.suspicion, finding->assumptions);
-    if (is_silenced || finding_rank(finding) <= rank_so_far(docket, finding_key(finding))) {
+    if (is_final || is_silenced) settle(triage, &best.verdict.suspicion, finding->assumptions);
+    if (is_silenced || finding_rank(finding) <= rank_so_far(triage, finding_key(finding))) {
         finding_free(finding);
         return NULL;
     }
-    map_at(&docket->ranks, finding_key(finding))->number = finding_rank(finding);
+    map_at(&triage->ranks, finding_key(finding))->number = finding_rank(finding);
     return finding;
 }
 
-Finding *docket_examine(Docket *docket, Sequence sequence, const Suspicion *suspicion) {
-    uint64_t before = lab_work(docket->lab);
-    Finding *finding = examine(docket, sequence, suspicion);
-    docket->work += lab_work(docket->lab) - before;
+Finding *triage_examine(Triage *triage, Sequence sequence, const Suspicion *suspicion) {
+    uint64_t before = replayer_work(triage->replayer);
+    Finding *finding = examine(triage, sequence, suspicion);
+    triage->work += replayer_work(triage->replayer) - before;
     // Any other suspicion is most often cleared.
-    if (!finding && docket->lab->was_interrupted &&
+    if (!finding && triage->replayer->was_interrupted &&
         (suspicion->kind == BUG_PROPERTY || suspicion->kind == BUG_ASSERTION))
-        docket->unproved = suspicion->function;
+        triage->unproved = suspicion->function;
     return finding;
 }
 
-void docket_free(Docket *docket) {
-    map_free(&docket->files);
-    map_free(&docket->paths);
-    map_free(&docket->ranks);
-    arena_free(&docket->arena);
+void triage_free(Triage *triage) {
+    map_free(&triage->files);
+    map_free(&triage->paths);
+    map_free(&triage->ranks);
+    arena_free(&triage->arena);
 }

@@ -6,21 +6,21 @@
 
 #include "proof/replayer.h"
 
-typedef struct Docket {
-    Lab *lab;
+typedef struct Triage {
+    Replayer *replayer;
     Map files;                // by suspicion and assumptions
     Map paths;                // those examined
     Map ranks;                // of the best finding so far, by its key
     uint64_t work;            // that examining has taken
-    const Function *unproved; // whose failure was being proved when the lab was stopped; else null
+    const Function *unproved; // whose failure was being proved when the replayer was stopped; else null
     Arena arena;
-} Docket;
+} Triage;
 
 // Counts a suspicion about the watch's latest call. True if it is to be examined this time. One that needs the trace
-// tier waits while the lab is over its share of the search's work.
-bool docket_is_due(Docket *docket, const Watch *watch, const Suspicion *suspicion, uint64_t search_work);
+// tier waits while the replayer is over its share of the search's work.
+bool triage_is_due(Triage *triage, const Watch *watch, const Suspicion *suspicion, uint64_t search_work);
 
 // Returns a finding, which the caller owns, if it is new or better than the one before it.
-Finding *docket_examine(Docket *docket, Sequence sequence, const Suspicion *suspicion);
+Finding *triage_examine(Triage *triage, Sequence sequence, const Suspicion *suspicion);
 
-void docket_free(Docket *docket);
+void triage_free(Triage *triage);

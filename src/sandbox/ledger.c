@@ -97,7 +97,7 @@ static int add_to(Sandbox *sandbox, Address asset, Column column, Word change) {
 }
 
 static void post_move(Sandbox *sandbox, const Move *move, bool is_trade) {
-    Debts *debts = &sandbox->scene.debts;
+    Debts *debts = &sandbox->sequence_state.debts;
     Word change = is_trade ? move->change : word_sub(move->change, move->minted);
     if (word_is_zero(change)) return;
     int more = add_to(sandbox, move->asset, COLUMN_ALL, change);
@@ -114,8 +114,8 @@ static void post_move(Sandbox *sandbox, const Move *move, bool is_trade) {
 }
 
 // Either the attacker is ahead in all, or it has taken out more of a token than it put in, however it came by that.
-static void find_windfall(Sandbox *sandbox, const Move *move, bool is_trade) {
-    const Debts *debts = &sandbox->scene.debts;
+static void find_token_gain(Sandbox *sandbox, const Move *move, bool is_trade) {
+    const Debts *debts = &sandbox->sequence_state.debts;
     if (debts->are_unknown || !move->log || !is_positive(move->change) || word_is_negative(loan_surplus(sandbox)))
         return;
     Word gain = debts->in_all ? word_of(0) : cell(sandbox, move->asset, COLUMN_ALL)->value;
@@ -123,10 +123,10 @@ static void find_windfall(Sandbox *sandbox, const Move *move, bool is_trade) {
     if (!is_positive(gain) && !is_trade && !sandbox->pools.count && !debts->outside_trades &&
         word_clamp(cell(sandbox, move->asset, COLUMN_FIRST_MOVE)->value) == PAID_FIRST)
         gain = cell(sandbox, move->asset, COLUMN_OUTSIDE_TRADES)->value;
-    if (is_positive(gain)) sandbox->windfall = (Windfall){true, move->asset, gain, move->log - 1};
+    if (is_positive(gain)) sandbox->token_gain = (TokenGain){true, move->asset, gain, move->log - 1};
 }
 
-// Posts the re-entries too, before it looks for a windfall: they may have paid for what this entry got.
+// Posts the re-entries too, before it looks for a gain: they may have paid for what this entry got.
 static void post_from(Sandbox *sandbox, const CallRecord *entry) {
     const Record *record = &sandbox->vm->record;
     Moves moves;
@@ -137,10 +137,10 @@ static void post_from(Sandbox *sandbox, const CallRecord *entry) {
         post_from(sandbox, next);
         break;
     }
-    FOR_EACH (move, &moves) find_windfall(sandbox, move, moves.is_trade);
+    FOR_EACH (move, &moves) find_token_gain(sandbox, move, moves.is_trade);
 }
 
 void ledger_post(Sandbox *sandbox) {
     post_from(sandbox, sandbox->vm->record.calls.items);
-    sandbox->scene.had_windfall |= sandbox->windfall.is_present;
+    sandbox->sequence_state.had_token_gain |= sandbox->token_gain.is_present;
 }

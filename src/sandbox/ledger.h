@@ -19,12 +19,12 @@ typedef struct Debts {
 } Debts;
 
 // Tokens that the attacker is ahead by, with no loss of another asset to set against them.
-typedef struct Windfall {
+typedef struct TokenGain {
     bool is_present;
     Address token;
     Word amount;
     uint32_t log; // of the transfer that brought it
-} Windfall;
+} TokenGain;
 
 typedef struct TokenTransfer {
     Address token, from, to;
@@ -39,5 +39,5 @@ typedef VECTOR(TokenTransfer) Transfers;
 // Replaces the list with what the recorded transaction moved, in ether and in tokens.
 void ledger_list_transfers(Transfers *transfers, const Record *record);
 
-// Books the transaction that has just succeeded, and sets the sandbox's windfall.
+// Books the transaction that has just succeeded, and sets the sandbox's token_gain.
 void ledger_post(Sandbox *sandbox);

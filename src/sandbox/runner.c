@@ -52,7 +52,7 @@ Outcome runner_push(Runner *runner, const Call *call) {
         FOR_EACH (access, &record->slots) runner->reads.items[runner->reads.count++] = *access;
     }
     if (runner->calls.count == deployment_count(runner) &&
-        runner->sandbox->scene.failed_openings <= runner->hopeless_count)
+        runner->sandbox->sequence_state.failed_openings <= runner->hopeless_count)
         remember_deployment(runner);
     return outcome;
 }

@@ -65,7 +65,7 @@ void sandbox_free(Sandbox *sandbox) {
     vector_free(&sandbox->objectives);
     vector_free(&sandbox->tokens);
     vector_free(&sandbox->pools);
-    map_free(&sandbox->purses);
+    map_free(&sandbox->loan_slots);
     map_free(&sandbox->offered);
     vector_free(&sandbox->set_up);
     vector_free(&sandbox->senders);
@@ -104,7 +104,7 @@ static void advance_block(Sandbox *sandbox, const Call *call) {
     if (call->start_time || call->start_block) {
         if (call->start_time) block->timestamp = word_of(call->start_time);
         if (call->start_block) block->number = word_of(call->start_block);
-        sandbox->scene.assumptions |= ASSUME_PAST;
+        sandbox->sequence_state.assumptions |= ASSUME_PAST;
     }
     if (call->time_delay) block->timestamp = word_add(block->timestamp, word_of(call->time_delay));
     if (call->block_delay) block->number = word_add(block->number, word_of(call->block_delay));
@@ -149,11 +149,11 @@ static bool gives_tokens_away(Sandbox *sandbox, const Call *call) {
 }
 
 static void note_trust(Sandbox *sandbox, const Call *call) {
-    if (gives_tokens_away(sandbox, call)) sandbox->scene.assumptions |= ASSUME_DONATION;
+    if (gives_tokens_away(sandbox, call)) sandbox->sequence_state.assumptions |= ASSUME_DONATION;
     if (is_attacker(call->sender)) return;
-    sandbox->scene.attacker_is_named |=
+    sandbox->sequence_state.attacker_is_named |=
         call->relayed ? sandbox->vm->record.observed & OBSERVED_ORIGIN : names_attacker(call->data);
-    if (is_donation(sandbox, call)) sandbox->scene.assumptions |= ASSUME_DONATION;
+    if (is_donation(sandbox, call)) sandbox->sequence_state.assumptions |= ASSUME_DONATION;
 }
 
 // Gives the sender what the call carries, where the rules say that it need not have that.
@@ -185,7 +185,7 @@ static Transaction prepare(Sandbox *sandbox, const Call *call) {
         !sandbox_attacker_created(sandbox, call->target)) {
         state_set_balance(&sandbox->vm->state, transaction.recipient,
                           word_add(transaction.recipient->balance, call->forced_ether));
-        sandbox->scene.assumptions |= ASSUME_BALANCE;
+        sandbox->sequence_state.assumptions |= ASSUME_BALANCE;
     }
     return transaction;
 }
@@ -263,17 +263,18 @@ static Result transact(Sandbox *sandbox, const Transaction *transaction, const C
 
 // A change that no property was checked after counts as the next successful call's.
 static bool note_unchecked_change(Sandbox *sandbox, const Call *call, Status status) {
-    Scene *scene = &sandbox->scene;
-    bool was_unchecked = scene->has_unchecked_change;
-    scene->has_unchecked_change = status != STATUS_SUCCESS && !sandbox->subject->rules.checks_after_failure &&
-                                  (was_unchecked || call_waits(call) || sandbox->cheats.changed_scene);
+    SequenceState *sequence_state = &sandbox->sequence_state;
+    bool was_unchecked = sequence_state->has_unchecked_change;
+    sequence_state->has_unchecked_change =
+        status != STATUS_SUCCESS && !sandbox->subject->rules.checks_after_failure &&
+        (was_unchecked || call_waits(call) || sandbox->cheats.changed_sequence_state);
     return was_unchecked && status == STATUS_SUCCESS;
 }
 
 Outcome sandbox_run(Sandbox *sandbox, const Call *call) {
     Vm *vm = sandbox->vm;
     size_t journal = state_snapshot(&vm->state);
-    sandbox->windfall.is_present = false;
+    sandbox->token_gain.is_present = false;
     advance_block(sandbox, call);
     if (UNLIKELY(call->loan) && sandbox->subject->rules.has_attacker) loan_grant(sandbox, call->loan);
     vm->state.is_lacking = false;
@@ -290,17 +291,17 @@ Outcome sandbox_run(Sandbox *sandbox, const Call *call) {
     if (result.status != STATUS_SUCCESS && rules->payment == PAYMENT_FREE) state_rollback(&vm->state, unfunded);
     sandbox->trials[call->function->id].is_skipped |= sandbox->cheats.is_skipped;
 
-    bool changed = note_unchecked_change(sandbox, call, result.status) || sandbox->cheats.changed_scene;
+    bool changed = note_unchecked_change(sandbox, call, result.status) || sandbox->cheats.changed_sequence_state;
     if (result.status == STATUS_SUCCESS && state_snapshot(&vm->state) > journal) {
         changed = true;
-        sandbox->scene.observed |= vm->record.observed;
+        sandbox->sequence_state.observed |= vm->record.observed;
         if (sandbox->subject->rules.has_attacker) {
             note_trust(sandbox, call);
             ledger_post(sandbox);
         }
     }
     if (transaction.creates || vm->record.calls.count > 1) targets_adopt(sandbox, call);
-    sandbox->scene.failed_openings += call->function->opens && result.status != STATUS_SUCCESS;
+    sandbox->sequence_state.failed_openings += call->function->opens && result.status != STATUS_SUCCESS;
     return (Outcome){result.status, result.output, transaction.gas - result.gas_left, changed, sandbox->replies_used};
 }
 
@@ -328,11 +329,12 @@ void sandbox_reset(Sandbox *sandbox) {
 }
 
 SavedState sandbox_save(Sandbox *sandbox, const Snapshot *since) {
-    return (SavedState){delta_capture(&sandbox->vm->state, since->journal), sandbox->scene, sandbox->vm->block};
+    return (SavedState){delta_capture(&sandbox->vm->state, since->journal), sandbox->sequence_state,
+                        sandbox->vm->block};
 }
 
 void sandbox_restore(Sandbox *sandbox, const SavedState *saved) {
     delta_apply(&sandbox->vm->state, saved->delta);
-    sandbox->scene = saved->scene;
+    sandbox->sequence_state = saved->sequence_state;
     sandbox->vm->block = saved->block;
 }

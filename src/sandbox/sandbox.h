@@ -20,30 +20,30 @@ typedef enum Assumption {
 } Assumption;
 
 // The part of a state that lies outside the EVM.
-typedef struct Scene {
+typedef struct SequenceState {
     unsigned assumptions;
     unsigned observed; // by the calls that changed something
     Debts debts;
     uint16_t failed_openings; // of the subject's deployments
     unsigned spent;           // kinds of finding that this sequence has already shown, for the oracles to keep
     bool attacker_is_named;   // by someone else's call, which makes it trusted, or makes what it gets a gift
-    bool had_windfall;
-    bool has_unchecked_change; // by a call that failed, after which the rules check no property
-    const struct Purse *purse; // of the token that the attacker has borrowed; null if it has not
-    CheatScene cheats;
-} Scene;
+    bool had_token_gain;
+    bool has_unchecked_change;        // by a call that failed, after which the rules check no property
+    const struct LoanSlot *loan_slot; // of the token that the attacker has borrowed; null if it has not
+    LastingCheats cheats;
+} SequenceState;
 
 // A state to go back to, along the present sequence only.
 typedef struct Snapshot {
     size_t journal;
-    Scene scene;
+    SequenceState sequence_state;
     Block block;
 } Snapshot;
 
 // A state to go forward to, from the snapshot that it was saved against.
 typedef struct SavedState {
     Delta delta;
-    Scene scene;
+    SequenceState sequence_state;
     Block block;
 } SavedState;
 
@@ -110,7 +110,7 @@ enum { MARKET_POOL_LIMIT = 16 };
 typedef struct Sandbox {
     const Subject *subject;
     Vm *vm;
-    Scene scene;
+    SequenceState sequence_state;
     Snapshot genesis; // before any sequence
     bool is_set_up;
 
@@ -124,7 +124,7 @@ typedef struct Sandbox {
     Targets targets, properties, objectives;
     VECTOR(Address) harnesses;
     VECTOR(Address) tokens, pools; // among the targets, outside a suite
-    Map purses;                    // for loan.h
+    Map loan_slots;                // for loan.h
     Target closing;                // Foundry's afterInvariant; its function is null if there is none
     Map offered;                   // the instances, and the contracts whose functions are targets at each address
 
@@ -144,7 +144,7 @@ typedef struct Sandbox {
     uint32_t replies_used;
     Cheats cheats;
     bool has_failure_flag; // the latest transaction succeeded, but set Foundry's flag for a failed test
-    Windfall windfall;     // that the latest call brought
+    TokenGain token_gain;  // that the latest call brought
 
     Arena arena;
 } Sandbox;
@@ -166,12 +166,12 @@ Outcome sandbox_run(Sandbox *sandbox, const Call *call);
 Result sandbox_ask(Sandbox *sandbox, Address target, Bytes data);
 
 ALWAYS_INLINE Snapshot sandbox_snapshot(const Sandbox *sandbox) {
-    return (Snapshot){state_snapshot(&sandbox->vm->state), sandbox->scene, sandbox->vm->block};
+    return (Snapshot){state_snapshot(&sandbox->vm->state), sandbox->sequence_state, sandbox->vm->block};
 }
 
 static inline void sandbox_rollback(Sandbox *sandbox, const Snapshot *snapshot) {
     state_rollback(&sandbox->vm->state, snapshot->journal);
-    sandbox->scene = snapshot->scene;
+    sandbox->sequence_state = snapshot->sequence_state;
     sandbox->vm->block = snapshot->block;
 }
 

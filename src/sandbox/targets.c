@@ -92,7 +92,8 @@ void targets_add_instance(Sandbox *sandbox, Address address, const Contract *con
         return;
     size_t alike = 0;
     FOR_EACH (instance, &sandbox->instances) alike += instance->contract == contract;
-    bool keeps_code = !alike || (subject->is_scouted && !contract && map_add(&sandbox->offered, account->code->family));
+    bool keeps_code =
+        !alike || (subject->is_discovering && !contract && map_add(&sandbox->offered, account->code->family));
     vector_push(&sandbox->instances,
                 (Instance){address, contract, name_for(sandbox, account, contract, alike),
                            bytes_copy(&sandbox->arena, keeps_code ? account->code->bytes : (Bytes){0}), false});
@@ -117,7 +118,7 @@ static void adopt_met(Sandbox *sandbox, const Account *account) {
     size_t count = sandbox->instances.count;
     targets_add_instance(sandbox, account->address, contract, true);
     if (sandbox->instances.count > count) vector_last(&sandbox->instances)->is_met = true;
-    if (!contract && !subject->is_scouted)
+    if (!contract && !subject->is_discovering)
         memo_warn(subject->project->memo,
                   arena_printf(&sandbox->arena, "%s is called, but is no target: name it to fuzz it too",
                                abi_checksummed(account->address).text));

@@ -20,18 +20,18 @@ static bool is_dangerous(const Record *record) {
 
 static void note_slots(Search *search, Entry *entry, const Call *call) {
     const Vm *vm = search->sandbox->vm;
-    Habits *habits = &search->habits[call->function->id];
+    CallStats *call_stats = &search->call_stats[call->function->id];
     FOR_EACH (access, &vm->record.slots) {
         uint64_t hash = state_slot_hash(access->slot->account, access->slot->key);
         footprint_add(&entry->reads, hash);
-        footprint_add(&habits->reads, hash);
+        footprint_add(&call_stats->reads, hash);
     }
     for (size_t i = vm->record.first_change; i < vm->state.journal.count; i++) {
         const Change *change = &vm->state.journal.items[i];
         // All balances count as one slot.
         uint64_t hash = change->kind == CHANGE_SLOT ? state_slot_hash(change->slot->account, change->slot->key) : 0;
         footprint_add(&entry->writes, hash);
-        footprint_add(&habits->writes, hash);
+        footprint_add(&call_stats->writes, hash);
     }
     if (vm->record.observed & OBSERVED_BALANCE) footprint_add(&entry->reads, 0);
 }
@@ -56,7 +56,7 @@ static size_t study(Search *search, Entry *entry, bool has_opened, bool is_dropp
     Runner *runner = &search->runner;
     Sandbox *sandbox = search->sandbox;
     Call call = *vector_last(&runner->calls);
-    Scene scene = sandbox->scene;
+    SequenceState sequence_state = sandbox->sequence_state;
     CoverageProbe probe = {0};
     runner_truncate(runner, runner->calls.count - 1);
     if (has_opened) coverage_start(&probe, &search->results.coverage, sandbox);
@@ -66,7 +66,7 @@ static size_t study(Search *search, Entry *entry, bool has_opened, bool is_dropp
     if (entry) note_slots(search, entry, &call);
     if (has_opened && !call.function->opens) note_reached(search);
     if (entry && entry->is_lasting && !call.function->opens) {
-        if (outcome.changed_state) search->habits[call.function->id].success = vector_last(&entry->sequence);
+        if (outcome.changed_state) search->call_stats[call.function->id].success = vector_last(&entry->sequence);
         if (is_dangerous(&sandbox->vm->record)) vector_push(&search->corpus.pool, entry);
     }
     if (has_opened) {
@@ -77,7 +77,7 @@ static size_t study(Search *search, Entry *entry, bool has_opened, bool is_dropp
         coverage_stop(&probe);
     }
     governor->toil_limit = UINT64_MAX;
-    sandbox->scene = scene;
+    sandbox->sequence_state = sequence_state;
     return probe.new_instructions;
 }
 

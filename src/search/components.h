@@ -49,7 +49,7 @@ const char *component_name(Component component);
     X(PLANNER, "planner")               \
     X(SOLVER, "solver")                 \
     X(TRADES, "trades")                 \
-    X(LAB, "proving and shrinking")
+    X(REPLAYER, "proving and shrinking")
 
 typedef enum Stage {
 #define X(constant, name) STAGE_##constant,

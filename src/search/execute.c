@@ -22,15 +22,15 @@ static void account_for(Search *search, const Call *call, const Outcome *outcome
     Vm *vm = search->sandbox->vm;
     const Record *record = &vm->record;
     Tally *tally = &search->results.tallies[call->function->id];
-    Habits *habits = &search->habits[call->function->id];
+    CallStats *call_stats = &search->call_stats[call->function->id];
     uint64_t work = record->calls.count + record->slots.count / 4 + (uint64_t)turns / 8;
     FOR_EACH (inner, &record->calls) work += opcode_is_create(inner->opcode) ? CREATION_WORK : 0;
     if (toil > HEAVY_TOIL) work = MAX(work, toil);
     search->work += work;
     if (turns > search->turn_limit) search->long_work += work;
-    habits->work += work;
-    habits->observed |= record->observed;
-    habits->replies = MAX(habits->replies, outcome->replies_used);
+    call_stats->work += work;
+    call_stats->observed |= record->observed;
+    call_stats->replies = MAX(call_stats->replies, outcome->replies_used);
     search->results.calls++;
     search->results.effort.stages[search->stage].calls++;
     tally->calls++;
@@ -57,9 +57,9 @@ static void learn_values(Search *search, const Outcome *outcome) {
 
 static void hear_suspicions(Search *search) {
     FOR_EACH (suspicion, &search->watch.suspicions) {
-        if (LIKELY(!docket_is_due(&search->docket, &search->watch, suspicion, search->work))) continue;
-        Stage stage = search_enter(search, STAGE_LAB);
-        Finding *finding = docket_examine(&search->docket, runner_sequence(&search->runner), suspicion);
+        if (LIKELY(!triage_is_due(&search->triage, &search->watch, suspicion, search->work))) continue;
+        Stage stage = search_enter(search, STAGE_REPLAYER);
+        Finding *finding = triage_examine(&search->triage, runner_sequence(&search->runner), suspicion);
         search_enter(search, stage);
         if (!finding) continue;
         finding->lead = search->lead;
@@ -107,7 +107,7 @@ bool execute_call(Search *search, const Call *call) {
     bool deploys = call->function->opens;
     if (deploys && outcome.status != STATUS_SUCCESS) {
         if (!subject_depends_on(search->subject, call->function) &&
-            search->sandbox->scene.failed_openings <= search->runner.hopeless_count)
+            search->sandbox->sequence_state.failed_openings <= search->runner.hopeless_count)
             return true;
         runner_truncate(runner, runner->calls.count - 1);
         return false;

@@ -22,9 +22,9 @@ static uint32_t bucket_of(Word value) {
 
 // How much a finding from here on would be worth. A witness with a better standing must not be lost as a repeat.
 static uint32_t standing_of(const Sandbox *sandbox, const Call *call) {
-    const Scene *scene = &sandbox->scene;
-    if (scene->attacker_is_named || scene->spent) return 0;
-    return 1u | (uint32_t)!scene->assumptions << 1 | (uint32_t)is_attacker(call->sender) << 2 |
+    const SequenceState *sequence_state = &sandbox->sequence_state;
+    if (sequence_state->attacker_is_named || sequence_state->spent) return 0;
+    return 1u | (uint32_t)!sequence_state->assumptions << 1 | (uint32_t)is_attacker(call->sender) << 2 |
            (uint32_t)call->relayed << 3;
 }
 

@@ -16,8 +16,9 @@ Search *search_new(const Subject *subject, const SearchOptions *options, Error *
     search->results.coverage = coverage_new(subject->project);
     search->sandbox = search->runner.sandbox = search->watch.sandbox =
         watch_new_sandbox(subject, options->kinds, &search->results.coverage, options->stop, error);
-    search->docket.lab = search->sandbox ? lab_new_stoppable(subject, options->kinds, options->stop, error) : NULL;
-    if (!search->docket.lab) {
+    search->triage.replayer =
+        search->sandbox ? replayer_new_stoppable(subject, options->kinds, options->stop, error) : NULL;
+    if (!search->triage.replayer) {
         search_free(search);
         return NULL;
     }
@@ -25,7 +26,7 @@ Search *search_new(const Subject *subject, const SearchOptions *options, Error *
     search->watch.kinds = options->kinds;
     search->sandbox->vm->feedback.patience = PATIENCE;
     search->turn_limit = USUAL_TURN_LIMIT;
-    search->habits = ARENA_ARRAY(&search->arena, Habits, subject->functions.count);
+    search->call_stats = ARENA_ARRAY(&search->arena, CallStats, subject->functions.count);
     search->results.tallies = ARENA_ARRAY(&search->arena, Tally, subject->functions.count);
     search->energy.scores = arena_alloc(&search->arena, subject->functions.count * sizeof *search->energy.scores);
     search->energy.by_model = ARENA_ARRAY(&search->arena, uint8_t, subject->functions.count);
@@ -42,8 +43,8 @@ void search_free(Search *search) {
     speculation_free(&search->speculation);
     energy_free(&search->energy);
     survey_free(&search->survey);
-    lab_free(search->docket.lab);
-    docket_free(&search->docket);
+    replayer_free(search->triage.replayer);
+    triage_free(&search->triage);
     corpus_free(&search->corpus);
     watch_free(&search->watch);
     runner_free(&search->runner);
@@ -66,7 +67,7 @@ Stage search_enter(Search *search, Stage stage) {
     search->results.effort.stages[before].seconds += now - search->stage_began;
     search->stage_began = now;
     search->stage = stage;
-    if (stage != STAGE_LAB && before != STAGE_LAB) search->evolution.applied = 0;
+    if (stage != STAGE_REPLAYER && before != STAGE_REPLAYER) search->evolution.applied = 0;
     return before;
 }
 
@@ -146,14 +147,14 @@ Sandbox *search_sandbox(Search *search) {
 const SearchResults *search_results(Search *search) {
     SearchResults *results = &search->results;
     Sandbox *sandbox = search->sandbox;
-    results->effort.trace_seconds = search->docket.lab->trace_seconds;
+    results->effort.trace_seconds = search->triage.replayer->trace_seconds;
     objectives_describe(search);
     results->corpus_size = search->corpus.queue.count;
     results->missing_precompile = sandbox->vm->missing_precompile;
     results->chain = sandbox->overlay.chain;
     results->gaps = sandbox->gaps;
     results->trials = sandbox->trials;
-    results->unproved = search->docket.unproved;
+    results->unproved = search->triage.unproved;
     results->unknown_cheatcode = sandbox->cheats.unknown;
     FOR_EACH (target, &sandbox->targets)
         results->tallies[target->function->id].is_target = target->function->is_declared;

@@ -15,13 +15,13 @@
 enum { EARLIEST_TIME = 1438269973 }; // Ethereum's first block
 
 // What the calls to one function have shown about it.
-typedef struct Habits {
+typedef struct CallStats {
     uint64_t work;
     unsigned observed;
     uint32_t replies;        // the most that one call asked for
     Footprint reads, writes; // slots, from the calls that were kept
     const Call *success;     // the latest of those that changed something; null if none has
-} Habits;
+} CallStats;
 
 // The entry that holds the record for one of the sandbox's objectives.
 typedef struct Holder {
@@ -38,7 +38,7 @@ struct Search {
     Sandbox *sandbox;
     Runner runner;
     Watch watch;
-    Docket docket;
+    Triage triage;
 
     Sequence deployments; // the first that succeeded
     Corpus corpus;
@@ -51,8 +51,8 @@ struct Search {
     Speculation speculation;
     VECTOR(Holder) holders;
     Arena optima_arena;
-    Map fits;       // whether a parameter asks for a contract
-    Habits *habits; // by function id
+    Map fits;              // whether a parameter asks for a contract
+    CallStats *call_stats; // by function id
 
     // Work is the search's measure of time: about one unit for the cheapest call.
     uint64_t work, long_work, next_arming;

@@ -55,7 +55,7 @@ bool encode_is_open(Encoder *encoder, const Expr *expr) {
 }
 
 static void restrict_range(Encoder *e, const Unknown *unknown, Z3_ast variable) {
-    const Sandbox *sandbox = e->unknowns->puzzle->trace->sandbox;
+    const Sandbox *sandbox = e->unknowns->problem->trace->sandbox;
     const Rules *rules = &sandbox->subject->rules;
     if (unknown->kind == UNKNOWN_SENDER) {
         Z3_ast any = compare(e, Z3_mk_eq, variable, constant(e, unknown->value));
@@ -88,8 +88,8 @@ static Z3_ast variable_of(Encoder *e, size_t index) {
 
 // What it read, with each free delay up to its own call exchanged for the variable.
 static Z3_ast clock_reading(Encoder *e, const Expr *expr) {
-    const Puzzle *puzzle = e->unknowns->puzzle;
-    size_t call = puzzle->sequence.count - 1 - (puzzle->trace->transaction - expr->transaction);
+    const Problem *problem = e->unknowns->problem;
+    size_t call = problem->sequence.count - 1 - (problem->trace->transaction - expr->transaction);
     Word base = expr->value;
     Z3_ast sum = constant(e, word_of(0));
     for (size_t i = 0; i < e->unknowns->count; i++) {

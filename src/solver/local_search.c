@@ -46,9 +46,9 @@ static void pin_hashed(Model *m, const Expr *expr, Map *seen) {
 }
 
 static void pin(Model *m) {
-    const Puzzle *puzzle = m->unknowns->puzzle;
+    const Problem *problem = m->unknowns->problem;
     Map seen = {0};
-    for (const Event *event = puzzle->trace->events.items; event <= puzzle->goal; event++) {
+    for (const Event *event = problem->trace->events.items; event <= problem->goal; event++) {
         if (event->key) m->free &= ~unknowns_in(m->unknowns, event->key);
         if (event->key || event->kind == EVENT_BRANCH) pin_hashed(m, event->key ? event->key : event->value, &seen);
     }
@@ -92,11 +92,12 @@ static uint32_t add_node(Model *m, const Expr *expr) {
 }
 
 static void build(Model *m) {
-    const Puzzle *puzzle = m->unknowns->puzzle;
-    for (const Event *event = puzzle->goal + 1; event-- > puzzle->trace->events.items && m->nodes.count < NODE_LIMIT;) {
+    const Problem *problem = m->unknowns->problem;
+    for (const Event *event = problem->goal + 1;
+         event-- > problem->trace->events.items && m->nodes.count < NODE_LIMIT;) {
         if (event->kind != EVENT_BRANCH || !(unknowns_in(m->unknowns, event->value) & m->free)) continue;
         vector_push(&m->constraints, (Constraint){add_node(m, event->value),
-                                                  word_is_zero(event->value->value) == (event == puzzle->goal)});
+                                                  word_is_zero(event->value->value) == (event == problem->goal)});
     }
     for (size_t i = 0; i < m->unknowns->count; i++) m->values[i] = m->unknowns->items[i].value;
 }
@@ -256,15 +257,15 @@ static bool descend(Model *m, uint64_t limit) {
 }
 
 bool local_search(Unknowns *unknowns, UnknownSet chosen, Solution *solution, Arena *arena) {
-    const Puzzle *puzzle = unknowns->puzzle;
-    Model model = {.unknowns = unknowns, .free = chosen, .random = random_seeded(puzzle->seed)};
+    const Problem *problem = unknowns->problem;
+    Model model = {.unknowns = unknowns, .free = chosen, .random = random_seeded(problem->seed)};
     pin(&model);
-    bool is_solved = unknowns_in(unknowns, puzzle->goal->value) & model.free;
+    bool is_solved = unknowns_in(unknowns, problem->goal->value) & model.free;
     if (is_solved) {
         build(&model);
         // A small system is soon seen to have no easy answer.
-        uint64_t limit = MIN(puzzle->effort / EFFORT_SHARE * NODES_PER_EFFORT,
-                             puzzle->effort / 1000 * model.nodes.count * model.nodes.count);
+        uint64_t limit = MIN(problem->effort / EFFORT_SHARE * NODES_PER_EFFORT,
+                             problem->effort / 1000 * model.nodes.count * model.nodes.count);
         is_solved = descend(&model, limit);
     }
     if (is_solved) solution->sequence = unknowns_copy_sequence(unknowns, arena);

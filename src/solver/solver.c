@@ -16,7 +16,7 @@ struct Solver {
     Z3_context z3; // keeps every term ever made in it, so it is replaced now and then
     Z3_tactic tactic;
     uint64_t queries, spent;
-    Map answered; // by a puzzle's fingerprint
+    Map answered; // by a problem's fingerprint
 };
 
 Solver *solver_new(void) {
@@ -62,11 +62,11 @@ static UnknownSet unknowns_of_event(Unknowns *unknowns, const Event *event) {
 
 // Frees the goal's unknowns, and then those that earlier branches tie to them.
 static UnknownSet choose_free(Unknowns *unknowns) {
-    const Puzzle *puzzle = unknowns->puzzle;
-    UnknownSet chosen = unknowns_in(unknowns, puzzle->goal->value), before = 0;
+    const Problem *problem = unknowns->problem;
+    UnknownSet chosen = unknowns_in(unknowns, problem->goal->value), before = 0;
     while (chosen != before) {
         before = chosen;
-        for (const Event *event = puzzle->goal; event-- > puzzle->trace->events.items;) {
+        for (const Event *event = problem->goal; event-- > problem->trace->events.items;) {
             UnknownSet set = unknowns_of_event(unknowns, event);
             if (set & chosen && __builtin_popcountll(set | chosen) <= FREE_LIMIT) chosen |= set;
         }
@@ -87,17 +87,17 @@ static uint64_t shape_of(Unknowns *unknowns, UnknownSet free, const Expr *expr, 
     return map_at(shapes, (uintptr_t)expr)->number = shape;
 }
 
-// Equal for puzzles with the same constraints, whatever the unknowns' values in the trace.
+// Equal for problems with the same constraints, whatever the unknowns' values in the trace.
 static uint64_t fingerprint_of(Unknowns *unknowns, UnknownSet free) {
-    const Puzzle *puzzle = unknowns->puzzle;
+    const Problem *problem = unknowns->problem;
     Map shapes = {0};
-    uint64_t fingerprint = vector_last(&puzzle->sequence)->function->id;
-    for (const Event *event = puzzle->trace->events.items; event <= puzzle->goal; event++)
+    uint64_t fingerprint = vector_last(&problem->sequence)->function->id;
+    for (const Event *event = problem->trace->events.items; event <= problem->goal; event++)
         if (unknowns_of_event(unknowns, event) & free)
             fingerprint = hash_mix(fingerprint + word_is_zero(event->value->value),
                                    shape_of(unknowns, free, event->value, &shapes));
     map_free(&shapes);
-    return hash_mix(fingerprint, puzzle->goal->pc);
+    return hash_mix(fingerprint, problem->goal->pc);
 }
 
 static Z3_ast as_taken(Encoder *encoder, const Event *branch, bool is_turned) {
@@ -108,12 +108,12 @@ static Z3_ast as_taken(Encoder *encoder, const Event *branch, bool is_turned) {
 // The goal turned, while the path to it and the slots on the way stay as they were, as far back as the circuit's size
 // allows. Null if the goal itself is too large.
 static Z3_ast formula_of(Encoder *encoder) {
-    const Puzzle *puzzle = encoder->unknowns->puzzle;
-    Z3_ast goal = as_taken(encoder, puzzle->goal, true);
+    const Problem *problem = encoder->unknowns->problem;
+    Z3_ast goal = as_taken(encoder, problem->goal, true);
     if (encoder->is_approximate || encoder->gates > 2 * encoder->gate_limit) return NULL;
     vector_push(&encoder->facts, goal);
-    for (const Event *event = puzzle->goal;
-         event-- > puzzle->trace->events.items && encoder->gates < 2 * encoder->gate_limit;) {
+    for (const Event *event = problem->goal;
+         event-- > problem->trace->events.items && encoder->gates < 2 * encoder->gate_limit;) {
         bool is_branch = event->kind == EVENT_BRANCH;
         const Expr *expr = is_branch ? event->value : event->key;
         if (!expr || (is_branch && !encode_is_open(encoder, expr))) continue;
@@ -155,7 +155,7 @@ static Solution ask(Solver *solver, Encoder *encoder, Z3_ast formula, Arena *are
     Z3_solver_inc_ref(z3, engine);
     Z3_params limits = Z3_mk_params(z3);
     Z3_params_inc_ref(z3, limits);
-    Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "rlimit"), (unsigned)encoder->unknowns->puzzle->effort);
+    Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "rlimit"), (unsigned)encoder->unknowns->problem->effort);
     Z3_params_set_uint(z3, limits, Z3_mk_string_symbol(z3, "timeout"), BACKSTOP_MILLISECONDS);
     Z3_params_set_bool(z3, limits, Z3_mk_string_symbol(z3, "ctrl_c"), false);
     Z3_solver_set_params(z3, engine, limits);
@@ -174,7 +174,7 @@ static Solution ask(Solver *solver, Encoder *encoder, Z3_ast formula, Arena *are
 }
 
 static Solution solve_with(Solver *solver, Unknowns *unknowns, UnknownSet free, Arena *arena) {
-    const Puzzle *puzzle = unknowns->puzzle;
+    const Problem *problem = unknowns->problem;
     if (solver->answered.count >= ANSWER_LIMIT) map_clear(&solver->answered);
     MapValue *is_answered = map_at(&solver->answered, fingerprint_of(unknowns, free));
     if (is_answered->number) return (Solution){.answer = ANSWER_KNOWN};
@@ -183,7 +183,7 @@ static Solution solve_with(Solver *solver, Unknowns *unknowns, UnknownSet free, 
     if (local_search(unknowns, free, &local, arena)) return local;
     if (!solver->z3 || solver->queries++ == QUERIES_PER_CONTEXT) start_z3(solver);
     Encoder encoder = {
-        .z3 = solver->z3, .unknowns = unknowns, .free = free, .gate_limit = puzzle->effort / EFFORT_PER_GATE};
+        .z3 = solver->z3, .unknowns = unknowns, .free = free, .gate_limit = problem->effort / EFFORT_PER_GATE};
     Z3_ast formula = formula_of(&encoder);
     Solution solution = formula ? ask(solver, &encoder, formula, arena) : (Solution){.answer = ANSWER_TOO_HARD};
     encoder_free(&encoder);
@@ -192,8 +192,8 @@ static Solution solve_with(Solver *solver, Unknowns *unknowns, UnknownSet free, 
     return solution;
 }
 
-Solution solver_solve(Solver *solver, const Puzzle *puzzle, Arena *arena) {
-    Unknowns unknowns = {.puzzle = puzzle};
+Solution solver_solve(Solver *solver, const Problem *problem, Arena *arena) {
+    Unknowns unknowns = {.problem = problem};
     UnknownSet free = choose_free(&unknowns);
     Solution solution = free ? solve_with(solver, &unknowns, free, arena) : (Solution){.answer = ANSWER_NO_INPUT};
     unknowns_free(&unknowns);

@@ -6,13 +6,13 @@
 
 typedef struct Solver Solver;
 
-typedef struct Puzzle {
+typedef struct Problem {
     const Trace *trace;
     Sequence sequence; // its last call is the trace's latest transaction; earlier ones need not all be traced
     const Event *goal; // a branch of that transaction
     uint64_t effort;   // the limit, in Z3's resource units
     uint64_t seed;
-} Puzzle;
+} Problem;
 
 typedef enum Answer {
     ANSWER_SOLVED,
@@ -33,4 +33,4 @@ typedef struct Solution {
 Solver *solver_new(void);
 void solver_free(Solver *solver);
 
-Solution solver_solve(Solver *solver, const Puzzle *puzzle, Arena *arena);
+Solution solver_solve(Solver *solver, const Problem *problem, Arena *arena);

@@ -24,7 +24,7 @@ static AbiType number_of(unsigned bits) {
 
 // Offsets and lengths stay as they are: changing one would move everything after it.
 static UnknownSet add_argument(Unknowns *u, uint32_t index, const Expr *expr) {
-    const Call *call = &u->puzzle->sequence.items[index];
+    const Call *call = &u->problem->sequence.items[index];
     abi_find_leaves(&u->leaves, call->function->abi->inputs, call_arguments(call));
     FOR_EACH (leaf, &u->leaves) {
         if (expr->place < leaf->offset || expr->place - leaf->offset >= leaf->size) continue;
@@ -37,7 +37,7 @@ static UnknownSet add_argument(Unknowns *u, uint32_t index, const Expr *expr) {
 
 // Replies are asked for in order, so the one that gave this word is found by its value.
 static UnknownSet add_reply(Unknowns *u, uint32_t index, const Expr *expr) {
-    Replies replies = u->puzzle->sequence.items[index].replies;
+    Replies replies = u->problem->sequence.items[index].replies;
     for (uint32_t i = 0; i < replies.count; i++)
         if (replies.items[i].kind == REPLY_DATA && word_equal(replies.items[i].word, expr->value))
             return add(u, (Unknown){UNKNOWN_REPLY, index, i, number_of(WORD_BITS), expr->value});
@@ -45,19 +45,19 @@ static UnknownSet add_reply(Unknowns *u, uint32_t index, const Expr *expr) {
 }
 
 static UnknownSet add_delay(Unknowns *u, uint32_t index, UnknownKind kind) {
-    const Call *call = &u->puzzle->sequence.items[index];
-    const Rules *rules = &u->puzzle->trace->sandbox->subject->rules;
+    const Call *call = &u->problem->sequence.items[index];
+    const Rules *rules = &u->problem->trace->sandbox->subject->rules;
     if (call->function->opens || !(kind == UNKNOWN_TIME ? rules->max_time_delay : rules->max_block_delay)) return 0;
     return add(u, (Unknown){kind, index, 0, number_of(DELAY_BITS),
                             word_of(kind == UNKNOWN_TIME ? call->time_delay : call->block_delay)});
 }
 
 static UnknownSet of_leaf(Unknowns *u, const Expr *expr) {
-    const Puzzle *puzzle = u->puzzle;
-    uint32_t index = (uint32_t)puzzle->sequence.count - 1 - (puzzle->trace->transaction - expr->transaction);
-    const Call *call = &puzzle->sequence.items[index];
+    const Problem *problem = u->problem;
+    uint32_t index = (uint32_t)problem->sequence.count - 1 - (problem->trace->transaction - expr->transaction);
+    const Call *call = &problem->sequence.items[index];
     bool takes_value =
-        call->function->abi->mutability == ABI_PAYABLE && rules_send_value(&puzzle->trace->sandbox->subject->rules);
+        call->function->abi->mutability == ABI_PAYABLE && rules_send_value(&problem->trace->sandbox->subject->rules);
     switch (expr->op) {
     case EXPR_ARGUMENT: return add_argument(u, index, expr);
     case EXPR_REPLY: return add_reply(u, index, expr);
@@ -102,7 +102,7 @@ bool unknowns_hash_equation(const Unknowns *u, const Expr *expr, HashEquation *e
         return other->place == equation->hash->place;
     }
     const Preimage *preimage =
-        other->op == EXPR_CONSTANT ? preimages_find(&u->puzzle->trace->preimages, other->value) : NULL;
+        other->op == EXPR_CONSTANT ? preimages_find(&u->problem->trace->preimages, other->value) : NULL;
     if (preimage) equation->preimage = preimage->input;
     return preimage && preimage->input.size == equation->hash->place;
 }
@@ -128,7 +128,7 @@ UnknownSet unknowns_in(Unknowns *u, const Expr *expr) {
 }
 
 Sequence unknowns_copy_sequence(const Unknowns *unknowns, Arena *arena) {
-    Sequence given = unknowns->puzzle->sequence;
+    Sequence given = unknowns->problem->sequence;
     return (Sequence){arena_copy(arena, given.items, given.count * sizeof(Call)), given.count};
 }
 

@@ -1,4 +1,4 @@
-// The inputs that a puzzle may set, and which of them each expression depends on.
+// The inputs that a problem may set, and which of them each expression depends on.
 #pragma once
 
 #include "abi/value.h"
@@ -27,7 +27,7 @@ enum { UNKNOWN_LIMIT = 64 };
 typedef uint64_t UnknownSet;
 
 typedef struct Unknowns {
-    const Puzzle *puzzle;
+    const Problem *problem;
     Unknown items[UNKNOWN_LIMIT]; // in the order met; inputs met after it is full stay as they are
     size_t count;
     UnknownSet delays;
@@ -49,6 +49,6 @@ typedef struct HashEquation {
 
 bool unknowns_hash_equation(const Unknowns *unknowns, const Expr *expr, HashEquation *equation);
 
-// A copy of the puzzle's sequence, and the way to write a value into one.
+// A copy of the problem's sequence, and the way to write a value into one.
 Sequence unknowns_copy_sequence(const Unknowns *unknowns, Arena *arena);
 void unknown_set(const Unknown *unknown, Arena *arena, Sequence sequence, Word value);

@@ -48,9 +48,10 @@ static bool check_deployed(Fitter *fitter, const Call *call, Error *error) {
         if (!function_is_constructor(function) ||
             !(subject_depends_on(subject, function) || (call && function->contract == call->function->contract)))
             continue;
-        unsigned failed_after = i + 1 < runner->marks.count ? runner->marks.items[i + 1].before.scene.failed_openings
-                                                            : runner->sandbox->scene.failed_openings;
-        if (failed_after > runner->marks.items[i].before.scene.failed_openings)
+        unsigned failed_after = i + 1 < runner->marks.count
+                                    ? runner->marks.items[i + 1].before.sequence_state.failed_openings
+                                    : runner->sandbox->sequence_state.failed_openings;
+        if (failed_after > runner->marks.items[i].before.sequence_state.failed_openings)
             return FAIL(error, "its deployment of %s now fails", function->contract->name);
     }
     return true;
@@ -141,11 +142,12 @@ static const char *ambiguous_callee(FindingFile *file, const Sandbox *sandbox, S
     return NULL;
 }
 
-Finding *refit_reproduce(FindingFile *file, Lab *lab, Sequence sequence, const Function *entry, Error *error) {
-    Sandbox *sandbox = lab->sandbox;
+Finding *refit_reproduce(FindingFile *file, Replayer *replayer, Sequence sequence, const Function *entry,
+                         Error *error) {
+    Sandbox *sandbox = replayer->sandbox;
     sandbox->cheats.unknown = sandbox->vm->missing_precompile = NULL;
     sandbox->gaps.too_costly = 0;
-    Finding *finding = lab_reproduce(lab, sequence, file->kind, entry, file->pc);
+    Finding *finding = replayer_reproduce(replayer, sequence, file->kind, entry, file->pc);
     if (finding) return finding;
     const char *fault = sandbox->overlay.chain ? chain_fault(sandbox->overlay.chain) : NULL;
     const char *lost = finding_file_lost_failure(file, &sandbox->subject->rules);
@@ -163,7 +165,7 @@ Finding *refit_reproduce(FindingFile *file, Lab *lab, Sequence sequence, const F
         error_format(error, "assay lacks the %s precompile", sandbox->vm->missing_precompile);
     else if (sandbox->trials[entry->id].is_skipped)
         error_format(error, "%s calls vm.skip()", entry->abi->signature);
-    else if (sandbox->gaps.too_costly && !sandbox->scene.failed_openings)
+    else if (sandbox->gaps.too_costly && !sandbox->sequence_state.failed_openings)
         error_format(error, "%s", status_text(STATUS_TOO_COSTLY));
     return NULL;
 }

@@ -14,8 +14,8 @@ typedef enum Refit {
 // why.
 MUST_USE Refit refit(FindingFile *file, Runner *runner, Sequence *sequence, const Function **entry, Error *error);
 
-// Runs that sequence in the lab. Null with an empty error if it ran to its end and did not show.
-Finding *refit_reproduce(FindingFile *file, Lab *lab, Sequence sequence, const Function *entry, Error *error);
+// Runs that sequence in the replayer. Null with an empty error if it ran to its end and did not show.
+Finding *refit_reproduce(FindingFile *file, Replayer *replayer, Sequence sequence, const Function *entry, Error *error);
 
 // For a line of an audit's corpus that starts with other deployments than today's. False if it cannot be fitted.
 MUST_USE bool refit_line(Arena *arena, Runner *runner, Sequence *sequence);

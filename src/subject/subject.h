@@ -34,9 +34,9 @@ typedef struct Subject {
     const char *name;   // for people, and for its corpus
     const char *reason; // why a suite has its rules; null for an audit
     Rules rules;
-    Chain *chain;      // whose state it starts from; null for an empty one
-    bool is_scouted;   // its search only looks for other contracts
-    Contracts audited; // those that an audit must account for: not what is deployed only because they need it
+    Chain *chain;        // whose state it starts from; null for an empty one
+    bool is_discovering; // its search only looks for other contracts
+    Contracts audited;   // those that an audit must account for: not what is deployed only because they need it
     // What every sequence starts with, in order. A suite has none: it is set up once, beforehand.
     struct {
         const Function **items;

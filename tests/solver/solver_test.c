@@ -1,4 +1,4 @@
-// Each puzzle is a function that ends in an assertion which holds. An answer counts only if it fails on the EVM.
+// Each problem is a function that ends in an assertion which holds. An answer counts only if it fails on the EVM.
 #include "solver/solver.h"
 
 #include "project/workspace.h"
@@ -92,22 +92,22 @@ static Call *add(Bench *b, const char *signature, uint64_t first, uint64_t secon
 }
 
 // Traces the sequence. The goal is its last branch.
-static Puzzle pose(Bench *b) {
+static Problem pose(Bench *b) {
     runner_restart(&b->runner, (Sequence){0});
     trace_start(&b->trace, b->runner.sandbox);
     FOR_EACH (call, &b->calls) assert_int_equal(runner_push(&b->runner, call).status, STATUS_SUCCESS);
     trace_stop(&b->trace);
-    Puzzle puzzle = {&b->trace, {b->calls.items, b->calls.count}, NULL, EFFORT, 1};
+    Problem problem = {&b->trace, {b->calls.items, b->calls.count}, NULL, EFFORT, 1};
     Events events = trace_events(&b->trace);
     FOR_EACH (event, &events)
-        if (event->kind == EVENT_BRANCH) puzzle.goal = event;
-    assert_non_null(puzzle.goal);
-    return puzzle;
+        if (event->kind == EVENT_BRANCH) problem.goal = event;
+    assert_non_null(problem.goal);
+    return problem;
 }
 
 static Solution ask(Bench *b) {
-    Puzzle puzzle = pose(b);
-    return solver_solve(b->solver, &puzzle, &b->space->arena);
+    Problem problem = pose(b);
+    return solver_solve(b->solver, &problem, &b->space->arena);
 }
 
 // Gives the answer's last call.
@@ -124,10 +124,10 @@ static const Call *assert_solved(Bench *b) {
 }
 
 static bool local_search_suffices(Bench *b) {
-    Puzzle puzzle = pose(b);
-    Unknowns unknowns = {.puzzle = &puzzle};
+    Problem problem = pose(b);
+    Unknowns unknowns = {.problem = &problem};
     bool is_solved =
-        local_search(&unknowns, unknowns_in(&unknowns, puzzle.goal->value), &(Solution){0}, &b->space->arena);
+        local_search(&unknowns, unknowns_in(&unknowns, problem.goal->value), &(Solution){0}, &b->space->arena);
     unknowns_free(&unknowns);
     return is_solved;
 }

@@ -1,4 +1,4 @@
-// The thread that stands between one subject's crew and the cluster's replica.
+// The thread that stands between one subject's workers and the cluster's replica.
 #pragma once
 
 #include "campaign/cluster/cluster.h"
@@ -6,23 +6,23 @@
 #include "campaign/workers.h"
 
 // A zeroed one belongs to no cluster, and does nothing.
-typedef struct Liaison {
+typedef struct ClusterSync {
     Cluster *cluster;
-    Crew *crew;
-    Customs customs;
-    size_t cursor;     // in the crew's exchange
+    Workers *workers;
+    PeerCheck peer_check;
+    size_t cursor;     // in the workers' exchange
     double next_tally; // in seconds of fuzzing
     pthread_t thread;
     bool is_running;
-} Liaison;
+} ClusterSync;
 
-// Before the workers start. When it returns, the crew has all that the cluster held, and the cluster has what the crew
-// and the report held.
-MUST_USE bool liaison_start(Liaison *liaison, Cluster *cluster, Crew *crew, const Report *report, Kinds kinds,
-                            Error *error);
+// Before the workers start. When it returns, the workers have all that the cluster held, and the cluster has what the
+// workers and the report held.
+MUST_USE bool cluster_sync_start(ClusterSync *cluster_sync, Cluster *cluster, Workers *workers, const Report *report,
+                                 Kinds kinds, Error *error);
 
 // For a finding that has joined the report.
-void liaison_share_finding(Liaison *liaison, const Finding *finding);
+void cluster_sync_share_finding(ClusterSync *cluster_sync, const Finding *finding);
 
-// After crew_join(). Shares the crew's last sequences and counts.
-void liaison_join(Liaison *liaison);
+// After workers_join(). Shares the workers' last sequences and counts.
+void cluster_sync_join(ClusterSync *cluster_sync);

@@ -13,7 +13,7 @@
 typedef struct Merge {
     Report *report;
     Attempt attempt;
-    Customs customs;
+    PeerCheck peer_check;
     Exchange exchange;
     bool is_saved, is_tested;
     Error error, why_untested;
@@ -32,11 +32,11 @@ static void keep_if_latest(Tallies *tallies, ClusterMessage message) {
 }
 
 static Tallies collect_tallies(Merge *merge) {
-    Replica *replica = merge->customs.replica;
+    Replica *replica = merge->peer_check.replica;
     Tallies tallies = {0};
     size_t cursor = 0;
     for (Held held; replica_next(replica, &cursor, &held);)
-        if (held.type == MESSAGE_TALLY && held.subject == merge->customs.subject)
+        if (held.type == MESSAGE_TALLY && held.subject == merge->peer_check.subject)
             keep_if_latest(&tallies, replica_open(replica, &merge->arena, &held));
     return tallies;
 }
@@ -111,8 +111,9 @@ static void replay_corpus(Merge *merge) {
 
 static void *replay_all(void *context) {
     Merge *merge = context;
-    for (Finding *finding; (finding = customs_clear(&merge->customs, &merge->exchange));) add_finding(merge, finding);
-    customs_close(&merge->customs);
+    for (Finding *finding; (finding = peer_check_clear(&merge->peer_check, &merge->exchange));)
+        add_finding(merge, finding);
+    peer_check_close(&merge->peer_check);
     replay_corpus(merge);
     return NULL;
 }
@@ -121,7 +122,7 @@ static Attempt merge_subject(Report *report, Cluster *cluster, size_t index, Kin
     const Subject *subject = report->subjects.items[index];
     Merge merge = {.report = report,
                    .attempt = {.subject = subject, .kinds = kinds},
-                   .customs = {.replica = &cluster->replica, .subject = index, .kinds = kinds},
+                   .peer_check = {.replica = &cluster->replica, .subject = index, .kinds = kinds},
                    .is_saved = true};
     CorpusFile corpus = {0};
     exchange_init(&merge.exchange);

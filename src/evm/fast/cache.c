@@ -43,7 +43,7 @@ void cache_clear(CodeCache *cache) {
 
 Program *cache_add_program(CodeCache *cache, const Code *code) {
     Program *program = ARENA_NEW(&cache->arena, Program);
-    program->doors = doors_new(&cache->arena, code);
+    program->entry_points = entry_points_new(&cache->arena, code);
     program->registers = (Place)(cache->word_count * sizeof(Word));
     cache->word_count += REGISTER_COUNT;
     return program;

@@ -13,7 +13,7 @@ enum {
 
 // The translation of one code.
 typedef struct Program {
-    Doors doors;
+    EntryPoints entry_points;
     Place registers;
     uint32_t registers_used;
     uint32_t running; // frames that are in it now

@@ -11,32 +11,32 @@ typedef struct Shape {
     uint32_t size; // of the calldata; if it is known, the call also brings no ether
 } Shape;
 
-typedef struct Door {
+typedef struct EntryPoint {
     Shape usual;             // that of the first call without ether
     Op *if_usual, *if_other; // null until they are translated
-} Door;
+} EntryPoint;
 
 // Open addressing by selector, at most half full.
-typedef struct Doors {
-    Door *items;
+typedef struct EntryPoints {
+    EntryPoint *items;
     uint32_t mask;
     Op *any; // for every other call
-} Doors;
+} EntryPoints;
 
-Doors doors_new(Arena *arena, const Code *code);
+EntryPoints entry_points_new(Arena *arena, const Code *code);
 
 // Where this call's first op is kept, and what that op may take as given.
-ALWAYS_INLINE Op **doors_find(Doors *doors, const Message *message, Shape *shape) {
+ALWAYS_INLINE Op **entry_points_find(EntryPoints *entry_points, const Message *message, Shape *shape) {
     uint32_t selector = bytes_first_four(message->input), size = (uint32_t)message->input.size;
     for (uint32_t i = selector;; i++) {
-        Door *door = &doors->items[i & doors->mask];
-        *shape = (Shape){door->usual.selector, 0};
-        if (UNLIKELY(!shape->selector)) return &doors->any;
+        EntryPoint *entry_point = &entry_points->items[i & entry_points->mask];
+        *shape = (Shape){entry_point->usual.selector, 0};
+        if (UNLIKELY(!shape->selector)) return &entry_points->any;
         if (UNLIKELY(shape->selector != selector)) continue;
-        if (!word_is_zero(message->value)) return &door->if_other;
-        if (UNLIKELY(!door->usual.size)) door->usual.size = size;
-        if (door->usual.size != size) return &door->if_other;
+        if (!word_is_zero(message->value)) return &entry_point->if_other;
+        if (UNLIKELY(!entry_point->usual.size)) entry_point->usual.size = size;
+        if (entry_point->usual.size != size) return &entry_point->if_other;
         shape->size = size;
-        return &door->if_usual;
+        return &entry_point->if_usual;
     }
 }

@@ -166,7 +166,7 @@ Status fast_run(Vm *vm, Frame *frame) {
     }
     Program *program = code->program;
     Shape shape;
-    Op **entry = doors_find(&program->doors, &frame->message, &shape);
+    Op **entry = entry_points_find(&program->entry_points, &frame->message, &shape);
     if (UNLIKELY(!*entry)) {
         if (cache_is_full(vm->cache)) return stepper_run(vm, frame, 0, 0);
         *entry = translate_entry(vm, code, shape);

@@ -74,7 +74,7 @@ static void judge_event(Trial *trial, Verdict *verdict, size_t index) {
         abi_print_value(&text, &arguments, names_of(trial->sandbox));
     text_add(&text, " is emitted.");
     verdict->site = trial->trace->log_sites.items[index];
-    verdict->exhibit = (Exhibit){.sign = SIGN_EMITTED, .key = log->topics[0], .log = (uint32_t)index};
+    verdict->symptom = (Symptom){.sign = SIGN_EMITTED, .key = log->topics[0], .log = (uint32_t)index};
     verdict->message = text_finish(&text, trial->arena);
 }
 
@@ -89,8 +89,8 @@ static bool judge(Trial *trial, Verdict *verdict) {
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[index];
     verdict->site = suite_site_of_failure(trial, index, trial->call->function);
     verdict->failed_call = index;
-    if (call->code) verdict->exhibit = exhibit_of_call(call);
-    if (call->status == STATUS_INVALID) verdict->exhibit.sign = SIGN_INVALID;
+    if (call->code) verdict->symptom = symptom_of_call(call);
+    if (call->status == STATUS_INVALID) verdict->symptom.sign = SIGN_INVALID;
     verdict->message = arena_printf(trial->arena, "An assertion fails%s.", is_suite ? suite_last_remarks(trial) : "");
     if (is_suite && !has_panicked(call) && call->status != STATUS_INVALID)
         verdict->message = arena_printf(trial->arena, "%s %s.", trial->call->function->abi->name,

@@ -14,7 +14,7 @@ static bool is_sink(const CallRecord *call) {
 static void screen(Watch *watch) {
     const Sandbox *sandbox = watch->sandbox;
     const Record *record = &sandbox->vm->record;
-    if (record->calls.count == 1 || !(sandbox->scene.observed & OBSERVED_ANY_BLOCK_VALUE)) return;
+    if (record->calls.count == 1 || !(sandbox->sequence_state.observed & OBSERVED_ANY_BLOCK_VALUE)) return;
     FOR_EACH (call, &record->calls)
         if (is_sink(call) && !replies_within_reentry(record, call))
             watch_suspect(watch, BUG_BLOCK_DEPENDENCY, record_site(record, call), (size_t)(call - record->calls.items));

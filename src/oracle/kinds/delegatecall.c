@@ -12,8 +12,8 @@ static const Function *function_entered(Sandbox *sandbox, const Call *call) {
 static void screen(Watch *watch) {
     Sandbox *sandbox = watch->sandbox;
     const Record *record = &sandbox->vm->record;
-    if (sandbox->scene.attacker_is_named) return;
-    // The scene takes no note of a call that changes nothing.
+    if (sandbox->sequence_state.attacker_is_named) return;
+    // The sequence state takes no note of a call that changes nothing.
     if (!is_attacker(watch->call->sender) && names_attacker(watch->call->data)) return;
     FOR_EACH (call, &record->calls) {
         if (call->code_account == call->recipient || call->undone || call->code_account->native != NATIVE_ATTACKER)
@@ -29,7 +29,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[verdict->suspicion.index];
     const Visit *visit = &trial->trace->visits.items[verdict->suspicion.index];
     verdict->site = visit->from;
-    verdict->exhibit = exhibit_of_call(call);
+    verdict->symptom = symptom_of_call(call);
     verdict->severity = SEVERITY_HIGH;
     verdict->message = arena_printf(trial->arena, "The attacker's code runs as %s, with its storage and its ether.",
                                     trial_name(trial, call->recipient->address));

@@ -12,7 +12,7 @@ static Word gain_of(Sandbox *sandbox) {
 
 static bool has_gained(Sandbox *sandbox) {
     // It may have sold the stand-in tokens that it started with.
-    return word_signed_less(word_of(0), gain_of(sandbox)) && !sandbox->scene.debts.of_stand_ins &&
+    return word_signed_less(word_of(0), gain_of(sandbox)) && !sandbox->sequence_state.debts.of_stand_ins &&
            !word_is_negative(loan_surplus(sandbox));
 }
 
@@ -21,14 +21,14 @@ static bool pays_attacker(const CallRecord *call) {
 }
 
 static bool unwraps_token_leak(Watch *watch, const CallRecord *call) {
-    return watch->kinds >> BUG_TOKEN_LEAK & 1 && watch->sandbox->scene.had_windfall &&
+    return watch->kinds >> BUG_TOKEN_LEAK & 1 && watch->sandbox->sequence_state.had_token_gain &&
            market_wraps_ether(watch->sandbox, call->sender->address);
 }
 
 static void screen(Watch *watch) {
     Sandbox *sandbox = watch->sandbox;
     const Record *record = &sandbox->vm->record;
-    if (sandbox->scene.attacker_is_named) return;
+    if (sandbox->sequence_state.attacker_is_named) return;
     for (size_t i = record->calls.count; --i;) {
         const CallRecord *call = &record->calls.items[i];
         if (!pays_attacker(call)) continue;

@@ -25,7 +25,7 @@ static void screen(Watch *watch) {
 static bool judge(Trial *trial, Verdict *verdict) {
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[verdict->suspicion.index];
     verdict->site = trial->trace->visits.items[verdict->suspicion.index].end;
-    verdict->exhibit.account = call->recipient->address;
+    verdict->symptom.account = call->recipient->address;
     verdict->severity = SEVERITY_MEDIUM;
     verdict->message = arena_printf(trial->arena, "%s accepts %s, and has no way to send ether out.",
                                     trial_name(trial, call->recipient->address), trial_ether(trial, call->value));

@@ -182,7 +182,7 @@ static bool is_the_calls_own(const Trace *trace, const Event *event) {
 }
 
 // Where the wrapped value ends up; the text is null if nowhere that matters.
-static TrailStep find_sink(Hunt *hunt, Exhibit *exhibit) {
+static TrailStep find_sink(Hunt *hunt, Symptom *symptom) {
     const Trace *trace = hunt->trial->trace;
     const Record *record = &trace->sandbox->vm->record;
     for (size_t i = 1; i < record->calls.count; i++) {
@@ -192,15 +192,15 @@ static TrailStep find_sink(Hunt *hunt, Exhibit *exhibit) {
         bool is_ether = reaches(hunt, visit->value, false);
         if (!is_ether && !(record_moves_tokens(call) && reaches(hunt, visit->input, false))) continue;
         Word amount = is_ether ? call->value : visit->input->value;
-        *exhibit = (Exhibit){.sign = SIGN_PAID, .account = call->recipient->address, .value = amount};
+        *symptom = (Symptom){.sign = SIGN_PAID, .account = call->recipient->address, .value = amount};
         return (TrailStep){visit->from, "is paid out"};
     }
     Events events = trace_events(trace);
     FOR_EACH (event, &events) {
         if (event->kind != EVENT_STORE || !is_the_calls_own(trace, event) || !reaches(hunt, event->value, false))
             continue;
-        *exhibit =
-            (Exhibit){.sign = SIGN_STORED, .account = event->slot->account->address, .value = event->value->value};
+        *symptom =
+            (Symptom){.sign = SIGN_STORED, .account = event->slot->account->address, .value = event->value->value};
         return (TrailStep){event->site, "is stored"};
     }
     FOR_EACH (event, &events)
@@ -249,7 +249,7 @@ static Severity severity_of(const Hunt *hunt) {
 
 static bool judge(Trial *trial, Verdict *verdict) {
     Hunt hunt = {.trial = trial, .site = (uint32_t)verdict->suspicion.site};
-    TrailStep sink = find_sink(&hunt, &verdict->exhibit);
+    TrailStep sink = find_sink(&hunt, &verdict->symptom);
     map_free(&hunt.seen);
     if (!sink.text) return false;
     const Expr *culprit = hunt.culprit;

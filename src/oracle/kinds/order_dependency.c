@@ -39,7 +39,8 @@ static void screen(Watch *watch) {
             !(record_pays_ether(inner) || record_moves_tokens(inner)))
             continue;
         uint64_t roles = (uint64_t)previous->function->id << 4 | role_in_race(previous) << 2 | role_in_race(call);
-        bool has_stake = watch->sandbox->scene.debts.in_all || !word_is_zero(word_or(previous->value, call->value));
+        bool has_stake =
+            watch->sandbox->sequence_state.debts.in_all || !word_is_zero(word_or(previous->value, call->value));
         watch_suspect(watch, BUG_ORDER_DEPENDENCY, hash_mix(record_site(record, inner), roles << 1 | has_stake),
                       (size_t)(inner - record->calls.items));
         return;
@@ -79,7 +80,7 @@ static Payouts run_pair(Trial *trial, Sequence variant) {
         payouts.all_succeed &= experiment_run(trial, (Sequence){variant.items, count}, count - 1);
         add_payouts(&payouts, &trial->sandbox->vm->record);
     }
-    payouts.is_attacker_named = trial->sandbox->scene.attacker_is_named;
+    payouts.is_attacker_named = trial->sandbox->sequence_state.attacker_is_named;
     return payouts;
 }
 
@@ -113,7 +114,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
                    !call_is_privileged(&later) && !given.is_attacker_named && !other.is_attacker_named;
     bool pays_to_race = is_race && other.all_succeed && is_clearly_more(ahead->to_attacker, behind->to_attacker) &&
                         !stake_of(trial).is_present && !trust_is_given_by_hash(trial->runner, trial->sequence);
-    verdict->exhibit = (Exhibit){.account = ahead->asset, .value = rounding_of(behind->to_attacker)};
+    verdict->symptom = (Symptom){.account = ahead->asset, .value = rounding_of(behind->to_attacker)};
     verdict->severity = pays_to_race ? SEVERITY_MEDIUM : SEVERITY_INFO;
     verdict->message =
         arena_printf(trial->arena, "What is paid out depends on whether %s's %s or %s's %s comes first%s.",

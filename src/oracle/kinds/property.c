@@ -21,7 +21,7 @@ typedef struct Memo {
     uint64_t collections;
     unsigned observed;
     Block block;
-    CheatScene cheats;
+    LastingCheats cheats;
     VECTOR(SlotSeen) slots;
     VECTOR(AccountSeen) accounts;
 } Memo;
@@ -31,7 +31,7 @@ typedef VECTOR(Memo) Memos;
 static bool still_holds(const Memo *memo, const Sandbox *sandbox) {
     const Vm *vm = sandbox->vm;
     if (!memo->is_valid || memo->collections != vm->state.collections) return false;
-    if (!cheat_scene_equal(memo->cheats, sandbox->scene.cheats)) return false;
+    if (!lasting_cheats_equal(memo->cheats, sandbox->sequence_state.cheats)) return false;
     FOR_EACH (seen, &memo->slots)
         if (!word_equal(seen->slot->value, seen->value)) return false;
     FOR_EACH (seen, &memo->accounts)
@@ -51,7 +51,7 @@ static void remember(Memo *memo, const Sandbox *sandbox) {
     memo->collections = vm->state.collections;
     memo->observed = record->observed;
     memo->block = vm->block;
-    memo->cheats = sandbox->scene.cheats;
+    memo->cheats = sandbox->sequence_state.cheats;
     memo->slots.count = memo->accounts.count = 0;
     FOR_EACH (access, &record->slots) *vector_add(&memo->slots) = (SlotSeen){access->slot, access->slot->value};
     const Account *sender = record->calls.items->sender;
@@ -87,7 +87,7 @@ static bool is_check_due(const Watch *watch) {
     size_t count = watch->runner->calls.count;
     // What the user wrote is about what calls can do, with no help from an invented world.
     if (count < subject->deployed.count ||
-        watch->sandbox->scene.assumptions & (ASSUME_BALANCE | ASSUME_PAST | ASSUME_LOAN))
+        watch->sandbox->sequence_state.assumptions & (ASSUME_BALANCE | ASSUME_PAST | ASSUME_LOAN))
         return false;
     if (!watch->call || count == subject->deployed.count) return true;
     if (watch->outcome.status != STATUS_SUCCESS && !rules->checks_after_failure) return false;

@@ -109,7 +109,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
     trail_add(trial, verdict, stale.reread->site, arena_printf(trial->arena, "%s reads the old value", name));
     trail_add(trial, verdict, stale.update->site, "only now is it updated");
     for (uint32_t i = 0; i < trial->call->replies.count; i++) {
-        verdict->exhibit.reply = i;
+        verdict->symptom.reply = i;
         if (trial->call->replies.items[i].kind == REPLY_REENTER && breaks_order(trial, i)) return true;
     }
     return false;

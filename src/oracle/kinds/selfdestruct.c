@@ -6,7 +6,7 @@ static void screen(Watch *watch) {
     const Record *record = &sandbox->vm->record;
     bool forbids_any = sandbox->subject->rules.fails_on_destruction;
     if (record->calls.count == 1 ||
-        !(forbids_any || (is_attacker(watch->call->sender) && !sandbox->scene.attacker_is_named)))
+        !(forbids_any || (is_attacker(watch->call->sender) && !sandbox->sequence_state.attacker_is_named)))
         return;
     FOR_EACH (call, &record->calls) {
         if (call->opcode != OP_SELFDESTRUCT || call->undone) continue;
@@ -20,7 +20,7 @@ static void screen(Watch *watch) {
 static bool judge(Trial *trial, Verdict *verdict) {
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[verdict->suspicion.index];
     verdict->site = trial->trace->visits.items[verdict->suspicion.index].from;
-    verdict->exhibit.account = call->sender->address;
+    verdict->symptom.account = call->sender->address;
     verdict->severity = SEVERITY_HIGH;
     verdict->message =
         arena_printf(trial->arena, "%s makes %s self-destruct, which sends all its ether to %s.",

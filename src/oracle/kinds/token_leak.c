@@ -4,18 +4,18 @@
 #include "sandbox/attacker/market.h"
 
 static bool has_gained(Sandbox *sandbox) {
-    return sandbox->scene.had_windfall;
+    return sandbox->sequence_state.had_token_gain;
 }
 
 static void screen(Watch *watch) {
     const Sandbox *sandbox = watch->sandbox;
-    if (!sandbox->windfall.is_present || sandbox->scene.attacker_is_named) return;
+    if (!sandbox->token_gain.is_present || sandbox->sequence_state.attacker_is_named) return;
     const Record *record = &sandbox->vm->record;
-    const Log *log = &record->logs.items[sandbox->windfall.log];
+    const Log *log = &record->logs.items[sandbox->token_gain.log];
     const CallRecord *emitter = &record->calls.items[log->call];
-    if (sandbox_attacker_created(watch->sandbox, sandbox->windfall.token)) return;
-    gain_suspect(watch, BUG_TOKEN_LEAK, emitter->depth ? record_site(record, emitter) : log->pc, sandbox->windfall.log,
-                 sandbox->windfall.amount);
+    if (sandbox_attacker_created(watch->sandbox, sandbox->token_gain.token)) return;
+    gain_suspect(watch, BUG_TOKEN_LEAK, emitter->depth ? record_site(record, emitter) : log->pc,
+                 sandbox->token_gain.log, sandbox->token_gain.amount);
 }
 
 // An event alone proves nothing: the token itself must agree that the attacker holds some.
@@ -27,21 +27,21 @@ static bool holds_any(Sandbox *sandbox, Address token) {
 
 static bool judge(Trial *trial, Verdict *verdict) {
     const Record *record = &trial->sandbox->vm->record;
-    Windfall windfall = trial->sandbox->windfall;
-    const Log *log = &record->logs.items[windfall.log];
+    TokenGain token_gain = trial->sandbox->token_gain;
+    const Log *log = &record->logs.items[token_gain.log];
     // The fault is with whoever told the token to move, if that was not the attacker itself.
     uint32_t call = log->call;
     while (record->calls.items[call].opcode == OP_DELEGATECALL) call = record->calls.items[call].parent;
     const Visit *visit = &trial->trace->visits.items[call];
-    verdict->site = visit->from.contract ? visit->from : trial->trace->log_sites.items[windfall.log];
-    verdict->exhibit = (Exhibit){.account = windfall.token, .value = windfall.amount};
+    verdict->site = visit->from.contract ? visit->from : trial->trace->log_sites.items[token_gain.log];
+    verdict->symptom = (Symptom){.account = token_gain.token, .value = token_gain.amount};
     verdict->severity = SEVERITY_HIGH;
     Text amount = {0};
-    abi_print_number(&amount, windfall.amount);
+    abi_print_number(&amount, token_gain.amount);
     verdict->message = arena_printf(trial->arena, "The attacker gets %s units of %s more than it brought, from %s.",
-                                    text_finish(&amount, trial->arena), trial_name(trial, windfall.token),
+                                    text_finish(&amount, trial->arena), trial_name(trial, token_gain.token),
                                     trial_name(trial, log->topics[1]));
-    return holds_any(trial->sandbox, windfall.token);
+    return holds_any(trial->sandbox, token_gain.token);
 }
 
 static void weigh(Trial *trial, Verdict *verdict) {

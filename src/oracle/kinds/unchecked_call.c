@@ -46,7 +46,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
     if (!signal || is_heeded(trial->trace, visit, signal)) return false;
     const char *callee = trial_name(trial, call->code_account->address);
     verdict->site = visit->from;
-    verdict->exhibit = exhibit_of_call(call);
+    verdict->symptom = symptom_of_call(call);
     verdict->severity = record_pays_ether(call) || record_moves_tokens(call) ? SEVERITY_MEDIUM : SEVERITY_LOW;
     verdict->message = arena_printf(
         trial->arena, "%s %s %s, nothing checks that, and the transaction succeeds.",

@@ -7,7 +7,7 @@
 static const char INTERFACE[] = "an interface", IMPORT[] = "an import", BUILDER[] = "its code";
 
 bool contracts_is_asked(const Draft *draft, const Function *function) {
-    const Shot *check = &draft->footage.check;
+    const RecordedCall *check = &draft->recording.check;
     return check->call && check->call->function == function && check->status == STATUS_SUCCESS && !check->is_flagged &&
            !rules_must_revert(&draft->sandbox->subject->rules, function->abi);
 }

@@ -26,7 +26,7 @@ static const char OWN_NAMES[] =
     " setUp withReentry ";
 
 void draft_free(Draft *draft) {
-    footage_free(&draft->footage);
+    recording_free(&draft->recording);
     text_free(&draft->imports);
     text_free(&draft->structs);
     text_free(&draft->builders);

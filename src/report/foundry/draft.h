@@ -23,7 +23,7 @@ typedef struct Declared {
 typedef struct Draft {
     const Finding *finding;
     Sandbox *sandbox;
-    Footage footage;
+    Recording recording;
 
     Text *out;       // where statements go
     unsigned indent; // in levels

@@ -11,15 +11,15 @@ enum { OTHER_BLOCKS = 32 };
 // The test function is written into `test`, while the functions that it calls go to `callees`.
 typedef struct Body {
     Draft *draft;
-    const Exhibit *exhibit;
-    const Shot *last; // null if there is no call
+    const Symptom *symptom;
+    const RecordedCall *last; // null if there is no call
     Text test, callees;
 } Body;
 
 size_t harms_set_up_count(const Draft *draft) {
-    size_t deployments = MIN(draft->sandbox->subject->deployed.count, draft->footage.count);
-    return deployments == draft->footage.count && deployments && !draft->footage.check.call ? deployments - 1
-                                                                                            : deployments;
+    size_t deployments = MIN(draft->sandbox->subject->deployed.count, draft->recording.count);
+    return deployments == draft->recording.count && deployments && !draft->recording.check.call ? deployments - 1
+                                                                                                : deployments;
 }
 
 static void begin_callee(Body *body, const char *name) {
@@ -37,18 +37,18 @@ static void end_callee(Body *body) {
 
 static void write_attack(Body *body) {
     begin_callee(body, "attack");
-    steps_range(body->draft, harms_set_up_count(body->draft), body->draft->footage.count);
+    steps_range(body->draft, harms_set_up_count(body->draft), body->draft->recording.count);
     end_callee(body);
 }
 
 // All but the last few calls, and the surroundings of those.
 static void write_lead_up(Body *body, size_t kept_back) {
     Draft *draft = body->draft;
-    size_t length = body->callees.length, end = draft->footage.count - kept_back;
+    size_t length = body->callees.length, end = draft->recording.count - kept_back;
     begin_callee(body, "leadUp");
     size_t empty = body->callees.length;
     steps_range(draft, harms_set_up_count(draft), end);
-    for (size_t i = end; i < draft->footage.count; i++) steps_surroundings(draft, &draft->footage.items[i]);
+    for (size_t i = end; i < draft->recording.count; i++) steps_surroundings(draft, &draft->recording.items[i]);
     bool has_steps = body->callees.length > empty;
     end_callee(body);
     if (!has_steps)
@@ -57,9 +57,9 @@ static void write_lead_up(Body *body, size_t kept_back) {
         draft_line(draft, "if (isRefused(this.leadUp)) return;");
 }
 
-static void write_call(Body *body, const char *name, const Shot *shot, const Call *call) {
+static void write_call(Body *body, const char *name, const RecordedCall *recorded, const Call *call) {
     begin_callee(body, name);
-    steps_call(body->draft, shot, call);
+    steps_call(body->draft, recorded, call);
     end_callee(body);
 }
 
@@ -86,7 +86,7 @@ static void require(Body *body, const char *format, ...) {
 }
 
 static const char *exhibited(Body *body) {
-    return draft_address(body->draft, body->exhibit->account);
+    return draft_address(body->draft, body->symptom->account);
 }
 
 // Declares loot(): what the attacker holds of a token, or with a null one, of ether.
@@ -116,12 +116,13 @@ static void ether_leak(Body *body) {
 
 // What the attack brings in of the token by fair means, as by buying, minting or borrowing it.
 static Word fair_gain(const Body *body) {
-    Word gain = word_negate(body->exhibit->value);
-    for (const Shot *shot = body->draft->footage.items + harms_set_up_count(body->draft); shot <= body->last; shot++) {
-        if (shot->purse && word_equal(shot->purse->token, body->exhibit->account))
-            gain = word_add(gain, shot->call->loan->amount);
-        FOR_EACH (transfer, &shot->transfers) {
-            if (!word_equal(transfer->token, body->exhibit->account)) continue;
+    Word gain = word_negate(body->symptom->value);
+    for (const RecordedCall *recorded = body->draft->recording.items + harms_set_up_count(body->draft);
+         recorded <= body->last; recorded++) {
+        if (recorded->loan_slot && word_equal(recorded->loan_slot->token, body->symptom->account))
+            gain = word_add(gain, recorded->call->loan->amount);
+        FOR_EACH (transfer, &recorded->transfers) {
+            if (!word_equal(transfer->token, body->symptom->account)) continue;
             if (is_attacker(transfer->to)) gain = word_add(gain, transfer->amount);
             if (is_attacker(transfer->from)) gain = word_sub(gain, transfer->amount);
         }
@@ -130,8 +131,8 @@ static Word fair_gain(const Body *body) {
 }
 
 static void token_leak(Body *body) {
-    if (!sandbox_account(body->draft->sandbox, body->exhibit->account)->code->bytes.size)
-        steps_add_stand_in(body->draft, body->exhibit->account);
+    if (!sandbox_account(body->draft->sandbox, body->symptom->account)->code->bytes.size)
+        steps_add_stand_in(body->draft, body->symptom->account);
     write_attack(body);
     write_loot(body, exhibited(body));
     Word fair = fair_gain(body);
@@ -149,8 +150,8 @@ static void selfdestruct(Body *body) {
     require(body, "!destroys(this.attack, %s)", exhibited(body));
 }
 
-static const char *access_kind(const Exhibit *exhibit) {
-    switch (exhibit->opcode) {
+static const char *access_kind(const Symptom *symptom) {
+    switch (symptom->opcode) {
     case OP_DELEGATECALL: return "DELEGATE_CALL";
     case OP_CALLCODE: return "CALL_CODE";
     case OP_STATICCALL: return "STATIC_CALL";
@@ -160,12 +161,12 @@ static const char *access_kind(const Exhibit *exhibit) {
 
 static void delegatecall(Body *body) {
     write_attack(body);
-    require(body, "!reaches(accessesOf(this.attack), %s, %s, false)", access_kind(body->exhibit), exhibited(body));
+    require(body, "!reaches(accessesOf(this.attack), %s, %s, false)", access_kind(body->symptom), exhibited(body));
 }
 
 static void reentrancy(Body *body) {
     Draft *draft = body->draft;
-    size_t index = body->exhibit->reply;
+    size_t index = body->symptom->reply;
     Call outer = *body->last->call, inner = call_of_reentry(&outer.replies.items[index]);
     const char *attacker = draft_address(draft, ATTACKER_CONTRACT);
     write_lead_up(body, 1);
@@ -202,26 +203,26 @@ static void has_no_effect(Body *body) {
 }
 
 static void integer_overflow(Body *body) {
-    const Exhibit *exhibit = body->exhibit;
+    const Symptom *symptom = body->symptom;
     write_in_two_parts(body);
-    if (exhibit->sign == SIGN_NONE || function_is_constructor(body->last->call->function))
+    if (symptom->sign == SIGN_NONE || function_is_constructor(body->last->call->function))
         require(body, "isRefused(this.finalCall)");
     else
-        require(body, "!%s(this.finalCall, %s, %s)", exhibit->sign == SIGN_STORED ? "stores" : "pays", exhibited(body),
-                draft_number(body->draft, exhibit->value));
+        require(body, "!%s(this.finalCall, %s, %s)", symptom->sign == SIGN_STORED ? "stores" : "pays", exhibited(body),
+                draft_number(body->draft, symptom->value));
 }
 
 static void unchecked_call(Body *body) {
     Draft *draft = body->draft;
-    const Exhibit *exhibit = body->exhibit;
+    const Symptom *symptom = body->symptom;
     write_in_two_parts(body);
     // A call of the contract to itself cannot be mocked alone.
-    if (word_equal(exhibit->account, body->last->call->target)) {
+    if (word_equal(symptom->account, body->last->call->target)) {
         require(body, "isRefused(this.finalCall)");
         return;
     }
-    const char *callee = exhibited(body), *kind = access_kind(exhibit);
-    uint32_t selector = (uint32_t)word_clamp(exhibit->key);
+    const char *callee = exhibited(body), *kind = access_kind(symptom);
+    uint32_t selector = (uint32_t)word_clamp(symptom->key);
     draft_line(draft, "uint256 before = vm.snapshotState();");
     draft_line(draft, "if (isRefused(this.finalCall)) return;");
     draft_line(draft, "vm.revertToState(before);");
@@ -247,18 +248,18 @@ static void block_dependency(Body *body) {
 
 static void order_dependency(Body *body) {
     Draft *draft = body->draft;
-    const Shot *attacker = is_attacker(body->last->call->sender) ? body->last : body->last - 1;
-    const Shot *rival = attacker == body->last ? attacker - 1 : body->last;
+    const RecordedCall *attacker = is_attacker(body->last->call->sender) ? body->last : body->last - 1;
+    const RecordedCall *rival = attacker == body->last ? attacker - 1 : body->last;
     write_lead_up(body, 2);
     write_call(body, "attackerMoves", attacker, attacker->call);
     write_call(body, "rivalMoves", rival, rival->call);
-    write_loot(body, word_is_zero(body->exhibit->account) ? NULL : exhibited(body));
+    write_loot(body, word_is_zero(body->symptom->account) ? NULL : exhibited(body));
     draft_line(draft, "uint256 before = vm.snapshotState();");
     draft_line(draft, "if (isRefused(this.attackerMoves) || isRefused(this.rivalMoves)) return;");
     draft_line(draft, "uint256 ahead = loot();");
     draft_line(draft, "vm.revertToState(before);");
     draft_line(draft, "if (isRefused(this.rivalMoves) || isRefused(this.attackerMoves)) return;");
-    require(body, "ahead <= loot() + %s /* for rounding */", draft_number(draft, body->exhibit->value));
+    require(body, "ahead <= loot() + %s /* for rounding */", draft_number(draft, body->symptom->value));
 }
 
 static void frozen_ether(Body *body) {
@@ -282,17 +283,17 @@ static Bytes phrase_of(Bytes message) {
 }
 
 // A condition on `ending`: the call reverts as it did here, though perhaps with other numbers.
-static const char *reverts_alike(Draft *draft, const Shot *shot) {
-    Bytes output = shot->output;
+static const char *reverts_alike(Draft *draft, const RecordedCall *recorded) {
+    Bytes output = recorded->output;
     uint32_t selector = abi_selector_of(output);
     bool is_text = selector == SELECTOR_ERROR || selector == SELECTOR_CHEATCODE_ERROR;
     Bytes text = is_text ? bytes_after(output, SELECTOR_SIZE + 2 * WORD_SIZE) : (Bytes){0};
     // Some tools put this before a cheatcode's own message, and forge does not.
     Bytes prefix = bytes_of_string("assertion failed");
-    bool has_prefix = shot->fails_in_cheat && bytes_equal((Bytes){text.data, MIN(text.size, prefix.size)}, prefix);
+    bool has_prefix = recorded->fails_in_cheat && bytes_equal((Bytes){text.data, MIN(text.size, prefix.size)}, prefix);
     Bytes phrase = phrase_of(bytes_after(text, has_prefix ? prefix.size : 0));
     if (phrase.size) return arena_printf(&draft->arena, "mentions(ending.failure, %s)", draft_string(draft, phrase));
-    if (shot->fails_in_cheat) return "selectorOf(ending.failure) == CHEATCODE_ERROR";
+    if (recorded->fails_in_cheat) return "selectorOf(ending.failure) == CHEATCODE_ERROR";
     if (selector == SELECTOR_PANIC)
         return arena_printf(&draft->arena,
                             "mentions(ending.failure, abi.encodeWithSignature(\"Panic(uint256)\", 0x%02x))",
@@ -303,40 +304,40 @@ static const char *reverts_alike(Draft *draft, const Shot *shot) {
 
 // A condition on `ending`: the call fails as it did here. The project's settings say whether an assertion of forge's
 // reverts or sets the flag.
-static const char *fails_alike(Draft *draft, const Shot *shot) {
-    if (shot->status == STATUS_SUCCESS)
-        return shot->is_flagged ? "ending.isFlagged" : "mentions(ending.failure, \"" RETURNS_FALSE "\")";
-    return arena_printf(&draft->arena, shot->fails_in_cheat ? "(ending.isFlagged || %s)" : "%s",
-                        reverts_alike(draft, shot));
+static const char *fails_alike(Draft *draft, const RecordedCall *recorded) {
+    if (recorded->status == STATUS_SUCCESS)
+        return recorded->is_flagged ? "ending.isFlagged" : "mentions(ending.failure, \"" RETURNS_FALSE "\")";
+    return arena_printf(&draft->arena, recorded->fails_in_cheat ? "(ending.isFlagged || %s)" : "%s",
+                        reverts_alike(draft, recorded));
 }
 
 // Two assertions of one function are told apart by the messages that they log.
-static const char *also_remarks(Draft *draft, const Shot *shot, size_t log) {
-    Bytes phrase = log < shot->remarks.count ? phrase_of(shot->remarks.items[log]) : (Bytes){0};
+static const char *also_remarks(Draft *draft, const RecordedCall *recorded, size_t log) {
+    Bytes phrase = log < recorded->remarks.count ? phrase_of(recorded->remarks.items[log]) : (Bytes){0};
     return phrase.size ? arena_printf(&draft->arena, " && mentions(ending.logs, %s)", draft_string(draft, phrase)) : "";
 }
 
 static void assertion(Body *body) {
     Draft *draft = body->draft;
-    const Shot *last = body->last;
-    const Exhibit *exhibit = body->exhibit;
+    const RecordedCall *last = body->last;
+    const Symptom *symptom = body->symptom;
     bool has_panicked = last->status == STATUS_REVERT && abi_selector_of(last->output) == SELECTOR_PANIC;
     write_in_two_parts(body);
-    if (exhibit->sign == SIGN_INVALID) {
+    if (symptom->sign == SIGN_INVALID) {
         draft_line(draft, "// This compiler's failed assertion uses up all the gas, where a refusal would not.");
         draft_line(draft, "uint256 before = gasleft();");
         draft_line(draft, "isRefused(this.finalCall);");
         require(body, "gasleft() > before / 4");
         return;
     }
-    if (exhibit->sign != SIGN_EMITTED && !has_panicked && draft->sandbox->subject->rules.has_attacker) {
-        require(body, "!reaches(accessesOf(this.finalCall), %s, %s, true)", access_kind(exhibit), exhibited(body));
+    if (symptom->sign != SIGN_EMITTED && !has_panicked && draft->sandbox->subject->rules.has_attacker) {
+        require(body, "!reaches(accessesOf(this.finalCall), %s, %s, true)", access_kind(symptom), exhibited(body));
         return;
     }
     draft_line(draft, "Ending memory ending = endingOf(this.finalCall);");
-    if (exhibit->sign == SIGN_EMITTED)
+    if (symptom->sign == SIGN_EMITTED)
         require(body, "!(mentions(ending.logs, hex\"%s\")%s)",
-                word_hex(exhibit->key, 2 * WORD_SIZE).text + strlen("0x"), also_remarks(draft, last, exhibit->log));
+                word_hex(symptom->key, 2 * WORD_SIZE).text + strlen("0x"), also_remarks(draft, last, symptom->log));
     else
         require(body, "!(%s%s)", fails_alike(draft, last),
                 has_panicked && !last->fails_in_cheat ? also_remarks(draft, last, last->remarks.count - 1) : "");
@@ -345,17 +346,17 @@ static void assertion(Body *body) {
 // Or a call that the suite does not allow to fail.
 static void property(Body *body) {
     Draft *draft = body->draft;
-    bool is_check = draft->footage.check.call;
-    const Shot *shot = is_check ? &draft->footage.check : body->last;
+    bool is_check = draft->recording.check.call;
+    const RecordedCall *recorded = is_check ? &draft->recording.check : body->last;
     const char *name = is_check ? "check" : "finalCall";
     write_lead_up(body, !is_check);
-    write_call(body, name, shot, shot->call);
-    if (is_check && rules_must_revert(&draft->sandbox->subject->rules, shot->call->function->abi)) {
+    write_call(body, name, recorded, recorded->call);
+    if (is_check && rules_must_revert(&draft->sandbox->subject->rules, recorded->call->function->abi)) {
         require(body, "isRefused(this.check)");
         return;
     }
     draft_line(draft, "Ending memory ending = endingOf(this.%s);", name);
-    require(body, "!(%s)", fails_alike(draft, shot));
+    require(body, "!(%s)", fails_alike(draft, recorded));
     draft_line(draft,
                "require(!ending.hasReverted && !ending.isFlagged, \"inconclusive: it now fails in another way\");");
 }
@@ -380,8 +381,8 @@ void harms_write(Draft *draft, const char *heading) {
     const Finding *finding = draft->finding;
     Text *contract = draft->out;
     Body body = {.draft = draft,
-                 .exhibit = &finding->exhibit,
-                 .last = draft->footage.count ? vector_last(&draft->footage) : NULL};
+                 .symptom = &finding->symptom,
+                 .last = draft->recording.count ? vector_last(&draft->recording) : NULL};
     draft->out = &body.test;
     draft->indent = 2;
     (WRITERS[finding->kind] ? WRITERS[finding->kind] : has_no_effect)(&body);

@@ -3,8 +3,8 @@
 #include "report/foundry/contracts.h"
 
 static const Child *child_at(const Draft *draft, Address address) {
-    FOR_EACH (shot, &draft->footage)
-        FOR_EACH (child, &shot->children)
+    FOR_EACH (recorded, &draft->recording)
+        FOR_EACH (child, &recorded->children)
             if (word_equal(child->address, address)) return child;
     return NULL;
 }

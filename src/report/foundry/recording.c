@@ -5,13 +5,13 @@ enum { STIPEND = 2300, READ_LIMIT = 300 }; // enough for every hash that a block
 typedef struct Camera {
     Observer observer;
     Sandbox *sandbox;
-    Shot *shot;
+    RecordedCall *recorded;
     Arena *arena;
 } Camera;
 
-static void note_ask(Shot *shot, const Message *message) {
-    vector_push(&shot->asks, (Ask){message->code_account->address, abi_selector_of(message->input),
-                                   message->gas <= STIPEND, message->recipient != message->code_account});
+static void note_ask(RecordedCall *recorded, const Message *message) {
+    vector_push(&recorded->asks, (Ask){message->code_account->address, abi_selector_of(message->input),
+                                       message->gas <= STIPEND, message->recipient != message->code_account});
 }
 
 static void note_child(Camera *camera, const Frame *frame) {
@@ -23,7 +23,7 @@ static void note_child(Camera *camera, const Frame *frame) {
         child.salt = *message->salt;
         child.code = bytes_copy(camera->arena, frame->code->bytes);
     }
-    vector_push(&camera->shot->children, child);
+    vector_push(&camera->recorded->children, child);
 }
 
 // The attacker's contract is noted on the way in, since it may make calls of its own before it has answered.
@@ -33,7 +33,7 @@ static void enter(Observer *observer, const Frame *frame) {
     if (opcode_is_create(frame->message.opcode))
         note_child(camera, frame);
     else if (frame->message.code_account->native == NATIVE_ATTACKER)
-        note_ask(camera->shot, &frame->message);
+        note_ask(camera->recorded, &frame->message);
 }
 
 static bool is_cheat_assertion(Sandbox *sandbox, const Message *message) {
@@ -44,27 +44,28 @@ static bool is_cheat_assertion(Sandbox *sandbox, const Message *message) {
 
 static void leave(Observer *observer, const Frame *frame, const Result *result) {
     Camera *camera = (Camera *)observer;
-    Shot *shot = camera->shot;
-    shot->needs_gas_limit |= result->status == STATUS_OUT_OF_GAS;
-    if (!frame->depth) shot->drops_prank = cheats_has_prank(camera->sandbox);
+    RecordedCall *recorded = camera->recorded;
+    recorded->needs_gas_limit |= result->status == STATUS_OUT_OF_GAS;
+    if (!frame->depth) recorded->drops_prank = cheats_has_prank(camera->sandbox);
     if (frame->record + 1 == camera->sandbox->vm->record.calls.count)
-        shot->fails_in_cheat = result->status != STATUS_SUCCESS && is_cheat_assertion(camera->sandbox, &frame->message);
-    if (camera->sandbox->replies_used > camera->shot->asks.count) note_ask(camera->shot, &frame->message);
+        recorded->fails_in_cheat =
+            result->status != STATUS_SUCCESS && is_cheat_assertion(camera->sandbox, &frame->message);
+    if (camera->sandbox->replies_used > camera->recorded->asks.count) note_ask(camera->recorded, &frame->message);
 }
 
-static void note_read(Shot *shot, BlockRead read) {
-    FOR_EACH (known, &shot->reads)
+static void note_read(RecordedCall *recorded, BlockRead read) {
+    FOR_EACH (known, &recorded->reads)
         if (known->opcode == read.opcode && known->age == read.age) return;
-    if (shot->reads.count < READ_LIMIT) vector_push(&shot->reads, read);
+    if (recorded->reads.count < READ_LIMIT) vector_push(&recorded->reads, read);
 }
 
-static void note_transient(Shot *shot, TransientSlot slot, Word value) {
-    FOR_EACH (known, &shot->transients) {
+static void note_transient(RecordedCall *recorded, TransientSlot slot, Word value) {
+    FOR_EACH (known, &recorded->transients) {
         if (!word_equal(known->account, slot.account) || !word_equal(known->key, slot.key)) continue;
-        if (word_is_zero(value)) *known = shot->transients.items[--shot->transients.count];
+        if (word_is_zero(value)) *known = recorded->transients.items[--recorded->transients.count];
         return;
     }
-    if (!word_is_zero(value) && shot->transients.count < READ_LIMIT) vector_push(&shot->transients, slot);
+    if (!word_is_zero(value) && recorded->transients.count < READ_LIMIT) vector_push(&recorded->transients, slot);
 }
 
 static void step(Observer *observer, const Frame *frame, const Step *done) {
@@ -74,20 +75,20 @@ static void step(Observer *observer, const Frame *frame, const Step *done) {
     case OP_BLOCKHASH:
         if (word_is_zero(done->out)) return;
         uint64_t age = word_clamp(word_sub(camera->sandbox->vm->block.number, done->in[0]));
-        note_read(camera->shot, (BlockRead){OP_BLOCKHASH, age, done->out});
+        note_read(camera->recorded, (BlockRead){OP_BLOCKHASH, age, done->out});
         return;
     case OP_PREVRANDAO:
     case OP_COINBASE:
     case OP_BASEFEE:
     case OP_GASPRICE:
-    case OP_CHAINID: note_read(camera->shot, (BlockRead){done->opcode, 0, done->out}); return;
+    case OP_CHAINID: note_read(camera->recorded, (BlockRead){done->opcode, 0, done->out}); return;
     case OP_TSTORE:
-        note_transient(camera->shot, (TransientSlot){frame->message.recipient->address, done->in[0]}, done->in[1]);
+        note_transient(camera->recorded, (TransientSlot){frame->message.recipient->address, done->in[0]}, done->in[1]);
         return;
     case OP_EXTCODESIZE:
         if (!word_is_zero(done->out) &&
             !sandbox_account(camera->sandbox, word_to_address(done->in[0]))->code->bytes.size)
-            vector_push(&camera->shot->sized, word_to_address(done->in[0]));
+            vector_push(&camera->recorded->sized, word_to_address(done->in[0]));
         return;
     default: return;
     }
@@ -101,75 +102,77 @@ static Bytes remark_of(Arena *arena, const Log *log) {
     return is_string ? bytes_copy(arena, (Bytes){text.data, size}) : (Bytes){0};
 }
 
-static void note_ending(Arena *arena, const Sandbox *sandbox, Shot *shot, Status status, Bytes output) {
+static void note_ending(Arena *arena, const Sandbox *sandbox, RecordedCall *recorded, Status status, Bytes output) {
     const Record *record = &sandbox->vm->record;
-    shot->status = status;
-    shot->output = bytes_copy(arena, output);
-    shot->gas = record->calls.items->gas;
-    shot->is_flagged = sandbox->has_failure_flag;
-    shot->drops_prank &= !sandbox->scene.cheats.pranks;
-    FOR_EACH (log, &record->logs) vector_push(&shot->remarks, remark_of(arena, log));
+    recorded->status = status;
+    recorded->output = bytes_copy(arena, output);
+    recorded->gas = record->calls.items->gas;
+    recorded->is_flagged = sandbox->has_failure_flag;
+    recorded->drops_prank &= !sandbox->sequence_state.cheats.pranks;
+    FOR_EACH (log, &record->logs) vector_push(&recorded->remarks, remark_of(arena, log));
 }
 
-static void shoot(Arena *arena, Sandbox *sandbox, Shot *shot) {
-    const Call *call = shot->call;
+static void record_call(Arena *arena, Sandbox *sandbox, RecordedCall *recorded) {
+    const Call *call = recorded->call;
     const Account *sender = sandbox_account(sandbox, call->relayed ? ATTACKER_CONTRACT : call->sender);
-    shot->nonce = sender->nonce;
-    shot->was_funded = sandbox->subject->rules.payment == PAYMENT_BY_ANYONE && word_less(sender->balance, call->value);
+    recorded->nonce = sender->nonce;
+    recorded->was_funded =
+        sandbox->subject->rules.payment == PAYMENT_BY_ANYONE && word_less(sender->balance, call->value);
     Outcome outcome = sandbox_run(sandbox, call);
     const Record *record = &sandbox->vm->record;
-    const Purse *purse = sandbox->scene.purse;
-    if (call->loan && purse && word_equal(purse->token, call->loan->token)) shot->purse = purse;
-    note_ending(arena, sandbox, shot, outcome.status, outcome.output);
-    shot->has_effect = outcome.status == STATUS_SUCCESS || outcome.changed_state;
-    shot->was_funded &= outcome.status != STATUS_NO_FUNDS;
+    const LoanSlot *loan_slot = sandbox->sequence_state.loan_slot;
+    if (call->loan && loan_slot && word_equal(loan_slot->token, call->loan->token)) recorded->loan_slot = loan_slot;
+    note_ending(arena, sandbox, recorded, outcome.status, outcome.output);
+    recorded->has_effect = outcome.status == STATUS_SUCCESS || outcome.changed_state;
+    recorded->was_funded &= outcome.status != STATUS_NO_FUNDS;
     if (function_is_constructor(call->function) && outcome.status == STATUS_SUCCESS)
-        shot->created = record->calls.items->recipient->address;
+        recorded->created = record->calls.items->recipient->address;
     FOR_EACH (log, &record->logs) {
         TokenTransfer transfer;
-        if (ledger_read_transfer(record, log, &transfer)) vector_push(&shot->transfers, transfer);
+        if (ledger_read_transfer(record, log, &transfer)) vector_push(&recorded->transfers, transfer);
     }
 }
 
-static void shoot_check(Arena *arena, Sandbox *sandbox, Shot *shot, const Target *property) {
+static void record_check(Arena *arena, Sandbox *sandbox, RecordedCall *recorded, const Target *property) {
     Call *call = ARENA_NEW(arena, Call);
     *call = (Call){property->function, property->address, sandbox->subject->rules.checker,
                    .data = property->function->abi->prefix};
-    shot->call = call;
+    recorded->call = call;
     Result result = sandbox_ask(sandbox, call->target, call->data);
-    note_ending(arena, sandbox, shot, result.status, result.output);
+    note_ending(arena, sandbox, recorded, result.status, result.output);
 }
 
-Footage footage_record(Arena *arena, Sandbox *sandbox, Sequence sequence, const Function *function) {
-    Footage footage = {ARENA_ARRAY(arena, Shot, sequence.count), .count = sequence.count};
+Recording recording_record(Arena *arena, Sandbox *sandbox, Sequence sequence, const Function *function) {
+    Recording recording = {ARENA_ARRAY(arena, RecordedCall, sequence.count), .count = sequence.count};
     Camera camera = {{enter, step, leave}, sandbox, NULL, arena};
     sandbox_reset(sandbox);
     sandbox->vm->observer = &camera.observer;
     sandbox->vm->stepping = true;
     for (size_t i = 0; i < sequence.count; i++) {
-        camera.shot = &footage.items[i];
-        camera.shot->call = &sequence.items[i];
-        shoot(arena, sandbox, camera.shot);
+        camera.recorded = &recording.items[i];
+        camera.recorded->call = &sequence.items[i];
+        record_call(arena, sandbox, camera.recorded);
     }
-    camera.shot = &footage.check;
+    camera.recorded = &recording.check;
     FOR_EACH (property, &sandbox->properties)
-        if (property->function == function && !footage.check.call) shoot_check(arena, sandbox, camera.shot, property);
+        if (property->function == function && !recording.check.call)
+            record_check(arena, sandbox, camera.recorded, property);
     sandbox->vm->observer = NULL;
     sandbox->vm->stepping = false;
-    return footage;
+    return recording;
 }
 
-static void free_shot(Shot *shot) {
-    vector_free(&shot->asks);
-    vector_free(&shot->reads);
-    vector_free(&shot->children);
-    vector_free(&shot->sized);
-    vector_free(&shot->transfers);
-    vector_free(&shot->transients);
-    vector_free(&shot->remarks);
+static void free_recorded(RecordedCall *recorded) {
+    vector_free(&recorded->asks);
+    vector_free(&recorded->reads);
+    vector_free(&recorded->children);
+    vector_free(&recorded->sized);
+    vector_free(&recorded->transfers);
+    vector_free(&recorded->transients);
+    vector_free(&recorded->remarks);
 }
 
-void footage_free(Footage *footage) {
-    FOR_EACH (shot, footage) free_shot(shot);
-    free_shot(&footage->check);
+void recording_free(Recording *recording) {
+    FOR_EACH (recorded, recording) free_recorded(recorded);
+    free_recorded(&recording->check);
 }

@@ -31,20 +31,20 @@ typedef struct TransientSlot {
     Word key;
 } TransientSlot;
 
-typedef struct Shot {
+typedef struct RecordedCall {
     const Call *call;
     Status status;
     Bytes output;
-    int64_t gas;          // that its code started with
-    Address created;      // by a deployment
-    uint64_t nonce;       // its sender's, before it
-    const Purse *purse;   // that its loan went into; null if it got none
-    bool was_funded;      // the sandbox gave its sender the ether
-    bool has_effect;      // it succeeded, or its cheatcodes outlast its failure
-    bool drops_prank;     // it ends with a prank in force, which the rules do not keep
-    bool needs_gas_limit; // some part of it ran out of gas
-    bool is_flagged;      // it set Foundry's flag for a failed test
-    bool fails_in_cheat;  // its last call was to one of the assertion cheatcodes, and failed
+    int64_t gas;               // that its code started with
+    Address created;           // by a deployment
+    uint64_t nonce;            // its sender's, before it
+    const LoanSlot *loan_slot; // that its loan went into; null if it got none
+    bool was_funded;           // the sandbox gave its sender the ether
+    bool has_effect;           // it succeeded, or its cheatcodes outlast its failure
+    bool drops_prank;          // it ends with a prank in force, which the rules do not keep
+    bool needs_gas_limit;      // some part of it ran out of gas
+    bool is_flagged;           // it set Foundry's flag for a failed test
+    bool fails_in_cheat;       // its last call was to one of the assertion cheatcodes, and failed
 
     VECTOR(Ask) asks; // in the order of the call's replies
     VECTOR(BlockRead) reads;
@@ -53,14 +53,14 @@ typedef struct Shot {
     VECTOR(TokenTransfer) transfers;
     VECTOR(TransientSlot) transients; // that it leaves set
     VECTOR(Bytes) remarks;            // for each event: its argument if that is one string, else empty
-} Shot;
+} RecordedCall;
 
-typedef struct Footage {
-    Shot *items;
+typedef struct Recording {
+    RecordedCall *items;
     size_t count;
-    Shot check; // of a property, after them; its call is null if there is none
-} Footage;
+    RecordedCall check; // of a property, after them; its call is null if there is none
+} Recording;
 
 // Runs the sequence from genesis, and leaves the sandbox at its end. If the function is a property, it is then checked.
-Footage footage_record(Arena *arena, Sandbox *sandbox, Sequence sequence, const Function *function);
-void footage_free(Footage *footage);
+Recording recording_record(Arena *arena, Sandbox *sandbox, Sequence sequence, const Function *function);
+void recording_free(Recording *recording);

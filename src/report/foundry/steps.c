@@ -11,8 +11,8 @@ bool steps_can_etch(Address account) {
     return !is_precompile && !word_equal(account, CHEATS_ADDRESS) && !word_equal(account, CONSOLE_ADDRESS);
 }
 
-static const Reply *reply_to(const Shot *shot, const Call *call, const Ask *ask) {
-    size_t index = (size_t)(ask - shot->asks.items);
+static const Reply *reply_to(const RecordedCall *recorded, const Call *call, const Ask *ask) {
+    size_t index = (size_t)(ask - recorded->asks.items);
     const Reply *reply = index < call->replies.count ? &call->replies.items[index] : NULL;
     if (!reply || reply->kind == REPLY_USUAL) return NULL;
     if (ask->has_only_stipend) return reply->kind == REPLY_REVERT ? reply : NULL;
@@ -21,12 +21,12 @@ static const Reply *reply_to(const Shot *shot, const Call *call, const Ask *ask)
 
 const char *steps_player_of(const Draft *draft, Address account) {
     const char *player = "Obliging";
-    FOR_EACH (shot, &draft->footage) {
-        FOR_EACH (ask, &shot->asks) {
+    FOR_EACH (recorded, &draft->recording) {
+        FOR_EACH (ask, &recorded->asks) {
             if (!word_equal(ask->account, account)) continue;
             if (token_knows(ask->selector) && !is_attacker(account) && !sandbox_has_sender(draft->sandbox, account))
                 return "PuppetToken";
-            if (reply_to(shot, shot->call, ask)) player = "Puppet";
+            if (reply_to(recorded, recorded->call, ask)) player = "Puppet";
         }
     }
     return player;
@@ -35,7 +35,7 @@ const char *steps_player_of(const Draft *draft, Address account) {
 void steps_add_stand_in(Draft *draft, Address account) {
     if (!steps_can_etch(account) || word_equal(account, ATTACKER_CONTRACT)) return;
     const char *name = draft_address(draft, account);
-    Declared *stand_in = draft_declaration(draft, &draft->footage, name);
+    Declared *stand_in = draft_declaration(draft, &draft->recording, name);
     if (stand_in->name) return;
     stand_in->name = name;
     draft_line(draft, "install(%s, type(%s).runtimeCode);", name, steps_player_of(draft, account));
@@ -55,8 +55,8 @@ void steps_wait(Draft *draft, uint32_t seconds, uint32_t blocks) {
     if (seconds || blocks) draft_line(draft, "wait({time: %s, blocks: %u});", duration(draft, seconds), blocks);
 }
 
-void steps_surroundings(Draft *draft, const Shot *shot) {
-    const Call *call = shot->call;
+void steps_surroundings(Draft *draft, const RecordedCall *recorded) {
+    const Call *call = recorded->call;
     if (call->start_time) draft_line(draft, "vm.warp(%u);", call->start_time);
     if (call->start_block) draft_line(draft, "vm.roll(%u);", call->start_block);
     steps_wait(draft, call->time_delay, call->block_delay);
@@ -65,15 +65,16 @@ void steps_surroundings(Draft *draft, const Shot *shot) {
         draft_line(draft, "vm.deal(%s, %s.balance + %s); // forced in", target, target,
                    draft_ether(draft, call->forced_ether));
     }
-    if (shot->purse)
-        draft_line(draft, "lend(%s, bytes32(%s), %s); // to the attacker", draft_address(draft, shot->purse->account),
-                   word_hex(shot->purse->key, 2 * WORD_SIZE).text, draft_number(draft, call->loan->amount));
-    if (shot->was_funded)
+    if (recorded->loan_slot)
+        draft_line(draft, "lend(%s, bytes32(%s), %s); // to the attacker",
+                   draft_address(draft, recorded->loan_slot->account),
+                   word_hex(recorded->loan_slot->key, 2 * WORD_SIZE).text, draft_number(draft, call->loan->amount));
+    if (recorded->was_funded)
         draft_line(draft, "vm.deal(%s, %s);", draft_address(draft, call->sender), draft_number(draft, ACTOR_BALANCE));
-    FOR_EACH (account, &shot->sized) steps_add_stand_in(draft, *account);
-    FOR_EACH (ask, &shot->asks) {
+    FOR_EACH (account, &recorded->sized) steps_add_stand_in(draft, *account);
+    FOR_EACH (ask, &recorded->asks) {
         if (is_attacker(ask->account)) draft_address(draft, ask->account);
-        if (reply_to(shot, call, ask) || (ask->selector && !sandbox_has_sender(draft->sandbox, ask->account)))
+        if (reply_to(recorded, call, ask) || (ask->selector && !sandbox_has_sender(draft->sandbox, ask->account)))
             steps_add_stand_in(draft, ask->account);
     }
 }
@@ -151,9 +152,10 @@ static void script_move(Draft *draft, const Ask *ask, const Reply *reply) {
 }
 
 // A usual reply has to be scripted only to keep a later one in its place.
-static bool comes_before_a_move(const Shot *shot, const Call *call, const Ask *ask) {
-    for (const Ask *later = ask + 1; later <= vector_last(&shot->asks); later++)
-        if (word_equal(later->account, ask->account) && later->selector == ask->selector && reply_to(shot, call, later))
+static bool comes_before_a_move(const RecordedCall *recorded, const Call *call, const Ask *ask) {
+    for (const Ask *later = ask + 1; later <= vector_last(&recorded->asks); later++)
+        if (word_equal(later->account, ask->account) && later->selector == ask->selector &&
+            reply_to(recorded, call, later))
             return !ask->has_only_stipend;
     return false;
 }
@@ -212,15 +214,16 @@ static const char *address_to_call(Draft *draft, const Call *call, Word *value) 
                         *payment ? ", " : "", payment);
 }
 
-static void write_message(Draft *draft, const Call *call, const Shot *shot, const char *arguments) {
+static void write_message(Draft *draft, const Call *call, const RecordedCall *recorded, const char *arguments) {
     const AbiFunction *abi = call->function->abi;
     Word wei;
     const char *target = address_to_call(draft, call, &wei), *value = draft_ether(draft, wei);
-    bool pays = !word_is_zero(wei), is_limited = call->gas || (shot && shot->needs_gas_limit);
-    const char *limit = is_limited ? draft_number(draft, word_of(shot ? (uint64_t)shot->gas : call->gas)) : "gasleft()";
-    const Shot *last =
-        draft->footage.check.call ? &draft->footage.check : draft->footage.items + draft->footage.count - 1;
-    if (shot && shot != last && shot->status != STATUS_SUCCESS) {
+    bool pays = !word_is_zero(wei), is_limited = call->gas || (recorded && recorded->needs_gas_limit);
+    const char *limit =
+        is_limited ? draft_number(draft, word_of(recorded ? (uint64_t)recorded->gas : call->gas)) : "gasleft()";
+    const RecordedCall *last =
+        draft->recording.check.call ? &draft->recording.check : draft->recording.items + draft->recording.count - 1;
+    if (recorded && recorded != last && recorded->status != STATUS_SUCCESS) {
         draft_line(draft, "tryRaw(%s, %s, %s, %s); // fails, but its cheatcodes last", target, value, limit,
                    calldata(draft, call, arguments));
         return;
@@ -240,8 +243,8 @@ static void write_message(Draft *draft, const Call *call, const Shot *shot, cons
     draft_line(draft, contracts_is_asked(draft, call->function) ? "require(%s, \"" RETURNS_FALSE "\");" : "%s;", made);
 }
 
-// The shot may be null.
-static void write_call(Draft *draft, const Call *call, const Shot *shot) {
+// The recorded call may be null.
+static void write_call(Draft *draft, const Call *call, const RecordedCall *recorded) {
     unsigned indent = draft->indent;
     const char *arguments = begin_arguments(draft, call);
     if (draft->sandbox->subject->rules.payment == PAYMENT_FREE && !word_is_zero(call->value)) {
@@ -250,9 +253,9 @@ static void write_call(Draft *draft, const Call *call, const Shot *shot) {
                    draft_ether(draft, call->value));
     }
     if (function_is_constructor(call->function))
-        write_deployment(draft, call, shot ? shot->created : call->target, arguments);
+        write_deployment(draft, call, recorded ? recorded->created : call->target, arguments);
     else
-        write_message(draft, call, shot, arguments);
+        write_message(draft, call, recorded, arguments);
     end_arguments(draft, indent);
 }
 
@@ -261,40 +264,42 @@ void steps_bare_call(Draft *draft, const Call *call) {
 }
 
 // Failed deployments are left out, and the contracts that later ones create must still land where they did.
-static void keep_nonce(Draft *draft, const Shot *shot) {
+static void keep_nonce(Draft *draft, const RecordedCall *recorded) {
     uint64_t made = 0;
-    for (const Shot *earlier = draft->footage.items; earlier < shot; earlier++)
+    for (const RecordedCall *earlier = draft->recording.items; earlier < recorded; earlier++)
         made = word_is_zero(earlier->created) ? made : earlier->nonce + 1;
-    if (shot->nonce > made)
-        draft_line(draft, "vm.setNonce(%s, %llu);", draft_address(draft, shot->call->sender),
-                   (unsigned long long)shot->nonce);
+    if (recorded->nonce > made)
+        draft_line(draft, "vm.setNonce(%s, %llu);", draft_address(draft, recorded->call->sender),
+                   (unsigned long long)recorded->nonce);
 }
 
-void steps_call(Draft *draft, const Shot *shot, const Call *call) {
-    FOR_EACH (read, &shot->reads) set_block_value(draft, read);
-    FOR_EACH (ask, &shot->asks) {
-        const Reply *reply = reply_to(shot, call, ask);
-        if (reply || comes_before_a_move(shot, call, ask)) script_move(draft, ask, reply);
+void steps_call(Draft *draft, const RecordedCall *recorded, const Call *call) {
+    FOR_EACH (read, &recorded->reads) set_block_value(draft, read);
+    FOR_EACH (ask, &recorded->asks) {
+        const Reply *reply = reply_to(recorded, call, ask);
+        if (reply || comes_before_a_move(recorded, call, ask)) script_move(draft, ask, reply);
     }
-    if (function_is_constructor(call->function)) keep_nonce(draft, shot);
-    write_call(draft, call, shot);
+    if (function_is_constructor(call->function)) keep_nonce(draft, recorded);
+    write_call(draft, call, recorded);
     // The whole test is one transaction, so it does what the end of one would.
-    if (shot->drops_prank) draft_line(draft, "dropPranks();");
-    FOR_EACH (slot, &shot->transients)
+    if (recorded->drops_prank) draft_line(draft, "dropPranks();");
+    FOR_EACH (slot, &recorded->transients)
         draft_line(draft, "clearTransient(%s, %s);", draft_address(draft, slot->account),
                    draft_number(draft, slot->key));
     // A refusal undoes the puppet's own count of it, so it would refuse for ever.
-    FOR_EACH (ask, &shot->asks) {
-        const Reply *reply = reply_to(shot, call, ask);
-        if (reply && reply->kind == REPLY_REVERT && shot != vector_last(&draft->footage))
+    FOR_EACH (ask, &recorded->asks) {
+        const Reply *reply = reply_to(recorded, call, ask);
+        if (reply && reply->kind == REPLY_REVERT && recorded != vector_last(&draft->recording))
             draft_line(draft, "puppet(%s).forget(%s);", draft_address(draft, ask->account), selector_of(draft, ask));
     }
 }
 
 void steps_range(Draft *draft, size_t first, size_t end) {
-    for (const Shot *shot = draft->footage.items + first; shot < draft->footage.items + end; shot++) {
-        steps_surroundings(draft, shot);
-        if (shot->has_effect && (shot->status == STATUS_SUCCESS || !function_is_constructor(shot->call->function)))
-            steps_call(draft, shot, shot->call);
+    for (const RecordedCall *recorded = draft->recording.items + first; recorded < draft->recording.items + end;
+         recorded++) {
+        steps_surroundings(draft, recorded);
+        if (recorded->has_effect &&
+            (recorded->status == STATUS_SUCCESS || !function_is_constructor(recorded->call->function)))
+            steps_call(draft, recorded, recorded->call);
     }
 }

@@ -12,16 +12,16 @@ bool steps_can_etch(Address account);
 void steps_wait(Draft *draft, uint32_t seconds, uint32_t blocks);
 
 // What happens before the call: waits, forced ether, and the stand-ins that it is the first to need.
-void steps_surroundings(Draft *draft, const Shot *shot);
+void steps_surroundings(Draft *draft, const RecordedCall *recorded);
 
 // The call itself, after the script for its replies and the values of the block that it reads.
-// `call` is the shot's own, or a variant of it.
-void steps_call(Draft *draft, const Shot *shot, const Call *call);
+// `call` is the recorded one, or a variant of it.
+void steps_call(Draft *draft, const RecordedCall *recorded, const Call *call);
 
-// Both, for the shots from `first` up to `end`. A call that had no effect is left out.
+// Both, for the recorded calls from `first` up to `end`. A call that had no effect is left out.
 void steps_range(Draft *draft, size_t first, size_t end);
 
-// A call that no shot shows.
+// A call that was not recorded.
 void steps_bare_call(Draft *draft, const Call *call);
 
 // Gives an account without code the kit's contract that plays it, unless that was done.

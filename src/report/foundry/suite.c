@@ -59,7 +59,7 @@ void suite_write_set_up(Draft *draft) {
             continue;
         }
         steps_bare_call(draft, call);
-        if (!sandbox->genesis.scene.cheats.pranks) draft_line(draft, "dropPranks();");
+        if (!sandbox->genesis.sequence_state.cheats.pranks) draft_line(draft, "dropPranks();");
     }
     if (block) wait_between(draft, block, &sandbox->genesis.block);
 }

@@ -65,7 +65,7 @@ static bool write_code_check(Draft *draft) {
     ContractList deployed = {0};
     bool can_tell = !draft->finding->chain && !sandbox->cheats.has_read_artifact;
     FOR_EACH (made, &sandbox->set_up) can_tell &= add_deployed(&deployed, &made->call);
-    FOR_EACH (shot, &draft->footage) can_tell &= add_deployed(&deployed, shot->call);
+    FOR_EACH (recorded, &draft->recording) can_tell &= add_deployed(&deployed, recorded->call);
     can_tell &= deployed.count > 0;
     if (can_tell) {
         text_add(draft->out, "\n");
@@ -163,8 +163,8 @@ static void print_file(Draft *draft, Text *file) {
 
 void foundry_test_print(Text *file, const Finding *finding, Sandbox *sandbox) {
     Draft draft = {.finding = finding, .sandbox = sandbox};
-    draft.footage = footage_record(&draft.arena, sandbox, finding->sequence,
-                                   finding->kind == BUG_PROPERTY ? finding->function : NULL);
+    draft.recording = recording_record(&draft.arena, sandbox, finding->sequence,
+                                       finding->kind == BUG_PROPERTY ? finding->function : NULL);
     print_file(&draft, file);
     draft_free(&draft);
 }

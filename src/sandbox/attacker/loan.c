@@ -4,8 +4,8 @@
 
 enum { PROBE = 0x5a55a7, PROBED_SLOTS = 16, UNLENT_SHARE_BITS = 3 };
 
-static Slot *slot_of(Sandbox *sandbox, const Purse *purse) {
-    return state_slot(&sandbox->vm->state, sandbox_account(sandbox, purse->account), purse->key);
+static Slot *slot_of(Sandbox *sandbox, const LoanSlot *loan_slot) {
+    return state_slot(&sandbox->vm->state, sandbox_account(sandbox, loan_slot->account), loan_slot->key);
 }
 
 // In the attacker's storage, beside its books, so that it is rolled back with them.
@@ -17,7 +17,7 @@ static void add_to(Sandbox *sandbox, Slot *slot, Word amount) {
     state_set_slot(&sandbox->vm->state, slot, word_add(slot->value, amount), 0);
 }
 
-static const Purse *find_purse(Sandbox *sandbox, Address token) {
+static const LoanSlot *find_loan_slot(Sandbox *sandbox, Address token) {
     Word expected = word_add(market_balance(sandbox, token, ATTACKER), word_of(PROBE));
     const Record *record = &sandbox->vm->record;
     Slot *read[PROBED_SLOTS];
@@ -29,7 +29,8 @@ static const Purse *find_purse(Sandbox *sandbox, Address token) {
         bool is_it = word_equal(market_balance(sandbox, token, ATTACKER), expected);
         state_rollback(&sandbox->vm->state, before);
         if (is_it)
-            return arena_copy(&sandbox->arena, &(Purse){token, read[i]->account->address, read[i]->key}, sizeof(Purse));
+            return arena_copy(&sandbox->arena, &(LoanSlot){token, read[i]->account->address, read[i]->key},
+                              sizeof(LoanSlot));
     }
     return NULL;
 }
@@ -44,15 +45,15 @@ bool loan_is_available(const Sandbox *sandbox) {
     return is_dependency || sandbox->pools.count || sandbox->overlay.chain;
 }
 
-const Purse *loan_purse(Sandbox *sandbox, Address token) {
+const LoanSlot *loan_slot_of(Sandbox *sandbox, Address token) {
     const Code *code = sandbox_account(sandbox, token)->code;
     if (!code->bytes.size) return NULL;
     uint64_t key = hash_mix(word_hash(token), code->family);
-    const MapValue *known = map_find(&sandbox->purses, key);
+    const MapValue *known = map_find(&sandbox->loan_slots, key);
     if (known) return known->pointer;
-    const Purse *purse = find_purse(sandbox, token);
-    if (purse) map_at(&sandbox->purses, key)->pointer = (void *)purse;
-    return purse;
+    const LoanSlot *loan_slot = find_loan_slot(sandbox, token);
+    if (loan_slot) map_at(&sandbox->loan_slots, key)->pointer = (void *)loan_slot;
+    return loan_slot;
 }
 
 // Not all of it: whoever holds every share of a vault can set its price.
@@ -64,25 +65,26 @@ Word loan_limit(Sandbox *sandbox, Address token) {
 }
 
 void loan_grant(Sandbox *sandbox, const Loan *loan) {
-    Scene *scene = &sandbox->scene;
-    const Purse *purse = loan_purse(sandbox, loan->token);
-    if (!purse || (scene->purse && scene->purse != purse)) return;
-    scene->purse = purse;
-    scene->assumptions |= ASSUME_LOAN;
-    add_to(sandbox, slot_of(sandbox, purse), loan->amount);
+    SequenceState *sequence_state = &sandbox->sequence_state;
+    const LoanSlot *loan_slot = loan_slot_of(sandbox, loan->token);
+    if (!loan_slot || (sequence_state->loan_slot && sequence_state->loan_slot != loan_slot)) return;
+    sequence_state->loan_slot = loan_slot;
+    sequence_state->assumptions |= ASSUME_LOAN;
+    add_to(sandbox, slot_of(sandbox, loan_slot), loan->amount);
     add_to(sandbox, debt(sandbox), loan->amount);
-    if (word_less(loan_limit(sandbox, loan->token), debt(sandbox)->value)) scene->assumptions |= ASSUME_BALANCE;
+    if (word_less(loan_limit(sandbox, loan->token), debt(sandbox)->value))
+        sequence_state->assumptions |= ASSUME_BALANCE;
 }
 
 Word loan_surplus(Sandbox *sandbox) {
-    const Purse *purse = sandbox->scene.purse;
-    return purse ? word_sub(slot_of(sandbox, purse)->value, debt(sandbox)->value) : word_of(0);
+    const LoanSlot *loan_slot = sandbox->sequence_state.loan_slot;
+    return loan_slot ? word_sub(slot_of(sandbox, loan_slot)->value, debt(sandbox)->value) : word_of(0);
 }
 
 bool loan_upsets(Sandbox *sandbox, const Contract *contract) {
-    const Purse *purse = sandbox->scene.purse;
-    if (!purse) return false;
+    const LoanSlot *loan_slot = sandbox->sequence_state.loan_slot;
+    if (!loan_slot) return false;
     FOR_EACH (resident, &sandbox->subject->project->residents)
-        if (resident->contract == contract && word_equal(resident->address, purse->token)) return true;
-    return contract == sandbox_contract_of(sandbox, sandbox_account(sandbox, purse->token)->code);
+        if (resident->contract == contract && word_equal(resident->address, loan_slot->token)) return true;
+    return contract == sandbox_contract_of(sandbox, sandbox_account(sandbox, loan_slot->token)->code);
 }

@@ -12,7 +12,7 @@ uint64_t replies_code_size(void *context, const Account *account) {
     Sandbox *sandbox = context;
     // A contract that is being created has no code yet, and some code relies on that.
     if (account->nonce || sandbox_has_sender(sandbox, account->address)) return 0;
-    sandbox->scene.assumptions |= ASSUME_REPLY;
+    sandbox->sequence_state.assumptions |= ASSUME_REPLY;
     return 1;
 }
 
@@ -50,7 +50,7 @@ static Status reply_as_usual(Sandbox *sandbox, Frame *frame) {
     if (message->input.size < SELECTOR_SIZE || sandbox_has_sender(sandbox, message->code_account->address))
         return STATUS_SUCCESS;
     bool is_absent = !message->code_account->native;
-    if (is_absent) sandbox->scene.assumptions |= ASSUME_REPLY;
+    if (is_absent) sandbox->sequence_state.assumptions |= ASSUME_REPLY;
     Word answer = word_of(1);
     uint32_t selector = abi_selector_of(message->input);
     if (is_absent && message->opcode != OP_DELEGATECALL && token_knows(selector))
@@ -70,9 +70,10 @@ Status replies_answer(Sandbox *sandbox, Frame *frame) {
         reenter(sandbox, frame, reply->reentry);
     if (reply->kind == REPLY_USUAL || reply->kind == REPLY_REENTER) return reply_as_usual(sandbox, frame);
     if (!is_attackers) {
-        sandbox->scene.assumptions |= ASSUME_REPLY;
-        sandbox->scene.attacker_is_named |= is_attacker(word_to_address(reply->word));
-        sandbox->scene.debts.are_unknown |= reply->kind == REPLY_DATA && token_knows(abi_selector_of(message->input));
+        sandbox->sequence_state.assumptions |= ASSUME_REPLY;
+        sandbox->sequence_state.attacker_is_named |= is_attacker(word_to_address(reply->word));
+        sandbox->sequence_state.debts.are_unknown |=
+            reply->kind == REPLY_DATA && token_knows(abi_selector_of(message->input));
     }
     return reply->kind == REPLY_REVERT ? STATUS_REVERT : reply_with(frame, reply->word, reply->size);
 }

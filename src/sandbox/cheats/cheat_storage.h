@@ -4,19 +4,27 @@
 
 #include "sandbox/cheats/cheats.h"
 
-typedef enum Shelf { SHELF_PRANKS, SHELF_MOCKS, SHELF_SNAPSHOTS, SHELF_OVERWRITTEN, SHELF_LOGS, SHELF_ACCESSES } Shelf;
+typedef enum CheatStorage {
+    STORED_PRANKS,
+    STORED_MOCKS,
+    STORED_SNAPSHOTS,
+    STORED_OVERWRITTEN,
+    STORED_LOGS,
+    STORED_ACCESSES
+} CheatStorage;
 
-// A shelf holds a string of bytes, empty at first.
-size_t shelf_size(Sandbox *sandbox, Shelf shelf);
+// A CheatStorage holds a string of bytes, empty at first.
+size_t cheat_storage_size(Sandbox *sandbox, CheatStorage storage);
 
-// The offset is a multiple of WORD_SIZE. Writing past the end extends the shelf.
-void shelf_read(Sandbox *sandbox, Shelf shelf, size_t offset, void *data, size_t size);
-void shelf_write(Sandbox *sandbox, Shelf shelf, size_t offset, const void *data, size_t size);
+// The offset is a multiple of WORD_SIZE. Writing past the end extends it.
+void cheat_storage_read(Sandbox *sandbox, CheatStorage storage, size_t offset, void *data, size_t size);
+void cheat_storage_write(Sandbox *sandbox, CheatStorage storage, size_t offset, const void *data, size_t size);
 
-void shelf_clear(Sandbox *sandbox, Shelf shelf);
+void cheat_storage_clear(Sandbox *sandbox, CheatStorage storage);
 
 // Undoes what the latest transaction has written to it.
-void shelf_undo(Sandbox *sandbox, Shelf shelf);
+void cheat_storage_undo(Sandbox *sandbox, CheatStorage storage);
 
-// Replaces its contents, unless the scene's hash of them says that they are the same. Updates and returns that hash.
-uint64_t shelf_replace(Sandbox *sandbox, Shelf shelf, uint64_t *hash, const void *data, size_t size);
+// Replaces its contents, unless the sequence state's hash of them says that they are the same. Updates and returns that
+// hash.
+uint64_t cheat_storage_replace(Sandbox *sandbox, CheatStorage storage, uint64_t *hash, const void *data, size_t size);

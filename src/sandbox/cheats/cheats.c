@@ -160,7 +160,7 @@ static void after_call(void *context, const Message *message, Result *result) {
     pranks_after_call(sandbox, message, result, frame->depth);
     if (frame->depth == 1 && isolates(sandbox)) isolation_after_call(sandbox, frame);
     bool had_failed = result->status != STATUS_SUCCESS;
-    if (sandbox->scene.cheats.is_paused) metering_after_call(sandbox, result);
+    if (sandbox->sequence_state.cheats.is_paused) metering_after_call(sandbox, result);
     bool was_to_revert = state->revert.depth && state->revert.depth == frame->depth;
     if (state->revert.depth) reverts_after_call(sandbox, message, result);
     if (state->emits.count && !was_to_revert) emits_after_call(sandbox, message, result);
@@ -173,26 +173,26 @@ void cheat_update_hooks(Sandbox *sandbox) {
     Hooks *hooks = &sandbox->vm->hooks;
     hooks->before_call = isolates(sandbox) || state->pranks.list.count || state->mocks.list.count ? before_call : NULL;
     bool has_expectations = state->revert.depth || state->emits.count;
-    bool sees_results =
-        isolates(sandbox) || state->pranks.calls.count || state->survivals.count || sandbox->scene.cheats.is_paused;
+    bool sees_results = isolates(sandbox) || state->pranks.calls.count || state->survivals.count ||
+                        sandbox->sequence_state.cheats.is_paused;
     hooks->after_call = has_expectations || sees_results ? after_call : NULL;
 }
 
 void cheats_begin_transaction(Sandbox *sandbox) {
     Cheats *cheats = &sandbox->cheats;
     CheatState *state = cheats->state;
-    cheats->met_unknown = cheats->has_acted = cheats->changed_scene = cheats->is_discarded = cheats->is_skipped =
-        state->changed_block = false;
+    cheats->met_unknown = cheats->has_acted = cheats->changed_sequence_state = cheats->is_discarded =
+        cheats->is_skipped = state->changed_block = false;
     state->revert.depth = state->deployment = 0;
     state->emits.count = state->survivals.count = state->pause.first_record = 0;
     state->gas_given_back = 0;
     state->cooled.slots = state->cooled.accounts = 0;
     cheats->soft_failure = (Bytes){0};
-    state->scene_before = sandbox->scene.cheats;
+    state->sequence_state_before = sandbox->sequence_state.cheats;
     recording_resume(sandbox);
     cheats->flag_call = 0;
-    if (state->pranks.hash != sandbox->scene.cheats.pranks) pranks_recall(sandbox);
-    if (state->mocks.hash != sandbox->scene.cheats.mocks) mocks_recall(sandbox);
+    if (state->pranks.hash != sandbox->sequence_state.cheats.pranks) pranks_recall(sandbox);
+    if (state->mocks.hash != sandbox->sequence_state.cheats.mocks) mocks_recall(sandbox);
     cheat_update_hooks(sandbox);
 }
 
@@ -209,7 +209,7 @@ static void leave_no_trace(Sandbox *sandbox) {
     enum { NO_LISTS_HASH = 2 }; // so each is recalled
     CheatState *state = sandbox->cheats.state;
     if (state->changed_block) sandbox->vm->block = state->block_before;
-    sandbox->scene.cheats = state->scene_before;
+    sandbox->sequence_state.cheats = state->sequence_state_before;
     state->pranks.hash = state->mocks.hash = NO_LISTS_HASH;
     state->mocks.changed = false;
 }
@@ -228,16 +228,18 @@ void cheats_end_transaction(Sandbox *sandbox) {
     if (state->survivals.count) survivals_settle(sandbox);
     if (state->changed_block) {
         if (cheats_outlast_reverts(sandbox) || !vm->record.calls.items[0].undone)
-            sandbox->cheats.changed_scene = true;
+            sandbox->cheats.changed_sequence_state = true;
         else
             vm->block = state->block_before;
     }
-    if (sandbox->scene.cheats.has_snapshots && sandbox->is_set_up && cheats_outlast_reverts(sandbox))
+    if (sandbox->sequence_state.cheats.has_snapshots && sandbox->is_set_up && cheats_outlast_reverts(sandbox))
         snapshots_forget(sandbox);
-    if (sandbox->scene.cheats.has_snapshots) snapshots_catch_up(sandbox);
-    if (sandbox->cheats.has_acted || sandbox->scene.cheats.records_logs || sandbox->scene.cheats.records_accesses) {
+    if (sandbox->sequence_state.cheats.has_snapshots) snapshots_catch_up(sandbox);
+    if (sandbox->cheats.has_acted || sandbox->sequence_state.cheats.records_logs ||
+        sandbox->sequence_state.cheats.records_accesses) {
         recording_keep(sandbox);
-        sandbox->cheats.changed_scene |= !cheat_scene_equal(state->scene_before, sandbox->scene.cheats);
+        sandbox->cheats.changed_sequence_state |=
+            !lasting_cheats_equal(state->sequence_state_before, sandbox->sequence_state.cheats);
     }
     if (state->pranks.list.count || state->pranks.hash) pranks_keep(sandbox);
     if (state->mocks.changed) mocks_keep(sandbox);

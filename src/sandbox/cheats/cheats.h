@@ -13,14 +13,14 @@ static const Address CONSOLE_ADDRESS = ADDRESS(0, 0x0000000000636f6e, 0x736f6c65
 // ds-test and forge-std record a failed assertion that does not revert in this slot of the cheatcodes' account.
 static const Word FAILURE_FLAG = {{0, 0, 0, 0x6661696c65640000}}; // "failed"
 
-// What cheatcodes leave for later transactions. The pranks and mocks themselves are in the state (see shelf.h).
-typedef struct CheatScene {
+// What cheatcodes leave for later transactions. The pranks and mocks themselves are in the state (see cheat_storage.h).
+typedef struct LastingCheats {
     uint64_t pranks, mocks; // a hash of each list; 0 if it is empty
     bool records_logs, has_snapshots, is_paused;
     bool records_accesses, has_lost_accesses; // see recording.c
-} CheatScene;
+} LastingCheats;
 
-static inline bool cheat_scene_equal(CheatScene a, CheatScene b) {
+static inline bool lasting_cheats_equal(LastingCheats a, LastingCheats b) {
     return a.pranks == b.pranks && a.mocks == b.mocks && a.records_logs == b.records_logs &&
            a.has_snapshots == b.has_snapshots && a.is_paused == b.is_paused &&
            a.records_accesses == b.records_accesses && a.has_lost_accesses == b.has_lost_accesses;
@@ -28,9 +28,9 @@ static inline bool cheat_scene_equal(CheatScene a, CheatScene b) {
 
 typedef struct Cheats {
     // Of the latest transaction.
-    bool changed_scene; // even if it failed
-    bool is_discarded;  // by vm.assume()
-    uint32_t flag_call; // the record of the first call that set the failure flag; 0 if none did
+    bool changed_sequence_state; // even if it failed
+    bool is_discarded;           // by vm.assume()
+    uint32_t flag_call;          // the record of the first call that set the failure flag; 0 if none did
     bool met_unknown;
     bool has_acted;     // a cheatcode ran that does more than look at its arguments
     bool is_skipped;    // by vm.skip()
@@ -44,7 +44,7 @@ typedef struct Cheats {
 void cheats_init(Cheats *cheats);
 void cheats_free(Cheats *cheats);
 
-// These surround every transaction that may call a cheatcode. The second may write to the state and the scene.
+// These surround every transaction that may call a cheatcode. The second may write to the state and the sequence state.
 void cheats_begin_transaction(Sandbox *sandbox);
 void cheats_end_transaction(Sandbox *sandbox);
 

@@ -16,12 +16,12 @@ static void set_gas(Sandbox *sandbox, Frame *frame, int64_t owed, int64_t gas) {
 }
 
 static void set_paused(const Cheat *cheat, bool is_paused) {
-    cheat->sandbox->scene.cheats.is_paused = is_paused;
+    cheat->sandbox->sequence_state.cheats.is_paused = is_paused;
     cheat_update_hooks(cheat->sandbox);
 }
 
 static Status pause_metering(const Cheat *cheat) {
-    if (cheat->sandbox->scene.cheats.is_paused) return STATUS_SUCCESS;
+    if (cheat->sandbox->sequence_state.cheats.is_paused) return STATUS_SUCCESS;
     cheat->state->pause.first_record = cheat->frame->record;
     cheat->state->pause.gas = cheat->frame[-1].gas + cheat->frame->gas;
     set_paused(cheat, true);
@@ -30,7 +30,7 @@ static Status pause_metering(const Cheat *cheat) {
 
 static Status resume_metering(const Cheat *cheat) {
     Frame *caller = cheat->frame - 1;
-    if (cheat->sandbox->scene.cheats.is_paused)
+    if (cheat->sandbox->sequence_state.cheats.is_paused)
         set_gas(cheat->sandbox, caller, cheat->frame->gas, paused_gas_of(cheat->state, caller));
     set_paused(cheat, false);
     return STATUS_SUCCESS;

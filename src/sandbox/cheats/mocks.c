@@ -50,16 +50,16 @@ bool mocks_answer(Sandbox *sandbox, const Message *message, Result *result) {
 
 void mocks_recall(Sandbox *sandbox) {
     Mocks *mocks = &sandbox->cheats.state->mocks;
-    mocks->list.count = shelf_size(sandbox, SHELF_MOCKS);
+    mocks->list.count = cheat_storage_size(sandbox, STORED_MOCKS);
     vector_reserve(&mocks->list, mocks->list.count);
-    shelf_read(sandbox, SHELF_MOCKS, 0, mocks->list.items, mocks->list.count);
-    mocks->hash = sandbox->scene.cheats.mocks;
+    cheat_storage_read(sandbox, STORED_MOCKS, 0, mocks->list.items, mocks->list.count);
+    mocks->hash = sandbox->sequence_state.cheats.mocks;
 }
 
 void mocks_keep(Sandbox *sandbox) {
     Mocks *mocks = &sandbox->cheats.state->mocks;
-    mocks->hash =
-        shelf_replace(sandbox, SHELF_MOCKS, &sandbox->scene.cheats.mocks, mocks->list.items, mocks->list.count);
+    mocks->hash = cheat_storage_replace(sandbox, STORED_MOCKS, &sandbox->sequence_state.cheats.mocks, mocks->list.items,
+                                        mocks->list.count);
     mocks->changed = false;
 }
 

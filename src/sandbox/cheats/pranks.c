@@ -66,18 +66,18 @@ bool cheats_has_prank(const Sandbox *sandbox) {
 
 void pranks_recall(Sandbox *sandbox) {
     Pranks *pranks = &sandbox->cheats.state->pranks;
-    size_t size = shelf_size(sandbox, SHELF_PRANKS);
+    size_t size = cheat_storage_size(sandbox, STORED_PRANKS);
     pranks->list.count = size / sizeof(Prank);
     vector_reserve(&pranks->list, pranks->list.count);
-    shelf_read(sandbox, SHELF_PRANKS, 0, pranks->list.items, size);
-    pranks->hash = sandbox->scene.cheats.pranks;
+    cheat_storage_read(sandbox, STORED_PRANKS, 0, pranks->list.items, size);
+    pranks->hash = sandbox->sequence_state.cheats.pranks;
 }
 
 void pranks_keep(Sandbox *sandbox) {
     Pranks *pranks = &sandbox->cheats.state->pranks;
     if (!sandbox->subject->rules.cheats.pranks_persist) pranks->list.count = 0;
-    pranks->hash = shelf_replace(sandbox, SHELF_PRANKS, &sandbox->scene.cheats.pranks, pranks->list.items,
-                                 pranks->list.count * sizeof(Prank));
+    pranks->hash = cheat_storage_replace(sandbox, STORED_PRANKS, &sandbox->sequence_state.cheats.pranks,
+                                         pranks->list.items, pranks->list.count * sizeof(Prank));
 }
 
 static Status begin_prank(const Cheat *cheat) {

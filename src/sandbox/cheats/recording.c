@@ -1,4 +1,5 @@
-// Telling a suite which slots were used and which logs were emitted. What earlier transactions recorded is on shelves.
+// Telling a suite which slots were used and which logs were emitted. What earlier transactions recorded is in the
+// cheats' storage.
 //
 // forge-std's `stdstore` may leave vm.record() on for ever, and to keep every later access would be slow. So a
 // recording of accesses ends with a transaction that has started it and asked for it. To ask again in a later one stops
@@ -23,14 +24,14 @@ static void note_access(void *context, const Slot *slot, bool is_write) {
 }
 
 static void set_recording(Sandbox *sandbox, bool is_on) {
-    sandbox->scene.cheats.records_accesses = is_on;
+    sandbox->sequence_state.cheats.records_accesses = is_on;
     sandbox->vm->hooks.storage_accessed = is_on ? note_access : NULL;
 }
 
 static Status record(const Cheat *cheat) {
     cheat->state->accesses.count = 0;
     cheat->state->drops_earlier_accesses = true;
-    cheat->state->gave_accesses = cheat->sandbox->scene.cheats.has_lost_accesses = false;
+    cheat->state->gave_accesses = cheat->sandbox->sequence_state.cheats.has_lost_accesses = false;
     set_recording(cheat->sandbox, true);
     return STATUS_SUCCESS;
 }
@@ -52,20 +53,20 @@ static KeptAccess kept_access_of(const RecordedAccess *access) {
 static Status accesses(const Cheat *cheat) {
     Sandbox *sandbox = cheat->sandbox;
     CheatState *state = cheat->state;
-    if (sandbox->scene.cheats.has_lost_accesses) {
+    if (sandbox->sequence_state.cheats.has_lost_accesses) {
         sandbox->cheats.met_unknown = true;
         sandbox->cheats.unknown =
             "accesses(address) for a recording that an earlier top-level call has started and read";
         return cheat_fail(cheat, "call vm.record() again first");
     }
     state->gave_accesses = true;
-    size_t kept = state->drops_earlier_accesses ? 0 : shelf_size(sandbox, SHELF_ACCESSES) / sizeof(KeptAccess);
+    size_t kept = state->drops_earlier_accesses ? 0 : cheat_storage_size(sandbox, STORED_ACCESSES) / sizeof(KeptAccess);
     size_t room = kept + state->accesses.count;
     AbiValue reads = list_with_room(cheat, room), writes = list_with_room(cheat, room);
     for (size_t i = 0; i < room; i++) {
         KeptAccess access;
         if (i < kept)
-            shelf_read(sandbox, SHELF_ACCESSES, i * sizeof access, &access, sizeof access);
+            cheat_storage_read(sandbox, STORED_ACCESSES, i * sizeof access, &access, sizeof access);
         else
             access = kept_access_of(&state->accesses.items[i - kept]);
         if (!word_equal(access.account, cheat_address(cheat, 0))) continue;
@@ -76,7 +77,7 @@ static Status accesses(const Cheat *cheat) {
 }
 
 static Status record_logs(const Cheat *cheat) {
-    cheat->sandbox->scene.cheats.records_logs = cheat->state->drops_earlier_logs = true;
+    cheat->sandbox->sequence_state.cheats.records_logs = cheat->state->drops_earlier_logs = true;
     cheat->state->first_log = cheat->vm->record.logs.count;
     return STATUS_SUCCESS;
 }
@@ -93,11 +94,11 @@ static AbiValue describe_log(const Cheat *cheat, const Log *log, Address emitter
 // Moves the offset past it.
 static AbiValue read_kept_log(const Cheat *cheat, size_t *offset) {
     KeptLog kept;
-    shelf_read(cheat->sandbox, SHELF_LOGS, *offset, &kept, sizeof kept);
+    cheat_storage_read(cheat->sandbox, STORED_LOGS, *offset, &kept, sizeof kept);
     uint8_t *data = arena_take(&cheat->frame->arena, kept.data_size);
     Log log = {.topic_count = (uint32_t)kept.topic_count, .data = {data, kept.data_size}};
-    shelf_read(cheat->sandbox, SHELF_LOGS, *offset += sizeof kept, log.topics, kept.topic_count * WORD_SIZE);
-    shelf_read(cheat->sandbox, SHELF_LOGS, *offset += kept.topic_count * WORD_SIZE, data, kept.data_size);
+    cheat_storage_read(cheat->sandbox, STORED_LOGS, *offset += sizeof kept, log.topics, kept.topic_count * WORD_SIZE);
+    cheat_storage_read(cheat->sandbox, STORED_LOGS, *offset += kept.topic_count * WORD_SIZE, data, kept.data_size);
     *offset += (size_t)words_in(kept.data_size) * WORD_SIZE;
     return describe_log(cheat, &log, kept.emitter);
 }
@@ -105,8 +106,8 @@ static AbiValue read_kept_log(const Cheat *cheat, size_t *offset) {
 // As in forge, this starts a recording too.
 static Status get_recorded_logs(const Cheat *cheat) {
     const Record *made = &cheat->vm->record;
-    size_t first = cheat->sandbox->scene.cheats.records_logs ? cheat->state->first_log : made->logs.count;
-    size_t kept = cheat->state->drops_earlier_logs ? 0 : shelf_size(cheat->sandbox, SHELF_LOGS);
+    size_t first = cheat->sandbox->sequence_state.cheats.records_logs ? cheat->state->first_log : made->logs.count;
+    size_t kept = cheat->state->drops_earlier_logs ? 0 : cheat_storage_size(cheat->sandbox, STORED_LOGS);
     AbiValue logs = list_with_room(cheat, kept / sizeof(KeptLog) + made->logs.count - MIN(first, made->logs.count));
     for (size_t offset = 0; offset < kept;) logs.items[logs.count++] = read_kept_log(cheat, &offset);
     for (size_t i = first; i < made->logs.count; i++)
@@ -120,37 +121,39 @@ void recording_resume(Sandbox *sandbox) {
     CheatState *state = sandbox->cheats.state;
     state->accesses.count = state->first_log = 0;
     state->drops_earlier_logs = state->drops_earlier_accesses = state->gave_accesses = false;
-    if (sandbox->scene.cheats.records_accesses) set_recording(sandbox, true);
+    if (sandbox->sequence_state.cheats.records_accesses) set_recording(sandbox, true);
 }
 
-static void append(Sandbox *sandbox, Shelf shelf, const void *data, size_t size) {
-    if (size) shelf_write(sandbox, shelf, (size_t)words_in(shelf_size(sandbox, shelf)) * WORD_SIZE, data, size);
+static void append(Sandbox *sandbox, CheatStorage storage, const void *data, size_t size) {
+    if (size)
+        cheat_storage_write(sandbox, storage, (size_t)words_in(cheat_storage_size(sandbox, storage)) * WORD_SIZE, data,
+                            size);
 }
 
 void recording_keep(Sandbox *sandbox) {
     CheatState *state = sandbox->cheats.state;
-    CheatScene *scene = &sandbox->scene.cheats;
+    LastingCheats *sequence_state = &sandbox->sequence_state.cheats;
     const Vm *vm = sandbox->vm;
     size_t journal = state_snapshot(&vm->state);
-    if (state->drops_earlier_logs) shelf_clear(sandbox, SHELF_LOGS);
-    for (size_t i = state->first_log; scene->records_logs && i < vm->record.logs.count; i++) {
+    if (state->drops_earlier_logs) cheat_storage_clear(sandbox, STORED_LOGS);
+    for (size_t i = state->first_log; sequence_state->records_logs && i < vm->record.logs.count; i++) {
         const Log *log = &vm->record.logs.items[i];
         KeptLog kept = {cheat_emitter(vm, log), log->topic_count, log->data.size, {0}};
-        append(sandbox, SHELF_LOGS, &kept, sizeof kept);
-        append(sandbox, SHELF_LOGS, log->topics, log->topic_count * sizeof(Word));
-        append(sandbox, SHELF_LOGS, log->data.data, log->data.size);
+        append(sandbox, STORED_LOGS, &kept, sizeof kept);
+        append(sandbox, STORED_LOGS, log->topics, log->topic_count * sizeof(Word));
+        append(sandbox, STORED_LOGS, log->data.data, log->data.size);
     }
-    if (state->drops_earlier_accesses) shelf_clear(sandbox, SHELF_ACCESSES);
+    if (state->drops_earlier_accesses) cheat_storage_clear(sandbox, STORED_ACCESSES);
     if (state->drops_earlier_accesses && state->gave_accesses) {
-        scene->records_accesses = false;
-        scene->has_lost_accesses = true;
+        sequence_state->records_accesses = false;
+        sequence_state->has_lost_accesses = true;
         state->accesses.count = 0;
     }
     FOR_EACH (access, &state->accesses) {
         KeptAccess kept = kept_access_of(access);
-        append(sandbox, SHELF_ACCESSES, &kept, sizeof kept);
+        append(sandbox, STORED_ACCESSES, &kept, sizeof kept);
     }
-    sandbox->cheats.changed_scene |= state_snapshot(&vm->state) > journal;
+    sandbox->cheats.changed_sequence_state |= state_snapshot(&vm->state) > journal;
 }
 
 const CheatRow RECORDING_CHEATS[] = {

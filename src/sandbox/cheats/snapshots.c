@@ -1,8 +1,8 @@
 // States that a suite goes back to.
 //
 // The journal cannot serve: open frames hold places in it, and it is emptied after set-up. So from the first snapshot
-// on, what each write replaces is copied to a shelf. A snapshot is a place in that list, and going back to it is more
-// writes, which leaves later snapshots valid too.
+// on, what each write replaces is copied to a CheatStorage. A snapshot is a place in that list, and going back to it is
+// more writes, which leaves later snapshots valid too.
 #include "sandbox/cheats/cheat.h"
 #include "sandbox/cheats/cheat_storage.h"
 
@@ -21,7 +21,7 @@ typedef struct Bookmark {
     uint64_t is_live;
 } Bookmark;
 
-static_assert(sizeof(Bookmark) % WORD_SIZE == 0, "a shelf is addressed in words");
+static_assert(sizeof(Bookmark) % WORD_SIZE == 0, "the storage is addressed in words");
 
 static uint64_t index_of_code(CheatState *state, Code *code) {
     for (size_t i = 0; i < state->replaced_codes.count; i++)
@@ -48,7 +48,8 @@ static bool entry_of(Sandbox *sandbox, Overwritten *entry, Change change) {
 static void note_change(Sandbox *sandbox, Change change) {
     Overwritten entry;
     if (entry_of(sandbox, &entry, change))
-        shelf_write(sandbox, SHELF_OVERWRITTEN, shelf_size(sandbox, SHELF_OVERWRITTEN), &entry, sizeof entry);
+        cheat_storage_write(sandbox, STORED_OVERWRITTEN, cheat_storage_size(sandbox, STORED_OVERWRITTEN), &entry,
+                            sizeof entry);
 }
 
 void snapshots_catch_up(Sandbox *sandbox) {
@@ -58,7 +59,7 @@ void snapshots_catch_up(Sandbox *sandbox) {
     size_t start = progress->value.limb[1] == vm->transaction ? progress->value.limb[0] : vm->record.first_change;
     size_t end = state_snapshot(&vm->state);
     if (start == end) return;
-    if (shelf_size(sandbox, SHELF_SNAPSHOTS))
+    if (cheat_storage_size(sandbox, STORED_SNAPSHOTS))
         for (size_t i = start; i < end; i++) note_change(sandbox, vm->state.journal.items[i]);
     state_set_slot(&vm->state, progress, (Word){{state_snapshot(&vm->state) + 1, vm->transaction}}, 0);
 }
@@ -94,10 +95,10 @@ static bool is_first_at_its_place(Map *seen, const Overwritten *entry) {
 
 static uint64_t add_bookmark(Sandbox *sandbox, Block block) {
     snapshots_catch_up(sandbox);
-    sandbox->scene.cheats.has_snapshots = true;
-    Bookmark bookmark = {block, shelf_size(sandbox, SHELF_OVERWRITTEN), true};
-    size_t offset = shelf_size(sandbox, SHELF_SNAPSHOTS);
-    shelf_write(sandbox, SHELF_SNAPSHOTS, offset, &bookmark, sizeof bookmark);
+    sandbox->sequence_state.cheats.has_snapshots = true;
+    Bookmark bookmark = {block, cheat_storage_size(sandbox, STORED_OVERWRITTEN), true};
+    size_t offset = cheat_storage_size(sandbox, STORED_SNAPSHOTS);
+    cheat_storage_write(sandbox, STORED_SNAPSHOTS, offset, &bookmark, sizeof bookmark);
     return offset / sizeof bookmark;
 }
 
@@ -147,12 +148,12 @@ static Status take_snapshot(const Cheat *cheat) {
 }
 
 static uint64_t bookmark_count(Sandbox *sandbox) {
-    return shelf_size(sandbox, SHELF_SNAPSHOTS) / sizeof(Bookmark);
+    return cheat_storage_size(sandbox, STORED_SNAPSHOTS) / sizeof(Bookmark);
 }
 
 static bool find_bookmark(Sandbox *sandbox, Bookmark *bookmark, uint64_t id) {
     if (id >= bookmark_count(sandbox)) return false;
-    shelf_read(sandbox, SHELF_SNAPSHOTS, id * sizeof *bookmark, bookmark, sizeof *bookmark);
+    cheat_storage_read(sandbox, STORED_SNAPSHOTS, id * sizeof *bookmark, bookmark, sizeof *bookmark);
     return bookmark->is_live;
 }
 
@@ -160,7 +161,7 @@ static bool remove_bookmark(Sandbox *sandbox, uint64_t id) {
     Bookmark bookmark;
     if (!find_bookmark(sandbox, &bookmark, id)) return false;
     bookmark.is_live = false;
-    shelf_write(sandbox, SHELF_SNAPSHOTS, id * sizeof bookmark, &bookmark, sizeof bookmark);
+    cheat_storage_write(sandbox, STORED_SNAPSHOTS, id * sizeof bookmark, &bookmark, sizeof bookmark);
     return true;
 }
 
@@ -184,8 +185,9 @@ static void go_back(Sandbox *sandbox, const Bookmark *bookmark) {
     Map *seen = &sandbox->cheats.state->places_put_back;
     map_clear(seen);
     Overwritten entry;
-    for (size_t at = bookmark->start, end = shelf_size(sandbox, SHELF_OVERWRITTEN); at < end; at += sizeof entry) {
-        shelf_read(sandbox, SHELF_OVERWRITTEN, at, &entry, sizeof entry);
+    for (size_t at = bookmark->start, end = cheat_storage_size(sandbox, STORED_OVERWRITTEN); at < end;
+         at += sizeof entry) {
+        cheat_storage_read(sandbox, STORED_OVERWRITTEN, at, &entry, sizeof entry);
         if (is_first_at_its_place(seen, &entry)) put_back(sandbox, entry);
     }
 }
@@ -221,9 +223,9 @@ static Status delete_snapshots(const Cheat *cheat) {
 }
 
 void snapshots_forget(Sandbox *sandbox) {
-    shelf_undo(sandbox, SHELF_SNAPSHOTS);
-    sandbox->scene.cheats.has_snapshots = sandbox->cheats.state->scene_before.has_snapshots;
-    if (!sandbox->scene.cheats.has_snapshots) shelf_clear(sandbox, SHELF_OVERWRITTEN);
+    cheat_storage_undo(sandbox, STORED_SNAPSHOTS);
+    sandbox->sequence_state.cheats.has_snapshots = sandbox->cheats.state->sequence_state_before.has_snapshots;
+    if (!sandbox->sequence_state.cheats.has_snapshots) cheat_storage_clear(sandbox, STORED_OVERWRITTEN);
 }
 
 const CheatRow SNAPSHOT_CHEATS[] = {

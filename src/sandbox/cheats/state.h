@@ -100,7 +100,7 @@ typedef struct CheatState {
     bool drops_earlier_logs, drops_earlier_accesses; // those of earlier transactions
     bool gave_accesses;                              // since the latest vm.record()
     VECTOR(Survival) survivals;
-    CheatScene scene_before;
+    LastingCheats sequence_state_before;
     bool changed_block;
     Block block_before;
     uint32_t deployment; // the record of the latest vm.deployCode(), which counts as a call; 0 if none
@@ -128,7 +128,7 @@ void recording_resume(Sandbox *sandbox);
 void recording_keep(Sandbox *sandbox);
 void survivals_settle(Sandbox *sandbox);
 
-// Each pair brings its list in line with the scene, and the scene in line with the list.
+// Each pair brings its list in line with the sequence state, and the sequence state in line with the list.
 void pranks_recall(Sandbox *sandbox);
 void pranks_keep(Sandbox *sandbox);
 void mocks_recall(Sandbox *sandbox);

@@ -5,8 +5,8 @@
 
 enum { REPLY_LIMIT = 12, LEAST_GAS = 21000 };
 
-static const Habits *habits_of(const Search *search, const Call *call) {
-    return &search->habits[call->function->id];
+static const CallStats *call_stats_of(const Search *search, const Call *call) {
+    return &search->call_stats[call->function->id];
 }
 
 // Only an ordinary call outside a suite has an environment that is the search's to invent.
@@ -17,13 +17,14 @@ static bool is_hostile(const Search *search, const Call *call) {
 // What this call or a later one has been seen to read.
 static unsigned observed_from(const Search *search, const Draft *draft) {
     unsigned observed = search->sandbox->properties.count ? OBSERVED_TIMESTAMP | OBSERVED_NUMBER : 0;
-    return observed | habits_of(search, draft_call(draft))->observed | habits_of(search, vector_last(draft))->observed;
+    return observed | call_stats_of(search, draft_call(draft))->observed |
+           call_stats_of(search, vector_last(draft))->observed;
 }
 
 bool mutate_account(Search *search, Draft *draft) {
     Call *call = draft_call(draft), before = *call;
     if (call->function->opens) return false;
-    if (is_hostile(search, call) && habits_of(search, call)->observed & OBSERVED_ORIGIN && one_in(search, 3))
+    if (is_hostile(search, call) && call_stats_of(search, call)->observed & OBSERVED_ORIGIN && one_in(search, 3))
         call->relayed = !call->relayed;
     else
         generate_sender(search, call, &RANDOM_ITEM(&search->random, draft));
@@ -84,14 +85,14 @@ bool mutate_balance(Search *search, Draft *draft) {
         return true;
     }
     if (is_hostile(search, call) && generate_loan(search, call)) return true;
-    if (!is_hostile(search, call) || !(habits_of(search, call)->observed & OBSERVED_BALANCE)) return false;
+    if (!is_hostile(search, call) || !(call_stats_of(search, call)->observed & OBSERVED_BALANCE)) return false;
     call->forced_ether = !word_is_zero(call->forced_ether) && one_in(search, 2) ? word_of(0) : values_ether(search);
     return true;
 }
 
 // One of the replies that the call may ask for, as a copy to change. Null if it asks for none.
 static Reply *edit_reply(Search *search, Call *call) {
-    size_t asked = MIN(habits_of(search, call)->replies, REPLY_LIMIT);
+    size_t asked = MIN(call_stats_of(search, call)->replies, REPLY_LIMIT);
     if (!asked || !search->subject->rules.has_attacker) return NULL;
     size_t index = below(search, one_in(search, 2) ? asked : MIN(asked, call->replies.count + 1));
     return call_edit_reply(&search->scratch, call, index);
@@ -132,7 +133,8 @@ bool mutate_return_size(Search *search, Draft *draft) {
 bool mutate_code_size(Search *search, Draft *draft) {
     Call *call = draft_call(draft);
     if (!search->subject->rules.has_attacker ||
-        !(call->no_stand_ins || search->sandbox->scene.assumptions & ASSUME_REPLY || habits_of(search, call)->replies))
+        !(call->no_stand_ins || search->sandbox->sequence_state.assumptions & ASSUME_REPLY ||
+          call_stats_of(search, call)->replies))
         return false;
     call->no_stand_ins = !call->no_stand_ins;
     return true;

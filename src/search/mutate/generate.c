@@ -14,7 +14,7 @@ static bool is_passed_over(Search *search, const Function *function) {
         return function_only_reads(function) && function->role != ROLE_TEST && !one_in(search, 2);
     if ((function_only_reads(function) || !function->is_declared) && calls && !one_in(search, READER_RARITY))
         return true;
-    uint64_t work = search->habits[function->id].work;
+    uint64_t work = search->call_stats[function->id].work;
     return work > SLOW_WORK * calls && below(search, work) > SLOW_WORK * calls;
 }
 
@@ -230,16 +230,17 @@ Call generate_attack(Search *search, const Target *target) {
 
 Call generate_call(Search *search, const Target *target, const Call *before) {
     const Rules *rules = &search->subject->rules;
-    const Habits *habits = &search->habits[target->function->id];
+    const CallStats *call_stats = &search->call_stats[target->function->id];
     Call call = {.function = target->function, .target = target->address};
     generate_sender(search, &call, before);
     generate_inputs(search, &call);
-    bool reads_time = habits->observed & (OBSERVED_TIMESTAMP | OBSERVED_NUMBER);
+    bool reads_time = call_stats->observed & (OBSERVED_TIMESTAMP | OBSERVED_NUMBER);
     if ((rules->max_time_delay || rules->max_block_delay) && one_in(search, reads_time ? 3 : 16))
         generate_delays(search, &call);
     // The attacker has no other way to come by most real tokens. Where there is a pool, trades borrow for themselves.
     bool borrows = search->subject->chain || (!search->sandbox->pools.count && loan_is_available(search->sandbox));
-    if (borrows && !search->sandbox->scene.purse && one_in(search, LOAN_RARITY)) generate_loan(search, &call);
+    if (borrows && !search->sandbox->sequence_state.loan_slot && one_in(search, LOAN_RARITY))
+        generate_loan(search, &call);
     return call;
 }
 

@@ -15,7 +15,7 @@ Inputs inputs_of(Search *search, Sequence sequence, size_t index) {
     for (uint32_t i = 0; i < call->replies.count; i++)
         if (call->replies.items[i].kind == REPLY_DATA) *next++ = (Input){INPUT_REPLY, at, i, NULL};
     if (abi->mutability == ABI_PAYABLE && rules_send_value(rules)) *next++ = (Input){INPUT_VALUE, at, 0, NULL};
-    unsigned observed = call->function->opens ? 0 : search->habits[call->function->id].observed;
+    unsigned observed = call->function->opens ? 0 : search->call_stats[call->function->id].observed;
     if (observed & OBSERVED_TIMESTAMP && rules->max_time_delay) *next++ = (Input){INPUT_TIME_DELAY, at, 0, NULL};
     if (observed & OBSERVED_NUMBER && rules->max_block_delay) *next++ = (Input){INPUT_BLOCK_DELAY, at, 0, NULL};
     return (Inputs){items, (size_t)(next - items)};

@@ -6,7 +6,7 @@ enum { ATTEMPTS = 24, WRITERS_PER_CALL = 3, PLAN_DEPTH = 4, BUILT_LIMIT = 16, UN
 
 static bool feeds(const Search *search, const Function *writer, const Footprint *read, const Footprint *seen_read) {
     return footprints_meet(&search->survey.profiles[writer->id].writes, read) ||
-           footprints_meet(&search->habits[writer->id].writes, seen_read);
+           footprints_meet(&search->call_stats[writer->id].writes, seen_read);
 }
 
 static const Target *writer_of(Search *search, const Footprint *read, const Footprint *seen_read) {
@@ -18,7 +18,7 @@ static const Target *writer_of(Search *search, const Footprint *read, const Foot
 }
 
 const Target *planner_writer_for(Search *search, const Function *reader) {
-    return writer_of(search, &search->survey.profiles[reader->id].reads, &search->habits[reader->id].reads);
+    return writer_of(search, &search->survey.profiles[reader->id].reads, &search->call_stats[reader->id].reads);
 }
 
 // The calls come last first.
@@ -31,7 +31,7 @@ typedef struct Builder {
 // A call that has worked before is the best guess at one that will work now.
 static void add_call(Builder *b, const Target *target) {
     Search *search = b->search;
-    const Call *known = search->habits[target->function->id].success;
+    const Call *known = search->call_stats[target->function->id].success;
     const Call *after = b->count ? &b->calls[b->count - 1] : NULL;
     b->calls[b->count] = known && !one_in(search, 3) ? *known : generate_call(search, target, after);
     if (after && one_in(search, 4)) generate_sender(search, &b->calls[b->count], after);
@@ -40,7 +40,7 @@ static void add_call(Builder *b, const Target *target) {
 
 static void add_writers(Builder *b, const Function *reader, Footprint read, int depth) {
     for (size_t wanted = 1 + below(b->search, WRITERS_PER_CALL); wanted-- && depth && b->count < BUILT_LIMIT;) {
-        const Target *writer = writer_of(b->search, &read, &b->search->habits[reader->id].reads);
+        const Target *writer = writer_of(b->search, &read, &b->search->call_stats[reader->id].reads);
         if (!writer) return;
         add_call(b, writer);
         const Profile *profile = &b->search->survey.profiles[writer->function->id];

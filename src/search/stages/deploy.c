@@ -93,7 +93,7 @@ bool deploy_first(Search *search, Error *error) {
     search->is_in_the_past =
         failed && search->subject->rules.has_attacker && search->sandbox->vm->record.observed & OBSERVED_TIMESTAMP;
     if (search->is_in_the_past) failed = deploy_patiently(search);
-    search->docket.lab->runner.hopeless_count = search->runner.hopeless_count;
+    search->triage.replayer->runner.hopeless_count = search->runner.hopeless_count;
     if (!failed) return true;
     if (!search->corpus.queue.count) return explain_failure(search, failed, error);
     Sequence known = {search->corpus.queue.items[0]->sequence.items, deployment_count(search)};
@@ -106,6 +106,6 @@ bool deploy_first(Search *search, Error *error) {
 
 bool deploy_is_affordable(const Search *search) {
     uint64_t work = 0;
-    FOR_EACH (function, &search->subject->deployed) work += search->habits[(*function)->id].work;
+    FOR_EACH (function, &search->subject->deployed) work += search->call_stats[(*function)->id].work;
     return deployment_count(search) && work * REDEPLOYMENT_SHARE < search->work;
 }

@@ -10,7 +10,7 @@ enum {
     SUITE_RARITY = 4,
     FIRST_EFFORT = 100000, // in Z3's units; it doubles each time that a branch proves too hard
     MOST_EFFORT = 1600000,
-    WORK_PER_PUZZLE = 300,
+    WORK_PER_PROBLEM = 300,
     WORK_PER_EFFORT = 1,
     FIRST_WAIT = 100000, // in work, before a branch is asked about again; it grows each time
 };
@@ -61,7 +61,7 @@ static float urgency_of(Search *search, const Branch *branch) {
     if (branch->covered == SIDE_BOTH || !corpus_nearest(&search->corpus, branch)) return 0;
     const Inquiry *inquiry = inquiry_of(&search->solving, branch);
     if (inquiry->next > search->work) return 0;
-    return (0.2f + energy_promise(search, branch)) / (float)(WORK_PER_PUZZLE + inquiry->work);
+    return (0.2f + energy_promise(search, branch)) / (float)(WORK_PER_PROBLEM + inquiry->work);
 }
 
 static const Branch *choose_branch(Search *search) {
@@ -76,9 +76,9 @@ static const Branch *choose_branch(Search *search) {
     return best;
 }
 
-// In the lab, so that the search's own sandbox can run the answers while the trace is still in use.
+// In the replayer, so that the search's own sandbox can run the answers while the trace is still in use.
 static void trace_sequence(Search *search, Sequence sequence) {
-    Runner *runner = &search->docket.lab->runner;
+    Runner *runner = &search->triage.replayer->runner;
     Trace *trace = &search->solving.trace;
     // Deployments are long, and seldom what matters.
     size_t known = search_has_deployment_choices(search) && one_in(search, 4) ? 0 : deployment_count(search);
@@ -113,15 +113,15 @@ static void ask(Search *search, Sequence sequence, const Branch *branch) {
     if (goal) {
         uint64_t effort = MIN((uint64_t)FIRST_EFFORT << MIN(inquiry->too_hard, 8),
                               search->subject->rules.shares_calls_evenly ? FIRST_EFFORT : MOST_EFFORT);
-        Puzzle puzzle = {&solving->trace, sequence, goal, effort, random_next(&search->random)};
-        solution = solver_solve(solving->solver, &puzzle, &search->scratch);
+        Problem problem = {&solving->trace, sequence, goal, effort, random_next(&search->random)};
+        solution = solver_solve(solving->solver, &problem, &search->scratch);
     }
-    uint64_t work = WORK_PER_PUZZLE + solution.effort * WORK_PER_EFFORT;
+    uint64_t work = WORK_PER_PROBLEM + solution.effort * WORK_PER_EFFORT;
     search->work += work;
     search->results.effort.answers[solution.answer]++;
     inquiry->too_hard += solution.answer == ANSWER_TOO_HARD;
     inquiry->count++;
-    inquiry->work += work + WORK_PER_PUZZLE * (uint64_t)inquiry->count;
+    inquiry->work += work + WORK_PER_PROBLEM * (uint64_t)inquiry->count;
     inquiry->next = search->work + (inquiry->visitors.count ? 0 : FIRST_WAIT * (uint64_t)inquiry->count);
     Sequence solved = solution.sequence;
     if (solution.answer == ANSWER_SOLVED)

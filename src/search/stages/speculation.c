@@ -172,23 +172,23 @@ static bool begin(Search *search, Trade *trade) {
 
 // A gain from ordinary trading counts as none, or it would draw the search to itself.
 static Venture try_trade(Search *search, const Trade *trade) {
-    Lab *lab = search->docket.lab;
-    uint64_t before = lab_work(lab);
+    Replayer *replayer = search->triage.replayer;
+    uint64_t before = replayer_work(replayer);
     Venture venture = {.trade = *trade, .result = trade_run(search, trade)};
     TradeResult *result = &venture.result;
-    size_t count = lab->runner.calls.count;
+    size_t count = replayer->runner.calls.count;
     if (result->profit > 0) {
-        Sequence calls = {arena_copy(&search->scratch, lab->runner.calls.items, count * sizeof(Call)), count};
-        if (trading_review(&lab->runner, calls).is_ordinary) result->profit = -result->profit;
+        Sequence calls = {arena_copy(&search->scratch, replayer->runner.calls.items, count * sizeof(Call)), count};
+        if (trading_review(&replayer->runner, calls).is_ordinary) result->profit = -result->profit;
     }
     venture.score = result->profit > 0 ? result->profit * pow(1 - COST_OF_A_CALL, (double)count) : result->profit;
-    search->work += lab_work(lab) - before + 1;
+    search->work += replayer_work(replayer) - before + 1;
     return venture;
 }
 
-// Has the search run what the lab just has, so that the oracles and the corpus see it.
+// Has the search run what the replayer just has, so that the oracles and the corpus see it.
 static void submit(Search *search) {
-    Sequence calls = sequence_copy(&search->scratch, runner_sequence(&search->docket.lab->runner));
+    Sequence calls = sequence_copy(&search->scratch, runner_sequence(&search->triage.replayer->runner));
     runner_restart(&search->runner, (Sequence){0});
     search->sandbox->overlay.is_rationed = false;
     execute_sequence(search, calls);

@@ -19,5 +19,5 @@ void speculation_free(Speculation *speculation);
 // True if there is a pool, and this stage has had less than its share of the work.
 bool speculation_is_due(const struct Search *search);
 
-// Tries a few trades in the lab. Those of a new kind, and those that pay, are then run by the search itself.
+// Tries a few trades in the replayer. Those of a new kind, and those that pay, are then run by the search itself.
 void speculation_step(struct Search *search);

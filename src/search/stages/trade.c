@@ -133,24 +133,27 @@ static double close_out(Trader *t, Word owed) {
 }
 
 TradeResult trade_run(Search *search, const Trade *trade) {
-    Runner *runner = &search->docket.lab->runner;
+    Runner *runner = &search->triage.replayer->runner;
     Trader t = {search, runner, runner->sandbox, trade, NULL, 0};
     for (size_t i = runner_restart(runner, trade->start); i < trade->start.count; i++)
         runner_push(runner, &trade->start.items[i]);
     Address token = trade->tokens[SIDE_BORROWED];
-    const Purse *purse = loan_purse(t.sandbox, token);
+    const LoanSlot *loan_slot = loan_slot_of(t.sandbox, token);
     double value = trading_share_value(t.sandbox, trade->pool);
-    if (value && !purse && map_add(&search->speculation.unlent, word_hash(token)))
+    if (value && !loan_slot && map_add(&search->speculation.unlent, word_hash(token)))
         memo_warn(search->subject->project->memo,
                   arena_printf(&search->scratch, "%s keeps no plain balances, so trades that borrow it are not tried",
                                abi_checksummed(token).text));
-    if (!value || !purse || (t.sandbox->scene.purse && t.sandbox->scene.purse != purse)) return (TradeResult){0};
+    if (!value || !loan_slot ||
+        (t.sandbox->sequence_state.loan_slot && t.sandbox->sequence_state.loan_slot != loan_slot))
+        return (TradeResult){0};
 
     Word reserve = held(&t, SIDE_BORROWED, trade->pool), limit = loan_limit(t.sandbox, token);
     Loan loan = {token, word_round_down(part_of(reserve, trade->leverage))};
     if (!trade->invents && word_less(limit, loan.amount)) loan.amount = word_round_down(limit);
-    Word owed =
-        t.sandbox->scene.purse ? word_sub(held(&t, SIDE_BORROWED, ATTACKER), loan_surplus(t.sandbox)) : word_of(0);
+    Word owed = t.sandbox->sequence_state.loan_slot
+                    ? word_sub(held(&t, SIDE_BORROWED, ATTACKER), loan_surplus(t.sandbox))
+                    : word_of(0);
     t.loan = arena_copy(&search->scratch, &loan, sizeof loan);
     if (trade->stake) swap(&t, SIDE_BORROWED, part_of(loan.amount, trade->stake));
 

@@ -46,7 +46,7 @@ typedef struct TradeResult {
     uint64_t effects; // a bit for each function whose call changed something
 } TradeResult;
 
-// Runs it in the lab, whose runner then holds its calls. Their data is in the scratch arena.
+// Runs it in the replayer, whose runner then holds its calls. Their data is in the scratch arena.
 TradeResult trade_run(Search *search, const Trade *trade);
 
 // The sandbox's target with this selector at this address, or null.
