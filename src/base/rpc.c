@@ -26,7 +26,7 @@ struct Rpc {
     Arena arena;
 };
 
-typedef enum Verdict { ANSWERED, BUSY, BROKEN, BATCH_REFUSED, FAILED } Verdict;
+typedef enum RpcResult { ANSWERED, BUSY, BROKEN, BATCH_REFUSED, FAILED } RpcResult;
 
 Rpc *rpc_new(const char *url, double rate, Error *error) {
     Rpc *rpc = NEW(Rpc);
@@ -57,7 +57,7 @@ static void add_message(const Rpc *rpc, Error *error, const char *message) {
     arena_free(&arena);
 }
 
-static Verdict judge_error(const Rpc *rpc, const json_t *answer, Error *error) {
+static RpcResult judge_error(const Rpc *rpc, const json_t *answer, Error *error) {
     const char *message = json_string_at(answer, "error.message");
     if (!message) message = json_string_at(answer, "error");
     if (message) add_message(rpc, error, message);
@@ -76,7 +76,8 @@ static const json_t *answer_to(const json_t *document, size_t id) {
     return json_is_object(document) ? document : NULL;
 }
 
-static Verdict read_reply(const Rpc *rpc, const HttpReply *reply, const json_t *batch, json_t *results, Error *error) {
+static RpcResult read_reply(const Rpc *rpc, const HttpReply *reply, const json_t *batch, json_t *results,
+                            Error *error) {
     const char *origin = rpc->url.origin;
     if (reply->ending != HTTP_ANSWERED) {
         error_format(error, "the node at %s gave no answer: %s", origin, reply->fault);
@@ -84,7 +85,7 @@ static Verdict read_reply(const Rpc *rpc, const HttpReply *reply, const json_t *
     }
     json_t *document = json_loads(text_string(&reply->body), 0, NULL);
     size_t count = json_array_size(batch);
-    Verdict verdict = ANSWERED;
+    RpcResult verdict = ANSWERED;
     if (reply->status != 200 || !document || (count > 1 && !json_is_array(document))) {
         error_format(error, "the node at %s answered with HTTP status %ld%s", origin, reply->status,
                      reply->status == 200 && !document ? ", but not in JSON" : "");
@@ -107,8 +108,8 @@ static Verdict read_reply(const Rpc *rpc, const HttpReply *reply, const json_t *
 }
 
 // Waits for the batch's turn, sends it, and puts the next turn off if the server asks for that.
-static Verdict exchange(Rpc *rpc, const json_t *batch, json_t *results, int tries, const atomic_bool *stop,
-                        Error *error) {
+static RpcResult exchange(Rpc *rpc, const json_t *batch, json_t *results, int tries, const atomic_bool *stop,
+                          Error *error) {
     size_t count = json_array_size(batch);
     pthread_mutex_lock(&rpc->lock);
     double now = clock_seconds(), turn = MAX(rpc->next_turn, now);
@@ -120,7 +121,7 @@ static Verdict exchange(Rpc *rpc, const json_t *batch, json_t *results, int trie
     char *body = memory_checked(json_dumps(count > 1 ? batch : json_array_get(batch, 0), JSON_COMPACT));
     HttpReply reply =
         http_send(http, &(HttpRequest){rpc->url.whole, rpc->url.is_local, body, NULL, TIMEOUT, REPLY_SIZE_LIMIT, stop});
-    Verdict verdict = read_reply(rpc, &reply, batch, results, error);
+    RpcResult verdict = read_reply(rpc, &reply, batch, results, error);
     double pause = MIN(MAX(reply.retry_after, ldexp(FIRST_PAUSE, tries)), LONGEST_PAUSE);
     text_free(&reply.body);
     free(body);
@@ -149,7 +150,7 @@ json_t *rpc_send(Rpc *rpc, json_t *calls, const atomic_bool *stop, Error *error)
     for (int tries = 0; may_go_on && json_array_size(results) < json_array_size(calls);) {
         size_t done = json_array_size(results);
         json_t *batch = batch_of(calls, done, rpc->batch_limit);
-        Verdict verdict = exchange(rpc, batch, results, tries, stop, error);
+        RpcResult verdict = exchange(rpc, batch, results, tries, stop, error);
         if (verdict == BATCH_REFUSED) rpc->batch_limit = json_array_size(batch) / 2;
         tries = json_array_size(results) > done || verdict == BATCH_REFUSED ? 0 : tries + 1;
         may_go_on = verdict != FAILED && tries < (verdict == BROKEN ? BROKEN_TRIES : BUSY_TRIES);

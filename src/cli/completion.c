@@ -6,12 +6,12 @@
 #include "search/components.h"
 
 // What a value can be, by its placeholder: files, folders, some words, or anything at all.
-typedef struct Choice {
+typedef struct ValueHint {
     bool is_file, is_folder;
     const char *words;
-} Choice;
+} ValueHint;
 
-static Choice choice_for(const char *placeholder, Arena *arena) {
+static ValueHint choice_for(const char *placeholder, Arena *arena) {
     static const char *const lists[][2] = {
         {"SEVERITY", "info low medium high never"},
         {"MODE", "property assertion optimization overflow exploration"},
@@ -28,7 +28,7 @@ static Choice choice_for(const char *placeholder, Arena *arena) {
         text_printf(&words, "%s %s", part ? "" : "all", component_name(part));
     bool is_file =
         strings_contain((Strings){(const char *const[]){"FILE", "FILE...", "PATH", "TARGET"}, 4}, placeholder);
-    return (Choice){is_file, string_equal(placeholder, "DIR"), text_finish(&words, arena)};
+    return (ValueHint){is_file, string_equal(placeholder, "DIR"), text_finish(&words, arena)};
 }
 
 // Between single quotes, for any of the shells.
@@ -38,7 +38,7 @@ static const char *quotable(const char *help, Arena *arena) {
     return text_finish(&text, arena);
 }
 
-static void print_bash_choice(Choice choice) {
+static void print_bash_choice(ValueHint choice) {
     if (choice.is_file || choice.is_folder)
         printf("compopt -o filenames 2>/dev/null; mapfile -t COMPREPLY < <(compgen -%c -- \"$word\")",
                choice.is_file ? 'f' : 'd');
@@ -57,7 +57,7 @@ static void print_bash(Arena *arena) {
     Text words = {0};
     FOR_EACH (command, &COMMANDS) text_printf(&words, "%s ", (*command)->name);
     printf("    \"1 \"*) ");
-    print_bash_choice((Choice){.words = arena_printf(arena, "%s--help --version", text_finish(&words, arena))});
+    print_bash_choice((ValueHint){.words = arena_printf(arena, "%s--help --version", text_finish(&words, arena))});
     FOR_EACH (item, &COMMANDS) {
         const CliCommand *command = *item;
         FOR_EACH (flag, &command->flags) {
@@ -67,7 +67,7 @@ static void print_bash(Arena *arena) {
             print_bash_choice(choice_for(flag->placeholder, arena));
         }
         printf("    *\" %s $before -\"*) ", command->name);
-        print_bash_choice((Choice){.words = arena_printf(arena, "%s--help", text_finish(&words, arena))});
+        print_bash_choice((ValueHint){.words = arena_printf(arena, "%s--help", text_finish(&words, arena))});
         printf("    *\" %s \"*) ", command->name);
         print_bash_choice(choice_for(command->operands, arena));
     }
@@ -75,7 +75,7 @@ static void print_bash(Arena *arena) {
 }
 
 static void print_zsh_choice(const char *placeholder, Arena *arena) {
-    Choice choice = choice_for(placeholder, arena);
+    ValueHint choice = choice_for(placeholder, arena);
     printf(":%s:%s'", placeholder,
            choice.is_file     ? "_files"
            : choice.is_folder ? "_files -/"
@@ -106,7 +106,7 @@ static void print_zsh(Arena *arena) {
 }
 
 static void print_fish_choice(const char *placeholder, Arena *arena) {
-    Choice choice = choice_for(placeholder, arena);
+    ValueHint choice = choice_for(placeholder, arena);
     if (choice.is_file) printf(" -F");
     if (choice.is_folder) printf(" -a '(__fish_complete_directories)'");
     if (*choice.words) printf(" -a '%s'", choice.words);

@@ -8,27 +8,27 @@ extern const char embedded_chain_ids_txt[];
 static const Address CALLER = ADDRESS(0x1804c8AB, 0x1F12E6bbf3894d40, 0x83f33e07309d1f38);
 
 // Keeps the first fault, so that the settings can be read one after another.
-typedef struct Reader {
+typedef struct SettingsReader {
     Arena *arena;
     const json_t *settings;
     VECTOR(const char *) unsupported;
     Error *error;
     bool failed;
-} Reader;
+} SettingsReader;
 
 // Null if the setting is absent.
-static const json_t *value_of(const Reader *reader, const char *key) {
+static const json_t *value_of(const SettingsReader *reader, const char *key) {
     const json_t *value = json_at(reader->settings, key);
     return json_is_null(value) ? NULL : value;
 }
 
-static void reject(Reader *reader, const char *key, const char *expected) {
+static void reject(SettingsReader *reader, const char *key, const char *expected) {
     if (!reader->failed) error_format(reader->error, "%s is not %s", key, expected);
     reader->failed = true;
 }
 
 // forge writes large numbers as strings, and the largest as "max".
-static Word word_setting(Reader *reader, const char *key, Word otherwise) {
+static Word word_setting(SettingsReader *reader, const char *key, Word otherwise) {
     const json_t *value = value_of(reader, key);
     if (!value) return otherwise;
     if (json_is_number(value) && json_number_value(value) >= 0)
@@ -38,22 +38,22 @@ static Word word_setting(Reader *reader, const char *key, Word otherwise) {
     return otherwise;
 }
 
-static uint64_t number_setting(Reader *reader, const char *key, uint64_t otherwise, uint64_t most) {
+static uint64_t number_setting(SettingsReader *reader, const char *key, uint64_t otherwise, uint64_t most) {
     return MIN(word_clamp(word_setting(reader, key, word_of(otherwise))), most);
 }
 
-static bool flag_setting(Reader *reader, const char *key, bool otherwise) {
+static bool flag_setting(SettingsReader *reader, const char *key, bool otherwise) {
     const json_t *value = value_of(reader, key);
     if (value && !json_is_boolean(value)) reject(reader, key, "true or false");
     return value ? json_is_true(value) : otherwise;
 }
 
-static void cannot_follow(Reader *reader, const char *key) {
+static void cannot_follow(SettingsReader *reader, const char *key) {
     vector_push(&reader->unsupported, arena_printf(reader->arena, "assay cannot follow Foundry's setting %s", key));
 }
 
 // forge gives the name of a chain that it knows in place of its number.
-static uint64_t read_chain_id(Reader *reader) {
+static uint64_t read_chain_id(SettingsReader *reader) {
     const char *name = json_string_at(reader->settings, "chain_id");
     if (!name) return number_setting(reader, "chain_id", 31337, UINT64_MAX);
     const char *start = arena_printf(reader->arena, "%s ", name);
@@ -64,7 +64,7 @@ static uint64_t read_chain_id(Reader *reader) {
 }
 
 // Code for an older fork uses no later opcode, so Cancun's rules serve, but for SELFDESTRUCT.
-static void read_fork(Reader *reader, Rules *rules) {
+static void read_fork(SettingsReader *reader, Rules *rules) {
     static const char *const older[] = {
         "homestead", "tangerineWhistle", "spuriousDragon", "byzantium", "constantinople", "petersburg",
         "istanbul",  "berlin",           "london",         "paris",     "shanghai"};
@@ -81,7 +81,7 @@ static void read_fork(Reader *reader, Rules *rules) {
         cannot_follow(reader, arena_printf(reader->arena, "%s = \"%s\"", key, name));
 }
 
-static void read_chain(Reader *reader, Rules *rules) {
+static void read_chain(SettingsReader *reader, Rules *rules) {
     read_fork(reader, rules);
     rules->gas_limit = rules->check_gas_limit = number_setting(reader, "gas_limit", 1 << 30, INT64_MAX);
     rules->chain.block = number_setting(reader, "fork_block_number", 0, UINT64_MAX);
@@ -108,11 +108,11 @@ static void read_chain(Reader *reader, Rules *rules) {
 }
 
 // forge draws a delay from below its limit.
-static uint32_t delay_setting(Reader *reader, const char *key) {
+static uint32_t delay_setting(SettingsReader *reader, const char *key) {
     return (uint32_t)MAX(number_setting(reader, key, 0, UINT32_MAX), 1) - 1;
 }
 
-static void read_invariants(Reader *reader, Rules *rules) {
+static void read_invariants(SettingsReader *reader, Rules *rules) {
     uint64_t runs = number_setting(reader, "invariant.runs", 256, UINT32_MAX);
     rules->timeout = (uint32_t)number_setting(reader, "invariant.timeout", 0, UINT32_MAX);
     // A timeout takes the place of the runs. With neither, only the first state is checked.
@@ -126,7 +126,7 @@ static void read_invariants(Reader *reader, Rules *rules) {
     if (flag_setting(reader, "invariant.call_override", false)) cannot_follow(reader, "invariant.call_override");
 }
 
-static void read_tests(Reader *reader, Rules *rules) {
+static void read_tests(SettingsReader *reader, Rules *rules) {
     rules->is_stateless = rules->targets_readers = true;
     rules->depth = rules->check_interval = 1;
     rules->call_limit = MAX(number_setting(reader, "fuzz.runs", 256, UINT32_MAX), 1);
@@ -136,7 +136,7 @@ static void read_tests(Reader *reader, Rules *rules) {
 }
 
 bool foundry_settings_read(Arena *arena, Rules *rules, const json_t *settings, bool is_stateless, Error *error) {
-    Reader reader = {.arena = arena, .settings = settings, .error = error};
+    SettingsReader reader = {.arena = arena, .settings = settings, .error = error};
     Address sender = word_setting(&reader, "sender", CALLER);
     *rules = (Rules){
         .tool = "Foundry",

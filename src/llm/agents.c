@@ -24,12 +24,12 @@ typedef struct Team {
     unsigned round;
 } Team;
 
-typedef struct Checker {
+typedef struct CheckerAgent {
     const char *role, *prompt, *field;
     bool (*has_a_say)(const Team *team, const Check *check); // false where the ABI settles the matter
     json_t *(*schema)(const Menu *menu);
-    void (*take)(Arena *arena, Line *line, const json_t *item);
-} Checker;
+    void (*take)(Arena *arena, ScriptLine *line, const json_t *item);
+} CheckerAgent;
 
 static bool lacks_function(const Team *team UNUSED, const Check *check) {
     return !check->choice;
@@ -56,24 +56,24 @@ static json_t *amount_schema(const Menu *menu UNUSED) {
     return script_value_schema();
 }
 
-static void take_function(Arena *arena, Line *line, const json_t *item) {
+static void take_function(Arena *arena, ScriptLine *line, const json_t *item) {
     line->function = answer_text(arena, item);
 }
 
-static void take_arguments(Arena *arena, Line *line, const json_t *item) {
+static void take_arguments(Arena *arena, ScriptLine *line, const json_t *item) {
     line->arguments = script_read_arguments(arena, item);
 }
 
-static void take_sender(Arena *arena, Line *line, const json_t *item) {
+static void take_sender(Arena *arena, ScriptLine *line, const json_t *item) {
     line->sender = answer_text(arena, item);
 }
 
-static void take_amount(Arena *arena, Line *line, const json_t *item) {
+static void take_amount(Arena *arena, ScriptLine *line, const json_t *item) {
     line->value = answer_text(arena, item);
 }
 
 // The function comes first, since it decides what the others may be.
-static const Checker CHECKERS[] = {
+static const CheckerAgent CHECKERS[] = {
     {"function checker", embedded_agents_function_txt, "functions", lacks_function, menu_function_schema,
      take_function},
     {"argument checker", embedded_agents_argument_txt, "arguments", has_parameters, arguments_schema, take_arguments},
@@ -124,7 +124,7 @@ static Script ask_for_script(Team *team, const char *role, const char *prompt) {
     return script;
 }
 
-static bool name_one_function(const Menu *menu, const Line *a, const Line *b) {
+static bool name_one_function(const Menu *menu, const ScriptLine *a, const ScriptLine *b) {
     const Choice *choice = menu_find_function(menu, a->function, a->arguments.count);
     return choice && choice == menu_find_function(menu, b->function, b->arguments.count);
 }
@@ -138,7 +138,7 @@ static void refine(Team *team) {
     for (int is_exact = 1; is_exact >= 0; is_exact--)
         for (size_t i = 0; i < script.count; i++)
             for (size_t j = 0; j < old->count && !is_matched[i]; j++) {
-                Line *line = &script.items[i], kept = old->items[j];
+                ScriptLine *line = &script.items[i], kept = old->items[j];
                 kept.wait = line->wait;
                 if (is_taken[j] ||
                     !(is_exact ? lines_equal(line, &kept) : name_one_function(&team->session->menu, line, &kept)))
@@ -149,7 +149,7 @@ static void refine(Team *team) {
     adopt(team, script);
 }
 
-static void check(Team *team, const Checker *checker) {
+static void check(Team *team, const CheckerAgent *checker) {
     Script script = team->script;
     const Check *checks = team->dry_run.checks;
     bool is_needed = false;

@@ -5,7 +5,7 @@
 #include "base/json.h"
 
 // How the shape of an answer is asked for. A server that refuses one gets the next.
-typedef enum Constraint { CONSTRAIN_SCHEMA, CONSTRAIN_JSON, CONSTRAIN_NOTHING } Constraint;
+typedef enum AnswerFormat { CONSTRAIN_SCHEMA, CONSTRAIN_JSON, CONSTRAIN_NOTHING } AnswerFormat;
 
 typedef struct Chat {
     Http *http;
@@ -16,7 +16,7 @@ typedef struct Chat {
     double seconds;  // to wait for one answer
 
     // What this server has turned out to need.
-    Constraint constraint;
+    AnswerFormat constraint;
     bool wants_completion_tokens, refuses_temperature;
 
     Arena arena;

@@ -26,7 +26,7 @@ Script script_read(Arena *arena, const json_t *calls) {
     Script script = {.count = MIN(json_array_size(calls), SCRIPT_LIMIT)};
     for (size_t i = 0; i < script.count; i++) {
         const json_t *call = json_array_get(calls, i);
-        script.items[i] = (Line){
+        script.items[i] = (ScriptLine){
             .function = answer_text(arena, json_is_object(call) ? field_of(call, "function", "name") : call),
             .arguments = script_read_arguments(arena, field_of(call, "arguments", "args")),
             .sender = answer_text(arena, field_of(call, "sender", "from")),
@@ -56,7 +56,7 @@ const char *script_text(Arena *arena, const Script *script) {
     return text_finish(&text, arena);
 }
 
-bool lines_equal(const Line *a, const Line *b) {
+bool lines_equal(const ScriptLine *a, const ScriptLine *b) {
     bool is_equal = string_equal(a->function, b->function) && string_equal(a->sender, b->sender) &&
                     string_equal(or_zero(a->value), or_zero(b->value)) &&
                     string_equal(or_zero(a->wait), or_zero(b->wait)) && a->arguments.count == b->arguments.count;
@@ -86,15 +86,15 @@ json_t *script_schema(const Menu *menu, size_t most) {
     return schema_of_list(schema_of_object(fields), 1, MIN(most, menu->sandbox->subject->rules.depth));
 }
 
-typedef struct Checker {
+typedef struct LineChecker {
     Arena *arena;
     const Menu *menu;
-    Line *line;
+    ScriptLine *line;
     Check check;
-} Checker;
+} LineChecker;
 
 // Returns false.
-PRINTF_LIKE(3) static bool complain(Checker *c, Signal signal, const char *format, ...) {
+PRINTF_LIKE(3) static bool complain(LineChecker *c, Signal signal, const char *format, ...) {
     static const char *const names[] = {
         "", "FunctionNotFound", "ArgumentMismatch", "SenderError", "NonPayableFunction", "IncorrectTransactionValue"};
     Text detail = {0}, text = {0};
@@ -110,7 +110,7 @@ PRINTF_LIKE(3) static bool complain(Checker *c, Signal signal, const char *forma
     return false;
 }
 
-static bool check_function(Checker *c) {
+static bool check_function(LineChecker *c) {
     const Choice *choice = c->check.choice = menu_find_function(c->menu, c->line->function, c->line->arguments.count);
     if (!choice)
         return complain(c, SIGNAL_FUNCTION_NOT_FOUND, "no one function is called \"%.80s\"", c->line->function);
@@ -125,7 +125,7 @@ static bool holds_address(Bytes data, Address address) {
     return data.size && memmem(data.data, data.size, bytes + WORD_SIZE - ADDRESS_SIZE, ADDRESS_SIZE);
 }
 
-static bool check_arguments(Checker *c) {
+static bool check_arguments(LineChecker *c) {
     const Function *function = c->check.call.function;
     const AbiType *inputs = function->abi->inputs;
     Strings *given = &c->line->arguments;
@@ -154,7 +154,7 @@ static bool check_arguments(Checker *c) {
            complain(c, SIGNAL_ARGUMENT_MISMATCH, "the address of the cheatcodes may not be passed");
 }
 
-static bool check_sender(Checker *c) {
+static bool check_sender(LineChecker *c) {
     const Sender *sender = menu_find_sender(c->menu, c->line->sender);
     if (!sender) {
         complain(c, SIGNAL_SENDER_ERROR, "\"%.80s\" is not one of the senders", c->line->sender);
@@ -172,7 +172,7 @@ static bool check_sender(Checker *c) {
     return true;
 }
 
-static bool check_value(Checker *c) {
+static bool check_value(LineChecker *c) {
     const Rules *rules = &c->menu->sandbox->subject->rules;
     Call *call = &c->check.call;
     bool is_number = abi_scan_number(&call->value, or_zero(c->line->value));
@@ -192,7 +192,7 @@ static bool check_value(Checker *c) {
 }
 
 // The line is given the wait that it really gets, so that the model sees that.
-static void add_wait(Checker *c) {
+static void add_wait(LineChecker *c) {
     const Rules *rules = &c->menu->sandbox->subject->rules;
     Call *call = &c->check.call;
     Word wait;
@@ -202,8 +202,8 @@ static void add_wait(Checker *c) {
     c->line->wait = arena_printf(c->arena, "%u", call->time_delay);
 }
 
-Check script_check_line(Arena *arena, const Menu *menu, Line *line) {
-    Checker c = {.arena = arena, .menu = menu, .line = line};
+Check script_check_line(Arena *arena, const Menu *menu, ScriptLine *line) {
+    LineChecker c = {.arena = arena, .menu = menu, .line = line};
     c.check.can_run = check_function(&c) && check_arguments(&c) && check_sender(&c) && check_value(&c);
     if (c.check.can_run) add_wait(&c);
     return c.check;

@@ -7,15 +7,15 @@
 enum { SCRIPT_LIMIT = 12 };
 
 // Each field is as it was written.
-typedef struct Line {
+typedef struct ScriptLine {
     const char *function;
     Strings arguments;
     const char *sender, *value, *wait;
-} Line;
+} ScriptLine;
 
 // A plain value: what it points to is never changed.
 typedef struct Script {
-    Line items[SCRIPT_LIMIT];
+    ScriptLine items[SCRIPT_LIMIT];
     size_t count;
 } Script;
 
@@ -26,7 +26,7 @@ Strings script_read_arguments(Arena *arena, const json_t *arguments);
 // As JSON, a call to a line.
 const char *script_text(Arena *arena, const Script *script);
 
-bool lines_equal(const Line *a, const Line *b);
+bool lines_equal(const ScriptLine *a, const ScriptLine *b);
 bool scripts_equal(const Script *a, const Script *b);
 
 // Of a list of at most that many calls, and of one call's arguments or value.
@@ -53,4 +53,4 @@ typedef struct Check {
 } Check;
 
 // Also mends the line where there is only one way to.
-Check script_check_line(Arena *arena, const Menu *menu, Line *line);
+Check script_check_line(Arena *arena, const Menu *menu, ScriptLine *line);

@@ -219,18 +219,18 @@ static void note_handout(Books *books) {
     vector_free(&transfers);
 }
 
-typedef struct Standing {
+typedef struct PoolStanding {
     double value;
     Word supply;
-} Standing;
+} PoolStanding;
 
 static void review_call(Runner *runner, const Call *call, Books *books, TradeReview *review) {
     Sandbox *sandbox = runner->sandbox;
-    Standing before[MARKET_POOL_LIMIT];
+    PoolStanding before[MARKET_POOL_LIMIT];
     size_t count = sandbox->pools.count;
     for (size_t i = 0; i < count; i++)
-        before[i] = (Standing){trading_share_value(sandbox, sandbox->pools.items[i]),
-                               market_supply(sandbox, sandbox->pools.items[i])};
+        before[i] = (PoolStanding){trading_share_value(sandbox, sandbox->pools.items[i]),
+                                   market_supply(sandbox, sandbox->pools.items[i])};
     bool is_handout = trading_is_handout(runner, call), is_with_pool = moves_own_price(sandbox, call);
     runner_push(runner, call);
     if (is_handout)

@@ -8,13 +8,13 @@
 
 typedef bool Load(Loader *loader, Error *error);
 
-typedef struct TargetKind {
+typedef struct TargetFormat {
     const char *sign;
     Load *load;
-} TargetKind;
+} TargetFormat;
 
 // Files, by how their names end.
-static const TargetKind file_kinds[] = {
+static const TargetFormat file_kinds[] = {
     {".sol", load_solidity},
     {".json", load_artifact},
     {".bin", load_bytecode},
@@ -60,7 +60,7 @@ static bool load_target(Loader *loader, Error *error) {
 
 static void mark_own(Loader *loader) {
     FOR_EACH (item, &loader->drafts) {
-        Draft *draft = *item;
+        ContractDraft *draft = *item;
         if (loader->only_file)
             draft->is_own = draft->contract.source == &loader->only_file->source;
         else if (loader->chosen)

@@ -3,12 +3,12 @@
 #include "proof/call_stack.h"
 
 // A call in the source, on the way to the failure.
-typedef struct Link {
+typedef struct CallSite {
     size_t index; // of the activation that made it
     const Body *body;
     size_t call; // in the body; 0 if the text has none of that name
     Site site;
-} Link;
+} CallSite;
 
 // The call of this name that the offset is in, or else the next; 0 if there is none.
 static size_t call_from(const Body *body, Token name, uint32_t offset) {
@@ -87,7 +87,7 @@ static const Body *unseen_callee(CallStackProbe *probe, const Activation *caller
 }
 
 // Goes on from a function's own call as many calls as the lender has made.
-static size_t keep_pace(const Body *body, size_t call, Token name, Link lent, Span first) {
+static size_t keep_pace(const Body *body, size_t call, Token name, CallSite lent, Span first) {
     size_t made = call_from(lent.body, name, first.offset);
     for (size_t next; made && made < lent.call && (next = body_next_call(body, name, call)); call = next)
         made = body_next_call(lent.body, name, made);
@@ -95,25 +95,26 @@ static size_t keep_pace(const Body *body, size_t call, Token name, Link lent, Sp
 }
 
 // Follows a call in code that the optimiser has shared back to the function that it ran for.
-static Link reclaim(CallStackProbe *probe, Link link, Token name) {
+static CallSite reclaim(CallStackProbe *probe, CallSite link, Token name) {
     const CallStack *stack = &probe->stack;
     for (size_t below = link.index - 1; stack->items[below].body && !is_called(stack, link.index); below--) {
         const Activation *lender = &stack->items[link.index], *owner = &stack->items[below];
         size_t call = open_call(owner, name);
         const Body *unseen = is_called(stack, below) ? unseen_callee(probe, owner, lender, name, call) : NULL;
         if (unseen)
-            return (Link){below + 1, unseen,
-                          keep_pace(unseen, body_next_call(unseen, name, 0), name, link, lender->first), link.site};
-        if (call) link = (Link){below, owner->body, keep_pace(owner->body, call, name, link, lender->first), link.site};
+            return (CallSite){below + 1, unseen,
+                              keep_pace(unseen, body_next_call(unseen, name, 0), name, link, lender->first), link.site};
+        if (call)
+            link = (CallSite){below, owner->body, keep_pace(owner->body, call, name, link, lender->first), link.site};
     }
     return link;
 }
 
 // Finds the call of this name that the activation at `index`, or one below it in its frame, was making.
-static Link find_link(CallStackProbe *probe, size_t index, Token name) {
+static CallSite find_link(CallStackProbe *probe, size_t index, Token name) {
     const CallStack *stack = &probe->stack;
     size_t maker = caller_of(stack, index + 1, name);
-    if (!stack->items[maker].body) return (Link){index, stack->items[index].body, 0, stack->items[index].site};
+    if (!stack->items[maker].body) return (CallSite){index, stack->items[index].body, 0, stack->items[index].site};
     // The code that only fails, once that is decided, is shared by all that fail alike.
     for (size_t below; token_is(name, "assert") && !stack->items[maker].has_branched && !stack->items[maker].is_entered;
          maker = below) {
@@ -122,7 +123,7 @@ static Link find_link(CallStackProbe *probe, size_t index, Token name) {
             break;
     }
     const Activation *activation = &stack->items[maker];
-    return reclaim(probe, (Link){maker, activation->body, current_call(activation, name), activation->site}, name);
+    return reclaim(probe, (CallSite){maker, activation->body, current_call(activation, name), activation->site}, name);
 }
 
 static bool is_called_by_user(const CallStack *stack, size_t index) {
@@ -132,10 +133,10 @@ static bool is_called_by_user(const CallStack *stack, size_t index) {
 }
 
 // Goes down the stack from `index`, past the helpers. The link has no body if no line was found.
-static Link find_users_link(CallStackProbe *probe, size_t index, Token name, bool sets_flag) {
+static CallSite find_users_link(CallStackProbe *probe, size_t index, Token name, bool sets_flag) {
     const CallStack *stack = &probe->stack;
-    for (Link found = {0};; sets_flag = false) {
-        Link link = find_link(probe, index, name);
+    for (CallSite found = {0};; sets_flag = false) {
+        CallSite link = find_link(probe, index, name);
         if (!link.body) return found;
         found = link;
         const Activation *activation = &stack->items[link.index];
@@ -202,7 +203,7 @@ static Site site_within(Site site, Span span) {
 }
 
 // Where no call of the right name was found, as through a function pointer, the latest span has to do.
-static void move_site(Trial *trial, Verdict *verdict, Link link, Span latest) {
+static void move_site(Trial *trial, Verdict *verdict, CallSite link, Span latest) {
     Span span = link.call ? body_call_span(link.body, link.call) : latest;
     if (!span.length) return;
     if (!maps_into(verdict->site, span)) verdict->site = site_within(link.site, span);
@@ -233,7 +234,7 @@ void placement_refine(Trial *trial, Verdict *verdict) {
         }
         // Unless a cheatcode asserts, the flag is set by a function that is the failure itself, such as fail().
         bool sets_flag = is_flagged && name.length && !string_starts_with(name.start, "assert");
-        Link link = name.length ? find_users_link(&probe, top, name, sets_flag) : (Link){0};
+        CallSite link = name.length ? find_users_link(&probe, top, name, sets_flag) : (CallSite){0};
         if (link.body) move_site(trial, verdict, link, stack->items[link.index].span);
     }
     call_stack_free(&probe);

@@ -150,7 +150,7 @@ size_t report_count_failures(const Report *report) {
 }
 
 void report_add_moment(Report *report, double seconds) {
-    Moment moment = {.seconds = seconds};
+    CoveragePoint moment = {.seconds = seconds};
     FOR_EACH (item, &report->coverage)
         if (item->contract && !contract_is_test(item->contract))
             moment.branches += coverage_count(item).branches_covered;

@@ -28,10 +28,10 @@ typedef struct Attempt {
 } Attempt;
 
 // A point on the curve of coverage over time.
-typedef struct Moment {
+typedef struct CoveragePoint {
     double seconds;
     size_t branches; // covered, in all contracts but Foundry's tests
-} Moment;
+} CoveragePoint;
 
 typedef VECTOR(Subject *) SubjectList;
 
@@ -60,7 +60,7 @@ typedef struct Report {
     Chain *chain;            // the last that a subject ran on; null for none
     uint64_t dropped_calls;  // for want of its state
     const ModelUsage *model; // null without one
-    VECTOR(Moment) timeline;
+    VECTOR(CoveragePoint) timeline;
     struct {
         size_t showing, gone;
         VECTOR(SavedSequence) sequences; // of any severity

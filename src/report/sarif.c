@@ -8,11 +8,11 @@ static const struct {
     const char *level, *score; // GitHub reads 7.0 and up as high, 4.0 and up as medium
 } RANKS[SEVERITY_COUNT] = {{"note", "0.1"}, {"note", "3.0"}, {"warning", "5.5"}, {"error", "8.0"}};
 
-typedef struct Writer {
+typedef struct SarifWriter {
     const Report *report;
     const char *root; // of the repository, else the working folder
     Arena arena;
-} Writer;
+} SarifWriter;
 
 static const char *find_root(Arena *arena, const Project *project) {
     for (const char *folder = project->root; folder[1]; folder = path_folder(arena, folder))
@@ -33,7 +33,7 @@ static json_t *message_of(const char *string) {
     return message;
 }
 
-static json_t *artifact_at(Writer *writer, const char *absolute) {
+static json_t *artifact_at(SarifWriter *writer, const char *absolute) {
     const char *path = path_within(&writer->arena, writer->root, absolute);
     Text uri = {0};
     if (*path == '/') text_add(&uri, "file://");
@@ -51,7 +51,7 @@ static int column_at(const Source *source, uint32_t offset) {
 }
 
 // GitHub needs a file for every result, so code without source gets the start of the target.
-static json_t *location_of(Writer *writer, Site site) {
+static json_t *location_of(SarifWriter *writer, Site site) {
     Span span = site_span(site);
     const Source *source = span.source;
     uint32_t end = span.offset + (uint32_t)span_text(span).size;
@@ -62,7 +62,7 @@ static json_t *location_of(Writer *writer, Site site) {
                      source ? (int)source_line_at(source, end) : 1, "endColumn", source ? column_at(source, end) : 1);
 }
 
-static json_t *flows_of(Writer *writer, Trail trail) {
+static json_t *flows_of(SarifWriter *writer, Trail trail) {
     json_t *steps = json_array();
     FOR_EACH (step, &trail) {
         json_t *location = location_of(writer, step->site);
@@ -72,7 +72,7 @@ static json_t *flows_of(Writer *writer, Trail trail) {
     return json_pack("[{s[{so}]}]", "threadFlows", "locations", steps);
 }
 
-static json_t *result_of(Writer *writer, const ReportedFinding *reported) {
+static json_t *result_of(SarifWriter *writer, const ReportedFinding *reported) {
     const Finding *finding = reported->finding;
     Text text = {0};
     text_printf(&text, "%s\n", finding->message);
@@ -114,7 +114,7 @@ static json_t *invocation_of(const Report *report) {
 }
 
 void sarif_print(Text *text, const Report *report) {
-    Writer writer = {.report = report};
+    SarifWriter writer = {.report = report};
     writer.root = find_root(&writer.arena, report->project);
     json_t *rules = json_array(), *results = json_array();
     for (Kind kind = 0; kind < BUG_KIND_COUNT; kind++) json_array_append_new(rules, rule_of(report, kind));

@@ -10,14 +10,14 @@ typedef enum Column { COLUMN_ALL = 1, COLUMN_OUTSIDE_TRADES, COLUMN_FIRST_MOVE }
 enum { PAID_FIRST = 1, RECEIVED_FIRST };
 
 // What one transaction did to the attacker's holding of one asset.
-typedef struct Move {
+typedef struct Posting {
     Address asset;
     Word change, minted; // the first includes the second
     uint32_t log;
-} Move;
+} Posting;
 
 typedef struct Moves {
-    Move items[ASSET_LIMIT + 1]; // the last takes what does not fit
+    Posting items[ASSET_LIMIT + 1]; // the last takes what does not fit
     size_t count;
     bool is_trade;
 } Moves;
@@ -49,12 +49,12 @@ static bool is_positive(Word word) {
     return !word_is_zero(word) && !word_is_negative(word);
 }
 
-static Move *book(Moves *moves, TokenTransfer transfer) {
+static Posting *book(Moves *moves, TokenTransfer transfer) {
     bool receives = is_attacker(transfer.to);
     if (receives == is_attacker(transfer.from) || word_is_zero(transfer.amount)) return NULL;
-    Move *move = moves->items;
+    Posting *move = moves->items;
     while (move < moves->items + moves->count && !word_equal(move->asset, transfer.token)) move++;
-    if (move == moves->items + moves->count) *move = (Move){.asset = transfer.token};
+    if (move == moves->items + moves->count) *move = (Posting){.asset = transfer.token};
     if (move == moves->items + moves->count && moves->count < ASSET_LIMIT) moves->count++;
     Word amount = word_bit_length(transfer.amount) > AMOUNT_BITS ? word_mask(AMOUNT_BITS) : transfer.amount;
     move->change = receives ? word_add(move->change, amount) : word_sub(move->change, amount);
@@ -72,7 +72,7 @@ static void collect(Moves *moves, const Record *record, const CallRecord *entry)
         if (!ledger_read_transfer(record, log, &transfer) ||
             replies_entry_of(record, &record->calls.items[log->call]) != entry)
             continue;
-        Move *move = book(moves, transfer);
+        Posting *move = book(moves, transfer);
         if (move && !word_is_zero(transfer.from)) move->log = (uint32_t)(log - record->logs.items) + 1;
     }
     bool gives = false, gets = false;
@@ -96,7 +96,7 @@ static int add_to(Sandbox *sandbox, Address asset, Column column, Word change) {
     return word_is_negative(slot->value) - was_short;
 }
 
-static void post_move(Sandbox *sandbox, const Move *move, bool is_trade) {
+static void post_move(Sandbox *sandbox, const Posting *move, bool is_trade) {
     Debts *debts = &sandbox->sequence_state.debts;
     Word change = is_trade ? move->change : word_sub(move->change, move->minted);
     if (word_is_zero(change)) return;
@@ -114,7 +114,7 @@ static void post_move(Sandbox *sandbox, const Move *move, bool is_trade) {
 }
 
 // Either the attacker is ahead in all, or it has taken out more of a token than it put in, however it came by that.
-static void find_token_gain(Sandbox *sandbox, const Move *move, bool is_trade) {
+static void find_token_gain(Sandbox *sandbox, const Posting *move, bool is_trade) {
     const Debts *debts = &sandbox->sequence_state.debts;
     if (debts->are_unknown || !move->log || !is_positive(move->change) || word_is_negative(loan_surplus(sandbox)))
         return;

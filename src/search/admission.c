@@ -18,7 +18,7 @@ static bool is_dangerous(const Record *record) {
     return record->wraps.count && !record->calls.items->undone;
 }
 
-static void note_slots(Search *search, Entry *entry, const Call *call) {
+static void note_slots(Search *search, CorpusEntry *entry, const Call *call) {
     const Vm *vm = search->sandbox->vm;
     CallStats *call_stats = &search->call_stats[call->function->id];
     FOR_EACH (access, &vm->record.slots) {
@@ -52,7 +52,7 @@ static void note_reached(Search *search) {
 // Runs the latest call again, since screening may have replaced its record, and then the properties. With new branches
 // that is on the stepper, which sees every instruction. Returns how many were new. The entry may be null.
 // What leaves no state behind is not followed far: the rest is most likely the same loop.
-static size_t study(Search *search, Entry *entry, bool has_opened, bool is_dropped) {
+static size_t study(Search *search, CorpusEntry *entry, bool has_opened, bool is_dropped) {
     Runner *runner = &search->runner;
     Sandbox *sandbox = search->sandbox;
     Call call = *vector_last(&runner->calls);
@@ -91,10 +91,10 @@ void admission_admit(Search *search, News news, int64_t turns, bool is_dropped) 
         if (has_opened) study(search, NULL, true, false);
         return;
     }
-    Entry *entry = corpus_add(corpus,
-                              news.is_from_checks ? runner_sequence(&search->runner)
-                                                  : runner_slice(&search->runner, &search->scratch),
-                              has_opened ? BRANCH_HEAD_START : 0);
+    CorpusEntry *entry = corpus_add(corpus,
+                                    news.is_from_checks ? runner_sequence(&search->runner)
+                                                        : runner_slice(&search->runner, &search->scratch),
+                                    has_opened ? BRANCH_HEAD_START : 0);
     entry->method = search->lead.method;
     entry->turns = MAX(turns, search->turn_limit / 2);
     entry->is_lasting = has_opened || feedback->longer_loops || news.dependencies || news.states;

@@ -2,7 +2,7 @@
 
 enum { SEQUENCE_SIZE_LIMIT = 256 << 20, SAVED_SIZE_LIMIT = 24 << 20, NEAREST_BONUS = 2, ELITE_BONUS = 3 };
 
-static void free_entry(Corpus *corpus, Entry *entry) {
+static void free_entry(Corpus *corpus, CorpusEntry *entry) {
     corpus->saved_size -= entry->state.delta.count * sizeof(DeltaItem);
     corpus->sequence_size -= entry->arena.size;
     delta_free(&entry->state.delta);
@@ -17,18 +17,18 @@ void corpus_free(Corpus *corpus) {
     vector_free(&corpus->pool);
 }
 
-static void enqueue(Corpus *corpus, Entry *entry) {
+static void enqueue(Corpus *corpus, CorpusEntry *entry) {
     (void)vector_add(&corpus->queue);
-    Entry **heap = corpus->queue.items;
+    CorpusEntry **heap = corpus->queue.items;
     size_t at = corpus->queue.count - 1;
     for (; at && entry->due < heap[(at - 1) / 2]->due; at = (at - 1) / 2) heap[at] = heap[(at - 1) / 2];
     heap[at] = entry;
 }
 
-static Entry *dequeue(Corpus *corpus) {
-    Entry **heap = corpus->queue.items;
+static CorpusEntry *dequeue(Corpus *corpus) {
+    CorpusEntry **heap = corpus->queue.items;
     size_t count = --corpus->queue.count, at = 0;
-    Entry *first = heap[0], *last = heap[count];
+    CorpusEntry *first = heap[0], *last = heap[count];
     for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
         child += child + 1 < count && heap[child + 1]->due < heap[child]->due;
         if (last->due <= heap[child]->due) break;
@@ -38,8 +38,8 @@ static Entry *dequeue(Corpus *corpus) {
     return first;
 }
 
-Entry *corpus_add(Corpus *corpus, Sequence sequence, double head_start) {
-    Entry *entry = NEW(Entry);
+CorpusEntry *corpus_add(Corpus *corpus, Sequence sequence, double head_start) {
+    CorpusEntry *entry = NEW(CorpusEntry);
     entry->sequence = sequence_copy(&entry->arena, sequence);
     corpus->sequence_size += entry->arena.size;
     entry->energy = 1;
@@ -48,17 +48,17 @@ Entry *corpus_add(Corpus *corpus, Sequence sequence, double head_start) {
     return entry;
 }
 
-void corpus_set_nearest(Corpus *corpus, const Branch *branch, Entry *entry) {
+void corpus_set_nearest(Corpus *corpus, const Branch *branch, CorpusEntry *entry) {
     while (corpus->nearest.count <= branch->index) vector_push(&corpus->nearest, NULL);
-    Entry **holder = &corpus->nearest.items[branch->index];
+    CorpusEntry **holder = &corpus->nearest.items[branch->index];
     if (*holder) (*holder)->nearest_to--;
     *holder = entry;
     if (entry) entry->nearest_to++;
 }
 
-Entry *corpus_take(Corpus *corpus) {
+CorpusEntry *corpus_take(Corpus *corpus) {
     for (;;) {
-        Entry *entry = dequeue(corpus);
+        CorpusEntry *entry = dequeue(corpus);
         if (entry->is_lasting || entry->nearest_to) {
             corpus->now = MAX(corpus->now, entry->due);
             return entry;
@@ -67,7 +67,7 @@ Entry *corpus_take(Corpus *corpus) {
     }
 }
 
-void corpus_return(Corpus *corpus, Entry *entry, uint64_t work) {
+void corpus_return(Corpus *corpus, CorpusEntry *entry, uint64_t work) {
     entry->picks++;
     bool is_elite = corpus->elite_fitness && entry->fitness >= corpus->elite_fitness;
     entry->due +=
@@ -83,7 +83,7 @@ bool corpus_has_room(const Corpus *corpus) {
     return corpus->saved_size < SAVED_SIZE_LIMIT;
 }
 
-void corpus_keep_state(Corpus *corpus, Entry *entry, SavedState state) {
+void corpus_keep_state(Corpus *corpus, CorpusEntry *entry, SavedState state) {
     entry->state = state;
     entry->has_state = true;
     corpus->saved_size += state.delta.count * sizeof(DeltaItem);

@@ -4,7 +4,7 @@
 #include "base/random.h"
 #include "search/papers/survey.h"
 
-typedef struct Entry {
+typedef struct CorpusEntry {
     Sequence sequence; // its last call brought the news; all the others changed the state
     SavedState state;  // before its last call, once `has_state`
     bool has_state;
@@ -18,12 +18,12 @@ typedef struct Entry {
     Method method;           // of the model's proposal that it descends from
     double due;              // in the corpus's own time
     Arena arena;
-} Entry;
+} CorpusEntry;
 
 typedef struct Corpus {
-    VECTOR(Entry *) queue;   // a heap, by when each is due
-    VECTOR(Entry *) nearest; // by branch index
-    VECTOR(Entry *) pool;    // lasting entries whose last call did something dangerous
+    VECTOR(CorpusEntry *) queue;   // a heap, by when each is due
+    VECTOR(CorpusEntry *) nearest; // by branch index
+    VECTOR(CorpusEntry *) pool;    // lasting entries whose last call did something dangerous
     double now;
     float elite_fitness;  // the least that puts an entry in the elite; 0 while there is none
     size_t sequence_size; // bytes in the entries' sequences
@@ -33,24 +33,24 @@ typedef struct Corpus {
 void corpus_free(Corpus *corpus);
 
 // Copies the sequence. The entry is due at once, and gets `head_start` units of work before it waits like the others.
-Entry *corpus_add(Corpus *corpus, Sequence sequence, double head_start);
+CorpusEntry *corpus_add(Corpus *corpus, Sequence sequence, double head_start);
 
 // Makes the entry the one that is nearest to the branch's other side; null if both sides are covered.
-void corpus_set_nearest(Corpus *corpus, const Branch *branch, Entry *entry);
+void corpus_set_nearest(Corpus *corpus, const Branch *branch, CorpusEntry *entry);
 
-static inline Entry *corpus_nearest(const Corpus *corpus, const Branch *branch) {
+static inline CorpusEntry *corpus_nearest(const Corpus *corpus, const Branch *branch) {
     return branch->index < corpus->nearest.count ? corpus->nearest.items[branch->index] : NULL;
 }
 
 // Takes out the entry that is due, and frees those before it that are no longer wanted. The corpus must not be empty.
-Entry *corpus_take(Corpus *corpus);
+CorpusEntry *corpus_take(Corpus *corpus);
 
 // Puts it back, after it has had this much work.
-void corpus_return(Corpus *corpus, Entry *entry, uint64_t work);
+void corpus_return(Corpus *corpus, CorpusEntry *entry, uint64_t work);
 
 // True once the entries' sequences take so much memory that no more should be added.
 bool corpus_is_full(const Corpus *corpus);
 
 // False once the entries' states take too much memory. An entry without one runs its calls again.
 bool corpus_has_room(const Corpus *corpus);
-void corpus_keep_state(Corpus *corpus, Entry *entry, SavedState state);
+void corpus_keep_state(Corpus *corpus, CorpusEntry *entry, SavedState state);

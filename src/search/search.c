@@ -89,7 +89,7 @@ static void run_proposal(Search *search, const Proposal *proposal, Method method
     if (!run_whole(search, proposal->sequence, STAGE_MODEL, (Lead){method, false})) return;
     Sequence effective = runner_sequence(&search->runner);
     if (!proposal->is_seed || effective.count <= deployment_count(search)) return;
-    Entry *entry = corpus_add(&search->corpus, effective, SEED_HEAD_START);
+    CorpusEntry *entry = corpus_add(&search->corpus, effective, SEED_HEAD_START);
     entry->is_lasting = true;
     entry->method = method;
     search_share(search, entry);
@@ -128,7 +128,7 @@ bool search_start(Search *search, Error *error) {
     if (!has_function && (search->subject->rules.needs_targets || !sandbox->properties.count))
         return FAIL(error, "%s has no function to call", search->subject->name);
     search_survey(search);
-    Entry *root = corpus_add(&search->corpus, runner_sequence(&search->runner), 0);
+    CorpusEntry *root = corpus_add(&search->corpus, runner_sequence(&search->runner), 0);
     root->is_lasting = true;
     search->sandbox->overlay.is_rationed = true;
     search->deployments = sequence_copy(&search->arena, (Sequence){root->sequence.items, deployment_count(search)});

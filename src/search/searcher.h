@@ -26,7 +26,7 @@ typedef struct CallStats {
 // The entry that holds the record for one of the sandbox's objectives.
 typedef struct Holder {
     Word value;
-    Entry *entry;
+    CorpusEntry *entry;
 } Holder;
 
 struct Search {
@@ -66,7 +66,7 @@ struct Search {
     bool is_in_the_past; // the subject could only be deployed at an earlier date
 
     // For the entry being worked on.
-    Entry *parent;
+    CorpusEntry *parent;
     VECTOR(Comparison) comparisons; // of its last call
     Arena scratch;
 
@@ -98,7 +98,7 @@ bool search_has_deployment_choices(const Search *search);
 // Analyses the code of any contract that has turned up.
 void search_survey(Search *search);
 
-static inline void search_share(const Search *search, const Entry *entry) {
+static inline void search_share(const Search *search, const CorpusEntry *entry) {
     if (search->options.on_sequence)
         search->options.on_sequence(search->options.context, entry->sequence, entry->method);
 }

@@ -25,7 +25,7 @@ typedef struct Constraint {
     bool is_nonzero;
 } Constraint;
 
-typedef struct Model {
+typedef struct Assignment {
     Unknowns *unknowns;
     UnknownSet free;
     VECTOR(Node) nodes;
@@ -34,10 +34,10 @@ typedef struct Model {
     Word values[UNKNOWN_LIMIT];
     Random random;
     uint64_t computed;
-} Model;
+} Assignment;
 
 // Hashes and slots stay as they are, so their inputs must.
-static void pin_hashed(Model *m, const Expr *expr, Map *seen) {
+static void pin_hashed(Assignment *m, const Expr *expr, Map *seen) {
     if (!expr->count || !map_add(seen, (uintptr_t)expr)) return;
     for (uint32_t i = 0; i < (expr->op == OP_SLOAD ? 1 : expr->count); i++) {
         if (expr->op == OP_KECCAK256) m->free &= ~unknowns_in(m->unknowns, expr->in[i]);
@@ -45,7 +45,7 @@ static void pin_hashed(Model *m, const Expr *expr, Map *seen) {
     }
 }
 
-static void pin(Model *m) {
+static void pin(Assignment *m) {
     const Problem *problem = m->unknowns->problem;
     Map seen = {0};
     for (const Event *event = problem->trace->events.items; event <= problem->goal; event++) {
@@ -57,7 +57,7 @@ static void pin(Model *m) {
         if (m->unknowns->items[i].kind > UNKNOWN_VALUE) m->free &= ~(1ull << i);
 }
 
-static unsigned bits_of(const Model *m, const Node *node) {
+static unsigned bits_of(const Assignment *m, const Node *node) {
     unsigned a = m->nodes.items[node->in[0]].bits, b = m->nodes.items[node->in[1]].bits;
     switch (node->op) {
     case OP_LT ... OP_ISZERO: return 1;
@@ -72,7 +72,7 @@ static unsigned bits_of(const Model *m, const Node *node) {
     }
 }
 
-static uint32_t add_node(Model *m, const Expr *expr) {
+static uint32_t add_node(Assignment *m, const Expr *expr) {
     const MapValue *known = map_find(&m->places, (uintptr_t)expr);
     if (known) return (uint32_t)known->number;
     Node node = {
@@ -91,7 +91,7 @@ static uint32_t add_node(Model *m, const Expr *expr) {
     return (uint32_t)(map_at(&m->places, (uintptr_t)expr)->number = m->nodes.count - 1);
 }
 
-static void build(Model *m) {
+static void build(Assignment *m) {
     const Problem *problem = m->unknowns->problem;
     for (const Event *event = problem->goal + 1;
          event-- > problem->trace->events.items && m->nodes.count < NODE_LIMIT;) {
@@ -102,7 +102,7 @@ static void build(Model *m) {
     for (size_t i = 0; i < m->unknowns->count; i++) m->values[i] = m->unknowns->items[i].value;
 }
 
-static void recompute(Model *m, UnknownSet changed) {
+static void recompute(Assignment *m, UnknownSet changed) {
     const Node *nodes = m->nodes.items;
     FOR_EACH (node, &m->nodes) {
         if (!(node->unknowns & changed)) continue;
@@ -116,7 +116,7 @@ static void recompute(Model *m, UnknownSet changed) {
 }
 
 // Counts those that fail, and picks one of them.
-static size_t count_failing(Model *m, const Constraint **picked) {
+static size_t count_failing(Assignment *m, const Constraint **picked) {
     size_t count = 0;
     FOR_EACH (constraint, &m->constraints)
         if (word_is_zero(m->nodes.items[constraint->node].value) == constraint->is_nonzero &&
@@ -126,7 +126,7 @@ static size_t count_failing(Model *m, const Constraint **picked) {
 }
 
 // From 0 to the limit: at one of its ends, near one, or anywhere.
-static Word up_to(Model *m, Word limit) {
+static Word up_to(Assignment *m, Word limit) {
     Word any;
     for (size_t i = 0; i < COUNT_OF(any.limb); i++) any.limb[i] = random_next(&m->random);
     unsigned bits = word_bit_length(limit), manner = (unsigned)random_below(&m->random, 4);
@@ -139,7 +139,7 @@ static Word up_to(Model *m, Word limit) {
 }
 
 // An x for which x * factor is the target in its low bits, or else the nearest without wrapping.
-static Word undo_product(Model *m, Word target, Word factor, unsigned bits) {
+static Word undo_product(Assignment *m, Word target, Word factor, unsigned bits) {
     if (word_is_zero(factor)) return up_to(m, word_mask(bits));
     if (random_one_in(&m->random, 2)) return word_add(word_div(target, factor), word_of(random_below(&m->random, 2)));
     unsigned zeros = word_bit_length(word_and(factor, word_negate(factor))) - 1;
@@ -149,7 +149,7 @@ static Word undo_product(Model *m, Word target, Word factor, unsigned bits) {
     return word_and(word_mul(word_shr(target, zeros), inverse), word_mask(bits - MIN(zeros, bits)));
 }
 
-static Word undo_order(Model *m, const Node *node, size_t side, bool is_wanted) {
+static Word undo_order(Assignment *m, const Node *node, size_t side, bool is_wanted) {
     const Node *own = &m->nodes.items[node->in[side]];
     bool is_signed = node->op == OP_SLT || node->op == OP_SGT,
          is_lesser = (node->op == OP_LT || node->op == OP_SLT) != side;
@@ -164,7 +164,7 @@ static Word undo_order(Model *m, const Node *node, size_t side, bool is_wanted) 
 }
 
 // What one operand would have to be for the node to be the target, in as many low bits as matter.
-static Word undo(Model *m, const Node *node, size_t side, Word target, unsigned *bits) {
+static Word undo(Assignment *m, const Node *node, size_t side, Word target, unsigned *bits) {
     const Node *own = &m->nodes.items[node->in[side]];
     Word other = m->nodes.items[node->in[!side]].value;
     bool is_wanted = !word_is_zero(target);
@@ -201,38 +201,39 @@ static Word undo(Model *m, const Node *node, size_t side, Word target, unsigned 
     }
 }
 
-typedef struct Move {
+typedef struct Adjustment {
     size_t unknown;
     Word value;
-} Move;
+} Adjustment;
 
-static Move propose(Model *m, const Constraint *constraint) {
+static Adjustment propose(Assignment *m, const Constraint *constraint) {
     const Node *nodes = m->nodes.items, *node = &nodes[constraint->node];
     Word target = constraint->is_nonzero ? word_or(up_to(m, word_mask(node->bits)), word_of(1)) : word_of(0);
     for (unsigned bits = WORD_BITS; node->op != EXPR_ARGUMENT;) {
         bool has_second = OPCODE_ROWS[node->op].pops > 1 && nodes[node->in[1]].unknowns;
         size_t side = has_second && (!nodes[node->in[0]].unknowns || random_one_in(&m->random, 2));
-        if (!nodes[node->in[side]].unknowns) return (Move){(size_t)__builtin_ctzll(node->unknowns), up_to(m, WORD_MAX)};
+        if (!nodes[node->in[side]].unknowns)
+            return (Adjustment){(size_t)__builtin_ctzll(node->unknowns), up_to(m, WORD_MAX)};
         target = undo(m, node, side, target, &bits);
         node = &nodes[node->in[side]];
     }
-    return (Move){(size_t)__builtin_ctzll(node->unknowns), target};
+    return (Adjustment){(size_t)__builtin_ctzll(node->unknowns), target};
 }
 
 // Returns the move that undoes it.
-static Move make(Model *m, Move move) {
-    Move back = {move.unknown, m->values[move.unknown]};
+static Adjustment make(Assignment *m, Adjustment move) {
+    Adjustment back = {move.unknown, m->values[move.unknown]};
     m->values[move.unknown] = abi_normalise(&m->unknowns->items[move.unknown].type, move.value);
     recompute(m, 1ull << move.unknown);
     return back;
 }
 
 // The best of a few moves, even if it makes things worse: that is how it leaves a dead end.
-static void step(Model *m, const Constraint *failing) {
-    Move best = propose(m, failing);
+static void step(Assignment *m, const Constraint *failing) {
+    Adjustment best = propose(m, failing);
     size_t least = SIZE_MAX;
     for (int i = random_one_in(&m->random, NOISE_RARITY) ? CANDIDATES : 0; i < CANDIDATES; i++) {
-        Move move = i ? propose(m, failing) : best, back = make(m, move);
+        Adjustment move = i ? propose(m, failing) : best, back = make(m, move);
         size_t count = count_failing(m, &(const Constraint *){0});
         if (count < least) {
             least = count;
@@ -244,7 +245,7 @@ static void step(Model *m, const Constraint *failing) {
     make(m, best);
 }
 
-static bool descend(Model *m, uint64_t limit) {
+static bool descend(Assignment *m, uint64_t limit) {
     const Constraint *failing = m->constraints.items;
     for (uint64_t steps = 1; count_failing(m, &failing); steps++) {
         if ((m->computed += m->constraints.count) > limit) return false;
@@ -258,7 +259,7 @@ static bool descend(Model *m, uint64_t limit) {
 
 bool local_search(Unknowns *unknowns, UnknownSet chosen, Solution *solution, Arena *arena) {
     const Problem *problem = unknowns->problem;
-    Model model = {.unknowns = unknowns, .free = chosen, .random = random_seeded(problem->seed)};
+    Assignment model = {.unknowns = unknowns, .free = chosen, .random = random_seeded(problem->seed)};
     pin(&model);
     bool is_solved = unknowns_in(unknowns, problem->goal->value) & model.free;
     if (is_solved) {

@@ -8,29 +8,29 @@ enum { REENTRY_DEPTH_LIMIT = 4, REPLY_SIZE_LIMIT = 1 << 16 };
 static const char *const REPLY_KINDS[] = {
     [REPLY_USUAL] = "usual", [REPLY_DATA] = "data", [REPLY_REVERT] = "revert", [REPLY_REENTER] = "reenter"};
 
-typedef struct Writer {
+typedef struct CallWriter {
     Arena arena;
     const Project *project;
-} Writer;
+} CallWriter;
 
 // `plain` is how the bytes are spelled, unless they hold a secret.
-static void put_bytes(Writer *writer, json_t *object, const char *key, Bytes bytes, const char *plain) {
+static void put_bytes(CallWriter *writer, json_t *object, const char *key, Bytes bytes, const char *plain) {
     json_t *pieces = secret_pieces_to_json(writer->project, bytes);
     json_object_set_new(object, key, pieces ? pieces : json_string(plain));
 }
 
-static void put_spelled(Writer *writer, json_t *object, const char *key, Word word, WordText plain) {
+static void put_spelled(CallWriter *writer, json_t *object, const char *key, Word word, WordText plain) {
     uint8_t bytes[WORD_SIZE];
     word_store(bytes, word);
     put_bytes(writer, object, key, (Bytes){bytes, WORD_SIZE}, plain.text);
 }
 
 // Fields at their defaults are left out.
-static void put_word(Writer *writer, json_t *object, const char *key, Word word) {
+static void put_word(CallWriter *writer, json_t *object, const char *key, Word word) {
     if (!word_is_zero(word)) put_spelled(writer, object, key, word, word_decimal(word));
 }
 
-static void put_address(Writer *writer, json_t *object, const char *key, Address address) {
+static void put_address(CallWriter *writer, json_t *object, const char *key, Address address) {
     put_spelled(writer, object, key, address, word_hex(address, 2 * ADDRESS_SIZE));
 }
 
@@ -42,7 +42,7 @@ static void put_flag(json_t *object, const char *key, bool flag) {
     if (flag) json_object_set_new(object, key, json_true());
 }
 
-static json_t *call_to_json(Writer *writer, const Call *call) {
+static json_t *call_to_json(CallWriter *writer, const Call *call) {
     json_t *object = json_pack("{ssss}", "contract", call->function->contract->unique_name, "function",
                                call->function->abi->signature);
     if (!function_is_constructor(call->function)) put_address(writer, object, "target", call->target);
@@ -76,7 +76,7 @@ static json_t *call_to_json(Writer *writer, const Call *call) {
 }
 
 json_t *sequence_to_json(const Subject *subject, Sequence sequence) {
-    Writer writer = {.project = subject->project};
+    CallWriter writer = {.project = subject->project};
     json_t *calls = json_array();
     FOR_EACH (call, &sequence) json_array_append_new(calls, call_to_json(&writer, call));
     arena_free(&writer.arena);
@@ -84,20 +84,20 @@ json_t *sequence_to_json(const Subject *subject, Sequence sequence) {
 }
 
 // Keeps the first fault, so that the fields can be read one after another.
-typedef struct Reader {
+typedef struct CallReader {
     Arena *arena;
     const Subject *subject;
     Fit fit;
     Error *error;
-} Reader;
+} CallReader;
 
-static void reject(Reader *reader, const char *key) {
+static void reject(CallReader *reader, const char *key) {
     if (reader->fit != FIT_DAMAGED) error_format(reader->error, "a call's \"%s\" is missing or not valid", key);
     reader->fit = FIT_DAMAGED;
 }
 
 // False unless the field is a list of pieces that could be joined.
-static bool get_pieces(Reader *reader, Bytes *bytes, const json_t *object, const char *key) {
+static bool get_pieces(CallReader *reader, Bytes *bytes, const json_t *object, const char *key) {
     Error unset = {0};
     PiecesReading reading =
         secret_pieces_from_json(reader->arena, bytes, reader->subject->project, json_object_get(object, key), &unset);
@@ -110,7 +110,7 @@ static bool get_pieces(Reader *reader, Bytes *bytes, const json_t *object, const
     return reading == PIECES_WHOLE;
 }
 
-static Word get_word(Reader *reader, const json_t *object, const char *key, unsigned bits) {
+static Word get_word(CallReader *reader, const json_t *object, const char *key, unsigned bits) {
     const json_t *field = json_object_get(object, key);
     Word word = {0};
     Bytes bytes;
@@ -124,7 +124,7 @@ static Word get_word(Reader *reader, const json_t *object, const char *key, unsi
     return word;
 }
 
-static uint32_t get_number(Reader *reader, const json_t *object, const char *key, uint32_t limit) {
+static uint32_t get_number(CallReader *reader, const json_t *object, const char *key, uint32_t limit) {
     const json_t *field = json_object_get(object, key);
     json_int_t number = json_integer_value(field);
     if (field && (!json_is_integer(field) || number < 0 || number > limit)) reject(reader, key);
@@ -158,7 +158,7 @@ const Contract *stored_contract(const Project *project, const char *name, const 
     return best;
 }
 
-static const Function *get_function(Reader *reader, const json_t *object) {
+static const Function *get_function(CallReader *reader, const json_t *object) {
     const char *name = json_string_at(object, "contract"), *signature = json_string_at(object, "function");
     if (!name || !signature) {
         reject(reader, name ? "function" : "contract");
@@ -177,9 +177,9 @@ static const Function *get_function(Reader *reader, const json_t *object) {
     return function;
 }
 
-static Call get_call(Reader *reader, const json_t *object, int depth);
+static Call get_call(CallReader *reader, const json_t *object, int depth);
 
-static Reply get_reply(Reader *reader, const json_t *object, int depth) {
+static Reply get_reply(CallReader *reader, const json_t *object, int depth) {
     Reply reply = {.size = get_number(reader, object, "size", REPLY_SIZE_LIMIT),
                    .word = get_word(reader, object, "word", WORD_BITS)};
     const char *kind = json_string_at(object, "kind");
@@ -194,7 +194,7 @@ static Reply get_reply(Reader *reader, const json_t *object, int depth) {
     return reply;
 }
 
-static Call get_call(Reader *reader, const json_t *object, int depth) {
+static Call get_call(CallReader *reader, const json_t *object, int depth) {
     Call call = {
         .function = get_function(reader, object),
         .target = get_word(reader, object, "target", 8 * ADDRESS_SIZE),
@@ -241,7 +241,7 @@ Fit sequence_from_json(Arena *arena, Sequence *sequence, const Subject *subject,
         error_format(error, "its sequence is not a list of calls");
         return FIT_DAMAGED;
     }
-    Reader reader = {arena, subject, FIT_WHOLE, error};
+    CallReader reader = {arena, subject, FIT_WHOLE, error};
     *sequence = (Sequence){ARENA_ARRAY(arena, Call, json_array_size(calls)), json_array_size(calls)};
     for (size_t i = 0; i < sequence->count; i++) sequence->items[i] = get_call(&reader, json_array_get(calls, i), 0);
     if (reader.fit != FIT_WHOLE || starts_with_deployments(subject, *sequence)) return reader.fit;

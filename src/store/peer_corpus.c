@@ -19,7 +19,7 @@ typedef struct Pairing {
 
 typedef VECTOR(Pairing) Pairings;
 
-typedef struct Import {
+typedef struct CorpusImport {
     const char *path;
     const Subject *subject;
     Exchange *exchange;
@@ -31,21 +31,21 @@ typedef struct Import {
 
     size_t taken, unfit_files, unfit_calls, other_files;
     Arena arena, scratch; // the second lasts for one file
-} Import;
+} CorpusImport;
 
-static const char *safe(Import *import, const char *string) {
+static const char *safe(CorpusImport *import, const char *string) {
     Text text = {0};
     text_add_escaped(&text, bytes_of_string(string), "");
     return text_finish(&text, &import->scratch);
 }
 
-static void reject(Import *import, const char *path, const char *reason) {
+static void reject(CorpusImport *import, const char *path, const char *reason) {
     if (import->unfit_files++ < WARNING_LIMIT)
         log_warning("%s was not imported: %s", safe(import, path), safe(import, reason));
 }
 
 // The document that the calls point into, or null. A corpus folder also holds reports, which are passed over quietly.
-static json_t *read_file(Import *import, const char *path, PeerCalls *calls) {
+static json_t *read_file(CorpusImport *import, const char *path, PeerCalls *calls) {
     arena_reset(&import->scratch);
     Error error = {0};
     const char *text = file_read_text_within(&import->scratch, path, JSON_SIZE_LIMIT, &error);
@@ -64,11 +64,11 @@ static json_t *read_file(Import *import, const char *path, PeerCalls *calls) {
     return NULL;
 }
 
-static bool fits(Import *import, Bytes *data, const PeerCall *call, const Target *target) {
+static bool fits(CorpusImport *import, Bytes *data, const PeerCall *call, const Target *target) {
     return peer_call_encode(&import->scratch, data, call, &target->function->contract->abi, target->function->abi);
 }
 
-static void count_candidates(Import *import, const PeerCall *call) {
+static void count_candidates(CorpusImport *import, const PeerCall *call) {
     FOR_EACH (target, &import->sandbox->targets) {
         Bytes data;
         // A fallback would take every other contract's calls.
@@ -86,7 +86,7 @@ static void count_candidates(Import *import, const PeerCall *call) {
 }
 
 // Lists the file if it holds a sequence, and notes which of our contracts its calls would fit.
-static void survey(Import *import, const char *path) {
+static void survey(CorpusImport *import, const char *path) {
     PeerCalls calls;
     json_t *document = read_file(import, path, &calls);
     if (!document) return;
@@ -108,12 +108,12 @@ static bool is_taken(const Pairings *pairings, Address ours) {
 }
 
 // The contract that fits most calls wins. Among equals, such as two tokens: the same address, then one not yet taken.
-static size_t merit(const Import *import, const Pairing *pairing) {
+static size_t merit(const CorpusImport *import, const Pairing *pairing) {
     return 4 * pairing->calls + (word_equal(pairing->theirs, pairing->ours) ? 2 : 0) +
            !is_taken(&import->contracts, pairing->ours);
 }
 
-static void pair_contracts(Import *import) {
+static void pair_contracts(CorpusImport *import) {
     FOR_EACH (candidate, &import->candidates) {
         if (pairing_of(&import->contracts, candidate->theirs)) continue;
         const Pairing *best = candidate;
@@ -125,7 +125,7 @@ static void pair_contracts(Import *import) {
 
 // A sender that the subject does not allow could break what its suite takes for granted, so one of ours stands in.
 // Different senders stay different for as long as ours last.
-static void pair_senders(Import *import, PeerCalls calls) {
+static void pair_senders(CorpusImport *import, PeerCalls calls) {
     const Sandbox *sandbox = import->sandbox;
     Pairings *senders = &import->senders;
     senders->count = 0;
@@ -143,7 +143,7 @@ static void pair_senders(Import *import, PeerCalls calls) {
     }
 }
 
-static void rewrite_addresses(Import *import, Call *call) {
+static void rewrite_addresses(CorpusImport *import, Call *call) {
     AbiLeaves leaves = {0};
     abi_find_leaves(&leaves, call->function->abi->inputs, call_arguments(call));
     FOR_EACH (leaf, &leaves) {
@@ -157,7 +157,7 @@ static void rewrite_addresses(Import *import, Call *call) {
 }
 
 // Where the paired contract does not fit, the call may be to one that the sequence itself has created.
-static bool aim(Import *import, Call *call, const PeerCall *peer) {
+static bool aim(CorpusImport *import, Call *call, const PeerCall *peer) {
     const Pairing *pairing = pairing_of(&import->contracts, peer->target);
     FOR_EACH (target, &import->sandbox->targets) {
         Bytes data;
@@ -177,7 +177,7 @@ static bool aim(Import *import, Call *call, const PeerCall *peer) {
     return true;
 }
 
-static void add_sequence(Import *import, const char *path, PeerCalls peers) {
+static void add_sequence(CorpusImport *import, const char *path, PeerCalls peers) {
     const Subject *subject = import->subject;
     bool allows_delays = subject->rules.max_time_delay || subject->rules.max_block_delay;
     Runner *runner = &import->runner;
@@ -204,7 +204,7 @@ static void add_sequence(Import *import, const char *path, PeerCalls peers) {
     }
 }
 
-static bool deploy(Import *import, Error *error) {
+static bool deploy(CorpusImport *import, Error *error) {
     import->runner.sandbox = import->sandbox;
     import->fitter = fitter_start(&import->arena, &import->runner, (Creations){0}, (Creations){0});
     FOR_EACH (function, &import->subject->deployed) {
@@ -219,7 +219,7 @@ static const char *plural(size_t count) {
     return count == 1 ? "" : "s";
 }
 
-static void import_all(Import *import) {
+static void import_all(CorpusImport *import) {
     Strings paths = file_is_folder(import->path) ? files_under(&import->arena, import->path, "", (Strings){0})
                                                  : (Strings){&import->path, 1};
     FOR_EACH (path, &paths) survey(import, *path);
@@ -240,7 +240,7 @@ static void import_all(Import *import) {
 }
 
 static void *run(void *context) {
-    Import *import = context;
+    CorpusImport *import = context;
     Error error = {0};
     import->sandbox = sandbox_new(import->subject, &error);
     if (import->sandbox && deploy(import, &error))
@@ -255,7 +255,7 @@ static void *run(void *context) {
 }
 
 void peer_corpus_import(const char *path, const Subject *subject, Exchange *exchange) {
-    Import import = {.path = path, .subject = subject, .exchange = exchange};
+    CorpusImport import = {.path = path, .subject = subject, .exchange = exchange};
     Error error = {0};
     if (!thread_run(VM_THREAD_STACK_SIZE, run, &import, &error))
         log_warning("nothing was imported: %s", error_message(&error));

@@ -5,15 +5,15 @@
 enum { HASHED_WORD_LIMIT = 16, HOUR = 3600, DRAW_DEPTH = 6 };
 
 // An instruction that has just run, with the shadows of its operands.
-typedef struct Flow {
+typedef struct ShadowedStep {
     Trace *trace;
     const Frame *frame;
     ShadowFrame *top;
     const Step *step;
     const Expr *in[OPERAND_LIMIT];
-} Flow;
+} ShadowedStep;
 
-static uint64_t operand(const Flow *f, size_t index) {
+static uint64_t operand(const ShadowedStep *f, size_t index) {
     return word_clamp(f->step->in[index]);
 }
 
@@ -53,7 +53,7 @@ static bool is_remainder_mask(uint64_t mask, const Expr *number) {
 }
 
 // The time modulo whole hours is the time of day or week. Any other remainder of it is a throw of the dice.
-static bool draws_lots(const Flow *f) {
+static bool draws_lots(const ShadowedStep *f) {
     // Optimisers turn a remainder by a power of two into a mask.
     for (size_t i = 0; f->step->opcode == OP_AND && i < 2; i++)
         if (taint_of(f->in[i]) & TAINT_TIME && !f->in[!i] && is_remainder_mask(operand(f, !i), f->in[i])) return true;
@@ -61,7 +61,7 @@ static bool draws_lots(const Flow *f) {
     return operand(f, 1) < HOUR ? true : operand(f, 1) % HOUR != 0 && !f->in[1];
 }
 
-static const Expr *compute(const Flow *f, size_t count) {
+static const Expr *compute(const ShadowedStep *f, size_t count) {
     if (!f->in[0] && !f->in[1] && !f->in[2]) return NULL;
     Expr *expr = shadow_apply(f->trace, f->step->opcode, f->step->out, count, f->in, f->step->in);
     if (!expr) return NULL;
@@ -70,7 +70,7 @@ static const Expr *compute(const Flow *f, size_t count) {
     return expr;
 }
 
-static const Expr *hash(const Flow *f) {
+static const Expr *hash(const ShadowedStep *f) {
     uint64_t offset = operand(f, 0), size = operand(f, 1);
     if (!size) return NULL;
     Bytes input = {f->frame->memory + offset, size};
@@ -92,13 +92,13 @@ static const Expr *hash(const Flow *f) {
     return expr;
 }
 
-static Slot *slot_of(const Flow *f) {
+static Slot *slot_of(const ShadowedStep *f) {
     bool is_transient = f->step->opcode == OP_TLOAD || f->step->opcode == OP_TSTORE;
     return state_find_slot(&f->trace->sandbox->vm->state, f->frame->message.recipient, &f->step->in[0], is_transient);
 }
 
 // `value`, as the outcome of a choice that a block value had a part in.
-static const Expr *chosen_by(const Flow *f, const Expr *value, Word word, const Expr *choice) {
+static const Expr *chosen_by(const ShadowedStep *f, const Expr *value, Word word, const Expr *choice) {
     Expr *chosen = choice ? shadow_apply(f->trace, EXPR_CHOSEN, word, 2, (const Expr *[]){value, choice},
                                          (Word[]){word, choice->value})
                           : NULL;
@@ -115,7 +115,7 @@ static bool is_drawn(const Expr *key, int depth) {
     return false;
 }
 
-static const Expr *load(const Flow *f) {
+static const Expr *load(const ShadowedStep *f) {
     const Slot *slot = slot_of(f);
     const MapValue *known = map_find(&f->trace->shadow->storage, (uintptr_t)slot);
     const Expr *stored = known ? known->pointer : NULL;
@@ -132,7 +132,7 @@ static const Expr *load(const Flow *f) {
                      shadow_apply(f->trace, OP_EQ, word_of(1), 2, (const Expr *[]){f->in[0], NULL}, keys));
 }
 
-static void store(const Flow *f) {
+static void store(const ShadowedStep *f) {
     Shadow *shadow = f->trace->shadow;
     const Slot *slot = slot_of(f);
     const Expr *value = f->in[1];
@@ -144,7 +144,7 @@ static void store(const Flow *f) {
     known->pointer = (void *)value;
 }
 
-static void branch(const Flow *f) {
+static void branch(const ShadowedStep *f) {
     const Expr *condition = f->in[1];
     Event *event = condition ? shadow_event(f->trace, f->frame, EVENT_BRANCH, NULL, condition) : NULL;
     if (!event) return;
@@ -153,19 +153,19 @@ static void branch(const Flow *f) {
     if (condition->taint & TAINT_ENTROPY && !f->trace->shadow->is_generated) f->trace->shadow->choice = condition;
 }
 
-static void note_output(const Flow *f, size_t offset_operand) {
+static void note_output(const ShadowedStep *f, size_t offset_operand) {
     const Expr *reply =
         shadow_find(&f->top->memory, operand(f, offset_operand), operand(f, offset_operand + 1), TAINT_REPLY);
     if (reply) shadow_event(f->trace, f->frame, EVENT_OUTPUT, NULL, reply);
 }
 
-static void note_log(const Flow *f) {
+static void note_log(const ShadowedStep *f) {
     note_output(f, 0);
     for (int i = 2; i < OPERAND_LIMIT; i++)
         if (taint_of(f->in[i]) & TAINT_REPLY) shadow_event(f->trace, f->frame, EVENT_OUTPUT, NULL, f->in[i]);
 }
 
-static const Expr *finish_call(const Flow *f) {
+static const Expr *finish_call(const ShadowedStep *f) {
     uint8_t opcode = f->step->opcode;
     size_t output = opcode == OP_CALL || opcode == OP_CALLCODE ? 5 : 4;
     shadow_copy(&f->top->memory, operand(f, output), &f->top->returned, 0,
@@ -173,12 +173,12 @@ static const Expr *finish_call(const Flow *f) {
     return f->trace->shadow->flag;
 }
 
-static const Expr *source(const Flow *f, unsigned taint) {
+static const Expr *source(const ShadowedStep *f, unsigned taint) {
     return shadow_leaf(f->trace, f->step->opcode, f->step->out, taint, 0);
 }
 
 // The shadow of what the instruction pushes.
-static const Expr *perform(const Flow *f) {
+static const Expr *perform(const ShadowedStep *f) {
     ShadowFrame *top = f->top;
     const Step *step = f->step;
     bool addresses_memory = step->opcode == OP_MLOAD || step->opcode == OP_MSTORE;
@@ -248,7 +248,7 @@ void propagate(Trace *trace, const Frame *frame, const Step *step) {
         above[-1] = deep;
     } else if (opcode != OP_POP && opcode != OP_JUMP && opcode != OP_JUMPDEST) {
         const OpcodeInfo *info = &OPCODE_ROWS[opcode];
-        Flow flow = {trace, frame, top, step, {0}};
+        ShadowedStep flow = {trace, frame, top, step, {0}};
         for (int i = 0; i < info->pops; i++) flow.in[i] = above[-1 - i];
         const Expr *out = info->class == CLASS_PURE ? compute(&flow, info->pops) : perform(&flow);
         if (info->pushes) above[-info->pops] = out;

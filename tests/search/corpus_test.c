@@ -4,8 +4,8 @@
 
 enum { STEPS = 1200, WORK = 900 };
 
-static Entry *add_lasting(Corpus *corpus) {
-    Entry *entry = corpus_add(corpus, (Sequence){0}, 0);
+static CorpusEntry *add_lasting(Corpus *corpus) {
+    CorpusEntry *entry = corpus_add(corpus, (Sequence){0}, 0);
     entry->is_lasting = true;
     return entry;
 }
@@ -16,8 +16,8 @@ static void take_steps(Corpus *corpus) {
 
 TEST(work_is_shared_by_energy_fitness_and_nearness) {
     Corpus corpus = {.elite_fitness = 2};
-    Entry *plain = add_lasting(&corpus), *elite = add_lasting(&corpus), *nearest = add_lasting(&corpus),
-          *energetic = add_lasting(&corpus);
+    CorpusEntry *plain = add_lasting(&corpus), *elite = add_lasting(&corpus), *nearest = add_lasting(&corpus),
+                *energetic = add_lasting(&corpus);
     plain->fitness = 1;
     elite->fitness = 2;
     corpus_set_nearest(&corpus, &(Branch){0}, nearest);
@@ -32,7 +32,7 @@ TEST(work_is_shared_by_energy_fitness_and_nearness) {
 
 TEST(fitness_counts_for_nothing_without_an_elite) {
     Corpus corpus = {0};
-    Entry *plain = add_lasting(&corpus), *fit = add_lasting(&corpus);
+    CorpusEntry *plain = add_lasting(&corpus), *fit = add_lasting(&corpus);
     fit->fitness = 100;
     take_steps(&corpus);
     assert_int_equal(plain->picks, fit->picks);
@@ -43,7 +43,7 @@ TEST(an_entry_kept_for_its_nearness_goes_when_another_is_nearer) {
     Corpus corpus = {0};
     Branch branch = {0};
     corpus_set_nearest(&corpus, &branch, corpus_add(&corpus, (Sequence){0}, 0));
-    Entry *nearer = corpus_add(&corpus, (Sequence){0}, 0);
+    CorpusEntry *nearer = corpus_add(&corpus, (Sequence){0}, 0);
     corpus_set_nearest(&corpus, &branch, nearer);
     take_steps(&corpus);
     assert_int_equal(corpus.queue.count, 1);

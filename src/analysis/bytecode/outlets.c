@@ -10,17 +10,17 @@ static const Word IMPLEMENTATION_SLOT = {
     {0x20a3ca505d382bbc, 0xca3e2076cc3735a9, 0x0667c828492db98d, 0x360894a13ba1a321}};
 
 // All the code that can run as the account.
-typedef struct Survey {
+typedef struct ReachableCode {
     State *state;
     Account *account;
     VECTOR(const Code *) codes;
     VECTOR(Word) pointers; // slots that say where to delegate
     VECTOR(Word) written;
     bool writes_hashes, writes_anywhere;
-} Survey;
+} ReachableCode;
 
 // False if there is no telling what the account would run.
-static bool add_code(Survey *survey, const Account *account) {
+static bool add_code(ReachableCode *survey, const Account *account) {
     Address delegate;
     if (account->native || !account->code->bytes.size || code_delegates(account->code, &delegate)) return false;
     FOR_EACH (code, &survey->codes)
@@ -29,7 +29,7 @@ static bool add_code(Survey *survey, const Account *account) {
     return survey->codes.count <= DELEGATE_LIMIT;
 }
 
-static bool add_delegate(Survey *survey, const FlowAction *call) {
+static bool add_delegate(ReachableCode *survey, const FlowAction *call) {
     if (call->target == TARGET_SELF || call->target == TARGET_UNKNOWN) return call->target == TARGET_SELF;
     Address address = call->address;
     if (call->target == TARGET_STORED) {
@@ -40,7 +40,7 @@ static bool add_delegate(Survey *survey, const FlowAction *call) {
     return add_code(survey, state_account(survey->state, address));
 }
 
-static void add_write(Survey *survey, const FlowAction *store) {
+static void add_write(ReachableCode *survey, const FlowAction *store) {
     if (store->slot_kind == SLOT_EXACT)
         vector_push(&survey->written, store->slot);
     else if (store->slot_kind == SLOT_HASHED || store->slot_kind == SLOT_ANY_HASH)
@@ -49,7 +49,7 @@ static void add_write(Survey *survey, const FlowAction *store) {
         survey->writes_anywhere = true;
 }
 
-static bool action_may_send(Survey *survey, const FlowAction *action) {
+static bool action_may_send(ReachableCode *survey, const FlowAction *action) {
     if (action->kind == ACTION_STORE) add_write(survey, action);
     if (action->opcode == OP_DELEGATECALL || action->opcode == OP_CALLCODE) return !add_delegate(survey, action);
     return action->may_pay;
@@ -66,7 +66,7 @@ static bool has_sending_instruction(const Code *code) {
     return false;
 }
 
-static bool code_may_send(Survey *survey, const Code *code) {
+static bool code_may_send(ReachableCode *survey, const Code *code) {
     Flow *flow = flow_new(code);
     bool may_send = !flow_is_complete(flow) && has_sending_instruction(code);
     survey->writes_anywhere |= !flow_is_complete(flow);
@@ -76,7 +76,7 @@ static bool code_may_send(Survey *survey, const Code *code) {
     return may_send;
 }
 
-static bool may_change(const Survey *survey, Word slot) {
+static bool may_change(const ReachableCode *survey, Word slot) {
     // A large constant may be a mapping's element, whose hash the optimiser worked out.
     bool may_be_hash = !word_fits_64(slot) && !word_equal(slot, IMPLEMENTATION_SLOT);
     if (survey->writes_anywhere || (survey->writes_hashes && may_be_hash)) return true;
@@ -86,7 +86,7 @@ static bool may_change(const Survey *survey, Word slot) {
 }
 
 bool outlets_exist(State *state, Account *account) {
-    Survey survey = {.state = state, .account = account};
+    ReachableCode survey = {.state = state, .account = account};
     bool exist = !add_code(&survey, account);
     for (size_t i = 0; !exist && i < survey.codes.count; i++) exist = code_may_send(&survey, survey.codes.items[i]);
     FOR_EACH (pointer, &survey.pointers) exist = exist || may_change(&survey, *pointer);

@@ -162,7 +162,7 @@ void call_graph_follow(CallGraph *graph, const AbiFunction *function, const Flow
 }
 
 // A pointer may point into whatever it is given anywhere in the routines that the function reaches.
-static void add_place(const CallGraph *graph, Place place, NameSet *set, Map *followed) {
+static void add_place(const CallGraph *graph, StatePlace place, NameSet *set, Map *followed) {
     if (place.variable) name_set_add(set, place.variable);
     if (place.variable || !map_add(followed, hash_mix((uintptr_t)set, (uintptr_t)place.pointer))) return;
     FOR_EACH (index, &graph->reached)

@@ -15,7 +15,7 @@ typedef struct CallNode {
 typedef struct CallGraph {
     Facts *facts;
     Layout layout;
-    Scope scope;
+    NameScope scope;
     VECTOR(CallNode) nodes;
     VECTOR(CallEdge) edges;
     Map nodes_by_place, known_edges;

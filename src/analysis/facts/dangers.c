@@ -6,7 +6,7 @@
 enum { SELECTOR_TRANSFER = 0xa9059cbb, SELECTOR_TRANSFER_FROM = 0x23b872dd };
 
 // How a walk back came to a block. From a function that it entered by a return, it must not leave for other callers.
-typedef enum Visit { UNVISITED, VISITED_IN_CALLEE, VISITED } Visit;
+typedef enum Arrival { UNVISITED, VISITED_IN_CALLEE, VISITED } Arrival;
 
 typedef struct Finder {
     Facts *facts;
@@ -45,7 +45,7 @@ static bool is_call(const Finder *finder, uint32_t block) {
     return false;
 }
 
-static void visit(Finder *finder, uint32_t block, Visit how) {
+static void visit(Finder *finder, uint32_t block, Arrival how) {
     if (finder->visits[block] >= how || !flow_contains(finder->entry->blocks, block)) return;
     finder->visits[block] = how;
     vector_push(&finder->pending, block);
@@ -58,7 +58,7 @@ static void walk_back(Finder *finder, uint32_t start, bool pairs_calls) {
     visit(finder, start, VISITED);
     while (finder->pending.count) {
         uint32_t block = finder->pending.items[--finder->pending.count];
-        Visit how = finder->visits[block];
+        Arrival how = finder->visits[block];
         bool follows_call = pairs_calls && block && is_call(finder, block - 1);
         if (follows_call) visit(finder, block - 1, how);
         FOR_EACH (from, &flow->blocks.items[block].predecessors) {

@@ -15,7 +15,7 @@ static bool classify(const json_t *node, MemberKind *kind) {
 }
 
 Members members_of(Arena *arena, const Project *project, const Contract *contract) {
-    Scope scope = scope_new(project, contract);
+    NameScope scope = scope_new(project, contract);
     VECTOR(Member) all = {0};
     FOR_EACH (base, &scope.bases) {
         size_t i;

@@ -27,7 +27,7 @@ Span definition_span(const Definition *definition) {
     return (Span){definition->source, offset, length, '-'};
 }
 
-static void index_members(Scope *scope, const Source *source, const json_t *parent) {
+static void index_members(NameScope *scope, const Source *source, const json_t *parent) {
     size_t i;
     const json_t *node, *owner = parent == source->ast ? NULL : parent;
     json_array_foreach(json_object_get(parent, "nodes"), i, node) {
@@ -43,8 +43,8 @@ static void index_members(Scope *scope, const Source *source, const json_t *pare
     }
 }
 
-Scope scope_new(const Project *project, const Contract *contract) {
-    Scope scope = {.lacks_base = !contract->definition};
+NameScope scope_new(const Project *project, const Contract *contract) {
+    NameScope scope = {.lacks_base = !contract->definition};
     if (contract->source) index_members(&scope, contract->source, contract->source->ast);
     FOR_EACH (source, &project->sources)
         if (*source != contract->source) index_members(&scope, *source, (*source)->ast);
@@ -60,7 +60,7 @@ Scope scope_new(const Project *project, const Contract *contract) {
     return scope;
 }
 
-void scope_free(Scope *scope) {
+void scope_free(NameScope *scope) {
     vector_free(&scope->bases);
     map_free(&scope->by_reference);
     map_free(&scope->by_node);
@@ -68,17 +68,17 @@ void scope_free(Scope *scope) {
     arena_free(&scope->arena);
 }
 
-const Definition *scope_resolve(const Scope *scope, const json_t *reference) {
+const Definition *scope_resolve(const NameScope *scope, const json_t *reference) {
     const json_t *id = json_object_get(reference, "referencedDeclaration");
     const char *name = ast_text(reference, ast_is(reference, "MemberAccess") ? "memberName" : "name");
     return json_is_integer(id) ? find(&scope->by_reference, reference_key(id, name)) : NULL;
 }
 
-const Definition *scope_operator(const Scope *scope, const json_t *operation) {
+const Definition *scope_operator(const NameScope *scope, const json_t *operation) {
     return find(&scope->by_reference, reference_key(json_object_get(operation, "function"), ""));
 }
 
-const Definition *scope_at(const Scope *scope, Span span) {
+const Definition *scope_at(const NameScope *scope, Span span) {
     return find(&scope->by_place, place_key(span));
 }
 
@@ -121,7 +121,7 @@ static bool overrides(const json_t *node, const json_t *declared) {
     return is_same;
 }
 
-const Definition *scope_override(const Scope *scope, const Definition *declared, const json_t *after) {
+const Definition *scope_override(const NameScope *scope, const Definition *declared, const json_t *after) {
     bool is_inherited = false;
     FOR_EACH (base, &scope->bases) is_inherited |= *base && *base == declared->owner;
     if (!is_inherited || string_equal(ast_text(declared->node, "visibility"), "private")) return declared;
@@ -160,7 +160,7 @@ static bool implements(const json_t *node, const AbiFunction *function) {
            (!has_body || has_signature(node, function));
 }
 
-const Definition *scope_entry(const Scope *scope, const AbiFunction *function) {
+const Definition *scope_entry(const NameScope *scope, const AbiFunction *function) {
     FOR_EACH (base, &scope->bases) {
         size_t i;
         const json_t *node;

@@ -13,30 +13,30 @@ typedef struct Definition {
     const Source *source;
 } Definition;
 
-typedef struct Scope {
+typedef struct NameScope {
     VECTOR(const json_t *) bases; // the contract first, in the order of overriding; null for one that has no tree
     bool lacks_base;
     Map by_reference, by_node, by_place;
     Arena arena;
-} Scope;
+} NameScope;
 
-Scope scope_new(const Project *project, const Contract *contract);
-void scope_free(Scope *scope);
+NameScope scope_new(const Project *project, const Contract *contract);
+void scope_free(NameScope *scope);
 
 // What an identifier or a member access names. Each of these gives null for what has no tree.
-const Definition *scope_resolve(const Scope *scope, const json_t *reference);
+const Definition *scope_resolve(const NameScope *scope, const json_t *reference);
 
 // The function of a user-defined operator.
-const Definition *scope_operator(const Scope *scope, const json_t *operation);
+const Definition *scope_operator(const NameScope *scope, const json_t *operation);
 
 // The function that starts where the span does.
-const Definition *scope_at(const Scope *scope, Span span);
+const Definition *scope_at(const NameScope *scope, Span span);
 
 // The function or modifier that runs when this one is called by its bare name, or with `super` in the contract `after`.
-const Definition *scope_override(const Scope *scope, const Definition *declared, const json_t *after);
+const Definition *scope_override(const NameScope *scope, const Definition *declared, const json_t *after);
 
 // The function, or the public variable, behind an entry of the ABI.
-const Definition *scope_entry(const Scope *scope, const AbiFunction *function);
+const Definition *scope_entry(const NameScope *scope, const AbiFunction *function);
 
 Span definition_span(const Definition *definition);
 

@@ -5,7 +5,7 @@
 #define UPDATE ((Usage){.reads = true, .writes = true})
 
 typedef struct Walker {
-    const Scope *scope;
+    const NameScope *scope;
     Layout layout;
     const Definition *definition;
     Map locals; // their declarations, by id
@@ -24,7 +24,7 @@ static void walk_children(Walker *walker, const json_t *node) {
     json_object_foreach((json_t *)node, key, child) walk(walker, child, READ);
 }
 
-static void note(Walker *walker, Place place, Usage usage) {
+static void note(Walker *walker, StatePlace place, Usage usage) {
     vector_push(&walker->summary.uses, (Use){place, usage});
 }
 
@@ -71,7 +71,7 @@ static void assign_each(Walker *walker, const json_t *targets, const json_t *val
         if (is_paired)
             walk(walker, json_array_get(values, i), assign_to(walker, target));
         else
-            note(walker, (Place){.pointer = value}, assign_to(walker, target));
+            note(walker, (StatePlace){.pointer = value}, assign_to(walker, target));
     }
     if (!is_paired) walk(walker, value, (Usage){.pointer = value});
 }
@@ -79,7 +79,7 @@ static void assign_each(Walker *walker, const json_t *targets, const json_t *val
 static void use_variable(Walker *walker, const json_t *declaration, Usage usage) {
     if (!json_is_true(json_object_get(declaration, "constant")) &&
         !string_equal(ast_text(declaration, "mutability"), "immutable"))
-        note(walker, (Place){.variable = ast_text(declaration, "name")}, usage);
+        note(walker, (StatePlace){.variable = ast_text(declaration, "name")}, usage);
 }
 
 static bool is_function_of_kind(const json_t *node, const char *kind) {
@@ -128,7 +128,7 @@ static void use_unseen(Walker *walker, const json_t *identifier, Usage usage) {
         if (string_starts_with(type, other_types[i])) return;
     FOR_EACH (variable, &walker->layout) {
         if (!string_equal(variable->name, name)) continue;
-        note(walker, (Place){.variable = variable->name}, usage);
+        note(walker, (StatePlace){.variable = variable->name}, usage);
         return;
     }
     walker->summary.is_opaque = true;
@@ -138,7 +138,7 @@ static void walk_identifier(Walker *walker, const json_t *node, Usage usage) {
     const json_t *local = local_of(walker, node);
     const Definition *definition = local ? NULL : scope_resolve(walker->scope, node);
     if (local) {
-        if (is_pointer(local)) note(walker, (Place){.pointer = local}, usage);
+        if (is_pointer(local)) note(walker, (StatePlace){.pointer = local}, usage);
     } else if (definition && ast_is(definition->node, "VariableDeclaration")) {
         use_variable(walker, definition->node, usage);
     } else if (is_own_function(node)) {
@@ -198,7 +198,7 @@ static void walk_own_call(Walker *walker, const json_t *call, const json_t *name
         walk(walker, node, callee ? binding(parameter) : unseen_binding(name, node));
     }
     json_array_foreach(callee ? json_at(callee->node, "returnParameters.parameters") : NULL, i, node) {
-        if (is_pointer(node)) note(walker, (Place){.pointer = node}, usage);
+        if (is_pointer(node)) note(walker, (StatePlace){.pointer = node}, usage);
     }
     walker->summary.is_opaque |= !callee && strstr(ast_type(call), " storage");
 }
@@ -346,7 +346,7 @@ static void declare_all(Walker *walker, const json_t *node) {
     for (i = 0; i < COUNT_OF(nesting); i++) declare_all(walker, json_object_get(node, nesting[i]));
 }
 
-Summary summary_of(const Scope *scope, Layout layout, const Definition *definition) {
+Summary summary_of(const NameScope *scope, Layout layout, const Definition *definition) {
     Walker walker = {.scope = scope, .layout = layout, .definition = definition};
     const json_t *node = definition->node;
     if (ast_is(node, "VariableDeclaration")) use_variable(&walker, node, READ);

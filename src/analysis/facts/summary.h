@@ -5,10 +5,10 @@
 #include "analysis/layout/layout.h"
 
 // A state variable, or else whatever a storage pointer points into.
-typedef struct Place {
+typedef struct StatePlace {
     const char *variable;
     const json_t *pointer; // its declaration, or an expression that holds several for a moment
-} Place;
+} StatePlace;
 
 // What is done with a place.
 typedef struct Usage {
@@ -17,7 +17,7 @@ typedef struct Usage {
 } Usage;
 
 typedef struct Use {
-    Place place;
+    StatePlace place;
     Usage usage;
 } Use;
 
@@ -29,5 +29,5 @@ typedef struct Summary {
     bool calls_unseen; // code that has no tree, or a function that is only known at run time
 } Summary;
 
-Summary summary_of(const Scope *scope, Layout layout, const Definition *definition);
+Summary summary_of(const NameScope *scope, Layout layout, const Definition *definition);
 void summary_free(Summary *summary);

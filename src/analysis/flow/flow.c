@@ -40,7 +40,7 @@ static void sort_and_dedupe(FlowIndices *indices) {
         if (!i || indices->items[i] != indices->items[indices->count - 1]) append(indices, indices->items[i]);
 }
 
-static void link_blocks(Flow *flow, const Walk *walk) {
+static void link_blocks(Flow *flow, const FlowWalk *walk) {
     FlowBlock *blocks = flow->blocks.items;
     FOR_EACH (edge, &walk->edges) {
         blocks[edge->from].successors.count++;
@@ -68,7 +68,7 @@ static bool only_jumps(const Flow *flow, const FlowBlock *block) {
 }
 
 // The walk is breadth first, so the test that it met last ends a chain of them.
-static uint32_t fallback_block(const Flow *flow, const Walk *walk) {
+static uint32_t fallback_block(const Flow *flow, const FlowWalk *walk) {
     if (!walk->tests.count || vector_last(&walk->tests)->missed >= flow->blocks.count) return 0;
     uint32_t missed = vector_last(&walk->tests)->missed;
     const FlowBlock *block = &flow->blocks.items[missed];
@@ -89,7 +89,7 @@ static int compare_actions(const void *a, const void *b) {
 }
 
 // On the way in, the entry's `blocks` are the indices of its visits.
-static void describe_entry(Flow *flow, Walk *walk, FlowEntry *entry) {
+static void describe_entry(Flow *flow, FlowWalk *walk, FlowEntry *entry) {
     FlowActions actions = {0};
     FOR_EACH (index, &entry->blocks) {
         walk_list_actions(walk, &walk->visits.items[*index], &actions);
@@ -105,7 +105,7 @@ static void describe_entry(Flow *flow, Walk *walk, FlowEntry *entry) {
     vector_free(&actions);
 }
 
-static void list_entries(Flow *flow, Walk *walk) {
+static void list_entries(Flow *flow, FlowWalk *walk) {
     flow->entries.count = 1 + walk->tests.count;
     FlowEntry *entries = flow->entries.items = ARENA_ARRAY(&flow->arena, FlowEntry, flow->entries.count);
     entries[0].block = fallback_block(flow, walk);
@@ -121,7 +121,7 @@ static void analyse(Flow *flow) {
     arena_reset(&flow->arena);
     flow->has_unresolved = flow->gave_up = false;
     FOR_EACH (block, &flow->blocks) *block = (FlowBlock){.start = block->start, .last = block->last};
-    Walk walk = walk_code(flow);
+    FlowWalk walk = walk_code(flow);
     link_blocks(flow, &walk);
     list_entries(flow, &walk);
     walk_free(&walk);

@@ -6,8 +6,8 @@ enum {
     NO_BLOCK = INT32_MAX,
 };
 
-static void enqueue(Walk *walk, uint32_t index) {
-    Visit *visit = &walk->visits.items[index];
+static void enqueue(FlowWalk *walk, uint32_t index) {
+    BlockVisit *visit = &walk->visits.items[index];
     if (!visit->is_queued) vector_push(&walk->queue, index);
     visit->is_queued = true;
 }
@@ -31,7 +31,7 @@ static bool merge(FactTable *facts, Fact *known, const Fact *more, size_t count)
 }
 
 // Takes the machine's state to the start of a block.
-static void arrive(Walk *walk, uint32_t block, uint32_t entry) {
+static void arrive(FlowWalk *walk, uint32_t block, uint32_t entry) {
     Machine *machine = walk->machine;
     machine->work += machine->height + VISIT_WORK;
     MapValue *number = map_at(&walk->visit_by_context, context_hash(machine, block, entry));
@@ -39,11 +39,12 @@ static void arrive(Walk *walk, uint32_t block, uint32_t entry) {
         Fact *facts = arena_take(&walk->arena, (CELL_COUNT + machine->height) * sizeof(Fact));
         memcpy(facts, machine->cells, sizeof machine->cells);
         memcpy(facts + CELL_COUNT, machine->stack, machine->height * sizeof(Fact));
-        vector_push(&walk->visits, (Visit){.block = block, .entry = entry, .height = machine->height, .facts = facts});
+        vector_push(&walk->visits,
+                    (BlockVisit){.block = block, .entry = entry, .height = machine->height, .facts = facts});
         number->number = walk->visits.count;
         walk->flow->blocks.items[block].is_reached = true;
     } else {
-        const Visit *visit = &walk->visits.items[number->number - 1];
+        const BlockVisit *visit = &walk->visits.items[number->number - 1];
         if (visit->block != block || visit->entry != entry || visit->height != machine->height) {
             walk->flow->gave_up = true; // two contexts share a hash
             return;
@@ -54,18 +55,18 @@ static void arrive(Walk *walk, uint32_t block, uint32_t entry) {
     enqueue(walk, (uint32_t)number->number - 1);
 }
 
-static void follow(Walk *walk, uint32_t from, uint32_t to, uint32_t entry) {
+static void follow(FlowWalk *walk, uint32_t from, uint32_t to, uint32_t entry) {
     if (to >= walk->flow->blocks.count || walk->machine->work > WORK_LIMIT) return;
     if (map_add(&walk->known_edges, (uint64_t)from << 32 | to)) vector_push(&walk->edges, (FlowEdge){from, to});
     arrive(walk, to, entry);
 }
 
-static uint32_t target_block(const Walk *walk) {
+static uint32_t target_block(const FlowWalk *walk) {
     uint64_t pc = fact_number(&walk->machine->facts, walk->machine->target);
     return code_is_destination(walk->flow->code, pc) ? walk->block_starting_at[pc] : NO_BLOCK;
 }
 
-static void jump(Walk *walk, uint32_t from, uint32_t entry) {
+static void jump(FlowWalk *walk, uint32_t from, uint32_t entry) {
     Flow *flow = walk->flow;
     if (fact_is_constant(walk->machine->target)) {
         follow(walk, from, target_block(walk), entry);
@@ -78,7 +79,7 @@ static void jump(Walk *walk, uint32_t from, uint32_t entry) {
 }
 
 // The entry that this test leads to.
-static uint32_t note_test(Walk *walk, SelectorTest test) {
+static uint32_t note_test(FlowWalk *walk, SelectorTest test) {
     if (test.matched >= walk->flow->blocks.count) return 0;
     MapValue *entry = map_at(&walk->entry_by_selector, test.selector);
     if (!entry->number) {
@@ -88,7 +89,7 @@ static uint32_t note_test(Walk *walk, SelectorTest test) {
     return (uint32_t)entry->number;
 }
 
-static void branch(Walk *walk, uint32_t from, uint32_t entry) {
+static void branch(FlowWalk *walk, uint32_t from, uint32_t entry) {
     Fact condition = walk->machine->condition;
     Word word = fact_word(&walk->machine->facts, condition);
     uint32_t taken_entry = entry, next_entry = entry, selector = (uint32_t)word.limb[0];
@@ -103,14 +104,14 @@ static void branch(Walk *walk, uint32_t from, uint32_t entry) {
 }
 
 // A recursion on a constant may reach its base case only below the depth that is followed.
-static void cut_recursion(Walk *walk) {
+static void cut_recursion(FlowWalk *walk) {
     walk->flow->gave_up = true;
     if (walk->ignores_conditions) return;
     walk->ignores_conditions = true;
     for (uint32_t i = 0; i < walk->visits.count; i++) enqueue(walk, i);
 }
 
-static BlockExit run(Walk *walk, const Visit *visit) {
+static BlockExit run(FlowWalk *walk, const BlockVisit *visit) {
     Machine *machine = walk->machine;
     memcpy(machine->cells, visit->facts, sizeof machine->cells);
     memcpy(machine->stack, visit->facts + CELL_COUNT, visit->height * sizeof(Fact));
@@ -118,8 +119,8 @@ static BlockExit run(Walk *walk, const Visit *visit) {
     return machine_run(machine, &walk->flow->blocks.items[visit->block]);
 }
 
-Walk walk_code(Flow *flow) {
-    Walk walk = {.flow = flow, .machine = machine_new(flow->code)};
+FlowWalk walk_code(Flow *flow) {
+    FlowWalk walk = {.flow = flow, .machine = machine_new(flow->code)};
     walk.block_starting_at = ARENA_ARRAY(&walk.arena, uint32_t, flow->code->bytes.size + 1);
     for (uint32_t i = 0; i < flow->blocks.count; i++) walk.block_starting_at[flow->blocks.items[i].start] = i;
     arrive(&walk, 0, 0);
@@ -127,7 +128,7 @@ Walk walk_code(Flow *flow) {
     size_t done = 0;
     for (; done < walk.queue.count && walk.machine->work <= WORK_LIMIT; done++) {
         walk.visits.items[walk.queue.items[done]].is_queued = false;
-        Visit visit = walk.visits.items[walk.queue.items[done]];
+        BlockVisit visit = walk.visits.items[walk.queue.items[done]];
         switch (run(&walk, &visit)) {
         case EXIT_HALT: break;
         case EXIT_NEXT: follow(&walk, visit.block, visit.block + 1, visit.entry); break;
@@ -141,7 +142,7 @@ Walk walk_code(Flow *flow) {
     return walk;
 }
 
-void walk_list_actions(Walk *walk, const Visit *visit, FlowActions *actions) {
+void walk_list_actions(FlowWalk *walk, const BlockVisit *visit, FlowActions *actions) {
     if (walk->machine->work > WORK_LIMIT) {
         walk->flow->gave_up = true;
         return;
@@ -154,7 +155,7 @@ void walk_list_actions(Walk *walk, const Visit *visit, FlowActions *actions) {
     walk->machine->work += (actions->count - first) * sizeof(FlowAction) / 2;
 }
 
-void walk_free(Walk *walk) {
+void walk_free(FlowWalk *walk) {
     machine_free(walk->machine);
     vector_free(&walk->visits);
     vector_free(&walk->edges);

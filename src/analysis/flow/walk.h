@@ -4,11 +4,11 @@
 #include "analysis/flow/machine.h"
 
 // A block in one context: an entry, a stack height, and the labels on that stack.
-typedef struct Visit {
+typedef struct BlockVisit {
     uint32_t block, entry, height;
     bool is_queued;
     Fact *facts; // what holds whenever it starts: the cells, then the stack
-} Visit;
+} BlockVisit;
 
 // A comparison of the selector, in the dispatcher.
 typedef struct SelectorTest {
@@ -16,10 +16,10 @@ typedef struct SelectorTest {
     uint32_t matched, missed; // the block that it goes to in each case
 } SelectorTest;
 
-typedef struct Walk {
+typedef struct FlowWalk {
     Flow *flow;
     Machine *machine;
-    VECTOR(Visit) visits;
+    VECTOR(BlockVisit) visits;
     VECTOR(FlowEdge) edges;
     VECTOR(SelectorTest) tests; // the one at index i leads to entry i + 1
 
@@ -28,11 +28,11 @@ typedef struct Walk {
     uint32_t *block_starting_at; // by pc
     Map visit_by_context, entry_by_selector, known_edges;
     Arena arena;
-} Walk;
+} FlowWalk;
 
 // Sets the flags of the flow and of its blocks, and leaves the rest in the result.
-Walk walk_code(Flow *flow);
-void walk_free(Walk *walk);
+FlowWalk walk_code(Flow *flow);
+void walk_free(FlowWalk *walk);
 
 // Adds what the visit does to the list.
-void walk_list_actions(Walk *walk, const Visit *visit, FlowActions *actions);
+void walk_list_actions(FlowWalk *walk, const BlockVisit *visit, FlowActions *actions);

@@ -7,10 +7,10 @@ typedef struct Deferred {
     const json_t *node;
 } Deferred;
 
-typedef struct Builder {
+typedef struct LayoutBuilder {
     LayoutReader *reader;
     VECTOR(Deferred) deferred;
-} Builder;
+} LayoutBuilder;
 
 typedef struct Packer {
     VECTOR(StorageField) fields;
@@ -18,7 +18,7 @@ typedef struct Packer {
     unsigned used; // bytes of that slot
 } Packer;
 
-static const StorageType *read_type(Builder *builder, const json_t *node);
+static const StorageType *read_type(LayoutBuilder *builder, const json_t *node);
 
 static void close_slot(Packer *packer) {
     if (packer->used) packer->slot = word_add(packer->slot, word_of(1));
@@ -32,7 +32,7 @@ static bool is_stored(const json_t *node) {
 }
 
 // False at a variable whose size is not known.
-static bool pack(Builder *builder, Packer *packer, const json_t *nodes) {
+static bool pack(LayoutBuilder *builder, Packer *packer, const json_t *nodes) {
     size_t i;
     const json_t *node;
     json_array_foreach(nodes, i, node) {
@@ -57,7 +57,7 @@ static Layout finish(Packer *packer, Arena *arena) {
     return layout;
 }
 
-static const StorageType *read_struct(Builder *builder, const json_t *definition) {
+static const StorageType *read_struct(LayoutBuilder *builder, const json_t *definition) {
     LayoutReader *reader = builder->reader;
     if (reader->depth == LAYOUT_DEPTH_LIMIT) return NULL;
     if (!map_add(&reader->types, (uintptr_t)definition)) return map_at(&reader->types, (uintptr_t)definition)->pointer;
@@ -71,7 +71,7 @@ static const StorageType *read_struct(Builder *builder, const json_t *definition
     return map_at(&reader->types, (uintptr_t)definition)->pointer = complete ? type : NULL;
 }
 
-static const StorageType *read_array(Builder *builder, const json_t *node) {
+static const StorageType *read_array(LayoutBuilder *builder, const json_t *node) {
     StorageType *type = storage_type_new(builder->reader, STORAGE_ARRAY);
     if (!json_is_object(json_at(node, "length"))) {
         vector_push(&builder->deferred, (Deferred){&type->element, json_at(node, "baseType")});
@@ -88,7 +88,7 @@ static const StorageType *read_array(Builder *builder, const json_t *node) {
     return type;
 }
 
-static const StorageType *read_mapping(Builder *builder, const json_t *node) {
+static const StorageType *read_mapping(LayoutBuilder *builder, const json_t *node) {
     StorageType *type = storage_type_new(builder->reader, STORAGE_MAPPING);
     vector_push(&builder->deferred, (Deferred){&type->key, json_at(node, "keyType")});
     vector_push(&builder->deferred, (Deferred){&type->element, json_at(node, "valueType")});
@@ -96,7 +96,7 @@ static const StorageType *read_mapping(Builder *builder, const json_t *node) {
 }
 
 // Null if its size is not known.
-static const StorageType *read_type(Builder *builder, const json_t *node) {
+static const StorageType *read_type(LayoutBuilder *builder, const json_t *node) {
     enum { INTERNAL_FUNCTION_SIZE = 8 };
     LayoutReader *reader = builder->reader;
     if (ast_is(node, "ElementaryTypeName")) return storage_type_named(reader, ast_text(node, "name"));
@@ -118,7 +118,7 @@ static const StorageType *read_type(Builder *builder, const json_t *node) {
 Layout layout_from_ast(LayoutReader *reader) {
     const json_t *definition = reader->contract->definition;
     if (json_is_object(json_at(definition, "storageLayout"))) return (Layout){0}; // `layout at` an expression
-    Builder builder = {.reader = reader};
+    LayoutBuilder builder = {.reader = reader};
     Packer packer = {0};
     const json_t *bases = json_at(definition, "linearizedBaseContracts"); // itself first
     for (size_t i = json_array_size(bases); i--;) {

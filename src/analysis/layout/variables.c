@@ -15,17 +15,17 @@ enum {
 };
 
 // A slot on the way to the one that changed. All but the last are at or just above the hash of `key` and the next.
-typedef struct Link {
+typedef struct HashedSlot {
     Word slot, hash;
     Bytes key;
-} Link;
+} HashedSlot;
 
 typedef struct Namer {
     Arena *arena;
     VariableChanges *changes;
     const SlotChange *change;
     AbiNames names;
-    Link chain[CHAIN_LIMIT]; // from the changed slot back to a state variable's
+    HashedSlot chain[CHAIN_LIMIT]; // from the changed slot back to a state variable's
     size_t depth;
     unsigned visits, steps, nesting;
     Text name; // of the place being visited
@@ -43,7 +43,7 @@ static const Preimage *origin_of(const Preimages *preimages, Word slot) {
 }
 
 static void follow_preimages(Namer *namer, const Preimages *preimages) {
-    Link *link = namer->chain;
+    HashedSlot *link = namer->chain;
     link->slot = namer->change->key;
     for (const Preimage *origin;
          link + 1 < namer->chain + CHAIN_LIMIT && (origin = origin_of(preimages, link->slot));) {
@@ -182,7 +182,7 @@ static void visit_elements(Namer *namer, const StorageType *array, Word start) {
 }
 
 static void visit_entry(Namer *namer, const StorageType *mapping, Word slot) {
-    for (const Link *link = namer->chain; link + 1 < namer->chain + namer->depth; link++) {
+    for (const HashedSlot *link = namer->chain; link + 1 < namer->chain + namer->depth; link++) {
         if (!word_equal(link[1].slot, slot)) continue;
         if (mapping->key->kind != STORAGE_BYTES && link->key.size != WORD_SIZE) continue;
         text_add(&namer->name, "[");
@@ -257,13 +257,13 @@ static void name_root(Text *name, Word slot) {
 }
 
 // Whether a link may be an array's or a mapping's, and not just any hash that is used as a slot.
-static bool is_plausible(const Link *link) {
+static bool is_plausible(const HashedSlot *link) {
     return !link->key.size || link->key.size == WORD_SIZE || word_fits_64(link[1].slot);
 }
 
 static void name_by_number(Namer *namer) {
     static const AbiType string = {.kind = ABI_STRING};
-    const Link *link = namer->chain;
+    const HashedSlot *link = namer->chain;
     while (link + 1 < namer->chain + namer->depth && is_plausible(link)) link++;
     name_root(&namer->name, link->slot);
     while (link != namer->chain) {

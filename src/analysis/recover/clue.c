@@ -28,7 +28,7 @@ void clue_note_copy(ClueReader *reader, const Clue *pointer, const Clue *size) {
         shape_note_end(&reader->shape, SHAPE_ROOT, offset_of(pointer) + offset_of(size));
 }
 
-static Clue add(Shape *shape, const Clue *a, const Clue *b) {
+static Clue add(CalldataShape *shape, const Clue *a, const Clue *b) {
     if (a->kind == CLUE_ROOM && b->kind == CLUE_CONSTANT)
         return (Clue){.kind = CLUE_ROOM, .slot = a->slot, .offset = a->offset - offset_of(b)};
     if (!is_pointer(a)) return (Clue){0};
@@ -81,7 +81,7 @@ static Clue too_short(ClueReader *reader, const Clue *room, const Clue *needed, 
 }
 
 static Clue derive(ClueReader *reader, uint8_t opcode, const Clue *a, const Clue *b) {
-    Shape *shape = &reader->shape;
+    CalldataShape *shape = &reader->shape;
     bool is_on_word = a->kind == CLUE_CONSTANT && b->kind == CLUE_WORD;
     uint64_t number = word_clamp(a->word);
     switch (opcode) {

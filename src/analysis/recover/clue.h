@@ -23,7 +23,7 @@ typedef struct Clue {
 } Clue;
 
 typedef struct ClueReader {
-    Shape shape;
+    CalldataShape shape;
     uint32_t block; // counts the blocks that have run
 } ClueReader;
 

@@ -24,9 +24,9 @@ typedef struct Path {
     const Write *memory;
 } Path;
 
-typedef enum Outcome { OUTCOME_RUNNING, OUTCOME_FAILED, OUTCOME_ENDED, OUTCOME_FORKED } Outcome;
+typedef enum ProbeEnding { OUTCOME_RUNNING, OUTCOME_FAILED, OUTCOME_ENDED, OUTCOME_FORKED } ProbeEnding;
 
-typedef struct Probe {
+typedef struct CalldataProbe {
     const Code *code;
     ProbeCall call;
     ClueReader reader;
@@ -35,14 +35,14 @@ typedef struct Probe {
     Map forks; // the contexts in which a branch has gone both ways
     size_t work;
     Arena arena;
-} Probe;
+} CalldataProbe;
 
-static void write_memory(Probe *probe, const Clue *start, uint64_t size, Clue clue, bool is_copy) {
+static void write_memory(CalldataProbe *probe, const Clue *start, uint64_t size, Clue clue, bool is_copy) {
     Write write = {probe->path.memory, word_clamp(start->word), size, clue, is_copy};
     probe->path.memory = arena_copy(&probe->arena, &write, sizeof write);
 }
 
-static Clue read_memory(Probe *probe, uint64_t start) {
+static Clue read_memory(CalldataProbe *probe, uint64_t start) {
     const Write *write = probe->path.memory;
     size_t skipped = 0;
     for (; write && start - write->start >= write->size; write = write->earlier) skipped++;
@@ -54,7 +54,7 @@ static Clue read_memory(Probe *probe, uint64_t start) {
 }
 
 // Any instruction but those that move along the code or the stack. Returns what it pushes, if it does.
-static Clue perform(Probe *probe, uint8_t opcode, const Clue *in) {
+static Clue perform(CalldataProbe *probe, uint8_t opcode, const Clue *in) {
     const ProbeCall *call = &probe->call;
     if (OPCODE_ROWS[opcode].class == CLASS_PURE || opcode == OP_EXP) return clue_compute(&probe->reader, opcode, in);
     switch (opcode) {
@@ -82,7 +82,7 @@ static Clue perform(Probe *probe, uint8_t opcode, const Clue *in) {
 }
 
 // The pc, and the internal calls that led to it. Never 0.
-static uint64_t context(Probe *probe) {
+static uint64_t context(CalldataProbe *probe) {
     const Path *path = &probe->path;
     uint64_t hash = hash_mix(0, path->pc);
     for (uint32_t i = 0; i < path->height; i++) {
@@ -94,21 +94,21 @@ static uint64_t context(Probe *probe) {
     return hash | 1;
 }
 
-static Outcome jump(Probe *probe, const Clue *target) {
+static ProbeEnding jump(CalldataProbe *probe, const Clue *target) {
     uint64_t pc = word_clamp(target->word);
     if (!code_is_destination(probe->code, pc)) return target->kind == CLUE_CONSTANT ? OUTCOME_FAILED : OUTCOME_ENDED;
     probe->path.pc = (uint32_t)pc;
     return OUTCOME_RUNNING;
 }
 
-static void put_off(Probe *probe) {
+static void put_off(CalldataProbe *probe) {
     Path path = probe->path;
     path.stack = arena_copy(&probe->arena, path.stack, path.height * sizeof(Clue));
     vector_push(&probe->waiting, path);
 }
 
 // An open branch goes both ways once in each context, so a loop's body is seen once.
-static Outcome branch(Probe *probe, const Clue *target, const Clue *condition) {
+static ProbeEnding branch(CalldataProbe *probe, const Clue *target, const Clue *condition) {
     probe->reader.block++;
     if (clue_is_nonzero(condition)) return jump(probe, target);
     if (condition->kind == CLUE_CONSTANT) return word_is_zero(condition->word) ? OUTCOME_RUNNING : jump(probe, target);
@@ -119,7 +119,7 @@ static Outcome branch(Probe *probe, const Clue *target, const Clue *condition) {
     return OUTCOME_FORKED;
 }
 
-static Outcome step(Probe *probe) {
+static ProbeEnding step(CalldataProbe *probe) {
     Path *path = &probe->path;
     uint32_t pc = path->pc;
     uint8_t opcode = probe->code->bytes.data[pc];
@@ -151,25 +151,25 @@ static Outcome step(Probe *probe) {
     return OUTCOME_RUNNING;
 }
 
-static Outcome follow(Probe *probe) {
-    Outcome outcome = OUTCOME_RUNNING;
+static ProbeEnding follow(CalldataProbe *probe) {
+    ProbeEnding outcome = OUTCOME_RUNNING;
     while (outcome == OUTCOME_RUNNING && probe->work++ < WORK_LIMIT) outcome = step(probe);
     return outcome;
 }
 
-static void start(Probe *probe, const Code *code, ProbeCall call) {
-    *probe = (Probe){.code = code, .call = call, .reader.shape.count = 1};
+static void start(CalldataProbe *probe, const Code *code, ProbeCall call) {
+    *probe = (CalldataProbe){.code = code, .call = call, .reader.shape.count = 1};
     probe->path.stack = arena_take(&probe->arena, STACK_LIMIT * sizeof(Clue));
 }
 
-static void finish(Probe *probe) {
+static void finish(CalldataProbe *probe) {
     vector_free(&probe->waiting);
     map_free(&probe->forks);
     arena_free(&probe->arena);
 }
 
 uint64_t probe_landing(const Code *code, ProbeCall call) {
-    Probe probe;
+    CalldataProbe probe;
     start(&probe, code, call);
     uint64_t landing = follow(&probe) == OUTCOME_FAILED ? 0 : context(&probe);
     finish(&probe);
@@ -177,7 +177,7 @@ uint64_t probe_landing(const Code *code, ProbeCall call) {
 }
 
 const AbiType *probe_arguments(Arena *arena, const Code *code, uint32_t selector) {
-    Probe probe;
+    CalldataProbe probe;
     start(&probe, code, (ProbeCall){.selector = selector});
     Clue *stack = probe.path.stack;
     put_off(&probe);

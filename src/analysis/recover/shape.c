@@ -12,7 +12,7 @@ static bool is_word_boundary(uint64_t position) {
     return position % WORD_SIZE == SELECTOR_SIZE && position / WORD_SIZE <= FIELD_LIMIT;
 }
 
-uint16_t shape_slot(Shape *shape, uint16_t parent, uint64_t position) {
+uint16_t shape_slot(CalldataShape *shape, uint16_t parent, uint64_t position) {
     if (!is_word_boundary(position) || shape->slots[parent].depth == DEPTH_LIMIT) return 0;
     uint16_t *link = &shape->slots[parent].child;
     while (*link && shape->slots[*link].position != position) link = &shape->slots[*link].sibling;
@@ -24,11 +24,11 @@ uint16_t shape_slot(Shape *shape, uint16_t parent, uint64_t position) {
     return *link;
 }
 
-void shape_note_end(Shape *shape, uint16_t parent, uint64_t end) {
+void shape_note_end(CalldataShape *shape, uint16_t parent, uint64_t end) {
     if (is_word_boundary(end)) shape->slots[parent].end = MAX(shape->slots[parent].end, (uint32_t)end);
 }
 
-void shape_note_stride(Shape *shape, uint16_t index, uint64_t stride) {
+void shape_note_stride(CalldataShape *shape, uint16_t index, uint64_t stride) {
     ShapeSlot *slot = &shape->slots[index];
     if (stride != 1 && (stride % WORD_SIZE || stride > STRIDE_LIMIT)) return;
     // A tuple's size is checked before its first field is read. An array of structs counts pointers to them first.
@@ -36,7 +36,7 @@ void shape_note_stride(Shape *shape, uint16_t index, uint64_t stride) {
     if (!is_settled) slot->stride = MAX(slot->stride, (uint32_t)stride);
 }
 
-void shape_note_kind(Shape *shape, uint16_t index, AbiKind kind, unsigned bits) {
+void shape_note_kind(CalldataShape *shape, uint16_t index, AbiKind kind, unsigned bits) {
     ShapeSlot *slot = &shape->slots[index];
     if (slot->bits) return;
     slot->kind = kind;
@@ -112,7 +112,7 @@ static void spell(Speller *speller, const ShapeSlot *slot, uint32_t start) {
         text_printf(&speller->text, "%s%u", slot->kind == ABI_INT ? "int" : "uint", slot->bits);
 }
 
-const AbiType *shape_type(Arena *arena, const Shape *shape) {
+const AbiType *shape_type(Arena *arena, const CalldataShape *shape) {
     Speller speller = {.slots = shape->slots, .is_v2 = shape->is_v2, .fields_left = FIELD_LIMIT};
     const ShapeSlot *root = &shape->slots[SHAPE_ROOT];
     spell_tuple(&speller, root, SELECTOR_SIZE, head_words(&speller, root, SELECTOR_SIZE), UINT32_MAX);

@@ -19,23 +19,23 @@ typedef struct ShapeSlot {
 } ShapeSlot;
 
 // The root stands for the calldata as a whole. Zeroed but for a count of one, it is ready for use.
-typedef struct Shape {
+typedef struct CalldataShape {
     ShapeSlot slots[SHAPE_SLOT_LIMIT];
     uint16_t count;
     bool is_v2; // ABI coder v2, which has tuples, and refuses a dirty word where v1 would clean it
-} Shape;
+} CalldataShape;
 
 // The child at this position, added if it is new. 0 if no argument can be there, or there is no room.
-uint16_t shape_slot(Shape *shape, uint16_t parent, uint64_t position);
+uint16_t shape_slot(CalldataShape *shape, uint16_t parent, uint64_t position);
 
 // The parent's children reach at least this far.
-void shape_note_end(Shape *shape, uint16_t parent, uint64_t end);
+void shape_note_end(CalldataShape *shape, uint16_t parent, uint64_t end);
 
 // The word was used as a count of things of this size.
-void shape_note_stride(Shape *shape, uint16_t index, uint64_t stride);
+void shape_note_stride(CalldataShape *shape, uint16_t index, uint64_t stride);
 
 // The first note of a word's kind stands, since the decoder comes before the function's body.
-void shape_note_kind(Shape *shape, uint16_t index, AbiKind kind, unsigned bits);
+void shape_note_kind(CalldataShape *shape, uint16_t index, AbiKind kind, unsigned bits);
 
 // The arguments, as a tuple.
-const AbiType *shape_type(Arena *arena, const Shape *shape);
+const AbiType *shape_type(Arena *arena, const CalldataShape *shape);

@@ -10,7 +10,7 @@ extern const char embedded_trade_lua[];
 enum { BATCH_SIZE = 1 << 18 };
 enum { REPLY_HEAD, REPLY_CURSOR, REPLY_MORE, REPLY_MESSAGES }; // places in the script's reply
 
-typedef VECTOR(Bytes) Command;
+typedef VECTOR(Bytes) RedisCommand;
 
 uint64_t mirror_new_id(void) {
     uint64_t id;
@@ -47,7 +47,7 @@ static bool connect_mirror(Mirror *mirror, Error *error) {
 }
 
 // True if that was all that the server lacks.
-static bool add_unpublished(Mirror *mirror, Command *command) {
+static bool add_unpublished(Mirror *mirror, RedisCommand *command) {
     if (mirror->only_reads || !mirror->has_read_all) return mirror->only_reads;
     Held held;
     for (size_t size = 0; size < BATCH_SIZE;) {
@@ -59,7 +59,7 @@ static bool add_unpublished(Mirror *mirror, Command *command) {
     return false;
 }
 
-static Command start_command(const Mirror *mirror, Arena *arena) {
+static RedisCommand start_command(const Mirror *mirror, Arena *arena) {
     const char *name = mirror->link.address->name;
     Bytes offer = bytes_of_string("");
     if (!mirror->only_reads && !mirror->head.length)
@@ -77,7 +77,7 @@ static Command start_command(const Mirror *mirror, Arena *arena) {
         bytes_of_string(arena_printf(arena, "%d", MESSAGE_SIZE_LIMIT)),
         bytes_of_string(arena_printf(arena, "%llx", (unsigned long long)mirror->mark)),
     };
-    Command command = {0};
+    RedisCommand command = {0};
     for (size_t i = 0; i < COUNT_OF(words); i++) vector_push(&command, words[i]);
     return command;
 }
@@ -102,7 +102,7 @@ static bool is_well_formed(const redisReply *reply) {
     return true;
 }
 
-static Trade take_reply(Mirror *mirror, Arena *arena, const redisReply *reply, Error *error) {
+static SyncResult take_reply(Mirror *mirror, Arena *arena, const redisReply *reply, Error *error) {
     if (!is_well_formed(reply)) {
         error_format(error, "the server does not answer as Redis does");
         return TRADE_FAILED;
@@ -125,20 +125,20 @@ static Trade take_reply(Mirror *mirror, Arena *arena, const redisReply *reply, E
     return TRADE_LEVEL;
 }
 
-static Trade trade(Mirror *mirror, Error *error) {
+static SyncResult trade(Mirror *mirror, Error *error) {
     Arena arena = {0};
-    Command command = start_command(mirror, &arena);
+    RedisCommand command = start_command(mirror, &arena);
     bool sends_all = add_unpublished(mirror, &command);
     redisReply *reply = link_ask(&mirror->link, command.items, command.count, error);
-    Trade result = reply ? take_reply(mirror, &arena, reply, error) : TRADE_FAILED;
+    SyncResult result = reply ? take_reply(mirror, &arena, reply, error) : TRADE_FAILED;
     freeReplyObject(reply);
     vector_free(&command);
     arena_free(&arena);
     return result == TRADE_LEVEL && !sends_all ? TRADE_MORE : result;
 }
 
-Trade mirror_trade(Mirror *mirror, Error *error) {
-    Trade result = mirror->link.context || connect_mirror(mirror, error) ? trade(mirror, error) : TRADE_FAILED;
+SyncResult mirror_trade(Mirror *mirror, Error *error) {
+    SyncResult result = mirror->link.context || connect_mirror(mirror, error) ? trade(mirror, error) : TRADE_FAILED;
     if (result >= TRADE_FAILED) link_close(&mirror->link);
     return result;
 }

@@ -22,15 +22,15 @@ typedef struct Mirror {
     size_t published;  // a cursor in the replica
 } Mirror;
 
-typedef enum Trade {
+typedef enum SyncResult {
     TRADE_LEVEL,   // each has all that the other had
     TRADE_MORE,    // there is more to do at once
     TRADE_FAILED,  // the server could not be used
     TRADE_REFUSED, // its stream is not for this code, or not for this assay
-} Trade;
+} SyncResult;
 
 // Makes one round trip, connecting first if need be. The last two results fill the error.
-MUST_USE Trade mirror_trade(Mirror *mirror, Error *error);
+MUST_USE SyncResult mirror_trade(Mirror *mirror, Error *error);
 
 void mirror_free(Mirror *mirror);
 

@@ -9,16 +9,16 @@
 #include "base/memory.h"
 #include "evm/precompiles/functions.h"
 
-typedef struct Arguments {
+typedef struct P256Arguments {
     uint8_t hash[WORD_SIZE], r[WORD_SIZE], s[WORD_SIZE], key[2 * WORD_SIZE];
-} Arguments;
+} P256Arguments;
 
 static BIGNUM *number_of(const uint8_t bytes[WORD_SIZE]) {
     return memory_checked(BN_bin2bn(bytes, WORD_SIZE, NULL));
 }
 
 // Decoding the key checks that it is on the curve, with coordinates in range; verifying checks the range of r and s.
-static bool is_valid(const Arguments *arguments) {
+static bool is_valid(const P256Arguments *arguments) {
     uint8_t point[1 + sizeof arguments->key] = {POINT_CONVERSION_UNCOMPRESSED};
     memcpy(point + 1, arguments->key, sizeof arguments->key);
     EC_KEY *key = memory_checked(EC_KEY_new_by_curve_name(NID_X9_62_prime256v1));
@@ -38,7 +38,7 @@ uint64_t p256_verify_gas(UNUSED Bytes input, UNUSED Fork fork) {
 
 bool p256_verify_run(Arena *arena, Bytes *output, Bytes input, UNUSED Fork fork) {
     *output = (Bytes){0};
-    if (input.size == sizeof(Arguments) && is_valid((const Arguments *)input.data))
+    if (input.size == sizeof(P256Arguments) && is_valid((const P256Arguments *)input.data))
         word_store(precompile_output(arena, output, WORD_SIZE), word_of(1));
     return true;
 }

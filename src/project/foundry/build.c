@@ -19,17 +19,17 @@ enum { RECORD_FORMAT = 4 };
 
 static const char *const OWN_FOLDERS[] = {"src", "test", "script"};
 
-typedef struct Builder {
+typedef struct ForgeBuild {
     Arena *arena;
     FoundryBuild *build;
     Forge forge;
     Compiler compiler; // has no version if forge chooses it
     const char *suite; // the name of the only file to build; null for the whole project
     const char *folder, *basis;
-} Builder;
+} ForgeBuild;
 
 // One for each project, forge, requested compiler and environment, so that none makes another's build stale.
-static const char *build_folder(const Builder *builder) {
+static const char *build_folder(const ForgeBuild *builder) {
     const Forge *forge = &builder->forge;
     const char *solc = forge->solc;
     uint64_t key = hash_string(arena_printf(builder->arena, "%s\n%s\n%s\n%s\n%s", forge->root, forge->program,
@@ -51,7 +51,7 @@ static bool lock_folder(FoundryBuild *build, const char *folder, Error *error) {
 }
 
 // A setting may name a program, or a version. What is wrong with either is left for forge to explain.
-static void identify_compiler(Builder *builder, const char *setting) {
+static void identify_compiler(ForgeBuild *builder, const char *setting) {
     Error unusable = {0};
     const char *path = setting ? path_join(builder->arena, builder->forge.root, setting) : NULL;
     if (path && !compiler_at(builder->arena, &builder->compiler, path, &unusable)) builder->compiler = (Compiler){0};
@@ -59,7 +59,7 @@ static void identify_compiler(Builder *builder, const char *setting) {
 }
 
 // forge is asked on every load, since its answer may depend on files of any name, and on the folders of each library.
-static bool read_config(Builder *builder, const char *solc, Error *error) {
+static bool read_config(ForgeBuild *builder, const char *solc, Error *error) {
     Arena *arena = builder->arena;
     Forge *forge = &builder->forge;
     if (!solc)
@@ -71,7 +71,7 @@ static bool read_config(Builder *builder, const char *solc, Error *error) {
     return builder->build->config;
 }
 
-static const char *basis_of(const Builder *builder) {
+static const char *basis_of(const ForgeBuild *builder) {
     Arena *arena = builder->arena;
     uint64_t hash = hash_mix(hash_string(stamp_state(arena, builder->forge.program)), builder->compiler.version);
     if (builder->compiler.path) hash = hash_mix(hash, hash_string(stamp_state(arena, builder->compiler.path)));
@@ -110,7 +110,7 @@ static bool is_the_file(Arena *arena, const FoundryBuild *build, const char *nam
 }
 
 // The index also keeps files that nothing imports any longer.
-static void find_current(const Builder *builder) {
+static void find_current(const ForgeBuild *builder) {
     Arena *arena = builder->arena;
     FoundryBuild *build = builder->build;
     Map imports = {0};
@@ -136,7 +136,7 @@ static void find_current(const Builder *builder) {
     map_free(&imports);
 }
 
-static bool read_index(const Builder *builder, Error *error) {
+static bool read_index(const ForgeBuild *builder, Error *error) {
     const char *path = path_join(builder->arena, builder->folder, "cache/solidity-files-cache.json");
     Skim index = {0};
     if (file_exists(path) && !skim_read(builder->arena, &index, path, error)) return false; // absent without sources
@@ -172,7 +172,7 @@ static bool has_new_variant(Arena *arena, Skim old_files, Skim files) {
     return found;
 }
 
-static void stamp_sources(Stamp *stamp, const Builder *builder) {
+static void stamp_sources(Stamp *stamp, const ForgeBuild *builder) {
     Arena *arena = builder->arena;
     const FoundryBuild *build = builder->build;
     for (size_t i = 0; i < COUNT_OF(OWN_FOLDERS); i++) {
@@ -189,7 +189,7 @@ static void stamp_sources(Stamp *stamp, const Builder *builder) {
 }
 
 // Without a stamp, the next load builds again on top of this.
-static bool write_record(const Builder *builder, const Stamp *stamp, Error *error) {
+static bool write_record(const ForgeBuild *builder, const Stamp *stamp, Error *error) {
     json_t *record = json_pack("{sisssO?}", "format", RECORD_FORMAT, "basis", builder->basis, "stamp",
                                stamp && !stamp->is_unsure ? stamp->states : NULL);
     bool written = json_write(path_join(builder->arena, builder->folder, "record.json"), record, error);
@@ -210,13 +210,13 @@ static void explain_marks(Arena *arena, const char *root, Error *error) {
                  error_message(error), is_marked ? "remappings.txt" : "That source");
 }
 
-static bool discard(const Builder *builder, const char *name, Error *error) {
+static bool discard(const ForgeBuild *builder, const char *name, Error *error) {
     const char *path = path_join(builder->arena, builder->folder, name);
     return file_remove(path) || FAIL(error, "cannot remove %s: %s", path, strerror(errno));
 }
 
 // There is no record while forge runs: if it is killed, its artifacts and its index may disagree.
-static bool run_forge(const Builder *builder, bool is_afresh, Error *error) {
+static bool run_forge(const ForgeBuild *builder, bool is_afresh, Error *error) {
     Arena *arena = builder->arena;
     if (!discard(builder, "record.json", error)) return false;
     if (is_afresh && !(discard(builder, "cache", error) && discard(builder, "out", error))) return false;
@@ -238,7 +238,7 @@ static bool run_forge(const Builder *builder, bool is_afresh, Error *error) {
     return built;
 }
 
-static bool bring_up_to_date(const Builder *builder, Error *error) {
+static bool bring_up_to_date(const ForgeBuild *builder, Error *error) {
     Error absent = {0};
     json_t *record = json_read(path_join(builder->arena, builder->folder, "record.json"), &absent);
     const char *basis = json_string_at(record, "basis");
@@ -249,7 +249,7 @@ static bool bring_up_to_date(const Builder *builder, Error *error) {
     return is_current ? read_index(builder, error) : run_forge(builder, !has_basis, error);
 }
 
-static bool open_folder(Builder *builder, Error *error) {
+static bool open_folder(ForgeBuild *builder, Error *error) {
     FoundryBuild *build = builder->build;
     if (build->lock >= 0) close(build->lock);
     builder->folder = build_folder(builder);
@@ -269,7 +269,7 @@ static bool has_built(Arena *arena, const FoundryBuild *build, const char *path)
 
 bool foundry_build_open(Arena *arena, FoundryBuild *build, const Project *project, const char *root, Error *error) {
     *build = (FoundryBuild){.root = root, .lock = -1};
-    Builder builder = {.arena = arena, .build = build};
+    ForgeBuild builder = {.arena = arena, .build = build};
     if (!forge_find(arena, &builder.forge, root, error)) return false;
     forge_take_settings(arena, &builder.forge, project);
     if (!read_config(&builder, project->request.solc, error)) return false;

@@ -9,15 +9,15 @@
 // Past this, contracts of unit tests get no source map: a project may have hundreds, at a megabyte each.
 enum { MAP_SIZE_LIMIT = 24 << 20 };
 
-typedef struct Reader {
+typedef struct ForgeIndexReader {
     Loader *loader;
     FoundryBuild build;
     Map compilations; // by the hash of a build's id
     Arena artifact;   // holds one at a time
     size_t map_size;  // of the source maps so far
-} Reader;
+} ForgeIndexReader;
 
-static bool add_source(Reader *reader, const char *name, Error *error) {
+static bool add_source(ForgeIndexReader *reader, const char *name, Error *error) {
     Loader *loader = reader->loader;
     const char *path = path_join(&loader->scratch, reader->build.root, name);
     SourceRole role = foundry_build_role(&loader->scratch, &reader->build, name);
@@ -33,7 +33,7 @@ static bool add_source(Reader *reader, const char *name, Error *error) {
     return loader_check_limits(loader, error);
 }
 
-static Compilation *compilation_called(Reader *reader, const char *id, Error *error) {
+static Compilation *compilation_called(ForgeIndexReader *reader, const char *id, Error *error) {
     Arena *scratch = &reader->loader->scratch;
     MapValue *known = map_at(&reader->compilations, hash_string(id));
     if (known->pointer) return known->pointer;
@@ -61,7 +61,8 @@ static bool has_only_unit_tests(Arena *arena, Skim artifact) {
 }
 
 // `entry` is the index's {path, build_id} of one artifact.
-static bool add_artifact(Reader *reader, SourceFile *file, Skim name, Skim version, Skim entry, Error *error) {
+static bool add_artifact(ForgeIndexReader *reader, SourceFile *file, Skim name, Skim version, Skim entry,
+                         Error *error) {
     Arena *arena = &reader->artifact;
     arena_reset(arena);
     const char *path = skim_string_at(arena, entry, "path"), *id = skim_string_at(arena, entry, "build_id");
@@ -91,7 +92,7 @@ static bool add_artifact(Reader *reader, SourceFile *file, Skim name, Skim versi
     return true;
 }
 
-static bool add_artifacts(Reader *reader, Skim files, Error *error) {
+static bool add_artifacts(ForgeIndexReader *reader, Skim files, Error *error) {
     Loader *loader = reader->loader;
     FOR_EACH_MEMBER (entry, files) {
         const char *name = skim_string(&loader->scratch, entry.key);
@@ -119,7 +120,7 @@ static void keep_settings(Project *project, json_t *config) {
 
 bool load_foundry(Loader *loader, Error *error) {
     Project *project = loader->project;
-    Reader reader = {.loader = loader};
+    ForgeIndexReader reader = {.loader = loader};
     if (!environment_load(project, loader->folder, error)) return false;
     bool loaded = foundry_build_open(&loader->scratch, &reader.build, project, loader->folder, error) &&
 

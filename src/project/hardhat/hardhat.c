@@ -6,21 +6,21 @@
 #include "project/load/loader.h"
 #include "project/load/tree.h"
 
-typedef struct Reader {
+typedef struct HardhatReader {
     Loader *loader;
     Arena *scratch;
     const char *root;
     VECTOR(const char *) infos; // paths of the build-info files
     Map artifacts;              // by artifact_key()
     Arena info;                 // holds one at a time
-} Reader;
+} HardhatReader;
 
 // Without a contract's name, stands for all those of the source.
 static uint64_t artifact_key(const char *info_path, const char *source_name, const char *name) {
     return hash_mix(hash_mix(hash_string(path_name(info_path)), hash_string(source_name)), hash_string(name));
 }
 
-static void note_artifact(Reader *reader, const char *path) {
+static void note_artifact(HardhatReader *reader, const char *path) {
     Arena *arena = &reader->info;
     arena_reset(arena);
     Error unreadable = {0};
@@ -38,7 +38,7 @@ static void note_artifact(Reader *reader, const char *path) {
     map_add(&reader->artifacts, artifact_key(info, source, ""));
 }
 
-static void note_folder(Reader *reader, const char *folder) {
+static void note_folder(HardhatReader *reader, const char *folder) {
     Strings paths = files_under(reader->scratch, folder, ".json", (Strings){0});
     const char *infos = path_join(reader->scratch, folder, "build-info/");
     FOR_EACH (path, &paths) {
@@ -52,7 +52,7 @@ static void note_folder(Reader *reader, const char *folder) {
 
 // The configuration is a program, so a folder that it chooses is found by what it holds. forge's has no artifacts of
 // this form.
-static void find_artifacts(Reader *reader, const char *folder, unsigned depth) {
+static void find_artifacts(HardhatReader *reader, const char *folder, unsigned depth) {
     if (file_is_folder(path_join(reader->scratch, folder, "build-info"))) {
         note_folder(reader, folder);
         if (!reader->artifacts.count) reader->infos.count = 0;
@@ -71,7 +71,7 @@ static int newest_first(const void *left, const void *right) {
     return a != b ? (a < b) - (a > b) : strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
-static void survey(Reader *reader) {
+static void survey(HardhatReader *reader) {
     reader->infos.count = 0;
     map_clear(&reader->artifacts);
     find_artifacts(reader, path_join(reader->scratch, reader->root, "artifacts"), 0);
@@ -82,7 +82,7 @@ static void survey(Reader *reader) {
 }
 
 // Hardhat 3 calls sources project/PATH and npm/PACKAGE@VERSION/PATH.
-static Source locate(const Reader *reader, const char *name, bool has_schemes) {
+static Source locate(const HardhatReader *reader, const char *name, bool has_schemes) {
     Arena *arena = reader->scratch;
     Source source = {.name = name, .path = name};
     const char *at = has_schemes && string_starts_with(name, "npm/") && name[4] ? strchr(name + 5, '@') : NULL;
@@ -96,16 +96,16 @@ static Source locate(const Reader *reader, const char *name, bool has_schemes) {
 }
 
 // A source as one compilation saw it.
-typedef struct Input {
+typedef struct BuiltSource {
     Source source;
     bool is_current;    // its file has this text
     bool has_artifacts; // that come from this compilation
-} Input;
+} BuiltSource;
 
-static Input input_of(Reader *reader, const char *info_path, bool has_schemes, SkimMember member) {
+static BuiltSource input_of(HardhatReader *reader, const char *info_path, bool has_schemes, SkimMember member) {
     const char *name = skim_string(reader->scratch, member.key);
     const char *content = skim_string_at(&reader->info, member.value, "content");
-    Input input = {.source = locate(reader, name ? name : "", has_schemes)};
+    BuiltSource input = {.source = locate(reader, name ? name : "", has_schemes)};
     input.source.text = bytes_of_string(content ? content : "");
     Error absent = {0};
     Bytes text;
@@ -116,7 +116,7 @@ static Input input_of(Reader *reader, const char *info_path, bool has_schemes, S
     return input;
 }
 
-static bool is_reconfigured(const Reader *reader) {
+static bool is_reconfigured(const HardhatReader *reader) {
     Arena *arena = reader->scratch;
     double built = MAX(file_written_at(path_join(arena, reader->root, "cache/solidity-files-cache.json")),
                        file_written_at(path_join(arena, reader->root, "cache/compile-cache.json")));
@@ -125,7 +125,7 @@ static bool is_reconfigured(const Reader *reader) {
 }
 
 // True if every source that was built, and every one in the same top folders, was last built as it is today.
-static bool is_fresh(Reader *reader) {
+static bool is_fresh(HardhatReader *reader) {
     Arena *scratch = reader->scratch;
     Map current = {0}, tops = {0};
     VECTOR(const char *) wanted = {0};
@@ -139,7 +139,7 @@ static bool is_fresh(Reader *reader) {
         Skim sources = skim_at(info, "input.sources");
         bool has_schemes = skim_at(info, "userSourceNameMap").size;
         FOR_EACH_MEMBER (member, sources) {
-            Input input = input_of(reader, *path, has_schemes, member);
+            BuiltSource input = input_of(reader, *path, has_schemes, member);
             const Source *source = &input.source;
             uint64_t key = hash_string(source->absolute_path);
             if (map_add(&current, key)) map_at(&current, key)->number = input.is_current;
@@ -162,7 +162,7 @@ static bool is_fresh(Reader *reader) {
 }
 
 // `is_outdated` has the hashes of the names of those sources that have changed since this compilation.
-static bool add_contracts(Reader *reader, const char *path, const Compilation *compilation, Skim sources,
+static bool add_contracts(HardhatReader *reader, const char *path, const Compilation *compilation, Skim sources,
                           const Map *is_outdated, Error *error) {
     FOR_EACH_MEMBER (source, sources) {
         const char *source_name = skim_string(&reader->info, source.key);
@@ -186,7 +186,7 @@ static bool add_contracts(Reader *reader, const char *path, const Compilation *c
     return true;
 }
 
-static bool add_build_info(Reader *reader, const char *path, Error *error) {
+static bool add_build_info(HardhatReader *reader, const char *path, Error *error) {
     Loader *loader = reader->loader;
     Arena *arena = &reader->info;
     arena_reset(arena);
@@ -202,7 +202,7 @@ static bool add_build_info(Reader *reader, const char *path, Error *error) {
     bool has_schemes = skim_at(info, "userSourceNameMap").size;
     Map outdated = {0};
     FOR_EACH_MEMBER (member, inputs) {
-        Input input = input_of(reader, path, has_schemes, member);
+        BuiltSource input = input_of(reader, path, has_schemes, member);
         bool is_uninstalled = input.source.is_dependency && !file_exists(input.source.absolute_path);
         if (!input.is_current && !is_uninstalled)
             map_add(&outdated, hash_string(input.source.name));
@@ -222,7 +222,7 @@ static bool add_build_info(Reader *reader, const char *path, Error *error) {
 
 // The configuration is a program, so only Hardhat can tell what it depends on. Where Hardhat cannot run, artifacts
 // serve if nothing shows them to be stale.
-static bool bring_up_to_date(Reader *reader, Error *error) {
+static bool bring_up_to_date(HardhatReader *reader, Error *error) {
     bool is_built = hardhat_build(reader->scratch, reader->root, error);
     survey(reader);
     if (is_built) return true;
@@ -233,7 +233,7 @@ static bool bring_up_to_date(Reader *reader, Error *error) {
     return true;
 }
 
-static bool has_built(Reader *reader, const char *target) {
+static bool has_built(HardhatReader *reader, const char *target) {
     FOR_EACH (path, &reader->infos) {
         arena_reset(&reader->info);
         Error unreadable = {0};
@@ -243,7 +243,7 @@ static bool has_built(Reader *reader, const char *target) {
         bool has_schemes = skim_at(info, "userSourceNameMap").size;
         Skim sources = is_read ? skim_at(info, "input.sources") : (Skim){0};
         FOR_EACH_MEMBER (member, sources) {
-            Input input = input_of(reader, *path, has_schemes, member);
+            BuiltSource input = input_of(reader, *path, has_schemes, member);
             if (input.has_artifacts && file_is_same(input.source.absolute_path, target)) return true;
         }
     }
@@ -251,14 +251,14 @@ static bool has_built(Reader *reader, const char *target) {
 }
 
 // A file outside the folders that Hardhat builds is compiled as the latest of those were.
-static bool add_left_out(Reader *reader, Error *error) {
+static bool add_left_out(HardhatReader *reader, Error *error) {
     Loader *loader = reader->loader;
     return (!reader->infos.count || skim_read(reader->scratch, &loader->build_input, reader->infos.items[0], error)) &&
            load_solidity(loader, error);
 }
 
 bool load_hardhat(Loader *loader, Error *error) {
-    Reader reader = {.loader = loader, .scratch = &loader->scratch, .root = loader->folder};
+    HardhatReader reader = {.loader = loader, .scratch = &loader->scratch, .root = loader->folder};
     loader->project->root = arena_string(loader->arena, reader.root);
     bool loaded = bring_up_to_date(&reader, error);
     if (loaded && !loader->project->is_folder && !has_built(&reader, loader->request->target))

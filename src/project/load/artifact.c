@@ -137,14 +137,14 @@ static bool add_single(Loader *loader, Skim artifact, const char *path, Error *e
     return added;
 }
 
-static bool is_resolved(const Loader *loader, const Link *link) {
+static bool is_resolved(const Loader *loader, const LibraryLink *link) {
     FOR_EACH (draft, &loader->drafts)
         if (link_names(link, (*draft)->contract.source_name, (*draft)->contract.name)) return true;
     return false;
 }
 
 // Where the build that left an artifact at `path` leaves a library's. Null if it is not there.
-static const char *find_library_artifact(Arena *arena, const Link *link, const char *path) {
+static const char *find_library_artifact(Arena *arena, const LibraryLink *link, const char *path) {
     const char *folder = path_folder(arena, path);
     if (!link->name) { // Truffle keeps all in one folder
         Strings names = file_list(arena, folder);

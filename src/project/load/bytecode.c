@@ -38,7 +38,7 @@ bool load_bytecode(Loader *loader, Error *error) {
     if (!read_abi_file(loader, &compiled.abi, abi, error)) return false;
     if (!loader_add_contract(loader, &compiled, error)) return FAIL_WITHIN(error, "%s", abi);
 
-    Draft *draft = *vector_last(&loader->drafts);
+    ContractDraft *draft = *vector_last(&loader->drafts);
     if (!code_decode(loader, draft, &draft->contract.creation, digits_of(scratch, text), (Skim){0}, error))
         return FAIL_WITHIN(error, "%s", target);
     draft->contract.kind = CONTRACT_CONCRETE;

@@ -7,7 +7,7 @@ static size_t instruction_size(uint8_t opcode) {
 }
 
 // Old placeholders hold only the start of a long name, so the references are the better witness.
-static void name_links(Arena *arena, Draft *draft, size_t first, const uint8_t *code, Skim references) {
+static void name_links(Arena *arena, ContractDraft *draft, size_t first, const uint8_t *code, Skim references) {
     Map by_offset = {0};
     for (size_t i = first; i < draft->links.count; i++)
         map_at(&by_offset, (uint64_t)(draft->links.items[i].place - code))->number = i;
@@ -26,7 +26,8 @@ static void name_links(Arena *arena, Draft *draft, size_t first, const uint8_t *
     map_free(&by_offset);
 }
 
-bool code_decode(Loader *loader, Draft *draft, Bytes *code, const char *hex, Skim link_references, Error *error) {
+bool code_decode(Loader *loader, ContractDraft *draft, Bytes *code, const char *hex, Skim link_references,
+                 Error *error) {
     if (hex[0] == '0' && (hex[1] == 'x' || hex[1] == 'X')) hex += 2;
     size_t length = strlen(hex), first_link = draft->links.count;
     if (length / 2 > LOADED_CODE_LIMIT)
@@ -34,7 +35,8 @@ bool code_decode(Loader *loader, Draft *draft, Bytes *code, const char *hex, Ski
     uint8_t *data = arena_alloc(loader->arena, length / 2);
     for (size_t i = 0; i < length;) {
         if (string_starts_with(hex + i, "__") && length - i >= PLACEHOLDER_LENGTH) {
-            Link link = {data + i / 2, .placeholder = arena_substring(&loader->scratch, hex + i, PLACEHOLDER_LENGTH)};
+            LibraryLink link = {data + i / 2,
+                                .placeholder = arena_substring(&loader->scratch, hex + i, PLACEHOLDER_LENGTH)};
             vector_push(&draft->links, link);
             i += PLACEHOLDER_LENGTH;
             continue;
@@ -51,13 +53,13 @@ bool code_decode(Loader *loader, Draft *draft, Bytes *code, const char *hex, Ski
 }
 
 // An entry is "offset:length:source:jump:modifier depth". A field that is left out keeps its last value.
-typedef struct Entry {
+typedef struct SourceMapEntry {
     long offset, length, source;
     char jump;
-} Entry;
+} SourceMapEntry;
 
 // Returns the next entry's start, or null after the last.
-static const char *read_entry(Entry *entry, const char *text) {
+static const char *read_entry(SourceMapEntry *entry, const char *text) {
     long *numbers[] = {&entry->offset, &entry->length, &entry->source};
     for (size_t field = 0;; field++) {
         size_t length = strcspn(text, ":;");
@@ -69,7 +71,7 @@ static const char *read_entry(Entry *entry, const char *text) {
     }
 }
 
-static Span span_of(Entry entry, const Compilation *compilation) {
+static Span span_of(SourceMapEntry entry, const Compilation *compilation) {
     const MapValue *found = map_find(&compilation->sources, (uint64_t)entry.source);
     const Source *source = found ? found->pointer : NULL;
     if (!source || entry.offset < 0 || entry.length < 0 ||
@@ -86,7 +88,7 @@ SourceMap code_source_map(Arena *arena, Bytes code, const char *compressed, cons
     size = MIN(size, code.size);
 
     Span *spans = ARENA_ARRAY(arena, Span, size);
-    Entry entry = {.source = -1, .jump = '-'};
+    SourceMapEntry entry = {.source = -1, .jump = '-'};
     for (size_t pc = 0; compressed && pc < size; pc += instruction_size(code.data[pc])) {
         compressed = read_entry(&entry, compressed);
         spans[pc] = span_of(entry, compilation);

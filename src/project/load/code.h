@@ -5,7 +5,7 @@
 
 // Decodes hexadecimal code into the project's arena, with zeros for each library's placeholder, which becomes a link
 // of the draft.
-MUST_USE bool code_decode(Loader *loader, Draft *draft, Bytes *code, const char *hex, Skim link_references,
+MUST_USE bool code_decode(Loader *loader, ContractDraft *draft, Bytes *code, const char *hex, Skim link_references,
                           Error *error);
 
 // Expands solc's compressed source map. Empty where there is no source.

@@ -4,11 +4,11 @@
 #define PREFIX "enum "
 
 // The enums of one name.
-typedef struct Namesakes {
+typedef struct EnumNamesakes {
     const Source *source;
     unsigned members;
-    const struct Namesakes *next;
-} Namesakes;
+    const struct EnumNamesakes *next;
+} EnumNamesakes;
 
 static bool is_built_from(const Contract *contract, const Source *source) {
     FOR_EACH (span, &contract->runtime_map)
@@ -25,9 +25,9 @@ static bool imports(const Loader *loader, const Contract *contract, const Source
 }
 
 // Of namesakes that disagree, the nearest to the contract holds, and then the largest.
-static unsigned members_of(const Loader *loader, const Namesakes *first, const Contract *contract) {
+static unsigned members_of(const Loader *loader, const EnumNamesakes *first, const Contract *contract) {
     unsigned best = 0, members = 0;
-    for (const Namesakes *one = first; one; one = one->next) {
+    for (const EnumNamesakes *one = first; one; one = one->next) {
         unsigned nearness = !first->next || one->source == contract->source
                                 ? 2
                                 : imports(loader, contract, one->source) || is_built_from(contract, one->source);
@@ -58,8 +58,9 @@ void loader_bound_enums(Loader *loader) {
         Enums declared = outline_enums(&loader->scratch, (const char *)(*file)->source.text.data);
         FOR_EACH (one, &declared) {
             MapValue *first = map_at(&enums, hash_bytes(one->name, strlen(one->name)));
-            first->pointer = arena_copy(&loader->scratch, &(Namesakes){&(*file)->source, one->members, first->pointer},
-                                        sizeof(Namesakes));
+            first->pointer =
+                arena_copy(&loader->scratch, &(EnumNamesakes){&(*file)->source, one->members, first->pointer},
+                           sizeof(EnumNamesakes));
         }
     }
     FOR_EACH (draft, &loader->drafts) {

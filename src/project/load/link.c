@@ -14,7 +14,7 @@ static bool spells(const char *placeholder, const char *name) {
     return strncmp(placeholder + 2, name, length) == 0 && !padding[strspn(padding, "_")];
 }
 
-bool link_names(const Link *link, const char *source_name, const char *name) {
+bool link_names(const LibraryLink *link, const char *source_name, const char *name) {
     if (link->name) return string_equal(link->name, name) && string_equal(link->source_name, source_name);
     Text qualified = {0};
     text_printf(&qualified, "%s:%s", source_name, name);
@@ -27,7 +27,7 @@ bool link_names(const Link *link, const char *source_name, const char *name) {
     return names;
 }
 
-static bool find_library(const Loader *loader, const Contract *user, Link *link, Error *error) {
+static bool find_library(const Loader *loader, const Contract *user, LibraryLink *link, Error *error) {
     FOR_EACH (draft, &loader->drafts) {
         const Contract *candidate = &(*draft)->contract;
         bool may_be_library = candidate->kind == CONTRACT_LIBRARY || !candidate->source;
@@ -46,13 +46,13 @@ static bool find_library(const Loader *loader, const Contract *user, Link *link,
                 user->name, link->name ? link->name : link->placeholder);
 }
 
-typedef struct Walk {
+typedef struct LinkWalk {
     Map seen; // by index
-    VECTOR(Draft *) order;
-} Walk;
+    VECTOR(ContractDraft *) order;
+} LinkWalk;
 
 // Adds the libraries that the draft needs, each after its own. Libraries may call each other in a circle.
-static void walk_libraries(Walk *walk, const Draft *draft) {
+static void walk_libraries(LinkWalk *walk, const ContractDraft *draft) {
     FOR_EACH (link, &draft->links) {
         if (!map_add(&walk->seen, link->library->contract.index)) continue;
         walk_libraries(walk, link->library);
@@ -60,13 +60,13 @@ static void walk_libraries(Walk *walk, const Draft *draft) {
     }
 }
 
-static void walk_free(Walk *walk) {
+static void walk_free(LinkWalk *walk) {
     map_free(&walk->seen);
     vector_free(&walk->order);
 }
 
 static void assign_addresses(const Loader *loader) {
-    Walk walk = {0};
+    LinkWalk walk = {0};
     FOR_EACH (draft, &loader->drafts) walk_libraries(&walk, *draft);
     for (size_t nonce = 0; nonce < walk.order.count; nonce++) {
         Contract *library = &walk.order.items[nonce]->contract;
@@ -82,13 +82,13 @@ static int by_nonce(const void *left, const void *right) {
     return (a->library_nonce > b->library_nonce) - (a->library_nonce < b->library_nonce);
 }
 
-static void link_draft(Arena *arena, Draft *draft) {
+static void link_draft(Arena *arena, ContractDraft *draft) {
     FOR_EACH (link, &draft->links) {
         uint8_t word[WORD_SIZE];
         word_store(word, link->library->contract.library_address);
         memcpy(link->place, word + WORD_SIZE - ADDRESS_SIZE, ADDRESS_SIZE);
     }
-    Walk walk = {0};
+    LinkWalk walk = {0};
     map_add(&walk.seen, draft->contract.index);
     walk_libraries(&walk, draft);
     const Contract **libraries = ARENA_ARRAY(arena, const Contract *, walk.order.count);
@@ -99,7 +99,7 @@ static void link_draft(Arena *arena, Draft *draft) {
 }
 
 // Equal for links that mean the same library.
-static uint64_t meaning_of(const Link *link, const Contract *user) {
+static uint64_t meaning_of(const LibraryLink *link, const Contract *user) {
     uint64_t name =
         link->name ? hash_mix(hash_string(link->source_name), hash_string(link->name)) : hash_string(link->placeholder);
     bool names_user = link_names(link, user->source_name, user->name); // which it cannot mean

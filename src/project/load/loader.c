@@ -129,7 +129,7 @@ static bool read_abi(Arena *arena, Abi *abi, Skim value, Error *error) {
     return read;
 }
 
-static bool read_code(Loader *loader, Draft *draft, Bytes *code, SourceMap *map, CompiledCode compiled,
+static bool read_code(Loader *loader, ContractDraft *draft, Bytes *code, SourceMap *map, CompiledCode compiled,
                       const Compilation *compilation, Error *error) {
     Arena arena = {0};
     const char *hex = skim_string(&arena, compiled.object);
@@ -144,7 +144,7 @@ bool loader_add_contract(Loader *loader, const CompiledContract *compiled, Error
     const Compilation *compilation = compiled->compilation;
     const SourceFile *file = loader_find_source(loader, compiled->source_name);
     Version version = compilation->version ? version_find(compilation->version) : 0;
-    Draft *draft = ARENA_NEW(arena, Draft);
+    ContractDraft *draft = ARENA_NEW(arena, ContractDraft);
     Contract *contract = &draft->contract;
     draft->is_own = compiled->is_own;
     *contract = (Contract){

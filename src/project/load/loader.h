@@ -39,20 +39,20 @@ typedef struct CompiledContract {
     CompiledCode creation, runtime;
 } CompiledContract;
 
-typedef struct Draft Draft;
+typedef struct ContractDraft ContractDraft;
 
 // A place in a contract's code for a library's address.
-typedef struct Link {
+typedef struct LibraryLink {
     uint8_t *place;
     const char *placeholder;
     const char *source_name, *name; // null where only the placeholder tells
-    Draft *library;                 // once it is found
-} Link;
+    ContractDraft *library;         // once it is found
+} LibraryLink;
 
-struct Draft {
+struct ContractDraft {
     Contract contract;
     bool is_own;
-    VECTOR(Link) links;
+    VECTOR(LibraryLink) links;
 };
 
 typedef struct Loader {
@@ -62,9 +62,9 @@ typedef struct Loader {
     Arena *arena;  // the project's
     Arena scratch; // lasts until the project is loaded
     VECTOR(SourceFile *) files;
-    VECTOR(Draft *) drafts;
+    VECTOR(ContractDraft *) drafts;
     const SourceFile *only_file;   // if the target is one source: the only one whose contracts are its own
-    Draft *chosen;                 // if the target is one contract: the only one that is its own
+    ContractDraft *chosen;         // if the target is one contract: the only one that is its own
     Map files_by_name;             // by hash; null for a source that was looked for in vain
     Map drafts_by_name;            // by the hashes of source name and name: the index of the first
     Map declarations, definitions; // of contracts, in the outlines and the ASTs: by source file and name
@@ -131,7 +131,7 @@ MUST_USE bool loader_add_output(Loader *loader, Skim output, const char *version
 bool output_has_errors(Skim output, Error *error);
 
 // True if the link is for this library.
-bool link_names(const Link *link, const char *source_name, const char *name);
+bool link_names(const LibraryLink *link, const char *source_name, const char *name);
 
 // Gives each library that is linked to its address, and writes that into the code.
 MUST_USE bool loader_link(Loader *loader, Error *error);

@@ -13,10 +13,10 @@
 enum { DATA_WINDOW = 8, TEXT_WINDOW = 12, LONG_DECIMAL = 15 };
 
 // A byte of a secret.
-typedef struct Place {
+typedef struct SecretByte {
     const Secret *secret;
     size_t offset;
-} Place;
+} SecretByte;
 
 // It never changes once it is in the list.
 typedef struct Variable {
@@ -81,7 +81,8 @@ static void add_form(Arena *arena, Variable *variable, Secret form) {
     for (size_t i = 0; i + DATA_WINDOW <= bytes.size; i++) {
         uint64_t window = data_window_at(bytes.data + i);
         if (!is_mostly_padding((Bytes){bytes.data + i, DATA_WINDOW}) && map_add(&variable->data_windows, window))
-            map_at(&variable->data_windows, window)->pointer = arena_copy(arena, &(Place){secret, i}, sizeof(Place));
+            map_at(&variable->data_windows, window)->pointer =
+                arena_copy(arena, &(SecretByte){secret, i}, sizeof(SecretByte));
     }
     while (bytes.size && !bytes.data[0]) bytes = bytes_after(bytes, 1);
     if (bytes.size < 3) return;
@@ -220,17 +221,17 @@ const char *secrets_masked(Arena *arena, const Secrets *secrets, const char *tex
     return text_finish(&copy, arena);
 }
 
-static void claim_whole(Place *places, size_t start, const Secret *secret) {
-    for (size_t i = 0; i < secret->bytes.size; i++) places[start + i] = (Place){secret, i};
+static void claim_whole(SecretByte *places, size_t start, const Secret *secret) {
+    for (size_t i = 0; i < secret->bytes.size; i++) places[start + i] = (SecretByte){secret, i};
 }
 
-static bool is_unclaimed(const Place *places, size_t start, size_t size) {
+static bool is_unclaimed(const SecretByte *places, size_t start, size_t size) {
     for (size_t i = start; i < start + size; i++)
         if (places[i].secret) return false;
     return true;
 }
 
-static void find_wholes(Place *places, Bytes data, const Variable *variable) {
+static void find_wholes(SecretByte *places, Bytes data, const Variable *variable) {
     FOR_EACH (form, &variable->forms) {
         Bytes bytes = (*form)->bytes;
         const uint8_t *end = data.data + data.size;
@@ -241,11 +242,11 @@ static void find_wholes(Place *places, Bytes data, const Variable *variable) {
 }
 
 // A window shows how the secret lies over the data. Every byte that then agrees with it is claimed, however far off.
-static void find_windows(Place *places, Bytes data, const Variable *variable) {
+static void find_windows(SecretByte *places, Bytes data, const Variable *variable) {
     for (size_t at = 0; at + DATA_WINDOW <= data.size; at++) {
         const MapValue *found = map_find(&variable->data_windows, data_window_at(data.data + at));
         if (!found || (places[at].secret && places[at + DATA_WINDOW - 1].secret)) continue;
-        const Place *window = found->pointer;
+        const SecretByte *window = found->pointer;
         const Secret *secret = window->secret;
         size_t start = at - window->offset; // wraps if the secret's start is cut off
         bool fits = window->offset <= at && start + secret->bytes.size <= data.size;
@@ -255,20 +256,20 @@ static void find_windows(Place *places, Bytes data, const Variable *variable) {
         }
         for (size_t i = 0; i < secret->bytes.size; i++)
             if (start + i < data.size && !places[start + i].secret && data.data[start + i] == secret->bytes.data[i])
-                places[start + i] = (Place){secret, i};
+                places[start + i] = (SecretByte){secret, i};
     }
 }
 
 SecretPieces secrets_split(Arena *arena, const Secrets *secrets, Bytes data) {
     if (!secrets->first || !data.size) return (SecretPieces){0};
-    Place *places = NEW_ARRAY(Place, data.size);
+    SecretByte *places = NEW_ARRAY(SecretByte, data.size);
     for (const Variable *variable = secrets->first; variable; variable = variable->next)
         find_wholes(places, data, variable);
     for (const Variable *variable = secrets->first; variable; variable = variable->next)
         find_windows(places, data, variable);
     VECTOR(SecretPiece) found = {0};
     for (size_t start = 0, end; start < data.size; start = end) {
-        Place first = places[start];
+        SecretByte first = places[start];
         for (end = start + 1; end < data.size && places[end].secret == first.secret; end++)
             if (first.secret && places[end].offset != first.offset + end - start) break;
         SecretPiece piece = {{data.data + start, end - start}, first.secret, first.offset, 0};

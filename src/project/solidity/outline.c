@@ -4,7 +4,7 @@
 #include "base/vector.h"
 #include "project/solidity/lexer.h"
 
-typedef struct Reader {
+typedef struct OutlineReader {
     Arena *arena;
     Token token;
     const char *text;
@@ -12,32 +12,32 @@ typedef struct Reader {
     VECTOR(Import) imports;
     Map aliases; // by hash: the names that they stand for
     VECTOR(Declaration) declarations;
-} Reader;
+} OutlineReader;
 
-static void advance(Reader *reader) {
+static void advance(OutlineReader *reader) {
     reader->token = token_after(reader->token);
 }
 
-static bool is_at(const Reader *reader, const char *text) {
+static bool is_at(const OutlineReader *reader, const char *text) {
     return token_is(reader->token, text);
 }
 
-static bool accept(Reader *reader, const char *text) {
+static bool accept(OutlineReader *reader, const char *text) {
     if (!is_at(reader, text)) return false;
     advance(reader);
     return true;
 }
 
-static bool is_before(const Reader *reader, const char *end) {
+static bool is_before(const OutlineReader *reader, const char *end) {
     return reader->token.length && !is_at(reader, end);
 }
 
-static char *text_of(const Reader *reader, Token token) {
+static char *text_of(const OutlineReader *reader, Token token) {
     return arena_substring(reader->arena, token.start, token.length);
 }
 
 // Steps over one token, or over a whole bracketed group.
-static void skip(Reader *reader) {
+static void skip(OutlineReader *reader) {
     long depth = 0;
     do {
         char first = *reader->token.start;
@@ -46,7 +46,7 @@ static void skip(Reader *reader) {
     } while (depth > 0 && reader->token.length);
 }
 
-static void read_pragma(Reader *reader) {
+static void read_pragma(OutlineReader *reader) {
     if (!accept(reader, "solidity")) return;
     Text range = {0};
     for (const char *end = reader->token.start; is_before(reader, ";"); advance(reader)) {
@@ -63,7 +63,7 @@ static const char *string_value(Arena *arena, Token token) {
     return value;
 }
 
-static void read_import(Reader *reader) {
+static void read_import(OutlineReader *reader) {
     for (Token previous = reader->token; is_before(reader, ";"); previous = reader->token, advance(reader)) {
         if (is_quote(*reader->token.start)) {
             uint32_t offset = (uint32_t)(reader->token.start - reader->text);
@@ -77,7 +77,7 @@ static void read_import(Reader *reader) {
 }
 
 // Reads `Name` or `Module.Name`.
-static const char *read_base(Reader *reader) {
+static const char *read_base(OutlineReader *reader) {
     const char *name;
     do {
         name = text_of(reader, reader->token);
@@ -91,7 +91,7 @@ static const char *read_base(Reader *reader) {
     ((list).items = arena_copy(arena, (const void *)(vector).items, (vector).count * sizeof *(vector).items), \
      (list).count = (vector).count, vector_free(&(vector)))
 
-static void read_declaration(Reader *reader, ContractKind kind) {
+static void read_declaration(OutlineReader *reader, ContractKind kind) {
     Declaration declaration = {.name = text_of(reader, reader->token), .kind = kind};
     VECTOR(const char *) bases = {0};
     while (is_before(reader, "{")) {
@@ -105,7 +105,7 @@ static void read_declaration(Reader *reader, ContractKind kind) {
 }
 
 Outline outline_read(Arena *arena, const char *text) {
-    Reader reader = {.arena = arena, .token = token_after((Token){text, 0}), .text = text};
+    OutlineReader reader = {.arena = arena, .token = token_after((Token){text, 0}), .text = text};
     while (reader.token.length) {
         if (accept(&reader, "pragma"))
             read_pragma(&reader);
@@ -154,7 +154,7 @@ static const char *doc_between(Arena *arena, Token before, Token after) {
 
 DocComments outline_doc_comments(Arena *arena, const char *text, const char *contract) {
     VECTOR(DocComment) found = {0};
-    Reader reader = {.token = {text, 0}};
+    OutlineReader reader = {.token = {text, 0}};
     bool is_inside = false;
     for (int depth = 0;;) {
         Token before = reader.token;
@@ -180,7 +180,7 @@ Enums outline_enums(Arena *arena, const char *text) {
     Enums enums = {0};
     if (!strstr(text, "enum")) return enums;
     VECTOR(Enum) found = {0};
-    Reader reader = {.arena = arena, .token = token_after((Token){text, 0})};
+    OutlineReader reader = {.arena = arena, .token = token_after((Token){text, 0})};
     const char *contract = "";
     for (long depth = 0; reader.token.length; advance(&reader)) {
         if (!depth && (accept(&reader, "contract") || accept(&reader, "interface") || accept(&reader, "library")))

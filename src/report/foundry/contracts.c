@@ -6,13 +6,13 @@
 
 static const char INTERFACE[] = "an interface", IMPORT[] = "an import", BUILDER[] = "its code";
 
-bool contracts_is_asked(const Draft *draft, const Function *function) {
+bool contracts_is_asked(const TestDraft *draft, const Function *function) {
     const RecordedCall *check = &draft->recording.check;
     return check->call && check->call->function == function && check->status == STATUS_SUCCESS && !check->is_flagged &&
            !rules_must_revert(&draft->sandbox->subject->rules, function->abi);
 }
 
-const char *contracts_interface(Draft *draft, const Function *function) {
+const char *contracts_interface(TestDraft *draft, const Function *function) {
     const AbiFunction *abi = function->abi;
     if (abi->role != ABI_FUNCTION || !draft_is_identifier(abi->name)) return NULL;
     // A literal may fit several overloads, so only the first is declared.
@@ -32,7 +32,7 @@ const char *contracts_interface(Draft *draft, const Function *function) {
     return interface->name;
 }
 
-void contracts_print_interfaces(const Draft *draft, Text *file) {
+void contracts_print_interfaces(const TestDraft *draft, Text *file) {
     FOR_EACH (declared, &draft->declared)
         if (declared->key == INTERFACE)
             text_printf(file, "\ninterface %s {\n%s}\n", declared->name, text_string(&declared->body));
@@ -40,7 +40,7 @@ void contracts_print_interfaces(const Draft *draft, Text *file) {
 
 // From the root of the project that the test will be part of: for a single file, the Foundry project around it, or else
 // the working folder.
-static const char *path_from_root(Draft *draft, const Source *source) {
+static const char *path_from_root(TestDraft *draft, const Source *source) {
     Arena *arena = &draft->arena;
     const Project *project = draft->sandbox->subject->project;
     const char *root = project->root;
@@ -59,7 +59,7 @@ static bool can_be_imported(const char *path) {
     return true;
 }
 
-const char *contracts_import(Draft *draft, const Contract *contract) {
+const char *contracts_import(TestDraft *draft, const Contract *contract) {
     if (!contract->source || strverscmp(contract->compiler_version, "0.8") < 0 || !draft_is_identifier(contract->name))
         return NULL;
     const char *path = path_from_root(draft, contract->source);
@@ -73,7 +73,7 @@ const char *contracts_import(Draft *draft, const Contract *contract) {
     return import->name;
 }
 
-static void write_builder(Draft *draft, const Contract *contract, const char *name) {
+static void write_builder(TestDraft *draft, const Contract *contract, const char *name) {
     Text *out = &draft->builders;
     text_printf(out, "\n    // %s\n    function %s() private %sreturns (bytes memory) {\n",
                 contract->source
@@ -98,7 +98,7 @@ static void write_builder(Draft *draft, const Contract *contract, const char *na
     text_printf(out, "        return %s;\n    }\n", draft_hex(draft, contract->creation));
 }
 
-const char *contracts_creation_code(Draft *draft, const Contract *contract) {
+const char *contracts_creation_code(TestDraft *draft, const Contract *contract) {
     const char *imported = contracts_import(draft, contract);
     if (imported) return arena_printf(&draft->arena, "type(%s).creationCode", imported);
     Declared *builder = draft_declaration(draft, contract, BUILDER);

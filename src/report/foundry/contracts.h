@@ -5,16 +5,16 @@
 #include "report/foundry/draft.h"
 
 // True for the finding's property, if it is broken by what it returns. Its interface then declares a result.
-bool contracts_is_asked(const Draft *draft, const Function *function);
+bool contracts_is_asked(const TestDraft *draft, const Function *function);
 
 // The name of an interface that declares the function, or null if Solidity 0.8 cannot.
-const char *contracts_interface(Draft *draft, const Function *function);
+const char *contracts_interface(TestDraft *draft, const Function *function);
 
 // Adds the interfaces to the file.
-void contracts_print_interfaces(const Draft *draft, Text *file);
+void contracts_print_interfaces(const TestDraft *draft, Text *file);
 
 // The name under which the contract is imported, or null if it has no source that Solidity 0.8 compiles.
-const char *contracts_import(Draft *draft, const Contract *contract);
+const char *contracts_import(TestDraft *draft, const Contract *contract);
 
 // An expression for its creation code.
-const char *contracts_creation_code(Draft *draft, const Contract *contract);
+const char *contracts_creation_code(TestDraft *draft, const Contract *contract);

@@ -25,7 +25,7 @@ static const char OWN_NAMES[] =
     "run"
     " setUp withReentry ";
 
-void draft_free(Draft *draft) {
+void draft_free(TestDraft *draft) {
     recording_free(&draft->recording);
     text_free(&draft->imports);
     text_free(&draft->structs);
@@ -37,7 +37,7 @@ void draft_free(Draft *draft) {
     arena_free(&draft->arena);
 }
 
-void draft_line(Draft *draft, const char *format, ...) {
+void draft_line(TestDraft *draft, const char *format, ...) {
     draft->indent -= *format == '}';
     text_printf(draft->out, "%*s", (int)(4 * draft->indent), "");
     va_list arguments;
@@ -71,7 +71,7 @@ bool draft_is_identifier(const char *name) {
     return *name && !isdigit((unsigned char)*name) && !is_listed(RESERVED, name) && !is_type_name(name);
 }
 
-char *draft_camel_case(Draft *draft, const char *text, bool starts_with_capital) {
+char *draft_camel_case(TestDraft *draft, const char *text, bool starts_with_capital) {
     char *name = arena_alloc(&draft->arena, NAME_LIMIT + 1);
     size_t length = 0;
     for (const char *at = text; *at && length < NAME_LIMIT; at++) {
@@ -86,12 +86,12 @@ char *draft_camel_case(Draft *draft, const char *text, bool starts_with_capital)
     return name;
 }
 
-static bool is_free(Draft *draft, const char *name) {
+static bool is_free(TestDraft *draft, const char *name) {
     return draft_is_identifier(name) && !is_listed(OWN_NAMES, name) && !kit_uses(name) &&
            map_add(&draft->identifiers, hash_string(name));
 }
 
-const char *draft_new_name(Draft *draft, const char *wish) {
+const char *draft_new_name(TestDraft *draft, const char *wish) {
     if (is_free(draft, wish)) return wish;
     const char *stem = draft_camel_case(draft, wish, isupper((unsigned char)*wish)), *name = *stem ? stem : "unnamed";
     if (is_free(draft, name)) return name;
@@ -102,33 +102,33 @@ const char *draft_new_name(Draft *draft, const char *wish) {
     return name;
 }
 
-Member *draft_find_member(const Draft *draft, Address address) {
+NamedAddress *draft_find_member(const TestDraft *draft, Address address) {
     FOR_EACH (member, &draft->members)
         if (word_equal(member->address, address)) return member;
     return NULL;
 }
 
-const char *draft_address(Draft *draft, Address address) {
+const char *draft_address(TestDraft *draft, Address address) {
     if (word_is_zero(address)) return "address(0)";
     const char *read = secret_read_word(draft, address, "address");
     if (read) return read;
-    const Member *member = draft_find_member(draft, address);
+    const NamedAddress *member = draft_find_member(draft, address);
     if (member) return member->name;
     AbiNames names = names_of(draft->sandbox);
     const char *known = names.name(names.context, address);
     const char *name = draft_new_name(draft, draft_camel_case(draft, known ? known : "stranger", false));
-    vector_push(&draft->members, (Member){address, name, false});
+    vector_push(&draft->members, (NamedAddress){address, name, false});
     return name;
 }
 
-Declared *draft_declaration(Draft *draft, const void *owner, const char *key) {
+Declared *draft_declaration(TestDraft *draft, const void *owner, const char *key) {
     FOR_EACH (declared, &draft->declared)
         if (declared->owner == owner && string_equal(declared->key, key)) return declared;
     vector_push(&draft->declared, (Declared){.owner = owner, .key = key});
     return vector_last(&draft->declared);
 }
 
-const char *draft_string(Draft *draft, Bytes bytes) {
+const char *draft_string(TestDraft *draft, Bytes bytes) {
     Text text = {0};
     text_add(&text, "\"");
     for (size_t i = 0; i < bytes.size; i++) {
@@ -142,13 +142,13 @@ const char *draft_string(Draft *draft, Bytes bytes) {
     return text_finish(&text, &draft->arena);
 }
 
-const char *draft_hex(Draft *draft, Bytes bytes) {
+const char *draft_hex(TestDraft *draft, Bytes bytes) {
     const char *read = secret_read_bytes(draft, bytes);
     if (read) return read;
     return bytes.size ? arena_printf(&draft->arena, "hex\"%s\"", bytes_to_hex(&draft->arena, bytes) + 2) : "\"\"";
 }
 
-const char *draft_number(Draft *draft, Word number) {
+const char *draft_number(TestDraft *draft, Word number) {
     const char *read = secret_read_word(draft, number, "uint256");
     if (read) return read;
     Text text = {0};
@@ -156,7 +156,7 @@ const char *draft_number(Draft *draft, Word number) {
     return text_finish(&text, &draft->arena);
 }
 
-const char *draft_ether(Draft *draft, Word wei) {
+const char *draft_ether(TestDraft *draft, Word wei) {
     if (word_is_zero(wei) || secret_read_word(draft, wei, "uint256")) return draft_number(draft, wei);
     Text text = {0};
     abi_print_ether(&text, wei);

@@ -7,11 +7,11 @@
 #include "report/foundry/recording.h"
 
 // An address with a name in the test.
-typedef struct Member {
+typedef struct NamedAddress {
     Address address;
     const char *name;
     bool is_variable; // it is assigned, since its value depends on the code
-} Member;
+} NamedAddress;
 
 // Something that has been declared, by a key that says what for.
 typedef struct Declared {
@@ -20,7 +20,7 @@ typedef struct Declared {
     Text body; // an interface's
 } Declared;
 
-typedef struct Draft {
+typedef struct TestDraft {
     const Finding *finding;
     Sandbox *sandbox;
     Recording recording;
@@ -29,40 +29,40 @@ typedef struct Draft {
     unsigned indent; // in levels
     Text imports, structs, builders;
 
-    VECTOR(Member) members;
+    VECTOR(NamedAddress) members;
     VECTOR(Declared) declared;
     Map identifiers;
     Arena arena;
-} Draft;
+} TestDraft;
 
-void draft_free(Draft *draft);
+void draft_free(TestDraft *draft);
 
 // Adds a line at the present indentation. One that ends in `{` indents those after it, up to one that starts with `}`.
-void draft_line(Draft *draft, const char *format, ...) PRINTF_LIKE(2);
+void draft_line(TestDraft *draft, const char *format, ...) PRINTF_LIKE(2);
 
 // True if Solidity 0.8 takes this as the name of a function or a field.
 bool draft_is_identifier(const char *name);
 
 // An identifier that nothing else in the test has, as like the wish as can be.
-const char *draft_new_name(Draft *draft, const char *wish);
+const char *draft_new_name(TestDraft *draft, const char *wish);
 
 // The text with its words run together, each after the first with a capital: "etherLeak".
-char *draft_camel_case(Draft *draft, const char *text, bool starts_with_capital);
+char *draft_camel_case(TestDraft *draft, const char *text, bool starts_with_capital);
 
 // The address's name, which is declared if it is new.
-const char *draft_address(Draft *draft, Address address);
-Member *draft_find_member(const Draft *draft, Address address);
+const char *draft_address(TestDraft *draft, Address address);
+NamedAddress *draft_find_member(const TestDraft *draft, Address address);
 
 // The declaration with this owner and key. If it is new, its name is null. The pointer lasts until the next one.
-Declared *draft_declaration(Draft *draft, const void *owner, const char *key);
+Declared *draft_declaration(TestDraft *draft, const void *owner, const char *key);
 
 // Literals. A string is in ASCII, whatever its bytes.
-const char *draft_string(Draft *draft, Bytes bytes);
-const char *draft_hex(Draft *draft, Bytes bytes);
-const char *draft_number(Draft *draft, Word number);
-const char *draft_ether(Draft *draft, Word wei);
+const char *draft_string(TestDraft *draft, Bytes bytes);
+const char *draft_hex(TestDraft *draft, Bytes bytes);
+const char *draft_number(TestDraft *draft, Word number);
+const char *draft_ether(TestDraft *draft, Word wei);
 
 // True if a suite's own set-up comes before the sequence, in place of deployments.
-static inline bool draft_is_for_suite(const Draft *draft) {
+static inline bool draft_is_for_suite(const TestDraft *draft) {
     return draft->sandbox->set_up.count;
 }

@@ -9,41 +9,41 @@
 enum { OTHER_BLOCKS = 32 };
 
 // The test function is written into `test`, while the functions that it calls go to `callees`.
-typedef struct Body {
-    Draft *draft;
+typedef struct TestBody {
+    TestDraft *draft;
     const Symptom *symptom;
     const RecordedCall *last; // null if there is no call
     Text test, callees;
-} Body;
+} TestBody;
 
-size_t harms_set_up_count(const Draft *draft) {
+size_t harms_set_up_count(const TestDraft *draft) {
     size_t deployments = MIN(draft->sandbox->subject->deployed.count, draft->recording.count);
     return deployments == draft->recording.count && deployments && !draft->recording.check.call ? deployments - 1
                                                                                                 : deployments;
 }
 
-static void begin_callee(Body *body, const char *name) {
+static void begin_callee(TestBody *body, const char *name) {
     text_add(&body->callees, "\n");
     body->draft->out = &body->callees;
     body->draft->indent = 1;
     draft_line(body->draft, "function %s() external {", name);
 }
 
-static void end_callee(Body *body) {
+static void end_callee(TestBody *body) {
     draft_line(body->draft, "}");
     body->draft->out = &body->test;
     body->draft->indent = 2;
 }
 
-static void write_attack(Body *body) {
+static void write_attack(TestBody *body) {
     begin_callee(body, "attack");
     steps_range(body->draft, harms_set_up_count(body->draft), body->draft->recording.count);
     end_callee(body);
 }
 
 // All but the last few calls, and the surroundings of those.
-static void write_lead_up(Body *body, size_t kept_back) {
-    Draft *draft = body->draft;
+static void write_lead_up(TestBody *body, size_t kept_back) {
+    TestDraft *draft = body->draft;
     size_t length = body->callees.length, end = draft->recording.count - kept_back;
     begin_callee(body, "leadUp");
     size_t empty = body->callees.length;
@@ -57,21 +57,21 @@ static void write_lead_up(Body *body, size_t kept_back) {
         draft_line(draft, "if (isRefused(this.leadUp)) return;");
 }
 
-static void write_call(Body *body, const char *name, const RecordedCall *recorded, const Call *call) {
+static void write_call(TestBody *body, const char *name, const RecordedCall *recorded, const Call *call) {
     begin_callee(body, name);
     steps_call(body->draft, recorded, call);
     end_callee(body);
 }
 
-static void write_in_two_parts(Body *body) {
+static void write_in_two_parts(TestBody *body) {
     write_lead_up(body, 1);
     write_call(body, "finalCall", body->last, body->last->call);
 }
 
-static void require(Body *body, const char *format, ...) PRINTF_LIKE(2);
+static void require(TestBody *body, const char *format, ...) PRINTF_LIKE(2);
 
-static void require(Body *body, const char *format, ...) {
-    Draft *draft = body->draft;
+static void require(TestBody *body, const char *format, ...) {
+    TestDraft *draft = body->draft;
     Text condition = {0};
     va_list arguments;
     va_start(arguments, format);
@@ -85,13 +85,13 @@ static void require(Body *body, const char *format, ...) {
     draft_line(draft, ");");
 }
 
-static const char *exhibited(Body *body) {
+static const char *exhibited(TestBody *body) {
     return draft_address(body->draft, body->symptom->account);
 }
 
 // Declares loot(): what the attacker holds of a token, or with a null one, of ether.
-static void write_loot(Body *body, const char *token) {
-    Draft *draft = body->draft;
+static void write_loot(TestBody *body, const char *token) {
+    TestDraft *draft = body->draft;
     const Address holders[] = {ATTACKER, ATTACKER_CONTRACT};
     text_printf(&body->callees, "\n    function loot() private %sreturns (uint256) {\n        return ",
                 token ? "" : "view ");
@@ -106,7 +106,7 @@ static void write_loot(Body *body, const char *token) {
     text_add(&body->callees, ";\n    }\n");
 }
 
-static void ether_leak(Body *body) {
+static void ether_leak(TestBody *body) {
     write_attack(body);
     write_loot(body, NULL);
     draft_line(body->draft, "uint256 before = loot();");
@@ -115,7 +115,7 @@ static void ether_leak(Body *body) {
 }
 
 // What the attack brings in of the token by fair means, as by buying, minting or borrowing it.
-static Word fair_gain(const Body *body) {
+static Word fair_gain(const TestBody *body) {
     Word gain = word_negate(body->symptom->value);
     for (const RecordedCall *recorded = body->draft->recording.items + harms_set_up_count(body->draft);
          recorded <= body->last; recorded++) {
@@ -130,7 +130,7 @@ static Word fair_gain(const Body *body) {
     return word_bit_length(gain) > 200 ? word_of(0) : gain;
 }
 
-static void token_leak(Body *body) {
+static void token_leak(TestBody *body) {
     if (!sandbox_account(body->draft->sandbox, body->symptom->account)->code->bytes.size)
         steps_add_stand_in(body->draft, body->symptom->account);
     write_attack(body);
@@ -145,7 +145,7 @@ static void token_leak(Body *body) {
     require(body, "loot() <= before");
 }
 
-static void selfdestruct(Body *body) {
+static void selfdestruct(TestBody *body) {
     write_attack(body);
     require(body, "!destroys(this.attack, %s)", exhibited(body));
 }
@@ -159,13 +159,13 @@ static const char *access_kind(const Symptom *symptom) {
     }
 }
 
-static void delegatecall(Body *body) {
+static void delegatecall(TestBody *body) {
     write_attack(body);
     require(body, "!reaches(accessesOf(this.attack), %s, %s, false)", access_kind(body->symptom), exhibited(body));
 }
 
-static void reentrancy(Body *body) {
-    Draft *draft = body->draft;
+static void reentrancy(TestBody *body) {
+    TestDraft *draft = body->draft;
     size_t index = body->symptom->reply;
     Call outer = *body->last->call, inner = call_of_reentry(&outer.replies.items[index]);
     const char *attacker = draft_address(draft, ATTACKER_CONTRACT);
@@ -197,12 +197,12 @@ static void reentrancy(Body *body) {
 }
 
 // For any kind whose harm is simply that the last call does its work.
-static void has_no_effect(Body *body) {
+static void has_no_effect(TestBody *body) {
     write_in_two_parts(body);
     require(body, "effectOf(this.finalCall, %s) == 0", draft_address(body->draft, ATTACKER_CONTRACT));
 }
 
-static void integer_overflow(Body *body) {
+static void integer_overflow(TestBody *body) {
     const Symptom *symptom = body->symptom;
     write_in_two_parts(body);
     if (symptom->sign == SIGN_NONE || function_is_constructor(body->last->call->function))
@@ -212,8 +212,8 @@ static void integer_overflow(Body *body) {
                 draft_number(body->draft, symptom->value));
 }
 
-static void unchecked_call(Body *body) {
-    Draft *draft = body->draft;
+static void unchecked_call(TestBody *body) {
+    TestDraft *draft = body->draft;
     const Symptom *symptom = body->symptom;
     write_in_two_parts(body);
     // A call of the contract to itself cannot be mocked alone.
@@ -235,8 +235,8 @@ static void unchecked_call(Body *body) {
     require(body, "writesIn(failed, %s) != writesIn(accessesOf(this.finalCall), %s)", callee, callee);
 }
 
-static void block_dependency(Body *body) {
-    Draft *draft = body->draft;
+static void block_dependency(TestBody *body) {
+    TestDraft *draft = body->draft;
     write_attack(body);
     draft_line(draft, "// The same calls must be paid the same in the blocks that follow.");
     draft_line(draft, "bytes32 paid = paymentsOf(this.attack);");
@@ -246,8 +246,8 @@ static void block_dependency(Body *body) {
     draft_line(draft, "}");
 }
 
-static void order_dependency(Body *body) {
-    Draft *draft = body->draft;
+static void order_dependency(TestBody *body) {
+    TestDraft *draft = body->draft;
     const RecordedCall *attacker = is_attacker(body->last->call->sender) ? body->last : body->last - 1;
     const RecordedCall *rival = attacker == body->last ? attacker - 1 : body->last;
     write_lead_up(body, 2);
@@ -262,7 +262,7 @@ static void order_dependency(Body *body) {
     require(body, "ahead <= loot() + %s /* for rounding */", draft_number(draft, body->symptom->value));
 }
 
-static void frozen_ether(Body *body) {
+static void frozen_ether(TestBody *body) {
     write_attack(body);
     draft_line(body->draft, "if (isRefused(this.attack)) return;");
     draft_line(body->draft, "// If the fix adds a way to withdraw, call it here.");
@@ -283,7 +283,7 @@ static Bytes phrase_of(Bytes message) {
 }
 
 // A condition on `ending`: the call reverts as it did here, though perhaps with other numbers.
-static const char *reverts_alike(Draft *draft, const RecordedCall *recorded) {
+static const char *reverts_alike(TestDraft *draft, const RecordedCall *recorded) {
     Bytes output = recorded->output;
     uint32_t selector = abi_selector_of(output);
     bool is_text = selector == SELECTOR_ERROR || selector == SELECTOR_CHEATCODE_ERROR;
@@ -304,7 +304,7 @@ static const char *reverts_alike(Draft *draft, const RecordedCall *recorded) {
 
 // A condition on `ending`: the call fails as it did here. The project's settings say whether an assertion of forge's
 // reverts or sets the flag.
-static const char *fails_alike(Draft *draft, const RecordedCall *recorded) {
+static const char *fails_alike(TestDraft *draft, const RecordedCall *recorded) {
     if (recorded->status == STATUS_SUCCESS)
         return recorded->is_flagged ? "ending.isFlagged" : "mentions(ending.failure, \"" RETURNS_FALSE "\")";
     return arena_printf(&draft->arena, recorded->fails_in_cheat ? "(ending.isFlagged || %s)" : "%s",
@@ -312,13 +312,13 @@ static const char *fails_alike(Draft *draft, const RecordedCall *recorded) {
 }
 
 // Two assertions of one function are told apart by the messages that they log.
-static const char *also_remarks(Draft *draft, const RecordedCall *recorded, size_t log) {
+static const char *also_remarks(TestDraft *draft, const RecordedCall *recorded, size_t log) {
     Bytes phrase = log < recorded->remarks.count ? phrase_of(recorded->remarks.items[log]) : (Bytes){0};
     return phrase.size ? arena_printf(&draft->arena, " && mentions(ending.logs, %s)", draft_string(draft, phrase)) : "";
 }
 
-static void assertion(Body *body) {
-    Draft *draft = body->draft;
+static void assertion(TestBody *body) {
+    TestDraft *draft = body->draft;
     const RecordedCall *last = body->last;
     const Symptom *symptom = body->symptom;
     bool has_panicked = last->status == STATUS_REVERT && abi_selector_of(last->output) == SELECTOR_PANIC;
@@ -344,8 +344,8 @@ static void assertion(Body *body) {
 }
 
 // Or a call that the suite does not allow to fail.
-static void property(Body *body) {
-    Draft *draft = body->draft;
+static void property(TestBody *body) {
+    TestDraft *draft = body->draft;
     bool is_check = draft->recording.check.call;
     const RecordedCall *recorded = is_check ? &draft->recording.check : body->last;
     const char *name = is_check ? "check" : "finalCall";
@@ -362,7 +362,7 @@ static void property(Body *body) {
 }
 
 // A kind without a row gets has_no_effect().
-static void (*const WRITERS[BUG_KIND_COUNT])(Body *body) = {
+static void (*const WRITERS[BUG_KIND_COUNT])(TestBody *body) = {
     [BUG_ETHER_LEAK] = ether_leak,
     [BUG_TOKEN_LEAK] = token_leak,
     [BUG_SELFDESTRUCT] = selfdestruct,
@@ -377,12 +377,12 @@ static void (*const WRITERS[BUG_KIND_COUNT])(Body *body) = {
     [BUG_PROPERTY] = property,
 };
 
-void harms_write(Draft *draft, const char *heading) {
+void harms_write(TestDraft *draft, const char *heading) {
     const Finding *finding = draft->finding;
     Text *contract = draft->out;
-    Body body = {.draft = draft,
-                 .symptom = &finding->symptom,
-                 .last = draft->recording.count ? vector_last(&draft->recording) : NULL};
+    TestBody body = {.draft = draft,
+                     .symptom = &finding->symptom,
+                     .last = draft->recording.count ? vector_last(&draft->recording) : NULL};
     draft->out = &body.test;
     draft->indent = 2;
     (WRITERS[finding->kind] ? WRITERS[finding->kind] : has_no_effect)(&body);

@@ -2,7 +2,7 @@
 
 #include "report/foundry/contracts.h"
 
-static const Child *child_at(const Draft *draft, Address address) {
+static const Child *child_at(const TestDraft *draft, Address address) {
     FOR_EACH (recorded, &draft->recording)
         FOR_EACH (child, &recorded->children)
             if (word_equal(child->address, address)) return child;
@@ -10,7 +10,7 @@ static const Child *child_at(const Draft *draft, Address address) {
 }
 
 // The project's contract whose creation code starts the child's, or null.
-static const Contract *contract_of(const Draft *draft, const Child *child) {
+static const Contract *contract_of(const TestDraft *draft, const Child *child) {
     FOR_EACH (contract, &draft->sandbox->subject->project->contracts) {
         Bytes creation = (*contract)->creation;
         if (creation.size && bytes_equal((Bytes){child->code.data, MIN(creation.size, child->code.size)}, creation))
@@ -20,9 +20,9 @@ static const Contract *contract_of(const Draft *draft, const Child *child) {
 }
 
 // True if the address moves with the code. Its assignment is then in the draft, after those that it needs.
-static bool locate(Draft *draft, Address address) {
+static bool locate(TestDraft *draft, Address address) {
     const Child *child = child_at(draft, address);
-    const Member *known = draft_find_member(draft, address);
+    const NamedAddress *known = draft_find_member(draft, address);
     if (!child || (known && known->is_variable)) return child;
     const Contract *contract = contract_of(draft, child);
     if (!locate(draft, child->creator) && !contract) return false;
@@ -42,11 +42,11 @@ static bool locate(Draft *draft, Address address) {
     return true;
 }
 
-void places_locate_children(Draft *draft) {
+void places_locate_children(TestDraft *draft) {
     for (size_t i = 0; i < draft->members.count; i++) locate(draft, draft->members.items[i].address);
 }
 
-void places_check_fixtures(Draft *draft) {
+void places_check_fixtures(TestDraft *draft) {
     FOR_EACH (member, &draft->members) {
         const Account *account = sandbox_account(draft->sandbox, member->address);
         if (!account->in_base || !account->code->bytes.size || account->native || child_at(draft, member->address))

@@ -1,6 +1,6 @@
 #include "report/foundry/secret_reads.h"
 
-static const char *name_of(Draft *draft, const Secret *secret) {
+static const char *name_of(TestDraft *draft, const Secret *secret) {
     return draft_string(draft, bytes_of_string(secret->variable));
 }
 
@@ -8,14 +8,14 @@ static bool is_whole_value(const Secret *secret) {
     return secret->spelling.size == strlen(secret->value);
 }
 
-static const char *text_of(Draft *draft, const Secret *secret) {
+static const char *text_of(TestDraft *draft, const Secret *secret) {
     const char *value = arena_printf(&draft->arena, "vm.envString(%s)", name_of(draft, secret));
     if (is_whole_value(secret)) return value;
     return arena_printf(&draft->arena, "string(bytesWithin(bytes(%s), %td, %zu))", value,
                         (const char *)secret->spelling.data - secret->value, secret->spelling.size);
 }
 
-static const char *number_of(Draft *draft, const SecretPiece *piece) {
+static const char *number_of(TestDraft *draft, const SecretPiece *piece) {
     Arena *arena = &draft->arena;
     const Secret *secret = piece->secret;
     Word parsed;
@@ -30,7 +30,7 @@ static const char *number_of(Draft *draft, const SecretPiece *piece) {
                        : number;
 }
 
-static const char *form_of(Draft *draft, const SecretPiece *piece) {
+static const char *form_of(TestDraft *draft, const SecretPiece *piece) {
     Arena *arena = &draft->arena;
     switch (piece->secret->form) {
     case FORM_TEXT: return arena_printf(arena, "bytes(%s)", text_of(draft, piece->secret));
@@ -41,7 +41,7 @@ static const char *form_of(Draft *draft, const SecretPiece *piece) {
     }
 }
 
-static const char *bytes_of(Draft *draft, const SecretPiece *piece) {
+static const char *bytes_of(TestDraft *draft, const SecretPiece *piece) {
     Arena *arena = &draft->arena;
     if (!piece->secret) return arena_printf(arena, "hex\"%s\"", bytes_to_hex(arena, piece->bytes) + 2);
     const char *form = form_of(draft, piece);
@@ -50,23 +50,23 @@ static const char *bytes_of(Draft *draft, const SecretPiece *piece) {
 }
 
 // Two at a time, so that no call has too many arguments for the stack.
-static const char *joined(Draft *draft, const SecretPiece *pieces, size_t count) {
+static const char *joined(TestDraft *draft, const SecretPiece *pieces, size_t count) {
     if (count == 1) return bytes_of(draft, pieces);
     const char *first = joined(draft, pieces, count / 2);
     return arena_printf(&draft->arena, "abi.encodePacked(%s, %s)", first,
                         joined(draft, pieces + count / 2, count - count / 2));
 }
 
-static SecretPieces split(Draft *draft, Bytes bytes) {
+static SecretPieces split(TestDraft *draft, Bytes bytes) {
     return secrets_split(&draft->arena, draft->sandbox->subject->project->secrets, bytes);
 }
 
-const char *secret_read_bytes(Draft *draft, Bytes bytes) {
+const char *secret_read_bytes(TestDraft *draft, Bytes bytes) {
     SecretPieces pieces = split(draft, bytes);
     return pieces.count ? joined(draft, pieces.items, pieces.count) : NULL;
 }
 
-const char *secret_read_word(Draft *draft, Word word, const char *type) {
+const char *secret_read_word(TestDraft *draft, Word word, const char *type) {
     uint8_t bytes[WORD_SIZE];
     word_store(bytes, word);
     SecretPieces pieces = split(draft, (Bytes){bytes, WORD_SIZE});

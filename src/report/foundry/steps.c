@@ -19,7 +19,7 @@ static const Reply *reply_to(const RecordedCall *recorded, const Call *call, con
     return reply->kind != REPLY_REENTER || (is_attacker(ask->account) && !ask->is_delegated) ? reply : NULL;
 }
 
-const char *steps_player_of(const Draft *draft, Address account) {
+const char *steps_player_of(const TestDraft *draft, Address account) {
     const char *player = "Obliging";
     FOR_EACH (recorded, &draft->recording) {
         FOR_EACH (ask, &recorded->asks) {
@@ -32,7 +32,7 @@ const char *steps_player_of(const Draft *draft, Address account) {
     return player;
 }
 
-void steps_add_stand_in(Draft *draft, Address account) {
+void steps_add_stand_in(TestDraft *draft, Address account) {
     if (!steps_can_etch(account) || word_equal(account, ATTACKER_CONTRACT)) return;
     const char *name = draft_address(draft, account);
     Declared *stand_in = draft_declaration(draft, &draft->recording, name);
@@ -41,7 +41,7 @@ void steps_add_stand_in(Draft *draft, Address account) {
     draft_line(draft, "install(%s, type(%s).runtimeCode);", name, steps_player_of(draft, account));
 }
 
-static const char *duration(Draft *draft, uint32_t seconds) {
+static const char *duration(TestDraft *draft, uint32_t seconds) {
     static const struct {
         uint32_t seconds;
         const char *name;
@@ -51,11 +51,11 @@ static const char *duration(Draft *draft, uint32_t seconds) {
     return seconds ? arena_printf(&draft->arena, "%u %s", seconds / units[i].seconds, units[i].name) : "0";
 }
 
-void steps_wait(Draft *draft, uint32_t seconds, uint32_t blocks) {
+void steps_wait(TestDraft *draft, uint32_t seconds, uint32_t blocks) {
     if (seconds || blocks) draft_line(draft, "wait({time: %s, blocks: %u});", duration(draft, seconds), blocks);
 }
 
-void steps_surroundings(Draft *draft, const RecordedCall *recorded) {
+void steps_surroundings(TestDraft *draft, const RecordedCall *recorded) {
     const Call *call = recorded->call;
     if (call->start_time) draft_line(draft, "vm.warp(%u);", call->start_time);
     if (call->start_block) draft_line(draft, "vm.roll(%u);", call->start_block);
@@ -80,7 +80,7 @@ void steps_surroundings(Draft *draft, const RecordedCall *recorded) {
 }
 
 // A test of a block dependency varies `luck`.
-static void set_block_value(Draft *draft, const BlockRead *read) {
+static void set_block_value(TestDraft *draft, const BlockRead *read) {
     const char *lucky = arena_printf(&draft->arena, "bytes32(%s%s)", word_hex(read->value, 2 * WORD_SIZE).text,
                                      draft->finding->kind == BUG_BLOCK_DEPENDENCY ? " ^ luck" : "");
     const char *number = draft_number(draft, read->value);
@@ -100,18 +100,18 @@ static void set_block_value(Draft *draft, const BlockRead *read) {
 }
 
 // Opens a block for the statements that the arguments need, if any. Null if they cannot be spelled.
-static const char *begin_arguments(Draft *draft, const Call *call) {
+static const char *begin_arguments(TestDraft *draft, const Call *call) {
     AbiValue arguments;
     if (!values_decode(draft, &arguments, call)) return NULL;
     if (values_need_locals(&arguments)) draft_line(draft, "{");
     return values_arguments(draft, &arguments);
 }
 
-static void end_arguments(Draft *draft, unsigned indent) {
+static void end_arguments(TestDraft *draft, unsigned indent) {
     if (draft->indent > indent) draft_line(draft, "}");
 }
 
-static const char *calldata(Draft *draft, const Call *call, const char *arguments) {
+static const char *calldata(TestDraft *draft, const Call *call, const char *arguments) {
     const AbiFunction *abi = call->function->abi;
     if (!arguments || abi->role != ABI_FUNCTION) return draft_hex(draft, call->data);
     if (!draft_is_identifier(abi->name)) // it may be known only by its selector
@@ -121,7 +121,7 @@ static const char *calldata(Draft *draft, const Call *call, const char *argument
                         draft_string(draft, bytes_of_string(abi->signature)), *arguments ? ", " : "", arguments);
 }
 
-static const char *returned_data(Draft *draft, const Reply *reply) {
+static const char *returned_data(TestDraft *draft, const Reply *reply) {
     if (reply->size == WORD_SIZE)
         return arena_printf(&draft->arena, "abi.encode(%s)", draft_number(draft, reply->word));
     uint8_t *data = arena_take(&draft->arena, reply->size + WORD_SIZE);
@@ -129,11 +129,11 @@ static const char *returned_data(Draft *draft, const Reply *reply) {
     return draft_hex(draft, (Bytes){data, reply->size});
 }
 
-static const char *selector_of(Draft *draft, const Ask *ask) {
+static const char *selector_of(TestDraft *draft, const Ask *ask) {
     return ask->selector ? arena_printf(&draft->arena, "0x%08x", ask->selector) : "0";
 }
 
-static void script_move(Draft *draft, const Ask *ask, const Reply *reply) {
+static void script_move(TestDraft *draft, const Ask *ask, const Reply *reply) {
     const char *account = draft_address(draft, ask->account), *selector = selector_of(draft, ask);
     if (!reply) {
         draft_line(draft, "puppet(%s).willOblige(%s);", account, selector);
@@ -160,7 +160,7 @@ static bool comes_before_a_move(const RecordedCall *recorded, const Call *call, 
     return false;
 }
 
-static void write_prank(Draft *draft, const Call *call) {
+static void write_prank(TestDraft *draft, const Call *call) {
     const char *origin = draft_address(draft, call->sender);
     draft_line(draft, "vm.prank(%s, %s);%s", call->relayed ? draft_address(draft, ATTACKER_CONTRACT) : origin, origin,
                call->relayed && !is_attacker(call->sender) ? " // who is lured into calling the attacker's contract"
@@ -174,7 +174,7 @@ static bool is_plain(const AbiType *parameters) {
     return true;
 }
 
-static void write_deployment(Draft *draft, const Call *call, Address created, const char *arguments) {
+static void write_deployment(TestDraft *draft, const Call *call, Address created, const char *arguments) {
     const Contract *contract = call->function->contract;
     const char *name = word_is_zero(created) ? NULL : draft_address(draft, created);
     if (name && word_is_zero(call->target)) draft_find_member(draft, created)->is_variable = true;
@@ -201,7 +201,7 @@ static void write_deployment(Draft *draft, const Call *call, Address created, co
 
 // Gives the address to call. A suite makes pranks of its own, which forge would refuse inside one of the test's, so
 // its calls come from a relay. That pays the value too.
-static const char *address_to_call(Draft *draft, const Call *call, Word *value) {
+static const char *address_to_call(TestDraft *draft, const Call *call, Word *value) {
     const char *target = draft_address(draft, call->target);
     *value = call->value;
     if (!draft_is_for_suite(draft) || !steps_can_etch(call->sender)) {
@@ -214,7 +214,7 @@ static const char *address_to_call(Draft *draft, const Call *call, Word *value) 
                         *payment ? ", " : "", payment);
 }
 
-static void write_message(Draft *draft, const Call *call, const RecordedCall *recorded, const char *arguments) {
+static void write_message(TestDraft *draft, const Call *call, const RecordedCall *recorded, const char *arguments) {
     const AbiFunction *abi = call->function->abi;
     Word wei;
     const char *target = address_to_call(draft, call, &wei), *value = draft_ether(draft, wei);
@@ -244,7 +244,7 @@ static void write_message(Draft *draft, const Call *call, const RecordedCall *re
 }
 
 // The recorded call may be null.
-static void write_call(Draft *draft, const Call *call, const RecordedCall *recorded) {
+static void write_call(TestDraft *draft, const Call *call, const RecordedCall *recorded) {
     unsigned indent = draft->indent;
     const char *arguments = begin_arguments(draft, call);
     if (draft->sandbox->subject->rules.payment == PAYMENT_FREE && !word_is_zero(call->value)) {
@@ -259,12 +259,12 @@ static void write_call(Draft *draft, const Call *call, const RecordedCall *recor
     end_arguments(draft, indent);
 }
 
-void steps_bare_call(Draft *draft, const Call *call) {
+void steps_bare_call(TestDraft *draft, const Call *call) {
     write_call(draft, call, NULL);
 }
 
 // Failed deployments are left out, and the contracts that later ones create must still land where they did.
-static void keep_nonce(Draft *draft, const RecordedCall *recorded) {
+static void keep_nonce(TestDraft *draft, const RecordedCall *recorded) {
     uint64_t made = 0;
     for (const RecordedCall *earlier = draft->recording.items; earlier < recorded; earlier++)
         made = word_is_zero(earlier->created) ? made : earlier->nonce + 1;
@@ -273,7 +273,7 @@ static void keep_nonce(Draft *draft, const RecordedCall *recorded) {
                    (unsigned long long)recorded->nonce);
 }
 
-void steps_call(Draft *draft, const RecordedCall *recorded, const Call *call) {
+void steps_call(TestDraft *draft, const RecordedCall *recorded, const Call *call) {
     FOR_EACH (read, &recorded->reads) set_block_value(draft, read);
     FOR_EACH (ask, &recorded->asks) {
         const Reply *reply = reply_to(recorded, call, ask);
@@ -294,7 +294,7 @@ void steps_call(Draft *draft, const RecordedCall *recorded, const Call *call) {
     }
 }
 
-void steps_range(Draft *draft, size_t first, size_t end) {
+void steps_range(TestDraft *draft, size_t first, size_t end) {
     for (const RecordedCall *recorded = draft->recording.items + first; recorded < draft->recording.items + end;
          recorded++) {
         steps_surroundings(draft, recorded);

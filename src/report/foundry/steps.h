@@ -9,23 +9,23 @@
 // False for the addresses where forge lets nobody put code.
 bool steps_can_etch(Address account);
 
-void steps_wait(Draft *draft, uint32_t seconds, uint32_t blocks);
+void steps_wait(TestDraft *draft, uint32_t seconds, uint32_t blocks);
 
 // What happens before the call: waits, forced ether, and the stand-ins that it is the first to need.
-void steps_surroundings(Draft *draft, const RecordedCall *recorded);
+void steps_surroundings(TestDraft *draft, const RecordedCall *recorded);
 
 // The call itself, after the script for its replies and the values of the block that it reads.
 // `call` is the recorded one, or a variant of it.
-void steps_call(Draft *draft, const RecordedCall *recorded, const Call *call);
+void steps_call(TestDraft *draft, const RecordedCall *recorded, const Call *call);
 
 // Both, for the recorded calls from `first` up to `end`. A call that had no effect is left out.
-void steps_range(Draft *draft, size_t first, size_t end);
+void steps_range(TestDraft *draft, size_t first, size_t end);
 
 // A call that was not recorded.
-void steps_bare_call(Draft *draft, const Call *call);
+void steps_bare_call(TestDraft *draft, const Call *call);
 
 // Gives an account without code the kit's contract that plays it, unless that was done.
-void steps_add_stand_in(Draft *draft, Address account);
+void steps_add_stand_in(TestDraft *draft, Address account);
 
 // The kit's contract that has to play this account, which has no code of its own.
-const char *steps_player_of(const Draft *draft, Address account);
+const char *steps_player_of(const TestDraft *draft, Address account);

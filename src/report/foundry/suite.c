@@ -3,7 +3,7 @@
 #include "report/foundry/steps.h"
 
 // On a fork that the suite makes by itself, its set-up replaces all this.
-static void write_block(Draft *draft, const Block *block) {
+static void write_block(TestDraft *draft, const Block *block) {
     draft_line(draft, "vm.chainId(%llu);", (unsigned long long)block->chain_id);
     draft_line(draft, "vm.warp(%s);", draft_number(draft, block->timestamp));
     draft_line(draft, "vm.roll(%s);", draft_number(draft, block->number));
@@ -14,7 +14,7 @@ static void write_block(Draft *draft, const Block *block) {
         draft_line(draft, "vm.prevrandao(bytes32(%s));", word_hex(block->randomness, 2 * WORD_SIZE).text);
 }
 
-static void write_balance(Draft *draft, Address account, Word balance) {
+static void write_balance(TestDraft *draft, Address account, Word balance) {
     draft_line(draft, "vm.deal(%s, %s);", draft_address(draft, account), draft_number(draft, balance));
 }
 
@@ -23,7 +23,7 @@ static bool is_linked_by_forge(const Call *call) {
     return call->function && call->function->contract->kind == CONTRACT_LIBRARY;
 }
 
-static void write_deployment(Draft *draft, const SetUpCall *made) {
+static void write_deployment(TestDraft *draft, const SetUpCall *made) {
     const Call *call = &made->call;
     const char *deployer = draft_address(draft, call->sender);
     if (!word_is_zero(made->target_balance)) write_balance(draft, call->target, made->target_balance);
@@ -36,12 +36,12 @@ static void write_deployment(Draft *draft, const SetUpCall *made) {
                    draft_hex(draft, call->data));
 }
 
-static void wait_between(Draft *draft, const Block *earlier, const Block *later) {
+static void wait_between(TestDraft *draft, const Block *earlier, const Block *later) {
     steps_wait(draft, (uint32_t)word_clamp(word_sub(later->timestamp, earlier->timestamp)),
                (uint32_t)word_clamp(word_sub(later->number, earlier->number)));
 }
 
-void suite_write_set_up(Draft *draft) {
+void suite_write_set_up(TestDraft *draft) {
     const Sandbox *sandbox = draft->sandbox;
     const Rules *rules = &sandbox->subject->rules;
     FOR_EACH (account, &rules->funded) write_balance(draft, *account, rules->funds);

@@ -3,4 +3,4 @@
 
 #include "report/foundry/draft.h"
 
-void suite_write_set_up(Draft *draft);
+void suite_write_set_up(TestDraft *draft);

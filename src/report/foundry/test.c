@@ -9,13 +9,13 @@
 #include "report/foundry/steps.h"
 #include "report/foundry/suite.h"
 
-static bool is_actor(const Draft *draft, Address address) {
+static bool is_actor(const TestDraft *draft, Address address) {
     return sandbox_has_sender(draft->sandbox, address) || word_equal(address, ATTACKER_CONTRACT) ||
            word_equal(address, draft->sandbox->subject->rules.deployer);
 }
 
 // It comes last, when all the actors are known.
-static void write_set_up(Draft *draft, const Text *deployments) {
+static void write_set_up(TestDraft *draft, const Text *deployments) {
     const Block *block = &draft->sandbox->genesis.block;
     text_add(draft->out, "\n");
     draft->indent = 1;
@@ -36,7 +36,7 @@ static void write_set_up(Draft *draft, const Text *deployments) {
     draft_line(draft, "}");
 }
 
-static void write_members(Draft *draft) {
+static void write_members(TestDraft *draft) {
     draft->indent = 1;
     FOR_EACH (member, &draft->members)
         if (!member->is_variable)
@@ -46,10 +46,10 @@ static void write_members(Draft *draft) {
     if (draft->finding->kind == BUG_BLOCK_DEPENDENCY) draft_line(draft, "uint256 luck;");
 }
 
-typedef VECTOR(const Contract *) ContractList;
+typedef VECTOR(const Contract *) DeployedContracts;
 
 // Adds the contract that the call deploys, if any. False if its creation code does not settle how it behaves.
-static bool add_deployed(ContractList *list, const Call *call) {
+static bool add_deployed(DeployedContracts *list, const Call *call) {
     if (!call->function || !function_is_constructor(call->function)) return true;
     const Contract *contract = call->function->contract;
     FOR_EACH (known, list)
@@ -60,9 +60,9 @@ static bool add_deployed(ContractList *list, const Call *call) {
 
 // On the very code that was fuzzed, a pass can only mean that forge ran it differently. False, and nothing is written,
 // where the test could not tell that code from a fix.
-static bool write_code_check(Draft *draft) {
+static bool write_code_check(TestDraft *draft) {
     const Sandbox *sandbox = draft->sandbox;
-    ContractList deployed = {0};
+    DeployedContracts deployed = {0};
     bool can_tell = !draft->finding->chain && !sandbox->cheats.has_read_artifact;
     FOR_EACH (made, &sandbox->set_up) can_tell &= add_deployed(&deployed, &made->call);
     FOR_EACH (recorded, &draft->recording) can_tell &= add_deployed(&deployed, recorded->call);
@@ -85,7 +85,7 @@ static bool write_code_check(Draft *draft) {
 }
 
 // The contract's contents, without the kit's parts.
-static void write_contents(Draft *draft, Text *contents, const char *test_name) {
+static void write_contents(TestDraft *draft, Text *contents, const char *test_name) {
     Text deployments = {0}, test = {0}, check = {0};
     bool is_suite = draft_is_for_suite(draft);
     draft->out = &deployments;
@@ -113,7 +113,7 @@ static void write_contents(Draft *draft, Text *contents, const char *test_name) 
 
 // A suite may need the address where forge puts the test, so the steps are a contract of their own, which runs
 // elsewhere.
-static const char *host_of_steps(Draft *draft, const char *contract_name, const char *test_name) {
+static const char *host_of_steps(TestDraft *draft, const char *contract_name, const char *test_name) {
     return arena_printf(&draft->arena,
                         "\ncontract %s {\n"
                         "    function setUp() public {\n"
@@ -126,7 +126,7 @@ static const char *host_of_steps(Draft *draft, const char *contract_name, const 
                         contract_name, test_name);
 }
 
-static void print_file(Draft *draft, Text *file) {
+static void print_file(TestDraft *draft, Text *file) {
     const Finding *finding = draft->finding;
     const char *kind = kind_name(finding->kind);
     bool is_suite = draft_is_for_suite(draft);
@@ -162,7 +162,7 @@ static void print_file(Draft *draft, Text *file) {
 }
 
 void foundry_test_print(Text *file, const Finding *finding, Sandbox *sandbox) {
-    Draft draft = {.finding = finding, .sandbox = sandbox};
+    TestDraft draft = {.finding = finding, .sandbox = sandbox};
     draft.recording = recording_record(&draft.arena, sandbox, finding->sequence,
                                        finding->kind == BUG_PROPERTY ? finding->function : NULL);
     print_file(&draft, file);

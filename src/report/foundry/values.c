@@ -22,30 +22,30 @@ static bool is_clean(const AbiValue *value) {
     return true;
 }
 
-bool values_decode(Draft *draft, AbiValue *arguments, const Call *call) {
+bool values_decode(TestDraft *draft, AbiValue *arguments, const Call *call) {
     const AbiFunction *abi = call->function->abi;
     return abi->inputs->count <= ARGUMENT_LIMIT && (!abi->inputs->count || is_spellable_type(abi->inputs)) &&
            abi_decode(&draft->arena, arguments, abi->inputs, call_arguments(call)) && is_clean(arguments) &&
            bytes_equal(abi_encode(&draft->arena, abi->prefix, arguments), call->data);
 }
 
-static const char *field_name(Draft *draft, const AbiType *tuple, size_t index) {
+static const char *field_name(TestDraft *draft, const AbiType *tuple, size_t index) {
     const char *name = tuple->items[index].name;
     bool is_usable = draft_is_identifier(name) && !string_starts_with(name, "field_");
     for (size_t i = 0; i < index; i++) is_usable &= !string_equal(tuple->items[i].name, name);
     return is_usable ? name : arena_printf(&draft->arena, "field_%zu", index + 1);
 }
 
-static const char *type_name(Draft *draft, const AbiType *type, const char *internal_type);
+static const char *type_name(TestDraft *draft, const AbiType *type, const char *internal_type);
 
 // "struct Book.Order[]" gives "Order".
-static const char *struct_wish(Draft *draft, const char *internal_type) {
+static const char *struct_wish(TestDraft *draft, const char *internal_type) {
     const char *dot = strrchr(internal_type, '.'), *name = dot ? dot + 1 : strchrnul(internal_type, ' ');
     const char *bare = arena_substring(&draft->arena, name, strcspn(name, "["));
     return *bare ? draft_camel_case(draft, bare, true) : "Tuple";
 }
 
-static const char *struct_name(Draft *draft, const AbiType *type, const char *internal_type) {
+static const char *struct_name(TestDraft *draft, const AbiType *type, const char *internal_type) {
     Text fields = {0};
     for (size_t i = 0; i < type->count; i++)
         text_printf(&fields, "    %s %s;\n", type_name(draft, &type->items[i], type->items[i].internal_type),
@@ -57,7 +57,7 @@ static const char *struct_name(Draft *draft, const AbiType *type, const char *in
     return declared->name;
 }
 
-static const char *type_name(Draft *draft, const AbiType *type, const char *internal_type) {
+static const char *type_name(TestDraft *draft, const AbiType *type, const char *internal_type) {
     if (type->kind < ABI_FIXED_ARRAY) return type->canonical;
     if (type->kind == ABI_TUPLE) return struct_name(draft, type, internal_type);
     const char *item = type_name(draft, type->items, internal_type);
@@ -65,7 +65,7 @@ static const char *type_name(Draft *draft, const AbiType *type, const char *inte
                                    : arena_printf(&draft->arena, "%s[%zu]", item, type->count);
 }
 
-const char *values_parameters(Draft *draft, const AbiType *parameters) {
+const char *values_parameters(TestDraft *draft, const AbiType *parameters) {
     Text text = {0};
     for (size_t i = 0; i < parameters->count; i++) {
         const AbiType *type = &parameters->items[i];
@@ -77,7 +77,7 @@ const char *values_parameters(Draft *draft, const AbiType *parameters) {
     return text_finish(&text, &draft->arena);
 }
 
-static const char *integer(Draft *draft, const AbiValue *value) {
+static const char *integer(TestDraft *draft, const AbiValue *value) {
     const AbiType *type = value->type;
     if (type->kind == ABI_INT && word_is_negative(value->word)) {
         const char *magnitude = draft_number(draft, word_negate(value->word));
@@ -90,7 +90,7 @@ static const char *integer(Draft *draft, const AbiValue *value) {
     return member && draft_is_identifier(member) ? arena_printf(&draft->arena, "%s /* %s */", number, member) : number;
 }
 
-static const char *fixed_bytes(Draft *draft, const AbiValue *value) {
+static const char *fixed_bytes(TestDraft *draft, const AbiValue *value) {
     uint8_t bytes[WORD_SIZE];
     word_store(bytes, value->word);
     const char *digits = word_is_zero(value->word) ? "0" : draft_hex(draft, (Bytes){bytes, value->type->bits / 8});
@@ -98,7 +98,7 @@ static const char *fixed_bytes(Draft *draft, const AbiValue *value) {
 }
 
 // Only valid UTF-8 may be written as a string.
-static const char *string(Draft *draft, Bytes bytes) {
+static const char *string(TestDraft *draft, Bytes bytes) {
     const char *read = secret_read_bytes(draft, bytes);
     if (read) return arena_printf(&draft->arena, "string(%s)", read);
     for (size_t i = 0; i < bytes.size; i++)
@@ -106,7 +106,7 @@ static const char *string(Draft *draft, Bytes bytes) {
     return draft_string(draft, bytes);
 }
 
-static const char *literal(Draft *draft, const AbiValue *value) {
+static const char *literal(TestDraft *draft, const AbiValue *value) {
     const char *read = abi_is_scalar(value->type) ? secret_read_word(draft, value->word, value->type->canonical) : NULL;
     if (read) return read;
     switch (value->type->kind) {
@@ -119,12 +119,12 @@ static const char *literal(Draft *draft, const AbiValue *value) {
     }
 }
 
-static const char *new_array(Draft *draft, const AbiValue *array, const char *internal_type) {
+static const char *new_array(TestDraft *draft, const AbiValue *array, const char *internal_type) {
     return arena_printf(&draft->arena, "new %s(%zu)", type_name(draft, array->type, internal_type), array->count);
 }
 
 // Sets the items of a composite that is all zeros so far.
-static void fill(Draft *draft, const char *path, const AbiValue *value, const char *internal_type) {
+static void fill(TestDraft *draft, const char *path, const AbiValue *value, const char *internal_type) {
     for (size_t i = 0; i < value->count; i++) {
         const AbiValue *item = &value->items[i];
         bool is_field = value->type->kind == ABI_TUPLE;
@@ -150,7 +150,7 @@ bool values_need_locals(const AbiValue *arguments) {
     return false;
 }
 
-static const char *expression(Draft *draft, const AbiValue *value) {
+static const char *expression(TestDraft *draft, const AbiValue *value) {
     const AbiType *type = value->type;
     if (type->kind < ABI_FIXED_ARRAY) return literal(draft, value);
     if (!needs_local(value)) return new_array(draft, value, type->internal_type);
@@ -162,7 +162,7 @@ static const char *expression(Draft *draft, const AbiValue *value) {
     return name;
 }
 
-const char *values_arguments(Draft *draft, const AbiValue *arguments) {
+const char *values_arguments(TestDraft *draft, const AbiValue *arguments) {
     Text text = {0};
     FOR_EACH (argument, arguments) text_printf(&text, "%s%s", text.length ? ", " : "", expression(draft, argument));
     return text_finish(&text, &draft->arena);

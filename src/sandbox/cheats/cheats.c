@@ -10,11 +10,11 @@ static const CheatRow *const TABLES[] = {
 // The signatures of forge's other cheatcodes, one on each line.
 extern const char embedded_lacking_cheatcodes_txt[];
 
-typedef struct Entry {
+typedef struct KnownCheat {
     AbiFunction abi;
     const CheatRow *row; // null if assay lacks it
     bool is_pure;
-} Entry;
+} KnownCheat;
 
 // Whether its answer follows from its arguments alone, so that a property which calls it need not run again.
 // To leave a name out is always safe.
@@ -26,7 +26,7 @@ static bool is_pure(const char *name) {
 }
 
 static void add_entry(CheatState *state, const char *signature, const CheatRow *row) {
-    Entry *entry = ARENA_NEW(&state->arena, Entry);
+    KnownCheat *entry = ARENA_NEW(&state->arena, KnownCheat);
     Error error = {0};
     bool parsed UNUSED = abi_function_parse(&state->arena, &entry->abi, signature, &error);
     assert(parsed);
@@ -37,7 +37,7 @@ static void add_entry(CheatState *state, const char *signature, const CheatRow *
 }
 
 // Most sandboxes never need the second list, and many not even the first.
-static NEVER_INLINE const Entry *find_by_loading(CheatState *state, uint32_t selector) {
+static NEVER_INLINE const KnownCheat *find_by_loading(CheatState *state, uint32_t selector) {
     if (!state->by_selector.count)
         for (size_t i = 0; i < COUNT_OF(TABLES); i++)
             for (const CheatRow *row = TABLES[i]; row->signature; row++) add_entry(state, row->signature, row);
@@ -53,13 +53,13 @@ static NEVER_INLINE const Entry *find_by_loading(CheatState *state, uint32_t sel
     return found ? found->pointer : NULL;
 }
 
-static const Entry *find(CheatState *state, uint32_t selector) {
+static const KnownCheat *find(CheatState *state, uint32_t selector) {
     const MapValue *found = map_find(&state->by_selector, selector);
     return LIKELY(found) ? found->pointer : find_by_loading(state, selector);
 }
 
 const AbiFunction *cheats_function(Sandbox *sandbox, uint32_t selector) {
-    const Entry *entry = find(sandbox->cheats.state, selector);
+    const KnownCheat *entry = find(sandbox->cheats.state, selector);
     return entry ? &entry->abi : NULL;
 }
 
@@ -93,7 +93,7 @@ void cheats_free(Cheats *cheats) {
     free(state);
 }
 
-static Status report_lacking(Sandbox *sandbox, Frame *frame, const Entry *entry) {
+static Status report_lacking(Sandbox *sandbox, Frame *frame, const KnownCheat *entry) {
     Cheats *cheats = &sandbox->cheats;
     WordText selector = word_hex(word_of(abi_selector_of(frame->message.input)), 2 * SELECTOR_SIZE);
     Text *text = cheat_scratch(cheats->state);
@@ -120,7 +120,7 @@ static void note_flag(Sandbox *sandbox, const Frame *frame) {
 Status cheats_answer(Sandbox *sandbox, Frame *frame) {
     CheatState *state = sandbox->cheats.state;
     Bytes input = frame->message.input;
-    const Entry *entry = find(state, abi_selector_of(input));
+    const KnownCheat *entry = find(state, abi_selector_of(input));
     if (UNLIKELY(!entry || !entry->row)) return report_lacking(sandbox, frame, entry);
     Bytes arguments = {input.data + SELECTOR_SIZE, input.size - SELECTOR_SIZE};
     Cheat cheat = {sandbox, sandbox->vm, state, frame, &entry->abi, arguments, entry->row->variant};

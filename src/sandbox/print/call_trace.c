@@ -16,19 +16,19 @@ static Bytes keep_bytes(Bytes bytes) {
     return size ? (Bytes){memcpy(memory_resize(NULL, size, 1), bytes.data, size), size} : (Bytes){0};
 }
 
-static void entry_free(Entry *entry) {
+static void entry_free(TraceEntry *entry) {
     free((void *)entry->input.data);
     free((void *)entry->output.data);
 }
 
-static bool is_notable(const Entry *entry) {
+static bool is_notable(const TraceEntry *entry) {
     return entry->kind == ENTRY_CALL &&
            (entry->call.status > STATUS_SUCCESS || word_equal(entry->address, CONSOLE_ADDRESS));
 }
 
 // Keeps the start, the end, the latest notable entries between them, and the calls around all those.
 static void thin_out(CallTrace *trace) {
-    Entry *entries = trace->entries.items;
+    TraceEntry *entries = trace->entries.items;
     size_t count = trace->entries.count, first_kept = count, notable = 0;
     for (size_t i = count; i--;) {
         if (i < KEPT_FIRST || i + KEPT_LAST >= count || entries[i].depth < entries[first_kept].depth ||
@@ -46,13 +46,13 @@ static void thin_out(CallTrace *trace) {
     }
 }
 
-static void add(CallTrace *trace, Entry entry) {
+static void add(CallTrace *trace, TraceEntry entry) {
     if (entry.kind == ENTRY_CALL) trace->open[entry.depth].entry = trace->entries.count;
     vector_push(&trace->entries, entry);
     if (trace->entries.count >= ENTRY_LIMIT) thin_out(trace);
 }
 
-static Entry *open_entry(CallTrace *trace, uint32_t depth) {
+static TraceEntry *open_entry(CallTrace *trace, uint32_t depth) {
     return &trace->entries.items[trace->open[depth].entry];
 }
 
@@ -83,7 +83,7 @@ static void enter(Observer *observer, const Frame *frame) {
     const Contract *contract = creates     ? contract_created_by(trace->sandbox->subject->project, code)
                                : code.size ? sandbox_contract_of(trace->sandbox, frame->code)
                                            : NULL;
-    Entry entry = {
+    TraceEntry entry = {
         .kind = ENTRY_CALL,
         .depth = frame->depth,
         .address = message->code_account ? message->code_account->address : word_of(0),
@@ -136,37 +136,37 @@ static void step(Observer *observer, const Frame *frame, const Step *done) {
         const Slot *slot = state_slot(&vm->state, frame->message.recipient, done->in[0]);
         map_at(&trace->layouts, (uintptr_t)slot)->pointer = (void *)layout_at(trace, frame);
     } else if (done->opcode >= OP_LOG0 && done->opcode <= OP_LOG4) {
-        Entry event = {.kind = ENTRY_EVENT,
-                       .depth = frame->depth + 1,
-                       .contract = open_entry(trace, frame->depth)->contract,
-                       .site = open->latest,
-                       .input = keep_bytes(operand_memory(frame, done)),
-                       .topics.count = done->opcode - OP_LOG0};
+        TraceEntry event = {.kind = ENTRY_EVENT,
+                            .depth = frame->depth + 1,
+                            .contract = open_entry(trace, frame->depth)->contract,
+                            .site = open->latest,
+                            .input = keep_bytes(operand_memory(frame, done)),
+                            .topics.count = done->opcode - OP_LOG0};
         memcpy(event.topics.items, done->in + 2, event.topics.count * sizeof(Word));
         add(trace, event);
     } else if (done->opcode == OP_SELFDESTRUCT) {
-        add(trace, (Entry){.kind = ENTRY_SELFDESTRUCT,
-                           .depth = frame->depth + 1,
-                           .address = word_to_address(done->in[0]),
-                           .site = open->latest,
-                           .amount = vector_last(&vm->record.calls)->value});
+        add(trace, (TraceEntry){.kind = ENTRY_SELFDESTRUCT,
+                                .depth = frame->depth + 1,
+                                .address = word_to_address(done->in[0]),
+                                .site = open->latest,
+                                .amount = vector_last(&vm->record.calls)->value});
     }
 }
 
 // False if it is not a change that a reader wants to see.
-static bool entry_of_change(CallTrace *trace, const Change *change, Entry *entry) {
+static bool entry_of_change(CallTrace *trace, const Change *change, TraceEntry *entry) {
     if (change->kind == CHANGE_BALANCE) {
-        *entry = (Entry){.kind = ENTRY_BALANCE,
-                         .address = change->account->address,
-                         .change = {.before = change->old, .after = change->account->balance}};
+        *entry = (TraceEntry){.kind = ENTRY_BALANCE,
+                              .address = change->account->address,
+                              .change = {.before = change->old, .after = change->account->balance}};
     } else if (change->kind == CHANGE_SLOT && !change->slot->account->native &&
                change->slot->account->code->bytes.size) {
         const Slot *slot = change->slot;
         const MapValue *layout = map_find(&trace->layouts, (uintptr_t)slot);
         const Contract *contract = layout ? layout->pointer : sandbox_contract_of(trace->sandbox, slot->account->code);
-        *entry = (Entry){.kind = ENTRY_SLOT,
-                         .address = slot->account->address,
-                         .change = {contract, slot->key, change->old, slot->value}};
+        *entry = (TraceEntry){.kind = ENTRY_SLOT,
+                              .address = slot->account->address,
+                              .change = {contract, slot->key, change->old, slot->value}};
     } else {
         return false;
     }
@@ -179,7 +179,7 @@ static void add_changes(CallTrace *trace) {
     size_t count = 0;
     for (size_t i = vm->record.first_change; i < vm->state.journal.count; i++) {
         const Change *change = &vm->state.journal.items[i];
-        Entry entry;
+        TraceEntry entry;
         if (entry_of_change(trace, change, &entry) && map_add(&seen, (uintptr_t)change->slot) &&
             !word_equal(entry.change.before, entry.change.after) && count++ < CHANGE_LIMIT)
             add(trace, entry);
@@ -191,7 +191,7 @@ static void add_changes(CallTrace *trace) {
 
 static void leave(Observer *observer, const Frame *frame, const Result *result) {
     CallTrace *trace = (CallTrace *)observer;
-    Entry *entry = open_entry(trace, frame->depth);
+    TraceEntry *entry = open_entry(trace, frame->depth);
     entry->output = keep_bytes(result->output);
     entry->call.status = result->status;
     entry->call.gas_used = MAX(frame->message.gas - result->gas_left, 0);

@@ -4,11 +4,11 @@
 #include "analysis/layout/variables.h"
 #include "sandbox/print/call_trace.h"
 
-typedef enum EntryKind { ENTRY_CALL, ENTRY_EVENT, ENTRY_SELFDESTRUCT, ENTRY_BALANCE, ENTRY_SLOT } EntryKind;
+typedef enum TraceEntryKind { ENTRY_CALL, ENTRY_EVENT, ENTRY_SELFDESTRUCT, ENTRY_BALANCE, ENTRY_SLOT } TraceEntryKind;
 
 // One thing that happened. The entries that follow a call and are deeper than it happened inside it.
-typedef struct Entry {
-    EntryKind kind;
+typedef struct TraceEntry {
+    TraceEntryKind kind;
     uint32_t depth;
     size_t skipped;           // entries left out just before it
     Address address;          // whose code ran; the heir; whose balance or slot changed
@@ -33,7 +33,7 @@ typedef struct Entry {
         Word amount; // that a self-destruct sent
         SlotChange change;
     };
-} Entry;
+} TraceEntry;
 
 // A call under way.
 typedef struct OpenCall {
@@ -48,7 +48,7 @@ struct CallTrace {
     Observer *previous_observer;
     bool was_stepping;
 
-    VECTOR(Entry) entries;
+    VECTOR(TraceEntry) entries;
     VECTOR(Instance) created; // even by calls that failed, of which the sandbox keeps no note
     Preimages preimages;
     Map layouts; // by slot: the contract whose code wrote it in this transaction

@@ -74,7 +74,7 @@ static bool print_tuple(Printer *printer, const AbiType *type, Bytes data) {
     return true;
 }
 
-static const AbiFunction *function_called(const Printer *printer, const Entry *entry) {
+static const AbiFunction *function_called(const Printer *printer, const TraceEntry *entry) {
     if (opcode_is_create(entry->call.opcode)) return entry->contract ? &entry->contract->abi.constructor : NULL;
     uint32_t selector = abi_selector_of(entry->input);
     if (word_equal(entry->address, CHEATS_ADDRESS)) return cheats_function(printer->trace->sandbox, selector);
@@ -88,16 +88,16 @@ static const AbiFunction *function_called(const Printer *printer, const Entry *e
 }
 
 // A node's URL may hold a key, and so may any variable of the environment.
-static bool is_secret(const Entry *entry, const AbiFunction *function, const char *prefix) {
+static bool is_secret(const TraceEntry *entry, const AbiFunction *function, const char *prefix) {
     return function && word_equal(entry->address, CHEATS_ADDRESS) && string_starts_with(function->name, prefix);
 }
 
-static bool takes_secret(const Entry *entry, const AbiFunction *function) {
+static bool takes_secret(const TraceEntry *entry, const AbiFunction *function) {
     return is_secret(entry, function, "createFork") || is_secret(entry, function, "createSelectFork") ||
            is_secret(entry, function, "envOr") || is_secret(entry, function, "rpcUrl");
 }
 
-static void print_call(Printer *printer, const Entry *entry) {
+static void print_call(Printer *printer, const TraceEntry *entry) {
     Text *line = &printer->line;
     const AbiFunction *function = function_called(printer, entry);
     uint8_t opcode = entry->call.opcode;
@@ -131,7 +131,7 @@ static void print_call(Printer *printer, const Entry *entry) {
     if (opcode == OP_STATICCALL && !word_equal(entry->address, CHEATS_ADDRESS)) text_add(line, " [staticcall]");
 }
 
-static void print_result(Printer *printer, const Entry *entry) {
+static void print_result(Printer *printer, const TraceEntry *entry) {
     Text *line = &printer->line;
     Status status = entry->call.status;
     indent(printer, entry->depth + 1, "└─ ");
@@ -159,7 +159,7 @@ static void print_result(Printer *printer, const Entry *entry) {
 }
 
 // Events of one signature may differ in what they index, as the Transfer of ERC-20 and of ERC-721 do.
-static bool print_declared_event(Printer *printer, const Entry *entry, const Contract *contract) {
+static bool print_declared_event(Printer *printer, const TraceEntry *entry, const Contract *contract) {
     static const AbiType hash = {.kind = ABI_FIXED_BYTES, .bits = WORD_BITS, .head_size = WORD_SIZE};
     const AbiEvent *event = contract ? abi_find_event(&contract->abi, entry->topics.items[0]) : NULL;
     if (!event) return false;
@@ -185,7 +185,7 @@ static bool print_declared_event(Printer *printer, const Entry *entry, const Con
     return true;
 }
 
-static void print_event(Printer *printer, const Entry *entry) {
+static void print_event(Printer *printer, const TraceEntry *entry) {
     text_add(&printer->line, "emit ");
     if (print_declared_event(printer, entry, entry->contract)) return;
     FOR_EACH (contract, &printer->project->contracts)
@@ -197,7 +197,7 @@ static void print_event(Printer *printer, const Entry *entry) {
     text_add(&printer->line, ")");
 }
 
-static void print_balance(Printer *printer, const Entry *entry) {
+static void print_balance(Printer *printer, const TraceEntry *entry) {
     Word before = entry->change.before, after = entry->change.after;
     bool falls = word_less(after, before);
     abi_print_address(&printer->line, entry->address, printer->names);
@@ -206,7 +206,7 @@ static void print_balance(Printer *printer, const Entry *entry) {
     end_line(printer, (Span){0});
 }
 
-static void print_slot(Printer *printer, const Entry *entry) {
+static void print_slot(Printer *printer, const TraceEntry *entry) {
     VariableChanges changes = {0};
     variables_describe(&printer->arena, &changes, printer->project, &entry->change, &printer->trace->preimages,
                        printer->names);
@@ -218,7 +218,7 @@ static void print_slot(Printer *printer, const Entry *entry) {
     vector_free(&changes);
 }
 
-static bool print_console(Printer *printer, const Entry *entry) {
+static bool print_console(Printer *printer, const TraceEntry *entry) {
     if (!word_equal(entry->address, CONSOLE_ADDRESS)) return false;
     text_add(&printer->line, "console.log: ");
     if (console_print(&printer->line, entry->input)) return true;
@@ -227,14 +227,14 @@ static bool print_console(Printer *printer, const Entry *entry) {
 }
 
 // A cheatcode that just did its job, or a plain payment, takes one line.
-static bool needs_result(const Entry *entry, const Entry *next) {
+static bool needs_result(const TraceEntry *entry, const TraceEntry *next) {
     return entry->call.status != STATUS_SUCCESS || entry->output.size || (next && next->depth > entry->depth) ||
            !entry->depth || (entry->call.has_code && !word_equal(entry->address, CHEATS_ADDRESS));
 }
 
 // Prints an entry with all that is inside it, and returns the one after those.
-static const Entry *print_entry(Printer *printer, const Entry *entry, const Entry *end) {
-    const Entry *next = entry + 1;
+static const TraceEntry *print_entry(Printer *printer, const TraceEntry *entry, const TraceEntry *end) {
+    const TraceEntry *next = entry + 1;
     if (entry->skipped) {
         indent(printer, entry->depth, "├─ ");
         text_printf(printer->out, "… %zu more left out\n", entry->skipped);
@@ -267,8 +267,8 @@ void call_trace_print(CallTrace *trace, Text *text) {
     Printer printer = {trace, trace->sandbox->subject->project, .known = names_of(trace->sandbox), .out = text};
     printer.names = (AbiNames){name_of, &printer, member_of, .shows_fields = true};
     name_creations(&printer, trace);
-    const Entry *end = trace->entries.items + trace->entries.count;
-    for (const Entry *entry = trace->entries.items; entry < end;) entry = print_entry(&printer, entry, end);
+    const TraceEntry *end = trace->entries.items + trace->entries.count;
+    for (const TraceEntry *entry = trace->entries.items; entry < end;) entry = print_entry(&printer, entry, end);
     text_free(&printer.line);
     arena_free(&printer.arena);
 }

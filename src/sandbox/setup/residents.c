@@ -11,12 +11,12 @@
 enum { PROBE_GAS = 1 << 20, NO_SUCH_SELECTOR = 0x5a55a75a, SCANNED_SLOTS = 32, SMALLEST_ADDRESS_BITS = 100 };
 
 // A bare Vm on the chain, in which contracts are looked at.
-typedef struct Visit {
+typedef struct ChainView {
     Project *project;
     Vm *vm;
     Overlay overlay;
     Arena arena;
-} Visit;
+} ChainView;
 
 static bool is_built_from(const Code *deployed, const Contract *contract) {
     uint32_t extent = extent_of_instructions(deployed);
@@ -87,7 +87,7 @@ bool residents_include(const Project *project, Address address) {
     return false;
 }
 
-static Bytes call(Visit *visit, Account *account, uint32_t selector) {
+static Bytes call(ChainView *visit, Account *account, uint32_t selector) {
     Vm *vm = visit->vm;
     Result result =
         transaction_run(vm, &(Transaction){ALICE, state_account(&vm->state, ALICE), account,
@@ -97,7 +97,7 @@ static Bytes call(Visit *visit, Account *account, uint32_t selector) {
 }
 
 // A proxy of any kind shows itself by passing on a call that it does not know.
-static void add_implementations(Visit *visit, Account *account) {
+static void add_implementations(ChainView *visit, Account *account) {
     call(visit, account, NO_SUCH_SELECTOR);
     FOR_EACH (inner, &visit->vm->record.calls) {
         if (inner->opcode != OP_DELEGATECALL || inner->recipient != account || inner->selector != NO_SUCH_SELECTOR ||
@@ -109,7 +109,7 @@ static void add_implementations(Visit *visit, Account *account) {
 }
 
 // What its code, its first variables and its getters say.
-static void collect_words(Visit *visit, Words *words, Resident resident) {
+static void collect_words(ChainView *visit, Words *words, Resident resident) {
     State *state = &visit->vm->state;
     Account *account = state_account(state, resident.address);
     constants_collect(words, state_account(state, resident.code_at)->code);
@@ -131,9 +131,9 @@ static bool has_room(const Project *project) {
     return count < RESIDENT_LIMIT;
 }
 
-static void settle(Visit *visit, Account *account);
+static void settle(ChainView *visit, Account *account);
 
-static void add_neighbours(Visit *visit, Resident resident) {
+static void add_neighbours(ChainView *visit, Resident resident) {
     State *state = &visit->vm->state;
     Words words = {0};
     bool is_pool = market_is_pool(resident.contract);
@@ -156,7 +156,7 @@ static void add_neighbours(Visit *visit, Resident resident) {
     vector_free(&words);
 }
 
-static void settle(Visit *visit, Account *account) {
+static void settle(ChainView *visit, Account *account) {
     Project *project = visit->project;
     if (residents_include(project, account->address) || !has_room(project)) return;
     size_t first = project->residents.count;
@@ -168,8 +168,8 @@ static void settle(Visit *visit, Account *account) {
 }
 
 bool residents_add(Project *project, Chain *chain, Address address, Error *error) {
-    Visit *visit = NEW(Visit);
-    *visit = (Visit){.project = project, .vm = vm_new(FORK_OSAKA)};
+    ChainView *visit = NEW(ChainView);
+    *visit = (ChainView){.project = project, .vm = vm_new(FORK_OSAKA)};
     overlay_attach(&visit->overlay, visit->vm, chain);
     Account *account = state_account(&visit->vm->state, address);
     if (account->is_remote) settle(visit, account);

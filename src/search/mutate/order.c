@@ -55,11 +55,11 @@ bool mutate_reorder(Search *search, Draft *draft) {
 }
 
 // One whose last call writes a slot that the parent's reads.
-static const Entry *choose_mate(Search *search) {
+static const CorpusEntry *choose_mate(Search *search) {
     enum { SUITORS = 24 };
     if (!search_uses(search, USE_CROSSOVER) || !search->parent || !search->corpus.queue.count) return NULL;
     for (int i = 0; i < SUITORS; i++) {
-        const Entry *suitor = RANDOM_ITEM(&search->random, &search->corpus.queue);
+        const CorpusEntry *suitor = RANDOM_ITEM(&search->random, &search->corpus.queue);
         if (suitor->sequence.count > deployment_count(search) &&
             footprints_meet(&suitor->writes, &search->parent->reads))
             return suitor;
@@ -69,7 +69,7 @@ static const Entry *choose_mate(Search *search) {
 
 bool mutate_crossover(Search *search, Draft *draft) {
     size_t fixed = deployment_count(search);
-    const Entry *mate = choose_mate(search);
+    const CorpusEntry *mate = choose_mate(search);
     if (!mate) return false;
     Sequence donor = mate->sequence;
     size_t count = open_gap(search, draft, donor.count - fixed);

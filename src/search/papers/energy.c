@@ -45,7 +45,7 @@ static double spread(double score) {
 
 // A neighbour counts for what lies behind it and how complex the function is, and in full only where no other entry
 // comes nearer to it.
-static double complexity_of(Search *search, const Entry *entry) {
+static double complexity_of(Search *search, const CorpusEntry *entry) {
     double sum = 0, own = search->energy.scores[vector_last(&entry->sequence)->function->id][SCORE_COMPLEXITY];
     const Branch *previous = NULL;
     FOR_EACH (comparison, &search->comparisons) {
@@ -65,7 +65,7 @@ static bool follows(Sequence sequence, const Plan *plan) {
     return matched == plan->count;
 }
 
-double energy_of(Search *search, const Entry *entry) {
+double energy_of(Search *search, const CorpusEntry *entry) {
     Sequence sequence = entry->sequence;
     double risk = 0, planned = 0;
     FOR_EACH (call, &sequence) {

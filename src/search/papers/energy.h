@@ -28,4 +28,4 @@ void energy_take_advice(Search *search, const Advice *advice);
 float energy_promise(Search *search, const Branch *branch);
 
 // For the entry whose comparisons the search holds: from 1 to 32.
-double energy_of(Search *search, const Entry *entry);
+double energy_of(Search *search, const CorpusEntry *entry);

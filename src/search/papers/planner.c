@@ -22,14 +22,14 @@ const Target *planner_writer_for(Search *search, const Function *reader) {
 }
 
 // The calls come last first.
-typedef struct Builder {
+typedef struct PlanBuilder {
     Search *search;
     Call calls[BUILT_LIMIT];
     size_t count;
-} Builder;
+} PlanBuilder;
 
 // A call that has worked before is the best guess at one that will work now.
-static void add_call(Builder *b, const Target *target) {
+static void add_call(PlanBuilder *b, const Target *target) {
     Search *search = b->search;
     const Call *known = search->call_stats[target->function->id].success;
     const Call *after = b->count ? &b->calls[b->count - 1] : NULL;
@@ -38,7 +38,7 @@ static void add_call(Builder *b, const Target *target) {
     b->count++;
 }
 
-static void add_writers(Builder *b, const Function *reader, Footprint read, int depth) {
+static void add_writers(PlanBuilder *b, const Function *reader, Footprint read, int depth) {
     for (size_t wanted = 1 + below(b->search, WRITERS_PER_CALL); wanted-- && depth && b->count < BUILT_LIMIT;) {
         const Target *writer = writer_of(b->search, &read, &b->search->call_stats[reader->id].reads);
         if (!writer) return;
@@ -54,7 +54,7 @@ static bool is_reached(const Search *search, const Function *function, const Dan
 }
 
 // Towards any place, and mostly one that has not been reached.
-static void plan_for_danger(Builder *b) {
+static void plan_for_danger(PlanBuilder *b) {
     Search *search = b->search;
     const Target *chosen = NULL;
     const Danger *goal = NULL;
@@ -76,7 +76,7 @@ static void plan_for_danger(Builder *b) {
     add_writers(b, function, goal->guards.count ? guards : search->survey.profiles[function->id].reads, PLAN_DEPTH);
 }
 
-static Sequence finish(const Builder *b) {
+static Sequence finish(const PlanBuilder *b) {
     Search *search = b->search;
     if (!b->count) return (Sequence){0};
     size_t fixed = deployment_count(search), count = MIN(b->count, search->subject->rules.depth);
@@ -87,7 +87,7 @@ static Sequence finish(const Builder *b) {
 }
 
 Sequence planner_follow(Search *search, const Plan *plan) {
-    Builder b;
+    PlanBuilder b;
     b.search = search;
     b.count = 0;
     for (size_t i = plan->count; i--;) {
@@ -105,7 +105,7 @@ Sequence planner_build(Search *search) {
         search->energy.plans.count && one_in(search, 3) ? &RANDOM_ITEM(&search->random, &search->energy.plans) : NULL;
     search->lead = (Lead){plan ? plan->method : METHOD_NONE, true};
     if (plan) return planner_follow(search, plan);
-    Builder b;
+    PlanBuilder b;
     b.search = search;
     b.count = 0;
     plan_for_danger(&b);

@@ -34,7 +34,7 @@ static Inquiry *inquiry_of(Solving *solving, const Branch *branch) {
     return &solving->inquiries.items[branch->index];
 }
 
-void solving_note_visits(Search *search, const Entry *entry) {
+void solving_note_visits(Search *search, const CorpusEntry *entry) {
     if (!entry->is_lasting) return;
     FOR_EACH (comparison, &search->comparisons) {
         if (comparison->branch->covered == SIDE_BOTH) continue;
@@ -49,7 +49,7 @@ void solving_note_visits(Search *search, const Entry *entry) {
 }
 
 // In turn: the nearest entry, and the latest that has not been tried of those that reach the branch.
-static const Entry *choose_entry(Search *search, const Branch *branch) {
+static const CorpusEntry *choose_entry(Search *search, const Branch *branch) {
     Inquiry *inquiry = inquiry_of(&search->solving, branch);
     bool is_visitors_turn = inquiry->visitors.count && inquiry->count % 4;
     return is_visitors_turn ? inquiry->visitors.items[--inquiry->visitors.count]
@@ -134,7 +134,7 @@ void solving_step(Search *search) {
     const Branch *branch = choose_branch(search);
     search->work += search->sandbox->vm->feedback.branches.count / 16;
     if (branch) {
-        const Entry *entry = choose_entry(search, branch);
+        const CorpusEntry *entry = choose_entry(search, branch);
         execute_afresh(search, sequence_before_last(entry->sequence));
         search->lead = (Lead){entry->method, true};
         Sequence sequence = entry->sequence;

@@ -14,7 +14,7 @@ typedef struct Inquiry {
     uint64_t work; // that it has cost
     uint64_t next; // in work: not before then
     struct {
-        const Entry *items[VISITOR_LIMIT];
+        const CorpusEntry *items[VISITOR_LIMIT];
         size_t count;
     } visitors; // lasting entries that reach it, perhaps by other paths than the nearest one's
 } Inquiry;
@@ -31,7 +31,7 @@ typedef struct Solving {
 void solving_free(Solving *solving);
 
 // Notes which branches the entry whose comparisons the search holds could be asked about.
-void solving_note_visits(Search *search, const Entry *entry);
+void solving_note_visits(Search *search, const CorpusEntry *entry);
 
 // True once coverage has stalled, unless the solver has had its share of the work.
 bool solving_is_due(const Search *search);

@@ -22,7 +22,7 @@ enum {
 };
 
 // Brings the runner to the entry's last call, runs it, and keeps its comparisons.
-static bool load(Search *search, Entry *entry) {
+static bool load(Search *search, CorpusEntry *entry) {
     Runner *runner = &search->runner;
     Sequence prefix = sequence_before_last(entry->sequence);
     search->parent = entry;
@@ -43,7 +43,7 @@ static bool load(Search *search, Entry *entry) {
     return true;
 }
 
-static Draft new_draft(Search *search, const Entry *entry) {
+static Draft new_draft(Search *search, const CorpusEntry *entry) {
     size_t capacity = MAX(deployment_count(search) + search->subject->rules.depth, entry->sequence.count);
     return (Draft){arena_take(&search->scratch, capacity * sizeof(Call)), 0, capacity, 0};
 }
@@ -93,7 +93,7 @@ static void mutate_sequence(Search *search, Draft *draft, Reach reach, uint64_t 
 }
 
 // From the entry's end, or from the start of a sequence.
-static void take_walks(Search *search, const Entry *entry, uint64_t work) {
+static void take_walks(Search *search, const CorpusEntry *entry, uint64_t work) {
     const Subject *subject = search->subject;
     Runner *runner = &search->runner;
     size_t fixed = deployment_count(search), depth = subject->rules.depth;
@@ -115,7 +115,7 @@ static void take_walks(Search *search, const Entry *entry, uint64_t work) {
     }
 }
 
-static void mutate_entry(Search *search, Entry *entry) {
+static void mutate_entry(Search *search, CorpusEntry *entry) {
     search_enter(search, STAGE_LAST_CALL);
     if (!load(search, entry)) return;
     bool is_milestone = !(entry->picks & (entry->picks - 1));
@@ -133,7 +133,7 @@ static void mutate_entry(Search *search, Entry *entry) {
 }
 
 static void step_for_coverage(Search *search) {
-    Entry *entry = corpus_take(&search->corpus);
+    CorpusEntry *entry = corpus_take(&search->corpus);
     uint64_t start = search->work;
     execute_afresh(search, entry->sequence);
     if (entry->sequence.count > deployment_count(search)) mutate_entry(search, entry);
@@ -147,7 +147,7 @@ static void step_for_coverage(Search *search) {
 // A sequence that reaches a dangerous place is held fixed, and only its parameters change. Later ones have had less.
 static void step_on_pool(Search *search) {
     size_t count = search->corpus.pool.count;
-    Entry *entry = search->corpus.pool.items[count - 1 - below(search, 1 + below(search, count))];
+    CorpusEntry *entry = search->corpus.pool.items[count - 1 - below(search, 1 + below(search, count))];
     search_enter(search, STAGE_PHASES);
     execute_afresh(search, entry->sequence);
     if (!load(search, entry)) return;
