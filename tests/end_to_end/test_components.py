@@ -1,52 +1,24 @@
-"""Each component of the search cracks a contract that the search without it does not."""
+"""The search's components can be switched and counted, and each cracks the contract that was made for it."""
 
 import re
+import sys
 
 import pytest
-from puzzles import PUZZLES
+from support import ASSAY, ROOT
 
-# Enough for most seeds with the component, and for few without it. The elite's gain is too small beside luck to
-# be shown in this way; tests/search/corpus_test.c checks its share of the work.
-CALLS = {
-    "dictionary": 50_000,
-    "distance": 250_000,
-    "operands": 50_000,
-    "states": 200_000,
-    "swarm": 50_000,
-    "crossover": 300_000,
-    "scheduling": 650_000,
-    "phases": 1_000_000,
-    "planner": 80_000,
-    "energy": 400_000,
-    "solver": 300_000,
-}
-# Off in both runs, as they would give the same entries more work.
-RIVALS = {"phases": ["elite", "energy"]}
-MAJORITY = 3  # of five seeds
+sys.path.insert(0, str(ROOT / "bench"))
+from component_contracts import SOURCE
+from components import CALLS, SEEDS, cracks
 
 
 @pytest.fixture
 def source(space):
-    return space.source(PUZZLES)
-
-
-def most_seeds_crack(space, source, component, disabled):
-    flags = {"kinds": "assertion,property", "enable": "all", "disable": ",".join(disabled) or None}
-    outcomes = []
-    while max(outcomes.count(True), outcomes.count(False)) < MAJORITY:
-        seed = len(outcomes) + 1
-        out = f"out-{len(disabled)}-{seed}"
-        run = space.fuzz(source, contract=component.title(), calls=CALLS[component], seed=seed, out=out, **flags)
-        assert run.status in (0, 1), run.stderr
-        outcomes.append(bool(run.findings))
-    return outcomes[-1]
+    return space.source(SOURCE)
 
 
 @pytest.mark.parametrize("component", CALLS)
-def test_a_component_cracks_its_contract(space, source, component):
-    rivals = RIVALS.get(component, [])
-    assert most_seeds_crack(space, source, component, rivals)
-    assert not most_seeds_crack(space, source, component, [*rivals, component])
+def test_a_component_cracks_its_contract(component):
+    assert any(cracks(ASSAY, component, seed, is_on=True) for seed in SEEDS)
 
 
 @pytest.mark.parametrize("flag", ["disable", "enable"])

@@ -4,22 +4,22 @@ A hash hides from the search how near it is. A ticket wins by luck alone, so it 
 """
 
 
-def each(count, template):
+def each(count: int, template: str) -> str:
     """The text that many times over, with # standing for the number."""
     return "\n".join(template.replace("#", str(number)) for number in range(count))
 
 
-def crowd(count):
+def crowd(count: int) -> str:
     """Functions that fill the corpus, and have nothing to do with the bug."""
     return each(count, "uint slot#; function set#(uint x) public { slot# = x; }")
 
 
-def ladder(rungs, ticket, odds):
+def ladder(rungs: int, ticket: str, odds: int) -> str:
     """Each rung is a new branch, which takes a winning ticket on the rung below."""
     return each(rungs, f"if (rung == #) {{ if (wins({ticket}, #, {odds})) rung = # + 1; return; }}")
 
 
-PUZZLES = f"""
+SOURCE = f"""
     function hidden(uint x) pure returns (bytes32 hash) {{
         assembly {{ mstore(0, x) hash := keccak256(0, 32) }}
     }}
