@@ -163,8 +163,7 @@ static bool parse_tuple(Parser *parser, AbiType *tuple) {
     while (parsed && skip_mark(parser, ","));
     parser->depth--;
     parsed = parsed && expect(parser, ")") &&
-             make_tuple(parser->arena, tuple, arena_copy(parser->arena, fields.items, fields.count * sizeof(AbiType)),
-                        fields.count, parser->error);
+             make_tuple(parser->arena, tuple, ARENA_COPY_ITEMS(parser->arena, fields), fields.count, parser->error);
     vector_free(&fields);
     return parsed;
 }

@@ -45,6 +45,9 @@ static inline void *arena_copy(Arena *arena, const void *data, size_t size) {
     return size ? memcpy(copy, data, size) : copy;
 }
 
+// Copies the items of a vector, or of any list with `items` and `count`.
+#define ARENA_COPY_ITEMS(arena, list) arena_copy(arena, (const void *)(list).items, (list).count * sizeof *(list).items)
+
 #define ARENA_NEW(arena, Type) ((Type *)arena_alloc(arena, sizeof(Type)))
 #define ARENA_ARRAY(arena, Type, count) ((Type *)arena_alloc(arena, (count) * sizeof(Type)))
 

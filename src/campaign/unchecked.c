@@ -1,14 +1,10 @@
 #include "campaign/unchecked.h"
 
-static bool is_check(Role role) {
-    return role == ROLE_PROPERTY || role == ROLE_OBJECTIVE || role == ROLE_TEST;
-}
-
 // In the contract itself, or in an heir.
 static bool is_checked_anywhere(const Report *report, const Contract *contract, const AbiFunction *abi) {
     FOR_EACH (subject, &report->subjects)
         FOR_EACH (function, &(*subject)->functions)
-            if (is_check(function->role) && string_equal(function->abi->signature, abi->signature) &&
+            if (role_is_check(function->role) && string_equal(function->abi->signature, abi->signature) &&
                 (subject_is_about(*subject, function->contract) || (*subject)->rules.checks_all_contracts) &&
                 (function->contract == contract || contract_inherits(function->contract, contract)))
                 return true;

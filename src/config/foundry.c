@@ -149,9 +149,7 @@ static void add_suite(Grouping *g, const Group *group) {
     if (rules->is_stateless) suite.reason = "they take arguments";
     rules->role_of = role_of;
     rules->chain.url = json_string_at(g->project->forge_config, "eth_rpc_url");
-    rules->checks =
-        (Strings){arena_copy(arena, (const void *)group->checks.items, group->checks.count * sizeof(char *)),
-                  group->checks.count};
+    rules->checks = (Strings){ARENA_COPY_ITEMS(arena, group->checks), group->checks.count};
     Deployment own = {g->contract->unique_name, .balance = rules->funds, .is_harness = true, .has_set_up = true};
     own.is_target = rules->is_stateless;
     rules->deployments.items = arena_copy(arena, &own, sizeof own);

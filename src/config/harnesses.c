@@ -72,9 +72,7 @@ static bool read_file(const Matcher *matcher, Rules *rules, const ConfigFile *fi
     }
     (file->is_medusas ? medusa_read : echidna_read)(&config, rules, harness);
     rules->file = file->path;
-    rules->unsupported =
-        (Strings){arena_copy(arena, (const void *)config.unsupported.items, config.unsupported.count * sizeof(char *)),
-                  config.unsupported.count};
+    rules->unsupported = (Strings){ARENA_COPY_ITEMS(arena, config.unsupported), config.unsupported.count};
     const char *lines = harness && !config.failed ? text_string(&config.warnings) : "";
     for (size_t length; *lines; lines += length + 1)
         memo_warn(project->memo, arena_substring(arena, lines, length = strcspn(lines, "\n")));
@@ -99,15 +97,13 @@ static bool is_target(const Matcher *matcher, const Rules *rules, const Contract
     return found;
 }
 
-static bool is_check(Role role) {
-    return role == ROLE_PROPERTY || role == ROLE_OBJECTIVE || role == ROLE_TEST || role == ROLE_MISSHAPEN;
-}
-
 // A suite of forge's does not become a harness through a prefix that forge uses too.
 static bool has_checks(const Rules *rules, const Contract *contract) {
     bool is_forges = foundry_is_meant(contract);
-    FOR_EACH (function, &contract->abi.functions)
-        if (is_check(rules_role(rules, contract, function)) && !(is_forges && foundry_runs(function))) return true;
+    FOR_EACH (function, &contract->abi.functions) {
+        Role role = rules_role(rules, contract, function);
+        if ((role_is_check(role) || role == ROLE_MISSHAPEN) && !(is_forges && foundry_runs(function))) return true;
+    }
     return false;
 }
 
@@ -294,7 +290,7 @@ static bool adds_checks(const Rules *rules, const Contract *contract, const Suit
     }
     FOR_EACH (function, &contract->abi.functions) {
         Role role = rules_role(rules, contract, function);
-        bool is_new = is_check(role) && role != ROLE_MISSHAPEN;
+        bool is_new = role_is_check(role);
         for (size_t i = 0; i < count; i++) is_new &= rules_role(&suites[i].rules, contract, function) != role;
         if (is_new) return true;
     }

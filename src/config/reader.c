@@ -182,8 +182,7 @@ void config_place(Config *config, Deployment deployment) {
 
 void config_finish_set_up(Config *config, Rules *rules) {
     rules->deployments.count = config->deployments.count;
-    rules->deployments.items =
-        arena_copy(config->arena, config->deployments.items, config->deployments.count * sizeof(Deployment));
+    rules->deployments.items = ARENA_COPY_ITEMS(config->arena, config->deployments);
     Address *funded = ARENA_ARRAY(config->arena, Address, rules->senders.count + 1);
     memcpy(funded, rules->senders.items, rules->senders.count * sizeof(Address));
     funded[rules->senders.count] = rules->deployer;

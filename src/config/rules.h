@@ -19,6 +19,10 @@ typedef enum Role {
     ROLE_MISSHAPEN, // is named like a check, but cannot be run as one
 } Role;
 
+static inline bool role_is_check(Role role) {
+    return role == ROLE_PROPERTY || role == ROLE_OBJECTIVE || role == ROLE_TEST;
+}
+
 // A contract that is put in place before a suite's sequences begin.
 typedef struct Deployment {
     const char *contract; // as project_find() takes it; null where only `creation` is given

@@ -31,7 +31,7 @@ const char *dry_run_quote(Arena *arena, Span span) {
 }
 
 static Sequence bounded(Arena *arena, Sequence sequence) {
-    Sequence copy = {arena_copy(arena, sequence.items, sequence.count * sizeof(Call)), sequence.count};
+    Sequence copy = {ARENA_COPY_ITEMS(arena, sequence), sequence.count};
     FOR_EACH (call, &copy)
         if (!call->gas && !call->function->opens) call->gas = GAS_LIMIT;
     return copy;

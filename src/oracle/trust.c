@@ -152,7 +152,7 @@ static bool relies_on(const Record *record, Address address) {
 bool trust_is_misplaced(Runner *runner, Arena *arena, Sequence sequence) {
     static const Address stranger = ADDRESS(0x57a4d140, 1, 0);
     if (!runner->sandbox->sequence_state.attacker_is_named) return false;
-    Sequence variant = {arena_copy(arena, sequence.items, sequence.count * sizeof(Call)), sequence.count};
+    Sequence variant = {ARENA_COPY_ITEMS(arena, sequence), sequence.count};
     size_t first = sequence.count;
     for (size_t i = sequence.count; i--;) {
         variant.items[i].no_stand_ins = false;

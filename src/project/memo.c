@@ -34,21 +34,13 @@ const json_t *memo_document(Memo *memo, const char *path, DocumentReader *read, 
     return document;
 }
 
-static void say(Memo *memo, const char *line, bool is_warning) {
+void memo_warn(Memo *memo, const char *line) {
     pthread_mutex_lock(&memo->lock);
     bool is_new = map_add(&memo->said, hash_string(line));
     pthread_mutex_unlock(&memo->lock);
     if (!is_new) return;
     Text text = {0};
     text_add_escaped(&text, bytes_of_string(line), "");
-    (is_warning ? log_warning : log_progress)("%s", text_string(&text));
+    log_warning("%s", text_string(&text));
     text_free(&text);
-}
-
-void memo_tell(Memo *memo, const char *line) {
-    say(memo, line, false);
-}
-
-void memo_warn(Memo *memo, const char *line) {
-    say(memo, line, true);
 }

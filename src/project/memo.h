@@ -13,6 +13,5 @@ void memo_free(Memo *memo);
 // The file's document, read once and kept as long as the memo.
 MUST_USE const json_t *memo_document(Memo *memo, const char *path, DocumentReader *read, Error *error);
 
-// Each logs a line unless it was logged before. The line may hold users' text.
-void memo_tell(Memo *memo, const char *line);
+// Logs a warning unless it was logged before. The line may hold users' text.
 void memo_warn(Memo *memo, const char *line);

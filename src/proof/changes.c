@@ -41,7 +41,7 @@ Changes changes_of(const Trial *trial) {
         if (account->code->bytes.size && !account->native && !word_equal(change->old, change->slot->value))
             describe(trial, &found, change);
     }
-    Changes changes = {arena_copy(trial->arena, found.items, found.count * sizeof(VariableChange)), found.count};
+    Changes changes = {ARENA_COPY_ITEMS(trial->arena, found), found.count};
     vector_free(&found);
     map_free(&seen);
     return changes;

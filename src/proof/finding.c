@@ -48,11 +48,9 @@ Finding *finding_new(const Sandbox *sandbox, const Verdict *verdict, Sequence se
     finding->message = secrets_masked(arena, secrets, verdict->message);
     finding->sequence = sequence_copy(arena, sequence);
     finding->steps = names_of_steps(arena, sandbox, sequence);
-    finding->trail = (Trail){arena_copy(arena, verdict->trail.items, verdict->trail.count * sizeof(TrailStep)),
-                             verdict->trail.count};
+    finding->trail = (Trail){ARENA_COPY_ITEMS(arena, verdict->trail), verdict->trail.count};
     FOR_EACH (step, &finding->trail) step->text = secrets_masked(arena, secrets, step->text);
-    finding->changes =
-        (Changes){arena_copy(arena, changes.items, changes.count * sizeof(VariableChange)), changes.count};
+    finding->changes = (Changes){ARENA_COPY_ITEMS(arena, changes), changes.count};
     FOR_EACH (change, &finding->changes)
         *change = (VariableChange){secrets_masked(arena, secrets, change->name),
                                    secrets_masked(arena, secrets, change->before),

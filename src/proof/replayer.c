@@ -207,8 +207,7 @@ static Finding *conclude(Replayer *replayer, const Case *best) {
     placement_refine(&trial, &verdict);
     if (oracle->weigh) oracle->weigh(&trial, &verdict);
     Finding *finding = finding_new(replayer->sandbox, &verdict, best->sequence, changes);
-    finding->creations =
-        (Creations){arena_copy(&finding->arena, creations.items, creations.count * sizeof(Creation)), creations.count};
+    finding->creations = (Creations){ARENA_COPY_ITEMS(&finding->arena, creations), creations.count};
     finding->set_up = relocate_list_set_up(&finding->arena, replayer->sandbox);
     finding->is_long = is_long;
     return finding;

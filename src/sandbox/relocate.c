@@ -9,7 +9,7 @@ Creations relocate_list_creations(Arena *arena, Sandbox *sandbox) {
         const Contract *contract = sandbox_contract_of(sandbox, change->account->code);
         vector_push(&found, (Creation){contract ? contract->name : "", change->account->address});
     }
-    Creations creations = {arena_copy(arena, found.items, found.count * sizeof(Creation)), found.count};
+    Creations creations = {ARENA_COPY_ITEMS(arena, found), found.count};
     vector_free(&found);
     return creations;
 }

@@ -129,7 +129,7 @@ UnknownSet unknowns_in(Unknowns *u, const Expr *expr) {
 
 Sequence unknowns_copy_sequence(const Unknowns *unknowns, Arena *arena) {
     Sequence given = unknowns->problem->sequence;
-    return (Sequence){arena_copy(arena, given.items, given.count * sizeof(Call)), given.count};
+    return (Sequence){ARENA_COPY_ITEMS(arena, given), given.count};
 }
 
 void unknown_set(const Unknown *unknown, Arena *arena, Sequence sequence, Word value) {

@@ -8,7 +8,7 @@ Call call_copy(Arena *arena, const Call *call) {
     copy.data = bytes_copy(arena, call->data);
     if (call->loan) copy.loan = arena_copy(arena, call->loan, sizeof(Loan));
     if (!call->replies.count) return copy;
-    Reply *replies = arena_copy(arena, call->replies.items, call->replies.count * sizeof(Reply));
+    Reply *replies = ARENA_COPY_ITEMS(arena, call->replies);
     for (size_t i = 0; i < call->replies.count; i++) {
         if (!replies[i].reentry) continue;
         Call reentry = call_copy(arena, replies[i].reentry);

@@ -38,7 +38,7 @@ static void list_functions(Subject *subject) {
         first[i + 1] = (uint32_t)all.count;
     }
     FOR_EACH (function, &all) function->id = (uint32_t)(function - all.items);
-    subject->functions = (Functions){arena_copy(&subject->arena, all.items, all.count * sizeof(Function)), all.count};
+    subject->functions = (Functions){ARENA_COPY_ITEMS(&subject->arena, all), all.count};
     subject->first_function = first;
     vector_free(&all);
 }
@@ -140,9 +140,7 @@ Subject *subject_of_audit(const Project *project, Contracts contracts, Scope sco
     }
     Subject *subject = subject_new(project, *contracts.items, scope, &rules, error);
     if (!subject || scope == SCOPE_CHAIN) return subject;
-    subject->audited =
-        (Contracts){arena_copy(&subject->arena, (const void *)contracts.items, contracts.count * sizeof(Contract *)),
-                    contracts.count};
+    subject->audited = (Contracts){ARENA_COPY_ITEMS(&subject->arena, contracts), contracts.count};
     list_deployments(subject);
     return subject;
 }

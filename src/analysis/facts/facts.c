@@ -71,7 +71,7 @@ static void keep_graph(Facts *facts, const CallGraph *graph) {
     Routine *routines = ARENA_ARRAY(&facts->arena, Routine, graph->nodes.count);
     FOR_EACH (node, &graph->nodes) routines[facts->routines.count++] = node->routine;
     facts->routines.items = routines;
-    facts->calls.items = arena_copy(&facts->arena, graph->edges.items, graph->edges.count * sizeof(CallEdge));
+    facts->calls.items = ARENA_COPY_ITEMS(&facts->arena, graph->edges);
     facts->calls.count = graph->edges.count;
 }
 

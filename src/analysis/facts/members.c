@@ -28,7 +28,7 @@ Members members_of(Arena *arena, const Project *project, const Contract *contrac
                                            definition_span(definition->pointer)});
         }
     }
-    Members members = {arena_copy(arena, all.items, all.count * sizeof(Member)), all.count};
+    Members members = {ARENA_COPY_ITEMS(arena, all), all.count};
     vector_free(&all);
     scope_free(&scope);
     return members;

@@ -119,7 +119,7 @@ static void recover_events(Arena *arena, Arena *scratch, const Code *code, Abi *
         if (events.count && word_equal(vector_last(&events)->topic, topic)) continue;
         vector_push(&events, event_of(arena, signature, topic, flags));
     }
-    abi->events.items = arena_copy(arena, events.items, events.count * sizeof(AbiEvent));
+    abi->events.items = ARENA_COPY_ITEMS(arena, events);
     abi->events.count = events.count;
     vector_free(&events);
 }

@@ -29,7 +29,7 @@ static Body read_body(Arena *arena, const Source *source, Token *token) {
     body.count = tokens.count;
     vector_push(&tokens, token_of(""));
     vector_push(&tokens, token_of(""));
-    body.tokens = arena_copy(arena, tokens.items, tokens.count * sizeof(Token));
+    body.tokens = ARENA_COPY_ITEMS(arena, tokens);
     vector_free(&tokens);
     return body;
 }
@@ -42,7 +42,7 @@ Bodies bodies_read(Arena *arena, const Source *source) {
         Body body = read_body(arena, source, &token);
         if (body.opening) vector_push(&found, body);
     }
-    Bodies bodies = {arena_copy(arena, found.items, found.count * sizeof(Body)), found.count};
+    Bodies bodies = {ARENA_COPY_ITEMS(arena, found), found.count};
     vector_free(&found);
     return bodies;
 }

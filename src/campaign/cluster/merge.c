@@ -50,7 +50,7 @@ static Tally merge_tally(Arena *arena, const Tally *replayed, const Tallies *mem
     Reason unknown = {.text = "a reason that the replay did not show"};
     Tally sample = replayed->reasons.count ? *replayed : (Tally){.reverts = 1, .reasons = {&unknown, 1}};
     tally.reasons = sample.reasons;
-    tally.reasons.items = arena_copy(arena, sample.reasons.items, sample.reasons.count * sizeof(Reason));
+    tally.reasons.items = ARENA_COPY_ITEMS(arena, sample.reasons);
     FOR_EACH (reason, &tally.reasons)
         reason->count = (uint64_t)((double)reason->count / (double)sample.reverts * (double)tally.reverts);
     return tally;

@@ -56,8 +56,7 @@ void forge_take_settings(Arena *arena, Forge *forge, const Project *project) {
         if (configures_forge(name))
             vector_push(&settings, arena_printf(arena, "%s=%s", name, json_string_value(value)));
     }
-    forge->settings = (Strings){
-        arena_copy(arena, (const void *)settings.items, settings.count * sizeof *settings.items), settings.count};
+    forge->settings = (Strings){ARENA_COPY_ITEMS(arena, settings), settings.count};
     forge->profile = forge_profile(&project->request);
     vector_free(&settings);
 }

@@ -114,7 +114,7 @@ void code_find_variable_ranges(Arena *arena, Contract *contract) {
     if (code_is_library(code)) vector_push(&ranges, (CodeRange){1, ADDRESS_SIZE});
     for (size_t pc = 0; pc < code.size; pc += instruction_size(code.data[pc]))
         if (pushes_zeros(code, pc, PUSH32)) vector_push(&ranges, (CodeRange){(uint32_t)pc + 1, WORD_SIZE});
-    contract->variable_ranges.items = arena_copy(arena, ranges.items, ranges.count * sizeof(CodeRange));
+    contract->variable_ranges.items = ARENA_COPY_ITEMS(arena, ranges);
     contract->variable_ranges.count = ranges.count;
     vector_free(&ranges);
 }

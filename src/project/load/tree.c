@@ -31,7 +31,7 @@ Strings files_under(Arena *arena, const char *folder, const char *ending, String
             }
         }
     }
-    Strings paths = {arena_copy(arena, (const void *)found.items, found.count * sizeof *found.items), found.count};
+    Strings paths = {ARENA_COPY_ITEMS(arena, found), found.count};
     vector_free(&found);
     vector_free(&folders);
     map_free(&seen);

@@ -279,8 +279,7 @@ SecretPieces secrets_split(Arena *arena, const Secrets *secrets, Bytes data) {
         vector_push(&found, piece);
     }
     SecretPieces pieces = {0};
-    if (found.count > 1 || found.items->secret)
-        pieces = (SecretPieces){arena_copy(arena, found.items, found.count * sizeof(SecretPiece)), found.count};
+    if (found.count > 1 || found.items->secret) pieces = (SecretPieces){ARENA_COPY_ITEMS(arena, found), found.count};
     vector_free(&found);
     free(places);
     return pieces;

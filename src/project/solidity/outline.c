@@ -87,9 +87,8 @@ static const char *read_base(OutlineReader *reader) {
     return original ? original->pointer : name;
 }
 
-#define MOVE_TO_ARENA(list, arena, vector)                                                                    \
-    ((list).items = arena_copy(arena, (const void *)(vector).items, (vector).count * sizeof *(vector).items), \
-     (list).count = (vector).count, vector_free(&(vector)))
+#define MOVE_TO_ARENA(list, arena, vector) \
+    ((list).items = ARENA_COPY_ITEMS(arena, vector), (list).count = (vector).count, vector_free(&(vector)))
 
 static void read_declaration(OutlineReader *reader, ContractKind kind) {
     Declaration declaration = {.name = text_of(reader, reader->token), .kind = kind};
@@ -171,7 +170,7 @@ DocComments outline_doc_comments(Arena *arena, const char *text, const char *con
         }
         depth += is_at(&reader, "{") - is_at(&reader, "}");
     }
-    DocComments comments = {arena_copy(arena, found.items, found.count * sizeof *found.items), found.count};
+    DocComments comments = {ARENA_COPY_ITEMS(arena, found), found.count};
     vector_free(&found);
     return comments;
 }

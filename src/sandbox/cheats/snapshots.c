@@ -118,7 +118,7 @@ static const Capture *capture(Sandbox *sandbox) {
     for (size_t i = vm->frames[1].journal; i < vm->state.journal.count; i++)
         if (entry_of(sandbox, &entry, vm->state.journal.items[i]) && is_first_at_its_place(seen, &entry))
             vector_push(&found, as_it_is(sandbox, entry));
-    Capture made = {vm->block, arena_copy(&vm->record.arena, found.items, found.count * sizeof entry), found.count};
+    Capture made = {vm->block, ARENA_COPY_ITEMS(&vm->record.arena, found), found.count};
     vm->memory_used += sizeof made + found.count * sizeof entry;
     vector_free(&found);
     return arena_copy(&vm->record.arena, &made, sizeof made);

@@ -91,12 +91,6 @@ static void print_call(Text *text, const Sandbox *sandbox, const Call *call) {
     text_free(&rest);
 }
 
-void names_print_call(Text *text, const Sandbox *sandbox, const Call *call) {
-    size_t start = text->length;
-    print_call(text, sandbox, call);
-    secrets_mask(sandbox->subject->project->secrets, text, start);
-}
-
 static void print_duration(Text *text, uint32_t seconds) {
     static const struct {
         uint32_t seconds;

@@ -7,10 +7,8 @@
 // Names for the actors and the contracts that the sandbox has seen.
 AbiNames names_of(const Sandbox *sandbox);
 
-// "alice: Vault.deposit{value: 1 ether}(5)". Delays, replies and the rest of its environment are not shown.
-void names_print_call(Text *text, const Sandbox *sandbox, const Call *call);
-
-// The call with all that surrounds it, a line each: the wait before it, and below it, indented, the replies it got.
+// "alice: Vault.deposit{value: 1 ether}(5)" with all that surrounds it, a line each: the wait before it, and below it,
+// indented, the replies it got.
 void names_print_step(Text *text, const Sandbox *sandbox, const Call *call);
 
 // The ABI that declares the custom error in this revert data, or null. `likeliest` is tried first, and may be null.

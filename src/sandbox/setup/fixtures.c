@@ -35,7 +35,7 @@ static Fixture read_fixture(Sandbox *sandbox, Address suite, const AbiFunction *
     }
     VECTOR(AbiValue) values = {0};
     while (values.count < VALUE_LIMIT && ask(sandbox, &value, suite, getter, values.count)) vector_push(&values, value);
-    fixture.items = arena_copy(&sandbox->arena, values.items, values.count * sizeof value);
+    fixture.items = ARENA_COPY_ITEMS(&sandbox->arena, values);
     fixture.count = values.count;
     vector_free(&values);
     return fixture;
