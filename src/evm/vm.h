@@ -173,6 +173,8 @@ ALWAYS_INLINE Message *vm_next_message(Vm *vm) {
 }
 
 // Runs that message inside the current transaction (see transaction.h). If it fails, it leaves no writes.
+// It is defined in call.c, above both tiers, since it runs them. It is declared here, below them, since their CALL and
+// CREATE run it in turn: the EVM is recursive.
 void vm_call(Vm *vm, Result *result);
 
 // Abandons the current transaction, for one of the reasons that status_is_abandoned() knows.

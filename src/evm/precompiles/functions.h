@@ -1,7 +1,8 @@
 // The prices and bodies that the table in precompiles.c lists, and what they share.
 #pragma once
 
-#include "evm/precompiles/precompiles.h"
+#include "evm/fork.h"
+#include "evm/word.h"
 
 typedef uint64_t PrecompileGas(Bytes input, Fork fork);
 typedef bool PrecompileRun(Arena *arena, Bytes *output, Bytes input, Fork fork);
