@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/log.h"
+#include "project/load/load.h"
 #include "search/searcher.h"
 
 enum { WARMING_CALLS = 50000, COUNTED_CALLS = 20000 };

@@ -12,6 +12,7 @@
 #include "campaign/supervise.h"
 #include "campaign/tested.h"
 #include "campaign/unchecked.h"
+#include "project/load/load.h"
 #include "report/terminal.h"
 #include "report/verbose.h"
 #include "sandbox/setup/harness.h"

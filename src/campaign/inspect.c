@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/thread.h"
 #include "config/suites.h"
+#include "project/load/load.h"
 #include "report/inspect.h"
 #include "search/search.h"
 #include "subject/wiring.h"

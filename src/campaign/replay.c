@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/thread.h"
 #include "campaign/campaign.h"
+#include "project/load/load.h"
 #include "proof/replayer.h"
 #include "report/terminal.h"
 #include "sandbox/print/call_trace.h"

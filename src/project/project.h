@@ -1,4 +1,4 @@
-// Turns what the user points at into contracts, sources and settings.
+// The contracts, sources and settings of a target. Once it has subjects it never changes, so threads may share it.
 #pragma once
 
 #include "base/vector.h"
@@ -55,9 +55,8 @@ typedef struct Project {
     Secrets *secrets;
 } Project;
 
-// Compiles or reads the target, reporting slow steps on the log. Once it has subjects it never changes, so threads may
-// share it. A compiler's errors are passed on as it gave them.
-MUST_USE Project *project_load(const ProjectRequest *request, Error *error);
+// One without contracts, for load/load.h to fill.
+Project *project_new(const ProjectRequest *request);
 void project_free(Project *project);
 
 // Adds a copy of a contract that was not loaded with the rest. It is not one of the project's own.

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "project/load/load.h"
 #include "sandbox/print/names.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

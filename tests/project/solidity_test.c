@@ -1,6 +1,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "project/load/load.h"
 #include "workspace.h"
 
 #define COUNTER "contract Counter {\n uint n;\n function add(uint x) public {\n  n += x;\n }\n}\n"

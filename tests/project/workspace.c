@@ -1,4 +1,5 @@
 #include "workspace.h"
+#include "project/load/load.h"
 
 #include <sys/stat.h>
 #include <unistd.h>

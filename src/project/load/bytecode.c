@@ -2,7 +2,7 @@
 #include <ctype.h>
 
 #include "base/file.h"
-#include "project/load/code.h"
+#include "project/load/loader.h"
 
 // Drops blanks, and the "// $hash$ -> path:Name" lines that solc writes after unlinked code.
 static const char *digits_of(Arena *arena, const char *text) {
@@ -39,7 +39,7 @@ bool load_bytecode(Loader *loader, Error *error) {
     if (!loader_add_contract(loader, &compiled, error)) return FAIL_WITHIN(error, "%s", abi);
 
     ContractDraft *draft = *vector_last(&loader->drafts);
-    if (!code_decode(loader, draft, &draft->contract.creation, digits_of(scratch, text), (Skim){0}, error))
+    if (!loader_decode_code(loader, draft, &draft->contract.creation, digits_of(scratch, text), (Skim){0}, error))
         return FAIL_WITHIN(error, "%s", target);
     draft->contract.kind = CONTRACT_CONCRETE;
     return draft->contract.creation.size ||

@@ -1,55 +1,11 @@
 #include "project/load/code.h"
 
-enum { PUSH1 = 0x60, PUSH20 = 0x73, PUSH32 = 0x7f, PLACEHOLDER_LENGTH = 2 * ADDRESS_SIZE };
+#include "base/vector.h"
+
+enum { PUSH1 = 0x60, PUSH20 = 0x73, PUSH32 = 0x7f };
 
 static size_t instruction_size(uint8_t opcode) {
     return opcode >= PUSH1 && opcode <= PUSH32 ? 2u + opcode - PUSH1 : 1;
-}
-
-// Old placeholders hold only the start of a long name, so the references are the better witness.
-static void name_links(Arena *arena, ContractDraft *draft, size_t first, const uint8_t *code, Skim references) {
-    Map by_offset = {0};
-    for (size_t i = first; i < draft->links.count; i++)
-        map_at(&by_offset, (uint64_t)(draft->links.items[i].place - code))->number = i;
-    FOR_EACH_MEMBER (file, references) {
-        const char *source_name = skim_string(arena, file.key);
-        FOR_EACH_MEMBER (library, file.value) {
-            const char *name = source_name ? skim_string(arena, library.key) : NULL;
-            FOR_EACH_MEMBER (reference, library.value) {
-                const MapValue *index = map_find(&by_offset, (uint64_t)skim_index(skim_at(reference.value, "start")));
-                if (!index) continue;
-                draft->links.items[index->number].source_name = source_name;
-                draft->links.items[index->number].name = name;
-            }
-        }
-    }
-    map_free(&by_offset);
-}
-
-bool code_decode(Loader *loader, ContractDraft *draft, Bytes *code, const char *hex, Skim link_references,
-                 Error *error) {
-    if (hex[0] == '0' && (hex[1] == 'x' || hex[1] == 'X')) hex += 2;
-    size_t length = strlen(hex), first_link = draft->links.count;
-    if (length / 2 > LOADED_CODE_LIMIT)
-        return FAIL(error, "the code is over the limit of %d MiB", LOADED_CODE_LIMIT >> 20);
-    uint8_t *data = arena_alloc(loader->arena, length / 2);
-    for (size_t i = 0; i < length;) {
-        if (string_starts_with(hex + i, "__") && length - i >= PLACEHOLDER_LENGTH) {
-            LibraryLink link = {data + i / 2,
-                                .placeholder = arena_substring(&loader->scratch, hex + i, PLACEHOLDER_LENGTH)};
-            vector_push(&draft->links, link);
-            i += PLACEHOLDER_LENGTH;
-            continue;
-        }
-        int high = hex_digit(hex[i]), low = hex_digit(hex[i + 1]);
-        if (high >= 0 && i + 1 == length) return FAIL(error, "the code has an odd number of hexadecimal digits");
-        if (high < 0 || low < 0) return FAIL(error, "the code is not hexadecimal at digit %zu", i + 1 + (high >= 0));
-        data[i / 2] = (uint8_t)(high << 4 | low);
-        i += 2;
-    }
-    name_links(&loader->scratch, draft, first_link, data, link_references);
-    *code = (Bytes){data, length / 2};
-    return true;
 }
 
 // An entry is "offset:length:source:jump:modifier depth". A field that is left out keeps its last value.
@@ -71,8 +27,8 @@ static const char *read_entry(SourceMapEntry *entry, const char *text) {
     }
 }
 
-static Span span_of(SourceMapEntry entry, const Compilation *compilation) {
-    const MapValue *found = map_find(&compilation->sources, (uint64_t)entry.source);
+static Span span_of(SourceMapEntry entry, const Map *sources) {
+    const MapValue *found = map_find(sources, (uint64_t)entry.source);
     const Source *source = found ? found->pointer : NULL;
     if (!source || entry.offset < 0 || entry.length < 0 ||
         (size_t)entry.offset + (size_t)entry.length > source->text.size)
@@ -80,8 +36,8 @@ static Span span_of(SourceMapEntry entry, const Compilation *compilation) {
     return (Span){source, (uint32_t)entry.offset, (uint32_t)entry.length, entry.jump};
 }
 
-SourceMap code_source_map(Arena *arena, Bytes code, const char *compressed, const Compilation *compilation) {
-    if (!compressed || !*compressed || !compilation->sources.count) return (SourceMap){0};
+SourceMap code_source_map(Arena *arena, Bytes code, const char *compressed, const Map *sources) {
+    if (!compressed || !*compressed || !sources->count) return (SourceMap){0};
     size_t size = 0; // the map ends where data and embedded code begin
     for (const char *rest = compressed; rest && size < code.size; rest = strchr(rest + 1, ';'))
         size += instruction_size(code.data[size]);
@@ -91,7 +47,7 @@ SourceMap code_source_map(Arena *arena, Bytes code, const char *compressed, cons
     SourceMapEntry entry = {.source = -1, .jump = '-'};
     for (size_t pc = 0; compressed && pc < size; pc += instruction_size(code.data[pc])) {
         compressed = read_entry(&entry, compressed);
-        spans[pc] = span_of(entry, compilation);
+        spans[pc] = span_of(entry, sources);
     }
     return (SourceMap){spans, size};
 }

@@ -6,6 +6,8 @@
 // Of JSON text, for a whole project. The trees take about ten times as much.
 enum { AST_SIZE_LIMIT = 3 << 20 };
 
+enum { PLACEHOLDER_LENGTH = 2 * ADDRESS_SIZE };
+
 void loader_free(Loader *loader) {
     FOR_EACH (draft, &loader->drafts) vector_free(&(*draft)->links);
     vector_free(&loader->drafts);
@@ -129,12 +131,59 @@ static bool read_abi(Arena *arena, Abi *abi, Skim value, Error *error) {
     return read;
 }
 
+// Old placeholders hold only the start of a long name, so the references are the better witness.
+static void name_links(Arena *arena, ContractDraft *draft, size_t first, const uint8_t *code, Skim references) {
+    Map by_offset = {0};
+    for (size_t i = first; i < draft->links.count; i++)
+        map_at(&by_offset, (uint64_t)(draft->links.items[i].place - code))->number = i;
+    FOR_EACH_MEMBER (file, references) {
+        const char *source_name = skim_string(arena, file.key);
+        FOR_EACH_MEMBER (library, file.value) {
+            const char *name = source_name ? skim_string(arena, library.key) : NULL;
+            FOR_EACH_MEMBER (reference, library.value) {
+                const MapValue *index = map_find(&by_offset, (uint64_t)skim_index(skim_at(reference.value, "start")));
+                if (!index) continue;
+                draft->links.items[index->number].source_name = source_name;
+                draft->links.items[index->number].name = name;
+            }
+        }
+    }
+    map_free(&by_offset);
+}
+
+bool loader_decode_code(Loader *loader, ContractDraft *draft, Bytes *code, const char *hex, Skim link_references,
+                        Error *error) {
+    if (hex[0] == '0' && (hex[1] == 'x' || hex[1] == 'X')) hex += 2;
+    size_t length = strlen(hex), first_link = draft->links.count;
+    if (length / 2 > LOADED_CODE_LIMIT)
+        return FAIL(error, "the code is over the limit of %d MiB", LOADED_CODE_LIMIT >> 20);
+    uint8_t *data = arena_alloc(loader->arena, length / 2);
+    for (size_t i = 0; i < length;) {
+        if (string_starts_with(hex + i, "__") && length - i >= PLACEHOLDER_LENGTH) {
+            LibraryLink link = {data + i / 2,
+                                .placeholder = arena_substring(&loader->scratch, hex + i, PLACEHOLDER_LENGTH)};
+            vector_push(&draft->links, link);
+            i += PLACEHOLDER_LENGTH;
+            continue;
+        }
+        int high = hex_digit(hex[i]), low = hex_digit(hex[i + 1]);
+        if (high >= 0 && i + 1 == length) return FAIL(error, "the code has an odd number of hexadecimal digits");
+        if (high < 0 || low < 0) return FAIL(error, "the code is not hexadecimal at digit %zu", i + 1 + (high >= 0));
+        data[i / 2] = (uint8_t)(high << 4 | low);
+        i += 2;
+    }
+    name_links(&loader->scratch, draft, first_link, data, link_references);
+    *code = (Bytes){data, length / 2};
+    return true;
+}
+
 static bool read_code(Loader *loader, ContractDraft *draft, Bytes *code, SourceMap *map, CompiledCode compiled,
                       const Compilation *compilation, Error *error) {
     Arena arena = {0};
     const char *hex = skim_string(&arena, compiled.object);
-    bool read = code_decode(loader, draft, code, hex ? hex : "", compiled.link_references, error);
-    if (read) *map = code_source_map(loader->arena, *code, skim_string(&arena, compiled.source_map), compilation);
+    bool read = loader_decode_code(loader, draft, code, hex ? hex : "", compiled.link_references, error);
+    if (read)
+        *map = code_source_map(loader->arena, *code, skim_string(&arena, compiled.source_map), &compilation->sources);
     arena_free(&arena);
     return read;
 }

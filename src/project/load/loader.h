@@ -106,6 +106,11 @@ void loader_add_ast(Loader *loader, SourceFile *file, Skim ast);
 // Adds a contract, after the sources that it refers to. Nothing of `compiled` need outlive the call.
 MUST_USE bool loader_add_contract(Loader *loader, const CompiledContract *compiled, Error *error);
 
+// Decodes hexadecimal code into the project's arena, with zeros for each library's placeholder, which becomes a link
+// of the draft.
+MUST_USE bool loader_decode_code(Loader *loader, ContractDraft *draft, Bytes *code, const char *hex,
+                                 Skim link_references, Error *error);
+
 // Does nothing for a negative index or a null file.
 void compilation_add(Compilation *compilation, long index, SourceFile *file);
 

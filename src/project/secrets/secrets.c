@@ -8,7 +8,6 @@
 
 #include "base/map.h"
 #include "base/vector.h"
-#include "project/secrets/values.h"
 
 enum { DATA_WINDOW = 8, TEXT_WINDOW = 12, LONG_DECIMAL = 15 };
 

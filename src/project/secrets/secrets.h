@@ -3,8 +3,7 @@
 // into plain bytes and references to variables. Any thread may use it, and while it is empty nothing costs anything.
 #pragma once
 
-#include "base/text.h"
-#include "evm/word.h"
+#include "project/secrets/values.h"
 
 typedef struct Secrets Secrets;
 
@@ -23,29 +22,6 @@ bool secrets_exist(const Secrets *secrets);
 
 // True if the word holds a secret, or a long enough piece of one.
 bool secrets_are_in(const Secrets *secrets, Word word);
-
-// The bytes that a variable can become in the EVM. All but the first are of one *part* of its value: a run of letters
-// and digits, such as a key in a list.
-typedef enum SecretForm {
-    FORM_TEXT,    // the value as it is
-    FORM_BYTES,   // hexadecimal digits, decoded
-    FORM_NUMBER,  // as a word
-    FORM_DECIMAL, // that number as vm.toString() spells a uint256
-    FORM_HEX,     // and a bytes32
-    FORM_COUNT,
-} SecretForm;
-
-typedef struct Secret {
-    const char *variable;
-    SecretForm form;
-    uint32_t part;
-    const char *value;
-    Bytes spelling; // of the part, within the value
-    Bytes bytes;
-} Secret;
-
-// Fills in the rest from the first four fields. False if the value has no such part, or that has no such form.
-MUST_USE bool secret_resolve(Arena *arena, Secret *secret);
 
 // Some bytes of a longer string.
 typedef struct SecretPiece {

@@ -1,7 +1,32 @@
-// Which values of the environment may be secrets. No rule can know, so a doubtful one counts.
+// One value of the environment: the forms that it can take, and whether it may be a secret. No rule can know that, so a
+// doubtful one counts.
 #pragma once
 
-#include "project/secrets/secrets.h"
+#include "base/text.h"
+#include "evm/word.h"
+
+// The bytes that a variable can become in the EVM. All but the first are of one *part* of its value: a run of letters
+// and digits, such as a key in a list.
+typedef enum SecretForm {
+    FORM_TEXT,    // the value as it is
+    FORM_BYTES,   // hexadecimal digits, decoded
+    FORM_NUMBER,  // as a word
+    FORM_DECIMAL, // that number as vm.toString() spells a uint256
+    FORM_HEX,     // and a bytes32
+    FORM_COUNT,
+} SecretForm;
+
+typedef struct Secret {
+    const char *variable;
+    SecretForm form;
+    uint32_t part;
+    const char *value;
+    Bytes spelling; // of the part, within the value
+    Bytes bytes;
+} Secret;
+
+// Fills in the rest from the first four fields. False if the value has no such part, or that has no such form.
+MUST_USE bool secret_resolve(Arena *arena, Secret *secret);
 
 // False for what is short, a path, or made only of flags, ordinary numbers and addresses.
 bool value_may_be_secret(const char *variable, const char *value);
