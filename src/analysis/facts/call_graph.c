@@ -2,8 +2,13 @@
 
 #include <ctype.h>
 
-CallGraph call_graph_new(Facts *facts, const Project *project, Layout layout) {
-    return (CallGraph){.facts = facts, .layout = layout, .scope = scope_new(project, facts->contract)};
+CallGraph call_graph_new(Arena *arena, const Project *project, const Contract *contract, const Flow *flow) {
+    Layout layout = layout_of(arena, project, contract);
+    return (CallGraph){.arena = arena,
+                       .flow = flow,
+                       .map = contract->runtime_map,
+                       .layout = layout,
+                       .scope = scope_new(project, contract)};
 }
 
 void call_graph_free(CallGraph *graph) {
@@ -65,7 +70,7 @@ static uint32_t reach(CallGraph *graph, const Definition *definition, Span span)
     uint64_t place = hash_mix((uintptr_t)span.source, span.offset);
     if (map_add(&graph->nodes_by_place, place)) {
         map_at(&graph->nodes_by_place, place)->number = graph->nodes.count;
-        CallNode node = {.routine = {routine_name(&graph->facts->arena, definition, span), span, false},
+        CallNode node = {.routine = {routine_name(graph->arena, definition, span), span, false},
                          .definition = definition};
         node.routine.is_modifier = definition && ast_is(definition->node, "ModifierDefinition");
         if (definition) node.summary = summary_of(&graph->scope, graph->layout, definition);
@@ -103,16 +108,16 @@ static const CallNode *node_holding(const CallGraph *graph, Span span) {
 
 // The source map gives the label at a function's start the span of its whole definition.
 static Span function_starting(const CallGraph *graph, uint32_t block) {
-    Span span = source_map_at(graph->facts->contract->runtime_map, graph->facts->flow->blocks.items[block].start);
+    Span span = source_map_at(graph->map, graph->flow->blocks.items[block].start);
     span.jump = '-';
     return function_name_at(span).size ? span : (Span){0};
 }
 
 // The function whose code jumps into the block. A modifier without a tree is not seen: its calls are the entry's.
 static void add_caller(CallGraph *graph, const FlowEntry *entry, uint32_t block, uint32_t callee) {
-    const Flow *flow = graph->facts->flow;
+    const Flow *flow = graph->flow;
     FOR_EACH (from, &flow->blocks.items[block].predecessors) {
-        Span jump = source_map_at(graph->facts->contract->runtime_map, flow->blocks.items[*from].last);
+        Span jump = source_map_at(graph->map, flow->blocks.items[*from].last);
         if (jump.jump != 'i' || !flow_contains(entry->blocks, *from)) continue;
         const CallNode *holder = node_holding(graph, jump);
         uint32_t caller = holder ? (uint32_t)(holder - graph->nodes.items) : graph->reached.items[0];
@@ -125,10 +130,9 @@ static void follow_source_map(CallGraph *graph, const FlowEntry *entry) {
         Span span = function_starting(graph, *block);
         // An optimiser shares the code of entry functions, so one that is not jumped into is not called.
         bool is_called = false;
-        FOR_EACH (from, &graph->facts->flow->blocks.items[*block].predecessors) {
-            uint32_t last = graph->facts->flow->blocks.items[*from].last;
-            is_called |= source_map_at(graph->facts->contract->runtime_map, last).jump == 'i' &&
-                         flow_contains(entry->blocks, *from);
+        FOR_EACH (from, &graph->flow->blocks.items[*block].predecessors) {
+            uint32_t last = graph->flow->blocks.items[*from].last;
+            is_called |= source_map_at(graph->map, last).jump == 'i' && flow_contains(entry->blocks, *from);
         }
         if (span.source && is_called) reach(graph, scope_at(&graph->scope, span), span);
     }

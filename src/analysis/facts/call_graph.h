@@ -1,9 +1,10 @@
 // The call graph of a contract's source. It grows as each entry function is followed through it.
 #pragma once
 
-#include "analysis/facts/facts.h"
 #include "analysis/facts/names.h"
+#include "analysis/facts/routine.h"
 #include "analysis/facts/summary.h"
+#include "analysis/flow/flow.h"
 
 typedef struct CallNode {
     Routine routine;
@@ -13,7 +14,9 @@ typedef struct CallNode {
 } CallNode;
 
 typedef struct CallGraph {
-    Facts *facts;
+    Arena *arena; // for the routines' names
+    const Flow *flow;
+    SourceMap map; // of the flow's code
     Layout layout;
     NameScope scope;
     VECTOR(CallNode) nodes;
@@ -25,7 +28,7 @@ typedef struct CallGraph {
     bool is_partial;          // the trees do not show all that it does
 } CallGraph;
 
-CallGraph call_graph_new(Facts *facts, const Project *project, Layout layout);
+CallGraph call_graph_new(Arena *arena, const Project *project, const Contract *contract, const Flow *flow);
 void call_graph_free(CallGraph *graph);
 
 // Finds all that a function reaches. Where the trees end, it goes on by the source map of the entry's code, if any.

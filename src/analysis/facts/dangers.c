@@ -9,9 +9,10 @@ enum { SELECTOR_TRANSFER = 0xa9059cbb, SELECTOR_TRANSFER_FROM = 0x23b872dd };
 typedef enum Arrival { UNVISITED, VISITED_IN_CALLEE, VISITED } Arrival;
 
 typedef struct Finder {
-    Facts *facts;
+    Arena *arena;
     const Flow *flow;
     const FlowEntry *entry;
+    SourceMap map;
     Layout layout;
     Strings reads;   // all of the function's
     uint8_t *visits; // by block
@@ -77,13 +78,13 @@ static Strings guards_of(Finder *finder, uint32_t pc) {
     NameSet guards = {0};
     FOR_EACH (action, &finder->entry->actions)
         if (action->kind == ACTION_LOAD && finder->visits[action->block] && (action->block != block || action->pc < pc))
-            name_set_add_slot(&guards, &finder->facts->arena, finder->layout, action);
+            name_set_add_slot(&guards, finder->arena, finder->layout, action);
     // Of the variables that share a slot, the source says which are meant.
     size_t kept = 0;
     FOR_EACH (name, &guards)
         if (strings_contain(finder->reads, *name)) guards.items[kept++] = *name;
     guards.count = kept;
-    return name_set_finish(&guards, &finder->facts->arena);
+    return name_set_finish(&guards, finder->arena);
 }
 
 // An instruction that pays in one context and not in another is a payment.
@@ -112,7 +113,7 @@ static void add_branches_to(Finder *finder, uint32_t block, unsigned depth) {
 
 static void add_assertion(Finder *finder, const FlowAction *action) {
     uint32_t start = finder->flow->blocks.items[action->block - (action->block > 0)].start;
-    Span span = source_map_at(finder->facts->contract->runtime_map, action->pc);
+    Span span = source_map_at(finder->map, action->pc);
     if (action->opcode != OP_INVALID)
         add_branches_to(finder, action->block, 0);
     else if (invalid_is_assert(finder->flow->code, start, action->pc, span))
@@ -137,9 +138,10 @@ static int compare_dangers(const void *a, const void *b) {
     return (x->pc > y->pc) - (x->pc < y->pc);
 }
 
-void dangers_find(Facts *facts, Layout layout, const FlowEntry *entry, FunctionFacts *function) {
-    Finder finder = {.facts = facts, .flow = facts->flow, .entry = entry, .layout = layout, .reads = function->reads};
-    finder.visits = NEW_ARRAY(uint8_t, facts->flow->blocks.count);
+Dangers dangers_find(Arena *arena, const Flow *flow, const FlowEntry *entry, SourceMap map, Layout layout,
+                     Strings reads) {
+    Finder finder = {.arena = arena, .flow = flow, .entry = entry, .map = map, .layout = layout, .reads = reads};
+    finder.visits = NEW_ARRAY(uint8_t, flow->blocks.count);
     FOR_EACH (action, &entry->actions) {
         switch (action->kind) {
         case ACTION_CALL:
@@ -152,12 +154,13 @@ void dangers_find(Facts *facts, Layout layout, const FlowEntry *entry, FunctionF
         case ACTION_STORE: break;
         }
     }
-    size_t count = function->dangers.count = finder.dangers.count;
+    size_t count = finder.dangers.count;
     if (count) qsort(finder.dangers.items, count, sizeof(Danger), compare_dangers);
-    function->dangers.items = arena_copy(&facts->arena, finder.dangers.items, count * sizeof(Danger));
+    Dangers dangers = {ARENA_COPY_ITEMS(arena, finder.dangers), count};
     vector_free(&finder.dangers);
     vector_free(&finder.pending);
     free(finder.visits);
+    return dangers;
 }
 
 const char *danger_name(DangerKind kind) {

@@ -1,7 +1,6 @@
 #include "analysis/facts/facts.h"
 
 #include "analysis/facts/call_graph.h"
-#include "analysis/facts/dangers.h"
 
 const FlowEntry *facts_entry(const Facts *facts, const AbiFunction *function) {
     return function->role == ABI_FUNCTION ? flow_entry(facts->flow, function->selector) : flow_fallback(facts->flow);
@@ -23,32 +22,28 @@ static void add_bytecode_variables(CallGraph *graph, const FlowEntry *entry, Fun
     // A pointer that assembly has aimed may be used in any routine.
     bool is_opaque = false;
     FOR_EACH (index, &graph->reached) is_opaque |= graph->nodes.items[*index].summary.is_opaque;
-    Facts *facts = graph->facts;
     FOR_EACH (action, &entry->actions) {
         if (action->kind != ACTION_LOAD && action->kind != ACTION_STORE) continue;
-        if (!is_opaque && call_graph_has_tree_at(graph, source_map_at(facts->contract->runtime_map, action->pc)))
-            continue;
+        if (!is_opaque && call_graph_has_tree_at(graph, source_map_at(graph->map, action->pc))) continue;
         bool is_load = action->kind == ACTION_LOAD;
-        if (!name_set_add_slot(is_load ? reads : writes, &facts->arena, graph->layout, action))
+        if (!name_set_add_slot(is_load ? reads : writes, graph->arena, graph->layout, action))
             *(is_load ? &function->reads_unnamed : &function->writes_unnamed) = true;
     }
 }
 
 // With source, the branches that lie in routines without a tree; else all of them, the compiler's own included.
 static unsigned count_bytecode_decisions(const CallGraph *graph, const FlowEntry *entry) {
-    const Facts *facts = graph->facts;
     unsigned count = 0;
     FOR_EACH (index, &entry->blocks) {
-        uint32_t pc = facts->flow->blocks.items[*index].last;
-        if (facts->flow->code->bytes.data[pc] != OP_JUMPI) continue;
-        Span span = source_map_at(facts->contract->runtime_map, pc);
+        uint32_t pc = graph->flow->blocks.items[*index].last;
+        if (graph->flow->code->bytes.data[pc] != OP_JUMPI) continue;
+        Span span = source_map_at(graph->map, pc);
         count += !graph->reached.count || (span.source && !span.source->ast);
     }
     return count;
 }
 
-static void describe(CallGraph *graph, FunctionFacts *function) {
-    Facts *facts = graph->facts;
+static void describe(Facts *facts, CallGraph *graph, FunctionFacts *function) {
     const FlowEntry *entry = facts_entry(facts, function->abi);
     NameSet reads = {0}, writes = {0};
     call_graph_follow(graph, function->abi, entry);
@@ -64,7 +59,7 @@ static void describe(CallGraph *graph, FunctionFacts *function) {
     function->writes = name_set_finish(&writes, &facts->arena);
     if (!entry) return;
     list_selectors(&facts->arena, entry, function);
-    dangers_find(facts, graph->layout, entry, function);
+    function->dangers = dangers_find(&facts->arena, facts->flow, entry, graph->map, graph->layout, function->reads);
 }
 
 static void keep_graph(Facts *facts, const CallGraph *graph) {
@@ -99,10 +94,10 @@ Facts *facts_new(const Project *project, const Contract *contract, const Code *c
     size_t count = facts->functions.count = contract->abi.functions.count;
     FunctionFacts *functions = ARENA_ARRAY(arena, FunctionFacts, count);
     FlowIndices *reached = ARENA_ARRAY(arena, FlowIndices, count);
-    CallGraph graph = call_graph_new(facts, project, layout_of(arena, project, contract));
+    CallGraph graph = call_graph_new(arena, project, contract, facts->flow);
     for (size_t i = 0; i < count; i++) {
         functions[i].abi = &contract->abi.functions.items[i];
-        describe(&graph, &functions[i]);
+        describe(facts, &graph, &functions[i]);
         size_t size = graph.reached.count;
         reached[i] = (FlowIndices){arena_copy(arena, graph.reached.items, size * sizeof(uint32_t)), size};
     }

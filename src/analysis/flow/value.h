@@ -1,7 +1,7 @@
 // What the flow analysis knows of one word, and how instructions and merging paths change that.
 #pragma once
 
-#include "analysis/flow/flow.h"
+#include "analysis/flow/graph.h"
 #include "base/map.h"
 
 // "It" is the word that the fact carries.
