@@ -2,7 +2,7 @@
 #pragma once
 
 #include "campaign/workers.h"
-#include "llm/llm_session.h"
+#include "llm/llm.h"
 
 // A zeroed one has not been started.
 typedef struct Adviser {

@@ -1,7 +1,7 @@
 // Foundry's rules, from the project's settings and its `forge-config:` comments.
 #pragma once
 
-#include "config/suites.h"
+#include "config/suite.h"
 
 // True for a test or an invariant, by its name.
 bool foundry_runs(const AbiFunction *function);

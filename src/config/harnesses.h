@@ -2,7 +2,7 @@
 // line, so a file alone leaves it to be inferred from the code.
 #pragma once
 
-#include "config/suites.h"
+#include "config/suite.h"
 
 // As suites_find(), for those two tools. A configuration that is for no contract is an omission.
 MUST_USE bool harnesses_find(Arena *arena, Suites *suites, const Project *project, const Contract *named, Error *error);

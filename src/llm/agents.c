@@ -2,6 +2,7 @@
 // reflects on it as a whole, and four checkers on one field each. Only an agent's own field is taken from its answer.
 #include "base/thread.h"
 #include "llm/goal.h"
+#include "llm/methods.h"
 
 PROMPT(agents_drafter);
 PROMPT(agents_situation);

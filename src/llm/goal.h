@@ -1,7 +1,7 @@
 // Where the search is stuck, as something for the agents to aim at.
 #pragma once
 
-#include "llm/session_state.h"
+#include "llm/llm_session.h"
 
 typedef struct Goal {
     const Choice *entry; // the function that leads there

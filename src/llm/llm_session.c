@@ -1,7 +1,6 @@
-#include "base/log.h"
-#include "base/thread.h"
+#include "llm/llm_session.h"
+
 #include "llm/context.h"
-#include "llm/session_state.h"
 
 PROMPT(system);
 PROMPT(calls);
@@ -12,8 +11,6 @@ enum {
     LEAST_CONTEXT = 600,
     WINDOW_MARGIN = 64, // tokens, for the server's own template
 };
-
-static const double RESTING_SECONDS = 3;
 
 // It leaves the same space to every task that is not too long, so that their prompts start alike.
 static size_t usual_room(const Model *model) {
@@ -94,9 +91,9 @@ static void form_groups(LlmSession *session) {
     }
 }
 
-static void set_up(LlmSession *session, Replayer *replayer) {
+void llm_session_init(LlmSession *session, Replayer *replayer, const LlmOptions *options) {
     const Subject *subject = replayer->sandbox->subject;
-    const LlmOptions *options = &session->options;
+    *session = (LlmSession){.options = *options};
     FOR_EACH (call, &options->deployments) runner_push(&replayer->runner, call);
     session->coverage = coverage_new(subject->project);
     session->found = ARENA_ARRAY(&session->arena, Kinds, subject->functions.count);
@@ -109,7 +106,7 @@ static void set_up(LlmSession *session, Replayer *replayer) {
     form_groups(session);
 }
 
-static void tear_down(LlmSession *session) {
+void llm_session_free(LlmSession *session) {
     coverage_free(&session->dry_runner.coverage);
     archive_free(&session->archive);
     menu_free(&session->menu);
@@ -120,38 +117,4 @@ static void tear_down(LlmSession *session) {
     map_free(&session->goals_tried);
     arena_free(&session->scratch);
     arena_free(&session->arena);
-}
-
-// The methods take turns, so that a slow model gives each its part of the run.
-static void take_turns(LlmSession *session) {
-    static bool (*const steps[])(LlmSession *) = {
-        [METHOD_SEEDS] = seeds_step, [METHOD_SCORES] = scores_step, [METHOD_AGENTS] = agents_step};
-    const Model *model = session->options.model;
-    for (unsigned busy = session->options.methods; busy && !llm_is_over(session);) {
-        uint64_t cached = model_usage_total(&model->usage).cached;
-        for (Method method = METHOD_SEEDS; method < METHOD_COUNT && !llm_is_over(session); method++) {
-            arena_reset(&session->scratch);
-            llm_look(session);
-            if (busy >> method & 1 && !steps[method](session)) busy &= ~(1u << method);
-        }
-        if ((model->is_spent || model->is_gone) && cached == model_usage_total(&model->usage).cached) return;
-        // The search may yet get stuck in new places.
-        if (!busy && session->options.has_search && thread_wait(RESTING_SECONDS, session->options.stop))
-            busy = session->options.methods & 1u << METHOD_AGENTS;
-    }
-}
-
-void llm_run(const Subject *subject, const LlmOptions *options) {
-    Error error = {0};
-    Replayer *replayer = replayer_new_stoppable(subject, options->kinds, options->stop, &error);
-    if (replayer) {
-        LlmSession session = {.options = *options};
-        set_up(&session, replayer);
-        if (session.groups.count && session.menu.senders.count) take_turns(&session);
-        tear_down(&session);
-    } else if (!*options->stop) {
-        log_warning("the model is not asked: %s", error_message(&error));
-    }
-    replayer_free(replayer);
-    error_free(&error);
 }

@@ -1,27 +1,60 @@
-// A language model as an adviser to one subject's search. It runs on a thread of its own and has its own sandbox, so
-// the search never waits for it.
+// What the three methods share while a model advises one subject's search.
 #pragma once
 
-#include "llm/model.h"
-#include "oracle/kind.h"
-#include "sandbox/coverage.h"
+#include "llm/answer.h"
+#include "llm/dry_run.h"
+#include "llm/excerpt.h"
+#include "llm/options.h"
+#include "llm/prompt.h"
 
-typedef struct LlmOptions {
-    Model *model;
-    unsigned methods; // a bit for each Method
-    Kinds kinds;
-    bool has_search;      // and not only workers that run the proposals
-    Sequence deployments; // that every proposal starts with
-    const atomic_bool *stop;
+typedef struct LlmSession {
+    LlmOptions options;
+    DryRunner dry_runner;
+    Survey survey;
+    Menu menu;
+    Archive archive;
+    VECTOR(Choices) groups; // the menu, in parts that fit one prompt
 
-    // Adds the search's coverage, and for each function by its id, the kinds found through it above `info`.
-    void (*look)(void *context, Coverage *coverage, Kinds *found);
-    // Gives the search's sequences one by one, as exchange_next() does. They outlast the session.
-    bool (*next_sequence)(void *context, size_t *cursor, Sequence *sequence);
-    // The advice is handed over.
-    void (*on_advice)(void *context, Advice advice);
-    void *context;
-} LlmOptions;
+    // The search, as last seen.
+    Coverage coverage;
+    Kinds *found; // by function id
+    VECTOR(Sequence) sequences;
 
-// Returns when every method has said all that it can, or once it is stopped.
-void llm_run(const Subject *subject, const LlmOptions *options);
+    size_t seed_rounds, scored_groups;
+    Map goals_tried;
+    Arena scratch; // lasts for one step of a method
+    Arena arena;
+} LlmSession;
+
+typedef struct Question {
+    Method method;
+    const char *role;
+    Choices focus;    // the functions whose code it needs most
+    const char *task; // what follows the context
+    json_t *schema;   // taken over; an object with one field, or one for each function
+    double temperature;
+    size_t token_limit;
+} Question;
+
+// The replayer must outlast the session, and be new.
+void llm_session_init(LlmSession *session, Replayer *replayer, const LlmOptions *options);
+void llm_session_free(LlmSession *session);
+
+// The answer, which the caller releases; null if there is none.
+json_t *llm_ask(LlmSession *session, Question question);
+
+// Brings the view of the search up to date.
+void llm_look(LlmSession *session);
+
+// Runs a script that the model has just written or changed, and counts it.
+DryRun llm_dry_run(LlmSession *session, Method method, Script *script);
+
+// Hands a sequence to the search, which runs it. A seed is kept there even if it brings nothing new.
+void llm_propose(LlmSession *session, Method method, Sequence sequence, bool is_seed);
+
+// How calls are written, for the end of a prompt.
+const char *llm_call_format(LlmSession *session);
+
+static inline bool llm_is_over(const LlmSession *session) {
+    return *session->options.stop;
+}

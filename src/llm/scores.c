@@ -1,5 +1,5 @@
 // LLM4Fuzz's four producers (4.3 to 4.5). Each is asked at three temperatures, and its answers are averaged.
-#include "llm/session_state.h"
+#include "llm/methods.h"
 
 PROMPT(scores_complexity);
 PROMPT(scores_vulnerability);

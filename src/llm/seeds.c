@@ -1,7 +1,7 @@
 // LLAMA's seeds (IV-A, IV-B3): five layers of prompts, then pre-fuzzing and a ranking.
 #include <math.h>
 
-#include "llm/session_state.h"
+#include "llm/methods.h"
 
 PROMPT(seeds_summarise);
 PROMPT(seeds_infer);
