@@ -1,35 +1,9 @@
 // A whole run: load the target, search each of its subjects on every worker, and save and report what was found.
 #pragma once
 
-#include "campaign/cluster/address.h"
-#include "llm/model.h"
-#include "oracle/kind.h"
-#include "project/project.h"
+#include "campaign/options.h"
 
 typedef enum ExitStatus { EXIT_CLEAN, EXIT_FINDING, EXIT_ERROR } ExitStatus;
-
-typedef struct CampaignOptions {
-    ProjectRequest request;
-    const char *contract; // null for the target's default ones
-    const char *out;
-    double seconds; // 0 if not given; likewise the calls
-    uint64_t calls;
-    uint64_t seed;
-    uint64_t jobs;
-    bool ignores_suites, only_suites;
-    const char *excluded; // names and paths, with commas between; may be null
-    const char *import;   // another tool's corpus; may be null
-    Kinds kinds;          // to look for; 0 for the subject's usual ones
-    Kinds skipped;        // taken from those
-    unsigned disabled;    // components of the search
-    Severity fail_on;     // the least that makes the exit status 1; SEVERITY_COUNT for none
-    const char *baseline; // may be null
-    bool is_verbose;
-    ModelOptions model;
-    bool only_takes_advice; // no mutation: only the model's proposals are run
-    ClusterAddress cluster;
-    bool only_merges; // no search: the cluster's work is replayed and reported
-} CampaignOptions;
 
 // Each prints its results and its errors. SIGINT and SIGTERM end a campaign early, and it still reports.
 ExitStatus campaign_run(const CampaignOptions *options);

@@ -1,7 +1,7 @@
 // What to test, from what the user named.
 #pragma once
 
-#include "campaign/campaign.h"
+#include "campaign/options.h"
 #include "report/report.h"
 
 // Adds the report's subjects, and what it leaves out. They are the named contract's; or else every suite, and an audit

@@ -1,7 +1,6 @@
 // On a fork, finds what else there is to test: the contracts that the targets call or create.
 #pragma once
 
-#include "campaign/campaign.h"
 #include "subject/subject.h"
 
 // Adds the contracts at the addresses that the user named to the project.

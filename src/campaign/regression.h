@@ -1,7 +1,7 @@
 // The findings of earlier runs are replayed before the search, so that none depends on being found again.
 #pragma once
 
-#include "campaign/campaign.h"
+#include "campaign/options.h"
 #include "report/report.h"
 #include "search/exchange.h"
 

@@ -2,8 +2,8 @@
 // gone holds nothing up: the rest of the run sees only the replica.
 #pragma once
 
-#include "campaign/campaign.h"
 #include "campaign/cluster/mirror.h"
+#include "campaign/options.h"
 #include "report/report.h"
 
 typedef struct Cluster {

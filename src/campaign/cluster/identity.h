@@ -1,7 +1,7 @@
 // What the members of a cluster must have in common for one's messages to mean the same to another.
 #pragma once
 
-#include "campaign/campaign.h"
+#include "campaign/options.h"
 #include "report/report.h"
 
 // Covers the project's code, the report's subjects, and the rules that decide what is a finding in each.
