@@ -226,3 +226,7 @@ char *path_in_cache(Arena *arena, const char *name) {
     const struct passwd *user = home && home[0] ? NULL : getpwuid(getuid());
     return arena_printf(arena, "%s/.cache/assay/%s", user ? user->pw_dir : home ? home : ".", name);
 }
+
+const char *path_from_here(Arena *arena, const char *absolute) {
+    return path_within(arena, path_absolute(arena, "."), absolute);
+}

@@ -70,5 +70,8 @@ char *path_relative(Arena *arena, const char *from, const char *to);
 // The same if the file is within the folder; else its absolute path.
 const char *path_within(Arena *arena, const char *folder, const char *absolute);
 
+// The same for the working folder.
+const char *path_from_here(Arena *arena, const char *absolute);
+
 // `name` in assay's part of the user's cache: $XDG_CACHE_HOME/assay, else ~/.cache/assay.
 char *path_in_cache(Arena *arena, const char *name);

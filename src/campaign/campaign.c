@@ -22,28 +22,29 @@
 static const double DEFAULT_SECONDS = 60;
 
 // Tests without sequences are soon exhausted, so together they count for no more than one other subject.
-static double weight_of(const Report *report, const Subject *subject) {
+static double weight_of(const Checklist *checklist, const Subject *subject) {
     size_t tests = 0;
-    FOR_EACH (other, &report->subjects) tests += (*other)->scope == SCOPE_TESTS;
+    FOR_EACH (other, &checklist->subjects) tests += (*other)->scope == SCOPE_TESTS;
     return subject->scope == SCOPE_TESTS ? 1.0 / (double)MAX(tests, 4) : 1;
 }
 
 // The subjects that are left share what is left. One that overran takes at most half of another's time.
-static Budget budget_for(const Report *report, size_t index, const CampaignOptions *options) {
-    const Rules *rules = &report->subjects.items[index]->rules;
-    size_t left = report->subjects.count - index;
+static Budget budget_for(const Checklist *checklist, const Statistics *spent, size_t index,
+                         const CampaignOptions *options) {
+    const Rules *rules = &checklist->subjects.items[index]->rules;
+    size_t left = checklist->subjects.count - index;
     size_t timed = 0;
-    FOR_EACH (subject, &report->subjects) timed += !(*subject)->rules.timeout && !(*subject)->rules.call_limit;
+    FOR_EACH (subject, &checklist->subjects) timed += !(*subject)->rules.timeout && !(*subject)->rules.call_limit;
     double all = 0, rest = 0;
-    for (size_t i = 0; i < report->subjects.count; i++) {
-        all += weight_of(report, report->subjects.items[i]);
-        if (i >= index) rest += weight_of(report, report->subjects.items[i]);
+    for (size_t i = 0; i < checklist->subjects.count; i++) {
+        all += weight_of(checklist, checklist->subjects.items[i]);
+        if (i >= index) rest += weight_of(checklist, checklist->subjects.items[i]);
     }
     Budget budget = {INFINITY, UINT64_MAX, 0};
     if (options->seconds)
-        budget.seconds = MAX((options->seconds - report->seconds) / rest, options->seconds / all / 2) *
-                         weight_of(report, report->subjects.items[index]);
-    if (options->calls) budget.calls = MAX((options->calls - MIN(report->calls, options->calls)) / left, 1);
+        budget.seconds = MAX((options->seconds - spent->seconds) / rest, options->seconds / all / 2) *
+                         weight_of(checklist, checklist->subjects.items[index]);
+    if (options->calls) budget.calls = MAX((options->calls - MIN(spent->calls, options->calls)) / left, 1);
     if (options->seconds || options->calls || options->only_takes_advice) return budget;
     if (rules->timeout) budget.seconds = rules->timeout;
     if (rules->call_limit) budget.calls = rules->call_limit;
@@ -72,60 +73,65 @@ static void announce(const Subject *subject, Budget budget, bool is_first, const
 }
 
 static void search_subjects(Report *report, Model *model, Cluster *cluster, const CampaignOptions *options) {
+    Checklist *checklist = &report->checklist;
     Ending ending = ENDED_IN_FULL;
-    for (size_t i = 0; i < report->subjects.count; i++) {
-        const Subject *subject = report->subjects.items[i];
+    for (size_t i = 0; i < checklist->subjects.count; i++) {
+        const Subject *subject = checklist->subjects.items[i];
         Attempt attempt = {.subject = subject, .kinds = choose_kinds(subject, options)};
         Error error = {0};
         if (ending == ENDED_BY_SIGNAL || ending == ENDED_BY_FAULT) {
-            attempt.failure = arena_printf(&report->arena, "the run stopped with %s untested", subject->name);
+            attempt.failure = arena_printf(&checklist->arena, "the run stopped with %s untested", subject->name);
         } else if (!tested_for_something(subject, attempt.kinds, &error)) {
-            attempt.failure = arena_string(&report->arena, error_message(&error));
+            attempt.failure = arena_string(&checklist->arena, error_message(&error));
         } else {
-            Budget budget = budget_for(report, i, options);
+            Budget budget = budget_for(checklist, &report->statistics, i, options);
             announce(subject, budget, !i, options);
-            if (model) model_share(model, report->subjects.count - i);
+            if (model) model_share(model, checklist->subjects.count - i);
             ending = supervise(report, &attempt, budget, model, cluster, options, &error);
-            if (ending >= ENDED_UNTESTED) attempt.failure = arena_string(&report->arena, error_message(&error));
+            if (ending >= ENDED_UNTESTED) attempt.failure = arena_string(&checklist->arena, error_message(&error));
         }
-        vector_push(&report->attempts, attempt);
+        vector_push(&checklist->attempts, attempt);
         error_free(&error);
     }
 }
 
-static size_t count_failed_attempts(const Report *report) {
+static size_t count_failed_attempts(const Checklist *checklist) {
     size_t count = 0;
-    FOR_EACH (attempt, &report->attempts) count += attempt->failure != NULL;
+    FOR_EACH (attempt, &checklist->attempts) count += attempt->failure != NULL;
     return count;
 }
 
 // A suite that skips itself is no failure, as long as another was tested.
-static void excuse_skipped(Report *report) {
-    if (count_failed_attempts(report) == report->attempts.count) return;
-    FOR_EACH (attempt, &report->attempts) {
+static void excuse_skipped(Checklist *checklist) {
+    if (count_failed_attempts(checklist) == checklist->attempts.count) return;
+    FOR_EACH (attempt, &checklist->attempts) {
         if (!attempt->failure || !harness_is_skip(attempt->failure)) continue;
-        report_omit(report, attempt->subject->name, "its setUp() calls vm.skip()", true);
+        checklist_omit(checklist, attempt->subject->name, "its setUp() calls vm.skip()", true);
         attempt->failure = NULL;
         attempt->is_skipped = true;
     }
 }
 
 static ExitStatus conclude(Report *report, const CampaignOptions *options, Error *error) {
-    excuse_skipped(report);
-    unchecked_note(report, !options->contract && !report->project->request.addresses.count);
-    report_sort(report);
+    Checklist *checklist = &report->checklist;
+    Findings *findings = &report->findings;
+    excuse_skipped(checklist);
+    unchecked_note(checklist, &report->statistics.coverage,
+                   !options->contract && !checklist->project->request.addresses.count);
+    findings_sort(findings);
     bool written = outputs_write(report, options->seconds > 0, error);
-    terminal_show_findings(report, report_least_listed(report), INFINITY);
-    if (options->is_verbose) verbose_print(report);
-    if (report->findings.count || report->model || count_failed_attempts(report) < report->subjects.count)
+    terminal_show_findings(findings, findings_least_listed(findings), INFINITY);
+    if (options->is_verbose) verbose_print(&report->statistics.effort);
+    if (findings->list.count || report->statistics.model ||
+        count_failed_attempts(checklist) < checklist->subjects.count)
         terminal_print_summary(report);
-    Strings errors = report_errors(report, &report->arena);
+    Strings errors = checklist_errors(checklist, &checklist->arena);
     FOR_EACH (sentence, &errors) log_error("%s", *sentence);
-    if (errors.count > count_failed_attempts(report) && report->project->is_folder && !options->contract)
+    if (errors.count > count_failed_attempts(checklist) && checklist->project->is_folder && !options->contract)
         log_progress("To leave a contract out on purpose, give --exclude NAME, or for all that no suite deploys, "
                      "--suites-only.");
     if (!written) return EXIT_ERROR;
-    if (report_count_at_least(report, report->fail_on)) return EXIT_FINDING;
+    if (findings_count_at_least(findings, findings->fail_on)) return EXIT_FINDING;
     return errors.count ? EXIT_ERROR : EXIT_CLEAN;
 }
 
@@ -137,12 +143,14 @@ static bool check_paths(const CampaignOptions *options, Error *error) {
 
 static ExitStatus run_project(Report *report, Project *project, Model *model, const CampaignOptions *options,
                               Error *error) {
-    report->model = model ? &model->usage : NULL;
-    int lock = choose_subjects(report, project, options, error) ? stored_lock(options->out, error) : -1;
+    report->statistics.model = model ? &model->usage : NULL;
+    int lock = choose_subjects(&report->checklist, project, options, error) ? stored_lock(options->out, error) : -1;
     if (lock < 0) return EXIT_ERROR;
-    Cluster *cluster = options->cluster.url ? cluster_join(report, options, error) : NULL;
+    report->statistics.coverage = coverage_new(project);
+    Cluster *cluster =
+        options->cluster.url ? cluster_join(&report->checklist, &report->statistics.seed, options, error) : NULL;
     ExitStatus status = EXIT_ERROR;
-    if ((cluster || !options->cluster.url) && regression_run(report, options, error)) {
+    if ((cluster || !options->cluster.url) && regression_run(&report->checklist, &report->findings, options, error)) {
         if (options->only_merges)
             merge_subjects(report, cluster, options);
         else
@@ -161,11 +169,9 @@ ExitStatus campaign_run(const CampaignOptions *options) {
         check_paths(options, &error) && options->baseline ? baseline_read(options->baseline, &error) : NULL;
     Model *model = options->model.url && !error.text.length ? model_open(&options->model, &error) : NULL;
     Project *project = error.text.length ? NULL : project_load(&options->request, &error);
-    Report report = {.project = project,
-                     .out = options->out,
-                     .seed = options->seed,
-                     .fail_on = options->fail_on,
-                     .baseline = baseline};
+    Report report = {.checklist = {.project = project},
+                     .statistics = {.seed = options->seed},
+                     .findings = {.out = options->out, .fail_on = options->fail_on, .baseline = baseline}};
     ExitStatus status = project ? run_project(&report, project, model, options, &error) : EXIT_ERROR;
     if (error.text.length) log_error("%s", error_message(&error));
     error_free(&error);

@@ -5,18 +5,20 @@
 #include "config/audit.h"
 #include "config/foundry.h"
 #include "config/suites.h"
+#include "oracle/oracle.h"
+#include "sandbox/sandbox.h"
 
 enum { DISCOVERY_ROUNDS = 4 };
 
 typedef VECTOR(const Contract *) ContractList;
 
-static bool add_subject(Report *report, Subject *subject) {
-    if (subject) vector_push(&report->subjects, subject);
+static bool add_subject(Checklist *checklist, Subject *subject) {
+    if (subject) vector_push(&checklist->subjects, subject);
     return subject;
 }
 
-static bool add_audit(Report *report, Contracts contracts, Scope scope, Error *error) {
-    return add_subject(report, subject_of_audit(report->project, contracts, scope, error));
+static bool add_audit(Checklist *checklist, Contracts contracts, Scope scope, Error *error) {
+    return add_subject(checklist, subject_of_audit(checklist->project, contracts, scope, error));
 }
 
 // An entry of --exclude is a name, or the start of a path up to a slash or a colon.
@@ -48,31 +50,32 @@ static const char *flag_for_suites(const CampaignOptions *options) {
                                      : NULL;
 }
 
-static bool is_suite(const Report *report, const Contract *contract) {
-    FOR_EACH (subject, &report->subjects)
+static bool is_suite(const Checklist *checklist, const Contract *contract) {
+    FOR_EACH (subject, &checklist->subjects)
         if (!(*subject)->rules.has_attacker && (*subject)->contract == contract) return true;
     return false;
 }
 
-bool choice_audits(const Report *report, const Contract *contract, const CampaignOptions *options) {
-    if (is_suite(report, contract) || flag_for_suites(options) || excludes_contract(options, contract)) return false;
+bool choice_audits(const Checklist *checklist, const Contract *contract, const CampaignOptions *options) {
+    if (is_suite(checklist, contract) || flag_for_suites(options) || excludes_contract(options, contract)) return false;
     if (!options->contract) return true;
-    const Subject *named = *report->subjects.items;
+    const Subject *named = *checklist->subjects.items;
     FOR_EACH (function, &named->deployed)
         if ((*function)->contract == contract) return true;
     return named->rules.has_attacker && contract_creates(named->contract, contract);
 }
 
-static bool add_suites(Report *report, const Contract *named, const CampaignOptions *options, Error *error) {
+static bool add_suites(Checklist *checklist, const Contract *named, const CampaignOptions *options, Error *error) {
     Suites suites = {0};
-    bool added = suites_find(&report->arena, &suites, report->project, named, error);
+    bool added = suites_find(&checklist->arena, &suites, checklist->project, named, error);
     FOR_EACH (omission, &suites.omissions)
-        report_omit(report, omission->what, omission->why, omission->is_chosen || is_excluded(options, omission->what));
+        checklist_omit(checklist, omission->what, omission->why,
+                       omission->is_chosen || is_excluded(options, omission->what));
     FOR_EACH (suite, &suites.list) {
         if (!named && excludes_contract(options, suite->contract))
-            report_omit(report, suite->contract->unique_name, "--exclude", true);
+            checklist_omit(checklist, suite->contract->unique_name, "--exclude", true);
         else
-            added = added && add_subject(report, subject_of_suite(report->project, suite, error));
+            added = added && add_subject(checklist, subject_of_suite(checklist->project, suite, error));
     }
     suites_free(&suites);
     return added;
@@ -88,7 +91,7 @@ static void drop_held(ContractList *rest, const Contract *holder) {
 }
 
 typedef struct Remainder {
-    const Report *report;
+    const SubjectList *subjects;
     ContractList *rest;
 } Remainder;
 
@@ -96,9 +99,9 @@ typedef struct Remainder {
 // says so in its turn.
 static void *drop_those_in_suites(void *context) {
     const Remainder *r = context;
-    FOR_EACH (subject, &r->report->subjects)
+    FOR_EACH (subject, r->subjects)
         if (!(*subject)->rules.is_stateless) drop_held(r->rest, (*subject)->contract);
-    FOR_EACH (subject, &r->report->subjects) {
+    FOR_EACH (subject, r->subjects) {
         Error error = {0};
         Sandbox *sandbox = r->rest->count && !(*subject)->rules.is_stateless ? sandbox_new(*subject, &error) : NULL;
         for (size_t i = 0; sandbox && i < sandbox->instances.count; i++)
@@ -110,29 +113,30 @@ static void *drop_those_in_suites(void *context) {
 }
 
 // Those that could stand by themselves, and that no suite has.
-static bool list_rest(Report *report, ContractList *rest, Error *error) {
-    FOR_EACH (own, &report->project->own) {
+static bool list_rest(Checklist *checklist, ContractList *rest, Error *error) {
+    FOR_EACH (own, &checklist->project->own) {
         const Contract *contract = *own;
-        if (contract->kind != CONTRACT_CONCRETE || !contract->abi.functions.count || is_suite(report, contract) ||
-            contract_is_written_test(contract) || foundry_would_run(report->project, contract))
+        if (contract->kind != CONTRACT_CONCRETE || !contract->abi.functions.count || is_suite(checklist, contract) ||
+            contract_is_written_test(contract) || foundry_would_run(checklist->project, contract))
             continue;
         if (!contract->heir)
             vector_push(rest, contract);
         else if (!contract->is_test_code)
-            report_omit(report, contract->unique_name,
-                        arena_printf(&report->arena, "its heir %s takes its place; name it with --contract to fuzz it",
-                                     contract->heir->unique_name),
-                        true);
+            checklist_omit(checklist, contract->unique_name,
+                           arena_printf(&checklist->arena,
+                                        "its heir %s takes its place; name it with --contract to fuzz it",
+                                        contract->heir->unique_name),
+                           true);
     }
-    return thread_run(VM_THREAD_STACK_SIZE, drop_those_in_suites, &(Remainder){report, rest}, error);
+    return thread_run(VM_THREAD_STACK_SIZE, drop_those_in_suites, &(Remainder){&checklist->subjects, rest}, error);
 }
 
 // A folder's are audited together. A helper of tests is audited only for the properties that it states.
-static bool audit_rest(Report *report, const ContractList *rest, const CampaignOptions *options, Error *error) {
-    const Project *project = report->project;
-    const Contract **together = ARENA_ARRAY(&report->arena, const Contract *, rest->count);
+static bool audit_rest(Checklist *checklist, const ContractList *rest, const CampaignOptions *options, Error *error) {
+    const Project *project = checklist->project;
+    const Contract **together = ARENA_ARRAY(&checklist->arena, const Contract *, rest->count);
     size_t count = 0;
-    bool has_helpers = project->is_folder || report->subjects.count, added = true;
+    bool has_helpers = project->is_folder || checklist->subjects.count, added = true;
     FOR_EACH (item, rest) {
         const Contract *contract = *item;
         bool is_helper = has_helpers && contract->is_test_code;
@@ -141,21 +145,21 @@ static bool audit_rest(Report *report, const ContractList *rest, const CampaignO
                               ? "a helper of tests; name it with --contract to fuzz it"
                               : flag_for_suites(options);
         if (why)
-            report_omit(report, contract->unique_name, why, true);
+            checklist_omit(checklist, contract->unique_name, why, true);
         else if (project->is_folder && !is_helper)
             together[count++] = contract;
         else
-            added = added && add_audit(report, (Contracts){item, 1}, SCOPE_CONTRACT, error);
+            added = added && add_audit(checklist, (Contracts){item, 1}, SCOPE_CONTRACT, error);
     }
-    return added && (!count || add_audit(report, (Contracts){together, count},
+    return added && (!count || add_audit(checklist, (Contracts){together, count},
                                          count > 1 ? SCOPE_PROJECT : SCOPE_CONTRACT, error));
 }
 
-static bool explain_nothing(const Report *report, const CampaignOptions *options, Error *error) {
-    const Project *project = report->project;
+static bool explain_nothing(const Checklist *checklist, const CampaignOptions *options, Error *error) {
+    const Project *project = checklist->project;
     if (!options->contract && (options->request.config || options->request.mode))
         return FAIL(error, "cannot tell which contract is the harness: name it with --contract");
-    FOR_EACH (omission, &report->omissions)
+    FOR_EACH (omission, &checklist->omissions)
         return FAIL(error, "there is nothing to fuzz; left out is %s: %s", omission->what, omission->why);
     FOR_EACH (contract, &project->own)
         if ((*contract)->kind == CONTRACT_CONCRETE && !(*contract)->abi.functions.count && !(*contract)->heir)
@@ -164,23 +168,23 @@ static bool explain_nothing(const Report *report, const CampaignOptions *options
                 project->request.target);
 }
 
-static bool choose(Report *report, const CampaignOptions *options, Error *error) {
-    const Project *project = report->project;
+static bool choose(Checklist *checklist, const CampaignOptions *options, Error *error) {
+    const Project *project = checklist->project;
     if (project->request.addresses.count)
-        return add_audit(report, (Contracts){&project->residents.items->contract, 1}, SCOPE_CHAIN, error);
+        return add_audit(checklist, (Contracts){&project->residents.items->contract, 1}, SCOPE_CHAIN, error);
     if (options->contract) {
         const Contract *named = project_find(project, options->contract, error);
-        if (!named || !add_suites(report, named, options, error)) return false;
-        if (!report->subjects.count && !report->omissions.count)
-            return add_audit(report, (Contracts){&named, 1}, SCOPE_CONTRACT, error);
+        if (!named || !add_suites(checklist, named, options, error)) return false;
+        if (!checklist->subjects.count && !checklist->omissions.count)
+            return add_audit(checklist, (Contracts){&named, 1}, SCOPE_CONTRACT, error);
     } else {
         ContractList rest = {0};
-        bool added = (options->ignores_suites || add_suites(report, NULL, options, error)) &&
-                     list_rest(report, &rest, error) && audit_rest(report, &rest, options, error);
+        bool added = (options->ignores_suites || add_suites(checklist, NULL, options, error)) &&
+                     list_rest(checklist, &rest, error) && audit_rest(checklist, &rest, options, error);
         vector_free(&rest);
         if (!added) return false;
     }
-    return report->subjects.count || explain_nothing(report, options, error);
+    return checklist->subjects.count || explain_nothing(checklist, options, error);
 }
 
 Kinds choose_kinds(const Subject *subject, const CampaignOptions *options) {
@@ -188,21 +192,20 @@ Kinds choose_kinds(const Subject *subject, const CampaignOptions *options) {
     return (options->kinds ? options->kinds : oracle_default_kinds(subject)) & ~off;
 }
 
-bool choose_subjects(Report *report, Project *project, const CampaignOptions *options, Error *error) {
+bool choose_subjects(Checklist *checklist, Project *project, const CampaignOptions *options, Error *error) {
     if (!fork_discover_named(project, error)) return false;
     for (int round = 0;; round++) {
-        if (!choose(report, options, error)) return false;
+        if (!choose(checklist, options, error)) return false;
         bool has_grown = false;
-        FOR_EACH (subject, &report->subjects)
+        FOR_EACH (subject, &checklist->subjects)
             has_grown = has_grown || (round < DISCOVERY_ROUNDS && fork_discover_around(project, *subject));
         if (!has_grown) break;
-        FOR_EACH (subject, &report->subjects) subject_free(*subject);
-        report->subjects.count = report->omissions.count = 0;
+        FOR_EACH (subject, &checklist->subjects) subject_free(*subject);
+        checklist->subjects.count = checklist->omissions.count = 0;
     }
-    if (project->request.chain.request.block && !report->subjects.items[0]->chain &&
-        !report->subjects.items[0]->rules.asks_harness)
+    if (project->request.chain.request.block && !checklist->subjects.items[0]->chain &&
+        !checklist->subjects.items[0]->rules.asks_harness)
         return FAIL(error, "--block needs --fork URL");
     fork_describe_targets(project);
-    report->coverage = coverage_new(project);
     return true;
 }

@@ -18,25 +18,25 @@ static const struct {
     {"junit.xml", junit_print},         {"lcov.info", lcov_print},
 };
 
-static bool write_text(Report *report, const char *name, Text *text, Error *error) {
-    bool written = file_write(path_join(&report->arena, report->out, name), text_bytes(text), error);
+static bool write_text(Findings *findings, const char *name, Text *text, Error *error) {
+    bool written = file_write(path_join(&findings->arena, findings->out, name), text_bytes(text), error);
     text_free(text);
     return written;
 }
 
-static bool write_test(Report *report, ReportedFinding *reported, Sandbox *sandbox, Error *error) {
+static bool write_test(Findings *findings, ReportedFinding *reported, Sandbox *sandbox, Error *error) {
     const char *saved = path_name(reported->replay);
-    const char *name = arena_printf(&report->arena, "%.*s.t.sol", (int)strcspn(saved, "."), saved);
+    const char *name = arena_printf(&findings->arena, "%.*s.t.sol", (int)strcspn(saved, "."), saved);
     Text text = {0};
     foundry_test_print(&text, reported->finding, sandbox);
-    reported->test = path_join(&report->arena, "tests", name);
-    return write_text(report, reported->test, &text, error);
+    reported->test = path_join(&findings->arena, "tests", name);
+    return write_text(findings, reported->test, &text, error);
 }
 
-static bool write_tests_of(Report *report, const Subject *subject, bool is_timed, Error *error) {
+static bool write_tests_of(Findings *findings, const Subject *subject, bool is_timed, Error *error) {
     Sandbox *sandbox = NULL;
     bool written = true;
-    FOR_EACH (reported, &report->findings) {
+    FOR_EACH (reported, &findings->list) {
         if (!written || reported->finding->subject != subject || reported->finding->severity == SEVERITY_INFO) continue;
         if (is_timed && reported->finding->is_long) {
             log_warning(
@@ -45,7 +45,7 @@ static bool write_tests_of(Report *report, const Subject *subject, bool is_timed
             continue;
         }
         if (!sandbox) sandbox = sandbox_new(subject, error);
-        written = sandbox && write_test(report, reported, sandbox, error);
+        written = sandbox && write_test(findings, reported, sandbox, error);
     }
     sandbox_free(sandbox);
     return written;
@@ -59,10 +59,10 @@ typedef struct Job {
 
 static void *write_tests(void *context) {
     Job *job = context;
-    const SubjectList *lists[] = {&job->report->subjects, &job->report->former_subjects};
+    const SubjectList *lists[] = {&job->report->checklist.subjects, &job->report->checklist.former_subjects};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         FOR_EACH (subject, lists[i])
-            job->written = job->written && write_tests_of(job->report, *subject, job->is_timed, job->error);
+            job->written = job->written && write_tests_of(&job->report->findings, *subject, job->is_timed, job->error);
     return NULL;
 }
 
@@ -72,7 +72,7 @@ bool outputs_write(Report *report, bool is_timed, Error *error) {
     for (size_t i = 0; i < COUNT_OF(FILES); i++) {
         Text text = {0};
         FILES[i].print(&text, report);
-        written &= write_text(report, FILES[i].name, &text, error);
+        written &= write_text(&report->findings, FILES[i].name, &text, error);
     }
     return written;
 }

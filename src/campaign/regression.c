@@ -8,7 +8,8 @@
 #include "store/refit.h"
 
 typedef struct Regression {
-    Report *report;
+    Checklist *checklist;
+    Findings *findings;
     const CampaignOptions *options;
     VECTOR(Replayer *) replayers; // each made for its subject's first finding
     Error *error;
@@ -24,12 +25,11 @@ static bool deploys_alike(const Subject *a, const Subject *b) {
 
 // Today's if it deploys the same, or else one that is only there to replay in.
 static const Subject *audit_for(Regression *r, FindingFile *file, Error *why) {
-    Report *report = r->report;
-    const Contract *entry = stored_contract(report->project, file->entry_contract, file->signature);
-    if (file->scope != SCOPE_CHAIN && entry && !choice_audits(report, entry, r->options)) return NULL;
-    Subject *own = finding_file_audit(file, report->project, why);
+    const Contract *entry = stored_contract(r->checklist->project, file->entry_contract, file->signature);
+    if (file->scope != SCOPE_CHAIN && entry && !choice_audits(r->checklist, entry, r->options)) return NULL;
+    Subject *own = finding_file_audit(file, r->checklist->project, why);
     if (!own) return NULL;
-    const SubjectList *lists[] = {&report->subjects, &report->former_subjects};
+    const SubjectList *lists[] = {&r->checklist->subjects, &r->checklist->former_subjects};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
         FOR_EACH (subject, lists[i]) {
             if (!deploys_alike(*subject, own)) continue;
@@ -37,15 +37,15 @@ static const Subject *audit_for(Regression *r, FindingFile *file, Error *why) {
             return *subject;
         }
     }
-    vector_push(&report->former_subjects, own);
+    vector_push(&r->checklist->former_subjects, own);
     return own;
 }
 
 static const Subject *suite_for(const Regression *r, FindingFile *file, Error *why) {
     const Subject *best = NULL;
     unsigned best_fit = 0;
-    FOR_EACH (subject, &r->report->subjects) {
-        unsigned fit = finding_file_fit(file, r->report->project, &(*subject)->rules);
+    FOR_EACH (subject, &r->checklist->subjects) {
+        unsigned fit = finding_file_fit(file, r->checklist->project, &(*subject)->rules);
         if (fit <= best_fit) continue;
         best = *subject;
         best_fit = fit;
@@ -71,7 +71,6 @@ static bool has_own_rules(const FindingFile *file, const Subject *subject) {
 
 // Fills `why` if the finding is one of this run's and could not be tried.
 static void replay(Regression *r, FindingFile *file, const char *name, Error *why) {
-    Report *report = r->report;
     const Subject *subject = finding_file_is_from_audit(file) ? audit_for(r, file, why) : suite_for(r, file, why);
     Kinds kinds = subject ? choose_kinds(subject, r->options) : 0;
     if (subject && !(kinds & 1u << file->kind)) error_format(why, "this run does not look for its kind");
@@ -84,24 +83,24 @@ static void replay(Regression *r, FindingFile *file, const char *name, Error *wh
     error_free(why);
     Finding *finding = NULL;
     if (fit == REFIT_RUNS) {
-        vector_push(&report->saved.sequences, (SavedSequence){subject, sequence_copy(&report->arena, sequence)});
+        vector_push(&r->findings->saved.sequences,
+                    (SavedSequence){subject, sequence_copy(&r->findings->arena, sequence)});
         finding = refit_reproduce(file, replayer, sequence, entry, why);
     }
     bool counts = file->severity > SEVERITY_INFO;
-    report->saved.gone += counts && !finding && !why->text.length && has_own_rules(file, subject);
+    r->findings->saved.gone += counts && !finding && !why->text.length && has_own_rules(file, subject);
     if (!(finding = finding_unless_silenced(finding))) return;
-    report->saved.showing += counts;
-    ReportedFinding *reported = report_add_finding(report, finding);
+    r->findings->saved.showing += counts;
+    ReportedFinding *reported = findings_add(r->findings, finding);
     if (!reported) return;
-    if (!reported->replay) reported->replay = path_join(&report->arena, "findings", name);
-    r->is_sound &= finding_file_save(report, reported, r->error);
+    if (!reported->replay) reported->replay = path_join(&r->findings->arena, "findings", name);
+    r->is_sound &= finding_file_save(r->findings, reported, r->error);
 }
 
 static void *replay_all(void *context) {
     Regression *r = context;
-    Report *report = r->report;
     Arena arena = {0};
-    const char *folder = path_join(&arena, report->out, "findings");
+    const char *folder = path_join(&arena, r->options->out, "findings");
     Strings names = file_list(&arena, folder);
     FOR_EACH (name, &names) {
         if (!r->is_sound || !string_ends_with(*name, ".json")) continue;
@@ -112,10 +111,11 @@ static void *replay_all(void *context) {
             r->is_sound = FAIL(r->error, "%s", error_message(&error));
         else if (!is_read)
             log_warning("a saved finding is left as it is, and not replayed: %s", error_message(&error));
-        else if (finding_file_belongs(&file, report->project))
+        else if (finding_file_belongs(&file, r->checklist->project))
             replay(r, &file, *name, &error);
         if (is_read && error.text.length && file.severity > SEVERITY_INFO)
-            report_omit(report, arena_printf(&arena, "the saved finding %s", *name), error_message(&error), true);
+            checklist_omit(r->checklist, arena_printf(&arena, "the saved finding %s", *name), error_message(&error),
+                           true);
         error_free(&error);
         finding_file_free(&file);
     }
@@ -125,12 +125,13 @@ static void *replay_all(void *context) {
     return NULL;
 }
 
-bool regression_run(Report *report, const CampaignOptions *options, Error *error) {
-    Regression regression = {.report = report, .options = options, .error = error, .is_sound = true};
+bool regression_run(Checklist *checklist, Findings *findings, const CampaignOptions *options, Error *error) {
+    Regression regression = {
+        .checklist = checklist, .findings = findings, .options = options, .error = error, .is_sound = true};
     return thread_run(VM_THREAD_STACK_SIZE, replay_all, &regression, error) && regression.is_sound;
 }
 
-void regression_seed(const Report *report, const Subject *subject, Exchange *exchange) {
-    FOR_EACH (saved, &report->saved.sequences)
+void regression_seed(const Findings *findings, const Subject *subject, Exchange *exchange) {
+    FOR_EACH (saved, &findings->saved.sequences)
         if (saved->subject == subject) exchange_add(exchange, (Shared){.sequence = saved->sequence});
 }

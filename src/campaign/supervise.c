@@ -24,7 +24,9 @@ static const double HASTY_SAVING_PERIOD = 0.5;
 enum { MANY_SEQUENCES = 256 };
 
 typedef struct Supervisor {
-    Report *report;
+    Checklist *checklist;
+    Statistics *statistics;
+    Findings *findings;
     Attempt *attempt;
     const CampaignOptions *options;
     Budget budget;
@@ -42,10 +44,10 @@ static bool take_news(Supervisor *s, Error *error) {
     s->news = workers_collect(&s->workers);
     bool saved = true;
     FOR_EACH (finding, &s->news.findings) {
-        (*finding)->seconds += s->report->seconds;
-        ReportedFinding *reported = report_add_finding(s->report, *finding);
+        (*finding)->seconds += s->statistics->seconds;
+        ReportedFinding *reported = findings_add(s->findings, *finding);
         if (!reported) continue;
-        saved &= finding_file_save(s->report, reported, error);
+        saved &= finding_file_save(s->findings, reported, error);
         cluster_sync_share_finding(&s->cluster_sync, reported->finding);
     }
     vector_free(&s->news.findings);
@@ -55,7 +57,7 @@ static bool take_news(Supervisor *s, Error *error) {
 static void show_status(Supervisor *s) {
     const WorkerNews *news = &s->news;
     CoverageCounts coverage = workers_coverage(&s->workers);
-    size_t findings = report_count_at_least(s->report, SEVERITY_LOW);
+    size_t findings = findings_count_at_least(s->findings, SEVERITY_LOW);
     Text line = {0};
     text_printf(&line, "%.0f", news->seconds);
     if (isfinite(s->budget.seconds)) text_printf(&line, "/%.0f", s->budget.seconds);
@@ -72,15 +74,15 @@ static void show_status(Supervisor *s) {
 static bool tick(Supervisor *s, Error *error) {
     if (!take_news(s, error)) return false;
     double seconds = s->news.seconds;
-    terminal_show_findings(s->report, SEVERITY_MEDIUM, s->report->seconds + seconds - SETTLING_TIME);
+    terminal_show_findings(s->findings, SEVERITY_MEDIUM, s->statistics->seconds + seconds - SETTLING_TIME);
     if (seconds >= s->next_status && seconds < s->budget.seconds) {
         s->next_status += log_is_live() ? LIVE_PERIOD : LOG_PERIOD;
         show_status(s);
     }
     if (s->news.calls && seconds >= s->next_moment) {
         s->next_moment = seconds * MOMENT_GROWTH + TICK;
-        workers_add_coverage(&s->workers, &s->report->coverage);
-        report_add_moment(s->report, s->report->seconds + seconds);
+        workers_add_coverage(&s->workers, &s->statistics->coverage);
+        statistics_add_moment(s->statistics, s->statistics->seconds + seconds);
     }
     size_t count = s->workers.exchange.count;
     if (seconds >= s->budget.seconds ||
@@ -104,8 +106,8 @@ static Ending watch_over(Supervisor *s, const sigset_t *signals, Error *error) {
 
 static bool was_tested(const Supervisor *s, Error *error) {
     const Subject *subject = s->workers.subject;
-    bool has_findings = tested_by_findings(s->report, subject);
-    Chain *chain = s->report->chain;
+    bool has_findings = tested_by_findings(s->findings, subject);
+    Chain *chain = s->statistics->chain;
     if (!has_findings && chain && chain_outage(chain) > s->news.seconds / 2)
         return FAIL(error, "%s was not tested, since for most of the run %s", subject->name, chain_fault(chain));
 
@@ -114,7 +116,9 @@ static bool was_tested(const Supervisor *s, Error *error) {
     Testing testing = {.attempt = s->attempt,
                        .tallies = tallies,
                        .why_idle = s->workers.only_takes_advice ? "the model proposed no call that could be made"
-                                                                : "the run ended before its first call"};
+                                                                : "the run ended before its first call",
+                       .findings = s->findings,
+                       .chain = chain};
     const char *fault = NULL;
     bool has_searched = false;
     FOR_EACH (worker, &s->workers.threads) {
@@ -125,23 +129,22 @@ static bool was_tested(const Supervisor *s, Error *error) {
         vector_push(&testing.searches, results);
         for (size_t id = 0; id < subject->functions.count; id++) tally_add(&tallies[id], &results->tallies[id], &arena);
     }
-    bool tested = has_searched ? tested_account(s->report, &testing, error) : FAIL(error, "%s", fault);
+    bool tested = has_searched ? tested_account(s->checklist, &testing, error) : FAIL(error, "%s", fault);
     vector_free(&testing.searches);
     arena_free(&arena);
     return tested;
 }
 
 static Ending wind_up(Supervisor *s, Ending ending, Error *error) {
-    Report *report = s->report;
     Error later = {0}, *first = ending == ENDED_BY_FAULT ? &later : error;
     bool saved = take_news(s, first);
     saved &= corpus_file_save(&s->corpus, &s->workers.exchange, first);
     error_free(&later);
-    report->seconds += s->attempt->seconds = s->news.seconds;
-    workers_add_coverage(&s->workers, &report->coverage);
+    s->statistics->seconds += s->attempt->seconds = s->news.seconds;
+    workers_add_coverage(&s->workers, &s->statistics->coverage);
     FOR_EACH (worker, &s->workers.threads)
-        if (worker->search) report_add_tallies(report, s->workers.subject, search_results(worker->search));
-    report_add_moment(report, report->seconds);
+        if (worker->search) statistics_add_tallies(s->statistics, s->workers.subject, search_results(worker->search));
+    statistics_add_moment(s->statistics, s->statistics->seconds);
     if (!saved || ending == ENDED_BY_FAULT) return ENDED_BY_FAULT;
     if (was_tested(s, error)) return ending;
     return ending == ENDED_BY_SIGNAL ? ENDED_BY_FAULT : ENDED_UNTESTED;
@@ -153,16 +156,16 @@ static Ending run_workers(Supervisor *s, Error *error) {
     sigaddset(&signals, SIGINT);
     sigaddset(&signals, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &signals, &before);
-    SearchOptions search = {.seed = s->report->seed,
+    SearchOptions search = {.seed = s->statistics->seed,
                             .call_limit = s->budget.calls,
                             .spare_calls = s->budget.spare_calls,
                             .kinds = s->attempt->kinds,
                             .disabled = s->options->disabled};
     Adviser adviser = {0};
     s->workers.only_takes_advice = s->options->only_takes_advice;
-    Chains *chains = s->report->project->chains;
+    Chains *chains = s->checklist->project->chains;
     chains_stop_on(chains, &s->workers.stop);
-    bool has_started = (!s->cluster || cluster_sync_start(&s->cluster_sync, s->cluster, &s->workers, s->report,
+    bool has_started = (!s->cluster || cluster_sync_start(&s->cluster_sync, s->cluster, &s->workers, s->findings,
                                                           search.kinds, error)) &&
                        (!s->model || adviser_start(&adviser, &s->workers, s->model, &search, error)) &&
                        workers_start(&s->workers, s->options->jobs, search, error);
@@ -179,11 +182,17 @@ static Ending run_workers(Supervisor *s, Error *error) {
 Ending supervise(Report *report, Attempt *attempt, Budget budget, Model *model, Cluster *cluster,
                  const CampaignOptions *options, Error *error) {
     const Subject *subject = attempt->subject;
-    Supervisor s = {
-        .report = report, .attempt = attempt, .options = options, .budget = budget, .model = model, .cluster = cluster};
+    Supervisor s = {.checklist = &report->checklist,
+                    .statistics = &report->statistics,
+                    .findings = &report->findings,
+                    .attempt = attempt,
+                    .options = options,
+                    .budget = budget,
+                    .model = model,
+                    .cluster = cluster};
     workers_init(&s.workers, subject);
-    regression_seed(report, subject, &s.workers.exchange);
-    bool loaded = corpus_file_load(&s.corpus, report->out, subject, &s.workers.exchange, error);
+    regression_seed(&report->findings, subject, &s.workers.exchange);
+    bool loaded = corpus_file_load(&s.corpus, options->out, subject, &s.workers.exchange, error);
     const char *peers = options->import;
     if (loaded && peers) peer_corpus_import(peers, subject, &s.workers.exchange);
     Ending ending = loaded ? run_workers(&s, error) : ENDED_BY_FAULT;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "campaign/cluster/cluster.h"
+#include "report/report.h"
 
 typedef struct Budget {
     double seconds;       // INFINITY if there is no limit

@@ -32,8 +32,8 @@ bool tested_for_something(const Subject *subject, Kinds kinds, Error *error) {
     return false;
 }
 
-bool tested_by_findings(const Report *report, const Subject *subject) {
-    FOR_EACH (reported, &report->findings)
+bool tested_by_findings(const Findings *findings, const Subject *subject) {
+    FOR_EACH (reported, &findings->list)
         if (reported->finding->subject == subject && reported->finding->severity > SEVERITY_INFO) return true;
     return false;
 }
@@ -61,8 +61,8 @@ static bool has_succeeded(const Testing *testing, const Contract *contract, Text
 }
 
 // Through a function, or with null, any of the contract's.
-static bool has_finding(const Report *report, const Contract *contract, const Function *function) {
-    FOR_EACH (reported, &report->findings) {
+static bool has_finding(const Findings *findings, const Contract *contract, const Function *function) {
+    FOR_EACH (reported, &findings->list) {
         const Function *entry = reported->finding->function;
         if (reported->finding->severity > SEVERITY_INFO && entry->contract == contract &&
             (!function || entry->id == function->id))
@@ -80,16 +80,16 @@ static bool has_target(const Testing *testing, const Contract *contract) {
 }
 
 // False if it was not even deployed.
-static bool account_for_contract(Report *report, const Testing *testing, const Contract *contract) {
+static bool account_for_contract(Checklist *checklist, const Testing *testing, const Contract *contract) {
     const Tally *deploying = &testing->tallies[subject_functions(testing->attempt->subject, contract).items->id];
     bool is_deployed = deploying->calls > deploying->reverts || testing->attempt->subject->scope != SCOPE_PROJECT;
     Text why = {0};
     if (!is_deployed)
         text_printf(&why, "it could not be deployed: %s",
                     deploying->calls ? tally_commonest_reason(deploying) : testing->why_idle);
-    if (!has_finding(report, contract, NULL) &&
+    if (!has_finding(testing->findings, contract, NULL) &&
         (!is_deployed || (has_target(testing, contract) && !has_succeeded(testing, contract, &why))))
-        report_omit(report, contract->unique_name, text_string(&why), false);
+        checklist_omit(checklist, contract->unique_name, text_string(&why), false);
     text_free(&why);
     return is_deployed;
 }
@@ -107,29 +107,28 @@ static Trials trials_of(const Testing *testing, const Function *function) {
 }
 
 // Null if the property or test had a fair trial.
-static const char *why_untried(Report *report, const Testing *testing, const Function *function, const Trials *trials) {
+static const char *why_untried(Arena *arena, const Testing *testing, const Function *function, const Trials *trials) {
     const Tally *tally = &testing->tallies[function->id];
-    if (has_finding(report, function->contract, function)) return NULL;
+    if (has_finding(testing->findings, function->contract, function)) return NULL;
     if (function->role == ROLE_TEST) {
         if (tally->calls > tally->reverts) return NULL;
         const char *reason = tally->calls ? tally_commonest_reason(tally) : testing->why_idle;
-        return arena_printf(&report->arena, "no call of it ran to its end: %s", reason);
+        return arena_printf(arena, "no call of it ran to its end: %s", reason);
     }
     if (trials->too_costly > trials->verdicts) return "most of its checks took too much time or memory";
     if (trials->dropped > trials->verdicts)
-        return arena_printf(&report->arena, "most of its checks could not be made, since %s",
-                            chain_fault(report->chain));
+        return arena_printf(arena, "most of its checks could not be made, since %s", chain_fault(testing->chain));
     return trials->verdicts ? NULL : "no check of it ran to its end";
 }
 
-static void account_for_check(Report *report, const Testing *testing, const Function *function) {
+static void account_for_check(Checklist *checklist, const Testing *testing, const Function *function) {
     Trials trials = trials_of(testing, function);
-    const char *name = report_name_of(&report->arena, function);
-    const char *why = why_untried(report, testing, function, &trials);
+    const char *name = checklist_name_of(&checklist->arena, function);
+    const char *why = why_untried(&checklist->arena, testing, function, &trials);
     if (!(testing->attempt->kinds & 1u << BUG_PROPERTY))
-        report_omit(report, name, "the kind `property` is left out", true);
+        checklist_omit(checklist, name, "the kind `property` is left out", true);
     else if (why)
-        report_omit(report, name, trials.is_skipped ? "it calls vm.skip()" : why, trials.is_skipped);
+        checklist_omit(checklist, name, trials.is_skipped ? "it calls vm.skip()" : why, trials.is_skipped);
 }
 
 static size_t count_harnesses(const Rules *rules) {
@@ -138,19 +137,19 @@ static size_t count_harnesses(const Rules *rules) {
     return count;
 }
 
-static void account_for_parts(Report *report, const Testing *testing) {
+static void account_for_parts(Checklist *checklist, const Testing *testing) {
     const Subject *subject = testing->attempt->subject;
     FOR_EACH (contract, &subject->project->contracts) {
         bool is_own = subject_is_about(subject, *contract);
         bool answers_for_itself = subject->rules.has_attacker || count_harnesses(&subject->rules) > 1;
-        if (is_own && answers_for_itself && !account_for_contract(report, testing, *contract)) continue;
+        if (is_own && answers_for_itself && !account_for_contract(checklist, testing, *contract)) continue;
         bool is_child = subject->rules.checks_all_contracts && !subject->rules.has_attacker &&
                         contract_creates(subject->contract, *contract);
         Functions functions = subject_functions(subject, *contract);
         FOR_EACH (function, &functions)
             if (function->role == ROLE_PROPERTY ? is_own || is_child || testing->tallies[function->id].is_check
                                                 : function->role == ROLE_TEST && is_own)
-                account_for_check(report, testing, function);
+                account_for_check(checklist, testing, function);
     }
 }
 
@@ -173,7 +172,7 @@ static bool check_gaps(const Testing *testing, Error *error) {
 }
 
 // False if the run ended too soon to tell whether a subject that would otherwise pass holds.
-static bool check_length(const Report *report, const Testing *testing, Error *error) {
+static bool check_length(const Testing *testing, Error *error) {
     const Subject *subject = testing->attempt->subject;
     const Function *unproved = NULL;
     bool was_cut = subject->rules.depth && rules_count_idle_calls(&subject->rules), was_checked = false;
@@ -183,10 +182,10 @@ static bool check_length(const Report *report, const Testing *testing, Error *er
         was_checked |= (*search)->gaps.has_checked_a_call;
     }
     // In an audit, an assertion may turn out to be one of the compiler's own checks.
-    if (unproved && !has_finding(report, unproved->contract, unproved) &&
+    if (unproved && !has_finding(testing->findings, unproved->contract, unproved) &&
         (!subject->rules.has_attacker || unproved->role == ROLE_PROPERTY))
         return FAIL(error, "%s seems to fail, but the run ended before that was proved", unproved->abi->signature);
-    return !was_cut || was_checked || tested_by_findings(report, subject) ||
+    return !was_cut || was_checked || tested_by_findings(testing->findings, subject) ||
            FAIL(error, "the run ended before the properties of %s had been checked after any call", subject->name);
 }
 
@@ -203,25 +202,24 @@ static const Function *find_writer(const Subject *subject) {
 }
 
 // Tests answer each for itself, and properties of a state that nothing could change need no call.
-static bool check_calls(const Report *report, const Testing *testing, Error *error) {
+static bool check_calls(const Testing *testing, Error *error) {
     const Subject *subject = testing->attempt->subject;
     if (subject->rules.is_stateless || !subject->rules.depth) return true;
     if (!has_target(testing, NULL)) {
-        const Function *writer = tested_by_findings(report, subject) ? NULL : find_writer(subject);
+        const Function *writer = tested_by_findings(testing->findings, subject) ? NULL : find_writer(subject);
         return !writer ||
                FAIL(error, "nothing of %s was tested: its configuration makes no function a target, not even %s.%s",
                     subject->name, writer->contract->name, writer->abi->signature);
     }
     Text why = {0};
-    bool is_tested = tested_by_findings(report, subject) || has_succeeded(testing, NULL, &why) ||
+    bool is_tested = tested_by_findings(testing->findings, subject) || has_succeeded(testing, NULL, &why) ||
                      FAIL(error, "nothing of %s was tested: %s", subject->name, text_string(&why));
     text_free(&why);
     return is_tested;
 }
 
-bool tested_account(Report *report, const Testing *testing, Error *error) {
-    if (!check_gaps(testing, error) || !check_length(report, testing, error) || !check_calls(report, testing, error))
-        return false;
-    account_for_parts(report, testing);
+bool tested_account(Checklist *checklist, const Testing *testing, Error *error) {
+    if (!check_gaps(testing, error) || !check_length(testing, error) || !check_calls(testing, error)) return false;
+    account_for_parts(checklist, testing);
     return true;
 }

@@ -2,7 +2,9 @@
 // the user's choice, or keeps the run from passing.
 #pragma once
 
-#include "report/report.h"
+#include "report/checklist.h"
+#include "report/findings.h"
+#include "search/search.h"
 
 // False if nothing that is looked for could ever show in it, so that a search would pass whatever the code does.
 MUST_USE bool tested_for_something(const Subject *subject, Kinds kinds, Error *error);
@@ -15,11 +17,13 @@ typedef struct Testing {
     Searches searches;
     const Tally *tallies; // by function id
     const char *why_idle; // if no target was called
+    const Findings *findings;
+    Chain *chain; // that they ran on; may be null
 } Testing;
 
 // True if the subject has a finding above `info`.
-bool tested_by_findings(const Report *report, const Subject *subject);
+bool tested_by_findings(const Findings *findings, const Subject *subject);
 
-// Notes in the report each part that went untested. False if the subject as a whole did, or something voids its
+// Notes on the checklist each part that went untested. False if the subject as a whole did, or something voids its
 // verdict.
-MUST_USE bool tested_account(Report *report, const Testing *testing, Error *error);
+MUST_USE bool tested_account(Checklist *checklist, const Testing *testing, Error *error);

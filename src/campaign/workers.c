@@ -166,7 +166,7 @@ bool workers_start(Workers *workers, size_t count, SearchOptions options, Error 
 WorkerNews workers_collect(Workers *workers) {
     pthread_mutex_lock(&workers->lock);
     WorkerNews news = {.is_done = !workers->working, .seconds = seconds_of(workers), .findings = workers->findings};
-    workers->findings = (Findings){0};
+    workers->findings = (NewFindings){0};
     FOR_EACH (worker, &workers->threads) {
         news.calls += worker->calls;
         news.corpus_size = MAX(news.corpus_size, worker->corpus_size);

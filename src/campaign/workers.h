@@ -20,7 +20,7 @@ typedef struct Worker {
     Tally *tallies; // by function id; only their calls and reverts
 } Worker;
 
-typedef VECTOR(Finding *) Findings;
+typedef VECTOR(Finding *) NewFindings;
 
 struct Workers {
     const Subject *subject;
@@ -32,7 +32,7 @@ struct Workers {
     pthread_mutex_t lock;
     double began, ended; // when the first worker was set up, and when the last one stopped; else 0
     size_t working;
-    Findings findings; // their seconds count from `began`
+    NewFindings findings; // their seconds count from `began`
     Coverage coverage;
     Kinds *found; // above `info`, by the id of the entry function
 
@@ -51,7 +51,7 @@ typedef struct WorkerNews {
     double seconds; // of fuzzing
     uint64_t calls;
     size_t corpus_size;
-    Findings findings; // handed over
+    NewFindings findings; // handed over
 } WorkerNews;
 
 void workers_init(Workers *workers, const Subject *subject);

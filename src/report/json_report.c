@@ -67,18 +67,16 @@ static json_t *reasons_to_json(const Tally *tally) {
     return list;
 }
 
-static json_t *errors_to_json(const Report *report) {
-    json_t *list = json_array();
+static json_t *errors_to_json(const Checklist *checklist) {
     Arena arena = {0};
-    Strings errors = report_errors(report, &arena);
-    FOR_EACH (error, &errors) json_array_append_new(list, json_string(*error));
+    json_t *list = strings_to_json(checklist_errors(checklist, &arena));
     arena_free(&arena);
     return list;
 }
 
-static json_t *subjects_to_json(const Report *report) {
+static json_t *subjects_to_json(const Checklist *checklist) {
     json_t *list = json_array();
-    FOR_EACH (attempt, &report->attempts) {
+    FOR_EACH (attempt, &checklist->attempts) {
         const Subject *subject = attempt->subject;
         json_array_append_new(list, json_pack("{ss ss? ss? ss?}", "name", subject->name, "tool", subject->rules.tool,
                                               "config", subject->rules.file, "reason", subject->reason));
@@ -86,17 +84,17 @@ static json_t *subjects_to_json(const Report *report) {
     return list;
 }
 
-static json_t *left_out_to_json(const Report *report) {
+static json_t *left_out_to_json(const Checklist *checklist) {
     json_t *list = json_array();
-    FOR_EACH (omission, &report->omissions)
+    FOR_EACH (omission, &checklist->omissions)
         if (omission->is_chosen)
             json_array_append_new(list, json_pack("{ss ss}", "what", omission->what, "why", omission->why));
     return list;
 }
 
-static json_t *functions_to_json(const Report *report) {
+static json_t *functions_to_json(const Statistics *statistics) {
     json_t *list = json_array();
-    FOR_EACH (row, &report->functions) {
+    FOR_EACH (row, &statistics->functions) {
         const Function *function = row->function;
         json_array_append_new(list,
                               json_pack("{ss ss ss sI sI so sb}", "contract", function->contract->name, "function",
@@ -134,9 +132,9 @@ static json_t *effort_to_json(const Effort *effort) {
     return json_pack("{so sf}", "stages", stages, "trace_seconds", effort->trace_seconds);
 }
 
-static json_t *optima_to_json(const Report *report) {
+static json_t *optima_to_json(const Statistics *statistics) {
     json_t *list = json_array();
-    FOR_EACH (optimum, &report->optima)
+    FOR_EACH (optimum, &statistics->optima)
         json_array_append_new(list, json_pack("{ss ss ss so}", "contract", optimum->function->contract->name,
                                               "function", optimum->function->abi->name, "value", optimum->shown,
                                               "steps", strings_to_json(optimum->steps)));
@@ -151,15 +149,15 @@ static json_t *spending_to_json(Spending spent) {
                      "executed", (json_int_t)spent.executed);
 }
 
-static json_t *model_to_json(const Report *report) {
-    if (!report->model) return json_null();
-    json_t *methods = json_object(), *object = json_pack("{ss}", "name", report->model->name);
+static json_t *model_to_json(const ModelUsage *model, const Findings *findings) {
+    if (!model) return json_null();
+    json_t *methods = json_object(), *object = json_pack("{ss}", "name", model->name);
     for (Method method = METHOD_SEEDS; method < METHOD_COUNT; method++) {
-        json_t *row = spending_to_json(report->model->methods[method]);
-        json_object_set_new(row, "findings", json_integer((json_int_t)report_count_led_by(report, method)));
+        json_t *row = spending_to_json(model->methods[method]);
+        json_object_set_new(row, "findings", json_integer((json_int_t)findings_count_led_by(findings, method)));
         json_object_set_new(methods, method_name(method), row);
     }
-    json_object_update_new(object, spending_to_json(model_usage_total(report->model)));
+    json_object_update_new(object, spending_to_json(model_usage_total(model)));
     json_object_set_new(object, "methods", methods);
     return object;
 }
@@ -171,21 +169,23 @@ json_t *chain_to_json(const Chain *chain) {
 }
 
 static json_t *fork_to_json(const Report *report) {
-    if (!report->chain) return json_null();
-    json_t *object = chain_to_json(report->chain), *contracts = json_array();
-    FOR_EACH (resident, &report->project->residents)
+    if (!report->statistics.chain) return json_null();
+    json_t *object = chain_to_json(report->statistics.chain), *contracts = json_array();
+    FOR_EACH (resident, &report->checklist.project->residents)
         json_array_append_new(contracts,
                               json_pack("{ss ss}", "address", word_hex(resident->address, 2 * ADDRESS_SIZE).text,
                                         "contract", resident->contract->name));
-    json_object_update_new(object, json_pack("{sI sI so}", "requests",
-                                             (json_int_t)chains_request_count(report->project->chains), "dropped_calls",
-                                             (json_int_t)report->dropped_calls, "contracts", contracts));
+    json_object_update_new(
+        object, json_pack("{sI sI so}", "requests", (json_int_t)chains_request_count(report->checklist.project->chains),
+                          "dropped_calls", (json_int_t)report->statistics.dropped_calls, "contracts", contracts));
     return object;
 }
 
 json_t *report_to_json(const Report *report) {
+    const Checklist *checklist = &report->checklist;
+    const Statistics *statistics = &report->statistics;
     json_t *findings = json_array();
-    FOR_EACH (reported, &report->findings) {
+    FOR_EACH (reported, &report->findings.list) {
         json_t *object = finding_to_json(reported);
         json_object_set_new(object, "replay", json_string(reported->replay));
         json_object_set_new(object, "accepted", json_boolean(reported->is_accepted));
@@ -193,13 +193,14 @@ json_t *report_to_json(const Report *report) {
         json_array_append_new(findings, object);
     }
     return json_pack("{si sI sf sI sI so so so so so so so so so so s{sI sI}}", "format", REPORT_FORMAT, "seed",
-                     (json_int_t)report->seed, "seconds", report->seconds, "calls", (json_int_t)report->calls,
-                     "reverts", (json_int_t)report->reverts, "functions", functions_to_json(report), "coverage",
-                     coverage_to_json(report), "findings", findings, "optima", optima_to_json(report), "search",
-                     effort_to_json(&report->effort), "model", model_to_json(report), "fork", fork_to_json(report),
-                     "subjects", subjects_to_json(report), "left_out", left_out_to_json(report), "errors",
-                     errors_to_json(report), "saved", "showing", (json_int_t)report->saved.showing, "gone",
-                     (json_int_t)report->saved.gone);
+                     (json_int_t)statistics->seed, "seconds", statistics->seconds, "calls",
+                     (json_int_t)statistics->calls, "reverts", (json_int_t)statistics->reverts, "functions",
+                     functions_to_json(statistics), "coverage", coverage_to_json(report), "findings", findings,
+                     "optima", optima_to_json(statistics), "search", effort_to_json(&statistics->effort), "model",
+                     model_to_json(statistics->model, &report->findings), "fork", fork_to_json(report), "subjects",
+                     subjects_to_json(checklist), "left_out", left_out_to_json(checklist), "errors",
+                     errors_to_json(checklist), "saved", "showing", (json_int_t)report->findings.saved.showing, "gone",
+                     (json_int_t)report->findings.saved.gone);
 }
 
 void json_report_print(Text *text, const Report *report) {

@@ -1,7 +1,10 @@
 #include "report/junit.h"
 
+#include "base/file.h"
+
 typedef struct JunitSuite {
-    const Report *report;
+    const Checklist *checklist;
+    const Findings *findings;
     const char *name;
     const Attempt *attempt; // null for what was left out
     Text cases;
@@ -51,14 +54,14 @@ static void add_finding(JunitSuite *suite, const ReportedFinding *reported, Aren
     Location location = site_location(finding->site);
     Text details = {0};
     if (location.file) {
-        const char *path = report_path_from_here(arena, location.file->absolute_path);
+        const char *path = path_from_here(arena, location.file->absolute_path);
         add_attribute(&suite->cases, "file", path);
         text_printf(&suite->cases, " line=\"%u\"", location.line);
         text_printf(&details, "%s:%u\n", path, location.line);
     }
     FOR_EACH (step, &finding->steps) text_printf(&details, "%s\n", *step);
-    text_printf(&details, "assay replay %s/%s\n", suite->report->out, reported->replay);
-    bool fails = report_fails_on(suite->report, reported);
+    text_printf(&details, "assay replay %s/%s\n", suite->findings->out, reported->replay);
+    bool fails = findings_fails_on(suite->findings, reported);
     *(fails ? &suite->failures : &suite->skipped) += 1;
     add_problem(suite, fails ? "failure" : "skipped",
                 arena_printf(arena, "%s%s: %s", reported->is_accepted ? "accepted, " : "",
@@ -72,31 +75,31 @@ static void add_skipped(JunitSuite *suite, const char *name, const char *why) {
     add_problem(suite, "skipped", why, "");
 }
 
-static bool is_omitted(const Report *report, const Function *function) {
+static bool is_omitted(const Checklist *checklist, const Function *function) {
     Arena arena = {0};
-    const char *name = report_name_of(&arena, function);
+    const char *name = checklist_name_of(&arena, function);
     bool omitted = false;
-    FOR_EACH (omission, &report->omissions) omitted |= string_equal(omission->what, name);
+    FOR_EACH (omission, &checklist->omissions) omitted |= string_equal(omission->what, name);
     arena_free(&arena);
     return omitted;
 }
 
 // A saved finding of an audit that is no longer run goes with the last subject.
-static bool is_listed_under(const Report *report, const Finding *finding, const Attempt *attempt) {
-    FOR_EACH (former, &report->former_subjects)
-        if (finding->subject == *former) return attempt == vector_last(&report->attempts);
+static bool is_listed_under(const Checklist *checklist, const Finding *finding, const Attempt *attempt) {
+    FOR_EACH (former, &checklist->former_subjects)
+        if (finding->subject == *former) return attempt == vector_last(&checklist->attempts);
     return finding->subject == attempt->subject;
 }
 
 // With a null function, through any.
 static void add_pass_unless_found(JunitSuite *suite, const char *name, Kind kind, const Function *function) {
-    FOR_EACH (reported, &suite->report->findings) {
+    FOR_EACH (reported, &suite->findings->list) {
         const Finding *finding = reported->finding;
-        if (is_listed_under(suite->report, finding, suite->attempt) && finding->kind == kind &&
-            report_lists(suite->report, reported) && (!function || finding->function == function))
+        if (is_listed_under(suite->checklist, finding, suite->attempt) && finding->kind == kind &&
+            findings_is_listed(suite->findings, reported) && (!function || finding->function == function))
             return;
     }
-    if (function && is_omitted(suite->report, function)) return;
+    if (function && is_omitted(suite->checklist, function)) return;
     begin_case(suite, name);
     text_add(&suite->cases, "/>\n");
 }
@@ -121,10 +124,14 @@ static void finish_suite(Text *text, JunitSuite *suite, double seconds) {
 }
 
 static void print_suite(Text *text, const Report *report, const Attempt *attempt) {
-    JunitSuite suite = {.report = report, .name = attempt->subject->name, .attempt = attempt};
+    JunitSuite suite = {.checklist = &report->checklist,
+                        .findings = &report->findings,
+                        .name = attempt->subject->name,
+                        .attempt = attempt};
     Arena arena = {0};
-    FOR_EACH (reported, &report->findings)
-        if (is_listed_under(report, reported->finding, attempt) && report_lists(report, reported))
+    FOR_EACH (reported, &report->findings.list)
+        if (is_listed_under(&report->checklist, reported->finding, attempt) &&
+            findings_is_listed(&report->findings, reported))
             add_finding(&suite, reported, &arena);
     if (attempt->failure) {
         suite.errors++;
@@ -137,9 +144,9 @@ static void print_suite(Text *text, const Report *report, const Attempt *attempt
     arena_free(&arena);
 }
 
-static void print_omissions(Text *text, const Report *report) {
-    JunitSuite suite = {.report = report, .name = "not tested"};
-    FOR_EACH (omission, &report->omissions) {
+static void print_omissions(Text *text, const Checklist *checklist) {
+    JunitSuite suite = {.name = "not tested"};
+    FOR_EACH (omission, &checklist->omissions) {
         if (omission->is_chosen) {
             add_skipped(&suite, omission->what, omission->why);
         } else {
@@ -153,8 +160,8 @@ static void print_omissions(Text *text, const Report *report) {
 
 void junit_print(Text *text, const Report *report) {
     text_printf(text, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"assay\" time=\"%.3f\">\n",
-                report->seconds);
-    FOR_EACH (attempt, &report->attempts) print_suite(text, report, attempt);
-    print_omissions(text, report);
+                report->statistics.seconds);
+    FOR_EACH (attempt, &report->checklist.attempts) print_suite(text, report, attempt);
+    print_omissions(text, &report->checklist);
     text_add(text, "</testsuites>\n");
 }

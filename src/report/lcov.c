@@ -1,5 +1,6 @@
 #include "report/lcov.h"
 
+#include "base/file.h"
 #include "report/line_coverage.h"
 
 static void print_branches(Text *text, const FileCoverage *file) {
@@ -30,11 +31,10 @@ static void print_lines(Text *text, const FileCoverage *file) {
 }
 
 void lcov_print(Text *text, const Report *report) {
-    LineCoverage coverage = line_coverage_new(report);
+    LineCoverage coverage = line_coverage_new(report->checklist.project, &report->statistics.coverage);
     FOR_EACH (file, &coverage.files) {
         text_add(text, "TN:\nSF:");
-        text_add_escaped(text, bytes_of_string(report_path_from_here(&coverage.arena, file->source->absolute_path)),
-                         "");
+        text_add_escaped(text, bytes_of_string(path_from_here(&coverage.arena, file->source->absolute_path)), "");
         text_add(text, "\n");
         print_branches(text, file);
         print_lines(text, file);

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "subject/wiring.h"
+#include "trace/site.h"
 
 typedef struct Gatherer {
     LineCoverage *coverage;
@@ -82,12 +83,12 @@ static void settle(FileCoverage *file) {
         if (decision->marks) file->lines[decision->line - 1] = LINE_RAN;
 }
 
-LineCoverage line_coverage_new(const Report *report) {
+LineCoverage line_coverage_new(const Project *project, const Coverage *reached) {
     LineCoverage coverage = {0};
     Gatherer gatherer = {.coverage = &coverage};
-    Coverage all = coverage_new(report->project);
-    coverage_merge(&all, &report->coverage);
-    Contracts standalone = wiring_standalone(&coverage.arena, report->project);
+    Coverage all = coverage_new(project);
+    coverage_merge(&all, reached);
+    Contracts standalone = wiring_standalone(&coverage.arena, project);
     FOR_EACH (contract, &standalone)
         if ((*contract)->runtime.size) coverage_of(&all, *contract, (*contract)->runtime);
     FOR_EACH (covered, &all)

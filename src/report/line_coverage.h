@@ -2,7 +2,7 @@
 // Constructors are left out, since only runtime code is measured.
 #pragma once
 
-#include "report/report.h"
+#include "sandbox/coverage.h"
 
 typedef enum LineState { LINE_EMPTY, LINE_MISSED, LINE_RAN } LineState;
 
@@ -24,5 +24,5 @@ typedef struct LineCoverage {
 } LineCoverage;
 
 // A contract that never ran counts as missed throughout, unless it is test code. Foundry's test contracts never count.
-LineCoverage line_coverage_new(const Report *report);
+LineCoverage line_coverage_new(const Project *project, const Coverage *reached);
 void line_coverage_free(LineCoverage *coverage);

@@ -9,7 +9,7 @@ static const struct {
 } RANKS[SEVERITY_COUNT] = {{"note", "0.1"}, {"note", "3.0"}, {"warning", "5.5"}, {"error", "8.0"}};
 
 typedef struct SarifWriter {
-    const Report *report;
+    const Project *project;
     const char *root; // of the repository, else the working folder
     Arena arena;
 } SarifWriter;
@@ -55,7 +55,7 @@ static json_t *location_of(SarifWriter *writer, Site site) {
     Span span = site_span(site);
     const Source *source = span.source;
     uint32_t end = span.offset + (uint32_t)span_text(span).size;
-    const char *path = source ? source->absolute_path : writer->report->project->path;
+    const char *path = source ? source->absolute_path : writer->project->path;
     return json_pack("{s{so s{si si si si}}}", "physicalLocation", "artifactLocation", artifact_at(writer, path),
                      "region", "startLine", source ? (int)source_line_at(source, span.offset) : 1, "startColumn",
                      source ? column_at(source, span.offset) : 1, "endLine",
@@ -89,10 +89,10 @@ static json_t *result_of(SarifWriter *writer, const ReportedFinding *reported) {
 }
 
 // GitHub takes an alert's severity from its rule, so that has the highest of its results.
-static json_t *rule_of(const Report *report, Kind kind) {
+static json_t *rule_of(const Findings *findings, Kind kind) {
     Severity severity = SEVERITY_LOW;
-    FOR_EACH (reported, &report->findings)
-        if (reported->finding->kind == kind && report_is_open(report, reported))
+    FOR_EACH (reported, &findings->list)
+        if (reported->finding->kind == kind && findings_is_open(findings, reported))
             severity = MAX(severity, reported->finding->severity);
     const Oracle *oracle = oracle_of(kind);
     return json_pack("{ss ss s{ss} s{ss} s{ss} s{ss} s{s[ss] ss ss}}", "id", kind_name(kind), "name", kind_name(kind),
@@ -102,10 +102,10 @@ static json_t *rule_of(const Report *report, Kind kind) {
                      RANKS[severity].score);
 }
 
-static json_t *invocation_of(const Report *report) {
+static json_t *invocation_of(const Checklist *checklist) {
     json_t *notifications = json_array();
     Arena arena = {0};
-    Strings errors = report_errors(report, &arena);
+    Strings errors = checklist_errors(checklist, &arena);
     FOR_EACH (error, &errors)
         json_array_append_new(notifications, json_pack("{ss so}", "level", "error", "message", message_of(*error)));
     arena_free(&arena);
@@ -114,16 +114,16 @@ static json_t *invocation_of(const Report *report) {
 }
 
 void sarif_print(Text *text, const Report *report) {
-    SarifWriter writer = {.report = report};
-    writer.root = find_root(&writer.arena, report->project);
+    SarifWriter writer = {.project = report->checklist.project};
+    writer.root = find_root(&writer.arena, report->checklist.project);
     json_t *rules = json_array(), *results = json_array();
-    for (Kind kind = 0; kind < BUG_KIND_COUNT; kind++) json_array_append_new(rules, rule_of(report, kind));
-    FOR_EACH (reported, &report->findings)
-        if (report_is_open(report, reported)) json_array_append_new(results, result_of(&writer, reported));
-    json_print_new(text,
-                   json_pack("{ss ss s[{s{s{ss ss so}} ss s[o] so}]}", "$schema",
-                             "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs", "tool",
-                             "driver", "name", "assay", "semanticVersion", ASSAY_VERSION, "rules", rules, "columnKind",
-                             "unicodeCodePoints", "invocations", invocation_of(report), "results", results));
+    for (Kind kind = 0; kind < BUG_KIND_COUNT; kind++) json_array_append_new(rules, rule_of(&report->findings, kind));
+    FOR_EACH (reported, &report->findings.list)
+        if (findings_is_open(&report->findings, reported)) json_array_append_new(results, result_of(&writer, reported));
+    json_print_new(text, json_pack("{ss ss s[{s{s{ss ss so}} ss s[o] so}]}", "$schema",
+                                   "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs", "tool",
+                                   "driver", "name", "assay", "semanticVersion", ASSAY_VERSION, "rules", rules,
+                                   "columnKind", "unicodeCodePoints", "invocations", invocation_of(&report->checklist),
+                                   "results", results));
     arena_free(&writer.arena);
 }

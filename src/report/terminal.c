@@ -113,9 +113,9 @@ void terminal_print_finding(const Finding *finding) {
 }
 
 // A file of the run's, as one word of a shell command.
-static void add_output(Text *text, const Report *report, const char *name) {
+static void add_output(Text *text, const Findings *findings, const char *name) {
     Arena arena = {0};
-    const char *path = path_join(&arena, report->out, name);
+    const char *path = path_join(&arena, findings->out, name);
     const char *quote = strpbrk(path, " \t$`\"'\\&;|<>()*?[]#~!{}") ? "\"" : "";
     text_add(text, quote);
     text_add_escaped(text, bytes_of_string(path), "$`\"\\");
@@ -123,23 +123,23 @@ static void add_output(Text *text, const Report *report, const char *name) {
     arena_free(&arena);
 }
 
-static bool is_site_shown(const Report *report, const Finding *finding) {
-    FOR_EACH (other, &report->findings)
+static bool is_site_shown(const Findings *findings, const Finding *finding) {
+    FOR_EACH (other, &findings->list)
         if (other->is_shown && findings_share_site(other->finding, finding)) return true;
     return false;
 }
 
-void terminal_show_findings(Report *report, Severity least, double found_by) {
+void terminal_show_findings(Findings *findings, Severity least, double found_by) {
     const Style *style = style_of_output();
-    FOR_EACH (reported, &report->findings) {
+    FOR_EACH (reported, &findings->list) {
         const Finding *finding = reported->finding;
         if (reported->is_shown || reported->is_accepted || finding->severity < least || finding->seconds > found_by)
             continue;
-        if (!is_site_shown(report, finding)) {
+        if (!is_site_shown(findings, finding)) {
             terminal_print_finding(finding);
             Text text = {0};
             text_printf(&text, "\n  %sassay replay ", style->dim);
-            add_output(&text, report, reported->replay);
+            add_output(&text, findings, reported->replay);
             text_printf(&text, "%s\n", style->plain);
             flush(&text);
         }
@@ -174,34 +174,34 @@ static void add_coverage(Text *text, const Report *report) {
     arena_free(&arena);
 }
 
-static void add_optima(Text *text, const Report *report, const Style *style) {
-    FOR_EACH (optimum, &report->optima) {
+static void add_optima(Text *text, const Statistics *statistics, const Style *style) {
+    FOR_EACH (optimum, &statistics->optima) {
         text_printf(text, "\n%s%s%s reached %s%s\n", style->bold, optimum->function->abi->name, style->plain,
                     optimum->shown, optimum->steps.count ? ":" : "");
         for (size_t i = 0; i < optimum->steps.count; i++) add_step(text, optimum->steps.items[i], i + 1, style);
     }
 }
 
-static void add_model(Text *text, const Report *report) {
-    Spending total = model_usage_total(report->model);
+static void add_model(Text *text, const ModelUsage *model, const Findings *findings) {
+    Spending total = model_usage_total(model);
     text_add(text, "\nThe model ");
-    add_safely(text, report->model->name);
+    add_safely(text, model->name);
     text_printf(text, ": %s tokens read and %s written, in %.1f s\n", count_text(total.prompt_tokens).text,
                 count_text(total.answer_tokens).text, total.seconds);
     text_add(text, "          requests  failed  cached  proposals  valid  findings\n");
     for (Method method = METHOD_SEEDS; method < METHOD_COUNT; method++) {
-        const Spending *spent = &report->model->methods[method];
+        const Spending *spent = &model->methods[method];
         text_printf(text, "  %-7s %8s %7s %7s %10s %6s %9zu\n", method_name(method), count_text(spent->requests).text,
                     count_text(spent->failures).text, count_text(spent->cached).text, count_text(spent->proposals).text,
-                    count_text(spent->valid).text, report_count_led_by(report, method));
+                    count_text(spent->valid).text, findings_count_led_by(findings, method));
     }
     if (!total.proposals && !total.failures)
         text_add(text, "  It proposed nothing before the run ended. A slow model needs a longer --time.\n");
 }
 
-static void add_stuck_functions(Text *text, const Report *report) {
+static void add_stuck_functions(Text *text, const Statistics *statistics) {
     size_t count = 0;
-    FOR_EACH (row, &report->functions) {
+    FOR_EACH (row, &statistics->functions) {
         if (!row->function->is_declared || !row->tally.calls || row->tally.reverts < row->tally.calls) continue;
         if (!count) text_add(text, "\nThese never succeeded, so the code behind them was not tested:\n");
         if (count++ >= STUCK_ROWS) continue;
@@ -212,9 +212,9 @@ static void add_stuck_functions(Text *text, const Report *report) {
     if (count > STUCK_ROWS) text_printf(text, "  and %zu more\n", count - STUCK_ROWS);
 }
 
-static void add_left_out(Text *text, const Report *report) {
+static void add_left_out(Text *text, const Checklist *checklist) {
     size_t count = 0;
-    FOR_EACH (omission, &report->omissions) {
+    FOR_EACH (omission, &checklist->omissions) {
         if (!omission->is_chosen) continue;
         if (!count) text_add(text, "\nLeft out:\n");
         if (count++ >= STUCK_ROWS) continue;
@@ -227,11 +227,11 @@ static void add_left_out(Text *text, const Report *report) {
     if (count > STUCK_ROWS) text_printf(text, "  and %zu more, which the report names\n", count - STUCK_ROWS);
 }
 
-static void add_sites(Text *text, const Report *report, const Style *style) {
+static void add_sites(Text *text, const Findings *findings, const Style *style) {
     const Finding *previous = NULL;
-    FOR_EACH (reported, &report->findings) {
+    FOR_EACH (reported, &findings->list) {
         const Finding *finding = reported->finding;
-        if (!report_is_open(report, reported)) continue;
+        if (!findings_is_open(findings, reported)) continue;
         if (previous && findings_share_site(previous, finding) && previous->subject == finding->subject) {
             text_printf(text, ", %s", finding->function->abi->name);
             continue;
@@ -246,68 +246,69 @@ static void add_sites(Text *text, const Report *report, const Style *style) {
     text_add(text, "\n");
 }
 
-static void add_verdict(Text *text, const Report *report, const Style *style) {
-    size_t count = report_count_at_least(report, report_least_listed(report));
-    size_t unaccepted = report_count_at_least(report, SEVERITY_INFO), patterns = unaccepted - count;
-    size_t accepted = report->findings.count - unaccepted, saved = report->saved.showing + report->saved.gone;
+static void add_verdict(Text *text, const Findings *findings, bool is_whole, const Style *style) {
+    size_t count = findings_count_at_least(findings, findings_least_listed(findings));
+    size_t unaccepted = findings_count_at_least(findings, SEVERITY_INFO), patterns = unaccepted - count;
+    size_t accepted = findings->list.count - unaccepted, saved = findings->saved.showing + findings->saved.gone;
     if (count) {
         text_printf(text, "\n%s%zu finding%s:%s\n", style->bold, count, count > 1 ? "s" : "", style->plain);
-        add_sites(text, report, style);
-    } else if (report_count_failures(report)) {
+        add_sites(text, findings, style);
+    } else if (!is_whole) {
         text_printf(text, "\n%sNo findings, but the run is incomplete.%s\n", style->bad, style->plain);
     } else {
         text_printf(text, "\n%sNo %sfindings.%s\n", style->good, accepted ? "new " : "", style->plain);
     }
-    if (count && !report_count_at_least(report, report->fail_on))
+    if (count && !findings_count_at_least(findings, findings->fail_on))
         text_add(text, "None of them is severe enough for --fail-on.\n");
     if (accepted) text_printf(text, "The baseline accepts %zu finding%s.\n", accepted, accepted > 1 ? "s" : "");
     if (saved)
-        text_printf(text, "Saved findings, replayed first: %zu still showing, %zu gone.\n", report->saved.showing,
-                    report->saved.gone);
+        text_printf(text, "Saved findings, replayed first: %zu still showing, %zu gone.\n", findings->saved.showing,
+                    findings->saved.gone);
     if (patterns)
         text_printf(text, "%zu pattern%s often intended (info) %s in the report.\n", patterns,
                     patterns > 1 ? "s that are" : " that is", patterns > 1 ? "are" : "is");
 }
 
-static void add_next_steps(Text *text, const Report *report) {
+static void add_next_steps(Text *text, const Findings *findings, bool is_whole) {
     const ReportedFinding *first = NULL;
-    FOR_EACH (reported, &report->findings)
-        if (!first && report_is_open(report, reported)) first = reported;
+    FOR_EACH (reported, &findings->list)
+        if (!first && findings_is_open(findings, reported)) first = reported;
     text_add(text, "\nReport: ");
-    add_output(text, report, "report.html");
+    add_output(text, findings, "report.html");
     text_add(text, "\n");
     if (!first) {
-        if (!report_count_failures(report))
-            text_add(text, "Next: run again with a longer --time; the search goes on from here.\n");
+        if (is_whole) text_add(text, "Next: run again with a longer --time; the search goes on from here.\n");
         return;
     }
     if (first->test) {
         text_add(text, "As a Foundry test: ");
-        add_output(text, report, first->test);
+        add_output(text, findings, first->test);
         text_add(text, "\n");
     }
     text_add(text, "Next: fix the code, then check the fix with\n  assay replay ");
-    add_output(text, report, first->replay);
+    add_output(text, findings, first->replay);
     text_add(text, "\n");
 }
 
 void terminal_print_summary(const Report *report) {
+    const Statistics *statistics = &report->statistics;
     const Style *style = style_of_output();
     Text text = {0};
-    text_printf(&text, "\n%s calls in %.1f s (%.0f%% reverted), seed %llu\n", count_text(report->calls).text,
-                report->seconds, report->calls ? percent(report->reverts, report->calls) : 0,
-                (unsigned long long)report->seed);
-    if (report->chain)
+    text_printf(&text, "\n%s calls in %.1f s (%.0f%% reverted), seed %llu\n", count_text(statistics->calls).text,
+                statistics->seconds, statistics->calls ? percent(statistics->reverts, statistics->calls) : 0,
+                (unsigned long long)statistics->seed);
+    if (statistics->chain)
         text_printf(&text, "Fork: block %llu, %s requests, %.0f%% of calls dropped for want of its state\n",
-                    (unsigned long long)chain_header(report->chain)->number,
-                    count_text(chains_request_count(report->project->chains)).text,
-                    report->calls ? percent(report->dropped_calls, report->calls) : 0);
+                    (unsigned long long)chain_header(statistics->chain)->number,
+                    count_text(chains_request_count(report->checklist.project->chains)).text,
+                    statistics->calls ? percent(statistics->dropped_calls, statistics->calls) : 0);
     add_coverage(&text, report);
-    if (report->model) add_model(&text, report);
-    add_optima(&text, report, style);
-    add_stuck_functions(&text, report);
-    add_left_out(&text, report);
-    add_verdict(&text, report, style);
-    add_next_steps(&text, report);
+    if (statistics->model) add_model(&text, statistics->model, &report->findings);
+    add_optima(&text, statistics, style);
+    add_stuck_functions(&text, statistics);
+    add_left_out(&text, &report->checklist);
+    bool is_whole = !checklist_count_errors(&report->checklist);
+    add_verdict(&text, &report->findings, is_whole, style);
+    add_next_steps(&text, &report->findings, is_whole);
     flush(&text);
 }

@@ -8,7 +8,7 @@ void terminal_print_finding(const Finding *finding);
 
 // Prints those that have not been shown, have this severity or more, and were found by this time.
 // One that shares its site with another that was shown gets a line only.
-void terminal_show_findings(Report *report, Severity least, double found_by);
+void terminal_show_findings(Findings *findings, Severity least, double found_by);
 
 // The totals, a line for each site at fault, and what to do next.
 void terminal_print_summary(const Report *report);

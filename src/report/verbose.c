@@ -11,8 +11,7 @@ static void print_row(const char *name, const Yield *yield, double seconds) {
            (unsigned long long)yield->sequences, (unsigned long long)yield->findings);
 }
 
-void verbose_print(const Report *report) {
-    const Effort *effort = &report->effort;
+void verbose_print(const Effort *effort) {
     double seconds = effort_seconds(effort);
     printf("\n  %-22s %14s %7s %9s %13s %10s %9s\n", "Stage", "calls", "time", "branches", "instructions", "sequences",
            "findings");

@@ -1,6 +1,6 @@
 // What each part of the search cost and found, for --verbose.
 #pragma once
 
-#include "report/report.h"
+#include "search/search.h"
 
-void verbose_print(const Report *report);
+void verbose_print(const Effort *effort);

@@ -21,19 +21,19 @@ static bool is_anothers(const char *path, const ProjectRequest *request) {
     return is_other;
 }
 
-static bool is_taken(Report *report, const char *name, const ProjectRequest *request) {
-    FOR_EACH (other, &report->findings)
+static bool is_taken(Findings *findings, const char *name, const ProjectRequest *request) {
+    FOR_EACH (other, &findings->list)
         if (other->replay && string_equal(other->replay, name)) return true;
-    return is_anothers(path_join(&report->arena, report->out, name), request);
+    return is_anothers(path_join(&findings->arena, findings->out, name), request);
 }
 
-static const char *choose_name(Report *report, const Finding *finding, const ProjectRequest *request) {
-    Arena *arena = &report->arena;
+static const char *choose_name(Findings *findings, const Finding *finding, const ProjectRequest *request) {
+    Arena *arena = &findings->arena;
     const char *stem = arena_printf(arena, "findings/%s-%s-%s-%u", kind_name(finding->kind),
                                     stored_name(arena, finding->function->contract->name),
                                     stored_name(arena, finding->function->abi->name), finding->site.pc);
     const char *name = arena_printf(arena, "%s.json", stem);
-    for (unsigned number = 2; is_taken(report, name, request); number++)
+    for (unsigned number = 2; is_taken(findings, name, request); number++)
         name = arena_printf(arena, "%s-%u.json", stem, number);
     return name;
 }
@@ -106,12 +106,12 @@ static json_t *fork_to_json(Arena *arena, const Finding *finding) {
     return fork;
 }
 
-bool finding_file_save(Report *report, ReportedFinding *reported, Error *error) {
-    const ProjectRequest *request = &report->project->request;
+bool finding_file_save(Findings *findings, ReportedFinding *reported, Error *error) {
+    const ProjectRequest *request = &reported->finding->subject->project->request;
     const Finding *finding = reported->finding;
-    if (!reported->replay) reported->replay = choose_name(report, finding, request);
+    if (!reported->replay) reported->replay = choose_name(findings, finding, request);
     Arena arena = {0};
-    const char *path = path_join(&arena, report->out, reported->replay);
+    const char *path = path_join(&arena, findings->out, reported->replay);
     const char *folder = path_folder(&arena, path_absolute(&arena, path));
     const char *solc =
         request->solc && strchr(request->solc, '/') ? path_absolute(&arena, request->solc) : request->solc;

@@ -1,10 +1,10 @@
 // A saved finding: findings/KIND-CONTRACT-FUNCTION-PC.json, with all that is needed to run it again.
 #pragma once
 
-#include "report/report.h"
+#include "report/findings.h"
 
 // Names the finding's file, if it has no name yet, and writes it.
-MUST_USE bool finding_file_save(Report *report, ReportedFinding *reported, Error *error);
+MUST_USE bool finding_file_save(Findings *findings, ReportedFinding *reported, Error *error);
 
 // Its strings last as long as the document.
 typedef struct FindingFile {

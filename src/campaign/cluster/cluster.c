@@ -70,16 +70,16 @@ static bool enter(Cluster *cluster, Error *error) {
     return start_thread(cluster, error);
 }
 
-Cluster *cluster_join(Report *report, const CampaignOptions *options, Error *error) {
+Cluster *cluster_join(const Checklist *checklist, uint64_t *seed, const CampaignOptions *options, Error *error) {
     Cluster *cluster = NEW(Cluster);
-    replica_init(&cluster->replica, (Subjects){report->subjects.items, report->subjects.count});
+    replica_init(&cluster->replica, (Subjects){checklist->subjects.items, checklist->subjects.count});
     cluster->member = mirror_new_id();
     cluster->mirror = (Mirror){.link = {.address = &options->cluster, .stop = &cluster->stop},
                                .replica = &cluster->replica,
-                               .code = identity_of(report, options),
+                               .code = identity_of(checklist, options),
                                .only_reads = options->only_merges};
-    cluster->unsent = arena_printf(&cluster->arena, "%s/cluster/%s.jsonl", report->out, options->cluster.name);
-    if (!options->only_merges) report->seed = hash_mix(report->seed, cluster->member) >> (64 - SEED_BITS);
+    cluster->unsent = arena_printf(&cluster->arena, "%s/cluster/%s.jsonl", options->out, options->cluster.name);
+    if (!options->only_merges) *seed = hash_mix(*seed, cluster->member) >> (64 - SEED_BITS);
     if (enter(cluster, error)) return cluster;
     cluster_leave(cluster);
     return NULL;

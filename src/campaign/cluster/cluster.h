@@ -4,7 +4,7 @@
 
 #include "campaign/cluster/mirror.h"
 #include "campaign/options.h"
-#include "report/report.h"
+#include "report/checklist.h"
 
 typedef struct Cluster {
     Replica replica;
@@ -19,9 +19,11 @@ typedef struct Cluster {
     Arena arena;
 } Cluster;
 
-// Catches up with the options' cluster, or founds it, and gives the report a seed of this member's own. The report's
-// subjects must be chosen, and its folder locked. With `only_merges`, it takes a copy and says nothing, then or later.
-MUST_USE Cluster *cluster_join(Report *report, const CampaignOptions *options, Error *error);
+// Catches up with the options' cluster, or founds it, and makes the seed one of this member's own. The
+// subjects must be chosen, and the output folder locked. With `only_merges`, it takes a copy and says nothing, then or
+// later.
+MUST_USE Cluster *cluster_join(const Checklist *checklist, uint64_t *seed, const CampaignOptions *options,
+                               Error *error);
 
 // Publishes what is left, within a second, or else keeps it for the next run. Frees the cluster, which may be null.
 void cluster_leave(Cluster *cluster);

@@ -52,13 +52,13 @@ static void *run_cluster_sync(void *context) {
     return NULL;
 }
 
-bool cluster_sync_start(ClusterSync *cluster_sync, Cluster *cluster, Workers *workers, const Report *report,
+bool cluster_sync_start(ClusterSync *cluster_sync, Cluster *cluster, Workers *workers, const Findings *findings,
                         Kinds kinds, Error *error) {
     PeerCheck peer_check = {.replica = &cluster->replica, .kinds = kinds, .stop = &workers->stop};
-    while (report->subjects.items[peer_check.subject] != workers->subject) peer_check.subject++;
+    while (cluster->replica.subjects.items[peer_check.subject] != workers->subject) peer_check.subject++;
     *cluster_sync =
         (ClusterSync){.cluster = cluster, .workers = workers, .peer_check = peer_check, .next_tally = FIRST_TALLY};
-    FOR_EACH (reported, &report->findings)
+    FOR_EACH (reported, &findings->list)
         if (reported->finding->subject == workers->subject) cluster_sync_share_finding(cluster_sync, reported->finding);
     cluster_sync->is_running =
         thread_run(VM_THREAD_STACK_SIZE, shuttle, cluster_sync, error) &&

@@ -4,6 +4,7 @@
 #include "campaign/cluster/cluster.h"
 #include "campaign/cluster/peer_check.h"
 #include "campaign/workers.h"
+#include "report/findings.h"
 
 // A zeroed one belongs to no cluster, and does nothing.
 typedef struct ClusterSync {
@@ -17,9 +18,9 @@ typedef struct ClusterSync {
 } ClusterSync;
 
 // Before the workers start. When it returns, the workers have all that the cluster held, and the cluster has what the
-// workers and the report held.
-MUST_USE bool cluster_sync_start(ClusterSync *cluster_sync, Cluster *cluster, Workers *workers, const Report *report,
-                                 Kinds kinds, Error *error);
+// workers and the findings held.
+MUST_USE bool cluster_sync_start(ClusterSync *cluster_sync, Cluster *cluster, Workers *workers,
+                                 const Findings *findings, Kinds kinds, Error *error);
 
 // For a finding that has joined the report.
 void cluster_sync_share_finding(ClusterSync *cluster_sync, const Finding *finding);

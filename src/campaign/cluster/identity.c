@@ -2,16 +2,16 @@
 
 #include "campaign/choice.h"
 
-uint64_t identity_of(const Report *report, const CampaignOptions *options) {
+uint64_t identity_of(const Checklist *checklist, const CampaignOptions *options) {
     uint64_t hash = 0;
-    FOR_EACH (item, &report->project->contracts) {
+    FOR_EACH (item, &checklist->project->contracts) {
         const Contract *contract = *item;
         hash = hash_mix(hash, hash_string(contract->name));
         hash = hash_mix(hash, hash_bytes(contract->creation.data, contract->creation.size));
         hash = hash_mix(hash, hash_bytes(contract->runtime.data, contract->runtime.size));
     }
-    FOR_EACH (resident, &report->project->residents) hash = hash_mix(hash, word_hash(resident->address));
-    FOR_EACH (item, &report->subjects) {
+    FOR_EACH (resident, &checklist->project->residents) hash = hash_mix(hash, word_hash(resident->address));
+    FOR_EACH (item, &checklist->subjects) {
         const Subject *subject = *item;
         hash = hash_mix(hash_mix(hash, subject->contract->index), subject->scope);
         hash = hash_mix(hash_mix(hash, choose_kinds(subject, options)), rules_hash(&subject->rules));

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "campaign/options.h"
-#include "report/report.h"
+#include "report/checklist.h"
 
-// Covers the project's code, the report's subjects, and the rules that decide what is a finding in each.
+// Covers the project's code, the subjects, and the rules that decide what is a finding in each.
 // Budgets, seeds and the ways of searching are each member's own.
-uint64_t identity_of(const Report *report, const CampaignOptions *options);
+uint64_t identity_of(const Checklist *checklist, const CampaignOptions *options);

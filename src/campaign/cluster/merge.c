@@ -68,19 +68,21 @@ static bool add_counts(Merge *merge, const SearchResults *replay, Error *error) 
     }
     FOR_EACH (member, &members)
         merge->attempt.seconds = MAX(merge->attempt.seconds, (double)member->tally.milliseconds / 1000);
-    report_add_tallies(merge->report, subject, &sum);
+    statistics_add_tallies(&merge->report->statistics, subject, &sum);
     log_progress("Merged %s sequences of %s, from %zu member%s.", count_text(merge->exchange.list.count).text,
                  subject->name, members.count, members.count == 1 ? "" : "s");
     vector_free(&members);
-    Testing testing = {&merge->attempt, {.items = &replay, .count = 1}, sum.tallies, "no member has reached it"};
-    return tested_account(merge->report, &testing, error);
+    Testing testing = {
+        &merge->attempt,          {.items = &replay, .count = 1}, sum.tallies, "no member has reached it",
+        &merge->report->findings, merge->report->statistics.chain};
+    return tested_account(&merge->report->checklist, &testing, error);
 }
 
 static void add_finding(void *context, Finding *finding) {
     Merge *merge = context;
-    finding->seconds = merge->report->seconds;
-    ReportedFinding *reported = report_add_finding(merge->report, finding);
-    if (reported) merge->is_saved &= finding_file_save(merge->report, reported, &merge->error);
+    finding->seconds = merge->report->statistics.seconds;
+    ReportedFinding *reported = findings_add(&merge->report->findings, finding);
+    if (reported) merge->is_saved &= finding_file_save(&merge->report->findings, reported, &merge->error);
 }
 
 static void ignore_sequence(void *context UNUSED, Sequence sequence UNUSED, Method method UNUSED) {
@@ -103,7 +105,7 @@ static void replay_corpus(Merge *merge) {
     FOR_EACH (shared, &merge->exchange.list) search_offer(search, shared->sequence, METHOD_NONE);
     if (has_started || search_start(search, &merge->why_untested)) {
         const SearchResults *results = search_results(search);
-        coverage_merge(&merge->report->coverage, &results->coverage);
+        coverage_merge(&merge->report->statistics.coverage, &results->coverage);
         merge->is_tested = add_counts(merge, results, &merge->why_untested);
     }
     search_free(search);
@@ -119,20 +121,20 @@ static void *replay_all(void *context) {
 }
 
 static Attempt merge_subject(Report *report, Cluster *cluster, size_t index, Kinds kinds) {
-    const Subject *subject = report->subjects.items[index];
+    const Subject *subject = report->checklist.subjects.items[index];
     Merge merge = {.report = report,
                    .attempt = {.subject = subject, .kinds = kinds},
                    .peer_check = {.replica = &cluster->replica, .subject = index, .kinds = kinds},
                    .is_saved = true};
     CorpusFile corpus = {0};
     exchange_init(&merge.exchange);
-    regression_seed(report, subject, &merge.exchange);
-    bool is_merged = corpus_file_load(&corpus, report->out, subject, &merge.exchange, &merge.error) &&
+    regression_seed(&report->findings, subject, &merge.exchange);
+    bool is_merged = corpus_file_load(&corpus, report->findings.out, subject, &merge.exchange, &merge.error) &&
                      thread_run(VM_THREAD_STACK_SIZE, replay_all, &merge, &merge.error) &&
                      corpus_file_save(&corpus, &merge.exchange, &merge.error) && merge.is_saved;
     if (!is_merged || !merge.is_tested)
         merge.attempt.failure =
-            arena_string(&report->arena, error_message(is_merged ? &merge.why_untested : &merge.error));
+            arena_string(&report->checklist.arena, error_message(is_merged ? &merge.why_untested : &merge.error));
     corpus_file_free(&corpus);
     exchange_free(&merge.exchange);
     error_free(&merge.error);
@@ -142,10 +144,10 @@ static Attempt merge_subject(Report *report, Cluster *cluster, size_t index, Kin
 }
 
 void merge_subjects(Report *report, Cluster *cluster, const CampaignOptions *options) {
-    for (size_t i = 0; i < report->subjects.count; i++) {
-        Attempt attempt = merge_subject(report, cluster, i, choose_kinds(report->subjects.items[i], options));
-        vector_push(&report->attempts, attempt);
-        report->seconds += attempt.seconds;
-        report_add_moment(report, report->seconds);
+    for (size_t i = 0; i < report->checklist.subjects.count; i++) {
+        Attempt attempt = merge_subject(report, cluster, i, choose_kinds(report->checklist.subjects.items[i], options));
+        vector_push(&report->checklist.attempts, attempt);
+        report->statistics.seconds += attempt.seconds;
+        statistics_add_moment(&report->statistics, report->statistics.seconds);
     }
 }

@@ -48,19 +48,19 @@ static void add_source_of(json_t *sources, Site site) {
 
 static json_t *sources_to_json(const Report *report) {
     json_t *sources = json_object();
-    LineCoverage coverage = line_coverage_new(report);
+    LineCoverage coverage = line_coverage_new(report->checklist.project, &report->statistics.coverage);
     FOR_EACH (file, &coverage.files) add_coverage(source_to_json(sources, file->source), file);
     line_coverage_free(&coverage);
-    FOR_EACH (reported, &report->findings) {
+    FOR_EACH (reported, &report->findings.list) {
         add_source_of(sources, reported->finding->site);
         FOR_EACH (step, &reported->finding->trail) add_source_of(sources, step->site);
     }
     return sources;
 }
 
-static json_t *timeline_to_json(const Report *report) {
+static json_t *timeline_to_json(const Statistics *statistics) {
     json_t *list = json_array();
-    FOR_EACH (moment, &report->timeline)
+    FOR_EACH (moment, &statistics->timeline)
         json_array_append_new(
             list, json_pack("{sf sI}", "seconds", moment->seconds, "branches", (json_int_t)moment->branches));
     return list;
@@ -76,12 +76,11 @@ static json_t *kinds_to_json(void) {
 
 // Inside a script element, only a `<` could end the data.
 static void print_data(Text *text, const Report *report) {
-    Arena arena = {0};
-    const char *target = path_name(report->project->path);
-    json_t *data =
-        json_pack("{so so so so ss so so}", "timeline", timeline_to_json(report), "report", report_to_json(report),
-                  "sources", sources_to_json(report), "kinds", kinds_to_json(), "version", ASSAY_VERSION, "target",
-                  line_to_json(bytes_of_string(target)), "out", line_to_json(bytes_of_string(report->out)));
+    const char *target = path_name(report->checklist.project->path);
+    json_t *data = json_pack("{so so so so ss so so}", "timeline", timeline_to_json(&report->statistics), "report",
+                             report_to_json(report), "sources", sources_to_json(report), "kinds", kinds_to_json(),
+                             "version", ASSAY_VERSION, "target", line_to_json(bytes_of_string(target)), "out",
+                             line_to_json(bytes_of_string(report->findings.out)));
     char *dumped = memory_checked(json_dumps(data, JSON_COMPACT | JSON_REAL_PRECISION(6)));
     for (const char *at = dumped; *at;) {
         size_t length = strcspn(at, "<");
@@ -91,7 +90,6 @@ static void print_data(Text *text, const Report *report) {
     }
     free(dumped);
     json_decref(data);
-    arena_free(&arena);
 }
 
 // Adds the template up to its next slot, and gives the rest.

@@ -1,0 +1,42 @@
+// What a run was to test in its project, how it went with each subject, and what was left out. A run is whole only if
+// no subject failed and the user chose each omission.
+#pragma once
+
+#include "oracle/kind.h"
+#include "subject/subject.h"
+
+// How it went with one subject.
+typedef struct Attempt {
+    const Subject *subject;
+    Kinds kinds; // that were looked for
+    double seconds;
+    bool is_skipped;     // by its own set-up
+    const char *failure; // what kept it from being tested; null if nothing did
+} Attempt;
+
+typedef VECTOR(Subject *) SubjectList;
+
+typedef struct Checklist {
+    const Project *project;
+    SubjectList subjects;
+    SubjectList former_subjects; // that only saved findings were replayed in
+    VECTOR(Attempt) attempts;
+    Omissions omissions;
+    Arena arena;
+} Checklist;
+
+// Frees the subjects too.
+void checklist_free(Checklist *checklist);
+
+// Notes that something was not tested, unless that is noted already. The strings are copied.
+void checklist_omit(Checklist *checklist, const char *what, const char *why, bool is_chosen);
+
+// What an omission calls a function.
+const char *checklist_name_of(Arena *arena, const Function *function);
+
+// The sentence for each thing that kept the run from being whole: a subject's failure, or an omission that the user did
+// not choose.
+Strings checklist_errors(const Checklist *checklist, Arena *arena);
+
+// How many of those there are.
+size_t checklist_count_errors(const Checklist *checklist);
