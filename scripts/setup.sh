@@ -20,6 +20,16 @@ die() {
     exit 2
 }
 
+# Says how Ethereum's state tests went in the build's latest ctest, which shows nothing of one that passed or was skipped.
+tell_of_state_tests() {
+    local line
+    line=$(grep '^State tests: ' "$build/Testing/Temporary/LastTest.log") || die "ctest did not try the state tests"
+    printf '\n%s\n' "$line"
+    [[ $line != *"NOT RUN"* ]] ||
+        printf '%s\n' "WARNING: the EVM was NOT checked against Ethereum's state tests." \
+            "Get them as CONTRIBUTING.md says, and name their folder in ASSAY_STATE_TESTS."
+} >&2
+
 # install_packages [MORE...] installs those that are missing. On other systems, CMake names what it cannot find.
 install_packages() {
     command -v dpkg-query >/dev/null || return 0

@@ -24,7 +24,7 @@ foreach(program IN LISTS programs)
   set_tests_properties(${folder}_${name} PROPERTIES TIMEOUT 300)
 endforeach()
 
-# Ethereum's state tests are not part of this repository.
+# Ethereum's state tests are not part of this repository. If they were skipped, scripts/test ends by saying so.
 set_tests_properties(evm_state_test PROPERTIES SKIP_RETURN_CODE 77)
 
 # The tests of analysis and store compile their contracts in the same kind of workspace as those of project.

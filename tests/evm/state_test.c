@@ -3,7 +3,8 @@
 //     evm_state_test [FILTER]
 //
 // The tests are the JSON files under $ASSAY_STATE_TESTS, by default ../shared/state-tests. A case is named
-// FILE:TEST:dDATA-gGAS-vVALUE, and runs if its name contains the filter.
+// FILE:TEST:dDATA-gGAS-vVALUE, and runs if its name contains the filter. It is a failure if none runs, unless
+// the variable is not set and the default folder is not there.
 #include <stdio.h>
 
 #include "base/file.h"
@@ -105,11 +106,12 @@ static void every_case_passes(void **state) {
 }
 
 int main(int argc, char **argv) {
-    const char *folder = getenv("ASSAY_STATE_TESTS");
-    Run run = {.folder = folder ? folder : "../shared/state-tests", .filter = argc > 1 ? argv[1] : ""};
+    const char *folder = getenv("ASSAY_STATE_TESTS") ?: "";
+    Run run = {.folder = *folder ? folder : "../shared/state-tests", .filter = argc > 1 ? argv[1] : ""};
     if (!file_is_folder(run.folder)) {
-        printf("State tests: skipped, since there is no folder %s. ASSAY_STATE_TESTS names another.\n", run.folder);
-        return EXIT_SKIPPED;
+        bool is_expected = *folder || file_exists(run.folder);
+        printf("State tests: NOT RUN, since there is no folder %s\n", run.folder);
+        return is_expected ? EXIT_FAILURE : EXIT_SKIPPED;
     }
     const struct CMUnitTest tests[] = {cmocka_unit_test_prestate(every_case_passes, &run)};
     return cmocka_run_group_tests(tests, NULL, NULL);
