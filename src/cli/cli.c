@@ -11,18 +11,6 @@ static const CliCommand *const ALL[] = {&fuzz_command,    &report_command,     &
                                         &inspect_command, &completion_command, &manual_command};
 const struct CliCommands COMMANDS = {ALL, COUNT_OF(ALL)};
 
-const char *command_parse(const CliCommand *command, void *options, const Invocation *invocation, Error *error) {
-    Strings operands;
-    if (!flags_parse(command->flags, options, invocation->words, invocation->arena, &operands, error)) return NULL;
-    if (operands.count == 1) return operands.items[0];
-    if (operands.count)
-        error_format(error, "%s takes one %s, but got both %s and %s", command->name, command->operands,
-                     operands.items[0], operands.items[1]);
-    else
-        error_format(error, "%s needs a %s", command->name, command->operands);
-    return NULL;
-}
-
 static void print_command_help(const CliCommand *command) {
     printf("assay %s%s%s%s: %s\n%s", command->name, *command->operands ? " " : "", command->operands,
            command->flags.count ? " [options]" : "", command->summary, command->flags.count ? "\n" : "");

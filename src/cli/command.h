@@ -22,6 +22,7 @@ typedef struct CliCommand {
 extern const CliCommand fuzz_command, report_command, replay_command, accept_command, inspect_command,
     completion_command, manual_command;
 
+// Defined in cli.c, above the commands, and declared here because two of them describe all the others.
 extern const struct CliCommands {
     const CliCommand *const *items;
     size_t count;

@@ -1,7 +1,7 @@
 // What the two ways to a layout share.
 #pragma once
 
-#include "analysis/layout/layout.h"
+#include "analysis/layout/storage_type.h"
 #include "analysis/source/ast.h"
 #include "base/map.h"
 #include "base/vector.h"
