@@ -80,7 +80,7 @@ bool file_check_path(const char *path, Error *error) {
     bool is_utf8 = !path[utf8_valid_size(bytes_of_string(path))];
     if (!is_utf8) {
         error_format(error, "this path is not UTF-8, so no report could name it; rename it: ");
-        text_add_escaped(&error->text, bytes_of_string(path), "");
+        text_add_printable(&error->text, path);
     }
     arena_free(&arena);
     return is_utf8;

@@ -53,7 +53,7 @@ static void add_message(const Rpc *rpc, Error *error, const char *message) {
     Arena arena = {0};
     const char *safe = url_blot_out(&arena, &rpc->url, message);
     text_add(&error->text, ": ");
-    text_add_escaped(&error->text, bytes_of_string(string_clip(&arena, safe, MESSAGE_LIMIT)), "");
+    text_add_printable(&error->text, string_clip(&arena, safe, MESSAGE_LIMIT));
     arena_free(&arena);
 }
 

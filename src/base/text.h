@@ -19,6 +19,10 @@ void text_vprintf(Text *text, const char *format, va_list arguments) __attribute
 // overrides and invalid bytes become \xNN. Each character of `quoted` gets a backslash before it.
 void text_add_escaped(Text *text, Bytes bytes, const char *quoted);
 
+static inline void text_add_printable(Text *text, const char *string) {
+    text_add_escaped(text, bytes_of_string(string), "");
+}
+
 static inline const char *text_string(const Text *text) {
     return text->data ? text->data : "";
 }

@@ -35,4 +35,8 @@
     for (__typeof__(&*(list)->items) item = (list)->items; (list)->count && item != (list)->items + (list)->count; \
          item++)
 
+// Sorts the same. An empty list may have no array, which qsort() does not allow.
+#define SORT(list, compare) \
+    ((list)->count ? qsort((void *)(list)->items, (list)->count, sizeof(__typeof__(*(list)->items)), compare) : (void)0)
+
 __attribute__((returns_nonnull)) void *vector_grow(void *items, size_t *capacity, size_t total, size_t item_size);

@@ -55,7 +55,7 @@ static Budget budget_for(const Checklist *checklist, const Statistics *spent, si
 
 static void announce(const Subject *subject, Budget budget, bool is_first, const CampaignOptions *options) {
     Text line = {0};
-    text_add_escaped(&line, bytes_of_string(subject->name), "");
+    text_add_printable(&line, subject->name);
     if (isfinite(budget.seconds)) text_printf(&line, " for %.10g s", ceil(budget.seconds * 100) / 100);
     if (budget.calls != UINT64_MAX)
         text_printf(&line, " %s %s call%s", isfinite(budget.seconds) ? "or" : "for", count_text(budget.calls).text,
@@ -65,7 +65,7 @@ static void announce(const Subject *subject, Budget budget, bool is_first, const
     if (rules->tool) text_printf(&line, ", by %s's rules", rules->tool);
     if (rules->file) {
         text_add(&line, " in ");
-        text_add_escaped(&line, bytes_of_string(rules->file), "");
+        text_add_printable(&line, rules->file);
     }
     text_printf(&line, "%s%s", rules->tool ? ": " : ", with the built-in oracles", subject->reason ?: "");
     log_progress("Fuzzing %s.%s", text_string(&line), is_first ? " Ctrl-C stops early." : "");

@@ -80,7 +80,7 @@ void fork_describe_targets(const Project *project) {
             text_printf(&line, "  %s is ", abi_checksummed(resident->address).text);
         else
             text_add(&line, "    and a proxy for ");
-        text_add_escaped(&line, bytes_of_string(contract->name), "");
+        text_add_printable(&line, contract->name);
         if (!contract->creation.size)
             text_printf(&line, ", with %zu function%s recovered from its code", contract->abi.functions.count,
                         contract->abi.functions.count == 1 ? "" : "s");

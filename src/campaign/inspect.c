@@ -23,9 +23,6 @@ typedef struct Inspector {
     Error error;
 } Inspector;
 
-static void ignore_sequence(void *context UNUSED, Sequence sequence UNUSED, Method method UNUSED) {
-}
-
 static void ignore_finding(void *context UNUSED, Finding *finding) {
     finding_free(finding);
 }
@@ -57,11 +54,8 @@ static bool list_suites(Inspector *inspector, Contracts *contracts, Error *error
 // The search finds arguments that the constructor accepts, and its coverage keeps the code that they gave.
 static bool deploy(Inspector *inspector, const Contract *contract, Bytes *code, Error *error) {
     atomic_bool stop = false;
-    SearchOptions options = {.seed = 1,
-                             .call_limit = DEPLOYMENT_CALL_LIMIT,
-                             .stop = &stop,
-                             .on_sequence = ignore_sequence,
-                             .on_finding = ignore_finding};
+    SearchOptions options = {
+        .seed = 1, .call_limit = DEPLOYMENT_CALL_LIMIT, .stop = &stop, .on_finding = ignore_finding};
     Subject *subject = subject_for(inspector, contract, error);
     Search *search = subject ? search_new(subject, &options, error) : NULL;
     const ContractCoverage *seen = search ? &search_results(search)->coverage.items[contract->index] : NULL;
@@ -130,13 +124,9 @@ static bool inspect_all(Inspector *inspector) {
 }
 
 static bool print(Inspector *inspector) {
-    if (inspector->options->output == INSPECT_JSON) {
-        json_t *document = json_pack("{si sO}", "format", INSPECT_FORMAT, "contracts", inspector->contracts);
-        char *text = memory_checked(json_dumps(document, JSON_INDENT(2)));
-        text_printf(&inspector->out, "%s\n", text);
-        free(text);
-        json_decref(document);
-    }
+    if (inspector->options->output == INSPECT_JSON)
+        json_print_new(&inspector->out,
+                       json_pack("{si sO}", "format", INSPECT_FORMAT, "contracts", inspector->contracts));
     bool is_written = fputs(text_string(&inspector->out), stdout) >= 0 && fflush(stdout) == 0;
     return is_written || errno == EPIPE || FAIL(&inspector->error, "cannot write the output: %s", strerror(errno));
 }

@@ -115,7 +115,7 @@ static bool find_model(Chat *chat, const json_t *models, size_t *window, Error *
             return true;
         }
         if (i) text_add(&names, ", ");
-        text_add_escaped(&names, bytes_of_string(listed ? listed : ""), "");
+        text_add_printable(&names, listed ? listed : "");
     }
     bool is_lacking = json_array_size(models) && json_array_size(models) <= SHOWN_MODELS;
     if (is_lacking)

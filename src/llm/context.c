@@ -23,7 +23,7 @@ static const char *describe(Arena *arena, const Choice *choice) {
     for (size_t i = 0; i < abi->inputs->count; i++) {
         const AbiType *type = &abi->inputs->items[i];
         text_printf(&text, "%s%s%s", i ? ", " : "", type->canonical, *type->name ? " " : "");
-        text_add_escaped(&text, bytes_of_string(type->name), "");
+        text_add_printable(&text, type->name);
     }
     text_add(&text, abi->mutability == ABI_PAYABLE ? ") payable" : ")");
     if (facts) {

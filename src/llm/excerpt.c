@@ -146,7 +146,7 @@ static int compare_places(const void *left, const void *right) {
 }
 
 static const char *lay_out(Picker *p) {
-    if (p->pieces.count) qsort(p->pieces.items, p->pieces.count, sizeof(Piece), compare_places);
+    SORT(&p->pieces, compare_places);
     Text text = {0};
     Bytes open = {0};
     FOR_EACH (piece, &p->pieces) {

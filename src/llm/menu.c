@@ -47,7 +47,7 @@ Menu menu_new(const Sandbox *sandbox, const Survey *survey) {
             vector_push(&menu.functions, (Choice){NULL, name_of_address(&menu, target->address), *target, profile});
     }
     FOR_EACH (choice, &menu.functions) choice->name = shortest_name(&menu, choice);
-    if (menu.functions.count) qsort(menu.functions.items, menu.functions.count, sizeof(Choice), compare_risks);
+    SORT(&menu.functions, compare_risks);
     FOR_EACH (target, &sandbox->properties)
         vector_push(&menu.properties,
                     (Choice){target->function->abi->name, "", *target, &survey->profiles[target->function->id]});

@@ -30,7 +30,7 @@ const char *prompt_list(Arena *arena, Strings items) {
     Text text = {0};
     for (size_t i = 0; i < items.count; i++) {
         if (i) text_add(&text, ", ");
-        text_add_escaped(&text, bytes_of_string(items.items[i]), "");
+        text_add_printable(&text, items.items[i]);
     }
     return text_finish(&text, arena);
 }

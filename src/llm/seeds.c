@@ -51,7 +51,7 @@ static const char *summarise(LlmSession *session, Choices group) {
     FOR_EACH (choice, &group) {
         const char *summary = answer_text(arena, json_object_get(answer, choice->name));
         text_printf(&text, "%s%s: ", text.length ? "\n" : "", choice->name);
-        text_add_escaped(&text, bytes_of_string(string_clip(arena, summary, 2 * (size_t)SUMMARY_LENGTH)), "");
+        text_add_printable(&text, string_clip(arena, summary, 2 * (size_t)SUMMARY_LENGTH));
     }
     json_decref(answer);
     return prompt_fence(arena, text_finish(&text, arena));

@@ -40,7 +40,7 @@ void memo_warn(Memo *memo, const char *line) {
     pthread_mutex_unlock(&memo->lock);
     if (!is_new) return;
     Text text = {0};
-    text_add_escaped(&text, bytes_of_string(line), "");
+    text_add_printable(&text, line);
     log_warning("%s", text_string(&text));
     text_free(&text);
 }

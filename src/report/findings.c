@@ -56,8 +56,7 @@ static int compare_findings(const void *left, const void *right) {
 }
 
 void findings_sort(Findings *findings) {
-    if (findings->list.count)
-        qsort(findings->list.items, findings->list.count, sizeof(ReportedFinding), compare_findings);
+    SORT(&findings->list, compare_findings);
 }
 
 size_t findings_count_at_least(const Findings *findings, Severity severity) {

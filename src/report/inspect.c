@@ -10,21 +10,17 @@ const char *inspect_signature(const Inspection *inspection, uint32_t selector) {
     return NULL;
 }
 
-static void add_name(Text *out, const char *name) {
-    text_add_escaped(out, bytes_of_string(name), "");
-}
-
 static void add_place(Text *out, Span span) {
     if (!span.source) return;
     text_add(out, ", ");
-    add_name(out, span.source->path);
+    text_add_printable(out, span.source->path);
     text_printf(out, ":%u", source_line_at(span.source, span.offset));
 }
 
 static void add_list(Text *out, Strings names) {
     FOR_EACH (name, &names) {
         if (name != names.items) text_add(out, ", ");
-        add_name(out, *name);
+        text_add_printable(out, *name);
     }
 }
 
@@ -42,7 +38,7 @@ static void add_row(Text *out, const char *heading, Strings names, bool has_unna
 
 static void add_function(Text *out, const Inspection *inspection, const FunctionFacts *function) {
     text_add(out, "\n");
-    add_name(out, function->abi->signature);
+    text_add_printable(out, function->abi->signature);
     if (function->definition) add_place(out, function->definition->span);
     text_add(out, "\n");
     start_row(out, "complexity");
@@ -54,7 +50,7 @@ static void add_function(Text *out, const Inspection *inspection, const Function
         const char *signature = inspect_signature(inspection, *selector);
         start_row(out, "calls out to");
         if (signature)
-            add_name(out, signature);
+            text_add_printable(out, signature);
         else
             text_printf(out, "0x%08x", *selector);
         text_add(out, "\n");
@@ -76,7 +72,7 @@ void inspect_table(Text *out, const Inspection *inspection) {
         blocks += block->is_reached;
         edges += block->successors.count;
     }
-    add_name(out, facts->contract->name);
+    text_add_printable(out, facts->contract->name);
     text_printf(out, ", from %s: %zu bytes, %zu blocks, %zu edges\n", facts->is_from_source ? "source" : "bytecode",
                 facts->flow->code->bytes.size, blocks, edges);
     if (!flow_is_complete(facts->flow)) text_add(out, "Not every jump could be followed, so the code may do more.\n");

@@ -5,7 +5,7 @@
 // Graphviz reads backslash escapes and HTML entities in a label.
 static void add_label_text(Text *out, const char *name) {
     Text safe = {0};
-    text_add_escaped(&safe, bytes_of_string(name), "");
+    text_add_printable(&safe, name);
     for (const char *c = text_string(&safe); *c; c++) {
         if (*c == '"' || *c == '\\') text_add(out, "\\");
         text_append(out, c, 1);

@@ -34,7 +34,7 @@ void lcov_print(Text *text, const Report *report) {
     LineCoverage coverage = line_coverage_new(report->checklist.project, &report->statistics.coverage);
     FOR_EACH (file, &coverage.files) {
         text_add(text, "TN:\nSF:");
-        text_add_escaped(text, bytes_of_string(path_from_here(&coverage.arena, file->source->absolute_path)), "");
+        text_add_printable(text, path_from_here(&coverage.arena, file->source->absolute_path));
         text_add(text, "\n");
         print_branches(text, file);
         print_lines(text, file);

@@ -77,7 +77,7 @@ static int by_path(const void *left, const void *right) {
 
 // A line that never got as far as any of its decisions has not really run, and genhtml would refuse it.
 static void settle(FileCoverage *file) {
-    if (file->decisions.count) qsort(file->decisions.items, file->decisions.count, sizeof(Decision), by_offset);
+    SORT(&file->decisions, by_offset);
     FOR_EACH (decision, &file->decisions) file->lines[decision->line - 1] = LINE_MISSED;
     FOR_EACH (decision, &file->decisions)
         if (decision->marks) file->lines[decision->line - 1] = LINE_RAN;
@@ -94,7 +94,7 @@ LineCoverage line_coverage_new(const Project *project, const Coverage *reached) 
     FOR_EACH (covered, &all)
         if (covered->contract && !contract_is_test(covered->contract)) add_contract(&gatherer, covered);
     FOR_EACH (file, &coverage.files) settle(file);
-    if (coverage.files.count) qsort(coverage.files.items, coverage.files.count, sizeof(FileCoverage), by_path);
+    SORT(&coverage.files, by_path);
     coverage_free(&all);
     map_free(&gatherer.files);
     map_free(&gatherer.decisions);

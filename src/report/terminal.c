@@ -25,10 +25,6 @@ static void flush(Text *text) {
     text_free(text);
 }
 
-static void add_safely(Text *text, const char *string) {
-    text_add_escaped(text, bytes_of_string(string), "");
-}
-
 static void add_trail(Text *text, const Finding *finding, const Style *style) {
     if (finding->trail.count) text_add(text, "\n  How:\n");
     FOR_EACH (step, &finding->trail) {
@@ -36,7 +32,7 @@ static void add_trail(Text *text, const Finding *finding, const Style *style) {
         text_printf(text, "    %s%s", step == finding->trail.items ? "" : "-> ", step->text);
         if (location.file) {
             text_printf(text, " %s(", style->dim);
-            add_safely(text, path_name(location.file->path));
+            text_add_printable(text, path_name(location.file->path));
             text_printf(text, ":%u)%s", location.line, style->plain);
         }
         text_add(text, "\n");
@@ -54,7 +50,7 @@ static void add_changes(Text *text, const Finding *finding) {
 
 static void add_place(Text *text, const Finding *finding) {
     Location location = site_location(finding->site);
-    add_safely(text, location.file ? location.file->path : finding_contract(finding)->name);
+    text_add_printable(text, location.file ? location.file->path : finding_contract(finding)->name);
     if (location.file)
         text_printf(text, ":%u", location.line);
     else
@@ -62,7 +58,7 @@ static void add_place(Text *text, const Finding *finding) {
 }
 
 static void add_entry(Text *text, const Finding *finding) {
-    add_safely(text, finding->function->contract->name);
+    text_add_printable(text, finding->function->contract->name);
     text_printf(text, ".%s", finding->function->abi->name);
 }
 
@@ -165,7 +161,7 @@ static void add_coverage(Text *text, const Report *report) {
         CoverageCounts counts = coverage_count(coverages.items[i]);
         const char *name = coverages.items[i]->contract->name;
         text_add(text, "  ");
-        add_safely(text, name);
+        text_add_printable(text, name);
         text_printf(text, "%*s  %5.1f%% of instructions, %5.1f%% of branches\n", (int)(width - strlen(name)), "",
                     percent(counts.instructions_covered, counts.instructions),
                     percent(counts.branches_covered, counts.branches));
@@ -185,7 +181,7 @@ static void add_optima(Text *text, const Statistics *statistics, const Style *st
 static void add_model(Text *text, const ModelUsage *model, const Findings *findings) {
     Spending total = model_usage_total(model);
     text_add(text, "\nThe model ");
-    add_safely(text, model->name);
+    text_add_printable(text, model->name);
     text_printf(text, ": %s tokens read and %s written, in %.1f s\n", count_text(total.prompt_tokens).text,
                 count_text(total.answer_tokens).text, total.seconds);
     text_add(text, "          requests  failed  cached  proposals  valid  findings\n");
@@ -206,7 +202,7 @@ static void add_stuck_functions(Text *text, const Statistics *statistics) {
         if (!count) text_add(text, "\nThese never succeeded, so the code behind them was not tested:\n");
         if (count++ >= STUCK_ROWS) continue;
         text_add(text, "  ");
-        add_safely(text, row->function->contract->name);
+        text_add_printable(text, row->function->contract->name);
         text_printf(text, ".%s: %s\n", row->function->abi->name, tally_commonest_reason(&row->tally));
     }
     if (count > STUCK_ROWS) text_printf(text, "  and %zu more\n", count - STUCK_ROWS);
@@ -219,9 +215,9 @@ static void add_left_out(Text *text, const Checklist *checklist) {
         if (!count) text_add(text, "\nLeft out:\n");
         if (count++ >= STUCK_ROWS) continue;
         text_add(text, "  ");
-        add_safely(text, omission->what);
+        text_add_printable(text, omission->what);
         text_add(text, ": ");
-        add_safely(text, omission->why);
+        text_add_printable(text, omission->why);
         text_add(text, "\n");
     }
     if (count > STUCK_ROWS) text_printf(text, "  and %zu more, which the report names\n", count - STUCK_ROWS);

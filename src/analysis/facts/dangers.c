@@ -154,9 +154,8 @@ Dangers dangers_find(Arena *arena, const Flow *flow, const FlowEntry *entry, Sou
         case ACTION_STORE: break;
         }
     }
-    size_t count = finder.dangers.count;
-    if (count) qsort(finder.dangers.items, count, sizeof(Danger), compare_dangers);
-    Dangers dangers = {ARENA_COPY_ITEMS(arena, finder.dangers), count};
+    SORT(&finder.dangers, compare_dangers);
+    Dangers dangers = {ARENA_COPY_ITEMS(arena, finder.dangers), finder.dangers.count};
     vector_free(&finder.dangers);
     vector_free(&finder.pending);
     free(finder.visits);

@@ -19,7 +19,7 @@ static int compare_names(const void *a, const void *b) {
 }
 
 Strings name_set_finish(NameSet *set, Arena *arena) {
-    if (set->count) qsort(set->items, set->count, sizeof *set->items, compare_names);
+    SORT(set, compare_names);
     Strings names = {arena_copy(arena, set->items, set->count * sizeof *set->items), set->count};
     vector_free(set);
     return names;

@@ -33,7 +33,7 @@ static void append(FlowIndices *indices, uint32_t index) {
 }
 
 static void sort_and_dedupe(FlowIndices *indices) {
-    qsort(indices->items, indices->count, sizeof(uint32_t), compare_indices);
+    SORT(indices, compare_indices);
     size_t count = indices->count;
     indices->count = 0;
     for (size_t i = 0; i < count; i++)
@@ -96,7 +96,7 @@ static void describe_entry(Flow *flow, FlowWalk *walk, FlowEntry *entry) {
         *index = walk->visits.items[*index].block;
     }
     sort_and_dedupe(&entry->blocks);
-    if (actions.count) qsort(actions.items, actions.count, sizeof(FlowAction), compare_actions);
+    SORT(&actions, compare_actions);
     size_t kept = 0;
     FOR_EACH (action, &actions)
         if (!kept || compare_actions(action, &actions.items[kept - 1])) actions.items[kept++] = *action;

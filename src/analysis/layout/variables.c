@@ -65,7 +65,7 @@ static Word hash_of_slot(Word slot) {
 static void print_value(Text *text, const StorageType *type, Word word, Bytes bytes, AbiNames names) {
     const char *member = ast_text(json_array_get(type->enumerators, word_clamp(word)), "name");
     if (*member)
-        text_add_escaped(text, bytes_of_string(member), "");
+        text_add_printable(text, member);
     else
         abi_print_value(text, &(AbiValue){.type = &type->abi, .word = word, .bytes = bytes}, names);
 }
@@ -143,7 +143,7 @@ static void visit_fields(Namer *namer, Layout fields, Word start) {
     size_t length = namer->name.length;
     FOR_EACH (field, &fields) {
         if (length) text_add(&namer->name, ".");
-        text_add_escaped(&namer->name, bytes_of_string(field->name), "");
+        text_add_printable(&namer->name, field->name);
         visit(namer, field->type, word_add(start, field->slot), field->offset);
         shorten_name(namer, length);
     }

@@ -85,9 +85,6 @@ static void add_finding(void *context, Finding *finding) {
     if (reported) merge->is_saved &= finding_file_save(&merge->report->findings, reported, &merge->error);
 }
 
-static void ignore_sequence(void *context UNUSED, Sequence sequence UNUSED, Method method UNUSED) {
-}
-
 // A search that takes no step of its own measures the coverage.
 static void replay_corpus(Merge *merge) {
     const atomic_bool never = false;
@@ -95,7 +92,6 @@ static void replay_corpus(Merge *merge) {
                              .stop = &never,
                              .kinds = merge->attempt.kinds,
                              .disabled = OFF_BY_DEFAULT,
-                             .on_sequence = ignore_sequence,
                              .on_finding = add_finding,
                              .context = merge};
     Search *search = search_new(merge->attempt.subject, &options, &merge->why_untested);

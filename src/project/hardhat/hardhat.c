@@ -77,8 +77,7 @@ static void survey(HardhatReader *reader) {
     find_artifacts(reader, path_join(reader->scratch, reader->root, "artifacts"), 0);
     if (!reader->artifacts.count) find_artifacts(reader, reader->root, 2);
     if (reader->artifacts.count) note_folder(reader, path_join(reader->scratch, reader->root, "cache/test-artifacts"));
-    if (reader->infos.count)
-        qsort((void *)reader->infos.items, reader->infos.count, sizeof *reader->infos.items, newest_first);
+    SORT(&reader->infos, newest_first);
 }
 
 // Hardhat 3 calls sources project/PATH and npm/PACKAGE@VERSION/PATH.

@@ -1,12 +1,7 @@
 #include "project/load/code.h"
 
 #include "base/vector.h"
-
-enum { PUSH1 = 0x60, PUSH20 = 0x73, PUSH32 = 0x7f };
-
-static size_t instruction_size(uint8_t opcode) {
-    return opcode >= PUSH1 && opcode <= PUSH32 ? 2u + opcode - PUSH1 : 1;
-}
+#include "evm/opcodes.h"
 
 // An entry is "offset:length:source:jump:modifier depth". A field that is left out keeps its last value.
 typedef struct SourceMapEntry {
@@ -40,12 +35,12 @@ SourceMap code_source_map(Arena *arena, Bytes code, const char *compressed, cons
     if (!compressed || !*compressed || !sources->count) return (SourceMap){0};
     size_t size = 0; // the map ends where data and embedded code begin
     for (const char *rest = compressed; rest && size < code.size; rest = strchr(rest + 1, ';'))
-        size += instruction_size(code.data[size]);
+        size += opcode_size(code.data[size]);
     size = MIN(size, code.size);
 
     Span *spans = ARENA_ARRAY(arena, Span, size);
     SourceMapEntry entry = {.source = -1, .jump = '-'};
-    for (size_t pc = 0; compressed && pc < size; pc += instruction_size(code.data[pc])) {
+    for (size_t pc = 0; compressed && pc < size; pc += opcode_size(code.data[pc])) {
         compressed = read_entry(&entry, compressed);
         spans[pc] = span_of(entry, sources);
     }
@@ -53,13 +48,13 @@ SourceMap code_source_map(Arena *arena, Bytes code, const char *compressed, cons
 }
 
 static bool pushes_zeros(Bytes code, size_t pc, uint8_t push) {
-    size_t size = instruction_size(push) - 1;
+    size_t size = opcode_size(push) - 1;
     return pc + size < code.size && code.data[pc] == push &&
            word_is_zero(word_of_bytes((Bytes){code.data + pc + 1, size}));
 }
 
 bool code_is_library(Bytes runtime) {
-    return pushes_zeros(runtime, 0, PUSH20);
+    return pushes_zeros(runtime, 0, OP_PUSH20);
 }
 
 // The compiler pushes a true zero in the shortest way, so 32 zero bytes are room for an immutable. Many kinds of
@@ -68,8 +63,8 @@ void code_find_variable_ranges(Arena *arena, Contract *contract) {
     Bytes code = contract->runtime;
     VECTOR(CodeRange) ranges = {0};
     if (code_is_library(code)) vector_push(&ranges, (CodeRange){1, ADDRESS_SIZE});
-    for (size_t pc = 0; pc < code.size; pc += instruction_size(code.data[pc]))
-        if (pushes_zeros(code, pc, PUSH32)) vector_push(&ranges, (CodeRange){(uint32_t)pc + 1, WORD_SIZE});
+    for (size_t pc = 0; pc < code.size; pc += opcode_size(code.data[pc]))
+        if (pushes_zeros(code, pc, OP_PUSH32)) vector_push(&ranges, (CodeRange){(uint32_t)pc + 1, WORD_SIZE});
     contract->variable_ranges.items = ARENA_COPY_ITEMS(arena, ranges);
     contract->variable_ranges.count = ranges.count;
     vector_free(&ranges);

@@ -45,7 +45,7 @@ static PiecesReading read_reference(Arena *arena, Bytes *bytes, const Project *p
     secret.value = environment_variable(project, secret.variable);
     if (!secret.value || !secret_resolve(arena, &secret) || (size_t)from + size > secret.bytes.size) {
         error_format(error, "it needs the environment variable ");
-        text_add_escaped(&error->text, bytes_of_string(secret.variable), "");
+        text_add_printable(&error->text, secret.variable);
         text_add(&error->text, secret.value ? ", which now holds another kind of value" : ", which is not set");
         return PIECES_UNSET;
     }

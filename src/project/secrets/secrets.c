@@ -99,7 +99,7 @@ static void add_form(Arena *arena, Variable *variable, Secret form) {
 static Variable *variable_new(Arena *arena, const char *name, const char *value) {
     Variable *variable = ARENA_NEW(arena, Variable);
     Text printable = {0};
-    text_add_escaped(&printable, bytes_of_string(name), "");
+    text_add_printable(&printable, name);
     variable->name = text_finish(&printable, arena);
     Secret secret = {.variable = arena_string(arena, name), .value = arena_string(arena, value)};
     if (secret_resolve(arena, &secret)) add_form(arena, variable, secret);
