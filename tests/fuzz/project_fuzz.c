@@ -2,16 +2,17 @@
 #include "config/yaml_json.h"
 #include "project/foundry/dotenv.h"
 #include "project/load/code.h"
+#include "project/load/loader.h"
 #include "project/solidity/version.h"
 #include "target.h"
 
 static void check_source_map(Arena *arena, Bytes input) {
     Source source = {.text = input};
-    Compilation compilation = {0};
-    map_at(&compilation.sources, 0)->pointer = &source;
-    SourceMap map = code_source_map(arena, input, (const char *)input.data, &compilation);
+    Map sources = {0};
+    map_at(&sources, 0)->pointer = &source;
+    SourceMap map = code_source_map(arena, input, (const char *)input.data, &sources);
     FOR_EACH (span, &map) EXPECT(!span->source || (size_t)span->offset + span->length <= input.size);
-    map_free(&compilation.sources);
+    map_free(&sources);
 }
 
 static void walk(Arena *arena, Skim value, int depth) {
