@@ -5,7 +5,7 @@
 
 #include "base/log.h"
 #include "project/load/load.h"
-#include "search/searcher.h"
+#include "search/search.h"
 
 enum { WARMING_CALLS = 50000, COUNTED_CALLS = 20000 };
 
@@ -21,24 +21,21 @@ static void step(Observer *observer, const Frame *frame UNUSED, const Step *done
     ((Counter *)observer)->instructions++;
 }
 
-static void leave(Observer *observer UNUSED, const Frame *frame UNUSED, const Result *result UNUSED) {
-}
-
 static void drop_finding(void *context UNUSED, Finding *finding) {
     finding_free(finding);
 }
 
 // The search finds its corpus on the fast tier, and then goes on with it on the stepper.
 static double instructions_per_call(Search *search) {
-    while (search->results.calls < WARMING_CALLS) search_step(search);
-    uint64_t first = search->results.calls;
-    Counter counter = {{enter, step, leave}, 0};
-    Vm *vm = search->sandbox->vm;
+    while (search_results(search)->calls < WARMING_CALLS) search_step(search);
+    uint64_t first = search_results(search)->calls;
+    Counter counter = {{enter, step, NULL}, 0};
+    Vm *vm = search_sandbox(search)->vm;
     vm->stepping = true;
     vm->observer = &counter.observer;
-    while (search->results.calls < first + COUNTED_CALLS) search_step(search);
+    while (search_results(search)->calls < first + COUNTED_CALLS) search_step(search);
     vm->observer = NULL;
-    return (double)counter.instructions / (double)(search->results.calls - first);
+    return (double)counter.instructions / (double)(search_results(search)->calls - first);
 }
 
 int main(int argc, char **argv) {
@@ -53,7 +50,7 @@ int main(int argc, char **argv) {
     SearchOptions options = {.seed = 1,
                              .call_limit = UINT64_MAX,
                              .stop = &stop,
-                             .kinds = subject ? oracle_default_kinds(subject) : 0,
+                             .kinds = subject ? oracle_default_kinds(subject) : (Kinds){0},
                              .disabled = OFF_BY_DEFAULT,
                              .on_finding = drop_finding};
     Search *search = subject ? search_new(subject, &options, &error) : NULL;

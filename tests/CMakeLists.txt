@@ -37,6 +37,11 @@ target_link_libraries(config_suites_test PRIVATE project_support)
 # Limits and encodings hold for a project's configurations too.
 target_link_libraries(project_support PUBLIC assay_config)
 
+# The sandbox's tests compile a contract and call it, and those of the two layers above do as they do.
+target_link_libraries(sandbox_support PUBLIC project_support)
+target_link_libraries(oracle_support INTERFACE sandbox_support)
+target_link_libraries(proof_support INTERFACE sandbox_support)
+
 # The trace tier is tested on the same random programs as the fast one.
 target_link_libraries(trace_tiers_test PRIVATE evm_support)
 

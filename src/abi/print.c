@@ -148,7 +148,7 @@ void abi_print_value(Text *text, const AbiValue *value, AbiNames names) {
     if (abi_is_scalar(type)) {
         print_scalar(text, type, value->word, names);
     } else if (type->kind == ABI_BYTES) {
-        print_hex(text, value->bytes);
+        if (!names.print_bytes || !names.print_bytes(text, value->bytes, &names)) print_hex(text, value->bytes);
     } else if (type->kind == ABI_STRING) {
         print_quoted(text, value->bytes);
     } else {

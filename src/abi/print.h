@@ -4,11 +4,14 @@
 #include "abi/interface.h"
 #include "abi/value.h"
 
-// Gives addresses and the members of enums their names. Either function may be null, or return null.
+// Gives addresses and the members of enums their names. Any function may be null, and the first two may return null.
 typedef struct AbiNames {
     const char *(*name)(const void *context, Address address);
     const void *context;
     const char *(*member)(const void *context, const AbiType *type, Word value);
+    // Prints a `bytes` value in its own way, or else returns false. It may count how deep it is in `depth`.
+    bool (*print_bytes)(Text *text, Bytes bytes, const struct AbiNames *names);
+    unsigned depth;
     bool shows_fields; // "(to: alice, amount: 5)"
 } AbiNames;
 

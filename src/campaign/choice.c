@@ -7,6 +7,7 @@
 #include "config/suites.h"
 #include "oracle/oracle.h"
 #include "sandbox/sandbox.h"
+#include "sandbox/setup/genesis.h"
 
 enum { DISCOVERY_ROUNDS = 4 };
 
@@ -104,8 +105,9 @@ static void *drop_those_in_suites(void *context) {
     FOR_EACH (subject, r->subjects) {
         Error error = {0};
         Sandbox *sandbox = r->rest->count && !(*subject)->rules.is_stateless ? sandbox_new(*subject, &error) : NULL;
-        for (size_t i = 0; sandbox && i < sandbox->instances.count; i++)
-            if (sandbox->instances.items[i].contract) drop_held(r->rest, sandbox->instances.items[i].contract);
+        for (size_t i = 0; sandbox && i < sandbox->catalog.instances.count; i++)
+            if (sandbox->catalog.instances.items[i].contract)
+                drop_held(r->rest, sandbox->catalog.instances.items[i].contract);
         sandbox_free(sandbox);
         error_free(&error);
     }
@@ -188,8 +190,10 @@ static bool choose(Checklist *checklist, const CampaignOptions *options, Error *
 }
 
 Kinds choose_kinds(const Subject *subject, const CampaignOptions *options) {
-    Kinds off = options->skipped | (subject->rules.failing_panics ? 0 : 1u << BUG_ASSERTION);
-    return (options->kinds ? options->kinds : oracle_default_kinds(subject)) & ~off;
+    Kinds kinds = kinds_any(options->kinds) ? options->kinds : oracle_default_kinds(subject);
+    for (Kind kind = 0; kind < BUG_KIND_COUNT; kind++) kinds.has[kind] &= !options->skipped.has[kind];
+    kinds.has[BUG_ASSERTION] &= subject->rules.failing_panics != 0;
+    return kinds;
 }
 
 bool choose_subjects(Checklist *checklist, Project *project, const CampaignOptions *options, Error *error) {

@@ -37,7 +37,7 @@ static void *explore(void *context) {
     if (search && search_start(search, &error)) {
         double deadline = clock_seconds() + DISCOVERY_TIME;
         while (search_step(search) && clock_seconds() < deadline) continue;
-        FOR_EACH (instance, &search_sandbox(search)->instances) {
+        FOR_EACH (instance, &search_sandbox(search)->catalog.instances) {
             if (instance->is_met)
                 vector_push(&sightings->met, instance->address);
             else if (!instance->contract && instance->code.size)

@@ -3,8 +3,8 @@
 
 #include "campaign/cluster/address.h"
 #include "llm/model.h"
-#include "oracle/kind.h"
 #include "project/project.h"
+#include "subject/kind.h"
 
 typedef struct CampaignOptions {
     ProjectRequest request;
@@ -17,7 +17,7 @@ typedef struct CampaignOptions {
     bool ignores_suites, only_suites;
     const char *excluded; // names and paths, with commas between; may be null
     const char *import;   // another tool's corpus; may be null
-    Kinds kinds;          // to look for; 0 for the subject's usual ones
+    Kinds kinds;          // to look for; none for the subject's usual ones
     Kinds skipped;        // taken from those
     unsigned disabled;    // components of the search
     Severity fail_on;     // the least that makes the exit status 1; SEVERITY_COUNT for none

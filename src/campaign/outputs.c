@@ -9,6 +9,7 @@
 #include "report/junit.h"
 #include "report/lcov.h"
 #include "report/sarif.h"
+#include "sandbox/setup/genesis.h"
 
 static const struct {
     const char *name;

@@ -17,7 +17,9 @@ typedef struct Regression {
 } Regression;
 
 static bool deploys_alike(const Subject *a, const Subject *b) {
-    bool alike = a->rules.has_attacker && a->scope == b->scope && a->deployed.count == b->deployed.count;
+    bool alike = a->rules.has_attacker && a->scope == b->scope &&
+                 memcmp(&a->rules.actors, &b->rules.actors, sizeof(Actors)) == 0 &&
+                 a->deployed.count == b->deployed.count;
     for (size_t i = 0; alike && i < a->deployed.count; i++)
         alike = a->deployed.items[i]->id == b->deployed.items[i]->id;
     return alike;
@@ -72,9 +74,9 @@ static bool has_own_rules(const FindingFile *file, const Subject *subject) {
 // Fills `why` if the finding is one of this run's and could not be tried.
 static void replay(Regression *r, FindingFile *file, const char *name, Error *why) {
     const Subject *subject = finding_file_is_from_audit(file) ? audit_for(r, file, why) : suite_for(r, file, why);
-    Kinds kinds = subject ? choose_kinds(subject, r->options) : 0;
-    if (subject && !(kinds & 1u << file->kind)) error_format(why, "this run does not look for its kind");
-    Replayer *replayer = kinds & 1u << file->kind ? replayer_for(r, subject, kinds, why) : NULL;
+    Kinds kinds = subject ? choose_kinds(subject, r->options) : (Kinds){0};
+    if (subject && !kinds.has[file->kind]) error_format(why, "this run does not look for its kind");
+    Replayer *replayer = kinds.has[file->kind] ? replayer_for(r, subject, kinds, why) : NULL;
     if (!replayer) return;
     Sequence sequence;
     const Function *entry;

@@ -4,12 +4,14 @@
 #include "base/log.h"
 #include "base/thread.h"
 #include "campaign/campaign.h"
+#include "config/suites.h"
 #include "project/load/load.h"
 #include "proof/replayer.h"
 #include "report/terminal.h"
 #include "sandbox/print/call_trace.h"
 #include "sandbox/print/names.h"
 #include "sandbox/setup/residents.h"
+#include "sandbox/transact.h"
 #include "store/call_json.h"
 #include "store/refit.h"
 
@@ -47,11 +49,11 @@ static void print_outcomes(Replay *replay, Sequence sequence) {
 
 // Traces the check itself, if the function is a property.
 static void print_check(Sandbox *sandbox, const Function *function) {
-    FOR_EACH (property, &sandbox->properties) {
+    FOR_EACH (property, &sandbox->catalog.properties) {
         if (property->function != function) continue;
         Text lines = {0};
         CallTrace *trace = call_trace_start(sandbox);
-        sandbox_ask(sandbox, property->address, function->abi->prefix);
+        sandbox_check(sandbox, property->address, function->abi->prefix);
         call_trace_finish(trace, &lines);
         printf("\nThen: ");
         print_indented(text_string(&lines));
@@ -133,7 +135,7 @@ static void *run(void *context) {
         replay->subject = finding_file_is_from_audit(&replay->file)
                               ? finding_file_audit(&replay->file, replay->project, error)
                               : suite_subject(replay);
-    replay->replayer = replay->subject ? replayer_new(replay->subject, ALL_KINDS, error) : NULL;
+    replay->replayer = replay->subject ? replayer_new(replay->subject, kinds_all(), error) : NULL;
     if (replay->replayer) replay->status = run_sequence(replay);
     replayer_free(replay->replayer);
     subject_free(replay->subject);

@@ -15,12 +15,13 @@ bool tested_for_something(const Subject *subject, Kinds kinds, Error *error) {
     const Rules *rules = &subject->rules;
     bool has_properties = has_role(subject, ROLE_PROPERTY) || has_role(subject, ROLE_TEST) || rules->fails_on_fault;
     bool only_explores = !rules->checks_properties && !rules->optimises && !rules->failing_panics;
-    if (kinds & ~(has_properties ? 0 : 1u << BUG_PROPERTY) || has_role(subject, ROLE_OBJECTIVE) || rules->only_explores)
-        return true;
+    Kinds applicable = kinds;
+    applicable.has[BUG_PROPERTY] &= has_properties;
+    if (kinds_any(applicable) || has_role(subject, ROLE_OBJECTIVE) || rules->only_explores) return true;
 
     error_format(error, "there is nothing to check in %s: ", subject->name);
     Strings prefixes = rules->checks_properties ? rules->property_prefixes : rules->optimisation_prefixes;
-    if (!(kinds & 1u << BUG_PROPERTY)) {
+    if (!kinds.has[BUG_PROPERTY]) {
         text_add(&error->text, "--kinds and --skip-kinds leave no kind that applies to it");
     } else if (only_explores || !prefixes.count) {
         text_add(&error->text, "its configuration makes no function a test");
@@ -125,7 +126,7 @@ static void account_for_check(Checklist *checklist, const Testing *testing, cons
     Trials trials = trials_of(testing, function);
     const char *name = checklist_name_of(&checklist->arena, function);
     const char *why = why_untried(&checklist->arena, testing, function, &trials);
-    if (!(testing->attempt->kinds & 1u << BUG_PROPERTY))
+    if (!testing->attempt->kinds.has[BUG_PROPERTY])
         checklist_omit(checklist, name, "the kind `property` is left out", true);
     else if (why)
         checklist_omit(checklist, name, trials.is_skipped ? "it calls vm.skip()" : why, trials.is_skipped);

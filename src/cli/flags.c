@@ -37,19 +37,19 @@ bool flag_count(void *field, const char *value, Error *error) {
     return flag_number(field, value, error) && (*(uint64_t *)field || FAIL(error, "expected a number above 0"));
 }
 
-bool flags_read_set(unsigned *set, const char *list, const char *(*name_at)(unsigned index), unsigned count,
-                    Error *error) {
+bool flags_read_set(bool *set, const char *list, const char *(*name_at)(unsigned index), unsigned count, Error *error) {
     for (size_t length;; list += length + 1) {
         length = strcspn(list, ",");
         Bytes word = {(const uint8_t *)list, length};
-        unsigned named = bytes_equal(word, bytes_of_string("all")) ? (unsigned)((1ull << count) - 1) : 0;
-        for (unsigned i = 0; i < count; i++) named |= (unsigned)bytes_equal(word, bytes_of_string(name_at(i))) << i;
+        bool is_all = bytes_equal(word, bytes_of_string("all")), named = false;
+        for (unsigned i = 0; i < count; i++)
+            if (is_all || bytes_equal(word, bytes_of_string(name_at(i)))) set[i] = named = true;
         if (!named) {
             error_format(error, "\"%.*s\" is none of", (int)length, list);
             for (unsigned i = 0; i < count; i++) text_printf(&error->text, "%s %s", i ? "," : "", name_at(i));
             return false;
         }
-        *set |= named;
+
         if (!list[length]) return true;
     }
 }

@@ -25,8 +25,7 @@ bool flag_number(void *field, const char *value, Error *error);
 bool flag_count(void *field, const char *value, Error *error);
 
 // For a reader: adds to a set of bits those that a list such as "a,b" names. "all" names every one.
-bool flags_read_set(unsigned *set, const char *list, const char *(*name_at)(unsigned index), unsigned count,
-                    Error *error);
+bool flags_read_set(bool *set, const char *list, const char *(*name_at)(unsigned index), unsigned count, Error *error);
 
 // Fills the options from the words after the command, and gives those that are not flags.
 // Both "--name value" and "--name=value" work, and "--" ends the flags.

@@ -13,7 +13,11 @@ static const char *component_at(unsigned index) {
 }
 
 static bool flag_disable(void *field, const char *value, Error *error) {
-    return flags_read_set(field, value, component_at, COMPONENT_COUNT, error);
+    bool named[COMPONENT_COUNT] = {0};
+    if (!flags_read_set(named, value, component_at, COMPONENT_COUNT, error)) return false;
+    for (Component component = 0; component < COMPONENT_COUNT; component++)
+        *(Components *)field |= (Components)named[component] << component;
+    return true;
 }
 
 static bool flag_enable(void *field, const char *value, Error *error) {

@@ -9,7 +9,7 @@ static const char *kind_at(unsigned index) {
 }
 
 bool flag_kinds(void *field, const char *value, Error *error) {
-    return flags_read_set(field, value, kind_at, BUG_KIND_COUNT, error);
+    return flags_read_set(((Kinds *)field)->has, value, kind_at, BUG_KIND_COUNT, error);
 }
 
 bool flag_fail_on(void *field, const char *value, Error *error) {

@@ -7,16 +7,16 @@
 #include "project/config_name.h"
 
 ConfigFile config_file_at(Arena *arena, const char *path) {
-    static const char *const usual[] = {"echidna", "medusa", "config", "yaml", "yml", "json"};
+    static const char *const usual[] = {"config", "yaml", "yml", "json"};
     Text subject = {0};
     for (const char *word = path_name(path); *word;) {
         size_t length = strcspn(word, ".-_");
-        if (!strings_contain((Strings){usual, COUNT_OF(usual)}, arena_substring(arena, word, length)))
+        const char *alone = arena_substring(arena, word, length);
+        if (!strings_contain((Strings){usual, COUNT_OF(usual)}, alone) && !dialect_has_word(alone))
             text_append(&subject, word, length);
         word += length + (word[length] != '\0');
     }
-    return (ConfigFile){
-        .path = path, .subject = text_finish(&subject, arena), .is_medusas = string_ends_with_any_case(path, ".json")};
+    return (ConfigFile){.path = path, .subject = text_finish(&subject, arena), .dialect = dialect_of_file(path)};
 }
 
 bool config_file_names(Arena *arena, const ConfigFile *file, const Contract *contract) {

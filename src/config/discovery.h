@@ -2,14 +2,14 @@
 #pragma once
 
 #include "base/vector.h"
-#include "project/project.h"
+#include "config/dialect.h"
 
 typedef struct ConfigFile {
     const char *path;    // as shown to the user; null for Echidna's defaults
     const char *folder;  // absolute; null if the user chose the file
     const char *scope;   // it is for sources in this folder or below; null for all
     const char *subject; // its name without the usual words, as "Vault" in Vault.config.yaml; "" if none is left
-    bool is_medusas;
+    const Dialect *dialect;
 } ConfigFile;
 
 typedef VECTOR(ConfigFile) ConfigFiles;

@@ -38,7 +38,7 @@ static Rules defaults(void) {
                   .blob_base_fee = word_of(1),
                   .gas_limit = UINT32_MAX,
                   .chain_id = 1},
-        .deployer = USUAL_SENDERS[2],
+        .actors = actors_of_suite(USUAL_SENDERS[2]),
         .funds = word_of(UINT32_MAX),
         .senders = {USUAL_SENDERS, COUNT_OF(USUAL_SENDERS)},
         .checker = USUAL_SENDERS[0],
@@ -134,8 +134,8 @@ static void read_placed(Config *config, const char *key, bool is_code) {
 }
 
 static void read_set_up(Config *config, Rules *rules, const Contract *harness) {
-    config_address(config, "deployer", &rules->deployer);
-    rules->set_up_sender = rules->deployer;
+    config_address(config, "deployer", &rules->actors.deployer);
+    rules->set_up_sender = rules->actors.deployer;
     config_word(config, "initialBalance", &rules->funds);
     config_word(config, "balanceAddr", &rules->funds);
     config_u32(config, "codeSize", &rules->code_limit);

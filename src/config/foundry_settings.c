@@ -140,7 +140,7 @@ bool foundry_settings_read(Arena *arena, Rules *rules, const json_t *settings, b
     Address sender = word_setting(&reader, "sender", CALLER);
     *rules = (Rules){
         .tool = "Foundry",
-        .deployer = sender,
+        .actors = actors_of_suite(sender),
         .deployer_nonce = 1,
         .set_up_sender = CALLER,
         .funded = {arena_copy(arena, (Address[]){sender, CALLER}, 2 * sizeof(Address)), 2},

@@ -4,10 +4,7 @@
 
 #include "base/file.h"
 #include "config/discovery.h"
-#include "config/echidna.h"
 #include "config/foundry.h"
-#include "config/medusa.h"
-#include "config/yaml_json.h"
 
 // How surely a configuration is for a contract.
 typedef enum Claim {
@@ -54,7 +51,7 @@ typedef struct Matcher {
     bool is_chosen; // the user asked for a configuration or a mode
     Candidate *items;
     size_t count;
-    bool *is_medusas_target; // by contract index
+    bool *is_named_target; // by contract index
 } Matcher;
 
 // Warns of unknown keys only if there is a harness, since otherwise the file may never be used.
@@ -63,14 +60,14 @@ static bool read_file(const Matcher *matcher, Rules *rules, const ConfigFile *fi
     const Project *project = matcher->project;
     Arena *arena = matcher->arena;
     Config config = {.arena = arena, .project = project, .path = file->path, .error = error};
-    if (file->is_medusas && project->request.mode) return FAIL(error, "--mode is Echidna's, and %s is not", file->path);
+    if (!file->dialect->takes_mode && project->request.mode)
+        return FAIL(error, "--mode is Echidna's, and %s is not", file->path);
     if (file->path) {
-        config.document =
-            memo_document(project->memo, file->path, file->is_medusas ? json_read : yaml_read_as_json, error);
+        config.document = memo_document(project->memo, file->path, file->dialect->parse, error);
         if (!config.document) return false;
         if (!json_is_object(config.document)) return FAIL(error, "%s must hold keys and their values", file->path);
     }
-    (file->is_medusas ? medusa_read : echidna_read)(&config, rules, harness);
+    file->dialect->read(&config, rules, harness);
     rules->file = file->path;
     rules->unsupported = (Strings){ARENA_COPY_ITEMS(arena, config.unsupported), config.unsupported.count};
     const char *lines = harness && !config.failed ? text_string(&config.warnings) : "";
@@ -164,7 +161,7 @@ static Claim claim_on(const Matcher *matcher, const Candidate *candidate, const 
     if (has_own_checks) return CLAIM_CHECKS;
     if (contract->abi.constructor.inputs->count) return CLAIM_NONE;
     if (needs_checks) return CLAIM_POSSIBLE;
-    if (matcher->is_medusas_target[contract->index]) return CLAIM_OTHERS_TARGET;
+    if (matcher->is_named_target[contract->index]) return CLAIM_OTHERS_TARGET;
     return claim_by_shape(matcher, file, contract);
 }
 
@@ -210,15 +207,15 @@ static void weigh_claims(const Matcher *matcher, Candidate *candidate) {
 }
 
 // Echidna's configuration cannot name its harness, so Medusa's tells, even if it is not the one to run.
-static void mark_medusas_targets(Matcher *matcher, const ConfigFiles *files) {
+static void mark_named_targets(Matcher *matcher, const ConfigFiles *files) {
     const Project *project = matcher->project;
-    matcher->is_medusas_target = ARENA_ARRAY(matcher->arena, bool, project->contracts.count);
+    matcher->is_named_target = ARENA_ARRAY(matcher->arena, bool, project->contracts.count);
     FOR_EACH (file, files) {
         Rules rules;
         Error unused = {0};
-        if (file->is_medusas && read_file(matcher, &rules, file, NULL, &unused))
+        if (file->dialect->names_harness && read_file(matcher, &rules, file, NULL, &unused))
             FOR_EACH (contract, &project->own)
-                matcher->is_medusas_target[(*contract)->index] |= is_target(matcher, &rules, *contract);
+                matcher->is_named_target[(*contract)->index] |= is_target(matcher, &rules, *contract);
         error_free(&unused);
     }
 }
@@ -229,12 +226,14 @@ static bool matcher_open(Matcher *matcher, Arena *arena, const Project *project,
     config_files_find(arena, &files, project);
     *matcher = (Matcher){arena, project, request->config || request->mode,
                          .items = ARENA_ARRAY(arena, Candidate, files.count + 1)};
-    mark_medusas_targets(matcher, &files);
+    mark_named_targets(matcher, &files);
     FOR_EACH (file, &files)
-        if (!request->config && !(request->mode && file->is_medusas)) matcher->items[matcher->count++].file = *file;
+        if (!request->config && !(request->mode && !file->dialect->takes_mode))
+            matcher->items[matcher->count++].file = *file;
     if (matcher->is_chosen)
-        matcher->items[matcher->count++].file =
-            request->config ? config_file_at(arena, request->config) : (ConfigFile){.subject = ""};
+        matcher->items[matcher->count++].file = request->config
+                                                    ? config_file_at(arena, request->config)
+                                                    : (ConfigFile){.subject = "", .dialect = dialect_of_file(NULL)};
     vector_free(&files);
 
     FOR_EACH (candidate, matcher)
@@ -264,7 +263,7 @@ static uint64_t fitness(const Matcher *matcher, const Candidate *candidate, cons
         return is_named && matcher->is_chosen && !file->folder;
     if (!file->path) return 1;
     const uint64_t criteria[] = {has_checks(&candidate->rules, contract), is_hinted(file, contract), !*file->subject,
-                                 file->scope ? MIN(strlen(file->scope), 0xffeu) : 0, 2 - file->is_medusas};
+                                 file->scope ? MIN(strlen(file->scope), 0xffeu) : 0, 2 - file->dialect->names_harness};
     uint64_t score = 0;
     for (size_t i = 0; i < COUNT_OF(criteria); i++) score = score << 12 | criteria[i];
     return score + 1;

@@ -51,7 +51,7 @@ static Rules defaults(void) {
                   .gas_price = word_of(1),
                   .gas_limit = UINT64_MAX >> 4,
                   .chain_id = 1},
-        .deployer = USUAL_SENDERS[2],
+        .actors = actors_of_suite(USUAL_SENDERS[2]),
         .funds = {{UINT64_MAX, UINT64_MAX}},
         .has_block_each = true,
         .needs_targets = true,
@@ -130,7 +130,7 @@ static const char *bare_name(const char *name) {
 
 static void read_set_up(Config *config, Rules *rules, const Contract *harness) {
     Strings targets = {0};
-    config_address(config, "fuzzing.deployerAddress", &rules->deployer);
+    config_address(config, "fuzzing.deployerAddress", &rules->actors.deployer);
     config_strings(config, "fuzzing.deploymentOrder", &targets);
     config_strings(config, "fuzzing.targetContracts", &targets);
     const json_t *balances = config_list(config, "fuzzing.targetContractsBalances");

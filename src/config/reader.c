@@ -185,7 +185,7 @@ void config_finish_set_up(Config *config, Rules *rules) {
     rules->deployments.items = ARENA_COPY_ITEMS(config->arena, config->deployments);
     Address *funded = ARENA_ARRAY(config->arena, Address, rules->senders.count + 1);
     memcpy(funded, rules->senders.items, rules->senders.count * sizeof(Address));
-    funded[rules->senders.count] = rules->deployer;
+    funded[rules->senders.count] = rules->actors.deployer;
     rules->funded = (Addresses){funded, rules->senders.count + 1};
 }
 

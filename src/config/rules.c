@@ -85,7 +85,7 @@ uint64_t rules_hash(const Rules *rules) {
         hash_bytes(&rules->block, sizeof rules->block),
         rules->code_limit,
         rules->memory_limit,
-        word_hash(rules->deployer),
+        word_hash(rules->actors.deployer),
         word_hash(rules->funds),
         word_hash(rules->checker),
         rules->targets_all_contracts,

@@ -4,6 +4,7 @@
 // sandbox/rule_check.h says whether a sequence obeys them.
 #pragma once
 
+#include "config/actors.h"
 #include "evm/block.h"
 #include "evm/fork.h"
 #include "project/project.h"
@@ -100,7 +101,6 @@ struct Rules {
         const Deployment *items;
         size_t count;
     } deployments;
-    Address deployer;
     uint64_t deployer_nonce;
     Address set_up_sender;
     Addresses funded;
@@ -113,6 +113,7 @@ struct Rules {
     const AbiFunction *prepared; // the test that the harness is asked to prepare for; may be null
 
     // Who calls.
+    Actors actors;
     Addresses senders;
     Address checker;   // calls the properties
     bool has_attacker; // and with it ordinary users, invented balances and replies, and the built-in oracles

@@ -210,7 +210,7 @@ void vm_call(Vm *vm, Result *result) {
     else if (vm->observer)
         vm->observer->enter(vm->observer, frame);
     record_call(vm, frame, result);
-    if (UNLIKELY(vm->observer)) vm->observer->leave(vm->observer, frame, result);
+    if (UNLIKELY(vm->observer) && vm->observer->leave) vm->observer->leave(vm->observer, frame, result);
     close_frame(vm, frame);
     if (UNLIKELY(vm->hooks.after_call)) review(vm, frame, result);
 }

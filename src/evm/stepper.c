@@ -97,7 +97,7 @@ Status stepper_run(Vm *vm, Frame *frame, uint32_t pc, uint32_t height) {
         else
             step.status = execute(vm, frame, &step, info, stack + height, &pc);
         height += info.pushes - info.pops;
-        if (vm->observer) vm->observer->step(vm->observer, frame, &step);
+        if (vm->observer && vm->observer->step) vm->observer->step(vm->observer, frame, &step);
     }
     frame->step = NULL;
     return step.status;

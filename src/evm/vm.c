@@ -16,6 +16,14 @@ Vm *vm_new(Fork fork) {
     return vm;
 }
 
+void record_free(Record *record) {
+    vector_free(&record->calls);
+    vector_free(&record->logs);
+    vector_free(&record->slots);
+    vector_free(&record->accounts);
+    arena_free(&record->arena);
+}
+
 void vm_free(Vm *vm) {
     if (!vm) return;
     for (size_t i = 0; i < COUNT_OF(vm->frames); i++) {
@@ -23,11 +31,7 @@ void vm_free(Vm *vm) {
         free(vm->frames[i].stack);
         arena_free(&vm->frames[i].arena);
     }
-    vector_free(&vm->record.calls);
-    vector_free(&vm->record.logs);
-    vector_free(&vm->record.slots);
-    vector_free(&vm->record.accounts);
-    arena_free(&vm->record.arena);
+    record_free(&vm->record);
     feedback_free(&vm->feedback);
     cache_free(vm->cache);
     state_free(&vm->state);
@@ -68,7 +72,7 @@ void vm_tidy(Vm *vm) {
     if (!cache_is_full(vm->cache)) return;
     FOR_EACH (code, &vm->state.codes) (*code)->program = NULL;
     cache_clear(vm->cache);
-    vm->feedback.probes.count = 0;
+    vm->feedback.branch_ops.count = 0;
 }
 
 bool vm_warm_cold_account(Vm *vm, Account *account) {

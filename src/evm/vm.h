@@ -82,6 +82,8 @@ typedef struct Record {
     Arena arena;
 } Record;
 
+void record_free(Record *record);
+
 typedef struct Vm Vm;
 
 // How the EVM's user takes part in calls. Any of these may be null, and may be changed at any time.
@@ -107,7 +109,7 @@ typedef struct Hooks {
 } Hooks;
 
 // Watches the stepper. `enter` and `leave` surround every call, even one without code; `step` follows every
-// instruction, including the one that ends its frame.
+// instruction, including the one that ends its frame. The last two may be null.
 typedef struct Observer Observer;
 struct Observer {
     void (*enter)(Observer *observer, const Frame *frame);

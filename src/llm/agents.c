@@ -88,7 +88,7 @@ static void adopt(Team *team, Script script) {
     if (!script.count || scripts_equal(&script, &team->script)) return;
     team->script = script;
     team->dry_run = llm_dry_run(session, METHOD_AGENTS, &team->script);
-    team->has_succeeded = team->dry_run.found || goal_is_reached(&team->goal, &session->dry_runner.coverage);
+    team->has_succeeded = kinds_any(team->dry_run.found) || goal_is_reached(&team->goal, &session->dry_runner.coverage);
     if (dry_run_ran(&session->dry_runner, &team->dry_run))
         llm_propose(session, METHOD_AGENTS, team->dry_run.sequence, team->has_succeeded);
 }

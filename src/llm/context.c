@@ -70,7 +70,7 @@ static const char *describe_actors(Arena *arena, const Menu *menu, Sequence depl
     const Sandbox *sandbox = menu->sandbox;
     const char *contracts[LISTED_CONTRACTS], *senders[LISTED_CONTRACTS];
     size_t contract_count = 0, sender_count = MIN(menu->senders.count, LISTED_CONTRACTS);
-    FOR_EACH (instance, &sandbox->instances)
+    FOR_EACH (instance, &sandbox->catalog.instances)
         if (contract_count < LISTED_CONTRACTS && instance->contract) contracts[contract_count++] = instance->name;
     for (size_t i = 0; i < sender_count; i++) senders[i] = menu->senders.items[i].name;
     Text steps = {0};

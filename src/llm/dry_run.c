@@ -38,7 +38,7 @@ static Sequence bounded(Arena *arena, Sequence sequence) {
 }
 
 // Leaves the runner after the deployments, and gives their number.
-static size_t raise_curtain(DryRunner *dry_runner, Sequence sequence) {
+static size_t run_deployments(DryRunner *dry_runner, Sequence sequence) {
     Runner *runner = &dry_runner->replayer->runner;
     size_t count = dry_runner->deployments.count;
     for (size_t i = runner_restart(runner, (Sequence){sequence.items, count}); i < count; i++)
@@ -68,7 +68,7 @@ static const char *explain_failure(Replayer *replayer, Arena *arena, const Call 
 static void run_for_feedback(DryRunner *dry_runner, Arena *arena, DryRun *dry_run, Sequence sequence,
                              Hearings *hearings) {
     Replayer *replayer = dry_runner->replayer;
-    size_t done = raise_curtain(dry_runner, sequence);
+    size_t done = run_deployments(dry_runner, sequence);
     replayer->watch.kinds = dry_runner->kinds;
     for (size_t i = 0; i < dry_run->count; i++) {
         if (!dry_run->checks[i].can_run) continue;
@@ -87,16 +87,16 @@ static void run_for_feedback(DryRunner *dry_runner, Arena *arena, DryRun *dry_ru
 }
 
 static Kinds judge(DryRunner *dry_runner, Sequence sequence, const Hearings *hearings) {
-    Kinds found = 0;
+    Kinds found = {0};
     FOR_EACH (hearing, hearings) {
         Case opened;
-        Kinds kind = 1u << hearing->suspicion.kind;
-        if ((found | dry_runner->known[hearing->suspicion.function->id]) & kind) continue;
+        Kind kind = hearing->suspicion.kind;
+        if (found.has[kind] || dry_runner->known[hearing->suspicion.function->id].has[kind]) continue;
         if (!replayer_open(dry_runner->replayer, &opened, (Sequence){sequence.items, hearing->length},
                            hearing->suspicion))
             continue;
         Finding *finding = replayer_conclude(dry_runner->replayer, &opened);
-        if (finding && finding->severity > SEVERITY_INFO) found |= kind;
+        if (finding && finding->severity > SEVERITY_INFO) found.has[kind] = true;
         finding_free(finding);
     }
     return found;
@@ -106,12 +106,12 @@ static size_t measure_coverage(DryRunner *dry_runner, Sequence sequence) {
     Replayer *replayer = dry_runner->replayer;
     coverage_free(&dry_runner->coverage);
     dry_runner->coverage = coverage_new(replayer->sandbox->subject->project);
-    size_t done = raise_curtain(dry_runner, sequence);
-    CoverageProbe probe;
-    coverage_start(&probe, &dry_runner->coverage, replayer->sandbox);
+    size_t done = run_deployments(dry_runner, sequence);
+    CoverageObserver watcher;
+    coverage_start(&watcher, &dry_runner->coverage, replayer->sandbox);
     for (; done < sequence.count; done++) runner_push(&replayer->runner, &sequence.items[done]);
-    coverage_stop(&probe);
-    return probe.new_instructions;
+    coverage_stop(&watcher);
+    return watcher.new_instructions;
 }
 
 DryRun dry_run_script(DryRunner *dry_runner, Arena *arena, Script *script) {
@@ -146,8 +146,8 @@ const char *dry_run_feedback(Arena *arena, const DryRun *dry_run) {
                         dry_run->failures[i] ? dry_run->failures[i] : "");
         text_add(&text, "\n");
     }
-    if (dry_run->found)
-        text_printf(&text, "VulnerabilityFound(%s)", kind_name((Kind)__builtin_ctz(dry_run->found)));
+    if (kinds_any(dry_run->found))
+        text_printf(&text, "VulnerabilityFound(%s)", kind_name(kinds_first(dry_run->found)));
     else
         text_add(&text, "VulnerabilityNotFound");
     return text_finish(&text, arena);
@@ -158,7 +158,7 @@ void dry_run_observe(DryRunner *dry_runner, Sequence sequence, Behaviour *behavi
     Replayer *replayer = dry_runner->replayer;
     const Record *record = &replayer->sandbox->vm->record;
     sequence = bounded(&arena, sequence);
-    for (size_t done = raise_curtain(dry_runner, sequence); done < sequence.count; done++) {
+    for (size_t done = run_deployments(dry_runner, sequence); done < sequence.count; done++) {
         feedback_clear(&replayer->sandbox->vm->feedback);
         Outcome outcome = runner_push(&replayer->runner, &sequence.items[done]);
         bool pays = false;

@@ -22,7 +22,7 @@ Archive archive_new(const Menu *menu) {
     const Project *project = menu->sandbox->subject->project;
     Archive archive = {.menu = menu};
     archive.members = ARENA_ARRAY(&archive.arena, Members, project->contracts.count);
-    FOR_EACH (instance, &menu->sandbox->instances)
+    FOR_EACH (instance, &menu->sandbox->catalog.instances)
         if (instance->contract && !archive.members[instance->contract->index].items)
             archive.members[instance->contract->index] = members_of(&archive.arena, project, instance->contract);
     return archive;

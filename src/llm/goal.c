@@ -48,7 +48,8 @@ static void consider_dangers(Chooser *c, const Choice *choice) {
         if (!marks && (is_grave || danger->kind == DANGER_ASSERTION))
             consider(c, goal, UNREACHED + risk, danger_name(danger->kind), NULL);
         goal.marks = 0;
-        if (marks && is_grave && !session->found[function->id] && session->menu.sandbox->subject->rules.has_attacker)
+        if (marks && is_grave && !kinds_any(session->found[function->id]) &&
+            session->menu.sandbox->subject->rules.has_attacker)
             consider(c, goal, UNABUSED + risk, danger_name(danger->kind), NULL);
     }
 }
@@ -104,7 +105,7 @@ bool goal_choose(LlmSession *session, Goal *goal) {
     FOR_EACH (covered, &session->coverage)
         if (covered->contract) consider_branches(&c, covered);
     FOR_EACH (property, &session->menu.properties)
-        if (!session->found[property->target.function->id])
+        if (!kinds_any(session->found[property->target.function->id]))
             consider(&c, (Goal){.entry = property}, UNBROKEN, NULL, property);
     if (!c.best.entry) return false;
     map_add(&session->goals_tried, c.key);

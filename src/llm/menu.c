@@ -3,6 +3,7 @@
 #include <strings.h>
 
 #include "llm/answer.h"
+#include "sandbox/cheats/labels.h"
 #include "sandbox/print/names.h"
 
 enum { NAME_LIMIT = 200, LISTED_LIMIT = 200 };
@@ -41,14 +42,14 @@ static void add_sender(Menu *menu, Address address) {
 
 Menu menu_new(const Sandbox *sandbox, const Survey *survey) {
     Menu menu = {.sandbox = sandbox, .survey = survey};
-    FOR_EACH (target, &sandbox->targets) {
+    FOR_EACH (target, &sandbox->catalog.targets) {
         const Profile *profile = &survey->profiles[target->function->id];
         if (is_worth_calling(sandbox, target->function, profile))
             vector_push(&menu.functions, (Choice){NULL, name_of_address(&menu, target->address), *target, profile});
     }
     FOR_EACH (choice, &menu.functions) choice->name = shortest_name(&menu, choice);
     SORT(&menu.functions, compare_risks);
-    FOR_EACH (target, &sandbox->properties)
+    FOR_EACH (target, &sandbox->catalog.properties)
         vector_push(&menu.properties,
                     (Choice){target->function->abi->name, "", *target, &survey->profiles[target->function->id]});
     FOR_EACH (sender, &sandbox->senders) add_sender(&menu, *sender);
@@ -102,7 +103,7 @@ static bool find_address(const void *context, const char *name, Address *address
     const Menu *menu = context;
     const Sender *sender = menu_find_sender(menu, name);
     const Address *found = sender ? &sender->address : NULL;
-    FOR_EACH (instance, &menu->sandbox->instances) {
+    FOR_EACH (instance, &menu->sandbox->catalog.instances) {
         const char *label = cheats_label(menu->sandbox, instance->address);
         if (!found && (strcasecmp(instance->name, name) == 0 || (label && strcasecmp(label, name) == 0)))
             found = &instance->address;

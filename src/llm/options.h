@@ -2,8 +2,8 @@
 #pragma once
 
 #include "llm/model.h"
-#include "oracle/kind.h"
 #include "sandbox/coverage.h"
+#include "subject/kind.h"
 
 typedef struct LlmOptions {
     Model *model;

@@ -1,6 +1,7 @@
 #include "llm/script.h"
 
 #include "llm/answer.h"
+#include "subject/tree.h"
 
 enum { ARGUMENT_LIMIT = 16, ARGUMENT_LENGTH = 300, NUMBER_LENGTH = 80, BLOCK_TIME = 12 };
 
@@ -164,11 +165,11 @@ static bool check_sender(LineChecker *c) {
     c->line->sender = sender->name;
     Call *call = &c->check.call;
     call->relayed = word_equal(sender->address, ATTACKER_CONTRACT);
-    call->sender = call->relayed ? ATTACKER : sender->address;
+    call->sender = call->relayed ? c->menu->sandbox->actors->attacker : sender->address;
     if (!call->relayed) return true;
-    // What sets the attacker's contract apart is that it calls back.
-    const Call *again = arena_copy(c->arena, call, sizeof *call);
-    *call_edit_reply(c->arena, call, 0) = (Reply){.kind = REPLY_REENTER, .reentry = again};
+    // What sets the attacker's contract apart is that it calls back when it is paid.
+    Call again = *call;
+    reply_insert(c->arena, call_edit_reply(c->arena, call, (Ask){.callee = ATTACKER_CONTRACT}), 0, &again);
     return true;
 }
 

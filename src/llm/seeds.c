@@ -103,7 +103,8 @@ static void repair(Sowing *s, Seed *seed) {
     json_decref(answer);
     if (!mended.script.count) return;
     mended.dry_run = llm_dry_run(s->session, METHOD_SEEDS, &mended.script);
-    if (mended.dry_run.sequence.count >= seed->dry_run.sequence.count && !seed->dry_run.found) *seed = mended;
+    if (mended.dry_run.sequence.count >= seed->dry_run.sequence.count && !kinds_any(seed->dry_run.found))
+        *seed = mended;
 }
 
 static bool is_known(const Sowing *s, const Script *script) {
@@ -128,7 +129,7 @@ static void sow(Sowing *s, const char *role, const char *task) {
         if (!dry_run_ran(&session->dry_runner, &seed.dry_run) || is_known(s, &seed.script)) continue;
         s->items[s->count++] = seed;
         // A bug need not wait for the ranking, nor be lost by it.
-        if (seed.dry_run.found) llm_propose(session, METHOD_SEEDS, seed.dry_run.sequence, true);
+        if (kinds_any(seed.dry_run.found)) llm_propose(session, METHOD_SEEDS, seed.dry_run.sequence, true);
     }
     json_decref(answer);
 }
@@ -169,6 +170,7 @@ bool seeds_step(LlmSession *session) {
     // The rest are run too, which costs nothing, but stay only if they do something new.
     size_t top = MIN(K_MAX, (size_t)ceil(RHO * (double)s.count));
     for (size_t i = 0; i < s.count; i++)
-        if (!s.items[i].dry_run.found) llm_propose(session, METHOD_SEEDS, s.items[i].dry_run.sequence, i < top);
+        if (!kinds_any(s.items[i].dry_run.found))
+            llm_propose(session, METHOD_SEEDS, s.items[i].dry_run.sequence, i < top);
     return session->seed_rounds < ROUNDS_PER_GROUP * session->groups.count;
 }

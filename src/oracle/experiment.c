@@ -23,7 +23,8 @@ static uint64_t hash_changes(const Trial *trial, size_t from, bool heeds_keys) {
     Delta delta = delta_capture(&trial->sandbox->vm->state, trial->runner->marks.items[from].before.journal);
     uint64_t hash = 0;
     FOR_EACH (item, &delta) {
-        bool counts = item->kind == CHANGE_BALANCE || (item->kind == CHANGE_SLOT && !is_attacker(item->address));
+        bool counts = item->kind == CHANGE_BALANCE ||
+                      (item->kind == CHANGE_SLOT && !is_attacker(trial->sandbox->actors, item->address));
         uint64_t key = heeds_keys || slot_is_variable(item->key) ? word_hash(item->key) : 0;
         if (counts) hash += hash_mix(hash_mix(word_hash(item->address) + item->kind, key), word_hash(item->value));
     }

@@ -5,6 +5,8 @@
 #include "oracle/stake.h"
 #include "oracle/trading.h"
 #include "oracle/trust.h"
+#include "sandbox/ledger.h"
+#include "subject/input.h"
 #include "subject/wiring.h"
 
 enum { THROWS = 32 };
@@ -16,8 +18,8 @@ static size_t deployment_count(const Trial *trial) {
 void gain_suspect(Watch *watch, Kind kind, uint64_t site, size_t index, Word amount) {
     bool has_acted = false, is_answered = false;
     FOR_EACH (call, &watch->runner->calls) {
-        has_acted |= is_attacker(call->sender);
-        is_answered |= has_acted && !is_attacker(call->sender);
+        has_acted |= is_attacker(watch->sandbox->actors, call->sender);
+        is_answered |= has_acted && !is_attacker(watch->sandbox->actors, call->sender);
     }
     watch_suspect(watch, kind, hash_mix(site, is_answered), index);
     watch_note_harm(watch, amount);
@@ -37,27 +39,27 @@ typedef struct Reordered {
     size_t others_end; // `from` if none was moved
 } Reordered;
 
-static bool is_others(const Call *call) {
-    return !is_attacker(call->sender);
+static bool is_others(const Trial *trial, const Call *call) {
+    return !is_attacker(trial->sandbox->actors, call->sender);
 }
 
 // An owner's call without arguments or ether only starts the next phase, which comes sooner or later.
-static bool is_others_choice(const Call *call) {
-    return is_others(call) &&
-           (!call_is_privileged(call) || call->function->abi->inputs->count || !word_is_zero(call->value));
+static bool is_others_choice(const Trial *trial, const Call *call) {
+    return is_others(trial, call) && (!is_privileged(trial->sandbox->actors, call->sender) ||
+                                      call->function->abi->inputs->count || !word_is_zero(call->value));
 }
 
-static Reordered others_first(const Trial *trial, size_t from, bool (*moves)(const Call *call)) {
+static Reordered others_first(const Trial *trial, size_t from, bool (*moves)(const Trial *trial, const Call *call)) {
     Sequence given = experiment_variant(trial, 0), moved = experiment_variant(trial, 0);
     size_t count = from;
     for (size_t i = from; i < given.count; i++) {
-        if (!moves(&given.items[i])) continue;
+        if (!moves(trial, &given.items[i])) continue;
         if (i + 1 < given.count) call_move_surroundings(&given.items[i + 1], &given.items[i]);
         moved.items[count++] = given.items[i];
     }
     size_t others_end = count;
     for (size_t i = from; i < given.count; i++)
-        if (!moves(&given.items[i])) moved.items[count++] = given.items[i];
+        if (!moves(trial, &given.items[i])) moved.items[count++] = given.items[i];
     return (Reordered){moved, others_end};
 }
 
@@ -72,7 +74,7 @@ static size_t first_awaited(const Trial *trial, size_t index) {
     const Call *calls = trial->sequence.items;
     do index++;
     while (index < trial->sequence.count && !calls[index].time_delay && !calls[index].block_delay &&
-           !is_others(&calls[index]));
+           !is_others(trial, &calls[index]));
     return index;
 }
 
@@ -90,7 +92,7 @@ static bool chance_decides(Trial *trial, Stake stake, HasGained *has_gained) {
         for (size_t i = first_awaited(trial, stake.last); i < variant.count; i++) {
             variant.items[i].randomness = round;
             // The attacker chooses when to call, but not when others do.
-            if (is_others(&variant.items[i]))
+            if (is_others(trial, &variant.items[i]))
                 call_inherit_delays(&variant.items[i], &(Call){.time_delay = 1, .block_delay = 1});
         }
         if (!gains_in(trial, variant, has_gained)) return true;
@@ -108,7 +110,7 @@ static bool takes_digest(const Call *call) {
 // True if the attacker paid to answer another's commitment, and waited. A real player would reveal it in time.
 static bool is_forfeit(Trial *trial, Stake stake) {
     for (size_t i = deployment_count(trial); i < stake.last && waits_after(trial, stake.last); i++) {
-        if (is_attacker(trial->sequence.items[i].sender) || !takes_digest(&trial->sequence.items[i])) continue;
+        if (!is_others(trial, &trial->sequence.items[i]) || !takes_digest(&trial->sequence.items[i])) continue;
         Sequence without = experiment_variant(trial, 0);
         call_inherit_delays(&without.items[i + 1], &without.items[i]);
         memmove(without.items + i, without.items + i + 1, (stake.last - i) * sizeof(Call));
@@ -124,8 +126,8 @@ static bool rival_decides(Trial *trial, Stake stake, HasGained *has_gained) {
     Call *paying = &variant.items[stake.last];
     memmove(paying + 1, paying, (variant.count++ - stake.last) * sizeof(Call));
     for (unsigned doublings = 0; doublings < 2; doublings++) {
-        paying[1] =
-            (Call){paying->function, paying->target, BOB, word_shl(paying->value, doublings), .data = paying->data};
+        paying[1] = (Call){paying->function, paying->target, trial->sandbox->actors->bob,
+                           word_shl(paying->value, doublings), .data = paying->data};
         if (!gains_in(trial, variant, has_gained)) return true;
     }
     return false;
@@ -139,7 +141,7 @@ static bool is_set_by_attacker(const Trial *trial, const Slot *slot) {
         for (size_t i = marks[call].before.journal; i < marks[call + 1].before.journal; i++)
             if (journal[i].kind == CHANGE_SLOT && journal[i].slot == slot &&
                 !word_equal(journal[i].old, slot->original))
-                return is_attacker(trial->sequence.items[call].sender) &&
+                return !is_others(trial, &trial->sequence.items[call]) &&
                        word_less(word_of(1), word_sub(slot->original, journal[i].old));
     return false;
 }
@@ -149,7 +151,8 @@ static bool is_set_by_attacker(const Trial *trial, const Slot *slot) {
 static bool has_taken_control(Trial *trial) {
     Sandbox *sandbox = trial->sandbox;
     FOR_EACH (call, &trial->sequence)
-        if (is_attacker(call->sender) && call->function->abi == wiring_initialiser(call->function->contract) &&
+        if (is_attacker(sandbox->actors, call->sender) &&
+            call->function->abi == wiring_initialiser(call->function->contract) &&
             !sandbox_attacker_created(sandbox, call->target))
             return true;
     FOR_EACH (access, &sandbox->vm->record.slots) {
@@ -169,13 +172,14 @@ static bool answers_offer(Trial *trial, Reordered reordered, size_t first) {
         if (!sandbox_account(trial->sandbox, reordered.sequence.items[i].target)->code->bytes.size) return true;
     FOR_EACH (call, &trial->sandbox->vm->record.calls)
         if (call->depth && !call->undone && (record_pays_ether(call) || record_moves_tokens(call))) return false;
-    return !is_attacker(trial->call->sender);
+    return is_others(trial, trial->call);
 }
 
 // True if the attacker collects after a decision of the owner's, such as a result.
 static bool owner_decides(const Trial *trial, size_t first) {
     for (size_t i = first; i < trial->sequence.count; i++)
-        if (call_is_privileged(&trial->sequence.items[i])) return is_attacker(trial->call->sender);
+        if (is_privileged(trial->sandbox->actors, trial->sequence.items[i].sender))
+            return is_attacker(trial->sandbox->actors, trial->call->sender);
     return false;
 }
 
@@ -183,7 +187,7 @@ static bool owner_decides(const Trial *trial, size_t first) {
 // It is no deal if the attacker has diverted what would have happened anyway.
 static bool is_deal(Trial *trial, Stake stake, HasGained *has_gained) {
     size_t first = deployment_count(trial);
-    while (first < trial->sequence.count && !is_attacker(trial->sequence.items[first].sender)) first++;
+    while (first < trial->sequence.count && is_others(trial, &trial->sequence.items[first])) first++;
     Reordered reordered = others_first(trial, first, stake.is_present ? is_others_choice : is_others);
     if (reordered.others_end == first) return false;
     experiment_run(trial, trial->sequence, trial->sequence.count - 1);
@@ -195,9 +199,9 @@ static bool is_deal(Trial *trial, Stake stake, HasGained *has_gained) {
 static bool is_handout(Trial *trial) {
     Sequence before = sequence_before_last(trial->sequence);
     FOR_EACH (call, &before)
-        if (!call_is_privileged(call)) return false;
+        if (!is_privileged(trial->sandbox->actors, call->sender)) return false;
     experiment_run(trial, before, before.count);
-    return trading_is_handout(trial->runner, trial->call);
+    return trading_is_handout(trial->sandbox, trial->call);
 }
 
 static bool waiting_decides(Trial *trial, HasGained *has_gained) {
@@ -211,30 +215,29 @@ static bool waiting_decides(Trial *trial, HasGained *has_gained) {
            !has_gained(trial->sandbox);
 }
 
-static bool leaf_decides(Trial *trial, size_t index, const AbiLeaf *leaf, HasGained *has_gained) {
+static bool input_decides(Trial *trial, const Input *input, HasGained *has_gained) {
     Sequence variant = experiment_variant(trial, 0);
-    Call *call = &variant.items[index];
-    Word price = word_at(call_arguments(call), leaf->offset);
+    Word price = input_get(variant, input);
     Word others[] = {word_of(0),         word_of(1),          word_shr(price, 1),
                      word_shl(price, 1), word_shr(price, 16), word_shl(price, 16)};
     for (size_t i = 0; i < COUNT_OF(others); i++) {
-        word_store(call_edit_arguments(trial->arena, call, leaf->offset), abi_normalise(leaf->type, others[i]));
-        if (experiment_run(trial, variant, index) && !has_gained(trial->sandbox)) return true;
+        input_set(trial->arena, variant, input, others[i]);
+        if (experiment_run(trial, variant, input->call) && !has_gained(trial->sandbox)) return true;
     }
     return false;
 }
 
 static bool price_decides(Trial *trial, HasGained *has_gained) {
-    AbiLeaves leaves = {0};
+    Inputs inputs = {0};
     bool decides = false;
     for (size_t i = 0; i < trial->sequence.count; i++) {
-        const Call *call = &trial->sequence.items[i];
-        if (!word_equal(call->sender, trial->sandbox->subject->rules.deployer)) continue;
-        abi_find_leaves(&leaves, call->function->abi->inputs, call_arguments(call));
-        FOR_EACH (leaf, &leaves)
-            decides = decides || (leaf->type->kind == ABI_UINT && leaf_decides(trial, i, leaf, has_gained));
+        if (!word_equal(trial->sequence.items[i].sender, trial->sandbox->actors->deployer)) continue;
+        inputs_list(&inputs, trial->sandbox->subject, trial->sequence, i, INPUT_VALUE);
+        FOR_EACH (input, &inputs)
+            decides = decides || (input->kind == INPUT_ARGUMENT && !input->node && input->type->kind == ABI_UINT &&
+                                  input_decides(trial, input, has_gained));
     }
-    vector_free(&leaves);
+    inputs_free(&inputs);
     return decides;
 }
 
@@ -246,13 +249,11 @@ static Site site_of_harm(Trial *trial, const TradeReview *review, Site otherwise
     trace_start(trial->trace, trial->sandbox);
     runner_push(trial->runner, review->culprit);
     trace_stop(trial->trace);
-    const Record *record = &trial->sandbox->vm->record;
-    FOR_EACH (log, &record->logs) {
-        TokenTransfer transfer;
-        if (ledger_read_transfer(record, log, &transfer) && word_equal(transfer.from, review->pool) &&
-            word_equal(transfer.token, review->culprit->target))
-            return trial->trace->log_sites.items[log - record->logs.items];
-    }
+    const Transfers *transfers = ledger_transfers(trial->sandbox);
+    FOR_EACH (transfer, transfers)
+        if (word_equal(transfer->from, review->pool) &&
+            assets_equal(transfer->asset, asset_of_token(review->culprit->target)))
+            return trial->trace->log_sites.items[transfer->log];
     return otherwise;
 }
 
@@ -264,62 +265,55 @@ static void name_culprit(Trial *trial, Verdict *verdict, TradeReview review) {
                      trial_name(trial, review.pool));
 }
 
-// The asset in which the call just run paid the attacker. False if it paid nothing.
-static bool read_payout(const Trial *trial, Address *asset) {
-    Transfers transfers = {0};
-    ledger_list_transfers(&transfers, &trial->sandbox->vm->record);
-    bool pays = false;
-    FOR_EACH (transfer, &transfers) {
-        if (!is_attacker(transfer->to)) continue;
-        *asset = transfer->token;
-        pays = true;
-    }
-    vector_free(&transfers);
-    return pays;
-}
-
 // True if the attacker's last call pays it again and again, and takes nothing off the books.
 static bool is_endless(Trial *trial) {
     const Vm *vm = trial->sandbox->vm;
-    Address asset;
     experiment_run(trial, trial->sequence, trial->sequence.count - 1);
-    if (is_others(trial->call) || !read_payout(trial, &asset) || word_equal(asset, trial->call->target)) return false;
+    const Transfer *payout = ledger_attackers_dealings(trial->sandbox).receipt;
+    if (is_others(trial, trial->call) || !payout || word_equal(payout->asset.token, trial->call->target)) return false;
     FOR_EACH (access, &vm->record.slots) {
         const Slot *slot = access->slot;
-        if (!word_equal(slot->value, slot->original) && !word_equal(slot->account->address, asset)) return false;
+        if (!word_equal(slot->value, slot->original) && !word_equal(slot->account->address, payout->asset.token))
+            return false;
     }
     FOR_EACH (call, &vm->record.calls)
-        if (record_pays_ether(call) && is_attacker(call->sender->address)) return false;
+        if (record_pays_ether(call) && is_attacker(trial->sandbox->actors, call->sender->address)) return false;
     if (trust_ends_in_repeat(trial->sequence)) return true;
     experiment_run(trial, trust_repeat_claim(trial->arena, trial->sequence), trial->sequence.count);
-    return read_payout(trial, &asset);
+    return ledger_attackers_dealings(trial->sandbox).receipt;
 }
 
-// Why the gain is honest, as a sentence, or null.
-static const char *explain(Trial *trial, Stake stake, HasGained *has_gained) {
-    if (!stake.is_present && is_handout(trial)) return "Every account can claim that, once.";
-    if (stake.is_rigged || stake.is_stolen || is_endless(trial)) return NULL;
+static Gain explain(Trial *trial, Stake stake, HasGained *has_gained) {
+    if (!stake.is_present && is_handout(trial)) return GAIN_HANDOUT;
+    if (stake.is_rigged || stake.is_stolen || is_endless(trial)) return GAIN_THEFT;
     if (stake.is_present) {
-        if (waiting_decides(trial, has_gained)) return "It earns that by waiting.";
-        if (others_decide(trial, stake, has_gained)) return "That depends on what others do after it has paid.";
-        if (chance_decides(trial, stake, has_gained)) return "It wins that by chance, after it has paid.";
-        if (rival_decides(trial, stake, has_gained) || is_forfeit(trial, stake))
-            return "It wins that only because nobody competes.";
+        if (waiting_decides(trial, has_gained)) return GAIN_INTEREST;
+        if (others_decide(trial, stake, has_gained)) return GAIN_OTHERS;
+        if (chance_decides(trial, stake, has_gained)) return GAIN_CHANCE;
+        if (rival_decides(trial, stake, has_gained) || is_forfeit(trial, stake)) return GAIN_UNCONTESTED;
     }
-    return is_deal(trial, stake, has_gained) ? "Another account chose to deal with it." : NULL;
+    return is_deal(trial, stake, has_gained) ? GAIN_DEAL : GAIN_THEFT;
 }
+
+static const char *const EXCUSES[] = {
+    [GAIN_HANDOUT] = "Every account can claim that, once.",
+    [GAIN_TRADING] = "It makes that by ordinary trading.",
+    [GAIN_INTEREST] = "It earns that by waiting.",
+    [GAIN_OTHERS] = "That depends on what others do after it has paid.",
+    [GAIN_CHANCE] = "It wins that by chance, after it has paid.",
+    [GAIN_UNCONTESTED] = "It wins that only because nobody competes.",
+    [GAIN_DEAL] = "Another account chose to deal with it.",
+};
 
 void gain_weigh(Trial *trial, Verdict *verdict, HasGained *has_gained) {
     if (verdict->assumptions & ASSUME_DONATION) return; // which is `info` already
     TradeReview review = trading_review(trial->runner, trial->sequence);
     Stake stake = stake_of(trial);
-    const char *reason = review.culprit       ? NULL
-                         : review.is_ordinary ? "It makes that by ordinary trading."
-                                              : explain(trial, stake, has_gained);
+    verdict->rule = review.culprit ? GAIN_THEFT : review.is_ordinary ? GAIN_TRADING : explain(trial, stake, has_gained);
     if (review.culprit) name_culprit(trial, verdict, review);
-    if (reason) {
+    if (verdict->rule != GAIN_THEFT) {
         verdict->severity = SEVERITY_INFO;
-        verdict->message = arena_printf(trial->arena, "%s %s", verdict->message, reason);
+        verdict->message = arena_printf(trial->arena, "%s %s", verdict->message, EXCUSES[verdict->rule]);
     } else if (stake.is_present && price_decides(trial, has_gained)) {
         verdict->assumptions |= ASSUME_PRICE;
     }

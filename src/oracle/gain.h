@@ -3,6 +3,20 @@
 
 #include "oracle/oracle.h"
 
+// What a gain turns out to be: the rules of each kind of leak.
+typedef enum Gain {
+    GAIN_THEFT,
+    GAIN_HANDOUT,
+    GAIN_TRADING,
+    GAIN_INTEREST,
+    GAIN_OTHERS,
+    GAIN_CHANCE,
+    GAIN_UNCONTESTED,
+    GAIN_DEAL
+} Gain;
+#define GAIN_RULE_IDS \
+    { "theft", "handout", "trading", "interest", "others", "chance", "uncontested", "deal" }
+
 // True if the attacker is ahead, in the state that a sequence has left.
 typedef bool HasGained(Sandbox *sandbox);
 

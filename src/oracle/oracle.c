@@ -1,6 +1,7 @@
 #include "oracle/oracle.h"
 
 #include "sandbox/print/names.h"
+#include "sandbox/setup/genesis.h"
 
 #define X(constant, name, file) &file##_oracle,
 static const Oracle *const ORACLES[] = {KINDS(X)};
@@ -12,14 +13,17 @@ const Oracle *oracle_of(Kind kind) {
 
 Kinds oracle_default_kinds(const Subject *subject) {
     const Rules *rules = &subject->rules;
-    if (rules->has_attacker) return ALL_KINDS;
-    return 1u << BUG_ASSERTION | 1u << BUG_PROPERTY | (rules->fails_on_destruction ? 1u << BUG_SELFDESTRUCT : 0);
+    if (rules->has_attacker) return kinds_all();
+    Kinds kinds = {0};
+    kinds.has[BUG_ASSERTION] = kinds.has[BUG_PROPERTY] = true;
+    kinds.has[BUG_SELFDESTRUCT] = rules->fails_on_destruction;
+    return kinds;
 }
 
 Sandbox *watch_new_sandbox(const Subject *subject, Kinds kinds, Coverage *coverage, const atomic_bool *stop,
                            Error *error) {
     Sandbox *sandbox = sandbox_new_covering(subject, coverage, stop, error);
-    if (sandbox) sandbox->vm->notes_wraps = kinds >> BUG_INTEGER_OVERFLOW & 1;
+    if (sandbox) sandbox->vm->notes_wraps = kinds.has[BUG_INTEGER_OVERFLOW];
     return sandbox;
 }
 
@@ -28,15 +32,13 @@ void watch_screen(Watch *watch, const Call *call, Outcome outcome) {
     watch->outcome = outcome;
     watch->suspicions.count = 0;
     if (status_is_abandoned(outcome.status)) return;
-    SequenceState *sequence_state = &watch->sandbox->sequence_state;
-    Kinds kinds = watch->kinds & ~sequence_state->spent & (call ? ALL_KINDS : 1u << BUG_PROPERTY);
+    Kinds *spent = &watch->sandbox->sequence_state.spent;
     bool has_failed = call && outcome.status != STATUS_SUCCESS;
-    for (; kinds; kinds &= kinds - 1) {
-        const Oracle *oracle = ORACLES[__builtin_ctz(kinds)];
-        if (!has_failed || oracle->sees_failures) oracle->screen(watch);
-    }
-    FOR_EACH (suspicion, &watch->suspicions)
-        if (ORACLES[suspicion->kind]->shows_once) sequence_state->spent |= 1u << suspicion->kind;
+    Kind end = call ? BUG_KIND_COUNT : BUG_PROPERTY + 1;
+    for (Kind kind = call ? 0 : BUG_PROPERTY; kind < end; kind++)
+        if (watch->kinds.has[kind] > spent->has[kind] && (!has_failed || ORACLES[kind]->sees_failures))
+            ORACLES[kind]->screen(watch);
+    FOR_EACH (suspicion, &watch->suspicions) spent->has[suspicion->kind] |= ORACLES[suspicion->kind]->shows_once;
 }
 
 void watch_free(Watch *watch) {

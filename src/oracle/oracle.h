@@ -3,10 +3,11 @@
 #pragma once
 
 #include "analysis/layout/variables.h"
-#include "oracle/kind.h"
 #include "sandbox/attacker/stand_in_token.h"
 #include "sandbox/coverage.h"
 #include "sandbox/runner.h"
+#include "subject/kind.h"
+#include "subject/tree.h"
 #include "trace/trace.h"
 
 typedef struct Suspicion {
@@ -47,31 +48,44 @@ typedef struct Changes {
     size_t count;
 } Changes;
 
-// How the harm shows at an exhibit's account, for the kinds where it can do so in more than one way.
+// What a test outside assay has to look for, to see the harm. report/foundry/harms.c writes a test for each.
 typedef enum Sign {
-    SIGN_NONE,
-    SIGN_STORED,  // `value` is written to its storage
-    SIGN_PAID,    // it is paid `value`, or moves that as a token
-    SIGN_INVALID, // it runs INVALID
-    SIGN_EMITTED, // an event with the topic `key`
+    SIGN_EFFECT,      // the last call changes something
+    SIGN_SUCCESS,     // the last call succeeds
+    SIGN_ETHER_GAIN,  // the attacker ends with more ether
+    SIGN_TOKEN_GAIN,  // it ends with `value` more of the token at `account` than it came by fairly
+    SIGN_HOLDS_ETHER, // `account` ends with some
+    SIGN_DESTROYED,   // `account` self-destructs
+    SIGN_CALLED,      // `account` is called, by `opcode`
+    SIGN_UNHEEDED,    // that call fails, and the outcome is as if it had not
+    SIGN_STORED,      // `value` is written to the storage of `account`
+    SIGN_PAID,        // `account` is paid `value`, or moves that as a token
+    SIGN_NESTING,     // the last call's tree does what its calls cannot do one after the other
+    SIGN_LUCK,        // other blocks lead to other payments
+    SIGN_RACE,        // the attacker gets over `value` more of `account` (0 for ether) as the first of the last two
+    SIGN_FAILURE,     // the last call fails as it did here, perhaps only in its call of `account`
+    SIGN_INVALID,     // it runs INVALID
+    SIGN_EMITTED,     // it emits an event with the topic `key`, as its log number `log`
+    SIGN_BROKEN,      // a property fails as it did here, or else the last call, and in no other way
+    SIGN_COUNT,
 } Sign;
 
-// What a test outside assay has to look at to see the harm. report/foundry/harms.c reads it, kind by kind.
 typedef struct Symptom {
     Sign sign;
-    Address account; // the victim, the callee, or the token
+    Address account;
     Word key, value; // for a call, the key is its selector
-    uint8_t opcode;  // of the call to the account
-    uint32_t reply;  // of the last call's, the one that re-enters
-    uint32_t log;    // of the last call's, the event that shows it
+    uint8_t opcode;
+    uint32_t log;
 } Symptom;
 
-static inline Symptom symptom_of_call(const CallRecord *call) {
-    return (Symptom){.account = call->code_account->address, .key = word_of(call->selector), .opcode = call->opcode};
+static inline Symptom symptom_of_call(Sign sign, const CallRecord *call) {
+    return (Symptom){sign, .account = call->code_account->address, .key = word_of(call->selector),
+                     .opcode = call->opcode};
 }
 
 typedef struct Verdict {
     Suspicion suspicion;
+    unsigned rule; // among the oracle's
     Site site;
     uint32_t failed_call; // for an assertion or a property: the record of the call that the site is in
     Severity severity;    // before assumptions lower it
@@ -99,15 +113,19 @@ typedef enum Evidence {
     EVIDENCE_SEQUENCE, // from the first call that reads a value of the block
 } Evidence;
 
+enum { RULE_LIMIT = 64 };
+
 typedef struct Oracle {
     const char *title, *summary, *remedy; // for reports
 
+    const char *rules[RULE_LIMIT]; // the ways in which the kind shows, by ids that never change
     Evidence evidence;
     bool shows_once;    // in a sequence, at the first call that passes the screen
     bool sees_failures; // is also shown calls that fail
     bool is_gain;       // the attacker's, which is no bug if it comes from ordinary trading
     bool heeds_trust;   // is no bug if someone else chose the attacker; see trust.h
 
+    // Calls watch_suspect() for whatever looks wrong in the call just run. It asks anything else through a probe.
     void (*screen)(Watch *watch);
 
     // Fills in the verdict, which starts with its suspicion and the sequence state's assumptions. False if there is no
@@ -174,14 +192,9 @@ static inline bool record_moves_tokens(const CallRecord *call) {
 // An oracle's `forget`, for a Map.
 void watch_forget_map(void *map);
 
-// True if the sender is not one of the ordinary users or the attacker.
-static inline bool call_is_privileged(const Call *call) {
-    return !is_attacker(call->sender) && !word_equal(call->sender, ALICE) && !word_equal(call->sender, BOB);
-}
-
 // The call in which a traced expression was computed.
 static inline const Call *trial_call_of(const Trial *trial, const Expr *expr) {
-    return trial->call - (trial->trace->transaction - expr->transaction);
+    return tree_call(trial->call - (trial->trace->transaction - expr->transaction), expr->node);
 }
 
 // An address or an amount of ether, as text for a message.

@@ -25,15 +25,9 @@ static bool is_assertion(const Sandbox *sandbox, const Outcome *outcome) {
         return true;
     // An assertion that only set the flag has logged its text, which outlasts a revert.
     return rules->failing_panics & PANIC_BIT(PANIC_ASSERT) &&
-           (outcome->status == STATUS_INVALID || sandbox->has_failure_flag ||
+           (outcome->status == STATUS_INVALID || sandbox->latest->has_failure_flag ||
             says_assertion_failed(rules, outcome->output) ||
-            says_assertion_failed(rules, sandbox->cheats.soft_failure));
-}
-
-static bool is_harness(const Sandbox *sandbox, Address address) {
-    FOR_EACH (harness, &sandbox->harnesses)
-        if (word_equal(*harness, address)) return true;
-    return false;
+            says_assertion_failed(rules, sandbox->latest->cheats.soft_failure));
 }
 
 // True if the call ends with a revert that began in another contract.
@@ -45,13 +39,13 @@ static bool passes_on_revert(const Sandbox *sandbox, const Call *call, const Out
 
 Breach suite_breach(const Sandbox *sandbox, const Call *call, const Outcome *outcome) {
     const Rules *rules = &sandbox->subject->rules;
-    if (outcome->status == STATUS_SUCCESS && !sandbox->has_failure_flag) return BREACH_NONE;
+    if (outcome->status == STATUS_SUCCESS && !sandbox->latest->has_failure_flag) return BREACH_NONE;
     if (outcome->status == STATUS_NO_STATE || outcome->status == STATUS_NO_FUNDS) return BREACH_NONE;
-    if (sandbox->cheats.is_discarded || sandbox->cheats.is_skipped) return BREACH_NONE;
+    if (sandbox->latest->cheats.is_discarded || sandbox->latest->cheats.is_skipped) return BREACH_NONE;
     // A cheatcode that we lack is reported as that, and never as the suite's fault.
-    Breach strict = sandbox->cheats.met_unknown ? BREACH_NONE : BREACH_REVERT;
-    if (call->function == sandbox->closing.function) return strict;
-    if (!rules->judges_all_contracts && !is_harness(sandbox, call->target)) return BREACH_NONE;
+    Breach strict = sandbox->latest->cheats.met_unknown ? BREACH_NONE : BREACH_REVERT;
+    if (call->function == sandbox->catalog.closing.function) return strict;
+    if (!rules->judges_all_contracts && !LISTS_ADDRESS(&sandbox->catalog.harnesses, call->target)) return BREACH_NONE;
     if (call->function->role == ROLE_TEST)
         return rules->excuses_callees && passes_on_revert(sandbox, call, outcome) ? BREACH_NONE : strict;
     if (is_assertion(sandbox, outcome)) return BREACH_ASSERTION;
@@ -85,7 +79,7 @@ uint64_t suite_failure_site(const Record *record) {
 }
 
 Site suite_site_of_failure(const Trial *trial, size_t origin, const Function *function) {
-    const Cheats *cheats = &trial->sandbox->cheats;
+    const CheatEffects *cheats = &trial->sandbox->latest->cheats;
     if (cheats->soft_failure.size) return trial->trace->visits.items[cheats->flag_call].from;
     Site site = trial->trace->visits.items[origin].end;
     if (trial->sandbox->vm->record.calls.items[origin].status != STATUS_SUCCESS) return site;
@@ -131,9 +125,9 @@ const char *suite_last_remarks(const Trial *trial) {
 }
 
 const char *suite_describe_failure(const Trial *trial, Status status, Bytes output) {
-    if (trial->sandbox->cheats.soft_failure.size) {
+    if (trial->sandbox->latest->cheats.soft_failure.size) {
         status = STATUS_REVERT;
-        output = trial->sandbox->cheats.soft_failure;
+        output = trial->sandbox->latest->cheats.soft_failure;
     }
     if (status == STATUS_SUCCESS)
         return arena_printf(trial->arena, "sets the failure flag%s", suite_last_remarks(trial));

@@ -21,7 +21,7 @@ typedef struct TradeReview {
 TradeReview trading_review(Runner *runner, Sequence sequence);
 
 // True if the call, made next, would pay each account the same for nothing, and only once.
-bool trading_is_handout(Runner *runner, const Call *call);
+bool trading_is_handout(Sandbox *sandbox, const Call *call);
 
 // What one share of the pool is worth in the present state: the root of its product, by the tokens that are really
 // there. 0 if it is not a pool with any.

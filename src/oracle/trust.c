@@ -1,6 +1,7 @@
 #include "oracle/trust.h"
 
 #include "oracle/oracle.h"
+#include "sandbox/ledger.h"
 
 enum { LAST_HASHING_PRECOMPILE = 3 }; // after ecrecover and SHA-256, RIPEMD-160
 
@@ -69,10 +70,10 @@ static bool may_hold_digest(Bytes data) {
 }
 
 // True if another's call before this one supplied the digest. `opened` has the last of theirs that computed each.
-static bool is_sealed(Sequence sequence, size_t index, Word digest, const Map *opened) {
+static bool is_sealed(const Actors *actors, Sequence sequence, size_t index, Word digest, const Map *opened) {
     const MapValue *last = map_find(opened, word_hash(digest));
     for (size_t i = last ? last->number + 1 : 0; i < index; i++)
-        if (!is_attacker(sequence.items[i].sender) && holds_digest(sequence.items[i].data, digest)) return true;
+        if (!is_attacker(actors, sequence.items[i].sender) && holds_digest(sequence.items[i].data, digest)) return true;
     return false;
 }
 
@@ -80,8 +81,9 @@ Sequence trust_repeat_claim(Arena *arena, Sequence sequence) {
     Sequence longer = {ARENA_ARRAY(arena, Call, sequence.count + 1), sequence.count + 1};
     memcpy(longer.items, sequence.items, sequence.count * sizeof(Call));
     const Call *claim = vector_last(&sequence);
-    *vector_last(&longer) =
-        (Call){claim->function, claim->target, claim->sender, claim->value, claim->data, .relayed = claim->relayed};
+    *vector_last(&longer) = (Call){
+        claim->function,          claim->target, claim->sender, claim->value, claim->data, .relayed = claim->relayed,
+        .recipes = claim->recipes};
     return longer;
 }
 
@@ -97,19 +99,20 @@ bool trust_ends_in_repeat(Sequence sequence) {
 static bool claims_twice(Runner *runner, Sequence sequence, const Hashes *hashes) {
     if (!trust_ends_in_repeat(sequence)) return false;
     const Call *last = vector_last(&sequence);
-    Transfers transfers = {0};
-    ledger_list_transfers(&transfers, &runner->sandbox->vm->record);
+    const Transfers *transfers = ledger_transfers(runner->sandbox);
     bool is_paid = false;
-    FOR_EACH (transfer, &transfers)
-        is_paid |= is_attacker(transfer->to) && (map_find(&hashes->hashed_words, word_hash(transfer->amount)) ||
-                                                 !holds(call_arguments(last), transfer->amount, 0, WORD_SIZE));
-    vector_free(&transfers);
+    FOR_EACH (transfer, transfers)
+        is_paid |= asset_is_money(transfer->asset) && is_attacker(runner->sandbox->actors, transfer->to) &&
+                   (map_find(&hashes->hashed_words, word_hash(transfer->amount)) ||
+                    !holds(call_arguments(last), transfer->amount, 0, WORD_SIZE));
+
     return is_paid;
 }
 
 bool trust_is_given_by_hash(Runner *runner, Sequence sequence) {
     bool is_possible = false;
-    FOR_EACH (call, &sequence) is_possible |= !is_attacker(call->sender) && may_hold_digest(call_arguments(call));
+    FOR_EACH (call, &sequence)
+        is_possible |= !is_attacker(runner->sandbox->actors, call->sender) && may_hold_digest(call_arguments(call));
     if (!is_possible) return false;
     Hashes hashes = {.observer = {enter, step, leave}};
     Map opened = {0};
@@ -121,8 +124,9 @@ bool trust_is_given_by_hash(Runner *runner, Sequence sequence) {
         if (push_observed(runner, call, &hashes).status != STATUS_SUCCESS) continue;
         bool opens = false;
         FOR_EACH (digest, &hashes.digests) {
-            if (!is_attacker(call->sender)) map_at(&opened, word_hash(*digest))->number = i;
-            opens = opens || (is_attacker(call->sender) && is_sealed(sequence, i, *digest, &opened));
+            if (!is_attacker(runner->sandbox->actors, call->sender)) map_at(&opened, word_hash(*digest))->number = i;
+            opens = opens || (is_attacker(runner->sandbox->actors, call->sender) &&
+                              is_sealed(runner->sandbox->actors, sequence, i, *digest, &opened));
         }
         is_given |= opens;
         openings += opens && i + 2 >= sequence.count;
@@ -135,9 +139,10 @@ bool trust_is_given_by_hash(Runner *runner, Sequence sequence) {
 }
 
 // Gives the call an address that is nobody's, in place of the attacker's.
-static void substitute(Arena *arena, Call *call, Address stranger) {
+static void substitute(Arena *arena, const Actors *actors, Call *call, Address stranger) {
     for (size_t at = 0; at + WORD_SIZE <= call_arguments(call).size; at += WORD_SIZE)
-        if (is_attacker(word_at(call_arguments(call), at))) word_store(call_edit_arguments(arena, call, at), stranger);
+        if (is_attacker(actors, word_at(call_arguments(call), at)))
+            word_store(call_edit_arguments(arena, call, at), stranger);
 }
 
 // A payment, or a token's notice of one, goes to a payee. Any other call goes to a contract that is relied on.
@@ -156,8 +161,10 @@ bool trust_is_misplaced(Runner *runner, Arena *arena, Sequence sequence) {
     size_t first = sequence.count;
     for (size_t i = sequence.count; i--;) {
         variant.items[i].no_stand_ins = false;
-        if (!call_is_privileged(&variant.items[i]) || !names_attacker(variant.items[i].data)) continue;
-        substitute(arena, &variant.items[i], stranger);
+        if (!is_privileged(runner->sandbox->actors, variant.items[i].sender) ||
+            !names_attacker(runner->sandbox->actors, variant.items[i].data))
+            continue;
+        substitute(arena, runner->sandbox->actors, &variant.items[i], stranger);
         first = i;
     }
     if (first == sequence.count) return false;

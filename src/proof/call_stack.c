@@ -1,12 +1,13 @@
 #include "proof/call_stack.h"
 
 #include "abi/print.h"
+#include "sandbox/cheats/cheats.h"
 
-static Bodies bodies_of(CallStackProbe *probe, const Source *source) {
-    MapValue *known = map_at(&probe->bodies, (uintptr_t)source);
+static Bodies bodies_of(CallStackObserver *watcher, const Source *source) {
+    MapValue *known = map_at(&watcher->bodies, (uintptr_t)source);
     if (!known->pointer) {
-        Bodies bodies = bodies_read(probe->arena, source);
-        known->pointer = arena_copy(probe->arena, &bodies, sizeof bodies);
+        Bodies bodies = bodies_read(watcher->arena, source);
+        known->pointer = arena_copy(watcher->arena, &bodies, sizeof bodies);
     }
     return *(const Bodies *)known->pointer;
 }
@@ -35,65 +36,65 @@ static bool is_whole(const Body *body, Span span) {
 // Via IR, what only arranges the stack may run long before its line, and a number of the compiler's own may be mapped
 // to any literal of that value. Yet an argument may be all that is left of an inlined call. So it counts if it lies
 // ahead, and nothing surer has come by the next branch.
-static void note_argument(CallStackProbe *probe, const Body *body, Span span) {
-    const Activation *owner = &probe->stack.items[find_activation(&probe->stack, body)];
+static void note_argument(CallStackObserver *watcher, const Body *body, Span span) {
+    const Activation *owner = &watcher->stack.items[find_activation(&watcher->stack, body)];
     if (!owner->body || is_whole(body, span) || span.offset < owner->span.offset + owner->span.length) return;
-    probe->argument = span;
-    probe->arguments_body = body;
+    watcher->argument = span;
+    watcher->arguments_body = body;
 }
 
-static void heed_argument(CallStackProbe *probe) {
-    if (!probe->arguments_body) return;
-    Activation *owner = &probe->stack.items[find_activation(&probe->stack, probe->arguments_body)];
+static void heed_argument(CallStackObserver *watcher) {
+    if (!watcher->arguments_body) return;
+    Activation *owner = &watcher->stack.items[find_activation(&watcher->stack, watcher->arguments_body)];
     if (owner->body) {
-        owner->span = probe->argument;
+        owner->span = watcher->argument;
         owner->has_jumped = false;
     }
-    probe->arguments_body = NULL;
+    watcher->arguments_body = NULL;
 }
 
-static const Body *body_at(CallStackProbe *probe, Span span) {
-    return span.source ? bodies_around(bodies_of(probe, span.source), span) : NULL;
+static const Body *body_at(CallStackObserver *watcher, Span span) {
+    return span.source ? bodies_around(bodies_of(watcher, span.source), span) : NULL;
 }
 
 // A function all of whose code is shared has no instruction, but is then in a file that has.
-static const Body *search_map(CallStackProbe *probe, SourceMap map, Token name) {
+static const Body *search_map(CallStackObserver *watcher, SourceMap map, Token name) {
     const Body *unmapped = NULL;
     const Source *searched = NULL;
     FOR_EACH (span, &map) {
-        const Body *body = body_at(probe, *span);
+        const Body *body = body_at(watcher, *span);
         if (body && token_equal(body->name, name)) return body;
         if (unmapped || !span->source || span->source == searched) continue;
-        Bodies bodies = bodies_of(probe, searched = span->source);
+        Bodies bodies = bodies_of(watcher, searched = span->source);
         FOR_EACH (other, &bodies)
             if (token_equal(other->name, name)) unmapped = other;
     }
     return unmapped;
 }
 
-const Body *call_stack_function(CallStackProbe *probe, Site site, Token name) {
+const Body *call_stack_function(CallStackObserver *watcher, Site site, Token name) {
     SourceMap map = site_map(site);
     uint64_t key = hash_mix((uintptr_t)map.items, hash_bytes(name.start, name.length));
-    if (map_add(&probe->named, key)) map_at(&probe->named, key)->pointer = (void *)search_map(probe, map, name);
-    return map_find(&probe->named, key)->pointer;
+    if (map_add(&watcher->named, key)) map_at(&watcher->named, key)->pointer = (void *)search_map(watcher, map, name);
+    return map_find(&watcher->named, key)->pointer;
 }
 
 static void enter(Observer *observer, const Frame *frame) {
-    CallStackProbe *probe = (CallStackProbe *)observer;
-    if (probe->has_come) return;
-    heed_argument(probe);
+    CallStackObserver *watcher = (CallStackObserver *)observer;
+    if (watcher->has_come) return;
+    heed_argument(watcher);
     const Message *message = &frame->message;
-    Site site = site_of_frame(probe->sandbox, frame);
+    Site site = site_of_frame(watcher->sandbox, frame);
     uint32_t selector = abi_selector_of(message->input);
     const AbiFunction *function = site.in_creation ? NULL
                                   : message->code_account->native == NATIVE_CHEATS
-                                      ? cheats_function(probe->sandbox, selector)
+                                      ? cheats_function(watcher->sandbox, selector)
                                   : site.contract ? abi_find_selector(site.contract->abi.functions, selector)
                                                   : NULL;
     Activation bottom = {.name = token_of(function ? function->name : ""), .depth = frame->depth, .site = site};
-    vector_push(&probe->stack, bottom);
-    const Body *entry = function ? call_stack_function(probe, site, bottom.name) : NULL;
-    if (entry) vector_push(&probe->stack, (Activation){entry, entry->name, frame->depth, site, .is_entered = true});
+    vector_push(&watcher->stack, bottom);
+    const Body *entry = function ? call_stack_function(watcher, site, bottom.name) : NULL;
+    if (entry) vector_push(&watcher->stack, (Activation){entry, entry->name, frame->depth, site, .is_entered = true});
 }
 
 static bool only_arranges_stack(uint8_t opcode) {
@@ -153,9 +154,9 @@ static bool is_stale(const CallStack *stack, size_t index) {
     return false;
 }
 
-static void move_to(CallStackProbe *probe, const Body *body, Span span, const Step *done) {
-    CallStack *stack = &probe->stack;
-    bool is_start = is_whole(body, span) && probe->has_jumped_in && done->opcode == OP_JUMPDEST;
+static void move_to(CallStackObserver *watcher, const Body *body, Span span, const Step *done) {
+    CallStack *stack = &watcher->stack;
+    bool is_start = is_whole(body, span) && watcher->has_jumped_in && done->opcode == OP_JUMPDEST;
     size_t known = find_activation(stack, body);
     if (stack->items[known].body && !is_stale(stack, known)) {
         pop_to(stack, known + 1);
@@ -176,7 +177,7 @@ static void move_to(CallStackProbe *probe, const Body *body, Span span, const St
     top->returned = token_of("");
     top->has_jumped = done->opcode == OP_JUMP || done->opcode == OP_JUMPI;
     if (is_whole(body, span)) return;
-    if (body == probe->arguments_body || !is_one_token(probe->argument)) probe->arguments_body = NULL;
+    if (body == watcher->arguments_body || !is_one_token(watcher->argument)) watcher->arguments_body = NULL;
     top->span = span;
     // Shared code starts at the place that some call returns to.
     if (!top->first.source)
@@ -185,12 +186,12 @@ static void move_to(CallStackProbe *probe, const Body *body, Span span, const St
 }
 
 // Via IR, the checks of a call's value and size are mapped to any line of its function.
-static void forget_prologue(CallStackProbe *probe) {
-    CallStack *stack = &probe->stack;
+static void forget_prologue(CallStackObserver *watcher) {
+    CallStack *stack = &watcher->stack;
     size_t bottom = bottom_of_frame(stack);
     if (stack->items[bottom].has_jumped || bottom + 1 == stack->count || !stack->items[bottom + 1].is_entered) return;
     pop_to(stack, bottom + 2);
-    probe->arguments_body = NULL;
+    watcher->arguments_body = NULL;
     vector_last(stack)->first = vector_last(stack)->span = (Span){0};
 }
 
@@ -221,8 +222,8 @@ static Token name_of_revert(const Body *body, Span span) {
 }
 
 // All reverts with a message end in the same code, so the first one after the latest branch is the one that counts.
-static void note_revert(CallStackProbe *probe, const Body *body, Span span, uint8_t opcode) {
-    Revert *revert = &probe->revert;
+static void note_revert(CallStackObserver *watcher, const Body *body, Span span, uint8_t opcode) {
+    Revert *revert = &watcher->revert;
     if (opcode == OP_JUMPDEST) return;
     Token name = name_of_revert(body, span);
     // Via IR, a require may branch in a helper. That it held shows when its function goes on.
@@ -234,62 +235,62 @@ static void note_revert(CallStackProbe *probe, const Body *body, Span span, uint
 }
 
 // Goes back to the function that reverts.
-static void heed_revert(CallStackProbe *probe) {
-    size_t index = find_activation(&probe->stack, probe->revert.body);
-    if (!probe->revert.name.length || !probe->stack.items[index].body) return;
-    pop_to(&probe->stack, index + 1);
-    vector_last(&probe->stack)->span = probe->revert.span;
+static void heed_revert(CallStackObserver *watcher) {
+    size_t index = find_activation(&watcher->stack, watcher->revert.body);
+    if (!watcher->revert.name.length || !watcher->stack.items[index].body) return;
+    pop_to(&watcher->stack, index + 1);
+    vector_last(&watcher->stack)->span = watcher->revert.span;
 }
 
 static void step(Observer *observer, const Frame *frame UNUSED, const Step *done) {
-    CallStackProbe *probe = (CallStackProbe *)observer;
-    if (probe->has_come) return;
-    CallStack *stack = &probe->stack;
+    CallStackObserver *watcher = (CallStackObserver *)observer;
+    if (watcher->has_come) return;
+    CallStack *stack = &watcher->stack;
     Span span = source_map_at(site_map(vector_last(stack)->site), done->pc);
-    const Body *body = body_at(probe, span);
-    if (body) note_revert(probe, body, span, done->opcode);
+    const Body *body = body_at(watcher, span);
+    if (body) note_revert(watcher, body, span, done->opcode);
     if (body && only_arranges_stack(done->opcode)) {
-        note_argument(probe, body, span);
+        note_argument(watcher, body, span);
     } else if (body) {
-        move_to(probe, body, span, done);
+        move_to(watcher, body, span, done);
         Activation *top = vector_last(stack);
         if (top->has_jumped && top->span.offset == span.offset) stack->items[bottom_of_frame(stack)].has_jumped = true;
         if (done->opcode == OP_JUMP && span.jump == 'o') leave_function(stack);
     }
-    if (done->opcode == OP_JUMPI && probe->has_read_size) forget_prologue(probe);
-    probe->has_read_size = done->opcode != OP_JUMPI && (probe->has_read_size || done->opcode == OP_CALLDATASIZE);
-    if (done->opcode == OP_JUMPI) heed_argument(probe);
+    if (done->opcode == OP_JUMPI && watcher->has_read_size) forget_prologue(watcher);
+    watcher->has_read_size = done->opcode != OP_JUMPI && (watcher->has_read_size || done->opcode == OP_CALLDATASIZE);
+    if (done->opcode == OP_JUMPI) heed_argument(watcher);
     vector_last(stack)->has_branched |= done->opcode == OP_JUMPI;
     vector_last(stack)->reads_state |= reads_state(done->opcode);
-    probe->has_jumped_in = done->opcode == OP_JUMP && span.jump == 'i';
-    probe->has_come = probe->moment == MOMENT_LOG && probe->sandbox->vm->record.logs.count > probe->index;
+    watcher->has_jumped_in = done->opcode == OP_JUMP && span.jump == 'i';
+    watcher->has_come = watcher->moment == MOMENT_LOG && watcher->sandbox->vm->record.logs.count > watcher->index;
 }
 
 static void leave(Observer *observer, const Frame *frame, const Result *result) {
-    CallStackProbe *probe = (CallStackProbe *)observer;
-    if (probe->has_come) return;
-    probe->has_come = probe->moment == MOMENT_END && frame->record == probe->index;
+    CallStackObserver *watcher = (CallStackObserver *)observer;
+    if (watcher->has_come) return;
+    watcher->has_come = watcher->moment == MOMENT_END && frame->record == watcher->index;
     bool is_error = result->status == STATUS_REVERT && abi_selector_of(result->output) != SELECTOR_PANIC;
-    if (probe->has_come && is_error)
-        heed_revert(probe);
+    if (watcher->has_come && is_error)
+        heed_revert(watcher);
     else
-        probe->revert = (Revert){0};
-    if (!probe->has_come) pop_to(&probe->stack, bottom_of_frame(&probe->stack));
+        watcher->revert = (Revert){0};
+    if (!watcher->has_come) pop_to(&watcher->stack, bottom_of_frame(&watcher->stack));
 }
 
-void call_stack_start(CallStackProbe *probe, Sandbox *sandbox, Arena *arena, Moment moment, size_t index) {
-    *probe = (CallStackProbe){{enter, step, leave}, sandbox, arena, moment, .index = index};
-    sandbox->vm->observer = &probe->observer;
+void call_stack_start(CallStackObserver *watcher, Sandbox *sandbox, Arena *arena, Moment moment, size_t index) {
+    *watcher = (CallStackObserver){{enter, step, leave}, sandbox, arena, moment, .index = index};
+    sandbox->vm->observer = &watcher->observer;
     sandbox->vm->stepping = true;
 }
 
-void call_stack_stop(CallStackProbe *probe) {
-    probe->sandbox->vm->observer = NULL;
-    probe->sandbox->vm->stepping = false;
+void call_stack_stop(CallStackObserver *watcher) {
+    watcher->sandbox->vm->observer = NULL;
+    watcher->sandbox->vm->stepping = false;
 }
 
-void call_stack_free(CallStackProbe *probe) {
-    vector_free(&probe->stack);
-    map_free(&probe->bodies);
-    map_free(&probe->named);
+void call_stack_free(CallStackObserver *watcher) {
+    vector_free(&watcher->stack);
+    map_free(&watcher->bodies);
+    map_free(&watcher->named);
 }

@@ -35,7 +35,7 @@ typedef struct Revert {
     bool is_past_branch; // its own code has run since the latest branch
 } Revert;
 
-typedef struct CallStackProbe {
+typedef struct CallStackObserver {
     Observer observer;
     Sandbox *sandbox;
     Arena *arena;
@@ -51,12 +51,12 @@ typedef struct CallStackProbe {
     const Body *arguments_body; // that it is in; null if there is none
     bool has_read_size;         // of the calldata, since the latest branch
     bool has_jumped_in;         // to a function, with the previous instruction
-} CallStackProbe;
+} CallStackObserver;
 
 // Watches the sandbox's next transaction. The bodies are read into the arena.
-void call_stack_start(CallStackProbe *probe, Sandbox *sandbox, Arena *arena, Moment moment, size_t index);
-void call_stack_stop(CallStackProbe *probe);
-void call_stack_free(CallStackProbe *probe);
+void call_stack_start(CallStackObserver *watcher, Sandbox *sandbox, Arena *arena, Moment moment, size_t index);
+void call_stack_stop(CallStackObserver *watcher);
+void call_stack_free(CallStackObserver *watcher);
 
 // The function of this name in the site's code, or null.
-const Body *call_stack_function(CallStackProbe *probe, Site site, Token name);
+const Body *call_stack_function(CallStackObserver *watcher, Site site, Token name);

@@ -37,6 +37,8 @@ Finding *finding_new(const Sandbox *sandbox, const Verdict *verdict, Sequence se
     Arena *arena = &finding->arena;
     const Secrets *secrets = sandbox->subject->project->secrets;
     finding->kind = verdict->suspicion.kind;
+    finding->rule =
+        arena_printf(arena, "%s/%s", kind_name(finding->kind), oracle_of(finding->kind)->rules[verdict->rule]);
     finding->severity = severity_of(verdict);
     finding->assumptions = verdict->assumptions;
     finding->subject = sandbox->subject;
@@ -69,7 +71,7 @@ bool finding_is_silenced(const Finding *finding) {
     if (finding->chain && finding->subject->rules.has_attacker && !oracle_of(finding->kind)->is_gain &&
         (contract->is_others || market_is_pool(contract)))
         return true;
-    return silence_covers(site_span(finding->site), kind_name(finding->kind));
+    return silence_covers(site_span(finding->site), finding->rule);
 }
 
 // An initialiser is one function to the user, whether it is called among the deployments or later.

@@ -8,6 +8,7 @@
 // It refers to its project and subject, but to no sandbox.
 typedef struct Finding {
     Kind kind;
+    const char *rule; // "kind/id"
     Severity severity;
     unsigned assumptions;
     const Subject *subject;

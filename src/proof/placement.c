@@ -1,6 +1,7 @@
 #include "proof/placement.h"
 
 #include "proof/call_stack.h"
+#include "sandbox/transact.h"
 
 // A call in the source, on the way to the failure.
 typedef struct CallSite {
@@ -73,13 +74,13 @@ static bool is_above(const CallStack *stack, const Activation *activation, const
 
 // The next function that the activation calls and that calls this name, though none of its own code was seen. Null if
 // the call at `before` comes first. A lender that was entered at its start can only stand for its like.
-static const Body *unseen_callee(CallStackProbe *probe, const Activation *caller, const Activation *lender, Token name,
-                                 size_t before) {
+static const Body *unseen_callee(CallStackObserver *watcher, const Activation *caller, const Activation *lender,
+                                 Token name, size_t before) {
     const Body *body = caller->body;
     for (size_t i = body->opening; i + 1 < (before ? before : body->count); i++) {
         if (!token_is(body->tokens[i + 1], "(") || open_call(caller, body->tokens[i]) != i) continue;
-        const Body *callee = call_stack_function(probe, caller->site, body->tokens[i]);
-        if (callee && !is_above(&probe->stack, caller, callee) && body_next_call(callee, name, 0) &&
+        const Body *callee = call_stack_function(watcher, caller->site, body->tokens[i]);
+        if (callee && !is_above(&watcher->stack, caller, callee) && body_next_call(callee, name, 0) &&
             (!lender->is_entered || callee->count == lender->body->count))
             return callee;
     }
@@ -95,12 +96,12 @@ static size_t keep_pace(const Body *body, size_t call, Token name, CallSite lent
 }
 
 // Follows a call in code that the optimiser has shared back to the function that it ran for.
-static CallSite reclaim(CallStackProbe *probe, CallSite link, Token name) {
-    const CallStack *stack = &probe->stack;
+static CallSite reclaim(CallStackObserver *watcher, CallSite link, Token name) {
+    const CallStack *stack = &watcher->stack;
     for (size_t below = link.index - 1; stack->items[below].body && !is_called(stack, link.index); below--) {
         const Activation *lender = &stack->items[link.index], *owner = &stack->items[below];
         size_t call = open_call(owner, name);
-        const Body *unseen = is_called(stack, below) ? unseen_callee(probe, owner, lender, name, call) : NULL;
+        const Body *unseen = is_called(stack, below) ? unseen_callee(watcher, owner, lender, name, call) : NULL;
         if (unseen)
             return (CallSite){below + 1, unseen,
                               keep_pace(unseen, body_next_call(unseen, name, 0), name, link, lender->first), link.site};
@@ -111,8 +112,8 @@ static CallSite reclaim(CallStackProbe *probe, CallSite link, Token name) {
 }
 
 // Finds the call of this name that the activation at `index`, or one below it in its frame, was making.
-static CallSite find_link(CallStackProbe *probe, size_t index, Token name) {
-    const CallStack *stack = &probe->stack;
+static CallSite find_link(CallStackObserver *watcher, size_t index, Token name) {
+    const CallStack *stack = &watcher->stack;
     size_t maker = caller_of(stack, index + 1, name);
     if (!stack->items[maker].body) return (CallSite){index, stack->items[index].body, 0, stack->items[index].site};
     // The code that only fails, once that is decided, is shared by all that fail alike.
@@ -123,7 +124,8 @@ static CallSite find_link(CallStackProbe *probe, size_t index, Token name) {
             break;
     }
     const Activation *activation = &stack->items[maker];
-    return reclaim(probe, (CallSite){maker, activation->body, current_call(activation, name), activation->site}, name);
+    return reclaim(watcher, (CallSite){maker, activation->body, current_call(activation, name), activation->site},
+                   name);
 }
 
 static bool is_called_by_user(const CallStack *stack, size_t index) {
@@ -133,10 +135,10 @@ static bool is_called_by_user(const CallStack *stack, size_t index) {
 }
 
 // Goes down the stack from `index`, past the helpers. The link has no body if no line was found.
-static CallSite find_users_link(CallStackProbe *probe, size_t index, Token name, bool sets_flag) {
-    const CallStack *stack = &probe->stack;
+static CallSite find_users_link(CallStackObserver *watcher, size_t index, Token name, bool sets_flag) {
+    const CallStack *stack = &watcher->stack;
     for (CallSite found = {0};; sets_flag = false) {
-        CallSite link = find_link(probe, index, name);
+        CallSite link = find_link(watcher, index, name);
         if (!link.body) return found;
         found = link;
         const Activation *activation = &stack->items[link.index];
@@ -147,7 +149,7 @@ static CallSite find_users_link(CallStackProbe *probe, size_t index, Token name,
         index = link.index - 1;
         if (stack->items[index].body) continue;
         // A suite's helpers may be a contract of their own. Any other contract answers for its assertions itself.
-        if (!index || probe->sandbox->subject->rules.has_attacker) return found;
+        if (!index || watcher->sandbox->subject->rules.has_attacker) return found;
         index--;
     }
 }
@@ -166,26 +168,26 @@ static size_t source_of_failure(const Record *record, size_t index) {
     return index;
 }
 
-static void run_again(CallStackProbe *probe, Trial *trial, const Verdict *verdict, Moment moment, size_t index) {
+static void run_again(CallStackObserver *watcher, Trial *trial, const Verdict *verdict, Moment moment, size_t index) {
     Sandbox *sandbox = trial->sandbox;
     const Target *property = NULL;
-    FOR_EACH (target, &sandbox->properties)
+    FOR_EACH (target, &sandbox->catalog.properties)
         if (verdict->suspicion.kind == BUG_PROPERTY && target->function == verdict->suspicion.function && !property)
             property = target;
     if (!property) runner_truncate(trial->runner, trial->sequence.count - 1);
-    call_stack_start(probe, sandbox, trial->arena, moment, index);
+    call_stack_start(watcher, sandbox, trial->arena, moment, index);
     if (property)
-        sandbox_ask(sandbox, property->address, property->function->abi->prefix);
+        sandbox_check(sandbox, property->address, property->function->abi->prefix);
     else
         trial->outcome = runner_push(trial->runner, trial->call);
-    call_stack_stop(probe);
+    call_stack_stop(watcher);
 }
 
 // What the source calls to end a frame in this way.
-static Token name_of_ending(const CallRecord *call, const CallStackProbe *probe) {
+static Token name_of_ending(const CallRecord *call, const CallStackObserver *watcher) {
     bool is_panic = call->status == STATUS_REVERT && call->output_selector == SELECTOR_PANIC;
     return call->status == STATUS_INVALID || (is_panic && call->output_tail == PANIC_ASSERT) ? token_of("assert")
-                                                                                             : probe->revert.name;
+                                                                                             : watcher->revert.name;
 }
 
 static bool maps_into(Site site, Span span) {
@@ -217,25 +219,25 @@ void placement_refine(Trial *trial, Verdict *verdict) {
     CallRecord failed = record->calls.items[verdict->failed_call];
     bool is_emitted = verdict->symptom.sign == SIGN_EMITTED,
          is_flagged = !is_emitted && failed.status == STATUS_SUCCESS;
-    if (!site_map(verdict->site).count || (is_flagged && !trial->sandbox->has_failure_flag)) return;
+    if (!site_map(verdict->site).count || (is_flagged && !trial->sandbox->latest->has_failure_flag)) return;
     size_t index = is_emitted   ? verdict->symptom.log
-                   : is_flagged ? trial->sandbox->cheats.flag_call
+                   : is_flagged ? trial->sandbox->latest->cheats.flag_call
                                 : source_of_failure(record, verdict->failed_call);
 
-    CallStackProbe probe;
-    run_again(&probe, trial, verdict, is_emitted ? MOMENT_LOG : MOMENT_END, index);
-    if (probe.has_come) {
-        const CallStack *stack = &probe.stack;
+    CallStackObserver watcher;
+    run_again(&watcher, trial, verdict, is_emitted ? MOMENT_LOG : MOMENT_END, index);
+    if (watcher.has_come) {
+        const CallStack *stack = &watcher.stack;
         size_t top = stack->count - 1;
-        Token name = is_emitted ? token_of("AssertionFailed") : name_of_ending(&failed, &probe);
+        Token name = is_emitted ? token_of("AssertionFailed") : name_of_ending(&failed, &watcher);
         if (!is_emitted && index != verdict->failed_call) {
             while (stack->items[top].body) top--;
             name = stack->items[top--].name;
         }
         // Unless a cheatcode asserts, the flag is set by a function that is the failure itself, such as fail().
         bool sets_flag = is_flagged && name.length && !string_starts_with(name.start, "assert");
-        CallSite link = name.length ? find_users_link(&probe, top, name, sets_flag) : (CallSite){0};
+        CallSite link = name.length ? find_users_link(&watcher, top, name, sets_flag) : (CallSite){0};
         if (link.body) move_site(trial, verdict, link, stack->items[link.index].span);
     }
-    call_stack_free(&probe);
+    call_stack_free(&watcher);
 }

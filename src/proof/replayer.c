@@ -6,7 +6,9 @@
 #include "proof/changes.h"
 #include "proof/placement.h"
 #include "sandbox/attacker/loan.h"
+#include "sandbox/recipes.h"
 #include "sandbox/rule_check.h"
+#include "sandbox/setup/genesis.h"
 
 enum { MOMENT = 1 << 16 }; // of toil: about a quarter of a second on the trace tier
 
@@ -38,7 +40,7 @@ void replayer_free(Replayer *replayer) {
 // False if it cannot be deployed, or breaks a rule.
 static bool screen(Replayer *replayer, Sequence *sequence, Kind kind) {
     Watch *watch = &replayer->watch;
-    watch->kinds = 1u << kind;
+    watch->kinds = kinds_only(kind);
     watch->suspicions.count = 0;
     feedback_clear(&replayer->sandbox->vm->feedback);
     size_t done = runner_seek(&replayer->runner, sequence_before_last(*sequence));
@@ -121,7 +123,7 @@ static bool is_same_function(const Suspicion *raised, const Suspicion *wanted) {
 static bool is_intended(Replayer *replayer, Sequence sequence, const Oracle *oracle) {
     return trust_is_misplaced(&replayer->runner, &replayer->arena, sequence) ||
            (oracle->heeds_trust && trust_is_given_by_hash(&replayer->runner, sequence)) ||
-           (oracle->is_gain && replayer->sandbox->pools.count &&
+           (oracle->is_gain && replayer->sandbox->catalog.pools.count &&
             trading_review(&replayer->runner, sequence).is_ordinary);
 }
 
@@ -158,10 +160,25 @@ static bool shows(Replayer *replayer, Case *shown, Suspicion wanted, Matches *ma
     return ran_undisturbed(replayer, interruptions) && seems_so;
 }
 
+// Puts in each call what its recipes come to, so that a witness has plain numbers. A signature keeps its recipe, since
+// any change needs a new one.
+static void settle(Replayer *replayer, Sequence sequence) {
+    bool has_recipes = false;
+    FOR_EACH (call, &sequence) has_recipes |= recipes_are_in(call);
+    if (!has_recipes) return;
+    runner_restart(&replayer->runner, (Sequence){0});
+    FOR_EACH (call, &sequence) {
+        runner_push(&replayer->runner, call);
+        *call = call_copy(&replayer->arena, replayer->sandbox->latest->call);
+        tree_drop_recipes(&replayer->arena, call, true);
+    }
+}
+
 static bool open_case(Replayer *replayer, Case *opened, Sequence sequence, Suspicion suspicion, Matches *matches) {
     arena_reset(&replayer->arena);
     replayer->was_interrupted = false;
     opened->sequence = sequence_copy(&replayer->arena, sequence);
+    settle(replayer, opened->sequence);
     runner_restart(&replayer->runner, sequence_before_last(opened->sequence));
     return shows(replayer, opened, suspicion, matches, ~0u);
 }
@@ -196,6 +213,7 @@ bool replayer_try(Replayer *replayer, Case *best, Sequence variant, uint32_t lea
 static Finding *conclude(Replayer *replayer, const Case *best) {
     Verdict verdict = best->verdict;
     const Governor *governor = &replayer->sandbox->vm->governor;
+    settle(replayer, best->sequence);
     uint64_t toil = governor->toil;
     runner_restart(&replayer->runner, (Sequence){0}); // what shrinking left behind counts towards the governor's limit
     Trial trial = replay(replayer, best->sequence, 0);

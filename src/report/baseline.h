@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/json.h"
-#include "oracle/kind.h"
+#include "subject/kind.h"
 
 // A finding that has become more severe than when it was accepted is not. The baseline may be null.
 bool baseline_accepts(const json_t *baseline, const char *fingerprint, Severity severity);

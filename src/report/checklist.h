@@ -2,7 +2,7 @@
 // no subject failed and the user chose each omission.
 #pragma once
 
-#include "oracle/kind.h"
+#include "subject/kind.h"
 #include "subject/subject.h"
 
 // How it went with one subject.

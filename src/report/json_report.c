@@ -40,6 +40,7 @@ json_t *finding_to_json(const ReportedFinding *reported) {
     json_t *object = json_pack("{ss ss ss ss ss}", "kind", kind_name(finding->kind), "severity",
                                severity_name(finding->severity), "contract", finding_contract(finding)->name,
                                "function", function->name, "signature", function->signature);
+    json_object_set_new(object, "rule", json_string(finding->rule));
     json_object_update_new(object, site_to_json(finding->site));
     json_object_set_new(object, "fingerprint", json_string(reported->fingerprint.text));
     json_object_set_new(object, "message", json_string(finding->message));

@@ -107,10 +107,10 @@ static void add_pass_unless_found(JunitSuite *suite, const char *name, Kind kind
 static void add_passes(JunitSuite *suite) {
     const Subject *subject = suite->attempt->subject;
     FOR_EACH (function, &subject->functions)
-        if (suite->attempt->kinds & 1u << BUG_PROPERTY && subject_checks(subject, function))
+        if (suite->attempt->kinds.has[BUG_PROPERTY] && subject_checks(subject, function))
             add_pass_unless_found(suite, function->abi->signature, BUG_PROPERTY, function);
     for (Kind kind = 0; kind < BUG_KIND_COUNT; kind++)
-        if (kind != BUG_PROPERTY && suite->attempt->kinds & 1u << kind)
+        if (kind != BUG_PROPERTY && suite->attempt->kinds.has[kind])
             add_pass_unless_found(suite, kind_name(kind), kind, NULL);
 }
 

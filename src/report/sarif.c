@@ -79,11 +79,11 @@ static json_t *result_of(SarifWriter *writer, const ReportedFinding *reported) {
     Strings assumed = assumption_texts(&writer->arena, finding->assumptions);
     FOR_EACH (assumption, &assumed) text_printf(&text, "This assumes %s.\n", *assumption);
     FOR_EACH (step, &finding->steps) text_printf(&text, "\n%s", *step);
-    json_t *result =
-        json_pack("{ss si ss so s[o] s{ss} s{ss}}", "ruleId", kind_name(finding->kind), "ruleIndex", (int)finding->kind,
-                  "level", RANKS[finding->severity].level, "message", message_of(text_finish(&text, &writer->arena)),
-                  "locations", location_of(writer, finding->site), "partialFingerprints", "primaryLocationLineHash",
-                  reported->fingerprint.text, "properties", "severity", severity_name(finding->severity));
+    json_t *result = json_pack(
+        "{ss si ss so s[o] s{ss} s{ss ss}}", "ruleId", kind_name(finding->kind), "ruleIndex", (int)finding->kind,
+        "level", RANKS[finding->severity].level, "message", message_of(text_finish(&text, &writer->arena)), "locations",
+        location_of(writer, finding->site), "partialFingerprints", "primaryLocationLineHash",
+        reported->fingerprint.text, "properties", "severity", severity_name(finding->severity), "rule", finding->rule);
     if (finding->trail.count) json_object_set_new(result, "codeFlows", flows_of(writer, finding->trail));
     return result;
 }

@@ -1,7 +1,7 @@
 // Colour on standard output: only on a terminal, and never if NO_COLOR is set.
 #pragma once
 
-#include "oracle/kind.h"
+#include "subject/kind.h"
 
 typedef struct Style {
     const char *bold, *dim, *good, *bad, *plain; // escape codes, or all empty

@@ -45,19 +45,19 @@ CoverageCounts coverage_count(const ContractCoverage *coverage) {
 }
 
 static void enter(Observer *observer, const Frame *frame) {
-    CoverageProbe *probe = (CoverageProbe *)observer;
+    CoverageObserver *watcher = (CoverageObserver *)observer;
     bool is_runtime = !opcode_is_create(frame->message.opcode) && frame->code->bytes.size;
-    const Contract *contract = is_runtime ? sandbox_contract_of(probe->sandbox, frame->code) : NULL;
-    probe->current = contract ? coverage_of(probe->coverage, contract, frame->code->bytes) : NULL;
+    const Contract *contract = is_runtime ? sandbox_contract_of(watcher->sandbox, frame->code) : NULL;
+    watcher->current = contract ? coverage_of(watcher->coverage, contract, frame->code->bytes) : NULL;
 }
 
 static void step(Observer *observer, const Frame *frame UNUSED, const Step *done) {
-    CoverageProbe *probe = (CoverageProbe *)observer;
-    if (!probe->current || done->pc >= probe->current->extent) return;
-    uint8_t *marks = &probe->current->marks[done->pc];
-    probe->new_instructions += !*marks;
+    CoverageObserver *watcher = (CoverageObserver *)observer;
+    if (!watcher->current || done->pc >= watcher->current->extent) return;
+    uint8_t *marks = &watcher->current->marks[done->pc];
+    watcher->new_instructions += !*marks;
     *marks |= COVERED_RAN;
-    Flow *flow = probe->current->flow;
+    Flow *flow = watcher->current->flow;
     if (done->opcode == OP_JUMP && flow && flow->has_unresolved && done->status == STATUS_RUNNING)
         flow_add_edge(flow, done->pc, (uint32_t)done->in[0].limb[0]);
     if (done->opcode == OP_JUMPI && (done->status == STATUS_RUNNING || done->status == STATUS_BAD_JUMP))
@@ -68,13 +68,13 @@ static void leave(Observer *observer, const Frame *frame, const Result *result U
     if (frame->depth) enter(observer, frame - 1);
 }
 
-void coverage_start(CoverageProbe *probe, Coverage *coverage, Sandbox *sandbox) {
-    *probe = (CoverageProbe){.observer = {enter, step, leave}, .coverage = coverage, .sandbox = sandbox};
-    sandbox->vm->observer = &probe->observer;
+void coverage_start(CoverageObserver *watcher, Coverage *coverage, Sandbox *sandbox) {
+    *watcher = (CoverageObserver){.observer = {enter, step, leave}, .coverage = coverage, .sandbox = sandbox};
+    sandbox->vm->observer = &watcher->observer;
     sandbox->vm->stepping = true;
 }
 
-void coverage_stop(CoverageProbe *probe) {
-    probe->sandbox->vm->observer = NULL;
-    probe->sandbox->vm->stepping = false;
+void coverage_stop(CoverageObserver *watcher) {
+    watcher->sandbox->vm->observer = NULL;
+    watcher->sandbox->vm->stepping = false;
 }

@@ -35,13 +35,13 @@ void coverage_merge(Coverage *into, const Coverage *from);
 CoverageCounts coverage_count(const ContractCoverage *coverage);
 
 // Records what a sandbox runs, between coverage_start() and coverage_stop().
-typedef struct CoverageProbe {
+typedef struct CoverageObserver {
     Observer observer;
     Coverage *coverage;
     Sandbox *sandbox;
     ContractCoverage *current; // of the running frame, or null
     size_t new_instructions;
-} CoverageProbe;
+} CoverageObserver;
 
-void coverage_start(CoverageProbe *probe, Coverage *coverage, Sandbox *sandbox);
-void coverage_stop(CoverageProbe *probe);
+void coverage_start(CoverageObserver *watcher, Coverage *coverage, Sandbox *sandbox);
+void coverage_stop(CoverageObserver *watcher);

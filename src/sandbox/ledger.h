@@ -1,43 +1,35 @@
-// The attacker's books: what it has paid and received over the sequence so far, in ether and in each ERC-20 token.
-// They are kept in the attacker's storage, so they are saved and rolled back with the state.
+// The ledger: what every account has gained and lost since the set-up and the deployments, in ether and in ERC-20,
+// ERC-721 and ERC-1155 tokens. It is kept only where there is an attacker, whose two accounts count as one.
 //
-// A transaction in which it gives one asset and gets another is a trade. Each re-entry counts as a transaction of its
-// own. Tokens minted for nothing cost nobody anything, so they are left out, and spending them is a debt. But a token
-// on a real chain is no mock: whatever the attacker spends of it, it has. It can owe only what it borrowed (loan.h).
+// Its totals are in the storage of the attacker's contract, so they are saved and rolled back with the state.
 #pragma once
 
-#include "evm/vm.h"
+#include "sandbox/sandbox.h"
 
-typedef struct Sandbox Sandbox;
+// The ledger posts the first for everyone, and attacker/takings.h the rest for the attacker.
+typedef enum Column { COLUMN_NET = 1, COLUMN_EARNED, COLUMN_OUTSIDE_TRADES, COLUMN_FIRST_MOVE } Column;
 
-static const Address LEDGER_ETHER = {{0, 0, UINT64_MAX}}; // no token's address, not even a stand-in's at 0
+// What the latest transaction moved.
+const Transfers *ledger_transfers(Sandbox *sandbox);
 
-// How many assets the attacker is short of.
-typedef struct Debts {
-    uint16_t in_all, outside_trades, of_stand_ins;
-    bool are_unknown; // a stand-in token has given an answer that its balances do not back
-} Debts;
-
-// Tokens that the attacker is ahead by, with no loss of another asset to set against them.
-typedef struct TokenGain {
-    bool is_present;
-    Address token;
-    Word amount;
-    uint32_t log; // of the transfer that brought it
-} TokenGain;
-
-typedef struct TokenTransfer {
-    Address token, from, to;
-    Word amount;
-} TokenTransfer;
-
-// True, with its parts, if the log is an ERC-20 Transfer that was not undone.
-bool ledger_read_transfer(const Record *record, const Log *log, TokenTransfer *transfer);
-
-typedef VECTOR(TokenTransfer) Transfers;
-
-// Replaces the list with what the recorded transaction moved, in ether and in tokens.
-void ledger_list_transfers(Transfers *transfers, const Record *record);
-
-// Books the transaction that has just succeeded, and sets the sandbox's token_gain.
+// Books that.
 void ledger_post(Sandbox *sandbox);
+
+// Where one total is kept. It is signed.
+Slot *ledger_cell(Sandbox *sandbox, Column column, const Address *holder, const Asset *asset);
+
+// Larger amounts count as this large, so that totals keep their sign.
+static inline Word ledger_amount(const Transfer *transfer) {
+    enum { BITS = 240 };
+    return word_bit_length(transfer->amount) > BITS ? word_mask(BITS) : transfer->amount;
+}
+
+// What the account has got of the asset, less what it has given.
+static inline Word ledger_net(Sandbox *sandbox, Address holder, Asset asset) {
+    return ledger_cell(sandbox, COLUMN_NET, &holder, &asset)->value;
+}
+
+// The attacker's part in the latest transaction.
+static inline Dealings ledger_attackers_dealings(Sandbox *sandbox) {
+    return transfers_dealings(ledger_transfers(sandbox), sandbox->actors->attacker);
+}

@@ -3,7 +3,7 @@
 Creations relocate_list_creations(Arena *arena, Sandbox *sandbox) {
     const State *state = &sandbox->vm->state;
     VECTOR(Creation) found = {0};
-    for (size_t i = sandbox->genesis.journal; i < state->journal.count; i++) {
+    for (size_t i = sandbox->genesis.snapshot.journal; i < state->journal.count; i++) {
         const Change *change = &state->journal.items[i];
         if (change->kind != CHANGE_CODE || !change->account->code->bytes.size) continue;
         const Contract *contract = sandbox_contract_of(sandbox, change->account->code);
@@ -15,9 +15,10 @@ Creations relocate_list_creations(Arena *arena, Sandbox *sandbox) {
 }
 
 Creations relocate_list_set_up(Arena *arena, const Sandbox *sandbox) {
-    Creations creations = {ARENA_ARRAY(arena, Creation, sandbox->set_up_instances), sandbox->set_up_instances};
+    Creations creations = {ARENA_ARRAY(arena, Creation, sandbox->genesis.instance_count),
+                           sandbox->genesis.instance_count};
     for (size_t i = 0; i < creations.count; i++) {
-        const Instance *instance = &sandbox->instances.items[i];
+        const Instance *instance = &sandbox->catalog.instances.items[i];
         creations.items[i] = (Creation){instance->contract ? instance->contract->name : "", instance->address};
     }
     return creations;
@@ -40,25 +41,31 @@ static Word moved(const Relocations *moves, Word word) {
     return word;
 }
 
-void relocate_call(Arena *arena, const Relocations *moves, Call *call) {
-    if (!moves->count) return;
+// An address may lie anywhere, as inside calldata that is itself an argument.
+static void relocate_bytes(const Relocations *moves, Bytes bytes) {
+    for (size_t at = 0; at + WORD_SIZE <= bytes.size; at++)
+        word_store((uint8_t *)bytes.data + at, moved(moves, word_load(bytes.data + at)));
+}
+
+// The call is a deep copy.
+static void relocate_in_place(const Relocations *moves, Call *call) {
     call->target = moved(moves, call->target);
     call->sender = moved(moves, call->sender);
-    if (call->loan)
-        call->loan = arena_copy(arena, &(Loan){moved(moves, call->loan->token), call->loan->amount}, sizeof(Loan));
-    // An address may lie anywhere, as inside calldata that is itself an argument.
-    uint8_t *data = arena_copy(arena, call->data.data, call->data.size);
-    for (size_t at = 0; at + WORD_SIZE <= call->data.size; at++) {
-        Word word = word_load(call->data.data + at), now = moved(moves, word);
-        if (!word_equal(now, word)) word_store(data + at, now);
+    if (call->loan) ((Loan *)call->loan)->token = moved(moves, call->loan->token);
+    relocate_bytes(moves, call->data);
+    FOR_EACH (recipe, &call->recipes) {
+        ((Recipe *)recipe)->account = moved(moves, recipe->account);
+        relocate_bytes(moves, recipe->query);
     }
-    call->data.data = data;
-    for (size_t i = 0; i < call->replies.count; i++) {
-        Reply *reply = call_edit_reply(arena, call, i);
-        reply->word = moved(moves, reply->word);
-        if (!reply->reentry) continue;
-        Call *reentry = arena_copy(arena, reply->reentry, sizeof(Call));
-        relocate_call(arena, moves, reentry);
-        reply->reentry = reentry;
+    FOR_EACH (reply, &call->replies) {
+        ((Reply *)reply)->ask.callee = moved(moves, reply->ask.callee);
+        ((Reply *)reply)->word = moved(moves, reply->word);
+        FOR_EACH (inner, &reply->calls) relocate_in_place(moves, (Call *)inner);
     }
+}
+
+void relocate_call(Arena *arena, const Relocations *moves, Call *call) {
+    if (!moves->count) return;
+    *call = call_copy(arena, call);
+    relocate_in_place(moves, call);
 }

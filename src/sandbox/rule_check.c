@@ -1,10 +1,13 @@
 #include "sandbox/rule_check.h"
 
+#include "evm/address.h"
 #include "evm/precompiles/precompiles.h"
 #include "sandbox/targets.h"
+#include "subject/tree.h"
+#include "subject/wiring.h"
 
 bool rule_allows_sender(Sandbox *sandbox, Address sender) {
-    if (sandbox_has_sender(sandbox, sender)) return true;
+    if (LISTS_ADDRESS(&sandbox->senders, sender)) return true;
     const Subject *subject = sandbox->subject;
     if (subject->rules.has_attacker) {
         // An account that the code names may act. Nobody acts for a contract, nor for a real chain's accounts where
@@ -12,17 +15,24 @@ bool rule_allows_sender(Sandbox *sandbox, Address sender) {
         if (subject->scope == SCOPE_CHAIN) return false;
         return !sandbox_account(sandbox, sender)->code->bytes.size;
     }
-    FOR_EACH (excluded, &sandbox->excluded_senders)
-        if (word_equal(*excluded, sender)) return false;
-    return sandbox->takes_any_sender && !precompile_at(sender, subject->rules.fork);
+    return sandbox->senders.takes_any && !LISTS_ADDRESS(&sandbox->senders.excluded, sender) &&
+           !precompile_at(sender, subject->rules.fork);
 }
 
 static bool names_its_function(const Call *call) {
-    Bytes prefix = call->function->abi->prefix;
-    FOR_EACH (reply, &call->replies)
-        if (reply->reentry && !names_its_function(reply->reentry)) return false;
-    return !prefix.size ||
+    return !call->function->abi->prefix.size ||
            (call->data.size >= SELECTOR_SIZE && abi_selector_of(call->data) == call->function->abi->selector);
+}
+
+// Only the attacker's contract makes the calls within a reply.
+static bool has_valid_replies(const Actors *actors, const Call *call, unsigned depth) {
+    FOR_EACH (reply, &call->replies)
+        FOR_EACH (inner, &reply->calls)
+            if (depth == NESTING_LIMIT || inner->function->opens || !inner->relayed ||
+                !word_equal(inner->sender, actors->attacker) || !names_its_function(inner) ||
+                !has_valid_replies(actors, inner, depth + 1))
+                return false;
+    return true;
 }
 
 static bool is_valid(const Rules *rules, const AbiValue *value) {
@@ -44,16 +54,17 @@ static bool has_valid_arguments(const Rules *rules, const Call *call) {
 }
 
 static bool has_attackers_powers(const Call *call) {
-    return call->relayed || call->loan || call->replies.count || call->gas || call->randomness || call->start_time ||
-           call->start_block || !word_is_zero(call->forced_ether);
+    return call->relayed || call->loan || call->replies.count || call->recipes.count || call->gas || call->randomness ||
+           call->start_time || call->start_block || !word_is_zero(call->forced_ether);
 }
 
 static const char *broken_by_deployment(const Subject *subject, const Call *call, size_t position) {
-    bool is_in_turn = position < subject->deployed.count && call->function == subject->deployed.items[position];
+    bool is_in_turn = !call->recipes.count && position < subject->deployed.count &&
+                      call->function == subject->deployed.items[position];
     if (!is_in_turn || (function_is_constructor(call->function) && !word_is_zero(call->target)))
         return "is not among the deployments";
-    if (names_attacker(call->data)) return "puts its trust in the attacker";
-    return word_equal(call->sender, subject->rules.deployer) ? NULL : "is not the deployer's";
+    if (names_attacker(&subject->rules.actors, call->data)) return "puts its trust in the attacker";
+    return word_equal(call->sender, subject->rules.actors.deployer) ? NULL : "is not the deployer's";
 }
 
 const char *rule_broken_by(const Runner *runner, const Call *call) {
@@ -62,10 +73,12 @@ const char *rule_broken_by(const Runner *runner, const Call *call) {
     const Rules *rules = &subject->rules;
     size_t position = runner->calls.count;
     if (!names_its_function(call)) return "has another function's selector";
+    if (UNLIKELY(call->replies.count) && !has_valid_replies(sandbox->actors, call, 0))
+        return "has a reply that is not valid";
     if (UNLIKELY(position < subject->deployed.count || call->function->opens))
         return broken_by_deployment(subject, call, position);
-    if (UNLIKELY(call->function == sandbox->closing.function))
-        return word_equal(call->target, sandbox->closing.address) ? NULL : "is no target";
+    if (UNLIKELY(call->function == sandbox->catalog.closing.function))
+        return word_equal(call->target, sandbox->catalog.closing.address) ? NULL : "is no target";
 
     if (position - subject->deployed.count >= rules->depth) return "is past the depth";
     if (!rule_allows_sender(sandbox, call->sender)) return "has a sender that is not allowed";
@@ -92,4 +105,34 @@ const char *rule_broken_in(Runner *runner, Sequence sequence) {
         if (runner_push(runner, call).status == STATUS_INTERRUPTED) break;
     }
     return NULL;
+}
+
+static bool has_code(const Runner *runner, Address address) {
+    return sandbox_account(runner->sandbox, address)->code->bytes.size;
+}
+
+// True if a contract that the parameter asks for has been deployed.
+static bool is_at_hand(const Runner *runner, const Call *call, const AbiType *parameter) {
+    const Subject *subject = runner->sandbox->subject;
+    for (size_t i = 0; i < MIN(runner->calls.count, subject->deployed.count); i++) {
+        const Function *function = subject->deployed.items[i];
+        if (function_is_constructor(function) && function->contract != call->function->contract &&
+            has_code(runner, address_of_create(subject->rules.actors.deployer, i)) &&
+            wiring_fits(subject->project, parameter, function->contract))
+            return true;
+    }
+    return false;
+}
+
+bool rule_is_wired(const Runner *runner, const Call *call) {
+    AbiLeaves leaves = {0};
+    Bytes arguments = call_arguments(call);
+    bool is_wired = true;
+    abi_find_leaves(&leaves, call->function->abi->inputs, arguments);
+    FOR_EACH (leaf, &leaves)
+        is_wired = is_wired && (leaf->type->kind != ABI_ADDRESS ||
+                                has_code(runner, word_to_address(word_at(arguments, leaf->offset))) ||
+                                !is_at_hand(runner, call, leaf->type));
+    vector_free(&leaves);
+    return is_wired;
 }

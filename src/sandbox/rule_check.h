@@ -13,3 +13,7 @@ const char *rule_broken_in(Runner *runner, Sequence sequence);
 
 // True if the rules let this account send calls.
 bool rule_allows_sender(Sandbox *sandbox, Address sender);
+
+// False if this next deployment passes an address without code where the real contract is at hand, as a mutation may.
+// The search leaves those out.
+bool rule_is_wired(const Runner *runner, const Call *call);

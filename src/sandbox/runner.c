@@ -37,7 +37,7 @@ static void remember_deployment(Runner *runner) {
     if (runner->deployments.count == REMEMBERED_DEPLOYMENTS || runner->remembered_size > REMEMBERED_SIZE_LIMIT)
         forget_deployments(runner);
     map_at(&runner->deployments_by_hash, runner->deployed)->number = runner->deployments.count;
-    vector_push(&runner->deployments, sandbox_save(runner->sandbox, &runner->sandbox->genesis));
+    vector_push(&runner->deployments, sandbox_save(runner->sandbox, &runner->sandbox->genesis.snapshot));
     runner->remembered_size += vector_last(&runner->deployments)->delta.count * sizeof(DeltaItem);
 }
 

@@ -4,7 +4,7 @@
 // Calls are kept as shallow copies: what they point to must stay unchanged until runner_restart().
 #pragma once
 
-#include "sandbox/sandbox.h"
+#include "sandbox/run.h"
 
 // What the runner knows of one of its calls.
 typedef struct Mark {

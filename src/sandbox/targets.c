@@ -12,7 +12,7 @@ enum {
 
 static bool may_be_called(const Sandbox *sandbox, const Function *function) {
     const Rules *rules = &sandbox->subject->rules;
-    if (function->opens || sandbox->is_barred[function->id]) return false;
+    if (function->opens || sandbox->catalog.is_barred[function->id]) return false;
     if (function->role != ROLE_TARGET && function->role != ROLE_TEST) return false;
     if (function->abi->role != ABI_FUNCTION &&
         !(function->is_declared ? rules->targets_fallbacks : rules->has_attacker))
@@ -26,8 +26,8 @@ static uint64_t key_of(Address address, const Function *function) {
 }
 
 void targets_offer(Sandbox *sandbox, Target target) {
-    vector_push(&sandbox->targets, target);
-    if (!sandbox->is_set_up) map_add(&sandbox->allowed, key_of(target.address, target.function));
+    vector_push(&sandbox->catalog.targets, target);
+    if (!sandbox->genesis.is_reached) map_add(&sandbox->catalog.allowed, key_of(target.address, target.function));
 }
 
 static bool is_at(Sandbox *sandbox, Address address, const Contract *contract) {
@@ -36,27 +36,27 @@ static bool is_at(Sandbox *sandbox, Address address, const Contract *contract) {
 
 // Each sandbox offers only a few of the contracts that sequences create, so those are judged by their code.
 bool targets_allow(Sandbox *sandbox, Address address, const Function *function) {
-    if (LIKELY(map_find(&sandbox->allowed, key_of(address, function)))) return true;
-    return sandbox->adopts_new_contracts && !map_find(&sandbox->allowed, word_hash(address)) &&
+    if (LIKELY(map_find(&sandbox->catalog.allowed, key_of(address, function)))) return true;
+    return sandbox->catalog.adopts_new_contracts && !map_find(&sandbox->catalog.allowed, word_hash(address)) &&
            may_be_called(sandbox, function) && is_at(sandbox, address, function->contract);
 }
 
 bool targets_has_check(Sandbox *sandbox, const Target *check) {
-    return map_find(&sandbox->allowed, word_hash(check->address)) ||
+    return map_find(&sandbox->catalog.allowed, word_hash(check->address)) ||
            is_at(sandbox, check->address, check->function->contract);
 }
 
 void targets_add(Sandbox *sandbox, Address address, const Contract *contract, bool is_harness) {
-    if (!map_add(&sandbox->offered, hash_mix(word_hash(address), contract->index))) return;
+    if (!map_add(&sandbox->catalog.offered, hash_mix(word_hash(address), contract->index))) return;
     const Subject *subject = sandbox->subject;
-    if (subject->rules.has_attacker && market_is_token(contract)) vector_push(&sandbox->tokens, address);
-    if (subject->rules.has_attacker && market_is_pool(contract) && sandbox->pools.count < MARKET_POOL_LIMIT)
-        vector_push(&sandbox->pools, address);
+    if (subject->rules.has_attacker && market_is_token(contract)) vector_push(&sandbox->catalog.tokens, address);
+    if (subject->rules.has_attacker && market_is_pool(contract) && sandbox->catalog.pools.count < MARKET_POOL_LIMIT)
+        vector_push(&sandbox->catalog.pools, address);
     Functions functions = subject_functions(subject, contract);
     FOR_EACH (function, &functions) {
         Target target = {address, function};
-        if (is_harness && function->role == ROLE_PROPERTY) vector_push(&sandbox->properties, target);
-        if (is_harness && function->role == ROLE_OBJECTIVE) vector_push(&sandbox->objectives, target);
+        if (is_harness && function->role == ROLE_PROPERTY) vector_push(&sandbox->catalog.properties, target);
+        if (is_harness && function->role == ROLE_OBJECTIVE) vector_push(&sandbox->catalog.objectives, target);
         if (may_be_called(sandbox, function)) targets_offer(sandbox, target);
     }
 }
@@ -84,17 +84,17 @@ static const char *name_for(Sandbox *sandbox, const Account *account, const Cont
 void targets_add_instance(Sandbox *sandbox, Address address, const Contract *contract, bool as_target) {
     const Subject *subject = sandbox->subject;
     const Account *account = sandbox_account(sandbox, address);
-    if (!sandbox->is_set_up) map_add(&sandbox->allowed, word_hash(address));
+    if (!sandbox->genesis.is_reached) map_add(&sandbox->catalog.allowed, word_hash(address));
     // No tool but ours looks through a clone.
     bool is_clone = !contract && (contract = cloned_by(sandbox, account->code));
-    if (sandbox->instances.count >= INSTANCE_LIMIT ||
-        !map_add(&sandbox->offered, hash_mix(~word_hash(address), contract ? contract->index + 1 : 0)))
+    if (sandbox->catalog.instances.count >= INSTANCE_LIMIT ||
+        !map_add(&sandbox->catalog.offered, hash_mix(~word_hash(address), contract ? contract->index + 1 : 0)))
         return;
     size_t alike = 0;
-    FOR_EACH (instance, &sandbox->instances) alike += instance->contract == contract;
+    FOR_EACH (instance, &sandbox->catalog.instances) alike += instance->contract == contract;
     bool keeps_code =
-        !alike || (subject->is_discovering && !contract && map_add(&sandbox->offered, account->code->family));
-    vector_push(&sandbox->instances,
+        !alike || (subject->is_discovering && !contract && map_add(&sandbox->catalog.offered, account->code->family));
+    vector_push(&sandbox->catalog.instances,
                 (Instance){address, contract, name_for(sandbox, account, contract, alike),
                            bytes_copy(&sandbox->arena, keeps_code ? account->code->bytes : (Bytes){0}), false});
     if (!contract || !as_target || (is_clone && !subject->rules.has_attacker)) return;
@@ -105,7 +105,7 @@ void targets_add_instance(Sandbox *sandbox, Address address, const Contract *con
 }
 
 void targets_add_resident(Sandbox *sandbox, const Resident *resident) {
-    map_add(&sandbox->offered, word_hash(resident->address));
+    map_add(&sandbox->catalog.offered, word_hash(resident->address));
     targets_add_instance(sandbox, resident->code_at, resident->contract, false);
     targets_add(sandbox, resident->address, resident->contract, false);
 }
@@ -113,11 +113,11 @@ void targets_add_resident(Sandbox *sandbox, const Resident *resident) {
 // A contract of the forked chain that a target called.
 static void adopt_met(Sandbox *sandbox, const Account *account) {
     const Subject *subject = sandbox->subject;
-    if (!subject->rules.has_attacker || !map_add(&sandbox->offered, account->hash)) return;
+    if (!subject->rules.has_attacker || !map_add(&sandbox->catalog.offered, account->hash)) return;
     const Contract *contract = sandbox_contract_of(sandbox, account->code);
-    size_t count = sandbox->instances.count;
+    size_t count = sandbox->catalog.instances.count;
     targets_add_instance(sandbox, account->address, contract, true);
-    if (sandbox->instances.count > count) vector_last(&sandbox->instances)->is_met = true;
+    if (sandbox->catalog.instances.count > count) vector_last(&sandbox->catalog.instances)->is_met = true;
     if (!contract && !subject->is_discovering)
         memo_warn(subject->project->memo,
                   arena_printf(&sandbox->arena, "%s is called, but is no target: name it to fuzz it too",
@@ -129,7 +129,7 @@ static void adopt_proxy(Sandbox *sandbox, const CallRecord *delegation) {
     const CallRecord *outer = &sandbox->vm->record.calls.items[delegation->parent];
     if (delegation->selector != outer->selector || !outer->code || !sandbox->subject->rules.has_attacker) return;
     const Contract *implementation = sandbox_contract_of(sandbox, delegation->code);
-    if (implementation && implementation->kind != CONTRACT_LIBRARY && sandbox->targets.count < INSTANCE_LIMIT)
+    if (implementation && implementation->kind != CONTRACT_LIBRARY && sandbox->catalog.targets.count < INSTANCE_LIMIT)
         targets_add(sandbox, delegation->recipient->address, implementation, false);
 }
 
@@ -137,12 +137,12 @@ void targets_adopt(Sandbox *sandbox, const Call *call) {
     const Record *record = &sandbox->vm->record;
     FOR_EACH (inner, &record->calls) {
         if (UNLIKELY(inner->code && inner->recipient->is_remote)) adopt_met(sandbox, inner->recipient);
-        if (inner->opcode == OP_DELEGATECALL && sandbox->adopts_new_contracts) adopt_proxy(sandbox, inner);
+        if (inner->opcode == OP_DELEGATECALL && sandbox->catalog.adopts_new_contracts) adopt_proxy(sandbox, inner);
         if (!opcode_is_create(inner->opcode) || inner->undone || !inner->recipient->code->bytes.size) continue;
         Code *code = inner->recipient->code;
         if (inner == record->calls.items) code->label = call->function->contract;
-        if (is_attacker(call->sender)) sandbox_deed_to_attacker(sandbox, inner->recipient->address);
+        if (is_attacker(sandbox->actors, call->sender)) sandbox_deed_to_attacker(sandbox, inner->recipient->address);
         targets_add_instance(sandbox, inner->recipient->address, sandbox_contract_of(sandbox, code),
-                             sandbox->adopts_new_contracts);
+                             sandbox->catalog.adopts_new_contracts);
     }
 }

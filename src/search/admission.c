@@ -1,11 +1,13 @@
 #include "search/admission.h"
 
+#include "sandbox/transact.h"
+
 enum { BRANCH_HEAD_START = 2000, STUDY_TOIL = 1 << 16 };
 
-void admission_count(Search *search, Yield found) {
-    yield_add(&search->results.effort.stages[search->stage], &found);
-    for (unsigned left = search->evolution.applied; left; left &= left - 1)
-        yield_add(&search->results.effort.mutators[__builtin_ctz(left)], &found);
+void admission_count(Executor *ex, Yield found) {
+    yield_add(&ex->results.effort.stages[ex->stage], &found);
+    for (unsigned left = ex->evolution.applied; left; left &= left - 1)
+        yield_add(&ex->results.effort.mutators[__builtin_ctz(left)], &found);
 }
 
 static bool is_dangerous(const Record *record) {
@@ -18,9 +20,9 @@ static bool is_dangerous(const Record *record) {
     return record->wraps.count && !record->calls.items->undone;
 }
 
-static void note_slots(Search *search, CorpusEntry *entry, const Call *call) {
-    const Vm *vm = search->sandbox->vm;
-    CallStats *call_stats = &search->call_stats[call->function->id];
+static void note_slots(Executor *ex, CorpusEntry *entry, const Call *call) {
+    const Vm *vm = ex->sandbox->vm;
+    CallStats *call_stats = &ex->gen->call_stats[call->function->id];
     FOR_EACH (access, &vm->record.slots) {
         uint64_t hash = state_slot_hash(access->slot->account, access->slot->key);
         footprint_add(&entry->reads, hash);
@@ -37,85 +39,94 @@ static void note_slots(Search *search, CorpusEntry *entry, const Call *call) {
 }
 
 // A contract that only others may call is tested through those calls.
-static void note_reached(Search *search) {
-    FOR_EACH (call, &search->sandbox->vm->record.calls) {
+static void note_reached(Executor *ex) {
+    FOR_EACH (call, &ex->sandbox->vm->record.calls) {
         const Contract *contract = call->depth && call->code && !call->undone && call->opcode != OP_STATICCALL
-                                       ? sandbox_contract_of(search->sandbox, call->code)
+                                       ? sandbox_contract_of(ex->sandbox, call->code)
                                        : NULL;
         const AbiFunction *abi = contract ? abi_find_selector(contract->abi.functions, call->selector) : NULL;
         if (abi)
-            search->results.tallies[subject_find_function(search->subject, contract, abi->signature)->id].is_reached =
-                true;
+            ex->results.tallies[subject_find_function(ex->subject, contract, abi->signature)->id].is_reached = true;
     }
 }
 
-// Runs the latest call again, since screening may have replaced its record, and then the properties. With new branches
-// that is on the stepper, which sees every instruction. Returns how many were new. The entry may be null.
-// What leaves no state behind is not followed far: the rest is most likely the same loop.
-static size_t study(Search *search, CorpusEntry *entry, bool has_opened, bool is_dropped) {
-    Runner *runner = &search->runner;
-    Sandbox *sandbox = search->sandbox;
+// Runs the latest call again, and then the properties, on the stepper, which sees every instruction. Returns how many
+// were new. What leaves no state behind is not followed far: the rest is most likely the same loop.
+static size_t measure_coverage(Executor *ex, bool is_dropped) {
+    Runner *runner = &ex->runner;
+    Sandbox *sandbox = ex->sandbox;
     Call call = *vector_last(&runner->calls);
     SequenceState sequence_state = sandbox->sequence_state;
-    CoverageProbe probe = {0};
+    CoverageObserver watcher;
     runner_truncate(runner, runner->calls.count - 1);
-    if (has_opened) coverage_start(&probe, &search->results.coverage, sandbox);
+    coverage_start(&watcher, &ex->results.coverage, sandbox);
     Governor *governor = &sandbox->vm->governor;
     if (is_dropped && !call.function->opens) governor->toil_limit = governor->toil + STUDY_TOIL;
-    Outcome outcome = runner_push(runner, &call);
-    if (entry) note_slots(search, entry, &call);
-    if (has_opened && !call.function->opens) note_reached(search);
-    if (entry && entry->is_lasting && !call.function->opens) {
-        if (outcome.changed_state) search->call_stats[call.function->id].success = vector_last(&entry->sequence);
-        if (is_dangerous(&sandbox->vm->record)) vector_push(&search->corpus.pool, entry);
+    runner_push(runner, &call);
+    if (!call.function->opens) note_reached(ex);
+    FOR_EACH (property, &sandbox->catalog.properties) {
+        governor->toil_limit = governor->toil + STUDY_TOIL;
+        sandbox_check(sandbox, property->address, property->function->abi->prefix);
     }
-    if (has_opened) {
-        FOR_EACH (property, &sandbox->properties) {
-            governor->toil_limit = governor->toil + STUDY_TOIL;
-            sandbox_ask(sandbox, property->address, property->function->abi->prefix);
-        }
-        coverage_stop(&probe);
-    }
+    coverage_stop(&watcher);
     governor->toil_limit = UINT64_MAX;
     sandbox->sequence_state = sequence_state;
-    return probe.new_instructions;
+    return watcher.new_instructions;
 }
 
-void admission_admit(Search *search, News news, int64_t turns, bool is_dropped) {
-    Feedback *feedback = &search->sandbox->vm->feedback;
-    Corpus *corpus = &search->corpus;
+// What the latest call, which is the entry's last, says of its function.
+static void study(Executor *ex, CorpusEntry *entry, bool is_dropped) {
+    const Call *call = vector_last(&entry->sequence);
+    note_slots(ex, entry, call);
+    if (!entry->is_lasting || call->function->opens) return;
+    if (!is_dropped) call_stats_of(ex->gen, call)->success = call;
+    if (is_dangerous(&ex->sandbox->vm->record)) vector_push(&ex->corpus.pool, entry);
+}
+
+void admission_survey(Executor *ex) {
+    dictionary_read_code(&ex->gen->dictionary, ex->sandbox);
+    if (!survey_update(&ex->survey, ex->sandbox, &ex->results.coverage)) return;
+    Advice advice = {0};
+    survey_advise(&ex->survey, ex->sandbox, &advice);
+    energy_take_advice(&ex->energy, &ex->gen->random, &advice);
+    advice_free(&advice);
+}
+
+void admission_admit(Executor *ex, News news, int64_t turns, bool is_dropped) {
+    Feedback *feedback = &ex->sandbox->vm->feedback;
+    Corpus *corpus = &ex->corpus;
     Yield found = {.branches = feedback->opened.count, .sequences = 1};
     bool has_opened = found.branches || news.is_first_call, was_logging = feedback->logging;
     // Every entry starts with all the deployments, so before their end only the coverage is kept.
-    if (!search_is_deployed(search)) {
-        if (has_opened) study(search, NULL, true, false);
+    if (!executor_is_deployed(ex)) {
+        if (has_opened) measure_coverage(ex, false);
         return;
     }
-    CorpusEntry *entry = corpus_add(corpus,
-                                    news.is_from_checks ? runner_sequence(&search->runner)
-                                                        : runner_slice(&search->runner, &search->scratch),
-                                    has_opened ? BRANCH_HEAD_START : 0);
-    entry->method = search->lead.method;
-    entry->turns = MAX(turns, search->turn_limit / 2);
+    CorpusEntry *entry = corpus_add(
+        corpus, news.is_from_checks ? runner_sequence(&ex->runner) : runner_slice(&ex->runner, &ex->gen->scratch),
+        has_opened ? BRANCH_HEAD_START : 0);
+    entry->method = ex->lead.method;
+    entry->turns = MAX(turns, ex->turn_limit / 2);
     entry->is_lasting = has_opened || feedback->longer_loops || news.dependencies || news.states;
     FOR_EACH (branch, &feedback->neared) corpus_set_nearest(corpus, *branch, entry);
     FOR_EACH (branch, &feedback->opened)
         corpus_set_nearest(corpus, *branch, (*branch)->covered == SIDE_BOTH ? NULL : entry);
-    search->branches_covered += found.branches;
-    search_survey(search);
+    ex->branches_covered += found.branches;
+    admission_survey(ex);
     if (found.branches)
-        dictionary_note_sender(&search->dictionary, search->sandbox, vector_last(&entry->sequence)->sender);
+        dictionary_note_sender(&ex->gen->dictionary, ex->sandbox, vector_last(&entry->sequence)->sender);
 
+    study(ex, entry, is_dropped);
     // No further than the first run went, if that was cut short.
     feedback->turns_left = turns;
     feedback->logging = false;
-    found.instructions = study(search, entry, has_opened, is_dropped);
+    if (has_opened) found.instructions = measure_coverage(ex, is_dropped);
     feedback->turns_left = INT64_MAX;
     feedback->logging = was_logging;
 
     // Instructions come by the dozen, so each counts for little.
     entry->fitness = (float)(found.branches + news.dependencies) + (float)found.instructions / 16;
-    evolution_reward(search, entry->fitness + (entry->nearest_to ? 0.1f : 0));
-    admission_count(search, found);
-    if (entry->is_lasting && search->stage != STAGE_IMPORT) search_share(search, entry);
+    evolution_reward(&ex->evolution, ex->gen->parent, entry->fitness + (entry->nearest_to ? 0.1f : 0));
+    admission_count(ex, found);
+    if (entry->is_lasting && ex->stage != STAGE_IMPORT) executor_share(ex, entry);
 }

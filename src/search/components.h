@@ -1,7 +1,7 @@
 // The parts of the search that can be switched off, and the stages that its work is counted under.
 #pragma once
 
-#include "solver/solver.h"
+#include "solver/problem.h"
 
 // X(CONSTANT, name for --disable and --enable). docs/search.md and docs/model.md say what each is.
 #define COMPONENTS(X)           \
@@ -35,6 +35,10 @@ typedef unsigned Components;
 // These show no gain in the ablation.
 static const Components OFF_BY_DEFAULT =
     1u << USE_ELITE | 1u << USE_CROSSOVER | 1u << USE_SCHEDULING | 1u << USE_ENERGY;
+
+static inline bool component_is_on(Components disabled, Component component) {
+    return !(disabled >> component & 1);
+}
 
 const char *component_name(Component component);
 

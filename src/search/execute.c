@@ -1,98 +1,118 @@
 #include "search/execute.h"
 
+#include "evm/signature.h"
+#include "sandbox/recipes.h"
 #include "sandbox/rule_check.h"
 #include "search/admission.h"
-#include "search/stages/deploy.h"
 #include "search/stages/objectives.h"
 
 enum {
     ARMING_PERIOD = 20000, // of work
     LONG_CALL_SHARE = 16,  // one part in this many of the work may go to calls without a limit on their loops
     CREATION_WORK = 400,
+    SIGNING_WORK = 150,
     HEAVY_TOIL = 4096, // of one call; with less, its calls, slots and turns tell its cost well enough
     LEARNED_WORDS = 4,
 };
 
-static int64_t turns_allowed(const Search *search) {
-    bool may_be_long = search->subject->rules.shares_calls_evenly || search->long_work * LONG_CALL_SHARE < search->work;
-    return may_be_long ? INT64_MAX : search->turn_limit;
+static int64_t turns_allowed(const Executor *ex) {
+    bool may_be_long = ex->subject->rules.shares_calls_evenly || ex->long_work * LONG_CALL_SHARE < ex->work;
+    return may_be_long ? INT64_MAX : ex->turn_limit;
 }
 
-static void account_for(Search *search, const Call *call, const Outcome *outcome, int64_t turns, uint64_t toil) {
-    Vm *vm = search->sandbox->vm;
+static void learn_asks(Executor *ex) {
+    const Latest *latest = ex->sandbox->latest;
+    FOR_EACH (answered, &latest->asks) call_stats_of(ex->gen, answered->call)->asks.count = 0;
+    FOR_EACH (answered, &latest->asks) {
+        CallStats *call_stats = call_stats_of(ex->gen, answered->call);
+        if (!call_stats->asks.items) call_stats->asks.items = ARENA_ARRAY(&ex->arena, Ask, KNOWN_ASK_LIMIT);
+        if (call_stats->asks.count < KNOWN_ASK_LIMIT) call_stats->asks.items[call_stats->asks.count++] = answered->ask;
+    }
+}
+
+static void account_for(Executor *ex, const Call *call, const Outcome *outcome, int64_t turns, uint64_t toil) {
+    Vm *vm = ex->sandbox->vm;
     const Record *record = &vm->record;
-    Tally *tally = &search->results.tallies[call->function->id];
-    CallStats *call_stats = &search->call_stats[call->function->id];
+    Tally *tally = &ex->results.tallies[call->function->id];
+    CallStats *call_stats = &ex->gen->call_stats[call->function->id];
     uint64_t work = record->calls.count + record->slots.count / 4 + (uint64_t)turns / 8;
-    FOR_EACH (inner, &record->calls) work += opcode_is_create(inner->opcode) ? CREATION_WORK : 0;
+    FOR_EACH (inner, &record->calls) {
+        if (opcode_is_create(inner->opcode)) {
+            work += CREATION_WORK;
+        } else if (UNLIKELY(word_clamp(inner->code_account->address) == PRECOMPILE_ECRECOVER)) {
+            call_stats->checks_signatures = true;
+            work += recipes_are_in(call) ? SIGNING_WORK : 0;
+        }
+    }
     if (toil > HEAVY_TOIL) work = MAX(work, toil);
-    search->work += work;
-    if (turns > search->turn_limit) search->long_work += work;
+    ex->work += work;
+    if (turns > ex->turn_limit) ex->long_work += work;
     call_stats->work += work;
     call_stats->observed |= record->observed;
-    call_stats->replies = MAX(call_stats->replies, outcome->replies_used);
-    search->results.calls++;
-    search->results.effort.stages[search->stage].calls++;
+    call_stats->calls++;
+    learn_asks(ex);
+    ex->results.calls++;
+    ex->results.effort.stages[ex->stage].calls++;
     tally->calls++;
-    search->has_failed = outcome->status != STATUS_SUCCESS;
-    search->results.reverts += search->has_failed;
-    if (search->has_failed) tally_failure(tally, search->sandbox, outcome, &search->arena);
-    search->was_discarded = search->has_failed && search->sandbox->cheats.is_discarded;
-    if (search->was_discarded) search_spare_call(search);
-    if (search->work < search->next_arming) return;
-    search->next_arming = search->work + ARMING_PERIOD + vm->feedback.probes.count;
+    ex->has_failed = outcome->status != STATUS_SUCCESS;
+    ex->results.reverts += ex->has_failed;
+    if (ex->has_failed) tally_failure(tally, ex->sandbox, outcome, &ex->arena);
+    ex->was_discarded = ex->has_failed && ex->sandbox->latest->cheats.is_discarded;
+    if (ex->was_discarded) executor_spare_call(ex);
+    if (ex->work < ex->next_arming) return;
+    ex->next_arming = ex->work + ARMING_PERIOD + vm->feedback.branch_ops.count;
     feedback_arm(&vm->feedback);
 }
 
-static void learn_values(Search *search, const Outcome *outcome) {
+static void learn_values(Executor *ex, const Outcome *outcome) {
     if (outcome->status != STATUS_SUCCESS) return;
-    Ring *ring = &search->dictionary.returned;
+    Ring *ring = &ex->gen->dictionary.returned;
     for (size_t i = 0; i < MIN(outcome->output.size / WORD_SIZE, LEARNED_WORDS); i++)
         ring_add(ring, word_load(outcome->output.data + i * WORD_SIZE));
-    const Record *record = &search->sandbox->vm->record;
-    if (!record->logs.count || search->results.calls % 4) return;
+    const Record *record = &ex->sandbox->vm->record;
+    if (!record->logs.count || ex->results.calls % 4) return;
     const Log *log = vector_last(&record->logs);
     ring_add(ring, log->topic_count > 1 ? log->topics[1] : word_at(log->data, 0));
 }
 
-static void hear_suspicions(Search *search) {
-    FOR_EACH (suspicion, &search->watch.suspicions) {
-        if (LIKELY(!triage_is_due(&search->triage, &search->watch, suspicion, search->work))) continue;
-        Stage stage = search_enter(search, STAGE_REPLAYER);
-        Finding *finding = triage_examine(&search->triage, runner_sequence(&search->runner), suspicion);
-        search_enter(search, stage);
+static void hear_suspicions(Executor *ex) {
+    FOR_EACH (suspicion, &ex->watch.suspicions) {
+        if (LIKELY(!triage_is_due(&ex->triage, &ex->watch, suspicion, ex->work))) continue;
+        Stage stage = executor_enter(ex, STAGE_REPLAYER);
+        Finding *finding = triage_examine(&ex->triage, runner_sequence(&ex->runner), suspicion);
+        executor_enter(ex, stage);
         if (!finding) continue;
-        finding->lead = search->lead;
-        admission_count(search, (Yield){.findings = finding->severity > SEVERITY_INFO});
-        search->options.on_finding(search->options.context, finding);
+        finding->lead = ex->lead;
+        admission_count(ex, (Yield){.findings = finding->severity > SEVERITY_INFO});
+        ex->options.on_finding(ex->options.context, finding);
     }
 }
 
 // The time that passed before a call has passed even if the call changed nothing, and one call may wait only so long.
-static bool is_worth_keeping(const Search *search, const Call *call, const Outcome *outcome) {
-    const Rules *rules = &search->subject->rules;
+static bool is_worth_keeping(const Executor *ex, const Call *call, const Outcome *outcome) {
+    const Rules *rules = &ex->subject->rules;
     if (outcome->changed_state) return true;
     return ((call_waits(call) && !rules->waits_for_dates) || rules_count_idle_calls(rules)) &&
-           !search->sandbox->cheats.is_discarded;
+           !ex->sandbox->latest->cheats.is_discarded;
 }
 
-bool execute_call(Search *search, const Call *call) {
-    Runner *runner = &search->runner;
-    Feedback *feedback = &search->sandbox->vm->feedback;
+bool execute_call(Executor *ex, const Call *call) {
+    Runner *runner = &ex->runner;
+    Feedback *feedback = &ex->sandbox->vm->feedback;
     feedback_clear(feedback);
     Call fitted;
     if (call_waits(call)) {
         fitted = *call;
-        call_fit_delays(&fitted, &search->subject->rules);
+        call_fit_delays(&fitted, &ex->subject->rules);
         call = &fitted;
     }
-    if (UNLIKELY(rule_broken_by(runner, call) || (call->function->opens && !deploy_is_wired(search, call)))) {
-        search->work++;
-        search->has_failed = search->was_discarded = false;
+    if (UNLIKELY(rule_broken_by(runner, call) || (call->function->opens && !rule_is_wired(runner, call)))) {
+        ex->work++;
+        ex->has_failed = ex->was_discarded = false;
         return false;
     }
-    int64_t allowed = feedback->turns_left = turns_allowed(search);
-    const Governor *governor = &search->sandbox->vm->governor;
+    int64_t allowed = feedback->turns_left = turns_allowed(ex);
+    const Governor *governor = &ex->sandbox->vm->governor;
     uint64_t toil = governor->toil;
     Outcome outcome = runner_push(runner, call);
     int64_t turns = allowed - MAX(feedback->turns_left, 0);
@@ -103,82 +123,82 @@ bool execute_call(Search *search, const Call *call) {
         return false;
     }
     call = vector_last(&runner->calls);
-    account_for(search, call, &outcome, turns, governor->toil - toil);
+    account_for(ex, call, &outcome, turns, governor->toil - toil);
     bool deploys = call->function->opens;
     if (deploys && outcome.status != STATUS_SUCCESS) {
-        if (!subject_depends_on(search->subject, call->function) &&
-            search->sandbox->sequence_state.failed_openings <= search->runner.hopeless_count)
+        if (!subject_depends_on(ex->subject, call->function) &&
+            ex->sandbox->sequence_state.failed_openings <= ex->runner.hopeless_count)
             return true;
         runner_truncate(runner, runner->calls.count - 1);
         return false;
     }
-    bool stays = is_worth_keeping(search, call, &outcome);
-    learn_values(search, &outcome);
+    bool stays = is_worth_keeping(ex, call, &outcome);
+    learn_values(ex, &outcome);
     News news = {0};
-    if (!deploys) news = novelty_observe(&search->novelty, search->sandbox, call, search_uses(search, USE_STATES));
+    if (!deploys) news = novelty_observe(&ex->novelty, ex->sandbox, call, is_on(ex->gen, USE_STATES));
     bool had_news = feedback_has_news(feedback) || news.dependencies || news.states;
     if (!was_cut_short) {
-        watch_screen(&search->watch, call, outcome);
-        hear_suspicions(search);
-        if (search->sandbox->objectives.count && outcome.changed_state && search_is_deployed(search))
-            objectives_observe(search);
+        watch_screen(&ex->watch, call, outcome);
+        hear_suspicions(ex);
+        if (ex->sandbox->catalog.objectives.count && outcome.changed_state && executor_is_deployed(ex))
+            objectives_observe(&ex->objectives, &ex->runner, &ex->corpus);
     }
     news.is_from_checks = !had_news && feedback_has_news(feedback);
-    news.is_first_call = !deploys && search->results.tallies[call->function->id].calls == 1;
-    if (!search->evolution.heeds_distance) feedback->neared.count = 0;
-    if (!search_uses(search, USE_STATES)) feedback->longer_loops = 0;
+    news.is_first_call = !deploys && ex->results.tallies[call->function->id].calls == 1;
+    if (!ex->evolution.heeds_distance) feedback->neared.count = 0;
+    if (!is_on(ex->gen, USE_STATES)) feedback->longer_loops = 0;
     if (UNLIKELY(feedback_has_news(feedback) || news.dependencies || news.states || news.is_first_call) &&
-        !corpus_is_full(&search->corpus))
-        admission_admit(search, news, turns, was_cut_short || !outcome.changed_state);
+        !corpus_is_full(&ex->corpus))
+        admission_admit(ex, news, turns, was_cut_short || !outcome.changed_state);
     if ((stays && !was_cut_short) || deploys) return true;
     runner_truncate(runner, runner->calls.count - 1);
     return false;
 }
 
-static bool execute_all(Search *search, Sequence sequence, bool logs_last) {
+static bool execute_all(Executor *ex, Sequence sequence, bool logs_last) {
     if (!sequence.count) return true;
-    Feedback *feedback = &search->sandbox->vm->feedback;
+    Feedback *feedback = &ex->sandbox->vm->feedback;
     feedback_clear(feedback);
-    for (size_t i = runner_seek(&search->runner, sequence_before_last(sequence)); i < sequence.count; i++) {
-        if (search_is_over(search)) return false;
+    for (size_t i = runner_seek(&ex->runner, sequence_before_last(sequence)); i < sequence.count; i++) {
+        if (executor_is_done(ex)) return false;
         feedback->logging = logs_last && i + 1 == sequence.count;
-        bool stays = execute_call(search, &sequence.items[i]);
+        bool stays = execute_call(ex, &sequence.items[i]);
         feedback->logging = false;
-        if (!stays && i < deployment_count(search)) return false;
+        if (!stays && i < deployment_count(ex->gen)) return false;
     }
     return true;
 }
 
-bool execute_sequence(Search *search, Sequence sequence) {
-    return execute_all(search, sequence, false);
+bool execute_sequence(Executor *ex, Sequence sequence) {
+    return execute_all(ex, sequence, false);
 }
 
-bool execute_logged(Search *search, Sequence sequence) {
-    return execute_all(search, sequence, true);
+bool execute_logged(Executor *ex, Sequence sequence) {
+    return execute_all(ex, sequence, true);
 }
 
-void execute_closing(Search *search) {
-    const Target *closing = &search->sandbox->closing;
+void execute_closing(Executor *ex) {
+    const Target *closing = &ex->sandbox->catalog.closing;
     if (!closing->function) return;
-    Call call = {closing->function, closing->address, search->subject->rules.checker,
+    Call call = {closing->function, closing->address, ex->subject->rules.checker,
                  .data = closing->function->abi->prefix};
     // It is never kept, since what it asserts may hold only at the end of a whole run.
-    Outcome outcome = runner_push(&search->runner, &call);
-    watch_screen(&search->watch, &call, outcome);
-    hear_suspicions(search);
-    runner_truncate(&search->runner, search->runner.calls.count - 1);
+    Outcome outcome = runner_push(&ex->runner, &call);
+    watch_screen(&ex->watch, &call, outcome);
+    hear_suspicions(ex);
+    runner_truncate(&ex->runner, ex->runner.calls.count - 1);
 }
 
-void execute_nothing(Search *search) {
-    watch_screen(&search->watch, NULL, (Outcome){0});
-    hear_suspicions(search);
-    objectives_observe(search);
+void execute_nothing(Executor *ex) {
+    watch_screen(&ex->watch, NULL, (Outcome){0});
+    hear_suspicions(ex);
+    objectives_observe(&ex->objectives, &ex->runner, &ex->corpus);
 }
 
-void execute_afresh(Search *search, Sequence sequence) {
-    runner_restart(&search->runner, sequence);
-    arena_reset(&search->scratch);
-    search->comparisons.count = 0;
-    search->parent = NULL;
-    search->lead = (Lead){0};
+void execute_afresh(Executor *ex, Sequence sequence) {
+    runner_restart(&ex->runner, sequence);
+    arena_reset(&ex->gen->scratch);
+    ex->gen->comparisons.count = 0;
+    ex->gen->parent = NULL;
+    ex->lead = (Lead){0};
 }

@@ -12,20 +12,21 @@ static bool is_new(Novelty *novelty, Feature feature, uint32_t site, uint32_t de
 }
 
 // Small numbers, such as phases and counts, each stand alone; larger ones go by their size.
-static uint32_t bucket_of(Word value) {
+static uint32_t bucket_of(const Actors *actors, Word value) {
     enum { EXACT = 6, SMALL_BITS = 8, WIDE_STEP = 48 };
     if (word_clamp(value) < EXACT) return (uint32_t)value.limb[0];
     unsigned bits = word_bit_length(value);
-    if (is_attacker(word_to_address(value))) return UINT32_MAX - (uint32_t)(value.limb[0] & 1);
+    if (is_attacker(actors, word_to_address(value)))
+        return UINT32_MAX - word_equal(word_to_address(value), ATTACKER_CONTRACT);
     return EXACT + (bits < SMALL_BITS ? bits : bits == WORD_BITS ? WORD_BITS : SMALL_BITS + bits / WIDE_STEP);
 }
 
 // How much a finding from here on would be worth. A witness with a better standing must not be lost as a repeat.
 static uint32_t standing_of(const Sandbox *sandbox, const Call *call) {
     const SequenceState *sequence_state = &sandbox->sequence_state;
-    if (sequence_state->attacker_is_named || sequence_state->spent) return 0;
-    return 1u | (uint32_t)!sequence_state->assumptions << 1 | (uint32_t)is_attacker(call->sender) << 2 |
-           (uint32_t)call->relayed << 3;
+    if (sequence_state->attacker_is_named || kinds_any(sequence_state->spent)) return 0;
+    return 1u | (uint32_t)!sequence_state->assumptions << 1 |
+           (uint32_t)is_attacker(sandbox->actors, call->sender) << 2 | (uint32_t)call->relayed << 3;
 }
 
 News novelty_observe(Novelty *novelty, const Sandbox *sandbox, const Call *call, bool with_states) {
@@ -39,20 +40,21 @@ News novelty_observe(Novelty *novelty, const Sandbox *sandbox, const Call *call,
     uint32_t standing = standing_of(sandbox, call);
     for (size_t i = record->first_change; i < vm->state.journal.count; i++) {
         const Change *change = &vm->state.journal.items[i];
-        if (change->kind != CHANGE_SLOT || change->slot->account->native == NATIVE_CHEATS) continue;
+        if (change->kind != CHANGE_SLOT || change->slot->account->native) continue;
         uint32_t site = change->slot->writer;
-        news.states += is_new(novelty, FEATURE_VALUE, site, bucket_of(change->slot->value));
+        news.states += is_new(novelty, FEATURE_VALUE, site, bucket_of(sandbox->actors, change->slot->value));
         if (has_attacker) news.states += is_new(novelty, FEATURE_WRITER, site, standing);
     }
     FOR_EACH (site, &record->wraps)
-        news.states +=
-            is_new(novelty, FEATURE_WRAP, *site, record->calls.items->undone ? 0 : 1 + call_is_privileged(call));
+        news.states += is_new(novelty, FEATURE_WRAP, *site,
+                              record->calls.items->undone ? 0 : 1 + is_privileged(sandbox->actors, call->sender));
     if (!has_attacker) return news;
     FOR_EACH (inner, &record->calls) {
-        if (inner->undone || (word_is_zero(inner->value) && !is_attacker(inner->recipient->address))) continue;
+        if (inner->undone || (word_is_zero(inner->value) && !is_attacker(sandbox->actors, inner->recipient->address)))
+            continue;
         uint32_t site = inner->depth ? (uint32_t)record_site(record, inner) : call->function->id;
-        uint32_t detail =
-            standing << 2 | (uint32_t)is_attacker(inner->recipient->address) << 1 | word_is_zero(inner->value);
+        uint32_t detail = standing << 2 | (uint32_t)is_attacker(sandbox->actors, inner->recipient->address) << 1 |
+                          word_is_zero(inner->value);
         news.states += is_new(novelty, FEATURE_PAYMENT, site, detail);
     }
     return news;

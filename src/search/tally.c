@@ -44,7 +44,7 @@ void tally_failure(Tally *tally, Sandbox *sandbox, const Outcome *outcome, Arena
     bool is_custom = selector != SELECTOR_ERROR && selector != SELECTOR_PANIC && selector != SELECTOR_CHEATCODE_ERROR;
     uint64_t key =
         hash_mix(outcome->status, is_custom ? selector : hash_bytes(outcome->output.data, outcome->output.size));
-    const Call *call = sandbox->call;
+    const Call *call = sandbox->latest->call;
     bool is_unwanted = outcome->status == STATUS_REVERT && !word_is_zero(call->value) &&
                        call->function->abi->mutability != ABI_PAYABLE && !outcome->output.size;
     Span origin = is_unwanted ? (Span){0} : silent_origin(sandbox, outcome);

@@ -1,7 +1,7 @@
 // How the calls to one function went, and why they failed.
 #pragma once
 
-#include "sandbox/sandbox.h"
+#include "sandbox/run.h"
 
 enum { REASON_LIMIT = 12 };
 

@@ -57,17 +57,17 @@ bool encode_is_open(Encoder *encoder, const Expr *expr) {
 static void restrict_range(Encoder *e, const Unknown *unknown, Z3_ast variable) {
     const Sandbox *sandbox = e->unknowns->problem->trace->sandbox;
     const Rules *rules = &sandbox->subject->rules;
-    if (unknown->kind == UNKNOWN_SENDER) {
+    if (unknown->input.kind == INPUT_SENDER) {
         Z3_ast any = compare(e, Z3_mk_eq, variable, constant(e, unknown->value));
         FOR_EACH (sender, &sandbox->senders)
             any = Z3_mk_or(e->z3, 2, (Z3_ast[]){any, compare(e, Z3_mk_eq, variable, constant(e, *sender))});
         vector_push(&e->facts, any);
     } else if (unknown->type.members) {
         vector_push(&e->facts, compare(e, Z3_mk_bvult, variable, constant(e, word_of(unknown->type.members))));
-    } else if (unknown->kind == UNKNOWN_VALUE && word_bit_length(rules->max_value) < WORD_BITS) {
+    } else if (unknown->input.kind == INPUT_VALUE && word_bit_length(rules->max_value) < WORD_BITS) {
         vector_push(&e->facts, compare(e, Z3_mk_bvule, variable, constant(e, rules->max_value)));
-    } else if (unknown->kind >= UNKNOWN_TIME && !rules->waits_for_dates) {
-        uint32_t limit = unknown->kind == UNKNOWN_TIME ? rules->max_time_delay : rules->max_block_delay;
+    } else if (unknown->input.kind >= INPUT_TIME_DELAY && !rules->waits_for_dates) {
+        uint32_t limit = unknown->input.kind == INPUT_TIME_DELAY ? rules->max_time_delay : rules->max_block_delay;
         vector_push(&e->facts, compare(e, Z3_mk_bvule, variable, constant(e, word_of(limit))));
     }
 }
@@ -94,8 +94,8 @@ static Z3_ast clock_reading(Encoder *e, const Expr *expr) {
     Z3_ast sum = constant(e, word_of(0));
     for (size_t i = 0; i < e->unknowns->count; i++) {
         const Unknown *delay = &e->unknowns->items[i];
-        if (!(e->free >> i & 1) || delay->call > call ||
-            delay->kind != (expr->op == OP_TIMESTAMP ? UNKNOWN_TIME : UNKNOWN_BLOCKS))
+        if (!(e->free >> i & 1) || delay->input.call > call ||
+            delay->input.kind != (expr->op == OP_TIMESTAMP ? INPUT_TIME_DELAY : INPUT_BLOCK_DELAY))
             continue;
         base = word_sub(base, delay->value);
         sum = apply(e, Z3_mk_bvadd, sum, variable_of(e, i), 40);

@@ -54,7 +54,7 @@ static void pin(Assignment *m) {
     }
     map_free(&seen);
     for (size_t i = 0; i < m->unknowns->count; i++)
-        if (m->unknowns->items[i].kind > UNKNOWN_VALUE) m->free &= ~(1ull << i);
+        if (m->unknowns->items[i].input.kind > INPUT_VALUE) m->free &= ~(1ull << i);
 }
 
 static unsigned bits_of(const Assignment *m, const Node *node) {

@@ -1,76 +1,53 @@
 #include "solver/unknowns.h"
 
-enum { VALUE_BITS = 95, DELAY_BITS = 31 };
-
 void unknowns_free(Unknowns *unknowns) {
     map_free(&unknowns->sets);
-    vector_free(&unknowns->leaves);
+    inputs_free(&unknowns->inputs);
 }
 
 static UnknownSet add(Unknowns *u, Unknown unknown) {
     size_t index = 0;
-    while (index < u->count && (u->items[index].kind != unknown.kind || u->items[index].call != unknown.call ||
-                                u->items[index].place != unknown.place))
-        index++;
+    unknown.input.type = NULL;
+    while (index < u->count && memcmp(&u->items[index].input, &unknown.input, offsetof(Input, size)) != 0) index++;
     if (index == UNKNOWN_LIMIT) return 0;
     if (index == u->count) u->items[u->count++] = unknown;
-    if (unknown.kind >= UNKNOWN_TIME) u->delays |= 1ull << index;
+    if (unknown.input.kind >= INPUT_TIME_DELAY) u->delays |= 1ull << index;
     return 1ull << index;
 }
 
-static AbiType number_of(unsigned bits) {
-    return (AbiType){.kind = ABI_UINT, .bits = bits};
-}
-
-// Offsets and lengths stay as they are: changing one would move everything after it.
-static UnknownSet add_argument(Unknowns *u, uint32_t index, const Expr *expr) {
-    const Call *call = &u->problem->sequence.items[index];
-    abi_find_leaves(&u->leaves, call->function->abi->inputs, call_arguments(call));
-    FOR_EACH (leaf, &u->leaves) {
-        if (expr->place < leaf->offset || expr->place - leaf->offset >= leaf->size) continue;
-        unsigned size = MIN(leaf->offset + leaf->size - expr->place, WORD_SIZE);
-        AbiType type = abi_is_scalar(leaf->type) ? *leaf->type : (AbiType){.kind = ABI_FIXED_BYTES, .bits = 8 * size};
-        return add(u, (Unknown){UNKNOWN_ARGUMENT, index, expr->place, type, expr->value});
+// True if the expression, which has no operands, reads the input. Offsets and lengths are none: changing one would
+// move everything after it.
+static bool reads(const Expr *expr, Sequence sequence, const Input *input) {
+    switch (input->kind) {
+    case INPUT_ARGUMENT:
+        return expr->op == EXPR_ARGUMENT && expr->node == input->node && expr->place - input->place < input->size &&
+               (expr->place - input->place) % WORD_SIZE == 0;
+    case INPUT_REPLY: return expr->op == EXPR_REPLY && word_equal(input_get(sequence, input), expr->value);
+    case INPUT_VALUE: return expr->op == OP_CALLVALUE && expr->node == input->node;
+    case INPUT_SENDER:
+        return (expr->op == OP_CALLER || expr->op == OP_ORIGIN) && !sequence.items[input->call].relayed &&
+               word_equal(input_get(sequence, input), expr->value);
+    default: return expr->op == (input->kind == INPUT_TIME_DELAY ? OP_TIMESTAMP : OP_NUMBER);
     }
-    return 0;
-}
-
-// Replies are asked for in order, so the one that gave this word is found by its value.
-static UnknownSet add_reply(Unknowns *u, uint32_t index, const Expr *expr) {
-    Replies replies = u->problem->sequence.items[index].replies;
-    for (uint32_t i = 0; i < replies.count; i++)
-        if (replies.items[i].kind == REPLY_DATA && word_equal(replies.items[i].word, expr->value))
-            return add(u, (Unknown){UNKNOWN_REPLY, index, i, number_of(WORD_BITS), expr->value});
-    return 0;
-}
-
-static UnknownSet add_delay(Unknowns *u, uint32_t index, UnknownKind kind) {
-    const Call *call = &u->problem->sequence.items[index];
-    const Rules *rules = &u->problem->trace->sandbox->subject->rules;
-    if (call->function->opens || !(kind == UNKNOWN_TIME ? rules->max_time_delay : rules->max_block_delay)) return 0;
-    return add(u, (Unknown){kind, index, 0, number_of(DELAY_BITS),
-                            word_of(kind == UNKNOWN_TIME ? call->time_delay : call->block_delay)});
 }
 
 static UnknownSet of_leaf(Unknowns *u, const Expr *expr) {
     const Problem *problem = u->problem;
-    uint32_t index = (uint32_t)problem->sequence.count - 1 - (problem->trace->transaction - expr->transaction);
-    const Call *call = &problem->sequence.items[index];
-    bool takes_value =
-        call->function->abi->mutability == ABI_PAYABLE && rules_send_value(&problem->trace->sandbox->subject->rules);
-    switch (expr->op) {
-    case EXPR_ARGUMENT: return add_argument(u, index, expr);
-    case EXPR_REPLY: return add_reply(u, index, expr);
-    case OP_CALLVALUE:
-        return takes_value ? add(u, (Unknown){UNKNOWN_VALUE, index, 0, number_of(VALUE_BITS), expr->value}) : 0;
-    case OP_ORIGIN:
-    case OP_CALLER:
-        if (call->function->opens || call->relayed || !word_equal(expr->value, call->sender)) return 0;
-        return add(u, (Unknown){UNKNOWN_SENDER, index, 0, number_of(8 * ADDRESS_SIZE), expr->value});
-    case OP_TIMESTAMP: return add_delay(u, index, UNKNOWN_TIME);
-    case OP_NUMBER: return add_delay(u, index, UNKNOWN_BLOCKS);
-    default: return 0;
+    Sequence sequence = problem->sequence;
+    inputs_list(&u->inputs, problem->trace->sandbox->subject, sequence,
+                sequence.count - 1 - (problem->trace->transaction - expr->transaction), INPUT_BLOCK_DELAY);
+    FOR_EACH (input, &u->inputs) {
+        if (!reads(expr, sequence, input)) continue;
+        Unknown unknown = {*input, *input->type,
+                           input->kind >= INPUT_TIME_DELAY ? input_get(sequence, input) : expr->value};
+        if (abi_is_byte_string(input->type)) {
+            unknown.input.place = expr->place;
+            unknown.input.size = MIN(input->place + input->size - expr->place, WORD_SIZE);
+            unknown.type = (AbiType){.kind = ABI_FIXED_BYTES, .bits = 8 * unknown.input.size};
+        }
+        return add(u, unknown);
     }
+    return 0;
 }
 
 // Past what only passes a word along.
@@ -133,13 +110,7 @@ Sequence unknowns_copy_sequence(const Unknowns *unknowns, Arena *arena) {
 }
 
 void unknown_set(const Unknown *unknown, Arena *arena, Sequence sequence, Word value) {
-    Call *call = &sequence.items[unknown->call];
-    switch (unknown->kind) {
-    case UNKNOWN_ARGUMENT: word_store(call_edit_arguments(arena, call, unknown->place), value); break;
-    case UNKNOWN_REPLY: call_edit_reply(arena, call, unknown->place)->word = value; break;
-    case UNKNOWN_VALUE: call->value = value; break;
-    case UNKNOWN_SENDER: call->sender = value; break;
-    case UNKNOWN_TIME: call->time_delay = (uint32_t)value.limb[0]; break;
-    case UNKNOWN_BLOCKS: call->block_delay = (uint32_t)value.limb[0]; break;
-    }
+    Input input = unknown->input;
+    input.type = &unknown->type;
+    if (!word_equal(value, unknown->value)) input_set(arena, sequence, &input, value);
 }

@@ -2,23 +2,13 @@
 #pragma once
 
 #include "abi/value.h"
-#include "solver/solver.h"
-
-typedef enum UnknownKind {
-    UNKNOWN_ARGUMENT,
-    UNKNOWN_REPLY,
-    UNKNOWN_VALUE,
-    UNKNOWN_SENDER,
-    UNKNOWN_TIME, // the delay before a call, in seconds
-    UNKNOWN_BLOCKS,
-} UnknownKind;
+#include "solver/problem.h"
+#include "subject/input.h"
 
 typedef struct Unknown {
-    UnknownKind kind;
-    uint32_t call;
-    uint32_t place; // an argument word's offset, or a reply's index
-    AbiType type;   // which words are valid
-    Word value;     // in the trace
+    Input input;  // its type is not set
+    AbiType type; // which words are valid; part of a byte string is a bytesN
+    Word value;   // in the trace
 } Unknown;
 
 enum { UNKNOWN_LIMIT = 64 };
@@ -32,7 +22,7 @@ typedef struct Unknowns {
     size_t count;
     UnknownSet delays;
     Map sets; // by expression
-    AbiLeaves leaves;
+    Inputs inputs;
 } Unknowns;
 
 void unknowns_free(Unknowns *unknowns);

@@ -2,11 +2,15 @@
 
 #include "base/vector.h"
 #include "project/secrets/json.h"
+#include "subject/tree.h"
 
-enum { REENTRY_DEPTH_LIMIT = 4, REPLY_SIZE_LIMIT = 1 << 16 };
+enum { REPLY_SIZE_LIMIT = 1 << 16, TREE_LIMIT = 256 };
 
-static const char *const REPLY_KINDS[] = {
-    [REPLY_USUAL] = "usual", [REPLY_DATA] = "data", [REPLY_REVERT] = "revert", [REPLY_REENTER] = "reenter"};
+static const char *const RESULTS[] = {[REPLY_USUAL] = "usual", [REPLY_DATA] = "data", [REPLY_REVERT] = "revert"};
+static const char *const RECIPES[] = {[RECIPE_BALANCE] = "balance",
+                                      [RECIPE_VIEW] = "view",
+                                      [RECIPE_SIGNATURE] = "signature",
+                                      [RECIPE_SPLIT_SIGNATURE] = "split_signature"};
 
 typedef struct CallWriter {
     Arena arena;
@@ -42,6 +46,24 @@ static void put_flag(json_t *object, const char *key, bool flag) {
     if (flag) json_object_set_new(object, key, json_true());
 }
 
+static void append(json_t *object, const char *key, json_t *item) {
+    if (!json_object_get(object, key)) json_object_set_new(object, key, json_array());
+    json_array_append_new(json_object_get(object, key), item);
+}
+
+static json_t *recipe_to_json(CallWriter *writer, const Recipe *recipe) {
+    json_t *object = json_pack("{ss}", "kind", RECIPES[recipe->kind]);
+    if (recipe->place != RECIPE_FOR_VALUE) json_object_set_new(object, "offset", json_integer(recipe->place));
+    if (recipe_signs(recipe)) return object;
+    put_address(writer, object, "account", recipe->account);
+    if (recipe->query.size)
+        put_bytes(writer, object, "data", recipe->query, bytes_to_hex(&writer->arena, recipe->query));
+    put_number(object, "bits", recipe->bits);
+    put_number(object, "share", recipe->share);
+    if (recipe->plus) json_object_set_new(object, "plus", json_integer(recipe->plus));
+    return object;
+}
+
 static json_t *call_to_json(CallWriter *writer, const Call *call) {
     json_t *object = json_pack("{ssss}", "contract", call->function->contract->unique_name, "function",
                                call->function->abi->signature);
@@ -62,16 +84,19 @@ static json_t *call_to_json(CallWriter *writer, const Call *call) {
         put_address(writer, object, "loan_token", call->loan->token);
         put_word(writer, object, "loan", call->loan->amount);
     }
-    if (!call->replies.count) return object;
-    json_t *replies = json_array();
+    FOR_EACH (recipe, &call->recipes) append(object, "recipes", recipe_to_json(writer, recipe));
     FOR_EACH (reply, &call->replies) {
-        json_t *item = json_pack("{ss}", "kind", REPLY_KINDS[reply->kind]);
+        json_t *item = json_pack("{ss}", "result", RESULTS[reply->result]);
+        put_address(writer, item, "callee", reply->ask.callee);
+        if (reply->ask.selector)
+            put_spelled(writer, item, "selector", word_of(reply->ask.selector),
+                        word_hex(word_of(reply->ask.selector), 2 * SELECTOR_SIZE));
+        put_number(item, "turn", reply->ask.turn);
         put_number(item, "size", reply->size);
         put_word(writer, item, "word", reply->word);
-        if (reply->reentry) json_object_set_new(item, "call", call_to_json(writer, reply->reentry));
-        json_array_append_new(replies, item);
+        FOR_EACH (inner, &reply->calls) append(item, "calls", call_to_json(writer, inner));
+        append(object, "replies", item);
     }
-    json_object_set_new(object, "replies", replies);
     return object;
 }
 
@@ -179,17 +204,53 @@ static const Function *get_function(CallReader *reader, const json_t *object) {
 
 static Call get_call(CallReader *reader, const json_t *object, int depth);
 
+static unsigned get_name(CallReader *reader, const json_t *object, const char *key, const char *const *names,
+                         unsigned count) {
+    for (unsigned i = 0; i < count; i++)
+        if (string_equal(json_string_at(object, key) ?: "", names[i])) return i;
+    reject(reader, key);
+    return 0;
+}
+
+static Bytes get_data(CallReader *reader, const json_t *object) {
+    Bytes bytes = {0};
+    const char *data = json_string_at(object, "data");
+    if (json_is_array(json_object_get(object, "data")))
+        get_pieces(reader, &bytes, object, "data");
+    else if (!data || !bytes_from_hex(reader->arena, &bytes, data))
+        reject(reader, "data");
+    return bytes;
+}
+
+static Recipe get_recipe(CallReader *reader, const json_t *object) {
+    Recipe recipe = {
+        .kind = get_name(reader, object, "kind", RECIPES, COUNT_OF(RECIPES)),
+        .place = json_object_get(object, "offset") ? get_number(reader, object, "offset", RECIPE_FOR_VALUE - 1)
+                                                   : RECIPE_FOR_VALUE,
+    };
+    if (recipe_signs(&recipe)) return recipe;
+    recipe.bits = get_number(reader, object, "bits", WORD_BITS);
+    recipe.share = get_number(reader, object, "share", WHOLE_SHARE);
+    recipe.plus = (int32_t)json_integer_value(json_object_get(object, "plus"));
+    recipe.account = get_word(reader, object, "account", 8 * ADDRESS_SIZE);
+    if (recipe.kind == RECIPE_VIEW) recipe.query = get_data(reader, object);
+    return recipe;
+}
+
 static Reply get_reply(CallReader *reader, const json_t *object, int depth) {
-    Reply reply = {.size = get_number(reader, object, "size", REPLY_SIZE_LIMIT),
-                   .word = get_word(reader, object, "word", WORD_BITS)};
-    const char *kind = json_string_at(object, "kind");
-    while (kind && reply.kind < COUNT_OF(REPLY_KINDS) && !string_equal(kind, REPLY_KINDS[reply.kind])) reply.kind++;
-    if (!kind || reply.kind == COUNT_OF(REPLY_KINDS) || depth == REENTRY_DEPTH_LIMIT) {
-        reject(reader, "replies");
-    } else if (reply.kind == REPLY_REENTER) {
-        Call reentry = get_call(reader, json_object_get(object, "call"), depth + 1);
-        if (reentry.function && function_is_constructor(reentry.function)) reject(reader, "replies");
-        reply.reentry = arena_copy(reader->arena, &reentry, sizeof reentry);
+    const json_t *list = json_object_get(object, "calls");
+    Call *calls = ARENA_ARRAY(reader->arena, Call, json_array_size(list));
+    Reply reply = {.calls = {calls, depth < NESTING_LIMIT ? json_array_size(list) : 0}};
+    reply.ask.callee = get_word(reader, object, "callee", 8 * ADDRESS_SIZE);
+    reply.ask.selector = (uint32_t)get_word(reader, object, "selector", 8 * SELECTOR_SIZE).limb[0];
+    reply.ask.turn = get_number(reader, object, "turn", UINT32_MAX);
+    reply.result = get_name(reader, object, "result", RESULTS, COUNT_OF(RESULTS));
+    reply.size = get_number(reader, object, "size", REPLY_SIZE_LIMIT);
+    reply.word = get_word(reader, object, "word", WORD_BITS);
+    if (reply.calls.count < json_array_size(list)) reject(reader, "replies");
+    for (size_t i = 0; i < reply.calls.count; i++) {
+        calls[i] = get_call(reader, json_array_get(list, i), depth + 1);
+        if (calls[i].function && function_is_constructor(calls[i].function)) reject(reader, "replies");
     }
     return reply;
 }
@@ -212,15 +273,16 @@ static Call get_call(CallReader *reader, const json_t *object, int depth) {
     };
     Loan loan = {get_word(reader, object, "loan_token", 8 * ADDRESS_SIZE), get_word(reader, object, "loan", LOAN_BITS)};
     if (!word_is_zero(loan.token)) call.loan = arena_copy(reader->arena, &loan, sizeof loan);
-    const char *data = json_string_at(object, "data");
-    if (json_is_array(json_object_get(object, "data")))
-        get_pieces(reader, &call.data, object, "data");
-    else if (!data || !bytes_from_hex(reader->arena, &call.data, data))
-        reject(reader, "data");
-    const json_t *list = json_object_get(object, "replies");
+    call.data = get_data(reader, object);
+    const json_t *list = json_object_get(object, "recipes");
+    Recipe *recipes = ARENA_ARRAY(reader->arena, Recipe, json_array_size(list));
+    for (size_t i = 0; i < json_array_size(list); i++) recipes[i] = get_recipe(reader, json_array_get(list, i));
+    call.recipes = (Recipes){recipes, json_array_size(list)};
+    list = json_object_get(object, "replies");
     Reply *replies = ARENA_ARRAY(reader->arena, Reply, json_array_size(list));
     for (size_t i = 0; i < json_array_size(list); i++) replies[i] = get_reply(reader, json_array_get(list, i), depth);
     call.replies = (Replies){replies, json_array_size(list)};
+    if (tree_size(&call) > TREE_LIMIT) reject(reader, "replies");
     return call;
 }
 

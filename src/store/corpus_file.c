@@ -3,7 +3,9 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/thread.h"
+#include "sandbox/setup/genesis.h"
 #include "store/call_json.h"
+#include "store/migrate.h"
 #include "store/refit.h"
 #include "store/stored.h"
 
@@ -14,7 +16,8 @@ typedef struct Loading {
     const Subject *subject;
     Exchange *exchange;
     Bytes contents;
-    Runner runner; // gets its sandbox for the first line that must be refitted
+    Subject former;               // with the actors of format 1
+    Runner runner, former_runner; // each gets its sandbox for the first line that needs it
     Error *error;
     bool is_loaded;
 } Loading;
@@ -24,17 +27,29 @@ static void add_line(Text *text, Bytes line) {
     text_add(text, "\n");
 }
 
+static bool is_ready(Runner *runner, const Subject *subject, Error *error) {
+    if (!runner->sandbox) runner->sandbox = sandbox_new(subject, error);
+    return runner->sandbox;
+}
+
 static Fit load_line(Loading *loading, Bytes line) {
     Arena arena = {0};
     Error reason = {0};
     Sequence sequence;
-    Runner *runner = &loading->runner;
+
     json_t *calls = json_loadb((const char *)line.data, line.size, 0, NULL);
+    migrate_json(calls);
     Fit fit = sequence_from_json(&arena, &sequence, loading->subject, calls, &reason);
-    if ((fit == FIT_OUTDATED || fit == FIT_UNDEPLOYABLE) && loading->subject->deployed.count) {
-        if (!runner->sandbox) runner->sandbox = sandbox_new(loading->subject, &reason);
-        if (runner->sandbox && refit_line(&arena, runner, &sequence)) fit = FIT_WHOLE;
-    }
+    bool is_old = fit < FIT_UNRESOLVED && migrate_is_needed(loading->subject, sequence);
+    const Subject *subject = is_old ? &loading->former : loading->subject;
+    Runner *runner = is_old ? &loading->former_runner : &loading->runner;
+    if ((fit == FIT_OUTDATED || fit == FIT_UNDEPLOYABLE) && subject->deployed.count &&
+        is_ready(runner, subject, &reason) && refit_line(&arena, runner, &sequence))
+        fit = FIT_WHOLE;
+    if (is_old && fit == FIT_WHOLE &&
+        !(is_ready(runner, subject, &reason) && is_ready(&loading->runner, loading->subject, &reason) &&
+          refit_actors(&arena, runner, &loading->runner, &sequence)))
+        fit = FIT_OUTDATED;
     if (fit == FIT_WHOLE) exchange_add(loading->exchange, (Shared){.sequence = sequence, .origin = loading->file});
     json_decref(calls);
     error_free(&reason);
@@ -81,6 +96,8 @@ static void *load_lines(void *context) {
     text_free(&damaged);
     runner_free(&loading->runner);
     sandbox_free(loading->runner.sandbox);
+    runner_free(&loading->former_runner);
+    sandbox_free(loading->former_runner.sandbox);
     return NULL;
 }
 
@@ -89,7 +106,8 @@ bool corpus_file_load(CorpusFile *file, const char *out, const Subject *subject,
     file->path = arena_printf(&file->arena, "%s/corpus/%s.jsonl", out, stored_name(&file->arena, subject->name));
     text_printf(&file->lines, "{\"format\": %d}\n", CORPUS_FORMAT);
     Arena arena = {0};
-    Loading loading = {.file = file, .subject = subject, .exchange = exchange, .error = error};
+    Loading loading = {.file = file, .subject = subject, .exchange = exchange, .former = *subject, .error = error};
+    subject_set_actors(&loading.former, FORMAT_1_ACTORS);
     bool loaded = !file_exists(file->path) ||
                   (file_read(&arena, &loading.contents, file->path, error) &&
                    thread_run(VM_THREAD_STACK_SIZE, load_lines, &loading, error) && loading.is_loaded);

@@ -4,6 +4,7 @@
 #include "report/json_report.h"
 #include "sandbox/setup/residents.h"
 #include "store/call_json.h"
+#include "store/migrate.h"
 #include "store/stored.h"
 
 enum { FINDING_FORMAT = 2 };
@@ -91,6 +92,13 @@ static json_t *address_to_json(Address address) {
     return json_string(word_hex(address, 2 * ADDRESS_SIZE).text);
 }
 
+static json_t *actors_to_json(const Actors *actors) {
+    json_t *object = json_object();
+    for (size_t i = 0; i < ACTOR_COUNT; i++)
+        json_object_set_new(object, actor_name(i), address_to_json(actors->all[i]));
+    return object;
+}
+
 // All that a replay needs to come to the same contracts without looking for them. The node is left out.
 static json_t *fork_to_json(Arena *arena, const Finding *finding) {
     const Project *project = finding->subject->project;
@@ -130,6 +138,7 @@ bool finding_file_save(Findings *findings, ReportedFinding *reported, Error *err
     json_object_set_new(document, "interface", interface_to_json(finding->subject->contract));
     json_object_set_new(document, "contracts", contracts_to_json(finding));
     json_object_set_new(document, "rules", rules_to_json(&arena, finding->subject));
+    json_object_set_new(document, "actors", actors_to_json(&finding->subject->rules.actors));
     json_object_set_new(document, "set_up", creations_to_json(finding->set_up));
     json_object_set_new(document, "deployments", json_integer((json_int_t)finding->subject->deployed.count));
     json_object_set_new(document, "creations", creations_to_json(finding->creations));
@@ -192,6 +201,7 @@ static const char *with_source(FindingFile *file, const char *name) {
 static void read_calls(FindingFile *file) {
     const json_t *document = file->document;
     file->calls = json_object_get(document, "calls");
+    migrate_json(file->calls);
     file->deployments = (size_t)json_integer_value(json_object_get(document, "deployments"));
     file->set_up = read_creations(&file->arena, json_object_get(document, "set_up"));
     file->creations = read_creations(&file->arena, json_object_get(document, "creations"));
@@ -210,6 +220,15 @@ static void read_rules(FindingFile *file, const json_t *rules) {
     file->request.depth = rules ? (uint64_t)json_integer_value(json_at(rules, "depth")) : SEQUENCE_LIMIT;
     file->request.depth = MIN(file->request.depth, SEQUENCE_LIMIT);
     file->request.sends_value = !rules || json_is_true(json_at(rules, "value"));
+}
+
+static bool read_actors(Actors *actors, const json_t *object) {
+    *actors = FORMAT_1_ACTORS;
+    for (size_t i = 0; object && i < ACTOR_COUNT; i++)
+        if (!quantity_read(&actors->all[i], json_object_get(object, actor_name(i))) ||
+            word_bit_length(actors->all[i]) > 8 * ADDRESS_SIZE)
+            return false;
+    return true;
 }
 
 bool finding_file_read(FindingFile *file, const char *path, Error *error) {
@@ -235,7 +254,8 @@ bool finding_file_read(FindingFile *file, const char *path, Error *error) {
     read_rules(file, json_at(document, "rules"));
     const char *severity = json_string_at(document, "severity");
     bool is_whole = severity && severity_parse(&file->severity, severity) && kind && kind_parse(&file->kind, kind) &&
-                    read_fork(file, json_at(document, "fork")) && file->subject && file->entry_contract &&
+                    read_fork(file, json_at(document, "fork")) &&
+                    read_actors(&file->actors, json_at(document, "actors")) && file->subject && file->entry_contract &&
                     file->signature && file->scope < SCOPE_COUNT && json_is_array(file->calls);
     return is_whole || FAIL(error, "%s is not a saved finding: those are in the findings folder of --out", path);
 }
@@ -302,9 +322,11 @@ Subject *finding_file_audit(FindingFile *file, const Project *project, Error *er
         }
         if (was_deployed && (*contract)->kind == CONTRACT_CONCRETE) found[count++] = *contract;
     }
-    if (count) return subject_of_audit(project, (Contracts){found, count}, file->scope, error);
-    error_format(error, "there is no longer a contract called %s", json_string_at(file->document, "subject"));
-    return NULL;
+    if (!count)
+        error_format(error, "there is no longer a contract called %s", json_string_at(file->document, "subject"));
+    Subject *subject = count ? subject_of_audit(project, (Contracts){found, count}, file->scope, error) : NULL;
+    if (subject) subject_set_actors(subject, file->actors);
+    return subject;
 }
 
 const char *finding_file_lost_failure(FindingFile *file, const Rules *rules) {

@@ -14,6 +14,7 @@ typedef struct FindingFile {
     const char *tool;   // whose rules it was found under; null for an audit, and where the file does not say
     const char *check;  // one of those that its campaign was for; may be null
     bool has_rules;     // it says what they were
+    Actors actors;      // of an audit
     size_t deployments; // among its first calls
     Creations set_up, creations;
     Addresses met; // the deployed contracts that were targets

@@ -2,6 +2,7 @@
 
 #include "sandbox/rule_check.h"
 #include "sandbox/targets.h"
+#include "store/migrate.h"
 #include "subject/wiring.h"
 
 Fitter fitter_start(Arena *arena, Runner *runner, Creations set_up, Creations once) {
@@ -36,12 +37,12 @@ static void retarget(Fitter *fitter, Call *call, Address stored) {
     if (sandbox->subject->rules.has_attacker || targets_allow(sandbox, call->target, call->function)) return;
     FOR_EACH (creation, &fitter->once)
         if (word_equal(creation->address, stored)) return;
-    FOR_EACH (target, &sandbox->targets) {
+    FOR_EACH (target, &sandbox->catalog.targets) {
         if (target->function != call->function) continue;
         if (only && !word_equal(only->address, target->address)) return;
         only = target;
     }
-    if (call->function == sandbox->closing.function) only = &sandbox->closing;
+    if (call->function == sandbox->catalog.closing.function) only = &sandbox->catalog.closing;
     if (only) call->target = only->address;
 }
 
@@ -56,8 +57,8 @@ static void reattribute(Sandbox *sandbox, Call *call) {
 static bool wait_idly(Fitter *fitter, const Call *wait) {
     Runner *runner = fitter->runner;
     for (int may_fail = 0; may_fail < 2; may_fail++) {
-        for (size_t i = 0; i < runner->sandbox->targets.count; i++) {
-            Target target = runner->sandbox->targets.items[i];
+        for (size_t i = 0; i < runner->sandbox->catalog.targets.count; i++) {
+            Target target = runner->sandbox->catalog.targets.items[i];
             const AbiFunction *abi = target.function->abi;
             AbiValue zeros = abi_zero(fitter->arena, abi->inputs);
             Call call = {target.function, target.address, *runner->sandbox->senders.items,
@@ -101,6 +102,7 @@ const char *fitter_run(Fitter *fitter, Call call) {
     retarget(fitter, &call, stored);
     reattribute(sandbox, &call);
     spread_delays(fitter, &call);
+    migrate_replies(fitter->arena, sandbox, &call);
     const char *rule = rule_broken_by(fitter->runner, &call);
     if (!rule) push(fitter, &call);
     FOR_EACH (creation, &fitter->once)
@@ -113,7 +115,7 @@ void fitter_deploy_plainly(Fitter *fitter) {
     const Subject *subject = sandbox->subject;
     const Function *function = subject->deployed.items[fitter->runner->calls.count];
     AbiValue arguments = abi_zero(fitter->arena, function->abi->inputs);
-    Call call = {.function = function, .sender = subject->rules.deployer};
+    Call call = {.function = function, .sender = subject->rules.actors.deployer};
     Creations made = relocate_list_creations(fitter->arena, sandbox);
     FOR_EACH (creation, &made) {
         const Contract *contract = sandbox_contract_of(sandbox, sandbox_account(sandbox, creation->address)->code);

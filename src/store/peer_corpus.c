@@ -6,6 +6,7 @@
 #include "base/thread.h"
 #include "project/load/tree.h"
 #include "sandbox/sandbox.h"
+#include "sandbox/setup/genesis.h"
 #include "store/fitter.h"
 #include "store/peer_corpus_format.h"
 
@@ -69,7 +70,7 @@ static bool fits(CorpusImport *import, Bytes *data, const PeerCall *call, const 
 }
 
 static void count_candidates(CorpusImport *import, const PeerCall *call) {
-    FOR_EACH (target, &import->sandbox->targets) {
+    FOR_EACH (target, &import->sandbox->catalog.targets) {
         Bytes data;
         // A fallback would take every other contract's calls.
         if ((target->function->abi->role == ABI_FALLBACK && call->data.size) || !fits(import, &data, call, target))
@@ -124,11 +125,17 @@ static void pair_contracts(CorpusImport *import) {
 }
 
 // A sender that the subject does not allow could break what its suite takes for granted, so one of ours stands in.
-// Different senders stay different for as long as ours last.
+// Different senders stay different for as long as ours last. In an audit, the other tools' usual three keep their
+// roles.
 static void pair_senders(CorpusImport *import, PeerCalls calls) {
     const Sandbox *sandbox = import->sandbox;
     Pairings *senders = &import->senders;
     senders->count = 0;
+    Actors usual = actors_of_suite(USUAL_SENDERS[2]);
+    for (size_t i = 0; i < ACTOR_COUNT && sandbox->subject->rules.has_attacker; i++)
+        FOR_EACH (call, &calls)
+            if (word_equal(call->sender, usual.all[i]) && !pairing_of(senders, call->sender))
+                vector_push(senders, (Pairing){.theirs = call->sender, .ours = sandbox->actors->all[i]});
     FOR_EACH (sender, &sandbox->senders)
         FOR_EACH (call, &calls)
             if (word_equal(call->sender, *sender) && !pairing_of(senders, *sender))
@@ -138,7 +145,7 @@ static void pair_senders(CorpusImport *import, PeerCalls calls) {
         size_t count = sandbox->senders.count, i = 0;
         while (i < count && is_taken(senders, sandbox->senders.items[i])) i++;
         Address ours = call->sender;
-        if (count && !sandbox->takes_any_sender) ours = sandbox->senders.items[i < count ? i : senders->count % count];
+        if (count && !sandbox->senders.takes_any) ours = sandbox->senders.items[i < count ? i : senders->count % count];
         vector_push(senders, (Pairing){.theirs = call->sender, .ours = ours});
     }
 }
@@ -159,7 +166,7 @@ static void rewrite_addresses(CorpusImport *import, Call *call) {
 // Where the paired contract does not fit, the call may be to one that the sequence itself has created.
 static bool aim(CorpusImport *import, Call *call, const PeerCall *peer) {
     const Pairing *pairing = pairing_of(&import->contracts, peer->target);
-    FOR_EACH (target, &import->sandbox->targets) {
+    FOR_EACH (target, &import->sandbox->catalog.targets) {
         Bytes data;
         bool is_expected = word_equal(target->address, pairing ? pairing->ours : peer->target);
         if (!is_expected && (call->function || target->function->abi->role != ABI_FUNCTION)) continue;
@@ -195,7 +202,7 @@ static void add_sequence(CorpusImport *import, const char *path, PeerCalls peers
             wait = (Call){0};
     }
     // A wait at the end may be what breaks a property.
-    if (import->sandbox->properties.count) fitter_wait(&import->fitter, wait.time_delay, wait.block_delay);
+    if (import->sandbox->catalog.properties.count) fitter_wait(&import->fitter, wait.time_delay, wait.block_delay);
     if (runner->calls.count > subject->deployed.count) {
         exchange_add(import->exchange, (Shared){.sequence = runner_sequence(runner), .origin = import->exchange});
         import->taken++;

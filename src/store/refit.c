@@ -3,6 +3,8 @@
 #include "evm/address.h"
 #include "store/call_json.h"
 #include "store/fitter.h"
+#include "subject/input.h"
+#include "subject/tree.h"
 
 // Today's deployments, each as it was stored if it was. A stored sequence may end among them.
 static bool redeploy(Fitter *fitter, Sequence stored, bool ends_there, Error *error) {
@@ -23,7 +25,7 @@ static bool redeploy(Fitter *fitter, Sequence stored, bool ends_there, Error *er
         }
         is_used[same - stored.items] = true;
         same->function = *function;
-        same->sender = subject->rules.deployer;
+        same->sender = subject->rules.actors.deployer;
         if (fitter_run(fitter, *same))
             return FAIL(error, "its deployment of %s is not valid", (*function)->contract->name);
         if (ends_there && same == vector_last(&stored)) break;
@@ -31,12 +33,10 @@ static bool redeploy(Fitter *fitter, Sequence stored, bool ends_there, Error *er
     return true;
 }
 
-// A re-entry into a function that is gone is left out.
-static void drop_lost_reentries(Arena *arena, Call *call) {
-    for (size_t i = 0; i < call->replies.count; i++) {
-        const Call *reentry = call->replies.items[i].reentry;
-        if (reentry && !reentry->function) *call_edit_reply(arena, call, i) = (Reply){.kind = REPLY_USUAL};
-    }
+// A call within a reply is left out if its function is gone.
+static void drop_lost_calls(Arena *arena, Call *call) {
+    for (size_t node = tree_size(call); --node;)
+        if (!tree_call(call, node)->function) tree_remove(arena, call, node);
 }
 
 // A whole project may hold contracts that never deploy. They matter only if the sequence goes on to call them.
@@ -58,7 +58,7 @@ static bool check_deployed(Fitter *fitter, const Call *call, Error *error) {
 }
 
 static bool run_all(Fitter *fitter, Sequence stored, size_t deployments, Error *error) {
-    FOR_EACH (call, &stored) drop_lost_reentries(fitter->arena, call);
+    FOR_EACH (call, &stored) drop_lost_calls(fitter->arena, call);
     if (!redeploy(fitter, (Sequence){stored.items, deployments}, deployments == stored.count, error) ||
         !check_deployed(fitter, NULL, error))
         return false;
@@ -179,7 +179,7 @@ bool refit_line(Arena *arena, Runner *runner, Sequence *sequence) {
         const Function *constructor = sequence->items[deployments].function;
         if (constructor)
             once.items[once.count++] =
-                (Creation){constructor->contract->name, address_of_create(subject->rules.deployer, deployments)};
+                (Creation){constructor->contract->name, address_of_create(subject->rules.actors.deployer, deployments)};
     }
     // Initialisers follow the last constructor, once each.
     FOR_EACH (function, &subject->deployed) {
@@ -192,5 +192,32 @@ bool refit_line(Arena *arena, Runner *runner, Sequence *sequence) {
     bool fits =
         deployments < sequence->count && fit(arena, runner, sequence, deployments, (Creations){0}, once, &error);
     error_free(&error);
+    return fits;
+}
+
+// Runs the calls, and replaces them with what ran. The runner is left at their end.
+static bool run_line(Arena *arena, Runner *runner, Sequence *sequence, Creations once) {
+    Fitter fitter = fitter_start(arena, runner, (Creations){0}, once);
+    bool fits = true;
+    FOR_EACH (call, sequence) fits = fits && !fitter_run(&fitter, *call);
+    *sequence = sequence_copy(arena, runner_sequence(runner));
+    fitter_free(&fitter);
+    return fits;
+}
+
+bool refit_actors(Arena *arena, Runner *then, Runner *today, Sequence *sequence) {
+    bool fits = run_line(arena, then, sequence, (Creations){0});
+    Creations once = relocate_list_creations(arena, then->sandbox);
+    FOR_EACH (call, sequence) {
+        for (size_t i = 0; i < ACTOR_COUNT; i++) {
+            Address old = then->sandbox->actors->all[i], now = today->sandbox->actors->all[i];
+            inputs_rename(arena, today->sandbox->subject, call, old, now);
+            for (size_t node = 0; node < tree_size(call); node++)
+                if (word_equal(tree_call(call, node)->sender, old)) tree_edit(arena, call, node)->sender = now;
+        }
+    }
+    fits = fits && run_line(arena, today, sequence, once);
+    runner_restart(then, (Sequence){0});
+    runner_restart(today, (Sequence){0});
     return fits;
 }

@@ -19,3 +19,7 @@ Finding *refit_reproduce(FindingFile *file, Replayer *replayer, Sequence sequenc
 
 // For a line of an audit's corpus that starts with other deployments than today's. False if it cannot be fitted.
 MUST_USE bool refit_line(Arena *arena, Runner *runner, Sequence *sequence);
+
+// For a line that ran with the actors of the first runner: gives their parts to those of the second, and follows the
+// contracts that they make. False if it cannot be fitted.
+MUST_USE bool refit_actors(Arena *arena, Runner *then, Runner *today, Sequence *sequence);

@@ -1,19 +1,20 @@
 #include "subject/call.h"
 
 #include "base/vector.h"
-#include "subject/actors.h"
 
 Call call_copy(Arena *arena, const Call *call) {
     Call copy = *call;
     copy.data = bytes_copy(arena, call->data);
     if (call->loan) copy.loan = arena_copy(arena, call->loan, sizeof(Loan));
-    if (!call->replies.count) return copy;
+    if (!call->replies.count && !call->recipes.count) return copy;
+    Recipe *recipes = ARENA_COPY_ITEMS(arena, call->recipes);
+    for (size_t i = 0; i < call->recipes.count; i++) recipes[i].query = bytes_copy(arena, recipes[i].query);
     Reply *replies = ARENA_COPY_ITEMS(arena, call->replies);
     for (size_t i = 0; i < call->replies.count; i++) {
-        if (!replies[i].reentry) continue;
-        Call reentry = call_copy(arena, replies[i].reentry);
-        replies[i].reentry = arena_copy(arena, &reentry, sizeof reentry);
+        Calls *calls = &replies[i].calls;
+        calls->items = sequence_copy(arena, (Sequence){(Call *)calls->items, calls->count}).items;
     }
+    copy.recipes.items = recipes;
     copy.replies.items = replies;
     return copy;
 }
@@ -27,6 +28,7 @@ Sequence sequence_copy(Arena *arena, Sequence sequence) {
 bool call_is_copy(const Call *a, const Call *b) {
     return a->data.data == b->data.data && a->data.size == b->data.size && a->function == b->function &&
            a->replies.items == b->replies.items && a->replies.count == b->replies.count &&
+           a->recipes.items == b->recipes.items && a->recipes.count == b->recipes.count &&
            a->time_delay == b->time_delay && a->block_delay == b->block_delay && a->randomness == b->randomness &&
            a->start_time == b->start_time && a->start_block == b->start_block && a->gas == b->gas &&
            a->relayed == b->relayed && a->loan == b->loan && a->no_stand_ins == b->no_stand_ins &&
@@ -54,30 +56,10 @@ void call_move_surroundings(Call *call, Call *from) {
     from->forced_ether = word_of(0);
 }
 
-Call call_of_reentry(const Reply *reply) {
-    const Call *inner = reply->reentry;
-    return (Call){inner->function, inner->target, ATTACKER, inner->value, inner->data, .relayed = true};
-}
-
-Replies call_replies_to_reentry(Arena *arena, const Call *call, size_t index) {
-    Reply *replies = arena_copy(arena, call->replies.items, (index + 1) * sizeof(Reply));
-    for (size_t i = 0; i < index; i++)
-        if (replies[i].kind == REPLY_REENTER) replies[i] = (Reply){.kind = REPLY_USUAL};
-    return (Replies){replies, index + 1};
-}
-
 uint8_t *call_edit_arguments(Arena *arena, Call *call, size_t offset) {
     uint8_t *data = arena_copy(arena, call->data.data, call->data.size);
     call->data.data = data;
     return data + call->function->abi->prefix.size + offset;
-}
-
-Reply *call_edit_reply(Arena *arena, Call *call, size_t index) {
-    size_t count = MAX(call->replies.count, index + 1);
-    Reply *replies = ARENA_ARRAY(arena, Reply, count);
-    if (call->replies.count) memcpy(replies, call->replies.items, call->replies.count * sizeof(Reply));
-    call->replies = (Replies){replies, count};
-    return &replies[index];
 }
 
 static uint64_t call_hash(uint64_t hash, const Call *call) {
@@ -95,9 +77,16 @@ static uint64_t call_hash(uint64_t hash, const Call *call) {
     };
     for (size_t i = 0; i < COUNT_OF(parts); i++) hash = hash_mix(hash, parts[i]);
     if (call->loan) hash = hash_mix(hash_mix(hash, word_hash(call->loan->token)), word_hash(call->loan->amount));
+    FOR_EACH (recipe, &call->recipes) {
+        hash = hash_mix(hash_mix(hash, (uint64_t)recipe->kind << 32 | recipe->place), word_hash(recipe->account));
+        hash =
+            hash_mix(hash + recipe->share, hash_bytes(recipe->query.data, recipe->query.size) + (uint32_t)recipe->plus);
+    }
     FOR_EACH (reply, &call->replies) {
-        hash = hash_mix(hash_mix(hash, (uint64_t)reply->kind << 32 | reply->size), word_hash(reply->word));
-        if (reply->reentry) hash = call_hash(hash, reply->reentry);
+        hash = hash_mix(hash_mix(hash, (uint64_t)reply->ask.selector << 32 | reply->ask.turn),
+                        word_hash(reply->ask.callee));
+        hash = hash_mix(hash_mix(hash, (uint64_t)reply->result << 32 | reply->size), word_hash(reply->word));
+        FOR_EACH (inner, &reply->calls) hash = call_hash(hash + reply->calls.count, inner);
     }
     return hash;
 }

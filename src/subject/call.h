@@ -1,32 +1,84 @@
 // The inputs that the search makes: calls, and sequences of them.
 //
-// A Call is a plain value. What it points to is never changed, so copies may share it; whoever edits a call's data or
-// replies makes new ones.
+// A Call is a plain value. What it points to is never changed, so copies may share it; whoever edits a call's data,
+// replies or recipes makes new ones.
 #pragma once
 
 #include "subject/subject.h"
 
 typedef struct Call Call;
 
-typedef enum ReplyKind {
+typedef struct Calls {
+    const Call *items;
+    size_t count;
+} Calls;
+
+// One time that a call asks something of the attacker's contract, or of an account without code.
+typedef struct Ask {
+    Address callee;
+    uint32_t selector; // 0 for a plain payment
+    uint32_t turn;     // how often the call has asked the same before; what the calls within it ask is their own
+} Ask;
+
+static inline bool asks_are_alike(Ask a, Ask b) {
+    return a.selector == b.selector && word_equal(a.callee, b.callee);
+}
+
+typedef enum ReplyResult {
     REPLY_USUAL, // accept ether; be an honest token; otherwise return true
     REPLY_DATA,  // return `size` bytes, in which every word is `word`
     REPLY_REVERT,
-    REPLY_REENTER, // the attacker's contract makes a call of its own, then replies as usual
-} ReplyKind;
+} ReplyResult;
 
-// How the attacker's contract, or an account without code, answers one call.
+// How an ask is answered: with calls, and then a result. See tree.h.
 typedef struct Reply {
-    ReplyKind kind;
+    Ask ask;
+    Calls calls; // only the attacker's contract makes any; of each, what surrounds a transaction does not count
+    ReplyResult result;
     uint32_t size;
     Word word;
-    const Call *reentry; // only its function, target, data and value count
 } Reply;
 
 typedef struct Replies {
     const Reply *items;
     size_t count;
 } Replies;
+
+typedef enum RecipeKind {
+    RECIPE_BALANCE,        // a share of an account's ether
+    RECIPE_VIEW,           // a share of the first word that a view function of the account's returns
+    RECIPE_SIGNATURE,      // the sender's, over whatever digest it is checked against, as the 65 bytes r, s and v
+    RECIPE_SPLIT_SIGNATURE // the same as the three words v, r and s
+} RecipeKind;
+
+enum { WHOLE_SHARE = 10000, RECIPE_FOR_VALUE = INT32_MAX, SIGNATURE_SIZE = 65 };
+
+// How one of a call's inputs is worked out, just before the call is made.
+typedef struct Recipe {
+    RecipeKind kind;
+    uint32_t place; // the offset in the arguments, or RECIPE_FOR_VALUE
+
+    // Of a share.
+    uint32_t bits;  // that the input can hold
+    uint32_t share; // in parts of WHOLE_SHARE
+    int32_t plus;
+    Address account;
+    Bytes query; // the view's calldata
+} Recipe;
+
+typedef struct Recipes {
+    const Recipe *items;
+    size_t count;
+} Recipes;
+
+static inline bool recipe_signs(const Recipe *recipe) {
+    return recipe->kind >= RECIPE_SIGNATURE;
+}
+
+// How many bytes of the arguments it gives.
+static inline uint32_t recipe_size(const Recipe *recipe) {
+    return recipe->kind == RECIPE_SIGNATURE ? SIGNATURE_SIZE : recipe_signs(recipe) ? 3 * WORD_SIZE : WORD_SIZE;
+}
 
 enum { LOAN_BITS = 200 }; // so that sums of loans keep their sign
 
@@ -52,7 +104,8 @@ struct Call {
     bool no_stand_ins; // accounts without code behave as on a real chain
     Word forced_ether; // appears in the target's balance first
     const Loan *loan;  // is granted first; null for none
-    Replies replies;   // in the order that they are asked for; any further ones are REPLY_USUAL
+    Replies replies;   // an ask that has none gets the usual one
+    Recipes recipes;
 };
 
 enum { SEQUENCE_LIMIT = 100000 }; // the most depth that the user may ask for
@@ -70,6 +123,11 @@ static inline Bytes call_arguments(const Call *call) {
 
 static inline Sequence sequence_before_last(Sequence sequence) {
     return (Sequence){sequence.items, sequence.count - (sequence.count > 0)};
+}
+
+// Who its target sees as the sender.
+static inline Address call_caller(const Call *call) {
+    return call->relayed ? ATTACKER_CONTRACT : call->sender;
 }
 
 static inline bool call_waits(const Call *call) {
@@ -92,17 +150,8 @@ bool call_fit_delays(Call *call, const Rules *rules);
 // The same, leaving the other call with no delay. Forced ether moves too, if both have one target.
 void call_move_surroundings(Call *call, Call *from);
 
-// A re-entry as an ordinary call of the attacker's contract.
-Call call_of_reentry(const Reply *reply);
-
-// The call's replies up to this re-entry, with no earlier one among them.
-Replies call_replies_to_reentry(Arena *arena, const Call *call, size_t index);
-
 // Gives the call new data of its own, and returns a place in its arguments to write to.
 uint8_t *call_edit_arguments(Arena *arena, Call *call, size_t offset);
-
-// Likewise for its replies, of which it gets at least enough to have this one.
-Reply *call_edit_reply(Arena *arena, Call *call, size_t index);
 
 // Equal for equal calls, in every worker and run on the same code.
 uint64_t sequence_hash(Sequence sequence);

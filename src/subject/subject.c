@@ -40,6 +40,9 @@ static void list_functions(Subject *subject) {
     FOR_EACH (function, &all) function->id = (uint32_t)(function - all.items);
     subject->functions = (Functions){ARENA_COPY_ITEMS(&subject->arena, all), all.count};
     subject->first_function = first;
+    FOR_EACH (function, &subject->functions)
+        if (function->abi->role == ABI_FUNCTION)
+            map_at(&subject->by_selector, function->abi->selector)->pointer = (void *)function;
     vector_free(&all);
 }
 
@@ -138,6 +141,12 @@ Subject *subject_of_audit(const Project *project, Contracts contracts, Scope sco
         rules.has_stand_ins = false;
         rules.property_prefixes = (Strings){0};
     }
+    // A property may name the addresses that Echidna and Medusa send from.
+    FOR_EACH (contract, &contracts) {
+        if (scope == SCOPE_CHAIN || !audit_finds_properties(*contract)) continue;
+        rules.actors = actors_of_suite(USUAL_SENDERS[2]);
+        rules.checker = rules.actors.deployer;
+    }
     Subject *subject = subject_new(project, *contracts.items, scope, &rules, error);
     if (!subject || scope == SCOPE_CHAIN) return subject;
     subject->audited = (Contracts){ARENA_COPY_ITEMS(&subject->arena, contracts), contracts.count};
@@ -147,6 +156,7 @@ Subject *subject_of_audit(const Project *project, Contracts contracts, Scope sco
 
 void subject_free(Subject *subject) {
     if (!subject) return;
+    map_free(&subject->by_selector);
     arena_free(&subject->arena);
     free(subject);
 }

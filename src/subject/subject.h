@@ -1,7 +1,8 @@
 // What one campaign tests, and under which rules. It never changes once the search begins, so all workers share it.
 #pragma once
 
-#include "config/suites.h"
+#include "base/map.h"
+#include "config/suite.h"
 
 // A way into a contract: a function, its constructor, or the fallback that it may or may not declare.
 typedef struct Function {
@@ -45,6 +46,7 @@ typedef struct Subject {
 
     Functions functions; // of every contract in the project
     const uint32_t *first_function;
+    Map by_selector;
     Arena arena;
 } Subject;
 
@@ -54,11 +56,23 @@ MUST_USE Subject *subject_of_suite(const Project *project, const Suite *suite, E
 MUST_USE Subject *subject_of_audit(const Project *project, Contracts contracts, Scope scope, Error *error);
 void subject_free(Subject *subject);
 
+// For an audit that is to run as an earlier one did.
+static inline void subject_set_actors(Subject *subject, Actors actors) {
+    subject->rules.actors = actors;
+    subject->rules.checker = actors.deployer;
+}
+
 // A contract's functions: its constructor, then those of its ABI in order, then any that the sandbox adds.
 Functions subject_functions(const Subject *subject, const Contract *contract);
 
 // The one with this signature, or null.
 const Function *subject_find_function(const Subject *subject, const Contract *contract, const char *signature);
+
+// One of the functions with this selector, in any contract; or null.
+static inline const Function *subject_find_selector(const Subject *subject, uint32_t selector) {
+    const MapValue *found = map_find(&subject->by_selector, selector);
+    return found ? found->pointer : NULL;
+}
 
 // True for a harness, or a contract that is audited.
 bool subject_is_about(const Subject *subject, const Contract *contract);

@@ -27,7 +27,7 @@ typedef enum Taint {
 //   CALL       the flag of any call; `place` is that call's record
 typedef enum ExprOp {
     EXPR_CONSTANT = 256,
-    EXPR_ARGUMENT, // a word of a transaction's arguments, at offset `place`
+    EXPR_ARGUMENT, // a word of a call's arguments, at offset `place`
     EXPR_REPLY,    // a word that the call with record `place` returned; its operand, if any, is how that was computed
     EXPR_CHOSEN,   // its first operand, stored or loaded only because its second was zero, or was not
 } ExprOp;
@@ -40,6 +40,7 @@ struct Expr {
     bool is_generated; // by the compiler: its own instruction has no source
     bool is_modular;   // in a routine that wraps on purpose, as a full-width multiplication does
     uint16_t depth;    // of the tree below it
+    uint16_t node;     // of an argument or a value: the call that it is of, in the transaction's tree
     uint32_t count;    // of operands
     uint32_t place;
     uint32_t transaction; // counted from the start of the trace

@@ -27,7 +27,7 @@ Expr *shadow_node(Trace *trace, unsigned op, Word value, size_t count) {
     return expr;
 }
 
-const Expr *shadow_leaf(Trace *trace, unsigned op, Word value, unsigned taint, uint32_t place) {
+Expr *shadow_leaf(Trace *trace, unsigned op, Word value, unsigned taint, uint32_t place) {
     Expr *expr = shadow_node(trace, op, value, 0);
     if (!expr) return NULL;
     expr->taint = (uint16_t)taint;

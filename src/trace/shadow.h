@@ -2,7 +2,7 @@
 // keeps them in memory.
 #pragma once
 
-#include "trace/trace.h"
+#include "trace/events.h"
 
 // A byte of an expression, counted from the most significant.
 typedef struct ShadowByte {
@@ -57,7 +57,7 @@ ShadowFrame *shadow_frame_new(uint32_t depth);
 Expr *shadow_node(Trace *trace, unsigned op, Word value, size_t count);
 
 // A source of taint.
-const Expr *shadow_leaf(Trace *trace, unsigned op, Word value, unsigned taint, uint32_t place);
+Expr *shadow_leaf(Trace *trace, unsigned op, Word value, unsigned taint, uint32_t place);
 
 // A node over operands, of which a null one is the constant in `values`.
 Expr *shadow_apply(Trace *trace, unsigned op, Word value, size_t count, const Expr *const *operands,

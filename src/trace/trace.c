@@ -1,3 +1,7 @@
+#include "trace/trace.h"
+
+#include "subject/arguments.h"
+#include "subject/tree.h"
 #include "trace/shadow.h"
 
 enum {
@@ -59,6 +63,37 @@ static ShadowFrame *open_frame(Trace *trace, const Frame *frame) {
     return top;
 }
 
+static const Expr *input_leaf(Trace *trace, unsigned op, Word value, unsigned taint, uint32_t place) {
+    const Latest *latest = trace->sandbox->latest;
+    Expr *leaf = shadow_leaf(trace, op, value, taint, place);
+    if (leaf && latest->call) leaf->node = (uint16_t)tree_node_of(latest->call, latest->under_way);
+    return leaf;
+}
+
+// Makes the words from one offset up to another inputs.
+static void mark_arguments(Trace *trace, ShadowFrame *top, Bytes arguments, size_t from, size_t to) {
+    for (size_t at = from; at < to && at + WORD_SIZE <= arguments.size; at += WORD_SIZE)
+        shadow_store(&top->input, (top->site.in_creation ? 0 : SELECTOR_SIZE) + at,
+                     input_leaf(trace, EXPR_ARGUMENT, word_load(arguments.data + at), TAINT_ARGUMENT, (uint32_t)at),
+                     WORD_SIZE);
+}
+
+// For a frame that runs one of the tree's calls.
+static void mark_inputs(Trace *trace, const Frame *frame, ShadowFrame *top) {
+    const Message *message = &frame->message;
+    top->value = input_leaf(trace, OP_CALLVALUE, message->value, TAINT_VALUE, 0);
+    Bytes arguments = top->site.in_creation ? bytes_after(frame->code->bytes, top->code_size)
+                                            : bytes_after(message->input, SELECTOR_SIZE);
+    mark_arguments(trace, top, arguments, 0, arguments.size);
+    // Those of an inner call follow its selector, out of step with the rest.
+    const Call *call = trace->sandbox->latest->under_way;
+    AbiLeaves leaves = {0};
+    if (call) arguments_find_leaves(&leaves, trace->sandbox->subject, call);
+    FOR_EACH (leaf, &leaves)
+        if (leaf->offset % WORD_SIZE) mark_arguments(trace, top, arguments, leaf->offset, leaf->offset + leaf->size);
+    vector_free(&leaves);
+}
+
 static void begin_transaction(Trace *trace, const Frame *frame) {
     Shadow *shadow = trace->shadow;
     trace->transaction++;
@@ -68,15 +103,8 @@ static void begin_transaction(Trace *trace, const Frame *frame) {
     ShadowFrame *top = open_frame(trace, frame);
     shadow->site = (Site){0};
     shadow->code_site = 0;
-    const Message *message = &frame->message;
-    top->sender = shadow_leaf(trace, OP_CALLER, message->sender->address, TAINT_SENDER, 0);
-    top->value = shadow_leaf(trace, OP_CALLVALUE, message->value, TAINT_VALUE, 0);
-    size_t start = top->site.in_creation ? 0 : SELECTOR_SIZE;
-    Bytes arguments =
-        top->site.in_creation ? bytes_after(frame->code->bytes, top->code_size) : bytes_after(message->input, start);
-    for (uint32_t at = 0; at + WORD_SIZE <= arguments.size; at += WORD_SIZE)
-        shadow_store(&top->input, start + at,
-                     shadow_leaf(trace, EXPR_ARGUMENT, word_load(arguments.data + at), TAINT_ARGUMENT, at), WORD_SIZE);
+    top->sender = shadow_leaf(trace, OP_CALLER, frame->message.sender->address, TAINT_SENDER, 0);
+    mark_inputs(trace, frame, top);
 }
 
 // Hands the operands of the caller's instruction to the frame that it opens.
@@ -84,7 +112,10 @@ static void pass_down(Trace *trace, const Frame *frame, Visit *visit) {
     const Frame *caller = frame - 1;
     const Step *step = caller->step;
     ShadowFrame *from = trace->shadow->frames.items[caller->depth], *top = open_frame(trace, frame);
-    if (!step) return; // the sandbox made this call itself
+    if (!step) { // the sandbox made this call itself
+        if (caller->message.code_account->native == NATIVE_ATTACKER) mark_inputs(trace, frame, top);
+        return;
+    }
     move_to(trace, caller, step->pc);
     visit->from = from->site;
     const Expr *const *above = from->stack + step->height;

@@ -238,7 +238,7 @@ WORKSPACE_TEST(forges_settings_are_read) {
     Rules rules;
     assert_true(foundry_settings_read(&space->arena, &rules, settings, false, &space->error));
     json_decref(settings);
-    assert_int_equal(word_clamp(rules.deployer), 0x1234);
+    assert_int_equal(word_clamp(rules.actors.deployer), 0x1234);
     assert_int_equal(word_clamp(rules.funds), 0x99);
     assert_int_equal(word_clamp(rules.block.number), 5);
     assert_int_equal(rules.block.chain_id, 10);

@@ -222,12 +222,12 @@ def test_forged_and_damaged_messages_never_show(space, redis, give_key, sequence
     impostor = {"format": 1, "type": "sequence", "subject": 0}
     impostor["calls"] = [deployment, inner | {"sender": inner["target"]}]
     damaged = ["\x1b[2J", "{}", true | {"subject": 1}, true | {"function": 999}, true | {"calls": [{}]}]
-    for message in (wrong_key, impostor, *damaged, true | {"pad": "x" * 2**20}, true | {"format": 2}):
+    for message in (wrong_key, impostor, *damaged, true | {"pad": "x" * 2**20}, true | {"format": 99}):
         redis.publish(message)
     for run in (merge(space, redis), space.fuzz("Test.sol", calls=2000, out="late", cluster=redis.url)):
         run.assert_clean()
         assert "2 of the cluster's findings and sequences did not hold" in run.stderr
-        assert "format 2, from a newer assay" in run.stderr
+        assert "format 99, from a newer assay" in run.stderr
         assert run.stderr.count("ignoring a message") == 2
         assert "\x1b" not in run.stderr
 
@@ -286,8 +286,8 @@ def test_other_code_and_other_rules_are_refused(space, redis):
     space.fuzz("Test.sol", cluster=redis.url).assert_refused("other code", "another name")
     assert redis.lines() == before
     redis.ask("DEL", STREAM)
-    redis.publish({"format": 2})
-    space.fuzz("Test.sol", cluster=redis.url).assert_refused("format 2, from a newer assay")
+    redis.publish({"format": 99})
+    space.fuzz("Test.sol", cluster=redis.url).assert_refused("format 99, from a newer assay")
 
 
 def test_a_server_that_cannot_be_used_is_an_error_without_the_password(space, redis, monkeypatch):

@@ -101,3 +101,31 @@ def test_a_releases_cache_of_a_chain_still_opens(space, release, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(space.folder / "cache"))
     (saved,) = space.folder.glob("forked/findings/*.json")
     assert space.replay(saved).status == 1
+
+
+def test_replies_that_were_listed_in_order_get_their_keys(space):
+    shutil.copytree(RELEASED[0] / "replies", space.folder, dirs_exist_ok=True)
+    then = {path.name: json.loads(path.read_text()) for path in space.folder.glob("stored/findings/*.json")}
+    run = space.fuzz("Booth.sol", calls=1, out="stored", kinds="assertion,reentrancy")
+    assert run.report["saved"] == {"showing": len(then), "gone": 0}
+    for name, old in then.items():
+        now = json.loads((run.out / "findings" / name).read_text())
+        assert [now[key] for key in ("kind", "severity", "pc", "message")] == [
+            old[key] for key in ("kind", "severity", "pc", "message")
+        ]
+        assert now["format"] == 2 and space.replay(run.out / "findings" / name).status == 1
+    (leave,) = (finding for finding in run.findings if finding["kind"] == "reentrancy")
+    assert "when attackerContract is paid (call 2), it calls" in leave["steps"][-1]
+
+
+def test_an_old_corpus_reaches_its_bugs_with_todays_actors(space):
+    shutil.copytree(RELEASED[0] / "replies", space.folder, dirs_exist_ok=True)
+    shutil.rmtree(space.folder / "stored/findings")
+    corpus = space.folder / "stored/corpus/Booth.jsonl"
+    lines = corpus.read_text().splitlines()[1:]
+    calls = sum(len(json.loads(line)) for line in lines)
+    run = space.fuzz("Booth.sol", calls=calls, out="stored", kinds="assertion,reentrancy")
+    assert f"Resuming from {len(lines)} stored sequences." in run.stderr
+    assert {finding["function"] for finding in run.findings} == {"leave", "compare"}
+    assert {stage["stage"] for stage in run.report["search"]["stages"] if stage["findings"]} == {"stored and shared"}
+    assert corpus.read_text().splitlines()[1 : len(lines) + 1] == lines

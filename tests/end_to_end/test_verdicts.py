@@ -10,7 +10,7 @@ sys.path.insert(0, str(ROOT / "bench"))
 import verdict_cases
 
 # What the search does not find yet.
-UNREACHED = {"callback-with-answer", "echidna-fallback-address", "echidna-function-argument", "forge-string-literal"}
+UNREACHED = {"echidna-fallback-address", "echidna-function-argument", "forge-string-literal"}
 CASES = [path for path in sorted((ROOT / "bench/verdicts").iterdir()) if path.name not in UNREACHED]
 
 

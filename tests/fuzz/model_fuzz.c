@@ -4,7 +4,7 @@
 #include "target.h"
 
 static Call deployment_of(const Subject *subject) {
-    return (Call){.function = *subject->deployed.items, .sender = subject->rules.deployer};
+    return (Call){.function = *subject->deployed.items, .sender = subject->rules.actors.deployer};
 }
 
 static const Menu *the_menu(void) {

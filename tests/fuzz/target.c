@@ -6,6 +6,7 @@
 
 #include "project/load/load.h"
 #include "sandbox/print/names.h"
+#include "sandbox/setup/genesis.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

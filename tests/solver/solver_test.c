@@ -3,8 +3,8 @@
 
 #include "project/workspace.h"
 #include "sandbox/runner.h"
+#include "sandbox/setup/genesis.h"
 #include "solver/local_search.h"
-#include "subject/actors.h"
 
 enum { EFFORT = 400000, PANIC = 0x4e487b71, ASSERTION = 1 };
 
@@ -15,7 +15,7 @@ static const char SOURCE[] = PRAGMA
     "    require(x > 1000 && y < 1e30); assert(x * 3 + y != 1e31 + 7); }\n"
     "  function narrow(int16 x, bytes4 y) public pure { assert(int(x) * 5 - int(uint(uint32(y))) != -1e9 - 1); }\n"
     "  function paid() public payable { assert(msg.value * 7 != 21 ether + 49); }\n"
-    "  function sent() public view { assert(uint160(msg.sender) >> 16 != 2); }\n"
+    "  function sent() public view { assert(uint160(msg.sender) >> 128 != 0x1e5404ac); }\n"
     "  function direct() public view { require(msg.sender == tx.origin); sent(); }\n"
     "  function dated() public view { assert(block.timestamp != start + 1234567); }\n"
     "  function counted() public view { assert(block.number != first + 7654); }\n"
@@ -70,7 +70,7 @@ static Bench *begin(void **state) {
     Bench *b = *state;
     b->calls.count = 0;
     vector_push(&b->calls, (Call){.function = subject_functions(b->subject, b->subject->contract).items,
-                                  .sender = b->subject->rules.deployer});
+                                  .sender = b->subject->rules.actors.deployer});
     runner_restart(&b->runner, (Sequence){0});
     assert_int_equal(runner_push(&b->runner, b->calls.items).status, STATUS_SUCCESS);
     return b;
@@ -85,8 +85,8 @@ static Call *add(Bench *b, const char *signature, uint64_t first, uint64_t secon
     word_store(data + SELECTOR_SIZE, word_of(first));
     word_store(data + SELECTOR_SIZE + WORD_SIZE, word_of(second));
     vector_push(&b->calls, (Call){.function = function,
-                                  .target = b->runner.sandbox->targets.items->address,
-                                  .sender = ALICE,
+                                  .target = b->runner.sandbox->catalog.targets.items->address,
+                                  .sender = KEYED_ACTORS.alice,
                                   .data = {data, SELECTOR_SIZE + function->abi->inputs->head_size}});
     return vector_last(&b->calls);
 }
@@ -154,13 +154,13 @@ static void the_value_is_solved(void **state) {
 static void the_sender_is_one_of_the_actors(void **state) {
     Bench *b = begin(state);
     add(b, "sent()", 0, 0);
-    assert_true(word_equal(assert_solved(b)->sender, BOB));
+    assert_true(word_equal(assert_solved(b)->sender, KEYED_ACTORS.bob));
 }
 
 static void the_origin_changes_with_the_sender(void **state) {
     Bench *b = begin(state);
     add(b, "direct()", 0, 0);
-    assert_true(word_equal(assert_solved(b)->sender, BOB));
+    assert_true(word_equal(assert_solved(b)->sender, KEYED_ACTORS.bob));
 }
 
 static void the_block_number_is_solved(void **state) {

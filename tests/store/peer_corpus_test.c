@@ -2,6 +2,8 @@
 
 #include "project/workspace.h"
 #include "sandbox/print/names.h"
+#include "sandbox/run.h"
+#include "sandbox/setup/genesis.h"
 
 static const char SOURCE[] = PRAGMA "contract Bank {\n"
                                     "  struct Pair { int8 low; bytes2 tag; }\n"

@@ -10,6 +10,7 @@
 #include "evm/generator.h"
 #include "evm/testbed.h"
 #include "trace/shadow.h"
+#include "trace/trace.h"
 
 enum { DEFAULT_ROUNDS = 600, TRANSACTIONS = 8, AMPLE_GAS = 150000 };
 

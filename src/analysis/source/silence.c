@@ -15,23 +15,24 @@ static const char *skip_blanks(const char *at) {
 }
 
 // Reads what follows the marker. Only a comma continues the list, so a reason may mention other kinds.
-static bool list_covers(const char *at, const char *kind) {
+static bool list_covers(const char *at, const char *rule) {
     at = skip_blanks(at);
     if (!*at || strchr(":-*\r\n", *at)) return true;
     for (;; at = skip_blanks(at + 1)) {
         const char *word = at;
-        while (is_in_word(*at)) at++;
-        if ((size_t)(at - word) == strlen(kind) && string_starts_with(word, kind)) return true;
+        while (is_in_word(*at) || (*at == '/' && is_in_word(at[1]))) at++;
+        size_t length = (size_t)(at - word);
+        if (length && strncmp(word, rule, length) == 0 && (!rule[length] || rule[length] == '/')) return true;
         at = skip_blanks(at);
         if (*at != ',') return false;
     }
 }
 
-static bool comment_covers(const char *at, const char *end, const char *kind) {
+static bool comment_covers(const char *at, const char *end, const char *rule) {
     while ((at = memmem(at, (size_t)(end - at), marker, strlen(marker)))) {
         bool starts_word = !is_in_word(at[-1]); // the comment's opening comes before it
         at += strlen(marker);
-        if (starts_word && !is_in_word(*at) && list_covers(at, kind)) return true;
+        if (starts_word && !is_in_word(*at) && list_covers(at, rule)) return true;
     }
     return false;
 }
@@ -57,7 +58,7 @@ static const char *code_end(const char *at) {
     return *at ? at + 1 : at;
 }
 
-bool silence_covers(Span span, const char *kind) {
+bool silence_covers(Span span, const char *rule) {
     const Source *source = span.source;
     if (!source || span.offset >= source->text.size) return false;
     const char *text = (const char *)source->text.data;
@@ -78,7 +79,7 @@ bool silence_covers(Span span, const char *kind) {
             continue;
         }
         unsigned last = source_line_at(source, (uint32_t)(end - 1 - text));
-        if (last + 1 < line || !comment_covers(at, end, kind)) continue;
+        if (last + 1 < line || !comment_covers(at, end, rule)) continue;
         if (last >= line) return true;
         covered_from_above = alone;
     }

@@ -14,7 +14,8 @@ uint64_t identity_of(const Checklist *checklist, const CampaignOptions *options)
     FOR_EACH (item, &checklist->subjects) {
         const Subject *subject = *item;
         hash = hash_mix(hash_mix(hash, subject->contract->index), subject->scope);
-        hash = hash_mix(hash_mix(hash, choose_kinds(subject, options)), rules_hash(&subject->rules));
+        Kinds kinds = choose_kinds(subject, options);
+        hash = hash_mix(hash_mix(hash, hash_bytes(&kinds, sizeof kinds)), rules_hash(&subject->rules));
         if (subject->chain) hash = hash_mix(hash, word_hash(chain_header(subject->chain)->hash));
         // Messages name functions by their ids.
         FOR_EACH (function, &subject->functions) hash = hash_mix(hash, hash_string(function->abi->signature));

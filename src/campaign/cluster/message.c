@@ -3,7 +3,7 @@
 #include "base/vector.h"
 #include "store/call_json.h"
 
-enum { MESSAGE_FORMAT = 1 };
+enum { MESSAGE_FORMAT = 2 };
 
 static const uint64_t COUNT_LIMIT = 1ull << 48; // so that sums stay far from overflow
 

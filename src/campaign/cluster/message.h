@@ -1,8 +1,8 @@
 // What the members of a cluster tell each other: a line of JSON each. docs/formats.md describes the fields.
 #pragma once
 
-#include "oracle/kind.h"
 #include "search/tally.h"
+#include "subject/kind.h"
 
 enum { MESSAGE_SIZE_LIMIT = 1 << 20 };
 

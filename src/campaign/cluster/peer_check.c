@@ -15,7 +15,7 @@ static Finding *inspect(PeerCheck *peer_check, const Held *held, Exchange *excha
     if (holds && message.type == MESSAGE_SEQUENCE) {
         exchange_add(exchange, (Shared){.sequence = message.sequence, .origin = peer_check});
     } else if (holds) {
-        if (peer_check->kinds & 1u << message.finding.kind)
+        if (peer_check->kinds.has[message.finding.kind])
             finding =
                 finding_unless_silenced(replayer_reproduce(peer_check->replayer, message.sequence, message.finding.kind,
                                                            message.finding.function, message.finding.pc));

@@ -132,9 +132,9 @@ static Op *emit_guard(Translator *t, Condition condition, bool holds, Stub *othe
 static void emit_branch(Translator *t, Branch *branch, Condition condition, bool holds, Stub *other) {
     Feedback *feedback = &t->vm->feedback;
     Op *op = emit_guard(t, condition, holds, other);
-    op->probe = (uint32_t)feedback->probes.count;
+    op->branch_op = (uint32_t)feedback->branch_ops.count;
     op->patience = feedback->patience;
-    vector_push(&feedback->probes, (Probe){branch, op, condition.test, condition.jumps_if});
+    vector_push(&feedback->branch_ops, (BranchOp){branch, op, condition.test, condition.jumps_if});
 }
 
 static void decide(Translator *t, const Stub *stub, bool holds) {

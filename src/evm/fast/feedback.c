@@ -6,8 +6,8 @@ enum { EXACT_DISTANCES = 64, LAST_MILESTONE = 256 };
 enum { KNOWN_LIMIT = 1 << 18 };
 
 void feedback_arm(Feedback *feedback) {
-    FOR_EACH (probe, &feedback->probes)
-        if (probe->branch->covered != SIDE_BOTH) probe->op->patience = feedback->patience;
+    FOR_EACH (branch_op, &feedback->branch_ops)
+        if (branch_op->branch->covered != SIDE_BOTH) branch_op->op->patience = feedback->patience;
 }
 
 uint32_t comparison_distance(const Comparison *comparison) {
@@ -26,7 +26,7 @@ void feedback_free(Feedback *feedback) {
     vector_free(&feedback->neared);
     vector_free(&feedback->comparisons);
     vector_free(&feedback->branches);
-    vector_free(&feedback->probes);
+    vector_free(&feedback->branch_ops);
     map_free(&feedback->branches_by_key);
     map_free(&feedback->loop_milestones);
     arena_free(&feedback->arena);
@@ -58,10 +58,10 @@ static void log_comparison(Feedback *feedback, const Comparison *comparison) {
 }
 
 void feedback_compare(Feedback *feedback, Op *op, const Word *left, const Word *right, bool holds) {
-    const Probe *probe = &feedback->probes.items[op->probe];
-    Branch *branch = probe->branch;
-    Comparison comparison = {branch, op,    probe->test, holds, holds == probe->jumps_if ? SIDE_JUMP : SIDE_FALL,
-                             *left,  *right};
+    const BranchOp *branch_op = &feedback->branch_ops.items[op->branch_op];
+    Branch *branch = branch_op->branch;
+    Comparison comparison = {
+        branch, op, branch_op->test, holds, holds == branch_op->jumps_if ? SIDE_JUMP : SIDE_FALL, *left, *right};
     if (feedback->logging) log_comparison(feedback, &comparison);
     if (branch->covered != comparison.side) {
         op->patience = 0;

@@ -23,12 +23,12 @@ typedef struct Branch {
 } Branch;
 
 // One translation of a branch.
-typedef struct Probe {
+typedef struct BranchOp {
     Branch *branch;
     Op *op;
     Test test;
     bool jumps_if; // the result of the test for which the JUMPI jumps
-} Probe;
+} BranchOp;
 
 typedef struct Comparison {
     Branch *branch;
@@ -57,7 +57,7 @@ typedef struct Feedback {
 
     int32_t patience; // what a branch gets when it is armed or has news
     VECTOR(Branch *) branches;
-    VECTOR(Probe) probes;
+    VECTOR(BranchOp) branch_ops;
     Map branches_by_key, loop_milestones;
     Arena arena;
 } Feedback;

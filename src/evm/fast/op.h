@@ -47,7 +47,7 @@ struct Op {
     };
     union {
         uint32_t pc;
-        uint32_t probe;       // of a branch: its index in the feedback
+        uint32_t branch_op;   // of a branch: its index in the feedback
         uint32_t last_branch; // of a join; 0 to keep the frame's. A HALT opcode has its own in `out`.
         uint32_t status;
     };

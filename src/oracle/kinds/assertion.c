@@ -4,6 +4,8 @@
 #include "oracle/suite_rules.h"
 #include "sandbox/print/names.h"
 
+enum { RULE_PANIC, RULE_INVALID, RULE_COMPILER_CHECK, RULE_EVENT, RULE_TEST_HELPER };
+
 enum { BY_EVENT = 1 << 30 };
 
 static bool has_panicked(const CallRecord *call) {
@@ -48,8 +50,9 @@ static void screen(Watch *watch) {
         screen_calls(watch);
     else if (suite_breach(watch->sandbox, watch->call, &watch->outcome) == BREACH_ASSERTION)
         watch_suspect(watch, BUG_ASSERTION,
-                      watch->sandbox->has_failure_flag ? record_way(record, watch->sandbox->cheats.flag_call)
-                                                       : suite_failure_site(record),
+                      watch->sandbox->latest->has_failure_flag
+                          ? record_way(record, watch->sandbox->latest->cheats.flag_call)
+                          : suite_failure_site(record),
                       suite_origin_of_failure(record));
     if (!subject->rules.heeds_assertion_events || !(subject->rules.failing_panics & PANIC_BIT(PANIC_ASSERT))) return;
     // Test helpers emit the event and then assert: that is one failure.
@@ -73,6 +76,7 @@ static void judge_event(Trial *trial, Verdict *verdict, size_t index) {
     if (event && log->topic_count == 1 && abi_decode(trial->arena, &arguments, event->inputs, log->data))
         abi_print_value(&text, &arguments, names_of(trial->sandbox));
     text_add(&text, " is emitted.");
+    verdict->rule = RULE_EVENT;
     verdict->site = trial->trace->log_sites.items[index];
     verdict->symptom = (Symptom){.sign = SIGN_EMITTED, .key = log->topics[0], .log = (uint32_t)index};
     verdict->message = text_finish(&text, trial->arena);
@@ -89,16 +93,18 @@ static bool judge(Trial *trial, Verdict *verdict) {
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[index];
     verdict->site = suite_site_of_failure(trial, index, trial->call->function);
     verdict->failed_call = index;
-    if (call->code) verdict->symptom = symptom_of_call(call);
-    if (call->status == STATUS_INVALID) verdict->symptom.sign = SIGN_INVALID;
+    verdict->rule = call->status == STATUS_INVALID ? RULE_INVALID : has_panicked(call) ? RULE_PANIC : RULE_TEST_HELPER;
+    if (call->code) verdict->symptom = symptom_of_call(SIGN_FAILURE, call);
+    verdict->symptom.sign = verdict->rule == RULE_INVALID ? SIGN_INVALID : SIGN_FAILURE;
     verdict->message = arena_printf(trial->arena, "An assertion fails%s.", is_suite ? suite_last_remarks(trial) : "");
-    if (is_suite && !has_panicked(call) && call->status != STATUS_INVALID)
+    if (is_suite && verdict->rule == RULE_TEST_HELPER)
         verdict->message = arena_printf(trial->arena, "%s %s.", trial->call->function->abi->name,
                                         suite_describe_failure(trial, trial->outcome.status, trial->outcome.output));
     if (call->status != STATUS_INVALID || is_suite) return true;
     if (invalid_is_assert(call->code, 0, call->halt_pc, site_own_span(verdict->site))) {
         verdict->severity = SEVERITY_LOW; // old code often asserts what it should require
     } else {
+        verdict->rule = RULE_COMPILER_CHECK;
         verdict->severity = SEVERITY_INFO;
         verdict->message = "One of the compiler's own checks fails, and uses up all the gas.";
     }
@@ -109,6 +115,11 @@ const Oracle assertion_oracle = {
     .title = "Failed assertion",
     .summary = "An assertion in the code can be made to fail.",
     .remedy = "Reject the input with require, or repair the logic that broke the assertion.",
+    .rules = {[RULE_PANIC] = "panic",
+              [RULE_INVALID] = "invalid",
+              [RULE_COMPILER_CHECK] = "compiler-check",
+              [RULE_EVENT] = "event",
+              [RULE_TEST_HELPER] = "test-helper"},
     .evidence = EVIDENCE_SCREEN,
     .sees_failures = true,
     .screen = screen,

@@ -3,6 +3,8 @@
 #include "oracle/trail.h"
 #include "sandbox/attacker/replies.h"
 
+enum { RULE_VALUE, RULE_RANDOMNESS };
+
 enum { THROWS = 24 };
 
 static bool is_sink(const CallRecord *call) {
@@ -87,6 +89,8 @@ static bool judge(Trial *trial, Verdict *verdict) {
     bool is_harmful = influence.is_chance && call->opcode != OP_STATICCALL;
     const char *source = trail_source_name(trial, trail_source(influence.expr, TAINT_BLOCK));
     verdict->site = trial->trace->visits.items[index].from;
+    verdict->rule = is_harmful ? RULE_RANDOMNESS : RULE_VALUE;
+    verdict->symptom.sign = SIGN_LUCK;
     verdict->severity = is_harmful ? SEVERITY_MEDIUM : SEVERITY_INFO;
     verdict->message = arena_printf(trial->arena, "The value of %s%s %s.", source,
                                     is_harmful ? ", which others can foresee or choose, is used as randomness and" : "",
@@ -100,6 +104,7 @@ const Oracle block_dependency_oracle = {
     .title = "Block dependency",
     .summary = "A value of the block decides a payment or another dangerous call.",
     .remedy = "For randomness, use a verifiable random function, or commit and reveal.",
+    .rules = {[RULE_VALUE] = "value", [RULE_RANDOMNESS] = "randomness"},
     .evidence = EVIDENCE_SEQUENCE,
     .screen = screen,
     .judge = judge,

@@ -14,7 +14,8 @@ static void screen(Watch *watch) {
     const Record *record = &sandbox->vm->record;
     if (sandbox->sequence_state.attacker_is_named) return;
     // The sequence state takes no note of a call that changes nothing.
-    if (!is_attacker(watch->call->sender) && names_attacker(watch->call->data)) return;
+    if (!is_attacker(sandbox->actors, watch->call->sender) && names_attacker(sandbox->actors, watch->call->data))
+        return;
     FOR_EACH (call, &record->calls) {
         if (call->code_account == call->recipient || call->undone || call->code_account->native != NATIVE_ATTACKER)
             continue;
@@ -29,7 +30,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[verdict->suspicion.index];
     const Visit *visit = &trial->trace->visits.items[verdict->suspicion.index];
     verdict->site = visit->from;
-    verdict->symptom = symptom_of_call(call);
+    verdict->symptom = symptom_of_call(SIGN_CALLED, call);
     verdict->severity = SEVERITY_HIGH;
     verdict->message = arena_printf(trial->arena, "The attacker's code runs as %s, with its storage and its ether.",
                                     trial_name(trial, call->recipient->address));
@@ -43,6 +44,7 @@ const Oracle delegatecall_oracle = {
     .title = "Delegatecall to untrusted code",
     .summary = "Code that an untrusted account chose runs with the contract's storage and ether.",
     .remedy = "Delegate only to fixed code, and restrict upgrades and initialisers.",
+    .rules = {"untrusted-code"},
     .evidence = EVIDENCE_SCREEN,
     .shows_once = true,
     .heeds_trust = true,

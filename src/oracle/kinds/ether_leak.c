@@ -2,12 +2,10 @@
 #include "oracle/gain.h"
 #include "sandbox/attacker/loan.h"
 #include "sandbox/attacker/market.h"
+#include "sandbox/ledger.h"
 
-// What the attacker's account and contract have gained together; negative for a loss.
 static Word gain_of(Sandbox *sandbox) {
-    Word held =
-        word_add(sandbox_account(sandbox, ATTACKER)->balance, sandbox_account(sandbox, ATTACKER_CONTRACT)->balance);
-    return word_sub(held, word_add(ACTOR_BALANCE, ACTOR_BALANCE));
+    return ledger_net(sandbox, sandbox->actors->attacker, ETHER);
 }
 
 static bool has_gained(Sandbox *sandbox) {
@@ -16,12 +14,8 @@ static bool has_gained(Sandbox *sandbox) {
            !word_is_negative(loan_surplus(sandbox));
 }
 
-static bool pays_attacker(const CallRecord *call) {
-    return record_pays_ether(call) && !call->undone && is_attacker(call->recipient->address);
-}
-
 static bool unwraps_token_leak(Watch *watch, const CallRecord *call) {
-    return watch->kinds >> BUG_TOKEN_LEAK & 1 && watch->sandbox->sequence_state.had_token_gain &&
+    return watch->kinds.has[BUG_TOKEN_LEAK] && watch->sandbox->sequence_state.had_token_gain &&
            market_wraps_ether(watch->sandbox, call->sender->address);
 }
 
@@ -31,7 +25,8 @@ static void screen(Watch *watch) {
     if (sandbox->sequence_state.attacker_is_named) return;
     for (size_t i = record->calls.count; --i;) {
         const CallRecord *call = &record->calls.items[i];
-        if (!pays_attacker(call)) continue;
+        if (!record_pays_ether(call) || call->undone || !is_attacker(sandbox->actors, call->recipient->address))
+            continue;
         if (!has_gained(sandbox) || unwraps_token_leak(watch, call)) return;
         gain_suspect(watch, BUG_ETHER_LEAK, record_site(record, call), i, gain_of(sandbox));
         return;
@@ -41,6 +36,7 @@ static void screen(Watch *watch) {
 static bool judge(Trial *trial, Verdict *verdict) {
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[verdict->suspicion.index];
     verdict->site = trial->trace->visits.items[verdict->suspicion.index].from;
+    verdict->symptom.sign = SIGN_ETHER_GAIN;
     verdict->severity = SEVERITY_HIGH;
     verdict->message =
         arena_printf(trial->arena, "The attacker takes %s more from %s than it paid in.",
@@ -56,6 +52,7 @@ const Oracle ether_leak_oracle = {
     .title = "Ether leak",
     .summary = "An untrusted account ends with more ether than it began with.",
     .remedy = "Check who may be paid, and take each payment off the books.",
+    .rules = GAIN_RULE_IDS,
     .evidence = EVIDENCE_SCREEN,
     .shows_once = true,
     .is_gain = true,

@@ -25,7 +25,7 @@ static void screen(Watch *watch) {
 static bool judge(Trial *trial, Verdict *verdict) {
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[verdict->suspicion.index];
     verdict->site = trial->trace->visits.items[verdict->suspicion.index].end;
-    verdict->symptom.account = call->recipient->address;
+    verdict->symptom = (Symptom){SIGN_HOLDS_ETHER, .account = call->recipient->address};
     verdict->severity = SEVERITY_MEDIUM;
     verdict->message = arena_printf(trial->arena, "%s accepts %s, and has no way to send ether out.",
                                     trial_name(trial, call->recipient->address), trial_ether(trial, call->value));
@@ -36,6 +36,7 @@ const Oracle frozen_ether_oracle = {
     .title = "Frozen ether",
     .summary = "A contract accepts ether, and has no way to send any out.",
     .remedy = "Add a way to withdraw, or remove payable.",
+    .rules = {"no-outlet"},
     .evidence = EVIDENCE_SCREEN,
     .screen = screen,
     .judge = judge,

@@ -6,6 +6,8 @@
 #include "sandbox/attacker/replies.h"
 #include "sandbox/attacker/stand_in_token.h"
 
+enum { RULE_STORED, RULE_PAID, RULE_INDEX };
+
 enum { CHAIN_DEPTH = 6, SMALL_BITS = 128 };
 
 static void screen(Watch *watch) {
@@ -239,11 +241,11 @@ static Severity severity_of(const Hunt *hunt) {
     const Source *source = site_own_span(hunt->culprit->site).source;
     if (source && source->is_dependency && hunt->type.authorship == ARITHMETIC_UNKNOWN) return SEVERITY_INFO;
     if (!trial->sandbox->subject->rules.has_attacker) return SEVERITY_MEDIUM;
-    if (call_is_privileged(trial->call)) return SEVERITY_LOW;
+    if (is_privileged(trial->sandbox->actors, trial->call->sender)) return SEVERITY_LOW;
     const Contract *contract = hunt->culprit->site.contract;
     if (contract && strverscmp(contract->compiler_version, "0.8") > 0) return SEVERITY_MEDIUM;
     FOR_EACH (call, &trial->sequence)
-        if (!call->function->opens && call_is_privileged(call)) return SEVERITY_MEDIUM;
+        if (!call->function->opens && is_privileged(trial->sandbox->actors, call->sender)) return SEVERITY_MEDIUM;
     return SEVERITY_HIGH;
 }
 
@@ -254,6 +256,9 @@ static bool judge(Trial *trial, Verdict *verdict) {
     if (!sink.text) return false;
     const Expr *culprit = hunt.culprit;
     const char *wrap = describe(&hunt);
+    Symptom *symptom = &verdict->symptom;
+    verdict->rule = symptom->sign == SIGN_STORED ? RULE_STORED : symptom->sign == SIGN_PAID ? RULE_PAID : RULE_INDEX;
+    if (verdict->rule == RULE_INDEX || function_is_constructor(trial->call->function)) symptom->sign = SIGN_SUCCESS;
     verdict->site = culprit->site;
     verdict->severity = severity_of(&hunt);
     verdict->message = arena_printf(trial->arena, "%s, and the result %s.", wrap, sink.text);
@@ -268,6 +273,7 @@ const Oracle integer_overflow_oracle = {
     .title = "Integer overflow",
     .summary = "A result that wrapped reaches storage, a payment or an index, in a transaction that succeeds.",
     .remedy = "Use checked arithmetic, or bound the operands.",
+    .rules = {[RULE_STORED] = "stored", [RULE_PAID] = "paid", [RULE_INDEX] = "index"},
     .evidence = EVIDENCE_CALL,
     .screen = screen,
     .judge = judge,

@@ -5,11 +5,20 @@
 #include "oracle/stake.h"
 #include "oracle/trust.h"
 #include "sandbox/attacker/replies.h"
+#include "sandbox/ledger.h"
+
+enum { RULE_PAYOUT, RULE_RACE };
 
 enum { ROUNDING_BITS = 10 }; // a difference below a thousandth, or below a thousand units, is only rounding
 
 static bool are_rivals(const Call *a, const Call *b) {
     return !a->function->opens && !word_equal(a->sender, b->sender);
+}
+
+static bool has_touched(const Record *record, const Slot *slot) {
+    FOR_EACH (access, &record->slots)
+        if (access->slot == slot) return true;
+    return false;
 }
 
 // True if the latest call read something that the one before it changed.
@@ -18,14 +27,14 @@ static bool depends_on_previous(const Watch *watch) {
     const Mark *latest = vector_last(&watch->runner->marks);
     for (size_t i = latest[-1].before.journal; i < latest->before.journal; i++) {
         const Change *change = &vm->state.journal.items[i];
-        if (change->kind == CHANGE_SLOT ? change->slot->warm_in == vm->transaction : change->kind == CHANGE_BALANCE)
+        if (change->kind == CHANGE_SLOT ? has_touched(&vm->record, change->slot) : change->kind == CHANGE_BALANCE)
             return true;
     }
     return false;
 }
 
-static uint64_t role_in_race(const Call *call) {
-    return is_attacker(call->sender) ? 1 : call_is_privileged(call) ? 2 : 0;
+static uint64_t role_in_race(const Actors *actors, const Call *call) {
+    return is_attacker(actors, call->sender) ? 1 : is_privileged(actors, call->sender) ? 2 : 0;
 }
 
 static void screen(Watch *watch) {
@@ -33,12 +42,14 @@ static void screen(Watch *watch) {
     const Call *call = watch->call;
     if (record->calls.count == 1 || watch->runner->calls.count < 2 || !watch->outcome.changed_state) return;
     const Call *previous = vector_last(&watch->runner->calls) - 1;
-    if (!are_rivals(previous, call) || !depends_on_previous(watch)) return;
+    if (!are_rivals(previous, call)) return;
     FOR_EACH (inner, &record->calls) {
         if (inner->undone || !inner->depth || replies_within_reentry(record, inner) ||
             !(record_pays_ether(inner) || record_moves_tokens(inner)))
             continue;
-        uint64_t roles = (uint64_t)previous->function->id << 4 | role_in_race(previous) << 2 | role_in_race(call);
+        if (!depends_on_previous(watch)) return;
+        uint64_t roles = (uint64_t)previous->function->id << 4 | role_in_race(watch->sandbox->actors, previous) << 2 |
+                         role_in_race(watch->sandbox->actors, call);
         bool has_stake =
             watch->sandbox->sequence_state.debts.in_all || !word_is_zero(word_or(previous->value, call->value));
         watch_suspect(watch, BUG_ORDER_DEPENDENCY, hash_mix(record_site(record, inner), roles << 1 | has_stake),
@@ -54,23 +65,16 @@ typedef struct Payouts {
     Address asset; // the latest that the attacker got
 } Payouts;
 
-static void add_payout(Payouts *payouts, TokenTransfer transfer, bool is_from_contract) {
-    if (is_from_contract)
-        payouts->hash += hash_mix(word_hash(transfer.token), word_hash(transfer.to)) * transfer.amount.limb[0];
-    if (word_is_zero(transfer.amount) || !is_attacker(transfer.to) || is_attacker(transfer.from)) return;
-    payouts->asset = transfer.token;
-    payouts->to_attacker = word_add(payouts->to_attacker, word_shr(word_shl(transfer.amount, 8), 8));
-}
-
-static void add_payouts(Payouts *payouts, const Record *record) {
-    FOR_EACH (call, &record->calls)
-        if (!call->undone && record_pays_ether(call))
-            add_payout(payouts,
-                       (TokenTransfer){word_of(0), call->sender->address, call->recipient->address, call->value},
-                       call->depth);
-    FOR_EACH (log, &record->logs) {
-        TokenTransfer transfer;
-        if (ledger_read_transfer(record, log, &transfer)) add_payout(payouts, transfer, true);
+static void add_payouts(Payouts *payouts, Sandbox *sandbox) {
+    const Transfers *transfers = ledger_transfers(sandbox);
+    FOR_EACH (transfer, transfers) {
+        if (!asset_is_money(transfer->asset)) continue;
+        if (transfer->asset.standard || transfer->call) // not the ether that the call itself brings
+            payouts->hash +=
+                hash_mix(word_hash(transfer->asset.token), word_hash(transfer->to)) * transfer->amount.limb[0];
+        if (!is_attacker(sandbox->actors, transfer->to)) continue;
+        payouts->asset = transfer->asset.token;
+        payouts->to_attacker = word_add(payouts->to_attacker, ledger_amount(transfer));
     }
 }
 
@@ -78,7 +82,7 @@ static Payouts run_pair(Trial *trial, Sequence variant) {
     Payouts payouts = {.all_succeed = true};
     for (size_t count = variant.count - 1; count <= variant.count; count++) {
         payouts.all_succeed &= experiment_run(trial, (Sequence){variant.items, count}, count - 1);
-        add_payouts(&payouts, &trial->sandbox->vm->record);
+        add_payouts(&payouts, trial->sandbox);
     }
     payouts.is_attacker_named = trial->sandbox->sequence_state.attacker_is_named;
     return payouts;
@@ -93,6 +97,7 @@ static bool is_clearly_more(Word more, Word less) {
 }
 
 static bool judge(Trial *trial, Verdict *verdict) {
+    const Actors *actors = trial->sandbox->actors;
     verdict->site = trial->trace->visits.items[verdict->suspicion.index].from;
     Sequence swapped = experiment_variant(trial, 0);
     Call *second = vector_last(&swapped), *first = second - 1, earlier = *first, later = *second;
@@ -109,12 +114,15 @@ static bool judge(Trial *trial, Verdict *verdict) {
     *second = earlier;
     Payouts other = run_pair(trial, swapped);
     if (!given.all_succeed || given.hash == other.hash) return false;
-    const Payouts *ahead = is_attacker(earlier.sender) ? &given : &other, *behind = ahead == &given ? &other : &given;
-    bool is_race = (is_attacker(earlier.sender) || is_attacker(later.sender)) && !call_is_privileged(&earlier) &&
-                   !call_is_privileged(&later) && !given.is_attacker_named && !other.is_attacker_named;
+    const Payouts *ahead = is_attacker(actors, earlier.sender) ? &given : &other,
+                  *behind = ahead == &given ? &other : &given;
+    bool is_race = (is_attacker(actors, earlier.sender) || is_attacker(actors, later.sender)) &&
+                   !is_privileged(actors, earlier.sender) && !is_privileged(actors, later.sender) &&
+                   !given.is_attacker_named && !other.is_attacker_named;
     bool pays_to_race = is_race && other.all_succeed && is_clearly_more(ahead->to_attacker, behind->to_attacker) &&
                         !stake_of(trial).is_present && !trust_is_given_by_hash(trial->runner, trial->sequence);
-    verdict->symptom = (Symptom){.account = ahead->asset, .value = rounding_of(behind->to_attacker)};
+    verdict->rule = pays_to_race ? RULE_RACE : RULE_PAYOUT;
+    verdict->symptom = (Symptom){SIGN_RACE, .account = ahead->asset, .value = rounding_of(behind->to_attacker)};
     verdict->severity = pays_to_race ? SEVERITY_MEDIUM : SEVERITY_INFO;
     verdict->message =
         arena_printf(trial->arena, "What is paid out depends on whether %s's %s or %s's %s comes first%s.",
@@ -127,6 +135,7 @@ const Oracle order_dependency_oracle = {
     .title = "Order dependency",
     .summary = "Swapping two senders' transactions changes what is paid out.",
     .remedy = "Let callers state the amount that they expect, or make shares independent of order.",
+    .rules = {[RULE_PAYOUT] = "payout", [RULE_RACE] = "race"},
     .evidence = EVIDENCE_CALL,
     .screen = screen,
     .judge = judge,

@@ -1,6 +1,10 @@
 // A property that the user wrote returns false or reverts, or a call fails that the suite says must not.
 #include "oracle/suite_rules.h"
+#include "sandbox/probe.h"
 #include "sandbox/targets.h"
+#include "sandbox/transact.h"
+
+enum { RULE_FALSE, RULE_CALL_FAILS };
 
 enum { BY_CALL = 1 << 30 }; // a suspicion's index, where the call itself is at fault
 
@@ -46,7 +50,7 @@ static void remember(Memo *memo, const Sandbox *sandbox) {
     const Vm *vm = sandbox->vm;
     const Record *record = &vm->record;
     // What a cheatcode or a creation depends on is not in the record.
-    memo->is_valid = !sandbox->cheats.has_acted && !status_is_abandoned(vm->governor.verdict);
+    memo->is_valid = !sandbox->latest->cheats.has_acted && !status_is_abandoned(vm->governor.verdict);
     FOR_EACH (call, &record->calls) memo->is_valid &= call->code != NULL;
     memo->collections = vm->state.collections;
     memo->observed = record->observed;
@@ -64,19 +68,19 @@ static void remember(Memo *memo, const Sandbox *sandbox) {
 static bool holds(Sandbox *sandbox, const Target *property, Result *result) {
     const AbiFunction *abi = property->function->abi;
     const Rules *rules = &sandbox->subject->rules;
-    *result = sandbox_ask(sandbox, property->address, abi->prefix);
+    *result = sandbox_check(sandbox, property->address, abi->prefix);
     Trials *trials = &sandbox->trials[property->function->id];
     trials->dropped += result->status == STATUS_NO_STATE;
     trials->too_costly += result->status == STATUS_TOO_COSTLY;
-    trials->is_skipped |= sandbox->cheats.is_skipped;
+    trials->is_skipped |= sandbox->latest->cheats.is_skipped;
     sandbox->gaps.has_cut_checks |= result->status == STATUS_INTERRUPTED;
     bool has_failed = result->status != STATUS_SUCCESS;
     if (result->status >= STATUS_NO_STATE ||
-        (has_failed && (sandbox->cheats.is_skipped || sandbox->cheats.met_unknown)))
+        (has_failed && (sandbox->latest->cheats.is_skipped || sandbox->latest->cheats.met_unknown)))
         return true;
     trials->verdicts++;
     if (rules_must_revert(rules, abi)) return has_failed;
-    if (has_failed || sandbox->has_failure_flag) return false;
+    if (has_failed || sandbox->latest->has_failure_flag) return false;
     return rules->ignores_returns || !result->output.size || !word_is_zero(word_at(result->output, 0));
 }
 
@@ -100,20 +104,23 @@ static void screen(Watch *watch) {
     const Call *call = watch->call;
     if (call && suite_breach(sandbox, call, &watch->outcome) == BREACH_REVERT)
         watch_suspect(watch, BUG_PROPERTY, 0, BY_CALL);
-    if (!sandbox->properties.count || !is_check_due(watch)) return;
+    if (!sandbox->catalog.properties.count || !is_check_due(watch)) return;
 
     if (!watch->memory[BUG_PROPERTY]) watch->memory[BUG_PROPERTY] = NEW(Memos);
     Memos *memos = watch->memory[BUG_PROPERTY];
-    while (memos->count < sandbox->properties.count) vector_push(memos, (Memo){0});
-    for (uint32_t i = 0; i < sandbox->properties.count; i++) {
-        const Target *property = &sandbox->properties.items[i];
+    while (memos->count < sandbox->catalog.properties.count) vector_push(memos, (Memo){0});
+    Probe probe = {0};
+    for (uint32_t i = 0; i < sandbox->catalog.properties.count; i++) {
+        const Target *property = &sandbox->catalog.properties.items[i];
         Result result;
         if (still_holds(&memos->items[i], sandbox) || !targets_has_check(sandbox, property)) continue;
+        if (!probe.sandbox) probe = probe_begin(sandbox);
         if (holds(sandbox, property, &result))
             remember(&memos->items[i], sandbox);
         else
             vector_push(&watch->suspicions, (Suspicion){BUG_PROPERTY, property->function, 0, i, 0});
     }
+    if (probe.sandbox) probe_end(&probe);
     sandbox->gaps.has_checked_a_call |= call && !call->function->opens && !sandbox->gaps.has_cut_checks;
 }
 
@@ -129,7 +136,9 @@ static void forget(void *memory) {
 
 static bool judge_call(Trial *trial, Verdict *verdict) {
     const Sandbox *sandbox = trial->sandbox;
-    bool is_target = trial->call->function->role != ROLE_TEST && trial->call->function != sandbox->closing.function;
+    bool is_target =
+        trial->call->function->role != ROLE_TEST && trial->call->function != sandbox->catalog.closing.function;
+    verdict->rule = RULE_CALL_FAILS;
     verdict->failed_call = is_target ? (uint32_t)suite_origin_of_failure(&sandbox->vm->record) : 0;
     verdict->site = suite_site_of_failure(trial, verdict->failed_call, trial->call->function);
     verdict->message = arena_printf(
@@ -141,14 +150,15 @@ static bool judge_call(Trial *trial, Verdict *verdict) {
 
 static bool judge(Trial *trial, Verdict *verdict) {
     verdict->severity = SEVERITY_HIGH;
+    verdict->symptom.sign = SIGN_BROKEN;
     verdict->assumptions &= ASSUME_REPLY; // the rest excuse a gain, not a broken promise
     if (verdict->suspicion.index == BY_CALL) return judge_call(trial, verdict);
     Sandbox *sandbox = trial->sandbox;
-    const Target *property = &sandbox->properties.items[verdict->suspicion.index];
+    const Target *property = &sandbox->catalog.properties.items[verdict->suspicion.index];
     const AbiFunction *abi = property->function->abi;
     Result result;
     if (holds(sandbox, property, &result)) return false;
-    const char *how = result.status != STATUS_SUCCESS || sandbox->has_failure_flag
+    const char *how = result.status != STATUS_SUCCESS || sandbox->latest->has_failure_flag
                           ? suite_describe_failure(trial, result.status, result.output)
                       : rules_must_revert(&sandbox->subject->rules, abi) ? "does not revert"
                                                                          : "returns false";
@@ -163,6 +173,7 @@ const Oracle property_oracle = {
     .title = "Broken property",
     .summary = "A property, invariant or test that the user wrote does not hold.",
     .remedy = "Follow the sequence to the call that broke it.",
+    .rules = {[RULE_FALSE] = "false", [RULE_CALL_FAILS] = "call-fails"},
     .evidence = EVIDENCE_SCREEN,
     .sees_failures = true,
     .screen = screen,

@@ -3,18 +3,13 @@
 #include "oracle/experiment.h"
 #include "oracle/trail.h"
 
-static bool is_reentry(const Record *record, const CallRecord *call) {
-    const CallRecord *parent = &record->calls.items[call->parent];
-    return call->depth > 1 && !call->undone && parent->recipient->native == NATIVE_ATTACKER;
-}
-
 static void screen(Watch *watch) {
     const Record *record = &watch->sandbox->vm->record;
-    if (!watch->call->replies.count || !watch->outcome.changed_state) return;
-    FOR_EACH (call, &record->calls) {
-        if (!is_reentry(record, call)) continue;
+    FOR_EACH (made, &watch->sandbox->latest->made) {
+        const CallRecord *call = &record->calls.items[made->record];
+        if (call->undone || !watch->outcome.changed_state) continue;
         uint64_t site = record_site(record, &record->calls.items[call->parent]);
-        watch_suspect(watch, BUG_REENTRANCY, hash_mix(site, call->selector), (size_t)(call - record->calls.items));
+        watch_suspect(watch, BUG_REENTRANCY, hash_mix(site, call->selector), made->record);
     }
 }
 
@@ -44,50 +39,72 @@ static bool only_pays_in(const Trace *trace, size_t index, Staleness stale) {
     return store && store->value && stale.reread->value && !word_less(store->value->value, stale.reread->value->value);
 }
 
+// True if a call that had ended before the re-entry both read and updated the slot, as a token's transfer does.
+static bool is_settled(const Trace *trace, const Event *read, size_t index) {
+    size_t end = trace->visits.items[read->record].last_event;
+    return end <= trace->visits.items[index].first_event &&
+           find_access(trace, (size_t)(read - trace->events.items), end, EVENT_STORE, read->slot);
+}
+
+static const Event *find_stale_read(const Trace *trace, size_t index, const Slot *slot) {
+    size_t end = trace->visits.items[index].first_event;
+    const Event *read = find_access(trace, trace->first_event, end, EVENT_LOAD, slot);
+    while (read && is_settled(trace, read, index))
+        read = find_access(trace, (size_t)(read + 1 - trace->events.items), end, EVENT_LOAD, slot);
+    return read;
+}
+
 static Staleness find_staleness(const Trace *trace, size_t index) {
     const Visit *reentry = &trace->visits.items[index];
     for (size_t i = reentry->last_event; i < trace->events.count; i++) {
         const Event *update = &trace->events.items[i];
         if (update->kind != EVENT_STORE || !trace_event_stands(trace, update)) continue;
         const Event *reread = find_access(trace, reentry->first_event, reentry->last_event, EVENT_LOAD, update->slot);
-        const Event *read =
-            reread ? find_access(trace, trace->first_event, reentry->first_event, EVENT_LOAD, update->slot) : NULL;
+        const Event *read = reread ? find_stale_read(trace, index, update->slot) : NULL;
         Staleness stale = {read, reread, update};
         if (read && !only_pays_in(trace, index, stale)) return stale;
     }
     return (Staleness){0};
 }
 
-static bool has_reentered(const Record *record) {
-    FOR_EACH (call, &record->calls)
-        if (is_reentry(record, call)) return true;
-    return false;
-}
-
-static uint64_t state_after(Trial *trial, Sequence variant) {
+// With these calls in place of the last.
+static uint64_t state_after(Trial *trial, Sequence calls) {
     size_t last = trial->sequence.count - 1;
-    experiment_run(trial, variant, last);
+    Sequence variant = experiment_variant(trial, calls.count);
+    memcpy(variant.items + last, calls.items, calls.count * sizeof(Call));
+    experiment_run(trial, (Sequence){variant.items, last + calls.count}, last);
     return experiment_contents_hash(trial, last);
 }
 
-// True if this reply's re-entry, alone, gives a state that it cannot give as an ordinary call before or after the outer
-// one. Later replies are left out: they are used in order, so without the re-entry they would answer other calls.
-static bool breaks_order(Trial *trial, size_t index) {
-    Sequence variant = experiment_variant(trial, 1);
-    Call *pair = vector_last(&variant), outer = *pair, inner = call_of_reentry(&outer.replies.items[index]);
-    pair[0].replies = outer.replies = call_replies_to_reentry(trial->arena, &outer, index);
-    uint64_t nested = state_after(trial, variant);
-    if (!has_reentered(&trial->sandbox->vm->record)) return false;
+// Leaves in the last call's tree only what took effect, and gives the node of the call with this record.
+static size_t keep_effective(Trial *trial, Call *root, size_t record) {
+    const Latest *latest = trial->sandbox->latest;
+    size_t wanted = 0;
+    for (size_t node = tree_size(root); --node;) {
+        const MadeCall *own = NULL;
+        FOR_EACH (made, &latest->made)
+            if (made->call == tree_call(latest->call, node)) own = made;
+        if (!own || trial->sandbox->vm->record.calls.items[own->record].undone)
+            tree_remove(trial->arena, root, node);
+        else if (wanted || own->record == record)
+            wanted++; // it and the kept calls before it
+    }
+    return wanted;
+}
 
-    variant.count++;
-    outer.replies.count--;
-    pair[0] = outer;
-    pair[1] = inner;
-    if (state_after(trial, variant) == nested) return false;
+// True if the re-entry with this record gives a state that it cannot give just before or after the outer call, and that
+// the tree's calls cannot give one after the other either.
+static bool breaks_order(Trial *trial, size_t record) {
+    Call root = *trial->call;
+    size_t node = keep_effective(trial, &root, record);
+    uint64_t nested = state_after(trial, (Sequence){&root, 1});
+    Call outer = root, inner = tree_remove(trial->arena, &outer, node);
+    if (state_after(trial, (Sequence){(Call[]){outer, inner}, 2}) == nested) return false;
     call_move_surroundings(&inner, &outer);
-    pair[0] = inner;
-    pair[1] = outer;
-    return state_after(trial, variant) != nested;
+    if (state_after(trial, (Sequence){(Call[]){inner, outer}, 2}) == nested) return false;
+    for (size_t place = 0, count = tree_size(&root); count > 2 && place < count; place++)
+        if (state_after(trial, tree_flatten(trial->arena, &root, place)) == nested) return false;
+    return true;
 }
 
 static bool judge(Trial *trial, Verdict *verdict) {
@@ -108,17 +125,15 @@ static bool judge(Trial *trial, Verdict *verdict) {
     trail_add(trial, verdict, verdict->site, "the attacker's contract is called");
     trail_add(trial, verdict, stale.reread->site, arena_printf(trial->arena, "%s reads the old value", name));
     trail_add(trial, verdict, stale.update->site, "only now is it updated");
-    for (uint32_t i = 0; i < trial->call->replies.count; i++) {
-        verdict->symptom.reply = i;
-        if (trial->call->replies.items[i].kind == REPLY_REENTER && breaks_order(trial, i)) return true;
-    }
-    return false;
+    verdict->symptom.sign = SIGN_NESTING;
+    return breaks_order(trial, verdict->suspicion.index);
 }
 
 const Oracle reentrancy_oracle = {
     .title = "Reentrancy",
     .summary = "A re-entry succeeds, and acts on state that the outer call has yet to update.",
     .remedy = "Update state before the call, or put one guard on every function that shares that state.",
+    .rules = {"stale-state"},
     .evidence = EVIDENCE_CALL,
     .screen = screen,
     .judge = judge,

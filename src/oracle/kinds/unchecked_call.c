@@ -3,6 +3,8 @@
 #include "sandbox/attacker/replies.h"
 #include "sandbox/attacker/stand_in_token.h"
 
+enum { RULE_FAILURE, RULE_FALSE };
+
 static bool returns_false(const CallRecord *call) {
     bool expects_bool = record_moves_tokens(call) || (call->opcode == OP_CALL && call->selector == SELECTOR_APPROVE);
     return expects_bool && call->output_size == WORD_SIZE && !call->output_selector && !call->output_tail;
@@ -46,7 +48,8 @@ static bool judge(Trial *trial, Verdict *verdict) {
     if (!signal || is_heeded(trial->trace, visit, signal)) return false;
     const char *callee = trial_name(trial, call->code_account->address);
     verdict->site = visit->from;
-    verdict->symptom = symptom_of_call(call);
+    verdict->rule = has_failed ? RULE_FAILURE : RULE_FALSE;
+    verdict->symptom = symptom_of_call(SIGN_UNHEEDED, call);
     verdict->severity = record_pays_ether(call) || record_moves_tokens(call) ? SEVERITY_MEDIUM : SEVERITY_LOW;
     verdict->message = arena_printf(
         trial->arena, "%s %s %s, nothing checks that, and the transaction succeeds.",
@@ -60,6 +63,7 @@ const Oracle unchecked_call_oracle = {
     .title = "Unchecked call",
     .summary = "A call fails or returns false, nothing checks that, and the transaction succeeds.",
     .remedy = "Require the result, or use SafeERC20.",
+    .rules = {[RULE_FAILURE] = "failure", [RULE_FALSE] = "false"},
     .evidence = EVIDENCE_CALL,
     .screen = screen,
     .judge = judge,

@@ -2,6 +2,7 @@
 
 #include "abi/print.h"
 #include "base/file.h"
+#include "report/foundry/literals.h"
 #include "report/foundry/values.h"
 
 static const char INTERFACE[] = "an interface", IMPORT[] = "an import", BUILDER[] = "its code";
@@ -94,8 +95,8 @@ static void write_builder(TestDraft *draft, const Contract *contract, const char
     }
     FOR_EACH (library, &contract->libraries)
         text_printf(out, "        vm.etch(%s, %s);\n", abi_checksummed((*library)->library_address).text,
-                    draft_hex(draft, sandbox_account(draft->sandbox, (*library)->library_address)->code->bytes));
-    text_printf(out, "        return %s;\n    }\n", draft_hex(draft, contract->creation));
+                    literal_hex(draft, sandbox_account(draft->sandbox, (*library)->library_address)->code->bytes));
+    text_printf(out, "        return %s;\n    }\n", literal_hex(draft, contract->creation));
 }
 
 const char *contracts_creation_code(TestDraft *draft, const Contract *contract) {

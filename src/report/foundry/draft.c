@@ -3,7 +3,6 @@
 #include <ctype.h>
 
 #include "report/foundry/kit.h"
-#include "report/foundry/secret_reads.h"
 #include "sandbox/print/names.h"
 
 enum { NAME_LIMIT = 64 };
@@ -20,10 +19,8 @@ static const char RESERVED[] =
 
 // Those that test.c and harms.c write.
 static const char OWN_NAMES[] =
-    " Cheats Steps ahead attack attackerMoves before check deployAll ending failed finalCall innerCall"
-    " innerThenOuter isSameCode leadUp loot luck nested outerCall outerThenInner paid passesOnlyOnOtherCode rivalMoves "
-    "run"
-    " setUp withReentry ";
+    " Cheats Steps ahead attack attackerMoves before check deployAll ending failed finalCall isSameCode leadUp loot"
+    " luck nested paid passesOnlyOnOtherCode rivalMoves run setUp withReentry ";
 
 void draft_free(TestDraft *draft) {
     recording_free(&draft->recording);
@@ -108,19 +105,6 @@ NamedAddress *draft_find_member(const TestDraft *draft, Address address) {
     return NULL;
 }
 
-const char *draft_address(TestDraft *draft, Address address) {
-    if (word_is_zero(address)) return "address(0)";
-    const char *read = secret_read_word(draft, address, "address");
-    if (read) return read;
-    const NamedAddress *member = draft_find_member(draft, address);
-    if (member) return member->name;
-    AbiNames names = names_of(draft->sandbox);
-    const char *known = names.name(names.context, address);
-    const char *name = draft_new_name(draft, draft_camel_case(draft, known ? known : "stranger", false));
-    vector_push(&draft->members, (NamedAddress){address, name, false});
-    return name;
-}
-
 Declared *draft_declaration(TestDraft *draft, const void *owner, const char *key) {
     FOR_EACH (declared, &draft->declared)
         if (declared->owner == owner && string_equal(declared->key, key)) return declared;
@@ -139,26 +123,5 @@ const char *draft_string(TestDraft *draft, Bytes bytes) {
             text_printf(&text, "%s%c", byte == '"' || byte == '\\' ? "\\" : "", byte);
     }
     text_add(&text, "\"");
-    return text_finish(&text, &draft->arena);
-}
-
-const char *draft_hex(TestDraft *draft, Bytes bytes) {
-    const char *read = secret_read_bytes(draft, bytes);
-    if (read) return read;
-    return bytes.size ? arena_printf(&draft->arena, "hex\"%s\"", bytes_to_hex(&draft->arena, bytes) + 2) : "\"\"";
-}
-
-const char *draft_number(TestDraft *draft, Word number) {
-    const char *read = secret_read_word(draft, number, "uint256");
-    if (read) return read;
-    Text text = {0};
-    abi_print_number(&text, number);
-    return text_finish(&text, &draft->arena);
-}
-
-const char *draft_ether(TestDraft *draft, Word wei) {
-    if (word_is_zero(wei) || secret_read_word(draft, wei, "uint256")) return draft_number(draft, wei);
-    Text text = {0};
-    abi_print_ether(&text, wei);
     return text_finish(&text, &draft->arena);
 }

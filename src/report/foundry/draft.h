@@ -49,20 +49,15 @@ const char *draft_new_name(TestDraft *draft, const char *wish);
 // The text with its words run together, each after the first with a capital: "etherLeak".
 char *draft_camel_case(TestDraft *draft, const char *text, bool starts_with_capital);
 
-// The address's name, which is declared if it is new.
-const char *draft_address(TestDraft *draft, Address address);
 NamedAddress *draft_find_member(const TestDraft *draft, Address address);
 
 // The declaration with this owner and key. If it is new, its name is null. The pointer lasts until the next one.
 Declared *draft_declaration(TestDraft *draft, const void *owner, const char *key);
 
-// Literals. A string is in ASCII, whatever its bytes.
+// A literal in ASCII, whatever its bytes.
 const char *draft_string(TestDraft *draft, Bytes bytes);
-const char *draft_hex(TestDraft *draft, Bytes bytes);
-const char *draft_number(TestDraft *draft, Word number);
-const char *draft_ether(TestDraft *draft, Word wei);
 
 // True if a suite's own set-up comes before the sequence, in place of deployments.
 static inline bool draft_is_for_suite(const TestDraft *draft) {
-    return draft->sandbox->set_up.count;
+    return draft->sandbox->genesis.calls.count;
 }

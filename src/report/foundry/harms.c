@@ -4,7 +4,9 @@
 
 #include "abi/print.h"
 #include "report/foundry/contracts.h"
+#include "report/foundry/literals.h"
 #include "report/foundry/steps.h"
+#include "subject/tree.h"
 
 enum { OTHER_BLOCKS = 32 };
 
@@ -57,15 +59,15 @@ static void write_lead_up(TestBody *body, size_t kept_back) {
         draft_line(draft, "if (isRefused(this.leadUp)) return;");
 }
 
-static void write_call(TestBody *body, const char *name, const RecordedCall *recorded, const Call *call) {
+static void write_call(TestBody *body, const char *name, const RecordedCall *recorded) {
     begin_callee(body, name);
-    steps_call(body->draft, recorded, call);
+    steps_call(body->draft, recorded);
     end_callee(body);
 }
 
 static void write_in_two_parts(TestBody *body) {
     write_lead_up(body, 1);
-    write_call(body, "finalCall", body->last, body->last->call);
+    write_call(body, "finalCall", body->last);
 }
 
 static void require(TestBody *body, const char *format, ...) PRINTF_LIKE(2);
@@ -85,19 +87,19 @@ static void require(TestBody *body, const char *format, ...) {
     draft_line(draft, ");");
 }
 
-static const char *exhibited(TestBody *body) {
-    return draft_address(body->draft, body->symptom->account);
+static const char *symptoms_account(TestBody *body) {
+    return literal_address(body->draft, body->symptom->account);
 }
 
 // Declares loot(): what the attacker holds of a token, or with a null one, of ether.
 static void write_loot(TestBody *body, const char *token) {
     TestDraft *draft = body->draft;
-    const Address holders[] = {ATTACKER, ATTACKER_CONTRACT};
+    const Address holders[] = {draft->sandbox->actors->attacker, ATTACKER_CONTRACT};
     text_printf(&body->callees, "\n    function loot() private %sreturns (uint256) {\n        return ",
                 token ? "" : "view ");
     for (size_t i = 0; i < COUNT_OF(holders); i++) {
         if (i && !draft_find_member(draft, holders[i]) && !token) break;
-        const char *holder = draft_address(draft, holders[i]);
+        const char *holder = literal_address(draft, holders[i]);
         if (token)
             text_printf(&body->callees, "%stokensOf(%s, %s)", i ? " + " : "", token, holder);
         else
@@ -122,9 +124,9 @@ static Word fair_gain(const TestBody *body) {
         if (recorded->loan_slot && word_equal(recorded->loan_slot->token, body->symptom->account))
             gain = word_add(gain, recorded->call->loan->amount);
         FOR_EACH (transfer, &recorded->transfers) {
-            if (!word_equal(transfer->token, body->symptom->account)) continue;
-            if (is_attacker(transfer->to)) gain = word_add(gain, transfer->amount);
-            if (is_attacker(transfer->from)) gain = word_sub(gain, transfer->amount);
+            if (!assets_equal(transfer->asset, asset_of_token(body->symptom->account))) continue;
+            if (is_attacker(body->draft->sandbox->actors, transfer->to)) gain = word_add(gain, transfer->amount);
+            if (is_attacker(body->draft->sandbox->actors, transfer->from)) gain = word_sub(gain, transfer->amount);
         }
     }
     return word_bit_length(gain) > 200 ? word_of(0) : gain;
@@ -134,20 +136,20 @@ static void token_leak(TestBody *body) {
     if (!sandbox_account(body->draft->sandbox, body->symptom->account)->code->bytes.size)
         steps_add_stand_in(body->draft, body->symptom->account);
     write_attack(body);
-    write_loot(body, exhibited(body));
+    write_loot(body, symptoms_account(body));
     Word fair = fair_gain(body);
     if (word_is_zero(fair))
         draft_line(body->draft, "uint256 before = loot();");
     else
         draft_line(body->draft, "uint256 before = loot() + %s; // with what it comes by fairly",
-                   draft_number(body->draft, fair));
+                   literal_number(body->draft, fair));
     draft_line(body->draft, "if (isRefused(this.attack)) return;");
     require(body, "loot() <= before");
 }
 
 static void selfdestruct(TestBody *body) {
     write_attack(body);
-    require(body, "!destroys(this.attack, %s)", exhibited(body));
+    require(body, "!destroys(this.attack, %s)", symptoms_account(body));
 }
 
 static const char *access_kind(const Symptom *symptom) {
@@ -159,57 +161,56 @@ static const char *access_kind(const Symptom *symptom) {
     }
 }
 
-static void delegatecall(TestBody *body) {
+static void reached_call(TestBody *body) {
     write_attack(body);
-    require(body, "!reaches(accessesOf(this.attack), %s, %s, false)", access_kind(body->symptom), exhibited(body));
+    require(body, "!reaches(accessesOf(this.attack), %s, %s, false)", access_kind(body->symptom),
+            symptoms_account(body));
 }
 
-static void reentrancy(TestBody *body) {
+static void nesting(TestBody *body) {
     TestDraft *draft = body->draft;
-    size_t index = body->symptom->reply;
-    Call outer = *body->last->call, inner = call_of_reentry(&outer.replies.items[index]);
-    const char *attacker = draft_address(draft, ATTACKER_CONTRACT);
+    size_t count = tree_size(body->last->call);
+    const char *attacker = literal_address(draft, ATTACKER_CONTRACT);
     write_lead_up(body, 1);
     begin_callee(body, "withReentry");
-    outer.replies = call_replies_to_reentry(&draft->arena, &outer, index);
-    steps_call(draft, body->last, &outer);
-    draft_line(draft, "require(puppet(%s).hasReentered());", attacker);
+    steps_call(draft, body->last);
+    draft_line(draft, "require(puppet(%s).callsMade() >= %zu);", attacker, body->last->reentries);
     end_callee(body);
-    outer.replies.count--;
-    write_call(body, "outerCall", body->last, &outer);
-    begin_callee(body, "innerCall");
-    steps_bare_call(draft, &inner);
-    end_callee(body);
-    text_add(&body->callees, "\n    function outerThenInner() external {\n"
-                             "        isRefused(this.outerCall);\n"
-                             "        isRefused(this.innerCall);\n"
-                             "    }\n"
-                             "\n    function innerThenOuter() external {\n"
-                             "        isRefused(this.innerCall);\n"
-                             "        isRefused(this.outerCall);\n"
-                             "    }\n");
-    draft_line(draft, "// A re-entry must be refused, or do only what the two calls can do one after the other.");
+    const char **names = ARENA_ARRAY(&draft->arena, const char *, count);
+    for (size_t node = 0; node < count; node++) {
+        names[node] = draft_new_name(draft, node ? arena_printf(&draft->arena, "innerCall%zu", node) : "outerCall");
+        begin_callee(body, names[node]);
+        steps_node_alone(draft, body->last, node);
+        end_callee(body);
+    }
+    Text condition = {0};
+    for (size_t place = 0; place < count; place++) {
+        const char *name = draft_new_name(draft, arena_printf(&draft->arena, "inOrder%zu", place + 1));
+        begin_callee(body, name);
+        for (size_t i = 0; i < count; i++)
+            draft_line(draft, "isRefused(this.%s);", names[i == place ? 0 : i + (i < place)]);
+        end_callee(body);
+        text_printf(&condition, "\n                || nested == effectOf(this.%s, %s)", name, attacker);
+    }
+    draft_line(draft, "// A re-entry must be refused, or do only what the calls can do one after the other.");
     draft_line(draft, "uint256 nested = effectOf(this.withReentry, %s);", attacker);
-    require(body,
-            "nested == 0 || nested == effectOf(this.outerThenInner, %s)\n"
-            "                || nested == effectOf(this.innerThenOuter, %s)",
-            attacker, attacker);
+    require(body, "nested == 0%s", text_finish(&condition, &draft->arena));
 }
 
-// For any kind whose harm is simply that the last call does its work.
 static void has_no_effect(TestBody *body) {
     write_in_two_parts(body);
-    require(body, "effectOf(this.finalCall, %s) == 0", draft_address(body->draft, ATTACKER_CONTRACT));
+    require(body, "effectOf(this.finalCall, %s) == 0", literal_address(body->draft, ATTACKER_CONTRACT));
 }
 
-static void integer_overflow(TestBody *body) {
-    const Symptom *symptom = body->symptom;
+static void is_refused(TestBody *body) {
     write_in_two_parts(body);
-    if (symptom->sign == SIGN_NONE || function_is_constructor(body->last->call->function))
-        require(body, "isRefused(this.finalCall)");
-    else
-        require(body, "!%s(this.finalCall, %s, %s)", symptom->sign == SIGN_STORED ? "stores" : "pays", exhibited(body),
-                draft_number(body->draft, symptom->value));
+    require(body, "isRefused(this.finalCall)");
+}
+
+static void wrong_number(TestBody *body) {
+    write_in_two_parts(body);
+    require(body, "!%s(this.finalCall, %s, %s)", body->symptom->sign == SIGN_STORED ? "stores" : "pays",
+            symptoms_account(body), literal_number(body->draft, body->symptom->value));
 }
 
 static void unchecked_call(TestBody *body) {
@@ -221,7 +222,7 @@ static void unchecked_call(TestBody *body) {
         require(body, "isRefused(this.finalCall)");
         return;
     }
-    const char *callee = exhibited(body), *kind = access_kind(symptom);
+    const char *callee = symptoms_account(body), *kind = access_kind(symptom);
     uint32_t selector = (uint32_t)word_clamp(symptom->key);
     draft_line(draft, "uint256 before = vm.snapshotState();");
     draft_line(draft, "if (isRefused(this.finalCall)) return;");
@@ -248,25 +249,26 @@ static void block_dependency(TestBody *body) {
 
 static void order_dependency(TestBody *body) {
     TestDraft *draft = body->draft;
-    const RecordedCall *attacker = is_attacker(body->last->call->sender) ? body->last : body->last - 1;
+    const RecordedCall *attacker =
+        is_attacker(draft->sandbox->actors, body->last->call->sender) ? body->last : body->last - 1;
     const RecordedCall *rival = attacker == body->last ? attacker - 1 : body->last;
     write_lead_up(body, 2);
-    write_call(body, "attackerMoves", attacker, attacker->call);
-    write_call(body, "rivalMoves", rival, rival->call);
-    write_loot(body, word_is_zero(body->symptom->account) ? NULL : exhibited(body));
+    write_call(body, "attackerMoves", attacker);
+    write_call(body, "rivalMoves", rival);
+    write_loot(body, word_is_zero(body->symptom->account) ? NULL : symptoms_account(body));
     draft_line(draft, "uint256 before = vm.snapshotState();");
     draft_line(draft, "if (isRefused(this.attackerMoves) || isRefused(this.rivalMoves)) return;");
     draft_line(draft, "uint256 ahead = loot();");
     draft_line(draft, "vm.revertToState(before);");
     draft_line(draft, "if (isRefused(this.rivalMoves) || isRefused(this.attackerMoves)) return;");
-    require(body, "ahead <= loot() + %s /* for rounding */", draft_number(draft, body->symptom->value));
+    require(body, "ahead <= loot() + %s /* for rounding */", literal_number(draft, body->symptom->value));
 }
 
 static void frozen_ether(TestBody *body) {
     write_attack(body);
     draft_line(body->draft, "if (isRefused(this.attack)) return;");
     draft_line(body->draft, "// If the fix adds a way to withdraw, call it here.");
-    require(body, "%s.balance == 0", exhibited(body));
+    require(body, "%s.balance == 0", symptoms_account(body));
 }
 
 // The longest part of a message that has no digits. The numbers in it may change while the bug stays.
@@ -331,7 +333,8 @@ static void assertion(TestBody *body) {
         return;
     }
     if (symptom->sign != SIGN_EMITTED && !has_panicked && draft->sandbox->subject->rules.has_attacker) {
-        require(body, "!reaches(accessesOf(this.finalCall), %s, %s, true)", access_kind(symptom), exhibited(body));
+        require(body, "!reaches(accessesOf(this.finalCall), %s, %s, true)", access_kind(symptom),
+                symptoms_account(body));
         return;
     }
     draft_line(draft, "Ending memory ending = endingOf(this.finalCall);");
@@ -350,7 +353,7 @@ static void property(TestBody *body) {
     const RecordedCall *recorded = is_check ? &draft->recording.check : body->last;
     const char *name = is_check ? "check" : "finalCall";
     write_lead_up(body, !is_check);
-    write_call(body, name, recorded, recorded->call);
+    write_call(body, name, recorded);
     if (is_check && rules_must_revert(&draft->sandbox->subject->rules, recorded->call->function->abi)) {
         require(body, "isRefused(this.check)");
         return;
@@ -361,20 +364,13 @@ static void property(TestBody *body) {
                "require(!ending.hasReverted && !ending.isFlagged, \"inconclusive: it now fails in another way\");");
 }
 
-// A kind without a row gets has_no_effect().
-static void (*const WRITERS[BUG_KIND_COUNT])(TestBody *body) = {
-    [BUG_ETHER_LEAK] = ether_leak,
-    [BUG_TOKEN_LEAK] = token_leak,
-    [BUG_SELFDESTRUCT] = selfdestruct,
-    [BUG_DELEGATECALL] = delegatecall,
-    [BUG_REENTRANCY] = reentrancy,
-    [BUG_INTEGER_OVERFLOW] = integer_overflow,
-    [BUG_UNCHECKED_CALL] = unchecked_call,
-    [BUG_BLOCK_DEPENDENCY] = block_dependency,
-    [BUG_ORDER_DEPENDENCY] = order_dependency,
-    [BUG_FROZEN_ETHER] = frozen_ether,
-    [BUG_ASSERTION] = assertion,
-    [BUG_PROPERTY] = property,
+static void (*const WRITERS[SIGN_COUNT])(TestBody *body) = {
+    [SIGN_EFFECT] = has_no_effect,  [SIGN_SUCCESS] = is_refused,       [SIGN_ETHER_GAIN] = ether_leak,
+    [SIGN_TOKEN_GAIN] = token_leak, [SIGN_HOLDS_ETHER] = frozen_ether, [SIGN_DESTROYED] = selfdestruct,
+    [SIGN_CALLED] = reached_call,   [SIGN_UNHEEDED] = unchecked_call,  [SIGN_STORED] = wrong_number,
+    [SIGN_PAID] = wrong_number,     [SIGN_NESTING] = nesting,          [SIGN_LUCK] = block_dependency,
+    [SIGN_RACE] = order_dependency, [SIGN_FAILURE] = assertion,        [SIGN_INVALID] = assertion,
+    [SIGN_EMITTED] = assertion,     [SIGN_BROKEN] = property,
 };
 
 void harms_write(TestDraft *draft, const char *heading) {
@@ -385,7 +381,7 @@ void harms_write(TestDraft *draft, const char *heading) {
                      .last = draft->recording.count ? vector_last(&draft->recording) : NULL};
     draft->out = &body.test;
     draft->indent = 2;
-    (WRITERS[finding->kind] ? WRITERS[finding->kind] : has_no_effect)(&body);
+    WRITERS[finding->symptom.sign](&body);
     text_printf(contract, "\n    function %s {\n%s    }\n%s", heading, text_string(&body.test),
                 text_string(&body.callees));
     draft->out = contract;

@@ -371,8 +371,9 @@ contract Obliging {
 }
 // == file Puppet
 // Answers the calls with each selector as it was told to, in order, and then as usual. Plain ether has the selector 0.
+// An answer is any number of calls of its own, and then a result.
 contract Puppet {
-    enum Act { Oblige, Return, Revert, Reenter }
+    enum Act { Oblige, Return, Revert, Call }
 
     struct Move {
         Act act;
@@ -382,9 +383,9 @@ contract Puppet {
     }
 
     mapping(bytes4 => uint256) private played; // in slot 0
+    uint256 public callsMade; // in slot 1: those that succeeded
     mapping(bytes4 => Move[]) private moves;
     bool private refusesEther;
-    bool public hasReentered;
 
     function willOblige(bytes4 selector) external {
         moves[selector].push();
@@ -399,9 +400,9 @@ contract Puppet {
         if (selector == 0) refusesEther = true;
     }
 
-    function willReenter(bytes4 selector, address account, uint256 value, bytes memory data) external {
-        moves[selector].push(Move(Act.Reenter, account, value, data));
-        hasReentered = false;
+    function willCall(bytes4 selector, address account, uint256 value, bytes memory data) external {
+        moves[selector].push(Move(Act.Call, account, value, data));
+        callsMade = 0;
     }
 
     function forget(bytes4 selector) external {
@@ -427,17 +428,19 @@ contract Puppet {
     }
 
     function play() private returns (bytes memory) {
+        Move[] storage script = moves[msg.sig];
         uint256 turn = played[msg.sig];
-        if (turn == moves[msg.sig].length) return oblige();
-        vm.store(address(this), keccak256(abi.encode(msg.sig, 0)), bytes32(turn + 1)); // even in a static call
-        Move memory move = moves[msg.sig][turn];
-        require(move.act != Act.Revert);
-        if (move.act == Act.Return) return move.data;
-        if (move.act == Act.Reenter) {
-            (bool succeeded,) = move.account.call{value: move.value}(move.data);
-            if (succeeded) hasReentered = true;
+        if (turn == script.length) return oblige();
+        uint256 last = turn;
+        while (script[last].act == Act.Call) last++;
+        // vm.store() works even in a static call.
+        vm.store(address(this), keccak256(abi.encode(msg.sig, 0)), bytes32(last + 1));
+        for (; turn < last; turn++) {
+            (bool succeeded,) = script[turn].account.call{value: script[turn].value}(script[turn].data);
+            if (succeeded) vm.store(address(this), bytes32(uint256(1)), bytes32(callsMade + 1));
         }
-        return oblige();
+        require(script[last].act != Act.Revert);
+        return script[last].act == Act.Return ? script[last].data : oblige();
     }
 
     function oblige() internal virtual returns (bytes memory) {

@@ -1,6 +1,7 @@
 #include "report/foundry/places.h"
 
 #include "report/foundry/contracts.h"
+#include "report/foundry/literals.h"
 
 static const Child *child_at(const TestDraft *draft, Address address) {
     FOR_EACH (recorded, &draft->recording)
@@ -26,7 +27,7 @@ static bool locate(TestDraft *draft, Address address) {
     if (!child || (known && known->is_variable)) return child;
     const Contract *contract = contract_of(draft, child);
     if (!locate(draft, child->creator) && !contract) return false;
-    const char *name = draft_address(draft, address), *creator = draft_address(draft, child->creator);
+    const char *name = literal_address(draft, address), *creator = literal_address(draft, child->creator);
     draft_find_member(draft, address)->is_variable = true;
     if (!child->has_salt) {
         draft_line(draft, "%s = vm.computeCreateAddress(%s, %llu);", name, creator, (unsigned long long)child->nonce);
@@ -34,9 +35,9 @@ static bool locate(TestDraft *draft, Address address) {
     }
     Bytes rest = bytes_after(child->code, contract ? contract->creation.size : 0);
     draft_line(draft, "%s = vm.computeCreate2Address(", name);
-    draft_line(draft, "    bytes32(uint256(%s)),", draft_number(draft, child->salt));
+    draft_line(draft, "    bytes32(uint256(%s)),", literal_number(draft, child->salt));
     draft_line(draft, "    keccak256(abi.encodePacked(%s, %s)),",
-               contract ? contracts_creation_code(draft, contract) : "\"\"", draft_hex(draft, rest));
+               contract ? contracts_creation_code(draft, contract) : "\"\"", literal_hex(draft, rest));
     draft_line(draft, "    %s", creator);
     draft_line(draft, ");");
     return true;

@@ -1,39 +1,33 @@
 #include "report/foundry/recording.h"
 
-enum { STIPEND = 2300, READ_LIMIT = 300 }; // enough for every hash that a block can see
+#include "sandbox/cheats/cheats.h"
+#include "sandbox/run.h"
+#include "sandbox/transact.h"
+#include "subject/tree.h"
 
-typedef struct Camera {
+enum { READ_LIMIT = 300 }; // enough for every hash that a block can see
+
+typedef struct Recorder {
     Observer observer;
     Sandbox *sandbox;
     RecordedCall *recorded;
     Arena *arena;
-} Camera;
+} Recorder;
 
-static void note_ask(RecordedCall *recorded, const Message *message) {
-    vector_push(&recorded->asks, (Ask){message->code_account->address, abi_selector_of(message->input),
-                                       message->gas <= STIPEND, message->recipient != message->code_account});
-}
-
-static void note_child(Camera *camera, const Frame *frame) {
+static void note_child(Recorder *recorder, const Frame *frame) {
     const Message *message = &frame->message;
     if (!message->recipient) return;
     Child child = {message->recipient->address, message->sender->address, .nonce = message->sender->nonce - 1};
     child.has_salt = message->opcode == OP_CREATE2;
     if (child.has_salt) {
         child.salt = *message->salt;
-        child.code = bytes_copy(camera->arena, frame->code->bytes);
+        child.code = bytes_copy(recorder->arena, frame->code->bytes);
     }
-    vector_push(&camera->recorded->children, child);
+    vector_push(&recorder->recorded->children, child);
 }
 
-// The attacker's contract is noted on the way in, since it may make calls of its own before it has answered.
 static void enter(Observer *observer, const Frame *frame) {
-    Camera *camera = (Camera *)observer;
-    if (!frame->depth) return;
-    if (opcode_is_create(frame->message.opcode))
-        note_child(camera, frame);
-    else if (frame->message.code_account->native == NATIVE_ATTACKER)
-        note_ask(camera->recorded, &frame->message);
+    if (frame->depth && opcode_is_create(frame->message.opcode)) note_child((Recorder *)observer, frame);
 }
 
 static bool is_cheat_assertion(Sandbox *sandbox, const Message *message) {
@@ -43,14 +37,13 @@ static bool is_cheat_assertion(Sandbox *sandbox, const Message *message) {
 }
 
 static void leave(Observer *observer, const Frame *frame, const Result *result) {
-    Camera *camera = (Camera *)observer;
-    RecordedCall *recorded = camera->recorded;
+    Recorder *recorder = (Recorder *)observer;
+    RecordedCall *recorded = recorder->recorded;
     recorded->needs_gas_limit |= result->status == STATUS_OUT_OF_GAS;
-    if (!frame->depth) recorded->drops_prank = cheats_has_prank(camera->sandbox);
-    if (frame->record + 1 == camera->sandbox->vm->record.calls.count)
+    if (!frame->depth) recorded->drops_prank = cheats_has_prank(recorder->sandbox);
+    if (frame->record + 1 == recorder->sandbox->vm->record.calls.count)
         recorded->fails_in_cheat =
-            result->status != STATUS_SUCCESS && is_cheat_assertion(camera->sandbox, &frame->message);
-    if (camera->sandbox->replies_used > camera->recorded->asks.count) note_ask(camera->recorded, &frame->message);
+            result->status != STATUS_SUCCESS && is_cheat_assertion(recorder->sandbox, &frame->message);
 }
 
 static void note_read(RecordedCall *recorded, BlockRead read) {
@@ -69,26 +62,27 @@ static void note_transient(RecordedCall *recorded, TransientSlot slot, Word valu
 }
 
 static void step(Observer *observer, const Frame *frame, const Step *done) {
-    Camera *camera = (Camera *)observer;
+    Recorder *recorder = (Recorder *)observer;
     if (done->status != STATUS_RUNNING) return;
     switch (done->opcode) {
     case OP_BLOCKHASH:
         if (word_is_zero(done->out)) return;
-        uint64_t age = word_clamp(word_sub(camera->sandbox->vm->block.number, done->in[0]));
-        note_read(camera->recorded, (BlockRead){OP_BLOCKHASH, age, done->out});
+        uint64_t age = word_clamp(word_sub(recorder->sandbox->vm->block.number, done->in[0]));
+        note_read(recorder->recorded, (BlockRead){OP_BLOCKHASH, age, done->out});
         return;
     case OP_PREVRANDAO:
     case OP_COINBASE:
     case OP_BASEFEE:
     case OP_GASPRICE:
-    case OP_CHAINID: note_read(camera->recorded, (BlockRead){done->opcode, 0, done->out}); return;
+    case OP_CHAINID: note_read(recorder->recorded, (BlockRead){done->opcode, 0, done->out}); return;
     case OP_TSTORE:
-        note_transient(camera->recorded, (TransientSlot){frame->message.recipient->address, done->in[0]}, done->in[1]);
+        note_transient(recorder->recorded, (TransientSlot){frame->message.recipient->address, done->in[0]},
+                       done->in[1]);
         return;
     case OP_EXTCODESIZE:
         if (!word_is_zero(done->out) &&
-            !sandbox_account(camera->sandbox, word_to_address(done->in[0]))->code->bytes.size)
-            vector_push(&camera->recorded->sized, word_to_address(done->in[0]));
+            !sandbox_account(recorder->sandbox, word_to_address(done->in[0]))->code->bytes.size)
+            vector_push(&recorder->recorded->sized, word_to_address(done->in[0]));
         return;
     default: return;
     }
@@ -107,14 +101,14 @@ static void note_ending(Arena *arena, const Sandbox *sandbox, RecordedCall *reco
     recorded->status = status;
     recorded->output = bytes_copy(arena, output);
     recorded->gas = record->calls.items->gas;
-    recorded->is_flagged = sandbox->has_failure_flag;
+    recorded->is_flagged = sandbox->latest->has_failure_flag;
     recorded->drops_prank &= !sandbox->sequence_state.cheats.pranks;
     FOR_EACH (log, &record->logs) vector_push(&recorded->remarks, remark_of(arena, log));
 }
 
 static void record_call(Arena *arena, Sandbox *sandbox, RecordedCall *recorded) {
     const Call *call = recorded->call;
-    const Account *sender = sandbox_account(sandbox, call->relayed ? ATTACKER_CONTRACT : call->sender);
+    const Account *sender = sandbox_account(sandbox, call_caller(call));
     recorded->nonce = sender->nonce;
     recorded->was_funded =
         sandbox->subject->rules.payment == PAYMENT_BY_ANYONE && word_less(sender->balance, call->value);
@@ -127,10 +121,9 @@ static void record_call(Arena *arena, Sandbox *sandbox, RecordedCall *recorded) 
     recorded->was_funded &= outcome.status != STATUS_NO_FUNDS;
     if (function_is_constructor(call->function) && outcome.status == STATUS_SUCCESS)
         recorded->created = record->calls.items->recipient->address;
-    FOR_EACH (log, &record->logs) {
-        TokenTransfer transfer;
-        if (ledger_read_transfer(record, log, &transfer)) vector_push(&recorded->transfers, transfer);
-    }
+    transfers_read(&recorded->transfers, record, sandbox->actors);
+    FOR_EACH (answered, &sandbox->latest->asks) vector_push(&recorded->asks, *answered);
+    FOR_EACH (made, &sandbox->latest->made) recorded->reentries += !record->calls.items[made->record].undone;
 }
 
 static void record_check(Arena *arena, Sandbox *sandbox, RecordedCall *recorded, const Target *property) {
@@ -138,25 +131,27 @@ static void record_check(Arena *arena, Sandbox *sandbox, RecordedCall *recorded,
     *call = (Call){property->function, property->address, sandbox->subject->rules.checker,
                    .data = property->function->abi->prefix};
     recorded->call = call;
-    Result result = sandbox_ask(sandbox, call->target, call->data);
+    Result result = sandbox_check(sandbox, call->target, call->data);
     note_ending(arena, sandbox, recorded, result.status, result.output);
 }
 
 Recording recording_record(Arena *arena, Sandbox *sandbox, Sequence sequence, const Function *function) {
     Recording recording = {ARENA_ARRAY(arena, RecordedCall, sequence.count), .count = sequence.count};
-    Camera camera = {{enter, step, leave}, sandbox, NULL, arena};
+    Recorder recorder = {{enter, step, leave}, sandbox, NULL, arena};
     sandbox_reset(sandbox);
-    sandbox->vm->observer = &camera.observer;
+    sandbox->vm->observer = &recorder.observer;
     sandbox->vm->stepping = true;
     for (size_t i = 0; i < sequence.count; i++) {
-        camera.recorded = &recording.items[i];
-        camera.recorded->call = &sequence.items[i];
-        record_call(arena, sandbox, camera.recorded);
+        recorder.recorded = &recording.items[i];
+        Call *call = arena_copy(arena, &sequence.items[i], sizeof(Call));
+        tree_drop_recipes(arena, call, false); // a test has what they came to
+        recorder.recorded->call = call;
+        record_call(arena, sandbox, recorder.recorded);
     }
-    camera.recorded = &recording.check;
-    FOR_EACH (property, &sandbox->properties)
+    recorder.recorded = &recording.check;
+    FOR_EACH (property, &sandbox->catalog.properties)
         if (property->function == function && !recording.check.call)
-            record_check(arena, sandbox, camera.recorded, property);
+            record_check(arena, sandbox, recorder.recorded, property);
     sandbox->vm->observer = NULL;
     sandbox->vm->stepping = false;
     return recording;

@@ -4,13 +4,6 @@
 
 #include "sandbox/attacker/loan.h"
 
-// A call that the attacker's contract or an account without code answered.
-typedef struct Ask {
-    Address account;
-    uint32_t selector;
-    bool has_only_stipend, is_delegated;
-} Ask;
-
 typedef struct BlockRead {
     uint8_t opcode;
     uint64_t age; // of the block whose hash it is
@@ -46,11 +39,12 @@ typedef struct RecordedCall {
     bool is_flagged;           // it set Foundry's flag for a failed test
     bool fails_in_cheat;       // its last call was to one of the assertion cheatcodes, and failed
 
-    VECTOR(Ask) asks; // in the order of the call's replies
+    VECTOR(Answered) asks;
+    size_t reentries; // how many of the calls within it succeeded
     VECTOR(BlockRead) reads;
     VECTOR(Child) children;
     VECTOR(Address) sized; // accounts without code that were said to have some
-    VECTOR(TokenTransfer) transfers;
+    Transfers transfers;
     VECTOR(TransientSlot) transients; // that it leaves set
     VECTOR(Bytes) remarks;            // for each event: its argument if that is one string, else empty
 } RecordedCall;

@@ -1,8 +1,11 @@
 #include "report/foundry/steps.h"
 
 #include "report/foundry/contracts.h"
+#include "report/foundry/literals.h"
+#include "report/foundry/secret_reads.h"
 #include "report/foundry/values.h"
 #include "sandbox/attacker/stand_in_token.h"
+#include "subject/tree.h"
 
 enum { LAST_PRECOMPILE = 0x100 };
 
@@ -11,22 +14,22 @@ bool steps_can_etch(Address account) {
     return !is_precompile && !word_equal(account, CHEATS_ADDRESS) && !word_equal(account, CONSOLE_ADDRESS);
 }
 
-static const Reply *reply_to(const RecordedCall *recorded, const Call *call, const Ask *ask) {
-    size_t index = (size_t)(ask - recorded->asks.items);
-    const Reply *reply = index < call->replies.count ? &call->replies.items[index] : NULL;
-    if (!reply || reply->kind == REPLY_USUAL) return NULL;
-    if (ask->has_only_stipend) return reply->kind == REPLY_REVERT ? reply : NULL;
-    return reply->kind != REPLY_REENTER || (is_attacker(ask->account) && !ask->is_delegated) ? reply : NULL;
+// Null where a test has nothing to arrange.
+static const Reply *reply_to(const Answered *answered) {
+    const Reply *reply = answered->reply;
+    if (!reply || answered->has_only_stipend) return reply && reply->result == REPLY_REVERT ? reply : NULL;
+    return reply->result != REPLY_USUAL || (reply->calls.count && answered->could_call) ? reply : NULL;
 }
 
 const char *steps_player_of(const TestDraft *draft, Address account) {
     const char *player = "Obliging";
     FOR_EACH (recorded, &draft->recording) {
-        FOR_EACH (ask, &recorded->asks) {
-            if (!word_equal(ask->account, account)) continue;
-            if (token_knows(ask->selector) && !is_attacker(account) && !sandbox_has_sender(draft->sandbox, account))
+        FOR_EACH (answered, &recorded->asks) {
+            if (!word_equal(answered->ask.callee, account)) continue;
+            if (token_knows(answered->ask.selector) && !is_attacker(draft->sandbox->actors, account) &&
+                !LISTS_ADDRESS(&draft->sandbox->senders, account))
                 return "PuppetToken";
-            if (reply_to(recorded, recorded->call, ask)) player = "Puppet";
+            if (reply_to(answered)) player = "Puppet";
         }
     }
     return player;
@@ -34,7 +37,7 @@ const char *steps_player_of(const TestDraft *draft, Address account) {
 
 void steps_add_stand_in(TestDraft *draft, Address account) {
     if (!steps_can_etch(account) || word_equal(account, ATTACKER_CONTRACT)) return;
-    const char *name = draft_address(draft, account);
+    const char *name = literal_address(draft, account);
     Declared *stand_in = draft_declaration(draft, &draft->recording, name);
     if (stand_in->name) return;
     stand_in->name = name;
@@ -61,29 +64,31 @@ void steps_surroundings(TestDraft *draft, const RecordedCall *recorded) {
     if (call->start_block) draft_line(draft, "vm.roll(%u);", call->start_block);
     steps_wait(draft, call->time_delay, call->block_delay);
     if (!word_is_zero(call->forced_ether) && !function_is_constructor(call->function)) {
-        const char *target = draft_address(draft, call->target);
+        const char *target = literal_address(draft, call->target);
         draft_line(draft, "vm.deal(%s, %s.balance + %s); // forced in", target, target,
-                   draft_ether(draft, call->forced_ether));
+                   literal_ether(draft, call->forced_ether));
     }
     if (recorded->loan_slot)
         draft_line(draft, "lend(%s, bytes32(%s), %s); // to the attacker",
-                   draft_address(draft, recorded->loan_slot->account),
-                   word_hex(recorded->loan_slot->key, 2 * WORD_SIZE).text, draft_number(draft, call->loan->amount));
+                   literal_address(draft, recorded->loan_slot->account),
+                   word_hex(recorded->loan_slot->key, 2 * WORD_SIZE).text, literal_number(draft, call->loan->amount));
     if (recorded->was_funded)
-        draft_line(draft, "vm.deal(%s, %s);", draft_address(draft, call->sender), draft_number(draft, ACTOR_BALANCE));
+        draft_line(draft, "vm.deal(%s, %s);", literal_address(draft, call->sender),
+                   literal_number(draft, ACTOR_BALANCE));
     FOR_EACH (account, &recorded->sized) steps_add_stand_in(draft, *account);
-    FOR_EACH (ask, &recorded->asks) {
-        if (is_attacker(ask->account)) draft_address(draft, ask->account);
-        if (reply_to(recorded, call, ask) || (ask->selector && !sandbox_has_sender(draft->sandbox, ask->account)))
-            steps_add_stand_in(draft, ask->account);
+    FOR_EACH (answered, &recorded->asks) {
+        if (is_attacker(draft->sandbox->actors, answered->ask.callee)) literal_address(draft, answered->ask.callee);
+        if (reply_to(answered) ||
+            (answered->ask.selector && !LISTS_ADDRESS(&draft->sandbox->senders, answered->ask.callee)))
+            steps_add_stand_in(draft, answered->ask.callee);
     }
 }
 
 // A test of a block dependency varies `luck`.
 static void set_block_value(TestDraft *draft, const BlockRead *read) {
     const char *lucky = arena_printf(&draft->arena, "bytes32(%s%s)", word_hex(read->value, 2 * WORD_SIZE).text,
-                                     draft->finding->kind == BUG_BLOCK_DEPENDENCY ? " ^ luck" : "");
-    const char *number = draft_number(draft, read->value);
+                                     draft->finding->symptom.sign == SIGN_LUCK ? " ^ luck" : "");
+    const char *number = literal_number(draft, read->value);
     switch (read->opcode) {
     case OP_BLOCKHASH:
         draft_line(draft, "vm.setBlockhash(vm.getBlockNumber() - %llu, %s);", (unsigned long long)read->age, lucky);
@@ -91,7 +96,7 @@ static void set_block_value(TestDraft *draft, const BlockRead *read) {
     case OP_PREVRANDAO: draft_line(draft, "vm.prevrandao(%s);", lucky); break;
     case OP_COINBASE:
         draft_line(draft, "vm.coinbase(address(uint160(%s%s)));", number,
-                   draft->finding->kind == BUG_BLOCK_DEPENDENCY ? " ^ luck" : "");
+                   draft->finding->symptom.sign == SIGN_LUCK ? " ^ luck" : "");
         break;
     case OP_BASEFEE: draft_line(draft, "vm.fee(%s);", number); break;
     case OP_GASPRICE: draft_line(draft, "vm.txGasPrice(%s);", number); break;
@@ -113,58 +118,60 @@ static void end_arguments(TestDraft *draft, unsigned indent) {
 
 static const char *calldata(TestDraft *draft, const Call *call, const char *arguments) {
     const AbiFunction *abi = call->function->abi;
-    if (!arguments || abi->role != ABI_FUNCTION) return draft_hex(draft, call->data);
-    if (!draft_is_identifier(abi->name)) // it may be known only by its selector
-        return arena_printf(&draft->arena, "abi.encodeWithSelector(0x%08x%s%s)", abi->selector, *arguments ? ", " : "",
-                            arguments);
-    return arena_printf(&draft->arena, "abi.encodeWithSignature(%s%s%s)",
-                        draft_string(draft, bytes_of_string(abi->signature)), *arguments ? ", " : "", arguments);
+    return arguments && abi->role == ABI_FUNCTION ? values_calldata(draft, abi, arguments)
+                                                  : literal_hex(draft, call->data);
 }
 
 static const char *returned_data(TestDraft *draft, const Reply *reply) {
     if (reply->size == WORD_SIZE)
-        return arena_printf(&draft->arena, "abi.encode(%s)", draft_number(draft, reply->word));
+        return arena_printf(&draft->arena, "abi.encode(%s)",
+                            word_bit_length(reply->word) > 8 * ADDRESS_SIZE &&
+                                    !secret_read_word(draft, reply->word, "uint256")
+                                ? arena_printf(&draft->arena, "bytes32(%s)", word_hex(reply->word, 2 * WORD_SIZE).text)
+                                : literal_number(draft, reply->word));
     uint8_t *data = arena_take(&draft->arena, reply->size + WORD_SIZE);
     for (uint32_t at = 0; at < reply->size; at += WORD_SIZE) word_store(data + at, reply->word);
-    return draft_hex(draft, (Bytes){data, reply->size});
+    return literal_hex(draft, (Bytes){data, reply->size});
 }
 
-static const char *selector_of(TestDraft *draft, const Ask *ask) {
-    return ask->selector ? arena_printf(&draft->arena, "0x%08x", ask->selector) : "0";
+static const char *selector_of(TestDraft *draft, Ask ask) {
+    return ask.selector ? arena_printf(&draft->arena, "0x%08x", ask.selector) : "0";
 }
 
-static void script_move(TestDraft *draft, const Ask *ask, const Reply *reply) {
-    const char *account = draft_address(draft, ask->account), *selector = selector_of(draft, ask);
-    if (!reply) {
-        draft_line(draft, "puppet(%s).willOblige(%s);", account, selector);
-    } else if (reply->kind == REPLY_REVERT) {
-        draft_line(draft, "puppet(%s).willRevert(%s);", account, selector);
-    } else if (reply->kind == REPLY_DATA) {
-        draft_line(draft, "puppet(%s).willReturn(%s, %s);", account, selector, returned_data(draft, reply));
-    } else {
+static void script_reply(TestDraft *draft, const Answered *answered, bool with_calls) {
+    const Reply *reply = reply_to(answered) ?: &(Reply){0};
+    const char *account = literal_address(draft, answered->ask.callee), *selector = selector_of(draft, answered->ask);
+    for (size_t i = 0; with_calls && answered->could_call && i < reply->calls.count; i++) {
         unsigned indent = draft->indent;
-        const Call *reentry = reply->reentry;
-        const char *data = calldata(draft, reentry, begin_arguments(draft, reentry));
-        draft_line(draft, "puppet(%s).willReenter(%s, %s, %s, %s);", account, selector,
-                   draft_address(draft, reentry->target), draft_ether(draft, reentry->value), data);
+        const Call *call = &reply->calls.items[i];
+        const char *data = calldata(draft, call, begin_arguments(draft, call));
+        draft_line(draft, "puppet(%s).willCall(%s, %s, %s, %s);", account, selector,
+                   literal_address(draft, call->target), literal_ether(draft, call->value), data);
         end_arguments(draft, indent);
     }
+    if (reply->result == REPLY_DATA)
+        draft_line(draft, "puppet(%s).willReturn(%s, %s);", account, selector, returned_data(draft, reply));
+    else
+        draft_line(draft, "puppet(%s).will%s(%s);", account, reply->result ? "Revert" : "Oblige", selector);
 }
 
-// A usual reply has to be scripted only to keep a later one in its place.
-static bool comes_before_a_move(const RecordedCall *recorded, const Call *call, const Ask *ask) {
-    for (const Ask *later = ask + 1; later <= vector_last(&recorded->asks); later++)
-        if (word_equal(later->account, ask->account) && later->selector == ask->selector &&
-            reply_to(recorded, call, later))
-            return !ask->has_only_stipend;
+// True if the ask's reply is to be scripted, with only the asks of one call of the tree if that is given. A usual
+// reply is scripted only to keep a later one in its place.
+static bool needs_script(const RecordedCall *recorded, const Answered *answered, const Call *only) {
+    for (const Answered *later = answered; later <= vector_last(&recorded->asks); later++) {
+        const Reply *reply = asks_are_alike(later->ask, answered->ask) ? reply_to(later) : NULL;
+        if (reply && (!only || (later->call == only && answered->call == only && reply->result)))
+            return later == answered || !answered->has_only_stipend;
+    }
     return false;
 }
 
 static void write_prank(TestDraft *draft, const Call *call) {
-    const char *origin = draft_address(draft, call->sender);
-    draft_line(draft, "vm.prank(%s, %s);%s", call->relayed ? draft_address(draft, ATTACKER_CONTRACT) : origin, origin,
-               call->relayed && !is_attacker(call->sender) ? " // who is lured into calling the attacker's contract"
-                                                           : "");
+    const char *origin = literal_address(draft, call->sender);
+    draft_line(draft, "vm.prank(%s, %s);%s", call->relayed ? literal_address(draft, ATTACKER_CONTRACT) : origin, origin,
+               call->relayed && !is_attacker(draft->sandbox->actors, call->sender)
+                   ? " // who is lured into calling the attacker's contract"
+                   : "");
 }
 
 // True if the constructor's parameters have no types of the contract's own.
@@ -176,15 +183,15 @@ static bool is_plain(const AbiType *parameters) {
 
 static void write_deployment(TestDraft *draft, const Call *call, Address created, const char *arguments) {
     const Contract *contract = call->function->contract;
-    const char *name = word_is_zero(created) ? NULL : draft_address(draft, created);
+    const char *name = word_is_zero(created) ? NULL : literal_address(draft, created);
     if (name && word_is_zero(call->target)) draft_find_member(draft, created)->is_variable = true;
-    const char *value = draft_ether(draft, call->value), *imported = contracts_import(draft, contract);
+    const char *value = literal_ether(draft, call->value), *imported = contracts_import(draft, contract);
     const char *encoded = arguments && *arguments ? arena_printf(&draft->arena, "abi.encode(%s)", arguments)
-                                                  : draft_hex(draft, call->data);
+                                                  : literal_hex(draft, call->data);
     const char *assignment = name ? arena_printf(&draft->arena, "%s = ", name) : "";
     bool is_typed = imported && arguments && is_plain(call->function->abi->inputs);
     if (!word_is_zero(call->target)) {
-        draft_line(draft, "deployAt(%s, %s, %s, %s, %s);", name, draft_address(draft, call->sender),
+        draft_line(draft, "deployAt(%s, %s, %s, %s, %s);", name, literal_address(draft, call->sender),
                    contracts_creation_code(draft, contract), encoded, value);
         return;
     }
@@ -202,25 +209,25 @@ static void write_deployment(TestDraft *draft, const Call *call, Address created
 // Gives the address to call. A suite makes pranks of its own, which forge would refuse inside one of the test's, so
 // its calls come from a relay. That pays the value too.
 static const char *address_to_call(TestDraft *draft, const Call *call, Word *value) {
-    const char *target = draft_address(draft, call->target);
+    const char *target = literal_address(draft, call->target);
     *value = call->value;
     if (!draft_is_for_suite(draft) || !steps_can_etch(call->sender)) {
         write_prank(draft, call);
         return target;
     }
     *value = word_of(0);
-    const char *payment = word_is_zero(call->value) ? "" : draft_ether(draft, call->value);
-    return arena_printf(&draft->arena, "sentBy(%s, %s%s%s)", draft_address(draft, call->sender), target,
+    const char *payment = word_is_zero(call->value) ? "" : literal_ether(draft, call->value);
+    return arena_printf(&draft->arena, "sentBy(%s, %s%s%s)", literal_address(draft, call->sender), target,
                         *payment ? ", " : "", payment);
 }
 
 static void write_message(TestDraft *draft, const Call *call, const RecordedCall *recorded, const char *arguments) {
     const AbiFunction *abi = call->function->abi;
     Word wei;
-    const char *target = address_to_call(draft, call, &wei), *value = draft_ether(draft, wei);
+    const char *target = address_to_call(draft, call, &wei), *value = literal_ether(draft, wei);
     bool pays = !word_is_zero(wei), is_limited = call->gas || (recorded && recorded->needs_gas_limit);
     const char *limit =
-        is_limited ? draft_number(draft, word_of(recorded ? (uint64_t)recorded->gas : call->gas)) : "gasleft()";
+        is_limited ? literal_number(draft, word_of(recorded ? (uint64_t)recorded->gas : call->gas)) : "gasleft()";
     const RecordedCall *last =
         draft->recording.check.call ? &draft->recording.check : draft->recording.items + draft->recording.count - 1;
     if (recorded && recorded != last && recorded->status != STATUS_SUCCESS) {
@@ -248,9 +255,9 @@ static void write_call(TestDraft *draft, const Call *call, const RecordedCall *r
     unsigned indent = draft->indent;
     const char *arguments = begin_arguments(draft, call);
     if (draft->sandbox->subject->rules.payment == PAYMENT_FREE && !word_is_zero(call->value)) {
-        const char *sender = draft_address(draft, call->sender);
+        const char *sender = literal_address(draft, call->sender);
         draft_line(draft, "vm.deal(%s, %s.balance + %s); // the suite's tool pays", sender, sender,
-                   draft_ether(draft, call->value));
+                   literal_ether(draft, call->value));
     }
     if (function_is_constructor(call->function))
         write_deployment(draft, call, recorded ? recorded->created : call->target, arguments);
@@ -269,29 +276,35 @@ static void keep_nonce(TestDraft *draft, const RecordedCall *recorded) {
     for (const RecordedCall *earlier = draft->recording.items; earlier < recorded; earlier++)
         made = word_is_zero(earlier->created) ? made : earlier->nonce + 1;
     if (recorded->nonce > made)
-        draft_line(draft, "vm.setNonce(%s, %llu);", draft_address(draft, recorded->call->sender),
+        draft_line(draft, "vm.setNonce(%s, %llu);", literal_address(draft, recorded->call->sender),
                    (unsigned long long)recorded->nonce);
 }
 
-void steps_call(TestDraft *draft, const RecordedCall *recorded, const Call *call) {
+static void write_scripted(TestDraft *draft, const RecordedCall *recorded, const Call *only) {
+    const Call *call = only ? only : recorded->call;
     FOR_EACH (read, &recorded->reads) set_block_value(draft, read);
-    FOR_EACH (ask, &recorded->asks) {
-        const Reply *reply = reply_to(recorded, call, ask);
-        if (reply || comes_before_a_move(recorded, call, ask)) script_move(draft, ask, reply);
-    }
+    FOR_EACH (answered, &recorded->asks)
+        if (needs_script(recorded, answered, only)) script_reply(draft, answered, !only);
     if (function_is_constructor(call->function)) keep_nonce(draft, recorded);
-    write_call(draft, call, recorded);
+    write_call(draft, call, call == recorded->call ? recorded : NULL);
     // The whole test is one transaction, so it does what the end of one would.
     if (recorded->drops_prank) draft_line(draft, "dropPranks();");
     FOR_EACH (slot, &recorded->transients)
-        draft_line(draft, "clearTransient(%s, %s);", draft_address(draft, slot->account),
-                   draft_number(draft, slot->key));
+        draft_line(draft, "clearTransient(%s, %s);", literal_address(draft, slot->account),
+                   literal_number(draft, slot->key));
     // A refusal undoes the puppet's own count of it, so it would refuse for ever.
-    FOR_EACH (ask, &recorded->asks) {
-        const Reply *reply = reply_to(recorded, call, ask);
-        if (reply && reply->kind == REPLY_REVERT && recorded != vector_last(&draft->recording))
-            draft_line(draft, "puppet(%s).forget(%s);", draft_address(draft, ask->account), selector_of(draft, ask));
-    }
+    FOR_EACH (answered, &recorded->asks)
+        if (answered->reply && answered->reply->result == REPLY_REVERT && recorded != vector_last(&draft->recording))
+            draft_line(draft, "puppet(%s).forget(%s);", literal_address(draft, answered->ask.callee),
+                       selector_of(draft, answered->ask));
+}
+
+void steps_call(TestDraft *draft, const RecordedCall *recorded) {
+    write_scripted(draft, recorded, NULL);
+}
+
+void steps_node_alone(TestDraft *draft, const RecordedCall *recorded, size_t node) {
+    write_scripted(draft, recorded, tree_call(recorded->call, node));
 }
 
 void steps_range(TestDraft *draft, size_t first, size_t end) {
@@ -300,6 +313,6 @@ void steps_range(TestDraft *draft, size_t first, size_t end) {
         steps_surroundings(draft, recorded);
         if (recorded->has_effect &&
             (recorded->status == STATUS_SUCCESS || !function_is_constructor(recorded->call->function)))
-            steps_call(draft, recorded, recorded->call);
+            steps_call(draft, recorded);
     }
 }

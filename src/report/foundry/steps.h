@@ -15,10 +15,13 @@ void steps_wait(TestDraft *draft, uint32_t seconds, uint32_t blocks);
 void steps_surroundings(TestDraft *draft, const RecordedCall *recorded);
 
 // The call itself, after the script for its replies and the values of the block that it reads.
-// `call` is the recorded one, or a variant of it.
-void steps_call(TestDraft *draft, const RecordedCall *recorded, const Call *call);
+void steps_call(TestDraft *draft, const RecordedCall *recorded);
 
-// Both, for the recorded calls from `first` up to `end`. A call that had no effect is left out.
+// The same for one call of its tree, as a transaction with no call within it.
+void steps_node_alone(TestDraft *draft, const RecordedCall *recorded, size_t node);
+
+// The surroundings and the call, for the recorded calls from `first` up to `end`. A call that had no effect is left
+// out.
 void steps_range(TestDraft *draft, size_t first, size_t end);
 
 // A call that was not recorded.

@@ -1,21 +1,23 @@
 #include "report/foundry/suite.h"
 
+#include "report/foundry/literals.h"
 #include "report/foundry/steps.h"
 
 // On a fork that the suite makes by itself, its set-up replaces all this.
 static void write_block(TestDraft *draft, const Block *block) {
     draft_line(draft, "vm.chainId(%llu);", (unsigned long long)block->chain_id);
-    draft_line(draft, "vm.warp(%s);", draft_number(draft, block->timestamp));
-    draft_line(draft, "vm.roll(%s);", draft_number(draft, block->number));
-    if (!word_is_zero(block->base_fee)) draft_line(draft, "vm.fee(%s);", draft_number(draft, block->base_fee));
-    if (!word_is_zero(block->gas_price)) draft_line(draft, "vm.txGasPrice(%s);", draft_number(draft, block->gas_price));
-    if (!word_is_zero(block->coinbase)) draft_line(draft, "vm.coinbase(%s);", draft_address(draft, block->coinbase));
+    draft_line(draft, "vm.warp(%s);", literal_number(draft, block->timestamp));
+    draft_line(draft, "vm.roll(%s);", literal_number(draft, block->number));
+    if (!word_is_zero(block->base_fee)) draft_line(draft, "vm.fee(%s);", literal_number(draft, block->base_fee));
+    if (!word_is_zero(block->gas_price))
+        draft_line(draft, "vm.txGasPrice(%s);", literal_number(draft, block->gas_price));
+    if (!word_is_zero(block->coinbase)) draft_line(draft, "vm.coinbase(%s);", literal_address(draft, block->coinbase));
     if (!word_is_zero(block->randomness))
         draft_line(draft, "vm.prevrandao(bytes32(%s));", word_hex(block->randomness, 2 * WORD_SIZE).text);
 }
 
 static void write_balance(TestDraft *draft, Address account, Word balance) {
-    draft_line(draft, "vm.deal(%s, %s);", draft_address(draft, account), draft_number(draft, balance));
+    draft_line(draft, "vm.deal(%s, %s);", literal_address(draft, account), literal_number(draft, balance));
 }
 
 // Other tools need a place for each library, and may choose one that forge keeps for a precompile.
@@ -25,15 +27,15 @@ static bool is_linked_by_forge(const Call *call) {
 
 static void write_deployment(TestDraft *draft, const SetUpCall *made) {
     const Call *call = &made->call;
-    const char *deployer = draft_address(draft, call->sender);
+    const char *deployer = literal_address(draft, call->sender);
     if (!word_is_zero(made->target_balance)) write_balance(draft, call->target, made->target_balance);
     write_balance(draft, call->sender, made->sender_balance);
     draft_line(draft, "vm.setNonceUnsafe(%s, %llu);", deployer, (unsigned long long)made->nonce + 1);
     if (call->function)
         steps_bare_call(draft, call);
     else
-        draft_line(draft, "deployAt(%s, %s, %s, \"\", 0);", draft_address(draft, call->target), deployer,
-                   draft_hex(draft, call->data));
+        draft_line(draft, "deployAt(%s, %s, %s, \"\", 0);", literal_address(draft, call->target), deployer,
+                   literal_hex(draft, call->data));
 }
 
 static void wait_between(TestDraft *draft, const Block *earlier, const Block *later) {
@@ -46,7 +48,7 @@ void suite_write_set_up(TestDraft *draft) {
     const Rules *rules = &sandbox->subject->rules;
     FOR_EACH (account, &rules->funded) write_balance(draft, *account, rules->funds);
     const Block *block = NULL;
-    FOR_EACH (made, &sandbox->set_up) {
+    FOR_EACH (made, &sandbox->genesis.calls) {
         const Call *call = &made->call;
         if (is_linked_by_forge(call)) continue;
         if (block)
@@ -59,7 +61,7 @@ void suite_write_set_up(TestDraft *draft) {
             continue;
         }
         steps_bare_call(draft, call);
-        if (!sandbox->genesis.sequence_state.cheats.pranks) draft_line(draft, "dropPranks();");
+        if (!sandbox->genesis.snapshot.sequence_state.cheats.pranks) draft_line(draft, "dropPranks();");
     }
-    if (block) wait_between(draft, block, &sandbox->genesis.block);
+    if (block) wait_between(draft, block, &sandbox->genesis.snapshot.block);
 }

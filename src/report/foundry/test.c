@@ -5,29 +5,30 @@
 #include "report/foundry/contracts.h"
 #include "report/foundry/harms.h"
 #include "report/foundry/kit.h"
+#include "report/foundry/literals.h"
 #include "report/foundry/places.h"
 #include "report/foundry/steps.h"
 #include "report/foundry/suite.h"
 
 static bool is_actor(const TestDraft *draft, Address address) {
-    return sandbox_has_sender(draft->sandbox, address) || word_equal(address, ATTACKER_CONTRACT) ||
-           word_equal(address, draft->sandbox->subject->rules.deployer);
+    return LISTS_ADDRESS(&draft->sandbox->senders, address) || word_equal(address, ATTACKER_CONTRACT) ||
+           word_equal(address, draft->sandbox->actors->deployer);
 }
 
 // It comes last, when all the actors are known.
 static void write_set_up(TestDraft *draft, const Text *deployments) {
-    const Block *block = &draft->sandbox->genesis.block;
+    const Block *block = &draft->sandbox->genesis.snapshot.block;
     text_add(draft->out, "\n");
     draft->indent = 1;
     draft_line(draft, "function %s {", draft_is_for_suite(draft) ? "deployAll() external" : "setUp() public");
     if (!draft_is_for_suite(draft)) {
-        draft_line(draft, "vm.warp(%s);", draft_number(draft, block->timestamp));
-        draft_line(draft, "vm.roll(%s);", draft_number(draft, block->number));
+        draft_line(draft, "vm.warp(%s);", literal_number(draft, block->timestamp));
+        draft_line(draft, "vm.roll(%s);", literal_number(draft, block->number));
     }
     FOR_EACH (member, &draft->members) {
         if (!member->is_variable) draft_line(draft, "vm.label(%s, \"%s\");", member->name, member->name);
         if (draft_is_for_suite(draft) || !is_actor(draft, member->address)) continue;
-        draft_line(draft, "vm.deal(%s, %s);", member->name, draft_number(draft, ACTOR_BALANCE));
+        draft_line(draft, "vm.deal(%s, %s);", member->name, literal_number(draft, ACTOR_BALANCE));
         if (word_equal(member->address, ATTACKER_CONTRACT))
             draft_line(draft, "install(%s, type(%s).runtimeCode);", member->name,
                        steps_player_of(draft, member->address));
@@ -43,7 +44,7 @@ static void write_members(TestDraft *draft) {
             draft_line(draft, "address constant %s = %s;", member->name, abi_checksummed(member->address).text);
     FOR_EACH (member, &draft->members)
         if (member->is_variable) draft_line(draft, "address %s;", member->name);
-    if (draft->finding->kind == BUG_BLOCK_DEPENDENCY) draft_line(draft, "uint256 luck;");
+    if (draft->finding->symptom.sign == SIGN_LUCK) draft_line(draft, "uint256 luck;");
 }
 
 typedef VECTOR(const Contract *) DeployedContracts;
@@ -64,7 +65,7 @@ static bool write_code_check(TestDraft *draft) {
     const Sandbox *sandbox = draft->sandbox;
     DeployedContracts deployed = {0};
     bool can_tell = !draft->finding->chain && !sandbox->cheats.has_read_artifact;
-    FOR_EACH (made, &sandbox->set_up) can_tell &= add_deployed(&deployed, &made->call);
+    FOR_EACH (made, &sandbox->genesis.calls) can_tell &= add_deployed(&deployed, &made->call);
     FOR_EACH (recorded, &draft->recording) can_tell &= add_deployed(&deployed, recorded->call);
     can_tell &= deployed.count > 0;
     if (can_tell) {

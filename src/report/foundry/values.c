@@ -2,8 +2,10 @@
 
 #include <ctype.h>
 
+#include "report/foundry/literals.h"
 #include "report/foundry/secret_reads.h"
 #include "sandbox/print/names.h"
+#include "subject/arguments.h"
 
 enum { ARGUMENT_LIMIT = 10 }; // more are too deep for the stack, without the optimiser
 
@@ -22,11 +24,32 @@ static bool is_clean(const AbiValue *value) {
     return true;
 }
 
+static bool is_spellable(const AbiValue *arguments) {
+    return arguments->count <= ARGUMENT_LIMIT && (!arguments->count || is_spellable_type(arguments->type)) &&
+           is_clean(arguments);
+}
+
+// An inner call that cannot be spelled becomes plain bytes again.
+static void keep_spellable(TestDraft *draft, AbiValue *value) {
+    FOR_EACH (item, value) keep_spellable(draft, item);
+    if (arguments_callee(draft->sandbox->subject, value) && !is_spellable(value->items))
+        *value = arguments_collapse(&draft->arena, *value);
+}
+
 bool values_decode(TestDraft *draft, AbiValue *arguments, const Call *call) {
-    const AbiFunction *abi = call->function->abi;
-    return abi->inputs->count <= ARGUMENT_LIMIT && (!abi->inputs->count || is_spellable_type(abi->inputs)) &&
-           abi_decode(&draft->arena, arguments, abi->inputs, call_arguments(call)) && is_clean(arguments) &&
-           bytes_equal(abi_encode(&draft->arena, abi->prefix, arguments), call->data);
+    if (!arguments_decode(&draft->arena, arguments, draft->sandbox->subject, call)) return false;
+    keep_spellable(draft, arguments);
+    AbiValue plain = arguments_collapse(&draft->arena, *arguments);
+    return is_spellable(arguments) &&
+           bytes_equal(abi_encode(&draft->arena, call->function->abi->prefix, &plain), call->data);
+}
+
+const char *values_calldata(TestDraft *draft, const AbiFunction *function, const char *arguments) {
+    const char *comma = *arguments ? ", " : "";
+    if (!draft_is_identifier(function->name)) // it may be known only by its selector
+        return arena_printf(&draft->arena, "abi.encodeWithSelector(0x%08x%s%s)", function->selector, comma, arguments);
+    return arena_printf(&draft->arena, "abi.encodeWithSignature(%s%s%s)",
+                        draft_string(draft, bytes_of_string(function->signature)), comma, arguments);
 }
 
 static const char *field_name(TestDraft *draft, const AbiType *tuple, size_t index) {
@@ -80,12 +103,12 @@ const char *values_parameters(TestDraft *draft, const AbiType *parameters) {
 static const char *integer(TestDraft *draft, const AbiValue *value) {
     const AbiType *type = value->type;
     if (type->kind == ABI_INT && word_is_negative(value->word)) {
-        const char *magnitude = draft_number(draft, word_negate(value->word));
+        const char *magnitude = literal_number(draft, word_negate(value->word));
         return arena_printf(&draft->arena, strchr(magnitude, '*') ? "-(%s)" : "-%s", magnitude);
     }
     AbiNames names = names_of(draft->sandbox);
     bool is_enum = string_starts_with(type->internal_type, "enum ");
-    const char *number = draft_number(draft, value->word);
+    const char *number = literal_number(draft, value->word);
     const char *member = is_enum ? names.member(names.context, type, value->word) : NULL;
     return member && draft_is_identifier(member) ? arena_printf(&draft->arena, "%s /* %s */", number, member) : number;
 }
@@ -93,7 +116,7 @@ static const char *integer(TestDraft *draft, const AbiValue *value) {
 static const char *fixed_bytes(TestDraft *draft, const AbiValue *value) {
     uint8_t bytes[WORD_SIZE];
     word_store(bytes, value->word);
-    const char *digits = word_is_zero(value->word) ? "0" : draft_hex(draft, (Bytes){bytes, value->type->bits / 8});
+    const char *digits = word_is_zero(value->word) ? "0" : literal_hex(draft, (Bytes){bytes, value->type->bits / 8});
     return arena_printf(&draft->arena, "%s(%s)", value->type->canonical, digits);
 }
 
@@ -109,11 +132,13 @@ static const char *string(TestDraft *draft, Bytes bytes) {
 static const char *literal(TestDraft *draft, const AbiValue *value) {
     const char *read = abi_is_scalar(value->type) ? secret_read_word(draft, value->word, value->type->canonical) : NULL;
     if (read) return read;
+    const Function *callee = arguments_callee(draft->sandbox->subject, value);
+    if (callee) return values_calldata(draft, callee->abi, values_arguments(draft, value->items));
     switch (value->type->kind) {
-    case ABI_ADDRESS: return draft_address(draft, value->word);
+    case ABI_ADDRESS: return literal_address(draft, value->word);
     case ABI_BOOL: return word_is_zero(value->word) ? "false" : "true";
     case ABI_FIXED_BYTES: return fixed_bytes(draft, value);
-    case ABI_BYTES: return draft_hex(draft, value->bytes);
+    case ABI_BYTES: return literal_hex(draft, value->bytes);
     case ABI_STRING: return string(draft, value->bytes);
     default: return integer(draft, value);
     }
@@ -146,7 +171,7 @@ static bool needs_local(const AbiValue *value) {
 
 bool values_need_locals(const AbiValue *arguments) {
     FOR_EACH (argument, arguments)
-        if (needs_local(argument)) return true;
+        if (argument->count && (needs_local(argument) || values_need_locals(argument->items))) return true;
     return false;
 }
 

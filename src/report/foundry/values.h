@@ -12,5 +12,8 @@ bool values_need_locals(const AbiValue *arguments);
 // "5, alice, amounts". The statements that build arrays and structs are added to the draft.
 const char *values_arguments(TestDraft *draft, const AbiValue *arguments);
 
+// An expression for the calldata of a function with those arguments.
+const char *values_calldata(TestDraft *draft, const AbiFunction *function, const char *arguments);
+
 // "uint256 amount, bytes calldata data". Structs are declared as they are met.
 const char *values_parameters(TestDraft *draft, const AbiType *parameters);

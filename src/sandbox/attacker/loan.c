@@ -1,8 +1,11 @@
 #include "sandbox/attacker/loan.h"
 
 #include "sandbox/attacker/market.h"
+#include "sandbox/attacker/stand_in_token.h"
+#include "sandbox/probe.h"
+#include "sandbox/transact.h"
 
-enum { PROBE = 0x5a55a7, PROBED_SLOTS = 16, UNLENT_SHARE_BITS = 3 };
+enum { MARK = 0x5a55a7, TRIED_SLOTS = 16, UNLENT_SHARE_BITS = 3 };
 
 static Slot *slot_of(Sandbox *sandbox, const LoanSlot *loan_slot) {
     return state_slot(&sandbox->vm->state, sandbox_account(sandbox, loan_slot->account), loan_slot->key);
@@ -18,15 +21,19 @@ static void add_to(Sandbox *sandbox, Slot *slot, Word amount) {
 }
 
 static const LoanSlot *find_loan_slot(Sandbox *sandbox, Address token) {
-    Word expected = word_add(market_balance(sandbox, token, ATTACKER), word_of(PROBE));
+    Probe probe = probe_begin_unseen(sandbox, NULL);
+    Bytes query = market_encode(&sandbox->latest->arena, SELECTOR_BALANCE_OF, &sandbox->actors->attacker, 1);
+    Word expected = word_add(word_at(sandbox_check(sandbox, token, query).output, 0), word_of(MARK));
     const Record *record = &sandbox->vm->record;
-    Slot *read[PROBED_SLOTS];
-    size_t count = MIN(record->slots.count, PROBED_SLOTS);
+    Slot *read[TRIED_SLOTS];
+    size_t count = MIN(record->slots.count, TRIED_SLOTS);
     for (size_t i = 0; i < count; i++) read[i] = record->slots.items[record->slots.count - 1 - i].slot;
+    arena_reset(&sandbox->latest->arena);
+    probe_end(&probe);
     for (size_t i = 0; i < count; i++) {
         size_t before = state_snapshot(&sandbox->vm->state);
-        add_to(sandbox, read[i], word_of(PROBE));
-        bool is_it = word_equal(market_balance(sandbox, token, ATTACKER), expected);
+        add_to(sandbox, read[i], word_of(MARK));
+        bool is_it = word_equal(market_balance(sandbox, token, sandbox->actors->attacker), expected);
         state_rollback(&sandbox->vm->state, before);
         if (is_it)
             return arena_copy(&sandbox->arena, &(LoanSlot){token, read[i]->account->address, read[i]->key},
@@ -36,13 +43,13 @@ static const LoanSlot *find_loan_slot(Sandbox *sandbox, Address token) {
 }
 
 bool loan_is_available(const Sandbox *sandbox) {
-    if (!sandbox->tokens.count) return false;
+    if (!sandbox->catalog.tokens.count) return false;
     const Subject *subject = sandbox->subject;
     bool is_dependency = false;
     FOR_EACH (function, &subject->deployed)
         is_dependency |= subject->scope == SCOPE_CONTRACT && (*function)->contract != subject->contract &&
                          market_is_token((*function)->contract);
-    return is_dependency || sandbox->pools.count || sandbox->overlay.chain;
+    return is_dependency || sandbox->catalog.pools.count || sandbox->overlay.chain;
 }
 
 const LoanSlot *loan_slot_of(Sandbox *sandbox, Address token) {

@@ -6,17 +6,11 @@
 
 #include "sandbox/sandbox.h"
 
-// Where a token keeps the attacker's balance.
-typedef struct LoanSlot {
-    Address token, account;
-    Word key;
-} LoanSlot;
-
 // True if the attacker could get tokens elsewhere: there is a real chain or a pool, or a token is deployed for another
 // contract to use.
 bool loan_is_available(const Sandbox *sandbox);
 
-// Null if the token cannot be borrowed. It lasts as long as the sandbox. This asks, as market.h does.
+// Null if the token cannot be borrowed. It lasts as long as the sandbox.
 const LoanSlot *loan_slot_of(Sandbox *sandbox, Address token);
 
 // The most that real holders could lend. A larger loan is an invented balance.

@@ -1,6 +1,7 @@
 #include "sandbox/attacker/market.h"
 
 #include "sandbox/attacker/stand_in_token.h"
+#include "sandbox/transact.h"
 
 enum { SELECTOR_DEPOSIT = 0xd0e30db0 };
 
@@ -33,18 +34,9 @@ Bytes market_encode(Arena *arena, uint32_t selector, const Word *words, size_t c
     return encode(arena_take(arena, SELECTOR_SIZE + count * WORD_SIZE), selector, words, count);
 }
 
-// What the function returns, or nothing. On the stepper, so that the fast tier's feedback still finds its code new.
 static Bytes ask(Sandbox *sandbox, Address target, uint32_t selector, const Word *argument) {
     uint8_t data[SELECTOR_SIZE + WORD_SIZE];
-    Vm *vm = sandbox->vm;
-    Observer *observer = vm->observer;
-    bool was_stepping = vm->stepping;
-    vm->observer = NULL;
-    vm->stepping = true;
-    Result result = sandbox_ask(sandbox, target, encode(data, selector, argument, argument != NULL));
-    vm->observer = observer;
-    vm->stepping = was_stepping;
-    return result.status == STATUS_SUCCESS ? result.output : (Bytes){0};
+    return sandbox_ask(sandbox, target, encode(data, selector, argument, argument != NULL));
 }
 
 bool market_read_pool(Sandbox *sandbox, Pool *pool, Address address) {

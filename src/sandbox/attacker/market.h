@@ -1,6 +1,4 @@
 // Tokens and constant-product pools, seen through their own functions. A pool is anything with Uniswap V2's interface.
-//
-// Asking replaces the Vm's record. It leaves no trace in the state, nor in the feedback, and no observer sees it.
 #pragma once
 
 #include "sandbox/sandbox.h"
@@ -14,6 +12,8 @@ enum {
     SELECTOR_SYNC = 0xfff6cae9,
     SELECTOR_WITHDRAW = 0x2e1a7d4d,
 };
+
+enum { MARKET_POOL_LIMIT = 16 }; // in a sandbox's catalog
 
 typedef struct Pool {
     Address address, tokens[2];

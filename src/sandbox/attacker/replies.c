@@ -1,17 +1,20 @@
 #include "sandbox/attacker/replies.h"
 
 #include "sandbox/attacker/stand_in_token.h"
+#include "subject/recipe.h"
+#include "subject/tree.h"
 
 enum {
     USUAL_REPLY_SIZE = 8 * WORD_SIZE, // enough for a function that returns several values
-    REENTRY_GAS_FLOOR = 10000,        // a stipend is too little to call out with
-    REENTRY_OVERHEAD = 3000,
+    STIPEND = 2300,
+    LEAST_GAS_TO_CALL = 10000,
+    GAS_PER_CALL = 3000,
 };
 
 uint64_t replies_code_size(void *context, const Account *account) {
     Sandbox *sandbox = context;
     // A contract that is being created has no code yet, and some code relies on that.
-    if (account->nonce || sandbox_has_sender(sandbox, account->address)) return 0;
+    if (account->nonce || LISTS_ADDRESS(&sandbox->senders, account->address)) return 0;
     sandbox->sequence_state.assumptions |= ASSUME_REPLY;
     return 1;
 }
@@ -23,59 +26,98 @@ static Status reply_with(Frame *frame, Word word, uint32_t size) {
     return STATUS_SUCCESS;
 }
 
-static void reenter(Sandbox *sandbox, Frame *frame, const Call *call) {
-    if (frame->gas < REENTRY_GAS_FLOOR) return;
-    Account *target = sandbox_account(sandbox, call->target);
-    frame->gas -= REENTRY_OVERHEAD;
-    Message *message = vm_next_message(sandbox->vm);
-    *message = (Message){
-        .opcode = OP_CALL,
-        .is_static = frame->message.is_static,
-        .sender = frame->message.recipient,
-        .recipient = target,
-        .code_account = target,
-        .value = frame->message.is_static ? word_of(0) : call->value,
-        .input = call->data,
-        .gas = frame->gas - frame->gas / 64,
-    };
-    vm_warm_account(sandbox->vm, target);
-    frame->gas -= message->gas;
+// Returns the gas that it used.
+static int64_t send(Sandbox *sandbox, const Frame *frame, Message message, Result *result) {
+    message.opcode = OP_CALL;
+    message.sender = frame->message.recipient;
+    message.code_account = message.recipient;
+    message.gas = frame->gas - frame->gas / 64;
+    *vm_next_message(sandbox->vm) = message;
+    vm_warm_account(sandbox->vm, message.recipient);
+    vm_call(sandbox->vm, result);
+    return message.gas - result->gas_left;
+}
+
+// The whole of which a recipe takes a share. To read it is free, and is no call of the transaction's.
+static Word whole_of(Sandbox *sandbox, const Frame *frame, const Recipe *recipe) {
+    Vm *vm = sandbox->vm;
+    Account *account = sandbox_account(sandbox, recipe->account);
+    if (recipe->kind == RECIPE_BALANCE) return account->balance;
+    Observer *observer = vm->observer;
+    size_t calls = vm->record.calls.count;
+    vm->observer = NULL;
     Result result;
-    vm_call(sandbox->vm, &result);
-    frame->gas += result.gas_left;
+    send(sandbox, frame, (Message){.is_static = true, .recipient = account, .input = recipe->query}, &result);
+    vm->observer = observer;
+    vm->record.calls.count = calls;
+    return result.status == STATUS_SUCCESS ? word_at(result.output, 0) : word_of(0);
+}
+
+// A call that fails does not stop those after it.
+static void make_calls(Sandbox *sandbox, Frame *frame, Calls calls) {
+    const Call *outer = sandbox->latest->under_way;
+    bool is_static = frame->message.is_static;
+    FOR_EACH (call, &calls) {
+        if (frame->gas < LEAST_GAS_TO_CALL) break;
+        sandbox->latest->under_way = NULL;
+        FOR_EACH (recipe, &call->recipes)
+            if (!recipe_signs(recipe)) recipe_write_share((Call *)call, recipe, whole_of(sandbox, frame, recipe));
+        sandbox->latest->under_way = call;
+        vector_push(&sandbox->latest->made, (MadeCall){call, (uint32_t)sandbox->vm->record.calls.count});
+        frame->gas -= GAS_PER_CALL;
+        Message message = {.is_static = is_static,
+                           .recipient = sandbox_account(sandbox, call->target),
+                           .value = is_static ? word_of(0) : call->value,
+                           .input = call->data};
+        frame->gas -= send(sandbox, frame, message, &(Result){0});
+    }
+    sandbox->latest->under_way = outer;
+}
+
+static Answered note_ask(Latest *latest, const Message *message) {
+    Answered answered = {{message->code_account->address, abi_selector_of(message->input), 0},
+                         latest->under_way,
+                         .has_only_stipend = message->gas <= STIPEND};
+    answered.could_call = message->code_account->native == NATIVE_ATTACKER &&
+                          message->recipient == message->code_account && message->gas >= LEAST_GAS_TO_CALL;
+    if (latest->asks.count < ASK_LIMIT) {
+        FOR_EACH (earlier, &latest->asks)
+            answered.ask.turn += earlier->call == answered.call && asks_are_alike(earlier->ask, answered.ask);
+        answered.reply = call_find_reply(answered.call, answered.ask);
+    }
+    vector_push(&latest->asks, answered);
+    return answered;
 }
 
 static Status reply_as_usual(Sandbox *sandbox, Frame *frame) {
     const Message *message = &frame->message;
-    if (message->input.size < SELECTOR_SIZE || sandbox_has_sender(sandbox, message->code_account->address))
+    if (message->input.size < SELECTOR_SIZE || LISTS_ADDRESS(&sandbox->senders, message->code_account->address))
         return STATUS_SUCCESS;
     bool is_absent = !message->code_account->native;
     if (is_absent) sandbox->sequence_state.assumptions |= ASSUME_REPLY;
     Word answer = word_of(1);
     uint32_t selector = abi_selector_of(message->input);
     if (is_absent && message->opcode != OP_DELEGATECALL && token_knows(selector))
-        return token_answer(sandbox->vm, frame, &answer) ? reply_with(frame, answer, WORD_SIZE) : STATUS_REVERT;
+        return token_answer(sandbox->vm, sandbox->actors, frame, &answer) ? reply_with(frame, answer, WORD_SIZE)
+                                                                          : STATUS_REVERT;
     if (token_is_callback(selector)) return reply_with(frame, word_shl(word_of(selector), 224), WORD_SIZE);
     return reply_with(frame, answer, USUAL_REPLY_SIZE);
 }
 
 Status replies_answer(Sandbox *sandbox, Frame *frame) {
     const Message *message = &frame->message;
-    const Call *call = sandbox->call;
-    if (!call || !frame->depth) return STATUS_SUCCESS;
-    uint32_t index = sandbox->replies_used++;
-    const Reply *reply = index < call->replies.count ? &call->replies.items[index] : &(Reply){.kind = REPLY_USUAL};
-    bool is_attackers = message->code_account->native == NATIVE_ATTACKER;
-    if (reply->kind == REPLY_REENTER && is_attackers && message->recipient == message->code_account)
-        reenter(sandbox, frame, reply->reentry);
-    if (reply->kind == REPLY_USUAL || reply->kind == REPLY_REENTER) return reply_as_usual(sandbox, frame);
-    if (!is_attackers) {
+    if (!sandbox->latest->under_way || !frame->depth) return STATUS_SUCCESS;
+    Answered answered = note_ask(sandbox->latest, message);
+    const Reply *reply = answered.reply;
+    if (reply && answered.could_call) make_calls(sandbox, frame, reply->calls);
+    if (!reply || reply->result == REPLY_USUAL) return reply_as_usual(sandbox, frame);
+    if (message->code_account->native != NATIVE_ATTACKER) {
         sandbox->sequence_state.assumptions |= ASSUME_REPLY;
-        sandbox->sequence_state.attacker_is_named |= is_attacker(word_to_address(reply->word));
+        sandbox->sequence_state.attacker_is_named |= is_attacker(sandbox->actors, word_to_address(reply->word));
         sandbox->sequence_state.debts.are_unknown |=
-            reply->kind == REPLY_DATA && token_knows(abi_selector_of(message->input));
+            reply->result == REPLY_DATA && token_knows(abi_selector_of(message->input));
     }
-    return reply->kind == REPLY_REVERT ? STATUS_REVERT : reply_with(frame, reply->word, reply->size);
+    return reply->result == REPLY_REVERT ? STATUS_REVERT : reply_with(frame, reply->word, reply->size);
 }
 
 const CallRecord *replies_entry_of(const Record *record, const CallRecord *call) {

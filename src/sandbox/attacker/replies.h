@@ -9,7 +9,7 @@ Status replies_answer(Sandbox *sandbox, Frame *frame);
 // The EVM's hook: a stand-in seems to have code, and an actor's account does not.
 uint64_t replies_code_size(void *context, const Account *account);
 
-// The innermost re-entry that the call is, or was made within; or else the transaction's own call.
+// The innermost of the tree's calls that this one is, or was made within. That may be the transaction's own.
 const CallRecord *replies_entry_of(const Record *record, const CallRecord *call);
 
 // The transaction's own function is not to blame for such a call.

@@ -1,7 +1,7 @@
 #include "sandbox/attacker/stand_in_token.h"
 
 #include "abi/interface.h"
-#include "subject/actors.h"
+#include "sandbox/accounts.h"
 
 enum { SELECTOR_ALLOWANCE = 0xdd62ed3e, SELECTOR_DECIMALS = 0x313ce567 };
 
@@ -32,14 +32,14 @@ static Slot *ledger_slot(Vm *vm, const Frame *frame, Address holder) {
     return slot;
 }
 
-static Word balance_of(Vm *vm, const Frame *frame, Address holder) {
+static Word balance_of(Vm *vm, const Actors *actors, const Frame *frame, Address holder) {
     const Account *account = state_account(&vm->state, holder);
-    bool is_actor = is_attacker(holder) || (account->in_base && !account->code->bytes.size);
+    bool is_actor = is_attacker(actors, holder) || (account->in_base && !account->code->bytes.size);
     return word_add(is_actor ? ACTOR_BALANCE : word_of(0), ledger_slot(vm, frame, holder)->value);
 }
 
-static bool transfer(Vm *vm, Frame *frame, Address from, Address to, Word amount) {
-    if (frame->message.is_static || word_less(balance_of(vm, frame, from), amount)) return false;
+static bool transfer(Vm *vm, const Actors *actors, Frame *frame, Address from, Address to, Word amount) {
+    if (frame->message.is_static || word_less(balance_of(vm, actors, frame, from), amount)) return false;
     Slot *debited = ledger_slot(vm, frame, from), *credited = ledger_slot(vm, frame, to);
     state_set_slot(&vm->state, debited, word_sub(debited->value, amount), 0);
     state_set_slot(&vm->state, credited, word_add(credited->value, amount), 0);
@@ -49,16 +49,16 @@ static bool transfer(Vm *vm, Frame *frame, Address from, Address to, Word amount
     return true;
 }
 
-bool token_answer(Vm *vm, Frame *frame, Word *answer) {
+bool token_answer(Vm *vm, const Actors *actors, Frame *frame, Word *answer) {
     Bytes arguments = bytes_after(frame->message.input, SELECTOR_SIZE);
     Address first = word_to_address(word_at(arguments, 0));
     Word second = word_at(arguments, WORD_SIZE);
     *answer = word_of(1);
     switch (abi_selector_of(frame->message.input)) {
-    case SELECTOR_TRANSFER: return transfer(vm, frame, frame->message.sender->address, first, second);
+    case SELECTOR_TRANSFER: return transfer(vm, actors, frame, frame->message.sender->address, first, second);
     case SELECTOR_TRANSFER_FROM:
-        return transfer(vm, frame, first, word_to_address(second), word_at(arguments, (size_t)2 * WORD_SIZE));
-    case SELECTOR_BALANCE_OF: *answer = balance_of(vm, frame, first); return true;
+        return transfer(vm, actors, frame, first, word_to_address(second), word_at(arguments, (size_t)2 * WORD_SIZE));
+    case SELECTOR_BALANCE_OF: *answer = balance_of(vm, actors, frame, first); return true;
     case SELECTOR_ALLOWANCE: *answer = ACTOR_BALANCE; return true;
     case SELECTOR_TOTAL_SUPPLY: *answer = word_shl(ACTOR_BALANCE, 3); return true;
     case SELECTOR_DECIMALS: *answer = word_of(18); return true;

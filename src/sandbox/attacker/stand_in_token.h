@@ -2,7 +2,7 @@
 // Each actor starts with some, and has approved everyone; nothing else starts with any.
 #pragma once
 
-#include "evm/vm.h"
+#include "sandbox/transfer.h"
 
 enum {
     SELECTOR_TRANSFER = 0xa9059cbb,
@@ -12,13 +12,10 @@ enum {
     SELECTOR_TOTAL_SUPPLY = 0x18160ddd,
 };
 
-// keccak("Transfer(address,address,uint256)")
-static const Word TRANSFER_TOPIC = {{0x28f55a4df523b3ef, 0x952ba7f163c4a116, 0x69c2b068fc378daa, 0xddf252ad1be2c89b}};
-
 bool token_knows(uint32_t selector);
 
 // Carries out the frame's call, whose selector it must know. False if the call must revert.
-bool token_answer(Vm *vm, Frame *frame, Word *answer);
+bool token_answer(Vm *vm, const Actors *actors, Frame *frame, Word *answer);
 
 // True for the hooks by which token standards ask a recipient to accept; each expects its own selector back.
 bool token_is_callback(uint32_t selector);

@@ -24,7 +24,7 @@ static Text *begin_failure(const Cheat *cheat, size_t operands) {
 static Status set_failure_flag(const Cheat *cheat, const Text *text) {
     State *state = &cheat->vm->state;
     state_set_slot(state, state_slot(state, cheat->frame->message.code_account, FAILURE_FLAG), word_of(1), 0);
-    Cheats *cheats = &cheat->sandbox->cheats;
+    CheatEffects *cheats = &cheat->sandbox->latest->cheats;
     cheats->has_acted = true;
     if (cheats->soft_failure.size) return STATUS_SUCCESS;
     cheats->soft_failure = cheat_error(cheat->sandbox, text_bytes(text));

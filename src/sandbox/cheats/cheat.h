@@ -22,10 +22,28 @@ typedef struct CheatRow {
     unsigned variant; // tells apart the rows that share a function
 } CheatRow;
 
-// Each ends with an empty row.
-extern const CheatRow ACCOUNT_CHEATS[], ARTIFACT_CHEATS[], ASSERT_CHEATS[], BLOCK_CHEATS[], CONTROL_CHEATS[],
-    EMIT_CHEATS[], FORK_CHEATS[], KEY_CHEATS[], LABEL_CHEATS[], METERING_CHEATS[], MOCK_CHEATS[], PRANK_CHEATS[],
-    RECORDING_CHEATS[], REVERT_CHEATS[], SNAPSHOT_CHEATS[], STRING_CHEATS[];
+// X(NAME) for each file's table, NAME_CHEATS, which ends with an empty row.
+#define CHEAT_TABLES(X) \
+    X(ACCOUNT)          \
+    X(ARTIFACT)         \
+    X(ASSERT)           \
+    X(BLOCK)            \
+    X(CONTROL)          \
+    X(EMIT)             \
+    X(FORK)             \
+    X(KEY)              \
+    X(LABEL)            \
+    X(METERING)         \
+    X(MOCK)             \
+    X(PRANK)            \
+    X(RECORDING)        \
+    X(REVERT)           \
+    X(SNAPSHOT)         \
+    X(STRING)
+
+#define X(name) extern const CheatRow name##_CHEATS[];
+CHEAT_TABLES(X)
+#undef X
 
 static inline size_t cheat_argument_count(const Cheat *cheat) {
     return cheat->abi->inputs->count;

@@ -54,6 +54,6 @@ uint64_t cheat_storage_replace(Sandbox *sandbox, CheatStorage storage, uint64_t 
     if (new_hash == *hash) return new_hash;
     set(sandbox, storage, 0, word_of(size));
     cheat_storage_write(sandbox, storage, 0, data, size);
-    sandbox->cheats.changed_sequence_state = true;
+    sandbox->latest->cheats.changed_sequence_state = true;
     return *hash = new_hash;
 }

@@ -2,7 +2,7 @@
 // suite uses. So it is rolled back, saved and restored with the rest of the state.
 #pragma once
 
-#include "sandbox/cheats/cheats.h"
+#include "sandbox/sandbox.h"
 
 typedef enum CheatStorage {
     STORED_PRANKS,

@@ -1,11 +1,11 @@
 // Finds the cheatcode that a call names, and hooks those that outlast their call into the Vm.
+#include "sandbox/cheats/cheats.h"
+
 #include "sandbox/cheats/cheat.h"
 
-static const CheatRow *const TABLES[] = {
-    ACCOUNT_CHEATS, ARTIFACT_CHEATS, ASSERT_CHEATS, BLOCK_CHEATS,    CONTROL_CHEATS, EMIT_CHEATS,
-    FORK_CHEATS,    KEY_CHEATS,      LABEL_CHEATS,  MOCK_CHEATS,     PRANK_CHEATS,   RECORDING_CHEATS,
-    REVERT_CHEATS,  SNAPSHOT_CHEATS, STRING_CHEATS, METERING_CHEATS,
-};
+#define X(name) name##_CHEATS,
+static const CheatRow *const TABLES[] = {CHEAT_TABLES(X)};
+#undef X
 
 // The signatures of forge's other cheatcodes, one on each line.
 extern const char embedded_lacking_cheatcodes_txt[];
@@ -88,7 +88,7 @@ void cheats_free(Cheats *cheats) {
     vector_free(&state->emits);
     vector_free(&state->accesses);
     vector_free(&state->survivals);
-    keys_free(state);
+
     arena_free(&state->arena);
     free(state);
 }
@@ -99,7 +99,7 @@ static Status report_lacking(Sandbox *sandbox, Frame *frame, const KnownCheat *e
     Text *text = cheat_scratch(cheats->state);
     text_printf(text, "assay lacks the cheatcode %s", entry ? entry->abi.signature : selector.text);
     frame->output = cheat_encode_error(sandbox->vm, SELECTOR_ERROR, text_bytes(text));
-    cheats->met_unknown = true;
+    sandbox->latest->cheats.met_unknown = true;
     // A bare selector may be a stray call to this address, so it never replaces a name.
     if (entry)
         cheats->unknown = entry->abi.signature;
@@ -110,11 +110,11 @@ static Status report_lacking(Sandbox *sandbox, Frame *frame, const KnownCheat *e
 
 static void note_flag(Sandbox *sandbox, const Frame *frame) {
     const State *state = &sandbox->vm->state;
-    if (state_snapshot(state) <= frame->journal || sandbox->cheats.flag_call) return;
+    if (state_snapshot(state) <= frame->journal || sandbox->latest->cheats.flag_call) return;
     const Change *change = vector_last(&state->journal);
     if (change->kind == CHANGE_SLOT && change->slot->account->native == NATIVE_CHEATS &&
         word_equal(change->slot->key, FAILURE_FLAG) && !word_is_zero(change->slot->value))
-        sandbox->cheats.flag_call = frame->record;
+        sandbox->latest->cheats.flag_call = frame->record;
 }
 
 Status cheats_answer(Sandbox *sandbox, Frame *frame) {
@@ -128,7 +128,7 @@ Status cheats_answer(Sandbox *sandbox, Frame *frame) {
     if (inputs->dynamic ? !abi_find_leaves(&state->leaves, inputs, arguments) : arguments.size < inputs->head_size)
         return cheat_fail(&cheat, "its arguments do not decode");
     if (!frame->depth) return cheat_fail(&cheat, "only a contract can call it");
-    sandbox->cheats.has_acted |= !entry->is_pure;
+    sandbox->latest->cheats.has_acted |= !entry->is_pure;
     Status status = entry->row->run(&cheat);
     note_flag(sandbox, frame);
     return status;
@@ -179,18 +179,17 @@ void cheat_update_hooks(Sandbox *sandbox) {
 }
 
 void cheats_begin_transaction(Sandbox *sandbox) {
-    Cheats *cheats = &sandbox->cheats;
-    CheatState *state = cheats->state;
-    cheats->met_unknown = cheats->has_acted = cheats->changed_sequence_state = cheats->is_discarded =
-        cheats->is_skipped = state->changed_block = false;
+    CheatState *state = sandbox->cheats.state;
+    sandbox->latest->cheats = (CheatEffects){0};
+    state->changed_block = false;
     state->revert.depth = state->deployment = 0;
     state->emits.count = state->survivals.count = state->pause.first_record = 0;
     state->gas_given_back = 0;
     state->cooled.slots = state->cooled.accounts = 0;
-    cheats->soft_failure = (Bytes){0};
+
     state->sequence_state_before = sandbox->sequence_state.cheats;
     recording_resume(sandbox);
-    cheats->flag_call = 0;
+
     if (state->pranks.hash != sandbox->sequence_state.cheats.pranks) pranks_recall(sandbox);
     if (state->mocks.hash != sandbox->sequence_state.cheats.mocks) mocks_recall(sandbox);
     cheat_update_hooks(sandbox);
@@ -220,25 +219,25 @@ void cheats_end_transaction(Sandbox *sandbox) {
     vm->hooks.before_call = NULL;
     vm->hooks.after_call = NULL;
     vm->hooks.storage_accessed = NULL;
-    sandbox->cheats.is_discarded = sandbox->cheats.is_discarded && ends_in_discard(&vm->record);
-    if (sandbox->cheats.is_discarded && cheats_outlast_reverts(sandbox)) {
+    sandbox->latest->cheats.is_discarded = sandbox->latest->cheats.is_discarded && ends_in_discard(&vm->record);
+    if (sandbox->latest->cheats.is_discarded && cheats_outlast_reverts(sandbox)) {
         leave_no_trace(sandbox);
         return;
     }
     if (state->survivals.count) survivals_settle(sandbox);
     if (state->changed_block) {
         if (cheats_outlast_reverts(sandbox) || !vm->record.calls.items[0].undone)
-            sandbox->cheats.changed_sequence_state = true;
+            sandbox->latest->cheats.changed_sequence_state = true;
         else
             vm->block = state->block_before;
     }
-    if (sandbox->sequence_state.cheats.has_snapshots && sandbox->is_set_up && cheats_outlast_reverts(sandbox))
+    if (sandbox->sequence_state.cheats.has_snapshots && sandbox->genesis.is_reached && cheats_outlast_reverts(sandbox))
         snapshots_forget(sandbox);
     if (sandbox->sequence_state.cheats.has_snapshots) snapshots_catch_up(sandbox);
-    if (sandbox->cheats.has_acted || sandbox->sequence_state.cheats.records_logs ||
+    if (sandbox->latest->cheats.has_acted || sandbox->sequence_state.cheats.records_logs ||
         sandbox->sequence_state.cheats.records_accesses) {
         recording_keep(sandbox);
-        sandbox->cheats.changed_sequence_state |=
+        sandbox->latest->cheats.changed_sequence_state |=
             !lasting_cheats_equal(state->sequence_state_before, sandbox->sequence_state.cheats);
     }
     if (state->pranks.list.count || state->pranks.hash) pranks_keep(sandbox);

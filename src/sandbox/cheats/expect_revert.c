@@ -55,7 +55,7 @@ static const char *find_fault(Sandbox *sandbox, const ExpectedRevert *expected, 
 
 static void discard_if_failed(Sandbox *sandbox, Result *result) {
     if (result->status == STATUS_SUCCESS) return;
-    sandbox->cheats.is_discarded = true;
+    sandbox->latest->cheats.is_discarded = true;
     if (result->status == STATUS_REVERT) result->output = bytes_of_string(CHEAT_DISCARD);
 }
 
@@ -64,7 +64,7 @@ static void abandon(Sandbox *sandbox, ExpectedRevert *expected, Result *result) 
     expected->depth = 0;
     if (expected->only_discards) discard_if_failed(sandbox, result);
     if (expected->only_discards || !expected->count || bytes_equal(result->output, bytes_of_string(CHEAT_DISCARD)) ||
-        sandbox->cheats.is_skipped)
+        sandbox->latest->cheats.is_skipped)
         return;
     const char *fault = sandbox->subject->rules.cheats.expects_own_reverts
                             ? find_fault(sandbox, expected, result)

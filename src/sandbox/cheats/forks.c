@@ -13,8 +13,8 @@ static Status fail_with(const Cheat *cheat, Error *error) {
 
 static Status move_to(const Cheat *cheat, Chain *chain) {
     Sandbox *sandbox = cheat->sandbox;
-    if (chain != sandbox->overlay.chain && (sandbox->is_set_up || sandbox->overlay.has_code)) {
-        sandbox->cheats.met_unknown = true;
+    if (chain != sandbox->overlay.chain && (sandbox->genesis.is_reached || sandbox->overlay.has_code)) {
+        sandbox->latest->cheats.met_unknown = true;
         sandbox->cheats.unknown = "for a change of fork after set-up, or after a forked contract has been used";
         return cheat_fail(cheat, "assay runs a suite on one fork, which set-up must select before it uses any");
     }

@@ -1,4 +1,5 @@
 // Names for addresses. They are for people to read, so they are never rolled back.
+#include "sandbox/cheats/labels.h"
 #include "sandbox/cheats/cheat.h"
 
 enum { LABEL_LIMIT = 1 << 14 }; // a handler may label every address that it is given

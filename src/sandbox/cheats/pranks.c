@@ -1,6 +1,7 @@
 // Calls that seem to come from someone else.
 #include "sandbox/cheats/cheat.h"
 #include "sandbox/cheats/cheat_storage.h"
+#include "sandbox/cheats/cheats.h"
 
 enum { LASTS = 1, SETS_ORIGIN = 2, MAY_DELEGATE = 4 };
 

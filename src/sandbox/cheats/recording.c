@@ -54,7 +54,7 @@ static Status accesses(const Cheat *cheat) {
     Sandbox *sandbox = cheat->sandbox;
     CheatState *state = cheat->state;
     if (sandbox->sequence_state.cheats.has_lost_accesses) {
-        sandbox->cheats.met_unknown = true;
+        sandbox->latest->cheats.met_unknown = true;
         sandbox->cheats.unknown =
             "accesses(address) for a recording that an earlier top-level call has started and read";
         return cheat_fail(cheat, "call vm.record() again first");
@@ -153,7 +153,7 @@ void recording_keep(Sandbox *sandbox) {
         KeptAccess kept = kept_access_of(access);
         append(sandbox, STORED_ACCESSES, &kept, sizeof kept);
     }
-    sandbox->cheats.changed_sequence_state |= state_snapshot(&vm->state) > journal;
+    sandbox->latest->cheats.changed_sequence_state |= state_snapshot(&vm->state) > journal;
 }
 
 const CheatRow RECORDING_CHEATS[] = {

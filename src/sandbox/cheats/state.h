@@ -1,7 +1,7 @@
 // What the cheatcodes of one sandbox remember, and how each kind takes part in calls and transactions.
 #pragma once
 
-#include "sandbox/cheats/cheats.h"
+#include "sandbox/sandbox.h"
 
 // Without padding, since its bytes are kept in the state.
 typedef struct Prank {
@@ -21,7 +21,7 @@ typedef struct PrankedCall {
 typedef struct Pranks {
     VECTOR(Prank) list; // one at most for each depth
     VECTOR(PrankedCall) calls;
-    uint64_t hash; // of the list between transactions, as in CheatScene
+    uint64_t hash; // of the list between transactions, as in LastingCheats
 } Pranks;
 
 typedef struct Mocks {
@@ -89,7 +89,7 @@ typedef struct CheatState {
     VECTOR(Code *) replaced_codes; // that a snapshot may put back
     Map places_put_back;
     VECTOR(struct Chain *) forks; // by id
-    struct secp256k1_context_struct *curve;
+
     KnownKey known_keys[256];
 
     // Of the transaction.
@@ -139,8 +139,6 @@ void snapshots_catch_up(Sandbox *sandbox);
 
 // Undoes the taking and deleting of snapshots in the transaction that has just ended.
 void snapshots_forget(Sandbox *sandbox);
-
-void keys_free(CheatState *state);
 
 // isolation.c: these surround each call that the transaction's own frame makes.
 void isolation_before_call(Sandbox *sandbox, Message *message);

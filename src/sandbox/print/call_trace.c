@@ -1,3 +1,5 @@
+#include "sandbox/print/call_trace.h"
+
 #include "evm/memory.h"
 #include "sandbox/print/call_trace_entries.h"
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "analysis/layout/variables.h"
-#include "sandbox/print/call_trace.h"
+#include "sandbox/sandbox.h"
 
 typedef enum TraceEntryKind { ENTRY_CALL, ENTRY_EVENT, ENTRY_SELFDESTRUCT, ENTRY_BALANCE, ENTRY_SLOT } TraceEntryKind;
 
@@ -42,7 +42,7 @@ typedef struct OpenCall {
     Span latest;
 } OpenCall;
 
-struct CallTrace {
+typedef struct CallTrace {
     Observer observer;
     Sandbox *sandbox;
     Observer *previous_observer;
@@ -53,6 +53,6 @@ struct CallTrace {
     Preimages preimages;
     Map layouts; // by slot: the contract whose code wrote it in this transaction
     OpenCall open[DEPTH_LIMIT + 2];
-};
+} CallTrace;
 
 void call_trace_print(CallTrace *trace, Text *text);

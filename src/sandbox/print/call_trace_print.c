@@ -1,5 +1,6 @@
 #include <inttypes.h>
 
+#include "sandbox/cheats/cheats.h"
 #include "sandbox/print/call_trace_entries.h"
 #include "sandbox/print/console.h"
 #include "sandbox/print/names.h"
@@ -30,7 +31,7 @@ static const char *member_of(const void *context, const AbiType *type, Word valu
 // Numbers them as the sandbox would have.
 static void name_creations(Printer *printer, CallTrace *trace) {
     Map counts = {0};
-    FOR_EACH (instance, &trace->sandbox->instances) map_at(&counts, (uintptr_t)instance->contract)->number++;
+    FOR_EACH (instance, &trace->sandbox->catalog.instances) map_at(&counts, (uintptr_t)instance->contract)->number++;
     FOR_EACH (created, &trace->created) {
         if (name_of(printer, created->address)) continue;
         uint64_t number = ++map_at(&counts, (uintptr_t)created->contract)->number;

@@ -1,19 +1,19 @@
 #include "sandbox/print/names.h"
 
 #include "analysis/source/ast.h"
+#include "sandbox/cheats/labels.h"
+#include "subject/arguments.h"
 
 static const char *name_of(const void *context, Address address) {
     const Sandbox *sandbox = context;
     const char *label = cheats_label(sandbox, address);
     if (label) return label;
+    for (size_t i = 0; i < ACTOR_COUNT; i++)
+        if (word_equal(sandbox->actors->all[i], address)) return actor_name(i);
     const struct {
         Address address;
         const char *name;
     } cast[] = {
-        {sandbox->subject->rules.deployer, "deployer"},
-        {ALICE, "alice"},
-        {BOB, "bob"},
-        {ATTACKER, "attacker"},
         {ATTACKER_CONTRACT, "attackerContract"},
         {STAND_INS[0], "standIn"},
         {STAND_INS[1], "standIn2"},
@@ -23,7 +23,7 @@ static const char *name_of(const void *context, Address address) {
     };
     for (size_t i = 0; i < COUNT_OF(cast); i++)
         if (word_equal(cast[i].address, address)) return cast[i].name;
-    FOR_EACH (instance, &sandbox->instances)
+    FOR_EACH (instance, &sandbox->catalog.instances)
         if (word_equal(instance->address, address)) return instance->name;
     return NULL;
 }
@@ -58,6 +58,17 @@ AbiNames names_of(const Sandbox *sandbox) {
     return (AbiNames){.name = name_of, .context = sandbox, .member = member_of};
 }
 
+static bool print_inner_call(Text *text, Bytes data, const AbiNames *names) {
+    const Sandbox *sandbox = names->context;
+    Arena arena = {0};
+    const Function *function = arguments_decode_inner(&arena, &(AbiValue){0}, sandbox->subject, data);
+    arena_free(&arena);
+    AbiNames inner = *names;
+    if (++inner.depth == INNER_LIMIT) inner.print_bytes = NULL;
+    if (function) abi_print_call(text, function->abi, data, inner);
+    return function;
+}
+
 static void print_options(Text *text, const Call *call) {
     if (word_is_zero(call->value) && !call->gas) return;
     text_add(text, "{");
@@ -71,12 +82,13 @@ static void print_options(Text *text, const Call *call) {
 
 static void print_call(Text *text, const Sandbox *sandbox, const Call *call) {
     AbiNames names = names_of(sandbox);
+    names.print_bytes = print_inner_call;
     const AbiFunction *abi = call->function->abi;
-    if (call->relayed && !is_attacker(call->sender)) {
+    if (call->relayed && !is_attacker(sandbox->actors, call->sender)) {
         abi_print_address(text, call->sender, names);
         text_add(text, " through ");
     }
-    abi_print_address(text, call->relayed ? ATTACKER_CONTRACT : call->sender, names);
+    abi_print_address(text, call_caller(call), names);
     text_add(text, ": ");
     if (function_is_constructor(call->function)) {
         text_printf(text, "new %s", call->function->contract->name);
@@ -130,29 +142,60 @@ static void print_surroundings(Text *text, const Sandbox *sandbox, const Call *c
     text_add(text, ")\n");
 }
 
-static void print_reply(Text *text, const Sandbox *sandbox, const Reply *reply, size_t number) {
-    text_printf(text, "\n  its outgoing call %zu ", number);
-    if (reply->kind == REPLY_REVERT) {
+static void print_ask(Text *text, const Sandbox *sandbox, Ask ask) {
+    const Function *function = subject_find_selector(sandbox->subject, ask.selector);
+    text_add(text, "when ");
+    abi_print_address(text, ask.callee, names_of(sandbox));
+    if (function)
+        text_printf(text, ".%s is called", function->abi->name);
+    else
+        text_printf(text, ask.selector ? " is called with 0x%08x" : " is paid", ask.selector);
+    if (ask.turn) text_printf(text, " (call %u)", ask.turn + 1);
+}
+
+static void print_result(Text *text, const Reply *reply) {
+    if (reply->result == REPLY_REVERT) {
         text_add(text, "reverts");
-    } else if (reply->kind == REPLY_REENTER) {
-        Call reentry = call_of_reentry(reply);
-        text_add(text, "is used to re-enter, as ");
-        print_call(text, sandbox, &reentry);
     } else if (!reply->size) {
         text_add(text, "returns nothing");
     } else {
         text_add(text, "returns ");
-        abi_print_number(text, reply->word);
+        Text number = {0};
+        abi_print_number(&number, reply->word);
+        // One that has no short form is most likely a hash or a selector.
+        text_add(text,
+                 number.length > 2 * WORD_SIZE ? word_hex(reply->word, 2 * WORD_SIZE).text : text_string(&number));
+        text_free(&number);
         if (reply->size != WORD_SIZE) text_printf(text, ", repeated to fill %u bytes", reply->size);
+    }
+}
+
+static void print_tree(Text *text, const Sandbox *sandbox, const Call *call, int indent) {
+    print_call(text, sandbox, call);
+    FOR_EACH (recipe, &call->recipes) {
+        if (!recipe_signs(recipe)) continue;
+        text_printf(text, "\n%*s  with a signature by ", indent, "");
+        abi_print_address(text, call->relayed ? sandbox->actors->attacker : call->sender, names_of(sandbox));
+    }
+    FOR_EACH (reply, &call->replies) {
+        if (!reply->calls.count && reply->result == REPLY_USUAL) continue;
+        text_printf(text, "\n%*s  ", indent, "");
+        print_ask(text, sandbox, reply->ask);
+        text_add(text, reply->calls.count ? ", it calls" : ", it ");
+        FOR_EACH (inner, &reply->calls) {
+            text_printf(text, "\n%*s", indent + 4, "");
+            print_tree(text, sandbox, inner, indent + 4);
+        }
+        if (reply->result == REPLY_USUAL) continue;
+        if (reply->calls.count) text_printf(text, "\n%*s  and then ", indent, "");
+        print_result(text, reply);
     }
 }
 
 void names_print_step(Text *text, const Sandbox *sandbox, const Call *call) {
     size_t start = text->length;
     print_surroundings(text, sandbox, call);
-    print_call(text, sandbox, call);
-    for (size_t i = 0; i < call->replies.count; i++)
-        if (call->replies.items[i].kind != REPLY_USUAL) print_reply(text, sandbox, &call->replies.items[i], i + 1);
+    print_tree(text, sandbox, call, 0);
     secrets_mask(sandbox->subject->project->secrets, text, start);
 }
 

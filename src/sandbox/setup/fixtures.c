@@ -1,5 +1,6 @@
 #include "sandbox/setup/fixtures.h"
 
+#include "sandbox/transact.h"
 #include <strings.h>
 
 #define PREFIX "fixture"
@@ -16,7 +17,7 @@ static bool ask(Sandbox *sandbox, AbiValue *value, Address suite, const AbiFunct
     uint8_t data[SELECTOR_SIZE + WORD_SIZE];
     memcpy(data, getter->prefix.data, SELECTOR_SIZE);
     word_store(data + SELECTOR_SIZE, word_of(index));
-    Result result = sandbox_ask(sandbox, suite, (Bytes){data, getter->inputs->count ? sizeof data : SELECTOR_SIZE});
+    Result result = sandbox_check(sandbox, suite, (Bytes){data, getter->inputs->count ? sizeof data : SELECTOR_SIZE});
     if (result.status != STATUS_SUCCESS ||
         !abi_decode(&sandbox->arena, value, getter->outputs, bytes_copy(&sandbox->arena, result.output)))
         return false;
@@ -45,12 +46,12 @@ void fixtures_read(Sandbox *sandbox, Address suite) {
     FOR_EACH (function, &sandbox->subject->contract->abi.functions) {
         if (!string_starts_with(function->name, PREFIX)) continue;
         Fixture fixture = read_fixture(sandbox, suite, function);
-        if (fixture.count) vector_push(&sandbox->fixtures, fixture);
+        if (fixture.count) vector_push(&sandbox->catalog.fixtures, fixture);
     }
 }
 
 const Fixture *fixtures_for(const Sandbox *sandbox, const AbiType *parameter) {
-    FOR_EACH (fixture, &sandbox->fixtures) {
+    FOR_EACH (fixture, &sandbox->catalog.fixtures) {
         Bytes own = stem_of(fixture->name), wanted = stem_of(parameter->name);
         if (own.size == wanted.size && strncasecmp((const char *)own.data, (const char *)wanted.data, own.size) == 0 &&
             string_equal(fixture->items->type->canonical, parameter->canonical))

@@ -1,13 +1,14 @@
-// The world before any sequence: the block, the actors, the libraries, and a suite's own set-up.
+// Makes the world as it is before any sequence: the block, the actors, the libraries, and a suite's own set-up.
 #pragma once
 
-#include "sandbox/sandbox.h"
+#include "sandbox/coverage.h"
 
-MUST_USE bool genesis_build(Sandbox *sandbox, Error *error);
+// For a Foundry suite this runs setUp(), which may fail.
+MUST_USE Sandbox *sandbox_new(const Subject *subject, Error *error);
 
-// For a suite's set-up. Runs a call that must succeed; the error has its trace. A constructor's target, if it has one,
-// is where the contract must go.
-MUST_USE bool genesis_run(Sandbox *sandbox, const Call *call, Error *error);
+// The same, adding what the set-up runs to the coverage. The flag interrupts long calls, from the set-up on. Either may
+// be null.
+MUST_USE Sandbox *sandbox_new_covering(const Subject *subject, Coverage *coverage, const atomic_bool *stop,
+                                       Error *error);
 
-// Creates code that is not the project's, at an address.
-MUST_USE bool genesis_create(Sandbox *sandbox, Address address, Bytes creation, Error *error);
+void sandbox_free(Sandbox *sandbox);

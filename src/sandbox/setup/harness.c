@@ -2,7 +2,7 @@
 
 #include "abi/value.h"
 #include "evm/address.h"
-#include "sandbox/setup/genesis.h"
+#include "sandbox/setup/deployer.h"
 #include "sandbox/setup/selection.h"
 #include "sandbox/targets.h"
 
@@ -16,7 +16,7 @@ static bool read_scalar(Sandbox *sandbox, AbiValue *value, const json_t *given) 
         return true;
     }
     if (string_starts_with(text, reference)) {
-        FOR_EACH (instance, &sandbox->instances)
+        FOR_EACH (instance, &sandbox->catalog.instances)
             if (instance->contract && string_equal(instance->contract->name, text + strlen(reference)))
                 value->word = instance->address;
         return !word_is_zero(value->word);
@@ -61,10 +61,9 @@ static bool call_set_up(Sandbox *sandbox, Address address, const Contract *contr
     const Subject *subject = sandbox->subject;
     const Function *set_up = subject_find_function(subject, contract, "setUp()");
     if (!set_up ||
-        genesis_run(sandbox, &(Call){set_up, address, subject->rules.set_up_sender, .data = set_up->abi->prefix},
-                    error))
+        set_up_run(sandbox, &(Call){set_up, address, subject->rules.set_up_sender, .data = set_up->abi->prefix}, error))
         return true;
-    if (sandbox->cheats.is_skipped) error_format(error, "%s%s", SKIP_PREFIX, subject->name);
+    if (sandbox->latest->cheats.is_skipped) error_format(error, "%s%s", SKIP_PREFIX, subject->name);
     return false;
 }
 
@@ -76,20 +75,20 @@ static bool deploy(Sandbox *sandbox, Address *address, const Deployment *deploym
     AbiValue arguments = abi_zero(&sandbox->arena, inputs);
     if (!deployment->takes_zeros && !read_value(sandbox, &arguments, inputs, deployment->arguments, error))
         return FAIL_WITHIN(error, "the configuration cannot deploy %s", deployment->contract);
-    Call call = {subject_functions(sandbox->subject, contract).items, deployment->address, rules->deployer,
+    Call call = {subject_functions(sandbox->subject, contract).items, deployment->address, rules->actors.deployer,
                  deployment->value, .data = abi_encode(&sandbox->arena, (Bytes){0}, &arguments)};
     const Account *deployer = sandbox_account(sandbox, call.sender);
     *address = word_is_zero(call.target) ? address_of_create(call.sender, deployer->nonce) : call.target;
     fund(sandbox, *address, deployment->balance);
     // The deployer need not be able to afford what the configuration gives.
     if (rules->payment != PAYMENT_FREE) fund(sandbox, call.sender, word_add(deployer->balance, call.value));
-    return genesis_run(sandbox, &call, error);
+    return set_up_run(sandbox, &call, error);
 }
 
 static bool make_deployment(Sandbox *sandbox, const Deployment *deployment, Error *error) {
     const Subject *subject = sandbox->subject;
     const Rules *rules = &subject->rules;
-    if (!deployment->contract) return genesis_create(sandbox, deployment->address, deployment->creation, error);
+    if (!deployment->contract) return set_up_create(sandbox, deployment->address, deployment->creation, error);
     bool is_own = string_equal(deployment->contract, subject->contract->unique_name);
     const Contract *contract = is_own ? subject->contract : project_find(subject->project, deployment->contract, error);
     if (!contract) return FAIL_WITHIN(error, "the configuration cannot deploy %s", deployment->contract);
@@ -100,7 +99,7 @@ static bool make_deployment(Sandbox *sandbox, const Deployment *deployment, Erro
         block->number = word_add(block->number, word_of(1));
         block->timestamp = word_add(block->timestamp, word_of(1));
     }
-    if (deployment->is_harness) vector_push(&sandbox->harnesses, address);
+    if (deployment->is_harness) vector_push(&sandbox->catalog.harnesses, address);
     if (deployment->is_target)
         targets_add(sandbox, address, contract, deployment->is_harness || rules->checks_all_contracts);
     if (deployment->has_set_up && !call_set_up(sandbox, address, contract, error)) return false;
@@ -126,13 +125,13 @@ bool harness_set_up(Sandbox *sandbox, Error *error) {
     FOR_EACH (sender, &rules->senders) vector_push(&sandbox->senders, *sender);
     FOR_EACH (account, &rules->funded) fund(sandbox, *account, rules->funds);
     if (rules->deployer_nonce)
-        state_set_nonce(&sandbox->vm->state, sandbox_account(sandbox, rules->deployer), rules->deployer_nonce);
+        state_set_nonce(&sandbox->vm->state, sandbox_account(sandbox, rules->actors.deployer), rules->deployer_nonce);
     if (rules->has_create2_factory) add_create2_factory(sandbox);
     FOR_EACH (deployment, &rules->deployments)
         if (!make_deployment(sandbox, deployment, error)) return false;
     if (!rules->targets_all_contracts) return true;
-    sandbox->adopts_new_contracts = true;
-    FOR_EACH (instance, &sandbox->instances) {
+    sandbox->catalog.adopts_new_contracts = true;
+    FOR_EACH (instance, &sandbox->catalog.instances) {
         const Contract *contract = sandbox_contract_of(sandbox, sandbox_account(sandbox, instance->address)->code);
         if (contract && contract->kind != CONTRACT_LIBRARY)
             targets_add(sandbox, instance->address, contract, rules->checks_all_contracts);

@@ -8,7 +8,9 @@
 #include "evm/transaction.h"
 #include "sandbox/attacker/market.h"
 
-enum { PROBE_GAS = 1 << 20, NO_SUCH_SELECTOR = 0x5a55a75a, SCANNED_SLOTS = 32, SMALLEST_ADDRESS_BITS = 100 };
+enum { ASKING_GAS = 1 << 20, NO_SUCH_SELECTOR = 0x5a55a75a, SCANNED_SLOTS = 32, SMALLEST_ADDRESS_BITS = 100 };
+
+static const Address ASKER = {{0x10000}};
 
 // A bare Vm on the chain, in which contracts are looked at.
 typedef struct ChainView {
@@ -90,8 +92,8 @@ bool residents_include(const Project *project, Address address) {
 static Bytes call(ChainView *visit, Account *account, uint32_t selector) {
     Vm *vm = visit->vm;
     Result result =
-        transaction_run(vm, &(Transaction){ALICE, state_account(&vm->state, ALICE), account,
-                                           .data = market_encode(&visit->arena, selector, NULL, 0), .gas = PROBE_GAS});
+        transaction_run(vm, &(Transaction){ASKER, state_account(&vm->state, ASKER), account,
+                                           .data = market_encode(&visit->arena, selector, NULL, 0), .gas = ASKING_GAS});
     state_rollback(&vm->state, 0);
     return result.status == STATUS_SUCCESS ? result.output : (Bytes){0};
 }

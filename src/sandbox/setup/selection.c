@@ -3,9 +3,10 @@
 #include "abi/value.h"
 #include "sandbox/print/names.h"
 #include "sandbox/rule_check.h"
+#include "sandbox/setup/deployer.h"
 #include "sandbox/setup/fixtures.h"
-#include "sandbox/setup/genesis.h"
 #include "sandbox/targets.h"
+#include "sandbox/transact.h"
 
 enum { USUAL_SENDER_COUNT = 8 };
 
@@ -20,7 +21,7 @@ typedef struct Selection {
 static AbiValue ask_with(Sandbox *sandbox, Address suite, const char *signature, Bytes arguments) {
     const AbiFunction *getter = abi_find_signature(sandbox->subject->contract->abi.functions, signature);
     if (!getter || getter->outputs->count != 1 || getter->outputs->items->kind != ABI_ARRAY) return (AbiValue){0};
-    Result result = sandbox_ask(sandbox, suite, bytes_join(&sandbox->arena, getter->prefix, arguments));
+    Result result = sandbox_check(sandbox, suite, bytes_join(&sandbox->arena, getter->prefix, arguments));
     AbiValue outputs;
     bool answered = result.status == STATUS_SUCCESS &&
                     abi_decode(&sandbox->arena, &outputs, getter->outputs, bytes_copy(&sandbox->arena, result.output));
@@ -118,7 +119,7 @@ static void bar_functions(const Selection *s) {
         bool passes = passes_artifact_filters(s, &any);
         Functions functions = subject_functions(sandbox->subject, *contract);
         FOR_EACH (function, &functions)
-            sandbox->is_barred[function->id] =
+            sandbox->catalog.is_barred[function->id] =
                 is_listed ? !mentions(sandbox, &s->artifact_selectors, &any, function->abi) : !passes;
     }
 }
@@ -174,7 +175,7 @@ static bool choose_targets(Sandbox *sandbox, Address suite, Error *error) {
         return false;
     note_named_addresses(sandbox, &s.contracts);
     note_named_addresses(sandbox, &s.selectors);
-    FOR_EACH (instance, &sandbox->instances) {
+    FOR_EACH (instance, &sandbox->catalog.instances) {
         // A clone has only the interfaces that the suite gives it.
         const Contract *contract = sandbox_contract_of(sandbox, sandbox_account(sandbox, instance->address)->code);
         if (contract && contract == instance->contract && contract->kind != CONTRACT_LIBRARY && is_chosen(&s, instance))
@@ -187,7 +188,7 @@ static bool choose_targets(Sandbox *sandbox, Address suite, Error *error) {
             if (interface) add_functions(&s, &(Instance){.address = pair->items[0].word}, interface);
         }
     }
-    sandbox->adopts_new_contracts = !s.contracts.count;
+    sandbox->catalog.adopts_new_contracts = !s.contracts.count;
     bar_functions(&s);
     return true;
 }
@@ -196,15 +197,16 @@ static void choose_senders(Sandbox *sandbox, Address suite) {
     const Address never[] = {word_of(0), CHEATS_ADDRESS, CONSOLE_ADDRESS, CREATE2_FACTORY};
     AbiValue chosen = ask_list(sandbox, suite, "targetSenders()"),
              excluded = ask_list(sandbox, suite, "excludeSenders()");
-    for (size_t i = 0; i < COUNT_OF(never); i++) vector_push(&sandbox->excluded_senders, never[i]);
-    FOR_EACH (sender, &excluded) vector_push(&sandbox->excluded_senders, sender->word);
+    for (size_t i = 0; i < COUNT_OF(never); i++) vector_push(&sandbox->senders.excluded, never[i]);
+    FOR_EACH (sender, &excluded) vector_push(&sandbox->senders.excluded, sender->word);
     // While any sender is taken, the rules refuse just those that are excluded.
-    sandbox->takes_any_sender = true;
+    sandbox->senders.takes_any = true;
     FOR_EACH (sender, &chosen)
         if (rule_allows_sender(sandbox, sender->word)) vector_push(&sandbox->senders, sender->word);
-    sandbox->takes_any_sender = !sandbox->senders.count;
-    for (uint64_t i = 0; sandbox->takes_any_sender && sandbox->senders.count < USUAL_SENDER_COUNT; i++) {
-        Address sender = i < 2 ? (i ? BOB : ALICE) : word_to_address(keccak((Bytes){(const uint8_t[]){(uint8_t)i}, 1}));
+    sandbox->senders.takes_any = !sandbox->senders.count;
+    for (uint64_t i = 0; sandbox->senders.takes_any && sandbox->senders.count < USUAL_SENDER_COUNT; i++) {
+        Address sender = i < 2 ? (i ? sandbox->actors->bob : sandbox->actors->alice)
+                               : word_to_address(keccak((Bytes){(const uint8_t[]){(uint8_t)i}, 1}));
         if (rule_allows_sender(sandbox, sender)) vector_push(&sandbox->senders, sender);
     }
 }
@@ -213,10 +215,10 @@ static void list_checks(Sandbox *sandbox, Address suite) {
     const Subject *subject = sandbox->subject;
     Functions functions = subject_functions(subject, subject->contract);
     FOR_EACH (function, &functions) {
-        if (function->role == ROLE_PROPERTY) vector_push(&sandbox->properties, (Target){suite, function});
-        if (function->role == ROLE_OBJECTIVE) vector_push(&sandbox->objectives, (Target){suite, function});
+        if (function->role == ROLE_PROPERTY) vector_push(&sandbox->catalog.properties, (Target){suite, function});
+        if (function->role == ROLE_OBJECTIVE) vector_push(&sandbox->catalog.objectives, (Target){suite, function});
     }
-    sandbox->closing = (Target){suite, subject_find_function(subject, subject->contract, "afterInvariant()")};
+    sandbox->catalog.closing = (Target){suite, subject_find_function(subject, subject->contract, "afterInvariant()")};
 }
 
 // Makes the calls that the suite wants made before its one test.
@@ -228,7 +230,7 @@ static bool prepare_test(Sandbox *sandbox, Address suite, const AbiFunction *tes
     FOR_EACH (data, &calls) {
         const AbiFunction *abi = abi_dispatch(&subject->contract->abi, data->bytes);
         const Function *function = subject_find_function(subject, subject->contract, abi ? abi->signature : "fallback");
-        if (!genesis_run(sandbox, &(Call){function, suite, subject->rules.deployer, .data = data->bytes}, error))
+        if (!set_up_run(sandbox, &(Call){function, suite, subject->rules.actors.deployer, .data = data->bytes}, error))
             return FAIL_WITHIN(error, "beforeTestSetup for %s", test->name);
     }
     return true;

@@ -20,8 +20,8 @@ static void read_contract(Dictionary *dictionary, const Contract *contract) {
 
 void dictionary_read_code(Dictionary *dictionary, const Sandbox *sandbox) {
     read_contract(dictionary, sandbox->subject->contract);
-    for (; dictionary->instances_read < sandbox->instances.count; dictionary->instances_read++) {
-        const Instance *instance = &sandbox->instances.items[dictionary->instances_read];
+    for (; dictionary->instances_read < sandbox->catalog.instances.count; dictionary->instances_read++) {
+        const Instance *instance = &sandbox->catalog.instances.items[dictionary->instances_read];
         read_contract(dictionary, instance->contract);
         read_bytes(dictionary, instance->code);
     }

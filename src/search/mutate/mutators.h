@@ -1,7 +1,7 @@
-// The ways to change a sequence. To add one, write a function and a row in the table below.
+// The ways to change a sequence. To add one, write a function in any file of this folder, and a row in the table below.
 #pragma once
 
-#include "search/searcher.h"
+#include "search/mutate/generator.h"
 
 // A sequence being changed. It has room to grow to the subject's depth.
 typedef struct Draft {
@@ -11,7 +11,8 @@ typedef struct Draft {
 } Draft;
 
 typedef enum Reach {
-    REACH_CALL,       // changes the call in focus
+    REACH_NODE,       // changes any one call in the tree of the call in focus
+    REACH_CALL,       // changes what only a transaction has, in the call in focus
     REACH_PARAMETERS, // may change any call, but not which are made
     REACH_SEQUENCE,
 } Reach;
@@ -20,11 +21,11 @@ typedef struct Mutator {
     const char *name;
     Reach reach;
     unsigned weight;
-    bool (*apply)(Search *search, Draft *draft); // false if it does not apply here
+    bool (*apply)(Generator *gen, Draft *draft); // false if it does not apply here
 } Mutator;
 
 // Applies one mutator that reaches no further than this. False if none would apply.
-bool mutate(Search *search, Draft *draft, Reach reach);
+bool mutate(Generator *gen, Draft *draft, Reach reach);
 
 static inline Call *draft_call(const Draft *draft) {
     return &draft->items[draft->focus];
@@ -36,16 +37,19 @@ static inline Sequence draft_sequence(const Draft *draft) {
 
 // X(name, reach, weight, function), in order of reach.
 #define MUTATOR_ROWS(X)                                     \
-    X("arguments", REACH_CALL, 40, mutate_arguments)        \
-    X("encoding", REACH_CALL, 1, mutate_encoding)           \
+    X("arguments", REACH_NODE, 40, mutate_arguments)        \
+    X("encoding", REACH_NODE, 1, mutate_encoding)           \
+    X("amount", REACH_NODE, 10, mutate_amount)              \
+    X("return-value", REACH_NODE, 9, mutate_return_value)   \
+    X("return-size", REACH_NODE, 1, mutate_return_size)     \
+    X("callback", REACH_NODE, 9, mutate_callback)           \
+    X("share", REACH_NODE, 1, mutate_share)                 \
+    X("signature", REACH_NODE, 6, mutate_signature)         \
     X("account", REACH_CALL, 8, mutate_account)             \
-    X("amount", REACH_CALL, 10, mutate_amount)              \
     X("gas-limit", REACH_CALL, 1, mutate_gas_limit)         \
     X("timestamp", REACH_CALL, 8, mutate_timestamp)         \
     X("block-number", REACH_CALL, 6, mutate_block_number)   \
     X("balance", REACH_CALL, 2, mutate_balance)             \
-    X("return-value", REACH_CALL, 14, mutate_return_value)  \
-    X("return-size", REACH_CALL, 1, mutate_return_size)     \
     X("code-size", REACH_CALL, 1, mutate_code_size)         \
     X("recast", REACH_PARAMETERS, 5, mutate_recast)         \
     X("operand", REACH_PARAMETERS, 14, mutate_copy_operand) \
@@ -55,6 +59,6 @@ static inline Sequence draft_sequence(const Draft *draft) {
     X("reorder", REACH_SEQUENCE, 4, mutate_reorder)         \
     X("crossover", REACH_SEQUENCE, 20, mutate_crossover)
 
-#define X(name, reach, weight, function) bool function(Search *search, Draft *draft);
+#define X(name, reach, weight, function) bool function(Generator *gen, Draft *draft);
 MUTATOR_ROWS(X)
 #undef X

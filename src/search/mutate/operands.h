@@ -1,12 +1,10 @@
-// Cheap ways to turn a branch, from the operands of its comparison alone.
+// Copies what a comparison wanted into the input that it got.
 #pragma once
 
 #include "search/mutate/mutators.h"
 
-// Moves each input a little, sees how the comparisons of branches with an uncovered side move, and then sets the input
-// to where a straight line says that each would turn. The draft is the entry whose comparisons the search holds.
-void operands_extrapolate(Search *search, Draft *draft);
+// Finds one operand of the comparison among the draft's inputs, and puts the other there. False if neither is there.
+bool operands_copy(Generator *gen, Draft *draft, const Comparison *comparison);
 
-// Runs the draft. While its last call fails, copies an operand of the check that stopped it into the inputs, and runs
-// it again: one change often needs another, as a new secret needs a new commitment.
-void operands_run_repairing(Search *search, Draft *draft);
+// True if the call has been seen to read this input, which is a number or an address of its own choosing.
+bool operands_may_come_from(const Generator *gen, const Call *call, const Input *input);

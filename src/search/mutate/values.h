@@ -2,28 +2,28 @@
 // the edges of each type.
 #pragma once
 
-#include "search/searcher.h"
+#include "search/mutate/generator.h"
 
 // A number that fits in this many bits.
-Word values_number(Search *search, unsigned bits);
+Word values_number(Generator *gen, unsigned bits);
 
 // An amount that any actor can pay.
-Word values_ether(Search *search);
+Word values_ether(Generator *gen);
 
 // An address for this call's sender to name.
-Address values_address(Search *search, const Call *call);
+Address values_address(Generator *gen, const Call *call);
 
 // An address that nothing has heard of.
-Address values_stranger(Search *search);
+Address values_stranger(Generator *gen);
 
 // A valid word of a scalar type.
-Word values_scalar(Search *search, const Call *call, const AbiType *type);
+Word values_scalar(Generator *gen, const Call *call, const AbiType *type);
 
 // A word near this one, or made from it.
-Word values_nudge(Search *search, Word word, unsigned bits);
+Word values_nudge(Generator *gen, Word word, unsigned bits);
 
 // A length for an array or a string.
-size_t values_length(Search *search);
+size_t values_length(Generator *gen);
 
 // A delay up to the limit: often a round time, or one that the code mentions.
-uint32_t values_delay(Search *search, uint32_t limit);
+uint32_t values_delay(Generator *gen, uint32_t limit);

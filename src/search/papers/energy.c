@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "search/searcher.h"
-
 enum { ENERGY_CAP = 32, PLAN_COUNT_LIMIT = 256 };
 
 void energy_free(Energy *energy) {
@@ -11,8 +9,7 @@ void energy_free(Energy *energy) {
     vector_free(&energy->promises);
 }
 
-void energy_take_advice(Search *search, const Advice *advice) {
-    Energy *energy = &search->energy;
+void energy_take_advice(Energy *energy, Random *random, const Advice *advice) {
     FOR_EACH (rating, &advice->ratings) {
         uint32_t id = rating->function->id;
         if (advice->method) energy->by_model[id] |= 1u << rating->score;
@@ -24,16 +21,14 @@ void energy_take_advice(Search *search, const Advice *advice) {
         if (energy->plans.count < PLAN_COUNT_LIMIT)
             vector_push(&energy->plans, *plan);
         else
-            RANDOM_ITEM(&search->random, &energy->plans) = *plan;
+            RANDOM_ITEM(random, &energy->plans) = *plan;
     }
 }
 
-float energy_promise(Search *search, const Branch *branch) {
-    Energy *energy = &search->energy;
+float energy_promise(Energy *energy, const Survey *survey, const Branch *branch, uint64_t covered) {
     while (energy->promises.count <= branch->index) vector_push(&energy->promises, (Promise){0});
     Promise *promise = &energy->promises.items[branch->index];
-    if (promise->covered != search->branches_covered)
-        *promise = (Promise){survey_promise(&search->survey, branch), search->branches_covered};
+    if (promise->covered != covered) *promise = (Promise){survey_promise(survey, branch), covered};
     return promise->value;
 }
 
@@ -45,16 +40,16 @@ static double spread(double score) {
 
 // A neighbour counts for what lies behind it and how complex the function is, and in full only where no other entry
 // comes nearer to it.
-static double complexity_of(Search *search, const CorpusEntry *entry) {
-    double sum = 0, own = search->energy.scores[vector_last(&entry->sequence)->function->id][SCORE_COMPLEXITY];
+static double complexity_of(Energy *energy, const Generator *gen, const CorpusEntry *entry, uint64_t covered) {
+    double sum = 0, own = energy->scores[vector_last(&entry->sequence)->function->id][SCORE_COMPLEXITY];
     const Branch *previous = NULL;
-    FOR_EACH (comparison, &search->comparisons) {
+    FOR_EACH (comparison, &gen->comparisons) {
         const Branch *branch = comparison->branch;
         if (branch->covered == SIDE_BOTH || branch == previous) continue;
         previous = branch;
-        double promise = energy_promise(search, branch);
-        sum += spread(MIN(promise, 45 + (promise + own) / 6)) *
-               (corpus_nearest(&search->corpus, branch) == entry ? 1 : 0.1);
+        double promise = energy_promise(energy, gen->survey, branch, covered);
+        sum +=
+            spread(MIN(promise, 45 + (promise + own) / 6)) * (corpus_nearest(gen->corpus, branch) == entry ? 1 : 0.1);
     }
     return sum;
 }
@@ -65,15 +60,15 @@ static bool follows(Sequence sequence, const Plan *plan) {
     return matched == plan->count;
 }
 
-double energy_of(Search *search, const CorpusEntry *entry) {
+double energy_of(Energy *energy, const Generator *gen, const CorpusEntry *entry, uint64_t covered) {
     Sequence sequence = entry->sequence;
     double risk = 0, planned = 0;
     FOR_EACH (call, &sequence) {
-        const float *scores = search->energy.scores[call->function->id];
+        const float *scores = energy->scores[call->function->id];
         risk += spread(scores[SCORE_VULNERABILITY]) + spread(scores[SCORE_INVARIANT]);
     }
-    FOR_EACH (plan, &search->energy.plans) planned += follows(sequence, plan) ? spread(plan->score) : 0;
+    FOR_EACH (plan, &energy->plans) planned += follows(sequence, plan) ? spread(plan->score) : 0;
     // Per call, or long sequences would take all the work merely for being long.
-    double energy = 1 + complexity_of(search, entry) + (risk + planned) / (double)sequence.count;
-    return MIN(energy, ENERGY_CAP);
+    double share = 1 + complexity_of(energy, gen, entry, covered) + (risk + planned) / (double)sequence.count;
+    return MIN(share, ENERGY_CAP);
 }

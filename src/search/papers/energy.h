@@ -3,8 +3,7 @@
 
 #include "search/advice.h"
 #include "search/corpus.h"
-
-typedef struct Search Search;
+#include "search/mutate/generator.h"
 
 typedef struct Promise {
     float value;
@@ -22,10 +21,10 @@ typedef struct Energy {
 void energy_free(Energy *energy);
 
 // Takes the ratings and plans. Its proposals are for the caller to run.
-void energy_take_advice(Search *search, const Advice *advice);
+void energy_take_advice(Energy *energy, Random *random, const Advice *advice);
 
-// From 0 to 100: how much there is to gain by the other side of a branch.
-float energy_promise(Search *search, const Branch *branch);
+// From 0 to 100: how much there is to gain by the other side of a branch, when so many are covered.
+float energy_promise(Energy *energy, const Survey *survey, const Branch *branch, uint64_t covered);
 
-// For the entry whose comparisons the search holds: from 1 to 32.
-double energy_of(Search *search, const CorpusEntry *entry);
+// For the entry whose comparisons the generator holds: from 1 to 32.
+double energy_of(Energy *energy, const Generator *gen, const CorpusEntry *entry, uint64_t covered);

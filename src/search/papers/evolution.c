@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "search/searcher.h"
-
 enum {
     // In work. Early generations are short, since most news comes early.
     FIRST_GENERATION = 1000,
@@ -21,9 +19,8 @@ void evolution_init(Evolution *evolution) {
     evolution->next_census = FULL_GENERATION;
 }
 
-void evolution_reward(Search *search, float fitness) {
-    Evolution *evolution = &search->evolution;
-    if (search->parent) search->parent->fitness += fitness / 2;
+void evolution_reward(Evolution *evolution, CorpusEntry *parent, float fitness) {
+    if (parent) parent->fitness += fitness / 2;
     for (unsigned left = evolution->applied; left; left &= left - 1)
         evolution->credit[__builtin_ctz(left)] += fitness / (float)__builtin_popcount(evolution->applied);
 }
@@ -34,9 +31,8 @@ static float gaussian(Random *random) {
 }
 
 // Credit counts per use, so that a mutator is not favoured merely for having been favoured.
-static void learn_chances(Search *search) {
+static void learn_chances(Evolution *evolution, const Generation *now) {
     enum { PRIOR_USES = 2000 };
-    Evolution *evolution = &search->evolution;
     float rates[MUTATOR_LIMIT] = {0}, total = 0;
     for (size_t i = 0; mutator_name(i); i++) {
         total += rates[i] = evolution->credit[i] / (evolution->uses[i] + PRIOR_USES);
@@ -45,9 +41,10 @@ static void learn_chances(Search *search) {
     }
     // The shares fade as the news that they came from grows old.
     total += 1.f / PRIOR_USES;
+    *evolution->bounds = 0;
     for (size_t i = 0; mutator_name(i); i++)
         evolution->chance[i] =
-            fminf(fmaxf(rates[i] / total + NOISE * gaussian(&search->random), LEAST_CHANCE), MOST_CHANCE);
+            fminf(fmaxf(rates[i] / total + NOISE * gaussian(now->random), LEAST_CHANCE), MOST_CHANCE);
 }
 
 static int by_fitness(const void *a, const void *b) {
@@ -66,23 +63,21 @@ static void choose_elite(Corpus *corpus) {
     vector_free(&fitnesses);
 }
 
-static void take_census(Search *search) {
-    Evolution *evolution = &search->evolution;
-    evolution->next_census = search->work + FULL_GENERATION + search->corpus.queue.count;
+static void take_census(Evolution *evolution, const Generation *now) {
+    evolution->next_census = now->work + FULL_GENERATION + now->corpus->queue.count;
     uint64_t *earlier = &evolution->covered[evolution->censuses++ % STALL_WINDOW];
-    evolution->is_stalled = (search->branches_covered - *earlier) * 100 <= *earlier * STALL_PERCENT;
-    *earlier = search->branches_covered;
-    if (evolution->heeds_distance || !evolution->is_stalled || !search_uses(search, USE_DISTANCE)) return;
+    evolution->is_stalled = (now->branches_covered - *earlier) * 100 <= *earlier * STALL_PERCENT;
+    *earlier = now->branches_covered;
+    if (evolution->heeds_distance || !evolution->is_stalled || !component_is_on(now->disabled, USE_DISTANCE)) return;
     evolution->heeds_distance = true;
-    FOR_EACH (branch, &search->sandbox->vm->feedback.branches) (*branch)->nearest = UINT32_MAX;
+    FOR_EACH (branch, &now->feedback->branches) (*branch)->nearest = UINT32_MAX;
 }
 
-void evolution_advance(Search *search) {
-    Evolution *evolution = &search->evolution;
-    if (search->work >= evolution->next_census) take_census(search);
-    if (search->work < evolution->next_generation) return;
-    uint64_t length = MIN(FIRST_GENERATION + search->work / GENERATION_GROWTH, FULL_GENERATION);
-    evolution->next_generation = search->work + length + search->corpus.queue.count;
-    if (search_uses(search, USE_SCHEDULING)) learn_chances(search);
-    if (search_uses(search, USE_ELITE)) choose_elite(&search->corpus);
+void evolution_advance(Evolution *evolution, const Generation *now) {
+    if (now->work >= evolution->next_census) take_census(evolution, now);
+    if (now->work < evolution->next_generation) return;
+    uint64_t length = MIN(FIRST_GENERATION + now->work / GENERATION_GROWTH, FULL_GENERATION);
+    evolution->next_generation = now->work + length + now->corpus->queue.count;
+    if (component_is_on(now->disabled, USE_SCHEDULING)) learn_chances(evolution, now);
+    if (component_is_on(now->disabled, USE_ELITE)) choose_elite(now->corpus);
 }

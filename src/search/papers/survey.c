@@ -89,8 +89,8 @@ static void add_contract(Survey *survey, ContractCoverage *covered) {
 
 bool survey_update(Survey *survey, Sandbox *sandbox, Coverage *coverage) {
     bool has_news = false;
-    for (; survey->instances_seen < sandbox->instances.count; survey->instances_seen++) {
-        const Instance *instance = &sandbox->instances.items[survey->instances_seen];
+    for (; survey->instances_seen < sandbox->catalog.instances.count; survey->instances_seen++) {
+        const Instance *instance = &sandbox->catalog.instances.items[survey->instances_seen];
         if (!instance->contract || survey->facts[instance->contract->index]) continue;
         add_contract(survey, coverage_of(coverage, instance->contract, instance->code));
         has_news = true;
@@ -122,8 +122,8 @@ static float overlap(const Footprint *a, const Footprint *b) {
 
 void survey_advise(const Survey *survey, const Sandbox *sandbox, Advice *advice) {
     Footprint watched = {0};
-    FOR_EACH (property, &sandbox->properties) merge(&watched, survey->profiles[property->function->id].reads);
-    FOR_EACH (target, &sandbox->targets) {
+    FOR_EACH (property, &sandbox->catalog.properties) merge(&watched, survey->profiles[property->function->id].reads);
+    FOR_EACH (target, &sandbox->catalog.targets) {
         const Function *function = target->function;
         const Profile *profile = &survey->profiles[function->id];
         float vulnerability = profile_vulnerability(profile);
@@ -131,7 +131,7 @@ void survey_advise(const Survey *survey, const Sandbox *sandbox, Advice *advice)
         vector_push(&advice->ratings, (Rating){function, SCORE_VULNERABILITY, vulnerability});
         vector_push(&advice->ratings,
                     (Rating){function, SCORE_INVARIANT, saturate(overlap(&profile->writes, &watched), 2)});
-        FOR_EACH (before, &sandbox->targets) {
+        FOR_EACH (before, &sandbox->catalog.targets) {
             if (vulnerability < DANGEROUS || advice->plans.count == PLAN_COUNT_LIMIT) break;
             if (footprints_meet(&survey->profiles[before->function->id].writes, &profile->reads))
                 vector_push(&advice->plans, (Plan){{before->function, function}, 2, vulnerability, METHOD_NONE});

@@ -1,7 +1,8 @@
 #include "search/stages/solving.h"
 
 #include "search/execute.h"
-#include "search/mutate/operands.h"
+#include "search/stages/aiming.h"
+#include "search/stages/deploy.h"
 
 enum {
     SHARE = 3,        // one part in this many of the work, at most
@@ -21,12 +22,12 @@ void solving_free(Solving *solving) {
     vector_free(&solving->inquiries);
 }
 
-bool solving_is_due(const Search *search) {
-    const Solving *solving = &search->solving;
+bool solving_is_due(const Solving *solving) {
+    const Executor *ex = solving->executor;
     uint64_t share = MIN(SHARE + (solving->work - solving->work_at_last_news) / WORK_PER_DOUBT, LEAST_SHARE);
-    if (search->subject->rules.shares_calls_evenly) share *= SUITE_RARITY;
-    return search_uses(search, USE_SOLVER) && search->evolution.is_stalled && search->work >= solving->idle_until &&
-           solving->work * share < search->work;
+    if (ex->subject->rules.shares_calls_evenly) share *= SUITE_RARITY;
+    return is_on(ex->gen, USE_SOLVER) && ex->evolution.is_stalled && ex->work >= solving->idle_until &&
+           solving->work * share < ex->work;
 }
 
 static Inquiry *inquiry_of(Solving *solving, const Branch *branch) {
@@ -34,14 +35,15 @@ static Inquiry *inquiry_of(Solving *solving, const Branch *branch) {
     return &solving->inquiries.items[branch->index];
 }
 
-void solving_note_visits(Search *search, const CorpusEntry *entry) {
+void solving_note_visits(Solving *solving, const CorpusEntry *entry) {
+    Executor *ex = solving->executor;
     if (!entry->is_lasting) return;
-    FOR_EACH (comparison, &search->comparisons) {
+    FOR_EACH (comparison, &ex->gen->comparisons) {
         if (comparison->branch->covered == SIDE_BOTH) continue;
-        Inquiry *inquiry = inquiry_of(&search->solving, comparison->branch);
+        Inquiry *inquiry = inquiry_of(solving, comparison->branch);
         if (inquiry->visitors.count && *vector_last(&inquiry->visitors) == entry) continue;
         if (inquiry->visitors.count == VISITOR_LIMIT)
-            RANDOM_ITEM(&search->random, &inquiry->visitors) = *vector_last(&inquiry->visitors);
+            RANDOM_ITEM(&ex->gen->random, &inquiry->visitors) = *vector_last(&inquiry->visitors);
         else
             inquiry->visitors.count++;
         *vector_last(&inquiry->visitors) = entry;
@@ -49,26 +51,29 @@ void solving_note_visits(Search *search, const CorpusEntry *entry) {
 }
 
 // In turn: the nearest entry, and the latest that has not been tried of those that reach the branch.
-static const CorpusEntry *choose_entry(Search *search, const Branch *branch) {
-    Inquiry *inquiry = inquiry_of(&search->solving, branch);
+static const CorpusEntry *choose_entry(Solving *solving, const Branch *branch) {
+    Executor *ex = solving->executor;
+    Inquiry *inquiry = inquiry_of(solving, branch);
     bool is_visitors_turn = inquiry->visitors.count && inquiry->count % 4;
-    return is_visitors_turn ? inquiry->visitors.items[--inquiry->visitors.count]
-                            : corpus_nearest(&search->corpus, branch);
+    return is_visitors_turn ? inquiry->visitors.items[--inquiry->visitors.count] : corpus_nearest(&ex->corpus, branch);
 }
 
 // 0 if the branch is not to be asked about now.
-static float urgency_of(Search *search, const Branch *branch) {
-    if (branch->covered == SIDE_BOTH || !corpus_nearest(&search->corpus, branch)) return 0;
-    const Inquiry *inquiry = inquiry_of(&search->solving, branch);
-    if (inquiry->next > search->work) return 0;
-    return (0.2f + energy_promise(search, branch)) / (float)(WORK_PER_PROBLEM + inquiry->work);
+static float urgency_of(Solving *solving, const Branch *branch) {
+    Executor *ex = solving->executor;
+    if (branch->covered == SIDE_BOTH || !corpus_nearest(&ex->corpus, branch)) return 0;
+    const Inquiry *inquiry = inquiry_of(solving, branch);
+    if (inquiry->next > ex->work) return 0;
+    return (0.2f + energy_promise(&ex->energy, &ex->survey, branch, ex->branches_covered)) /
+           (float)(WORK_PER_PROBLEM + inquiry->work);
 }
 
-static const Branch *choose_branch(Search *search) {
+static const Branch *choose_branch(Solving *solving) {
+    Executor *ex = solving->executor;
     const Branch *best = NULL;
     float most = 0;
-    FOR_EACH (branch, &search->sandbox->vm->feedback.branches) {
-        float urgency = urgency_of(search, *branch);
+    FOR_EACH (branch, &ex->sandbox->vm->feedback.branches) {
+        float urgency = urgency_of(solving, *branch);
         if (urgency <= most) continue;
         most = urgency;
         best = *branch;
@@ -77,73 +82,75 @@ static const Branch *choose_branch(Search *search) {
 }
 
 // In the replayer, so that the search's own sandbox can run the answers while the trace is still in use.
-static void trace_sequence(Search *search, Sequence sequence) {
-    Runner *runner = &search->triage.replayer->runner;
-    Trace *trace = &search->solving.trace;
+static void trace_sequence(Solving *solving, Sequence sequence) {
+    Executor *ex = solving->executor;
+    Runner *runner = &ex->triage.replayer->runner;
+    Trace *trace = &solving->trace;
     // Deployments are long, and seldom what matters.
-    size_t known = search_has_deployment_choices(search) && one_in(search, 4) ? 0 : deployment_count(search);
+    size_t known = deploy_has_choices(ex) && one_in(ex->gen, 4) ? 0 : deployment_count(ex->gen);
     if (!trace->steps) known = 0; // but the first shows what the hashes in storage are hashes of
     size_t done = runner_restart(runner, (Sequence){sequence.items, known});
     uint64_t steps = trace->steps;
     trace_start(trace, runner->sandbox);
     for (; done < sequence.count; done++) runner_push(runner, &sequence.items[done]);
     trace_stop(trace);
-    search->work += (trace->steps - steps) / TRACE_STEPS_PER_WORK;
+    ex->work += (trace->steps - steps) / TRACE_STEPS_PER_WORK;
 }
 
 // The branch's last run, or now and then another. The trace knows it only by its pc, which other contexts share.
-static const Event *event_of(Search *search, const Branch *branch) {
+static const Event *event_of(Solving *solving, const Branch *branch) {
+    Executor *ex = solving->executor;
     const Event *chosen = NULL;
     size_t seen = 0;
-    bool is_first_try = !inquiry_of(&search->solving, branch)->count;
-    Events events = trace_events(&search->solving.trace);
+    bool is_first_try = !inquiry_of(solving, branch)->count;
+    Events events = trace_events(&solving->trace);
     FOR_EACH (event, &events) {
         if (event->kind != EVENT_BRANCH || event->pc != branch->pc || event->family != branch->family) continue;
         uint8_t side = word_is_zero(event->value->value) ? SIDE_FALL : SIDE_JUMP;
-        if (side == branch->covered && (is_first_try || one_in(search, ++seen))) chosen = event;
+        if (side == branch->covered && (is_first_try || one_in(ex->gen, ++seen))) chosen = event;
     }
     return chosen;
 }
 
-static void ask(Search *search, Sequence sequence, const Branch *branch) {
-    Solving *solving = &search->solving;
-    const Event *goal = event_of(search, branch);
+static void ask(Solving *solving, Sequence sequence, const Branch *branch) {
+    Executor *ex = solving->executor;
+    const Event *goal = event_of(solving, branch);
     Inquiry *inquiry = inquiry_of(solving, branch);
     Solution solution = {.answer = ANSWER_NO_INPUT};
     if (goal) {
         uint64_t effort = MIN((uint64_t)FIRST_EFFORT << MIN(inquiry->too_hard, 8),
-                              search->subject->rules.shares_calls_evenly ? FIRST_EFFORT : MOST_EFFORT);
-        Problem problem = {&solving->trace, sequence, goal, effort, random_next(&search->random)};
-        solution = solver_solve(solving->solver, &problem, &search->scratch);
+                              ex->subject->rules.shares_calls_evenly ? FIRST_EFFORT : MOST_EFFORT);
+        Problem problem = {&solving->trace, sequence, goal, effort, random_next(&ex->gen->random)};
+        solution = solver_solve(solving->solver, &problem, &ex->gen->scratch);
     }
     uint64_t work = WORK_PER_PROBLEM + solution.effort * WORK_PER_EFFORT;
-    search->work += work;
-    search->results.effort.answers[solution.answer]++;
+    ex->work += work;
+    ex->results.effort.answers[solution.answer]++;
     inquiry->too_hard += solution.answer == ANSWER_TOO_HARD;
     inquiry->count++;
     inquiry->work += work + WORK_PER_PROBLEM * (uint64_t)inquiry->count;
-    inquiry->next = search->work + (inquiry->visitors.count ? 0 : FIRST_WAIT * (uint64_t)inquiry->count);
+    inquiry->next = ex->work + (inquiry->visitors.count ? 0 : FIRST_WAIT * (uint64_t)inquiry->count);
     Sequence solved = solution.sequence;
     if (solution.answer == ANSWER_SOLVED)
-        operands_run_repairing(search, &(Draft){solved.items, solved.count, solved.count, 0});
+        aiming_run_repairing(ex, &(Draft){solved.items, solved.count, solved.count, 0});
 }
 
-void solving_step(Search *search) {
-    Solving *solving = &search->solving;
-    uint64_t start = search->work, covered = search->branches_covered;
-    const Branch *branch = choose_branch(search);
-    search->work += search->sandbox->vm->feedback.branches.count / 16;
+void solving_step(Solving *solving) {
+    Executor *ex = solving->executor;
+    uint64_t start = ex->work, covered = ex->branches_covered;
+    const Branch *branch = choose_branch(solving);
+    ex->work += ex->sandbox->vm->feedback.branches.count / 16;
     if (branch) {
-        const CorpusEntry *entry = choose_entry(search, branch);
-        execute_afresh(search, sequence_before_last(entry->sequence));
-        search->lead = (Lead){entry->method, true};
+        const CorpusEntry *entry = choose_entry(solving, branch);
+        execute_afresh(ex, sequence_before_last(entry->sequence));
+        ex->lead = (Lead){entry->method, true};
         Sequence sequence = entry->sequence;
         if (!solving->solver) solving->solver = solver_new();
-        trace_sequence(search, sequence);
-        if (!*search->options.stop) ask(search, sequence, branch);
+        trace_sequence(solving, sequence);
+        if (!*ex->options.stop) ask(solving, sequence, branch);
     } else {
-        solving->idle_until = search->work + FIRST_WAIT / 4;
+        solving->idle_until = ex->work + FIRST_WAIT / 4;
     }
-    solving->work += search->work - start;
-    if (search->branches_covered > covered) solving->work_at_last_news = solving->work;
+    solving->work += ex->work - start;
+    if (ex->branches_covered > covered) solving->work_at_last_news = solving->work;
 }

@@ -2,9 +2,8 @@
 #pragma once
 
 #include "search/corpus.h"
+#include "search/executor.h"
 #include "solver/solver.h"
-
-typedef struct Search Search;
 
 enum { VISITOR_LIMIT = 12 };
 
@@ -20,6 +19,7 @@ typedef struct Inquiry {
 } Inquiry;
 
 typedef struct Solving {
+    Executor *executor;
     Solver *solver;
     Trace trace;
     VECTOR(Inquiry) inquiries; // by branch index
@@ -31,10 +31,10 @@ typedef struct Solving {
 void solving_free(Solving *solving);
 
 // Notes which branches the entry whose comparisons the search holds could be asked about.
-void solving_note_visits(Search *search, const CorpusEntry *entry);
+void solving_note_visits(Solving *solving, const CorpusEntry *entry);
 
 // True once coverage has stalled, unless the solver has had its share of the work.
-bool solving_is_due(const Search *search);
+bool solving_is_due(const Solving *solving);
 
 // Traces the entry that is nearest to the most promising branch, and runs what the solver makes of it.
-void solving_step(Search *search);
+void solving_step(Solving *solving);

@@ -4,10 +4,10 @@
 
 #include "base/map.h"
 #include "base/vector.h"
-
-struct Search;
+#include "search/executor.h"
 
 typedef struct Speculation {
+    Executor *executor;
     VECTOR(struct Venture *) ventures;
     Map by_kind;
     Map unlent; // the tokens of which it has been said that they cannot be borrowed
@@ -17,7 +17,7 @@ typedef struct Speculation {
 void speculation_free(Speculation *speculation);
 
 // True if there is a pool, and this stage has had less than its share of the work.
-bool speculation_is_due(const struct Search *search);
+bool speculation_is_due(const Speculation *s);
 
 // Tries a few trades in the replayer. Those of a new kind, and those that pay, are then run by the search itself.
-void speculation_step(struct Search *search);
+void speculation_step(Speculation *s);

@@ -10,7 +10,7 @@
 enum { PART_BITS = 48, BLOCK_TIME = 12 };
 
 typedef struct Trader {
-    Search *search;
+    Executor *ex;
     Runner *runner;
     Sandbox *sandbox;
     const Trade *trade;
@@ -18,8 +18,8 @@ typedef struct Trader {
     uint32_t delay;   // likewise
 } Trader;
 
-const Target *trade_target(const Search *search, Address address, uint32_t selector) {
-    FOR_EACH (target, &search->sandbox->targets)
+const Target *trade_target(const Executor *ex, Address address, uint32_t selector) {
+    FOR_EACH (target, &ex->sandbox->catalog.targets)
         if (target->function->abi->selector == selector && word_equal(target->address, address)) return target;
     return NULL;
 }
@@ -29,18 +29,18 @@ static Word part_of(Word whole, double part) {
 }
 
 static Word held(Trader *t, Side side, Address holder) {
-    bool is_promised = t->loan && side == SIDE_BORROWED && is_attacker(holder);
+    bool is_promised = t->loan && side == SIDE_BORROWED && is_attacker(t->sandbox->actors, holder);
     return word_add(market_balance(t->sandbox, t->trade->tokens[side], holder),
                     is_promised ? t->loan->amount : word_of(0));
 }
 
 static Word amount_of(Trader *t, Amount amount) {
-    return part_of(held(t, amount.side, amount.is_pools ? t->trade->pool : ATTACKER), amount.part);
+    return part_of(held(t, amount.side, amount.is_pools ? t->trade->pool : t->sandbox->actors->attacker), amount.part);
 }
 
 // A call that changes nothing is taken back.
 static bool make(Trader *t, Call call) {
-    const Subject *subject = t->search->subject;
+    const Subject *subject = t->ex->subject;
     if (t->runner->calls.count >= subject->deployed.count + subject->rules.depth) return false;
     if (t->loan) call.loan = t->loan;
     call.time_delay += t->delay;
@@ -55,9 +55,9 @@ static bool make(Trader *t, Call call) {
 }
 
 static bool call_with(Trader *t, Address address, uint32_t selector, const Word *words, size_t count) {
-    const Target *target = trade_target(t->search, address, selector);
-    return target && make(t, (Call){target->function, address, ATTACKER,
-                                    .data = market_encode(&t->search->scratch, selector, words, count)});
+    const Target *target = trade_target(t->ex, address, selector);
+    return target && make(t, (Call){target->function, address, t->sandbox->actors->attacker,
+                                    .data = market_encode(&t->ex->gen->scratch, selector, words, count)});
 }
 
 // Sells the amount, and with it whatever else lies in the pool above its reserve. Pools differ in their fees.
@@ -75,7 +75,8 @@ static void swap(Trader *t, Side sold, Word amount) {
     if (!market_read_pool(t->sandbox, &pool, address) || !word_less(pool.reserves[in], balance)) return;
     for (size_t i = 0; i < COUNT_OF(kept_per_mille); i++) {
         Word paid = word_mul(word_sub(balance, pool.reserves[in]), word_of(kept_per_mille[i]));
-        Word words[] = {word_of(0), word_of(0), ATTACKER, word_of((uint64_t)4 * WORD_SIZE), word_of(0)};
+        Word words[] = {word_of(0), word_of(0), t->sandbox->actors->attacker, word_of((uint64_t)4 * WORD_SIZE),
+                        word_of(0)};
         words[!in] =
             word_div(word_mul(paid, pool.reserves[!in]), word_add(word_mul(pool.reserves[in], word_of(1000)), paid));
         if (call_with(t, address, SELECTOR_SWAP, words, COUNT_OF(words))) return;
@@ -84,7 +85,7 @@ static void swap(Trader *t, Side sold, Word amount) {
 
 static void bounce(Trader *t, Side side, Word amount) {
     if (call_with(t, t->trade->tokens[side], SELECTOR_TRANSFER, (Word[]){t->trade->pool, amount}, 2))
-        call_with(t, t->trade->pool, SELECTOR_SKIM, &ATTACKER, 1);
+        call_with(t, t->trade->pool, SELECTOR_SKIM, &t->sandbox->actors->attacker, 1);
 }
 
 static bool is_of_the_pool(const Trade *trade, Address address) {
@@ -99,7 +100,7 @@ static bool make_move(Trader *t, const Move *move) {
     if (move->kind != MOVE_CALL) return false;
     for (size_t i = 0; i < MOVE_AMOUNTS; i++)
         if (move->amounts[i].part)
-            word_store(call_edit_arguments(&t->search->scratch, &call, i * WORD_SIZE), amount_of(t, move->amounts[i]));
+            word_store(call_edit_arguments(&t->ex->gen->scratch, &call, i * WORD_SIZE), amount_of(t, move->amounts[i]));
     for (Side side = 0; side < 2 && !is_of_the_pool(t->trade, call.target); side++)
         call_with(t, t->trade->tokens[side], SELECTOR_APPROVE, (Word[]){call.target, WORD_MAX}, 2);
     feedback_clear(&t->sandbox->vm->feedback);
@@ -117,32 +118,33 @@ static uint64_t make_moves(Trader *t, size_t first, size_t end) {
 }
 
 static Word ether_spent(Sandbox *sandbox) {
-    return word_sub(ACTOR_BALANCE, sandbox_account(sandbox, ATTACKER)->balance);
+    return word_sub(ACTOR_BALANCE, sandbox_account(sandbox, sandbox->actors->attacker)->balance);
 }
 
 // Ether that the moves spent is paid back out of the borrowed token, if that is wrapped ether.
 static double close_out(Trader *t, Word owed) {
     Address token = t->trade->tokens[SIDE_BORROWED];
     t->delay = t->trade->waits ? BLOCK_TIME : 0;
-    swap(t, SIDE_BOUGHT, held(t, SIDE_BOUGHT, ATTACKER));
-    Word surplus = word_sub(held(t, SIDE_BORROWED, ATTACKER), owed), spent = ether_spent(t->sandbox);
+    swap(t, SIDE_BOUGHT, held(t, SIDE_BOUGHT, t->sandbox->actors->attacker));
+    Word surplus = word_sub(held(t, SIDE_BORROWED, t->sandbox->actors->attacker), owed),
+         spent = ether_spent(t->sandbox);
     if (word_is_zero(spent) || word_is_negative(spent)) return word_to_signed_double(surplus);
     if (!market_wraps_ether(t->sandbox, token)) return -INFINITY;
     if (word_signed_less(spent, surplus)) call_with(t, token, SELECTOR_WITHDRAW, &surplus, 1);
     return word_to_signed_double(word_sub(surplus, spent));
 }
 
-TradeResult trade_run(Search *search, const Trade *trade) {
-    Runner *runner = &search->triage.replayer->runner;
-    Trader t = {search, runner, runner->sandbox, trade, NULL, 0};
+TradeResult trade_run(Executor *ex, const Trade *trade, Map *unlent) {
+    Runner *runner = &ex->triage.replayer->runner;
+    Trader t = {ex, runner, runner->sandbox, trade, NULL, 0};
     for (size_t i = runner_restart(runner, trade->start); i < trade->start.count; i++)
         runner_push(runner, &trade->start.items[i]);
     Address token = trade->tokens[SIDE_BORROWED];
     const LoanSlot *loan_slot = loan_slot_of(t.sandbox, token);
     double value = trading_share_value(t.sandbox, trade->pool);
-    if (value && !loan_slot && map_add(&search->speculation.unlent, word_hash(token)))
-        memo_warn(search->subject->project->memo,
-                  arena_printf(&search->scratch, "%s keeps no plain balances, so trades that borrow it are not tried",
+    if (value && !loan_slot && map_add(unlent, word_hash(token)))
+        memo_warn(ex->subject->project->memo,
+                  arena_printf(&ex->gen->scratch, "%s keeps no plain balances, so trades that borrow it are not tried",
                                abi_checksummed(token).text));
     if (!value || !loan_slot ||
         (t.sandbox->sequence_state.loan_slot && t.sandbox->sequence_state.loan_slot != loan_slot))
@@ -152,9 +154,9 @@ TradeResult trade_run(Search *search, const Trade *trade) {
     Loan loan = {token, word_round_down(part_of(reserve, trade->leverage))};
     if (!trade->invents && word_less(limit, loan.amount)) loan.amount = word_round_down(limit);
     Word owed = t.sandbox->sequence_state.loan_slot
-                    ? word_sub(held(&t, SIDE_BORROWED, ATTACKER), loan_surplus(t.sandbox))
+                    ? word_sub(held(&t, SIDE_BORROWED, ex->sandbox->actors->attacker), loan_surplus(t.sandbox))
                     : word_of(0);
-    t.loan = arena_copy(&search->scratch, &loan, sizeof loan);
+    t.loan = arena_copy(&ex->gen->scratch, &loan, sizeof loan);
     if (trade->stake) swap(&t, SIDE_BORROWED, part_of(loan.amount, trade->stake));
 
     TradeResult result = {.has_run = true};

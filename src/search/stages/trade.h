@@ -2,7 +2,7 @@
 // balances, worked out as it runs, so that it still makes sense after any change. Running it gives ordinary calls.
 #pragma once
 
-#include "search/searcher.h"
+#include "search/executor.h"
 
 enum { MOVE_LIMIT = 6, MOVE_AMOUNTS = 4, LEVERAGE_LIMIT = 128, ROUND_LIMIT = 48 };
 
@@ -46,8 +46,9 @@ typedef struct TradeResult {
     uint64_t effects; // a bit for each function whose call changed something
 } TradeResult;
 
-// Runs it in the replayer, whose runner then holds its calls. Their data is in the scratch arena.
-TradeResult trade_run(Search *search, const Trade *trade);
+// Runs it in the replayer, whose runner then holds its calls. Their data is in the scratch arena. A token that
+// cannot be borrowed gets a warning, unless it is among the `unlent`.
+TradeResult trade_run(Executor *ex, const Trade *trade, Map *unlent);
 
 // The sandbox's target with this selector at this address, or null.
-const Target *trade_target(const Search *search, Address address, uint32_t selector);
+const Target *trade_target(const Executor *ex, Address address, uint32_t selector);

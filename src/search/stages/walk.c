@@ -6,45 +6,44 @@
 enum { SWARM_LIMIT = 6, DISCARD_LIMIT = 4, TEST_TRIES = 64 };
 
 // A test that rejects most inputs gets as many accepted ones as any other.
-static void try_test(Search *search, Target test) {
-    for (size_t tries = TEST_TRIES; tries-- && !search_is_over(search);) {
-        Call call = generate_call(search, &test, NULL);
-        execute_call(search, &call);
-        if (!search->was_discarded) return;
+static void try_test(Executor *ex, Target test) {
+    for (size_t tries = TEST_TRIES; tries-- && !executor_is_done(ex);) {
+        Call call = generate_call(ex->gen, &test, NULL);
+        execute_call(ex, &call);
+        if (!ex->was_discarded) return;
     }
 }
 
-void walk_each_test(Search *search) {
-    for (size_t i = 0; i < search->sandbox->targets.count; i++) {
-        Target target = search->sandbox->targets.items[i];
+void walk_each_test(Executor *ex) {
+    for (size_t i = 0; i < ex->sandbox->catalog.targets.count; i++) {
+        Target target = ex->sandbox->catalog.targets.items[i];
         if (target.function->role != ROLE_TEST) continue;
-        search_spare_call(search);
-        try_test(search, target);
-        runner_truncate(&search->runner, 0);
+        executor_spare_call(ex);
+        try_test(ex, target);
+        runner_truncate(&ex->runner, 0);
     }
 }
 
 // Half of all walks keep to a few targets, which drives counters and balances much further than an even mix can.
-void walk(Search *search, size_t steps) {
-    Runner *runner = &search->runner;
+void walk(Executor *ex, size_t steps) {
+    Runner *runner = &ex->runner;
     Target swarm[SWARM_LIMIT];
-    search->evolution.applied = 0;
+    ex->evolution.applied = 0;
     size_t swarm_size =
-        steps > SWARM_LIMIT && search_uses(search, USE_SWARM) && one_in(search, 2) ? 1 + below(search, SWARM_LIMIT) : 0;
-    for (size_t i = 0; i < swarm_size; i++) swarm[i] = *generate_target(search);
-    size_t limit = deployment_count(search) + search->subject->rules.depth;
-    bool is_whole_run = !swarm_size && steps >= search->subject->rules.depth;
+        steps > SWARM_LIMIT && is_on(ex->gen, USE_SWARM) && one_in(ex->gen, 2) ? 1 + below(ex->gen, SWARM_LIMIT) : 0;
+    for (size_t i = 0; i < swarm_size; i++) swarm[i] = *generate_target(ex->gen);
+    size_t limit = deployment_count(ex->gen) + ex->subject->rules.depth;
+    bool is_whole_run = !swarm_size && steps >= ex->subject->rules.depth;
     // A call that vm.assume discards is not a step, within reason.
-    for (size_t spare = steps * DISCARD_LIMIT; steps && runner->calls.count < limit && !search_is_over(search);
-         steps--) {
-        Target target = swarm_size ? swarm[below(search, swarm_size)] : *generate_target(search);
-        Call call = generate_call(search, &target, runner->calls.count ? vector_last(&runner->calls) : NULL);
-        execute_call(search, &call);
-        if (search->was_discarded && target.function->role == ROLE_TEST) try_test(search, target);
-        if (search->was_discarded && spare) {
+    for (size_t spare = steps * DISCARD_LIMIT; steps && runner->calls.count < limit && !executor_is_done(ex); steps--) {
+        Target target = swarm_size ? swarm[below(ex->gen, swarm_size)] : *generate_target(ex->gen);
+        Call call = generate_call(ex->gen, &target, runner->calls.count ? vector_last(&runner->calls) : NULL);
+        execute_call(ex, &call);
+        if (ex->was_discarded && target.function->role == ROLE_TEST) try_test(ex, target);
+        if (ex->was_discarded && spare) {
             spare--;
             steps++;
         }
     }
-    if (is_whole_run && !search_is_over(search)) execute_closing(search);
+    if (is_whole_run && !executor_is_done(ex)) execute_closing(ex);
 }

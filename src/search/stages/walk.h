@@ -1,11 +1,11 @@
 // Random walks: fresh calls, one after another, from wherever the runner is.
 #pragma once
 
-#include "search/searcher.h"
+#include "search/executor.h"
 
 // Makes up to this many calls, and stops early at the subject's depth.
-void walk(Search *search, size_t steps);
+void walk(Executor *ex, size_t steps);
 
 // Calls each test that must not fail until one of its inputs is accepted, within reason, so that chance leaves none
 // out.
-void walk_each_test(Search *search);
+void walk_each_test(Executor *ex);

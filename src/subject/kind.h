@@ -3,7 +3,7 @@
 
 #include "base/common.h"
 
-// X(CONSTANT, name in reports, its oracle's file). Each file defines `const Oracle FILE_oracle`.
+// X(CONSTANT, name in reports, its file in oracle/kinds). That defines `const Oracle FILE_oracle`.
 #define KINDS(X)                                              \
     X(ETHER_LEAK, "ether-leak", ether_leak)                   \
     X(TOKEN_LEAK, "token-leak", token_leak)                   \
@@ -17,7 +17,7 @@
     X(ORDER_DEPENDENCY, "order-dependency", order_dependency) \
     X(FROZEN_ETHER, "frozen-ether", frozen_ether)             \
     X(ASSERTION, "assertion", assertion)                      \
-    X(PROPERTY, "property", property) /* last: checking one replaces the Vm's record */
+    X(PROPERTY, "property", property)
 
 typedef enum Kind {
 #define X(constant, ...) BUG_##constant,
@@ -26,9 +26,20 @@ typedef enum Kind {
         BUG_KIND_COUNT
 } Kind;
 
-// A bit for each kind.
-typedef unsigned Kinds;
-enum { ALL_KINDS = (1u << BUG_KIND_COUNT) - 1 };
+// A set of them. A zeroed one is empty.
+typedef struct Kinds {
+    bool has[BUG_KIND_COUNT];
+} Kinds;
+
+Kinds kinds_all(void);
+Kinds kinds_only(Kind kind);
+
+// The first, or BUG_KIND_COUNT if it is empty.
+Kind kinds_first(Kinds kinds);
+
+static inline bool kinds_any(Kinds kinds) {
+    return memcmp(&kinds, &(Kinds){0}, sizeof kinds) != 0;
+}
 
 typedef enum Severity { SEVERITY_INFO, SEVERITY_LOW, SEVERITY_MEDIUM, SEVERITY_HIGH, SEVERITY_COUNT } Severity;
 

@@ -1,4 +1,4 @@
-#include "oracle/kind.h"
+#include "subject/kind.h"
 
 #include "base/text.h"
 
@@ -7,6 +7,24 @@ const char *kind_name(Kind kind) {
     static const char *const names[] = {KINDS(X)};
 #undef X
     return names[kind];
+}
+
+Kinds kinds_all(void) {
+    Kinds kinds;
+    memset(&kinds, true, sizeof kinds);
+    return kinds;
+}
+
+Kinds kinds_only(Kind kind) {
+    Kinds kinds = {0};
+    kinds.has[kind] = true;
+    return kinds;
+}
+
+Kind kinds_first(Kinds kinds) {
+    Kind kind = 0;
+    while (kind < BUG_KIND_COUNT && !kinds.has[kind]) kind++;
+    return kind;
 }
 
 const char *severity_name(Severity severity) {

@@ -1,0 +1,15 @@
+// Private keys, and the signatures that the ecrecover precompile takes.
+#pragma once
+
+#include "evm/word.h"
+
+enum { PRECOMPILE_ECRECOVER = 1 }; // its address
+
+typedef struct Signature {
+    Word r, s; // `s` is the lower of the two that are valid
+    uint8_t v; // 27 or 28
+} Signature;
+
+// Each is false for a key that is zero, or not below the curve's order.
+MUST_USE bool key_address(Address *address, Word key);
+MUST_USE bool key_sign(Signature *signature, Word key, Word digest);

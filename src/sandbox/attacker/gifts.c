@@ -1,0 +1,48 @@
+#include "sandbox/attacker/gifts.h"
+
+#include "sandbox/attacker/stand_in_token.h"
+#include "sandbox/ledger.h"
+
+static bool has_payable_function(const Contract *contract) {
+    FOR_EACH (function, &contract->abi.functions)
+        if (function->role == ABI_FUNCTION && function->mutability == ABI_PAYABLE) return true;
+    return false;
+}
+
+// A plain transfer of ether is a deposit if the contract books it, or has no other way to be paid. It is none if
+// the contract has yet to be created.
+static bool is_donation(Sandbox *sandbox, const Call *call) {
+    const AbiFunction *abi = call->function->abi;
+    if (abi->selector == SELECTOR_TRANSFER)
+        return sandbox_account(sandbox, word_to_address(word_at(call_arguments(call), 0)))->code->bytes.size;
+    const Record *record = &sandbox->vm->record;
+    if (!word_is_zero(call->value) && !record->calls.items->recipient->code->bytes.size) return !call->function->opens;
+    return (abi->role == ABI_FALLBACK || abi->role == ABI_RECEIVE) && !word_is_zero(call->value) &&
+           !record->slots.count && record->calls.count == 1 && has_payable_function(call->function->contract);
+}
+
+// True if a token was sent or minted to another contract, which took no part in that.
+static bool gives_tokens_away(Sandbox *sandbox, const Call *call) {
+    const Transfers *transfers = ledger_transfers(sandbox);
+    FOR_EACH (transfer, transfers) {
+        if (transfer->asset.standard != STANDARD_ERC20 || is_attacker(sandbox->actors, transfer->from) ||
+            word_equal(transfer->to, call->target))
+            continue;
+        if (function_is_constructor(call->function) ||
+            (is_attacker(sandbox->actors, call->sender) && !word_is_zero(transfer->from)))
+            continue;
+        const Account *recipient = sandbox_account(sandbox, transfer->to);
+        if (recipient->code->bytes.size && !recipient->native && recipient->warm_in != sandbox->vm->transaction)
+            return true;
+    }
+    return false;
+}
+
+void gifts_note(Sandbox *sandbox) {
+    const Call *call = sandbox->latest->call;
+    if (gives_tokens_away(sandbox, call)) sandbox->sequence_state.assumptions |= ASSUME_DONATION;
+    if (is_attacker(sandbox->actors, call->sender)) return;
+    sandbox->sequence_state.attacker_is_named |=
+        call->relayed ? sandbox->vm->record.observed & OBSERVED_ORIGIN : names_attacker(sandbox->actors, call->data);
+    if (is_donation(sandbox, call)) sandbox->sequence_state.assumptions |= ASSUME_DONATION;
+}

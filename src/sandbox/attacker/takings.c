@@ -1,0 +1,119 @@
+#include "sandbox/attacker/takings.h"
+
+#include "sandbox/attacker/loan.h"
+#include "sandbox/attacker/replies.h"
+#include "sandbox/ledger.h"
+
+enum { ASSET_LIMIT = 8, PAID_FIRST = 1, RECEIVED_FIRST };
+
+// What one call did to the attacker's holding of one asset.
+typedef struct Posting {
+    Asset asset;
+    Word change, minted;     // the first includes the second
+    const Transfer *receipt; // the latest of a token from another holder; may be null
+} Posting;
+
+typedef struct Postings {
+    Posting items[ASSET_LIMIT + 1]; // the last takes what does not fit
+    size_t count;
+    bool is_trade;
+} Postings;
+
+static bool is_positive(Word word) {
+    return !word_is_zero(word) && !word_is_negative(word);
+}
+
+static void book(Postings *postings, const Transfer *transfer, bool receives) {
+    Posting *posting = postings->items, *end = postings->items + postings->count;
+    while (posting < end && !assets_equal(posting->asset, transfer->asset)) posting++;
+    if (posting == end) *posting = (Posting){.asset = transfer->asset};
+    postings->count += posting == end && postings->count < ASSET_LIMIT;
+    Word amount = ledger_amount(transfer);
+    posting->change = receives ? word_add(posting->change, amount) : word_sub(posting->change, amount);
+    if (receives && word_is_zero(transfer->from))
+        posting->minted = word_add(posting->minted, amount);
+    else if (receives && transfer->asset.standard == STANDARD_ERC20)
+        posting->receipt = transfer;
+}
+
+// What moved in one call of the tree, without those within it.
+static void collect(Postings *postings, Sandbox *sandbox, const CallRecord *entry) {
+    const Record *record = &sandbox->vm->record;
+    const Transfers *transfers = ledger_transfers(sandbox);
+    postings->count = 0;
+    FOR_EACH (transfer, transfers) {
+        bool receives = is_attacker(sandbox->actors, transfer->to);
+        if ((receives || is_attacker(sandbox->actors, transfer->from)) && asset_is_money(transfer->asset) &&
+            replies_entry_of(record, &record->calls.items[transfer->call]) == entry)
+            book(postings, transfer, receives);
+    }
+    bool gives = false, gets = false;
+    FOR_EACH (posting, postings) {
+        gives |= word_is_negative(posting->change);
+        gets |= is_positive(posting->change);
+    }
+    postings->is_trade = gives && gets;
+}
+
+static Word total(Sandbox *sandbox, Column column, const Posting *posting) {
+    return ledger_cell(sandbox, column, &sandbox->actors->attacker, &posting->asset)->value;
+}
+
+// Returns how the number of debts changes.
+static int add_to(Sandbox *sandbox, Column column, const Posting *posting, Word change) {
+    Slot *cell = ledger_cell(sandbox, column, &sandbox->actors->attacker, &posting->asset);
+    bool was_short = word_is_negative(cell->value);
+    state_set_slot(&sandbox->vm->state, cell, word_add(cell->value, change), 0);
+    return word_is_negative(cell->value) - was_short;
+}
+
+static void post(Sandbox *sandbox, const Posting *posting, bool is_trade) {
+    Debts *debts = &sandbox->sequence_state.debts;
+    Word change = is_trade ? posting->change : word_sub(posting->change, posting->minted);
+    if (word_is_zero(change)) return;
+    int more = add_to(sandbox, COLUMN_EARNED, posting, change);
+    const Account *token = more && posting->asset.standard ? sandbox_account(sandbox, posting->asset.token) : NULL;
+    if (!token || !token->is_remote) debts->in_all = (uint16_t)(debts->in_all + more);
+    if (token && !token->code->bytes.size) debts->of_stand_ins = (uint16_t)(debts->of_stand_ins + more);
+    if (is_trade) return;
+    debts->outside_trades = (uint16_t)(debts->outside_trades + add_to(sandbox, COLUMN_OUTSIDE_TRADES, posting, change));
+    if (word_is_zero(total(sandbox, COLUMN_FIRST_MOVE, posting)))
+        add_to(sandbox, COLUMN_FIRST_MOVE, posting, word_of(word_is_negative(change) ? PAID_FIRST : RECEIVED_FIRST));
+}
+
+// Either the attacker is ahead in all, or it has taken out more of a token than it put in, however it came by that.
+static void find_token_gain(Sandbox *sandbox, const Posting *posting, bool is_trade) {
+    const Debts *debts = &sandbox->sequence_state.debts;
+    if (debts->are_unknown || !posting->receipt || !is_positive(posting->change) ||
+        word_is_negative(loan_surplus(sandbox)))
+        return;
+    Word gain = debts->in_all ? word_of(0) : total(sandbox, COLUMN_EARNED, posting);
+    // With a pool, the two halves of a trade are separate transactions, and one trade can pay for another.
+    if (!is_positive(gain) && !is_trade && !sandbox->catalog.pools.count && !debts->outside_trades &&
+        word_clamp(total(sandbox, COLUMN_FIRST_MOVE, posting)) == PAID_FIRST)
+        gain = total(sandbox, COLUMN_OUTSIDE_TRADES, posting);
+    if (!is_positive(gain)) return;
+    sandbox->latest->token_gain = (TokenGain){*posting->receipt, gain};
+    sandbox->sequence_state.had_token_gain = true;
+}
+
+// Posts the later calls of the tree too, before it looks for a gain: they may have paid for what this one got.
+static void post_from(Sandbox *sandbox, const CallRecord *entry) {
+    const Record *record = &sandbox->vm->record;
+    Postings postings;
+    collect(&postings, sandbox, entry);
+    FOR_EACH (posting, &postings) post(sandbox, posting, postings.is_trade);
+    const CallRecord *next = entry + 1, *end = record->calls.items + record->calls.count;
+    while (next < end && next->sender->native != NATIVE_ATTACKER) next++;
+    if (next < end) post_from(sandbox, next);
+    FOR_EACH (posting, &postings) find_token_gain(sandbox, posting, postings.is_trade);
+}
+
+void takings_post(Sandbox *sandbox) {
+    const Transfers *transfers = ledger_transfers(sandbox);
+    bool has_part = false;
+    FOR_EACH (transfer, transfers)
+        has_part |= word_equal(transfer->from, sandbox->actors->attacker) ||
+                    word_equal(transfer->to, sandbox->actors->attacker);
+    if (has_part) post_from(sandbox, sandbox->vm->record.calls.items);
+}

@@ -1,0 +1,12 @@
+// What the ledger says of the attacker's ether and ERC-20 tokens: its debts, and any tokens that it is ahead by.
+//
+// A transaction in which it gives one asset and gets another is a trade. Each call within a reply counts as a
+// transaction of its own. Tokens minted for nothing cost nobody anything, so they are not earned, and spending them is
+// a debt. But a token on a real chain is no mock: whatever the attacker spends of it, it has. It can owe only what it
+// borrowed (loan.h).
+#pragma once
+
+#include "sandbox/sandbox.h"
+
+// Books the transaction that has just succeeded, and sets its `token_gain`.
+void takings_post(Sandbox *sandbox);

@@ -1,0 +1,7 @@
+// The names that vm.label() gives to addresses.
+#pragma once
+
+#include "sandbox/sandbox.h"
+
+// The latest, safe to print; or null. It lasts until the next call.
+const char *cheats_label(const Sandbox *sandbox, Address address);

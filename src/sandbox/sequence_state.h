@@ -1,0 +1,68 @@
+// The part of a sandbox's state that lies outside the EVM. It is saved and rolled back with the rest.
+#pragma once
+
+#include "evm/block.h"
+#include "evm/delta.h"
+#include "subject/kind.h"
+
+// What a sequence took for granted, beyond the actors' own calls.
+typedef enum Assumption {
+    ASSUME_REPLY = 1,    // an account without code answered, or refused, as the search chose
+    ASSUME_BALANCE = 2,  // ether was forced into a contract
+    ASSUME_PAST = 4,     // the contract was deployed at an earlier date
+    ASSUME_DONATION = 8, // a user sent ether or tokens to a contract that kept no account of them
+    ASSUME_PRICE = 16,   // a trusted caller chose a number that makes the gain
+    ASSUME_LOAN = 32,    // the attacker borrowed tokens
+} Assumption;
+
+// What cheatcodes leave for later transactions. The pranks and mocks themselves are in the state (see cheat_storage.h).
+typedef struct LastingCheats {
+    uint64_t pranks, mocks; // a hash of each list; 0 if it is empty
+    bool records_logs, has_snapshots, is_paused;
+    bool records_accesses, has_lost_accesses; // see recording.c
+} LastingCheats;
+
+static inline bool lasting_cheats_equal(LastingCheats a, LastingCheats b) {
+    return a.pranks == b.pranks && a.mocks == b.mocks && a.records_logs == b.records_logs &&
+           a.has_snapshots == b.has_snapshots && a.is_paused == b.is_paused &&
+           a.records_accesses == b.records_accesses && a.has_lost_accesses == b.has_lost_accesses;
+}
+
+// How many assets the attacker is short of; see attacker/takings.h.
+typedef struct Debts {
+    uint16_t in_all, outside_trades, of_stand_ins;
+    bool are_unknown; // a stand-in token has given an answer that its balances do not back
+} Debts;
+
+// Where a token keeps the attacker's balance.
+typedef struct LoanSlot {
+    Address token, account;
+    Word key;
+} LoanSlot;
+
+typedef struct SequenceState {
+    unsigned assumptions;
+    unsigned observed; // by the calls that changed something
+    Debts debts;
+    uint16_t failed_openings; // of the subject's deployments
+    Kinds spent;              // kinds of finding that this sequence has already shown, for the oracles to keep
+    bool attacker_is_named;   // by someone else's call, which makes it trusted, or makes what it gets a gift
+    bool had_token_gain;
+    bool has_unchecked_change; // by a call that failed, after which the rules check no property
+    const LoanSlot *loan_slot; // of the token that the attacker has borrowed; null if it has not
+    LastingCheats cheats;
+} SequenceState;
+
+// A state to go back to, along the present sequence only.
+typedef struct Snapshot {
+    size_t journal;
+    SequenceState sequence_state;
+    Block block;
+} Snapshot;
+
+// A state to go forward to, from the snapshot that it was saved against.
+typedef struct SavedState {
+    Delta delta;
+    SequenceState sequence_state;
+    Block block;
+} SavedState;

@@ -1,0 +1,8 @@
+// One step of the search. Most take the entry that is due and work on it for coverage; between those come the second
+// phase's steps, which aim at dangerous places, the solver's, and the trades.
+#pragma once
+
+#include "search/stages/solving.h"
+#include "search/stages/speculation.h"
+
+void step_take(Executor *ex, Solving *solving, Speculation *speculation);
