@@ -46,7 +46,7 @@ typedef struct Log {
     uint32_t call, pc; // the record of the frame that emitted it, which tells if it was undone
     uint32_t way;      // as a call's; only for an event with one topic
     uint32_t topic_count;
-    Word topics[4];
+    Word topics[4]; // only the first `topic_count` are set
     Bytes data;
 } Log;
 

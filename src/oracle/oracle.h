@@ -13,9 +13,9 @@
 typedef struct Suspicion {
     Kind kind;
     const Function *function; // the entry function, or the property
-    uint64_t site;            // tells places apart, as well as the fast tier can
-    uint32_t index;           // the oracle's own, such as the record of the call at fault
-    uint32_t harm;            // how striking this instance is, which shrinking an amount must not lessen
+    uint64_t site;  // tells places apart; it must be the same when the call is replayed, or the suspicion is dropped
+    uint32_t index; // the oracle's own, such as the record of the call at fault
+    uint32_t harm;  // how striking this instance is, which shrinking an amount must not lessen
 } Suspicion;
 
 // The screening of one sandbox's calls.

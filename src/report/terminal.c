@@ -198,7 +198,9 @@ static void add_model(Text *text, const ModelUsage *model, const Findings *findi
 static void add_stuck_functions(Text *text, const Statistics *statistics) {
     size_t count = 0;
     FOR_EACH (row, &statistics->functions) {
-        if (!row->function->is_declared || !row->tally.calls || row->tally.reverts < row->tally.calls) continue;
+        if (!row->function->is_declared || !row->tally.calls || row->tally.reverts < row->tally.calls ||
+            row->tally.is_reached)
+            continue;
         if (!count) text_add(text, "\nThese never succeeded, so the code behind them was not tested:\n");
         if (count++ >= STUCK_ROWS) continue;
         text_add(text, "  ");

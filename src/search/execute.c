@@ -51,6 +51,8 @@ static void account_for(Executor *ex, const Call *call, const Outcome *outcome, 
     call_stats->observed |= record->observed;
     call_stats->calls++;
     learn_asks(ex);
+    FOR_EACH (made, &ex->sandbox->latest->made)
+        ex->results.tallies[made->call->function->id].is_reached |= !record->calls.items[made->record].undone;
     ex->results.calls++;
     ex->results.effort.stages[ex->stage].calls++;
     tally->calls++;

@@ -231,7 +231,9 @@ static Recipe get_recipe(CallReader *reader, const json_t *object) {
     if (recipe_signs(&recipe)) return recipe;
     recipe.bits = get_number(reader, object, "bits", WORD_BITS);
     recipe.share = get_number(reader, object, "share", WHOLE_SHARE);
-    recipe.plus = (int32_t)json_integer_value(json_object_get(object, "plus"));
+    const json_t *plus = json_object_get(object, "plus");
+    recipe.plus = (int32_t)json_integer_value(plus);
+    if (plus && (!json_is_integer(plus) || recipe.plus != json_integer_value(plus))) reject(reader, "plus");
     recipe.account = get_word(reader, object, "account", 8 * ADDRESS_SIZE);
     if (recipe.kind == RECIPE_VIEW) recipe.query = get_data(reader, object);
     return recipe;

@@ -43,20 +43,23 @@ AbiValue arguments_collapse(Arena *arena, AbiValue value) {
     return (AbiValue){.type = value.type, .bytes = abi_encode(arena, value.bytes, value.items)};
 }
 
-// Moves a recipe to the first leaf of its old parameter that still holds its old word. False if there is none.
+static uint32_t distance(uint32_t a, uint32_t b) {
+    return a < b ? b - a : a - b;
+}
+
+// Moves a recipe to the nearest leaf of its old parameter that still holds its old word. False if there is none.
 static bool follow(Recipe *recipe, const Call *old, const AbiLeaves *were, const Call *call, const AbiLeaves *are) {
-    if (recipe->place == RECIPE_FOR_VALUE) return true;
-    FOR_EACH (was, were) {
-        if (was->offset != recipe->place) continue;
-        FOR_EACH (leaf, are) {
-            if (leaf->type != was->type || leaf->size != was->size ||
-                !word_equal(word_at(call_arguments(call), leaf->offset), word_at(call_arguments(old), was->offset)))
-                continue;
-            recipe->place = leaf->offset;
-            return true;
-        }
-    }
-    return false;
+    const AbiLeaf *was = NULL, *nearest = NULL;
+    FOR_EACH (leaf, were)
+        if (leaf->offset == recipe->place) was = leaf;
+    if (!was) return recipe->place == RECIPE_FOR_VALUE;
+    FOR_EACH (leaf, are)
+        if (leaf->type == was->type && leaf->size == was->size &&
+            word_equal(word_at(call_arguments(call), leaf->offset), word_at(call_arguments(old), was->offset)) &&
+            (!nearest || distance(leaf->offset, was->offset) < distance(nearest->offset, was->offset)))
+            nearest = leaf;
+    if (nearest) recipe->place = nearest->offset;
+    return nearest;
 }
 
 void arguments_set(Arena *arena, const Subject *subject, Call *call, const AbiValue *arguments) {

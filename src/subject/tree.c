@@ -74,9 +74,11 @@ Reply *call_edit_reply(Arena *arena, Call *call, Ask ask) {
 }
 
 void call_rename_callee(Arena *arena, Call *call, Address from, Address to) {
-    for (size_t i = 0; i < call->replies.count; i++)
-        if (word_equal(call->replies.items[i].ask.callee, from))
-            call_edit_reply(arena, call, call->replies.items[i].ask)->ask.callee = to;
+    for (size_t i = 0; i < call->replies.count; i++) {
+        Ask ask = call->replies.items[i].ask, renamed = {to, ask.selector, ask.turn};
+        if (word_equal(ask.callee, from) && !call_find_reply(call, renamed))
+            call_edit_reply(arena, call, ask)->ask = renamed;
+    }
 }
 
 void call_prune_replies(Arena *arena, Call *call) {

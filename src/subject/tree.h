@@ -26,7 +26,7 @@ const Reply *call_find_reply(const Call *call, Ask ask);
 // The same, as a copy to change. If there is none, a usual one is added.
 Reply *call_edit_reply(Arena *arena, Call *call, Ask ask);
 
-// Has one account give the call's own replies in place of another.
+// Has one account give the call's own replies in place of another, where it has none of its own.
 void call_rename_callee(Arena *arena, Call *call, Address from, Address to);
 
 // Leaves out the replies that are the same as none.

@@ -8,7 +8,7 @@ import pytest
 from test_written_tests import adopt, assert_fail_by_their_harm, assert_pass
 
 SOURCE = Path(__file__).with_name("trees.sol").read_text()
-FIXED = "".join(line for line in SOURCE.splitlines(keepends=True) if "// FIX" not in line)
+FIXED = re.sub(".*// FIX: delete this line\n", "", SOURCE).replace("// FIX: ", "")
 
 # The last step of each witness, with HEX for a long run of digits.
 ATTACKS = {
@@ -43,6 +43,7 @@ def test_the_witness_is_short_and_shows_until_the_fix(space, contract):
     assert re.sub("0x[0-9a-f]{64,}", "HEX", attack) == ATTACKS[contract]
     assert finding["rule"] == "ether-leak/theft"
     assert space.replay(run.saved(finding)).status == 1
+    assert "never succeeded" not in run.stdout
 
     lines = len((run.out / f"corpus/{contract}.jsonl").read_text().splitlines()) - 1
     resumed = space.fuzz("src/Trees.sol", contract=contract, calls=10, out=contract)
@@ -55,10 +56,10 @@ def test_the_witness_is_short_and_shows_until_the_fix(space, contract):
 @pytest.mark.skipif(not shutil.which("forge"), reason="forge is not in PATH; scripts/test installs it")
 def test_written_tests_of_trees_fail_until_the_fix(space):
     space.write("src/Trees.sol", SOURCE)
-    tests = {}
+    tests = adopt(space, fuzz(space, "Refunds", kinds="reentrancy"))
+    assert any("Refunds.ring()\n    " in finding["steps"][-1] for finding in tests.values())
     for contract in ATTACKS:
-        tests |= adopt(space, fuzz(space, contract, kinds="ether-leak,reentrancy"))
-    assert {finding["kind"] for finding in tests.values()} == {"ether-leak", "reentrancy"}
+        tests |= adopt(space, fuzz(space, contract))
     assert_fail_by_their_harm(space, tests)
     space.write("src/Trees.sol", FIXED)
-    assert_pass(space, {name: finding for name, finding in tests.items() if finding["kind"] == "ether-leak"})
+    assert_pass(space, tests)

@@ -99,3 +99,22 @@ contract Cheques {
         payable(msg.sender).transfer(address(this).balance); // FIX: delete this line
     }
 }
+
+// A refund can be taken twice, but only by whoever rings in between.
+contract Refunds {
+    mapping(address => uint256) private held;
+    mapping(address => uint256) private rings;
+
+    function save() external payable { require(held[msg.sender] == 0); held[msg.sender] = msg.value; }
+    function ring() external { rings[msg.sender] = 1; }
+
+    function refund() external {
+        require(rings[msg.sender] == 1 && held[msg.sender] > 0);
+        rings[msg.sender] = 0;
+        uint256 amount = held[msg.sender];
+        // FIX: held[msg.sender] = 0;
+        (bool ok,) = msg.sender.call{value: amount}("");
+        require(ok);
+        held[msg.sender] = 0; // FIX: delete this line
+    }
+}

@@ -2,6 +2,7 @@
 #include "chain/fact.h"
 #include "store/baseline_file.h"
 #include "store/call_json.h"
+#include "store/migrate.h"
 #include "store/refit.h"
 #include "target.h"
 
@@ -41,6 +42,7 @@ void fuzz_one(Arena *arena, Bytes input, Error *error) {
     json_t *document = fuzz_json(input);
     ChainHeader header;
     if (header_read(&header, document)) json_decref(header_to_json(&header));
+    migrate_json(document);
     check_sequence(arena, document, error);
     json_decref(document);
     check_fact(arena, input);

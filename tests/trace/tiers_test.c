@@ -130,8 +130,9 @@ static void the_tiers_agree_and_shadows_are_true(void **state) {
     Run *run = *state;
     for (Lane lane = 0; lane < LANE_COUNT; lane++) run->testbeds[lane] = testbed_new(FORK_OSAKA, TIER_FAST);
     run->testbeds[LANE_NOTING_WRAPS].vm->notes_wraps = true;
-    // The trace asks its sandbox only for the Vm, and whose code it runs.
-    Sandbox sandbox = {.subject = &(Subject){.project = &(Project){0}}, .vm = run->testbeds[LANE_TRACED].vm};
+    // The trace asks its sandbox only for the Vm, whose code it runs, and which call.
+    Sandbox sandbox = {
+        .subject = &(Subject){.project = &(Project){0}}, .vm = run->testbeds[LANE_TRACED].vm, .latest = &(Latest){0}};
     for (run->seed = run->first_seed; run->seed < run->first_seed + run->rounds; run->seed++) run_round(run, &sandbox);
     for (Lane lane = 0; lane < LANE_COUNT; lane++) {
         testbed_free(&run->testbeds[lane]);

@@ -48,6 +48,9 @@ static bool is_settled(const Trace *trace, const Event *read, size_t index) {
 
 static const Event *find_stale_read(const Trace *trace, size_t index, const Slot *slot) {
     size_t end = trace->visits.items[index].first_event;
+    // What is set for the time of the call and then put back, as a lock is, is meant to be seen.
+    if (word_equal(slot->value, slot->original) && find_access(trace, trace->first_event, end, EVENT_STORE, slot))
+        return NULL;
     const Event *read = find_access(trace, trace->first_event, end, EVENT_LOAD, slot);
     while (read && is_settled(trace, read, index))
         read = find_access(trace, (size_t)(read + 1 - trace->events.items), end, EVENT_LOAD, slot);
@@ -100,7 +103,11 @@ static bool breaks_order(Trial *trial, size_t record) {
     uint64_t nested = state_after(trial, (Sequence){&root, 1});
     Call outer = root, inner = tree_remove(trial->arena, &outer, node);
     if (state_after(trial, (Sequence){(Call[]){outer, inner}, 2}) == nested) return false;
+    bool stands_alone = !trial->sandbox->vm->record.calls.items->undone;
     call_move_surroundings(&inner, &outer);
+    state_after(trial, (Sequence){&inner, 1});
+    // A function that works only within the call, as a flash loan's repayment may, is there to be re-entered.
+    if (!stands_alone && trial->sandbox->vm->record.calls.items->undone) return false;
     if (state_after(trial, (Sequence){(Call[]){inner, outer}, 2}) == nested) return false;
     for (size_t place = 0, count = tree_size(&root); count > 2 && place < count; place++)
         if (state_after(trial, tree_flatten(trial->arena, &root, place)) == nested) return false;

@@ -17,7 +17,9 @@
         assembly {
             failure := add(failure, 68)
         }
-        if (bytes3(selectorOf(failure)) == "vm.") revert(string(abi.encodePacked("inconclusive: ", failure)));
+        if (bytes3(selectorOf(failure)) == "vm." || mentions(failure, "unknown cheatcode")) {
+            revert(string(abi.encodePacked("inconclusive: ", failure)));
+        }
     }
 // == test endingOf
     function endingOf(function() external calls) private returns (Ending memory ending) {

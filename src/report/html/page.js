@@ -186,7 +186,7 @@ const placeOf = (site) =>
 function stepList(steps) {
   const line = (text) => {
     const [, sender, rest] = text.match(/^([^ (].*?): (.*)$/) ?? [];
-    if (!sender) return el("div.faint", text.trim());
+    if (!sender) return el("div.faint", text);
     return el("div", el(/^attacker/.test(sender) ? "strong.attacker" : "strong", sender), ": ", rest);
   };
   return el(

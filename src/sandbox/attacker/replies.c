@@ -120,7 +120,9 @@ Status replies_answer(Sandbox *sandbox, Frame *frame) {
     return reply->result == REPLY_REVERT ? STATUS_REVERT : reply_with(frame, reply->word, reply->size);
 }
 
+// A delegatecall keeps the sender of the call that it is in.
 const CallRecord *replies_entry_of(const Record *record, const CallRecord *call) {
-    while (call->depth && call->sender->native != NATIVE_ATTACKER) call = &record->calls.items[call->parent];
+    while (call->depth && (call->sender->native != NATIVE_ATTACKER || call->opcode == OP_DELEGATECALL))
+        call = &record->calls.items[call->parent];
     return call;
 }

@@ -98,14 +98,13 @@ static void find_token_gain(Sandbox *sandbox, const Posting *posting, bool is_tr
 }
 
 // Posts the later calls of the tree too, before it looks for a gain: they may have paid for what this one got.
-static void post_from(Sandbox *sandbox, const CallRecord *entry) {
+static void post_from(Sandbox *sandbox, const CallRecord *entry, size_t next) {
     const Record *record = &sandbox->vm->record;
     Postings postings;
     collect(&postings, sandbox, entry);
     FOR_EACH (posting, &postings) post(sandbox, posting, postings.is_trade);
-    const CallRecord *next = entry + 1, *end = record->calls.items + record->calls.count;
-    while (next < end && next->sender->native != NATIVE_ATTACKER) next++;
-    if (next < end) post_from(sandbox, next);
+    if (next < sandbox->latest->made.count)
+        post_from(sandbox, &record->calls.items[sandbox->latest->made.items[next].record], next + 1);
     FOR_EACH (posting, &postings) find_token_gain(sandbox, posting, postings.is_trade);
 }
 
@@ -115,5 +114,5 @@ void takings_post(Sandbox *sandbox) {
     FOR_EACH (transfer, transfers)
         has_part |= word_equal(transfer->from, sandbox->actors->attacker) ||
                     word_equal(transfer->to, sandbox->actors->attacker);
-    if (has_part) post_from(sandbox, sandbox->vm->record.calls.items);
+    if (has_part) post_from(sandbox, sandbox->vm->record.calls.items, 0);
 }

@@ -40,9 +40,9 @@ static inline Sequence draft_sequence(const Draft *draft) {
     X("arguments", REACH_NODE, 40, mutate_arguments)        \
     X("encoding", REACH_NODE, 1, mutate_encoding)           \
     X("amount", REACH_NODE, 10, mutate_amount)              \
-    X("return-value", REACH_NODE, 9, mutate_return_value)   \
+    X("return-value", REACH_NODE, 7, mutate_return_value)   \
     X("return-size", REACH_NODE, 1, mutate_return_size)     \
-    X("callback", REACH_NODE, 9, mutate_callback)           \
+    X("callback", REACH_NODE, 7, mutate_callback)           \
     X("share", REACH_NODE, 1, mutate_share)                 \
     X("signature", REACH_NODE, 6, mutate_signature)         \
     X("account", REACH_CALL, 8, mutate_account)             \

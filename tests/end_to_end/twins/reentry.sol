@@ -83,3 +83,63 @@ contract MintsPastItsCap is Mints {
         mintOne(to);
     }
 }
+
+interface Borrower {
+    function use() external payable;
+}
+
+abstract contract Savings {
+    mapping(address => uint) held;
+    bool locked;
+
+    modifier guarded() { require(!locked); locked = true; _; locked = false; }
+    function deposit() external payable guarded { held[msg.sender] += msg.value; }
+    function withdraw(uint amount) external guarded { held[msg.sender] -= amount; payable(msg.sender).transfer(amount); }
+}
+
+// sound
+contract CountsRepayments is Savings {
+    uint repaid;
+
+    function repay() external payable { require(locked); repaid += msg.value; }
+    function lend(uint amount) external guarded {
+        require(repaid == 0);
+        Borrower(msg.sender).use{value: amount}();
+        require(repaid >= amount);
+        repaid = 0;
+    }
+}
+
+// sound
+contract TellsRepaymentsByItsLock is Savings {
+    function pay() external payable { if (!locked) held[msg.sender] += msg.value; }
+    function lend(uint amount) external guarded {
+        uint before = address(this).balance;
+        Borrower(msg.sender).use{value: amount}();
+        require(address(this).balance >= before);
+    }
+}
+
+// ether-leak
+contract TakesDepositsAsRepayments is Savings {
+    function pay() external payable { held[msg.sender] += msg.value; }
+    function lend(uint amount) external guarded {
+        uint before = address(this).balance;
+        Borrower(msg.sender).use{value: amount}();
+        require(address(this).balance >= before);
+    }
+}
+
+contract PaysBlindly {
+    uint count;
+
+    function pay() external { require(msg.sender != tx.origin); count++; payable(msg.sender).send(0); }
+}
+
+// unchecked-call
+contract DelegatesABlindPayment {
+    uint count;
+    address immutable code = address(new PaysBlindly());
+
+    function pay() external { (bool ok,) = code.delegatecall(msg.data); require(ok); }
+}
