@@ -74,7 +74,10 @@ static Finding *examine(Triage *triage, Sequence sequence, const Suspicion *susp
                                                         : finding->severity == SEVERITY_HIGH;
     bool is_silenced = finding_is_silenced(finding);
     if (is_final || is_silenced) settle(triage, &best.verdict.suspicion, finding->assumptions);
-    if (is_silenced || finding_rank(finding) <= rank_so_far(triage, finding_key(finding))) {
+    // Shrinking often moves such a finding to another function. Cut short, it would pass for a second bug.
+    bool is_known = !map_add(&triage->sites, hash_mix(finding->kind, site_key(finding->site)));
+    bool may_be_repeat = is_known && oracle->shows_once && triage->replayer->stop && *triage->replayer->stop;
+    if (is_silenced || may_be_repeat || finding_rank(finding) <= rank_so_far(triage, finding_key(finding))) {
         finding_free(finding);
         return NULL;
     }
@@ -96,6 +99,7 @@ Finding *triage_examine(Triage *triage, Sequence sequence, const Suspicion *susp
 void triage_free(Triage *triage) {
     map_free(&triage->files);
     map_free(&triage->paths);
+    map_free(&triage->sites);
     map_free(&triage->ranks);
     arena_free(&triage->arena);
 }

@@ -10,6 +10,7 @@ typedef struct Triage {
     Replayer *replayer;
     Map files;                // by suspicion and assumptions
     Map paths;                // those examined
+    Map sites;                // of the findings so far, with their kinds
     Map ranks;                // of the best finding so far, by its key
     uint64_t work;            // that examining has taken
     const Function *unproved; // whose failure was being proved when the replayer was stopped; else null
