@@ -25,13 +25,14 @@ static bool names_its_function(const Call *call) {
 }
 
 // Only the attacker's contract makes the calls within a reply.
-static bool has_valid_replies(const Actors *actors, const Call *call, unsigned depth) {
-    FOR_EACH (reply, &call->replies)
-        FOR_EACH (inner, &reply->calls)
-            if (depth == NESTING_LIMIT || inner->function->opens || !inner->relayed ||
-                !word_equal(inner->sender, actors->attacker) || !names_its_function(inner) ||
-                !has_valid_replies(actors, inner, depth + 1))
-                return false;
+static bool has_valid_tree(const Actors *actors, const Call *root) {
+    size_t size = tree_size(root);
+    for (size_t node = 1; node < size; node++) {
+        const Call *call = tree_call(root, node);
+        if (node == TREE_LIMIT || call->function->opens || !call->relayed ||
+            !word_equal(call->sender, actors->attacker) || !names_its_function(call))
+            return false;
+    }
     return true;
 }
 
@@ -73,8 +74,7 @@ const char *rule_broken_by(const Runner *runner, const Call *call) {
     const Rules *rules = &subject->rules;
     size_t position = runner->calls.count;
     if (!names_its_function(call)) return "has another function's selector";
-    if (UNLIKELY(call->replies.count) && !has_valid_replies(sandbox->actors, call, 0))
-        return "has a reply that is not valid";
+    if (UNLIKELY(call->replies.count) && !has_valid_tree(sandbox->actors, call)) return "has a reply that is not valid";
     if (UNLIKELY(position < subject->deployed.count || call->function->opens))
         return broken_by_deployment(subject, call, position);
     if (UNLIKELY(call->function == sandbox->catalog.closing.function))

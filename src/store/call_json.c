@@ -4,7 +4,7 @@
 #include "project/secrets/json.h"
 #include "subject/tree.h"
 
-enum { REPLY_SIZE_LIMIT = 1 << 16, TREE_LIMIT = 256 };
+enum { REPLY_SIZE_LIMIT = 1 << 16 };
 
 static const char *const RESULTS[] = {[REPLY_USUAL] = "usual", [REPLY_DATA] = "data", [REPLY_REVERT] = "revert"};
 static const char *const RECIPES[] = {[RECIPE_BALANCE] = "balance",
@@ -242,7 +242,7 @@ static Recipe get_recipe(CallReader *reader, const json_t *object) {
 static Reply get_reply(CallReader *reader, const json_t *object, int depth) {
     const json_t *list = json_object_get(object, "calls");
     Call *calls = ARENA_ARRAY(reader->arena, Call, json_array_size(list));
-    Reply reply = {.calls = {calls, depth < NESTING_LIMIT ? json_array_size(list) : 0}};
+    Reply reply = {.calls = {calls, depth < TREE_LIMIT ? json_array_size(list) : 0}};
     reply.ask.callee = get_word(reader, object, "callee", 8 * ADDRESS_SIZE);
     reply.ask.selector = (uint32_t)get_word(reader, object, "selector", 8 * SELECTOR_SIZE).limb[0];
     reply.ask.turn = get_number(reader, object, "turn", UINT32_MAX);

@@ -3,8 +3,9 @@
 const AbiType SELECTOR_TYPE = {.kind = ABI_FIXED_BYTES, .bits = 8 * SELECTOR_SIZE, .name = "", .internal_type = ""};
 
 const Function *arguments_decode_inner(Arena *arena, AbiValue *arguments, const Subject *subject, Bytes data) {
-    const Function *function =
-        data.size % WORD_SIZE == SELECTOR_SIZE ? subject_find_selector(subject, abi_selector_of(data)) : NULL;
+    const Function *function = data.data && data.size % WORD_SIZE == SELECTOR_SIZE
+                                   ? subject_find_selector(subject, abi_selector_of(data))
+                                   : NULL;
     bool is_call = function && abi_decode(arena, arguments, function->abi->inputs, bytes_after(data, SELECTOR_SIZE)) &&
                    bytes_equal(abi_encode(arena, function->abi->prefix, arguments), data);
     return is_call ? function : NULL;

@@ -6,7 +6,7 @@
 
 #include "subject/call.h"
 
-enum { NESTING_LIMIT = 4 }; // of calls within replies
+enum { TREE_LIMIT = 32 }; // of calls in one
 
 // How many calls the tree has.
 size_t tree_size(const Call *root);

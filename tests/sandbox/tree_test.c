@@ -89,14 +89,14 @@ static void a_flattened_tree_has_its_root_where_it_is_asked_to(void **state) {
     ASSERT_WORD(digits(w), 123);
 }
 
-static void the_rules_refuse_a_tree_that_is_too_deep(void **state) {
+static void the_rules_refuse_a_tree_that_is_too_large(void **state) {
     World *w = world_begin(state);
     Call call = note(w, "1");
-    for (int depth = 1; depth <= NESTING_LIMIT + 1; depth++) {
+    for (int depth = 1; depth <= TREE_LIMIT; depth++) {
         Call outer = world_call(w, "attackerContract", "ping()", "");
         world_nest(w, &outer, "ping()", call);
         call = outer;
-        assert_int_equal(rule_broken_by(&w->runner, &call) != NULL, depth > NESTING_LIMIT);
+        assert_int_equal(rule_broken_by(&w->runner, &call) != NULL, depth == TREE_LIMIT);
     }
 }
 
@@ -164,7 +164,7 @@ int main(void) {
         cmocka_unit_test(a_reply_keeps_to_its_ask_whatever_is_asked_before),
         cmocka_unit_test(an_edit_by_path_leaves_the_original_as_it_was),
         cmocka_unit_test(a_flattened_tree_has_its_root_where_it_is_asked_to),
-        cmocka_unit_test(the_rules_refuse_a_tree_that_is_too_deep),
+        cmocka_unit_test(the_rules_refuse_a_tree_that_is_too_large),
         cmocka_unit_test(a_call_inside_bytes_has_inputs_and_is_printed_as_a_call),
         cmocka_unit_test(a_share_is_of_the_state_just_before_its_own_call),
         cmocka_unit_test(each_actor_signs_whatever_digest_is_checked),

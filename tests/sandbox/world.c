@@ -13,7 +13,8 @@ int world_make(void **state, const char *source, const char *contract) {
     const Project *project = LOAD(world->space, "World.sol");
     const Contract *audited = contract_called(world->space, contract);
     world->subject = subject_of_audit(project, (Contracts){&audited, 1}, SCOPE_CONTRACT, &world->space->error);
-    if (world->subject) world->sandbox = world->runner.sandbox = sandbox_new(world->subject, &world->space->error);
+    if (!world->subject) return -1;
+    world->sandbox = world->runner.sandbox = sandbox_new(world->subject, &world->space->error);
     if (!world->sandbox) return -1;
     world->deployment = (Call){.function = *world->subject->deployed.items, .sender = KEYED_ACTORS.deployer};
     world->address = address_of_create(KEYED_ACTORS.deployer, 0);

@@ -163,8 +163,8 @@ static void print_result(Text *text, const Reply *reply) {
         Text number = {0};
         abi_print_number(&number, reply->word);
         // One that has no short form is most likely a hash or a selector.
-        text_add(text,
-                 number.length > 2 * WORD_SIZE ? word_hex(reply->word, 2 * WORD_SIZE).text : text_string(&number));
+        text_add(text, number.length > (size_t)2 * WORD_SIZE ? word_hex(reply->word, 2 * WORD_SIZE).text
+                                                             : text_string(&number));
         text_free(&number);
         if (reply->size != WORD_SIZE) text_printf(text, ", repeated to fill %u bytes", reply->size);
     }
