@@ -15,6 +15,8 @@ static const char SOURCE[] =
            "  function leaveLate() public { pay(held[msg.sender]); held[msg.sender] = 0; }\n"
            "  function lend() public { coin.move(address(this), msg.sender, 9); Borrower(msg.sender).use();\n"
            "    coin.move(msg.sender, address(this), 9); }\n"
+           "  function lendEther() public { uint before = address(this).balance; pay(1); require(address(this).balance "
+           ">= before); }\n"
            "  function juggle() public { coin.move(msg.sender, address(1), 9); coin.move(address(1), msg.sender, 9); "
            "debt++; }\n"
            "  function owe() public { debt = 5000; assert(held[msg.sender] == 0); }\n"
@@ -40,8 +42,8 @@ static Kinds suspected(World *w, Call call) {
     return kinds;
 }
 
-// Whether the call is suspected of reentrancy, and that is then borne out on the trace tier.
-static bool is_reentrancy(World *w, Call call) {
+// Whether the suspicion of one of the call's re-entries is borne out on the trace tier.
+static bool is_reentrancy(World *w, Call call, size_t reentry) {
     Arena *arena = &w->space->arena;
     Watch watch = {.sandbox = w->sandbox, .runner = &w->runner, .kinds = kinds_only(BUG_REENTRANCY)};
     Trace trace = {0};
@@ -49,10 +51,10 @@ static bool is_reentrancy(World *w, Call call) {
     Outcome outcome = runner_push(&w->runner, &call);
     assert_int_equal(outcome.status, STATUS_SUCCESS);
     watch_screen(&watch, &call, outcome);
-    assert_true(watch.suspicions.count);
+    assert_true(reentry < watch.suspicions.count);
     Sequence sequence = {ARENA_COPY_ITEMS(arena, w->runner.calls), w->runner.calls.count};
     Trial trial = {w->sandbox, &w->runner, &trace, sequence, vector_last(&sequence), outcome, arena};
-    bool is_so = oracle_of(BUG_REENTRANCY)->judge(&trial, &(Verdict){.suspicion = *watch.suspicions.items});
+    bool is_so = oracle_of(BUG_REENTRANCY)->judge(&trial, &(Verdict){.suspicion = watch.suspicions.items[reentry]});
     trace_stop(&trace);
     trace_free(&trace);
     watch_free(&watch);
@@ -75,15 +77,27 @@ static void taking_back_a_deposit_is_no_leak_and_taking_it_twice_is(void **state
 
 static void a_reentry_is_a_bug_only_on_stale_state(void **state) {
     World *w = world_begin(state);
-    assert_false(is_reentrancy(w, leaving_twice(w, "leave()")));
-    assert_true(is_reentrancy(w, leaving_twice(w, "leaveLate()")));
+    assert_false(is_reentrancy(w, leaving_twice(w, "leave()"), 0));
+    assert_true(is_reentrancy(w, leaving_twice(w, "leaveLate()"), 0));
 }
 
 static void using_a_flash_loan_is_no_reentrancy(void **state) {
     World *w = world_begin(state);
     Call loan = world_call(w, "attackerContract", "lend()", "");
     world_nest(w, &loan, "use()", world_call(w, "attackerContract", "juggle()", ""));
-    assert_false(is_reentrancy(w, loan));
+    assert_false(is_reentrancy(w, loan, 0));
+}
+
+// Only the second repayment writes after the first, and it is no call that was interrupted.
+static void one_reentry_does_not_make_another_stale(void **state) {
+    World *w = world_begin(state);
+    world_run(w, world_payment(w, "alice", "save()", 50));
+    Call loan = world_call(w, "attackerContract", "lendEther()", ""),
+         leave = world_call(w, "attackerContract", "leave()", "");
+    world_nest(w, &leave, NULL, world_payment(w, "attackerContract", "save()", 9));
+    world_nest(w, &leave, NULL, world_payment(w, "attackerContract", "save()", 0));
+    world_nest(w, &loan, NULL, leave);
+    assert_false(is_reentrancy(w, loan, 1));
 }
 
 static void an_assertion_and_a_property_are_each_suspected_alone(void **state) {
@@ -116,6 +130,7 @@ int main(void) {
         cmocka_unit_test(taking_back_a_deposit_is_no_leak_and_taking_it_twice_is),
         cmocka_unit_test(a_reentry_is_a_bug_only_on_stale_state),
         cmocka_unit_test(using_a_flash_loan_is_no_reentrancy),
+        cmocka_unit_test(one_reentry_does_not_make_another_stale),
         cmocka_unit_test(an_assertion_and_a_property_are_each_suspected_alone),
         cmocka_unit_test(every_rule_is_in_the_docs),
     };

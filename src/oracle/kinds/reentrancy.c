@@ -2,6 +2,7 @@
 // that the same calls could not have had one after the other. A re-entry that only pays tokens in is harmless.
 #include "oracle/experiment.h"
 #include "oracle/trail.h"
+#include "sandbox/attacker/replies.h"
 
 static void screen(Watch *watch) {
     const Record *record = &watch->sandbox->vm->record;
@@ -39,6 +40,15 @@ static bool only_pays_in(const Trace *trace, size_t index, Staleness stale) {
     return store && store->value && stale.reread->value && !word_less(store->value->value, stale.reread->value->value);
 }
 
+// True if the event is the doing of a call of the tree that the re-entry interrupts, and not of one beside it.
+static bool is_outer(const Trace *trace, const Event *event, size_t index) {
+    const Record *record = &trace->sandbox->vm->record;
+    const CallRecord *entry = replies_entry_of(record, &record->calls.items[event->record]);
+    const CallRecord *around = &record->calls.items[index];
+    while (around->depth && around != entry) around = &record->calls.items[around->parent];
+    return around == entry;
+}
+
 // True if a call that had ended before the re-entry both read and updated the slot, as a token's transfer does.
 static bool is_settled(const Trace *trace, const Event *read, size_t index) {
     size_t end = trace->visits.items[read->record].last_event;
@@ -52,7 +62,7 @@ static const Event *find_stale_read(const Trace *trace, size_t index, const Slot
     if (word_equal(slot->value, slot->original) && find_access(trace, trace->first_event, end, EVENT_STORE, slot))
         return NULL;
     const Event *read = find_access(trace, trace->first_event, end, EVENT_LOAD, slot);
-    while (read && is_settled(trace, read, index))
+    while (read && (is_settled(trace, read, index) || !is_outer(trace, read, index)))
         read = find_access(trace, (size_t)(read + 1 - trace->events.items), end, EVENT_LOAD, slot);
     return read;
 }
@@ -61,7 +71,8 @@ static Staleness find_staleness(const Trace *trace, size_t index) {
     const Visit *reentry = &trace->visits.items[index];
     for (size_t i = reentry->last_event; i < trace->events.count; i++) {
         const Event *update = &trace->events.items[i];
-        if (update->kind != EVENT_STORE || !trace_event_stands(trace, update)) continue;
+        if (update->kind != EVENT_STORE || !trace_event_stands(trace, update) || !is_outer(trace, update, index))
+            continue;
         const Event *reread = find_access(trace, reentry->first_event, reentry->last_event, EVENT_LOAD, update->slot);
         const Event *read = reread ? find_stale_read(trace, index, update->slot) : NULL;
         Staleness stale = {read, reread, update};
