@@ -207,11 +207,33 @@ static void shorten(Simplifier *s, size_t node, const AbiValue *arguments, AbiVa
     FOR_EACH (item, part) shorten(s, node, arguments, item);
 }
 
+// Calldata that is cut short, or laid out oddly, may do as a proper inner call. True if some did.
+static bool mend_inner_call(Simplifier *s, size_t node, const AbiValue *arguments, AbiValue *part) {
+    FOR_EACH (item, part)
+        if (mend_inner_call(s, node, arguments, item)) return true;
+    Bytes given = part->bytes;
+    bool is_raw = part->type->kind == ABI_BYTES && !part->count && given.size >= SELECTOR_SIZE;
+    const Function *function = is_raw ? subject_find_selector(s->sandbox->subject, abi_selector_of(given)) : NULL;
+    if (!function) return false;
+    const AbiFunction *abi = function->abi;
+    size_t missing = abi_heads_size(abi->inputs, abi->inputs->count) + WORD_SIZE;
+    Bytes padded =
+        bytes_join(s->arena, bytes_after(given, SELECTOR_SIZE), (Bytes){arena_alloc(s->arena, missing), missing});
+    AbiValue inner;
+    if (!abi_decode(s->arena, &inner, abi->inputs, padded)) return false;
+    part->bytes = abi_encode(s->arena, abi->prefix, &inner);
+    if (!bytes_equal(part->bytes, given) && try_arguments(s, node, arguments)) return true;
+    part->bytes = given;
+    return false;
+}
+
 static void shorten_arguments(Simplifier *s, size_t node) {
     AbiValue arguments;
-    if (arguments_decode(s->arena, &arguments, s->sandbox->subject, tree_call(&s->call, node)) &&
-        try_arguments(s, node, &arguments))
-        shorten(s, node, &arguments, &arguments);
+    const Subject *subject = s->sandbox->subject;
+    do
+        if (!arguments_decode(s->arena, &arguments, subject, tree_call(&s->call, node))) return;
+    while (mend_inner_call(s, node, &arguments, &arguments));
+    if (try_arguments(s, node, &arguments)) shorten(s, node, &arguments, &arguments);
 }
 
 static void drop_signatures(Simplifier *s, size_t node) {

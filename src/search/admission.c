@@ -63,7 +63,7 @@ static size_t measure_coverage(Executor *ex, bool is_dropped) {
     Governor *governor = &sandbox->vm->governor;
     if (is_dropped && !call.function->opens) governor->toil_limit = governor->toil + STUDY_TOIL;
     runner_push(runner, &call);
-    if (!call.function->opens) note_reached(ex);
+
     FOR_EACH (property, &sandbox->catalog.properties) {
         governor->toil_limit = governor->toil + STUDY_TOIL;
         sandbox_check(sandbox, property->address, property->function->abi->prefix);
@@ -79,6 +79,7 @@ static void study(Executor *ex, CorpusEntry *entry, bool is_dropped) {
     const Call *call = vector_last(&entry->sequence);
     note_slots(ex, entry, call);
     if (!entry->is_lasting || call->function->opens) return;
+    note_reached(ex);
     if (!is_dropped) call_stats_of(ex->gen, call)->success = call;
     if (is_dangerous(&ex->sandbox->vm->record)) vector_push(&ex->corpus.pool, entry);
 }

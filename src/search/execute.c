@@ -25,8 +25,10 @@ static void learn_asks(Executor *ex) {
     FOR_EACH (answered, &latest->asks) call_stats_of(ex->gen, answered->call)->asks.count = 0;
     FOR_EACH (answered, &latest->asks) {
         CallStats *call_stats = call_stats_of(ex->gen, answered->call);
-        if (!call_stats->asks.items) call_stats->asks.items = ARENA_ARRAY(&ex->arena, Ask, KNOWN_ASK_LIMIT);
-        if (call_stats->asks.count < KNOWN_ASK_LIMIT) call_stats->asks.items[call_stats->asks.count++] = answered->ask;
+        if (!call_stats->asks.items) call_stats->asks.items = ARENA_ARRAY(&ex->arena, KnownAsk, KNOWN_ASK_LIMIT);
+        if (call_stats->asks.count < KNOWN_ASK_LIMIT)
+            call_stats->asks.items[call_stats->asks.count++] =
+                (KnownAsk){answered->ask, word_equal(answered->ask.callee, call_caller(answered->call))};
     }
 }
 

@@ -53,8 +53,10 @@ News novelty_observe(Novelty *novelty, const Sandbox *sandbox, const Call *call,
         if (inner->undone || (word_is_zero(inner->value) && !is_attacker(sandbox->actors, inner->recipient->address)))
             continue;
         uint32_t site = inner->depth ? (uint32_t)record_site(record, inner) : call->function->id;
-        uint32_t detail = standing << 2 | (uint32_t)is_attacker(sandbox->actors, inner->recipient->address) << 1 |
-                          word_is_zero(inner->value);
+        // The attacker's contract is apart from its account, since it can call back.
+        uint32_t payee =
+            is_attacker(sandbox->actors, inner->recipient->address) + (inner->recipient->native == NATIVE_ATTACKER);
+        uint32_t detail = standing << 3 | payee << 1 | word_is_zero(inner->value);
         news.states += is_new(novelty, FEATURE_PAYMENT, site, detail);
     }
     return news;

@@ -11,7 +11,7 @@ import pytest
 
 FOLDER = Path(__file__).with_name("twins")
 CALLS = {"BuysAtThePoolsPrice": 1_000_000, "AsksItsRealRate": 2_000_000, "ForgetsRealShares": 2_000_000}
-CALLS |= {"CountsARepaymentToo": 1_000_000, "TakesDepositsAsRepayments": 2_000_000}
+CALLS |= {"OwnerAdmitsAPayee": 1_000_000, "TakesDepositsAsRepayments": 1_000_000}
 CASES = [
     pytest.param(path.name, contract, set(mark.split()) - {"sound"}, id=contract)
     for path in sorted(FOLDER.glob("*.sol"))

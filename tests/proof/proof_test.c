@@ -70,6 +70,7 @@ static const char *calldata(World *w, const char *signature, const char *argumen
 static void a_call_inside_bytes_is_shrunk_as_a_call(void **state) {
     World *w = world_begin(state);
     const char *hum = calldata(w, "hum(uint256)", "1"), *spring = calldata(w, "spring(uint256)", "987654321");
+    spring = arena_printf(&w->space->arena, "%sabcdef", spring); // which no compiler would add
     const char *turn = calldata(w, "turn(uint256)", "800");
     world_run(w, world_call(w, "deployer", "batch(bytes[])",
                             arena_printf(&w->space->arena, "[%s, %s, %s, %s]", hum, spring, turn, turn)));

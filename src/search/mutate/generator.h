@@ -13,13 +13,19 @@ enum { EARLIEST_TIME = 1438269973 }; // Ethereum's first block
 
 enum { KNOWN_ASK_LIMIT = 12 };
 
+// An ask that a function has made.
+typedef struct KnownAsk {
+    Ask ask;
+    bool is_to_caller; // whoever that is
+} KnownAsk;
+
 // What the calls to one function have shown about it.
 typedef struct CallStats {
     uint64_t calls, work;
     unsigned observed;
     bool checks_signatures;
     struct {
-        Ask *items;
+        KnownAsk *items;
         size_t count;
     } asks;                  // of the latest call that had any
     Footprint reads, writes; // slots, from the calls that were kept
@@ -66,4 +72,8 @@ static inline size_t deployment_count(const Generator *gen) {
 
 static inline CallStats *call_stats_of(const Generator *gen, const Call *call) {
     return &gen->call_stats[call->function->id];
+}
+
+static inline Ask known_ask_for(const KnownAsk *known, const Call *call) {
+    return (Ask){known->is_to_caller ? call_caller(call) : known->ask.callee, known->ask.selector, known->ask.turn};
 }

@@ -84,7 +84,7 @@ static bool copy_to_string(Generator *gen, Call *call, Word from, Word to) {
 static bool copy_to_usual_reply(Generator *gen, Call *call, Word from, Word to) {
     const CallStats *call_stats = call_stats_of(gen, call);
     if (!call_stats->asks.count || word_clamp(from) != 1 || word_fits_64(to)) return false;
-    Reply *reply = call_edit_reply(&gen->scratch, call, *vector_last(&call_stats->asks));
+    Reply *reply = call_edit_reply(&gen->scratch, call, known_ask_for(vector_last(&call_stats->asks), call));
     *reply = (Reply){reply->ask, reply->calls, REPLY_DATA, WORD_SIZE, to};
     return true;
 }

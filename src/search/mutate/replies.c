@@ -10,19 +10,20 @@ enum { CALLBACK_LIMIT = 12 }; // of the calls within one call
 // there is none, or it is not the callee's.
 static Reply *edit_reply(Generator *gen, Call *call, const Address *callee) {
     const CallStats *call_stats = call_stats_of(gen, call);
-    const Ask *chosen = NULL;
+    Ask chosen = {0};
     size_t seen = 0;
     if (!gen->subject->rules.has_attacker) return NULL;
     FOR_EACH (reply, &call->replies)
-        if ((!callee || word_equal(reply->ask.callee, *callee)) && one_in(gen, ++seen)) chosen = &reply->ask;
+        if ((!callee || word_equal(reply->ask.callee, *callee)) && one_in(gen, ++seen)) chosen = reply->ask;
     // What comes first is what most often stands in the way.
     bool takes_first = one_in(gen, 2);
-    FOR_EACH (ask, &call_stats->asks) {
-        if (callee && !word_equal(ask->callee, *callee)) continue;
+    FOR_EACH (known, &call_stats->asks) {
+        Ask ask = known_ask_for(known, call);
+        if (callee && !word_equal(ask.callee, *callee)) continue;
         if (one_in(gen, ++seen)) chosen = ask;
-        if (takes_first && !call_find_reply(call, *ask)) break;
+        if (takes_first && !call_find_reply(call, ask)) break;
     }
-    return chosen ? call_edit_reply(&gen->scratch, call, *chosen) : NULL;
+    return seen ? call_edit_reply(&gen->scratch, call, chosen) : NULL;
 }
 
 static void set_data(Reply *reply, uint32_t size, Word word) {
