@@ -22,7 +22,8 @@ void fuzz_one(Arena *arena UNUSED, Bytes input, Error *error UNUSED) {
     static Testbed fast, traced;
     static const Project project;
     static const Subject subject = {.project = &project};
-    static Sandbox sandbox = {.latest = &(Latest){0}, .subject = &subject};
+    static Latest latest;
+    static Sandbox sandbox = {.subject = &subject, .latest = &latest};
     static Trace trace;
     static Facts by_fast[TRANSACTIONS], by_trace[TRANSACTIONS];
     if (!fast.vm) fast = testbed_new(FORK_OSAKA, TIER_FAST);
