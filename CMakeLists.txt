@@ -5,6 +5,7 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 option(ASSAY_WERROR "Treat warnings as errors" OFF)
+option(ASSAY_LTO "Optimise the program across its files, which makes linking slow" ON)
 option(ASSAY_TESTS "Build the tests" OFF)
 set(ASSAY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -19,6 +20,11 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   # gcc's usual code stalls on words: it reads back as a vector what was just stored limb by limb, and it copies and
   # clears small structs with `rep`. This tuning needs no newer processor, and helps AMD's too.
   add_compile_options(-fno-tree-vectorize -mtune=skylake -mstringop-strategy=libcall)
+endif()
+if(ASSAY_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT ASSAY_SANITIZE)
+  # The objects hold machine code too, which is what the many test programs link.
+  add_compile_options(-flto -ffat-lto-objects)
+  add_link_options($<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,assay>,-flto=auto,-fno-lto>)
 endif()
 if(ASSAY_SANITIZE)
   add_compile_options(-fsanitize=${ASSAY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

@@ -36,7 +36,7 @@ static bool is_pool(const Sandbox *sandbox, Address address) {
 
 static Dealings dealings_of(Sandbox *sandbox, const Call *call) {
     sandbox_run(sandbox, call);
-    return transfers_dealings(ledger_transfers(sandbox), call->relayed ? sandbox->actors->attacker : call->sender);
+    return transfers_dealings(ledger_transfers(sandbox), call_actor(call, sandbox->actors));
 }
 
 // What the call pays its caller for nothing.

@@ -130,6 +130,11 @@ static inline Address call_caller(const Call *call) {
     return call->relayed ? ATTACKER_CONTRACT : call->sender;
 }
 
+// The actor whose assets and key it uses.
+static inline Address call_actor(const Call *call, const Actors *actors) {
+    return call->relayed ? actors->attacker : call->sender;
+}
+
 static inline bool call_waits(const Call *call) {
     return call->time_delay || call->block_delay;
 }

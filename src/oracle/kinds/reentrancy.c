@@ -5,10 +5,11 @@
 #include "sandbox/attacker/replies.h"
 
 static void screen(Watch *watch) {
+    if (!watch->outcome.changed_state) return;
     const Record *record = &watch->sandbox->vm->record;
     FOR_EACH (made, &watch->sandbox->latest->made) {
         const CallRecord *call = &record->calls.items[made->record];
-        if (call->undone || !watch->outcome.changed_state) continue;
+        if (call->undone) continue;
         uint64_t site = record_site(record, &record->calls.items[call->parent]);
         watch_suspect(watch, BUG_REENTRANCY, hash_mix(site, call->selector), made->record);
     }
@@ -90,6 +91,11 @@ static uint64_t state_after(Trial *trial, Sequence calls) {
     return experiment_contents_hash(trial, last);
 }
 
+static bool works_alone(Trial *trial, Call *call) {
+    state_after(trial, (Sequence){call, 1});
+    return !trial->sandbox->vm->record.calls.items->undone;
+}
+
 // Leaves in the last call's tree only what took effect, and gives the node of the call with this record.
 static size_t keep_effective(Trial *trial, Call *root, size_t record) {
     const Latest *latest = trial->sandbox->latest;
@@ -114,11 +120,10 @@ static bool breaks_order(Trial *trial, size_t record) {
     uint64_t nested = state_after(trial, (Sequence){&root, 1});
     Call outer = root, inner = tree_remove(trial->arena, &outer, node);
     if (state_after(trial, (Sequence){(Call[]){outer, inner}, 2}) == nested) return false;
-    bool stands_alone = !trial->sandbox->vm->record.calls.items->undone;
+    bool works_after = !trial->sandbox->vm->record.calls.items->undone;
     call_move_surroundings(&inner, &outer);
-    state_after(trial, (Sequence){&inner, 1});
     // A function that works only within the call, as a flash loan's repayment may, is there to be re-entered.
-    if (!stands_alone && trial->sandbox->vm->record.calls.items->undone) return false;
+    if (!works_after && !works_alone(trial, &inner)) return false;
     if (state_after(trial, (Sequence){(Call[]){inner, outer}, 2}) == nested) return false;
     for (size_t place = 0, count = tree_size(&root); count > 2 && place < count; place++)
         if (state_after(trial, tree_flatten(trial->arena, &root, place)) == nested) return false;

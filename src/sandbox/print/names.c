@@ -175,7 +175,7 @@ static void print_tree(Text *text, const Sandbox *sandbox, const Call *call, int
     FOR_EACH (recipe, &call->recipes) {
         if (!recipe_signs(recipe)) continue;
         text_printf(text, "\n%*s  with a signature by ", indent, "");
-        abi_print_address(text, call->relayed ? sandbox->actors->attacker : call->sender, names_of(sandbox));
+        abi_print_address(text, call_actor(call, sandbox->actors), names_of(sandbox));
     }
     FOR_EACH (reply, &call->replies) {
         if (!reply->calls.count && reply->result == REPLY_USUAL) continue;
