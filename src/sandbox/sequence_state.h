@@ -17,13 +17,13 @@ typedef enum Assumption {
 
 // What cheatcodes leave for later transactions. The pranks and mocks themselves are in the state (see cheat_storage.h).
 typedef struct LastingCheats {
-    uint64_t pranks, mocks; // a hash of each list; 0 if it is empty
+    uint64_t pranks, mocks, maps; // a hash of each list; 0 if it is empty
     bool records_logs, has_snapshots, is_paused;
     bool records_accesses, has_lost_accesses; // see recording.c
 } LastingCheats;
 
 static inline bool lasting_cheats_equal(LastingCheats a, LastingCheats b) {
-    return a.pranks == b.pranks && a.mocks == b.mocks && a.records_logs == b.records_logs &&
+    return a.pranks == b.pranks && a.mocks == b.mocks && a.maps == b.maps && a.records_logs == b.records_logs &&
            a.has_snapshots == b.has_snapshots && a.is_paused == b.is_paused &&
            a.records_accesses == b.records_accesses && a.has_lost_accesses == b.has_lost_accesses;
 }

@@ -10,7 +10,8 @@ typedef enum CheatStorage {
     STORED_SNAPSHOTS,
     STORED_OVERWRITTEN,
     STORED_LOGS,
-    STORED_ACCESSES
+    STORED_ACCESSES,
+    STORED_MAPS,
 } CheatStorage;
 
 // A CheatStorage holds a string of bytes, empty at first.

@@ -82,6 +82,7 @@ void cheats_free(Cheats *cheats) {
     vector_free(&state->pranks.list);
     vector_free(&state->pranks.calls);
     vector_free(&state->mocks.list);
+    maps_free(&state->maps);
     vector_free(&state->replaced_codes);
     vector_free(&state->forks);
     map_free(&state->places_put_back);
@@ -192,6 +193,7 @@ void cheats_begin_transaction(Sandbox *sandbox) {
 
     if (state->pranks.hash != sandbox->sequence_state.cheats.pranks) pranks_recall(sandbox);
     if (state->mocks.hash != sandbox->sequence_state.cheats.mocks) mocks_recall(sandbox);
+    if (state->maps.hash != sandbox->sequence_state.cheats.maps) maps_recall(sandbox);
     cheat_update_hooks(sandbox);
 }
 
@@ -242,4 +244,5 @@ void cheats_end_transaction(Sandbox *sandbox) {
     }
     if (state->pranks.list.count || state->pranks.hash) pranks_keep(sandbox);
     if (state->mocks.changed) mocks_keep(sandbox);
+    if (state->maps.hash != sandbox->sequence_state.cheats.maps) maps_keep(sandbox);
 }

@@ -30,6 +30,18 @@ typedef struct Mocks {
     bool changed; // in this transaction
 } Mocks;
 
+typedef struct ListedWrite {
+    struct MapWrite *write, *replaced;
+} ListedWrite;
+
+// See maps.h.
+typedef struct CheatMaps {
+    VECTOR(ListedWrite) writes;
+    Map latest;    // write of each key
+    size_t size;   // of all the writes, in bytes
+    uint64_t hash; // likewise, as in LastingCheats
+} CheatMaps;
+
 typedef struct ExpectedRevert {
     uint32_t depth; // of the call that must revert; 0 if none must
     uint64_t count; // of calls still to come; 0 if the next must not revert
@@ -84,6 +96,7 @@ typedef struct CheatState {
 
     Pranks pranks;
     Mocks mocks;
+    CheatMaps maps;
     VECTOR(Label) labels;
     Map labels_by_address;
     VECTOR(Code *) replaced_codes; // that a snapshot may put back
@@ -133,6 +146,10 @@ void pranks_recall(Sandbox *sandbox);
 void pranks_keep(Sandbox *sandbox);
 void mocks_recall(Sandbox *sandbox);
 void mocks_keep(Sandbox *sandbox);
+void maps_recall(Sandbox *sandbox);
+void maps_keep(Sandbox *sandbox);
+
+void maps_free(CheatMaps *maps);
 
 // Notes what the transaction has overwritten so far, for vm.revertToState().
 void snapshots_catch_up(Sandbox *sandbox);
