@@ -6,6 +6,7 @@
 #include "project/contract.h"
 #include "project/memo.h"
 #include "project/secrets/secrets.h"
+#include "project/solidity/version.h"
 
 typedef struct Addresses {
     const Address *items;
@@ -45,6 +46,7 @@ typedef struct Project {
         size_t count;
     } sources;
     const json_t *variables, *forge_config; // a Foundry project's .env, and its whole configuration; null for others
+    Version forge_version;                  // of the forge that is installed, whatever the target; 0 without one
     Chains *chains;
     VECTOR(Resident) residents;
     VECTOR(const Contract *) created; // by calls on a fork, and known only by their code

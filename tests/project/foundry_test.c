@@ -56,10 +56,11 @@ static int number_at(const Project *project, const char *key) {
     return (int)json_number_value(json_at(project->forge_config, key));
 }
 
-// Puts a forge first in PATH that leaves the file "ran" behind when it builds.
+// Puts a forge first in PATH that leaves the file "ran" behind when it builds or gives its version.
 static void watch_forge(Workspace *space) {
     setenv("REAL_FORGE", process_find(&space->arena, "forge"), 1);
-    put_program("bin/forge", "#!/bin/sh\n[ $1 = build ] && : > ran\nexec \"$REAL_FORGE\" \"$@\"\n");
+    setenv("RAN", path_join(&space->arena, space->folder, "ran"), 1);
+    put_program("bin/forge", "#!/bin/sh\n[ $1 = config ] || : > \"$RAN\"\nexec \"$REAL_FORGE\" \"$@\"\n");
     setenv("PATH", arena_printf(&space->arena, "%s/bin:%s", space->folder, space->previous_path), 1);
     usleep(20000);
 }
@@ -70,7 +71,7 @@ WORKSPACE_TEST(forge_builds_only_after_a_change) {
     watch_forge(space);
     LOAD(space, ".", .solc = NEW_SOLC);
     assert_int_equal(unlink("ran"), 0);
-    LOAD(space, ".", .solc = NEW_SOLC);
+    assert_true(LOAD(space, ".", .solc = NEW_SOLC)->forge_version >= VERSION(1, 0, 0));
     assert_false(file_exists("ran"));
     assert_vault(space);
 

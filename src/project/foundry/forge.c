@@ -7,6 +7,7 @@
 #include "base/process.h"
 #include "base/vector.h"
 #include "project/environment.h"
+#include "project/load/answer.h"
 
 // Where the project may have installed forge from npm. The package's own launcher drops the exit status.
 static const char *find_in_node_modules(Arena *arena, const char *folder) {
@@ -31,6 +32,14 @@ bool forge_find(Arena *arena, Forge *forge, const char *root, Error *error) {
     *forge =
         (Forge){.program = path_join(arena, path_absolute(arena, path_folder(arena, path)), "forge"), .root = root};
     return true;
+}
+
+Version forge_version(Arena *arena, const char *root) {
+    Forge forge;
+    Error absent = {0};
+    Version version = forge_find(arena, &forge, root, &absent) ? answer_version(arena, forge.program) : 0;
+    error_free(&absent);
+    return version;
 }
 
 const char *forge_profile(const ProjectRequest *request) {

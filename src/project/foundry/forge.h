@@ -18,6 +18,9 @@ const char *forge_profile(const ProjectRequest *request);
 // Looks in PATH, the project's node_modules and ~/.foundry.
 MUST_USE bool forge_find(Arena *arena, Forge *forge, const char *root, Error *error);
 
+// Of the forge that forge_find() gives, or 0. It is started only the first time.
+Version forge_version(Arena *arena, const char *root);
+
 // Takes the project's profile, and the FOUNDRY_ and DAPP_ variables of the environment and the project's .env.
 void forge_take_settings(Arena *arena, Forge *forge, const Project *project);
 

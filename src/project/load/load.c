@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "project/config_name.h"
+#include "project/foundry/forge.h"
 #include "project/load/enclosing.h"
 #include "project/load/loader.h"
 
@@ -100,6 +101,7 @@ static Project *load_from(const ProjectRequest *request, const char *folder, Err
     Loader loader = {.request = request, .folder = folder, .project = project, .arena = &project->arena};
     bool loaded = load_target(&loader, error) && loader_link(&loader, error);
     if (loaded) {
+        project->forge_version = forge_version(&loader.scratch, project->root);
         mark_own(&loader);
         name_uniquely(&loader);
         loader_mark_test_code(&loader);

@@ -10,8 +10,7 @@
 #include "base/log.h"
 #include "base/process.h"
 #include "base/vector.h"
-#include "evm/keccak.h"
-#include "project/load/stamp.h"
+#include "project/load/answer.h"
 
 #define NODE_WARNINGS "--no-warnings"
 // The compiler recurses on nested expressions; Node's default stack is an eighth of what a native one gets.
@@ -30,28 +29,6 @@ static const char *execute(Arena *arena, const char *path, const char *option, c
     Command command = {
         .arguments = is_javascript(path) ? bridged : native, .input = bytes_of_string(input), .activity = "compiling"};
     return process_output(arena, &command, error);
-}
-
-// Where the cache keeps what this very file, as it is now, answered to the input.
-static const char *answer_path(Arena *arena, const Compiler *compiler, const char *input) {
-    const char *key =
-        arena_printf(arena, "%s %" PRIu32 " %s %s", compiler->path, compiler->version,
-                     stamp_state(arena, compiler->path), word_hex(keccak(bytes_of_string(input)), 64).text);
-    return path_in_cache(arena,
-                         arena_printf(arena, "compiled/%s", word_hex(keccak(bytes_of_string(key)), 64).text + 2));
-}
-
-static const char *recall(Arena *arena, const char *path) {
-    Error absent = {0};
-    const char *answer = file_read_text(arena, path, &absent);
-    error_free(&absent);
-    return answer;
-}
-
-static void remember(const char *path, Bytes answer) {
-    Error error = {0};
-    if (!file_write(path, answer, &error)) log_warning("%s", error_message(&error));
-    error_free(&error);
 }
 
 static bool is_script(const char *path) {
@@ -75,12 +52,12 @@ bool compiler_at(Arena *arena, Compiler *compiler, const char *path, Error *erro
         compiler->path = path_join(arena, path_absolute(arena, path_folder(arena, path)), path_name(path));
 
     // A program may stand for a different compiler each time, as a version manager's does.
-    const char *memo = is_javascript(compiler->path) ? answer_path(arena, compiler, "--version") : NULL;
-    const char *answer = memo ? recall(arena, memo) : NULL;
+    const char *memo = is_javascript(compiler->path) ? answer_path(arena, compiler->path, 0, "--version") : NULL;
+    const char *answer = memo ? answer_recall(arena, memo) : NULL;
     if (!answer) {
         answer = execute(arena, compiler->path, "--version", "", error);
         if (!answer) return false;
-        if (memo) remember(memo, bytes_of_string(answer));
+        if (memo) answer_remember(memo, bytes_of_string(answer));
     }
     compiler->version = version_find(answer);
     if (!compiler->version) return FAIL(error, "%s is not a Solidity compiler: it gives no version", path);
@@ -143,7 +120,7 @@ static bool find_in_stores(Arena *arena, Compiler *compiler, Strings ranges) {
 
 static bool find_in_node_modules(Arena *arena, Compiler *compiler, Strings ranges, const char *folder) {
     for (;; folder = path_folder(arena, folder)) {
-        const char *manifest = recall(arena, path_join(arena, folder, "node_modules/solc/package.json"));
+        const char *manifest = answer_recall(arena, path_join(arena, folder, "node_modules/solc/package.json"));
         const char *version = manifest ? skim_string_at(arena, skim_of(bytes_of_string(manifest)), "version") : NULL;
         *compiler =
             (Compiler){version ? version_find(version) : 0, path_join(arena, folder, "node_modules/solc/soljson.js")};
@@ -210,7 +187,8 @@ const char *compiler_program(Arena *arena, Compiler *compiler, const char *reque
 
 bool compiler_run(Arena *arena, Skim *output, const Compiler *compiler, const char *input, const char *subject,
                   Error *error) {
-    const char *memo = answer_path(arena, compiler, input), *answer = recall(arena, memo);
+    const char *memo = answer_path(arena, compiler->path, compiler->version, input),
+               *answer = answer_recall(arena, memo);
     if (answer && skim_is_object(*output = skim_of(bytes_of_string(answer)))) return true;
 
     VersionText version = version_text(compiler->version);
@@ -219,6 +197,6 @@ bool compiler_run(Arena *arena, Skim *output, const Compiler *compiler, const ch
     if (!answer) return FAIL_WITHIN(error, "solc %s", version.text);
     *output = skim_of(bytes_of_string(answer));
     if (!skim_is_object(*output)) return FAIL(error, "%s did not answer in JSON: %.200s", compiler->path, answer);
-    remember(memo, *output);
+    answer_remember(memo, *output);
     return true;
 }

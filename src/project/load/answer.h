@@ -1,0 +1,16 @@
+// What programs answered, kept in assay's cache so that they need not be started again.
+#pragma once
+
+#include "project/solidity/version.h"
+
+// Where the cache keeps what this very file, as it is now, answered to the input. The version may be 0.
+const char *answer_path(Arena *arena, const char *program, Version version, const char *input);
+
+// The file's text, or null.
+const char *answer_recall(Arena *arena, const char *path);
+
+// Only warns if it fails.
+void answer_remember(const char *path, Bytes answer);
+
+// What `program --version` gives, asked once for each state of the file. 0 if it gives none.
+Version answer_version(Arena *arena, const char *program);
