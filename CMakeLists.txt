@@ -60,6 +60,7 @@ assay_layer(llm)
 assay_layer(report)
 assay_layer(store)
 assay_layer(campaign PkgConfig::hiredis)
+assay_layer(testing)
 assay_layer(cli)
 
 add_executable(assay src/main.c)

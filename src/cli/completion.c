@@ -16,6 +16,7 @@ static ValueHint choice_for(const char *placeholder, Arena *arena) {
         {"SEVERITY", "info low medium high never"},
         {"MODE", "property assertion optimization overflow exploration"},
         {"FORMAT", "table json dot"},
+        {"STYLE", "text json junit"},
         {"GRAPH", "flow calls"},
         {"SHELL", "bash zsh fish"},
     };

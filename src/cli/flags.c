@@ -6,7 +6,7 @@
 #include "base/vector.h"
 #include "evm/word.h"
 
-enum { HELP_COLUMN = 25 };
+enum { HELP_COLUMN = 25, JOB_LIMIT = 1024 };
 
 bool flag_text(void *field, const char *value, Error *error) {
     *(const char **)field = value;
@@ -35,6 +35,10 @@ bool flag_number(void *field, const char *value, Error *error) {
 
 bool flag_count(void *field, const char *value, Error *error) {
     return flag_number(field, value, error) && (*(uint64_t *)field || FAIL(error, "expected a number above 0"));
+}
+
+bool flag_jobs(void *field, const char *value, Error *error) {
+    return flag_count(field, value, error) && (*(uint64_t *)field <= JOB_LIMIT || FAIL(error, "at most %d", JOB_LIMIT));
 }
 
 bool flags_read_set(bool *set, const char *list, const char *(*name_at)(unsigned index), unsigned count, Error *error) {

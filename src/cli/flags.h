@@ -23,6 +23,8 @@ bool flag_switch(void *field, const char *value, Error *error);
 bool flag_seconds(void *field, const char *value, Error *error);
 bool flag_number(void *field, const char *value, Error *error);
 bool flag_count(void *field, const char *value, Error *error);
+// For a number of threads, as a uint64_t.
+bool flag_jobs(void *field, const char *value, Error *error);
 
 // For a reader: adds to a set of bits those that a list such as "a,b" names. "all" names every one.
 bool flags_read_set(bool *set, const char *list, const char *(*name_at)(unsigned index), unsigned count, Error *error);

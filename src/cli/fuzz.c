@@ -6,8 +6,6 @@
 #include "cli/subject_flags.h"
 #include "search/components.h"
 
-enum { JOB_LIMIT = 1024 };
-
 static const char *component_at(unsigned index) {
     return component_name(index);
 }
@@ -34,7 +32,7 @@ static const Flag FLAGS[] = {
     {"calls", "N", "stop after N calls", flag_count, FIELD(calls)},
     {"seed", "N", "with --jobs 1, --calls and a fresh --out, the same seed gives the same run", flag_number,
      FIELD(seed)},
-    {"jobs", "N", "worker threads; default: all cores", flag_count, FIELD(jobs)},
+    {"jobs", "N", "worker threads; default: all cores", flag_jobs, FIELD(jobs)},
     {"out", "DIR", "reports, findings and corpus; a later run resumes from it; default: .assay", flag_text, FIELD(out)},
     {"cluster", "URL", "share the work with all runs that name this redis://[USER:PASSWORD@]HOST[:PORT]/NAME",
      flag_text, FIELD(cluster.url)},
@@ -84,7 +82,7 @@ static ExitStatus run(const Invocation *invocation, Error *error) {
     if (!subject_flags_parse(&fuzz_command, &options, invocation, error) ||
         !check_model(&options, invocation->key, error))
         return EXIT_ERROR;
-    if (options.jobs > JOB_LIMIT) error_format(error, "--jobs: at most %d", JOB_LIMIT);
+
     if (options.request.depth > SEQUENCE_LIMIT) error_format(error, "--depth: at most %d", SEQUENCE_LIMIT);
     if (!error->text.length) return campaign_run(&options);
     return EXIT_ERROR;

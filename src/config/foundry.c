@@ -16,6 +16,12 @@ bool foundry_runs(const AbiFunction *function) {
            string_starts_with(function->name, "table");
 }
 
+TestType foundry_test_type(const AbiFunction *function) {
+    if (is_invariant(function)) return TEST_INVARIANT;
+    if (string_starts_with(function->name, "table")) return TEST_TABLE;
+    return function->inputs->count ? TEST_FUZZ : TEST_PLAIN;
+}
+
 static bool is_reserved(const AbiFunction *function) {
     static const char *const hooks[] = {"setUp", "afterInvariant", "beforeTestSetup"};
     return foundry_runs(function) || string_starts_with(function->name, "fixture") ||
@@ -83,6 +89,7 @@ typedef struct Grouping {
     const Contract *contract;
     VECTOR(Group) groups;
     size_t plain_tests;
+    bool pools_limits; // a group gets the calls of all its checks together
 } Grouping;
 
 static void omit(Grouping *g, const AbiFunction *function, const char *why, bool is_chosen) {
@@ -91,21 +98,26 @@ static void omit(Grouping *g, const AbiFunction *function, const char *why, bool
 }
 
 static bool can_share(const Rules *a, const Rules *b) {
-    return a->is_stateless == b->is_stateless && a->depth == b->depth && a->prepared == b->prepared &&
+    return a->is_stateless == b->is_stateless && a->depth == b->depth && a->prepared.data == b->prepared.data &&
            !a->timeout == !b->timeout && a->unsupported.count == b->unsupported.count &&
            a->cheats.expects_own_reverts == b->cheats.expects_own_reverts && rules_hash(a) == rules_hash(b);
+}
+
+static bool have_same_limits(const Rules *a, const Rules *b) {
+    return a->call_limit == b->call_limit && a->reject_limit == b->reject_limit && a->timeout == b->timeout;
 }
 
 static void join_group(Grouping *g, const AbiFunction *function, const Rules *rules) {
     FOR_EACH (group, &g->groups) {
         Rules *shared = &group->rules;
-        if (!can_share(shared, rules)) continue;
+        if (!can_share(shared, rules) || !(g->pools_limits || have_same_limits(shared, rules))) continue;
+        vector_push(&group->checks, function->signature);
+        if (!g->pools_limits) return;
         // Each test has calls of its own, while every call serves all invariants.
         shared->call_limit =
             rules->is_stateless ? shared->call_limit + rules->call_limit : MAX(shared->call_limit, rules->call_limit);
         shared->reject_limit += rules->reject_limit;
         shared->timeout = MAX(shared->timeout, rules->timeout);
-        vector_push(&group->checks, function->signature);
         return;
     }
     vector_push(&g->groups, (Group){.rules = *rules});
@@ -115,12 +127,13 @@ static void join_group(Grouping *g, const AbiFunction *function, const Rules *ru
 static bool add_check(Grouping *g, const AbiFunction *function, Error *error) {
     json_t *settings = foundry_settings_for(g->arena, g->project, g->contract, function, error);
     Rules rules;
-    bool is_read = settings && (foundry_settings_read(g->arena, &rules, settings, !is_invariant(function), error) ||
+    bool is_read = settings && (foundry_settings_read(g->arena, &rules, settings, g->project->forge_version,
+                                                      !is_invariant(function), error) ||
                                 FAIL_WITHIN(error, "the settings of %s.%s", g->contract->name, function->name));
     json_decref(settings);
     if (!is_read) return false;
     if (rules.is_stateless && abi_find_signature(g->contract->abi.functions, "beforeTestSetup(bytes4)"))
-        rules.prepared = function;
+        rules.prepared = function->prefix;
     join_group(g, function, &rules);
     return true;
 }
@@ -135,7 +148,7 @@ static bool add_function(Grouping *g, const AbiFunction *function, Error *error)
         omit(g, function, "forge no longer runs testFail; use vm.expectRevert", false);
     else if (is_invariant(function) && has_inputs)
         omit(g, function, "an invariant must take no arguments", false);
-    else if (is_invariant(function) || (has_inputs && string_starts_with(function->name, "test")))
+    else if (is_invariant(function) || foundry_test_type(function) == TEST_FUZZ)
         return add_check(g, function, error);
     else
         g->plain_tests++;
@@ -159,14 +172,19 @@ static void add_suite(Grouping *g, const Group *group) {
     vector_push(&g->suites->list, suite);
 }
 
+static void finish_grouping(Grouping *g) {
+    for (int is_stateless = 0; is_stateless < 2; is_stateless++)
+        FOR_EACH (group, &g->groups)
+            if (group->rules.is_stateless == is_stateless) add_suite(g, group);
+    FOR_EACH (group, &g->groups) vector_free(&group->checks);
+    vector_free(&g->groups);
+}
+
 bool foundry_add_suites(Arena *arena, Suites *suites, const Project *project, const Contract *contract, bool is_named,
                         Error *error) {
-    Grouping g = {.arena = arena, .suites = suites, .project = project, .contract = contract};
+    Grouping g = {.arena = arena, .suites = suites, .project = project, .contract = contract, .pools_limits = true};
     const char *key = NULL;
-    if (!is_named &&
-        !(foundry_filter(arena, &key, project->forge_config, "contract", contract->name, error) &&
-          (key || foundry_filter(arena, &key, project->forge_config, "path", contract->source_name, error))))
-        return false;
+    if (!is_named && !foundry_filter_contract(arena, &key, project, contract, error)) return false;
     if (key) {
         vector_push(&suites->omissions,
                     (Omission){contract->unique_name, arena_printf(arena, "%s in foundry.toml", key), true});
@@ -175,14 +193,19 @@ bool foundry_add_suites(Arena *arena, Suites *suites, const Project *project, co
     bool is_read = true;
     FOR_EACH (function, &contract->abi.functions)
         if (foundry_runs(function)) is_read = is_read && add_function(&g, function, error);
-    for (int is_stateless = 0; is_stateless < 2; is_stateless++)
-        FOR_EACH (group, &g.groups)
-            if (group->rules.is_stateless == is_stateless) add_suite(&g, group);
+    finish_grouping(&g);
     if (g.plain_tests)
         vector_push(&suites->omissions, (Omission){arena_printf(arena, "%zu test%s of %s", g.plain_tests,
                                                                 g.plain_tests > 1 ? "s" : "", contract->unique_name),
-                                                   "nothing to fuzz; forge test runs such tests", true});
-    FOR_EACH (group, &g.groups) vector_free(&group->checks);
-    vector_free(&g.groups);
+                                                   "nothing to fuzz; assay test runs such tests", true});
+
+    return is_read;
+}
+bool foundry_add_tests(Arena *arena, Suites *suites, const Project *project, const Contract *contract,
+                       AbiFunctions tests, Error *error) {
+    Grouping g = {.arena = arena, .suites = suites, .project = project, .contract = contract};
+    bool is_read = true;
+    FOR_EACH (test, &tests) is_read = is_read && add_check(&g, test, error);
+    finish_grouping(&g);
     return is_read;
 }

@@ -57,9 +57,14 @@ bool foundry_filter(Arena *arena, const char **key, const json_t *settings, cons
         const char *pattern = json_string_at(settings, *key);
         bool matches = !excludes;
         if (pattern && !match(&matches, pattern, string_equal(what, "path"), name))
-            return FAIL(error, "foundry.toml: assay cannot read the pattern of %s: %s", *key, pattern);
+            return FAIL(error, "assay cannot read the pattern of %s: %s", *key, pattern);
         if (matches == excludes) return true;
     }
     *key = NULL;
     return true;
+}
+bool foundry_filter_contract(Arena *arena, const char **key, const Project *project, const Contract *contract,
+                             Error *error) {
+    return foundry_filter(arena, key, project->forge_config, "contract", contract->name, error) &&
+           (*key || foundry_filter(arena, key, project->forge_config, "path", contract->source_name, error));
 }

@@ -74,9 +74,10 @@ static bool apply(Arena *arena, json_t *settings, const char *profile, DocCommen
 
 json_t *foundry_settings_for(Arena *arena, const Project *project, const Contract *contract,
                              const AbiFunction *function, Error *error) {
-    json_t *settings = project->forge_config ? json_deep_copy(project->forge_config) : json_object();
+
     const char *text = contract->source ? (const char *)contract->source->text.data : "";
-    if (!contract->source || !strstr(text, MARK)) return settings;
+    if (!contract->source || !strstr(text, MARK)) return json_incref((json_t *)project->forge_config) ?: json_object();
+    json_t *settings = json_deep_copy(project->forge_config) ?: json_object();
     DocComments comments = outline_doc_comments(arena, text, contract->name);
     const char *profile = forge_profile(&project->request);
     if (apply(arena, settings, profile, comments, NULL, error) &&

@@ -98,7 +98,7 @@ static void read_chain(SettingsReader *reader, Rules *rules) {
     block->gas_limit = number_setting(reader, "block_gas_limit", rules->gas_limit, UINT64_MAX);
     block->chain_id = read_chain_id(reader);
 
-    static const char *const switches[] = {"always_use_create_2_factory", "enable_tx_gas_limit", "celo"};
+    static const char *const switches[] = {"enable_tx_gas_limit", "celo"};
     for (size_t i = 0; i < COUNT_OF(switches); i++)
         if (flag_setting(reader, switches[i], false)) cannot_follow(reader, switches[i]);
     if (value_of(reader, "network") && !string_equal(json_string_at(reader->settings, "network") ?: "", "ethereum"))
@@ -122,6 +122,8 @@ static void read_invariants(SettingsReader *reader, Rules *rules) {
     rules->max_block_delay = delay_setting(reader, "invariant.max_block_delay");
     rules->check_interval = (uint32_t)number_setting(reader, "invariant.check_interval", 1, UINT32_MAX);
     if (!rules->check_interval) rules->check_interval = UINT32_MAX;
+    // From 1.8, forge sends ether with some of its calls to payable handlers.
+    if (number_setting(reader, "invariant.payable_value_weight", 0, UINT32_MAX)) rules->max_value = WORD_MAX;
     rules->fails_on_revert = flag_setting(reader, "invariant.fail_on_revert", false);
     if (flag_setting(reader, "invariant.call_override", false)) cannot_follow(reader, "invariant.call_override");
 }
@@ -135,7 +137,8 @@ static void read_tests(SettingsReader *reader, Rules *rules) {
     rules->senders = (Addresses){rules->funded.items, 1};
 }
 
-bool foundry_settings_read(Arena *arena, Rules *rules, const json_t *settings, bool is_stateless, Error *error) {
+bool foundry_settings_read(Arena *arena, Rules *rules, const json_t *settings, Version forge, bool is_stateless,
+                           Error *error) {
     SettingsReader reader = {.arena = arena, .settings = settings, .error = error};
     Address sender = word_setting(&reader, "sender", CALLER);
     *rules = (Rules){
@@ -166,6 +169,9 @@ bool foundry_settings_read(Arena *arena, Rules *rules, const json_t *settings, b
     if (!flag_setting(&reader, "assertions_revert", true)) rules->cheats.assert_effect = ASSERT_SETS_FLAG;
     rules->cheats.expects_own_reverts = flag_setting(&reader, "allow_internal_expect_revert", false);
     rules->cheats.isolates_calls = flag_setting(&reader, "isolate", false);
+    rules->cheats.always_uses_factory = flag_setting(&reader, "always_use_create_2_factory", false);
+    rules->cheats.seed = word_setting(&reader, "fuzz.seed", word_of(0));
+    rules->bounds_enums = !forge || forge >= VERSION(1, 8, 0);
     read_chain(&reader, rules);
     (is_stateless ? read_tests : read_invariants)(&reader, rules);
 

@@ -9,5 +9,5 @@ MUST_USE json_t *foundry_settings_for(Arena *arena, const Project *project, cons
                                       const AbiFunction *function, Error *error);
 
 // The rules for invariants, or for tests with arguments, of which each has this call limit. They deploy nothing yet.
-MUST_USE bool foundry_settings_read(Arena *arena, Rules *rules, const json_t *settings, bool is_stateless,
-                                    Error *error);
+MUST_USE bool foundry_settings_read(Arena *arena, Rules *rules, const json_t *settings, Version forge,
+                                    bool is_stateless, Error *error);

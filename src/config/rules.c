@@ -106,7 +106,8 @@ uint64_t rules_hash(const Rules *rules) {
         rules->fails_on_destruction,
         rules->cheats.are_off,
         rules->cheats.assert_effect,
-        rules->cheats.isolates_calls,
+        (rules->cheats.isolates_calls + 2 * rules->cheats.always_uses_factory) ^
+            (word_is_zero(rules->cheats.seed) ? 0 : word_hash(rules->cheats.seed)),
     };
     uint64_t hash = hash_bytes(parts, sizeof parts);
     FOR_EACH (sender, &rules->senders) hash = hash_mix(hash, word_hash(*sender));

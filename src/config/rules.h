@@ -73,6 +73,8 @@ typedef struct CheatRules {
     bool expects_own_reverts; // expectRevert is also met by a revert of the test itself
     bool cost_no_gas;         // not even that of the call
     bool isolates_calls;      // each call that a transaction's own frame makes is as a transaction of its own
+    bool always_uses_factory; // for a test's CREATE2, as a broadcast does
+    Word seed;                // of random values
 } CheatRules;
 
 // A bit for a Panic's code: each that Solidity uses has its own.
@@ -110,7 +112,7 @@ struct Rules {
     bool has_block_each;    // the next block begins after each deployment
     bool asks_harness;      // for its targets, senders and fixtures, and what to call before a test and after a run
     bool needs_targets;     // else properties alone make a suite
-    const AbiFunction *prepared; // the test that the harness is asked to prepare for; may be null
+    Bytes prepared;         // the selector of the test that the harness is asked to prepare for; may be empty
 
     // Who calls.
     Actors actors;
@@ -141,6 +143,7 @@ struct Rules {
     uint64_t gas_limit, check_gas_limit;
     uint64_t gas_price; // of the calls, if it is not the block's
     bool needs_valid_text;
+    bool bounds_enums; // in a run of tests; a search always does
 
     // What counts as failure.
     bool checks_properties, optimises;

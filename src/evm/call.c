@@ -118,6 +118,7 @@ static void open_frame(Vm *vm, Frame *frame) {
     if (UNLIKELY(frame->arena.used)) arena_reset(&frame->arena);
     frame->code = code_to_run(vm, frame);
     frame->journal = state_snapshot(&vm->state);
+    frame->refund = vm->refund;
     frame->record = (uint32_t)vm->record.calls.count;
     (void)vector_add(&vm->record.calls);
 }
@@ -146,6 +147,8 @@ ALWAYS_INLINE void record_call(Vm *vm, const Frame *frame, const Result *result)
     call->code = opcode_is_create(message->opcode) ? NULL : frame->code;
     call->value = message->value;
     call->gas = message->gas;
+    call->gas_left = result->gas_left;
+    call->refund = (int32_t)(vm->refund - frame->refund);
     if (result->status == STATUS_SUCCESS) return;
     for (size_t i = frame->record; i < vm->record.calls.count; i++) vm->record.calls.items[i].undone = true;
 }

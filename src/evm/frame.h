@@ -26,6 +26,7 @@ typedef enum Status {
     // So do these, which say nothing of how it would have ended.
     STATUS_TOO_COSTLY,
     STATUS_INTERRUPTED,
+    STATUS_NEEDS_STEPPER, // the EVM's user will run it again there
     STATUS_NO_PRECOMPILE, // it called one that assay lacks
 } Status;
 
@@ -79,6 +80,7 @@ typedef struct Frame {
     uint32_t depth;   // 0 for the transaction's own call
     uint32_t record;  // its place in the transaction's list of calls
     size_t journal;   // the state's snapshot when it began
+    int64_t refund;   // the transaction's, likewise
 
     // Buffers, kept for the next call at this depth.
     size_t memory_capacity; // all past `memory_size` is zero

@@ -78,7 +78,7 @@ READ(BASEFEE, OBSERVED_BLOCK, vm->block.base_fee)
 READ(BLOBHASH, 0, word_of(0)) // no transaction here carries blobs
 READ(BLOBBASEFEE, OBSERVED_BLOCK, vm->block.blob_base_fee)
 READ(MSIZE, 0, word_of(frame->memory_size))
-READ(GAS, 0, word_of((uint64_t)frame->gas))
+READ(GAS, 0, word_of((uint64_t)(vm->shown_gas ?: frame->gas)))
 READ(TLOAD, 0, system_transient_slot(vm, frame, in[0])->value)
 
 FORWARD(STOP, STATUS_SUCCESS)

@@ -78,6 +78,12 @@ static Status execute(Vm *vm, Frame *frame, Step *step, OpcodeInfo info, Word *t
     return status;
 }
 
+static NEVER_INLINE bool is_stopped_by_hook(Vm *vm, Frame *frame, Step *step, OpcodeInfo info) {
+    for (int i = 0; i < MIN(info.pops, OPERAND_LIMIT); i++) step->in[i] = frame->stack[step->height - 1 - i];
+    step->status = vm->hooks.before_step(vm->hooks.context, frame, step);
+    return step->status != STATUS_RUNNING;
+}
+
 Status stepper_run(Vm *vm, Frame *frame, uint32_t pc, uint32_t height) {
     Word *stack = stepper_stack(frame);
     Step step = {0};
@@ -92,6 +98,8 @@ Status stepper_run(Vm *vm, Frame *frame, uint32_t pc, uint32_t height) {
             step.status = STATUS_BAD_STACK;
         else if (info.class == CLASS_UNDEFINED)
             step.status = STATUS_UNDEFINED;
+        else if (UNLIKELY(vm->hooks.before_step) && is_stopped_by_hook(vm, frame, &step, info))
+            break;
         else if (!frame_charge(frame, info.gas))
             step.status = STATUS_OUT_OF_GAS;
         else

@@ -136,7 +136,7 @@ Status system_log(Vm *vm, Frame *frame, const Word *const *in, uint32_t topic_co
     log->topic_count = topic_count;
     for (uint32_t i = 0; i < topic_count; i++) log->topics[i] = *in[2 + i];
     log->data = bytes_copy(&vm->record.arena, memory_view(frame, data));
-    return STATUS_RUNNING;
+    return UNLIKELY(vm->hooks.logged) ? vm->hooks.logged(vm->hooks.context, frame, log) : STATUS_RUNNING;
 }
 
 // EIP-2200 with the prices of EIP-2929 and EIP-3529, for a write that changes the value.

@@ -40,7 +40,7 @@ static void begin(Vm *vm, const Transaction *transaction) {
     if (record->arena.used) arena_reset(&record->arena);
     vm->transaction++;
     vm->origin = transaction->origin;
-    vm->refund = 0;
+    vm->refund = vm->shown_gas = 0;
     vm->memory_used = 0;
     vm->governor.beats_left = BEATS_PER_POLL;
     vm->governor.verdict = STATUS_RUNNING;

@@ -39,7 +39,8 @@ typedef struct CallRecord {
     Account *sender, *recipient, *code_account;
     const Code *code; // null for a creation and a self-destruct
     Word value;
-    int64_t gas;
+    int64_t gas, gas_left;
+    int32_t refund; // that it earned
 } CallRecord;
 
 typedef struct Log {
@@ -102,8 +103,12 @@ typedef struct Hooks {
     // that it turns into a failure will be. The frame is still whole, at the Vm's depth.
     void (*after_call)(void *context, const Message *message, Result *result);
 
-    // Sees each SLOAD and SSTORE.
-    void (*storage_accessed)(void *context, const Slot *slot, bool is_write);
+    // Sees each SLOAD and SSTORE before it happens, and may write the slot.
+    void (*storage_accessed)(void *context, Slot *slot, bool is_write);
+    // These see each log, and on the stepper, each instruction before it runs, with its operands. Unless they return
+    // STATUS_RUNNING, that ends the frame.
+    Status (*logged)(void *context, Frame *frame, const Log *log);
+    Status (*before_step)(void *context, Frame *frame, const Step *step);
 
     void *context;
 } Hooks;
@@ -152,6 +157,7 @@ struct Vm {
     uint64_t transaction; // counts from 1
     Address origin;
     int64_t refund;
+    int64_t shown_gas; // what GAS gives, if it is not 0
     Record record;
     uint32_t depth;     // frames in use
     size_t memory_used; // towards `memory_limit`

@@ -1,6 +1,7 @@
 #include "report/junit.h"
 
 #include "base/file.h"
+#include "report/xml.h"
 
 typedef struct JunitSuite {
     const Checklist *checklist;
@@ -11,36 +12,18 @@ typedef struct JunitSuite {
     size_t tests, failures, errors, skipped;
 } JunitSuite;
 
-// Only newlines stay as they are: XML cannot hold other control characters, even as references.
-static void add_xml(Text *text, const char *string) {
-    for (const char *at = string; *at;) {
-        size_t length = strcspn(at, "<>&\"\n");
-        text_add_escaped(text, (Bytes){(const uint8_t *)at, length}, "");
-        at += length;
-        if (!*at) return;
-        text_printf(text, *at == '\n' ? "%c" : "&#%d;", *at);
-        at++;
-    }
-}
-
-static void add_attribute(Text *text, const char *name, const char *value) {
-    text_printf(text, " %s=\"", name);
-    add_xml(text, value);
-    text_add(text, "\"");
-}
-
 static void begin_case(JunitSuite *suite, const char *name) {
     suite->tests++;
     text_add(&suite->cases, "    <testcase");
-    add_attribute(&suite->cases, "classname", suite->name);
-    add_attribute(&suite->cases, "name", name);
+    xml_add_attribute(&suite->cases, "classname", suite->name);
+    xml_add_attribute(&suite->cases, "name", name);
 }
 
 static void add_problem(JunitSuite *suite, const char *element, const char *message, const char *details) {
     text_printf(&suite->cases, ">\n      <%s", element);
-    add_attribute(&suite->cases, "message", message);
+    xml_add_attribute(&suite->cases, "message", message);
     text_add(&suite->cases, ">");
-    add_xml(&suite->cases, details);
+    xml_add_text(&suite->cases, details);
     text_printf(&suite->cases, "</%s>\n    </testcase>\n", element);
 }
 
@@ -55,7 +38,7 @@ static void add_finding(JunitSuite *suite, const ReportedFinding *reported, Aren
     Text details = {0};
     if (location.file) {
         const char *path = path_from_here(arena, location.file->absolute_path);
-        add_attribute(&suite->cases, "file", path);
+        xml_add_attribute(&suite->cases, "file", path);
         text_printf(&suite->cases, " line=\"%u\"", location.line);
         text_printf(&details, "%s:%u\n", path, location.line);
     }
@@ -116,7 +99,7 @@ static void add_passes(JunitSuite *suite) {
 
 static void finish_suite(Text *text, JunitSuite *suite, double seconds) {
     text_add(text, "  <testsuite");
-    add_attribute(text, "name", suite->name);
+    xml_add_attribute(text, "name", suite->name);
     text_printf(text,
                 " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\" time=\"%.3f\">\n%s  </testsuite>\n",
                 suite->tests, suite->failures, suite->errors, suite->skipped, seconds, text_string(&suite->cases));

@@ -9,6 +9,9 @@ static const Address STAND_INS[] = {ADDRESS(0x57a4d140, 0, 1), ADDRESS(0x57a4d14
 static const Address CHEATS_ADDRESS = ADDRESS(0x7109709e, 0xcfa91a80626ff398, 0x9d68f67f5b1dd12d);
 static const Address CONSOLE_ADDRESS = ADDRESS(0, 0x0000000000636f6e, 0x736f6c652e6c6f67);
 
+// The usual deterministic deployer.
+static const Address CREATE2_FACTORY = ADDRESS(0x4e59b448, 0x47b379578588920c, 0xa78fbf26c0b4956c);
+
 // ds-test and forge-std record a failed assertion that does not revert in this slot of the cheatcodes' account.
 static const Word FAILURE_FLAG = {{0, 0, 0, 0x6661696c65640000}}; // "failed"
 

@@ -27,6 +27,10 @@ typedef struct TokenGain {
     Word amount;       // zero for no gain
 } TokenGain;
 
+// What the revert data of a failed vm.assume() is, and what that of vm.skip() starts with.
+#define CHEAT_DISCARD "FOUNDRY::ASSUME"
+#define CHEAT_SKIP "FOUNDRY::SKIP"
+
 typedef struct CheatEffects {
     bool changed_sequence_state; // even if it failed
     bool is_discarded;           // by vm.assume()

@@ -54,9 +54,13 @@ static bool has_valid_arguments(const Rules *rules, const Call *call) {
     return valid;
 }
 
+// A suite's only replies are random values.
 static bool has_attackers_powers(const Call *call) {
-    return call->relayed || call->loan || call->replies.count || call->recipes.count || call->gas || call->randomness ||
-           call->start_time || call->start_block || !word_is_zero(call->forced_ether);
+    FOR_EACH (reply, &call->replies)
+        if (!word_equal(reply->ask.callee, CHEATS_ADDRESS) || reply->result != REPLY_DATA || reply->calls.count)
+            return true;
+    return call->relayed || call->loan || call->recipes.count || call->gas || call->randomness || call->start_time ||
+           call->start_block || !word_is_zero(call->forced_ether);
 }
 
 static const char *broken_by_deployment(const Subject *subject, const Call *call, size_t position) {

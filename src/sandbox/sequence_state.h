@@ -15,17 +15,30 @@ typedef enum Assumption {
     ASSUME_LOAN = 32,    // the attacker borrowed tokens
 } Assumption;
 
+// What cheatcodes have asked to see from now on.
+typedef enum Watched {
+    WATCH_LOGS = 1,
+    WATCH_SLOTS = 2,
+    WATCH_ACCOUNTS = 4,
+    WATCH_MAPPINGS = 8,
+    WATCH_CALLS = 16,                              // that are expected
+    WATCH_FUNCTIONS = 32,                          // that are mocked by another contract's
+    WATCH_ARBITRARY = 64,                          // storage
+    WATCH_PAUSE = 128,                             // in the metering of gas
+    WATCH_STEPS = WATCH_ACCOUNTS | WATCH_MAPPINGS, // those that need the stepper
+} Watched;
+
 // What cheatcodes leave for later transactions. The pranks and mocks themselves are in the state (see cheat_storage.h).
 typedef struct LastingCheats {
     uint64_t pranks, mocks, maps; // a hash of each list; 0 if it is empty
-    bool records_logs, has_snapshots, is_paused;
-    bool records_accesses, has_lost_accesses; // see recording.c
+    unsigned watched;
+    bool has_snapshots;
+    bool has_lost_accesses; // see recording.c
 } LastingCheats;
 
 static inline bool lasting_cheats_equal(LastingCheats a, LastingCheats b) {
-    return a.pranks == b.pranks && a.mocks == b.mocks && a.maps == b.maps && a.records_logs == b.records_logs &&
-           a.has_snapshots == b.has_snapshots && a.is_paused == b.is_paused &&
-           a.records_accesses == b.records_accesses && a.has_lost_accesses == b.has_lost_accesses;
+    return a.pranks == b.pranks && a.mocks == b.mocks && a.maps == b.maps && a.watched == b.watched &&
+           a.has_snapshots == b.has_snapshots && a.has_lost_accesses == b.has_lost_accesses;
 }
 
 // How many assets the attacker is short of; see attacker/takings.h.

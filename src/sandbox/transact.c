@@ -24,7 +24,7 @@ static bool has_met_ceiling(const Sandbox *sandbox) {
     return false;
 }
 
-static Result run_transaction(Sandbox *sandbox, const Transaction *transaction, const Call *call) {
+static Result run_once(Sandbox *sandbox, const Transaction *transaction, const Call *call) {
     Hooks *hooks = &sandbox->vm->hooks;
     hooks->answers_for_absent = call && sandbox->subject->rules.has_stand_ins && !call->no_stand_ins;
     hooks->absent_code_size = hooks->answers_for_absent ? replies_code_size : NULL;
@@ -45,6 +45,19 @@ static Result run_transaction(Sandbox *sandbox, const Transaction *transaction, 
     sandbox->latest->has_failure_flag = result.status == STATUS_SUCCESS && has_failure_flag(sandbox);
     cheats_end_transaction(sandbox);
     sandbox->gaps.dropped_calls += call && result.status == STATUS_NO_STATE;
+    return result;
+}
+
+// Some cheatcodes must see each instruction.
+static Result run_transaction(Sandbox *sandbox, const Transaction *transaction, const Call *call) {
+    Vm *vm = sandbox->vm;
+    if (LIKELY(vm->stepping || !(sandbox->sequence_state.cheats.watched & WATCH_STEPS))) {
+        Result result = run_once(sandbox, transaction, call);
+        if (LIKELY(result.status != STATUS_NEEDS_STEPPER)) return result;
+    }
+    vm->stepping = true;
+    Result result = run_once(sandbox, transaction, call);
+    vm->stepping = false;
     return result;
 }
 

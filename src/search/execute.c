@@ -62,6 +62,7 @@ static void account_for(Executor *ex, const Call *call, const Outcome *outcome, 
     ex->results.reverts += ex->has_failed;
     if (ex->has_failed) tally_failure(tally, ex->sandbox, outcome, &ex->arena);
     ex->was_discarded = ex->has_failed && ex->sandbox->latest->cheats.is_discarded;
+    ex->results.discards += ex->was_discarded;
     if (ex->was_discarded) executor_spare_call(ex);
     if (ex->work < ex->next_arming) return;
     ex->next_arming = ex->work + ARMING_PERIOD + vm->feedback.branch_ops.count;

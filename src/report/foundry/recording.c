@@ -122,7 +122,12 @@ static void record_call(Arena *arena, Sandbox *sandbox, RecordedCall *recorded) 
     if (function_is_constructor(call->function) && outcome.status == STATUS_SUCCESS)
         recorded->created = record->calls.items->recipient->address;
     transfers_read(&recorded->transfers, record, sandbox->actors);
-    FOR_EACH (answered, &sandbox->latest->asks) vector_push(&recorded->asks, *answered);
+    FOR_EACH (answered, &sandbox->latest->asks) {
+        if (word_equal(answered->ask.callee, CHEATS_ADDRESS))
+            recorded->draws_random_values = true;
+        else
+            vector_push(&recorded->asks, *answered);
+    }
     FOR_EACH (made, &sandbox->latest->made) recorded->reentries += !record->calls.items[made->record].undone;
 }
 

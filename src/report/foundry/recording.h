@@ -35,9 +35,10 @@ typedef struct RecordedCall {
     bool was_funded;           // the sandbox gave its sender the ether
     bool has_effect;           // it succeeded, or its cheatcodes outlast its failure
     bool drops_prank;          // it ends with a prank in force, which the rules do not keep
-    bool needs_gas_limit;      // some part of it ran out of gas
-    bool is_flagged;           // it set Foundry's flag for a failed test
-    bool fails_in_cheat;       // its last call was to one of the assertion cheatcodes, and failed
+    bool draws_random_values;
+    bool needs_gas_limit; // some part of it ran out of gas
+    bool is_flagged;      // it set Foundry's flag for a failed test
+    bool fails_in_cheat;  // its last call was to one of the assertion cheatcodes, and failed
 
     VECTOR(Answered) asks;
     size_t reentries; // how many of the calls within it succeeded

@@ -74,7 +74,7 @@ static void make_calls(Sandbox *sandbox, Frame *frame, Calls calls) {
     sandbox->latest->under_way = outer;
 }
 
-static Answered note_ask(Latest *latest, const Message *message) {
+Answered replies_note_ask(Latest *latest, const Message *message) {
     Answered answered = {{message->code_account->address, abi_selector_of(message->input), 0},
                          latest->under_way,
                          .has_only_stipend = message->gas <= STIPEND};
@@ -107,7 +107,7 @@ static Status reply_as_usual(Sandbox *sandbox, Frame *frame) {
 Status replies_answer(Sandbox *sandbox, Frame *frame) {
     const Message *message = &frame->message;
     if (!sandbox->latest->under_way || !frame->depth) return STATUS_SUCCESS;
-    Answered answered = note_ask(sandbox->latest, message);
+    Answered answered = replies_note_ask(sandbox->latest, message);
     const Reply *reply = answered.reply;
     if (reply && answered.could_call) make_calls(sandbox, frame, reply->calls);
     if (!reply || reply->result == REPLY_USUAL) return reply_as_usual(sandbox, frame);

@@ -6,6 +6,9 @@
 
 Status replies_answer(Sandbox *sandbox, Frame *frame);
 
+// Counts the message among the asks of the call that is under way, and finds its reply.
+Answered replies_note_ask(Latest *latest, const Message *message);
+
 // The EVM's hook: a stand-in seems to have code, and an actor's account does not.
 uint64_t replies_code_size(void *context, const Account *account);
 

@@ -3,8 +3,6 @@
 #include "evm/precompiles/precompiles.h"
 #include "sandbox/cheats/cheat.h"
 
-static const Address CREATE2_DEPLOYER = ADDRESS(0x4e59b448, 0x47b379578588920c, 0xa78fbf26c0b4956c);
-
 static void survive(const Cheat *cheat, Redo *redo, Word number) {
     Survival *survival = cheat_survive(cheat, redo);
     if (!survival) return;
@@ -47,7 +45,9 @@ static Slot *named_slot(const Cheat *cheat) {
 
 // Both warm the slot, as in forge, which also tells the search what the call depends on.
 static Status load(const Cheat *cheat) {
+    if (names_precompile(cheat)) return refuse_precompile(cheat);
     Slot *slot = named_slot(cheat);
+    if (cheat_is_watching(cheat->sandbox, WATCH_ARBITRARY)) arbitrary_storage_fill(cheat->sandbox, slot);
     vm_warm_slot(cheat->vm, slot, 0, slot->writer);
     return cheat_return_word(cheat, slot->value);
 }
@@ -100,7 +100,7 @@ static Status compute_create_address(const Cheat *cheat) {
 }
 
 static Status compute_create2_address(const Cheat *cheat) {
-    Address deployer = cheat_argument_count(cheat) == 3 ? cheat_address(cheat, 2) : CREATE2_DEPLOYER;
+    Address deployer = cheat_argument_count(cheat) == 3 ? cheat_address(cheat, 2) : CREATE2_FACTORY;
     return cheat_return_word(cheat, address_of_create2(deployer, cheat_word(cheat, 0), cheat_word(cheat, 1)));
 }
 

@@ -86,8 +86,8 @@ static Status deploy_code(const Cheat *cheat) {
         .gas = frame->gas,
         .salt = &salt,
     };
-    pranks_before_call(cheat->sandbox, &message, frame->depth);
     Result result;
+    pranks_before_call(cheat->sandbox, &message, frame->depth, &result);
     *vm_next_message(cheat->vm) = message;
     vm_call(cheat->vm, &result);
     frame->gas = result.gas_left;

@@ -19,6 +19,15 @@ const AbiValue *cheat_values(const Cheat *cheat) {
     return tuple.items;
 }
 
+Bytes cheat_keep_bytes(const Cheat *cheat, Bytes bytes) {
+    cheat->vm->memory_used += bytes.size;
+    return bytes_copy(&cheat->vm->record.arena, bytes);
+}
+
+Status cheat_do_nothing(const Cheat *cheat UNUSED) {
+    return STATUS_SUCCESS;
+}
+
 // Gives each value of a tree its type, so that a cheatcode need only fill in the contents.
 static void assign_types(AbiValue *value, const AbiType *type) {
     value->type = type;

@@ -24,21 +24,31 @@ typedef struct CheatRow {
 
 // X(NAME) for each file's table, NAME_CHEATS, which ends with an empty row.
 #define CHEAT_TABLES(X) \
+    X(ACCESS)           \
     X(ACCOUNT)          \
     X(ARTIFACT)         \
     X(ASSERT)           \
     X(BLOCK)            \
     X(CONTROL)          \
     X(EMIT)             \
+    X(EXPECTED_CALL)    \
     X(FORK)             \
+    X(GAS_REPORT)       \
+    X(ISOLATION)        \
     X(KEY)              \
     X(LABEL)            \
+    X(MAPPING)          \
     X(METERING)         \
     X(MOCK)             \
     X(PRANK)            \
+    X(RANDOM)           \
     X(RECORDING)        \
     X(REVERT)           \
+    X(SAFE_MEMORY)      \
     X(SNAPSHOT)         \
+    X(STATE_DIFF)       \
+    X(STEP)             \
+    X(STORAGE)          \
     X(STRING)
 
 #define X(name) extern const CheatRow name##_CHEATS[];
@@ -65,8 +75,11 @@ static inline Address cheat_address(const Cheat *cheat, size_t index) {
     return word_to_address(cheat_word(cheat, index));
 }
 
+// As in forge, that warms it.
 static inline Account *cheat_account(const Cheat *cheat, size_t index) {
-    return state_account(&cheat->vm->state, cheat_address(cheat, index));
+    Account *account = state_account(&cheat->vm->state, cheat_address(cheat, index));
+    vm_warm_account(cheat->vm, account);
+    return account;
 }
 
 // An argument that is bytes, a string or a bytesN.
@@ -75,6 +88,22 @@ Bytes cheat_bytes(const Cheat *cheat, size_t index);
 // The same with a NUL after it, and all the arguments as trees. Both last for the call.
 char *cheat_string(const Cheat *cheat, size_t index);
 const AbiValue *cheat_values(const Cheat *cheat);
+
+// A copy that lasts for the transaction.
+Bytes cheat_keep_bytes(const Cheat *cheat, Bytes bytes);
+
+// Values to return, which last for the call: an empty list with room for so many items, and a tuple of these.
+static inline AbiValue cheat_list(const Cheat *cheat, size_t room) {
+    return (AbiValue){.items = ARENA_ARRAY(&cheat->frame->arena, AbiValue, room)};
+}
+
+#define CHEAT_TUPLE(cheat, ...)                                                                                       \
+    ((AbiValue){.items =                                                                                              \
+                    arena_copy(&(cheat)->frame->arena, (AbiValue[]){__VA_ARGS__}, sizeof((AbiValue[]){__VA_ARGS__})), \
+                .count = sizeof((AbiValue[]){__VA_ARGS__}) / sizeof(AbiValue)})
+
+// For a row that has nothing to do here.
+Status cheat_do_nothing(const Cheat *cheat);
 
 // Ways to end, each giving the status to return. The first takes a value for each of the row's outputs.
 Status cheat_return(const Cheat *cheat, AbiValue *outputs);
@@ -95,9 +124,6 @@ Bytes cheat_error(Sandbox *sandbox, Bytes message);
 // Makes a call that has ended fail with that error.
 void cheat_overrule(Sandbox *sandbox, Result *result, const char *message);
 
-// The revert data of a failed vm.assume().
-#define CHEAT_DISCARD "FOUNDRY::ASSUME"
-
 // True if what lasts and what is undone is as under forge, not simply as the state goes.
 static inline bool cheats_outlast_reverts(const Sandbox *sandbox) {
     return sandbox->subject->rules.cheats.outlast_reverts;
@@ -110,8 +136,27 @@ Survival *cheat_survive(const Cheat *cheat, Redo *redo);
 // The block, for a cheatcode to change.
 Block *cheat_change_block(const Cheat *cheat);
 
-// Sets the Vm's call hooks if anything needs them now, and clears them otherwise.
+// Sets the Vm's hooks if anything needs them now, and clears them otherwise.
 void cheat_update_hooks(Sandbox *sandbox);
+
+void cheat_watch(Sandbox *sandbox, Watched watched, bool is_on);
+
+// True if it is watching any of them.
+static inline bool cheat_is_watching(const Sandbox *sandbox, unsigned watched) {
+    return sandbox->sequence_state.cheats.watched & watched;
+}
+
+// Ends a cheatcode that must see each instruction from now on. On the fast tier, the transaction starts again.
+Status cheat_see_steps(const Cheat *cheat);
+
+static inline bool cheat_is_tooling(const Account *account) {
+    return account->native == NATIVE_CHEATS || account->native == NATIVE_CONSOLE;
+}
+
+// As forge has it: a failure that does not use up the call's gas.
+static inline bool cheat_is_revert(const Result *result) {
+    return result->status >= STATUS_REVERT && result->status <= STATUS_NO_FUNDS;
+}
 
 // A value as vm.toString() gives it; an array as "[a, b]".
 void cheat_print_value(Text *text, const AbiValue *value);

@@ -1,4 +1,4 @@
-// Finds the cheatcode that a call names, and hooks those that outlast their call into the Vm.
+// Finds the cheatcode that a call names, and keeps what cheatcodes leave for later transactions.
 #include "sandbox/cheats/cheats.h"
 
 #include "sandbox/cheats/cheat.h"
@@ -87,6 +87,10 @@ void cheats_free(Cheats *cheats) {
     vector_free(&state->forks);
     map_free(&state->places_put_back);
     vector_free(&state->emits);
+    vector_free(&state->creations);
+    vector_free(&state->safe_ranges);
+    vector_free(&state->steps);
+    vector_free(&state->paused);
     vector_free(&state->accesses);
     vector_free(&state->survivals);
 
@@ -100,11 +104,12 @@ static Status report_lacking(Sandbox *sandbox, Frame *frame, const KnownCheat *e
     Text *text = cheat_scratch(cheats->state);
     text_printf(text, "assay lacks the cheatcode %s", entry ? entry->abi.signature : selector.text);
     frame->output = cheat_encode_error(sandbox->vm, SELECTOR_ERROR, text_bytes(text));
+    if (frame->message.input.size < SELECTOR_SIZE) return STATUS_REVERT;
     sandbox->latest->cheats.met_unknown = true;
     // A bare selector may be a stray call to this address, so it never replaces a name.
     if (entry)
         cheats->unknown = entry->abi.signature;
-    else if (!cheats->unknown && frame->message.input.size >= SELECTOR_SIZE)
+    else if (!cheats->unknown)
         cheats->unknown = arena_string(&cheats->state->arena, selector.text);
     return STATUS_REVERT;
 }
@@ -135,57 +140,16 @@ Status cheats_answer(Sandbox *sandbox, Frame *frame) {
     return status;
 }
 
-static bool is_to_tooling(const Message *message) {
-    const Account *callee = opcode_is_create(message->opcode) ? NULL : message->code_account;
-    return callee && (callee->native == NATIVE_CHEATS || callee->native == NATIVE_CONSOLE);
-}
-
-static bool isolates(const Sandbox *sandbox) {
-    return sandbox->subject->rules.cheats.isolates_calls;
-}
-
-static bool before_call(void *context, Message *message, Result *result) {
-    Sandbox *sandbox = context;
-    if (is_to_tooling(message)) return false;
-    const CheatState *state = sandbox->cheats.state;
-    if (state->pranks.list.count) pranks_before_call(sandbox, message, sandbox->vm->depth);
-    if (sandbox->vm->depth == 1 && isolates(sandbox)) isolation_before_call(sandbox, message);
-    return state->mocks.list.count && mocks_answer(sandbox, message, result);
-}
-
-static void after_call(void *context, const Message *message, Result *result) {
-    Sandbox *sandbox = context;
-    const CheatState *state = sandbox->cheats.state;
-    const Frame *frame = &sandbox->vm->frames[sandbox->vm->depth];
-    if (is_to_tooling(message) && frame->record != state->deployment) return;
-    pranks_after_call(sandbox, message, result, frame->depth);
-    if (frame->depth == 1 && isolates(sandbox)) isolation_after_call(sandbox, frame);
-    bool had_failed = result->status != STATUS_SUCCESS;
-    if (sandbox->sequence_state.cheats.is_paused) metering_after_call(sandbox, result);
-    bool was_to_revert = state->revert.depth && state->revert.depth == frame->depth;
-    if (state->revert.depth) reverts_after_call(sandbox, message, result);
-    if (state->emits.count && !was_to_revert) emits_after_call(sandbox, message, result);
-    if (state->survivals.count) survivals_after_call(sandbox, had_failed, result);
-    cheat_update_hooks(sandbox);
-}
-
-void cheat_update_hooks(Sandbox *sandbox) {
-    const CheatState *state = sandbox->cheats.state;
-    Hooks *hooks = &sandbox->vm->hooks;
-    hooks->before_call = isolates(sandbox) || state->pranks.list.count || state->mocks.list.count ? before_call : NULL;
-    bool has_expectations = state->revert.depth || state->emits.count;
-    bool sees_results = isolates(sandbox) || state->pranks.calls.count || state->survivals.count ||
-                        sandbox->sequence_state.cheats.is_paused;
-    hooks->after_call = has_expectations || sees_results ? after_call : NULL;
-}
-
 void cheats_begin_transaction(Sandbox *sandbox) {
     CheatState *state = sandbox->cheats.state;
     sandbox->latest->cheats = (CheatEffects){0};
     state->changed_block = false;
-    state->revert.depth = state->deployment = 0;
-    state->emits.count = state->survivals.count = state->pause.first_record = 0;
-    state->gas_given_back = 0;
+    state->revert.depth = state->assumed.depth = state->deployment = state->pranks.spent.depth = 0;
+    state->emits.count = state->creations.count = state->safe_ranges.count = state->survivals.count =
+        state->paused.count = 0;
+    state->records_steps = state->intercepts_creation = state->has_returned_accesses = state->has_stream = false;
+    state->section.name = NULL;
+    state->credit_used = 0;
     state->cooled.slots = state->cooled.accounts = 0;
 
     state->sequence_state_before = sandbox->sequence_state.cheats;
@@ -211,18 +175,24 @@ static void leave_no_trace(Sandbox *sandbox) {
     CheatState *state = sandbox->cheats.state;
     if (state->changed_block) sandbox->vm->block = state->block_before;
     sandbox->sequence_state.cheats = state->sequence_state_before;
-    state->pranks.hash = state->mocks.hash = NO_LISTS_HASH;
+    state->pranks.hash = NO_LISTS_HASH;
+    if (state->mocks.changed) state->mocks.hash = NO_LISTS_HASH;
     state->mocks.changed = false;
 }
 
 void cheats_end_transaction(Sandbox *sandbox) {
     CheatState *state = sandbox->cheats.state;
     Vm *vm = sandbox->vm;
+    if (state->has_returned_accesses) accesses_end_transaction(sandbox);
     vm->hooks.before_call = NULL;
     vm->hooks.after_call = NULL;
     vm->hooks.storage_accessed = NULL;
+    vm->hooks.logged = NULL;
+    vm->hooks.before_step = NULL;
     sandbox->latest->cheats.is_discarded = sandbox->latest->cheats.is_discarded && ends_in_discard(&vm->record);
-    if (sandbox->latest->cheats.is_discarded && cheats_outlast_reverts(sandbox)) {
+    bool is_last = sandbox->subject->rules.is_stateless && sandbox->genesis.is_reached;
+    if (is_last || vm->governor.verdict == STATUS_NEEDS_STEPPER ||
+        (sandbox->latest->cheats.is_discarded && cheats_outlast_reverts(sandbox))) {
         leave_no_trace(sandbox);
         return;
     }
@@ -236,13 +206,13 @@ void cheats_end_transaction(Sandbox *sandbox) {
     if (sandbox->sequence_state.cheats.has_snapshots && sandbox->genesis.is_reached && cheats_outlast_reverts(sandbox))
         snapshots_forget(sandbox);
     if (sandbox->sequence_state.cheats.has_snapshots) snapshots_catch_up(sandbox);
-    if (sandbox->latest->cheats.has_acted || sandbox->sequence_state.cheats.records_logs ||
-        sandbox->sequence_state.cheats.records_accesses) {
+    if (sandbox->latest->cheats.has_acted || cheat_is_watching(sandbox, WATCH_LOGS | WATCH_SLOTS)) {
         recording_keep(sandbox);
         sandbox->latest->cheats.changed_sequence_state |=
             !lasting_cheats_equal(state->sequence_state_before, sandbox->sequence_state.cheats);
     }
     if (state->pranks.list.count || state->pranks.hash) pranks_keep(sandbox);
+    if (state->has_stream) random_keep(sandbox);
     if (state->mocks.changed) mocks_keep(sandbox);
     if (state->maps.hash != sandbox->sequence_state.cheats.maps) maps_keep(sandbox);
 }

@@ -1,9 +1,9 @@
 // Telling a suite which slots were used and which logs were emitted. What earlier transactions recorded is in the
 // cheats' storage.
 //
-// forge-std's `stdstore` may leave vm.record() on for ever, and to keep every later access would be slow. So a
-// recording of accesses ends with a transaction that has started it and asked for it. To ask again in a later one stops
-// the run.
+// forge-std's `stdstore` may leave vm.record() on for ever, and to keep every later access would be slow. So where
+// calls come in sequences, a recording of accesses ends with a transaction that has started it and asked for it. To ask
+// again in a later one stops the run.
 #include "sandbox/cheats/cheat.h"
 #include "sandbox/cheats/cheat_storage.h"
 
@@ -18,31 +18,17 @@ typedef struct KeptLog {
     uint64_t topic_count, data_size, unused[2];
 } KeptLog;
 
-static void note_access(void *context, const Slot *slot, bool is_write) {
-    Sandbox *sandbox = context;
-    vector_push(&sandbox->cheats.state->accesses, (RecordedAccess){slot, is_write});
-}
-
-static void set_recording(Sandbox *sandbox, bool is_on) {
-    sandbox->sequence_state.cheats.records_accesses = is_on;
-    sandbox->vm->hooks.storage_accessed = is_on ? note_access : NULL;
-}
-
 static Status record(const Cheat *cheat) {
     cheat->state->accesses.count = 0;
     cheat->state->drops_earlier_accesses = true;
     cheat->state->gave_accesses = cheat->sandbox->sequence_state.cheats.has_lost_accesses = false;
-    set_recording(cheat->sandbox, true);
+    cheat_watch(cheat->sandbox, WATCH_SLOTS, true);
     return STATUS_SUCCESS;
 }
 
 static Status stop_record(const Cheat *cheat) {
-    set_recording(cheat->sandbox, false);
+    cheat_watch(cheat->sandbox, WATCH_SLOTS, false);
     return STATUS_SUCCESS;
-}
-
-static AbiValue list_with_room(const Cheat *cheat, size_t room) {
-    return (AbiValue){.items = ARENA_ARRAY(&cheat->frame->arena, AbiValue, room)};
 }
 
 static KeptAccess kept_access_of(const RecordedAccess *access) {
@@ -62,7 +48,7 @@ static Status accesses(const Cheat *cheat) {
     state->gave_accesses = true;
     size_t kept = state->drops_earlier_accesses ? 0 : cheat_storage_size(sandbox, STORED_ACCESSES) / sizeof(KeptAccess);
     size_t room = kept + state->accesses.count;
-    AbiValue reads = list_with_room(cheat, room), writes = list_with_room(cheat, room);
+    AbiValue reads = cheat_list(cheat, room), writes = cheat_list(cheat, room);
     for (size_t i = 0; i < room; i++) {
         KeptAccess access;
         if (i < kept)
@@ -77,13 +63,14 @@ static Status accesses(const Cheat *cheat) {
 }
 
 static Status record_logs(const Cheat *cheat) {
-    cheat->sandbox->sequence_state.cheats.records_logs = cheat->state->drops_earlier_logs = true;
+    cheat_watch(cheat->sandbox, WATCH_LOGS, true);
+    cheat->state->drops_earlier_logs = true;
     cheat->state->first_log = cheat->vm->record.logs.count;
     return STATUS_SUCCESS;
 }
 
 static AbiValue describe_log(const Cheat *cheat, const Log *log, Address emitter) {
-    AbiValue topics = list_with_room(cheat, log->topic_count), fields = list_with_room(cheat, 3);
+    AbiValue topics = cheat_list(cheat, log->topic_count), fields = cheat_list(cheat, 3);
     for (; topics.count < log->topic_count; topics.count++) topics.items[topics.count].word = log->topics[topics.count];
     fields.items[fields.count++] = topics;
     fields.items[fields.count++].bytes = log->data;
@@ -106,9 +93,9 @@ static AbiValue read_kept_log(const Cheat *cheat, size_t *offset) {
 // As in forge, this starts a recording too.
 static Status get_recorded_logs(const Cheat *cheat) {
     const Record *made = &cheat->vm->record;
-    size_t first = cheat->sandbox->sequence_state.cheats.records_logs ? cheat->state->first_log : made->logs.count;
+    size_t first = cheat_is_watching(cheat->sandbox, WATCH_LOGS) ? cheat->state->first_log : made->logs.count;
     size_t kept = cheat->state->drops_earlier_logs ? 0 : cheat_storage_size(cheat->sandbox, STORED_LOGS);
-    AbiValue logs = list_with_room(cheat, kept / sizeof(KeptLog) + made->logs.count - MIN(first, made->logs.count));
+    AbiValue logs = cheat_list(cheat, kept / sizeof(KeptLog) + made->logs.count - MIN(first, made->logs.count));
     for (size_t offset = 0; offset < kept;) logs.items[logs.count++] = read_kept_log(cheat, &offset);
     for (size_t i = first; i < made->logs.count; i++)
         logs.items[logs.count++] =
@@ -121,7 +108,6 @@ void recording_resume(Sandbox *sandbox) {
     CheatState *state = sandbox->cheats.state;
     state->accesses.count = state->first_log = 0;
     state->drops_earlier_logs = state->drops_earlier_accesses = state->gave_accesses = false;
-    if (sandbox->sequence_state.cheats.records_accesses) set_recording(sandbox, true);
 }
 
 static void append(Sandbox *sandbox, CheatStorage storage, const void *data, size_t size) {
@@ -136,7 +122,7 @@ void recording_keep(Sandbox *sandbox) {
     const Vm *vm = sandbox->vm;
     size_t journal = state_snapshot(&vm->state);
     if (state->drops_earlier_logs) cheat_storage_clear(sandbox, STORED_LOGS);
-    for (size_t i = state->first_log; sequence_state->records_logs && i < vm->record.logs.count; i++) {
+    for (size_t i = state->first_log; cheat_is_watching(sandbox, WATCH_LOGS) && i < vm->record.logs.count; i++) {
         const Log *log = &vm->record.logs.items[i];
         KeptLog kept = {cheat_emitter(vm, log), log->topic_count, log->data.size, {0}};
         append(sandbox, STORED_LOGS, &kept, sizeof kept);
@@ -144,8 +130,8 @@ void recording_keep(Sandbox *sandbox) {
         append(sandbox, STORED_LOGS, log->data.data, log->data.size);
     }
     if (state->drops_earlier_accesses) cheat_storage_clear(sandbox, STORED_ACCESSES);
-    if (state->drops_earlier_accesses && state->gave_accesses) {
-        sequence_state->records_accesses = false;
+    if (state->drops_earlier_accesses && state->gave_accesses && !sandbox->subject->rules.is_stateless) {
+        sequence_state->watched &= ~WATCH_SLOTS;
         sequence_state->has_lost_accesses = true;
         state->accesses.count = 0;
     }

@@ -1,6 +1,7 @@
 #include "sandbox/print/names.h"
 
 #include "analysis/source/ast.h"
+#include "sandbox/cheats/cheats.h"
 #include "sandbox/cheats/labels.h"
 #include "subject/arguments.h"
 
@@ -180,6 +181,12 @@ static void print_tree(Text *text, const Sandbox *sandbox, const Call *call, int
     FOR_EACH (reply, &call->replies) {
         if (!reply->calls.count && reply->result == REPLY_USUAL) continue;
         text_printf(text, "\n%*s  ", indent, "");
+        if (word_equal(reply->ask.callee, CHEATS_ADDRESS)) {
+            const AbiFunction *cheatcode = cheats_function((Sandbox *)sandbox, reply->ask.selector);
+            text_printf(text, "with vm.%s drawing ", cheatcode ? cheatcode->name : "random");
+            abi_print_number(text, reply->word);
+            continue;
+        }
         print_ask(text, sandbox, reply->ask);
         text_add(text, reply->calls.count ? ", it calls" : ", it ");
         FOR_EACH (inner, &reply->calls) {

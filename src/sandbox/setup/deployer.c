@@ -52,7 +52,9 @@ bool set_up_run(Sandbox *sandbox, const Call *call, Error *error) {
         vector_push(&sandbox->genesis.calls, made);
         return true;
     }
-    error_format(error, "%s.%s failed: ", function->contract->name, function->abi->signature);
+    bool is_undecided = outcome.status >= STATUS_NO_STATE || sandbox->latest->cheats.met_unknown;
+    error_format(error, "%s.%s%s", function->contract->name, function->abi->signature,
+                 is_undecided ? SET_UP_UNDECIDED : " failed: ");
     if (outcome.status == STATUS_SUCCESS)
         text_add(&error->text, "an assertion set the failure flag");
     else

@@ -120,6 +120,19 @@ bool harness_is_skip(const char *message) {
     return string_starts_with(message, SKIP_PREFIX);
 }
 
+const char *harness_failed_step(const Subject *subject, const char *message) {
+    if (harness_is_skip(message)) return "setUp()";
+    if (!string_starts_with(message, subject->contract->name)) return NULL;
+    message += strlen(subject->contract->name);
+    return string_starts_with(message, ".setUp() ")       ? "setUp()"
+           : string_starts_with(message, ".constructor ") ? "constructor()"
+                                                          : NULL;
+}
+
+bool harness_is_undecided(const char *message) {
+    return string_starts_with(strchrnul(message, ' '), SET_UP_UNDECIDED);
+}
+
 bool harness_set_up(Sandbox *sandbox, Error *error) {
     const Rules *rules = &sandbox->subject->rules;
     FOR_EACH (sender, &rules->senders) vector_push(&sandbox->senders, *sender);

@@ -222,16 +222,16 @@ static void list_checks(Sandbox *sandbox, Address suite) {
 }
 
 // Makes the calls that the suite wants made before its one test.
-static bool prepare_test(Sandbox *sandbox, Address suite, const AbiFunction *test, Error *error) {
+static bool prepare_test(Sandbox *sandbox, Address suite, Bytes test, Error *error) {
     const Subject *subject = sandbox->subject;
     uint8_t selector[WORD_SIZE] = {0};
-    memcpy(selector, test->prefix.data, SELECTOR_SIZE);
+    memcpy(selector, test.data, SELECTOR_SIZE);
     AbiValue calls = ask_with(sandbox, suite, "beforeTestSetup(bytes4)", (Bytes){selector, sizeof selector});
     FOR_EACH (data, &calls) {
         const AbiFunction *abi = abi_dispatch(&subject->contract->abi, data->bytes);
         const Function *function = subject_find_function(subject, subject->contract, abi ? abi->signature : "fallback");
         if (!set_up_run(sandbox, &(Call){function, suite, subject->rules.actors.deployer, .data = data->bytes}, error))
-            return FAIL_WITHIN(error, "beforeTestSetup for %s", test->name);
+            return FAIL_WITHIN(error, "beforeTestSetup for %s", abi_dispatch(&subject->contract->abi, test)->name);
     }
     return true;
 }
@@ -239,7 +239,7 @@ static bool prepare_test(Sandbox *sandbox, Address suite, const AbiFunction *tes
 bool selection_ask(Sandbox *sandbox, Address suite, Error *error) {
     const Rules *rules = &sandbox->subject->rules;
     fixtures_read(sandbox, suite);
-    if (rules->is_stateless) return !rules->prepared || prepare_test(sandbox, suite, rules->prepared, error);
+    if (rules->is_stateless) return !rules->prepared.size || prepare_test(sandbox, suite, rules->prepared, error);
     list_checks(sandbox, suite);
     choose_senders(sandbox, suite);
     return choose_targets(sandbox, suite, error);

@@ -5,6 +5,7 @@
 #include "sandbox/rule_check.h"
 #include "sandbox/setup/fixtures.h"
 #include "search/mutate/values.h"
+#include "subject/tree.h"
 
 enum { READER_RARITY = 8, SLOW_WORK = 16, ELEMENT_LIMIT = 1024, LOAN_RARITY = 8 };
 
@@ -200,6 +201,14 @@ static void generate_inputs(Generator *gen, Call *call) {
         call->value = values_ether(gen);
 }
 
+static void generate_random_values(Generator *gen, Call *call) {
+    FOR_EACH (known, &call_stats_of(gen, call)->asks)
+        if (word_equal(known->ask.callee, CHEATS_ADDRESS)) {
+            Word word = values_number(gen, WORD_BITS);
+            *call_edit_reply(&gen->scratch, call, known->ask) = (Reply){known->ask, {0}, REPLY_DATA, WORD_SIZE, word};
+        }
+}
+
 bool generate_loan(Generator *gen, Call *call) {
     Sandbox *sandbox = gen->sandbox;
     if (!loan_is_available(sandbox) || !is_attacker(sandbox->actors, call->sender) || call->relayed) return false;
@@ -224,6 +233,7 @@ Call generate_call(Generator *gen, const Target *target, const Call *before) {
     Call call = {.function = target->function, .target = target->address};
     generate_sender(gen, &call, before);
     generate_inputs(gen, &call);
+    if (UNLIKELY(call_stats->asks.count)) generate_random_values(gen, &call);
     bool reads_time = call_stats->observed & (OBSERVED_TIMESTAMP | OBSERVED_NUMBER);
     if ((rules->max_time_delay || rules->max_block_delay) && one_in(gen, reads_time ? 3 : 16))
         generate_delays(gen, &call);

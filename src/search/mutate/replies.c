@@ -12,7 +12,7 @@ static Reply *edit_reply(Generator *gen, Call *call, const Address *callee) {
     const CallStats *call_stats = call_stats_of(gen, call);
     Ask chosen = {0};
     size_t seen = 0;
-    if (!gen->subject->rules.has_attacker) return NULL;
+
     FOR_EACH (reply, &call->replies)
         if ((!callee || word_equal(reply->ask.callee, *callee)) && one_in(gen, ++seen)) chosen = reply->ask;
     // What comes first is what most often stands in the way.
@@ -34,7 +34,7 @@ bool mutate_return_value(Generator *gen, Draft *draft) {
     Call *call = draft_call(draft);
     Reply *reply = edit_reply(gen, call, NULL);
     if (!reply) return false;
-    uint64_t lot = call->function->opens ? 5 : below(gen, 6);
+    uint64_t lot = call->function->opens || word_equal(reply->ask.callee, CHEATS_ADDRESS) ? 5 : below(gen, 6);
     if (reply->result == REPLY_DATA && one_in(gen, 2))
         reply->word = values_nudge(gen, reply->word, WORD_BITS);
     else if (lot < 2)

@@ -1,0 +1,104 @@
+#include "testing/testing.h"
+
+#include <stdio.h>
+#include <sys/random.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "base/log.h"
+#include "project/load/load.h"
+#include "testing/pool.h"
+#include "testing/print.h"
+
+static const struct {
+    const char *file;
+    void (*print)(Text *text, const TestPlan *plan, const TestTotals *totals);
+} DOCUMENTS[] = {
+    [TESTS_AS_JSON] = {"tests.json", tests_print_json}, [TESTS_AS_JUNIT] = {"junit.xml", tests_print_junit}};
+
+static void override_settings(Project *project, const json_t *overrides) {
+    json_t *settings = project->forge_config ? json_deep_copy(project->forge_config) : json_object();
+    json_object_update_recursive(settings, (json_t *)overrides);
+    json_array_append_new(project->documents, settings);
+    project->forge_config = settings;
+}
+
+static uint64_t choose_seed(const Project *project, const TestOptions *options) {
+    if (options->seed != UINT64_MAX) return options->seed;
+    const char *setting = json_string_at(project->forge_config, "fuzz.seed");
+    Word word;
+    if (setting && word_parse(&word, setting)) return word.limb[0] & INT64_MAX;
+    uint32_t seed;
+    return getrandom(&seed, sizeof seed, 0) < 0 ? 1 : seed;
+}
+
+static void list(const TestPlan *plan) {
+    Text text = {0};
+    FOR_EACH (tested, &plan->contracts) {
+        FOR_EACH (test, &tested->tests) {
+            text_add_printable(&text, tested->contract->source_name);
+            text_printf(&text, ":%s.%s\n", tested->contract->name, test->name);
+        }
+    }
+    fputs(text_string(&text), stdout);
+    text_free(&text);
+}
+
+static bool write_documents(TestPlan *plan, const TestTotals *totals, const TestOptions *options, Error *error) {
+    bool written = true;
+    for (TestFormat format = TESTS_AS_JSON; format <= TESTS_AS_JUNIT; format++) {
+        if (!options->out && format != options->format) continue;
+        Text text = {0};
+        DOCUMENTS[format].print(&text, plan, totals);
+        if (format == options->format) fputs(text_string(&text), stdout);
+        if (options->out)
+            written &=
+                file_write(path_join(&plan->arena, options->out, DOCUMENTS[format].file), text_bytes(&text), error);
+        text_free(&text);
+    }
+    return written;
+}
+
+static ExitStatus run_plan(TestPlan *plan, const Project *project, const TestOptions *options, Error *error) {
+    TestTotals totals = {.seed = choose_seed(project, options)};
+    PoolOptions pool = {totals.seed, options->jobs, options->traces_passes, options->fails_fast,
+                        options->format == TESTS_AS_TEXT ? tests_show_contract : NULL};
+    double began = clock_seconds();
+    if (!pool_run(plan, project, &pool, error)) return EXIT_ERROR;
+    totals.seconds = clock_seconds() - began;
+    FOR_EACH (tested, &plan->contracts)
+        FOR_EACH (test, &tested->tests) totals.counts[test->status]++;
+    if (options->format == TESTS_AS_TEXT) tests_show_totals(plan, &totals);
+    if (!write_documents(plan, &totals, options, error)) return EXIT_ERROR;
+    return totals.counts[TEST_FAILED] ? EXIT_FINDING : totals.counts[TEST_UNDECIDED] ? EXIT_ERROR : EXIT_CLEAN;
+}
+
+static ExitStatus run_project(Project *project, const TestOptions *options, Error *error) {
+    override_settings(project, options->settings);
+    const Contract *only = options->contract ? project_find(project, options->contract, error) : NULL;
+    TestPlan plan = {0};
+    ExitStatus status = EXIT_ERROR;
+    if ((only || !options->contract) && test_plan_make(&plan, project, only, error)) {
+        if (!plan.contracts.count) {
+            error_format(error, "%s has no Foundry test that passes the filters", options->request.target);
+        } else if (options->only_lists) {
+            list(&plan);
+            status = EXIT_CLEAN;
+        } else {
+            status = run_plan(&plan, project, options, error);
+        }
+    }
+    test_plan_free(&plan);
+    return status;
+}
+
+ExitStatus testing_run(const TestOptions *options) {
+    Error error = {0};
+    Project *project = project_load(&options->request, &error);
+    ExitStatus status = project ? run_project(project, options, &error) : EXIT_ERROR;
+    if (error.text.length) log_error("%s", error_message(&error));
+    error_free(&error);
+    if (project) project_free(project);
+    return status;
+}
