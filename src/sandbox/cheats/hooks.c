@@ -36,7 +36,7 @@ static bool before_call(void *context, Message *message, Result *result) {
     return false;
 }
 
-// What a call that has succeeded leaves unmet, or null.
+// What a call that has not reverted leaves unmet, or null.
 static const char *find_unmet(Sandbox *sandbox, const Frame *frame, const Result *result) {
     CheatState *state = sandbox->cheats.state;
     const Message *message = &frame->message;
@@ -64,7 +64,7 @@ static void after_call(void *context, const Message *message, Result *result) {
     bool is_settled = (state->assumed.depth && assumption_after_call(sandbox, frame, result)) ||
                       (state->revert.depth && reverts_after_call(sandbox, frame, false, result));
     if (!is_settled && cheat_is_watching(sandbox, WATCH_ACCOUNTS)) accesses_after_call(sandbox, frame, result);
-    const char *fault = is_settled || had_failed ? NULL : find_unmet(sandbox, frame, result);
+    const char *fault = is_settled || cheat_is_revert(result) ? NULL : find_unmet(sandbox, frame, result);
     if (fault) cheat_overrule(sandbox, result, fault);
     if (state->survivals.count) survivals_after_call(sandbox, had_failed, result);
     cheat_update_hooks(sandbox);

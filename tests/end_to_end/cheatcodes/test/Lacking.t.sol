@@ -36,7 +36,12 @@ contract AskedTwice is Base {
     function setUp() public override {
         vm.record();
         vm.accesses(ANN);
+        new AsksAgain();
     }
 
-    function test_asksAgain(bool) public { vm.accesses(ANN); }
+    function invariant_holds() public pure {}
+}
+
+contract AsksAgain is Base {
+    function ask() public { vm.accesses(ANN); }
 }
