@@ -41,6 +41,7 @@ static bool choose_output(InspectFlags *flags, Error *error) {
 static ExitStatus run(const Invocation *invocation, Error *error) {
     InspectFlags flags = {0};
     flags.options.request.target = command_parse(&inspect_command, &flags, invocation, error);
+    flags.options.request.contract = flags.options.contract;
     return flags.options.request.target && choose_output(&flags, error) ? campaign_inspect(&flags.options) : EXIT_ERROR;
 }
 

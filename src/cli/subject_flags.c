@@ -68,7 +68,8 @@ bool subject_flags_parse(const CliCommand *command, CampaignOptions *options, co
     options->fail_on = SEVERITY_LOW;
     Arena *arena = invocation->arena;
     Strings operands;
-    return flags_parse(command->flags, options, invocation->words, arena, &operands, error) &&
-           read_operands(command, &options->request, operands, arena, error) && check_fork(options, arena, error) &&
+    if (!flags_parse(command->flags, options, invocation->words, arena, &operands, error)) return false;
+    options->request.contract = options->contract;
+    return read_operands(command, &options->request, operands, arena, error) && check_fork(options, arena, error) &&
            read_cluster(&options->cluster, arena, error);
 }

@@ -107,9 +107,11 @@ static bool has_checks(const Rules *rules, const Contract *contract) {
 static bool has_assertions(const Contract *contract) {
     FOR_EACH (event, &contract->abi.events)
         if (string_equal(event->name, "AssertionFailed")) return true;
-    FOR_EACH (span, &contract->runtime_map)
+    if (contract_is_test(contract)) return true;
+    Spans spans = source_map_spans(contract->runtime_map);
+    FOR_EACH (span, &spans)
         if (span_is_assert(*span)) return true;
-    return contract_is_test(contract);
+    return false;
 }
 
 // By a Foundry suite, or else by any other contract.

@@ -152,7 +152,7 @@ static bool has_taken_control(Trial *trial) {
     Sandbox *sandbox = trial->sandbox;
     FOR_EACH (call, &trial->sequence)
         if (is_attacker(sandbox->actors, call->sender) &&
-            call->function->abi == wiring_initialiser(call->function->contract) &&
+            call->function->abi == contract_initialiser(call->function->contract) &&
             !sandbox_attacker_created(sandbox, call->target))
             return true;
     FOR_EACH (access, &sandbox->vm->record.slots) {

@@ -85,9 +85,9 @@ Site suite_site_of_failure(const Trial *trial, size_t origin, const Function *fu
     if (trial->sandbox->vm->record.calls.items[origin].status != STATUS_SUCCESS) return site;
     // The instruction that returns will not do: the optimiser shares it between functions.
     const char *heading = arena_printf(trial->arena, "function %s(", function->abi->name);
-    SourceMap map = site_map(site);
-    for (uint32_t pc = 0; pc < map.count; pc++) {
-        Bytes text = span_text(map.items[pc]);
+    Spans spans = source_map_spans(site_map(site));
+    for (uint32_t pc = 0; pc < spans.count; pc++) {
+        Bytes text = span_text(spans.items[pc]);
         if (text.size && string_starts_with((const char *)text.data, heading))
             return (Site){site.contract, pc, .in_creation = site.in_creation};
     }

@@ -3,6 +3,16 @@
 #include "base/map.h"
 #include "base/vector.h"
 
+const json_t *contract_definition(const Contract *contract) {
+    size_t i;
+    const json_t *node;
+    json_array_foreach(json_at(contract->source ? source_ast(contract->source) : NULL, "nodes"), i, node) {
+        const char *type = json_string_at(node, "nodeType"), *name = json_string_at(node, "name");
+        if (type && name && string_equal(type, "ContractDefinition") && string_equal(name, contract->name)) return node;
+    }
+    return NULL;
+}
+
 bool contract_matches(const Contract *contract, Bytes deployed) {
     Bytes code = contract->runtime;
     if (!code.size || code.size != deployed.size) return false;
@@ -12,6 +22,14 @@ bool contract_matches(const Contract *contract, Bytes deployed) {
         start = range->offset + range->size;
     }
     return bytes_equal(bytes_after(code, start), bytes_after(deployed, start));
+}
+
+const AbiFunction *contract_initialiser(const Contract *contract) {
+    static const char *const names[] = {"initialize", "initialise", "init"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        FOR_EACH (function, &contract->abi.functions)
+            if (function->mutability > ABI_VIEW && string_equal(function->name, names[i])) return function;
+    return NULL;
 }
 
 bool contract_inherits(const Contract *heir, const Contract *base) {

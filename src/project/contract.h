@@ -2,7 +2,7 @@
 #pragma once
 
 #include "abi/interface.h"
-#include "project/source.h"
+#include "project/source_map.h"
 
 typedef enum ContractKind { CONTRACT_CONCRETE, CONTRACT_ABSTRACT, CONTRACT_INTERFACE, CONTRACT_LIBRARY } ContractKind;
 
@@ -47,14 +47,16 @@ struct Contract {
     uint64_t library_nonce;  // with which LIBRARY_DEPLOYER creates it at that address
 
     const char *compiler_version; // "0.8.28"; "" if unknown
-    const json_t *definition;     // its node in the source's AST, or null
-    const json_t *storage_layout; // solc's "storageLayout", or null
+    LazyJson *storage_layout;     // solc's "storageLayout", or null
 };
 
 // True for an heir of forge-std's Test or of ds-test.
 static inline bool contract_is_test(const Contract *contract) {
     return abi_find_signature(contract->abi.functions, "IS_TEST()");
 }
+
+// Its node in the source's AST, or null.
+const json_t *contract_definition(const Contract *contract);
 
 // True if deployed code is this contract's runtime code, apart from its variable ranges.
 bool contract_matches(const Contract *contract, Bytes deployed);
@@ -63,6 +65,9 @@ bool contract_matches(const Contract *contract, Bytes deployed);
 static inline bool contract_is_written_test(const Contract *contract) {
     return abi_find_signature(contract->abi.functions, "IS_ASSAY_FINDING()");
 }
+
+// The function that sets the contract up after it is created, or null.
+const AbiFunction *contract_initialiser(const Contract *contract);
 
 // True if the base is among its ancestors.
 bool contract_inherits(const Contract *heir, const Contract *base);

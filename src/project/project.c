@@ -1,5 +1,7 @@
 #include "project/project.h"
 
+#include <sys/mman.h>
+
 #include "base/file.h"
 
 Project *project_new(const ProjectRequest *request) {
@@ -22,6 +24,8 @@ void project_free(Project *project) {
     memo_free(project->memo);
     secrets_free(project->secrets);
     json_decref(project->documents);
+    lazy_release_all(project->lazy);
+    if (project->mapping.size) munmap((void *)project->mapping.data, project->mapping.size);
     arena_free(&project->arena);
     free(project);
 }

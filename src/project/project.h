@@ -13,6 +13,12 @@ typedef struct Addresses {
     size_t count;
 } Addresses;
 
+// Tells which contracts of a Foundry project are wanted, before it is built. `path` starts from the project's root.
+typedef struct TestFilter {
+    bool (*admits)(void *context, const json_t *forge_config, const char *path, const char *contract); // may be null
+    void *context;
+} TestFilter;
+
 typedef struct ProjectRequest {
     const char *target;  // a .sol file, a project folder, an artifact .json, or creation code (.bin)
     const char *abi;     // the ABI file for creation code; null to look for NAME.abi beside it
@@ -20,6 +26,10 @@ typedef struct ProjectRequest {
     const char *config;  // an Echidna or Medusa configuration; null to look for the usual names
     const char *mode;    // Echidna's test mode, over the configuration's; may be null
     const char *profile; // Foundry's; null for $FOUNDRY_PROFILE
+
+    // Given either, a Foundry project may be built only in part: those contracts, and all that they can need.
+    const char *contract;
+    TestFilter tests;
 
     uint64_t depth;   // of a sequence, over the rules' own; 0 if not given
     bool sends_value; // even where the rules would send none
@@ -39,6 +49,7 @@ typedef struct Project {
     ProjectRequest request; // its strings must outlast the project
     const char *path;       // the target, absolute; without one, the root
     bool is_folder;
+    bool is_partial; // what the request does not need was left out
     Contracts contracts;
     Contracts own; // those that the target itself defines: not imported ones, dependencies or scripts
     struct {
@@ -53,6 +64,8 @@ typedef struct Project {
 
     Arena arena;       // owns all of the above
     json_t *documents; // an array that keeps the JSON alive
+    Lazy *lazy;        // a list of all that is made on demand
+    Bytes mapping;     // a file in memory, which the sources and contracts may point into
     Memo *memo;
     Secrets *secrets;
 } Project;

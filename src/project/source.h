@@ -1,15 +1,14 @@
-// Solidity source files, and the map from code back to them.
+// Source files, and places in them.
 #pragma once
 
-#include "base/json.h"
+#include "project/lazy.h"
 
 typedef struct Source {
     const char *name; // the compiler's name for it
     const char *path; // as shown to the user: relative to the project's root, or for a single file, as it was given
     const char *absolute_path;
-    Bytes text; // exactly what the compiler's offsets count, followed by a NUL
-    const json_t
-        *ast; // the compact AST; null for a dependency, where the build gave none, and in much of a large project
+    Bytes text;         // exactly what the compiler's offsets count, followed by a NUL
+    LazyJson *ast;      // null for a dependency, where the build gave none, and in much of a large project
     bool is_dependency; // from node_modules, lib or the like, not the user's own
     struct {
         const uint32_t *items;
@@ -24,14 +23,9 @@ typedef struct Span {
     char jump; // 'i' into a function, 'o' out of one, else '-'
 } Span;
 
-// Indexed by pc. An entry inside push data is empty.
-typedef struct SourceMap {
-    const Span *items;
-    size_t count;
-} SourceMap;
-
-static inline Span source_map_at(SourceMap map, size_t pc) {
-    return pc < map.count ? map.items[pc] : (Span){0};
+// The compact AST, or null.
+static inline const json_t *source_ast(const Source *source) {
+    return lazy_json_tree(source->ast);
 }
 
 // Lines count from 1.

@@ -61,7 +61,8 @@ static const Body *body_at(CallStackObserver *watcher, Span span) {
 static const Body *search_map(CallStackObserver *watcher, SourceMap map, Token name) {
     const Body *unmapped = NULL;
     const Source *searched = NULL;
-    FOR_EACH (span, &map) {
+    Spans spans = source_map_spans(map);
+    FOR_EACH (span, &spans) {
         const Body *body = body_at(watcher, *span);
         if (body && token_equal(body->name, name)) return body;
         if (unmapped || !span->source || span->source == searched) continue;
@@ -74,7 +75,7 @@ static const Body *search_map(CallStackObserver *watcher, SourceMap map, Token n
 
 const Body *call_stack_function(CallStackObserver *watcher, Site site, Token name) {
     SourceMap map = site_map(site);
-    uint64_t key = hash_mix((uintptr_t)map.items, hash_bytes(name.start, name.length));
+    uint64_t key = hash_mix((uintptr_t)map, hash_bytes(name.start, name.length));
     if (map_add(&watcher->named, key)) map_at(&watcher->named, key)->pointer = (void *)search_map(watcher, map, name);
     return map_find(&watcher->named, key)->pointer;
 }

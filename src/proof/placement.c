@@ -199,7 +199,7 @@ static bool maps_into(Site site, Span span) {
 // The pc names a finding's files, so it should be of this call alone, and not of code that it shares.
 static Site site_within(Site site, Span span) {
     for (Site other = {site.contract, .in_creation = site.in_creation};
-         !maps_into(site, span) && other.pc < site_map(site).count; other.pc++)
+         !maps_into(site, span) && other.pc < source_map_spans(site_map(site)).count; other.pc++)
         if (maps_into(other, span)) return other;
     return site;
 }
@@ -219,7 +219,7 @@ void placement_refine(Trial *trial, Verdict *verdict) {
     CallRecord failed = record->calls.items[verdict->failed_call];
     bool is_emitted = verdict->symptom.sign == SIGN_EMITTED,
          is_flagged = !is_emitted && failed.status == STATUS_SUCCESS;
-    if (!site_map(verdict->site).count || (is_flagged && !trial->sandbox->latest->has_failure_flag)) return;
+    if (!site_map(verdict->site) || (is_flagged && !trial->sandbox->latest->has_failure_flag)) return;
     size_t index = is_emitted   ? verdict->symptom.log
                    : is_flagged ? trial->sandbox->latest->cheats.flag_call
                                 : source_of_failure(record, verdict->failed_call);

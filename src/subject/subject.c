@@ -27,7 +27,7 @@ static void list_functions(Subject *subject) {
     VECTOR(Function) all = {0};
     for (size_t i = 0; i < contracts.count; i++) {
         const Contract *contract = contracts.items[i];
-        const AbiFunction *initialiser = wiring_initialiser(contract);
+        const AbiFunction *initialiser = contract_initialiser(contract);
         vector_push(&all, (Function){contract, &contract->abi.constructor, .is_declared = true, .opens = true});
         FOR_EACH (abi, &contract->abi.functions)
             vector_push(&all, (Function){contract, abi, .role = rules_role(rules, contract, abi), .is_declared = true,

@@ -36,14 +36,6 @@ bool wiring_fits(const Project *project, const AbiType *parameter, const Contrac
     return false;
 }
 
-const AbiFunction *wiring_initialiser(const Contract *contract) {
-    static const char *const names[] = {"initialize", "initialise", "init"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        FOR_EACH (function, &contract->abi.functions)
-            if (function->mutability > ABI_VIEW && string_equal(function->name, names[i])) return function;
-    return NULL;
-}
-
 Contracts wiring_standalone(Arena *arena, const Project *project) {
     const Contract **chosen = ARENA_ARRAY(arena, const Contract *, project->own.count);
     size_t count = 0;
@@ -86,7 +78,7 @@ static void visit_parameters(Orderer *o, const AbiType *type, const Contract *us
 static void visit(Orderer *o, const Contract *contract) {
     if (o->is_visited[contract->index]) return;
     o->is_visited[contract->index] = true;
-    const AbiFunction *initialiser = wiring_initialiser(contract);
+    const AbiFunction *initialiser = contract_initialiser(contract);
     visit_parameters(o, contract->abi.constructor.inputs, contract);
     if (initialiser) visit_parameters(o, initialiser->inputs, contract);
     o->order[o->count++] = contract;

@@ -7,9 +7,6 @@
 // plain address, by its name.
 bool wiring_fits(const Project *project, const AbiType *parameter, const Contract *contract);
 
-// The function that sets the contract up after it is created, or null.
-const AbiFunction *wiring_initialiser(const Contract *contract);
-
 // These contracts and the project's own that they ask for, each after those that it needs.
 Contracts wiring_order(Arena *arena, const Project *project, Contracts wanted);
 

@@ -15,7 +15,7 @@ typedef struct Site {
 } Site;
 
 static inline SourceMap site_map(Site site) {
-    if (!site.contract) return (SourceMap){0};
+    if (!site.contract) return NULL;
     return site.in_creation ? site.contract->creation_map : site.contract->runtime_map;
 }
 

@@ -39,7 +39,7 @@ static void move_to(Trace *trace, const Frame *frame, uint32_t pc) {
     Shadow *shadow = trace->shadow;
     ShadowFrame *top = shadow->frames.items[frame->depth];
     Span span = source_map_at(top->map, pc);
-    shadow->is_generated = top->map.count && !span.source;
+    shadow->is_generated = top->map && !span.source;
     if (!shadow->is_generated) top->site.pc = pc;
     if (span.source && !span.source->is_dependency && !span_is_contract(span)) top->site.near_pc = pc;
     shadow->site = top->site;
@@ -185,7 +185,7 @@ static Site end_of(const ShadowFrame *top, Status status) {
     Site end = top->site;
     if (status != STATUS_SUCCESS && top->steps_since_assert < PANIC_STEPS)
         end.pc = top->assert_pc;
-    else if (status == STATUS_REVERT && !top->map.count)
+    else if (status == STATUS_REVERT && !top->map)
         end.pc = top->last_branch;
     return end;
 }

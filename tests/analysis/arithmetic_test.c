@@ -14,9 +14,10 @@ static Arithmetic at(const Contract *compiled, const char *text, uint8_t opcode,
     const char *source = (const char *)compiled->source->text.data, *found = strstr(source, text);
     assert_non_null(found);
     Span span = {compiled->source, (uint32_t)(found - source), (uint32_t)strlen(text), '-'};
-    for (size_t pc = 0; pc < compiled->runtime_map.count; pc++)
-        if (compiled->runtime.data[pc] == opcode && compiled->runtime_map.items[pc].offset == span.offset &&
-            compiled->runtime_map.items[pc].length == span.length)
+    Spans spans = source_map_spans(compiled->runtime_map);
+    for (size_t pc = 0; pc < spans.count; pc++)
+        if (compiled->runtime.data[pc] == opcode && spans.items[pc].offset == span.offset &&
+            spans.items[pc].length == span.length)
             emitted = false;
     if (emitted) fail_msg("no instruction for %s", text);
     return arithmetic_at(span, opcode);

@@ -1,7 +1,6 @@
 // The input as each text that a project is made of: a source, a source map, a range of versions, .env, YAML and JSON.
 #include "config/yaml_json.h"
 #include "project/foundry/dotenv.h"
-#include "project/load/code.h"
 #include "project/load/loader.h"
 #include "project/solidity/version.h"
 #include "target.h"
@@ -10,8 +9,10 @@ static void check_source_map(Arena *arena, Bytes input) {
     Source source = {.text = input};
     Map sources = {0};
     map_at(&sources, 0)->pointer = &source;
-    SourceMap map = code_source_map(arena, input, (const char *)input.data, &sources);
-    FOR_EACH (span, &map) EXPECT(!span->source || (size_t)span->offset + span->length <= input.size);
+    Lazy *lazy = NULL;
+    Spans spans = source_map_spans(source_map_new(arena, &lazy, input, (const char *)input.data, &sources));
+    FOR_EACH (span, &spans) EXPECT(!span->source || (size_t)span->offset + span->length <= input.size);
+    lazy_release_all(lazy);
     map_free(&sources);
 }
 

@@ -33,8 +33,8 @@ static void assert_vault(Workspace *space) {
     const Contract *vault = contract_called(space, "Vault");
     assert_int_equal(mapped_line(vault, "src/Vault.sol", "n = Maths.twice(n)"), 4);
     assert_int_equal(mapped_line(vault, "lib/tool/src/Base.sol", "n = 7"), 5);
-    assert_int_equal(json_array_size(json_at(vault->storage_layout, "storage")), 1);
-    assert_non_null(vault->definition);
+    assert_int_equal(json_array_size(json_at(lazy_json_tree(vault->storage_layout), "storage")), 1);
+    assert_non_null(contract_definition(vault));
     assert_linked(vault, contract_called(space, "Maths"));
 }
 

@@ -15,9 +15,10 @@ WORKSPACE_TEST(the_pragma_chooses_the_compiler) {
         assert_string_equal(counter->compiler_version, versions[i]);
         assert_non_null(abi_find_signature(counter->abi.functions, "add(uint256)"));
         assert_int_equal(mapped_line(counter, "A.sol", "n += x"), 5);
-        assert_string_equal(json_string_at(counter->definition, "name"), "Counter");
+        assert_string_equal(json_string_at(contract_definition(counter), "name"), "Counter");
     }
-    assert_int_equal(json_array_size(json_at(contract_called(space, "Counter")->storage_layout, "storage")), 1);
+    assert_int_equal(
+        json_array_size(json_at(lazy_json_tree(contract_called(space, "Counter")->storage_layout), "storage")), 1);
 }
 
 WORKSPACE_TEST(a_warm_load_starts_no_program) {

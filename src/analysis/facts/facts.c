@@ -90,7 +90,7 @@ Facts *facts_new(const Project *project, const Contract *contract, const Code *c
     Arena *arena = &facts->arena;
     facts->contract = contract;
     facts->flow = flow_new(code);
-    facts->is_from_source = contract->definition != NULL;
+    facts->is_from_source = contract_definition(contract) != NULL;
     size_t count = facts->functions.count = contract->abi.functions.count;
     FunctionFacts *functions = ARENA_ARRAY(arena, FunctionFacts, count);
     FlowIndices *reached = ARENA_ARRAY(arena, FlowIndices, count);

@@ -29,7 +29,7 @@ Span definition_span(const Definition *definition) {
 
 static void index_members(NameScope *scope, const Source *source, const json_t *parent) {
     size_t i;
-    const json_t *node, *owner = parent == source->ast ? NULL : parent;
+    const json_t *node, *owner = parent == source_ast(source) ? NULL : parent;
     json_array_foreach(json_object_get(parent, "nodes"), i, node) {
         Definition *definition = ARENA_NEW(&scope->arena, Definition);
         *definition = (Definition){node, owner, source};
@@ -44,14 +44,15 @@ static void index_members(NameScope *scope, const Source *source, const json_t *
 }
 
 NameScope scope_new(const Project *project, const Contract *contract) {
-    NameScope scope = {.lacks_base = !contract->definition};
-    if (contract->source) index_members(&scope, contract->source, contract->source->ast);
+    const json_t *definition = contract_definition(contract);
+    NameScope scope = {.lacks_base = !definition};
+    if (contract->source) index_members(&scope, contract->source, source_ast(contract->source));
     FOR_EACH (source, &project->sources)
-        if (*source != contract->source) index_members(&scope, *source, (*source)->ast);
+        if (*source != contract->source) index_members(&scope, *source, source_ast(*source));
     LayoutReader reader = {.project = project, .contract = contract};
     size_t i;
     const json_t *id;
-    json_array_foreach(json_at(contract->definition, "linearizedBaseContracts"), i, id) {
+    json_array_foreach(json_at(definition, "linearizedBaseContracts"), i, id) {
         const json_t *base = layout_find_definition(&reader, json_integer_value(id), NULL);
         if (!ast_is(base, "ContractDefinition")) base = NULL;
         scope.lacks_base |= !base;

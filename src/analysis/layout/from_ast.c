@@ -116,7 +116,7 @@ static const StorageType *read_type(LayoutBuilder *builder, const json_t *node) 
 }
 
 Layout layout_from_ast(LayoutReader *reader) {
-    const json_t *definition = reader->contract->definition;
+    const json_t *definition = contract_definition(reader->contract);
     if (json_is_object(json_at(definition, "storageLayout"))) return (Layout){0}; // `layout at` an expression
     LayoutBuilder builder = {.reader = reader};
     Packer packer = {0};

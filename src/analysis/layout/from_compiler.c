@@ -34,7 +34,7 @@ static StorageType *read_leaf(LayoutReader *reader, const char *id, const char *
 }
 
 static const StorageType *read_type(LayoutReader *reader, const char *id) {
-    const json_t *entry = json_object_get(json_at(reader->contract->storage_layout, "types"), id);
+    const json_t *entry = json_object_get(json_at(lazy_json_tree(reader->contract->storage_layout), "types"), id);
     const MapValue *known = map_find(&reader->types, (uintptr_t)entry);
     if (known) return known->pointer;
     if (reader->depth == LAYOUT_DEPTH_LIMIT) return storage_type_number(reader, WORD_SIZE);
@@ -63,5 +63,5 @@ static const StorageType *read_type(LayoutReader *reader, const char *id) {
 }
 
 Layout layout_from_compiler(LayoutReader *reader) {
-    return read_fields(reader, json_at(reader->contract->storage_layout, "storage"));
+    return read_fields(reader, json_at(lazy_json_tree(reader->contract->storage_layout), "storage"));
 }

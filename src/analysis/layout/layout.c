@@ -4,7 +4,7 @@
 
 Layout layout_of(Arena *arena, const Project *project, const Contract *contract) {
     LayoutReader reader = {.arena = arena, .project = project, .contract = contract};
-    bool is_given = json_array_size(json_at(contract->storage_layout, "storage"));
+    bool is_given = json_array_size(json_at(lazy_json_tree(contract->storage_layout), "storage"));
     Layout layout = is_given ? layout_from_compiler(&reader) : layout_from_ast(&reader);
     map_free(&reader.types);
     return layout;

@@ -67,9 +67,10 @@ static bool is_from_another_compiler(const LayoutReader *reader, const Source *s
 
 const json_t *layout_find_definition(const LayoutReader *reader, json_int_t id, const char *name) {
     const Source *own = reader->contract->source;
-    const json_t *found = own ? find_below(own->ast, id, name) : NULL;
+    const json_t *found = own ? find_below(source_ast(own), id, name) : NULL;
     if (found) return found;
     FOR_EACH (source, &reader->project->sources)
-        if ((found = find_below((*source)->ast, id, name)) && !is_from_another_compiler(reader, *source)) return found;
+        if ((found = find_below(source_ast(*source), id, name)) && !is_from_another_compiler(reader, *source))
+            return found;
     return NULL;
 }

@@ -25,7 +25,7 @@ static const json_t *child_at(const json_t *node, Span span) {
 }
 
 const json_t *ast_node_at(Span span) {
-    const json_t *node = span.source ? span.source->ast : NULL, *child;
+    const json_t *node = span.source ? source_ast(span.source) : NULL, *child;
     while (node && !ast_is(node, "InlineAssembly") && (child = child_at(node, span))) node = child;
     return node;
 }

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -24,8 +25,8 @@ typedef struct ForgeBuild {
     FoundryBuild *build;
     Forge forge;
     Compiler compiler; // has no version if forge chooses it
-    const char *suite; // the name of the only file to build; null for the whole project
-    const char *folder, *basis;
+    const char *suite; // the name of a file that is built apart from the project; may be null
+    const char *basis;
 } ForgeBuild;
 
 // One for each project, forge, requested compiler and environment, so that none makes another's build stale.
@@ -105,22 +106,24 @@ static bool is_built_unasked(Arena *arena, const FoundryBuild *build, const char
     return false;
 }
 
-static bool is_the_file(Arena *arena, const FoundryBuild *build, const char *name, const char *path) {
-    return file_is_same(path_join(arena, build->root, name), path_join(arena, build->root, path));
+// Equal for two paths that lead to one file.
+static uint64_t identity_of(const char *path) {
+    struct stat status;
+    return stat(path, &status) == 0 ? hash_mix(hash_mix(0, status.st_dev), status.st_ino) : 0;
 }
 
-// The index also keeps files that nothing imports any longer.
-static void find_current(const ForgeBuild *builder) {
-    Arena *arena = builder->arena;
-    FoundryBuild *build = builder->build;
-    Map imports = {0};
+// The index also keeps files that nothing imports any longer, and those that other requests needed.
+static void find_current(Arena *arena, FoundryBuild *build) {
+    Map imports = {0}, selected = {0};
     VECTOR(uint64_t) due = {0};
+    FOR_EACH (path, &build->selection.files) map_add(&selected, identity_of(*path));
     FOR_EACH_MEMBER (file, build->files) {
         const char *name = skim_string(arena, file.key);
         if (!name) continue;
         Skim list = skim_at(file.value, "imports");
         map_at(&imports, hash_string(name))->pointer = arena_copy(arena, &list, sizeof list);
-        if (builder->suite ? is_the_file(arena, build, name, builder->suite) : is_built_unasked(arena, build, name))
+        if (selected.count ? !!map_find(&selected, identity_of(path_join(arena, build->root, name)))
+                           : is_built_unasked(arena, build, name))
             vector_push(&due, hash_string(name));
     }
     map_clear(&build->current);
@@ -134,14 +137,20 @@ static void find_current(const ForgeBuild *builder) {
     }
     vector_free(&due);
     map_free(&imports);
+    map_free(&selected);
 }
 
-static bool read_index(const ForgeBuild *builder, Error *error) {
-    const char *path = path_join(builder->arena, builder->folder, "cache/solidity-files-cache.json");
+static bool read_index(Arena *arena, FoundryBuild *build, Error *error) {
+    const char *path = path_join(arena, build->folder, "cache/solidity-files-cache.json");
     Skim index = {0};
-    if (file_exists(path) && !skim_read(builder->arena, &index, path, error)) return false; // absent without sources
-    builder->build->files = skim_at(index, "files");
-    find_current(builder);
+    if (file_exists(path) && !skim_read(arena, &index, path, error)) return false; // absent without sources
+    build->files = skim_at(index, "files");
+    return true;
+}
+
+bool foundry_build_read_index(Arena *arena, FoundryBuild *build, Error *error) {
+    if (!read_index(arena, build, error)) return false;
+    find_current(arena, build);
     return true;
 }
 
@@ -188,13 +197,19 @@ static void stamp_sources(Stamp *stamp, const ForgeBuild *builder) {
     FOR_EACH (store, &stores) stamp_add(stamp, *store);
 }
 
-// Without a stamp, the next load builds again on top of this.
-static bool write_record(const ForgeBuild *builder, const Stamp *stamp, Error *error) {
-    json_t *record = json_pack("{sisssO?}", "format", RECORD_FORMAT, "basis", builder->basis, "stamp",
-                               stamp && !stamp->is_unsure ? stamp->states : NULL);
-    bool written = json_write(path_join(builder->arena, builder->folder, "record.json"), record, error);
+// Without a stamp, the next load builds again on top of this. `built` has the files of a build that is not whole.
+static bool write_record(const ForgeBuild *builder, const Stamp *stamp, json_t *built, Error *error) {
+    json_t *states = stamp && !stamp->is_unsure ? stamp->states : NULL;
+    json_t *record = json_pack("{sisssO?sO*}", "format", RECORD_FORMAT, "basis", builder->basis,
+                               built ? "partial_stamp" : "stamp", states, "built", built);
+    bool written = json_write(path_join(builder->arena, builder->build->folder, "record.json"), record, error);
     json_decref(record);
     return written;
+}
+
+// Each build writes a new record.
+static uint64_t state_of(const ForgeBuild *builder) {
+    return hash_string(stamp_state(builder->arena, path_join(builder->arena, builder->build->folder, "record.json")));
 }
 
 // forge keeps byte-order marks, and what then goes wrong does not show why.
@@ -211,57 +226,75 @@ static void explain_marks(Arena *arena, const char *root, Error *error) {
 }
 
 static bool discard(const ForgeBuild *builder, const char *name, Error *error) {
-    const char *path = path_join(builder->arena, builder->folder, name);
+    const char *path = path_join(builder->arena, builder->build->folder, name);
     return file_remove(path) || FAIL(error, "cannot remove %s: %s", path, strerror(errno));
 }
 
-// There is no record while forge runs: if it is killed, its artifacts and its index may disagree.
-static bool run_forge(const ForgeBuild *builder, bool is_afresh, Error *error) {
+// There is no record while forge runs: if it is killed, its artifacts and its index may disagree. `earlier` has the
+// files of a partial build that is still current, and may be null.
+static bool run_forge(const ForgeBuild *builder, bool is_afresh, json_t *earlier, Error *error) {
     Arena *arena = builder->arena;
-    if (!discard(builder, "record.json", error)) return false;
+    FoundryBuild *build = builder->build;
+    if (!discard(builder, "record.json", error) || !discard(builder, "digests", error)) return false;
     if (is_afresh && !(discard(builder, "cache", error) && discard(builder, "out", error))) return false;
-    if (!read_index(builder, error)) return false;
-    Skim old_files = builder->build->files;
+    if (!read_index(arena, build, error)) return false;
+    Skim old_files = build->files;
     Stamp stamp = stamp_begin();
-    bool built = forge_build(arena, &builder->forge, builder->folder, builder->suite, error);
+    bool built = forge_build(arena, &builder->forge, build->folder, build->selection.files, builder->suite, error);
     // After an error in a source, forge has written nothing.
     bool is_intact = !built && strstr(error_message(error), "Compiler run failed");
-    if (!built && (!is_intact || write_record(builder, NULL, error))) explain_marks(arena, builder->forge.root, error);
-    built = built && read_index(builder, error);
-    if (built && has_new_variant(arena, old_files, builder->build->files)) {
-        built = run_forge(builder, true, error);
+    if (!built && (!is_intact || write_record(builder, NULL, NULL, error))) explain_marks(arena, build->root, error);
+    built = built && read_index(arena, build, error);
+    if (built && has_new_variant(arena, old_files, build->files)) {
+        built = run_forge(builder, true, NULL, error);
     } else if (built) {
+        json_t *files = build->selection.files.count && !builder->suite ? json_copy(earlier) ?: json_object() : NULL;
+        FOR_EACH (path, &build->selection.files) json_object_set_new(files, *path, json_true());
         stamp_sources(&stamp, builder);
-        built = write_record(builder, &stamp, error);
+        built = write_record(builder, &stamp, files, error);
+        build->state = stamp.is_unsure ? 0 : state_of(builder);
+        json_decref(files);
     }
     json_decref(stamp.states);
     return built;
 }
 
 static bool bring_up_to_date(const ForgeBuild *builder, Error *error) {
+    FoundryBuild *build = builder->build;
     Error absent = {0};
-    json_t *record = json_read(path_join(builder->arena, builder->folder, "record.json"), &absent);
-    const char *basis = json_string_at(record, "basis");
-    bool has_basis = basis && string_equal(basis, builder->basis);
-    bool is_current = has_basis && stamp_holds(json_at(record, "stamp"));
-    json_decref(record);
+    json_t *record = json_read(path_join(builder->arena, build->folder, "record.json"), &absent);
     error_free(&absent);
-    return is_current ? read_index(builder, error) : run_forge(builder, !has_basis, error);
+    const char *basis = json_string_at(record, "basis");
+    json_t *built = json_at(record, "built");
+    bool has_basis = basis && string_equal(basis, builder->basis);
+    bool is_current = has_basis && stamp_holds(json_at(record, built ? "partial_stamp" : "stamp"));
+    bool has_all = !built || build->selection.files.count;
+    FOR_EACH (path, &build->selection.files) has_all &= !built || json_object_get(built, *path);
+    build->state = state_of(builder);
+    bool is_built = (is_current && has_all) || run_forge(builder, !has_basis, is_current ? built : NULL, error);
+    json_decref(record);
+    return is_built;
 }
 
 static bool open_folder(ForgeBuild *builder, Error *error) {
+    Arena *arena = builder->arena;
     FoundryBuild *build = builder->build;
     if (build->lock >= 0) close(build->lock);
-    builder->folder = build_folder(builder);
-    build->out = path_join(builder->arena, builder->folder, "out");
-    return lock_folder(build, builder->folder, error) && bring_up_to_date(builder, error);
+    uint64_t selected = 0;
+    FOR_EACH (path, &build->selection.files) selected = hash_mix(selected, hash_string(*path));
+    build->folder = build_folder(builder);
+    build->out = path_join(arena, build->folder, "out");
+    build->digest = arena_printf(arena, "%s/digests/%016" PRIx64, build->folder, selected);
+    return lock_folder(build, build->folder, error) && bring_up_to_date(builder, error);
 }
 
 // `skip` keeps a file out of the index, unless another imports it.
-static bool has_built(Arena *arena, const FoundryBuild *build, const char *path) {
+static bool has_built(Arena *arena, FoundryBuild *build, const char *path, Error *error) {
+    if (!foundry_build_read_index(arena, build, error)) return false;
     FOR_EACH_MEMBER (file, build->files) {
         const char *name = skim_string(arena, file.key);
-        if (name && map_find(&build->current, hash_string(name)) && is_the_file(arena, build, name, path))
+        if (name && map_find(&build->current, hash_string(name)) &&
+            file_is_same(path_join(arena, build->root, name), path))
             return skim_next(&(SkimMember){0}, skim_at(file.value, "artifacts"));
     }
     return false;
@@ -274,18 +307,22 @@ bool foundry_build_open(Arena *arena, FoundryBuild *build, const Project *projec
     forge_take_settings(arena, &builder.forge, project);
     if (!read_config(&builder, project->request.solc, error)) return false;
     builder.basis = basis_of(&builder);
+    build->selection = foundry_select(arena, project, root, build->config);
     bool is_built = open_folder(&builder, error);
-    if (project->is_folder || (is_built && has_built(arena, build, project->path))) return is_built;
+    if (project->is_folder || (is_built && has_built(arena, build, project->path, error))) return is_built;
+    if (!is_built && build->selection.files.count == 1) return false; // it would fail by itself too
     builder.suite = path_within(arena, root, project->path);
     log_progress("%s is built by itself, since the project's build %s.", project->request.target,
                  is_built ? "leaves it out" : "fails");
     error_free(error);
+    build->selection.files = (Strings){&project->path, 1};
     return open_folder(&builder, error);
 }
 
 void foundry_build_close(FoundryBuild *build) {
     json_decref(build->config);
     map_free(&build->current);
+    map_free(&build->selection.declared);
     if (build->lock >= 0) close(build->lock);
 }
 

@@ -154,7 +154,7 @@ static void show_progress(const char *line) {
         log_progress("forge: %s", line);
 }
 
-bool forge_build(Arena *arena, const Forge *forge, const char *folder, const char *only, Error *error) {
+bool forge_build(Arena *arena, const Forge *forge, const char *folder, Strings files, bool skips_none, Error *error) {
     // forge prefers variables to its own options. Null ends the list one setting early.
     const char *compiler = forge->solc ? arena_printf(arena, "FOUNDRY_SOLC=%s", forge->solc) : NULL;
     // `force` would also delete the project's saved failures, and dynamic linking rewrites `new` in tests.
@@ -163,11 +163,15 @@ bool forge_build(Arena *arena, const Forge *forge, const char *folder, const cha
         "FOUNDRY_DYNAMIC_TEST_LINKING=false", "FOUNDRY_LINT_LINT_ON_BUILD=false", "FOUNDRY_BUILD_INFO=false",
         arena_printf(arena, "FOUNDRY_PROFILE=%s", forge->profile), arena_printf(arena, "FOUNDRY_OUT=%s/out", folder),
         arena_printf(arena, "FOUNDRY_CACHE_PATH=%s/cache", folder),
-        arena_printf(arena, "FOUNDRY_BUILD_INFO_PATH=%s/out/build-info", folder), only ? "FOUNDRY_SKIP=[]" : compiler,
-        only ? compiler : NULL);
+        arena_printf(arena, "FOUNDRY_BUILD_INFO_PATH=%s/out/build-info", folder),
+        skips_none ? "FOUNDRY_SKIP=[]" : compiler, skips_none ? compiler : NULL);
+    const char *words[] = {forge->program, "build",          "--root",        forge->root,
+                           "--ast",        "--extra-output", "storageLayout", "--"};
+    const char **arguments = ARENA_ARRAY(arena, const char *, COUNT_OF(words) + files.count + 1);
+    memcpy((void *)arguments, (const void *)words, sizeof words);
+    for (size_t i = 0; i < files.count; i++) arguments[COUNT_OF(words) + i] = files.items[i];
     Command command = {
-        .arguments = ARGUMENTS(forge->program, "build", "--root", forge->root, "--ast", "--extra-output",
-                               "storageLayout", "--", only),
+        .arguments = arguments,
         .environment = environment_with(arena, forge, overrides),
         .folder = forge->root,
         .activity = "building",

@@ -35,5 +35,6 @@ bool forge_setting_affects_build(const char *name);
 MUST_USE json_t *forge_config(Arena *arena, const Forge *forge, Version compiler, Error *error);
 
 // Builds the project into `folder`, which gets out/ and cache/, so that the project's own are left as they are.
-// Given `only`, a file's path from the root, it builds just that and what it imports.
-MUST_USE bool forge_build(Arena *arena, const Forge *forge, const char *folder, const char *only, Error *error);
+// Given files, it builds just those and what they import, and if `skips_none`, whatever the setting `skip` says.
+MUST_USE bool forge_build(Arena *arena, const Forge *forge, const char *folder, Strings files, bool skips_none,
+                          Error *error);

@@ -4,17 +4,13 @@
 #include "project/environment.h"
 #include "project/foundry/build.h"
 #include "project/foundry/forge.h"
-#include "project/load/loader.h"
-
-// Past this, contracts of unit tests get no source map: a project may have hundreds, at a megabyte each.
-enum { MAP_SIZE_LIMIT = 24 << 20 };
+#include "project/load/digest.h"
 
 typedef struct ForgeIndexReader {
     Loader *loader;
     FoundryBuild build;
     Map compilations; // by the hash of a build's id
     Arena artifact;   // holds one at a time
-    size_t map_size;  // of the source maps so far
 } ForgeIndexReader;
 
 static bool add_source(ForgeIndexReader *reader, const char *name, Error *error) {
@@ -46,20 +42,6 @@ static Compilation *compilation_called(ForgeIndexReader *reader, const char *id,
     return compilation;
 }
 
-static bool has_only_unit_tests(Arena *arena, Skim artifact) {
-    static const char *const property_prefixes[] = {"invariant", "statefulFuzz", "echidna_", "property_"};
-    bool has_test = false;
-    Skim functions = skim_at(artifact, "methodIdentifiers");
-    FOR_EACH_MEMBER (function, functions) {
-        const char *signature = skim_string(arena, function.key);
-        if (!signature) continue;
-        has_test |= string_starts_with(signature, "test");
-        for (size_t i = 0; i < COUNT_OF(property_prefixes); i++)
-            if (string_starts_with(signature, property_prefixes[i])) return false;
-    }
-    return has_test;
-}
-
 // `entry` is the index's {path, build_id} of one artifact.
 static bool add_artifact(ForgeIndexReader *reader, SourceFile *file, Skim name, Skim version, Skim entry,
                          Error *error) {
@@ -84,12 +66,7 @@ static bool add_artifact(ForgeIndexReader *reader, SourceFile *file, Skim name, 
     compiled.source_name = file->source.name;
     compiled.compilation = compilation;
     compiled.is_own = foundry_build_role(arena, &reader->build, file->source.name) == SOURCE_OWN;
-    if (reader->map_size > MAP_SIZE_LIMIT && has_only_unit_tests(arena, artifact))
-        compiled.creation.source_map = compiled.runtime.source_map = (Skim){0};
-    if (!loader_add_contract(reader->loader, &compiled, error)) return false;
-    const Contract *added = &(*vector_last(&reader->loader->drafts))->contract;
-    reader->map_size += (added->creation_map.count + added->runtime_map.count) * sizeof(Span);
-    return true;
+    return loader_add_contract(reader->loader, &compiled, error);
 }
 
 static bool add_artifacts(ForgeIndexReader *reader, Skim files, Error *error) {
@@ -111,6 +88,16 @@ static bool add_artifacts(ForgeIndexReader *reader, Skim files, Error *error) {
     return true;
 }
 
+static bool add_build(ForgeIndexReader *reader, Error *error) {
+    Loader *loader = reader->loader;
+    FoundryBuild *build = &reader->build;
+    if (build->state && digest_read(loader, build->digest, build->state)) return true;
+    if (!foundry_build_read_index(&loader->scratch, build, error) || !add_artifacts(reader, build->files, error))
+        return false;
+    if (build->state) digest_write(loader, build->digest, build->state);
+    return true;
+}
+
 static void keep_settings(Project *project, json_t *config) {
     json_array_append(project->documents, config);
     project->forge_config = config;
@@ -123,9 +110,10 @@ bool load_foundry(Loader *loader, Error *error) {
     ForgeIndexReader reader = {.loader = loader};
     if (!environment_load(project, loader->folder, error)) return false;
     bool loaded = foundry_build_open(&loader->scratch, &reader.build, project, loader->folder, error) &&
-
-                  add_artifacts(&reader, reader.build.files, error);
-
+                  add_build(&reader, error);
+    project->is_partial = reader.build.selection.files.count;
+    loader->declared = reader.build.selection.declared;
+    reader.build.selection.declared = (Map){0};
     if (loaded) keep_settings(project, reader.build.config);
     loader->project->root = arena_string(loader->arena, reader.build.root);
     foundry_build_close(&reader.build);

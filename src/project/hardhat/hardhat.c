@@ -161,7 +161,7 @@ static bool is_fresh(HardhatReader *reader) {
 }
 
 // `is_outdated` has the hashes of the names of those sources that have changed since this compilation.
-static bool add_contracts(HardhatReader *reader, const char *path, const Compilation *compilation, Skim sources,
+static bool add_contracts(HardhatReader *reader, const char *path, Compilation *compilation, Skim sources,
                           const Map *is_outdated, Error *error) {
     FOR_EACH_MEMBER (source, sources) {
         const char *source_name = skim_string(&reader->info, source.key);

@@ -11,7 +11,8 @@ typedef struct EnumNamesakes {
 } EnumNamesakes;
 
 static bool is_built_from(const Contract *contract, const Source *source) {
-    FOR_EACH (span, &contract->runtime_map)
+    Spans spans = source_map_spans(contract->runtime_map);
+    FOR_EACH (span, &spans)
         if (span->source == source) return true;
     return false;
 }
@@ -55,8 +56,7 @@ static void bound(const Loader *loader, const Map *enums, const Contract *contra
 void loader_bound_enums(Loader *loader) {
     Map enums = {0};
     FOR_EACH (file, &loader->files) {
-        Enums declared = outline_enums(&loader->scratch, (const char *)(*file)->source.text.data);
-        FOR_EACH (one, &declared) {
+        FOR_EACH (one, &(*file)->enums) {
             MapValue *first = map_at(&enums, hash_bytes(one->name, strlen(one->name)));
             first->pointer =
                 arena_copy(&loader->scratch, &(EnumNamesakes){&(*file)->source, one->members, first->pointer},

@@ -56,7 +56,8 @@ static bool load_target(Loader *loader, Error *error) {
         log_warning("--profile is ignored: forge does not build %s", request->target);
     if (!load(loader, error) || !loader_check_limits(loader, error)) return false;
     if (loader->folder && !loader->project->is_folder && !narrow_to_file(loader, error)) return false;
-    return loader->drafts.count || FAIL(error, "%s holds no contract", request->target);
+    return loader->drafts.count || (loader->project->is_partial && loader->project->is_folder) ||
+           FAIL(error, "%s holds no contract", request->target);
 }
 
 static void mark_own(Loader *loader) {
@@ -74,7 +75,8 @@ static void name_uniquely(Loader *loader) {
     FOR_EACH (draft, &loader->drafts) map_at(&counts, hash_string((*draft)->contract.name))->number++;
     FOR_EACH (draft, &loader->drafts) {
         Contract *contract = &(*draft)->contract;
-        contract->unique_name = map_at(&counts, hash_string(contract->name))->number > 1
+        uint64_t key = hash_string(contract->name);
+        contract->unique_name = map_at(&counts, key)->number > 1 || map_at(&loader->declared, key)->number > 1
                                     ? arena_printf(loader->arena, "%s:%s", contract->source_name, contract->name)
                                     : contract->name;
     }
@@ -167,6 +169,31 @@ static Project *load_source_file(Arena *arena, const ProjectRequest *request, Er
     return load_from(request, folder, error);
 }
 
+static bool has_address(const AbiType *type) {
+    for (size_t i = 0; type->kind >= ABI_FIXED_ARRAY && i < (type->kind == ABI_TUPLE ? type->count : 1); i++)
+        if (has_address(&type->items[i])) return true;
+    return type->kind == ABI_ADDRESS;
+}
+
+// An audit deploys for each such address whichever of the project's contracts fits it.
+static bool takes_addresses(const Contract *contract) {
+    const AbiFunction *initialiser = contract_initialiser(contract);
+    return has_address(contract->abi.constructor.inputs) || (initialiser && has_address(initialiser->inputs));
+}
+
+// A name that is not in the part is looked for in the whole, which the error can then list.
+static Project *load_folder(const ProjectRequest *request, const char *folder, Error *error) {
+    Project *project = load_from(request, folder, error);
+    if (!project || !project->is_partial || !request->contract) return project;
+    const Contract *named = project_find(project, request->contract, error);
+    if (named && !takes_addresses(named)) return project;
+    error_free(error);
+    project_free(project);
+    ProjectRequest whole = *request;
+    whole.contract = NULL;
+    return load_from(&whole, folder, error);
+}
+
 Project *project_load(const ProjectRequest *request, Error *error) {
     if (!check_names(request, error)) return NULL;
     if (!request->target) return load_for_addresses(request, error);
@@ -176,9 +203,9 @@ Project *project_load(const ProjectRequest *request, Error *error) {
     }
     Arena arena = {0};
     const char *folder = file_is_folder(request->target) ? path_absolute(&arena, request->target) : NULL;
-    Project *project = !folder && string_ends_with_any_case(request->target, ".sol")
-                           ? load_source_file(&arena, request, error)
-                           : load_from(request, folder, error);
+    Project *project = folder                                               ? load_folder(request, folder, error)
+                       : string_ends_with_any_case(request->target, ".sol") ? load_source_file(&arena, request, error)
+                                                                            : load_from(request, NULL, error);
     arena_free(&arena);
     return project;
 }

@@ -16,7 +16,7 @@ void loader_free(Loader *loader) {
     map_free(&loader->files_by_name);
     map_free(&loader->drafts_by_name);
     map_free(&loader->declarations);
-    map_free(&loader->definitions);
+    map_free(&loader->declared);
     arena_free(&loader->scratch);
 }
 
@@ -54,6 +54,14 @@ static void index_lines(Arena *arena, Source *source) {
         if (source->text.data[i] == end) *++starts = (uint32_t)i + 1;
 }
 
+void loader_add_file(Loader *loader, SourceFile *file) {
+    vector_push(&loader->files, file);
+    keep_first(&loader->files_by_name, hash_string(file->source.name), file);
+    FOR_EACH (declaration, &file->outline.declarations)
+        keep_first(&loader->declarations, key_in(file, declaration->name), declaration);
+    loader->source_size += file->source.text.size;
+}
+
 SourceFile *loader_add_source(Loader *loader, Source source) {
     Arena *arena = loader->arena;
     const char *text = arena_substring(arena, (const char *)source.text.data, source.text.size);
@@ -63,12 +71,8 @@ SourceFile *loader_add_source(Loader *loader, Source source) {
     source.absolute_path = arena_string(arena, source.absolute_path);
     index_lines(arena, &source);
     SourceFile *file = ARENA_NEW(arena, SourceFile);
-    *file = (SourceFile){source, outline_read(&loader->scratch, text)};
-    vector_push(&loader->files, file);
-    keep_first(&loader->files_by_name, hash_string(source.name), file);
-    FOR_EACH (declaration, &file->outline.declarations)
-        keep_first(&loader->declarations, key_in(file, declaration->name), declaration);
-    loader->source_size += source.text.size;
+    *file = (SourceFile){source, outline_read(&loader->scratch, text), outline_enums(&loader->scratch, text)};
+    loader_add_file(loader, file);
     return file;
 }
 
@@ -91,27 +95,28 @@ bool loader_has_contract(const Loader *loader, const char *source_name, const ch
     return string_equal(contract->name, name) && string_equal(contract->source_name, source_name);
 }
 
-// The object's tree, for as long as the project lives.
-static const json_t *keep(Loader *loader, Skim object) {
-    json_t *tree = skim_is_object(object) ? skim_parse(object) : NULL;
-    if (tree) json_array_append_new(loader->project->documents, tree);
-    return tree;
+void loader_add_draft(Loader *loader, ContractDraft *draft) {
+    Contract *contract = &draft->contract;
+    contract->index = loader->drafts.count;
+    if (!loader_has_contract(loader, contract->source_name, contract->name))
+        map_at(&loader->drafts_by_name, draft_key(contract->source_name, contract->name))->number = contract->index;
+    vector_push(&loader->drafts, draft);
+}
+
+// The object, for as long as the project lives.
+static LazyJson *keep(Loader *loader, Skim object) {
+    if (!skim_is_object(object)) return NULL;
+    return lazy_json_new(loader->arena, &loader->project->lazy, bytes_copy(loader->arena, object));
 }
 
 void loader_add_ast(Loader *loader, SourceFile *file, Skim ast) {
     if (!file || file->source.ast || file->source.is_dependency) return;
-    size_t size = 0; // without indentation, which is most of some builds' text
-    for (size_t i = 0; i < ast.size; i++) size += ast.data[i] > ' ';
-    if (size > AST_SIZE_LIMIT - loader->ast_size || !skim_at(ast, "nodeType").size) return;
+    size_t size = 0,
+           room = AST_SIZE_LIMIT - loader->ast_size; // without indentation, which is most of some builds' text
+    for (size_t i = 0; i < ast.size && size <= room; i++) size += ast.data[i] > ' ';
+    if (size > room || !skim_at(ast, "nodeType").size) return;
     file->source.ast = keep(loader, ast);
     loader->ast_size += size;
-    size_t i;
-    json_t *node;
-    json_array_foreach(json_at(file->source.ast, "nodes"), i, node) {
-        const char *type = json_string_at(node, "nodeType"), *name = json_string_at(node, "name");
-        if (type && name && string_equal(type, "ContractDefinition"))
-            keep_first(&loader->definitions, key_in(file, name), node);
-    }
 }
 
 static ContractKind kind_of(const Contract *contract, const Declaration *declaration) {
@@ -159,7 +164,7 @@ bool loader_decode_code(Loader *loader, ContractDraft *draft, Bytes *code, const
         return FAIL(error, "the code is over the limit of %d MiB", LOADED_CODE_LIMIT >> 20);
     uint8_t *data = arena_alloc(loader->arena, length / 2);
     for (size_t i = 0; i < length;) {
-        if (string_starts_with(hex + i, "__") && length - i >= PLACEHOLDER_LENGTH) {
+        if (hex[i] == '_' && hex[i + 1] == '_' && length - i >= PLACEHOLDER_LENGTH) {
             LibraryLink link = {data + i / 2,
                                 .placeholder = arena_substring(&loader->scratch, hex + i, PLACEHOLDER_LENGTH)};
             vector_push(&draft->links, link);
@@ -183,14 +188,21 @@ static bool read_code(Loader *loader, ContractDraft *draft, Bytes *code, SourceM
     const char *hex = skim_string(&arena, compiled.object);
     bool read = loader_decode_code(loader, draft, code, hex ? hex : "", compiled.link_references, error);
     if (read)
-        *map = code_source_map(loader->arena, *code, skim_string(&arena, compiled.source_map), &compilation->sources);
+        *map = source_map_new(loader->arena, &loader->project->lazy, *code,
+                              skim_string(loader->arena, compiled.source_map), compilation->kept);
     arena_free(&arena);
     return read;
 }
 
+static const Map *copy_map(Arena *arena, Map map) {
+    map.entries = arena_copy(arena, map.entries, map.capacity * sizeof *map.entries);
+    return arena_copy(arena, &map, sizeof map);
+}
+
 bool loader_add_contract(Loader *loader, const CompiledContract *compiled, Error *error) {
     Arena *arena = loader->arena;
-    const Compilation *compilation = compiled->compilation;
+    Compilation *compilation = compiled->compilation;
+    if (!compilation->kept) compilation->kept = copy_map(arena, compilation->sources);
     const SourceFile *file = loader_find_source(loader, compiled->source_name);
     Version version = compilation->version ? version_find(compilation->version) : 0;
     ContractDraft *draft = ARENA_NEW(arena, ContractDraft);
@@ -200,13 +212,9 @@ bool loader_add_contract(Loader *loader, const CompiledContract *compiled, Error
         .name = arena_string(arena, compiled->name),
         .source_name = arena_string(arena, compiled->source_name),
         .source = file ? &file->source : NULL,
-        .index = loader->drafts.count,
         .compiler_version = version ? arena_string(arena, version_text(version).text) : "",
-        .definition = pointer_at(&loader->definitions, key_in(file, compiled->name)),
     };
-    if (!loader_has_contract(loader, contract->source_name, contract->name))
-        map_at(&loader->drafts_by_name, draft_key(contract->source_name, contract->name))->number = contract->index;
-    vector_push(&loader->drafts, draft);
+    loader_add_draft(loader, draft);
     if (!loader_check_limits(loader, error)) return false;
     if (!read_abi(arena, &contract->abi, compiled->abi, error) ||
         !read_code(loader, draft, &contract->creation, &contract->creation_map, compiled->creation, compilation,

@@ -18,12 +18,14 @@ enum {
 typedef struct SourceFile {
     Source source;
     Outline outline;
+    Enums enums;
 } SourceFile;
 
 // One run of a compiler. The indices in a source map mean something only within it.
 typedef struct Compilation {
     const char *version; // any text that holds it; may be null
-    Map sources;         // index to Source
+    Map sources;         // index to Source; complete before its first contract is added
+    const Map *kept;     // the project's copy of that
 } Compilation;
 
 // Creation or runtime code, as the compiler gave it. Any part may be absent.
@@ -33,7 +35,7 @@ typedef struct CompiledCode {
 
 typedef struct CompiledContract {
     const char *name, *source_name;
-    const Compilation *compilation;
+    Compilation *compilation;
     bool is_own;
     Skim abi, storage_layout;
     CompiledCode creation, runtime;
@@ -63,12 +65,13 @@ typedef struct Loader {
     Arena scratch; // lasts until the project is loaded
     VECTOR(SourceFile *) files;
     VECTOR(ContractDraft *) drafts;
-    const SourceFile *only_file;   // if the target is one source: the only one whose contracts are its own
-    ContractDraft *chosen;         // if the target is one contract: the only one that is its own
-    Map files_by_name;             // by hash; null for a source that was looked for in vain
-    Map drafts_by_name;            // by the hashes of source name and name: the index of the first
-    Map declarations, definitions; // of contracts, in the outlines and the ASTs: by source file and name
-    VECTOR(Source) changed;        // the sources of an artifact whose files now hold other text
+    const SourceFile *only_file; // if the target is one source: the only one whose contracts are its own
+    ContractDraft *chosen;       // if the target is one contract: the only one that is its own
+    Map files_by_name;           // by hash; null for a source that was looked for in vain
+    Map drafts_by_name;          // by the hashes of source name and name: the index of the first
+    Map declarations;            // of contracts: by source file and name
+    Map declared;                // if only a part is built: how many contracts of each name the whole has, by its hash
+    VECTOR(Source) changed;      // the sources of an artifact whose files now hold other text
     Skim build_input;   // a build info, whose compiler and settings a file that stands alone takes; may be absent
     size_t source_size; // of all the texts
     size_t ast_size;    // of the JSON text of the ASTs that are kept
@@ -91,6 +94,10 @@ MUST_USE bool loader_check_limits(const Loader *loader, Error *error);
 
 // Copies the source's strings and text, and reads its outline.
 SourceFile *loader_add_source(Loader *loader, Source source);
+
+// Adds one that is complete, and lasts as long as the project. Likewise a contract.
+void loader_add_file(Loader *loader, SourceFile *file);
+void loader_add_draft(Loader *loader, ContractDraft *draft);
 
 // Null if no source has the name.
 SourceFile *loader_find_source(const Loader *loader, const char *name);

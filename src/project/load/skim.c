@@ -9,11 +9,20 @@ static Bytes after_any(Bytes text, const char *characters) {
     return text;
 }
 
-// The index of the quote that closes the string opened at `open`, or the text's size.
+// The index of the quote that closes the string opened at `open`, or the text's size. Most strings are short, and the
+// rest are code or source.
 static size_t closing_quote(Bytes text, size_t open) {
-    for (size_t i = open + 1; i < text.size; i++) {
+    enum { SHORT = 32 };
+    size_t i = open + 1;
+    for (size_t end = MIN(open + SHORT, text.size); i < end; i++) {
         if (text.data[i] == '"') return i;
         i += text.data[i] == '\\';
+    }
+    for (const uint8_t *quote; i < text.size && (quote = memchr(text.data + i, '"', text.size - i)); i++) {
+        i = (size_t)(quote - text.data);
+        size_t backslashes = 0;
+        while (text.data[i - 1 - backslashes] == '\\') backslashes++;
+        if (backslashes % 2 == 0) return i;
     }
     return text.size;
 }

@@ -1,7 +1,7 @@
 // Reads the output of `solc --standard-json`.
 #include "project/load/loader.h"
 
-static bool add_contracts(Loader *loader, const Compilation *compilation, SkimMember source, Error *error) {
+static bool add_contracts(Loader *loader, Compilation *compilation, SkimMember source, Error *error) {
     const char *source_name = skim_string(&loader->scratch, source.key);
     if (!source_name) return FAIL(error, "the compiler's output is not valid");
     const SourceFile *file = loader_find_source(loader, source_name);

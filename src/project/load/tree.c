@@ -13,20 +13,22 @@ static bool is_out_folder(Arena *arena, const char *folder) {
            file_exists(path_join(arena, folder, "report.sarif"));
 }
 
-Strings files_under(Arena *arena, const char *folder, const char *ending, Strings skipped) {
+// Without `skipped`, only .git is left out.
+static Strings walk(Arena *arena, const char *folder, const char *ending, const Strings *skipped) {
     VECTOR(const char *) found = {0}, folders = {0};
     Map seen = {0}; // links may lead in a circle
     vector_push(&folders, folder);
     for (size_t i = 0; i < folders.count; i++) {
         if (!map_add(&seen, hash_string(path_absolute(arena, folders.items[i])))) continue;
         if (access(folders.items[i], R_OK | X_OK) != 0 && errno == EACCES) vector_push(&found, folders.items[i]);
-        Strings names = file_list(arena, folders.items[i]);
+        Strings names = (skipped ? file_list : file_list_all)(arena, folders.items[i]);
         FOR_EACH (name, &names) {
             const char *path = path_join(arena, folders.items[i], *name);
             if (!file_is_folder(path)) {
                 if (string_ends_with_any_case(*name, ending)) vector_push(&found, path);
-            } else if (!string_equal(*name, "node_modules") && !strings_contain(skipped, path) &&
-                       !is_out_folder(arena, path)) {
+            } else if (skipped ? !string_equal(*name, "node_modules") && !strings_contain(*skipped, path) &&
+                                     !is_out_folder(arena, path)
+                               : !string_equal(*name, ".git")) {
                 vector_push(&folders, path);
             }
         }
@@ -36,4 +38,12 @@ Strings files_under(Arena *arena, const char *folder, const char *ending, String
     vector_free(&folders);
     map_free(&seen);
     return paths;
+}
+
+Strings files_under(Arena *arena, const char *folder, const char *ending, Strings skipped) {
+    return walk(arena, folder, ending, &skipped);
+}
+
+Strings all_files_under(Arena *arena, const char *folder) {
+    return walk(arena, folder, "", NULL);
 }

@@ -24,6 +24,10 @@ static void add_rule(Arena *arena, Remappings *remappings, const char *folder, u
     vector_push(&remappings->rules, (Remapping){context, prefix, target, depth});
 }
 
+void remappings_add(Arena *arena, Remappings *remappings, const char *folder, const char *rule) {
+    add_rule(arena, remappings, folder, 0, arena_string(arena, rule));
+}
+
 static const char *read_optional(Arena *arena, const char *folder, const char *name) {
     const char *path = path_join(arena, folder, name);
     if (!file_exists(path)) return "";

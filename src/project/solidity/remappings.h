@@ -20,6 +20,9 @@ typedef struct Remappings {
 // Reads the rules of the nearest remappings.txt or foundry.toml in the folder or above, and of that project's lib/.
 Remappings remappings_read(Arena *arena, const char *folder);
 
+// Adds "[context:]prefix=target" as a rule of the project's own. Its paths start from the folder.
+void remappings_add(Arena *arena, Remappings *remappings, const char *folder, const char *rule);
+
 // The real path of the file that `importer`, an absolute path, means by the import. Null if there is none.
 const char *remappings_resolve(Arena *arena, const Remappings *remappings, const char *importer, const char *import);
 

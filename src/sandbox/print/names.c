@@ -49,7 +49,7 @@ static const char *member_of(const void *context, const AbiType *type, Word valu
     const Sandbox *sandbox = context;
     const char *name = type->internal_type + strlen("enum "), *member = NULL;
     FOR_EACH (source, &sandbox->subject->project->sources)
-        if (!find_member((*source)->ast, (Bytes){(const uint8_t *)name, strcspn(name, "[")}, word_clamp(value),
+        if (!find_member(source_ast(*source), (Bytes){(const uint8_t *)name, strcspn(name, "[")}, word_clamp(value),
                          &member))
             return NULL;
     return member && *member ? member : NULL;

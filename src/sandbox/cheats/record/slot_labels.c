@@ -23,7 +23,7 @@ const json_t *slot_layout_of(Sandbox *sandbox, Address account) {
     const Contract *contract = sandbox_contract_of(sandbox, sandbox_account(sandbox, account)->code);
     for (size_t i = 0; contract && i < json_array_size(outputs); i++)
         if (string_equal(json_string_value(json_array_get(outputs, i)) ?: "", "storageLayout"))
-            return contract->storage_layout;
+            return lazy_json_tree(contract->storage_layout);
     return NULL;
 }
 
