@@ -11,6 +11,7 @@ ExitStatus campaign_run(const CampaignOptions *options);
 typedef struct ReplayOptions {
     const char *target; // null for where the finding says
     ChainRequest chain; // a node for what is not cached, and another block; each may be absent
+    Trust trust;
 } ReplayOptions;
 
 // Runs a saved finding against today's code.

@@ -6,6 +6,7 @@
 #include "campaign/campaign.h"
 #include "config/suites.h"
 #include "project/load/load.h"
+#include "project/solidity/compiler.h"
 #include "proof/replayer.h"
 #include "report/terminal.h"
 #include "sandbox/print/call_trace.h"
@@ -143,10 +144,17 @@ static void *run(void *context) {
     return NULL;
 }
 
+// The file may have come with a project.
+static bool check_compiler(const char *solc, Trust trust, const char *path, Error *error) {
+    return !solc || compiler_request_is_range(solc) || trust_check(trust, solc, "solc", path, error);
+}
+
 ExitStatus campaign_replay(const char *path, const ReplayOptions *options) {
     Replay replay = {.status = EXIT_ERROR};
-    if (finding_file_read(&replay.file, path, &replay.error)) {
+    if (finding_file_read(&replay.file, path, &replay.error) &&
+        check_compiler(replay.file.request.solc, options->trust, path, &replay.error)) {
         ProjectRequest *request = &replay.file.request;
+        request->trust = options->trust;
         if (options->target) request->target = options->target;
         if (replay.file.scope != SCOPE_PROJECT) request->contract = replay.file.subject;
         if (options->chain.block) request->chain = (ChainOptions){0}; // it is no longer pinned

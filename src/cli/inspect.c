@@ -1,25 +1,27 @@
 // assay inspect
 #include "campaign/inspect.h"
 
-#include "cli/command.h"
+#include "cli/subject_flags.h"
 
 typedef struct InspectFlags {
     InspectOptions options;
     const char *format, *graph;
 } InspectFlags;
 
-#define FIELD(name) offsetof(InspectFlags, name)
+#define OWN_FIELD(name) offsetof(InspectFlags, name)
 
 static const Flag FLAGS[] = {
-    {"contract", "NAME", "the contract; default: those that `fuzz` would test", flag_text, FIELD(options.contract)},
-    {"abi", "FILE", "the ABI for creation code", flag_text, FIELD(options.request.abi)},
+    {"contract", "NAME", "the contract; default: those that `fuzz` would test", flag_text, OWN_FIELD(options.contract)},
+    {"abi", "FILE", "the ABI for creation code", flag_text, OWN_FIELD(options.request.abi)},
     {"solc", "VERSION", "a compiler's version or path; default: what the pragma allows", flag_text,
-     FIELD(options.request.solc)},
-    {"function", "NAME", "show only this function, given by its name or signature", flag_text, FIELD(options.function)},
+     OWN_FIELD(options.request.solc)},
+    TRUST_FLAG(OWN_FIELD(options.request.trust)),
+    {"function", "NAME", "show only this function, given by its name or signature", flag_text,
+     OWN_FIELD(options.function)},
     {"format", "FORMAT", "table, json, or dot for Graphviz; default: table, or dot with --graph", flag_text,
-     FIELD(format)},
+     OWN_FIELD(format)},
     {"graph", "GRAPH", "what dot shows: flow, the control-flow graph, or calls; default: flow", flag_text,
-     FIELD(graph)},
+     OWN_FIELD(graph)},
 };
 
 static bool choose_output(InspectFlags *flags, Error *error) {

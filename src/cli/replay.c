@@ -1,9 +1,10 @@
 // assay replay
-#include "cli/command.h"
+#include "cli/subject_flags.h"
 
 static const Flag FLAGS[] = {
     {"target", "TARGET", "the code to run it against; default: where it was found", flag_text,
      offsetof(ReplayOptions, target)},
+    TRUST_FLAG(offsetof(ReplayOptions, trust)),
     {"fork", "URL", "a node, for a finding on a fork whose state is not cached", flag_text,
      offsetof(ReplayOptions, chain.url)},
     {"block", "N", "run it at this block of that node, as after an upgrade", flag_count,

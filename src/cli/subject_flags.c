@@ -18,6 +18,13 @@ bool flag_fail_on(void *field, const char *value, Error *error) {
            FAIL(error, "\"%s\" is none of info, low, medium, high, never", value);
 }
 
+bool flag_trust(void *field, const char *value, Error *error) {
+    static const char *const names[] = {[TRUST_HARDHAT] = "hardhat", [TRUST_NONE] = "none", [TRUST_ALL] = "all"};
+    for (Trust *trust = field, one = 0; one < COUNT_OF(names); one++)
+        if (string_equal(value, names[ *trust = one])) return true;
+    return FAIL(error, "\"%s\" is not none, hardhat or all", value);
+}
+
 static bool read_cluster(ClusterAddress *cluster, Arena *arena, Error *error) {
     const char *password = process_take_secret(arena, "ASSAY_CLUSTER_PASSWORD");
     if (!cluster->url) return true;

@@ -7,6 +7,15 @@
 
 bool flag_kinds(void *field, const char *value, Error *error);
 bool flag_fail_on(void *field, const char *value, Error *error);
+bool flag_trust(void *field, const char *value, Error *error);
+
+// The row of every command that may build a project.
+#define TRUST_FLAG(offset)                                                                                     \
+    {                                                                                                          \
+        "trust", "WHAT",                                                                                       \
+            "which of the project's own programs may run to build it: none, hardhat or all; default: hardhat", \
+            flag_trust, offset                                                                                 \
+    }
 
 // Rows for a command's table.
 // clang-format off
@@ -16,6 +25,7 @@ bool flag_fail_on(void *field, const char *value, Error *error);
     {"abi", "FILE", "the ABI for creation code", flag_text, FIELD(request.abi)}, \
     {"solc", "VERSION", "a compiler's version or path; default: what the pragma allows", flag_text, \
      FIELD(request.solc)}, \
+    TRUST_FLAG(FIELD(request.trust)), \
     {"config", "FILE", "an Echidna or Medusa configuration; default: one of the usual names", flag_text, \
      FIELD(request.config)}, \
     {"mode", "MODE", "Echidna's test mode: property, assertion, foundry, optimization, overflow or exploration", flag_text, \

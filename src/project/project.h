@@ -7,6 +7,7 @@
 #include "project/memo.h"
 #include "project/secrets/secrets.h"
 #include "project/solidity/version.h"
+#include "project/trust.h"
 
 typedef struct Addresses {
     const Address *items;
@@ -26,6 +27,7 @@ typedef struct ProjectRequest {
     const char *config;  // an Echidna or Medusa configuration; null to look for the usual names
     const char *mode;    // Echidna's test mode, over the configuration's; may be null
     const char *profile; // Foundry's; null for $FOUNDRY_PROFILE
+    Trust trust;
 
     // Given either, a Foundry project may be built only in part: those contracts, and all that they can need.
     const char *contract;

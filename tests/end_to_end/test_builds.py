@@ -109,6 +109,7 @@ def test_a_file_that_is_no_longer_part_of_the_build_is_not_tested(project):
 def test_a_build_that_was_killed_is_not_trusted(project, monkeypatch):
     """This forge is killed between writing its artifacts and its index."""
     script = f"""#!/bin/sh
+        cd {project.folder}
         [ "$1" = build ] && [ -e killed ] || exec {shutil.which("forge")} "$@"
         cp "$FOUNDRY_CACHE_PATH/solidity-files-cache.json" index; cp -r "$FOUNDRY_OUT/build-info" infos
         {shutil.which("forge")} "$@"

@@ -12,6 +12,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "project/foundry/forge.h"
+#include "project/foundry/submodules.h"
 #include "project/load/loader.h"
 #include "project/load/stamp.h"
 #include "project/solidity/compiler.h"
@@ -24,15 +25,16 @@ typedef struct ForgeBuild {
     Arena *arena;
     FoundryBuild *build;
     Forge forge;
-    Compiler compiler; // has no version if forge chooses it
-    const char *suite; // the name of a file that is built apart from the project; may be null
+    Compiler compiler;     // has no version if forge chooses it
+    const char *requested; // the program for --solc; may be null
+    const char *suite;     // the name of a file that is built apart from the project; may be null
     const char *basis;
 } ForgeBuild;
 
 // One for each project, forge, requested compiler and environment, so that none makes another's build stale.
 static const char *build_folder(const ForgeBuild *builder) {
     const Forge *forge = &builder->forge;
-    const char *solc = forge->solc;
+    const char *solc = builder->requested;
     uint64_t key = hash_string(arena_printf(builder->arena, "%s\n%s\n%s\n%s\n%s", forge->root, forge->program,
                                             forge->profile, solc ? solc : "", builder->suite ? builder->suite : ""));
     FOR_EACH (setting, &forge->settings)
@@ -51,11 +53,11 @@ static bool lock_folder(FoundryBuild *build, const char *folder, Error *error) {
     return true;
 }
 
-// A setting may name a program, or a version. What is wrong with either is left for forge to explain.
+// The setting is a program's path, or a version. What is wrong with either is left for forge to explain.
 static void identify_compiler(ForgeBuild *builder, const char *setting) {
     Error unusable = {0};
-    const char *path = setting ? path_join(builder->arena, builder->forge.root, setting) : NULL;
-    if (path && !compiler_at(builder->arena, &builder->compiler, path, &unusable)) builder->compiler = (Compiler){0};
+    if (setting && setting[0] == '/' && !compiler_at(builder->arena, &builder->compiler, setting, &unusable))
+        builder->compiler = (Compiler){0};
     error_free(&unusable);
 }
 
@@ -63,12 +65,12 @@ static void identify_compiler(ForgeBuild *builder, const char *setting) {
 static bool read_config(ForgeBuild *builder, const char *solc, Error *error) {
     Arena *arena = builder->arena;
     Forge *forge = &builder->forge;
-    if (!solc)
-        identify_compiler(builder, forge_setting(forge, "FOUNDRY_SOLC"));
-    else if (!(forge->solc = compiler_program(arena, &builder->compiler, solc, forge->root, error)))
+    if (solc && !(forge->solc = compiler_program(arena, &builder->compiler, solc, forge->root, forge->trust, error)))
         return false;
+    builder->requested = forge->solc;
+    if (!forge_choose_compiler(arena, forge, error)) return false;
+    if (!solc) identify_compiler(builder, forge->solc);
     builder->build->config = forge_config(arena, forge, builder->compiler.version, error);
-    if (!builder->compiler.version) identify_compiler(builder, json_string_at(builder->build->config, "solc"));
     return builder->build->config;
 }
 
@@ -309,6 +311,11 @@ bool foundry_build_open(Arena *arena, FoundryBuild *build, const Project *projec
     builder.basis = basis_of(&builder);
     build->selection = foundry_select(arena, project, root, build->config);
     bool is_built = open_folder(&builder, error);
+    // The remappings depend on what is there.
+    if (!is_built && builder.forge.trust != TRUST_ALL && submodules_fetch(arena, root, error)) {
+        foundry_build_close(build);
+        return foundry_build_open(arena, build, project, root, error);
+    }
     if (project->is_folder || (is_built && has_built(arena, build, project->path, error))) return is_built;
     if (!is_built && build->selection.files.count == 1) return false; // it would fail by itself too
     builder.suite = path_within(arena, root, project->path);

@@ -8,20 +8,24 @@
 typedef struct Forge {
     const char *program, *root; // absolute
     const char *profile;
-    Strings settings; // "NAME=value", for each variable that configures it
-    const char *solc; // a program to compile with, or null for the project's choice
+    Strings settings;        // "NAME=value", for each variable that configures it
+    const char *solc;        // the program or version to compile with; null if the pragmas decide
+    const char *evm_version; // once the configuration is read
+    bool is_projects;        // the program came with the project
+    Trust trust;
 } Forge;
 
 // The request's, else the environment's, else "default".
 const char *forge_profile(const ProjectRequest *request);
 
-// Looks in PATH, the project's node_modules and ~/.foundry.
+// Looks in PATH, ~/.foundry and the project's node_modules.
 MUST_USE bool forge_find(Arena *arena, Forge *forge, const char *root, Error *error);
 
-// Of the forge that forge_find() gives, or 0. It is started only the first time.
-Version forge_version(Arena *arena, const char *root);
+// Of the forge that forge_find() gives; 0 if there is none that may run. It is started only the first time.
+Version forge_version(Arena *arena, const char *root, Trust trust);
 
-// Takes the project's profile, and the FOUNDRY_ and DAPP_ variables of the environment and the project's .env.
+// Takes the project's profile and trust, and the FOUNDRY_ and DAPP_ variables of the environment and the project's
+// .env.
 void forge_take_settings(Arena *arena, Forge *forge, const Project *project);
 
 // The value of one of those variables, or null.
@@ -29,6 +33,9 @@ const char *forge_setting(const Forge *forge, const char *name);
 
 // False if the text, in either case, starts with the name of a setting that only concerns running or other tools.
 bool forge_setting_affects_build(const char *name);
+
+// Sets `solc` to the project's choice. False if that, or forge itself, is a program that may not run.
+MUST_USE bool forge_choose_compiler(Arena *arena, Forge *forge, Error *error);
 
 // The project's whole configuration, which the caller releases. It may hold keys, so it is never stored. `compiler` is
 // the version that will build it, or 0 for the project's choice.

@@ -74,11 +74,15 @@ static void show_progress(const char *line) {
     if (string_starts_with(line, "Compil") || string_starts_with(line, "Download")) log_progress("hardhat: %s", line);
 }
 
-bool hardhat_build(Arena *arena, const char *root, Error *error) {
+bool hardhat_build(Arena *arena, const char *root, Trust trust, Error *error) {
     const char *program = node_module_path(arena, root, ".bin/hardhat");
     if (!program)
         return FAIL(error, "%s needs building, but Hardhat is not in its node_modules: run npm install there", root);
-    log_progress("Building %s with Hardhat", root);
+    if (trust == TRUST_NONE)
+        return FAIL(error,
+                    "%s needs building, and Hardhat would run the project's own code: allow that with --trust hardhat",
+                    root);
+    log_progress("Building %s with Hardhat. That runs the project's own code; --trust none prevents it.", root);
     Command command = {.arguments = ARGUMENTS(program, is_version_3(arena, root) ? "build" : "compile"),
                        .environment = ARGUMENTS("NO_COLOR=1", "HARDHAT_DISABLE_TELEMETRY_PROMPT=true"),
                        .folder = root,

@@ -1,7 +1,7 @@
 // Runs a project's own Hardhat.
 #pragma once
 
-#include "base/error.h"
+#include "project/trust.h"
 
 // The path of the folder's hardhat.config file, or null.
 const char *hardhat_config(Arena *arena, const char *root);
@@ -12,7 +12,7 @@ double hardhat_configured_at(Arena *arena, const char *root);
 // True if Hardhat is in the node_modules of the folder or above. It is never fetched.
 bool hardhat_is_installed(Arena *arena, const char *root);
 
-MUST_USE bool hardhat_build(Arena *arena, const char *root, Error *error);
+MUST_USE bool hardhat_build(Arena *arena, const char *root, Trust trust, Error *error);
 
 // The path in the nearest node_modules that has it, or null.
 const char *node_module_path(Arena *arena, const char *root, const char *name);

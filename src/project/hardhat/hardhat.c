@@ -222,12 +222,14 @@ static bool add_build_info(HardhatReader *reader, const char *path, Error *error
 // The configuration is a program, so only Hardhat can tell what it depends on. Where Hardhat cannot run, artifacts
 // serve if nothing shows them to be stale.
 static bool bring_up_to_date(HardhatReader *reader, Error *error) {
-    bool is_built = hardhat_build(reader->scratch, reader->root, error);
+    Trust trust = reader->loader->request->trust;
+    bool is_built = hardhat_build(reader->scratch, reader->root, trust, error);
     survey(reader);
     if (is_built) return true;
     bool is_installed = hardhat_is_installed(reader->scratch, reader->root);
     if (!is_fresh(reader) || (is_installed && is_reconfigured(reader))) return false;
-    if (is_installed) log_warning("the last build is used, since it is of today's sources: %s", error_message(error));
+    if (is_installed && trust != TRUST_NONE)
+        log_warning("the last build is used, since it is of today's sources: %s", error_message(error));
     error_free(error);
     return true;
 }

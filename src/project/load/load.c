@@ -103,7 +103,7 @@ static Project *load_from(const ProjectRequest *request, const char *folder, Err
     Loader loader = {.request = request, .folder = folder, .project = project, .arena = &project->arena};
     bool loaded = load_target(&loader, error) && loader_link(&loader, error);
     if (loaded) {
-        project->forge_version = forge_version(&loader.scratch, project->root);
+        project->forge_version = forge_version(&loader.scratch, project->root, request->trust);
         mark_own(&loader);
         name_uniquely(&loader);
         loader_mark_test_code(&loader);

@@ -93,30 +93,22 @@ static bool find_in_store(Arena *arena, Compiler *compiler, Strings ranges, cons
     return compiler->version;
 }
 
-Strings compiler_stores(Arena *arena) {
-    static const struct {
-        const char *variable, *folder;
-    } stores[] = {
-        {"VIRTUAL_ENV", ".solc-select/artifacts"},
-        {"HOME", ".solc-select/artifacts"},
-        {"HOME", ".svm"},
-        {"XDG_DATA_HOME", "svm"},
-        {"HOME", ".local/share/svm"},
-    };
-    const char **folders = ARENA_ARRAY(arena, const char *, COUNT_OF(stores));
-    size_t count = 0;
-    for (size_t i = 0; i < COUNT_OF(stores); i++) {
-        const char *base = getenv(stores[i].variable);
-        if (base && base[0] == '/') folders[count++] = path_join(arena, base, stores[i].folder);
-    }
-    return (Strings){folders, count};
-}
-
 static bool find_in_stores(Arena *arena, Compiler *compiler, Strings ranges) {
     Strings stores = compiler_stores(arena);
     FOR_EACH (store, &stores)
         if (find_in_store(arena, compiler, ranges, *store)) return true;
     return false;
+}
+
+// Anyone may have put that file there, so unless the project is trusted, the official build of its version stands in.
+static bool vouch_for(Arena *arena, Compiler *compiler, Trust trust) {
+    const char *version = arena_string(arena, version_text(compiler->version).text);
+    Error unavailable = {0};
+    bool found = trust == TRUST_ALL || compiler_find_installed(arena, compiler, (Strings){&version, 1}) ||
+                 compiler_install(arena, compiler, (Strings){&version, 1}, &unavailable);
+    if (!found) log_warning("cannot install solc %s; with --trust all, the one in node_modules is run", version);
+    error_free(&unavailable);
+    return found;
 }
 
 static bool find_in_node_modules(Arena *arena, Compiler *compiler, Strings ranges, const char *folder) {
@@ -130,28 +122,42 @@ static bool find_in_node_modules(Arena *arena, Compiler *compiler, Strings range
     }
 }
 
-bool compiler_find_own(Arena *arena, Compiler *compiler, Strings ranges, const char *folder) {
+bool compiler_find_own(Arena *arena, Compiler *compiler, Strings ranges, const char *folder, Trust trust) {
     return find_in_path(arena, compiler, ranges) || find_in_stores(arena, compiler, ranges) ||
-           find_in_node_modules(arena, compiler, ranges, folder);
+           (find_in_node_modules(arena, compiler, ranges, folder) && vouch_for(arena, compiler, trust));
 }
 
 bool compiler_find_installed(Arena *arena, Compiler *compiler, Strings ranges) {
     return find_in_store(arena, compiler, ranges, path_in_cache(arena, "solc"));
 }
 
+// Null for a program.
+static const char *range_of(Arena *arena, const char *request) {
+    const char *range = request + (request[0] == 'v');
+    range = arena_substring(arena, range, strcspn(range, "+"));
+    return !strchr(request, '/') && version_range_is_valid(range) ? range : NULL;
+}
+
+bool compiler_request_is_range(const char *request) {
+    Arena arena = {0};
+    bool is_range = range_of(&arena, request);
+    arena_free(&arena);
+    return is_range;
+}
+
 bool compiler_parse_request(Arena *arena, const char **range, Compiler *compiler, const char *request, Error *error) {
     *compiler = (Compiler){.path = request};
-    *range = request + (request[0] == 'v');
-    if (!strchr(request, '/')) *range = arena_substring(arena, *range, strcspn(*range, "+"));
-    if (version_range_is_valid(*range)) {
+    if ((*range = range_of(arena, request))) {
         Version exact = version_find(*range);
         if (exact && exact < OLDEST_COMPILER && string_equal(*range, version_text(exact).text))
             return FAIL(error, "--solc %s: assay needs %s or later", request, version_text(OLDEST_COMPILER).text);
         return true;
     }
-    *range = NULL;
-    const char *path = strchr(request, '/') || file_exists(request) ? request : process_find(arena, request);
-    if (!path) return FAIL(error, "--solc %s: that is neither a version nor a program", request);
+    // A file of that name in the working folder may be a project's.
+    const char *path = strchr(request, '/') ? request : process_find(arena, request);
+    if (!path && !file_exists(path = request))
+        return FAIL(error, "--solc %s: that is neither a version nor a program", request);
+    trust_note(arena, path);
     return compiler_at(arena, compiler, path, error);
 }
 
@@ -174,11 +180,12 @@ static const char *write_launcher(Arena *arena, const Compiler *compiler, Error 
     return chmod(path, 0755) == 0 || FAIL(error, "cannot make %s a program: %s", path, strerror(errno)) ? path : NULL;
 }
 
-const char *compiler_program(Arena *arena, Compiler *compiler, const char *request, const char *folder, Error *error) {
+const char *compiler_program(Arena *arena, Compiler *compiler, const char *request, const char *folder, Trust trust,
+                             Error *error) {
     const char *range;
     if (!compiler_parse_request(arena, &range, compiler, request, error)) return NULL;
     Strings ranges = {&range, 1};
-    if (range && !compiler_find_own(arena, compiler, ranges, folder) &&
+    if (range && !compiler_find_own(arena, compiler, ranges, folder, trust) &&
         !compiler_find_installed(arena, compiler, ranges) && !compiler_install(arena, compiler, ranges, error)) {
         error_prefix(error, "cannot install solc %s", range);
         return NULL;

@@ -50,6 +50,8 @@ static bool download(Arena *arena, const Compiler *compiler, const char *folder,
     Command pack = {.arguments = ARGUMENTS("npm", "pack", package, NPM_OPTIONS), .folder = folder};
     Command unpack = {.arguments = ARGUMENTS("tar", "-xzf", archive, "--no-same-owner", "package/soljson.js"),
                       .folder = folder};
+    // Or npm would take a project above the cache for its own, and heed that one's .npmrc.
+    if (!file_write(path_join(arena, folder, "package.json"), bytes_of_string("{}"), error)) return false;
     if (!process_output(arena, &pack, error) || !process_output(arena, &unpack, error)) return false;
     return rename(path_join(arena, folder, "package/soljson.js"), compiler->path) == 0 ||
            FAIL(error, "cannot write %s: %s", compiler->path, strerror(errno));

@@ -100,7 +100,7 @@ static Strings ranges_of(const Build *build) {
 static bool try_own(Build *build, Strings ranges, bool *found) {
     const char *folder = path_folder(build->scratch, build->files.items[0]->source.absolute_path);
     Compiler compiler;
-    *found = compiler_find_own(build->scratch, &compiler, ranges, folder);
+    *found = compiler_find_own(build->scratch, &compiler, ranges, folder, build->loader->request->trust);
     return *found && try_compiler(build, compiler);
 }
 
