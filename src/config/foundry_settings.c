@@ -125,7 +125,7 @@ static void read_invariants(SettingsReader *reader, Rules *rules) {
     // From 1.8, forge sends ether with some of its calls to payable handlers.
     if (number_setting(reader, "invariant.payable_value_weight", 0, UINT32_MAX)) rules->max_value = WORD_MAX;
     rules->fails_on_revert = flag_setting(reader, "invariant.fail_on_revert", false);
-    if (flag_setting(reader, "invariant.call_override", false)) cannot_follow(reader, "invariant.call_override");
+    rules->overrides_calls = flag_setting(reader, "invariant.call_override", false);
 }
 
 static void read_tests(SettingsReader *reader, Rules *rules) {

@@ -120,6 +120,7 @@ struct Rules {
     Address checker;   // calls the properties
     bool has_attacker; // and with it ordinary users, invented balances and replies, and the built-in oracles
     bool has_stand_ins;
+    bool overrides_calls; // whoever a target calls, or is called by, may call a target in place of running
 
     // What is called.
     Role (*role_of)(const Rules *rules, const Contract *contract, const AbiFunction *function);

@@ -54,11 +54,18 @@ static bool has_valid_arguments(const Rules *rules, const Call *call) {
     return valid;
 }
 
-// A suite's only replies are random values.
-static bool has_attackers_powers(const Call *call) {
+// A suite's only replies are random values, and overridden calls.
+static bool is_suites_reply(Sandbox *sandbox, const Reply *reply) {
+    if (word_equal(reply->ask.callee, CHEATS_ADDRESS)) return reply->result == REPLY_DATA && !reply->calls.count;
+    const Call *call = reply->calls.items;
+    return sandbox->subject->rules.overrides_calls && reply->result == REPLY_USUAL && reply->calls.count == 1 &&
+           targets_allow(sandbox, call->target, call->function) && word_is_zero(call->value) && !call->replies.count &&
+           !call->recipes.count;
+}
+
+static bool has_attackers_powers(Sandbox *sandbox, const Call *call) {
     FOR_EACH (reply, &call->replies)
-        if (!word_equal(reply->ask.callee, CHEATS_ADDRESS) || reply->result != REPLY_DATA || reply->calls.count)
-            return true;
+        if (!is_suites_reply(sandbox, reply)) return true;
     return call->relayed || call->loan || call->recipes.count || call->gas || call->randomness || call->start_time ||
            call->start_block || !word_is_zero(call->forced_ether);
 }
@@ -89,7 +96,7 @@ const char *rule_broken_by(const Runner *runner, const Call *call) {
     if (rules->has_attacker) return NULL;
 
     if (!targets_allow(sandbox, call->target, call->function)) return "is no target";
-    if (has_attackers_powers(call)) return "needs an attacker";
+    if (has_attackers_powers(sandbox, call)) return "needs an attacker";
     if (!word_is_zero(call->value) &&
         (call->function->abi->mutability != ABI_PAYABLE || word_less(rules->max_value, call->value)))
         return "sends more ether than is allowed";

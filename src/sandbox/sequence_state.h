@@ -21,11 +21,12 @@ typedef enum Watched {
     WATCH_SLOTS = 2,
     WATCH_ACCOUNTS = 4,
     WATCH_MAPPINGS = 8,
-    WATCH_CALLS = 16,                              // that are expected
-    WATCH_FUNCTIONS = 32,                          // that are mocked by another contract's
-    WATCH_ARBITRARY = 64,                          // storage
-    WATCH_PAUSE = 128,                             // in the metering of gas
-    WATCH_STEPS = WATCH_ACCOUNTS | WATCH_MAPPINGS, // those that need the stepper
+    WATCH_CALLS = 16,                                                // that are expected
+    WATCH_FUNCTIONS = 32,                                            // that are mocked by another contract's
+    WATCH_ARBITRARY = 64,                                            // storage
+    WATCH_PAUSE = 128,                                               // in the metering of gas
+    WATCH_CALLBACKS = 256,                                           // on storage
+    WATCH_STEPS = WATCH_ACCOUNTS | WATCH_MAPPINGS | WATCH_CALLBACKS, // those that need the stepper
 } Watched;
 
 // What cheatcodes leave for later transactions. The pranks and mocks themselves are in the state (see cheat_storage.h).

@@ -33,7 +33,8 @@ typedef enum ReplyResult {
 // How an ask is answered: with calls, and then a result. See tree.h.
 typedef struct Reply {
     Ask ask;
-    Calls calls; // only the attacker's contract makes any; of each, what surrounds a transaction does not count
+    Calls calls; // made by the attacker's contract, or in place of a call that is overridden; of each, what surrounds a
+                 // transaction does not count
     ReplyResult result;
     uint32_t size;
     Word word;

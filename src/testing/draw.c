@@ -23,6 +23,12 @@ static bool is_library(const Sandbox *sandbox, Address address) {
     return false;
 }
 
+static void add_with_neighbours(Words *words, Word word) {
+    vector_push(words, word);
+    vector_push(words, word_add(word, word_of(1)));
+    vector_push(words, word_sub(word, word_of(1)));
+}
+
 static void read_state(Drawer *drawer) {
     const State *state = &drawer->sandbox->vm->state;
     Words *words = &drawer->dictionary;
@@ -31,13 +37,15 @@ static void read_state(Drawer *drawer) {
         const Account *account = state->accounts.entries[i];
         if (!account || !account->in_base || account->native) continue;
         vector_push(words, account->address);
-        constants_collect(words, account->code);
+        const Bytes code = account->code->bytes;
+        for (uint32_t pc = 0; pc < MIN(code.size, CODE_SIZE_LIMIT); pc += opcode_size(code.data[pc]))
+            if (opcode_is_push(code.data[pc])) add_with_neighbours(words, code_pushed(account->code, pc));
     }
     for (size_t i = 0; i <= state->slots.mask; i++) {
         const Slot *slot = state->slots.entries[i];
         if (!slot || !slot->in_base || slot->account->native) continue;
         vector_push(words, slot->key);
-        vector_push(words, slot->value);
+        add_with_neighbours(words, slot->value);
     }
     SORT(words, by_value);
     size_t kept = 1;

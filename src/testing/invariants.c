@@ -36,7 +36,8 @@ static void take_finding(void *context, Finding *finding) {
 
 // Lists the calls, and traces the one that fails.
 static void fail(TestCase *test, Sandbox *sandbox, const Finding *finding) {
-    test_end(test, TEST_FAILED, "%s", finding->message);
+    bool names_it = string_starts_with(finding->message, test->name);
+    test_end(test, TEST_FAILED, "%s%s", names_it ? "it" : "", finding->message + names_it * strlen(test->name));
     for (size_t i = 0; i < finding->steps.count; i++)
         text_printf(&test->details, "%zu. %s\n", i + 1, finding->steps.items[i]);
     sandbox_reset(sandbox);

@@ -181,7 +181,7 @@ WORKSPACE_TEST(unknown_keys_are_named_once) {
     close(log);
     assert_string_equal(file_read_text(&space->arena, "log", &space->error),
                         "warning: e.yaml: seqlen is no setting that assay knows, and is ignored\n");
-    assert_int_equal(rules.unsupported.count, 1);
+    assert_true(rules.overrides_calls && !rules.unsupported.count);
     assert_string_equal(*rules.unsupported.items, "assay cannot follow initialize in e.yaml");
 }
 
@@ -236,7 +236,7 @@ WORKSPACE_TEST(forges_settings_are_read) {
         "\"runs\": 8, \"fail_on_revert\": true, \"max_time_delay\": 11, \"call_override\": true}}",
         0, NULL);
     Rules rules;
-    assert_true(foundry_settings_read(&space->arena, &rules, settings, false, &space->error));
+    assert_true(foundry_settings_read(&space->arena, &rules, settings, 0, false, &space->error));
     json_decref(settings);
     assert_int_equal(word_clamp(rules.actors.deployer), 0x1234);
     assert_int_equal(word_clamp(rules.funds), 0x99);
@@ -246,7 +246,7 @@ WORKSPACE_TEST(forges_settings_are_read) {
     assert_int_equal(rules.gas_limit, INT64_MAX);
     assert_int_equal(rules.call_limit, 7 * 8);
     assert_int_equal(rules.max_time_delay, 10);
-    assert_int_equal(rules.unsupported.count, 1);
+    assert_true(rules.overrides_calls && !rules.unsupported.count);
 }
 
 WORKSPACE_TEST(forges_filters_are_matched) {

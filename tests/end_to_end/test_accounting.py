@@ -129,11 +129,11 @@ def test_a_property_is_not_broken_by_invented_ether(space):
         ("function invariant_a() public { vm.skip(true); }", 0, "vm.skip()"),
         ("function invariant_a(uint) public {}", 2, "must take no arguments"),
         ("function testFail_a(uint) public {}", 2, "testFail"),
-        ("function test_a() public {}", 0, "forge test"),
+        ("function test_a() public {}", 0, "assay test"),
         (
-            "/// forge-config: default.invariant.call_override = true\nfunction invariant_a() public {}",
+            "/// forge-config: default.enable_tx_gas_limit = true\nfunction invariant_a() public {}",
             2,
-            "call_override",
+            "enable_tx_gas_limit",
         ),
         (
             "function invariant_a() public {}\nfunction targetArtifacts() public pure returns (string[] memory list)"

@@ -125,7 +125,7 @@ static void record_call(Arena *arena, Sandbox *sandbox, RecordedCall *recorded) 
     FOR_EACH (answered, &sandbox->latest->asks) {
         if (word_equal(answered->ask.callee, CHEATS_ADDRESS))
             recorded->draws_random_values = true;
-        else
+        else if (answered->reply || !sandbox->subject->rules.overrides_calls)
             vector_push(&recorded->asks, *answered);
     }
     FOR_EACH (made, &sandbox->latest->made) recorded->reentries += !record->calls.items[made->record].undone;

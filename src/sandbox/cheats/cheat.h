@@ -29,6 +29,7 @@ typedef struct CheatRow {
     X(ARTIFACT)         \
     X(ASSERT)           \
     X(BLOCK)            \
+    X(CALLBACK)         \
     X(CONTROL)          \
     X(EMIT)             \
     X(EXPECTED_CALL)    \
@@ -138,6 +139,7 @@ Block *cheat_change_block(const Cheat *cheat);
 
 // Sets the Vm's hooks if anything needs them now, and clears them otherwise.
 void cheat_update_hooks(Sandbox *sandbox);
+void cheat_clear_hooks(Hooks *hooks);
 
 void cheat_watch(Sandbox *sandbox, Watched watched, bool is_on);
 

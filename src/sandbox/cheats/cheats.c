@@ -149,6 +149,7 @@ void cheats_begin_transaction(Sandbox *sandbox) {
         state->paused.count = 0;
     state->records_steps = state->intercepts_creation = state->has_returned_accesses = state->has_stream = false;
     state->section.name = NULL;
+    state->pending.slot = NULL;
     state->credit_used = 0;
     state->cooled.slots = state->cooled.accounts = 0;
 
@@ -184,11 +185,7 @@ void cheats_end_transaction(Sandbox *sandbox) {
     CheatState *state = sandbox->cheats.state;
     Vm *vm = sandbox->vm;
     if (state->has_returned_accesses) accesses_end_transaction(sandbox);
-    vm->hooks.before_call = NULL;
-    vm->hooks.after_call = NULL;
-    vm->hooks.storage_accessed = NULL;
-    vm->hooks.logged = NULL;
-    vm->hooks.before_step = NULL;
+    cheat_clear_hooks(&vm->hooks);
     sandbox->latest->cheats.is_discarded = sandbox->latest->cheats.is_discarded && ends_in_discard(&vm->record);
     bool is_last = sandbox->subject->rules.is_stateless && sandbox->genesis.is_reached;
     if (is_last || vm->governor.verdict == STATUS_NEEDS_STEPPER ||

@@ -27,6 +27,7 @@ static bool answer_early(Sandbox *sandbox, Message *message, Result *result) {
 static bool before_call(void *context, Message *message, Result *result) {
     Sandbox *sandbox = context;
     if (is_to_tooling(message)) return false;
+    if (sandbox->subject->rules.overrides_calls) overrides_before_call(sandbox, message);
     if (answer_early(sandbox, message, result)) return true;
     if (cheat_is_watching(sandbox, WATCH_ACCOUNTS)) accesses_before_call(sandbox, message);
     if (cheat_is_watching(sandbox, WATCH_PAUSE))
@@ -90,19 +91,34 @@ static void storage_accessed(void *context, Slot *slot, bool is_write) {
 static Status before_step(void *context, Frame *frame, const Step *step) {
     Sandbox *sandbox = context;
     CheatState *state = sandbox->cheats.state;
+    Status status = cheat_is_watching(sandbox, WATCH_CALLBACKS) ? callbacks_see(sandbox, frame, step) : STATUS_RUNNING;
+    if (status != STATUS_RUNNING) return status;
     if (state->records_steps) steps_see(sandbox, frame, step);
     if (cheat_is_watching(sandbox, WATCH_ACCOUNTS)) accesses_see(sandbox, frame, step);
     if (cheat_is_watching(sandbox, WATCH_STEPS)) mappings_see(sandbox, frame, step);
     return revert_frame(sandbox, frame, state->safe_ranges.count ? safe_memory_fault(state, frame, step) : NULL);
 }
 
+void cheat_clear_hooks(Hooks *hooks) {
+    hooks->before_call = NULL;
+    hooks->after_call = NULL;
+    hooks->storage_accessed = NULL;
+    hooks->logged = NULL;
+    hooks->before_step = NULL;
+}
+
 void cheat_update_hooks(Sandbox *sandbox) {
     const CheatState *state = sandbox->cheats.state;
     const CheatRules *rules = &sandbox->subject->rules.cheats;
     Hooks *hooks = &sandbox->vm->hooks;
+    if (UNLIKELY(state->is_calling_back)) {
+        cheat_clear_hooks(hooks);
+        return;
+    }
     bool sees_calls = rules->isolates_calls || cheat_is_watching(sandbox, WATCH_CALLS | WATCH_ACCOUNTS | WATCH_PAUSE);
     bool changes_calls = state->pranks.list.count || state->mocks.list.count || state->intercepts_creation ||
-                         rules->always_uses_factory || cheat_is_watching(sandbox, WATCH_FUNCTIONS);
+                         rules->always_uses_factory || sandbox->subject->rules.overrides_calls ||
+                         cheat_is_watching(sandbox, WATCH_FUNCTIONS);
     bool sees_results = state->revert.depth || state->assumed.depth || state->emits.count || state->creations.count ||
                         state->pranks.calls.count || state->survivals.count || state->records_steps;
     hooks->before_call = sees_calls || changes_calls ? before_call : NULL;

@@ -105,6 +105,13 @@ typedef struct RandomStream {
     uint64_t is_fixed; // by vm.setSeed()
 } RandomStream;
 
+typedef struct PendingAccess {
+    const Slot *slot; // null for none
+    Word old;
+    uint32_t record;
+    bool is_write;
+} PendingAccess;
+
 typedef struct PausedFrame {
     bool is_paused;
     int64_t gas, limit; // what it has, and what it was given, as far as it can tell
@@ -175,7 +182,8 @@ typedef struct CheatState {
     VECTOR(ExpectedCreation) creations;
     VECTOR(SafeRange) safe_ranges;
     VECTOR(RecordedStep) steps;
-    bool records_steps, intercepts_creation;
+    bool records_steps, intercepts_creation, is_calling_back;
+    PendingAccess pending;
     bool has_returned_accesses; // since the latest vm.startStateDiffRecording()
     bool has_stream;
     RandomStream stream;
@@ -205,6 +213,7 @@ void pranks_after_call(Sandbox *sandbox, const Message *message, const Result *r
 // Who is broadcasting, or null.
 const Address *pranks_broadcaster(CheatState *state);
 
+void overrides_before_call(Sandbox *sandbox, Message *message);
 void mocks_redirect(Sandbox *sandbox, Message *message);
 bool mocks_answer(Sandbox *sandbox, const Message *message, Result *result);
 
@@ -227,6 +236,7 @@ void accesses_after_call(Sandbox *sandbox, const Frame *frame, const Result *res
 void accesses_see(Sandbox *sandbox, const Frame *frame, const Step *step);
 void mappings_see(Sandbox *sandbox, const Frame *frame, const Step *step);
 void steps_see(Sandbox *sandbox, const Frame *frame, const Step *step);
+Status callbacks_see(Sandbox *sandbox, Frame *frame, const Step *step);
 void steps_after_call(CheatState *state, const Frame *frame, const Result *result);
 void arbitrary_storage_fill(Sandbox *sandbox, Slot *slot);
 

@@ -191,7 +191,10 @@ static void print_tree(Text *text, const Sandbox *sandbox, const Call *call, int
         text_add(text, reply->calls.count ? ", it calls" : ", it ");
         FOR_EACH (inner, &reply->calls) {
             text_printf(text, "\n%*s", indent + 4, "");
-            print_tree(text, sandbox, inner, indent + 4);
+            Call shown = *inner;
+            shown.relayed &= !sandbox->subject->rules.overrides_calls;
+            if (!shown.relayed) shown.sender = reply->ask.callee;
+            print_tree(text, sandbox, &shown, indent + 4);
         }
         if (reply->result == REPLY_USUAL) continue;
         if (reply->calls.count) text_printf(text, "\n%*s  and then ", indent, "");

@@ -201,12 +201,19 @@ static void generate_inputs(Generator *gen, Call *call) {
         call->value = values_ether(gen);
 }
 
-static void generate_random_values(Generator *gen, Call *call) {
-    FOR_EACH (known, &call_stats_of(gen, call)->asks)
-        if (word_equal(known->ask.callee, CHEATS_ADDRESS)) {
+// Random values, and calls that are overridden.
+static void generate_suites_replies(Generator *gen, Call *call) {
+    FOR_EACH (known, &call_stats_of(gen, call)->asks) {
+        Ask ask = known_ask_for(known, call);
+        if (word_equal(ask.callee, CHEATS_ADDRESS)) {
             Word word = values_number(gen, WORD_BITS);
-            *call_edit_reply(&gen->scratch, call, known->ask) = (Reply){known->ask, {0}, REPLY_DATA, WORD_SIZE, word};
+            *call_edit_reply(&gen->scratch, call, ask) = (Reply){ask, {0}, REPLY_DATA, WORD_SIZE, word};
+        } else if (gen->subject->rules.overrides_calls && !call_find_reply(call, ask) && one_in(gen, 2)) {
+            Call inner = generate_attack(gen, generate_target(gen), true);
+            inner.value = word_of(0);
+            reply_insert(&gen->scratch, call_edit_reply(&gen->scratch, call, ask), 0, &inner);
         }
+    }
 }
 
 bool generate_loan(Generator *gen, Call *call) {
@@ -233,7 +240,7 @@ Call generate_call(Generator *gen, const Target *target, const Call *before) {
     Call call = {.function = target->function, .target = target->address};
     generate_sender(gen, &call, before);
     generate_inputs(gen, &call);
-    if (UNLIKELY(call_stats->asks.count)) generate_random_values(gen, &call);
+    if (UNLIKELY(call_stats->asks.count)) generate_suites_replies(gen, &call);
     bool reads_time = call_stats->observed & (OBSERVED_TIMESTAMP | OBSERVED_NUMBER);
     if ((rules->max_time_delay || rules->max_block_delay) && one_in(gen, reads_time ? 3 : 16))
         generate_delays(gen, &call);

@@ -33,15 +33,22 @@ contract Labelled is Base {
 }
 
 contract AskedTwice is Base {
+    address asker;
+
     function setUp() public override {
         vm.record();
         vm.accesses(ANN);
-        new AsksAgain();
+        asker = address(new AsksAgain());
+    }
+
+    function targetContracts() public view returns (address[] memory list) {
+        list = new address[](1);
+        list[0] = asker;
     }
 
     function invariant_holds() public pure {}
 }
 
-contract AsksAgain is Base {
-    function ask() public { vm.accesses(ANN); }
+contract AsksAgain {
+    function ask() public { vm.accesses(address(this)); }
 }
