@@ -13,6 +13,7 @@ set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+include(cmake/Blst.cmake) # before the options below, which are for assay's own code
 add_compile_definitions(_GNU_SOURCE ASSAY_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
                     $<$<BOOL:${ASSAY_WERROR}>:-Werror>)
@@ -43,7 +44,7 @@ endforeach()
 # One library per folder of src/, each using only the ones before it.
 include(cmake/Layer.cmake)
 assay_layer(base PkgConfig::jansson PkgConfig::libcurl Threads::Threads m)
-assay_layer(evm PkgConfig::gmp PkgConfig::libsecp256k1 PkgConfig::libcrypto)
+assay_layer(evm PkgConfig::gmp PkgConfig::libsecp256k1 PkgConfig::libcrypto blst)
 assay_layer(abi)
 assay_layer(chain)
 assay_layer(project)

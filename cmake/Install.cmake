@@ -18,6 +18,7 @@ install(DIRECTORY examples DESTINATION "${CMAKE_INSTALL_DATADIR}/assay" FILES_MA
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
+install(FILES "${BLST_FOLDER}/LICENSE" TYPE DOC RENAME copyright-blst) # it is linked into the program
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)

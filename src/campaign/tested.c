@@ -157,10 +157,9 @@ static void account_for_parts(Checklist *checklist, const Testing *testing) {
 // False if calls or checks failed for want of something that is not the subject's fault.
 static bool check_gaps(const Testing *testing, Error *error) {
     const Subject *subject = testing->attempt->subject;
-    const char *precompile = NULL, *cheatcode = NULL;
+    const char *cheatcode = NULL;
     uint64_t too_costly = 0;
     FOR_EACH (search, &testing->searches) {
-        if ((*search)->missing_precompile) precompile = (*search)->missing_precompile;
         if ((*search)->unknown_cheatcode) cheatcode = (*search)->unknown_cheatcode;
         too_costly += (*search)->gaps.too_costly;
     }
@@ -168,7 +167,6 @@ static bool check_gaps(const Testing *testing, Error *error) {
         log_warning("%s call%s took more time or memory than assay gives one, and showed nothing",
                     count_text(too_costly).text, too_costly > 1 ? "s" : "");
     FOR_EACH (sentence, &subject->rules.unsupported) return FAIL(error, "%s: %s", subject->name, *sentence);
-    if (precompile) return FAIL(error, "assay lacks the %s precompile, so no call to it could be run", precompile);
     return !cheatcode || FAIL(error, "assay lacks the cheatcode %s, so each call to it failed", cheatcode);
 }
 

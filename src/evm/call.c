@@ -27,15 +27,6 @@ static void undo(Vm *vm, const Checkpoint *before) {
 }
 
 static Status run_precompile(Vm *vm, Frame *frame, const Precompile *precompile) {
-    if (!precompile->run) {
-        // Input of another size would fail on a real chain too.
-        size_t size = frame->message.input.size;
-        if (size && (precompile->repeats ? size % precompile->input_size == 0 : size == precompile->input_size)) {
-            vm->missing_precompile = precompile->name;
-            vm_abandon(vm, STATUS_NO_PRECOMPILE);
-        }
-        return STATUS_BAD_PRECOMPILE_INPUT;
-    }
     uint64_t price = precompile->gas(frame->message.input, vm->fork);
     if (price > (uint64_t)frame->gas) return STATUS_OUT_OF_GAS;
     if (price > vm->governor.price_limit) vm_abandon(vm, STATUS_TOO_COSTLY);

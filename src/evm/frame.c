@@ -22,7 +22,6 @@ const char *status_text(Status status) {
         [STATUS_TOO_COSTLY] = "it takes more time or memory than assay gives one call",
         [STATUS_INTERRUPTED] = "interrupted",
         [STATUS_NEEDS_STEPPER] = "it must be run again",
-        [STATUS_NO_PRECOMPILE] = "it calls a precompile that assay lacks",
     };
     return texts[status];
 }

@@ -27,7 +27,6 @@ typedef enum Status {
     STATUS_TOO_COSTLY,
     STATUS_INTERRUPTED,
     STATUS_NEEDS_STEPPER, // the EVM's user will run it again there
-    STATUS_NO_PRECOMPILE, // it called one that assay lacks
 } Status;
 
 static inline bool status_is_abandoned(Status status) {

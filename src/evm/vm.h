@@ -151,7 +151,6 @@ struct Vm {
     Observer *observer;         // optional; only while stepping
     Governor governor;
     Feedback feedback;
-    const char *missing_precompile; // the name of the latest one called that assay lacks, which abandons a transaction
 
     // The current transaction.
     uint64_t transaction; // counts from 1

@@ -45,9 +45,8 @@ typedef struct SearchResults {
     Tally *tallies; // by function id
     Coverage coverage;
     Optima optima;
-    const char *missing_precompile; // the name of one that was called and assay lacks
-    const char *unknown_cheatcode;  // likewise
-    Chain *chain;                   // null without a fork
+    const char *unknown_cheatcode; // likewise
+    Chain *chain;                  // null without a fork
     Gaps gaps;
     const Trials *trials;     // by function id
     const Function *unproved; // whose failure was being proved when the search was stopped; else null

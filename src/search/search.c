@@ -163,7 +163,6 @@ const SearchResults *search_results(Search *search) {
     results->effort.trace_seconds = ex->triage.replayer->trace_seconds;
     results->optima = objectives_describe(&ex->objectives, sandbox);
     results->corpus_size = ex->corpus.queue.count;
-    results->missing_precompile = sandbox->vm->missing_precompile;
     results->chain = sandbox->overlay.chain;
     results->gaps = sandbox->gaps;
     results->trials = sandbox->trials;

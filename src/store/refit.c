@@ -145,7 +145,7 @@ static const char *ambiguous_callee(FindingFile *file, const Sandbox *sandbox, S
 Finding *refit_reproduce(FindingFile *file, Replayer *replayer, Sequence sequence, const Function *entry,
                          Error *error) {
     Sandbox *sandbox = replayer->sandbox;
-    sandbox->cheats.unknown = sandbox->vm->missing_precompile = NULL;
+    sandbox->cheats.unknown = NULL;
     sandbox->gaps.too_costly = 0;
     Finding *finding = replayer_reproduce(replayer, sequence, file->kind, entry, file->pc);
     if (finding) return finding;
@@ -161,8 +161,6 @@ Finding *refit_reproduce(FindingFile *file, Replayer *replayer, Sequence sequenc
                      callee);
     else if (sandbox->cheats.unknown)
         error_format(error, "assay lacks the cheatcode %s", sandbox->cheats.unknown);
-    else if (sandbox->vm->missing_precompile)
-        error_format(error, "assay lacks the %s precompile", sandbox->vm->missing_precompile);
     else if (sandbox->trials[entry->id].is_skipped)
         error_format(error, "%s calls vm.skip()", entry->abi->signature);
     else if (sandbox->gaps.too_costly && !sandbox->sequence_state.failed_openings)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/json.h"
+#include "evm/curve_inputs.h"
 #include "evm/generator.h"
 #include "evm/testbed.h"
 
@@ -26,12 +27,11 @@ static json_t *logs_of(Arena *arena, const Record *record) {
     return logs;
 }
 
-static json_t *transact(Testbed *testbed, Random *random) {
+static json_t *transact(Testbed *testbed, uint64_t recipient, Bytes data, uint64_t value) {
     Arena *arena = &testbed->arena;
-    uint64_t recipient = GENERATOR_FIRST_ADDRESS + random_below(random, GENERATOR_PROGRAMS);
-    Transaction transaction = testbed_transaction(testbed, recipient, generator_input(arena, random));
+    Transaction transaction = testbed_transaction(testbed, recipient, data);
     transaction.gas = GAS;
-    transaction.value = word_of(random_below(random, 4) * 50);
+    transaction.value = word_of(value);
     Result result = transaction_run(testbed->vm, &transaction);
     feedback_clear(&testbed->vm->feedback);
     return json_pack("{s{so so ss so so} s[b s I o]}", "call", "from", hex_of(transaction.origin, 40), "to",
@@ -40,6 +40,20 @@ static json_t *transact(Testbed *testbed, Random *random) {
                      result.status == STATUS_SUCCESS, bytes_to_hex(arena, result.output),
                      (json_int_t)transaction_gas_used(testbed->vm, &transaction, &result),
                      logs_of(arena, &testbed->vm->record));
+}
+
+static json_t *call_program(Testbed *testbed, Random *random) {
+    uint64_t recipient = GENERATOR_FIRST_ADDRESS + random_below(random, GENERATOR_PROGRAMS);
+    Bytes data = generator_input(&testbed->arena, random);
+    return transact(testbed, recipient, data, random_below(random, 4) * 50);
+}
+
+// No random program would find valid input for these. Some of it has a bit changed.
+static json_t *call_curve(Testbed *testbed, Random *random) {
+    uint64_t address = KZG + random_below(random, LAST_BLS - KZG + 1);
+    Bytes data = curve_input(&testbed->arena, random, address);
+    if (!random_below(random, 3)) ((uint8_t *)data.data)[random_below(random, data.size)] ^= 1;
+    return transact(testbed, address, data, 0);
 }
 
 static json_t *play_round(uint64_t seed) {
@@ -54,7 +68,8 @@ static json_t *play_round(uint64_t seed) {
         json_object_set_new(programs, word_hex(word_of(address), 40).text,
                             json_string(bytes_to_hex(&testbed.arena, code)));
     }
-    for (int i = 0; i < TRANSACTIONS; i++) json_array_append_new(transactions, transact(&testbed, &random));
+    for (int i = 0; i < TRANSACTIONS; i++) json_array_append_new(transactions, call_program(&testbed, &random));
+    json_array_append_new(transactions, call_curve(&testbed, &random));
     testbed_free(&testbed);
     return json_pack("{sI so so}", "seed", (json_int_t)seed, "programs", programs, "transactions", transactions);
 }

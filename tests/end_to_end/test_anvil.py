@@ -1,4 +1,4 @@
-"""Random programs do the same here as in anvil, under Osaka's rules. $ASSAY_ANVIL_ROUNDS asks for more of them."""
+"""Random programs and curve operations do the same here as in anvil, under Osaka. $ASSAY_ANVIL_ROUNDS asks for more."""
 
 import json
 import os

@@ -101,8 +101,8 @@ def test_it_follows_contracts_that_a_set_up_has_moved(space):
         ("invariant_whole", "invariant_renamed", "no longer exists"),
         (
             "require(!vault.broken());",
-            "if (vault.broken()) address(0x0b).staticcall(new bytes(256));",
-            "precompile",
+            "if (vault.broken()) address(bytes20(keccak256('hevm cheat code') << 96)).staticcall('abcd');",
+            "lacks the cheatcode",
         ),
     ],
 )

@@ -43,11 +43,6 @@ CONTRACTS = """
     contract Linked {
         function check(uint x) public pure { Check.small(x); }
     }
-    contract Blobs {
-        function verify(bytes32[6] calldata proof) public view returns (bool ok) {
-            (ok,) = address(10).staticcall(abi.encode(proof));
-        }
-    }
 """
 
 
@@ -101,7 +96,3 @@ def test_the_whole_abi_is_reached(space, source):
 def test_a_linked_library_is_deployed(space, source):
     finding = space.fuzz(source, contract="Linked").only_finding()
     assert (finding["function"], finding["line"]) == ("check", space.line_of(source, "// in the library"))
-
-
-def test_a_missing_precompile_is_named(space, source):
-    space.fuzz(source, contract="Blobs").assert_refused("lacks the KZG")

@@ -4,7 +4,6 @@
 #include "evm/keccak.h"
 #include "precompile_calls.h"
 #include "testbed.h"
-#include <stdio.h>
 
 typedef struct Chains {
     Testbed cancun, prague, osaka;
@@ -147,7 +146,6 @@ FORK_TEST(a_delegation_to_a_precompile_runs_nothing) {
         assert_int_equal(result.status, STATUS_SUCCESS);
         assert_int_equal(result.output.size, 0);
         assert_int_equal(call_gas(&on->prague, "", "CALL", AUTHORITY), COLD + WARM);
-        assert_null(on->prague.vm->missing_precompile);
     }
 }
 
@@ -219,21 +217,11 @@ FORK_TEST(only_a_forks_own_precompiles_start_warm) {
     }
 }
 
-FORK_TEST(a_call_to_a_missing_precompile_is_abandoned_and_named) {
-    assert_number(testbed_evaluate(&on->cancun, "0 0 0 0 0x0b 100000 STATICCALL"), 1);
-    assert_null(on->cancun.vm->missing_precompile);
+FORK_TEST(a_precompile_refuses_bad_input_only_where_it_exists) {
     assert_number(testbed_evaluate(&on->cancun, "0 0 160 0 0x0a 100000 STATICCALL"), 0);
-    assert_null(on->cancun.vm->missing_precompile);
-    assert_int_equal(testbed_run(&on->cancun, "0 0 192 0 0x0a 100000 STATICCALL").status, STATUS_NO_PRECOMPILE);
-    assert_string_equal(on->cancun.vm->missing_precompile, "KZG point evaluation");
-    for (uint64_t address = FIRST_BLS; address <= LAST_BLS; address++) {
-        char source[64];
-        snprintf(source, sizeof source, "0 0 %zu 0 %lu 100000 STATICCALL",
-                 precompile_at(word_of(address), FORK_PRAGUE)->input_size, address);
-        assert_int_equal(testbed_run(&on->prague, source).status, STATUS_NO_PRECOMPILE);
-        assert_string_equal(on->prague.vm->missing_precompile, precompile_at(word_of(address), FORK_PRAGUE)->name);
-        assert_non_null(strstr(on->prague.vm->missing_precompile, "BLS12-381"));
-    }
+    assert_number(testbed_evaluate(&on->cancun, "0 0 0 0 0x0b 100000 STATICCALL"), 1);
+    assert_number(testbed_evaluate(&on->prague, "0 0 0 0 0x0b 100000 STATICCALL"), 0);
+    assert_number(testbed_evaluate(&on->prague, "0 0 256 0 0x0b 100000 STATICCALL POP RETURNDATASIZE"), 128);
 }
 
 // EIP-7883 and EIP-7823
@@ -306,7 +294,7 @@ int main(void) {
         ON_BOTH_TIERS(calldata_has_a_floor_price_from_prague),
         ON_BOTH_TIERS(the_floor_takes_no_gas_from_the_code),
         ON_BOTH_TIERS(only_a_forks_own_precompiles_start_warm),
-        ON_BOTH_TIERS(a_call_to_a_missing_precompile_is_abandoned_and_named),
+        ON_BOTH_TIERS(a_precompile_refuses_bad_input_only_where_it_exists),
         ON_BOTH_TIERS(osaka_reprices_and_limits_modexp),
         ON_BOTH_TIERS(osaka_verifies_p256_signatures),
     };

@@ -15,8 +15,14 @@ enum {
     BN254_PAIRING,
     BLAKE2F,
     KZG,
-    FIRST_BLS,
-    LAST_BLS = 0x11,
+    BLS_G1_ADD,
+    BLS_G1_MSM,
+    BLS_G2_ADD,
+    BLS_G2_MSM,
+    BLS_PAIRING,
+    BLS_G1_MAP,
+    BLS_G2_MAP,
+    LAST_BLS = BLS_G2_MAP,
     P256_VERIFY = 0x100,
 };
 

@@ -1,4 +1,4 @@
-// The table, the digests and the signature checks. Modexp and BN254 have files of their own.
+// The table, the digests and the signature checks. Modexp and the two pairing curves have files of their own.
 #include "check.h"
 #include "precompile_calls.h"
 
@@ -11,11 +11,6 @@ TEST(each_fork_has_its_addresses) {
             assert_int_equal(precompile != NULL, is_present);
             assert_null(precompile_at((Address){{address, 1, 0, 0}}, fork));
             assert_null(precompile_at((Address){{address, 0, 1, 0}}, fork));
-            if (!precompile) continue;
-            bool is_lacking = address >= KZG && address <= LAST_BLS;
-            assert_non_null(precompile->name);
-            assert_int_equal(!precompile->run, is_lacking);
-            assert_int_equal(!precompile->gas, is_lacking);
         }
     }
 }

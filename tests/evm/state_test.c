@@ -18,11 +18,9 @@ enum { EXIT_SKIPPED = 77 };
 typedef struct Run {
     const char *folder, *filter;
     size_t cases, passed;
-    size_t lacking; // cases that called a precompile that assay lacks
 } Run;
 
 static bool passes_on(Arena *arena, Vm *vm, const char *name, const json_t *test, const json_t *expected) {
-    vm->missing_precompile = NULL;
     Result result = state_case_run(arena, vm, test, json_at(expected, "indexes"));
     bool root = word_equal(commitment_to_state(arena, &vm->state), state_case_number(json_at(expected, "hash")));
     bool logs = word_equal(commitment_to_logs(arena, &vm->record), state_case_number(json_at(expected, "logs")));
@@ -66,11 +64,8 @@ static void run_cases(Run *run, const char *test_name, const json_t *test) {
             if (!vms[tier]) vms[tier] = load(&arena, test, tier);
             passed &= passes_on(&arena, vms[tier], name, test, expected);
         }
-        const char *missing = vms[TIER_STEPPER]->missing_precompile;
-        if (missing && !passed) printf("    it called %s, which assay lacks\n", missing);
         run->cases++;
         run->passed += passed;
-        run->lacking += missing != NULL;
     }
     for (Tier tier = 0; tier < TIER_COUNT; tier++) vm_free(vms[tier]);
     arena_free(&arena);
@@ -99,8 +94,7 @@ static void run_path(Run *run, const char *path, const char *name) {
 static void every_case_passes(void **state) {
     Run *run = *state;
     run_path(run, run->folder, NULL);
-    printf("State tests: %zu of %zu cases passed on both tiers; %zu called a precompile that assay lacks\n",
-           run->passed, run->cases, run->lacking);
+    printf("State tests: %zu of %zu cases passed on both tiers\n", run->passed, run->cases);
     if (!run->cases) fail_msg("no Cancun case under %s has a name that contains \"%s\"", run->folder, run->filter);
     assert_int_equal(run->cases - run->passed, 0);
 }

@@ -13,6 +13,12 @@ PrecompileRun ecrecover_run, sha256_run, ripemd160_run, identity_run, modexp_run
 PrecompileGas bn254_add_gas, bn254_mul_gas, bn254_pairing_gas, blake2f_gas, p256_verify_gas;
 PrecompileRun bn254_add_run, bn254_mul_run, bn254_pairing_run, blake2f_run, p256_verify_run;
 
+PrecompileGas kzg_gas, bls_g1_add_gas, bls_g1_msm_gas, bls_g2_add_gas, bls_g2_msm_gas;
+PrecompileRun kzg_run, bls_g1_add_run, bls_g1_msm_run, bls_g2_add_run, bls_g2_msm_run;
+
+PrecompileGas bls_pairing_gas, bls_g1_map_gas, bls_g2_map_gas;
+PrecompileRun bls_pairing_run, bls_g1_map_run, bls_g2_map_run;
+
 // The argument at an index, in an input made of words and read as zero past its end.
 static inline Word precompile_argument(Bytes input, size_t index) {
     return word_at(input, index * WORD_SIZE);

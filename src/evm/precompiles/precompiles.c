@@ -7,29 +7,28 @@ typedef struct Row {
     Fork since;
 } Row;
 
-// Consecutive addresses, from 0x01.
 static const Row ROWS[] = {
-    {{"ecrecover", ecrecover_gas, .run = ecrecover_run}, FORK_CANCUN},
-    {{"SHA-256", sha256_gas, .run = sha256_run}, FORK_CANCUN},
-    {{"RIPEMD-160", ripemd160_gas, .run = ripemd160_run}, FORK_CANCUN},
-    {{"identity", identity_gas, .run = identity_run}, FORK_CANCUN},
-    {{"modexp", modexp_gas, .run = modexp_run}, FORK_CANCUN},
-    {{"BN254 add", bn254_add_gas, .run = bn254_add_run}, FORK_CANCUN},
-    {{"BN254 mul", bn254_mul_gas, .run = bn254_mul_run}, FORK_CANCUN},
-    {{"BN254 pairing", bn254_pairing_gas, .run = bn254_pairing_run}, FORK_CANCUN},
-    {{"BLAKE2F", blake2f_gas, .run = blake2f_run}, FORK_CANCUN},
-    {{.name = "KZG point evaluation", .input_size = 192}, FORK_CANCUN},
-    {{.name = "BLS12-381 G1 add", .input_size = 256}, FORK_PRAGUE},
-    {{.name = "BLS12-381 G1 MSM", .input_size = 160, .repeats = true}, FORK_PRAGUE},
-    {{.name = "BLS12-381 G2 add", .input_size = 512}, FORK_PRAGUE},
-    {{.name = "BLS12-381 G2 MSM", .input_size = 288, .repeats = true}, FORK_PRAGUE},
-    {{.name = "BLS12-381 pairing", .input_size = 384, .repeats = true}, FORK_PRAGUE},
-    {{.name = "BLS12-381 map to G1", .input_size = 64}, FORK_PRAGUE},
-    {{.name = "BLS12-381 map to G2", .input_size = 128}, FORK_PRAGUE},
+    {{ecrecover_gas, ecrecover_run}, FORK_CANCUN},         // 0x01
+    {{sha256_gas, sha256_run}, FORK_CANCUN},               // 0x02
+    {{ripemd160_gas, ripemd160_run}, FORK_CANCUN},         // 0x03
+    {{identity_gas, identity_run}, FORK_CANCUN},           // 0x04
+    {{modexp_gas, modexp_run}, FORK_CANCUN},               // 0x05
+    {{bn254_add_gas, bn254_add_run}, FORK_CANCUN},         // 0x06
+    {{bn254_mul_gas, bn254_mul_run}, FORK_CANCUN},         // 0x07
+    {{bn254_pairing_gas, bn254_pairing_run}, FORK_CANCUN}, // 0x08
+    {{blake2f_gas, blake2f_run}, FORK_CANCUN},             // 0x09
+    {{kzg_gas, kzg_run}, FORK_CANCUN},                     // 0x0a
+    {{bls_g1_add_gas, bls_g1_add_run}, FORK_PRAGUE},       // 0x0b
+    {{bls_g1_msm_gas, bls_g1_msm_run}, FORK_PRAGUE},       // 0x0c
+    {{bls_g2_add_gas, bls_g2_add_run}, FORK_PRAGUE},       // 0x0d
+    {{bls_g2_msm_gas, bls_g2_msm_run}, FORK_PRAGUE},       // 0x0e
+    {{bls_pairing_gas, bls_pairing_run}, FORK_PRAGUE},     // 0x0f
+    {{bls_g1_map_gas, bls_g1_map_run}, FORK_PRAGUE},       // 0x10
+    {{bls_g2_map_gas, bls_g2_map_run}, FORK_PRAGUE},       // 0x11
 };
 
 enum { P256_VERIFY_ADDRESS = 0x100 };
-static const Row P256_VERIFY = {{"P-256 verify", p256_verify_gas, .run = p256_verify_run}, FORK_OSAKA};
+static const Row P256_VERIFY = {{p256_verify_gas, p256_verify_run}, FORK_OSAKA};
 
 const Precompile *precompile_at(Address address, Fork fork) {
     uint64_t number = address.limb[0];

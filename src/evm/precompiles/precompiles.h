@@ -5,16 +5,12 @@
 #include "evm/word.h"
 
 typedef struct Precompile {
-    const char *name;
-
     // The price of a call, saturating at UINT64_MAX.
     uint64_t (*gas)(Bytes input, Fork fork);
 
     // Puts the answer in the arena. False for invalid input, which costs the call all its gas.
-    // Only called once the price is paid. This and `gas` are null for a precompile that assay lacks.
+    // Only called once the price is paid.
     bool (*run)(Arena *arena, Bytes *output, Bytes input, Fork fork);
-    size_t input_size; // of one that assay lacks
-    bool repeats;      // it takes any number of those
 } Precompile;
 
 // The precompile at an address under the fork's rules, or null.
