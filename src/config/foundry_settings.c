@@ -1,7 +1,5 @@
 #include "config/foundry_settings.h"
 
-#include <strings.h>
-
 // A line for each chain that forge knows by name: that name, and its id.
 extern const char embedded_chain_ids_txt[];
 
@@ -63,21 +61,11 @@ static uint64_t read_chain_id(SettingsReader *reader) {
     return 0;
 }
 
-// Code for an older fork uses no later opcode, so Cancun's rules serve, but for SELFDESTRUCT.
 static void read_fork(SettingsReader *reader, Rules *rules) {
-    static const char *const older[] = {
-        "homestead", "tangerineWhistle", "spuriousDragon", "byzantium", "constantinople", "petersburg",
-        "istanbul",  "berlin",           "london",         "paris",     "shanghai"};
     const char *key = value_of(reader, "hardfork") ? "hardfork" : "evm_version";
     const char *name = json_string_at(reader->settings, key);
     rules->fork = FORK_OSAKA;
-    if (!name || strcasecmp(name, "osaka") == 0) return;
-    for (size_t i = 0; i < COUNT_OF(older); i++) rules->destroys_code |= strcasecmp(name, older[i]) == 0;
-    if (rules->destroys_code || strcasecmp(name, "cancun") == 0)
-        rules->fork = FORK_CANCUN;
-    else if (strcasecmp(name, "prague") == 0)
-        rules->fork = FORK_PRAGUE;
-    else
+    if (name && !fork_parse(&rules->fork, name))
         cannot_follow(reader, arena_printf(reader->arena, "%s = \"%s\"", key, name));
 }
 
@@ -90,7 +78,8 @@ static void read_chain(SettingsReader *reader, Rules *rules) {
     Block *block = &rules->block;
     block->number = word_setting(reader, "block_number", word_of(1));
     block->timestamp = word_setting(reader, "block_timestamp", word_of(1));
-    block->randomness = word_setting(reader, "block_prevrandao", word_of(0));
+    block->randomness =
+        word_setting(reader, rules->fork < FORK_PARIS ? "block_difficulty" : "block_prevrandao", word_of(0));
     block->coinbase = word_setting(reader, "block_coinbase", word_of(0));
     block->base_fee = word_setting(reader, "block_base_fee_per_gas", word_of(0));
     block->blob_base_fee = word_of(1);
@@ -103,8 +92,6 @@ static void read_chain(SettingsReader *reader, Rules *rules) {
         if (flag_setting(reader, switches[i], false)) cannot_follow(reader, switches[i]);
     if (value_of(reader, "network") && !string_equal(json_string_at(reader->settings, "network") ?: "", "ethereum"))
         cannot_follow(reader, "network");
-    if (number_setting(reader, "block_difficulty", 0, UINT64_MAX) && rules->destroys_code)
-        cannot_follow(reader, "block_difficulty");
 }
 
 // forge draws a delay from below its limit.

@@ -81,7 +81,6 @@ uint64_t rules_hash(const Rules *rules) {
     const uint64_t parts[] = {
         rules->tool ? hash_string(rules->tool) : 0,
         rules->fork,
-        rules->destroys_code,
         hash_bytes(&rules->block, sizeof rules->block),
         rules->code_limit,
         rules->memory_limit,

@@ -91,7 +91,6 @@ struct Rules {
 
     // The chain.
     Fork fork;
-    bool destroys_code;      // SELFDESTRUCT removes any contract, as before Cancun
     ChainRequest chain;      // whose state to start from; the URL may be one of Foundry's aliases
     Block block;             // the first
     uint32_t code_limit;     // on a contract's size; 0 for none

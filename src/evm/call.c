@@ -54,7 +54,8 @@ static NEVER_INLINE Status run_creation(Vm *vm, Frame *frame) {
     if (status != STATUS_SUCCESS) return status;
     Bytes code = frame->output;
     bool is_limited = vm->code_limit && (frame->depth || !vm->spares_deployments);
-    if ((code.size && code.data[0] == 0xef) || (is_limited && code.size > vm->code_limit)) return STATUS_BAD_CODE;
+    bool is_reserved = code.size && code.data[0] == 0xef && vm->fork >= FORK_LONDON; // EIP-3541
+    if (is_reserved || (is_limited && code.size > vm->code_limit)) return STATUS_BAD_CODE;
     if (!frame_charge(frame, (int64_t)code.size * GAS_PER_CODE_BYTE)) return STATUS_OUT_OF_GAS;
     state_set_code(&vm->state, account, state_intern_code(&vm->state, code));
     return STATUS_SUCCESS;

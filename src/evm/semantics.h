@@ -75,7 +75,7 @@ READ(GASLIMIT, OBSERVED_BLOCK, word_of(vm->block.gas_limit))
 READ(CHAINID, OBSERVED_BLOCK, word_of(vm->block.chain_id))
 READ(SELFBALANCE, OBSERVED_BALANCE, frame->message.recipient->balance)
 READ(BASEFEE, OBSERVED_BLOCK, vm->block.base_fee)
-READ(BLOBHASH, 0, word_of(0)) // no transaction here carries blobs
+READ(BLOBHASH, 0, word_clamp(*in[0]) < vm->blob_hashes.count ? vm->blob_hashes.items[in[0]->limb[0]] : word_of(0))
 READ(BLOBBASEFEE, OBSERVED_BLOCK, vm->block.blob_base_fee)
 READ(MSIZE, 0, word_of(frame->memory_size))
 READ(GAS, 0, word_of((uint64_t)(vm->shown_gas ?: frame->gas)))
@@ -195,7 +195,7 @@ PERFORM(SLOAD) {
     Slot *slot = state_find_slot(&vm->state, frame->message.recipient, in[0], false);
     if (UNLIKELY(vm->hooks.storage_accessed)) vm->hooks.storage_accessed(vm->hooks.context, slot, false);
     if (vm_warm_slot(vm, slot, code_site(frame->code, frame->pc), slot->writer) &&
-        (!frame_charge(frame, GAS_COLD_SLOT) || vm->state.is_lacking))
+        (!frame_charge(frame, vm->fork >= FORK_BERLIN ? GAS_COLD_SLOT : 0) || vm->state.is_lacking))
         return STATUS_OUT_OF_GAS;
     *out = slot->value;
     return STATUS_RUNNING;

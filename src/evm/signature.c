@@ -12,15 +12,20 @@ static secp256k1_context *new_context(void) {
     return memory_checked(secp256k1_context_create(SECP256K1_CONTEXT_SIGN));
 }
 
+static Address address_of_point(const secp256k1_pubkey *point) {
+    uint8_t encoded[1 + 2 * WORD_SIZE];
+    size_t size = sizeof encoded;
+    secp256k1_ec_pubkey_serialize(secp256k1_context_static, encoded, &size, point, SECP256K1_EC_UNCOMPRESSED);
+    return word_to_address(keccak((Bytes){encoded + 1, size - 1}));
+}
+
 bool key_address(Address *address, Word key) {
-    uint8_t secret[WORD_SIZE], encoded[1 + 2 * WORD_SIZE];
+    uint8_t secret[WORD_SIZE];
     word_store(secret, key);
     secp256k1_context *context = new_context();
     secp256k1_pubkey point;
-    size_t size = sizeof encoded;
-    bool is_valid = secp256k1_ec_pubkey_create(context, &point, secret) &&
-                    secp256k1_ec_pubkey_serialize(context, encoded, &size, &point, SECP256K1_EC_UNCOMPRESSED);
-    if (is_valid) *address = word_to_address(keccak((Bytes){encoded + 1, size - 1}));
+    bool is_valid = secp256k1_ec_pubkey_create(context, &point, secret);
+    if (is_valid) *address = address_of_point(&point);
     secp256k1_context_destroy(context);
     return is_valid;
 }
@@ -38,4 +43,24 @@ bool key_sign(Signature *signature, Word key, Word digest) {
         *signature = (Signature){word_load(r_and_s), word_load(r_and_s + WORD_SIZE), (uint8_t)(FIRST_V + parity)};
     secp256k1_context_destroy(context);
     return is_valid;
+}
+
+bool signature_recover(Address *signer, Word digest, unsigned parity, Word r, Word s) {
+    uint8_t message[WORD_SIZE], r_and_s[2 * WORD_SIZE];
+    word_store(message, digest);
+    word_store(r_and_s, r);
+    word_store(r_and_s + WORD_SIZE, s);
+    const secp256k1_context *context = secp256k1_context_static;
+    secp256k1_ecdsa_recoverable_signature signature;
+    secp256k1_pubkey point;
+    bool is_valid = parity <= 1 &&
+                    secp256k1_ecdsa_recoverable_signature_parse_compact(context, &signature, r_and_s, (int)parity) &&
+                    secp256k1_ecdsa_recover(context, &point, &signature, message);
+    if (is_valid) *signer = address_of_point(&point);
+    return is_valid;
+}
+
+bool signature_is_low(Word s) {
+    static const Word HALF_ORDER = {{0xdfe92f46681b20a0, 0x5d576e7357a4501d, 0xffffffffffffffff, 0x7fffffffffffffff}};
+    return !word_less(HALF_ORDER, s);
 }

@@ -13,3 +13,9 @@ typedef struct Signature {
 // Each is false for a key that is zero, or not below the curve's order.
 MUST_USE bool key_address(Address *address, Word key);
 MUST_USE bool key_sign(Signature *signature, Word key, Word digest);
+
+// Who signed the digest. The parity is `v` less 27. False if the signature is not valid.
+MUST_USE bool signature_recover(Address *signer, Word digest, unsigned parity, Word r, Word s);
+
+// True for the lower `s`, which is the only one that a transaction may have (EIP-2).
+bool signature_is_low(Word s);

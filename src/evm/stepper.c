@@ -1,10 +1,42 @@
 #include "evm/stepper.h"
 
+#include "evm/fast/cache.h"
 #include "evm/semantics.h"
 
 Word *stepper_stack(Frame *frame) {
     if (!frame->stack) frame->stack = memory_resize(NULL, STACK_LIMIT, sizeof(Word));
     return frame->stack;
+}
+
+OpcodeInfo opcode_under_older(Fork fork, uint8_t opcode) {
+    static const uint8_t SINCE[256] = {
+        [OP_REVERT] = FORK_BYZANTIUM,
+        [OP_STATICCALL] = FORK_BYZANTIUM,
+        [OP_RETURNDATASIZE] = FORK_BYZANTIUM,
+        [OP_RETURNDATACOPY] = FORK_BYZANTIUM,
+        [OP_SHL] = FORK_CONSTANTINOPLE,
+        [OP_SHR] = FORK_CONSTANTINOPLE,
+        [OP_SAR] = FORK_CONSTANTINOPLE,
+        [OP_EXTCODEHASH] = FORK_CONSTANTINOPLE,
+        [OP_CREATE2] = FORK_CONSTANTINOPLE,
+        [OP_CHAINID] = FORK_ISTANBUL,
+        [OP_SELFBALANCE] = FORK_ISTANBUL,
+        [OP_BASEFEE] = FORK_LONDON,
+        [OP_PUSH0] = FORK_SHANGHAI,
+        [OP_TLOAD] = FORK_CANCUN,
+        [OP_TSTORE] = FORK_CANCUN,
+        [OP_MCOPY] = FORK_CANCUN,
+        [OP_BLOBHASH] = FORK_CANCUN,
+        [OP_BLOBBASEFEE] = FORK_CANCUN,
+        [OP_CLZ] = FORK_OSAKA,
+    };
+    static const uint16_t GAS_BEFORE_BERLIN[256] = {
+        [OP_SLOAD] = 800, [OP_BALANCE] = 700,  [OP_EXTCODESIZE] = 700,  [OP_EXTCODECOPY] = 700, [OP_EXTCODEHASH] = 700,
+        [OP_CALL] = 700,  [OP_CALLCODE] = 700, [OP_DELEGATECALL] = 700, [OP_STATICCALL] = 700,
+    };
+    OpcodeInfo info = opcode_info(opcode);
+    if (fork < FORK_BERLIN && GAS_BEFORE_BERLIN[opcode]) info.gas = GAS_BEFORE_BERLIN[opcode];
+    return fork >= SINCE[opcode] ? info : (OpcodeInfo){0};
 }
 
 #define IF_PURE_PURE(...) __VA_ARGS__
@@ -86,6 +118,7 @@ static NEVER_INLINE bool is_stopped_by_hook(Vm *vm, Frame *frame, Step *step, Op
 
 Status stepper_run(Vm *vm, Frame *frame, uint32_t pc, uint32_t height) {
     Word *stack = stepper_stack(frame);
+    Fork fork = pc ? vm->cache->fork : vm->fork; // only the fast tier hands over a frame that has begun
     Step step = {0};
     frame->step = &step;
     while (step.status == STATUS_RUNNING) {
@@ -93,7 +126,7 @@ Status stepper_run(Vm *vm, Frame *frame, uint32_t pc, uint32_t height) {
         step.opcode = frame->code->bytes.data[pc];
         step.height = height;
         pc += opcode_size(step.opcode);
-        OpcodeInfo info = opcode_under(vm->fork, step.opcode);
+        OpcodeInfo info = opcode_under(fork, step.opcode);
         if (height < info.pops || height - info.pops + info.pushes > STACK_LIMIT)
             step.status = STATUS_BAD_STACK;
         else if (info.class == CLASS_UNDEFINED)

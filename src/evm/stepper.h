@@ -8,9 +8,11 @@ Status stepper_run(Vm *vm, Frame *frame, uint32_t pc, uint32_t height);
 
 Word *stepper_stack(Frame *frame);
 
+OpcodeInfo opcode_under_older(Fork fork, uint8_t opcode);
+
 // The row of an opcode under a fork's rules.
 static inline OpcodeInfo opcode_under(Fork fork, uint8_t opcode) {
-    return opcode == OP_CLZ && fork < FORK_OSAKA ? (OpcodeInfo){0} : opcode_info(opcode);
+    return LIKELY(fork == FORK_OSAKA) ? opcode_info(opcode) : opcode_under_older(fork, opcode);
 }
 
 // The result of a PURE opcode, or of EXP.

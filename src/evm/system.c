@@ -75,9 +75,10 @@ Status system_call(Vm *vm, Frame *frame, Word *out, const Word *const *in, uint8
 Status system_create(Vm *vm, Frame *frame, Word *out, const Word *const *in, uint8_t opcode) {
     if (frame->message.is_static) return STATUS_STATIC_WRITE;
     Range code;
-    int64_t per_word = GAS_PER_CREATION_WORD + (opcode == OP_CREATE2 ? GAS_PER_HASHED_WORD : 0);
+    bool meters_code = vm->fork >= FORK_SHANGHAI; // EIP-3860
+    int64_t per_word = (meters_code ? GAS_PER_CREATION_WORD : 0) + (opcode == OP_CREATE2 ? GAS_PER_HASHED_WORD : 0);
     if (!memory_claim(vm, frame, &code, in[1], in[2]) || !frame_charge(frame, per_word * words_in(code.size)) ||
-        (vm->code_limit && code.size > 2 * vm->code_limit))
+        (meters_code && vm->code_limit && code.size > 2 * vm->code_limit))
         return STATUS_OUT_OF_GAS;
     Word salt = opcode == OP_CREATE2 ? *in[3] : word_of(0);
     *vm_next_message(vm) = (Message){
@@ -106,7 +107,7 @@ Status system_self_destruct(Vm *vm, Frame *frame, const Word *beneficiary) {
     if (!frame_charge(frame, price)) return STATUS_OUT_OF_GAS;
     if (!word_is_zero(balance)) {
         state_transfer(&vm->state, self, heir, balance);
-        if (vm->destroys_code || self->created_in == vm->transaction) state_set_balance(&vm->state, self, word_of(0));
+        if (vm_destroys(vm, self)) state_set_balance(&vm->state, self, word_of(0));
     }
     vm->record.observed |= OBSERVED_BALANCE;
     vm->record.has_self_destruct = true;
@@ -150,6 +151,11 @@ static int64_t price_change(Vm *vm, const Slot *slot, Word value) {
     return GAS_WARM;
 }
 
+// Nothing was cold then, and a write that was not the first cost what a read did.
+static int64_t price_before_berlin(int64_t price) {
+    return price == GAS_WARM ? 800 : price == GAS_SLOT_RESET ? 5000 : price;
+}
+
 Status system_store(Vm *vm, Frame *frame, const Word *key, const Word *value) {
     if (frame->message.is_static) return STATUS_STATIC_WRITE;
     if (frame->gas <= GAS_STIPEND) return STATUS_OUT_OF_GAS;
@@ -157,18 +163,17 @@ Status system_store(Vm *vm, Frame *frame, const Word *key, const Word *value) {
     Slot *slot = state_find_slot(&vm->state, frame->message.recipient, key, false);
     if (UNLIKELY(vm->hooks.storage_accessed)) vm->hooks.storage_accessed(vm->hooks.context, slot, true);
     int64_t price = vm_warm_slot(vm, slot, site, 0) ? GAS_WARM + GAS_COLD_SLOT : 0;
-    if (word_equal(slot->value, *value)) {
-        price += GAS_WARM;
-    } else {
-        price += price_change(vm, slot, *value);
-        state_set_slot(&vm->state, slot, *value, site);
-    }
+    bool changes = !word_equal(slot->value, *value);
+    int64_t writing = changes ? price_change(vm, slot, *value) : GAS_WARM;
+    price = LIKELY(vm->fork >= FORK_BERLIN) ? price + writing : price_before_berlin(writing);
+    if (changes) state_set_slot(&vm->state, slot, *value, site);
     return frame_charge(frame, price) ? STATUS_RUNNING : STATUS_OUT_OF_GAS;
 }
 
 Word system_block_hash(const Vm *vm, Word number) {
     Word age = word_sub(vm->block.number, number);
     if (!word_less(number, vm->block.number) || word_clamp(age) > BLOCK_HASH_WINDOW) return word_of(0);
+    if (vm->hooks.block_hash) return vm->hooks.block_hash(vm->hooks.context, number);
     // No chain stands behind the sandbox: any value will do that looks random and follows from the block.
     uint64_t seed = hash_mix(word_hash(number), word_hash(vm->block.randomness));
     return (Word){{hash_mix(seed, 0), hash_mix(seed, 1), hash_mix(seed, 2), hash_mix(seed, 3)}};

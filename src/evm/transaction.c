@@ -8,6 +8,8 @@ enum {
     GAS_FLOOR_PER_TOKEN = 10,
     GAS_PER_LISTED_ADDRESS = 2400,
     GAS_PER_LISTED_KEY = 1900,
+    GAS_PER_AUTHORIZATION = 25000,
+    REFUND_PER_AUTHORITY = 12500, // that exists already
     REFUND_QUOTIENT = 5,
 };
 
@@ -23,40 +25,69 @@ static int64_t count_tokens(Bytes data) {
     return (int64_t)(data.size + 3 * nonzero);
 }
 
-int64_t transaction_intrinsic_gas(const Transaction *transaction) {
+int64_t transaction_intrinsic_gas(const Transaction *transaction, Fork fork) {
     int64_t gas = GAS_BASE + GAS_PER_TOKEN * count_tokens(transaction->data);
-    if (transaction->creates) gas += GAS_CREATION + GAS_PER_CREATION_WORD * words_in(transaction->data.size);
+    if (transaction->creates)
+        gas += GAS_CREATION + (fork >= FORK_SHANGHAI ? GAS_PER_CREATION_WORD * words_in(transaction->data.size) : 0);
     FOR_EACH (access, &transaction->access_list)
         gas += GAS_PER_LISTED_ADDRESS + GAS_PER_LISTED_KEY * (int64_t)access->key_count;
-    return gas;
+    return gas + GAS_PER_AUTHORIZATION * (int64_t)transaction->authorizations.count;
 }
 
-static void begin(Vm *vm, const Transaction *transaction) {
+int64_t transaction_floor_gas(const Transaction *transaction, Fork fork) {
+    return fork >= FORK_PRAGUE ? GAS_BASE + GAS_FLOOR_PER_TOKEN * count_tokens(transaction->data) : 0;
+}
+
+static void start_afresh(Vm *vm) {
     Record *record = &vm->record;
     record->calls.count = record->logs.count = record->slots.count = record->accounts.count = 0;
     record->wraps.count = record->observed = 0;
     record->has_self_destruct = false;
     record->first_change = state_snapshot(&vm->state);
     if (record->arena.used) arena_reset(&record->arena);
-    vm->transaction++;
-    vm->origin = transaction->origin;
-    vm->refund = vm->shown_gas = 0;
+    vm->shown_gas = 0;
     vm->memory_used = 0;
     vm->governor.beats_left = BEATS_PER_POLL;
     vm->governor.verdict = STATUS_RUNNING;
 }
 
-static void warm_at_start(Vm *vm, const Transaction *transaction) {
+void transaction_warm_access_list(Vm *vm, const Transaction *transaction) {
     State *state = &vm->state;
-    transaction->sender->warm_in = vm->transaction;
-    if (!word_equal(transaction->origin, transaction->sender->address))
-        vm_warm_account(vm, state_account(state, transaction->origin));
     FOR_EACH (access, &transaction->access_list) {
         Account *account = state_account(state, access->address);
         vm_warm_account(vm, account);
         for (size_t i = 0; i < access->key_count; i++)
             vm_warm_slot(vm, state_slot(state, account, access->keys[i]), 0, 0);
     }
+}
+
+// One that is not valid is passed over.
+static NEVER_INLINE void authorize(Vm *vm, const Authorization *authorization) {
+    Address signer, delegate;
+    bool fits_chain =
+        word_is_zero(authorization->chain_id) || word_equal(authorization->chain_id, word_of(vm->block.chain_id));
+    if (!fits_chain || authorization->nonce == UINT64_MAX || !authorization_signer(&signer, authorization)) return;
+    Account *authority = state_account(&vm->state, signer);
+    vm_warm_account(vm, authority);
+    bool is_contract = authority->code->bytes.size && !code_delegates(authority->code, &delegate);
+    if (is_contract || authority->nonce != authorization->nonce) return;
+    if (!account_is_empty(authority) || authority->has_base_storage) vm->refund += REFUND_PER_AUTHORITY;
+    authorization_delegate(&vm->state, authority, authorization->delegate);
+    state_set_nonce(&vm->state, authority, authority->nonce + 1);
+}
+
+static void begin(Vm *vm, const Transaction *transaction) {
+    State *state = &vm->state;
+    if (LIKELY(!vm->depth)) start_afresh(vm);
+    vm->transaction = ++vm->transaction_count;
+    vm->origin = transaction->origin;
+    vm->blob_hashes = transaction->blob_hashes;
+    vm->refund = 0;
+    transaction->sender->warm_in = vm->transaction;
+    if (!word_equal(transaction->origin, transaction->sender->address))
+        vm_warm_account(vm, state_account(state, transaction->origin));
+    if (UNLIKELY(transaction->access_list.count)) transaction_warm_access_list(vm, transaction);
+    FOR_EACH (authorization, &transaction->authorizations) authorize(vm, authorization);
     if (transaction->creates) return;
     vm_warm_account(vm, transaction->recipient);
     Address delegate;
@@ -77,13 +108,12 @@ static void clear_storage(Vm *vm, const Account *account) {
     }
 }
 
-// Since EIP-6780, only a contract that was made in this transaction is removed.
 void transaction_remove_destroyed(Vm *vm, size_t first_call) {
     State *state = &vm->state;
     for (size_t i = first_call; vm->record.has_self_destruct && i < vm->record.calls.count; i++) {
         const CallRecord *call = &vm->record.calls.items[i];
         if (call->opcode != OP_SELFDESTRUCT || call->undone) continue;
-        if (!vm->destroys_code && call->sender->created_in != vm->transaction) continue;
+        if (!vm_destroys(vm, call->sender)) continue;
         state_set_balance(state, call->sender, word_of(0));
         state_set_nonce(state, call->sender, 0);
         state_set_code(state, call->sender, state->no_code);
@@ -93,8 +123,8 @@ void transaction_remove_destroyed(Vm *vm, size_t first_call) {
 
 Result transaction_run(Vm *vm, const Transaction *transaction) {
     begin(vm, transaction);
-    warm_at_start(vm, transaction);
-    int64_t gas = transaction->gas - transaction_intrinsic_gas(transaction);
+    size_t first_call = vm->record.calls.count;
+    int64_t gas = transaction->gas - transaction_intrinsic_gas(transaction, vm->fork);
     Message *message = vm_next_message(vm);
     message->opcode = transaction->creates ? OP_CREATE : OP_CALL;
     message->is_static = false;
@@ -105,13 +135,12 @@ Result transaction_run(Vm *vm, const Transaction *transaction) {
     message->gas = MAX(gas, 0);
     Result result;
     vm_call(vm, &result);
-    if (UNLIKELY(vm->record.has_self_destruct)) transaction_remove_destroyed(vm, 0);
+    if (UNLIKELY(vm->record.has_self_destruct)) transaction_remove_destroyed(vm, first_call);
     return result;
 }
 
 int64_t transaction_gas_used(const Vm *vm, const Transaction *transaction, const Result *result) {
     int64_t used = transaction->gas - result->gas_left;
     used -= MIN(vm->refund, used / REFUND_QUOTIENT);
-    int64_t floor = vm->fork >= FORK_PRAGUE ? GAS_BASE + GAS_FLOOR_PER_TOKEN * count_tokens(transaction->data) : 0;
-    return MAX(used, floor);
+    return MAX(used, transaction_floor_gas(transaction, vm->fork));
 }

@@ -78,6 +78,7 @@ void vm_tidy(Vm *vm) {
 bool vm_warm_cold_account(Vm *vm, Account *account) {
     account->warm_in = vm->transaction;
     vector_push(&vm->record.accounts, account);
-    if (word_equal(account->address, vm->block.coinbase)) return false;
+    if (vm->fork < FORK_BERLIN) return false;
+    if (word_equal(account->address, vm->block.coinbase) && vm->fork >= FORK_SHANGHAI) return false;
     return account->address.limb[0] > UINT16_MAX || !precompile_at(account->address, vm->fork);
 }

@@ -85,6 +85,11 @@ typedef struct Record {
 
 void record_free(Record *record);
 
+typedef struct Hashes {
+    const Word *items;
+    size_t count;
+} Hashes;
+
 typedef struct Vm Vm;
 
 // How the EVM's user takes part in calls. Any of these may be null, and may be changed at any time.
@@ -109,6 +114,9 @@ typedef struct Hooks {
     // STATUS_RUNNING, that ends the frame.
     Status (*logged)(void *context, Frame *frame, const Log *log);
     Status (*before_step)(void *context, Frame *frame, const Step *step);
+
+    // Gives the hash of one of the last 256 blocks. Without it, they follow from the block's randomness.
+    Word (*block_hash)(void *context, Word number);
 
     void *context;
 } Hooks;
@@ -145,7 +153,6 @@ struct Vm {
     size_t code_limit;          // as CODE_SIZE_LIMIT is on mainnet (EIP-170 and EIP-3860); 0 for none
     bool spares_deployments;    // a transaction's own creation is not held to the code limit
     const Account *free_callee; // a call to it costs no gas; may be null
-    bool destroys_code;         // SELFDESTRUCT removes any contract, as before EIP-6780
     bool notes_wraps;           // set before any code runs
     bool stepping;              // run everything on the stepper
     Observer *observer;         // optional; only while stepping
@@ -155,13 +162,15 @@ struct Vm {
     // The current transaction.
     uint64_t transaction; // counts from 1
     Address origin;
+    Hashes blob_hashes;
     int64_t refund;
     int64_t shown_gas; // what GAS gives, if it is not 0
     Record record;
     uint32_t depth;     // frames in use
     size_t memory_used; // towards `memory_limit`
 
-    Fork fork;
+    uint64_t transaction_count; // with those that ran in the midst of others
+    Fork fork;                  // may change at any time; a frame keeps the opcodes that it began with
     struct CodeCache *cache;
     KeccakMemo memo;
     Frame frames[DEPTH_LIMIT + 2];
@@ -202,7 +211,12 @@ bool vm_is_untidy(const Vm *vm);
 // Account and Slot pointers become invalid if `state.collections` changes.
 void vm_tidy(Vm *vm);
 
-// Marks the account as accessed in this transaction. True if it was cold.
+// Whether SELFDESTRUCT removes the contract. Since EIP-6780, only if it was made in this transaction.
+static inline bool vm_destroys(const Vm *vm, const Account *account) {
+    return vm->fork < FORK_CANCUN || account->created_in == vm->transaction;
+}
+
+// Marks the account as accessed in this transaction. True if it was cold, and that costs gas.
 bool vm_warm_cold_account(Vm *vm, Account *account);
 
 ALWAYS_INLINE bool vm_warm_account(Vm *vm, Account *account) {

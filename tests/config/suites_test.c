@@ -242,7 +242,7 @@ WORKSPACE_TEST(forges_settings_are_read) {
     assert_int_equal(word_clamp(rules.funds), 0x99);
     assert_int_equal(word_clamp(rules.block.number), 5);
     assert_int_equal(rules.block.chain_id, 10);
-    assert_true(rules.fork == FORK_CANCUN && rules.destroys_code && rules.fails_on_revert);
+    assert_true(rules.fork == FORK_SHANGHAI && rules.fails_on_revert);
     assert_int_equal(rules.gas_limit, INT64_MAX);
     assert_int_equal(rules.call_limit, 7 * 8);
     assert_int_equal(rules.max_time_delay, 10);

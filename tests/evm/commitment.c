@@ -1,6 +1,6 @@
 #include "commitment.h"
 
-#include "rlp.h"
+#include "evm/rlp.h"
 #include "trie.h"
 
 static Word storage_root(Arena *arena, const State *state, const Account *account) {

@@ -1,4 +1,4 @@
-// What Prague and Osaka changed, on both tiers. Ethereum's state tests here cover Cancun.
+// What Prague and Osaka changed, on both tiers.
 #include "assembler.h"
 #include "check.h"
 #include "evm/keccak.h"

@@ -1,6 +1,7 @@
 #include "state_case.h"
 
 #include "check.h"
+#include "evm/inclusion.h"
 #include "samples.h"
 
 static const char *text_of(const json_t *string) {
@@ -27,16 +28,19 @@ static void load_account(Arena *arena, State *state, Account *account, const jso
     }
 }
 
+// Older forks' blocks lack some fields.
+static Word number_or_zero(const json_t *object, const char *path) {
+    return json_at(object, path) ? number_at(object, path) : word_of(0);
+}
+
 void state_case_load(Arena *arena, Vm *vm, const json_t *test) {
-    if (!word_is_zero(number_at(test, "env.currentExcessBlobGas")) || json_at(test, "transaction.blobVersionedHashes"))
-        fail_msg("tests with blobs are not supported");
     vm->block = (Block){
         .number = number_at(test, "env.currentNumber"),
         .timestamp = number_at(test, "env.currentTimestamp"),
-        .randomness = number_at(test, "env.currentRandom"),
+        .randomness = number_at(test, vm->fork < FORK_PARIS ? "env.currentDifficulty" : "env.currentRandom"),
         .coinbase = number_at(test, "env.currentCoinbase"),
         .base_fee = number_at(test, "env.currentBaseFee"),
-        .blob_base_fee = word_of(1), // the least, since there is no excess of blob gas
+        .blob_base_fee = inclusion_blob_price(vm->fork, word_clamp(number_or_zero(test, "env.currentExcessBlobGas"))),
         .gas_limit = word_clamp(number_at(test, "env.currentGasLimit")),
         .chain_id = 1,
     };
@@ -63,47 +67,38 @@ static const json_t *variant(const json_t *fields, const char *list, const json_
     return json_array_get(json_at(fields, list), (size_t)json_integer_value(json_at(indexes, index)));
 }
 
-static Transaction read_transaction(Arena *arena, State *state, const json_t *fields, const json_t *indexes) {
-    Address sender = number_at(fields, "sender");
-    bool creates = !text_of(json_at(fields, "to"))[0];
+// For a case that comes without its signed transaction.
+static Envelope read_envelope(Arena *arena, const json_t *fields, const json_t *indexes) {
+    if (json_at(fields, "blobVersionedHashes") || json_at(fields, "authorizationList"))
+        fail_msg("a case with blobs or authorizations needs its txbytes");
+    bool creates = !text_of(json_at(fields, "to"))[0], has_price = json_at(fields, "gasPrice");
     const json_t *access_list = variant(fields, "accessLists", indexes, "data");
     uint64_t gas = word_clamp(state_case_number(variant(fields, "gasLimit", indexes, "gas")));
-    assert_in_range(gas, 0, INT64_MAX);
-    return (Transaction){
-        .origin = sender,
-        .sender = state_account(state, sender),
-        .recipient = creates ? NULL : state_account(state, number_at(fields, "to")),
-        .creates = creates,
-        .value = state_case_number(variant(fields, "value", indexes, "value")),
-        .data = sample_hex(arena, text_of(variant(fields, "data", indexes, "data"))),
-        .gas = (int64_t)gas,
-        .access_list = {read_access_list(arena, access_list), json_array_size(access_list)},
+    return (Envelope){
+        .content =
+            {
+                .origin = number_at(fields, "sender"),
+                .creates = creates,
+                .value = state_case_number(variant(fields, "value", indexes, "value")),
+                .data = sample_hex(arena, text_of(variant(fields, "data", indexes, "data"))),
+                .gas = (int64_t)MIN(gas, INT64_MAX),
+                .access_list = {read_access_list(arena, access_list), json_array_size(access_list)},
+            },
+        .recipient = creates ? word_of(0) : number_at(fields, "to"),
+        .nonce = word_clamp(number_at(fields, "nonce")),
+        .max_fee = number_at(fields, has_price ? "gasPrice" : "maxFeePerGas"),
+        .max_priority_fee = number_at(fields, has_price ? "gasPrice" : "maxPriorityFeePerGas"),
     };
 }
 
-// EIP-1559
-static Word gas_price(const json_t *fields, Word base_fee) {
-    if (json_at(fields, "gasPrice")) return number_at(fields, "gasPrice");
-    Word offer = word_add(base_fee, number_at(fields, "maxPriorityFeePerGas")), cap = number_at(fields, "maxFeePerGas");
-    return word_less(offer, cap) ? offer : cap;
-}
-
-static void credit(State *state, Account *account, Word price, int64_t gas) {
-    state_set_balance(state, account, word_add(account->balance, word_mul(price, word_of((uint64_t)gas))));
-}
-
-Result state_case_run(Arena *arena, Vm *vm, const json_t *test, const json_t *indexes) {
-    State *state = &vm->state;
-    const json_t *fields = json_at(test, "transaction");
-    Transaction transaction = read_transaction(arena, state, fields, indexes);
-    Word price = vm->block.gas_price = gas_price(fields, vm->block.base_fee);
-    credit(state, transaction.sender, word_negate(price), transaction.gas);
-    if (!transaction.creates) state_set_nonce(state, transaction.sender, transaction.sender->nonce + 1);
-
-    Result result = transaction_run(vm, &transaction);
-
-    int64_t used = transaction_gas_used(vm, &transaction, &result);
-    credit(state, transaction.sender, price, transaction.gas - used);
-    credit(state, state_account(state, vm->block.coinbase), word_sub(price, vm->block.base_fee), used);
-    return result;
+bool state_case_run(Arena *arena, Vm *vm, const json_t *test, const json_t *expected, Error *error) {
+    Envelope envelope;
+    const char *signed_bytes = json_string_at(expected, "txbytes");
+    if (!signed_bytes)
+        envelope = read_envelope(arena, json_at(test, "transaction"), json_at(expected, "indexes"));
+    else if (!envelope_decode(arena, &envelope, sample_hex(arena, signed_bytes), error))
+        return false;
+    if (!inclusion_check(vm, &envelope, 0, error)) return false;
+    inclusion_run(vm, &envelope);
+    return true;
 }

@@ -1,9 +1,10 @@
-// Runs Ethereum's state tests for Cancun on both tiers, comparing the state root and the hash of the logs.
+// Runs Ethereum's state tests for London and later on both tiers, comparing the state root and the hash of the logs,
+// and whether the transaction is valid.
 //
 //     evm_state_test [FILTER]
 //
 // The tests are the JSON files under $ASSAY_STATE_TESTS, by default ../shared/state-tests. A case is named
-// FILE:TEST:dDATA-gGAS-vVALUE, and runs if its name contains the filter. It is a failure if none runs, unless
+// FILE:TEST:FORK:dDATA-gGAS-vVALUE, and runs if its name contains the filter. It is a failure if none runs, unless
 // the variable is not set and the default folder is not there.
 #include <stdio.h>
 
@@ -18,18 +19,24 @@ enum { EXIT_SKIPPED = 77 };
 typedef struct Run {
     const char *folder, *filter;
     size_t cases, passed;
+    size_t cases_of[FORK_OSAKA + 1];
 } Run;
 
 static bool passes_on(Arena *arena, Vm *vm, const char *name, const json_t *test, const json_t *expected) {
-    Result result = state_case_run(arena, vm, test, json_at(expected, "indexes"));
-    bool root = word_equal(commitment_to_state(arena, &vm->state), state_case_number(json_at(expected, "hash")));
-    bool logs = word_equal(commitment_to_logs(arena, &vm->record), state_case_number(json_at(expected, "logs")));
-    if (!root || !logs)
-        printf("FAILED %s on the %s (%s): wrong %s\n", name, tier_name(vm->stepping ? TIER_STEPPER : TIER_FAST),
-               status_text(result.status), root ? "logs" : "state root");
+    Error invalid = {0};
+    bool ran = state_case_run(arena, vm, test, expected, &invalid);
+    const char *wrong = NULL;
+    if (ran == (json_at(expected, "expectException") != NULL))
+        wrong = ran ? "it is not valid" : error_message(&invalid);
+    else if (!word_equal(commitment_to_state(arena, &vm->state), state_case_number(json_at(expected, "hash"))))
+        wrong = "wrong state root";
+    else if (ran && !word_equal(commitment_to_logs(arena, &vm->record), state_case_number(json_at(expected, "logs"))))
+        wrong = "wrong logs";
+    if (wrong) printf("FAILED %s on the %s: %s\n", name, tier_name(vm->stepping ? TIER_STEPPER : TIER_FAST), wrong);
+    error_free(&invalid);
     state_rollback(&vm->state, 0);
     vm_tidy(vm);
-    return root && logs;
+    return !wrong;
 }
 
 static const char *case_name(Arena *arena, const char *test_name, const json_t *indexes) {
@@ -38,8 +45,8 @@ static const char *case_name(Arena *arena, const char *test_name, const json_t *
                         (int)json_integer_value(json_at(indexes, "value")));
 }
 
-static Vm *load(Arena *arena, const json_t *test, Tier tier) {
-    Vm *vm = vm_new(FORK_CANCUN);
+static Vm *load(Arena *arena, const json_t *test, Fork fork, Tier tier) {
+    Vm *vm = vm_new(fork);
     vm->stepping = tier == TIER_STEPPER;
     vm->code_limit = CODE_SIZE_LIMIT;
     vm->memory_limit = SIZE_MAX; // one case holds a megabyte in each of 1,024 frames
@@ -50,10 +57,9 @@ static Vm *load(Arena *arena, const json_t *test, Tier tier) {
 }
 
 // A test's cases share their Vms, so that later ones run on what earlier ones translated.
-static void run_cases(Run *run, const char *test_name, const json_t *test) {
+static void run_cases(Run *run, const char *test_name, const json_t *test, Fork fork, const json_t *cases) {
     Arena arena = {0};
     Vm *vms[TIER_COUNT] = {0};
-    const json_t *cases = json_at(test, "post.Cancun");
     for (size_t i = 0; i < json_array_size(cases); i++) {
         arena_reset(&arena);
         const json_t *expected = json_array_get(cases, i);
@@ -61,13 +67,26 @@ static void run_cases(Run *run, const char *test_name, const json_t *test) {
         if (!strstr(name, run->filter)) continue;
         bool passed = true;
         for (Tier tier = 0; tier < TIER_COUNT; tier++) {
-            if (!vms[tier]) vms[tier] = load(&arena, test, tier);
+            if (!vms[tier]) vms[tier] = load(&arena, test, fork, tier);
             passed &= passes_on(&arena, vms[tier], name, test, expected);
         }
         run->cases++;
+        run->cases_of[fork]++;
         run->passed += passed;
     }
     for (Tier tier = 0; tier < TIER_COUNT; tier++) vm_free(vms[tier]);
+    arena_free(&arena);
+}
+
+static void run_forks(Run *run, const char *test_name, const json_t *test) {
+    Arena arena = {0};
+    const char *name;
+    json_t *cases;
+    json_object_foreach(json_at(test, "post"), name, cases) {
+        Fork fork;
+        if (fork_parse(&fork, name) && fork >= FORK_LONDON)
+            run_cases(run, arena_printf(&arena, "%s:%s", test_name, name), test, fork, cases);
+    }
     arena_free(&arena);
 }
 
@@ -84,7 +103,7 @@ static void run_path(Run *run, const char *path, const char *name) {
         if (!tests) fail_msg("%s:%d: %s", path, fault.line, fault.text);
         const char *key;
         json_object_foreach(tests, key, test) {
-            run_cases(run, arena_printf(&arena, "%s:%s", name, key), test);
+            run_forks(run, arena_printf(&arena, "%s:%s", name, key), test);
         }
         json_decref(tests);
     }
@@ -94,8 +113,13 @@ static void run_path(Run *run, const char *path, const char *name) {
 static void every_case_passes(void **state) {
     Run *run = *state;
     run_path(run, run->folder, NULL);
-    printf("State tests: %zu of %zu cases passed on both tiers\n", run->passed, run->cases);
-    if (!run->cases) fail_msg("no Cancun case under %s has a name that contains \"%s\"", run->folder, run->filter);
+    printf("State tests: %zu of %zu cases passed on both tiers", run->passed, run->cases);
+#define X(name, version, short_name) \
+    if (run->cases_of[FORK_##name]) printf("; %zu are for " version, run->cases_of[FORK_##name]);
+    FORKS(X)
+#undef X
+    putchar('\n');
+    if (!run->cases) fail_msg("no case under %s has a name that contains \"%s\"", run->folder, run->filter);
     assert_int_equal(run->cases - run->passed, 0);
 }
 

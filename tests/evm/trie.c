@@ -1,7 +1,7 @@
 #include "trie.h"
 
 #include "evm/keccak.h"
-#include "rlp.h"
+#include "evm/rlp.h"
 
 enum { PATH_NIBBLES = 2 * WORD_SIZE, ODD_FLAG = 0x10, LEAF_FLAG = 0x20 };
 

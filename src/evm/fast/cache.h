@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "evm/fast/entry_points.h"
+#include "evm/fork.h"
 
 enum {
     CACHE_DEFAULT_CAPACITY = 1 << 20,
@@ -24,6 +25,7 @@ typedef struct CodeCache {
     Word *words; // each program's registers, and the constants that all share
     size_t word_count, capacity;
     const void *const *handlers; // by OpKind
+    Fork fork;                   // that all its translations are for
     Map constants, joins;
     Arena arena;
 } CodeCache;

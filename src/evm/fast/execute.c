@@ -159,6 +159,10 @@ static NEVER_INLINE Status reenter(Vm *vm, Frame *frame, Program *program, Op *e
 
 Status fast_run(Vm *vm, Frame *frame) {
     Code *code = frame->code;
+    if (UNLIKELY(vm->fork != vm->cache->fork)) {
+        if (vm->cache->next_op != vm->cache->ops) return stepper_run(vm, frame, 0, 0);
+        vm->cache->fork = vm->fork;
+    }
     if (UNLIKELY(!code->program)) {
         if (cache_is_full(vm->cache)) return stepper_run(vm, frame, 0, 0);
         interpret(vm, NULL, NULL);

@@ -105,7 +105,7 @@ static bool translate_instruction(Translator *t) {
     uint32_t pc = t->at.pc;
     uint8_t opcode = t->code->bytes.data[pc];
     if (opcode == OP_JUMPDEST && !join_arrive(t)) return false;
-    OpcodeInfo info = opcode_under(t->vm->fork, opcode);
+    OpcodeInfo info = opcode_under(t->cache->fork, opcode);
     if (info.class == CLASS_UNDEFINED) return fail(t, STATUS_UNDEFINED);
     if (t->at.height < info.pops || t->at.height - info.pops + info.pushes > STACK_LIMIT)
         return fail(t, STATUS_BAD_STACK);

@@ -24,7 +24,7 @@ void isolation_before_call(Sandbox *sandbox, Message *message) {
     sandbox->cheats.state->isolated = (IsolatedCall){true, own, vm->refund, vm->block.base_fee, vm->block.gas_price};
     vm->refund = 0;
     vm->block.base_fee = vm->block.gas_price = word_of(0);
-    message->gas = MAX(own.gas - transaction_intrinsic_gas(&own), 0);
+    message->gas = MAX(own.gas - transaction_intrinsic_gas(&own, vm->fork), 0);
     vm_warm_account(vm, message->sender);
     if (creates) return;
     vm_warm_account(vm, message->recipient);

@@ -71,7 +71,6 @@ Sandbox *sandbox_new_covering(const Subject *subject, Coverage *coverage, const 
     vm->code_limit = subject->rules.code_limit;
     vm->memory_limit = MIN(subject->rules.memory_limit ?: vm->memory_limit, vm->memory_limit);
     vm->spares_deployments = subject->rules.spares_deployments;
-    vm->destroys_code = subject->rules.destroys_code;
     sandbox->trials = ARENA_ARRAY(&sandbox->arena, Trials, subject->functions.count);
     sandbox->catalog.is_barred = ARENA_ARRAY(&sandbox->arena, bool, subject->functions.count);
     // On the stepper, so that the fast tier's feedback still finds this code new.
