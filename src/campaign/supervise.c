@@ -117,8 +117,7 @@ static bool was_tested(const Supervisor *s, Error *error) {
                        .tallies = tallies,
                        .why_idle = s->workers.only_takes_advice ? "the model proposed no call that could be made"
                                                                 : "the run ended before its first call",
-                       .findings = s->findings,
-                       .chain = chain};
+                       .findings = s->findings};
     const char *fault = NULL;
     bool has_searched = false;
     FOR_EACH (worker, &s->workers.threads) {

@@ -118,7 +118,8 @@ static const char *why_untried(Arena *arena, const Testing *testing, const Funct
     }
     if (trials->too_costly > trials->verdicts) return "most of its checks took too much time or memory";
     if (trials->dropped > trials->verdicts)
-        return arena_printf(arena, "most of its checks could not be made, since %s", chain_fault(testing->chain));
+        return arena_printf(arena, "most of its checks could not be made, since %s",
+                            chains_fault(testing->attempt->subject->project->chains));
     return trials->verdicts ? NULL : "no check of it ran to its end";
 }
 

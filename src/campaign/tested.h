@@ -18,7 +18,6 @@ typedef struct Testing {
     const Tally *tallies; // by function id
     const char *why_idle; // if no target was called
     const Findings *findings;
-    Chain *chain; // that they ran on; may be null
 } Testing;
 
 // True if the subject has a finding above `info`.

@@ -38,21 +38,44 @@ bool chain_cache_write_header(const ChainHeader *header, Error *error) {
     return written;
 }
 
-bool chain_cache_read_pin(Word *hash, const char *url, uint64_t number) {
-    Arena arena = {0};
+// These two free the arena, which holds the path.
+static bool read_hash(Arena *arena, Word *hash, const char *path) {
     Error absent = {0};
-    const char *text = file_read_text(&arena, path_of_pin(&arena, url, number), &absent);
+    const char *text = file_read_text(arena, path, &absent);
     bool is_read = text && word_parse(hash, text);
     error_free(&absent);
-    arena_free(&arena);
+    arena_free(arena);
     return is_read;
+}
+
+static bool write_hash(Arena *arena, Word hash, const char *path, Error *error) {
+    bool written = file_write(path, bytes_of_string(word_hex(hash, 1).text), error);
+    arena_free(arena);
+    return written;
+}
+
+bool chain_cache_read_pin(Word *hash, const char *url, uint64_t number) {
+    Arena arena = {0};
+    return read_hash(&arena, hash, path_of_pin(&arena, url, number));
 }
 
 bool chain_cache_write_pin(Word hash, const char *url, uint64_t number, Error *error) {
     Arena arena = {0};
-    bool written = file_write(path_of_pin(&arena, url, number), bytes_of_string(word_hex(hash, 1).text), error);
-    arena_free(&arena);
-    return written;
+    return write_hash(&arena, hash, path_of_pin(&arena, url, number), error);
+}
+
+static const char *path_of_ancestor(Arena *arena, Word hash, uint64_t number) {
+    return path_of(arena, hash, arena_printf(arena, "hashes/%" PRIu64, number));
+}
+
+bool chain_cache_read_ancestor(Word *ancestor, Word hash, uint64_t number) {
+    Arena arena = {0};
+    return read_hash(&arena, ancestor, path_of_ancestor(&arena, hash, number));
+}
+
+bool chain_cache_write_ancestor(Word ancestor, Word hash, uint64_t number, Error *error) {
+    Arena arena = {0};
+    return write_hash(&arena, ancestor, path_of_ancestor(&arena, hash, number), error);
 }
 
 void chain_cache_read_facts(Arena *arena, Word hash, void (*take)(void *context, const ChainFact *fact),

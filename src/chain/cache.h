@@ -12,6 +12,10 @@ MUST_USE bool chain_cache_write_header(const ChainHeader *header, Error *error);
 MUST_USE bool chain_cache_read_pin(Word *hash, const char *url, uint64_t number);
 MUST_USE bool chain_cache_write_pin(Word hash, const char *url, uint64_t number, Error *error);
 
+// The hash of an earlier block of the same chain.
+MUST_USE bool chain_cache_read_ancestor(Word *ancestor, Word hash, uint64_t number);
+MUST_USE bool chain_cache_write_ancestor(Word ancestor, Word hash, uint64_t number, Error *error);
+
 // Shows each of the block's facts. A line that was cut short is left out, and so is fetched again.
 void chain_cache_read_facts(Arena *arena, Word hash, void (*take)(void *context, const ChainFact *fact), void *context);
 MUST_USE bool chain_cache_add_facts(Word hash, const ChainFact *facts, size_t count, Error *error);

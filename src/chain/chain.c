@@ -79,7 +79,6 @@ Chain *chain_new(const ChainHeader *header, Rpc *node, Quota *quota, const char 
 }
 
 void chain_free(Chain *chain) {
-    rpc_free(chain->node);
     map_free(&chain->entries);
     arena_free(&chain->arena);
     free(chain);
@@ -95,6 +94,12 @@ const ChainFact *chain_recall(Chain *chain, const Locus *locus) {
     const ChainFact *fact = entry && entry->standing == KNOWN ? &entry->fact : NULL;
     pthread_mutex_unlock(&chain->lock);
     return fact;
+}
+
+void chain_note_fault(Chain *chain, const char *cause) {
+    pthread_mutex_lock(&chain->lock);
+    note_fault(chain, cause);
+    pthread_mutex_unlock(&chain->lock);
 }
 
 const char *chain_fault(Chain *chain) {

@@ -15,7 +15,7 @@ enum { CHAIN_WISH_LIMIT = 16 };
 
 typedef struct Chain Chain;
 
-// Takes the node over, which may be null. A cause that is not null says why it is known to be failing.
+// The node may be null. A cause that is not null says why it is known to be failing.
 Chain *chain_new(const ChainHeader *header, Rpc *node, Quota *quota, const char *cause);
 void chain_free(Chain *chain);
 
@@ -33,6 +33,9 @@ void chain_wish_for(Chain *chain, const Locus *loci, size_t count);
 
 // For how many seconds state has been refused because a node that had answered went on to fail.
 double chain_outage(Chain *chain);
+
+// Tells the user, the first time, why calls are dropped.
+void chain_note_fault(Chain *chain, const char *cause);
 
 // Why a fetch first failed, or null.
 const char *chain_fault(Chain *chain);

@@ -24,7 +24,7 @@ static inline bool locus_equal(const Locus *a, const Locus *b) {
     return a->is_slot == b->is_slot && word_equal(a->address, b->address) && word_equal(a->key, b->key);
 }
 
-// Adds to an array the JSON-RPC calls that ask for it. They, and those for the header, are all that assay ever sends.
+// Adds to an array the JSON-RPC calls that ask for it.
 void fact_add_calls(json_t *calls, const Locus *locus, uint64_t block);
 
 // Reads the results of those calls, from `*next` on, and moves that past them. The fact must have its locus.

@@ -12,10 +12,14 @@ static bool read_u64(uint64_t *number, const json_t *json, const char *key) {
     return true;
 }
 
+Word quantity_or_zero(const json_t *json) {
+    Word word;
+    return quantity_read(&word, json) ? word : word_of(0);
+}
+
 // Not every chain has these.
 static Word optional(const json_t *json, const char *key) {
-    Word word;
-    return quantity_read(&word, json_object_get(json, key)) ? word : word_of(0);
+    return quantity_or_zero(json_object_get(json, key));
 }
 
 bool header_read(ChainHeader *header, const json_t *json) {

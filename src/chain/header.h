@@ -17,6 +17,9 @@ json_t *header_to_json(const ChainHeader *header);
 // A number as JSON-RPC spells it, in hexadecimal after 0x.
 MUST_USE bool quantity_read(Word *word, const json_t *json);
 
+// For a field that may be absent.
+Word quantity_or_zero(const json_t *json);
+
 static inline json_t *quantity_to_json(Word word) {
     return json_string(word_hex(word, 1).text);
 }

@@ -131,6 +131,7 @@ bool foundry_settings_read(Arena *arena, Rules *rules, const json_t *settings, V
     *rules = (Rules){
         .tool = "Foundry",
         .actors = actors_of_suite(sender),
+        .has_fixed_hashes = true,
         .deployer_nonce = 1,
         .set_up_sender = CALLER,
         .funded = {arena_copy(arena, (Address[]){sender, CALLER}, 2 * sizeof(Address)), 2},

@@ -93,6 +93,7 @@ struct Rules {
     Fork fork;
     ChainRequest chain;      // whose state to start from; the URL may be one of Foundry's aliases
     Block block;             // the first
+    bool has_fixed_hashes;   // earlier blocks have those of the chain, or else that of their number in decimal
     uint32_t code_limit;     // on a contract's size; 0 for none
     uint32_t memory_limit;   // of a transaction, in bytes; 0 for the usual one
     bool spares_deployments; // from the limit on code, which then holds only for what they create

@@ -181,6 +181,7 @@ static void run_frame(Vm *vm, Frame *frame, Result *result) {
         result->output = frame->output;
     if (LIKELY(status == STATUS_SUCCESS)) return;
 
+    before.changes = MAX(before.changes, frame->journal);
     undo(vm, &before);
     if (status == STATUS_REVERT) return;
     *result = (Result){.status = status};

@@ -4,11 +4,12 @@
 static bool describe(DeltaItem *item, const Change *change) {
     if (change->kind == CHANGE_SLOT) {
         const Slot *slot = change->slot;
-        *item = (DeltaItem){CHANGE_SLOT, slot->writer, slot->account->address, slot->key, {slot->value}};
+        *item = (DeltaItem){CHANGE_SLOT,  slot->account->partition, slot->writer, slot->account->address, slot->key,
+                            {slot->value}};
         return !word_equal(slot->value, change->old);
     }
     const Account *account = change->account;
-    *item = (DeltaItem){.kind = change->kind, .address = account->address};
+    *item = (DeltaItem){.kind = change->kind, .partition = account->partition, .address = account->address};
     if (change->kind == CHANGE_CODE) {
         item->code = account->code;
         item->code->pins++;
@@ -34,7 +35,7 @@ Delta delta_capture(State *state, size_t snapshot) {
 
 void delta_apply(State *state, Delta delta) {
     FOR_EACH (item, &delta) {
-        Account *account = state_account(state, item->address);
+        Account *account = state_account_at(state, place_in(item->partition, item->address));
         switch (item->kind) {
         case CHANGE_BALANCE: state_set_balance(state, account, item->value); break;
         case CHANGE_NONCE: state_set_nonce(state, account, item->value.limb[0]); break;

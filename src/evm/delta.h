@@ -4,7 +4,8 @@
 #include "evm/state.h"
 
 typedef struct DeltaItem {
-    ChangeKind kind;
+    ChangeKind kind : 8;
+    uint32_t partition : 24;
     uint32_t writer;
     Address address;
     Word key;

@@ -90,7 +90,7 @@ static RlpReader open_envelope(RlpReader whole, Envelope *envelope) {
     if (!string.size) rlp_fail(&whole, "input too short");
     if (string.size && string.data != whole.rest.data) whole.rest = string;
     uint8_t type = string.size ? *string.data : 0;
-    if (type == ENVELOPE_LEGACY || type > ENVELOPE_SET_CODE) rlp_fail(&whole, "Unexpected type flag");
+    if (type == ENVELOPE_LEGACY || type > ENVELOPE_SET_CODE) rlp_fail(&whole, "unexpected tx type");
     envelope->type = *whole.fault ? ENVELOPE_ACCESS_LIST : type;
     whole.rest = bytes_after(whole.rest, 1);
     RlpReader fields = rlp_enter(&whole);

@@ -78,7 +78,7 @@ typedef struct Frame {
     const Step *step; // the instruction under way, on the stepper
     uint32_t depth;   // 0 for the transaction's own call
     uint32_t record;  // its place in the transaction's list of calls
-    size_t journal;   // the state's snapshot when it began
+    size_t journal;   // the state's snapshot when it began; a hook may move it on, to keep writes though it fails
     int64_t refund;   // the transaction's, likewise
 
     // Buffers, kept for the next call at this depth.

@@ -106,7 +106,7 @@ Result inclusion_run(Vm *vm, const Envelope *envelope) {
     uint64_t outer = vm->transaction;
     Address outer_origin = vm->origin;
     int64_t outer_refund = vm->refund;
-    Hashes outer_blob_hashes = vm->blob_hashes;
+    HashList outer_blob_hashes = vm->blob_hashes;
     block->gas_price = price;
     Result result = transaction_run(vm, &transaction);
     int64_t used = transaction_gas_used(vm, &transaction, &result);

@@ -8,6 +8,7 @@ enum {
     WAIVE_NONCE = 1,
     WAIVE_SENDER_CODE = 2, // EIP-3607
     WAIVE_SIZES = 4,       // of its gas (EIP-7825) and of its creation code (EIP-3860)
+    WAIVE_ALL = WAIVE_NONCE | WAIVE_SENDER_CODE | WAIVE_SIZES,
 };
 
 // False if it could not be in the Vm's block. The errors are in forge's words.

@@ -10,6 +10,10 @@ static uint64_t hash_of_account(const void *account) {
     return ((const Account *)account)->hash;
 }
 
+static uint64_t hash_of_address(const void *account) {
+    return word_hash(((const Account *)account)->address);
+}
+
 static uint64_t hash_of_slot(const void *entry) {
     const Slot *slot = entry;
     return state_slot_hash(slot->account, slot->key);
@@ -31,6 +35,7 @@ static void table_insert(StateTable *table, void *entry, uint64_t (*hash_of)(con
 
 void state_init(State *state) {
     *state = (State){.accounts = table_new(FIRST_TABLE_SIZE), .slots = table_new(FIRST_TABLE_SIZE)};
+    state_change_view(state);
     state->no_code = state_intern_code(state, (Bytes){0});
     state->no_code->pins++;
 }
@@ -47,6 +52,7 @@ void state_free(State *state) {
     vector_free(&state->journal);
     free(state->accounts.entries);
     free(state->slots.entries);
+    free(state->visible.entries);
     arena_free(&state->arena);
 }
 
@@ -63,22 +69,37 @@ static bool load_slot(State *state, Slot *slot) {
     return is_loaded;
 }
 
-void state_set_source(State *state, StateSource source) {
-    state->source = source;
-    for (size_t i = 0; i <= state->accounts.mask; i++) {
-        Account *account = state->accounts.entries[i];
-        if (account && account_is_empty(account)) load_account(state, account);
-    }
-    for (size_t i = 0; i <= state->slots.mask; i++) {
-        Slot *slot = state->slots.entries[i];
-        if (slot && word_is_zero(slot->value)) load_slot(state, slot);
-    }
+void state_change_view(State *state) {
+    free(state->visible.entries);
+    state->visible = table_new(FIRST_TABLE_SIZE);
+}
+
+// False if it is a blank, since it could not be loaded.
+static bool find_account(State *state, Account **found, Word place) {
+    uint64_t hash = word_hash(place);
+    for (uint64_t i = hash; (*found = state->accounts.entries[i & state->accounts.mask]); i++)
+        if ((*found)->hash == hash && word_equal(account_place(*found), place)) return true;
+    *found = arena_take(&state->arena, sizeof **found);
+    **found = (Account){
+        .address = word_to_address(place), .code = state->no_code, .hash = hash, .partition = place.limb[2] >> 32};
+    if (!load_account(state, *found)) return false;
+    table_insert(&state->accounts, *found, hash_of_account);
+    return true;
+}
+
+Account *state_account_at(State *state, Word place) {
+    Account *account;
+    place.limb[3] = 0;
+    find_account(state, &account, place);
+    return account;
 }
 
 Account *state_add_account(State *state, const Address *address) {
-    Account *account = arena_take(&state->arena, sizeof *account);
-    *account = (Account){.address = *address, .code = state->no_code, .hash = word_hash(*address)};
-    if (load_account(state, account)) table_insert(&state->accounts, account, hash_of_account);
+    const StateSource *source = &state->source;
+    uint32_t partition = source->partition_of ? source->partition_of(source->context, *address) : 0;
+    Account *account;
+    if (find_account(state, &account, place_in(partition, *address)))
+        table_insert(&state->visible, account, hash_of_address);
     return account;
 }
 
@@ -205,9 +226,10 @@ void state_collect(State *state) {
         const Slot *slot = slots.entries[i];
         if (!slot || !slot->in_base) continue;
         Slot *copy = arena_copy(&state->arena, slot, sizeof *slot);
-        copy->account = state_account(state, slot->account->address);
+        copy->account = state_account_at(state, account_place(slot->account));
         table_insert(&state->slots, copy, hash_of_slot);
     }
+    state_change_view(state);
     free(accounts.entries);
     free(slots.entries);
     arena_free(&old);

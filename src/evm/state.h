@@ -3,6 +3,8 @@
 // The state is a committed base plus the journal. A snapshot is the journal's length, and going back to one costs
 // only what was written since. Accounts and slots come into being when they are first looked up, and stay at the same
 // place in memory until state_collect(); an account that is empty counts as absent.
+//
+// With several forks, an address has an account in each of several partitions. The source says which one is visible.
 #pragma once
 
 #include "base/map.h"
@@ -16,8 +18,9 @@ typedef struct Account {
     Code *code;          // never null
     uint64_t warm_in;    // the transaction in which it was last warmed
     uint64_t created_in; // the transaction that last created it
-    uint64_t hash;       // of the address
-    uint8_t native;      // if not 0, calls are answered by the EVM's user, who gives this number its meaning
+    uint64_t hash;       // of its place
+    uint32_t partition;
+    uint8_t native; // if not 0, calls are answered by the EVM's user, who gives this number its meaning
     bool in_base, has_base_storage;
     bool is_remote; // its code came from the state's source, and so does its storage
 } Account;
@@ -48,11 +51,12 @@ typedef struct Change {
     };
 } Change;
 
-// Where state that is not local comes from. Each is called once for what was just looked up, and fills it in.
-// If it cannot, the lookup gives a blank that is no part of the state, and sets `is_lacking`.
+// Where state that is not local comes from. Each of the first two is called once for what was just looked up, and fills
+// it in. If it cannot, the lookup gives a blank that is no part of the state, and sets `is_lacking`.
 typedef struct StateSource {
     bool (*load_account)(void *context, Account *account);
     bool (*load_slot)(void *context, Slot *slot);
+    uint32_t (*partition_of)(void *context, Address address);
     void *context;
 } StateSource;
 
@@ -64,6 +68,7 @@ typedef struct StateTable {
 
 typedef struct State {
     StateTable accounts, slots;
+    StateTable visible; // those of the accounts that have been looked up by address
     VECTOR(Change) journal;
     Code *no_code;
     VECTOR(Code *) codes;
@@ -79,9 +84,6 @@ typedef struct State {
 void state_init(State *state);
 void state_free(State *state);
 
-// Also loads the accounts that have been looked up so far and are empty.
-void state_set_source(State *state, StateSource source);
-
 Account *state_add_account(State *state, const Address *address);
 Slot *state_add_slot(State *state, Account *account, const Word *key, bool is_transient);
 
@@ -92,12 +94,27 @@ ALWAYS_INLINE uint64_t state_slot_hash(const Account *account, Word key) {
 
 ALWAYS_INLINE Account *state_account(State *state, Address address) {
     for (uint64_t i = word_hash(address);; i++) {
-        Account *account = state->accounts.entries[i & state->accounts.mask];
+        Account *account = state->visible.entries[i & state->visible.mask];
         if (UNLIKELY(!account))
             return state_add_account(state, &(Address){{address.limb[0], address.limb[1], address.limb[2]}});
         if (LIKELY(word_equal(account->address, address))) return account;
     }
 }
+
+// An address with a partition in the 32 bits above it. That names an account, whether or not it is visible.
+static inline Word place_in(uint32_t partition, Address address) {
+    return (Word){{address.limb[0], address.limb[1], address.limb[2] | (uint64_t)partition << 32}};
+}
+
+static inline Word account_place(const Account *account) {
+    return place_in(account->partition, account->address);
+}
+
+// The place's top limb is ignored.
+Account *state_account_at(State *state, Word place);
+
+// To be called when the source's answers about partitions change.
+void state_change_view(State *state);
 
 ALWAYS_INLINE Slot *state_find_slot(State *state, Account *account, const Word *key, bool is_transient) {
     for (uint64_t i = state_slot_hash(account, *key);; i++) {

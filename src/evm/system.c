@@ -173,7 +173,8 @@ Status system_store(Vm *vm, Frame *frame, const Word *key, const Word *value) {
 Word system_block_hash(const Vm *vm, Word number) {
     Word age = word_sub(vm->block.number, number);
     if (!word_less(number, vm->block.number) || word_clamp(age) > BLOCK_HASH_WINDOW) return word_of(0);
-    if (vm->hooks.block_hash) return vm->hooks.block_hash(vm->hooks.context, number);
+    Word hash = {{0}};
+    if (vm->hooks.block_hash && vm->hooks.block_hash(vm->hooks.context, number, &hash)) return hash;
     // No chain stands behind the sandbox: any value will do that looks random and follows from the block.
     uint64_t seed = hash_mix(word_hash(number), word_hash(vm->block.randomness));
     return (Word){{hash_mix(seed, 0), hash_mix(seed, 1), hash_mix(seed, 2), hash_mix(seed, 3)}};

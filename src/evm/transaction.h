@@ -28,7 +28,7 @@ typedef struct Transaction {
         const Authorization *items;
         size_t count;
     } authorizations;
-    Hashes blob_hashes;
+    HashList blob_hashes;
 } Transaction;
 
 // Runs it and fills `vm->record`. With less gas than its intrinsic cost, its code gets none.

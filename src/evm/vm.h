@@ -85,10 +85,10 @@ typedef struct Record {
 
 void record_free(Record *record);
 
-typedef struct Hashes {
+typedef struct HashList {
     const Word *items;
     size_t count;
-} Hashes;
+} HashList;
 
 typedef struct Vm Vm;
 
@@ -115,8 +115,8 @@ typedef struct Hooks {
     Status (*logged)(void *context, Frame *frame, const Log *log);
     Status (*before_step)(void *context, Frame *frame, const Step *step);
 
-    // Gives the hash of one of the last 256 blocks. Without it, they follow from the block's randomness.
-    Word (*block_hash)(void *context, Word number);
+    // May give the hash of one of the last 256 blocks. Otherwise, it follows from the block's randomness.
+    bool (*block_hash)(void *context, Word number, Word *hash);
 
     void *context;
 } Hooks;
@@ -162,7 +162,7 @@ struct Vm {
     // The current transaction.
     uint64_t transaction; // counts from 1
     Address origin;
-    Hashes blob_hashes;
+    HashList blob_hashes;
     int64_t refund;
     int64_t shown_gas; // what GAS gives, if it is not 0
     Record record;
@@ -182,6 +182,12 @@ enum { VM_THREAD_STACK_SIZE = 64 << 20 };
 
 Vm *vm_new(Fork fork);
 void vm_free(Vm *vm);
+
+// The one way to replace the whole block, since that may change which accounts are visible.
+ALWAYS_INLINE void vm_set_block(Vm *vm, const Block *block) {
+    if (UNLIKELY(block->view != vm->block.view)) state_change_view(&vm->state);
+    vm->block = *block;
+}
 
 // Where to write the next call or creation.
 ALWAYS_INLINE Message *vm_next_message(Vm *vm) {

@@ -13,7 +13,7 @@ SavedState sandbox_save(Sandbox *sandbox, const Snapshot *since) {
 void sandbox_restore(Sandbox *sandbox, const SavedState *saved) {
     delta_apply(&sandbox->vm->state, saved->delta);
     sandbox->sequence_state = saved->sequence_state;
-    sandbox->vm->block = saved->block;
+    vm_set_block(sandbox->vm, &saved->block);
 }
 
 const Contract *sandbox_contract_of(Sandbox *sandbox, const Code *code) {

@@ -58,7 +58,7 @@ typedef struct Sandbox {
     const Subject *subject;
     const Actors *actors; // its rules'
     Vm *vm;
-    Overlay overlay; // its chain is null without a fork
+    Overlay overlay; // its chain is null until there is a fork
     SequenceState sequence_state;
 
     Genesis genesis;
@@ -82,7 +82,7 @@ ALWAYS_INLINE Snapshot sandbox_snapshot(const Sandbox *sandbox) {
 static inline void sandbox_rollback(Sandbox *sandbox, const Snapshot *snapshot) {
     state_rollback(&sandbox->vm->state, snapshot->journal);
     sandbox->sequence_state = snapshot->sequence_state;
-    sandbox->vm->block = snapshot->block;
+    vm_set_block(sandbox->vm, &snapshot->block);
 }
 
 // Goes back to genesis, and takes the chance to free clutter: Account and Slot pointers may become invalid.

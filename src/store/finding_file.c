@@ -168,6 +168,7 @@ static bool read_addresses(Arena *arena, Addresses *addresses, const json_t *lis
 // False unless it also says what to test: deployed contracts, or else the target.
 static bool read_fork(FindingFile *file, const json_t *fork) {
     ProjectRequest *request = &file->request;
+    request->chain.pinned.chain_id = (uint64_t)json_integer_value(json_at(fork, "chain_id"));
     request->chain.pinned.number = (uint64_t)json_integer_value(json_at(fork, "block"));
     request->chain.pinned.is_at_start = json_is_true(json_at(fork, "at_start"));
     if (fork && !(quantity_read(&request->chain.pinned.hash, json_at(fork, "hash")) &&

@@ -149,7 +149,7 @@ Finding *refit_reproduce(FindingFile *file, Replayer *replayer, Sequence sequenc
     sandbox->gaps.too_costly = 0;
     Finding *finding = replayer_reproduce(replayer, sequence, file->kind, entry, file->pc);
     if (finding) return finding;
-    const char *fault = sandbox->overlay.chain ? chain_fault(sandbox->overlay.chain) : NULL;
+    const char *fault = sandbox->overlay.chain ? chains_fault(sandbox->subject->project->chains) : NULL;
     const char *lost = finding_file_lost_failure(file, &sandbox->subject->rules);
     const char *callee = ambiguous_callee(file, sandbox, sequence);
     if (fault)

@@ -11,7 +11,7 @@ enum { REFUND_QUOTIENT = 5 };
 
 static int64_t gas_as_forge_counts(const Vm *vm, Bytes data, const Outcome *outcome) {
     int64_t billed = outcome->gas_used - MIN(vm->refund, outcome->gas_used / REFUND_QUOTIENT);
-    return MAX(billed - transaction_intrinsic_gas(&(Transaction){.data = data}), 0);
+    return MAX(billed - transaction_intrinsic_gas(&(Transaction){.data = data}, vm->fork), 0);
 }
 
 static void fail(TestCase *test, const Sandbox *sandbox, const Outcome *outcome) {

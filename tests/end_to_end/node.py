@@ -1,11 +1,13 @@
 """A real anvil on loopback, and a proxy that stands between it and assay to record requests and to play faults."""
 
 import json
+import os
 import re
 import subprocess
 import threading
 import urllib.request
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 from support import ROOT
 
@@ -30,6 +32,16 @@ def post(url, body):
 
 def words(*values):
     return "".join(f"{int(value, 16) if isinstance(value, str) else value:064x}" for value in values)
+
+
+def use_own_chain_cache(folder, monkeypatch):
+    """It starts empty. Compilers and what they made are still shared."""
+    shared = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "assay"
+    (folder / "cache/assay").mkdir(parents=True)
+    for name in ("solc", "compiled"):
+        (shared / name).mkdir(parents=True, exist_ok=True)
+        (folder / "cache/assay" / name).symlink_to(shared / name)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(folder / "cache"))
 
 
 class Anvil:

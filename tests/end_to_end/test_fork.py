@@ -1,14 +1,13 @@
 """Forked state and losses across contracts, against a real anvil that holds the real Uniswap V2."""
 
 import json
-import os
 import shutil
 import subprocess
 import threading
 from pathlib import Path
 
 import pytest
-from node import KEY, READ_METHODS, UNISWAP, Anvil, Exchange, Proxy, calls_in, refusal
+from node import KEY, READ_METHODS, UNISWAP, Anvil, Exchange, Proxy, calls_in, refusal, use_own_chain_cache
 from support import CURRENT, Workspace
 
 SOURCE = Path(__file__).with_name("exchange.sol")
@@ -28,12 +27,7 @@ def exchange(tmp_path_factory):
 @pytest.fixture
 def proxy(exchange, space, monkeypatch):
     """The way to the node, for a test with a cache of chains that is its own, and empty."""
-    shared = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "assay"
-    (space.folder / "cache/assay").mkdir(parents=True)
-    for name in ("solc", "compiled"):
-        (shared / name).mkdir(parents=True, exist_ok=True)
-        (space.folder / "cache/assay" / name).symlink_to(shared / name)
-    monkeypatch.setenv("XDG_CACHE_HOME", str(space.folder / "cache"))
+    use_own_chain_cache(space.folder, monkeypatch)
     proxy = Proxy(exchange.node)
     yield proxy
     proxy.stop()
@@ -345,13 +339,6 @@ SUITE = """
             vm.rollFork({block});
             require(vm.activeFork() == id);
         }}
-    }}
-    contract Restless is Base {{
-        function fork() internal override {{
-            vm.createSelectFork(vm.envString("NODE_URL"));
-            require(SAFE.code.length > 0);
-            vm.rollFork(1);
-        }}
     }}"""
 
 
@@ -378,12 +365,10 @@ def test_a_foundry_suite_forks_as_under_forge(space, exchange, proxy, safe):
         assert f"[FAIL: {finding['kind']}: {finding['message']}]" in output
         (space.folder / proof).unlink()
 
-    restless = space.fuzz(".", contract="Restless", out="out/restless")
-    restless.assert_refused("one fork")
     exchange.node.ask("evm_mine")
     proxy.stop()
     assert [space.replay(path).status for path in findings] == [1] * len(findings)
-    assert_key_is_kept(space, restless, *runs)
+    assert_key_is_kept(space, *runs)
 
 
 @pytest.mark.parametrize("tool", ["echidna", "medusa"])

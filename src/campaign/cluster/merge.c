@@ -72,9 +72,11 @@ static bool add_counts(Merge *merge, const SearchResults *replay, Error *error) 
     log_progress("Merged %s sequences of %s, from %zu member%s.", count_text(merge->exchange.list.count).text,
                  subject->name, members.count, members.count == 1 ? "" : "s");
     vector_free(&members);
-    Testing testing = {
-        &merge->attempt,          {.items = &replay, .count = 1}, sum.tallies, "no member has reached it",
-        &merge->report->findings, merge->report->statistics.chain};
+    Testing testing = {&merge->attempt,
+                       {.items = &replay, .count = 1},
+                       sum.tallies,
+                       "no member has reached it",
+                       &merge->report->findings};
     return tested_account(&merge->report->checklist, &testing, error);
 }
 

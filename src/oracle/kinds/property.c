@@ -35,6 +35,7 @@ typedef VECTOR(Memo) Memos;
 static bool still_holds(const Memo *memo, const Sandbox *sandbox) {
     const Vm *vm = sandbox->vm;
     if (!memo->is_valid || memo->collections != vm->state.collections) return false;
+    if (memo->block.view != vm->block.view) return false;
     if (!lasting_cheats_equal(memo->cheats, sandbox->sequence_state.cheats)) return false;
     FOR_EACH (seen, &memo->slots)
         if (!word_equal(seen->slot->value, seen->value)) return false;

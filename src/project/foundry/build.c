@@ -1,6 +1,7 @@
 // forge's own cache notices a change to a source's text, but not every change to what an import means or to the
 // compiler. So it is kept only while the *basis* stays: all that decides a build, apart from the sources.
 #include "project/foundry/build.h"
+#include "project/foundry/evm_version.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -71,7 +72,7 @@ static bool read_config(ForgeBuild *builder, const char *solc, Error *error) {
     if (!forge_choose_compiler(arena, forge, error)) return false;
     if (!solc) identify_compiler(builder, forge->solc);
     builder->build->config = forge_config(arena, forge, builder->compiler.version, error);
-    return builder->build->config;
+    return builder->build->config && evm_version_restore(arena, forge, builder->build->config, error);
 }
 
 static const char *basis_of(const ForgeBuild *builder) {

@@ -62,9 +62,15 @@ static Status store(const Cheat *cheat) {
 
 static Status etch(const Cheat *cheat) {
     if (names_precompile(cheat)) return refuse_precompile(cheat);
+    Bytes code = cheat_bytes(cheat, 1);
+    if (code.size >= 2 && code.data[0] == 0xef && code.data[1] == 0x01) {
+        if (code.size != 3 + ADDRESS_SIZE)
+            return cheat_fail(cheat, "failed to create bytecode: Eip7702 is not 23 bytes long");
+        if (code.data[2]) return cheat_fail(cheat, "failed to create bytecode: Unsupported Eip7702 version.");
+    }
     State *state = &cheat->vm->state;
     survive(cheat, remove_code, word_of(0));
-    state_set_code(state, cheat_account(cheat, 0), state_intern_code(state, cheat_bytes(cheat, 1)));
+    state_set_code(state, cheat_account(cheat, 0), state_intern_code(state, code));
     return STATUS_SUCCESS;
 }
 

@@ -31,6 +31,7 @@ typedef struct CheatRow {
     X(BLOCK)            \
     X(CALLBACK)         \
     X(CONTROL)          \
+    X(DELEGATION)       \
     X(EMIT)             \
     X(EXPECTED_CALL)    \
     X(FORK)             \
@@ -41,6 +42,8 @@ typedef struct CheatRow {
     X(MAPPING)          \
     X(METERING)         \
     X(MOCK)             \
+    X(NODE)             \
+    X(PERSISTENCE)      \
     X(PRANK)            \
     X(RANDOM)           \
     X(RECORDING)        \
@@ -49,6 +52,7 @@ typedef struct CheatRow {
     X(SNAPSHOT)         \
     X(STATE_DIFF)       \
     X(STEP)             \
+    X(TRANSACTION)      \
     X(STORAGE)          \
     X(STRING)
 

@@ -1,7 +1,7 @@
 // Finds the cheatcode that a call names, and keeps what cheatcodes leave for later transactions.
 #include "sandbox/cheats/cheats.h"
 
-#include "sandbox/cheats/cheat.h"
+#include "sandbox/cheats/chain/chain.h"
 
 #define X(name) name##_CHEATS,
 static const CheatRow *const TABLES[] = {CHEAT_TABLES(X)};
@@ -84,7 +84,6 @@ void cheats_free(Cheats *cheats) {
     vector_free(&state->mocks.list);
     maps_free(&state->maps);
     vector_free(&state->replaced_codes);
-    vector_free(&state->forks);
     map_free(&state->places_put_back);
     vector_free(&state->emits);
     vector_free(&state->creations);
@@ -134,6 +133,7 @@ Status cheats_answer(Sandbox *sandbox, Frame *frame) {
     if (inputs->dynamic ? !abi_find_leaves(&state->leaves, inputs, arguments) : arguments.size < inputs->head_size)
         return cheat_fail(&cheat, "its arguments do not decode");
     if (!frame->depth) return cheat_fail(&cheat, "only a contract can call it");
+    if (UNLIKELY(sandbox->overlay.chain) && !persistence_allows_caller(&cheat)) return STATUS_REVERT;
     sandbox->latest->cheats.has_acted |= !entry->is_pure;
     Status status = entry->row->run(&cheat);
     note_flag(sandbox, frame);
@@ -158,7 +158,10 @@ void cheats_begin_transaction(Sandbox *sandbox) {
 
     if (state->pranks.hash != sandbox->sequence_state.cheats.pranks) pranks_recall(sandbox);
     if (state->mocks.hash != sandbox->sequence_state.cheats.mocks) mocks_recall(sandbox);
-    if (state->maps.hash != sandbox->sequence_state.cheats.maps) maps_recall(sandbox);
+    if (state->maps.hash != sandbox->sequence_state.cheats.maps) {
+        maps_recall(sandbox);
+        block_recall_version(sandbox);
+    }
     cheat_update_hooks(sandbox);
 }
 
@@ -174,7 +177,7 @@ static bool ends_in_discard(const Record *record) {
 static void leave_no_trace(Sandbox *sandbox) {
     enum { NO_LISTS_HASH = 2 }; // so each is recalled
     CheatState *state = sandbox->cheats.state;
-    if (state->changed_block) sandbox->vm->block = state->block_before;
+    if (state->changed_block) vm_set_block(sandbox->vm, &state->block_before);
     sandbox->sequence_state.cheats = state->sequence_state_before;
     state->pranks.hash = NO_LISTS_HASH;
     if (state->mocks.changed) state->mocks.hash = NO_LISTS_HASH;
@@ -195,10 +198,11 @@ void cheats_end_transaction(Sandbox *sandbox) {
     }
     if (state->survivals.count) survivals_settle(sandbox);
     if (state->changed_block) {
-        if (cheats_outlast_reverts(sandbox) || !vm->record.calls.items[0].undone)
+        bool is_same_fork = vm->block.view == state->block_before.view;
+        if ((cheats_outlast_reverts(sandbox) && is_same_fork) || !vm->record.calls.items[0].undone)
             sandbox->latest->cheats.changed_sequence_state = true;
         else
-            vm->block = state->block_before;
+            vm_set_block(vm, &state->block_before);
     }
     if (sandbox->sequence_state.cheats.has_snapshots && sandbox->genesis.is_reached && cheats_outlast_reverts(sandbox))
         snapshots_forget(sandbox);

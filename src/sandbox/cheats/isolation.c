@@ -1,7 +1,6 @@
 // Foundry's `isolate`: each call or creation of a test is a transaction of its own. It starts cold, uses a nonce, is
 // billed as a transaction is, and leaves no transient storage behind.
-#include "evm/transaction.h"
-#include "sandbox/cheats/cheat.h"
+#include "sandbox/cheats/chain/chain.h"
 
 enum { BASE_GAS = 21000 }; // that forge adds to what the call was given
 
@@ -21,6 +20,8 @@ void isolation_before_call(Sandbox *sandbox, Message *message) {
     cool_all(sandbox);
     if (message->opcode == OP_STATICCALL || message->opcode == OP_CREATE2 || message->is_static) return;
     Transaction own = {.creates = creates, .data = message->input, .gas = message->gas + BASE_GAS};
+    transactions_add_access_list(sandbox, &own);
+    transaction_warm_access_list(vm, &own);
     sandbox->cheats.state->isolated = (IsolatedCall){true, own, vm->refund, vm->block.base_fee, vm->block.gas_price};
     vm->refund = 0;
     vm->block.base_fee = vm->block.gas_price = word_of(0);

@@ -1,7 +1,7 @@
 // Calls that seem to come from someone else. A broadcast is such a prank, which uses its sender's nonces: nothing is
 // ever sent.
 #include "evm/signature.h"
-#include "sandbox/cheats/cheat.h"
+#include "sandbox/cheats/chain/chain.h"
 #include "sandbox/cheats/cheat_storage.h"
 #include "sandbox/cheats/cheats.h"
 #include "sandbox/cheats/maps.h"
@@ -85,13 +85,19 @@ bool pranks_before_call(Sandbox *sandbox, Message *message, uint32_t depth, Resu
         vector_push(&pranks->calls, call);
         cheat_update_hooks(sandbox);
     }
-    if (!prank || prank->lasts) return true;
-    if (!prank->broadcasts) pranks->spent = *prank;
-    pranks->spent_on = (uint32_t)sandbox->vm->record.calls.count;
-    drop(sandbox, prank);
-    if (!is_broadcast || !message->is_static) return true;
+    const char *refusal = NULL;
+    if (is_broadcast && message->is_static && !prank->lasts)
+        refusal = "`staticcall`s are not allowed after `broadcast`; use `startBroadcast` instead";
+    if (is_broadcast && !message->is_static && !opcode_is_create(message->opcode))
+        refusal = delegations_broadcast(sandbox, message->sender);
+    if (prank && !prank->lasts) {
+        if (!prank->broadcasts) pranks->spent = *prank;
+        pranks->spent_on = (uint32_t)sandbox->vm->record.calls.count;
+        drop(sandbox, prank);
+    }
+    if (!refusal) return true;
     result->gas_left = message->gas;
-    cheat_overrule(sandbox, result, "`staticcall`s are not allowed after `broadcast`; use `startBroadcast` instead");
+    cheat_overrule(sandbox, result, refusal);
     return false;
 }
 

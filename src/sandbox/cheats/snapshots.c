@@ -10,7 +10,7 @@ enum { AND_DELETE = 1 };
 
 // Both are whole words without padding.
 typedef struct Overwritten {
-    Word place; // an address, with the ChangeKind in the top limb
+    Word place; // an account's, with the ChangeKind in the top limb
     Word key;
     Word old; // for code, an index into replaced_codes
 } Overwritten;
@@ -18,7 +18,7 @@ typedef struct Overwritten {
 typedef struct Bookmark {
     Block block;
     uint64_t start; // in the list of what was overwritten
-    uint64_t is_live;
+    uint64_t is_live, padding[2];
 } Bookmark;
 
 static_assert(sizeof(Bookmark) % WORD_SIZE == 0, "the storage is addressed in words");
@@ -37,7 +37,7 @@ static bool entry_of(Sandbox *sandbox, Overwritten *entry, Change change) {
     const Account *account = change.kind == CHANGE_SLOT ? change.slot->account : change.account;
     if (account->native == NATIVE_CHEATS) return false;
     *entry = (Overwritten){
-        .place = account->address,
+        .place = account_place(account),
         .key = change.kind == CHANGE_SLOT ? change.slot->key : word_of(0),
         .old = change.kind == CHANGE_CODE ? word_of(index_of_code(sandbox->cheats.state, change.old_code)) : change.old,
     };
@@ -66,7 +66,7 @@ void snapshots_catch_up(Sandbox *sandbox) {
 
 static void put_back(Sandbox *sandbox, Overwritten entry) {
     State *state = &sandbox->vm->state;
-    Account *account = state_account(state, word_to_address(entry.place));
+    Account *account = state_account_at(state, entry.place);
     switch (entry.place.limb[3]) {
     case CHANGE_BALANCE: state_set_balance(state, account, entry.old); break;
     case CHANGE_NONCE: state_set_nonce(state, account, entry.old.limb[0]); break;
@@ -79,7 +79,7 @@ static void put_back(Sandbox *sandbox, Overwritten entry) {
 
 // The entry's place, with what is there now.
 static Overwritten as_it_is(Sandbox *sandbox, Overwritten entry) {
-    Account *account = sandbox_account(sandbox, word_to_address(entry.place));
+    Account *account = state_account_at(&sandbox->vm->state, entry.place);
     switch (entry.place.limb[3]) {
     case CHANGE_BALANCE: entry.old = account->balance; break;
     case CHANGE_NONCE: entry.old = word_of(account->nonce); break;
@@ -96,7 +96,7 @@ static bool is_first_at_its_place(Map *seen, const Overwritten *entry) {
 static uint64_t add_bookmark(Sandbox *sandbox, Block block) {
     snapshots_catch_up(sandbox);
     sandbox->sequence_state.cheats.has_snapshots = true;
-    Bookmark bookmark = {block, cheat_storage_size(sandbox, STORED_OVERWRITTEN), true};
+    Bookmark bookmark = {block, cheat_storage_size(sandbox, STORED_OVERWRITTEN), .is_live = true};
     size_t offset = cheat_storage_size(sandbox, STORED_SNAPSHOTS);
     cheat_storage_write(sandbox, STORED_SNAPSHOTS, offset, &bookmark, sizeof bookmark);
     return offset / sizeof bookmark;
@@ -208,7 +208,8 @@ static Status revert_to(const Cheat *cheat) {
     if (!find_bookmark(cheat->sandbox, &bookmark, id)) return cheat_return_word(cheat, word_of(false));
     go_back(cheat->sandbox, &bookmark);
     survive(cheat, go_back_again, id);
-    *cheat_change_block(cheat) = bookmark.block;
+    cheat_change_block(cheat);
+    vm_set_block(cheat->vm, &bookmark.block);
     if (cheat->variant & AND_DELETE) delete_bookmark(cheat, id);
     return cheat_return_word(cheat, word_of(true));
 }

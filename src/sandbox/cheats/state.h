@@ -171,7 +171,6 @@ typedef struct CheatState {
     Map labels_by_address;
     VECTOR(Code *) replaced_codes; // that a snapshot may put back
     Map places_put_back;
-    VECTOR(struct Chain *) forks; // by id
 
     KnownKey known_keys[256];
 

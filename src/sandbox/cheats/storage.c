@@ -1,5 +1,5 @@
 // An account's storage as a whole: copies of it, storage that is random until it is written, and its warmth.
-#include "sandbox/cheats/cheat.h"
+#include "sandbox/cheats/chain/chain.h"
 #include "sandbox/cheats/maps.h"
 #include "sandbox/cheats/random.h"
 
@@ -89,6 +89,7 @@ static Status clone_account(const Cheat *cheat) {
     State *state = &cheat->vm->state;
     Account *from = cheat_account(cheat, 0), *to = cheat_account(cheat, 1);
     copy_slots(state, from, to, false);
+    persistence_add(cheat->sandbox, to->address);
     state_set_code(state, to, from->code);
     state_set_nonce(state, to, from->nonce);
     state_set_balance(state, to, from->balance);

@@ -229,7 +229,7 @@ Strings names_of_steps(Arena *arena, const Sandbox *sandbox, Sequence sequence) 
 
 void names_print_failure(Text *text, const Sandbox *sandbox, Status status, Bytes output) {
     if (status != STATUS_REVERT) {
-        const char *fault = status == STATUS_NO_STATE ? chain_fault(sandbox->overlay.chain) : NULL;
+        const char *fault = status == STATUS_NO_STATE ? chains_fault(sandbox->subject->project->chains) : NULL;
         text_printf(text, "%s%s%s", status_text(status), fault ? ", since " : "", fault ? fault : "");
         return;
     }

@@ -1,6 +1,7 @@
 #include "sandbox/setup/genesis.h"
 
 #include "sandbox/attacker/replies.h"
+#include "sandbox/cheats/chain/chain.h"
 #include "sandbox/cheats/cheats.h"
 #include "sandbox/setup/deployer.h"
 #include "sandbox/setup/harness.h"
@@ -66,7 +67,7 @@ Sandbox *sandbox_new_covering(const Subject *subject, Coverage *coverage, const 
     sandbox->latest = ARENA_NEW(&sandbox->arena, Latest);
     sandbox->actors = &subject->rules.actors;
     Vm *vm = sandbox->vm = vm_new(subject->rules.fork);
-    vm->hooks = (Hooks){.answer = answer, .context = sandbox};
+    vm->hooks = (Hooks){.answer = answer, .block_hash = block_hash_of, .context = sandbox};
     vm->governor.stop = stop;
     vm->code_limit = subject->rules.code_limit;
     vm->memory_limit = MIN(subject->rules.memory_limit ?: vm->memory_limit, vm->memory_limit);
@@ -115,6 +116,7 @@ static void free_latest(Latest *latest) {
 void sandbox_free(Sandbox *sandbox) {
     if (!sandbox) return;
     vm_free(sandbox->vm);
+    overlay_free(&sandbox->overlay);
     cheats_free(&sandbox->cheats);
     free_catalog(&sandbox->catalog);
     free_latest(sandbox->latest);

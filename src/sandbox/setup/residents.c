@@ -186,6 +186,7 @@ bool residents_add(Project *project, Chain *chain, Address address, Error *error
     else if (!is_added)
         error_format(error, "%s is one too many: a run tests at most %d deployed contracts", name, RESIDENT_LIMIT);
     vm_free(visit->vm);
+    overlay_free(&visit->overlay);
     arena_free(&visit->arena);
     free(visit);
     return is_added;
