@@ -1,6 +1,10 @@
 cmake_minimum_required(VERSION 3.22)
 project(assay VERSION 0.1.0 DESCRIPTION "A smart-contract fuzzer" LANGUAGES C)
 
+# One file is C++. The C compiler's driver builds it too, so that both agree on the sanitizers' libraries.
+set(CMAKE_CXX_COMPILER "${CMAKE_C_COMPILER}")
+enable_language(CXX)
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
@@ -12,10 +16,12 @@ set(ASSAY_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,un
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_EXTENSIONS ON)
 set(CMAKE_C_FLAGS_RELEASE "-O2 -g")
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_FLAGS_RELEASE "-O1 -fno-rtti")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include(cmake/Blst.cmake) # before the options below, which are for assay's own code
 add_compile_definitions(_GNU_SOURCE ASSAY_VERSION="${PROJECT_VERSION}")
-add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+add_compile_options(-Wall -Wextra -Wshadow "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>" -Wvla
                     $<$<BOOL:${ASSAY_WERROR}>:-Werror>)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   # gcc's usual code stalls on words: it reads back as a vector what was just stored limb by limb, and it copies and
@@ -24,7 +30,7 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
 endif()
 if(ASSAY_LTO AND CMAKE_C_COMPILER_ID STREQUAL GNU AND NOT ASSAY_SANITIZE)
   # The objects hold machine code too, which is what the many test programs link.
-  add_compile_options(-flto -ffat-lto-objects)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C>:-flto;-ffat-lto-objects>")
   add_link_options($<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,assay>,-flto=auto,-fno-lto>)
 endif()
 if(ASSAY_SANITIZE)
@@ -40,6 +46,9 @@ find_package(PkgConfig REQUIRED)
 foreach(library jansson gmp libsecp256k1 libcrypto z3 yaml-0.1 libcurl hiredis)
   pkg_check_modules(${library} REQUIRED IMPORTED_TARGET ${library})
 endforeach()
+find_library(UNISTRING unistring REQUIRED)
+find_path(TOML_HEADERS toml++/toml.h REQUIRED)
+include_directories(SYSTEM "${TOML_HEADERS}")
 
 # One library per folder of src/, each using only the ones before it.
 include(cmake/Layer.cmake)
@@ -51,7 +60,7 @@ assay_layer(project)
 assay_layer(config PkgConfig::yaml-0.1)
 assay_layer(analysis)
 assay_layer(subject)
-assay_layer(sandbox)
+assay_layer(sandbox "${UNISTRING}" stdc++)
 assay_layer(trace)
 assay_layer(solver PkgConfig::z3)
 assay_layer(oracle)

@@ -3,7 +3,7 @@
 function(assay_layer folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/src/${folder}/*")
   set(resources ${sources})
-  list(FILTER sources INCLUDE REGEX "\\.[ch]$")
+  list(FILTER sources INCLUDE REGEX "\\.(c|h|cpp)$")
   list(FILTER resources INCLUDE REGEX "\\.(js|css|html|txt|sol|lua)$")
   foreach(resource IN LISTS resources)
     get_filename_component(name "${resource}" NAME)

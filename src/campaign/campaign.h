@@ -12,6 +12,7 @@ typedef struct ReplayOptions {
     const char *target; // null for where the finding says
     ChainRequest chain; // a node for what is not cached, and another block; each may be absent
     Trust trust;
+    Grants grants;
 } ReplayOptions;
 
 // Runs a saved finding against today's code.

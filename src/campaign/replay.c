@@ -159,6 +159,7 @@ ExitStatus campaign_replay(const char *path, const ReplayOptions *options) {
         if (replay.file.scope != SCOPE_PROJECT) request->contract = replay.file.subject;
         if (options->chain.block) request->chain = (ChainOptions){0}; // it is no longer pinned
         request->chain.request = options->chain;
+        request->grants = options->grants;
         if (!thread_run(VM_THREAD_STACK_SIZE, run, &replay, &replay.error)) replay.status = EXIT_ERROR;
     }
     fflush(stdout);

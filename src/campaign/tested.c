@@ -168,7 +168,7 @@ static bool check_gaps(const Testing *testing, Error *error) {
         log_warning("%s call%s took more time or memory than assay gives one, and showed nothing",
                     count_text(too_costly).text, too_costly > 1 ? "s" : "");
     FOR_EACH (sentence, &subject->rules.unsupported) return FAIL(error, "%s: %s", subject->name, *sentence);
-    return !cheatcode || FAIL(error, "assay lacks the cheatcode %s, so each call to it failed", cheatcode);
+    return !cheatcode || FAIL(error, "%s", cheatcode);
 }
 
 // False if the run ended too soon to tell whether a subject that would otherwise pass holds.

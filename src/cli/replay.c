@@ -9,6 +9,7 @@ static const Flag FLAGS[] = {
      offsetof(ReplayOptions, chain.url)},
     {"block", "N", "run it at this block of that node, as after an upgrade", flag_count,
      offsetof(ReplayOptions, chain.block)},
+    GRANT_FLAGS(offsetof(ReplayOptions, grants)),
 };
 
 static ExitStatus run(const Invocation *invocation, Error *error) {

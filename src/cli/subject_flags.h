@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "cli/grant_flags.h"
 
 #define FIELD(name) offsetof(CampaignOptions, name)
 
@@ -38,6 +39,7 @@ bool flag_trust(void *field, const char *value, Error *error);
      FIELD(request.chain.request_limit)}, \
     {"fork-rate", "N", "and at most N each second; default: as many as it takes", flag_count, \
      FIELD(request.chain.rate)}, \
+    GRANT_FLAGS(FIELD(request.grants)), \
     {"value", NULL, "send ether to a Foundry suite's payable handlers", flag_switch, FIELD(request.sends_value)}, \
     {"no-suites", NULL, "fuzz a project's contracts with the built-in oracles, and leave its suites out", flag_switch, \
      FIELD(ignores_suites)}, \

@@ -2,6 +2,7 @@
 #include "base/json.h"
 #include "base/thread.h"
 #include "cli/command.h"
+#include "cli/grant_flags.h"
 #include "testing/testing.h"
 
 // X(forge's flag, its short form, its setting, what it does)
@@ -48,6 +49,7 @@ static const Flag FLAGS[] = {
     {"fork", "URL", "start from the state of the chain that this JSON-RPC node serves; it is only ever read", flag_text,
      FIELD(request.chain.request.url)},
     {"block", "N", "the block to fork; default: the latest", flag_count, FIELD(request.chain.request.block)},
+    GRANT_FLAGS(FIELD(request.grants)),
 };
 
 static bool read_format(TestFormat *format, const char *name, Error *error) {

@@ -59,28 +59,39 @@ void environment_mask(const char *root, Error *error) {
     arena_free(&arena);
 }
 
-// Replaces each ${NAME}. Null if one is not set.
-static const char *expand(Arena *arena, const Project *project, const char *text, Error *error) {
+const char *environment_expand(Arena *arena, const char *text, Variables variables, Error *error) {
     Text expanded = {0};
-    for (const char *start, *end; (start = strstr(text, "${")) && (end = strchr(start, '}')); text = end + 1) {
-        const char *name = arena_substring(arena, start + 2, (size_t)(end - start - 2));
-        const char *value = environment_variable(project, name);
-        if (!value) {
-            error_format(error, "the environment variable %s is not set", name);
-            text_free(&expanded);
-            return NULL;
-        }
+    bool is_expanded = true;
+    for (const char *start, *end; is_expanded && (start = strstr(text, "${")) && (end = strchr(start, '}'));
+         text = end + 1) {
+        const char *first = start + 2 + strspn(start + 2, " \t"), *last = end;
+        while (last > first && strchr(" \t", last[-1])) last--;
+        const char *name = arena_substring(arena, first, (size_t)(last - first));
+        const char *value = variables.look_up(variables.context, name);
         text_append(&expanded, text, (size_t)(start - text));
-        text_add(&expanded, value);
+        text_add(&expanded, value ? value : "");
+        if (!value) is_expanded = FAIL(error, "environment variable `%s` not found", name);
+        if (expanded.length > TEXT_SIZE_LIMIT)
+            is_expanded = FAIL(error, "it expands past the limit of %d MiB", TEXT_SIZE_LIMIT >> 20);
     }
     text_add(&expanded, text);
-    return text_finish(&expanded, arena);
+    text = text_finish(&expanded, arena);
+    return is_expanded ? text : NULL;
 }
 
-const char *environment_endpoint(Arena *arena, const Project *project, const char *alias, Error *error) {
+static const char *look_up(const void *project, const char *name) {
+    return environment_variable(project, name);
+}
+
+Variables environment_variables(const Project *project) {
+    return (Variables){look_up, project};
+}
+
+const char *environment_endpoint(Arena *arena, const Project *project, const char *alias, Variables variables,
+                                 Error *error) {
     const json_t *endpoint = json_object_get(json_at(project->forge_config, "rpc_endpoints"), alias);
     const char *url = json_is_object(endpoint) ? json_string_at(endpoint, "endpoint") : json_string_value(endpoint);
-    if (url) return expand(arena, project, url, error);
+    if (url) return environment_expand(arena, url, variables, error);
     if (strstr(alias, "://")) return alias;
     error_format(error, "it is neither a URL nor an alias in foundry.toml's [rpc_endpoints]");
     return NULL;

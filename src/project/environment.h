@@ -14,5 +14,18 @@ const char *environment_variable(const Project *project, const char *name);
 // Masks the secrets that a build tool, run in this folder, may have repeated in its error.
 void environment_mask(const char *root, Error *error);
 
+// Where the value of a variable comes from. It is null if that is not set.
+typedef struct Variables {
+    const char *(*look_up)(const void *context, const char *name);
+    const void *context;
+} Variables;
+
+// Replaces each ${NAME}. Null if one is not set.
+MUST_USE const char *environment_expand(Arena *arena, const char *text, Variables variables, Error *error);
+
+// Those of environment_variable().
+Variables environment_variables(const Project *project);
+
 // The URL that an alias in foundry.toml's [rpc_endpoints] stands for. A URL stands for itself.
-MUST_USE const char *environment_endpoint(Arena *arena, const Project *project, const char *alias, Error *error);
+MUST_USE const char *environment_endpoint(Arena *arena, const Project *project, const char *alias, Variables variables,
+                                          Error *error);

@@ -26,12 +26,26 @@ void memo_free(Memo *memo) {
     free(memo);
 }
 
-const json_t *memo_document(Memo *memo, const char *path, DocumentReader *read, Error *error) {
+const json_t *memo_make(Memo *memo, const char *name, DocumentMaker *make, const void *context, Error *error) {
     pthread_mutex_lock(&memo->lock);
-    json_t *document = json_object_get(memo->documents, path);
-    if (!document && (document = read(path, error))) json_object_set_new_nocheck(memo->documents, path, document);
+    json_t *document = json_object_get(memo->documents, name);
+    if (!document && (document = make(context, error))) json_object_set_new_nocheck(memo->documents, name, document);
     pthread_mutex_unlock(&memo->lock);
     return document;
+}
+
+typedef struct Reading {
+    DocumentReader *read;
+    const char *path;
+} Reading;
+
+static json_t *read_document(const void *context, Error *error) {
+    const Reading *reading = context;
+    return reading->read(reading->path, error);
+}
+
+const json_t *memo_document(Memo *memo, const char *path, DocumentReader *read, Error *error) {
+    return memo_make(memo, path, read_document, &(Reading){read, path}, error);
 }
 
 void memo_warn(Memo *memo, const char *line) {

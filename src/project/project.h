@@ -20,6 +20,13 @@ typedef struct TestFilter {
     void *context;
 } TestFilter;
 
+// What the user lets suites do beyond their project. It comes from the command line, and from nowhere else.
+typedef struct Grants {
+    bool runs_programs;
+    const char *paths[32]; // folders and files that they may read
+    size_t path_count;
+} Grants;
+
 typedef struct ProjectRequest {
     const char *target;  // a .sol file, a project folder, an artifact .json, or creation code (.bin)
     const char *abi;     // the ABI file for creation code; null to look for NAME.abi beside it
@@ -35,6 +42,7 @@ typedef struct ProjectRequest {
 
     uint64_t depth;   // of a sequence, over the rules' own; 0 if not given
     bool sends_value; // even where the rules would send none
+    Grants grants;
     ChainOptions chain;
     // Deployed contracts to test. The target then only gives their artifacts, and may be null.
     Addresses addresses;
@@ -60,6 +68,7 @@ typedef struct Project {
     } sources;
     const json_t *variables, *forge_config; // a Foundry project's .env, and its whole configuration; null for others
     Version forge_version;                  // of the forge that is installed, whatever the target; 0 without one
+    const char *out, *built_out; // a Foundry project's folder for artifacts, and where assay's build has them
     Chains *chains;
     VECTOR(Resident) residents;
     VECTOR(const Contract *) created; // by calls on a fork, and known only by their code

@@ -41,7 +41,7 @@ typedef struct Trials {
 
 typedef struct Cheats {
     bool has_read_artifact; // in any transaction so far
-    const char *unknown;    // the latest cheatcode called that assay lacks: its signature, or else its selector
+    const char *unknown;    // a sentence on the latest cheatcode that assay lacked or refused; safe to print
     struct CheatState *state;
 } Cheats;
 

@@ -160,7 +160,7 @@ Finding *refit_reproduce(FindingFile *file, Replayer *replayer, Sequence sequenc
         error_format(error, "the set-up now makes another %s, and which one it called is not known: fuzz again",
                      callee);
     else if (sandbox->cheats.unknown)
-        error_format(error, "assay lacks the cheatcode %s", sandbox->cheats.unknown);
+        error_format(error, "%s", sandbox->cheats.unknown);
     else if (sandbox->trials[entry->id].is_skipped)
         error_format(error, "%s calls vm.skip()", entry->abi->signature);
     else if (sandbox->gaps.too_costly && !sandbox->sequence_state.failed_openings)

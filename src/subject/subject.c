@@ -84,7 +84,8 @@ static bool open_chain(Subject *subject, Error *error) {
     if (is_replayed ? !given->pinned.is_at_start : !request.url && !rules->chain.url) return true;
     if (!is_replayed && !request.block) request.block = rules->chain.block;
     if (!is_replayed && !request.url &&
-        !(request.url = environment_endpoint(&subject->arena, project, rules->chain.url, error)))
+        !(request.url =
+              environment_endpoint(&subject->arena, project, rules->chain.url, environment_variables(project), error)))
         return FAIL_WITHIN(error, "cannot use the node that the settings name");
     subject->chain = chains_open(project->chains, request, error);
     if (!subject->chain) return false;

@@ -69,7 +69,7 @@ static void judge(const Campaign *campaign, Search *search, TestCase *test, cons
     else if (fault->text.length)
         test_end(test, TEST_FAILED, "%s", error_message(fault));
     else if (results->unknown_cheatcode)
-        test_end(test, TEST_UNDECIDED, "assay lacks the cheatcode %s", results->unknown_cheatcode);
+        test_end(test, TEST_UNDECIDED, "%s", results->unknown_cheatcode);
     else if (results->calls && results->discards == results->calls)
         test_end(test, TEST_FAILED, "vm.assume() rejected every call");
     else if (function->role == ROLE_PROPERTY && trials->verdicts <= trials->dropped + trials->too_costly)

@@ -15,7 +15,7 @@ void test_end(TestCase *test, TestStatus status, const char *format, ...) {
 
 bool test_end_if_void(TestCase *test, const Sandbox *sandbox, Status status) {
     if (sandbox->latest->cheats.met_unknown)
-        test_end(test, TEST_UNDECIDED, "assay lacks the cheatcode %s", sandbox->cheats.unknown ?: "that it calls");
+        test_end(test, TEST_UNDECIDED, "%s", sandbox->cheats.unknown);
     else if (status == STATUS_NO_STATE)
         test_end(test, TEST_UNDECIDED, "%s", chain_fault(sandbox->overlay.chain) ?: status_text(status));
     else if (status_is_abandoned(status))

@@ -63,10 +63,14 @@ def test_an_unmet_expectation_fails_with_forges_text(project, forge, contract):
 @needs_forge
 @pytest.mark.parametrize(
     ("contract", "name"),
-    [("Lacking", "readFile(string)"), ("AskedTwice", "accesses(address)"), ("Invented", "0x12345678")],
+    [
+        ("Lacking", "lacks the cheatcode isImplicitlyApproved(address)"),
+        ("AskedTwice", "call vm.record() again first"),
+        ("Invented", "lacks the cheatcode 0x12345678"),
+    ],
 )
 def test_a_lacking_cheatcode_is_named(project, contract, name):
-    fuzz(project, contract).assert_refused(f"lacks the cheatcode {name}")
+    fuzz(project, contract).assert_refused(name)
 
 
 @needs_forge

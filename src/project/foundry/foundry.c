@@ -98,7 +98,11 @@ static bool add_build(ForgeIndexReader *reader, Error *error) {
     return true;
 }
 
-static void keep_settings(Project *project, json_t *config) {
+static void keep_settings(Project *project, const FoundryBuild *build) {
+    Arena *arena = &project->arena;
+    json_t *config = build->config;
+    project->out = path_absolute(arena, path_join(arena, build->root, json_string_at(config, "out") ?: "out"));
+    project->built_out = arena_string(arena, build->out);
     json_array_append(project->documents, config);
     project->forge_config = config;
     const char *profile = json_string_at(config, "unknown_profile");
@@ -114,7 +118,7 @@ bool load_foundry(Loader *loader, Error *error) {
     project->is_partial = reader.build.selection.files.count;
     loader->declared = reader.build.selection.declared;
     reader.build.selection.declared = (Map){0};
-    if (loaded) keep_settings(project, reader.build.config);
+    if (loaded) keep_settings(project, &reader.build);
     loader->project->root = arena_string(loader->arena, reader.build.root);
     foundry_build_close(&reader.build);
     for (size_t i = 0; i < reader.compilations.capacity; i++) {

@@ -58,14 +58,40 @@ Status cheat_revert(const Cheat *cheat, Bytes data) {
     return STATUS_REVERT;
 }
 
-Status cheat_fail(const Cheat *cheat, const char *format, ...) {
+__attribute__((format(printf, 2, 0))) static Status fail(const Cheat *cheat, const char *format, va_list arguments) {
     Text *text = cheat_scratch(cheat->state);
     text_printf(text, "vm.%s: ", cheat->abi->name);
+    text_vprintf(text, format, arguments);
+    return cheat_revert(cheat, cheat_error(cheat->sandbox, text_bytes(text)));
+}
+
+Status cheat_fail(const Cheat *cheat, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    text_vprintf(text, format, arguments);
+    Status status = fail(cheat, format, arguments);
     va_end(arguments);
-    return cheat_revert(cheat, cheat_error(cheat->sandbox, text_bytes(text)));
+    return status;
+}
+
+Status cheat_refuse(const Cheat *cheat, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    Status status = fail(cheat, format, arguments);
+    va_end(arguments);
+    cheat_note_refusal(cheat->sandbox, text_bytes(&cheat->state->scratch));
+    return status;
+}
+
+void cheat_note_refusal(Sandbox *sandbox, Bytes sentence) {
+    enum { KEPT_LIMIT = 16 << 20 }; // a handler may be refused for ever new reasons
+    Cheats *cheats = &sandbox->cheats;
+    sandbox->latest->cheats.met_unknown = true;
+    Text text = {0};
+    text_add_escaped(&text, sentence, "");
+    secrets_mask(sandbox->subject->project->secrets, &text, 0);
+    if (!cheats->unknown || (!string_equal(cheats->unknown, text.data) && cheats->state->arena.size < KEPT_LIMIT))
+        cheats->unknown = arena_string(&cheats->state->arena, text.data);
+    text_free(&text);
 }
 
 Text *cheat_scratch(CheatState *state) {

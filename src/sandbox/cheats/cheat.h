@@ -30,13 +30,17 @@ typedef struct CheatRow {
     X(ASSERT)           \
     X(BLOCK)            \
     X(CALLBACK)         \
+    X(CLOCK)            \
     X(CONTROL)          \
     X(DELEGATION)       \
     X(EMIT)             \
     X(EXPECTED_CALL)    \
+    X(FILE)             \
     X(FORK)             \
     X(GAS_REPORT)       \
     X(ISOLATION)        \
+    X(JSON_READ)        \
+    X(JSON_WRITE)       \
     X(KEY)              \
     X(LABEL)            \
     X(MAPPING)          \
@@ -45,6 +49,7 @@ typedef struct CheatRow {
     X(NODE)             \
     X(PERSISTENCE)      \
     X(PRANK)            \
+    X(PROGRAM)          \
     X(RANDOM)           \
     X(RECORDING)        \
     X(REVERT)           \
@@ -54,7 +59,9 @@ typedef struct CheatRow {
     X(STEP)             \
     X(TRANSACTION)      \
     X(STORAGE)          \
-    X(STRING)
+    X(STRING)           \
+    X(TEXT)             \
+    X(VARIABLE)
 
 #define X(name) extern const CheatRow name##_CHEATS[];
 CHEAT_TABLES(X)
@@ -116,6 +123,11 @@ Status cheat_return_word(const Cheat *cheat, Word word);
 Status cheat_return_bytes(const Cheat *cheat, Bytes bytes);
 Status cheat_revert(const Cheat *cheat, Bytes data);
 Status cheat_fail(const Cheat *cheat, const char *format, ...) PRINTF_LIKE(2); // after "vm.name: "
+
+// Fails where forge might not, because assay cannot or may not do what is asked. No verdict rests on a transaction in
+// which that happened, even if the failure is caught: the run ends by giving the message.
+Status cheat_refuse(const Cheat *cheat, const char *format, ...) PRINTF_LIKE(2);
+void cheat_note_refusal(Sandbox *sandbox, Bytes sentence);
 
 // An empty text to build a message in, which nobody frees.
 Text *cheat_scratch(CheatState *state);

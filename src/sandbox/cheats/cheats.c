@@ -79,6 +79,10 @@ void cheats_free(Cheats *cheats) {
     map_free(&state->by_selector);
     vector_free(&state->leaves);
     text_free(&state->scratch);
+    error_free(&state->fault);
+    text_free(&state->parsed.text);
+    json_decref(state->parsed.tree);
+    json_decref(state->held);
     vector_free(&state->pranks.list);
     vector_free(&state->pranks.calls);
     vector_free(&state->mocks.list);
@@ -106,10 +110,7 @@ static Status report_lacking(Sandbox *sandbox, Frame *frame, const KnownCheat *e
     if (frame->message.input.size < SELECTOR_SIZE) return STATUS_REVERT;
     sandbox->latest->cheats.met_unknown = true;
     // A bare selector may be a stray call to this address, so it never replaces a name.
-    if (entry)
-        cheats->unknown = entry->abi.signature;
-    else if (!cheats->unknown)
-        cheats->unknown = arena_string(&cheats->state->arena, selector.text);
+    if (entry || !cheats->unknown) cheat_note_refusal(sandbox, text_bytes(text));
     return STATUS_REVERT;
 }
 

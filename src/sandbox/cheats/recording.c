@@ -39,12 +39,9 @@ static KeptAccess kept_access_of(const RecordedAccess *access) {
 static Status accesses(const Cheat *cheat) {
     Sandbox *sandbox = cheat->sandbox;
     CheatState *state = cheat->state;
-    if (sandbox->sequence_state.cheats.has_lost_accesses) {
-        sandbox->latest->cheats.met_unknown = true;
-        sandbox->cheats.unknown =
-            "accesses(address) for a recording that an earlier top-level call has started and read";
-        return cheat_fail(cheat, "call vm.record() again first");
-    }
+    if (sandbox->sequence_state.cheats.has_lost_accesses)
+        return cheat_refuse(cheat, "an earlier top-level call has started this recording and read it, so assay has not "
+                                   "kept it; call vm.record() again first");
     state->gave_accesses = true;
     size_t kept = state->drops_earlier_accesses ? 0 : cheat_storage_size(sandbox, STORED_ACCESSES) / sizeof(KeptAccess);
     size_t room = kept + state->accesses.count;

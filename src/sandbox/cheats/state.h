@@ -157,12 +157,22 @@ typedef struct KnownKey {
     Address address;
 } KnownKey;
 
+// The latest JSON or TOML that was read.
+typedef struct ParsedText {
+    Text text;
+    int notation;
+    json_t *tree;
+} ParsedText;
+
 typedef struct CheatState {
     Map by_selector;
     bool knows_lacking; // the cheatcodes that assay lacks are in the map too
     Arena arena;
     AbiLeaves leaves;
     Text scratch;
+    Error fault; // this and the next two are for data/data.h
+    json_t *held;
+    ParsedText parsed;
 
     Pranks pranks;
     Mocks mocks;

@@ -46,16 +46,19 @@ bool set_up_run(Sandbox *sandbox, const Call *call, Error *error) {
     uint64_t toil = sandbox->vm->governor.toil;
     SetUpCall made = about_to_run(sandbox, *call);
     Outcome outcome = sandbox_run(sandbox, call);
-    if (outcome.status == STATUS_SUCCESS && !sandbox->latest->has_failure_flag) {
+    bool was_refused = sandbox->latest->cheats.met_unknown;
+    if (outcome.status == STATUS_SUCCESS && !sandbox->latest->has_failure_flag && !was_refused) {
         made.call.target = sandbox->vm->record.calls.items->recipient->address;
         made.block_after = sandbox->vm->block;
         vector_push(&sandbox->genesis.calls, made);
         return true;
     }
-    bool is_undecided = outcome.status >= STATUS_NO_STATE || sandbox->latest->cheats.met_unknown;
+    bool is_undecided = outcome.status >= STATUS_NO_STATE || was_refused;
     error_format(error, "%s.%s%s", function->contract->name, function->abi->signature,
                  is_undecided ? SET_UP_UNDECIDED : " failed: ");
-    if (outcome.status == STATUS_SUCCESS)
+    if (was_refused)
+        text_add(&error->text, sandbox->cheats.unknown);
+    else if (outcome.status == STATUS_SUCCESS)
         text_add(&error->text, "an assertion set the failure flag");
     else
         names_print_failure(&error->text, sandbox, outcome.status, outcome.output);

@@ -2,13 +2,14 @@
 #include "evm/rlp.h"
 #include "project/environment.h"
 #include "sandbox/cheats/chain/chain.h"
+#include "sandbox/cheats/files/variables.h"
 
 enum { TOPIC_LIMIT = 4 };
 
 const char *node_url(const Cheat *cheat, const char *alias, Error *error) {
     const Project *project = cheat->sandbox->subject->project;
     if (json_object_get(json_at(project->forge_config, "rpc_endpoints"), alias) || strstr(alias, "://"))
-        return environment_endpoint(&cheat->frame->arena, project, alias, error);
+        return environment_endpoint(&cheat->frame->arena, project, alias, cheat_variables(cheat), error);
     error_format(error, "invalid rpc url: %s", alias);
     return NULL;
 }

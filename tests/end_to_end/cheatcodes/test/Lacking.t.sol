@@ -3,8 +3,8 @@ pragma solidity 0.8.28;
 import "./Base.sol";
 
 contract Lacking is Base {
-    function test_file(bool) public {
-        passes(call("readFile(string)", abi.encode("foundry.toml")));
+    function test_tempo(bool) public {
+        passes(call("isImplicitlyApproved(address)", abi.encode(ANN)));
     }
 }
 
