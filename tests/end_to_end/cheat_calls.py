@@ -46,7 +46,7 @@ class Answer:
         return data[64 : 64 + int.from_bytes(data[32:64], "big")].decode(errors="replace")
 
     def __repr__(self):
-        is_text = not self.succeeded or self.output[:32] == encode(32) and self.text.replace("\n", "").isprintable()
+        is_text = not self.succeeded or (self.output[:32] == encode(32) and self.text.replace("\n", "").isprintable())
         shown = repr(self.text) if is_text and self.text else self.output.hex(" ", 32).replace("0" * 8, "_")
         return f"{'returns' if self.succeeded else 'fails'} {shown}"
 

@@ -44,7 +44,7 @@ def compare(project, calls, *flags):
 
 
 def test_strings(project):
-    texts = ["", " a b\t\n", "\u2003ΌΣΟΣ Straße İ\u00a0", "a,b,,c,", b"\xff\xe2\x82 \xf0\x9f\x98x\xed\xa0\x80", "a\0b"]
+    texts = ["", " a b\t\n", "\u2003ΌΣΩΣ Straße İ\u00a0", "a,b,,c,", b"\xff\xe2\x82 \xf0\x9f\x98x\xed\xa0\x80", "a\0b"]
     unary = ["trim", "toLowercase", "toUppercase", "toBase64", "toBase64URL", "ensNamehash"]
     calls = [(f"{name}(string)", text) for name in unary for text in texts]
     for text in texts:
@@ -94,7 +94,21 @@ SHOP = json.dumps(
 
 
 def test_json_paths(project):
-    paths = ["", ".", "$", ".name", "name", "$name", ".absent", ".name.", ".name x", ".*", "[*]", ".0", "['a b']['x.y']"]
+    paths = [
+        "",
+        ".",
+        "$",
+        ".name",
+        "name",
+        "$name",
+        ".absent",
+        ".name.",
+        ".name x",
+        ".*",
+        "[*]",
+        ".0",
+        "['a b']['x.y']",
+    ]
     paths += ['$.["a b"]', "['name','0']", ".list[0]", ".list[-1]", ".list[-9]", ".list[5]", ".list[ 1 ]", ".list[1,3]"]
     paths += [".list[1:3]", ".list[:2]", ".list[3:]", ".list[::2]", ".list[-2:]", ".list[:]", ".list.0", "[0]"]
     paths += [".list[x]", ".list[1", ".list[]", "..price", "..parts[0]", "..*", "..", ".items[*].tag", ".items.tag"]
@@ -102,19 +116,38 @@ def test_json_paths(project):
     paths += [".items[?(@.sold == false)].tag", ".items[?(@.price < 6 || @.tag == 'odd')].tag", "..[?(@.price >= 7)]"]
     paths += [".items[?(@.price != 5 && @.tag != 'x')].tag", ".items[?(@.inner.price == 7)].tag", ".list[?(@ > 12)]"]
     paths += [".items[?(@.price == $.list[2])].tag", "[?(@.name == 'shop')].list"]
-    compare(project, [(f"{name}(string,string)", SHOP, path) for path in paths for name in ["parseJson", "keyExistsJson"]])
+    compare(
+        project, [(f"{name}(string,string)", SHOP, path) for path in paths for name in ["parseJson", "keyExistsJson"]]
+    )
 
 
 def test_json_values(project):
     values = ["null", "true", "0", "-0", "-7", "1.0", "1.5", "1e18", "1E2", "-1e30", "1.5e1", "1e-1", "1e400"]
     values += ["12345678901234567891e3", str(2**256 - 1), str(2**256), str(-(2**255)), '""', '"text"', '"12"']
     values += [f'"{number}"' for number in [2**63 - 1, 2**63, -(2**63) - 1, 2**256 - 1, 2**256, "0x", "0x123", "0xzz"]]
-    values += [f'"{ADDRESS}"', f'"{ADDRESS[:-1]}"', f'"0x{"f" * 64}"', r'"\u0001\"1\ud83d\ude00"', '"1 ether"', '"[1, 2]"']
-    values += ["[]", "{}", '[1, "a", [2], {"b": 1, "a": 2}]', '{"apple": "a", "zebra": 1}', '{"b": "x", "a": 1, "b": 2}']
+    values += [
+        f'"{ADDRESS}"',
+        f'"{ADDRESS[:-1]}"',
+        f'"0x{"f" * 64}"',
+        r'"\u0001\"1\ud83d\ude00"',
+        '"1 ether"',
+        '"[1, 2]"',
+    ]
+    values += [
+        "[]",
+        "{}",
+        '[1, "a", [2], {"b": 1, "a": 2}]',
+        '{"apple": "a", "zebra": 1}',
+        '{"b": "x", "a": 1, "b": 2}',
+    ]
     values += [f'{{"extra": {{"left": true}}, "hops": [1, 2], "to": "{ADDRESS}"}}', '["0x01", "2"]', "[true, null]"]
     names = ["", "Uint", "Int", "Bool", "Address", "Bytes32", "Bytes", "String", "UintArray", "StringArray", "Keys"]
     calls = [(f"parseJson{name}(string,string)", f'{{"v": {value}}}', ".v") for value in values for name in names]
-    calls += [("parseJson(string)", r'"a\u0000b"'), ("parseJson(string)", ""), ("parseJsonUint(string,string)", SHOP, ".absent")]
+    calls += [
+        ("parseJson(string)", r'"a\u0000b"'),
+        ("parseJson(string)", ""),
+        ("parseJsonUint(string,string)", SHOP, ".absent"),
+    ]
     calls += [("parseJsonKeys(string,string)", SHOP, path) for path in ["$", ".*"]]
     bad = ["{", "[1,]", "01", "1 2", "-", "1.", "1e", "[1.5.5]", "--1", '"\\', "{1: 2}", "// c\n1", "[1]\0", "[" * 9999]
     compare(project, calls + [own_words("parseJson(string)", text) for text in bad])
@@ -147,7 +180,10 @@ def test_serializing(project):
     texts = [' {"z": 1E5, "a": [1.50, -0, 2e-3]}', "[1]", "12", "{broken"]
     calls += [("serializeString(string,string,string)", "texts", "k", text) for text in texts]
     calls += [("serializeUintToHex(string,string,uint256)", "hex", "k", number) for number in [0, 255]]
-    calls += [("serializeJson(string,string)", "one", texts[0]), ("serializeUint(string,string,uint256)", "one", "m", 1)]
+    calls += [
+        ("serializeJson(string,string)", "one", texts[0]),
+        ("serializeUint(string,string,uint256)", "one", "m", 1),
+    ]
     compare(project, [*calls, own_words("serializeJson(string,string)", "one", "[1]")])
 
 
@@ -185,7 +221,14 @@ def test_writing_documents(project):
     shutil.rmtree(project.folder / "given", ignore_errors=True)
     (project.folder / "given").mkdir()
     strings = ["a", 'a"b', "a'b", "a\"'b", "a\\b", "a\nb", "a\n\\b", "a\tb", "\x01", "'''\"\"\"", "\r\n", ""]
-    nested = {"t": {"u": {"v": 1}}, "e": {}, "n": None, "rows": [{"a": [1, 2], "s": {"k": 1}}, {}], "one": [1], "no": []}
+    nested = {
+        "t": {"u": {"v": 1}},
+        "e": {},
+        "n": None,
+        "rows": [{"a": [1, 2], "s": {"k": 1}}, {}],
+        "one": [1],
+        "no": [],
+    }
     nested |= {"mixed": [[1, 2], {"a": 1, "b": {}}], "big": 2**70, "real": 0.5, "key with space": 1}
     calls = []
     for notation in ["Json", "Toml"]:
@@ -208,7 +251,13 @@ def test_files(project):
     for name in ["lines", "closed/file", "blind/file", "tree/b/deep/file", "tree/a", "tree/.hidden"]:
         project.write(f"given/{name}", "one\r\n\n" + "long" * 300 + "\nlast")
     (given / "binary").write_bytes(b"a\xff")
-    for name, target in {"link": "lines", "dangling": "nowhere", "tree/up": "../tree", "tree/c": "b", "tree/o": "o"}.items():
+    for name, target in {
+        "link": "lines",
+        "dangling": "nowhere",
+        "tree/up": "../tree",
+        "tree/c": "b",
+        "tree/o": "o",
+    }.items():
         (given / name).symlink_to(target)
     paths = ["given/lines", "given/binary", "given/link", "given/tree", "given/absent", "given/lines/below", "/absent"]
     paths += ["given/closed/file", "given/blind/file", "given/tree/c/../a", str(given / "tree" / "." / "a")]

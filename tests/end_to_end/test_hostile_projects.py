@@ -81,7 +81,9 @@ def test_an_absolute_path_is_allowed_only_as_far_as_the_flag_says(project):
     outside = project.folder.parent / "outside"
     call = ("readFile(string)", str(outside / "file"))
     assert "--allow-path" in refusal(project, call, "--allow-path", "../project-beside")
-    answers = project.under_assay([call, ("readFile(string)", "given/link")], "--allow-path=test", "--allow-path", outside)
+    answers = project.under_assay(
+        [call, ("readFile(string)", "given/link")], "--allow-path=test", "--allow-path", outside
+    )
     assert [answer.text for answer in answers] == [PRIVATE] * 2
     project.run("test", "--allow-path", "absent").assert_refused('there is no folder or file "absent"')
 
