@@ -32,6 +32,6 @@ and Medusa suites unchanged.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-# They get and run Solidity compilers, unless the user has some.
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "nodejs, npm, ca-certificates")
+# They get and run compilers, unless the user has some.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "nodejs, npm, python3-venv, ca-certificates")
 include(CPack)

@@ -93,7 +93,7 @@ const CliCommand fuzz_command = {
     .operands = "TARGET",
     .summary = "search for transaction sequences that break a contract",
     .details =
-        "TARGET is a .sol file, a project folder, an artifact .json, or creation code (.bin).\n"
+        "TARGET is a .sol or .vy file, a project folder, an artifact .json, or creation code (.bin).\n"
         "With --fork it may be the addresses of deployed contracts, and beside them, where their artifacts are.\n"
         "Exit status: 0 nothing fails the run, 1 a finding does (see --fail-on), 2 the job could not be done.",
     .flags = {FLAGS, COUNT_OF(FLAGS)},

@@ -59,7 +59,7 @@ static void add_folder(Arena *arena, ConfigFiles *files, const Project *project,
 void config_files_find(Arena *arena, ConfigFiles *files, const Project *project) {
     const char *target = project->request.target;
     if (!project->is_folder) {
-        if (string_ends_with_any_case(target, ".sol"))
+        if (string_ends_with_any_case(target, ".sol") || name_is_vyper(target))
             add_folder(arena, files, project, path_folder(arena, path_absolute(arena, target)), NULL);
         return;
     }

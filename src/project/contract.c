@@ -15,6 +15,7 @@ const json_t *contract_definition(const Contract *contract) {
 
 bool contract_matches(const Contract *contract, Bytes deployed) {
     Bytes code = contract->runtime;
+    if (contract->is_vyper) deployed.size = MIN(deployed.size, code.size); // its immutables follow the code
     if (!code.size || code.size != deployed.size) return false;
     size_t start = 0;
     FOR_EACH (range, &contract->variable_ranges) {

@@ -30,8 +30,9 @@ struct Contract {
     Contracts parents;    // that it names as its bases, as far as they were built
     const Contract *heir; // one of the target's own that is deployed in its place; may be null
     bool is_test_code;    // a test, or a helper of tests
-    bool is_others;       // a deployed contract that is not the user's to mend
-    size_t index;         // in the project's list
+    bool is_vyper;
+    bool is_others; // a deployed contract that is not the user's to mend
+    size_t index;   // in the project's list
     Abi abi;
 
     Bytes creation; // linked; empty unless it can be deployed
@@ -58,7 +59,7 @@ static inline bool contract_is_test(const Contract *contract) {
 // Its node in the source's AST, or null.
 const json_t *contract_definition(const Contract *contract);
 
-// True if deployed code is this contract's runtime code, apart from its variable ranges.
+// True if deployed code is this contract's runtime code, apart from its variable ranges and Vyper's immutables.
 bool contract_matches(const Contract *contract, Bytes deployed);
 
 // True for a test that assay wrote, which inherits the suite that it is about.

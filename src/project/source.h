@@ -23,6 +23,10 @@ typedef struct Span {
     char jump; // 'i' into a function, 'o' out of one, else '-'
 } Span;
 
+static inline bool name_is_vyper(const char *name) {
+    return string_ends_with_any_case(name, ".vy") || string_ends_with_any_case(name, ".vyi");
+}
+
 // The compact AST, or null.
 static inline const json_t *source_ast(const Source *source) {
     return lazy_json_tree(source->ast);

@@ -2,6 +2,7 @@
 
 #include "base/memory.h"
 #include "evm/opcodes.h"
+#include "project/vyper/spans.h"
 
 // An entry is "offset:length:source:jump:modifier depth". A field that is left out keeps its last value.
 typedef struct SourceMapEntry {
@@ -31,12 +32,16 @@ static Span span_of(SourceMapEntry entry, const Map *sources) {
     return (Span){source, (uint32_t)entry.offset, (uint32_t)entry.length, entry.jump};
 }
 
+static size_t step_at(const CompressedMap *map, size_t pc) {
+    return map->is_vyper ? 1 : opcode_size(map->code.data[pc]);
+}
+
 static void *expand(const Lazy *lazy) {
     const CompressedMap *map = (const CompressedMap *)lazy;
     Bytes code = map->code;
     size_t size = 0;
     for (const char *rest = map->text; rest && size < code.size; rest = strchr(rest + 1, ';'))
-        size += opcode_size(code.data[size]);
+        size += step_at(map, size);
     size = MIN(size, code.size);
 
     Spans *spans = memory_alloc(1, sizeof(Spans) + size * sizeof(Span));
@@ -44,17 +49,18 @@ static void *expand(const Lazy *lazy) {
     *spans = (Spans){items, size};
     SourceMapEntry entry = {.source = -1, .jump = '-'};
     const char *rest = map->text;
-    for (size_t pc = 0; rest && pc < size; pc += opcode_size(code.data[pc])) {
+    for (size_t pc = 0; rest && pc < size; pc += step_at(map, pc)) {
         rest = read_entry(&entry, rest);
         items[pc] = span_of(entry, map->sources);
     }
+    if (map->is_vyper) vyper_mend_spans(items, size, code);
     return spans;
 }
 
-SourceMap source_map_new(Arena *arena, Lazy **list, Bytes code, const char *text, const Map *sources) {
+SourceMap source_map_new(Arena *arena, Lazy **list, Bytes code, const char *text, bool is_vyper, const Map *sources) {
     if (!code.size || !text || !*text || !sources->count) return NULL;
     SourceMap map = ARENA_NEW(arena, CompressedMap);
-    *map = (CompressedMap){{.make = expand, .release = free, .next = *list}, code, text, sources};
+    *map = (CompressedMap){{.make = expand, .release = free, .next = *list}, code, text, is_vyper, sources};
     *list = &map->spans;
     return map;
 }

@@ -14,6 +14,7 @@ typedef struct CompressedMap {
     Lazy spans;
     Bytes code;
     const char *text;   // in solc's format
+    bool is_vyper;      // it has an entry for each byte, not each instruction
     const Map *sources; // from an index in the text to its Source
 } CompressedMap;
 
@@ -21,7 +22,7 @@ typedef struct CompressedMap {
 typedef CompressedMap *SourceMap;
 
 // Adds one to the list of what is lazy. All that it is given must last as long as the arena.
-SourceMap source_map_new(Arena *arena, Lazy **list, Bytes code, const char *text, const Map *sources);
+SourceMap source_map_new(Arena *arena, Lazy **list, Bytes code, const char *text, bool is_vyper, const Map *sources);
 
 static inline Spans source_map_spans(SourceMap map) {
     return map ? *(const Spans *)lazy_value(&map->spans) : (Spans){0};

@@ -5,12 +5,12 @@
 #include "evm/keccak.h"
 
 // The text without its comments, and with spacing only between words.
-static void add_bare(Text *bare, Bytes source) {
+static void add_bare(Text *bare, Bytes source, bool is_vyper) {
     const char *at = (const char *)source.data, *end = source.size ? at + source.size : at;
     for (char quote = 0; at < end; at++) {
-        bool starts_comment = !quote && at[0] == '/' && (at[1] == '/' || at[1] == '*');
+        bool starts_comment = !quote && (is_vyper ? at[0] == '#' : at[0] == '/' && (at[1] == '/' || at[1] == '*'));
         if (starts_comment) {
-            const char *close = at[1] == '/' ? strchr(at, '\n') : strstr(at + 2, "*/");
+            const char *close = is_vyper || at[1] == '/' ? strchr(at, '\n') : strstr(at + 2, "*/");
             if (!close) return;
             at = close + (*close == '*');
         } else if (quote && *at == '\\') {
@@ -26,23 +26,27 @@ static void add_bare(Text *bare, Bytes source) {
 }
 
 // The last of these in the text that is a whole declaration's start, or null.
-static const char *last_declaration(const char *bare) {
+static const char *last_declaration(const char *bare, bool is_vyper) {
     static const char *const keywords[] = {"function ",    "function(", "modifier ",
                                            "constructor(", "receive(",  "fallback("};
-    for (const char *at = bare + strlen(bare); at-- > bare;)
+    for (const char *at = bare + strlen(bare); at-- > bare;) {
+        if (is_vyper && string_starts_with(at, "def ") && (at == bare || !is_in_identifier(at[-1]))) return at;
         for (size_t i = 0; i < COUNT_OF(keywords); i++)
             if (string_starts_with(at, keywords[i]) && (at == bare || strchr("{};", at[-1]))) return at;
+    }
     return NULL;
 }
 
 // The code's own words, the function that they stand in, and how often the same words come before them there.
 static void add_place(Text *identity, Span span) {
     Text words = {0}, before = {0};
-    add_bare(&words, span_text(span));
-    add_bare(&before, (Bytes){span.source->text.data, span.offset});
+    bool is_vyper = name_is_vyper(span.source->name);
+    add_bare(&words, span_text(span), is_vyper);
+    add_bare(&before, (Bytes){span.source->text.data, span.offset}, is_vyper);
     // A whole function is known by its heading, so that its body may change.
-    bool is_declaration = span_is_contract(span) || string_starts_with(text_string(&words), "function ");
-    const char *function = is_declaration ? NULL : last_declaration(text_string(&before));
+    bool is_declaration =
+        span_is_contract(span) || string_starts_with(text_string(&words), is_vyper ? "def " : "function ");
+    const char *function = is_declaration ? NULL : last_declaration(text_string(&before), is_vyper);
     text_append(identity, text_string(&words), is_declaration ? strcspn(text_string(&words), "({") : words.length);
     if (function && words.length) {
         unsigned repeats = 0;

@@ -27,7 +27,7 @@ static bool starts_with_word(const char *text, const char *word) {
 }
 
 static bool is_decision(Span span) {
-    static const char *const keywords[] = {"if", "for", "while", "do", "require", "assert", "switch", "case"};
+    static const char *const keywords[] = {"if", "elif", "for", "while", "do", "require", "assert", "switch", "case"};
     Bytes text = span_text(span);
     if (!text.size) return false;
     const char *start = (const char *)text.data;

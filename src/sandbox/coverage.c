@@ -16,7 +16,7 @@ ContractCoverage *coverage_of(Coverage *coverage, const Contract *contract, Byte
     ContractCoverage *item = &coverage->items[contract->index];
     if (item->contract) return item;
     item->contract = contract;
-    item->code = code_analyse(&coverage->arena, runtime);
+    item->code = code_analyse(&coverage->arena, contract->is_vyper ? contract->runtime : runtime); // without immutables
     item->extent = extent_of_instructions(&item->code);
     item->marks = arena_alloc(&coverage->arena, item->extent);
     return item;

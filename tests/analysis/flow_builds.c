@@ -34,7 +34,7 @@ void for_each_build(const char *common, const char *old, const char *current, vo
         const char *source = arena_printf(arena, "%s\n%s", common, ways[i].is_old ? old : current);
         char *input = compiler_input(source, ways[i].optimises, ways[i].is_via_ir);
         Strings ranges = {&version, 1};
-        bool has_compiler = compiler_find_own(arena, &compiler, ranges, "/") ||
+        bool has_compiler = compiler_find_own(arena, &compiler, ranges, "/", TRUST_NONE) ||
                             compiler_find_installed(arena, &compiler, ranges) ||
                             compiler_install(arena, &compiler, ranges, &error);
         if (!has_compiler || !compiler_run(arena, &output, &compiler, input, "A.sol", &error))

@@ -5,7 +5,7 @@
 // Whether a finding of the kind at the text's $ is silenced.
 static bool covers(const char *text, const char *kind) {
     uint32_t starts[16] = {0};
-    Source source = {.text = bytes_of_string(text), .line_starts = {starts, 1}};
+    Source source = {.name = "A.sol", .text = bytes_of_string(text), .line_starts = {starts, 1}};
     for (uint32_t i = 0; text[i]; i++)
         if (text[i] == '\n') starts[source.line_starts.count++] = i + 1;
     return silence_covers((Span){.source = &source, .offset = (uint32_t)(strchr(text, '$') - text), .length = 1}, kind);

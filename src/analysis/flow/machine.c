@@ -135,6 +135,9 @@ static void copy_code(Machine *machine, const Fact *in) {
     FactTable *facts = &machine->facts;
     if (fact_is_constant(in[1]) && fact_number(facts, in[2]) == WORD_SIZE)
         store(machine, in[0], fact_of(facts, FACT_CONSTANT, word_at(facts->code->bytes, fact_number(facts, in[1]))));
+    else if (in[1].kind == FACT_BUCKET && in[1].shift && fact_number(facts, in[0]) == WORD_SIZE - 2 &&
+             fact_number(facts, in[2]) == 2)
+        machine->cells[CELL_LOW] = (Fact){.kind = FACT_BUCKET_START, .word = in[1].word};
     else
         overwrite(machine, in[0]);
 }

@@ -139,12 +139,29 @@ static Fact negated(Fact fact) {
     return fact;
 }
 
+// Each step from the selector to its place in a jump table, given the constant operand; unknown for anything else.
+static Fact toward_bucket(FactTable *facts, uint8_t opcode, Fact fact, uint64_t number, bool is_first) {
+    if (number > UINT16_MAX) return UNKNOWN_FACT;
+    if (fact.kind == FACT_SELECTOR && (opcode == OP_AND || (opcode == OP_MOD && !is_first)))
+        return fact_of(facts, FACT_BUCKET, word_of(number + (opcode == OP_AND)));
+    if (fact.kind != FACT_BUCKET) return UNKNOWN_FACT;
+    Word table = fact_word(facts, fact);
+    bool doubles = (opcode == OP_SHL && is_first && number == 1) || (opcode == OP_MUL && number == 2);
+    if (fact.shift ? opcode != OP_ADD : !doubles) return UNKNOWN_FACT;
+    if (fact.shift) table.limb[1] += number;
+    fact = fact_of(facts, FACT_BUCKET, table);
+    fact.shift = 1;
+    return fact;
+}
+
 // An instruction of two operands, just one of which is constant.
 static Fact with_constant(FactTable *facts, uint8_t opcode, const Fact *in) {
     bool is_first = fact_is_constant(in[0]);
     Fact constant = in[!is_first], other = in[is_first];
     Word word = fact_word(facts, constant);
     uint32_t selector;
+    Fact bucket = toward_bucket(facts, opcode, other, word_clamp(word), is_first);
+    if (bucket.kind) return bucket;
     switch (opcode) {
     case OP_AND: return masked(other, word);
     case OP_OR:
@@ -174,7 +191,8 @@ Fact fact_compute(FactTable *facts, uint8_t opcode, const Fact *in) {
             if (in[i].kind == FACT_LABEL && fact_number(facts, in[i]) == fact_number(facts, result)) return in[i];
         return result;
     }
-    if (opcode == OP_ADD) return add(facts, in[0], in[1]);
+    if (opcode == OP_ADD && !(constants && (in[0].kind == FACT_BUCKET || in[1].kind == FACT_BUCKET)))
+        return add(facts, in[0], in[1]);
     if (opcode == OP_ISZERO) return negated(in[0]);
     return count == 2 && constants ? with_constant(facts, opcode, in) : UNKNOWN_FACT;
 }

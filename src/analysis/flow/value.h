@@ -19,7 +19,11 @@ typedef enum FactKind {
     FACT_SELECTOR,
     FACT_MATCH,    // not zero exactly if it is the selector
     FACT_MISMATCH, // the reverse
-    FACT_HEADED,   // a word whose first four bytes are it
+    // Vyper's dispatcher jumps through a table in the code, of two bytes for each bucket of selectors. The word has
+    // their number in its first limb, and the table's offset in its second.
+    FACT_BUCKET,       // the selector's bucket, shifted left, plus that offset
+    FACT_BUCKET_START, // what the table has for it
+    FACT_HEADED,       // a word whose first four bytes are it
 } FactKind;
 
 typedef struct Fact {

@@ -61,15 +61,31 @@ static void follow(FlowWalk *walk, uint32_t from, uint32_t to, uint32_t entry) {
     arrive(walk, to, entry);
 }
 
-static uint32_t target_block(const FlowWalk *walk) {
-    uint64_t pc = fact_number(&walk->machine->facts, walk->machine->target);
+static uint32_t destination_block(const FlowWalk *walk, uint64_t pc) {
     return code_is_destination(walk->flow->code, pc) ? walk->block_starting_at[pc] : NO_BLOCK;
+}
+
+static uint32_t target_block(const FlowWalk *walk) {
+    return destination_block(walk, fact_number(&walk->machine->facts, walk->machine->target));
+}
+
+static void jump_to_buckets(FlowWalk *walk, uint32_t from, uint32_t entry) {
+    Word table = fact_word(&walk->machine->facts, walk->machine->target);
+    walk->machine->work += table.limb[0];
+    for (uint64_t i = 0; i < table.limb[0]; i++) {
+        Word start = word_shr(word_at(walk->flow->code->bytes, table.limb[1] + 2 * i), WORD_BITS - 16);
+        follow(walk, from, destination_block(walk, start.limb[0]), entry);
+    }
 }
 
 static void jump(FlowWalk *walk, uint32_t from, uint32_t entry) {
     Flow *flow = walk->flow;
     if (fact_is_constant(walk->machine->target)) {
         follow(walk, from, target_block(walk), entry);
+        return;
+    }
+    if (walk->machine->target.kind == FACT_BUCKET_START) {
+        jump_to_buckets(walk, from, entry);
         return;
     }
     flow->has_unresolved = flow->blocks.items[from].is_unresolved = true;

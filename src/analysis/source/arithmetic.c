@@ -24,8 +24,16 @@ static bool may_be_from_ir(const json_t *node) {
     return ast_is(node, "ContractDefinition") && json_at(node, "nameLocation");
 }
 
+// Vyper checks all other arithmetic.
+static bool is_unsafe_call(Span span, uint8_t opcode) {
+    const char *text = (const char *)span_text(span).data ?: "";
+    if (opcode == OP_MUL) return string_starts_with(text, "unsafe_mul");
+    return string_starts_with(text, "unsafe_sub") || (opcode == OP_ADD && string_starts_with(text, "unsafe_add"));
+}
+
 Arithmetic arithmetic_at(Span span, uint8_t opcode) {
     const Arithmetic generated = {.authorship = ARITHMETIC_GENERATED};
+    if (span.source && name_is_vyper(span.source->name) && !is_unsafe_call(span, opcode)) return generated;
     const json_t *node = ast_node_at(span);
     if (!node || may_be_from_ir(node)) return (Arithmetic){.authorship = ARITHMETIC_UNKNOWN};
     if (ast_is(node, "InlineAssembly")) return (Arithmetic){.authorship = ARITHMETIC_ASSEMBLY};

@@ -38,7 +38,8 @@ static bool comment_covers(const char *at, const char *end, const char *rule) {
 }
 
 // The end of the comment that starts here, or null. Lines of /// that are `alone` on theirs make one NatSpec comment.
-static const char *comment_end(const char *at, bool alone) {
+static const char *comment_end(const char *at, bool alone, bool is_vyper) {
+    if (is_vyper) return *at == '#' ? strchrnul(at, '\n') : NULL;
     if (string_starts_with(at, "/*")) {
         const char *close = strstr(at + 2, "*/");
         return close ? close + 2 : at + strlen(at);
@@ -72,7 +73,7 @@ bool silence_covers(Span span, const char *rule) {
         if (isspace((unsigned char)*at)) continue;
         unsigned first = source_line_at(source, (uint32_t)(at - text));
         bool alone = code_line < first;
-        if (!(end = comment_end(at, alone))) {
+        if (!(end = comment_end(at, alone, name_is_vyper(source->name)))) {
             end = code_end(at);
             code_line = source_line_at(source, (uint32_t)(end - 1 - text));
             if (first < line) covered_from_above = false;

@@ -100,7 +100,9 @@ static bool judge(Trial *trial, Verdict *verdict) {
     if (is_suite && verdict->rule == RULE_TEST_HELPER)
         verdict->message = arena_printf(trial->arena, "%s %s.", trial->call->function->abi->name,
                                         suite_describe_failure(trial, trial->outcome.status, trial->outcome.output));
-    if (call->status != STATUS_INVALID || is_suite) return true;
+    // In Vyper, only what the author calls UNREACHABLE ends so.
+    if (call->status != STATUS_INVALID || is_suite || (verdict->site.contract && verdict->site.contract->is_vyper))
+        return true;
     if (invalid_is_assert(call->code, 0, call->halt_pc, site_own_span(verdict->site))) {
         verdict->severity = SEVERITY_LOW; // old code often asserts what it should require
     } else {

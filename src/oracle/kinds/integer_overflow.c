@@ -126,7 +126,10 @@ static bool convict(Hunt *hunt, const Expr *noted, bool is_used_signed) {
         }
     }
     if (!culprit || culprit->is_modular || is_idiom(hunt, culprit)) return false;
-    Arithmetic type = arithmetic_at(site_own_span(culprit->site), (uint8_t)culprit->op);
+    Span span = site_own_span(culprit->site);
+    // Vyper maps each operation that it leaves unchecked.
+    if (!span.source && site_map(culprit->site) && culprit->site.contract->is_vyper) return false;
+    Arithmetic type = arithmetic_at(span, (uint8_t)culprit->op);
     if (type.authorship == ARITHMETIC_UNKNOWN) {
         type = seen;
         type.is_signed |= seems_signed(hunt, culprit);
@@ -243,7 +246,7 @@ static Severity severity_of(const Hunt *hunt) {
     if (!trial->sandbox->subject->rules.has_attacker) return SEVERITY_MEDIUM;
     if (is_privileged(trial->sandbox->actors, trial->call->sender)) return SEVERITY_LOW;
     const Contract *contract = hunt->culprit->site.contract;
-    if (contract && strverscmp(contract->compiler_version, "0.8") > 0) return SEVERITY_MEDIUM;
+    if (contract && (contract->is_vyper || strverscmp(contract->compiler_version, "0.8") > 0)) return SEVERITY_MEDIUM;
     FOR_EACH (call, &trial->sequence)
         if (!call->function->opens && is_privileged(trial->sandbox->actors, call->sender)) return SEVERITY_MEDIUM;
     return SEVERITY_HIGH;

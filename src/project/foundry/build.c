@@ -14,9 +14,12 @@
 #include "base/log.h"
 #include "project/foundry/forge.h"
 #include "project/foundry/submodules.h"
+#include "project/load/answer.h"
 #include "project/load/loader.h"
 #include "project/load/stamp.h"
+#include "project/load/tree.h"
 #include "project/solidity/compiler.h"
+#include "project/vyper/compiler.h"
 
 enum { RECORD_FORMAT = 4 };
 
@@ -233,6 +236,30 @@ static bool discard(const ForgeBuild *builder, const char *name, Error *error) {
     return file_remove(path) || FAIL(error, "cannot remove %s: %s", path, strerror(errno));
 }
 
+// forge has one Vyper for all sources, and installs none. Where the pragmas allow none, that is left for it to explain.
+static const char *choose_vyper(Arena *arena, const FoundryBuild *build) {
+    Text versions = {0};
+    bool has_sources = false;
+    for (size_t i = 0; i < COUNT_OF(OWN_FOLDERS) && !json_string_at(build->config, "vyper.path"); i++) {
+        const char *folder = json_string_at(build->config, OWN_FOLDERS[i]);
+        Strings paths =
+            folder ? files_under(arena, path_join(arena, build->root, folder), ".vy", (Strings){0}) : (Strings){0};
+        FOR_EACH (path, &paths) {
+            const char *pragma = vyper_pragma(arena, answer_recall(arena, *path) ?: "");
+            if (!strstr(text_string(&versions), pragma))
+                text_printf(&versions, "%s%s", versions.length ? "," : "", pragma);
+            has_sources |= string_ends_with(*path, ".vy");
+        }
+    }
+    Compiler compiler = {0};
+    Error failure = {0};
+    bool found = has_sources && vyper_find(arena, &compiler, text_string(&versions), false, &failure);
+    if (has_sources && !found) log_warning("%s", error_message(&failure));
+    error_free(&failure);
+    text_free(&versions);
+    return found ? compiler.path : NULL;
+}
+
 // There is no record while forge runs: if it is killed, its artifacts and its index may disagree. `earlier` has the
 // files of a partial build that is still current, and may be null.
 static bool run_forge(const ForgeBuild *builder, bool is_afresh, json_t *earlier, Error *error) {
@@ -242,8 +269,10 @@ static bool run_forge(const ForgeBuild *builder, bool is_afresh, json_t *earlier
     if (is_afresh && !(discard(builder, "cache", error) && discard(builder, "out", error))) return false;
     if (!read_index(arena, build, error)) return false;
     Skim old_files = build->files;
+    Forge forge = builder->forge;
+    forge.vyper = choose_vyper(arena, build);
     Stamp stamp = stamp_begin();
-    bool built = forge_build(arena, &builder->forge, build->folder, build->selection.files, builder->suite, error);
+    bool built = forge_build(arena, &forge, build->folder, build->selection.files, builder->suite, error);
     // After an error in a source, forge has written nothing.
     bool is_intact = !built && strstr(error_message(error), "Compiler run failed");
     if (!built && (!is_intact || write_record(builder, NULL, NULL, error))) explain_marks(arena, build->root, error);
@@ -254,6 +283,7 @@ static bool run_forge(const ForgeBuild *builder, bool is_afresh, json_t *earlier
         json_t *files = build->selection.files.count && !builder->suite ? json_copy(earlier) ?: json_object() : NULL;
         FOR_EACH (path, &build->selection.files) json_object_set_new(files, *path, json_true());
         stamp_sources(&stamp, builder);
+        if (forge.vyper) stamp_add(&stamp, forge.vyper);
         built = write_record(builder, &stamp, files, error);
         build->state = stamp.is_unsure ? 0 : state_of(builder);
         json_decref(files);

@@ -127,6 +127,7 @@ static Command command_with(Arena *arena, const Forge *forge, const char *const 
                                        path_join(arena, forge->root, forge_setting(forge, "FOUNDRY_CONFIG"))));
     if (forge->solc && !process_is_overridden("FOUNDRY_SOLC=", overrides))
         vector_push(&all, arena_printf(arena, "FOUNDRY_SOLC=%s", forge->solc));
+    if (forge->vyper) vector_push(&all, arena_printf(arena, "FOUNDRY_VYPER_PATH=%s", forge->vyper));
     if (!forge->solc && forge->evm_version)
         vector_push(&all, arena_printf(arena, "FOUNDRY_EVM_VERSION=%s", forge->evm_version));
     vector_push(&all, NULL);

@@ -10,6 +10,7 @@ typedef struct Forge {
     const char *profile;
     Strings settings;        // "NAME=value", for each variable that configures it
     const char *solc;        // the program or version to compile with; null if the pragmas decide
+    const char *vyper;       // a program; null for the project's choice
     const char *evm_version; // once the configuration is read
     bool is_projects;        // the program came with the project
     Trust trust;

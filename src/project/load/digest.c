@@ -159,14 +159,14 @@ static const Map *move_table(Digest *digest, const Map *table) {
     return moved;
 }
 
-static void move_code(Digest *digest, Bytes *code, SourceMap *map) {
+static void move_code(Digest *digest, Bytes *code, SourceMap *map, bool is_vyper) {
     move_bytes(digest, code);
     if (!*map) return;
     const char *text = digest->next ? "" : (*map)->text;
     move_string(digest, &text);
     const Map *sources = move_table(digest, digest->next ? NULL : (*map)->sources);
     if (digest->next)
-        *map = source_map_new(digest->loader->arena, &digest->loader->project->lazy, *code, text, sources);
+        *map = source_map_new(digest->loader->arena, &digest->loader->project->lazy, *code, text, is_vyper, sources);
 }
 
 // A place is kept as an offset into the creation code and then the runtime code.
@@ -188,8 +188,8 @@ static void move_draft(Digest *digest, ContractDraft *draft) {
     move_string(digest, &contract->compiler_version);
     move_source(digest, &contract->source);
     move_abi(digest, &contract->abi);
-    move_code(digest, &contract->creation, &contract->creation_map);
-    move_code(digest, &contract->runtime, &contract->runtime_map);
+    move_code(digest, &contract->creation, &contract->creation_map, contract->is_vyper);
+    move_code(digest, &contract->runtime, &contract->runtime_map, contract->is_vyper);
     MOVE_ARRAY(digest, contract->variable_ranges.items, contract->variable_ranges.count);
     move_json(digest, &contract->storage_layout);
     if (digest->next) {

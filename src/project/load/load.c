@@ -16,17 +16,16 @@ typedef struct TargetFormat {
 
 // Files, by how their names end.
 static const TargetFormat file_kinds[] = {
-    {".sol", load_solidity},
-    {".json", load_artifact},
-    {".bin", load_bytecode},
-    {".hex", load_bytecode},
+    {".sol", load_solidity}, {".vy", load_vyper},     {".json", load_artifact},
+    {".bin", load_bytecode}, {".hex", load_bytecode},
 };
 
 static Load *choose_for_file(const ProjectRequest *request, Error *error) {
     for (size_t i = 0; i < COUNT_OF(file_kinds); i++)
         if (string_ends_with_any_case(request->target, file_kinds[i].sign)) return file_kinds[i].load;
     if (request->abi) return load_bytecode;
-    error_format(error, "cannot tell what %s is: expected a .sol file, a project folder, an artifact .json or a .bin",
+    error_format(error,
+                 "cannot tell what %s is: expected a .sol or .vy file, a project folder, an artifact .json or a .bin",
                  request->target);
     return NULL;
 }
@@ -51,6 +50,7 @@ static bool load_target(Loader *loader, Error *error) {
     if (request->abi && load != load_bytecode) log_warning("--abi is ignored: %s has its own ABI", request->target);
     if (request->solc && (load == load_bytecode || load == load_artifact))
         log_warning("--solc is ignored: %s is compiled already", request->target);
+    if (request->solc && load == load_vyper) log_warning("--solc is ignored: %s is Vyper", request->target);
     if (request->solc && load == load_hardhat) log_warning("--solc is ignored: Hardhat chooses the compiler");
     if (request->profile && load != load_foundry)
         log_warning("--profile is ignored: forge does not build %s", request->target);

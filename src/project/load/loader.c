@@ -71,7 +71,8 @@ SourceFile *loader_add_source(Loader *loader, Source source) {
     source.absolute_path = arena_string(arena, source.absolute_path);
     index_lines(arena, &source);
     SourceFile *file = ARENA_NEW(arena, SourceFile);
-    *file = (SourceFile){source, outline_read(&loader->scratch, text), outline_enums(&loader->scratch, text)};
+    const char *solidity = name_is_vyper(source.name) ? "" : text;
+    *file = (SourceFile){source, outline_read(&loader->scratch, solidity), outline_enums(&loader->scratch, solidity)};
     loader_add_file(loader, file);
     return file;
 }
@@ -187,9 +188,12 @@ static bool read_code(Loader *loader, ContractDraft *draft, Bytes *code, SourceM
     Arena arena = {0};
     const char *hex = skim_string(&arena, compiled.object);
     bool read = loader_decode_code(loader, draft, code, hex ? hex : "", compiled.link_references, error);
+    if (skim_is_object(compiled.source_map))
+        compiled.source_map = skim_at(compiled.source_map, "pc_pos_map_compressed");
     if (read)
         *map = source_map_new(loader->arena, &loader->project->lazy, *code,
-                              skim_string(loader->arena, compiled.source_map), compilation->kept);
+                              skim_string(loader->arena, compiled.source_map), draft->contract.is_vyper,
+                              compilation->kept);
     arena_free(&arena);
     return read;
 }
@@ -212,6 +216,7 @@ bool loader_add_contract(Loader *loader, const CompiledContract *compiled, Error
         .name = arena_string(arena, compiled->name),
         .source_name = arena_string(arena, compiled->source_name),
         .source = file ? &file->source : NULL,
+        .is_vyper = name_is_vyper(compiled->source_name),
         .compiler_version = version ? arena_string(arena, version_text(version).text) : "",
     };
     loader_add_draft(loader, draft);

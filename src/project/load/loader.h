@@ -79,6 +79,7 @@ typedef struct Loader {
 
 // The kinds of target. Each sets the project's root.
 MUST_USE bool load_solidity(Loader *loader, Error *error);
+MUST_USE bool load_vyper(Loader *loader, Error *error);
 MUST_USE bool load_bytecode(Loader *loader, Error *error);
 MUST_USE bool load_artifact(Loader *loader, Error *error);
 MUST_USE bool load_artifact_folder(Loader *loader, Error *error);

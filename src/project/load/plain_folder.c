@@ -5,6 +5,7 @@
 #include "project/load/tree.h"
 #include "project/solidity/imports.h"
 #include "project/solidity/solidity.h"
+#include "project/vyper/vyper.h"
 
 // Files that one run of the compiler takes, with all that they import.
 typedef VECTOR(SourceFile *) Batch;
@@ -91,7 +92,7 @@ static bool compile_with_others(Planner *planner, SourceFile *file, const Batch 
 
 // Other people's code and what builds leave lie in folders below these. In a part of a project, such as its `src`, the
 // names mean nothing.
-static Strings find_sources(Loader *loader) {
+static void find_sources(Loader *loader, Strings *solidity, Strings *vyper) {
     static const char *const names[] = {"lib", "dependencies", "out", "cache", "artifacts"};
     Arena *arena = &loader->scratch;
     const char *target = loader->request->target,
@@ -109,16 +110,12 @@ static Strings find_sources(Loader *loader) {
         if (skipped.count > before && source_name_is_dependency(path_join(arena, names[i], "")))
             log_progress("The folders in %s are taken for dependencies. To test one, give it as the target.", folder);
     }
-    Strings paths = files_under(arena, target, ".sol", (Strings){skipped.items, skipped.count});
+    *solidity = files_under(arena, target, ".sol", (Strings){skipped.items, skipped.count});
+    *vyper = files_under(arena, target, ".vy", (Strings){skipped.items, skipped.count});
     vector_free(&skipped);
-    return paths;
 }
 
-bool load_plain_folder(Loader *loader, Error *error) {
-    Strings paths = find_sources(loader);
-    if (!paths.count && loader->request->addresses.count) return load_artifact_folder(loader, error);
-    if (!paths.count)
-        return FAIL(error, "%s has no foundry.toml, Hardhat configuration or .sol file", loader->request->target);
+static bool compile_solidity(Loader *loader, Strings paths, Error *error) {
     Imports imports;
     Planner planner = {.loader = loader, .imports = &imports};
     bool loaded = imports_gather(loader, &imports, loader->folder, paths, error);
@@ -136,7 +133,6 @@ bool load_plain_folder(Loader *loader, Error *error) {
     FOR_EACH (draft, &loader->drafts)
         (*draft)->is_own &= map_find(&given, (uintptr_t)(*draft)->contract.source) != NULL;
     map_free(&given);
-    loader->project->root = arena_string(loader->arena, loader->folder);
     vector_free(&tops);
     map_free(&planner.compiled);
     map_free(&planner.imported);
@@ -144,4 +140,17 @@ bool load_plain_folder(Loader *loader, Error *error) {
     map_free(&planner.places);
     imports_free(&imports);
     return loaded;
+}
+
+bool load_plain_folder(Loader *loader, Error *error) {
+    Strings solidity, vyper;
+    find_sources(loader, &solidity, &vyper);
+    if (!solidity.count && !vyper.count)
+        return loader->request->addresses.count
+                   ? load_artifact_folder(loader, error)
+                   : FAIL(error, "%s has no foundry.toml, Hardhat configuration or .sol file, and no .vy file",
+                          loader->request->target);
+    if (solidity.count && !compile_solidity(loader, solidity, error)) return false;
+    loader->project->root = arena_string(loader->arena, loader->folder);
+    return vyper_compile(loader, vyper, error);
 }

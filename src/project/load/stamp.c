@@ -14,8 +14,8 @@ const char *stamp_state(Arena *arena, const char *path) {
     if (stat(path, &status) != 0) return "absent";
     Bytes text = {0};
     Error unreadable = {0};
-    bool has_text =
-        string_ends_with(path, ".sol") && file_read_within(arena, &text, path, TEXT_SIZE_LIMIT, &unreadable);
+    bool has_text = (string_ends_with(path, ".sol") || string_ends_with(path, ".vy")) &&
+                    file_read_within(arena, &text, path, TEXT_SIZE_LIMIT, &unreadable);
     error_free(&unreadable);
     return arena_printf(arena, "%ju %jd %jd.%09ld %" PRIx64, (uintmax_t)status.st_ino, (intmax_t)status.st_size,
                         (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec,

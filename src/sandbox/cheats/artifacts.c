@@ -20,7 +20,7 @@ static ArtifactName parse_name(char *text) {
         return name;
     }
     for (const char *part; (part = strsep(&text, ":"));) {
-        if (string_ends_with(part, ".sol"))
+        if (string_ends_with(part, ".sol") || name_is_vyper(part))
             name.file = string_starts_with(part, "./") ? part + 2 : part;
         else if (strchr(part, '.'))
             name.version = part;
