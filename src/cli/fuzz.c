@@ -25,6 +25,8 @@ static bool flag_enable(void *field, const char *value, Error *error) {
     return true;
 }
 
+#define FIELD(name) offsetof(CampaignOptions, name)
+
 static const Flag FLAGS[] = {
     SUBJECT_FLAGS,
     {"time", "SECONDS", "fuzzing time, compiling excluded; default: the suite's own limit, else 60", flag_seconds,

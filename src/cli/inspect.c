@@ -8,20 +8,19 @@ typedef struct InspectFlags {
     const char *format, *graph;
 } InspectFlags;
 
-#define OWN_FIELD(name) offsetof(InspectFlags, name)
+#define FIELD(name) offsetof(InspectFlags, name)
 
 static const Flag FLAGS[] = {
-    {"contract", "NAME", "the contract; default: those that `fuzz` would test", flag_text, OWN_FIELD(options.contract)},
-    {"abi", "FILE", "the ABI for creation code", flag_text, OWN_FIELD(options.request.abi)},
+    {"contract", "NAME", "the contract; default: those that `fuzz` would test", flag_text, FIELD(options.contract)},
+    {"abi", "FILE", "the ABI for creation code", flag_text, FIELD(options.request.abi)},
     {"solc", "VERSION", "a compiler's version or path; default: what the pragma allows", flag_text,
-     OWN_FIELD(options.request.solc)},
-    TRUST_FLAG(OWN_FIELD(options.request.trust)),
-    {"function", "NAME", "show only this function, given by its name or signature", flag_text,
-     OWN_FIELD(options.function)},
+     FIELD(options.request.solc)},
+    TRUST_FLAG(FIELD(options.request.trust)),
+    {"function", "NAME", "show only this function, given by its name or signature", flag_text, FIELD(options.function)},
     {"format", "FORMAT", "table, json, or dot for Graphviz; default: table, or dot with --graph", flag_text,
-     OWN_FIELD(format)},
+     FIELD(format)},
     {"graph", "GRAPH", "what dot shows: flow, the control-flow graph, or calls; default: flow", flag_text,
-     OWN_FIELD(graph)},
+     FIELD(graph)},
 };
 
 static bool choose_output(InspectFlags *flags, Error *error) {

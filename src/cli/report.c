@@ -1,6 +1,8 @@
 // assay report
 #include "cli/subject_flags.h"
 
+#define FIELD(name) offsetof(CampaignOptions, name)
+
 static const Flag FLAGS[] = {
     {"cluster", "URL", "the one that its members were given", flag_text, FIELD(cluster.url)},
     {"out", "DIR", "the merged reports, findings and corpus; default: .assay/merged", flag_text, FIELD(out)},

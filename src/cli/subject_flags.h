@@ -4,8 +4,6 @@
 #include "cli/command.h"
 #include "cli/grant_flags.h"
 
-#define FIELD(name) offsetof(CampaignOptions, name)
-
 bool flag_kinds(void *field, const char *value, Error *error);
 bool flag_fail_on(void *field, const char *value, Error *error);
 bool flag_trust(void *field, const char *value, Error *error);
@@ -18,7 +16,7 @@ bool flag_trust(void *field, const char *value, Error *error);
             flag_trust, offset                                                                                 \
     }
 
-// Rows for a command's table.
+// Rows for a command's table, which defines FIELD(name) as the offset of that field of its options.
 // clang-format off
 #define SUBJECT_FLAGS \
     {"contract", "NAME", "the contract or suite; default: every suite, and each contract that none of them deploys", \

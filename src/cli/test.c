@@ -1,8 +1,8 @@
 // assay test
 #include "base/json.h"
 #include "base/thread.h"
-#include "cli/command.h"
 #include "cli/grant_flags.h"
+#include "cli/subject_flags.h"
 #include "testing/testing.h"
 
 // X(forge's flag, its short form, its setting, what it does)
@@ -32,7 +32,7 @@ static const Flag FLAGS[] = {
     {name, "PATTERN", help, flag_text, FIELD(key)}, {brief, "PATTERN", "short for --" name, flag_text, FIELD(key)},
     FILTERS(X)
 #undef X
-        {"contract", "NAME", "only this contract", flag_text, FIELD(options.contract)},
+        {"contract", "NAME", "only this contract", flag_text, FIELD(request.contract)},
     {"list", NULL, "name the tests, and run none", flag_switch, FIELD(options.only_lists)},
     {"fuzz-runs", "N", "inputs for each fuzz test; default: the project's setting", flag_count, FIELD(runs)},
     {"seed", "N", "the same seed gives the same inputs; default: the project's, else any", flag_number,
@@ -46,6 +46,7 @@ static const Flag FLAGS[] = {
     {"out", "DIR", "also write tests.json and junit.xml there", flag_text, FIELD(options.out)},
     {"profile", "NAME", "Foundry's profile; default: $FOUNDRY_PROFILE", flag_text, FIELD(request.profile)},
     {"solc", "VERSION", "a compiler's version or path; default: the project's", flag_text, FIELD(request.solc)},
+    TRUST_FLAG(FIELD(request.trust)),
     {"fork", "URL", "start from the state of the chain that this JSON-RPC node serves; it is only ever read", flag_text,
      FIELD(request.chain.request.url)},
     {"block", "N", "the block to fork; default: the latest", flag_count, FIELD(request.chain.request.block)},
@@ -82,6 +83,7 @@ static ExitStatus run(const Invocation *invocation, Error *error) {
     }
     flags.request.target = operands.count ? operands.items[0] : ".";
     flags.options.request = flags.request;
+    flags.options.chooses_contracts = flags.match_contract || flags.match_path;
     json_t *settings = settings_of(&flags);
     flags.options.settings = settings;
     ExitStatus status = testing_run(&flags.options);

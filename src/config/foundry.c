@@ -184,7 +184,9 @@ bool foundry_add_suites(Arena *arena, Suites *suites, const Project *project, co
                         Error *error) {
     Grouping g = {.arena = arena, .suites = suites, .project = project, .contract = contract, .pools_limits = true};
     const char *key = NULL;
-    if (!is_named && !foundry_filter_contract(arena, &key, project, contract, error)) return false;
+    if (!is_named &&
+        !foundry_filter_contract(arena, &key, project->forge_config, contract->source_name, contract->name, error))
+        return false;
     if (key) {
         vector_push(&suites->omissions,
                     (Omission){contract->unique_name, arena_printf(arena, "%s in foundry.toml", key), true});

@@ -63,8 +63,8 @@ bool foundry_filter(Arena *arena, const char **key, const json_t *settings, cons
     *key = NULL;
     return true;
 }
-bool foundry_filter_contract(Arena *arena, const char **key, const Project *project, const Contract *contract,
+bool foundry_filter_contract(Arena *arena, const char **key, const json_t *settings, const char *path, const char *name,
                              Error *error) {
-    return foundry_filter(arena, key, project->forge_config, "contract", contract->name, error) &&
-           (*key || foundry_filter(arena, key, project->forge_config, "path", contract->source_name, error));
+    return foundry_filter(arena, key, settings, "contract", name, error) &&
+           (*key || foundry_filter(arena, key, settings, "path", path, error));
 }

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/log.h"
+#include "config/foundry_filter.h"
 #include "project/load/load.h"
 #include "testing/pool.h"
 #include "testing/print.h"
@@ -76,10 +77,10 @@ static ExitStatus run_plan(TestPlan *plan, const Project *project, const TestOpt
 
 static ExitStatus run_project(Project *project, const TestOptions *options, Error *error) {
     override_settings(project, options->settings);
-    const Contract *only = options->contract ? project_find(project, options->contract, error) : NULL;
+    const Contract *only = options->request.contract ? project_find(project, options->request.contract, error) : NULL;
     TestPlan plan = {0};
     ExitStatus status = EXIT_ERROR;
-    if ((only || !options->contract) && test_plan_make(&plan, project, only, error)) {
+    if ((only || !options->request.contract) && test_plan_make(&plan, project, only, error)) {
         if (!plan.contracts.count) {
             error_format(error, "%s has no Foundry test that passes the filters", options->request.target);
         } else if (options->only_lists) {
@@ -93,9 +94,25 @@ static ExitStatus run_project(Project *project, const TestOptions *options, Erro
     return status;
 }
 
+// A pattern that is not valid admits all, and is reported later.
+static bool passes_filters(void *context, const json_t *forge_config, const char *path, const char *contract) {
+    json_t *settings = json_copy((json_t *)forge_config);
+    json_object_update(settings, context);
+    Arena arena = {0};
+    Error invalid = {0};
+    const char *key;
+    bool passes = !foundry_filter_contract(&arena, &key, settings, path, contract, &invalid) || !key;
+    error_free(&invalid);
+    arena_free(&arena);
+    json_decref(settings);
+    return passes;
+}
+
 ExitStatus testing_run(const TestOptions *options) {
     Error error = {0};
-    Project *project = project_load(&options->request, &error);
+    ProjectRequest request = options->request;
+    if (options->chooses_contracts) request.tests = (TestFilter){passes_filters, (void *)options->settings};
+    Project *project = project_load(&request, &error);
     ExitStatus status = project ? run_project(project, options, &error) : EXIT_ERROR;
     if (error.text.length) log_error("%s", error_message(&error));
     error_free(&error);
