@@ -96,8 +96,8 @@ static Code *code_to_run(Vm *vm, Frame *frame) {
     }
     Address delegate;
     Code *code = message->code_account->code;
-    return code_delegates(code, &delegate) && vm->fork >= FORK_PRAGUE ? state_account(&vm->state, delegate)->code
-                                                                      : code;
+    // Before Prague, only a cheatcode can give an account such code, and forge follows it then too.
+    return code_delegates(code, &delegate) ? state_account(&vm->state, delegate)->code : code;
 }
 
 static void open_frame(Vm *vm, Frame *frame) {
