@@ -1,7 +1,6 @@
 #include "config/foundry_settings.h"
 
-// A line for each chain that forge knows by name: that name, and its id.
-extern const char embedded_chain_ids_txt[];
+#include "config/chain_names.h"
 
 static const Address CALLER = ADDRESS(0x1804c8AB, 0x1F12E6bbf3894d40, 0x83f33e07309d1f38);
 
@@ -54,9 +53,8 @@ static void cannot_follow(SettingsReader *reader, const char *key) {
 static uint64_t read_chain_id(SettingsReader *reader) {
     const char *name = json_string_at(reader->settings, "chain_id");
     if (!name) return number_setting(reader, "chain_id", 31337, UINT64_MAX);
-    const char *start = arena_printf(reader->arena, "%s ", name);
-    for (const char *line = embedded_chain_ids_txt; *line; line += strcspn(line, "\n") + 1)
-        if (string_starts_with(line, start)) return strtoull(line + strlen(start), NULL, 10);
+    uint64_t id = chain_id_of(name);
+    if (id) return id;
     cannot_follow(reader, arena_printf(reader->arena, "chain_id, since it does not know the number of %s", name));
     return 0;
 }

@@ -68,7 +68,11 @@ bool vm_is_untidy(const Vm *vm) {
 }
 
 void vm_tidy(Vm *vm) {
-    if (state_is_cluttered(&vm->state)) state_collect(&vm->state);
+    if (state_is_cluttered(&vm->state)) {
+        Word free_place = vm->free_callee ? account_place(vm->free_callee) : word_of(0);
+        state_collect(&vm->state);
+        if (vm->free_callee) vm->free_callee = state_account_at(&vm->state, free_place);
+    }
     if (!cache_is_full(vm->cache)) return;
     FOR_EACH (code, &vm->state.codes) (*code)->program = NULL;
     cache_clear(vm->cache);

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from node import Anvil, Proxy, use_own_chain_cache, words
+from node import KEY, Anvil, Proxy, use_own_chain_cache, words
 from support import Workspace
 
 PROJECT = Path(__file__).parent / "chain"
@@ -62,7 +62,7 @@ def reasons_under_forge(project, *flags):
 @pytest.mark.parametrize("profile", ["default", "london", "istanbul"])
 def test_they_pass_under_both(project, monkeypatch, profile):
     monkeypatch.setenv("FOUNDRY_PROFILE", profile)
-    flags = ["--no-match-contract", "Travelling"] if profile == "default" else ["--match-path", "test/Older.t.sol"]
+    flags = ["--no-match-contract", "Ours"] if profile == "default" else ["--match-path", "test/Older.t.sol"]
     run = project.run("test", "--jobs", "1", "--format", "json", *flags)
     ours = {
         (test["contract"], test["name"].split("(")[0]): test.get("reason") for test in json.loads(run.stdout)["tests"]
@@ -74,9 +74,20 @@ def test_they_pass_under_both(project, monkeypatch, profile):
 
 
 def test_a_handler_may_change_forks_and_its_finding_replays_without_the_nodes(project, chains):
-    run = project.fuzz(".", contract="Travelling", calls=20_000, out="runs/travelling")
+    run = project.fuzz(".", contract="OursTravelling", calls=20_000, out="runs/travelling")
     finding = run.only_finding()
     assert finding["function"] == "invariant_stays"
     before = [len(proxy.requests) for proxy in chains[0]]
     assert project.replay(run.saved(finding)).status == 1
     assert [len(proxy.requests) for proxy in chains[0]] == before
+
+
+def test_only_methods_that_read_are_sent(project, chains):
+    run = project.run("test", "--format", "json", "--verbose", "--match-contract", "OursAsking")
+    tests = {test["name"]: (test["status"], test.get("reason")) for test in json.loads(run.stdout)["tests"]}
+    assert tests.pop("testJson()") == ("passed", None)
+    assert run.status == 2 and {status for status, _ in tests.values()} == {"undecided"}
+    assert "only reads" in tests["testSending()"][1] and "evm_mine" in tests["testMining()"][1]
+    assert "no block 99" in tests["testMissingBlock()"][1]
+    assert not {"eth_sendRawTransaction", "evm_mine"} & {call["method"] for call in chains[0][1].calls}
+    assert KEY not in run.stdout + run.stderr

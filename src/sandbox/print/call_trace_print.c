@@ -90,12 +90,12 @@ static const AbiFunction *function_called(const Printer *printer, const TraceEnt
 
 // A node's URL may hold a key, and so may any variable of the environment.
 static bool is_secret(const TraceEntry *entry, const AbiFunction *function, const char *prefix) {
-    return function && word_equal(entry->address, CHEATS_ADDRESS) && string_starts_with(function->name, prefix);
+    return function && word_equal(entry->address, CHEATS_ADDRESS) && string_starts_with(function->signature, prefix);
 }
 
 static bool takes_secret(const TraceEntry *entry, const AbiFunction *function) {
     return is_secret(entry, function, "createFork") || is_secret(entry, function, "createSelectFork") ||
-           is_secret(entry, function, "envOr") || is_secret(entry, function, "rpcUrl");
+           is_secret(entry, function, "envOr") || is_secret(entry, function, "rpc");
 }
 
 static void print_call(Printer *printer, const TraceEntry *entry) {
@@ -150,7 +150,8 @@ static void print_result(Printer *printer, const TraceEntry *entry) {
     } else {
         const AbiFunction *function = function_called(printer, entry);
         text_add(line, entry->output.size ? "returns " : "returns");
-        if (is_secret(entry, function, "env") || is_secret(entry, function, "rpcUrl"))
+        if (is_secret(entry, function, "env") || is_secret(entry, function, "rpcUrl") ||
+            is_secret(entry, function, "getChain("))
             text_add(line, "…");
         else if (entry->output.size &&
                  !(function && function->outputs->count && print_tuple(printer, function->outputs, entry->output)))

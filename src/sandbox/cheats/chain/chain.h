@@ -2,7 +2,7 @@
 #pragma once
 
 #include "evm/envelope.h"
-#include "sandbox/cheats/cheat.h"
+#include "sandbox/cheats/data/data.h"
 #include "sandbox/cheats/maps.h"
 
 // block.c
@@ -31,6 +31,11 @@ const char *delegations_broadcast(Sandbox *sandbox, Account *sender);
 // The URL that an alias stands for. A URL stands for itself.
 MUST_USE const char *node_url(const Cheat *cheat, const char *alias, Error *error);
 
+// Ends a cheatcode that a node has not served, with the fault. That says nothing of the suite, so it gives no verdict.
+static inline Status node_refuse(const Cheat *cheat) {
+    return cheat_refuse(cheat, "%s", error_message(cheat_fault(cheat)));
+}
+
 // persistence.c
 
 typedef VECTOR(Carried) CarriedAccounts;
@@ -50,6 +55,3 @@ bool persistence_allows_caller(const Cheat *cheat);
 
 // Gives each fork that shares the account with the active one a copy of its own.
 void forks_separate(Sandbox *sandbox, Address address);
-
-// Fails with the error, and frees it.
-Status cheat_fail_with(const Cheat *cheat, Error *error);

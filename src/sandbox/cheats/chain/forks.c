@@ -21,14 +21,8 @@ typedef struct Start {
     Word transaction; // the state is that just before it; zero if it is the chain's own
 } Start;
 
-Status cheat_fail_with(const Cheat *cheat, Error *error) {
-    Status status = cheat_fail(cheat, "%s", error_message(error));
-    error_free(error);
-    return status;
-}
-
 static Chains *chains_of(const Cheat *cheat) {
-    return cheat->sandbox->subject->project->chains;
+    return cheat_project(cheat)->chains;
 }
 
 static uint64_t count_of(const Sandbox *sandbox, const char *name) {
@@ -154,7 +148,7 @@ static bool catch_up(const Cheat *cheat, Word transaction, Error *error) {
         state_account_at(&vm->state, place_in(local_partition(cheat->sandbox, overlay_view(overlay)), word_of(0)));
     if (word_is_zero(transaction) || mark->nonce) return true;
     Mined mined;
-    if (!mined_find(&cheat->frame->arena, &mined, chains_of(cheat), overlay_active_chain(overlay), transaction, error))
+    if (!mined_find(cheat_arena(cheat), &mined, chains_of(cheat), overlay_active_chain(overlay), transaction, error))
         return false;
     Hooks hooks = vm->hooks;
     Observer *observer = vm->observer;
@@ -228,7 +222,7 @@ static bool place_fork(const Cheat *cheat, int64_t id, Chain *chain, bool is_nam
     Mined mined;
     if (cheat_type(cheat, last)->kind == ABI_FIXED_BYTES) {
         start.transaction = cheat_word(cheat, last);
-        if (!mined_find(&cheat->frame->arena, &mined, chains_of(cheat), chain, start.transaction, error)) return false;
+        if (!mined_find(cheat_arena(cheat), &mined, chains_of(cheat), chain, start.transaction, error)) return false;
         chain = chains_reopen(chains_of(cheat), chain, mined.block.number.limb[0] - 1, error);
     } else if (is_named) {
         chain = chains_reopen(chains_of(cheat), chain, word_clamp(cheat_word(cheat, last)), error);
@@ -259,17 +253,18 @@ static Status create_fork(const Cheat *cheat) {
     if (cheat->variant == AND_SELECT && pranks_broadcaster(cheat->state)) return refuse_in_broadcast(cheat);
     Sandbox *sandbox = cheat->sandbox;
     persist_caller(cheat);
-    Error error = {0};
+    Error *error = cheat_fault(cheat);
     bool has_block = cheat_argument_count(cheat) > 1 && cheat_type(cheat, 1)->kind != ABI_FIXED_BYTES;
-    const char *url = node_url(cheat, cheat_string(cheat, 0), &error);
+    const char *url = node_url(cheat, cheat_string(cheat, 0), error);
+    if (!url) return cheat_fail_with_fault(cheat);
     ChainRequest request = {url, has_block ? word_clamp(cheat_word(cheat, 1)) : 0, .is_exact = has_block};
-    Chain *chain = url ? chains_open(chains_of(cheat), request, &error) : NULL;
-    if (!chain) return cheat_fail_with(cheat, &error);
+    Chain *chain = chains_open(chains_of(cheat), request, error);
+    if (!chain) return node_refuse(cheat);
     if (!sandbox->overlay.vm) overlay_attach(&sandbox->overlay, cheat->vm, NULL);
     int64_t id = (int64_t)fork_count(sandbox);
-    if (!place_fork(cheat, id, chain, false, &error)) return cheat_fail_with(cheat, &error);
+    if (!place_fork(cheat, id, chain, false, error)) return node_refuse(cheat);
     count_another(sandbox, "forks");
-    if (cheat->variant == AND_SELECT && !switch_to(cheat, id, &error)) return cheat_fail_with(cheat, &error);
+    if (cheat->variant == AND_SELECT && !switch_to(cheat, id, error)) return node_refuse(cheat);
     return cheat_return_word(cheat, word_of((uint64_t)id));
 }
 
@@ -285,13 +280,11 @@ static bool find_fork(const Cheat *cheat, int64_t *id, Error *error) {
 static Status select_fork(const Cheat *cheat) {
     persist_caller(cheat);
     if (pranks_broadcaster(cheat->state)) return refuse_in_broadcast(cheat);
-    Error error = {0};
+    Error *error = cheat_fault(cheat);
     int64_t id;
-    if (!find_fork(cheat, &id, &error))
-        error_format(&error, "No matching fork found for %s", word_decimal(cheat_word(cheat, 0)).text);
-    else if (switch_to(cheat, id, &error))
-        return STATUS_SUCCESS;
-    return cheat_fail_with(cheat, &error);
+    if (!find_fork(cheat, &id, error))
+        return cheat_fail(cheat, "No matching fork found for %s", word_decimal(cheat_word(cheat, 0)).text);
+    return switch_to(cheat, id, error) ? STATUS_SUCCESS : node_refuse(cheat);
 }
 
 static Status active_fork(const Cheat *cheat) {
@@ -301,32 +294,32 @@ static Status active_fork(const Cheat *cheat) {
 
 static Status roll_fork(const Cheat *cheat) {
     persist_caller(cheat);
-    Error error = {0};
+    Error *error = cheat_fault(cheat);
     int64_t id;
-    bool is_rolled = find_fork(cheat, &id, &error) && place_fork(cheat, id, chain_of(cheat->sandbox, id), true, &error);
-    return is_rolled ? STATUS_SUCCESS : cheat_fail_with(cheat, &error);
+    if (!find_fork(cheat, &id, error)) return cheat_fail_with_fault(cheat);
+    return place_fork(cheat, id, chain_of(cheat->sandbox, id), true, error) ? STATUS_SUCCESS : node_refuse(cheat);
 }
 
 // Runs a mined transaction on a fork, in the block that it was mined in.
 static Status transact(const Cheat *cheat) {
     Vm *vm = cheat->vm;
-    Error error = {0};
+    Error *error = cheat_fault(cheat);
     Block before = vm->block;
     Word hash = cheat_word(cheat, cheat_argument_count(cheat) - 1);
     int64_t id;
     Mined mined;
-    if (!find_fork(cheat, &id, &error) ||
-        !mined_find(&cheat->frame->arena, &mined, chains_of(cheat), chain_of(cheat->sandbox, id), hash, &error) ||
-        (id != overlay_view(&cheat->sandbox->overlay).fork && !enter(cheat, fork_at(cheat->sandbox, id), &error)))
-        return cheat_fail_with(cheat, &error);
+    if (!find_fork(cheat, &id, error)) return cheat_fail_with_fault(cheat);
+    if (!mined_find(cheat_arena(cheat), &mined, chains_of(cheat), chain_of(cheat->sandbox, id), hash, error) ||
+        (id != overlay_view(&cheat->sandbox->overlay).fork && !enter(cheat, fork_at(cheat->sandbox, id), error)))
+        return node_refuse(cheat);
     mined.block.view = vm->block.view;
     vm_set_block(vm, &mined.block);
-    bool is_valid = inclusion_check(vm, &mined.envelope, WAIVE_ALL, &error);
+    bool is_valid = inclusion_check(vm, &mined.envelope, WAIVE_ALL, error);
     if (is_valid) inclusion_run(vm, &mined.envelope);
     vm_set_block(vm, &before);
     if (is_valid) return STATUS_SUCCESS;
-    error_prefix(&error, "backend: failed committing transaction; transaction validation error");
-    return cheat_fail_with(cheat, &error);
+    error_prefix(error, "backend: failed committing transaction; transaction validation error");
+    return cheat_fail_with_fault(cheat);
 }
 
 void forks_separate(Sandbox *sandbox, Address address) {

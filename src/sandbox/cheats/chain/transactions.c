@@ -5,13 +5,13 @@
 static const char ACCESS_LIST[] = "access list"; // as words: each address, the number of its keys, and those
 
 static Status broadcast_raw(const Cheat *cheat) {
-    Error error = {0};
+    Error *error = cheat_fault(cheat);
     Envelope envelope;
-    if (!envelope_decode(&cheat->frame->arena, &envelope, cheat_bytes(cheat, 0), &error))
-        return cheat_fail_with(cheat, &error);
-    if (!inclusion_check(cheat->vm, &envelope, WAIVE_ALL, &error)) {
-        error_prefix(&error, "transaction validation error");
-        return cheat_fail_with(cheat, &error);
+    if (!envelope_decode(cheat_arena(cheat), &envelope, cheat_bytes(cheat, 0), error))
+        return cheat_fail_with_fault(cheat);
+    if (!inclusion_check(cheat->vm, &envelope, WAIVE_ALL, error)) {
+        error_prefix(error, "transaction validation error");
+        return cheat_fail_with_fault(cheat);
     }
     inclusion_run(cheat->vm, &envelope);
     return STATUS_SUCCESS;
@@ -34,22 +34,22 @@ static const char *halt_name(Status status) {
 // It pays nothing for gas, but its nonce and its sizes are checked.
 static Status execute(const Cheat *cheat) {
     Vm *vm = cheat->vm;
-    Error error = {0};
+    Error *error = cheat_fault(cheat);
     Envelope envelope;
-    if (!envelope_decode(&cheat->frame->arena, &envelope, cheat_bytes(cheat, 0), &error))
-        return cheat_fail_with(cheat, &error);
+    if (!envelope_decode(cheat_arena(cheat), &envelope, cheat_bytes(cheat, 0), error))
+        return cheat_fail_with_fault(cheat);
     Word base_fee = vm->block.base_fee;
     vm->block.base_fee = envelope.max_fee = envelope.max_priority_fee = word_of(0);
-    bool is_valid = inclusion_check(vm, &envelope, WAIVE_SENDER_CODE, &error);
+    bool is_valid = inclusion_check(vm, &envelope, WAIVE_SENDER_CODE, error);
     Result result = is_valid ? inclusion_run(vm, &envelope) : (Result){0};
     vm->block.base_fee = base_fee;
     if (!is_valid) {
-        error_prefix(&error, "transaction execution failed: transaction validation error");
-        return cheat_fail_with(cheat, &error);
+        error_prefix(error, "transaction execution failed: transaction validation error");
+        return cheat_fail_with_fault(cheat);
     }
     cheat->frame->journal = state_snapshot(&vm->state); // one that fails has still used its nonce
     if (result.status == STATUS_REVERT)
-        return cheat_fail(cheat, "transaction reverted: %s", bytes_to_hex(&cheat->frame->arena, result.output));
+        return cheat_fail(cheat, "transaction reverted: %s", bytes_to_hex(cheat_arena(cheat), result.output));
     if (result.status != STATUS_SUCCESS) return cheat_fail(cheat, "transaction halted: %s", halt_name(result.status));
     return cheat_return_bytes(cheat, result.created ? result.created->code->bytes : result.output);
 }

@@ -206,7 +206,7 @@ static bool guess_field(const Guesser *guesser, Part *part, const json_t *json, 
 // In the order of a struct that has just its keys, or else in the order of the keys.
 static bool guess_object(const Guesser *guesser, Part *part, const json_t *object) {
     Strings keys = document_sorted_keys(guesser->arena, object);
-    const json_t *structs = structs_like(guesser->arena, guesser->project, object);
+    const json_t *structs = guesser->project ? structs_like(guesser->arena, guesser->project, object) : NULL;
     json_t *first = json_array_get(structs, 0);
     Part *items = ARENA_ARRAY(guesser->arena, Part, keys.count);
     void *field = json_object_iter(first);

@@ -13,6 +13,7 @@ MUST_USE const AbiType *json_abi_type(Arena *arena, const Project *project, cons
 MUST_USE bool json_abi_read(Arena *arena, AbiValue *value, const AbiType *type, const json_t *json, Error *error);
 
 // Encodes what was selected, with types that are guessed from the values. Several values make an array.
+// Without a project, an object's fields are always in the order of their keys.
 MUST_USE bool json_abi_guess(Arena *arena, Bytes *encoded, const Project *project, Selection selection, Error *error);
 
 // A value as a document, which the caller releases. A string that holds a JSON object becomes that object.

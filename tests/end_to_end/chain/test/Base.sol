@@ -4,6 +4,7 @@ pragma solidity ^0.8.24;
 interface Vm {
     struct Delegation { uint8 v; bytes32 r; bytes32 s; uint64 nonce; address implementation; }
     struct Access { address target; bytes32[] keys; }
+    struct Chain { string name; uint256 id; string nickname; string url; }
     struct Log { bytes32[] topics; bytes data; address emitter; }
     struct MinedLog {
         address emitter; bytes32[] topics; bytes data; bytes32 blockHash; uint64 blockNumber;
@@ -17,10 +18,12 @@ interface Vm {
     function assertEq(bytes calldata, bytes calldata) external;
     function assertEq(string calldata, string calldata) external;
     function assertEq(uint256, uint256) external;
+    function attachBlob(bytes calldata) external;
     function attachDelegation(Delegation calldata) external;
     function attachDelegation(Delegation calldata, bool) external;
     function blobBaseFee(uint256) external;
     function blobhashes(bytes32[] calldata) external;
+    function broadcast(uint256) external;
     function broadcastRawTransaction(bytes calldata) external;
     function createFork(string calldata) external returns (uint256);
     function createFork(string calldata, bytes32) external returns (uint256);
@@ -39,6 +42,7 @@ interface Vm {
     function getBlobhashes() external returns (bytes32[] memory);
     function getBlockNumber() external returns (uint256);
     function getBlockTimestamp() external returns (uint256);
+    function getChain(string calldata) external returns (Chain memory);
     function getChainId() external returns (uint256);
     function getEvmVersion() external returns (string memory);
     function getNonce(address) external returns (uint64);
@@ -55,6 +59,9 @@ interface Vm {
     function rollFork(bytes32) external;
     function rollFork(uint256) external;
     function rollFork(uint256, uint256) external;
+    function rpc(string calldata, string calldata) external returns (bytes memory);
+    function rpc(string calldata, string calldata, string calldata) external returns (bytes memory);
+    function rpcJson(string calldata, string calldata, string calldata) external returns (string memory);
     function rpcUrl(string calldata) external returns (string memory);
     function rpcUrls() external returns (string[2][] memory);
     function selectFork(uint256) external;

@@ -174,6 +174,27 @@ contract History {
         refuses(abi.encodeCall(vm.getRawBlockHeader, 99), "vm.getRawBlockHeader: block 99 not found");
     }
 
+    struct Found { address emitter; bytes32 blockHash; bytes blockNumber; }
+
+    function testQuestions() external {
+        vm.assertEq(vm.rpc("west", "eth_blockNumber", "[]"), hex"02");
+        require(abi.decode(vm.rpc("west", "net_listening", "[]"), (bool)));
+        vm.createSelectFork("east");
+        string memory call = string.concat('[{"to": "', vm.toString(TALLY), '"}, "0x2"]');
+        vm.assertEq(vm.rpc("eth_call", call), abi.encode(1));
+        vm.assertEq(vm.rpc("eth_getBlockByNumber", '["0x99", false]'), abi.encode(0));
+        vm.assertEq(abi.decode(vm.rpc("net_version", "[]"), (string)), "111");
+        Found memory found = abi.decode(vm.rpc("eth_getLogs", '[{"fromBlock": "0x0"}]'), (Found[]))[0];
+        require(found.emitter == TALLY && found.blockHash == blockhash(2) && found.blockNumber[0] == 0x02);
+    }
+
+    function testNames() external {
+        Vm.Chain memory chain = vm.getChain("gnosis");
+        vm.assertEq(abi.encode(chain), abi.encode(Vm.Chain("xdai", 100, "gnosis", "")));
+        vm.assertEq(vm.getChain("42161").name, "arbitrum");
+        refuses(abi.encodeCall(vm.getChain, "123456789"), "vm.getChain: invalid chain alias: 123456789");
+    }
+
     function testLogs() external {
         vm.createSelectFork("east");
         vm.assertEq(vm.eth_getLogs(0, 4, TALLY, new bytes32[](0)).length, 4);
@@ -185,7 +206,26 @@ contract History {
     }
 }
 
-// forge forgets a handler's change of fork when its call ends, so this is for assay alone.
+// The rest is for assay alone.
+contract OursAsking {
+    function testJson() external {
+        vm.assertEq(vm.rpcJson("west", "eth_chainId", "[]"), '"0xde"');
+    }
+
+    function testSending() external {
+        try vm.rpc("west", "eth_sendRawTransaction", '["0x00"]') {} catch {}
+    }
+
+    function testMining() external {
+        vm.rpc("west", "evm_mine", "[]");
+    }
+
+    function testMissingBlock() external {
+        vm.createFork("west", 99);
+    }
+}
+
+// forge forgets a handler's change of fork when its call ends.
 contract Traveller {
     uint256[2] forks;
     uint256[2] public expected = [1111, 7];
@@ -209,7 +249,7 @@ contract Traveller {
     }
 }
 
-contract Travelling {
+contract OursTravelling {
     Traveller traveller;
 
     function setUp() external {

@@ -75,6 +75,17 @@ contract Delegations {
         require(vm.signAndAttachDelegation(address(0), KEY).nonce == 1 && SIGNER.code.length == 0);
     }
 
+    function testABroadcastCountsIt() external {
+        vm.broadcast(KEY);
+        vm.assertEq(vm.signAndAttachDelegation(address(box), KEY).nonce, 1);
+        box.set(1);
+        vm.assertEq(vm.signAndAttachDelegation(address(box), KEY).nonce, 2);
+        vm.attachBlob("blob");
+        vm.broadcast(KEY);
+        (bool ok,) = address(box).call(abi.encodeCall(box.set, 2));
+        require(!ok);
+    }
+
     function testAnyChain() external {
         Vm.Delegation memory signed = vm.signDelegation(address(box), KEY, true);
         vm.attachDelegation(signed);
