@@ -29,16 +29,21 @@ bool header_read(ChainHeader *header, const json_t *json) {
                      .base_fee = optional(json, "baseFeePerGas"),
                      .blob_base_fee = word_of(1),
                      .gas_price = optional(json, "baseFeePerGas")};
+    // Code on Arbitrum sees the number of Ethereum's block.
+    const json_t *seen_number =
+        json_object_get(json, json_string_at(json, "l1BlockNumber") ? "l1BlockNumber" : "number");
     return quantity_read(&header->hash, json_object_get(json, "hash")) && read_u64(&header->number, json, "number") &&
-           header->number <= INT64_MAX && quantity_read(&block->number, json_object_get(json, "number")) &&
+           header->number <= INT64_MAX && quantity_read(&block->number, seen_number) &&
            quantity_read(&block->timestamp, json_object_get(json, "timestamp")) &&
            read_u64(&block->gas_limit, json, "gasLimit") && read_u64(&block->chain_id, json, "chainId");
 }
 
 json_t *header_to_json(const ChainHeader *header) {
     const Block *block = &header->block;
-    return json_pack("{ss so so so so so so so}", "hash", word_hex(header->hash, 2 * WORD_SIZE).text, "chainId",
-                     quantity_to_json(word_of(block->chain_id)), "number", quantity_to_json(block->number), "timestamp",
+    bool has_own_number = word_equal(block->number, word_of(header->number));
+    return json_pack("{ss so so so* so so so so so}", "hash", word_hex(header->hash, 2 * WORD_SIZE).text, "chainId",
+                     quantity_to_json(word_of(block->chain_id)), "number", quantity_to_json(word_of(header->number)),
+                     "l1BlockNumber", has_own_number ? NULL : quantity_to_json(block->number), "timestamp",
                      quantity_to_json(block->timestamp), "gasLimit", quantity_to_json(word_of(block->gas_limit)),
                      "mixHash", quantity_to_json(block->randomness), "miner", quantity_to_json(block->coinbase),
                      "baseFeePerGas", quantity_to_json(block->base_fee));

@@ -56,10 +56,8 @@ static bool read_envelope(Arena *arena, Envelope *envelope, const json_t *json) 
 static bool read_block(Mined *mined, const json_t *json, const Chain *chain) {
     json_t *fields = json_copy((json_t *)json);
     json_object_set_new(fields, "chainId", quantity_to_json(word_of(chain_header(chain)->block.chain_id)));
-    ChainHeader header;
-    bool is_read = header_read(&header, fields) && header.number;
+    bool is_read = header_read(&mined->header, fields) && mined->header.number;
     json_decref(fields);
-    mined->block = header.block;
     return is_read;
 }
 

@@ -6,7 +6,7 @@
 
 typedef struct Mined {
     Envelope envelope;
-    Block block;
+    ChainHeader header;
     struct {
         const Envelope *items;
         size_t count;

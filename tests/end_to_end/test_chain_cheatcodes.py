@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from node import KEY, Anvil, Proxy, use_own_chain_cache, words
+from node import KEY, Anvil, Proxy, calls_in, post, use_own_chain_cache, words
 from support import Workspace
 
 PROJECT = Path(__file__).parent / "chain"
@@ -59,10 +59,20 @@ def reasons_under_forge(project, *flags):
 
 
 # With one job, a contract's tests share a sandbox, so this also shows that what each does is rolled back.
-@pytest.mark.parametrize("profile", ["default", "london", "istanbul"])
-def test_they_pass_under_both(project, monkeypatch, profile):
-    monkeypatch.setenv("FOUNDRY_PROFILE", profile)
-    flags = ["--no-match-contract", "Ours"] if profile == "default" else ["--match-path", "test/Older.t.sol"]
+@pytest.mark.parametrize(
+    ("settings", "flags"),
+    [
+        ({}, ["--no-match-contract", "Ours|Launched"]),
+        ({"FOUNDRY_ISOLATE": "true"}, ["--match-contract", "Switching|History"]),
+        ({"FOUNDRY_ETH_RPC_URL": "east"}, ["--match-contract", "Launched"]),
+        ({"FOUNDRY_PROFILE": "london"}, ["--match-path", "test/Older.t.sol"]),
+        ({"FOUNDRY_PROFILE": "istanbul"}, ["--match-path", "test/Older.t.sol"]),
+    ],
+    ids=["default", "isolated", "launched", "london", "istanbul"],
+)
+def test_they_pass_under_both(project, monkeypatch, settings, flags):
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
     run = project.run("test", "--jobs", "1", "--format", "json", *flags)
     ours = {
         (test["contract"], test["name"].split("(")[0]): test.get("reason") for test in json.loads(run.stdout)["tests"]
@@ -91,3 +101,21 @@ def test_only_methods_that_read_are_sent(project, chains):
     assert "no block 99" in tests["testMissingBlock()"][1]
     assert not {"eth_sendRawTransaction", "evm_mine"} & {call["method"] for call in chains[0][1].calls}
     assert KEY not in run.stdout + run.stderr
+
+
+def test_code_on_arbitrum_sees_ethereums_block_number(project, chains, monkeypatch):
+    def add_number(body):
+        answers = post(west.url, body)
+        for answer in calls_in(answers):
+            if isinstance(answer.get("result"), dict):
+                answer["result"] |= {"l1BlockNumber": "0x4d", "hash": "0x" + "ab" * 32}
+        return 200, {}, answers
+
+    west = chains[0][1]
+    arbitrum = Proxy(west)
+    arbitrum.fault = add_number
+    monkeypatch.setenv("NODE_WEST", arbitrum.url)
+    online = project.run("test", "--match-contract", "OursOnArbitrum")
+    arbitrum.stop()
+    offline = project.run("test", "--match-contract", "OursOnArbitrum")
+    assert (online.status, offline.status) == (0, 0), online.stdout + offline.stdout

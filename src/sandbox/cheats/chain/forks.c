@@ -223,12 +223,12 @@ static bool place_fork(const Cheat *cheat, int64_t id, Chain *chain, bool is_nam
     if (cheat_type(cheat, last)->kind == ABI_FIXED_BYTES) {
         start.transaction = cheat_word(cheat, last);
         if (!mined_find(cheat_arena(cheat), &mined, chains_of(cheat), chain, start.transaction, error)) return false;
-        chain = chains_reopen(chains_of(cheat), chain, mined.block.number.limb[0] - 1, error);
+        chain = chains_reopen(chains_of(cheat), chain, mined.header.number - 1, error);
     } else if (is_named) {
         chain = chains_reopen(chains_of(cheat), chain, word_clamp(cheat_word(cheat, last)), error);
     }
     if (!chain) return false;
-    start.block = word_is_zero(start.transaction) ? chain_header(chain)->block : mined.block;
+    start.block = word_is_zero(start.transaction) ? chain_header(chain)->block : mined.header.block;
     View view = {.fork = id, .partition = new_partition(sandbox, chain)};
     if (!word_is_zero(start.transaction)) cheat_map_set(sandbox, STARTS, BYTES_OF(view.partition), BYTES_OF(start));
     // forge keeps the contracts that this transaction has made on a fork that is rolled.
@@ -312,8 +312,8 @@ static Status transact(const Cheat *cheat) {
     if (!mined_find(cheat_arena(cheat), &mined, chains_of(cheat), chain_of(cheat->sandbox, id), hash, error) ||
         (id != overlay_view(&cheat->sandbox->overlay).fork && !enter(cheat, fork_at(cheat->sandbox, id), error)))
         return node_refuse(cheat);
-    mined.block.view = vm->block.view;
-    vm_set_block(vm, &mined.block);
+    mined.header.block.view = vm->block.view;
+    vm_set_block(vm, &mined.header.block);
     bool is_valid = inclusion_check(vm, &mined.envelope, WAIVE_ALL, error);
     if (is_valid) inclusion_run(vm, &mined.envelope);
     vm_set_block(vm, &before);

@@ -206,6 +206,26 @@ contract History {
     }
 }
 
+// This is started on the east.
+contract Launched {
+    Box box = new Box();
+
+    function testTheFirstForkIsThere() external {
+        add(1);
+        require(vm.activeFork() == 0 && vm.createSelectFork("west") == 1);
+        require(tally() == 7 && address(box).code.length == 0);
+    }
+
+    function testItCanBeLeftAndRolled() external {
+        add(1);
+        vm.createSelectFork("west");
+        vm.selectFork(0);
+        require(tally() == 1112 && box.value() == 0);
+        vm.rollFork(2);
+        vm.assertEq(tally(), 1);
+    }
+}
+
 // The rest is for assay alone.
 contract OursAsking {
     function testJson() external {
@@ -222,6 +242,13 @@ contract OursAsking {
 
     function testMissingBlock() external {
         vm.createFork("west", 99);
+    }
+}
+
+contract OursOnArbitrum {
+    function testNumber() external {
+        vm.createSelectFork("west", 2);
+        require(vm.getBlockNumber() == 77 && tally() == 7);
     }
 }
 
