@@ -72,6 +72,7 @@ assay_layer(store)
 assay_layer(campaign PkgConfig::hiredis)
 assay_layer(testing)
 assay_layer(cli)
+include(cmake/WordLists.cmake)
 
 add_executable(assay src/main.c)
 target_link_libraries(assay PRIVATE assay_cli)

@@ -11,7 +11,7 @@ build=$(realpath -m "${ASSAY_BUILD:-$root/build}")
 packages=(
     build-essential cmake:cmake ninja-build:ninja pkg-config:pkg-config ca-certificates
     libjansson-dev libyaml-dev libz3-dev libcurl4-openssl-dev:curl-config libgmp-dev libsecp256k1-dev libssl-dev
-    libhiredis-dev libunistring-dev libtomlplusplus-dev libcmocka-dev
+    libhiredis-dev libunistring-dev libtomlplusplus-dev python3-mnemonic libcmocka-dev
     nodejs:node npm:npm
 )
 

@@ -187,6 +187,12 @@ const char *path_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+bool path_ends_with(const char *path, const char *end) {
+    if (!string_ends_with(path, end)) return false;
+    size_t start = strlen(path) - strlen(end);
+    return !start || path[start - 1] == '/';
+}
+
 char *path_absolute(Arena *arena, const char *path) {
     char buffer[PATH_MAX];
     if (realpath(path, buffer)) return arena_string(arena, buffer);

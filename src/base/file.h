@@ -61,6 +61,9 @@ char *path_join(Arena *arena, const char *folder, const char *name);
 char *path_folder(Arena *arena, const char *path);
 const char *path_name(const char *path);
 
+// True if `end` is the whole path, or its last segments.
+bool path_ends_with(const char *path, const char *end);
+
 // Without links, `.` or `..`, whether or not the file exists yet.
 char *path_absolute(Arena *arena, const char *path);
 

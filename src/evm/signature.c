@@ -12,22 +12,40 @@ static secp256k1_context *new_context(void) {
     return memory_checked(secp256k1_context_create(SECP256K1_CONTEXT_SIGN));
 }
 
-static Address address_of_point(const secp256k1_pubkey *point) {
-    uint8_t encoded[1 + 2 * WORD_SIZE];
+static PublicKey coordinates_of(const secp256k1_pubkey *point) {
+    uint8_t encoded[1 + sizeof(PublicKey)];
     size_t size = sizeof encoded;
     secp256k1_ec_pubkey_serialize(secp256k1_context_static, encoded, &size, point, SECP256K1_EC_UNCOMPRESSED);
-    return word_to_address(keccak((Bytes){encoded + 1, size - 1}));
+    PublicKey key;
+    memcpy(&key, encoded + 1, sizeof key);
+    return key;
 }
 
-bool key_address(Address *address, Word key) {
+Address public_key_address(const PublicKey *key) {
+    return word_to_address(keccak((Bytes){(const uint8_t *)key, sizeof *key}));
+}
+
+static Address address_of_point(const secp256k1_pubkey *point) {
+    PublicKey key = coordinates_of(point);
+    return public_key_address(&key);
+}
+
+bool key_public(PublicKey *public_key, Word key) {
     uint8_t secret[WORD_SIZE];
     word_store(secret, key);
     secp256k1_context *context = new_context();
     secp256k1_pubkey point;
     bool is_valid = secp256k1_ec_pubkey_create(context, &point, secret);
-    if (is_valid) *address = address_of_point(&point);
+    if (is_valid) *public_key = coordinates_of(&point);
     secp256k1_context_destroy(context);
     return is_valid;
+}
+
+bool key_address(Address *address, Word key) {
+    PublicKey public_key;
+    if (!key_public(&public_key, key)) return false;
+    *address = public_key_address(&public_key);
+    return true;
 }
 
 bool key_sign(Signature *signature, Word key, Word digest) {

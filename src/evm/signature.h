@@ -10,7 +10,14 @@ typedef struct Signature {
     uint8_t v; // 27 or 28
 } Signature;
 
+typedef struct PublicKey {
+    uint8_t x[WORD_SIZE], y[WORD_SIZE];
+} PublicKey;
+
+Address public_key_address(const PublicKey *key);
+
 // Each is false for a key that is zero, or not below the curve's order.
+MUST_USE bool key_public(PublicKey *public_key, Word key);
 MUST_USE bool key_address(Address *address, Word key);
 MUST_USE bool key_sign(Signature *signature, Word key, Word digest);
 

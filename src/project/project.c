@@ -42,13 +42,6 @@ const Contract *project_add_contract(Project *project, const Contract *contract)
     return added;
 }
 
-// True if `end` is the whole path, or its last segments.
-static bool path_ends_with(const char *path, const char *end) {
-    if (!string_ends_with(path, end)) return false;
-    size_t start = strlen(path) - strlen(end);
-    return !start || path[start - 1] == '/';
-}
-
 static bool is_in_file(const Contract *contract, const char *path) {
     const Source *source = contract->source;
     return path_ends_with(contract->source_name, path) ||

@@ -68,6 +68,7 @@ typedef struct Project {
     } sources;
     const json_t *variables, *forge_config; // a Foundry project's .env, and its whole configuration; null for others
     Version forge_version;                  // of the forge that is installed, whatever the target; 0 without one
+    const char *forge_version_text;         // all that it says of that
     const char *out, *built_out; // a Foundry project's folder for artifacts, and where assay's build has them
     Chains *chains;
     VECTOR(Resident) residents;

@@ -1,7 +1,9 @@
 """The cheatcodes on data, keys, files and programs. Each call must give forge's very answer."""
 
 import json
+import re
 import shutil
+from pathlib import Path
 
 import pytest
 from cheat_calls import CheatProject, encode
@@ -9,6 +11,8 @@ from cheat_calls import CheatProject, encode
 pytestmark = pytest.mark.skipif(not shutil.which("forge"), reason="forge is not in PATH; scripts/test installs it")
 
 ADDRESS = "0x000000000000000000000000000000000000bEEF"
+ORDER = 0xFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFFEBAAEDCE6AF48A03BBFD25E8CD0364141  # of secp256k1
+PHRASE = "test " * 11 + "junk"
 
 
 class OwnWords(tuple):
@@ -292,3 +296,241 @@ def test_programs(project):
     calls += [("prompt(string)", "?"), ("promptSecretUint(string)", "?")]
     compare(project, calls, "--ffi")
     (project.folder / ".env").unlink()
+
+
+def test_lists(project):
+    calls = [("sort(uint256[])", numbers) for numbers in [[], [3, 2**255, 1, 3]]]
+    calls += [("toRlp(bytes[])", items) for items in [[], [b"", b"\x00", b"\x80", b"a" * 55, b"b" * 300]]]
+    encodings = ["c0", "c3018180", "c101ff", "", "80", "c1c0", "c28101", "c2", "c181", "f80100", "f900380000"]
+    calls += [("fromRlp(bytes)", bytes.fromhex(digits)) for digits in encodings]
+    for kind in ["uint256", "int256"]:
+        ranges = [(4, 4, 5), (5, 4, 5), (3, 4, 5), (4, 4, 4), (4, 5, 3), (0, -1, 0)]
+        calls += [(f"bound({kind},{kind},{kind})", *numbers) for numbers in ranges]
+    compare(project, calls)
+
+
+def test_wallets(project):
+    wallet, first = "(address,uint256,uint256,uint256)", 0x7E5F4552091A69125D5DFCB7B8C2659029395BDF
+    signings = [("sign(bytes32)", 7), ("signCompact(bytes32)", 7), ("sign(address,bytes32)", first, 7)]
+    signings += [("signCompact(address,bytes32)", 0xBEEF, 7)]
+    calls = [*signings, ("getWallets()",), ("rememberKey(uint256)", 1), ("rememberKey(uint256)", 1), *signings]
+    calls += [("getWallets()",), ("rememberKey(uint256)", 2), *signings]
+    for key in [0, 1, 2**200, ORDER - 1, ORDER]:
+        calls += [("createWallet(uint256)", key), ("rememberKey(uint256)", key), ("publicKeyP256(uint256)", key)]
+        calls += [(f"{name}({wallet},bytes32)", (0, 0, 0, key), 7) for name in ["sign", "signCompact"]]
+        calls += [("signP256(uint256,bytes32)", key, digest) for digest in [0, 7, 2**255]]
+        calls += [("signWithNonceUnsafe(uint256,bytes32,uint256)", *pair) for pair in [(key, 7, 9), (9, -1, key)]]
+    calls += [("createWallet(string)", "ann"), ("createWallet(uint256,string)", 1, "one"), ("getLabel(address)", first)]
+    compare(project, [*calls, ("setNonce(address,uint64)", first, 3), (f"getNonce({wallet})", (first, 0, 0, 1))])
+
+
+def test_ed25519(project):
+    calls = [("createEd25519Key(bytes32)", 5), ("publicKeyEd25519(bytes32)", 5)]
+    calls += [
+        ("signEd25519(bytes,bytes,bytes32)", b"space", b"text", 5),
+        ("signEd25519(bytes,bytes,bytes32)", b"", b"", 0),
+    ]
+    _, public, signed, _ = project.under_forge(calls)
+    key, signature = int.from_bytes(public.output, "big"), signed.output[64:]
+    for values in [(signature, b"spacete", b"xt", key), (signature, b"", b"text", key), (b"short", b"", b"", key)]:
+        calls += [("verifyEd25519(bytes,bytes,bytes,bytes32)", *values)]
+    compare(project, [*calls, ("verifyEd25519(bytes,bytes,bytes,bytes32)", signature, b"", b"", 2)])
+
+
+def test_mnemonics(project):
+    calls = [("deriveKey(string,uint32)", PHRASE, index) for index in [0, 7, 2**31]]
+    calls += [("deriveKey(string,string,uint32)", PHRASE, path, 1) for path in ["m", "m/1h/2'/", "3/4", "m/x", "m//1"]]
+    calls += [("deriveKey(string,uint32)", text, 0) for text in [PHRASE + "y", "test " * 11 + "test", "test junk", ""]]
+    calls += [
+        ("deriveKey(string,uint32)", "abandon " * 23 + "art", 0),
+        ("deriveKey(string,uint32,string)", PHRASE, 0, "x"),
+    ]
+    phrases = {"italian": "abaco " * 11 + "abete", "chinese_simplified": "的 " * 11 + "在", "french": PHRASE}
+    phrases |= {"spanish": "a\u0301baco " * 11 + "abierto", "czech": "abdikace " * 11 + "agrese"}
+    calls += [("deriveKey(string,string,uint32,string)", text, "m/0", 0, name) for name, text in phrases.items()]
+    calls += [("rememberKeys(string,string,uint32)", PHRASE, "m/44'/60'/0'/0", 3)]
+    calls += [("rememberKeys(string,string,string,uint32)", PHRASE, "m/1/", "english", 1)]
+    compare(project, [*calls, ("sign(address,bytes32)", 0xF39FD6E51AAD88F6F4CE6AB8827279CFFFB92266, 7)])
+
+
+def test_eip712(project):
+    mail, person = "Mail(Person[] to,string text,Stamp stamp)", "Person(string name,bytes2[2] tags)Stamp(int8 value)"
+    value = encode((([("ann", 1 << 240, 2 << 240)], "hello", -3),))
+    types = [mail + person, f"{person} {mail}".replace(",", ", "), mail, person, "A(A a)", "A()", "A(uint a,L.Kind k)"]
+    calls = [("eip712HashType(string)", text) for text in types]
+    calls += [("eip712HashStruct(string,bytes)", text, value) for text in types[:4]]
+    calls += [("eip712HashStruct(string,bytes)", types[0], b"")]
+    for path in ["utils/JsonBindings.sol", "given/Other.sol"]:
+        project.write(path, f'library B {{\n    string constant schema_Mail = "{mail}{person}";\n}}\n')
+    for name in ["Mail", "Absent"]:
+        calls += [("eip712HashType(string)", name), ("eip712HashStruct(string,bytes)", name, value)]
+        calls += [("eip712HashType(string,string)", "given/Other.sol", name)]
+        calls += [("eip712HashStruct(string,string,bytes)", "given/Other.sol", name, value)]
+    fields = {"Item[]": [{"id": 1}, {"id": str(2**200)}], "bytes": [1, 2], "bytes4": "0x01", "int8": -3, "bool": "true"}
+    data = {
+        "types": {
+            "Order": [{"type": kind, "name": f"f{i}"} for i, kind in enumerate(fields)],
+            "Item": [{"type": "uint256", "name": "id"}],
+        },
+        "primaryType": "Order",
+        "message": {f"f{i}": item for i, item in enumerate(fields.values())},
+    }
+    domain = {"name": "n", "version": "1", "chainId": "0x1", "verifyingContract": ADDRESS, "salt": "0x" + "1" * 64}
+    whole = [data, data | {"domain": domain}, json.dumps(data), data | {"primaryType": "Absent"}]
+    whole += [data | {"primaryType": "EIP712Domain", "domain": {"chainId": 5, "name": None}}]
+    calls += [("eip712HashTypedData(string)", json.dumps(one)) for one in whole]
+    calls += [own_words("eip712HashTypedData(string)", json.dumps(one)) for one in [{}, data | {"message": {}}]]
+    compare(project, calls)
+
+
+def test_what_forge_knows(project):
+    chains = (Path(__file__).parents[2] / "src/sandbox/cheats/data/chains.txt").read_text()
+    chains = re.sub(r".* tempo .*", "", chains).split()  # for which forge has a node of its own
+    calls = [("getChain(string)", word) for word in [*chains, "", "Mainnet", "1 mainnet", "99999999999"]]
+    calls += [("getChain(uint256)", 1), ("getChain(uint256)", 10), ("getFoundryVersion()",)]
+    for version in ["0.9.0", "1.7.1", "1.7.2", "1.10.0", "1.0.0-rc1", "1.0.0+a"]:
+        calls += [("foundryVersionCmp(string)", version), ("foundryVersionAtLeast(string)", version)]
+    calls += [own_words("foundryVersionCmp(string)", text) for text in ["1.7", "01.2.3", ""]]
+    calls += [("rpcUrl(string)", "later"), ("setEnv(string,string)", "SET_LATER", "now"), ("rpcUrls()",)]
+    compare(project, calls)
+
+
+def test_artifacts(project):
+    layouts = [{"bytecode": "0x6001", "deployedBytecode": "0x02"}, {"bytecode": {"object": "6003"}}, {"bin": "6004"}]
+    layouts += [{"evm": {"bytecode": {"object": "6005"}}}, {"abi": []}, {"bytecode": "0x", "runtime": "0x06"}]
+    layouts += [{"deployedbytecode": "0x07"}, {"deployed_bytecode": "0x07"}, {"bin-runtime": "07"}, {"code": "0x08"}]
+    layouts += [{"runtime_bytecode": "0x09"}, {"bytecode_runtime": "0x09"}, {"bin_runtime": "0x09"}]
+    names = [project.write(f"given/{i}.json", json.dumps(layout)) for i, layout in enumerate(layouts)]
+    names += ["Small", "Calls.t.sol:Small", "test/Calls.t.sol:Small:0.8.28", "Small:0.8.27", "Calls.t.sol", "Absent"]
+    names += ["alls.t.sol:Small", "out/Calls.t.sol/Small.json", str(project.folder / "out/Calls.t.sol/Small.json")]
+    names += ["given/absent.json", "given/closed/a.json", str(project.folder / "test/Calls.t.sol:Small")]
+    calls = [(f"{name}(string)", path) for path in names for name in ["getCode", "getDeployedCode"]]
+    unlinked = project.write("given/unlinked.json", json.dumps({"bytecode": "0x73__$" + "a" * 34 + "$__"}))
+    calls += [own_words("getCode(string)", name) for name in [unlinked, "Small:x"]]
+    calls += [("deployCode(string,bytes)", "out/Calls.t.sol/Small.json", encode(5))]
+    creation, runtime = (
+        answer.output[64 : 64 + int.from_bytes(answer.output[32:64], "big")]
+        for answer in project.under_forge([("getCode(string)", "Small"), ("getDeployedCode(string)", "Small")])
+    )
+    calls += [("getArtifactPathByCode(bytes)", code) for code in [creation, creation + encode(5), runtime]]
+    calls += [("getArtifactPathByDeployedCode(bytes)", code) for code in [runtime[:-1] + b"x", b""]]
+    compare(project, calls)
+
+
+def test_the_out_folder_shows_assays_own_build(tmp_path):
+    calls = [
+        ("isFile(string)", "out/Calls.t.sol/Small.json"),
+        ("getDeployedCode(string)", "out/Calls.t.sol/Small.json"),
+    ]
+    is_file, by_path, by_name = CheatProject.within(tmp_path).under_assay(
+        [*calls, ("getDeployedCode(string)", "Small")]
+    )
+    assert is_file.output == encode(True) and by_path == by_name and by_name.succeeded
+    assert not (tmp_path / "project/out").exists()
+
+
+def test_allocs(project):
+    account = {
+        "balance": "0x10",
+        "nonce": 3,
+        "code": "0x6001",
+        "storage": {"0x02": "0x05", "0x" + "0" * 63 + "1": "0x06"},
+    }
+    project.write("given/plain.json", json.dumps({ADDRESS: account, "0x" + "1" * 40: {"balance": "12"}}))
+    project.write("given/genesis.json", json.dumps({"config": {}, "alloc": {ADDRESS[2:]: {"balance": 7}}}))
+    dump = [("dumpState(string)", "given/dump.json"), ("readFile(string)", "given/dump.json")]
+    calls = [*dump, ("loadAllocs(string)", "given/absent.json"), ("loadAllocs(string)", "given/plain.json"), *dump]
+    calls += [("loadAllocs(string)", "given/genesis.json"), ("store(address,bytes32,bytes32)", 0xBEEF, 0, 9), *dump]
+    compare(project, [*calls, own_words("loadAllocs(string)", "foundry.toml")])
+
+
+def broadcast_log(time, chain, sent):
+    """`sent` has a kind, a contract's name and a block for each transaction."""
+    transactions, receipts = [], []
+    for i, (kind, name, block) in enumerate(sent):
+        hashed, address = f"0x{time * 100 + i:064x}", f"0x{time * 100 + i:040x}"
+        transactions += [
+            {"hash": hashed, "transactionType": kind, "contractName": name, "contractAddress": address}
+            | {"function": None, "arguments": None, "transaction": {"from": ADDRESS}, "additionalContracts": []}
+            | {"isFixedGasLimit": False}
+        ]
+        receipt = {
+            "status": hex(i % 2),
+            "transactionHash": hashed,
+            "blockNumber": hex(block),
+            "from": ADDRESS,
+            "to": None,
+        }
+        receipt |= {"type": "0x2", "logs": [], "logsBloom": "0x" + "0" * 512, "contractAddress": address}
+        receipt |= dict.fromkeys(["cumulativeGasUsed", "gasUsed", "effectiveGasPrice", "transactionIndex"], "0x1")
+        receipts += [receipt | {"blockHash": hashed}] if block else []
+    rest = {"libraries": [], "pending": [], "returns": {}, "commit": None}
+    return {"transactions": transactions, "receipts": receipts, "timestamp": time, "chain": chain} | rest
+
+
+def test_broadcast_logs(project):
+    compare(project, [("getDeployment(string)", "A"), ("projectRoot()",)])
+    logs = {
+        "A.s.sol/31337/run-1": broadcast_log(1, 31337, [("CREATE", "A", 1), ("CALL", "A", 2), ("CREATE", "B", 2)]),
+        "A.s.sol/31337/run-2": broadcast_log(2, 31337, [("CREATE", "A", 5), ("CREATE2", "A", 6), ("CREATE", "C", 0)]),
+        "A.s.sol/31337/run-latest": broadcast_log(9, 31337, [("CREATE", "A", 9)]),
+        "multi/A.s.sol-3/run": {"deployments": [broadcast_log(3, 10, [("CREATE", "A", 1)])]},
+    }
+    for name, log in logs.items():
+        project.write(f"broadcast/{name}.json", json.dumps(log))
+    calls = [("getDeployment(string)", name) for name in "ABCD"]
+    for chain in [31337, 10, 1]:
+        calls += [
+            (f"{name}(string,uint64)", "A", chain) for name in ["getDeployment", "getDeployments", "getBroadcasts"]
+        ]
+        calls += [(f"getBroadcast{s}(string,uint64,uint8)", "A", chain, kind) for kind in range(3) for s in ["", "s"]]
+    compare(project, calls)
+
+
+def test_recorded_logs_as_json(project):
+    emitter = project.write("given/emitter.json", json.dumps({"bytecode": "0x6007600860015fa25f5fa0"}))
+    calls = [("recordLogs()",), ("deployCode(string)", emitter), ("getRecordedLogsJson()",), ("getRecordedLogsJson()",)]
+    compare(project, calls)
+
+
+# These two have their answers from forge 1.8's source.
+def test_points_of_secp256k1(project):
+    wallets = project.under_assay([("createWallet(uint256)", key) for key in [1, 2, 3]])
+    one, two, three = (
+        (int.from_bytes(w.output[32:64], "big"), int.from_bytes(w.output[64:96], "big")) for w in wallets
+    )
+    prime = 2**256 - 2**32 - 977
+    scaled = (two[0] * 5 % prime, two[1] * 5 % prime, 5)
+    add, multiply = "ecAdd{}(" + "uint256," * 3, "ecMul{}(" + "uint256," * 2
+    expected = {
+        (add.format("Affine") + "uint256)", *one, *two): three,
+        (add.format("Affine") + "uint256)", *one, one[0], prime - one[1]): (0, 0),
+        (add.format("Projective") + "uint256,uint256,uint256)", *one, 1, *scaled): (*three, 1),
+        (add.format("Projective") + "uint256,uint256,uint256)", 0, 1, 0, *scaled): (*two, 1),
+        (multiply.format("Affine") + "uint256)", *one, ORDER + 3): three,
+        (multiply.format("Projective") + "uint256,uint256)", *scaled, 0): (0, 1, 0),
+    }
+    *answers, invalid = project.under_assay([*expected, (add.format("Affine") + "uint256)", *one, 1, 1)])
+    assert [answer.output for answer in answers] == [encode(point) for point in expected.values()]
+    assert invalid.text == "vm.ecAddAffine: invalid secp256k1 second point"
+
+
+def test_what_forge_1_8_adds(project, tmp_path, monkeypatch):
+    launcher = tmp_path / "forge"
+    launcher.write_text(f'#!/bin/sh\n[ "$1" = --version ] && exec echo 1.8.0\nexec {shutil.which("forge")} "$@"\n')
+    launcher.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    route = f'{{"extra": {{"left": true}}, /* "x": 1, */ "hops": [1, 2], "to": "{ADDRESS}"}} // end'
+    expected = [
+        (("parseJson(string)", route), encode((0xBEEF, 1, 2, True))),
+        (("parseJsonArrayLength(string,string)", SHOP, ".list"), 5),
+        (("parseJsonUint(string,string,uint256)", SHOP, ".list[0]", 9), 10),
+        (("parseTomlStringArray(string,string,string[])", TOML, ".absent", ["a"]), ["a"]),
+        (("getSelectors(string)", "Small"), [0x6D4CE63C << 224]),
+        (("getSelectors(string)", "out/Calls.t.sol/Small.json"), [0x6D4CE63C << 224]),
+        (("ffiUint(string[])", ["echo", "12"]), 12),
+        (("ffiString(string[])", ["echo", "12"]), "12"),
+        (("ffiBytes(string[])", ["echo", "12"]), b"\x12"),
+    ]
+    answers = project.under_assay([call for call, _ in expected], "--ffi")
+    assert [answer.output for answer in answers] == [encode((value,)) for _, value in expected]

@@ -70,6 +70,12 @@ def refusal(project, call, *flags):
         ("writeFile(string,string)", "../outside/new", "text"),
         ("writeJson(string,string,string)", "1", "given/link", ".key"),
         ("removeDir(string,bool)", "given/door", True),
+        ("loadAllocs(string)", "given/link"),
+        ("dumpState(string)", "../outside/new"),
+        ("getCode(string)", "../outside/file.json"),
+        ("getCode(string)", "../../outside/A.sol:A"),
+        ("getDeployment(string)", "A"),
+        ("eip712HashType(string,string)", "given/link", "A"),
     ],
     ids=str,
 )
@@ -182,6 +188,17 @@ def test_a_refusal_shows_neither_secrets_nor_control_characters(project):
     run = project.fuzz(".", contract="Quiet", calls=20, out="../runs")
     run.assert_refused("../$API_KEY\\x1b[2J leads out")
     assert KEY not in run.stdout + run.stderr
+
+
+def test_a_key_from_a_secret_phrase_is_masked(project, monkeypatch):
+    phrase = "legal winner thank year wave sausage worth useful legal winner thank yellow"
+    derive = ("deriveKey(string,uint32)", phrase, 0)
+    key = int.from_bytes(project.under_assay([derive])[0].output, "big")
+    monkeypatch.setenv("MNEMONIC", phrase)
+    project.plan([("envString(string)", "MNEMONIC"), derive])
+    shown = project.run("test", "--contract", "Quiet", "--fuzz-runs=1", "--verbose").stdout
+    assert "deriveKey" in shown and "$KEY_OF_0x" in shown
+    assert str(key)[:20] not in shown and f"{key:x}"[:20] not in shown
 
 
 def test_sleep_moves_the_clock_without_waiting(project):

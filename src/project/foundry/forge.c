@@ -36,12 +36,12 @@ bool forge_find(Arena *arena, Forge *forge, const char *root, Error *error) {
     return true;
 }
 
-Version forge_version(Arena *arena, const char *root, Trust trust) {
+const char *forge_version_text(Arena *arena, const char *root, Trust trust) {
     Forge forge;
     Error absent = {0};
     bool may_run = forge_find(arena, &forge, root, &absent) && (!forge.is_projects || trust == TRUST_ALL);
     error_free(&absent);
-    return may_run ? answer_version(arena, forge.program) : 0;
+    return may_run ? answer_version_text(arena, forge.program) : "";
 }
 
 const char *forge_profile(const ProjectRequest *request) {

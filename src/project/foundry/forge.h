@@ -22,8 +22,9 @@ const char *forge_profile(const ProjectRequest *request);
 // Looks in PATH, ~/.foundry and the project's node_modules.
 MUST_USE bool forge_find(Arena *arena, Forge *forge, const char *root, Error *error);
 
-// Of the forge that forge_find() gives; 0 if there is none that may run. It is started only the first time.
-Version forge_version(Arena *arena, const char *root, Trust trust);
+// What the forge that forge_find() gives says its version is; "" if there is none that may run. It is started only the
+// first time.
+const char *forge_version_text(Arena *arena, const char *root, Trust trust);
 
 // Takes the project's profile and trust, and the FOUNDRY_ and DAPP_ variables of the environment and the project's
 // .env.

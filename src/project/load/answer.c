@@ -28,12 +28,16 @@ void answer_remember(const char *path, Bytes answer) {
     error_free(&error);
 }
 
-Version answer_version(Arena *arena, const char *program) {
+const char *answer_version_text(Arena *arena, const char *program) {
     const char *path = answer_path(arena, program, 0, "--version"), *answer = answer_recall(arena, path);
-    if (answer) return version_find(answer);
+    if (answer) return answer;
     Error failure = {0};
     answer = process_output(arena, &(Command){.arguments = ARGUMENTS(program, "--version"), .folder = "/"}, &failure);
     error_free(&failure);
     if (answer) answer_remember(path, bytes_of_string(answer));
-    return answer ? version_find(answer) : 0;
+    return answer ? answer : "";
+}
+
+Version answer_version(Arena *arena, const char *program) {
+    return version_find(answer_version_text(arena, program));
 }

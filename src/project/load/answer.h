@@ -12,5 +12,8 @@ const char *answer_recall(Arena *arena, const char *path);
 // Only warns if it fails.
 void answer_remember(const char *path, Bytes answer);
 
-// What `program --version` gives, asked once for each state of the file. 0 if it gives none.
+// What `program --version` prints, asked once for each state of the file; "" if it fails.
+const char *answer_version_text(Arena *arena, const char *program);
+
+// The version in that, or 0.
 Version answer_version(Arena *arena, const char *program);

@@ -103,7 +103,9 @@ static Project *load_from(const ProjectRequest *request, const char *folder, Err
     Loader loader = {.request = request, .folder = folder, .project = project, .arena = &project->arena};
     bool loaded = load_target(&loader, error) && loader_link(&loader, error);
     if (loaded) {
-        project->forge_version = forge_version(&loader.scratch, project->root, request->trust);
+        project->forge_version_text =
+            arena_string(&project->arena, forge_version_text(&loader.scratch, project->root, request->trust));
+        project->forge_version = version_find(project->forge_version_text);
         mark_own(&loader);
         name_uniquely(&loader);
         loader_mark_test_code(&loader);

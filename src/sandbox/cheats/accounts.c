@@ -116,6 +116,7 @@ const CheatRow ACCOUNT_CHEATS[] = {
     {"store(address,bytes32,bytes32)", store, 0},
     {"etch(address,bytes)", etch, 0},
     {"getNonce(address)(uint64)", get_nonce, 0},
+    {"getNonce((address,uint256,uint256,uint256))(uint64)", get_nonce, 0},
     {"setNonce(address,uint64)", set_nonce, 0},
     {"setNonceUnsafe(address,uint64)", set_any_nonce, 0},
     {"resetNonce(address)", reset_nonce, 0},

@@ -1,79 +1,75 @@
-// The code of the project's contracts, by name. It comes from the loaded project, never from the disk.
-#include "sandbox/cheats/cheat.h"
+// The code of the project's contracts by name, and their artifacts by code.
+#include "base/file.h"
+#include "sandbox/cheats/files/artifact_names.h"
+#include "sandbox/cheats/files/view.h"
 
 enum { HAS_ARGUMENTS = 1, HAS_VALUE = 2, HAS_SALT = 4, DEPLOYED = 8 };
 
-// Any part may be null.
-typedef struct ArtifactName {
-    const char *file, *contract, *version;
-} ArtifactName;
-
-// "File.sol:Name:0.8.28" with any part left out, or a path such as "out/File.sol/Name.json". Cuts the text up.
-static ArtifactName parse_name(char *text) {
-    ArtifactName name = {0};
-    char *slash = strrchr(text, '/');
-    if (slash && string_ends_with(text, ".json")) {
-        *slash = '\0';
-        name.contract = slash + 1;
-        *strchr(slash + 1, '.') = '\0';
-        name.file = strrchr(text, '/') ? strrchr(text, '/') + 1 : text;
-        return name;
-    }
-    for (const char *part; (part = strsep(&text, ":"));) {
-        if (string_ends_with(part, ".sol") || name_is_vyper(part))
-            name.file = string_starts_with(part, "./") ? part + 2 : part;
-        else if (strchr(part, '.'))
-            name.version = part;
-        else
-            name.contract = part;
-    }
-    return name;
-}
-
-static bool path_ends_with(const char *path, const char *end) {
-    return string_ends_with(path, end) && (string_equal(path, end) || path[strlen(path) - strlen(end) - 1] == '/');
-}
-
-static bool is_named(const Contract *contract, ArtifactName name) {
-    return (!name.contract || string_equal(contract->name, name.contract)) &&
-           (!name.file || path_ends_with(contract->source_name, name.file)) &&
-           (!name.version || string_equal(contract->compiler_version, name.version));
-}
-
-// Null after failing the cheatcode.
-static const Contract *find_contract(const Cheat *cheat) {
-    cheat->sandbox->cheats.has_read_artifact = true;
-    ArtifactName name = parse_name(cheat_string(cheat, 0));
-    const Contract *found = NULL;
-    FOR_EACH (item, &cheat->sandbox->subject->project->contracts) {
-        const Contract *contract = *item;
-        if (!is_named(contract, name)) continue;
-        // The same contract may be there once for each compiler that built it.
-        if (found &&
-            !(string_equal(found->name, contract->name) && string_equal(found->source_name, contract->source_name))) {
-            cheat_fail(cheat, "multiple matching artifacts found");
-            return NULL;
-        }
-        if (!found) found = contract;
-    }
-    if (!found) cheat_fail(cheat, "no matching artifact found");
-    if (!found || found->creation.size) return found;
-    cheat_fail(cheat, "no bytecode for contract; is it abstract or unlinked?");
-    return NULL;
-}
-
 static Status get_code(const Cheat *cheat) {
-    const Contract *contract = find_contract(cheat);
-    if (!contract) return STATUS_REVERT;
-    return cheat_return_bytes(cheat, cheat->variant & DEPLOYED ? contract->runtime : contract->creation);
+    Bytes code;
+    return artifact_code(cheat, &code, cheat->variant & DEPLOYED) ? cheat_return_bytes(cheat, code) : STATUS_REVERT;
+}
+
+static int compare_names(const void *a, const void *b) {
+    const AbiFunction *first = a, *second = b;
+    return strcmp(first->name, second->name) ?: strcmp(first->signature, second->signature);
+}
+
+static Status get_selectors(const Cheat *cheat) {
+    Abi abi;
+    if (!artifact_abi(cheat, &abi)) return STATUS_REVERT;
+    abi.functions.items = ARENA_COPY_ITEMS(cheat_arena(cheat), abi.functions);
+    SORT(&abi.functions, compare_names);
+    AbiValue selectors = cheat_list(cheat, abi.functions.count);
+    FOR_EACH (function, &abi.functions)
+        if (function->role == ABI_FUNCTION) selectors.items[selectors.count++].word = word_at(function->prefix, 0);
+    return cheat_return(cheat, &selectors);
+}
+
+// The share of their bytes in which the codes differ. Creation code may have arguments after it.
+static double difference(const Cheat *cheat, const Contract *contract, Bytes code) {
+    Bytes own = cheat->variant & DEPLOYED ? contract->runtime : contract->creation;
+    if (!own.size) return 1;
+    if (!(cheat->variant & DEPLOYED) && code.size > own.size && contract->abi.constructor.inputs->count &&
+        abi_find_leaves(&cheat->state->leaves, contract->abi.constructor.inputs, bytes_after(code, own.size)))
+        code.size = own.size;
+    size_t longer = MAX(own.size, code.size), same = 0;
+    for (size_t i = 0; i < MIN(own.size, code.size); i++) same += own.data[i] == code.data[i];
+    return 1 - (double)same / (double)longer;
+}
+
+// forge adds folders of the source's path, and the compiler's version, as far as it needs to tell artifacts apart.
+static const char *artifact_path(const Cheat *cheat, const Contract *contract) {
+    Arena *arena = cheat_arena(cheat);
+    const char *path = NULL;
+    for (const char *source = contract->source_name, *slash = source; slash; source = slash ? slash + 1 : NULL) {
+        const char *stem = arena_printf(arena, "%s/%s/%s", cheat_project(cheat)->out, source, contract->name);
+        path = arena_printf(arena, "%s.%s.json", stem, contract->compiler_version);
+        if (view_is_built(cheat, path) || view_is_built(cheat, path = arena_printf(arena, "%s.json", stem))) break;
+        slash = strchr(source, '/');
+    }
+    return path;
+}
+
+static Status get_artifact_path(const Cheat *cheat) {
+    const Contract *nearest = NULL;
+    double least = 1;
+    FOR_EACH (contract, &cheat_project(cheat)->contracts) {
+        double share = difference(cheat, *contract, cheat_bytes(cheat, 0));
+        if (share < least) nearest = *contract;
+        least = MIN(least, share);
+    }
+    if (!nearest || least > (cheat->variant & DEPLOYED ? 0.15 : 0.1) || !cheat_project(cheat)->out)
+        return cheat_fail(cheat, "no matching artifact found");
+    return cheat_return_string(cheat, artifact_path(cheat, nearest));
 }
 
 // As if the caller had made the creation itself, under its prank.
 static Status deploy_code(const Cheat *cheat) {
     Frame *frame = cheat->frame;
     if (frame->message.is_static) return STATUS_STATIC_WRITE;
-    const Contract *contract = find_contract(cheat);
-    if (!contract) return STATUS_REVERT;
+    Bytes creation;
+    if (!artifact_code(cheat, &creation, false)) return STATUS_REVERT;
     size_t next = 1;
     Bytes arguments = cheat->variant & HAS_ARGUMENTS ? cheat_bytes(cheat, next++) : (Bytes){0};
     Word value = cheat->variant & HAS_VALUE ? cheat_word(cheat, next++) : word_of(0);
@@ -82,7 +78,7 @@ static Status deploy_code(const Cheat *cheat) {
         .opcode = cheat->variant & HAS_SALT ? OP_CREATE2 : OP_CREATE,
         .sender = frame->message.sender,
         .value = value,
-        .input = bytes_join(&frame->arena, contract->creation, arguments),
+        .input = bytes_join(&frame->arena, creation, arguments),
         .gas = frame->gas,
         .salt = &salt,
     };
@@ -99,6 +95,9 @@ static Status deploy_code(const Cheat *cheat) {
 const CheatRow ARTIFACT_CHEATS[] = {
     {"getCode(string)(bytes)", get_code, 0},
     {"getDeployedCode(string)(bytes)", get_code, DEPLOYED},
+    {"getSelectors(string)(bytes4[])", get_selectors, 0},
+    {"getArtifactPathByCode(bytes)(string)", get_artifact_path, 0},
+    {"getArtifactPathByDeployedCode(bytes)(string)", get_artifact_path, DEPLOYED},
     {"deployCode(string)(address)", deploy_code, 0},
     {"deployCode(string,bytes)(address)", deploy_code, HAS_ARGUMENTS},
     {"deployCode(string,uint256)(address)", deploy_code, HAS_VALUE},

@@ -26,16 +26,21 @@ typedef struct CheatRow {
 #define CHEAT_TABLES(X) \
     X(ACCESS)           \
     X(ACCOUNT)          \
+    X(ALLOC)            \
     X(ARTIFACT)         \
     X(ASSERT)           \
     X(BLOCK)            \
+    X(BROADCAST_LOG)    \
     X(CALLBACK)         \
     X(CLOCK)            \
     X(CONTROL)          \
+    X(CURVE)            \
     X(DELEGATION)       \
+    X(EIP712)           \
     X(EMIT)             \
     X(EXPECTED_CALL)    \
     X(FILE)             \
+    X(FORGE_FACT)       \
     X(FORK)             \
     X(GAS_REPORT)       \
     X(ISOLATION)        \
@@ -43,8 +48,10 @@ typedef struct CheatRow {
     X(JSON_WRITE)       \
     X(KEY)              \
     X(LABEL)            \
+    X(LIST)             \
     X(MAPPING)          \
     X(METERING)         \
+    X(MNEMONIC)         \
     X(MOCK)             \
     X(NODE)             \
     X(PERSISTENCE)      \
@@ -57,10 +64,11 @@ typedef struct CheatRow {
     X(SNAPSHOT)         \
     X(STATE_DIFF)       \
     X(STEP)             \
-    X(TRANSACTION)      \
     X(STORAGE)          \
     X(STRING)           \
     X(TEXT)             \
+    X(TRANSACTION)      \
+    X(TYPED_DATA)       \
     X(VARIABLE)
 
 #define X(name) extern const CheatRow name##_CHEATS[];

@@ -15,13 +15,10 @@ const char *cheats_label(const Sandbox *sandbox, Address address) {
     return label && label->printable.length ? label->printable.data : NULL;
 }
 
-static Status set_label(const Cheat *cheat) {
-    CheatState *state = cheat->state;
-    Address address = cheat_address(cheat, 0);
-    Bytes name = cheat_bytes(cheat, 1);
+void cheats_set_label(Sandbox *sandbox, Address address, Bytes name) {
+    CheatState *state = sandbox->cheats.state;
     Label *label = find_label(state, address);
-    if (label ? bytes_equal(text_bytes(&label->given), name) : state->labels.count == LABEL_LIMIT)
-        return STATUS_SUCCESS;
+    if (label ? bytes_equal(text_bytes(&label->given), name) : state->labels.count == LABEL_LIMIT) return;
     if (!label) {
         map_at(&state->labels_by_address, word_hash(address))->number = state->labels.count;
         label = vector_add(&state->labels);
@@ -31,7 +28,11 @@ static Status set_label(const Cheat *cheat) {
     text_append(&label->given, name.data, name.size);
     text_clear(&label->printable);
     text_add_escaped(&label->printable, name, "");
-    secrets_mask(cheat->sandbox->subject->project->secrets, &label->printable, 0);
+    secrets_mask(sandbox->subject->project->secrets, &label->printable, 0);
+}
+
+static Status set_label(const Cheat *cheat) {
+    cheats_set_label(cheat->sandbox, cheat_address(cheat, 0), cheat_bytes(cheat, 1));
     return STATUS_SUCCESS;
 }
 

@@ -5,3 +5,5 @@
 
 // The latest, safe to print; or null. It lasts until the next call.
 const char *cheats_label(const Sandbox *sandbox, Address address);
+
+void cheats_set_label(Sandbox *sandbox, Address address, Bytes name);

@@ -1,9 +1,9 @@
 // Calls that seem to come from someone else. A broadcast is such a prank, which uses its sender's nonces: nothing is
 // ever sent.
-#include "evm/signature.h"
 #include "sandbox/cheats/chain/chain.h"
 #include "sandbox/cheats/cheat_storage.h"
 #include "sandbox/cheats/cheats.h"
+#include "sandbox/cheats/keys/wallets.h"
 #include "sandbox/cheats/maps.h"
 
 enum { LASTS = 1, SETS_ORIGIN = 2, MAY_DELEGATE = 4 };
@@ -177,7 +177,7 @@ static Status prank_here(const Cheat *cheat) {
 static Address usual_broadcaster(const Cheat *cheat) {
     Address found = cheat->vm->origin;
     size_t count = 0;
-    FOR_EACH_ENTRY (wallet, cheat->sandbox, "wallets")
+    FOR_EACH_ENTRY (wallet, cheat->sandbox, WALLETS)
         found = count++ ? cheat->vm->origin : *(const Address *)wallet.key.data;
     return found;
 }
@@ -186,11 +186,11 @@ static Status begin_broadcast(const Cheat *cheat) {
     bool has_key = cheat_argument_count(cheat) && cheat_type(cheat, 0)->kind == ABI_UINT;
     Word key = cheat_argument_count(cheat) ? cheat_word(cheat, 0) : usual_broadcaster(cheat);
     Address sender = word_to_address(key);
-    if (has_key && !key_address(&sender, key)) return cheat_fail(cheat, "the private key is not valid");
+    if (has_key && !wallet_address(cheat, &sender, key)) return STATUS_REVERT;
     if (nearest_prank(cheat))
         return cheat_fail(cheat, "you have an active prank; broadcasting and pranks are not compatible");
     if (broadcast_in(&cheat->state->pranks)) return cheat_fail(cheat, "a broadcast is active already");
-    if (has_key) cheat_map_set(cheat->sandbox, "wallets", BYTES_OF(sender), BYTES_OF(key));
+    if (has_key) cheat_map_set(cheat->sandbox, WALLETS, BYTES_OF(sender), BYTES_OF(key));
     add(cheat, NULL, (Prank){.sender = sender, .origin = sender, .sets_origin = true, .broadcasts = true});
     return STATUS_SUCCESS;
 }

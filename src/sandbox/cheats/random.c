@@ -90,6 +90,24 @@ static Status random_number(const Cheat *cheat) {
     return cheat_return_word(cheat, is_signed ? word_sar(word_shl(word, WORD_BITS - bits), WORD_BITS - bits) : word);
 }
 
+// Despite its name, another value of the range than the one that is given, which must lie in it.
+static Status random_other(const Cheat *cheat) {
+    Word given = cheat_word(cheat, 0), least = cheat_word(cheat, 1), most = cheat_word(cheat, 2);
+    Word span = word_sub(most, least), place = word_sub(given, least);
+    bool is_signed = cheat_type(cheat, 0)->kind == ABI_INT;
+    if ((is_signed ? word_signed_less(least, most) : word_less(least, most)) && !word_less(span, place)) {
+        Word other = word_mod(draw(cheat), span);
+        return cheat_return_word(cheat, word_add(word_add(least, other), word_of(!word_less(other, place))));
+    }
+    const AbiValue *values = cheat_values(cheat);
+    Text text = {0};
+    for (size_t i = 0; i < 3; i++) {
+        text_add(&text, (const char *[]){"", " in [", ", "}[i]);
+        cheat_print_value(&text, &values[i]);
+    }
+    return cheat_fail(cheat, "cannot bound %s] range", text_finish(&text, &cheat->frame->arena));
+}
+
 static Status random_bool(const Cheat *cheat) {
     return cheat_return_word(cheat, word_of(draw(cheat).limb[0] & 1));
 }
@@ -131,6 +149,8 @@ const CheatRow RANDOM_CHEATS[] = {
     {"randomUint(uint256,uint256)(uint256)", random_number, 0},
     {"randomInt()(int256)", random_number, 0},
     {"randomInt(uint256)(int256)", random_number, 0},
+    {"bound(uint256,uint256,uint256)(uint256)", random_other, 0},
+    {"bound(int256,int256,int256)(int256)", random_other, 0},
     {"randomBool()(bool)", random_bool, 0},
     {"randomAddress()(address)", random_opaque, 0},
     {"randomBytes(uint256)(bytes)", random_opaque, 0},

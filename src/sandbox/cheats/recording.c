@@ -88,7 +88,7 @@ static AbiValue read_kept_log(const Cheat *cheat, size_t *offset) {
 }
 
 // As in forge, this starts a recording too.
-static Status get_recorded_logs(const Cheat *cheat) {
+static AbiValue take_recorded_logs(const Cheat *cheat) {
     const Record *made = &cheat->vm->record;
     size_t first = cheat_is_watching(cheat->sandbox, WATCH_LOGS) ? cheat->state->first_log : made->logs.count;
     size_t kept = cheat->state->drops_earlier_logs ? 0 : cheat_storage_size(cheat->sandbox, STORED_LOGS);
@@ -98,7 +98,28 @@ static Status get_recorded_logs(const Cheat *cheat) {
         logs.items[logs.count++] =
             describe_log(cheat, &made->logs.items[i], cheat_emitter(cheat->vm, &made->logs.items[i]));
     record_logs(cheat);
+    return logs;
+}
+
+static Status get_recorded_logs(const Cheat *cheat) {
+    AbiValue logs = take_recorded_logs(cheat);
     return cheat_return(cheat, &logs);
+}
+
+static Status get_recorded_logs_json(const Cheat *cheat) {
+    AbiValue logs = take_recorded_logs(cheat);
+    Text *text = cheat_scratch(cheat->state);
+    text_add(text, "[");
+    FOR_EACH (log, &logs) {
+        const AbiValue *topics = &log->items[0];
+        text_printf(text, "%s{\"topics\":[", log == logs.items ? "" : ",");
+        FOR_EACH (topic, topics)
+            text_printf(text, "%s\"%s\"", topic == topics->items ? "" : ",", word_hex(topic->word, 2 * WORD_SIZE).text);
+        text_printf(text, "],\"data\":\"%s\",\"emitter\":\"%s\"}",
+                    bytes_to_hex(&cheat->frame->arena, log->items[1].bytes), abi_checksummed(log->items[2].word).text);
+    }
+    text_add(text, "]");
+    return cheat_return_bytes(cheat, text_bytes(text));
 }
 
 void recording_resume(Sandbox *sandbox) {
@@ -145,5 +166,6 @@ const CheatRow RECORDING_CHEATS[] = {
     {"accesses(address)(bytes32[],bytes32[])", accesses, 0},
     {"recordLogs()", record_logs, 0},
     {"getRecordedLogs()((bytes32[],bytes,address)[])", get_recorded_logs, 0},
+    {"getRecordedLogsJson()(string)", get_recorded_logs_json, 0},
     {0},
 };

@@ -154,6 +154,14 @@ Strings document_sorted_keys(Arena *arena, const json_t *object) {
     return keys;
 }
 
+void document_sort(Arena *arena, json_t *object) {
+    json_t *members = memory_checked(json_copy(object));
+    Strings keys = document_sorted_keys(arena, members);
+    json_object_clear(object);
+    FOR_EACH (key, &keys) json_object_set_nocheck(object, *key, json_object_get(members, *key));
+    json_decref(members);
+}
+
 static void print_string(Text *text, Bytes string) {
     static const char escaped[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
     text_add(text, "\"");

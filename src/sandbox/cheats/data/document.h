@@ -4,7 +4,10 @@
 
 #include "base/json.h"
 
-enum { DATA_SIZE_LIMIT = 64 << 20 }; // of a file, a document or a result
+enum {
+    DATA_SIZE_LIMIT = 64 << 20,    // of a file, a document or a result
+    DATA_MEMORY_LIMIT = 512 << 20, // of the arena in which a result is built
+};
 
 typedef enum Notation { NOTATION_JSON, NOTATION_JSON_WITH_COMMENTS, NOTATION_TOML } Notation;
 
@@ -29,8 +32,16 @@ static inline Bytes document_string(const json_t *value) {
     return (Bytes){(const uint8_t *)json_string_value(value), json_string_length(value)};
 }
 
+// A string's text, or a number's.
+static inline Bytes document_spelling(const json_t *value) {
+    return bytes_after(document_string(value), document_number(value) != NULL);
+}
+
 // An object's keys, in the order of their bytes.
 Strings document_sorted_keys(Arena *arena, const json_t *object);
+
+// Puts its members in that order.
+void document_sort(Arena *arena, json_t *object);
 
 // As forge prints JSON. It stops soon after the text has passed DATA_SIZE_LIMIT.
 void document_print(Text *text, const json_t *value, bool is_indented);

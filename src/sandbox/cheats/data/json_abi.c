@@ -38,7 +38,7 @@ static bool read_composite(Arena *arena, AbiValue *value, const AbiType *type, c
 }
 
 bool json_abi_read(Arena *arena, AbiValue *value, const AbiType *type, const json_t *json, Error *error) {
-    if (arena->size > 8 * (size_t)DATA_SIZE_LIMIT) return FAIL(error, "the value is larger than assay allows");
+    if (arena->size > DATA_MEMORY_LIMIT) return FAIL(error, "the value is larger than assay allows");
     if (json_is_array(json) || json_is_object(json)) return read_composite(arena, value, type, json, error);
     if (document_is_string(json) && type->kind == ABI_STRING) {
         *value = (AbiValue){.type = type, .bytes = bytes_copy(arena, document_string(json))};
@@ -219,8 +219,7 @@ static bool guess_object(const Guesser *guesser, Part *part, const json_t *objec
 }
 
 static bool guess(const Guesser *guesser, Part *part, const json_t *json) {
-    if (guesser->arena->size > 8 * (size_t)DATA_SIZE_LIMIT)
-        return FAIL(guesser->error, "the value is larger than assay allows");
+    if (guesser->arena->size > DATA_MEMORY_LIMIT) return FAIL(guesser->error, "the value is larger than assay allows");
     if (document_number(json)) return guess_number(guesser, part, document_number(json));
     if (json_is_string(json)) return guess_string(guesser, part, document_string(json));
     if (json_is_object(json)) return guess_object(guesser, part, json);

@@ -16,11 +16,9 @@ static Status serialize_member(const Cheat *cheat, json_t *value) {
         cheat_hold(cheat, document_parse(unicode_repaired(arena, stored), NOTATION_JSON, cheat_fault(cheat)));
     if (json_object_set_new(object, (const char *)cheat_text(cheat, 1).data, value))
         return cheat_fail_with_fault(cheat);
-    json_t *sorted = json_object();
-    Strings keys = document_sorted_keys(arena, object);
-    FOR_EACH (key, &keys) json_object_set(sorted, *key, json_object_get(object, *key));
+    document_sort(arena, object);
     Text text = {0};
-    document_print(&text, cheat_hold(cheat, sorted), false);
+    document_print(&text, object, false);
     cheat_map_set(cheat->sandbox, OBJECTS, name, text_bytes(&text));
     return cheat_return_text(cheat, &text);
 }

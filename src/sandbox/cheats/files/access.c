@@ -114,6 +114,11 @@ bool access_read_text(const Cheat *cheat, Bytes *contents, const char *path) {
                       string_quoted(cheat_arena(cheat), path), valid);
 }
 
+const json_t *access_read_json(const Cheat *cheat, const char *path) {
+    Bytes text;
+    return access_read(cheat, &text, path) ? cheat_document(cheat, text, NOTATION_JSON) : NULL;
+}
+
 bool access_write(const Cheat *cheat, const char *path, Bytes contents, bool appends) {
     if (appends && !access_check_contents(cheat, path)) return false; // what it holds is copied to the overlay
     if (contents.size <= DATA_SIZE_LIMIT)

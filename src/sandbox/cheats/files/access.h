@@ -22,6 +22,9 @@ MUST_USE bool access_check_contents(const Cheat *cheat, const char *path);
 MUST_USE bool access_read(const Cheat *cheat, Bytes *contents, const char *path);
 MUST_USE bool access_read_text(const Cheat *cheat, Bytes *contents, const char *path);
 
+// It lasts as long as cheat_document() says.
+const json_t *access_read_json(const Cheat *cheat, const char *path);
+
 MUST_USE bool access_write(const Cheat *cheat, const char *path, Bytes contents, bool appends);
 
 // As forge spells an error number.

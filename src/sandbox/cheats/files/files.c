@@ -176,7 +176,7 @@ static const char *fault_of(const Cheat *cheat, const Level *level, FileInfo inf
 static bool list(Listing *listing, Level level) {
     const Cheat *cheat = listing->cheat;
     Arena *arena = cheat_arena(cheat);
-    if (arena->size > 4 * (size_t)DATA_SIZE_LIMIT) {
+    if (arena->size > DATA_MEMORY_LIMIT) {
         cheat_refuse(cheat, "the folder holds more than assay can list");
         return false;
     }

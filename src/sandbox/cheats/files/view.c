@@ -45,6 +45,11 @@ static const char *built_path(const Cheat *cheat, const char *path) {
     return arena_printf(cheat_arena(cheat), "%s/%s", project->built_out, path + strlen(project->out));
 }
 
+bool view_is_built(const Cheat *cheat, const char *path) {
+    const char *built = built_path(cheat, path);
+    return built && !strstr(path, "/../") && file_exists(built);
+}
+
 static FileInfo inspect_disk(const char *path) {
     struct statx status;
     if (statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_BASIC_STATS | STATX_BTIME, &status))
@@ -165,6 +170,7 @@ int view_read(const Cheat *cheat, Bytes *contents, const char *path, uint64_t of
     FileInfo info = view_inspect(cheat, path);
     if (info.kind != FILE_REGULAR)
         return info.kind == FILE_ABSENT ? info.fault : info.kind == FILE_FOLDER ? EISDIR : EINVAL;
+    if (built_path(cheat, path)) cheat->sandbox->cheats.has_read_artifact = true;
     size_t size = MIN(info.size - MIN(offset, info.size), limit);
     uint8_t *data = arena_take(cheat_arena(cheat), size + 1);
     int fault = info.on_disk ? read_disk(data, &size, info.on_disk, offset) : 0;

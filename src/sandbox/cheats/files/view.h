@@ -28,6 +28,9 @@ bool path_is_in(const char *path, const char *folder);
 FileInfo view_inspect(const Cheat *cheat, const char *path);
 const char *view_link_target(const Cheat *cheat, const FileInfo *link);
 
+// True if assay's build has an artifact for this path, which need not be resolved.
+bool view_is_built(const Cheat *cheat, const char *path);
+
 // The names in a folder, sorted.
 Strings view_list(const Cheat *cheat, const char *path);
 
