@@ -1,7 +1,7 @@
 #include "config/echidna.h"
 
 // They steer Echidna's search, build or output, and no verdict. Libraries are linked without solcLibs, and a call to
-// ffi stops the run whatever allowFFI says.
+// ffi needs --ffi whatever allowFFI says.
 static const char *const HARMLESS[] = {
     "projectName", "stopOnFail", "shrinkLimit", "coverage*", "format",          "disableSlither",
     "quiet",       "seed",       "dictFreq",    "mutConsts", "etherscanApiKey", "disableOnchainSources",

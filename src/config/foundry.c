@@ -124,12 +124,22 @@ static void join_group(Grouping *g, const AbiFunction *function, const Rules *ru
     vector_push(&vector_last(&g->groups)->checks, function->signature);
 }
 
+static const char *own_permissions(const Grouping *g, const json_t *settings) {
+    json_t *permissions = json_at(settings, "fs_permissions");
+    if (!json_is_array(permissions) || json_equal(permissions, json_at(g->project->forge_config, "fs_permissions")))
+        return NULL;
+    Text text = {0};
+    json_print_new(&text, json_incref(permissions));
+    return text_finish(&text, g->arena);
+}
+
 static bool add_check(Grouping *g, const AbiFunction *function, Error *error) {
     json_t *settings = foundry_settings_for(g->arena, g->project, g->contract, function, error);
     Rules rules;
     bool is_read = settings && (foundry_settings_read(g->arena, &rules, settings, g->project->forge_version,
                                                       !is_invariant(function), error) ||
                                 FAIL_WITHIN(error, "the settings of %s.%s", g->contract->name, function->name));
+    if (is_read) rules.cheats.permissions = own_permissions(g, settings);
     json_decref(settings);
     if (!is_read) return false;
     if (rules.is_stateless && abi_find_signature(g->contract->abi.functions, "beforeTestSetup(bytes4)"))

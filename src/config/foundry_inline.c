@@ -1,12 +1,28 @@
 // Foundry's settings for one function: the project's, under `forge-config:` comments.
+#include "base/toml.h"
 #include "config/foundry_settings.h"
 #include "project/foundry/forge.h"
 #include "project/solidity/outline.h"
 
 #define MARK "forge-config:"
 
-// TOML's booleans, integers and strings. Anything else stays text.
+static json_t *number_of(const char *digits) {
+    return json_real(strtod(digits, NULL));
+}
+
+static json_t *parse_array(Arena *arena, const char *text) {
+    const char *end = strstr(text, "*/"),
+               *line = arena_printf(arena, "value = %.*s", end ? (int)(end - text) : -1, text);
+    char fault[TOML_FAULT_SIZE];
+    json_t *table = toml_parse(line, strlen(line), &(TomlMakers){number_of, json_real}, fault);
+    json_t *array = table ? json_incref(json_at(table, "value")) : json_string(text);
+    json_decref(table);
+    return array;
+}
+
+// TOML's booleans, integers, strings and arrays. Anything else stays text.
 static json_t *parse_value(Arena *arena, const char *text) {
+    if (*text == '[') return parse_array(arena, text);
     if (*text == '"' || *text == '\'') return json_stringn(text + 1, strcspn(text + 1, "\"'"));
     char *bare = arena_substring(arena, text, strcspn(text, " \t*#")), *end = bare;
     if (string_equal(bare, "true") || string_equal(bare, "false")) return json_boolean(*bare == 't');

@@ -7,7 +7,7 @@
 #define TESTING "fuzzing.testing."
 #define CHAIN "fuzzing.chainConfig."
 
-// They steer Medusa's search, build or output, and no verdict. A call to ffi stops the run whatever enableFFI says.
+// They steer Medusa's search, build or output, and no verdict. A call to ffi needs --ffi whatever enableFFI says.
 static const char *const HARMLESS[] = {"fuzzing.worker*",
                                        "fuzzing.shrinkLimit",
                                        "fuzzing.corpusDirectory",

@@ -104,7 +104,7 @@ uint64_t rules_hash(const Rules *rules) {
         rules->excuses_callees,
         rules->fails_on_destruction,
         rules->cheats.are_off + 2 * rules->overrides_calls,
-        rules->cheats.assert_effect,
+        rules->cheats.assert_effect ^ (rules->cheats.permissions ? hash_string(rules->cheats.permissions) : 0),
         (rules->cheats.isolates_calls + 2 * rules->cheats.always_uses_factory) ^
             (word_is_zero(rules->cheats.seed) ? 0 : word_hash(rules->cheats.seed)),
     };

@@ -74,6 +74,7 @@ typedef struct CheatRules {
     bool cost_no_gas;         // not even that of the call
     bool isolates_calls;      // each call that a transaction's own frame makes is as a transaction of its own
     bool always_uses_factory; // for a test's CREATE2, as a broadcast does
+    const char *permissions;  // fs_permissions as JSON, where they are not the project's; else null
     Word seed;                // of random values
 } CheatRules;
 

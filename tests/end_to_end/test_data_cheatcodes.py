@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -284,6 +285,14 @@ def test_files(project):
         calls += [("removeDir(string,bool)", path, False), ("removeDir(string,bool)", path, True)]
     calls += [("createDir(string,bool)", "given/tree/b", False), ("exists(string)", "given/tree/b/deep"), listing]
     compare(project, calls)
+
+
+def test_a_comment_can_change_the_permissions(project):
+    forge = subprocess.run(
+        ["forge", "test", "--mc", "OwnPermissions"], cwd=project.folder, capture_output=True, text=True
+    )
+    assert "2 passed; 0 failed" in forge.stdout
+    assert "2 passed, 0 failed" in project.run("test", "--contract", "OwnPermissions").stdout
 
 
 def test_programs(project):

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "base/toml.h"
 #include "base/vector.h"
-#include "sandbox/cheats/data/toml.h"
 
 #define NUMBER_MARK "\xff"
 #define DIGITS "0123456789"

@@ -14,9 +14,16 @@ static unsigned rights_of(const json_t *access) {
     return string_equal(word, "read") ? MAY_READ : string_equal(word, "write") ? MAY_WRITE : 0;
 }
 
+static json_t *parse_permissions(const void *text, Error *error) {
+    return json_parse(text, "fs_permissions", error);
+}
+
 // The entries with the longest path decide together.
 static unsigned rights_at(const Cheat *cheat, const char *path) {
-    const json_t *entries = json_at(cheat_project(cheat)->forge_config, "fs_permissions");
+    const Project *project = cheat_project(cheat);
+    const char *own = cheat->sandbox->subject->rules.cheats.permissions;
+    const json_t *entries = own ? memo_make(project->memo, own, parse_permissions, own, cheat_fault(cheat))
+                                : json_at(project->forge_config, "fs_permissions");
     size_t longest = 0;
     unsigned rights = 0;
     for (size_t i = 0; i < json_array_size(entries); i++) {

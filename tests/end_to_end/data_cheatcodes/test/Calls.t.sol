@@ -103,3 +103,19 @@ contract FailsOnSuccess {
         assert(!succeeded);
     }
 }
+
+/// forge-config: default.fs_permissions = [{ access = "read", path = "test" }]
+contract OwnPermissions {
+    function canRead(string memory path) private returns (bool succeeded) {
+        (succeeded,) = address(vm).call(abi.encodeWithSignature("readFile(string)", path));
+    }
+
+    function test_ofTheContract() public {
+        assert(canRead("test/Calls.t.sol") && !canRead("foundry.toml"));
+    }
+
+    /** forge-config: default.fs_permissions = [] */
+    function test_ofTheFunction() public {
+        assert(!canRead("test/Calls.t.sol"));
+    }
+}

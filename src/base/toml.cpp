@@ -1,4 +1,4 @@
-#include "sandbox/cheats/data/toml.h"
+#include "base/toml.h"
 
 #include <algorithm>
 #include <cstdio>
