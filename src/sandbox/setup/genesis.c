@@ -52,7 +52,7 @@ static Status answer(void *context, Frame *frame) {
     Sandbox *sandbox = context;
     switch (frame->message.code_account->native) {
     case NATIVE_CHEATS: return cheats_answer(sandbox, frame);
-    case NATIVE_CONSOLE: return STATUS_SUCCESS;
+    case NATIVE_CONSOLE: return frame->message.input.size < SELECTOR_SIZE ? STATUS_REVERT : STATUS_SUCCESS;
     default: return replies_answer(sandbox, frame);
     }
 }
