@@ -22,6 +22,7 @@ typedef struct AccessEvent {
 static void add_event(Sandbox *sandbox, AccessEvent event, Bytes data) {
     size_t serial = sandbox->cheats.state->maps.writes.count;
     event.chain_id = sandbox->vm->block.chain_id;
+    event.fork_id = (uint64_t)MAX(overlay_view(&sandbox->overlay).fork, 0);
     Arena arena = {0};
     cheat_map_set(sandbox, EVENTS, BYTES_OF(serial), bytes_join(&arena, BYTES_OF(event), data));
     arena_free(&arena);
