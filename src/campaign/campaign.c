@@ -12,7 +12,7 @@
 #include "campaign/supervise.h"
 #include "campaign/tested.h"
 #include "campaign/unchecked.h"
-#include "project/load/load.h"
+#include "config/configured.h"
 #include "report/terminal.h"
 #include "report/verbose.h"
 #include "sandbox/setup/harness.h"
@@ -168,7 +168,7 @@ ExitStatus campaign_run(const CampaignOptions *options) {
     json_t *baseline =
         check_paths(options, &error) && options->baseline ? baseline_read(options->baseline, &error) : NULL;
     Model *model = options->model.url && !error.text.length ? model_open(&options->model, &error) : NULL;
-    Project *project = error.text.length ? NULL : project_load(&options->request, &error);
+    Project *project = error.text.length ? NULL : configured_project_load(&options->request, &error);
     Report report = {.checklist = {.project = project},
                      .statistics = {.seed = options->seed},
                      .findings = {.out = options->out, .fail_on = options->fail_on, .baseline = baseline}};

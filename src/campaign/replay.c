@@ -4,8 +4,8 @@
 #include "base/log.h"
 #include "base/thread.h"
 #include "campaign/campaign.h"
+#include "config/configured.h"
 #include "config/suites.h"
-#include "project/load/load.h"
 #include "project/solidity/compiler.h"
 #include "proof/replayer.h"
 #include "report/terminal.h"
@@ -131,7 +131,7 @@ static Subject *suite_subject(Replay *replay) {
 static void *run(void *context) {
     Replay *replay = context;
     Error *error = &replay->error;
-    replay->project = project_load(&replay->file.request, error);
+    replay->project = configured_project_load(&replay->file.request, error);
     if (replay->project && add_residents(replay))
         replay->subject = finding_file_is_from_audit(&replay->file)
                               ? finding_file_audit(&replay->file, replay->project, error)

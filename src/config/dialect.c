@@ -6,8 +6,8 @@
 #include "config/yaml_json.h"
 
 static const Dialect DIALECTS[] = {
-    {"echidna", ".yaml", yaml_read_as_json, echidna_read, .takes_mode = true},
-    {"medusa", ".json", json_read, medusa_read, .names_harness = true},
+    {"echidna", ".yaml", yaml_read_as_json, echidna_read, echidna_read_build, .takes_mode = true},
+    {"medusa", ".json", json_read, medusa_read, medusa_read_build, .names_harness = true},
 };
 
 const Dialect *dialect_of_file(const char *path) {

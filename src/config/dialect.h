@@ -8,6 +8,7 @@ typedef struct Dialect {
     const char *ending; // of those names
     json_t *(*parse)(const char *path, Error *error);
     void (*read)(Config *config, Rules *rules, const Contract *harness); // the harness may be null
+    void (*read_build)(Config *config, CompilerOptions *options);        // before there is a project
     bool names_harness;                                                  // in its configuration
     bool takes_mode;                                                     // from --mode
 } Dialect;

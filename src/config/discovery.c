@@ -40,20 +40,29 @@ static bool is_echidnas_by_its_keys(Arena *arena, const char *path) {
     return false;
 }
 
-static void add_folder(Arena *arena, ConfigFiles *files, const Project *project, const char *folder,
-                       const char *scope) {
+void config_files_in(Arena *arena, ConfigFiles *files, const char *folder) {
     Strings names = file_list(arena, folder);
     FOR_EACH (name, &names) {
         const char *path = path_join(arena, folder, *name);
-        bool is_config = name_has_fuzzer(*name) || is_echidnas_by_its_keys(arena, path);
-        if (!(is_config || name_could_be_config(*name)) || file_is_folder(path)) continue;
-        if (project->request.target[0] != '/') path = path_relative(arena, path_absolute(arena, "."), path);
-        ConfigFile file = config_file_at(arena, path);
-        file.folder = folder;
-        file.scope = scope;
-        FOR_EACH (contract, &project->own) is_config = is_config || config_file_names(arena, &file, *contract);
-        if (is_config) vector_push(files, file);
+        if ((name_could_be_config(*name) || is_echidnas_by_its_keys(arena, path)) && !file_is_folder(path))
+            vector_push(files, config_file_at(arena, path));
     }
+}
+
+static void add_folder(Arena *arena, ConfigFiles *files, const Project *project, const char *folder,
+                       const char *scope) {
+    ConfigFiles found = {0};
+    config_files_in(arena, &found, folder);
+    FOR_EACH (file, &found) {
+        const char *name = path_name(file->path);
+        bool is_config = name_has_fuzzer(name) || !name_could_be_config(name);
+        if (project->request.target[0] != '/') file->path = path_relative(arena, path_absolute(arena, "."), file->path);
+        file->folder = folder;
+        file->scope = scope;
+        FOR_EACH (contract, &project->own) is_config = is_config || config_file_names(arena, file, *contract);
+        if (is_config) vector_push(files, *file);
+    }
+    vector_free(&found);
 }
 
 void config_files_find(Arena *arena, ConfigFiles *files, const Project *project) {

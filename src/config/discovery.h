@@ -17,6 +17,9 @@ typedef VECTOR(ConfigFile) ConfigFiles;
 // What a file's name and ending tell.
 ConfigFile config_file_at(Arena *arena, const char *path);
 
+// Adds those in one folder, which is absolute, with any NAME.config.yaml.
+void config_files_in(Arena *arena, ConfigFiles *files, const char *folder);
+
 // Adds the project's files: for a folder, those in its root, in test/ and tests/, and in the folders that hold its own
 // contracts; for a .sol file, those beside it.
 void config_files_find(Arena *arena, ConfigFiles *files, const Project *project);

@@ -1,12 +1,14 @@
 #include "config/echidna.h"
 
+#include "config/build_options.h"
+
 // They steer Echidna's search, build or output, and no verdict. Libraries are linked without solcLibs, and a call to
 // ffi needs --ffi whatever allowFFI says.
 static const char *const HARMLESS[] = {
     "projectName", "stopOnFail", "shrinkLimit", "coverage*", "format",          "disableSlither",
     "quiet",       "seed",       "dictFreq",    "mutConsts", "etherscanApiKey", "disableOnchainSources",
     "workers",     "allEvents",  "server",      "symExec*",  "allowFFI",        "estimateGas",
-    "dashboard",   "solcLibs",   "corpusDir",   "solcArgs"};
+    "dashboard",   "solcLibs",   "corpusDir"};
 
 static const char *const PREFIX[] = {"echidna_"};
 
@@ -182,6 +184,11 @@ static void read_chain(Config *config, ChainRequest *chain) {
     if (block && word_parse(&number, block)) chain->block = word_clamp(number);
 }
 
+void echidna_read_build(Config *config, CompilerOptions *options) {
+    build_options_read_crytic(config, options, build_options(config));
+    build_options_read_solc(config, options, config_string(config, "solcArgs") ?: "");
+}
+
 void echidna_read(Config *config, Rules *rules, const Contract *harness) {
     *rules = defaults();
     const char *prefix = config_string(config, "prefix");
@@ -194,6 +201,6 @@ void echidna_read(Config *config, Rules *rules, const Contract *harness) {
     read_mode(config, rules);
     read_chain(config, &rules->chain);
     read_set_up(config, rules, harness);
-    config_check_remappings(config, build_options(config), config->project->root);
+    build_options_check(config, echidna_read_build);
     config_report_unknown(config, (Strings){HARMLESS, COUNT_OF(HARMLESS)});
 }

@@ -1,10 +1,14 @@
 // Foundry's settings for one function: the project's, under `forge-config:` comments.
+#include <ctype.h>
+
 #include "base/toml.h"
+
 #include "config/foundry_settings.h"
 #include "project/foundry/forge.h"
 #include "project/solidity/outline.h"
 
 #define MARK "forge-config:"
+#define HARDHAT_MARK "hardhat-config:"
 
 static json_t *number_of(const char *digits) {
     return json_real(strtod(digits, NULL));
@@ -59,6 +63,26 @@ static bool read_comment(Arena *arena, json_t *profiles, const char *comment, Er
     return true;
 }
 
+// Hardhat has a mark of its own too, lets the default profile go unnamed, and takes keys in camel case.
+static const char *as_forge_writes(Arena *arena, const char *comment) {
+    static const char *const keys[] = {"fuzz", "invariant", "isolate", "allow", "evm"};
+    Text text = {0};
+    for (const char *at = comment; *at; at++) {
+        if (!string_starts_with(at, MARK) && !string_starts_with(at, HARDHAT_MARK)) continue;
+        at = strchr(at, ':') + 1;
+        at += strspn(at, " \t");
+        size_t length = strspn(at, "abcdefghijklmnopqrstuvwxyz");
+        bool has_profile = !strings_contain((Strings){keys, COUNT_OF(keys)}, arena_substring(arena, at, length));
+        length = has_profile ? strcspn(at, ".\n") : 0;
+        text_printf(&text, MARK "%s%.*s", has_profile ? "" : "default.", (int)length, at);
+        for (at += length; !strchr("=\n", *at); at++)
+            text_printf(&text, isupper((unsigned char)*at) ? "_%c" : "%c", tolower((unsigned char)*at));
+        text_printf(&text, "%.*s\n", (int)strcspn(at, "\n"), at);
+        at--;
+    }
+    return text_finish(&text, arena);
+}
+
 // forge makes the chain before it reads the comments.
 static void drop_chain_settings(json_t *table) {
     static const char *const keys[] = {"chain_id",        "gas_limit",    "gas_price",
@@ -92,10 +116,14 @@ json_t *foundry_settings_for(Arena *arena, const Project *project, const Contrac
                              const AbiFunction *function, Error *error) {
 
     const char *text = contract->source ? (const char *)contract->source->text.data : "";
-    if (!contract->source || !strstr(text, MARK)) return json_incref((json_t *)project->forge_config) ?: json_object();
+    if (!contract->source || !strstr(text, project->is_hardhat_3 ? "-config:" : MARK))
+        return json_incref((json_t *)project->forge_config) ?: json_object();
     json_t *settings = json_deep_copy(project->forge_config) ?: json_object();
     DocComments comments = outline_doc_comments(arena, text, contract->name);
-    const char *profile = forge_profile(&project->request);
+    const char *profile =
+        project->is_hardhat_3 ? project->request.profile ?: "default" : forge_profile(&project->request);
+    FOR_EACH (comment, &comments)
+        if (project->is_hardhat_3) ((DocComment *)comment)->text = as_forge_writes(arena, comment->text);
     if (apply(arena, settings, profile, comments, NULL, error) &&
         apply(arena, settings, profile, comments, function->name, error))
         return settings;

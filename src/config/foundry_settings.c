@@ -88,6 +88,8 @@ static void read_chain(SettingsReader *reader, Rules *rules) {
     static const char *const switches[] = {"enable_tx_gas_limit", "celo"};
     for (size_t i = 0; i < COUNT_OF(switches); i++)
         if (flag_setting(reader, switches[i], false)) cannot_follow(reader, switches[i]);
+    if (json_string_at(reader->settings, "unreadable"))
+        cannot_follow(reader, json_string_at(reader->settings, "unreadable"));
     if (value_of(reader, "network") && !string_equal(json_string_at(reader->settings, "network") ?: "", "ethereum"))
         cannot_follow(reader, "network");
 }

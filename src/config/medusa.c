@@ -1,10 +1,12 @@
 #include "config/medusa.h"
 
 #include "base/file.h"
+#include "config/build_options.h"
 #include "evm/keccak.h"
 #include "evm/vm.h"
 
 #define TESTING "fuzzing.testing."
+#define PLATFORM "compilation.platformConfig."
 #define CHAIN "fuzzing.chainConfig."
 
 // They steer Medusa's search, build or output, and no verdict. A call to ffi needs --ffi whatever enableFFI says.
@@ -170,10 +172,19 @@ static void read_chain(Config *config, Rules *rules) {
 }
 
 // Medusa works in its configuration's folder.
-static void check_build(Config *config) {
-    Strings options = {0};
-    config_strings(config, "compilation.platformConfig.args", &options);
-    config_check_remappings(config, options, path_folder(config->arena, path_absolute(config->arena, config->path)));
+void medusa_read_build(Config *config, CompilerOptions *options) {
+    Arena *arena = config->arena;
+    config->ignores_case = true;
+    const char *target = config_string(config, PLATFORM "target");
+    if (target && string_ends_with(target, ".sol"))
+        options->file =
+            path_absolute(arena, path_join(arena, path_folder(arena, path_absolute(arena, config->path)), target));
+    Version version = version_find(config_string(config, PLATFORM "solcVersion") ?: "");
+    if (version) options->version = arena_string(arena, version_text(version).text);
+    options->ignores_tool = string_equal(config_string(config, "compilation.platform") ?: "", "solc");
+    Strings words = {0};
+    config_strings(config, PLATFORM "args", &words);
+    build_options_read_crytic(config, options, words);
 }
 
 void medusa_read(Config *config, Rules *rules, const Contract *harness) {
@@ -191,6 +202,6 @@ void medusa_read(Config *config, Rules *rules, const Contract *harness) {
     read_chain(config, rules);
     read_testing(config, rules);
     read_set_up(config, rules, harness);
-    check_build(config);
+    build_options_check(config, medusa_read_build);
     config_report_unknown(config, (Strings){HARMLESS, COUNT_OF(HARMLESS)});
 }

@@ -4,8 +4,6 @@
 #include <fnmatch.h>
 #include <strings.h>
 
-#include "base/file.h"
-
 void config_free(Config *config) {
     map_free(&config->read);
     text_free(&config->warnings);
@@ -191,37 +189,6 @@ void config_finish_set_up(Config *config, Rules *rules) {
 
 void config_unsupported(Config *config, const char *what) {
     vector_push(&config->unsupported, arena_printf(config->arena, "assay cannot follow %s in %s", what, config->path));
-}
-
-// True if a source imports through the prefix, and yet no source that was built lies in the folder.
-static bool is_unfollowed(Config *config, const char *prefix, const char *folder) {
-    const char *quoted[] = {arena_printf(config->arena, "\"%s", prefix), arena_printf(config->arena, "'%s", prefix)};
-    bool is_used = false;
-    FOR_EACH (source, &config->project->sources) {
-        if (string_starts_with(path_absolute(config->arena, (*source)->absolute_path), folder)) return false;
-        for (size_t i = 0; i < COUNT_OF(quoted); i++)
-            is_used = is_used || strstr((const char *)(*source)->text.data, quoted[i]);
-    }
-    return is_used;
-}
-
-void config_check_remappings(Config *config, Strings options, const char *folder) {
-    static const char flag[] = "--solc-remaps";
-    Arena *arena = config->arena;
-    FOR_EACH (option, &options) {
-        if (!string_starts_with(*option, flag)) continue;
-        const char *list = *option + strlen(flag);
-        list = *list ? list + 1 : option + 1 < options.items + options.count ? option[1] : "";
-        for (size_t length; *(list += strspn(list, " ")); list += length) {
-            char *prefix = arena_substring(arena, list, length = strcspn(list, " ")), *equals = strchr(prefix, '=');
-            if (!equals) continue;
-            *equals = '\0';
-            const char *place = path_absolute(arena, path_join(arena, folder, equals + 1));
-            if (file_exists(place) && is_unfollowed(config, prefix, place))
-                config_unsupported(
-                    config, arena_printf(arena, "the remapping %s=%s, which the project lacks,", prefix, equals + 1));
-        }
-    }
 }
 
 static bool is_among(const Config *config, Strings patterns, const char *key) {

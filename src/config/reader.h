@@ -55,9 +55,5 @@ void config_finish_set_up(Config *config, Rules *rules);
 // Notes a setting that could change a verdict, and that assay cannot follow. No run under it passes.
 void config_unsupported(Config *config, const char *what);
 
-// Notes as such each remapping among crytic-compile's options that would have built other sources than the project's
-// own settings did. Its paths start from the folder.
-void config_check_remappings(Config *config, Strings options, const char *folder);
-
 // Warns of each key that was not read and is not among the harmless ones. One that ends in * stands for a prefix.
 void config_report_unknown(Config *config, Strings harmless);

@@ -45,7 +45,7 @@ struct Contract {
 
     Contracts libraries;     // all that its code links to, directly or not, each after those that it needs
     Address library_address; // for a library: where the code that uses it expects it; zero if none does
-    uint64_t library_nonce;  // with which LIBRARY_DEPLOYER creates it at that address
+    uint64_t library_nonce;  // with which LIBRARY_DEPLOYER creates it at that address, unless a configuration gave that
 
     const char *compiler_version; // "0.8.28"; "" if unknown
     LazyJson *storage_layout;     // solc's "storageLayout", or null

@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "chain/chains.h"
+#include "project/compiler_options.h"
 #include "project/contract.h"
 #include "project/memo.h"
 #include "project/secrets/secrets.h"
@@ -33,8 +34,9 @@ typedef struct ProjectRequest {
     const char *solc;    // a compiler's version or path; null to follow the pragmas
     const char *config;  // an Echidna or Medusa configuration; null to look for the usual names
     const char *mode;    // Echidna's test mode, over the configuration's; may be null
-    const char *profile; // Foundry's; null for $FOUNDRY_PROFILE
+    const char *profile; // Foundry's, or that of Hardhat's tests; null for the environment's
     Trust trust;
+    CompilerOptions options; // needed only while it is loaded
 
     // Given either, a Foundry project may be built only in part: those contracts, and all that they can need.
     const char *contract;
@@ -59,17 +61,18 @@ typedef struct Project {
     ProjectRequest request; // its strings must outlast the project
     const char *path;       // the target, absolute; without one, the root
     bool is_folder;
-    bool is_partial; // what the request does not need was left out
+    bool is_hardhat_3; // with Solidity tests: they run by Foundry's rules, and its sources are called project/PATH
+    bool is_partial;   // what the request does not need was left out
     Contracts contracts;
     Contracts own; // those that the target itself defines: not imported ones, dependencies or scripts
     struct {
         const Source *const *items;
         size_t count;
     } sources;
-    const json_t *variables, *forge_config; // a Foundry project's .env, and its whole configuration; null for others
-    Version forge_version;                  // of the forge that is installed, whatever the target; 0 without one
-    const char *forge_version_text;         // all that it says of that
-    const char *out, *built_out; // a Foundry project's folder for artifacts, and where assay's build has them
+    const json_t *variables, *forge_config; // Foundry's .env and whole configuration, or Hardhat 3's settings for tests
+    Version forge_version;          // of the forge that is installed, unless Hardhat 3's tests run; 0 without one
+    const char *forge_version_text; // all that it says of that
+    const char *out, *built_out;    // a Foundry project's folder for artifacts, and where assay's build has them
     Chains *chains;
     VECTOR(Resident) residents;
     VECTOR(const Contract *) created; // by calls on a fork, and known only by their code

@@ -95,6 +95,14 @@ def test_the_user_can_allow_or_replace_that_compiler(project, real_solc):
 
 
 @needs_forge
+def test_the_users_configuration_for_all_projects_may_name_a_compiler(project, real_solc):
+    path = program(project, "mine", f'exec {real_solc} "$@"')
+    project.write(".foundry/foundry.toml", f'[profile.default]\nsolc = "{path}"')
+    project.fuzz("p", calls=100).assert_clean()
+    assert has_run(project)
+
+
+@needs_forge
 @pytest.mark.parametrize("own", ["", f'solc = "{CURRENT}"'], ids=["any compiler", "one version"])
 def test_what_forge_would_run_on_the_way_is_not_run(project, own):
     path = program(project, "p/x")

@@ -36,7 +36,18 @@ const char *programs_resolve(Arena *arena, const char *root, const char *choice)
     return strchr(choice, '/') ? path_join(arena, root, choice) : arena_string(arena, choice);
 }
 
-static bool is_from_environment(const char *value) {
+static const char *read_global_config(Arena *arena) {
+    return answer_recall(arena, path_join(arena, getenv("HOME") ?: "/", ".foundry/foundry.toml")) ?: "";
+}
+
+// In the environment, or in the configuration for all projects.
+static bool is_users_choice(Arena *arena, const char *value) {
+    TomlStrings strings = toml_strings(arena, read_global_config(arena));
+    FOR_EACH (string, &strings) {
+        const char *key = string->keys.items[string->keys.count - 1];
+        if ((string_starts_with(key, "solc") || string_equal(key, "path")) && string_equal(string->value, value))
+            return true;
+    }
     for (char **setting = environ; *setting; setting++)
         if ((setting_names_solc(*setting) || string_starts_with(*setting, "FOUNDRY_VYPER_PATH=")) &&
             strchr(*setting, '=') && string_equal(strchr(*setting, '=') + 1, value))
@@ -46,7 +57,7 @@ static bool is_from_environment(const char *value) {
 
 bool programs_check_choice(Arena *arena, const ForgeFiles *files, const char *choice, const char *stem,
                            const char *chooser, Error *error) {
-    if (is_version(choice) || is_from_environment(choice) ||
+    if (is_version(choice) || is_users_choice(arena, choice) ||
         trust_check(files->trust, programs_resolve(arena, files->root, choice), stem, chooser, error))
         return true;
     if (string_equal(stem, "solc")) text_add(&error->text, " To choose the compiler yourself, give --solc VERSION.");
@@ -88,8 +99,7 @@ static bool check_file(Arena *arena, const ForgeFiles *files, Text *inputs, cons
 
 const char *programs_check(Arena *arena, const ForgeFiles *files, Error *error) {
     Text inputs = {0};
-    const char *global = path_join(arena, getenv("HOME") ?: "/", ".foundry/foundry.toml");
-    text_printf(&inputs, "%s\n%s\n", files->profile, answer_recall(arena, global) ?: "");
+    text_printf(&inputs, "%s\n%s\n", files->profile, read_global_config(arena));
     bool is_allowed = check_file(arena, files, &inputs, files->config, false, error);
     FOR_EACH (setting, &files->settings) {
         text_printf(&inputs, "\n%s", *setting);

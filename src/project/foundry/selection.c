@@ -204,10 +204,10 @@ static bool has_configs(Selector *s) {
     return found;
 }
 
-static void choose_file(Selector *s) {
+static void choose_file(Selector *s, const char *path) {
     for (size_t i = 0; i < s->own_count; i++)
-        if (string_equal(s->units.items[i]->real_path, s->project->path)) choose(s, s->units.items[i]);
-    read_configs_in(s, path_folder(s->arena, s->project->path));
+        if (string_equal(s->units.items[i]->real_path, path)) choose(s, s->units.items[i]);
+    read_configs_in(s, path_folder(s->arena, path));
 }
 
 static void choose_contract(Selector *s, const char *name) {
@@ -243,16 +243,19 @@ static Selection list_chosen(const Selector *s) {
 
 Selection foundry_select(Arena *arena, const Project *project, const char *root, const json_t *config) {
     const ProjectRequest *request = &project->request;
-    if (request->addresses.count || (project->is_folder && !request->contract && !request->tests.admits))
+    if (request->addresses.count ||
+        (project->is_folder && !request->contract && !request->tests.admits && !request->options.file))
         return (Selection){0};
     Selector s = {arena, project, root, config, .remappings = {.root = root}};
     s.meets_code = request->chain.request.url || json_string_at(config, "eth_rpc_url") || getenv("ECHIDNA_RPC_URL");
     read_units(&s);
     if (request->config) read_config(&s, request->config);
     if (!project->is_folder)
-        choose_file(&s);
+        choose_file(&s, project->path);
     else if (request->contract)
         choose_contract(&s, request->contract);
+    else if (request->options.file)
+        choose_file(&s, request->options.file);
     else
         choose_tests(&s, request->tests);
     follow_needs(&s);

@@ -1,13 +1,14 @@
 #include "project/hardhat/build.h"
 
 #include "base/file.h"
-#include "base/json.h"
 #include "base/log.h"
 #include "base/map.h"
 #include "base/process.h"
 #include "project/environment.h"
 #include "project/solidity/remappings.h"
 #include "project/solidity/version.h"
+
+extern const char embedded_test_settings_js[];
 
 const char *hardhat_config(Arena *arena, const char *root) {
     static const char *const endings[] = {"ts", "js", "cts", "cjs", "mts", "mjs"};
@@ -91,4 +92,18 @@ bool hardhat_build(Arena *arena, const char *root, Trust trust, Error *error) {
     if (process_output(arena, &command, error)) return true;
     environment_mask(root, error);
     return FAIL_WITHIN(error, "cannot build %s", root);
+}
+
+json_t *hardhat_test_settings(Arena *arena, const char *root, const char *profile, Error *error) {
+    Command command = {.arguments =
+                           ARGUMENTS("node", "--input-type=module", "--eval", embedded_test_settings_js, "--", profile),
+                       .environment = ARGUMENTS("NO_COLOR=1"),
+                       .folder = root};
+    const char *output = process_output(arena, &command, error), *last = output ? strrchr(output, '\n') : NULL;
+    json_t *settings = last ? json_loads(last, JSON_DECODE_INT_AS_REAL, NULL) : NULL;
+    if (settings) return settings;
+    if (output) error_format(error, "it gave none");
+    environment_mask(root, error);
+    error_prefix(error, "Hardhat cannot give the settings of the Solidity tests");
+    return NULL;
 }

@@ -1,6 +1,7 @@
 // Runs a project's own Hardhat.
 #pragma once
 
+#include "base/json.h"
 #include "project/trust.h"
 
 // The path of the folder's hardhat.config file, or null.
@@ -13,6 +14,10 @@ double hardhat_configured_at(Arena *arena, const char *root);
 bool hardhat_is_installed(Arena *arena, const char *root);
 
 MUST_USE bool hardhat_build(Arena *arena, const char *root, Trust trust, Error *error);
+
+// The settings of a profile of Hardhat 3's Solidity tests, as forge would give them; the caller releases them. This
+// runs the project's configuration.
+MUST_USE json_t *hardhat_test_settings(Arena *arena, const char *root, const char *profile, Error *error);
 
 // The path in the nearest node_modules that has it, or null.
 const char *node_module_path(Arena *arena, const char *root, const char *name);

@@ -3,8 +3,10 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "project/hardhat/build.h"
+#include "project/load/answer.h"
 #include "project/load/loader.h"
 #include "project/load/tree.h"
+#include "project/solidity/lexer.h"
 
 typedef struct HardhatReader {
     Loader *loader;
@@ -258,6 +260,42 @@ static bool add_left_out(HardhatReader *reader, Error *error) {
            load_solidity(loader, error);
 }
 
+// Hardhat 3 alone calls its sources project/PATH.
+static bool has_solidity_tests(const Loader *loader) {
+    FOR_EACH (draft, &loader->drafts) {
+        const Contract *contract = &(*draft)->contract;
+        if (!string_starts_with(contract->source_name, "project/") || !contract->creation.size) continue;
+        FOR_EACH (function, &contract->abi.functions)
+            if (string_starts_with(function->name, "test") || string_starts_with(function->name, "invariant"))
+                return true;
+    }
+    return false;
+}
+
+// Only Hardhat can read its configuration, but one without the key has no such settings.
+static json_t *settings_without_hardhat(Arena *arena, const char *root) {
+    const char *text = answer_recall(arena, hardhat_config(arena, root)) ?: "";
+    for (Token token = token_after((Token){text, 0}); token.length; token = token_after(token))
+        if (token_is(token, "test") && strchr(":,}", *token_after(token).start))
+            return json_pack("{ss}", "unreadable", "test.solidity, which only Hardhat can read");
+    return json_object();
+}
+
+static bool read_test_settings(Loader *loader, Error *error) {
+    Project *project = loader->project;
+    const char *root = loader->folder;
+    if (!project->request.profile) project->request.profile = getenv("HARDHAT_TEST_PROFILE");
+    bool may_run = loader->request->trust != TRUST_NONE && hardhat_is_installed(&loader->scratch, root);
+    json_t *settings = may_run
+                           ? hardhat_test_settings(&loader->scratch, root, project->request.profile ?: "default", error)
+                           : settings_without_hardhat(&loader->scratch, root);
+    json_array_append_new(project->documents, settings);
+    project->forge_config = settings;
+    project->is_hardhat_3 = true;
+    project->forge_version = 0; // its defaults are not Hardhat's
+    return settings;
+}
+
 bool load_hardhat(Loader *loader, Error *error) {
     HardhatReader reader = {.loader = loader, .scratch = &loader->scratch, .root = loader->folder};
     loader->project->root = arena_string(loader->arena, reader.root);
@@ -266,6 +304,7 @@ bool load_hardhat(Loader *loader, Error *error) {
         loaded = add_left_out(&reader, error);
     else
         FOR_EACH (path, &reader.infos) loaded = loaded && add_build_info(&reader, *path, error);
+    loaded = loaded && (!has_solidity_tests(loader) || read_test_settings(loader, error));
     vector_free(&reader.infos);
     map_free(&reader.artifacts);
     arena_free(&reader.info);

@@ -65,15 +65,28 @@ static void walk_free(LinkWalk *walk) {
     vector_free(&walk->order);
 }
 
+// Where a configuration wants it, unless a precompile may be there, or another library is.
+static bool find_given_address(const Loader *loader, Map *taken, Contract *library) {
+    enum { LAST_PRECOMPILE = 0x100, LAST_LOW_PRECOMPILE = 0x11 };
+    const char *text = json_string_value(json_object_get(loader->request->options.libraries, library->name));
+    Address *address = &library->library_address;
+    return text && word_parse(address, text) && word_bit_length(*address) <= 8 * ADDRESS_SIZE &&
+           word_clamp(*address) > LAST_LOW_PRECOMPILE && word_clamp(*address) != LAST_PRECOMPILE &&
+           map_add(taken, word_hash(*address));
+}
+
 static void assign_addresses(const Loader *loader) {
     LinkWalk walk = {0};
+    Map taken = {0};
     FOR_EACH (draft, &loader->drafts) walk_libraries(&walk, *draft);
     for (size_t nonce = 0; nonce < walk.order.count; nonce++) {
         Contract *library = &walk.order.items[nonce]->contract;
         library->kind = CONTRACT_LIBRARY;
         library->library_nonce = nonce;
-        library->library_address = address_of_create(LIBRARY_DEPLOYER, nonce);
+        if (!find_given_address(loader, &taken, library))
+            library->library_address = address_of_create(LIBRARY_DEPLOYER, nonce);
     }
+    map_free(&taken);
     walk_free(&walk);
 }
 

@@ -30,8 +30,8 @@ static Load *choose_for_file(const ProjectRequest *request, Error *error) {
     return NULL;
 }
 
-static Load *choose_for_folder(Arena *arena, const char *folder) {
-    BuildTool tool = enclosing_tool(arena, folder);
+static Load *choose_for_folder(Arena *arena, const ProjectRequest *request, const char *folder) {
+    BuildTool tool = request->options.ignores_tool ? TOOL_NONE : enclosing_tool(arena, folder);
     return tool == TOOL_FORGE ? load_foundry : tool == TOOL_HARDHAT ? load_hardhat : load_plain_folder;
 }
 
@@ -45,16 +45,17 @@ static bool narrow_to_file(Loader *loader, Error *error) {
 static bool load_target(Loader *loader, Error *error) {
     const ProjectRequest *request = loader->request;
     if (!request->target) return true;
-    Load *load = loader->folder ? choose_for_folder(&loader->scratch, loader->folder) : choose_for_file(request, error);
+    Load *load =
+        loader->folder ? choose_for_folder(&loader->scratch, request, loader->folder) : choose_for_file(request, error);
     if (!load) return false;
     if (request->abi && load != load_bytecode) log_warning("--abi is ignored: %s has its own ABI", request->target);
     if (request->solc && (load == load_bytecode || load == load_artifact))
         log_warning("--solc is ignored: %s is compiled already", request->target);
     if (request->solc && load == load_vyper) log_warning("--solc is ignored: %s is Vyper", request->target);
     if (request->solc && load == load_hardhat) log_warning("--solc is ignored: Hardhat chooses the compiler");
-    if (request->profile && load != load_foundry)
-        log_warning("--profile is ignored: forge does not build %s", request->target);
     if (!load(loader, error) || !loader_check_limits(loader, error)) return false;
+    if (request->profile && !loader->project->forge_config)
+        log_warning("--profile is ignored: forge does not build %s", request->target);
     if (loader->folder && !loader->project->is_folder && !narrow_to_file(loader, error)) return false;
     return loader->drafts.count || (loader->project->is_partial && loader->project->is_folder) ||
            FAIL(error, "%s holds no contract", request->target);
@@ -101,11 +102,11 @@ static void publish(Loader *loader) {
 static Project *load_from(const ProjectRequest *request, const char *folder, Error *error) {
     Project *project = project_new(request);
     Loader loader = {.request = request, .folder = folder, .project = project, .arena = &project->arena};
+    project->forge_version_text =
+        arena_string(&project->arena, forge_version_text(&loader.scratch, folder ?: project->root, request->trust));
+    project->forge_version = version_find(project->forge_version_text);
     bool loaded = load_target(&loader, error) && loader_link(&loader, error);
     if (loaded) {
-        project->forge_version_text =
-            arena_string(&project->arena, forge_version_text(&loader.scratch, project->root, request->trust));
-        project->forge_version = version_find(project->forge_version_text);
         mark_own(&loader);
         name_uniquely(&loader);
         loader_mark_test_code(&loader);
@@ -125,7 +126,8 @@ static Project *load_for_addresses(const ProjectRequest *request, Error *error) 
     const char *folder = path_absolute(&arena, ".");
     ProjectRequest here = *request;
     here.target = ".";
-    Project *project = choose_for_folder(&arena, folder) == load_plain_folder ? NULL : load_from(&here, folder, error);
+    Project *project =
+        choose_for_folder(&arena, request, folder) == load_plain_folder ? NULL : load_from(&here, folder, error);
     if (error->text.length) log_warning("the artifacts of the project here are not used: %s", error_message(error));
     error_free(error);
     arena_free(&arena);
@@ -156,8 +158,12 @@ static bool has_forge_tests(const Project *project) {
 // own suites take more from there than how to compile, so the others can do without a tool that is not at hand.
 static Project *load_source_file(Arena *arena, const ProjectRequest *request, Error *error) {
     const char *target = request->target, *folder = enclosing_project(arena, target);
-    if (!folder) return load_from(request, NULL, error);
+    const CompilerOptions *options = &request->options;
+    if (!folder || options->ignores_tool) return load_from(request, NULL, error);
     bool is_forges = enclosing_tool(arena, folder) == TOOL_FORGE;
+    // crytic-compile gives Hardhat no single file.
+    if (!is_forges && (options->version || options->remappings.count || options->settings))
+        return load_from(request, NULL, error);
     if (request->config || request->mode || request->profile || string_ends_with(target, ".t.sol") ||
         config_files_are_in(arena, path_folder(arena, path_absolute(arena, target)))) {
         Project *built = load_from(request, folder, error);
@@ -192,7 +198,7 @@ static Project *load_folder(const ProjectRequest *request, const char *folder, E
     error_free(error);
     project_free(project);
     ProjectRequest whole = *request;
-    whole.contract = NULL;
+    whole.contract = whole.options.file = NULL;
     return load_from(&whole, folder, error);
 }
 

@@ -145,6 +145,11 @@ static bool compile_solidity(Loader *loader, Strings paths, Error *error) {
 bool load_plain_folder(Loader *loader, Error *error) {
     Strings solidity, vyper;
     find_sources(loader, &solidity, &vyper);
+    const char *const *only = &loader->request->options.file;
+    if (*only && file_exists(*only)) {
+        solidity = (Strings){only, 1};
+        vyper.count = 0;
+    }
     if (!solidity.count && !vyper.count)
         return loader->request->addresses.count
                    ? load_artifact_folder(loader, error)

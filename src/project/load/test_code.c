@@ -10,6 +10,7 @@ static bool is_in_test_folder(Loader *loader, const char *path) {
         if (strstr(rooted, usual[i])) return true;
     const json_t *config = loader->project->forge_config;
     const char *tests = json_string_at(config, "test"), *sources = json_string_at(config, "src");
+    if (loader->project->is_hardhat_3 && string_starts_with(path, "project/")) path += strlen("project/");
     return tests && sources && !string_starts_with(sources, tests) &&
            string_starts_with(path, path_join(&loader->scratch, tests, ""));
 }

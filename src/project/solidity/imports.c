@@ -101,8 +101,9 @@ static void write_remappings(const Gathering *gathering, json_t *remappings) {
 
 bool imports_gather(Loader *loader, Imports *imports, const char *folder, Strings paths, Error *error) {
     *imports = (Imports){.remappings = json_array()};
-    Gathering gathering = {
-        .loader = loader, .remappings = remappings_read(&loader->scratch, folder), .imports = imports};
+    Gathering gathering = {.loader = loader,
+                           .remappings = remappings_read(&loader->scratch, folder, loader->request->options.remappings),
+                           .imports = imports};
     loader->project->root = arena_string(loader->arena, gathering.remappings.root);
     bool gathered = true;
     FOR_EACH (path, &paths) {

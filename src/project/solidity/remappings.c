@@ -85,12 +85,14 @@ static int by_precedence(const void *left, const void *right) {
     return (strlen(a->prefix) < strlen(b->prefix)) - (strlen(a->prefix) > strlen(b->prefix));
 }
 
-Remappings remappings_read(Arena *arena, const char *folder) {
+Remappings remappings_read(Arena *arena, const char *folder, Strings given) {
     Remappings remappings = {.root = folder};
+    FOR_EACH (rule, &given) remappings_add(arena, &remappings, folder, *rule);
     for (;; folder = path_folder(arena, folder)) {
         if (file_exists(path_join(arena, folder, "foundry.toml")) ||
             file_exists(path_join(arena, folder, "remappings.txt"))) {
-            remappings = (Remappings){.root = folder, .has_project = true};
+            remappings.root = folder;
+            remappings.has_project = true;
             read_project(arena, &remappings, folder, 0);
             return remappings;
         }

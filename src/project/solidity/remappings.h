@@ -17,8 +17,9 @@ typedef struct Remappings {
     VECTOR(Remapping) rules;
 } Remappings;
 
-// Reads the rules of the nearest remappings.txt or foundry.toml in the folder or above, and of that project's lib/.
-Remappings remappings_read(Arena *arena, const char *folder);
+// Takes the given rules, and then reads those of the nearest remappings.txt or foundry.toml in the folder or above, and
+// of that project's lib/.
+Remappings remappings_read(Arena *arena, const char *folder, Strings given);
 
 // Adds "[context:]prefix=target" as a rule of the project's own. Its paths start from the folder.
 void remappings_add(Arena *arena, Remappings *remappings, const char *folder, const char *rule);

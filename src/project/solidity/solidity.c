@@ -61,6 +61,7 @@ static bool run(Build *build, size_t mode, Error *error) {
         json_t *value = skim_parse(skim_at(skim_at(build->loader->build_input, "input.settings"), inherited[i]));
         if (value) json_object_set_new(settings, inherited[i], value);
     }
+    json_object_update_recursive(settings, build->loader->request->options.settings);
     char *text = memory_checked(json_dumps(input, JSON_COMPACT));
     json_decref(input);
     const char *subject = arena_printf(build->scratch, "%s%s", build->subject, modes[mode].remark);
@@ -183,7 +184,8 @@ static bool follow_pragmas(Build *build) {
 
 static bool compile(Build *build, Error *error) {
     Loader *loader = build->loader;
-    if (!(loader->request->solc ? try_requested(build, loader->request->solc) : follow_pragmas(build)))
+    const char *solc = loader->request->solc ?: loader->request->options.version;
+    if (!(solc ? try_requested(build, solc) : follow_pragmas(build)))
         return FAIL(error, "%s", error_message(&build->failure));
     VersionText version = version_text(build->compiler.version);
     if (build->rejected.count && version_series(build->rejected.items[0]) != version_series(build->compiler.version))
