@@ -157,8 +157,8 @@ WORKSPACE_TEST(bad_input_is_named) {
     ASSERT_REFUSED(space, "no such file or folder: B.sol", "B.sol");
     put_file("empty/notes.txt", "");
     ASSERT_REFUSED(space, "has no foundry.toml", "empty");
-    put_file("A.vy", "");
-    ASSERT_REFUSED(space, "cannot tell what A.vy is", "A.vy");
+    put_file("A.fe", "");
+    ASSERT_REFUSED(space, "cannot tell what A.fe is", "A.fe");
 }
 
 int main(void) {
