@@ -181,7 +181,7 @@ WORKSPACE_TEST(unknown_keys_are_named_once) {
     close(log);
     assert_string_equal(file_read_text(&space->arena, "log", &space->error),
                         "warning: e.yaml: seqlen is no setting that assay knows, and is ignored\n");
-    assert_true(rules.overrides_calls && !rules.unsupported.count);
+    assert_int_equal(rules.unsupported.count, 1);
     assert_string_equal(*rules.unsupported.items, "assay cannot follow initialize in e.yaml");
 }
 

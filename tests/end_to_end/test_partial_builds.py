@@ -77,6 +77,13 @@ def test_a_contract_that_is_asked_for_by_name_is_built(project, argument, others
     assert built(project) == {"Suite", "Vm", "IBox", "Box"} | others
 
 
+def test_a_path_among_the_artifacts_builds_everything(project):
+    project.write("foundry.toml", '[profile.default]\nout = "built"\n')
+    project.write("test/S.t.sol", PRAGMA + DIRECT + 'string constant FOLDER = "./built";')
+    assert fuzz(project, contract="Suite").status == 1
+    assert "Other" in built(project)
+
+
 def test_a_contract_that_a_configuration_deploys_is_built(project):
     project.write(
         "test/H.sol",

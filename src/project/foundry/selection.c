@@ -23,6 +23,7 @@ typedef struct Selector {
     const Project *project;
     const char *root;
     const json_t *config;
+    const char *out; // the name of the folder for artifacts
     Remappings remappings;
     VECTOR(Unit *) units; // the project's own first
     size_t own_count, test_count;
@@ -118,10 +119,19 @@ static bool holds(Token token, const char *text) {
     return memmem(token.start, token.length, text, strlen(text));
 }
 
+// True if the folder for artifacts is a part of the path in the string.
+static bool names_artifacts(const Selector *s, Token string) {
+    size_t length = strlen(s->out);
+    const char *end = string.start + string.length;
+    for (const char *at = string.start + 1; length && (at = memmem(at, (size_t)(end - at), s->out, length)); at++)
+        if ((at[-1] == '/' || is_quote(at[-1])) && (at[length] == '/' || is_quote(at[length]))) return true;
+    return false;
+}
+
 static void read_string(Selector *s, Token string) {
     if (!memchr(string.start, ' ', string.length)) add_words(s, string);
-    // A path among forge's artifacts, or a cheatcode's signature.
-    s->needs_whole |= holds(string, "out/") || starts_with_any((Token){string.start + 1, 0}, BY_NAME);
+    bool is_signature = starts_with_any((Token){string.start + 1, 0}, BY_NAME);
+    s->needs_whole |= is_signature || names_artifacts(s, string);
     s->meets_code |= holds(string, "60806040"); // as solc's code starts
 }
 
@@ -247,6 +257,7 @@ Selection foundry_select(Arena *arena, const Project *project, const char *root,
         (project->is_folder && !request->contract && !request->tests.admits && !request->options.file))
         return (Selection){0};
     Selector s = {arena, project, root, config, .remappings = {.root = root}};
+    s.out = path_name(path_absolute(arena, path_join(arena, root, json_string_at(config, "out") ?: "out")));
     s.meets_code = request->chain.request.url || json_string_at(config, "eth_rpc_url") || getenv("ECHIDNA_RPC_URL");
     read_units(&s);
     if (request->config) read_config(&s, request->config);

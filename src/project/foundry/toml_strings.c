@@ -30,7 +30,7 @@ static void read_escape(TomlReader *reader, Text *text) {
     uint32_t point =
         digits ? 0 : (uint8_t)(strchr(letters, letter) ? meanings[strchr(letters, letter) - letters] : letter);
     for (; digits && hex_digit(*reader->next) >= 0; digits--) point = point << 4 | (uint32_t)hex_digit(*reader->next++);
-    text_append(text, &(char){point && point < 0x80 ? (char)point : '?'}, 1);
+    text_append(text, &(uint8_t){point && point < 0x80 ? point : '?'}, 1);
 }
 
 static const char *read_string(TomlReader *reader) {

@@ -1,5 +1,5 @@
 // The strings of a TOML document, each with the keys that lead to it. Any text is accepted, and other values are passed
-// over: what is not valid is left for forge to report.
+// over: what is not valid is left for forge to report. A strict parser would refuse the TOML 1.1 that forge takes.
 #pragma once
 
 #include "base/text.h"
