@@ -4,6 +4,7 @@ project(assay VERSION 0.1.0 DESCRIPTION "A smart-contract fuzzer" LANGUAGES C)
 # One file is C++. The C compiler's driver builds it too, so that both agree on the sanitizers' libraries.
 set(CMAKE_CXX_COMPILER "${CMAKE_C_COMPILER}")
 enable_language(CXX)
+set(CMAKE_CXX_LINKER_PREFERENCE_PROPAGATES OFF) # programs are linked with the flags for C
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
@@ -36,6 +37,7 @@ endif()
 if(ASSAY_SANITIZE)
   add_compile_options(-fsanitize=${ASSAY_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${ASSAY_SANITIZE})
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,Clang>:-fno-sanitize=function>) # which needs a C++ runtime
   if(ASSAY_SANITIZE MATCHES address)
     add_compile_definitions(ASSAY_ASAN)
   endif()
