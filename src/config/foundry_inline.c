@@ -2,7 +2,6 @@
 #include <ctype.h>
 
 #include "base/toml.h"
-
 #include "config/foundry_settings.h"
 #include "project/foundry/forge.h"
 #include "project/solidity/outline.h"
