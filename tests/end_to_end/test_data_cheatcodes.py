@@ -201,6 +201,7 @@ moments = [1979-05-27T07:32:00Z, 1979-05-27, 07:32:00.5, 1979-05-27 07:32:00-07:
 inline = { y = 'a\\b',
            x = "\\e", }
 dotted.z = true
+joined = '''\u0416''' # \u0416
 [table.second]
 b = 2
 [table.first]
@@ -218,7 +219,7 @@ def test_toml(project):
     calls = [(f"{name}(string,string)", TOML, path) for path in paths for name in ["parseToml", "parseTomlKeys"]]
     calls += [("parseTomlStringArray(string,string)", TOML, ".reals"), ("keyExistsToml(string,string)", TOML, ".hex")]
     calls += [("parseTomlTypeArray(string,string,string)", TOML, ".rows", "Row(uint8 n)"), ("parseToml(string)", "")]
-    bad = ["a = ", "a = 1\na = 2", f"a = {2**63}", "[[\n", "[", "a = [}", "a" + ".a" * 200 + " = 1"]
+    bad = ["a = ", "a = 1\na = 2", f"a = {2**63}", "[[\n", "[", "a = [}", "a = \u0416", "a" + ".a" * 200 + " = 1"]
     compare(project, calls + [own_words("parseToml(string)", text) for text in bad])
 
 
