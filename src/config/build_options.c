@@ -5,7 +5,7 @@
 #define BLANKS " \t\r\n"
 
 static Strings split(Arena *arena, const char *line, const char *separators) {
-    const char **words = ARENA_ARRAY(arena, const char *, strlen(line) / 2 + 1);
+    const char **words = arena_take(arena, (strlen(line) / 2 + 1) * sizeof *words);
     size_t count = 0;
     for (size_t length; *(line += strspn(line, separators)); line += length)
         words[count++] = arena_substring(arena, line, length = strcspn(line, separators));
