@@ -18,7 +18,9 @@ static const char *value_of(Strings words, size_t *index, const char *name) {
     if (!string_starts_with(word, name)) return NULL;
     word += strlen(name);
     if (*word == '=' || *word == ' ') return word + 1;
-    return !*word && *index + 1 < words.count ? words.items[++*index] : NULL;
+    if (*word || *index + 1 == words.count) return NULL;
+    assert(words.items[*index + 1]);
+    return words.items[++*index];
 }
 
 static void add_remapping(Config *config, CompilerOptions *options, const char *rule) {
