@@ -412,7 +412,12 @@ def test_artifacts(project):
     layouts += [{"runtime_bytecode": "0x09"}, {"bytecode_runtime": "0x09"}, {"bin_runtime": "0x09"}]
     names = [project.write(f"given/{i}.json", json.dumps(layout)) for i, layout in enumerate(layouts)]
     names += ["Small", "Calls.t.sol:Small", "test/Calls.t.sol:Small:0.8.28", "Small:0.8.27", "Calls.t.sol", "Absent"]
-    names += ["alls.t.sol:Small", "out/Calls.t.sol/Small.json", str(project.folder / "out/Calls.t.sol/Small.json")]
+    names += [
+        "alls.t.sol:Small",
+        "@here/Calls.t.sol:Small",
+        "out/Calls.t.sol/Small.json",
+        str(project.folder / "out/Calls.t.sol/Small.json"),
+    ]
     names += ["given/absent.json", "given/closed/a.json", str(project.folder / "test/Calls.t.sol:Small")]
     calls = [(f"{name}(string)", path) for path in names for name in ["getCode", "getDeployedCode"]]
     unlinked = project.write("given/unlinked.json", json.dumps({"bytecode": "0x73__$" + "a" * 34 + "$__"}))
@@ -538,6 +543,7 @@ def test_what_forge_1_8_adds(project, tmp_path, monkeypatch):
         (("parseTomlStringArray(string,string,string[])", TOML, ".absent", ["a"]), ["a"]),
         (("getSelectors(string)", "Small"), [0x6D4CE63C << 224]),
         (("getSelectors(string)", "out/Calls.t.sol/Small.json"), [0x6D4CE63C << 224]),
+        (("getSelectors(string)", "@here/Calls.t.sol:Small"), [0x6D4CE63C << 224]),
         (("ffiUint(string[])", ["echo", "12"]), 12),
         (("ffiString(string[])", ["echo", "12"]), "12"),
         (("ffiBytes(string[])", ["echo", "12"]), b"\x12"),

@@ -48,12 +48,7 @@ static Status parse(const Cheat *cheat) {
     {"parse" Name "(string)(" type ")", parse, 0}
 
 const CheatRow STRING_CHEATS[] = {
-    TYPE_ROWS("Bool", "bool"),
-    TYPE_ROWS("Uint", "uint256"),
-    TYPE_ROWS("Int", "int256"),
-    TYPE_ROWS("Address", "address"),
-    TYPE_ROWS("Bytes32", "bytes32"),
-    TYPE_ROWS("Bytes", "bytes"),
+    CHEAT_TYPES(TYPE_ROWS),
     {0},
 };
 // clang-format on

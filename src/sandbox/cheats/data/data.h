@@ -8,6 +8,11 @@
 // Fails the cheatcode, as an expression that is false.
 #define CHEAT_FAIL(...) (cheat_fail(__VA_ARGS__), error_false())
 
+// X(Name, type) for each type that cheatcodes are named after, but for string, with commas between.
+#define CHEAT_TYPES(X)                                                                                             \
+    X("Bool", "bool"), X("Uint", "uint256"), X("Int", "int256"), X("Address", "address"), X("Bytes32", "bytes32"), \
+        X("Bytes", "bytes")
+
 static inline Arena *cheat_arena(const Cheat *cheat) {
     return &cheat->frame->arena;
 }

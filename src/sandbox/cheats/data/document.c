@@ -170,7 +170,7 @@ static void print_string(Text *text, Bytes string) {
             if (string.data[plain] < ' ' || string.data[plain] == '"' || string.data[plain] == '\\') break;
         text_append(text, string.data, plain);
         if (plain == string.size) break;
-        const char *special = memchr(escaped, string.data[plain], strlen(escaped));
+        const char *special = memchr(escaped, string.data[plain], sizeof escaped - 1);
         if (special)
             text_printf(text, "\\%c", letters[special - escaped]);
         else

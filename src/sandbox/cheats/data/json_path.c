@@ -217,7 +217,8 @@ static bool read_comparison(Selector *selector, bool *holds, const json_t *teste
     for (size_t i = 0; i < COUNT_OF(OPERATORS); i++) {
         if (!accept(selector, OPERATORS[i].mark)) continue;
         if (!read_term(selector, &right, tested)) return false;
-        double order = left.kind == TERM_STRING ? strcmp(left.string, right.string) : left.number - right.number;
+        int order = left.kind == TERM_STRING ? strcmp(left.string, right.string)
+                                             : (left.number > right.number) - (left.number < right.number);
         *holds = left.kind == right.kind && left.kind > TERM_OTHER && OPERATORS[i].holds[1 + (order > 0) - (order < 0)];
         return true;
     }
@@ -287,7 +288,8 @@ static bool read_subscript(Selector *selector, Selection *selection, bool is_dee
 // As in forge, whatever follows the last step is ignored.
 static bool read_steps(Selector *selector, Selection *selection) {
     while (*selector->next == '.' || *selector->next == '[') {
-        bool is_deep = accept(selector, ".") && accept(selector, ".");
+        bool is_deep = accept(selector, "..");
+        if (!is_deep) accept(selector, ".");
         Selection found = {0};
         if (is_deep) {
             add_trees(selector, &found, *selection);

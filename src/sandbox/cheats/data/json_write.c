@@ -114,12 +114,7 @@ static Status write_document(const Cheat *cheat) {
 // clang-format on
 
 const CheatRow JSON_WRITE_CHEATS[] = {
-    TYPE_ROWS("Bool", "bool"),
-    TYPE_ROWS("Uint", "uint256"),
-    TYPE_ROWS("Int", "int256"),
-    TYPE_ROWS("Address", "address"),
-    TYPE_ROWS("Bytes32", "bytes32"),
-    TYPE_ROWS("Bytes", "bytes"),
+    CHEAT_TYPES(TYPE_ROWS),
     TYPE_ROWS("String", "string"),
     {"serializeUintToHex(string,string,uint256)(string)", serialize_hex, 0},
     {"serializeJson(string,string)(string)", serialize_object, 0},

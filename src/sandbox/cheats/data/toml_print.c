@@ -18,7 +18,7 @@ static void print_escaped(Text *text, Bytes string, bool spans_lines) {
     for (size_t i = 0, quotes = 0; i < string.size; i++) {
         uint8_t byte = string.data[i];
         quotes = byte == '"' ? quotes + 1 : 0;
-        const char *special = memchr(escaped, byte, strlen(escaped));
+        const char *special = memchr(escaped, byte, sizeof escaped - 1);
         if (spans_lines && (byte == '\n' || quotes % 3)) special = NULL;
         if (special)
             text_printf(text, "\\%c", letters[special - escaped]);

@@ -18,7 +18,7 @@ typedef struct Artifact {
 static ArtifactName parse_name(char *text) {
     ArtifactName name = {0};
     const char *part = strsep(&text, ":");
-    if (strchr(part, '.')) {
+    if (part && strchr(part, '.')) {
         name.file = string_starts_with(part, "./") ? part + 2 : part;
         part = strsep(&text, ":");
     }
@@ -34,6 +34,26 @@ static ArtifactName parse_name(char *text) {
 static ArtifactName name_of_path(Arena *arena, const char *path) {
     const char *name = path_name(path);
     return (ArtifactName){path_name(path_folder(arena, path)), arena_substring(arena, name, strcspn(name, ".")), NULL};
+}
+
+// From 1.8 on, forge also takes a file by its longest remapping. remappings_resolve() would look at the disk, which a
+// suite must not make assay do.
+static const char *remapped(const Cheat *cheat, const char *file) {
+    const Project *project = cheat_project(cheat);
+    if (project->forge_version < VERSION(1, 8, 0)) return file;
+    const json_t *remappings = json_at(project->forge_config, "remappings");
+    const char *importer = cheat->sandbox->subject->contract->source_name, *path = file;
+    for (size_t i = 0, longest = 0; i < json_array_size(remappings); i++) {
+        char *target = arena_string(cheat_arena(cheat), json_string_value(json_array_get(remappings, i)) ?: "");
+        char *prefix = strsep(&target, "=");
+        const char *context = prefix && strchr(prefix, ':') ? strsep(&prefix, ":") : "";
+        if (!prefix || !target || !string_starts_with(importer, context) || !string_starts_with(file, prefix) ||
+            strlen(prefix) <= longest)
+            continue;
+        longest = strlen(prefix);
+        path = arena_printf(cheat_arena(cheat), "%s%s", target, file + longest);
+    }
+    return path;
 }
 
 static bool is_named(const Contract *contract, ArtifactName name) {
@@ -90,6 +110,7 @@ static bool find_artifact(const Cheat *cheat, Artifact *artifact) {
             cheat_refuse(cheat, "assay cannot choose an artifact by the profile that built it");
             return false;
         }
+        if (name.file && !path) name.file = remapped(cheat, name.file);
         if (!find_contract(cheat, &artifact->contract, name)) return false;
         if (artifact->contract) return true;
         if (!project->out) return CHEAT_FAIL(cheat, "no matching artifact found");

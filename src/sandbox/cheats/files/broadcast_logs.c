@@ -116,7 +116,7 @@ static Status get_broadcasts(const Cheat *cheat) {
         return cheat_fail(cheat, "broadcast dir does not exist or is not a directory");
     LogSearch search = {.cheat = cheat, .contract = cheat_string(cheat, 0), .kinds = cheat->variant};
     search.chain = count > 1 ? word_clamp(cheat_word(cheat, 1)) : cheat->vm->block.chain_id;
-    if (count > 2) search.kinds &= 1u << MIN(word_clamp(cheat_word(cheat, 2)), COUNT_OF(KINDS));
+    if (count > 2) search.kinds &= (unsigned)word_shl(word_of(1), word_clamp(cheat_word(cheat, 2))).limb[0];
     Status status = read_logs(&search, folder, 0) ? answer(&search) : STATUS_REVERT;
     vector_free(&search.found);
     return status;

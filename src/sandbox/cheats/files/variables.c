@@ -102,12 +102,7 @@ static Status variable_exists(const Cheat *cheat) {
 // clang-format on
 
 const CheatRow VARIABLE_CHEATS[] = {
-    TYPE_ROWS("Bool", "bool"),
-    TYPE_ROWS("Uint", "uint256"),
-    TYPE_ROWS("Int", "int256"),
-    TYPE_ROWS("Address", "address"),
-    TYPE_ROWS("Bytes32", "bytes32"),
-    TYPE_ROWS("Bytes", "bytes"),
+    CHEAT_TYPES(TYPE_ROWS),
     TYPE_ROWS("String", "string"),
     {"envExists(string)(bool)", variable_exists, 0},
     {"setEnv(string,string)", set_variable, 0},

@@ -191,7 +191,7 @@ int view_write(const Cheat *cheat, const char *path, Bytes contents, bool append
     if (fault) return fault;
     Entry entry = {.kind = FILE_REGULAR};
     if (appends && info.kind == FILE_REGULAR && info.on_disk) {
-        Bytes earlier;
+        Bytes earlier = {0};
         if ((fault = view_read(cheat, &earlier, path, 0, SIZE_MAX))) return fault;
         contents = bytes_join(cheat_arena(cheat), earlier, contents);
     } else if (appends && info.kind == FILE_REGULAR) {
