@@ -52,6 +52,8 @@ Project *configured_project_load(const ProjectRequest *request, Error *error) {
     Arena arena = {0};
     ConfigFile given = request->config ? config_file_at(&arena, request->config) : (ConfigFile){0};
     CompilerOptions options = request->config ? read_options(&arena, &given) : find_options(&arena, request);
+    // solc alone is given one file. A folder has others, which perhaps only its own tool can build.
+    options.ignores_tool &= options.file || !file_is_folder(request->target);
     ProjectRequest configured = *request;
     configured.options = options;
     Project *project = project_load(&configured, error);

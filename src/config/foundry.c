@@ -195,7 +195,7 @@ bool foundry_add_suites(Arena *arena, Suites *suites, const Project *project, co
     Grouping g = {.arena = arena, .suites = suites, .project = project, .contract = contract, .pools_limits = true};
     const char *key = NULL;
     if (!is_named &&
-        !foundry_filter_contract(arena, &key, project->forge_config, contract->source_name, contract->name, error))
+        !foundry_filter_contract(arena, &key, project->forge_config, contract_path(contract), contract->name, error))
         return false;
     if (key) {
         vector_push(&suites->omissions,

@@ -75,3 +75,8 @@ bool contract_inherits(const Contract *heir, const Contract *base);
 
 // True if its code holds the other's, to create it with.
 bool contract_creates(const Contract *creator, const Contract *created);
+
+// Of its file, from the project's root.
+static inline const char *contract_path(const Contract *contract) {
+    return contract->source ? contract->source->path : contract->source_name;
+}

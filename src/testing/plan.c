@@ -20,7 +20,7 @@ static bool choose_tests(TestPlan *plan, const Project *project, const Contract 
         if (foundry_runs(function))
             vector_push(&tested.tests, (TestCase){function->signature, function, .type = foundry_test_type(function)});
     bool is_read = !tested.tests.count || foundry_filter_contract(&plan->arena, &key, project->forge_config,
-                                                                  contract->source_name, contract->name, error);
+                                                                  contract_path(contract), contract->name, error);
     size_t kept = 0;
     for (size_t i = 0; is_read && !key && i < tested.tests.count; i++) {
         const char *test_key = NULL;

@@ -84,6 +84,17 @@ def test_a_library_is_where_the_configuration_places_it(space, tool):
     assert "echidna_small" in space.fuzz(".", calls=2000).only_finding()["message"]
 
 
+@needs_forge
+def test_a_folder_stays_with_its_own_tool(space):
+    space.write("foundry.toml", "[profile.default]\n")
+    space.source(
+        "contract H { function f() public {} function echidna_no() public returns (bool) {} }", name="src/H.sol"
+    )
+    space.write("drafts/Broken.sol", "broken")
+    config = space.write("echidna.yaml", 'cryticArgs: ["--compile-force-framework", "solc"]')
+    assert "echidna_no" in space.fuzz(".", config=config, calls=100).only_finding()["message"]
+
+
 def test_options_run_no_program(space):
     program = space.folder / space.write("x", f"#!/bin/sh\n: > {space.folder}/ran")
     program.chmod(0o755)
