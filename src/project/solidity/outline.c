@@ -67,7 +67,7 @@ static void read_import(OutlineReader *reader) {
     for (Token previous = reader->token; is_before(reader, ";"); previous = reader->token, advance(reader)) {
         if (is_quote(*reader->token.start)) {
             uint32_t offset = (uint32_t)(reader->token.start - reader->text);
-            vector_push(&reader->imports, (Import){string_value(reader->arena, reader->token), offset});
+            vector_push(&reader->imports, (Import){string_value(reader->arena, reader->token), .offset = offset});
             return;
         }
         if (accept(reader, "as"))

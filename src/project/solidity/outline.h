@@ -4,14 +4,16 @@
 
 #include "project/contract.h"
 
+// Like the next, it has no padding, since its bytes are written to the digest.
 typedef struct Import {
     const char *path;
-    uint32_t offset;
+    uint32_t offset, unused;
 } Import;
 
 typedef struct Declaration {
     const char *name;
     ContractKind kind;
+    uint32_t unused;
     Strings bases; // by the names that they were declared with, not import aliases
 } Declaration;
 
