@@ -93,8 +93,11 @@ bool flags_parse(Flags flags, void *options, Strings words, Arena *arena, String
 }
 
 void flags_print_help(Flags flags) {
+    int column = HELP_COLUMN;
+    FOR_EACH (flag, &flags)
+        column = MAX(column, (int)(strlen("  --  ") + strlen(flag->name) + strlen(flag->placeholder ?: "")));
     FOR_EACH (flag, &flags) {
-        int width = printf("  --%s %s", flag->name, flag->placeholder ? flag->placeholder : "");
-        printf("%*s%s\n", MAX(HELP_COLUMN - width, 1), "", flag->help);
+        int width = printf("  --%s %s", flag->name, flag->placeholder ?: "");
+        printf("%*s%s\n", column - width, "", flag->help);
     }
 }
