@@ -284,8 +284,7 @@ static void write_scripted(TestDraft *draft, const RecordedCall *recorded, const
     const Call *call = only ? only : recorded->call;
     FOR_EACH (read, &recorded->reads) set_block_value(draft, read);
     if (recorded->draws_random_values)
-        draft_line(draft,
-                   "// forge draws its own random values here, so this test may pass where `assay replay` fails.");
+        draft_line(draft, "// forge draws its own random values here, which `assay replay` does not.");
     FOR_EACH (answered, &recorded->asks)
         if (needs_script(recorded, answered, only)) script_reply(draft, answered, !only);
     if (function_is_constructor(call->function)) keep_nonce(draft, recorded);

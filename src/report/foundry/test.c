@@ -59,6 +59,25 @@ static bool add_deployed(DeployedContracts *list, const Call *call) {
     return !contract->libraries.count;
 }
 
+static bool needs_chosen_values(const TestDraft *draft) {
+    FOR_EACH (recorded, &draft->recording)
+        FOR_EACH (reply, &recorded->call->replies)
+            if (word_equal(reply->ask.callee, CHEATS_ADDRESS)) return true;
+    return false;
+}
+
+// forge will hardly draw the random values that were chosen, so a pass shows nothing, whatever the code.
+static void write_draws_check(TestDraft *draft) {
+    text_add(draft->out, "\n");
+    draft->indent = 1;
+    draft_line(draft, "modifier needsRandomValues() {");
+    draft_line(draft, "_;");
+    draft_line(
+        draft,
+        "revert(\"inconclusive: forge cannot be given the random values that show the bug; use assay replay\");");
+    draft_line(draft, "}");
+}
+
 // On the very code that was fuzzed, a pass can only mean that forge ran it differently. False, and nothing is written,
 // where the test could not tell that code from a fix.
 static bool write_code_check(TestDraft *draft) {
@@ -96,7 +115,13 @@ static void write_contents(TestDraft *draft, Text *contents, const char *test_na
     else
         steps_range(draft, 0, harms_set_up_count(draft));
     draft->out = &check;
-    const char *modifier = write_code_check(draft) ? " passesOnlyOnOtherCode" : "";
+    const char *modifier = "";
+    if (needs_chosen_values(draft)) {
+        write_draws_check(draft);
+        modifier = " needsRandomValues";
+    } else if (write_code_check(draft)) {
+        modifier = " passesOnlyOnOtherCode";
+    }
     draft->out = &test;
     harms_write(draft, arena_printf(&draft->arena, "%s() public%s", is_suite ? "run" : test_name, modifier));
     draft->out = &deployments;
