@@ -16,6 +16,7 @@
 enum {
     DEPTH_LIMIT = 1024,
     CODE_SIZE_LIMIT = 24576,
+    GAS_STIPEND = 2300, // that a call with ether gets on top
     WRAP_LIMIT = 32,
     DEFAULT_MEMORY_LIMIT = 128 << 20, // no transaction under mainnet's gas limit gets there
     DEFAULT_PRICE_LIMIT = 1 << 24,    // nor there

@@ -187,6 +187,11 @@ ALWAYS_INLINE bool word_less(Word a, Word b) {
     return word_sub_wraps(&a, a, b);
 }
 
+// For sorting: -1, 0 or 1.
+static inline int word_compare(Word a, Word b) {
+    return word_less(b, a) - word_less(a, b);
+}
+
 ALWAYS_INLINE bool word_signed_less(Word a, Word b) {
     a.limb[3] ^= 1ull << 63;
     b.limb[3] ^= 1ull << 63;

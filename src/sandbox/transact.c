@@ -43,7 +43,7 @@ static Result run_once(Sandbox *sandbox, const Transaction *transaction, const C
         sandbox->gaps.too_costly += result.status == STATUS_TOO_COSTLY;
     }
     sandbox->latest->has_failure_flag = result.status == STATUS_SUCCESS && has_failure_flag(sandbox);
-    cheats_end_transaction(sandbox);
+    cheats_end_transaction(sandbox, &result);
     sandbox->gaps.dropped_calls += call && result.status == STATUS_NO_STATE;
     return result;
 }

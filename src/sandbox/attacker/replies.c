@@ -6,7 +6,6 @@
 
 enum {
     USUAL_REPLY_SIZE = 8 * WORD_SIZE, // enough for a function that returns several values
-    STIPEND = 2300,
     LEAST_GAS_TO_CALL = 10000,
     GAS_PER_CALL = 3000,
 };
@@ -77,7 +76,7 @@ static void make_calls(Sandbox *sandbox, Frame *frame, Calls calls) {
 Answered replies_note_ask(Latest *latest, const Message *message) {
     Answered answered = {{message->code_account->address, abi_selector_of(message->input), 0},
                          latest->under_way,
-                         .has_only_stipend = message->gas <= STIPEND};
+                         .has_only_stipend = message->gas <= GAS_STIPEND};
     answered.could_call = message->code_account->native == NATIVE_ATTACKER &&
                           message->recipient == message->code_account && message->gas >= LEAST_GAS_TO_CALL;
     if (latest->asks.count < ASK_LIMIT) {

@@ -179,6 +179,11 @@ static inline bool cheat_is_tooling(const Account *account) {
     return account->native == NATIVE_CHEATS || account->native == NATIVE_CONSOLE;
 }
 
+// A delegate call sends nothing, not even zero.
+static inline bool cheat_sends(const Message *message, Word value) {
+    return message->opcode != OP_DELEGATECALL && word_equal(message->value, value);
+}
+
 // As forge has it: a failure that does not use up the call's gas.
 static inline bool cheat_is_revert(const Result *result) {
     return result->status >= STATUS_REVERT && result->status <= STATUS_NO_FUNDS;

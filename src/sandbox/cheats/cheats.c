@@ -96,7 +96,8 @@ void cheats_free(Cheats *cheats) {
     vector_free(&state->paused);
     vector_free(&state->accesses);
     vector_free(&state->survivals);
-
+    vector_free(&state->warmth.slots);
+    vector_free(&state->warmth.accounts);
     arena_free(&state->arena);
     free(state);
 }
@@ -152,7 +153,7 @@ void cheats_begin_transaction(Sandbox *sandbox) {
     state->section.name = NULL;
     state->pending.slot = NULL;
     state->credit_used = 0;
-    state->cooled.slots = state->cooled.accounts = 0;
+    isolation_begin_transaction(sandbox);
 
     state->sequence_state_before = sandbox->sequence_state.cheats;
     recording_resume(sandbox);
@@ -166,13 +167,11 @@ void cheats_begin_transaction(Sandbox *sandbox) {
     cheat_update_hooks(sandbox);
 }
 
-// forge goes by the top-level call's revert data alone, so an assumption whose failure is caught discards nothing.
-static bool ends_in_discard(const Record *record) {
-    Bytes data = bytes_of_string(CHEAT_DISCARD);
-    const CallRecord *call = record->calls.items;
-    return call->status == STATUS_REVERT && call->output_size == data.size &&
-           call->output_selector == bytes_first_four(data) &&
-           call->output_tail == bytes_first_four(bytes_after(data, data.size - sizeof call->output_tail));
+// forge goes by the top-level call's revert data, so an assumption or a skip whose revert is caught does nothing.
+static void read_ending(CheatEffects *effects, const Result *result) {
+    Bytes data = result->status == STATUS_REVERT ? result->output : (Bytes){0}, skip = bytes_of_string(CHEAT_SKIP);
+    effects->is_discarded = bytes_equal(data, bytes_of_string(CHEAT_DISCARD));
+    effects->is_skipped = effects->is_skipped && bytes_equal((Bytes){data.data, MIN(data.size, skip.size)}, skip);
 }
 
 static void leave_no_trace(Sandbox *sandbox) {
@@ -185,12 +184,12 @@ static void leave_no_trace(Sandbox *sandbox) {
     state->mocks.changed = false;
 }
 
-void cheats_end_transaction(Sandbox *sandbox) {
+void cheats_end_transaction(Sandbox *sandbox, const Result *result) {
     CheatState *state = sandbox->cheats.state;
     Vm *vm = sandbox->vm;
     if (state->has_returned_accesses) accesses_end_transaction(sandbox);
     cheat_clear_hooks(&vm->hooks);
-    sandbox->latest->cheats.is_discarded = sandbox->latest->cheats.is_discarded && ends_in_discard(&vm->record);
+    read_ending(&sandbox->latest->cheats, result);
     bool is_last = sandbox->subject->rules.is_stateless && sandbox->genesis.is_reached;
     if (is_last || vm->governor.verdict == STATUS_NEEDS_STEPPER ||
         (sandbox->latest->cheats.is_discarded && cheats_outlast_reverts(sandbox))) {

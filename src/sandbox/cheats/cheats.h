@@ -8,7 +8,7 @@ void cheats_free(Cheats *cheats);
 
 // These surround every transaction that may call a cheatcode. The second may write to the state and the sequence state.
 void cheats_begin_transaction(Sandbox *sandbox);
-void cheats_end_transaction(Sandbox *sandbox);
+void cheats_end_transaction(Sandbox *sandbox, const Result *result);
 
 // Carries out the cheatcode that the frame calls.
 Status cheats_answer(Sandbox *sandbox, Frame *frame);

@@ -4,9 +4,7 @@
 #include "sandbox/cheats/cheat.h"
 
 static Status assume(const Cheat *cheat) {
-    if (cheat_bool(cheat, 0)) return STATUS_SUCCESS;
-    cheat->sandbox->latest->cheats.is_discarded = true;
-    return cheat_revert(cheat, bytes_of_string(CHEAT_DISCARD));
+    return cheat_bool(cheat, 0) ? STATUS_SUCCESS : cheat_revert(cheat, bytes_of_string(CHEAT_DISCARD));
 }
 
 static Status skip(const Cheat *cheat) {

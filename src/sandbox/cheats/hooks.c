@@ -30,10 +30,8 @@ static bool before_call(void *context, Message *message, Result *result) {
     if (sandbox->subject->rules.overrides_calls) overrides_before_call(sandbox, message);
     if (answer_early(sandbox, message, result)) return true;
     if (cheat_is_watching(sandbox, WATCH_ACCOUNTS)) accesses_before_call(sandbox, message);
-    if (cheat_is_watching(sandbox, WATCH_PAUSE))
-        metering_before_call(sandbox, message);
-    else if (sandbox->vm->depth == 1 && isolates(sandbox))
-        isolation_before_call(sandbox, message);
+    if (cheat_is_watching(sandbox, WATCH_PAUSE)) metering_before_call(sandbox, message);
+    if (sandbox->vm->depth == 1 && isolates(sandbox)) isolation_before_call(sandbox, message);
     return false;
 }
 

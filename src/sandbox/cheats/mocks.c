@@ -38,7 +38,7 @@ static void remove_mock(Mocks *mocks, Mock *mock) {
 static bool matches(const Mock *mock, const Message *message) {
     Bytes start = {message->input.data, MIN(message->input.size, mock->data_size)};
     return word_equal(mock->callee, message->code_account->address) && bytes_equal(data_of(mock), start) &&
-           (!(mock->flags & HAS_VALUE) || word_equal(mock->value, message->value));
+           (!(mock->flags & HAS_VALUE) || cheat_sends(message, mock->value));
 }
 
 // The longest calldata wins, and then the mock that names a value.

@@ -3,8 +3,6 @@
 #include "sandbox/attacker/replies.h"
 #include "sandbox/cheats/cheat.h"
 
-enum { STIPEND = 2300 };
-
 static bool is_target(const Sandbox *sandbox, const Account *account) {
     FOR_EACH (target, &sandbox->catalog.targets)
         if (word_equal(target->address, account->address)) return true;
@@ -24,7 +22,7 @@ void overrides_before_call(Sandbox *sandbox, Message *message) {
     Account *caller = message->sender, *callee = message->recipient;
     if (message->opcode != OP_CALL || message->is_static || !sandbox->genesis.is_reached || !sandbox->latest->call ||
         word_equal(caller->address, vm->origin) || LISTS_ADDRESS(&sandbox->catalog.harnesses, caller->address) ||
-        message->gas <= STIPEND || word_less(caller->balance, message->value) ||
+        message->gas <= GAS_STIPEND || word_less(caller->balance, message->value) ||
         !(is_target(sandbox, caller) || is_target(sandbox, callee)) || is_within_override(sandbox))
         return;
     const Reply *reply = replies_note_ask(sandbox->latest, message).reply;

@@ -23,13 +23,26 @@ static Prank *broadcast_in(Pranks *pranks) {
     return NULL;
 }
 
+// True while the call that a single prank or broadcast was spent on is under way at this depth.
+static bool is_being_spent(const Cheat *cheat, uint32_t depth) {
+    const Pranks *pranks = &cheat->state->pranks;
+    return pranks->spent.depth == depth && pranks->spent_on == cheat->vm->frames[depth].record;
+}
+
+static const Prank *active_broadcast(const Cheat *cheat) {
+    Pranks *pranks = &cheat->state->pranks;
+    for (uint32_t depth = cheat->frame->depth; depth; depth--)
+        if (is_being_spent(cheat, depth) && pranks->spent.broadcasts) return &pranks->spent;
+    return broadcast_in(pranks);
+}
+
 // The one of this frame's, or else of the innermost frame around it that has one.
 static const Prank *nearest_prank(const Cheat *cheat) {
     Pranks *pranks = &cheat->state->pranks;
     for (uint32_t depth = cheat->frame->depth; depth; depth--) {
         const Prank *prank = prank_at(pranks, depth);
         if (prank) return prank;
-        if (pranks->spent.depth == depth && pranks->spent_on == cheat->vm->frames[depth].record) return &pranks->spent;
+        if (is_being_spent(cheat, depth) && !pranks->spent.broadcasts) return &pranks->spent;
     }
     return NULL;
 }
@@ -91,7 +104,7 @@ bool pranks_before_call(Sandbox *sandbox, Message *message, uint32_t depth, Resu
     if (is_broadcast && !message->is_static && !opcode_is_create(message->opcode))
         refusal = delegations_broadcast(sandbox, message->sender);
     if (prank && !prank->lasts) {
-        if (!prank->broadcasts) pranks->spent = *prank;
+        pranks->spent = *prank;
         pranks->spent_on = (uint32_t)sandbox->vm->record.calls.count;
         drop(sandbox, prank);
     }
@@ -150,7 +163,7 @@ static Status begin_prank(const Cheat *cheat) {
     if (other && other->lasts != (cheat->variant & LASTS))
         return cheat_fail(cheat, "cannot override an ongoing prank with a single vm.prank; "
                                  "use vm.startPrank to override the current prank");
-    if (broadcast_in(pranks))
+    if (active_broadcast(cheat))
         return cheat_fail(cheat, "cannot `prank` for a broadcasted transaction; "
                                  "pass the desired `tx.origin` into the `broadcast` cheatcode call");
     add(cheat, prank_at(pranks, cheat->frame->depth),
@@ -189,7 +202,7 @@ static Status begin_broadcast(const Cheat *cheat) {
     if (has_key && !wallet_address(cheat, &sender, key)) return STATUS_REVERT;
     if (nearest_prank(cheat))
         return cheat_fail(cheat, "you have an active prank; broadcasting and pranks are not compatible");
-    if (broadcast_in(&cheat->state->pranks)) return cheat_fail(cheat, "a broadcast is active already");
+    if (active_broadcast(cheat)) return cheat_fail(cheat, "a broadcast is active already");
     if (has_key) cheat_map_set(cheat->sandbox, WALLETS, BYTES_OF(sender), BYTES_OF(key));
     add(cheat, NULL, (Prank){.sender = sender, .origin = sender, .sets_origin = true, .broadcasts = true});
     return STATUS_SUCCESS;
@@ -208,7 +221,7 @@ const Address *pranks_broadcaster(CheatState *state) {
 }
 
 static Status read_callers(const Cheat *cheat) {
-    const Prank *prank = nearest_prank(cheat) ?: broadcast_in(&cheat->state->pranks);
+    const Prank *prank = nearest_prank(cheat) ?: active_broadcast(cheat);
     Address origin = cheat->vm->origin;
     unsigned mode = !prank ? MODE_NONE : (prank->broadcasts ? MODE_BROADCAST : MODE_PRANK) + prank->lasts;
     return cheat_return(cheat, (AbiValue[]){{.word = word_of(mode)},

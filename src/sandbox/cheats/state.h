@@ -72,9 +72,10 @@ typedef struct ExpectedEmit {
     uint32_t depth;
     uint64_t count, seen;
     bool checks_topic[4], checks_data, checks_emitter, is_anonymous;
-    bool has_model, has_latest;
+    bool has_model, has_latest, has_several_emitters;
     Address emitter, latest_emitter;
-    Log model, latest; // the second is the latest that was not like it
+    Address counted_emitter; // of the first that was seen
+    Log model, latest;       // the second is the latest that was not like it
 } ExpectedEmit;
 
 typedef struct ExpectedCreation {
@@ -129,6 +130,18 @@ typedef struct IsolatedCall {
     int64_t refund;
     Word base_fee, gas_price;
 } IsolatedCall;
+
+typedef struct WarmSlot {
+    Slot *slot;
+    Word word; // its original value, or if it is transient, its present one
+} WarmSlot;
+
+// What the transaction had warmed when its latest isolated call began.
+typedef struct Warmth {
+    VECTOR(WarmSlot) slots;
+    VECTOR(Account *) accounts;
+    size_t slots_read, accounts_read, changes_read; // of the record's and the journal's
+} Warmth;
 
 typedef struct RecordedAccess {
     const Slot *slot;
@@ -198,6 +211,7 @@ typedef struct CheatState {
     RandomStream stream;
     GasSection section;
     IsolatedCall isolated;
+    Warmth warmth;
     VECTOR(RecordedAccess) accesses;
     size_t first_log;                                // that vm.getRecordedLogs() has yet to give
     bool drops_earlier_logs, drops_earlier_accesses; // those of earlier transactions
@@ -209,9 +223,6 @@ typedef struct CheatState {
     uint32_t deployment;        // the record of the latest vm.deployCode(), which counts as a call; 0 if none
     VECTOR(PausedFrame) paused; // by depth
     int64_t credit_used;        // of the gas that metering.c gives away
-    struct {
-        size_t slots, accounts;
-    } cooled; // of the record's, by isolation
 } CheatState;
 
 // For hooks.c. A call's depth is that of its frame. Unless they say so, they see no call to a cheatcode or the console.
@@ -249,11 +260,16 @@ Status callbacks_see(Sandbox *sandbox, Frame *frame, const Step *step);
 void steps_after_call(CheatState *state, const Frame *frame, const Result *result);
 void arbitrary_storage_fill(Sandbox *sandbox, Slot *slot);
 
+// These two see only the calls that the transaction's own frame makes.
+void isolation_before_call(Sandbox *sandbox, Message *message);
+void isolation_after_call(Sandbox *sandbox, const Frame *frame, Result *result);
+
 void metering_before_call(Sandbox *sandbox, Message *message);
 void metering_after_call(Sandbox *sandbox, Result *result);
 void survivals_after_call(Sandbox *sandbox, bool had_failed, const Result *result);
 
 // Before and after a transaction.
+void isolation_begin_transaction(Sandbox *sandbox);
 void recording_resume(Sandbox *sandbox);
 void recording_keep(Sandbox *sandbox);
 void accesses_end_transaction(Sandbox *sandbox);
@@ -275,7 +291,3 @@ void snapshots_catch_up(Sandbox *sandbox);
 
 // Undoes the taking and deleting of snapshots in the transaction that has just ended.
 void snapshots_forget(Sandbox *sandbox);
-
-// isolation.c: these surround each call that the transaction's own frame makes.
-void isolation_before_call(Sandbox *sandbox, Message *message);
-void isolation_after_call(Sandbox *sandbox, const Frame *frame, Result *result);

@@ -5,7 +5,6 @@
 #include "sandbox/cheats/maps.h"
 
 enum { HAS_VALUE = 1, HAS_GAS = 2, HAS_LEAST_GAS = 4, HAS_COUNT = 8, DELEGATES = 16 };
-enum { STIPEND = 2300 };
 
 // Its key is the callee, whether it must be a delegate call, and then the start of the calldata.
 #define EXPECTED "expected calls"
@@ -24,11 +23,11 @@ static bool matches(CheatEntry entry, const Message *message) {
     const CallKey *key = (const CallKey *)entry.key.data;
     const ExpectedCall *expected = (const ExpectedCall *)entry.value.data;
     Bytes data = bytes_after(entry.key, sizeof *key);
-    bool delegates = message->opcode == OP_DELEGATECALL;
-    if (!word_equal(key->callee, message->code_account->address) || (key->delegates && !delegates) ||
+    if (!word_equal(key->callee, message->code_account->address) ||
+        (key->delegates && message->opcode != OP_DELEGATECALL) ||
         !bytes_equal(data, (Bytes){message->input.data, MIN(message->input.size, data.size)}))
         return false;
-    if (expected->parts & HAS_VALUE && (delegates || !word_equal(expected->value, message->value))) return false;
+    if (expected->parts & HAS_VALUE && !cheat_sends(message, expected->value)) return false;
     uint64_t gas = (uint64_t)message->gas;
     return expected->parts & HAS_GAS ? gas == expected->gas : gas >= expected->gas;
 }
@@ -75,7 +74,7 @@ static Status expect_call(const Cheat *cheat) {
     ExpectedCall expected = {.parts = cheat->variant, .count = 1};
     if (cheat->variant & HAS_VALUE) expected.value = cheat_word(cheat, next++);
     if (cheat->variant & (HAS_GAS | HAS_LEAST_GAS))
-        expected.gas = cheat_word(cheat, next++).limb[0] + (word_is_zero(expected.value) ? 0 : STIPEND);
+        expected.gas = cheat_word(cheat, next++).limb[0] + (word_is_zero(expected.value) ? 0 : GAS_STIPEND);
     CallKey start = {cheat_address(cheat, 0), cheat->variant & DELEGATES};
     Bytes key = bytes_join(&cheat->frame->arena, BYTES_OF(start), cheat_bytes(cheat, next++)), known;
     if (cheat->variant & HAS_COUNT) expected.count = cheat_word(cheat, next).limb[0];

@@ -27,6 +27,7 @@ static void print_mismatch(Text *text, const ExpectedEmit *expected, size_t para
 // How the latest log that was compared differs from the model, if it is the same event.
 static const char *describe_mismatch(CheatState *state, const ExpectedEmit *expected) {
     const Log *model = &expected->model, *log = &expected->latest;
+    if (expected->has_several_emitters) return "the logs that are counted must all come from one contract";
     if (!expected->has_latest) return UNMET;
     Text *text = cheat_scratch(state);
     if (is_alike(expected, log)) {
@@ -47,8 +48,9 @@ static const char *describe_mismatch(CheatState *state, const ExpectedEmit *expe
     return text->length ? text->data : UNMET;
 }
 
+// forge counts the logs of one emitter only.
 static bool is_due(const ExpectedEmit *expected) {
-    return expected->seen < expected->count;
+    return expected->seen < expected->count || expected->has_several_emitters;
 }
 
 const char *emits_see(CheatState *state, const Log *log, Address emitter) {
@@ -71,7 +73,8 @@ const char *emits_see(CheatState *state, const Log *log, Address emitter) {
         next->model = *log;
         next->has_model = true;
     } else if (matches(next, log, emitter)) {
-        next->seen++;
+        if (!next->seen++) next->counted_emitter = emitter;
+        next->has_several_emitters |= !word_equal(emitter, next->counted_emitter);
     } else {
         next->latest = *log;
         next->latest_emitter = emitter;

@@ -73,12 +73,10 @@ static const char *find_fault(Sandbox *sandbox, const ExpectedRevert *expected, 
     return text->data;
 }
 
-// The frame that set the expectation has ended without making the call.
+// The frame that set the expectation has ended without making the call, if only by vm.assume() or vm.skip().
 static void abandon(Sandbox *sandbox, ExpectedRevert *expected, Result *result) {
     expected->depth = 0;
-    if (!expected->count || bytes_equal(result->output, bytes_of_string(CHEAT_DISCARD)) ||
-        sandbox->latest->cheats.is_skipped || expected->pattern.is_of_cheatcode)
-        return;
+    if (expected->pattern.is_of_cheatcode) return;
     const char *fault = sandbox->subject->rules.cheats.expects_own_reverts || expected->has_seen_call
                             ? find_fault(sandbox, expected, result)
                             : "call didn't revert at a lower depth than cheatcode call depth";
@@ -146,9 +144,7 @@ bool assumption_after_call(Sandbox *sandbox, const Frame *frame, Result *result)
     bool discards = !assumed->count;
     FOR_EACH (pattern, assumed)
         discards |= reverter_matches(pattern, assumed->reverted) && reason_matches(sandbox, pattern, result->output);
-    if (!discards) return true;
-    sandbox->latest->cheats.is_discarded = true;
-    result->output = bytes_of_string(CHEAT_DISCARD);
+    if (discards) result->output = bytes_of_string(CHEAT_DISCARD);
     return true;
 }
 

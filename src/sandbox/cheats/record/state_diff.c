@@ -18,19 +18,16 @@ typedef struct Difference {
 
 typedef VECTOR(Difference) Differences;
 
-static int compare_words(Word a, Word b) {
-    return word_less(b, a) - word_less(a, b);
-}
-
 static int by_place(const void *a, const void *b) {
     const Difference *left = a, *right = b;
-    return compare_words(left->change.account, right->change.account)
-               ?: (int)left->part - (int)right->part ?: compare_words(left->change.slot, right->change.slot);
+    return word_compare(left->change.account, right->change.account)
+               ?: (int)left->part - (int)right->part ?: word_compare(left->change.slot, right->change.slot);
 }
 
 static void note(Differences *differences, Map *places, Difference new) {
     if (new.part != PART_SLOT && word_equal(new.change.before, new.change.after)) return;
     MapValue *index = map_at(places, hash_mix(word_hash(new.change.account) + new.part, word_hash(new.change.slot)));
+    assert(index->number <= differences->count);
     if (index->number) {
         new.change.before = differences->items[index->number - 1].change.before;
         differences->items[index->number - 1] = new;
