@@ -81,9 +81,12 @@ static ExitStatus run(const Invocation *invocation, Error *error) {
         error_format(error, "test takes one TARGET, but got both %s and %s", operands.items[0], operands.items[1]);
         return EXIT_ERROR;
     }
+    if (flags.options.only_lists && flags.options.format != TESTS_AS_TEXT) {
+        error_format(error, "--list prints only text, so it cannot go with --format %s", flags.format);
+        return EXIT_ERROR;
+    }
     flags.request.target = operands.count ? operands.items[0] : ".";
     flags.options.request = flags.request;
-    flags.options.chooses_contracts = flags.match_contract || flags.match_path;
     json_t *settings = settings_of(&flags);
     flags.options.settings = settings;
     ExitStatus status = testing_run(&flags.options);
@@ -95,8 +98,9 @@ const CliCommand test_command = {
     .name = "test",
     .operands = "TARGET",
     .summary = "run a project's Foundry tests once, as forge test does",
-    .details = "TARGET is a Foundry or Hardhat project, or one file of tests; default: the working folder.\n"
-               "Exit status: 0 none fails, 1 one does, 2 a test could not be run, or there is none.",
+    .details =
+        "TARGET is a Foundry or Hardhat project, or a folder or file of its tests; default: the working folder.\n"
+        "Exit status: 0 none fails, 1 one does, 2 a test could not be run, or there is none.",
     .flags = {FLAGS, COUNT_OF(FLAGS)},
     .run = run,
 };

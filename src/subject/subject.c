@@ -46,14 +46,16 @@ static void list_functions(Subject *subject) {
     vector_free(&all);
 }
 
-static bool check_deployable(const Contract *contract, Error *error) {
+// forge runs the tests in a library too.
+static bool check_deployable(const Contract *contract, Scope scope, Error *error) {
     static const char *const reasons[] = {
         [CONTRACT_CONCRETE] = "has no creation code",
         [CONTRACT_ABSTRACT] = "is abstract",
         [CONTRACT_INTERFACE] = "is an interface",
         [CONTRACT_LIBRARY] = "is a library",
     };
-    if (contract->kind == CONTRACT_CONCRETE && contract->creation.size) return true;
+    bool is_tested_library = contract->kind == CONTRACT_LIBRARY && scope == SCOPE_TESTS;
+    if ((contract->kind == CONTRACT_CONCRETE || is_tested_library) && contract->creation.size) return true;
     return FAIL(error, "%s %s, so it cannot be deployed and tested: name another with --contract", contract->name,
                 reasons[contract->kind]);
 }
@@ -113,7 +115,7 @@ static const char *name_of(Subject *subject) {
 // The user's own flags come before the rules.
 static Subject *subject_new(const Project *project, const Contract *contract, Scope scope, const Rules *rules,
                             Error *error) {
-    if (scope != SCOPE_CHAIN && !check_deployable(contract, error)) return NULL;
+    if (scope != SCOPE_CHAIN && !check_deployable(contract, scope, error)) return NULL;
     Subject *subject = NEW(Subject);
     *subject = (Subject){.project = project, .contract = contract, .scope = scope, .rules = *rules};
     subject->name = name_of(subject);

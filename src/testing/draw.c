@@ -12,7 +12,7 @@ enum {
 };
 
 static int by_value(const void *a, const void *b) {
-    return word_less(*(const Word *)b, *(const Word *)a) - word_less(*(const Word *)a, *(const Word *)b);
+    return word_compare(*(const Word *)a, *(const Word *)b);
 }
 
 static bool is_library(const Sandbox *sandbox, Address address) {

@@ -54,6 +54,12 @@ static void fail(TestCase *test, Sandbox *sandbox, const Finding *finding) {
     call_trace_finish(trace, &test->details);
 }
 
+static bool skips_at_first(Sandbox *sandbox, const TestCase *test) {
+    sandbox_reset(sandbox);
+    sandbox_check(sandbox, *sandbox->catalog.harnesses.items, test->function->prefix);
+    return sandbox->latest->cheats.is_skipped;
+}
+
 static void judge(const Campaign *campaign, Search *search, TestCase *test, const Error *fault) {
     Sandbox *sandbox = search_sandbox(search);
     const Subject *subject = sandbox->subject;
@@ -62,10 +68,12 @@ static void judge(const Campaign *campaign, Search *search, TestCase *test, cons
     const Trials *trials = &results->trials[function->id];
     const Finding *finding = finding_against(campaign, test);
     test->runs = results->calls;
-    if (trials->is_skipped)
+    if (trials->is_skipped && skips_at_first(sandbox, test))
         test_end(test, TEST_SKIPPED, "%s", "");
     else if (finding)
         fail(test, sandbox, finding);
+    else if (trials->is_skipped)
+        test_end(test, TEST_FAILED, "vm.skip() can only skip an invariant before the first call");
     else if (fault->text.length)
         test_end(test, TEST_FAILED, "%s", error_message(fault));
     else if (results->unknown_cheatcode)

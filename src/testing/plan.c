@@ -1,5 +1,7 @@
 #include "testing/plan.h"
 
+#include <strings.h>
+
 #include "config/foundry_filter.h"
 #include "config/suites.h"
 
@@ -14,7 +16,8 @@ static int by_name(const void *a, const void *b) {
 
 static bool choose_tests(TestPlan *plan, const Project *project, const Contract *contract, Error *error) {
     const char *key = NULL;
-    if (contract->kind != CONTRACT_CONCRETE || contract->abi.constructor.inputs->count) return true;
+    bool is_deployed = contract->kind == CONTRACT_CONCRETE || contract->kind == CONTRACT_LIBRARY;
+    if (!is_deployed || contract->abi.constructor.inputs->count) return true;
     TestedContract tested = {.contract = contract};
     FOR_EACH (function, &contract->abi.functions)
         if (foundry_runs(function))
@@ -37,8 +40,33 @@ static bool choose_tests(TestPlan *plan, const Project *project, const Contract 
     return is_read;
 }
 
-// A contract with a testFail function has no other test run.
+static size_t count_in_any_case(const Contract *contract, const char *name) {
+    size_t count = 0;
+    FOR_EACH (function, &contract->abi.functions) count += strcasecmp(function->name, name) == 0;
+    return count;
+}
+
+// Why forge cannot set the contract up, with the step that it blames; else null.
+static const char *find_bad_hook(const Contract *contract, const char **step) {
+    *step = "setUp()";
+    if (count_in_any_case(contract, "setUp") > 1) return "several functions are called setUp, in some spelling";
+    FOR_EACH (function, &contract->abi.functions)
+        if (string_equal(function->name, "setUp") && function->inputs->count) return "it must take no arguments";
+    *step = "afterInvariant()";
+    return count_in_any_case(contract, "afterInvariant") > 1
+               ? "several functions are called afterInvariant, in some spelling"
+               : NULL;
+}
+
+// A contract with a bad hook or a testFail function has no other test run.
 static void refuse_as_forge_does(TestedContract *tested) {
+    const char *step, *fault = find_bad_hook(tested->contract, &step);
+    if (fault) {
+        tested->tests.count = 1;
+        tested->tests.items->failed_step = step;
+        test_end(tested->tests.items, TEST_FAILED, "%s", fault);
+        return;
+    }
     size_t refused = 0;
     FOR_EACH (test, &tested->tests) {
         if (!string_starts_with(test->name, "testFail")) continue;

@@ -1,7 +1,6 @@
 #include "testing/print.h"
 
 #include <inttypes.h>
-
 #include <stdio.h>
 
 #include "base/json.h"

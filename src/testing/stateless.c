@@ -33,6 +33,13 @@ static void skip(TestCase *test, const Sandbox *sandbox, const Outcome *outcome)
     secrets_mask(sandbox->subject->project->secrets, &test->reason, 0);
 }
 
+static bool returns_as_declared(const TestCase *test, const Outcome *outcome) {
+    Arena arena = {0};
+    bool decodes = abi_decode(&arena, &(AbiValue){0}, test->function->outputs, outcome->output);
+    arena_free(&arena);
+    return decodes;
+}
+
 // False if a fuzz test discarded the input. Ends the test unless it passes.
 static bool try_input(Tester *tester, TestCase *test, Call *call, Bytes data, bool is_last) {
     Sandbox *sandbox = tester->sandbox;
@@ -45,11 +52,13 @@ static bool try_input(Tester *tester, TestCase *test, Call *call, Bytes data, bo
     test->gas = gas_as_forge_counts(sandbox->vm, data, &outcome);
     test->runs += is_accepted;
     if (!test_end_if_void(test, sandbox, outcome.status) && !holds) {
-        if (cheats->is_skipped && abi_selector_of(outcome.output) == abi_selector_of(bytes_of_string(CHEAT_SKIP)))
+        if (cheats->is_skipped)
             skip(test, sandbox, &outcome);
         else if (!is_fuzzed || suite_breach(sandbox, call, &outcome))
             fail(test, sandbox, &outcome);
     }
+    if (!test->has_ended && !is_fuzzed && !returns_as_declared(test, &outcome))
+        test_end(test, TEST_FAILED, "it does not return what it declares");
     sandbox_reset(sandbox);
     if (test->has_ended ? test->status == TEST_FAILED : tester->traces_passes && is_last && is_accepted) {
         test_trace(test, sandbox, call);

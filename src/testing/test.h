@@ -19,7 +19,7 @@ typedef struct TestCase {
 
     bool has_ended;
     TestStatus status;
-    const char *failed_step; // "setUp()" or "constructor()", if it got no further; else null
+    const char *failed_step; // such as "setUp()" or "constructor()", if it got no further; else null
     Text reason;             // one line; empty for a pass
     Text details;            // the calls that show it, and their trace
     uint64_t runs;           // inputs that were accepted, or for an invariant, calls

@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "base/log.h"
 #include "config/foundry_filter.h"
+#include "project/load/enclosing.h"
 #include "project/load/load.h"
 #include "testing/pool.h"
 #include "testing/print.h"
@@ -76,7 +77,6 @@ static ExitStatus run_plan(TestPlan *plan, const Project *project, const TestOpt
 }
 
 static ExitStatus run_project(Project *project, const TestOptions *options, Error *error) {
-    override_settings(project, options->settings);
     const Contract *only = options->request.contract ? project_find(project, options->request.contract, error) : NULL;
     TestPlan plan = {0};
     ExitStatus status = EXIT_ERROR;
@@ -108,14 +108,33 @@ static bool passes_filters(void *context, const json_t *forge_config, const char
     return passes;
 }
 
+// Tests need their project's settings, so a folder within a Foundry project stands for a filter on paths.
+static void widen_to_project(Arena *arena, ProjectRequest *request, json_t *settings) {
+    if (!file_is_folder(request->target)) return;
+    const char *folder = path_absolute(arena, request->target), *root = enclosing_project(arena, folder);
+    if (enclosing_tool(arena, folder) != TOOL_NONE || !root || enclosing_tool(arena, root) != TOOL_FORGE) return;
+    request->target = root;
+    if (!json_object_get(settings, "match_path"))
+        json_object_set_new(settings, "match_path",
+                            json_string_nocheck(path_join(arena, path_relative(arena, root, folder), "**")));
+}
+
 ExitStatus testing_run(const TestOptions *options) {
     Error error = {0};
+    Arena arena = {0};
     ProjectRequest request = options->request;
-    if (options->chooses_contracts) request.tests = (TestFilter){passes_filters, (void *)options->settings};
+    json_t *settings = json_copy((json_t *)options->settings);
+    widen_to_project(&arena, &request, settings);
+    // Then the other contracts need not be built.
+    if (json_object_get(settings, "match_contract") || json_object_get(settings, "match_path"))
+        request.tests = (TestFilter){passes_filters, settings};
     Project *project = project_load(&request, &error);
+    if (project) override_settings(project, settings);
     ExitStatus status = project ? run_project(project, options, &error) : EXIT_ERROR;
     if (error.text.length) log_error("%s", error_message(&error));
     error_free(&error);
     if (project) project_free(project);
+    json_decref(settings);
+    arena_free(&arena);
     return status;
 }

@@ -10,9 +10,8 @@ typedef struct TestOptions {
     const json_t *settings; // forge's, over the project's own
     uint64_t seed;          // UINT64_MAX for the project's, or else any
     uint64_t jobs;
-    TestFormat format;      // of standard output
-    const char *out;        // a folder for the other formats too; may be null
-    bool chooses_contracts; // by those settings, so that the others need not be built
+    TestFormat format; // of standard output
+    const char *out;   // a folder for the other formats too; may be null
     bool only_lists, fails_fast, traces_passes;
 } TestOptions;
 

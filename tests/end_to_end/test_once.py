@@ -58,8 +58,10 @@ def test_what_tests_measure_is_what_they_measure_under_forge(forge, assay):
 
 
 def test_a_plain_tests_gas_is_forges(forge, assay):
-    plain = [name for name in forge if name.startswith(("Plain.", "Expectations.test_")) and "fails" not in name]
+    starts = ("Plain.", "Expectations.test_", "Isolated.")
+    plain = [name for name in forge if name.startswith(starts) and "fails" not in name]
     plain.remove("Plain.test_skips()")
+    plain.remove("Isolated.test_a_callees_snapshot()")  # under forge, going back also cools what was used since
     assert {n: assay[n]["gas"] for n in plain} == {n: forge[n]["kind"]["Unit"]["gas"] for n in plain}
 
 
@@ -94,7 +96,7 @@ def test_a_seed_gives_the_same_inputs_on_any_number_of_threads(project):
         (["--match-test", "^test_(first|second)"], ["test_first_sees_a_fresh_state", "test_second_sees_a_fresh_state"]),
         (["--mc", "^Prep", "--nmt", "unprep"], ["test_prepared"]),
         (
-            ["--mp", "test/{Cheats,None}.t.sol", "--nmc", "Exp|Steer|Meas"],
+            ["--mp", "test/{Cheats,None}.t.sol", "--nmc", "Exp|Steer|Iso|Meas"],
             ["test_mocked_function", "test_recording_goes_on"],
         ),
         (["--contract", "Plain", "--nmt", "sees|fails|skips"], ["test_left_out"]),
@@ -106,6 +108,12 @@ def test_filters_choose_the_tests(project, words, names):
     assert re.findall(r"\.(\w+)\(", run.stdout) == names
 
 
+def test_a_folder_of_a_project_has_its_settings(project):
+    assert results(project, "test", "--mt", "gets_its_runs")["Fuzzed.testFuzz_gets_its_runs(uint256)"]["runs"] == 64
+    (project.folder / "other").mkdir()
+    project.run("test", "other").assert_refused("no Foundry test that passes the filters")
+
+
 def test_the_exit_status_and_the_lines(project):
     passing = project.run("test", "--mt", "sees|skips", "--contract", "Plain")
     assert passing.status == 0
@@ -115,6 +123,7 @@ def test_the_exit_status_and_the_lines(project):
     assert 'FAIL  test_fails_with_markup(): "<b>&\\x1b[2J"' in failing.stdout
     project.run("test", "--mt", "nothing_is_called_so").assert_refused("no Foundry test that passes the filters")
     project.run("test", "--mt", "(").assert_refused("cannot read the pattern")
+    project.run("test", "--list", "--format", "json").assert_refused("--list prints only text")
 
 
 def test_fail_fast_starts_no_more(project):
@@ -139,6 +148,17 @@ def test_a_random_value_is_searched_and_replays(project):
     finding = run.only_finding()
     assert finding["steps"][-1].endswith(f"with vm.randomUint drawing {0xDECAFBAD0123}")
     assert project.replay(run.saved(finding)).status == 1
+
+
+def test_the_written_test_of_a_random_value_never_passes(project, tmp_path):
+    project.fuzz(".", contract="Random", calls=300_000, out="written").only_finding()
+    shutil.copytree(Path(__file__).parent / "once", tmp_path, dirs_exist_ok=True)
+    (written,) = (project.folder / "written/tests").iterdir()
+    shutil.copy(written, tmp_path / "test")
+    suite = tmp_path / "test/Searched.t.sol"
+    suite.write_text(suite.read_text() + "// A change that fixes nothing.\n")
+    done = subprocess.run(["forge", "test", f"test/{written.name}"], cwd=tmp_path, capture_output=True, text=True)
+    assert "FAIL: inconclusive: forge cannot be given the random values" in done.stdout
 
 
 def test_call_override_lets_a_callee_call_back(project):

@@ -57,14 +57,19 @@ static void fund(Sandbox *sandbox, Address address, Word balance) {
     state_set_balance(&sandbox->vm->state, sandbox_account(sandbox, address), balance);
 }
 
+// A constructor may skip the suite as setUp() may.
+static bool run_step(Sandbox *sandbox, const Call *call, Error *error) {
+    if (set_up_run(sandbox, call, error)) return true;
+    if (sandbox->latest->cheats.is_skipped) error_format(error, "%s%s", SKIP_PREFIX, sandbox->subject->name);
+    return false;
+}
+
 static bool call_set_up(Sandbox *sandbox, Address address, const Contract *contract, Error *error) {
     const Subject *subject = sandbox->subject;
     const Function *set_up = subject_find_function(subject, contract, "setUp()");
-    if (!set_up ||
-        set_up_run(sandbox, &(Call){set_up, address, subject->rules.set_up_sender, .data = set_up->abi->prefix}, error))
-        return true;
-    if (sandbox->latest->cheats.is_skipped) error_format(error, "%s%s", SKIP_PREFIX, subject->name);
-    return false;
+    return !set_up ||
+           run_step(sandbox, &(Call){set_up, address, subject->rules.set_up_sender, .data = set_up->abi->prefix},
+                    error);
 }
 
 // Gives the address that it got.
@@ -82,7 +87,7 @@ static bool deploy(Sandbox *sandbox, Address *address, const Deployment *deploym
     fund(sandbox, *address, deployment->balance);
     // The deployer need not be able to afford what the configuration gives.
     if (rules->payment != PAYMENT_FREE) fund(sandbox, call.sender, word_add(deployer->balance, call.value));
-    return set_up_run(sandbox, &call, error);
+    return run_step(sandbox, &call, error);
 }
 
 static bool make_deployment(Sandbox *sandbox, const Deployment *deployment, Error *error) {

@@ -17,6 +17,7 @@ interface Vm {
     function assertEq(address, address) external pure;
     function assertEq(string calldata, string calldata) external pure;
     function assume(bool) external pure;
+    function assumeNoRevert() external pure;
     function assumeNoRevert(Revert calldata) external;
     function broadcast(address) external;
     function cloneAccount(address, address) external;
@@ -30,6 +31,7 @@ interface Vm {
     function expectEmit(uint64) external;
     function expectEmitAnonymous() external;
     function expectRevert() external;
+    function expectRevert(uint64) external;
     function expectSafeMemory(uint64, uint64) external;
     function getMappingKeyAndParentOf(address, bytes32) external returns (bool, bytes32, bytes32);
     function getMappingLength(address, bytes32) external returns (uint256);
@@ -40,6 +42,7 @@ interface Vm {
     function getStorageSlots(address, string calldata) external returns (uint256[] memory);
     function interceptInitcode() external;
     function lastCallGas() external returns (Gas memory);
+    function mockCall(address, uint256, bytes calldata, bytes calldata) external;
     function mockCalls(address, bytes calldata, bytes[] calldata) external;
     function mockFunction(address, address, bytes calldata) external;
     function pauseGasMetering() external;
@@ -53,9 +56,11 @@ interface Vm {
     function registerSloadHook(address, bytes4) external;
     function registerSstoreHook(address, bytes4) external;
     function resumeGasMetering() external;
+    function revertToState(uint256) external returns (bool);
     function setArbitraryStorage(address) external;
     function setSeed(uint256) external;
     function skip(bool, string calldata) external;
+    function snapshotState() external returns (uint256);
     function startBroadcast(address) external;
     function startDebugTraceRecording() external;
     function startMappingRecording() external;
@@ -92,6 +97,8 @@ contract Box {
     function callers() external returns (address, address) { number++; return (msg.sender, tx.origin); }
     function check(uint256 x) external pure { if (x > 2 ** 128) revert TooLarge(); require(x != 0); }
     function prankWithin() external { vm.prank(ANN); }
+    function broadcastWithin() external { vm.startBroadcast(ANN); }
+    function swap(uint256 to) external returns (uint256 old) { assembly { old := tload(0) tstore(0, to) } }
     function gasSeen() external view returns (uint256 first, uint256 last) {
         first = gasleft();
         for (uint256 i; i < 1000; i++) keccak256(abi.encode(i));

@@ -20,6 +20,17 @@ contract Expectations is Base {
     function test_logs() public { vm.expectEmit(2); emit Box.Noted(7); box.note(2); }
     function test_logs_fails_if_few() public { vm.expectEmit(2); emit Box.Noted(7); box.note(1); }
     function test_no_log_fails_if_emitted() public { vm.expectEmit(0); emit Box.Noted(7); box.note(1); }
+    function test_logs_fails_from_two_contracts() public {
+        Box other = new Box();
+        vm.expectEmit(2);
+        emit Box.Noted(7);
+        this.noteWith(other);
+    }
+    function noteWith(Box other) external { box.note(1); other.note(1); }
+    function test_no_revert_fails_without_a_call() public { vm.expectRevert(0); }
+    function test_revert_fails_if_cut_short() public { vm.expectRevert(); vm.skip(true, ""); }
+    function testFuzz_revert_fails_if_cut_short(uint256 x) public { vm.expectRevert(); vm.assume(x % 2 == 0); box.check(0); }
+    function testFuzz_own_revert_discards(uint256 x) public pure { vm.assumeNoRevert(); require(x % 2 == 0); }
     function test_anonymous_log() public { vm.expectEmitAnonymous(); emit Box.Secret(7); box.whisper(); }
     function test_safe_memory() public { vm.expectSafeMemory(0x80, 0x200); assembly { mstore(0x100, 1) } }
     function test_safe_memory_fails_outside() public { vm.expectSafeMemory(0x80, 0x200); assembly { mstore(0x1f0, 1) } }
@@ -56,6 +67,11 @@ contract Steering is Base {
         vm.mockCalls(address(box), abi.encodeCall(box.number, ()), replies);
         for (uint256 i; i < 3; i++) vm.assertEq(box.number(), i == 0 ? 1 : 2);
     }
+    function test_a_mock_with_a_value_lets_a_delegate_call_by() public {
+        vm.mockCall(address(box), 0, abi.encodeCall(box.note, (0)), "mocked");
+        (, bytes memory reply) = address(box).delegatecall(abi.encodeCall(box.note, (0)));
+        vm.assertEq(reply.length, 0);
+    }
     function test_broadcast_uses_nonces() public {
         vm.startBroadcast(ANN);
         (address sender, address origin) = box.callers();
@@ -67,6 +83,7 @@ contract Steering is Base {
         vm.assertEq(address(made), vm.computeCreate2Address(0, keccak256(type(Box).creationCode)));
     }
     function test_broadcast_fails_for_a_view() public { vm.broadcast(ANN); box.number(); }
+    function test_broadcast_fails_within_a_single_one() public { vm.broadcast(ANN); box.broadcastWithin(); }
     function test_prank_fails_within_a_lasting_one() public { vm.startPrank(ANN); box.prankWithin(); }
     function test_creation_is_intercepted() public {
         vm.interceptInitcode();
@@ -85,6 +102,42 @@ contract Steering is Base {
         require(vm.randomUint() != vm.randomUint() && vm.randomAddress() != vm.randomAddress());
         uint256 ranged = vm.randomUint(5, 7);
         require(ranged >= 5 && ranged <= 7);
+    }
+}
+
+/// forge-config: default.isolate = true
+contract Isolated is Base {
+    uint256 own;
+
+    function swap(uint256 to) external returns (uint256 old) { assembly { old := tload(0) tstore(0, to) } }
+    function takeSnapshot() external returns (uint256) { return vm.snapshotState(); }
+
+    function test_what_was_warm_stays_so() public {
+        own = ANN.balance + 1;
+        box.set(1);
+        box.set(2);
+        own = ANN.balance + 2;
+    }
+    function test_a_view_cools_all() public { own = 1; box.number(); vm.assertEq(own, 1); }
+    function test_transient_storage_is_apart() public {
+        assembly { tstore(0, 7) }
+        vm.assertEq(this.swap(9), 0);
+        box.number();
+        uint256 kept;
+        assembly { kept := tload(0) }
+        vm.assertEq(kept, 7);
+    }
+    function test_goes_on_in_a_pause() public {
+        vm.pauseGasMetering();
+        box.swap(5);
+        vm.assertEq(box.swap(6), 0);
+    }
+    function test_a_callees_snapshot() public {
+        box.set(1);
+        uint256 id = this.takeSnapshot();
+        box.set(2);
+        vm.revertToState(id);
+        vm.assertEq(box.number(), 1);
     }
 }
 

@@ -38,6 +38,8 @@ contract Invariants {
 
     function setUp() public {}
     function invariant_holds() public view { require(counter.count() <= 20); }
+    function invariant_skips_at_first() public { vm.skip(true, ""); }
+    function invariant_fails_by_leaving_late() public { vm.skip(counter.count() > 0, ""); }
     function invariant_fails_after_three() public view { require(counter.count() < 3, "three"); }
 }
 
@@ -66,6 +68,33 @@ contract SetUp_skips {
 contract Constructor_fails {
     constructor() { revert("no"); }
     function test_a() public {}
+}
+
+contract Constructor_skips {
+    constructor() { vm.skip(true, ""); }
+    function test_a() public {}
+}
+
+contract TwoSetUps_fails {
+    function setUp() public {}
+    function setup() public {}
+    function test_a() public {}
+}
+
+contract TwoClosings_fails {
+    function afterInvariant() public {}
+    function afterinvariant() public {}
+    function test_a() public {}
+}
+
+contract Returning {
+    function test_a_value() public pure returns (bool) { return false; }
+    function test_fails_without_one() public pure returns (bool) { assembly { stop() } }
+}
+
+library Library {
+    function test_fails() public pure { revert(); }
+    function testBit(uint256 bits) public pure returns (bool) { return bits & 1 == 1; }
 }
 
 contract Retired_fails {
