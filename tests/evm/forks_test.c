@@ -157,9 +157,10 @@ FORK_TEST(only_one_delegation_is_followed) {
     assert_int_equal(send(&on->prague, AUTHORITY, (Bytes){0}).status, STATUS_UNDEFINED);
 }
 
-FORK_TEST(a_designator_is_bad_code_under_cancun) {
+// Only a cheatcode can put one there.
+FORK_TEST(a_designator_is_followed_for_free_under_cancun) {
     delegate_to(&on->cancun, "STOP");
-    assert_int_equal(send(&on->cancun, AUTHORITY, (Bytes){0}).status, STATUS_UNDEFINED);
+    assert_int_equal(send(&on->cancun, AUTHORITY, (Bytes){0}).status, STATUS_SUCCESS);
     assert_int_equal(balance_gas(&on->cancun, "0 0 0 0 0xa000 0 STATICCALL", DELEGATE), COLD);
 }
 
@@ -289,7 +290,7 @@ int main(void) {
         ON_BOTH_TIERS(the_running_code_reads_itself),
         ON_BOTH_TIERS(a_delegation_to_a_precompile_runs_nothing),
         ON_BOTH_TIERS(only_one_delegation_is_followed),
-        ON_BOTH_TIERS(a_designator_is_bad_code_under_cancun),
+        ON_BOTH_TIERS(a_designator_is_followed_for_free_under_cancun),
         ON_BOTH_TIERS(a_creation_cannot_deploy_a_designator),
         ON_BOTH_TIERS(calldata_has_a_floor_price_from_prague),
         ON_BOTH_TIERS(the_floor_takes_no_gas_from_the_code),

@@ -95,7 +95,7 @@ WORKSPACE_TEST(a_configurations_ending_may_be_in_capitals) {
 WORKSPACE_TEST(a_mark_that_forge_stumbles_on_is_named) {
     setenv("XDG_CACHE_HOME", space->folder, 1);
     setenv("PATH", arena_printf(&space->arena, "%s/bin:%s", space->folder, space->previous_path), 1);
-    put_program("bin/forge", "#!/bin/sh\n[ $1 = config ] && echo {} && exit\ncat complaint >&2\nexit 1\n");
+    put_program("bin/forge", "#!/bin/sh\n[ $1 = config ] && echo {} && exit\ncat \"$3/complaint\" >&2\nexit 1\n");
     put_file("foundry.toml", "");
     put_file("complaint", " --> src/A.sol:1:1:\n  |\n1 | " BYTE_ORDER_MARK "pragma solidity 0.8.28;\n");
     ASSERT_REFUSED(space, "That source starts with a byte-order mark", ".");
