@@ -2,6 +2,8 @@
 
 #include <regex.h>
 
+#include "base/file.h"
+
 // Rust's syntax is POSIX's, apart from these.
 static void add_regex(Text *text, const char *pattern) {
     static const char *const spellings[][2] = {{"\\\\", "\\\\"}, {"\\d", "[0-9]"}, {"\\w", "[[:alnum:]_]"},
@@ -56,8 +58,11 @@ bool foundry_filter(Arena *arena, const char **key, const json_t *settings, cons
         *key = arena_printf(arena, "%smatch_%s", excludes ? "no_" : "", what);
         const char *pattern = json_string_at(settings, *key);
         bool matches = !excludes;
-        if (pattern && !match(&matches, pattern, string_equal(what, "path"), name))
+        bool is_path = pattern && string_equal(what, "path");
+        if (pattern &&
+            !match(&matches, pattern, is_path, is_path && *pattern == '/' ? path_absolute(arena, name) : name))
             return FAIL(error, "assay cannot read the pattern of %s: %s", *key, pattern);
+        matches |= is_path && strstr(path_name(name), pattern);
         if (matches == excludes) return true;
     }
     *key = NULL;

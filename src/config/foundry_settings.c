@@ -105,6 +105,7 @@ static void read_invariants(SettingsReader *reader, Rules *rules) {
     // A timeout takes the place of the runs. With neither, only the first state is checked.
     rules->depth = runs || rules->timeout ? (uint32_t)number_setting(reader, "invariant.depth", 500, UINT32_MAX) : 0;
     rules->call_limit = rules->timeout ? 0 : MAX(runs * rules->depth, 1);
+    rules->reject_limit = number_setting(reader, "invariant.max_assume_rejects", 65536, UINT32_MAX);
     rules->max_time_delay = delay_setting(reader, "invariant.max_time_delay");
     rules->max_block_delay = delay_setting(reader, "invariant.max_block_delay");
     rules->check_interval = (uint32_t)number_setting(reader, "invariant.check_interval", 1, UINT32_MAX);

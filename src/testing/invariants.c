@@ -1,5 +1,6 @@
 #include "testing/invariants.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 #include "base/clock.h"
@@ -80,6 +81,10 @@ static void judge(const Campaign *campaign, Search *search, TestCase *test, cons
         test_end(test, TEST_UNDECIDED, "%s", results->unknown_cheatcode);
     else if (results->calls && results->discards == results->calls)
         test_end(test, TEST_FAILED, "vm.assume() rejected every call");
+    else if (results->discards * subject->rules.depth >
+             (results->calls - results->discards) * subject->rules.reject_limit)
+        test_end(test, TEST_FAILED, "vm.assume() rejected more than %" PRIu64 " calls in the average run",
+                 subject->rules.reject_limit);
     else if (function->role == ROLE_PROPERTY && trials->verdicts <= trials->dropped + trials->too_costly)
         test_end(test, TEST_UNDECIDED, "most of its checks could not be run to their end");
     else
@@ -91,6 +96,7 @@ void invariants_run(Batch *batch, const Subject *subject, uint64_t seed) {
     Campaign campaign = {.batch = batch};
     SearchOptions options = {.seed = hash_mix(seed, hash_string(subject->contract->name)),
                              .call_limit = rules->call_limit ?: UINT64_MAX,
+                             .spare_calls = rules->reject_limit,
                              .stop = &campaign.is_over,
                              .kinds.has = {[BUG_PROPERTY] = true, [BUG_ASSERTION] = true},
                              .disabled = OFF_BY_DEFAULT | 1u << USE_SOLVER,

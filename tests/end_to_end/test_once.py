@@ -93,6 +93,7 @@ def test_a_seed_gives_the_same_inputs_on_any_number_of_threads(project):
 @pytest.mark.parametrize(
     ("words", "names"),
     [
+        (["--mp", "Kinds.t.sol", "--mt", "^test_first"], ["test_first_sees_a_fresh_state"]),
         (["--match-test", "^test_(first|second)"], ["test_first_sees_a_fresh_state", "test_second_sees_a_fresh_state"]),
         (["--mc", "^Prep", "--nmt", "unprep"], ["test_prepared"]),
         (

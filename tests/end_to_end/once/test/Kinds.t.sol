@@ -101,3 +101,18 @@ contract Retired_fails {
     function testFail_a() public pure { revert(); }
     function test_is_not_run() public {}
 }
+
+contract Choosy {
+    Vm constant vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
+    uint256 calls;
+
+    function call(bytes32 lot) public { vm.assume(uint256(keccak256(abi.encode(lot, 1))) % 64 == 0); calls++; }
+}
+
+/// forge-config: default.invariant.max_assume_rejects = 3
+contract Rejecting {
+    Choosy choosy;
+
+    function setUp() public { choosy = new Choosy(); }
+    function invariant_fails_for_its_rejects() public {}
+}
