@@ -3,8 +3,8 @@
 
     beside_forge.py [--assay PATH] [--rounds N] [--ffi] PROJECT... [-- FLAGS FOR BOTH]
 
-Each tool first runs once untimed, which builds the project. Give it an idle machine, and no network if a project's
-tests name public nodes. Exit status 0 means that every verdict is the same.
+Each tool first builds the project, untimed. Give it an idle machine, and no network if a project's tests name public
+nodes. Exit status 0 means that every verdict is the same.
 """
 
 import argparse
@@ -15,8 +15,9 @@ import subprocess
 import sys
 import time
 from pathlib import Path
+from xml.etree import ElementTree
 
-STATUSES = {"Success": "passed", "Failure": "failed", "Skipped": "skipped"}
+STATUSES = {"failure": "failed", "skipped": "skipped"}
 Verdicts = dict[str, tuple[str, str]]  # by test: its status, and the reason
 
 
@@ -31,12 +32,14 @@ def run(command: list[str], project: Path) -> tuple[str, float]:
     return done.stdout, time.monotonic() - began
 
 
-def verdicts_of_forge(output: str) -> Verdicts:
-    return {
-        f"{contract}.{name}": (STATUSES[test["status"]], test["reason"] or "")
-        for contract, suite in json.loads(output[output.index('{"') :]).items()
-        for name, test in suite["test_results"].items()
-    }
+def verdicts_of_forge(junit: str) -> Verdicts:
+    """Its JSON would cost it more time, since that has every trace."""
+    verdicts = {}
+    for suite in ElementTree.fromstring(junit[junit.index("<?xml") :]):
+        for test in suite.iter("testcase"):
+            ends = [(STATUSES[end.tag], end.get("message", "")) for end in test if end.tag in STATUSES]
+            verdicts[f"{suite.get('name')}.{test.get('name')}"] = ends[0] if ends else ("passed", "")
+    return verdicts
 
 
 def verdicts_of_assay(output: str) -> Verdicts:
@@ -68,15 +71,24 @@ def main() -> int:
 
     differences = 0
     for project in options.projects:
-        expected = verdicts_of_forge(run([*forge, "--json"], project)[0])
-        different = count_differences(expected, verdicts_of_assay(run([*assay, "--format", "json"], project)[0]))
+        for tool in (forge, assay):
+            run([*tool, "--list"], project)
+        by_forge, by_assay = zip(
+            *[
+                (run([*forge, "--junit"], project), run([*assay, "--format", "json"], project))
+                for _ in range(options.rounds)
+            ],
+            strict=True,
+        )
+        expected = verdicts_of_forge(by_forge[0][0])
+        different = count_differences(expected, verdicts_of_assay(by_assay[0][0]))
         differences += different
-        line = f"{project.name}: {len(expected):,} tests, {different} with another verdict"
-        times = [(run(forge, project)[1], run(assay, project)[1]) for _ in range(options.rounds)]
-        if times:
-            slow, fast = (statistics.median(column) for column in zip(*times, strict=True))
-            line += f"; forge {slow:.2f} s, assay {fast:.2f} s, {slow / fast:.1f}x"
-        print(line, flush=True)
+        slow, fast = (statistics.median(seconds for _, seconds in runs) for runs in (by_forge, by_assay))
+        print(
+            f"{project.name}: {len(expected):,} tests, {different} with another verdict; "
+            f"forge {slow:.2f} s, assay {fast:.2f} s, {slow / fast:.1f}x",
+            flush=True,
+        )
     return 1 if differences else 0
 
 

@@ -8,19 +8,22 @@
 
 struct Memo {
     pthread_mutex_t lock;
-    json_t *documents; // by path
+    pthread_cond_t made;
+    json_t *documents; // by name; null for one that is being made
     Map said;
 };
 
 Memo *memo_new(void) {
     Memo *memo = NEW(Memo);
     pthread_mutex_init(&memo->lock, NULL);
+    pthread_cond_init(&memo->made, NULL);
     memo->documents = memory_checked(json_object());
     return memo;
 }
 
 void memo_free(Memo *memo) {
     pthread_mutex_destroy(&memo->lock);
+    pthread_cond_destroy(&memo->made);
     json_decref(memo->documents);
     map_free(&memo->said);
     free(memo);
@@ -28,8 +31,19 @@ void memo_free(Memo *memo) {
 
 const json_t *memo_make(Memo *memo, const char *name, DocumentMaker *make, const void *context, Error *error) {
     pthread_mutex_lock(&memo->lock);
-    json_t *document = json_object_get(memo->documents, name);
-    if (!document && (document = make(context, error))) json_object_set_new_nocheck(memo->documents, name, document);
+    json_t *document;
+    while (json_is_null(document = json_object_get(memo->documents, name))) pthread_cond_wait(&memo->made, &memo->lock);
+    if (!document) {
+        json_object_set_new_nocheck(memo->documents, name, json_null());
+        pthread_mutex_unlock(&memo->lock);
+        document = make(context, error);
+        pthread_mutex_lock(&memo->lock);
+        if (document && !json_is_null(document))
+            json_object_set_new_nocheck(memo->documents, name, document);
+        else
+            json_object_del(memo->documents, name);
+        pthread_cond_broadcast(&memo->made);
+    }
     pthread_mutex_unlock(&memo->lock);
     return document;
 }

@@ -213,3 +213,21 @@ def test_a_program_starts_only_after_the_time_that_was_slept(project):
     first, _, second, now = project.under_assay([date, ("sleep(uint256)", 300), date, ("unixTime()",)], "--ffi")
     assert int(second.text[3:]) - int(first.text[3:]) >= 300
     assert int(second.text[3:]) <= int.from_bytes(now.output, "big") <= time.time() * 1000
+
+
+def test_all_workers_share_one_run_of_a_set_ups_program(space):
+    source = space.source("""
+        interface Vm { function ffi(string[] calldata) external returns (bytes memory); }
+        contract H {
+            constructor() {
+                string[] memory words = new string[](1);
+                words[0] = "./count";
+                Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).ffi(words);
+                Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).ffi(words);
+            }
+            function idle() public {}
+            function echidna_holds() public pure returns (bool) { return true; }
+        }""")
+    (space.folder / space.write("count", "#!/bin/sh\necho ran >> runs")).chmod(0o755)
+    assert space.run("fuzz", source, "--mode=property", "--calls=100", "--jobs=3", "--ffi").status == 0
+    assert (space.folder / "runs").read_text() == "ran\nran\n"

@@ -45,7 +45,7 @@ def test_the_manual_has_every_flag(prefix):
         ("fuzz --fail-on m", ["medium"]),
         ("fuzz --kinds assertion,re", ["assertion,reentrancy"]),
         ("fuzz --time 5 Va", ["Vault.sol"]),
-        ("replay --t", ["--target"]),
+        ("replay --ta", ["--target"]),
     ],
 )
 def test_bash_completes(prefix, tmp_path, line, expected):

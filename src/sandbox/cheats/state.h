@@ -179,6 +179,7 @@ typedef struct ParsedText {
 
 typedef struct CheatState {
     Map by_selector;
+    unsigned programs_in_set_up;
     bool knows_lacking; // the cheatcodes that assay lacks are in the map too
     Arena arena;
     AbiLeaves leaves;

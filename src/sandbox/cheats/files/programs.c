@@ -53,6 +53,44 @@ static const char *const *read_words(const Cheat *cheat) {
     return words;
 }
 
+static json_t *string_of(const Text *text) {
+    return json_stringn_nocheck(text_string(text), text->length);
+}
+
+// Its status, output and errors.
+static json_t *start(const void *command, Error *error) {
+    ProcessResult result = {0};
+    json_t *ending = process_run(&result, command, error)
+                         ? json_pack("[ioo]", result.status, string_of(&result.output), string_of(&result.errors))
+                         : NULL;
+    process_result_free(&result);
+    return ending;
+}
+
+static Bytes bytes_at(Arena *arena, const json_t *ending, size_t index) {
+    const json_t *string = json_array_get(ending, index);
+    return bytes_copy(arena, (Bytes){(const uint8_t *)json_string_value(string), json_string_length(string)});
+}
+
+// Every sandbox runs the suite's set-up, and all must come to the same state, so they share its programs' answers.
+static bool get_outcome(const Cheat *cheat, const Command *command, Outcome *outcome) {
+    Arena *arena = cheat_arena(cheat);
+    json_t *own = NULL;
+    const json_t *ending;
+    if (cheat->sandbox->genesis.is_reached) {
+        ending = own = start(command, cheat_fault(cheat));
+    } else {
+        const char *name = arena_printf(arena, "program %u of %s: %s", cheat->state->programs_in_set_up++,
+                                        cheat->sandbox->subject->contract->unique_name, quoted_words(cheat, " "));
+        ending = memo_make(cheat_project(cheat)->memo, name, start, command, cheat_fault(cheat));
+    }
+    if (!ending) return false;
+    *outcome = (Outcome){(int)json_integer_value(json_array_get(ending, 0)), bytes_at(arena, ending, 1),
+                         bytes_at(arena, ending, 2)};
+    json_decref(own);
+    return true;
+}
+
 // False after failing the cheatcode.
 static bool run_program(const Cheat *cheat, Outcome *outcome) {
     enum { WORK = 1 << 17 }; // of starting one
@@ -64,14 +102,10 @@ static bool run_program(const Cheat *cheat, Outcome *outcome) {
     }
     Command command = {.arguments = read_words(cheat), .environment = cheat_settings(cheat), .folder = project->root};
     if (!command.arguments || !cheat_clock_catch_up(cheat) || !cheat_toil(cheat, WORK)) return false;
-    ProcessResult result = {0};
-    bool has_run = process_run(&result, &command, cheat_fault(cheat));
-    Bytes output = bytes_copy(arena, text_bytes(&result.output));
-    *outcome = (Outcome){result.status, output, bytes_copy(arena, text_bytes(&result.errors))};
-    process_result_free(&result);
-    if (!has_run)
+    if (!get_outcome(cheat, &command, outcome))
         return CHEAT_FAIL(cheat, "failed to execute command cd %s && %s: %s", string_quoted(arena, project->root),
                           quoted_words(cheat, " "), error_message(cheat_fault(cheat)));
+    Bytes output = outcome->output;
     if (utf8_valid_size(output) < output.size)
         return CHEAT_FAIL(cheat, "invalid utf-8 sequence of 1 bytes from index %zu", utf8_valid_size(output));
     outcome->output = unicode_repaired(arena, unicode_trim(output));
