@@ -48,6 +48,10 @@ static inline bool abi_is_byte_string(const AbiType *type) {
     return type->kind == ABI_BYTES || type->kind == ABI_STRING;
 }
 
+static inline bool abi_is_function(const AbiType *type) {
+    return type->kind == ABI_FIXED_BYTES && type->canonical && strcmp(type->canonical, "function") == 0;
+}
+
 // The type of a composite's item.
 static inline const AbiType *abi_item_type(const AbiType *type, size_t index) {
     return type->kind == ABI_TUPLE ? &type->items[index] : type->items;

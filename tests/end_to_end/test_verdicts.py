@@ -9,9 +9,7 @@ from support import ASSAY, ROOT
 sys.path.insert(0, str(ROOT / "bench"))
 import verdict_cases
 
-# What the search does not find yet.
-UNREACHED = {"echidna-fallback-address", "echidna-function-argument", "forge-string-literal"}
-CASES = [path for path in sorted((ROOT / "bench/verdicts").iterdir()) if path.name not in UNREACHED]
+CASES = sorted((ROOT / "bench/verdicts").iterdir())
 
 
 @pytest.mark.skipif(not shutil.which("forge"), reason="forge is not in PATH; scripts/test installs it")

@@ -1,4 +1,5 @@
 // Changes to a call's data.
+#include "search/mutate/encoded.h"
 #include "search/mutate/generate.h"
 #include "search/mutate/mutators.h"
 #include "search/mutate/values.h"
@@ -58,8 +59,17 @@ static bool change_shape(Generator *gen, Call *call) {
     return true;
 }
 
+static bool change_fallback_data(Generator *gen, Call *call) {
+    if (call->data.size < WORD_SIZE) return false;
+    Bytes data = encoded_changed(gen, call);
+    if (abi_find_selector(call->function->contract->abi.functions, abi_selector_of(data))) return false;
+    call->data = data;
+    return true;
+}
+
 bool mutate_arguments(Generator *gen, Draft *draft) {
     Call *call = draft_call(draft);
+    if (call->function->abi->role == ABI_FALLBACK) return change_fallback_data(gen, call);
     const AbiType *type = call->function->abi->inputs;
     if (!type->count) return false;
     size_t count = inputs_list_arguments(&gen->inputs, gen->subject, call);

@@ -1,6 +1,6 @@
 #include "search/mutate/dictionary.h"
 
-static void read_bytes(Dictionary *dictionary, Bytes bytes) {
+static void read_bytes(Dictionary *dictionary, Bytes bytes, bool has_source) {
     Arena arena = {0};
     Code code = code_analyse(&arena, bytes);
     Words found = {0};
@@ -8,6 +8,7 @@ static void read_bytes(Dictionary *dictionary, Bytes bytes) {
     FOR_EACH (word, &found) {
         if (!map_add(&dictionary->known, word_hash(*word))) continue;
         vector_push(looks_like_address(*word) ? &dictionary->addresses : &dictionary->constants, *word);
+        if (!has_source) literals_note_constant(&dictionary->literals, *word);
     }
     vector_free(&found);
     arena_free(&arena);
@@ -15,7 +16,8 @@ static void read_bytes(Dictionary *dictionary, Bytes bytes) {
 
 static void read_contract(Dictionary *dictionary, const Contract *contract) {
     if (!contract || !map_add(&dictionary->known, contract->index)) return;
-    read_bytes(dictionary, contract->creation);
+    read_bytes(dictionary, contract->creation, contract->source);
+    literals_read_contract(&dictionary->literals, contract);
 }
 
 void dictionary_read_code(Dictionary *dictionary, const Sandbox *sandbox) {
@@ -23,7 +25,7 @@ void dictionary_read_code(Dictionary *dictionary, const Sandbox *sandbox) {
     for (; dictionary->instances_read < sandbox->catalog.instances.count; dictionary->instances_read++) {
         const Instance *instance = &sandbox->catalog.instances.items[dictionary->instances_read];
         read_contract(dictionary, instance->contract);
-        read_bytes(dictionary, instance->code);
+        read_bytes(dictionary, instance->code, instance->contract && instance->contract->source);
     }
 }
 
@@ -37,5 +39,6 @@ void dictionary_free(Dictionary *dictionary) {
     vector_free(&dictionary->constants);
     vector_free(&dictionary->addresses);
     vector_free(&dictionary->owners);
+    literals_free(&dictionary->literals);
     map_free(&dictionary->known);
 }

@@ -4,6 +4,7 @@
 #include "analysis/bytecode/constants.h"
 #include "base/map.h"
 #include "sandbox/sandbox.h"
+#include "search/mutate/literals.h"
 
 enum { RING_SIZE = 64 };
 
@@ -19,6 +20,7 @@ typedef struct Dictionary {
     Words owners;               // accounts that the code names, and that have got further as a call's sender
     Ring returned;              // by calls, and in their events
     Map known;                  // constants, and the contracts whose code has been read
+    Literals literals;
     size_t instances_read;
 } Dictionary;
 

@@ -4,6 +4,7 @@
 #include "sandbox/attacker/loan.h"
 #include "sandbox/rule_check.h"
 #include "sandbox/setup/fixtures.h"
+#include "search/mutate/encoded.h"
 #include "search/mutate/values.h"
 #include "subject/tree.h"
 
@@ -152,7 +153,9 @@ static Bytes arguments_for(Generator *gen, const Call *call, const AbiFunction *
 static Bytes fallback_data(Generator *gen, const Call *call) {
     const Abi *abi = &call->function->contract->abi;
     if (one_in(gen, 2) && !abi_find_signature(abi->functions, "receive")) return (Bytes){0};
-    size_t size = one_in(gen, 2) ? 1 + below(gen, 8) : SELECTOR_SIZE + WORD_SIZE * below(gen, 3);
+    Bytes encoded = one_in(gen, 2) ? encoded_any(gen, call) : (Bytes){0};
+    if (encoded.size && !abi_find_selector(abi->functions, abi_selector_of(encoded))) return encoded;
+    size_t size = one_in(gen, 2) ? 1 + below(gen, 8) : SELECTOR_SIZE;
     uint8_t *data = arena_take(&gen->scratch, size);
     do fill_bytes(gen, data, size, false);
     while (size >= SELECTOR_SIZE && abi_find_selector(abi->functions, abi_selector_of((Bytes){data, size})));

@@ -228,6 +228,14 @@ static Address wired_address(Generator *gen, const Call *call, const AbiType *pa
     return chosen && (call->function->opens || one_in(gen, 2)) ? chosen->address : values_address(gen, call);
 }
 
+// The address and the selector of some target.
+static Word any_function(Generator *gen) {
+    if (!gen->sandbox->catalog.targets.count) return word_of(0);
+    const Target *target = &RANDOM_ITEM(&gen->random, &gen->sandbox->catalog.targets);
+    Word function = word_or(word_shl(target->address, 8ull * SELECTOR_SIZE), word_of(target->function->abi->selector));
+    return word_shl(function, 8ull * (WORD_SIZE - ADDRESS_SIZE - SELECTOR_SIZE));
+}
+
 static Word fixed_bytes(Generator *gen, unsigned bits) {
     Word word = any_number(gen, WORD_BITS);
     bool is_number = word_bit_length(word) <= bits;
@@ -240,7 +248,9 @@ Word values_scalar(Generator *gen, const Call *call, const AbiType *type) {
     case ABI_UINT: return type->members ? word_of(below(gen, type->members)) : values_number(gen, type->bits);
     case ABI_ADDRESS: return wired_address(gen, call, type);
     case ABI_BOOL: return word_of(one_in(gen, 2));
-    case ABI_FIXED_BYTES: return abi_normalise(type, fixed_bytes(gen, type->bits));
+    case ABI_FIXED_BYTES:
+        if (abi_is_function(type) && !one_in(gen, 4)) return any_function(gen);
+        return abi_normalise(type, fixed_bytes(gen, type->bits));
     default: {
         Word word = any_number(gen, type->bits);
         return abi_normalise(type, one_in(gen, 4) && !is_secret(gen, word) ? word_negate(word) : word);
