@@ -110,6 +110,13 @@ Slot *state_add_slot(State *state, Account *account, const Word *key, bool is_tr
     return slot;
 }
 
+const Slot *state_peek_slot(const State *state, const Account *account, Word key) {
+    for (uint64_t i = state_slot_hash(account, key);; i++) {
+        const Slot *slot = state->slots.entries[i & state->slots.mask];
+        if (!slot || (word_equal(slot->key, key) && slot->account == account && !slot->is_transient)) return slot;
+    }
+}
+
 // The map's place for these bytes: it holds their code, or null.
 static MapValue *code_place(State *state, Bytes bytes) {
     for (uint64_t hash = hash_bytes(bytes.data, bytes.size);; hash++) {

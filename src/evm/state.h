@@ -116,6 +116,9 @@ Account *state_account_at(State *state, Word place);
 // To be called when the source's answers about partitions change.
 void state_change_view(State *state);
 
+// Null for a slot that has never been looked up. It adds none, and asks no source.
+const Slot *state_peek_slot(const State *state, const Account *account, Word key);
+
 ALWAYS_INLINE Slot *state_find_slot(State *state, Account *account, const Word *key, bool is_transient) {
     for (uint64_t i = state_slot_hash(account, *key);; i++) {
         Slot *slot = state->slots.entries[i & state->slots.mask];

@@ -138,6 +138,13 @@ Word word_addmod(Word a, Word b, Word modulus) {
     return reduce((uint64_t[8]){a.limb[0], a.limb[1], a.limb[2], a.limb[3], carry}, &modulus);
 }
 
+Word word_mul_div(Word a, Word b, Word divisor) {
+    uint64_t product[8], quotient[8] = {0};
+    multiply_fully(product, &a, &b);
+    divide_limbs(quotient, product, 8, &divisor);
+    return significant_limbs(quotient, 8) > 4 ? WORD_MAX : (Word){{quotient[0], quotient[1], quotient[2], quotient[3]}};
+}
+
 Word word_mulmod(Word a, Word b, Word modulus) {
     uint64_t product[8];
     multiply_fully(product, &a, &b);

@@ -266,6 +266,10 @@ Word word_signed_div(Word a, Word b);
 Word word_signed_mod(Word a, Word b);
 Word word_addmod(Word a, Word b, Word modulus);
 Word word_mulmod(Word a, Word b, Word modulus);
+
+// a * b / divisor with a product of full width, rounded down. WORD_MAX if that does not fit.
+Word word_mul_div(Word a, Word b, Word divisor);
+
 Word word_exp(Word base, Word exponent);
 
 // The nearest double, reading the word as unsigned or as signed.

@@ -56,7 +56,6 @@ bool encode_is_open(Encoder *encoder, const Expr *expr) {
 
 static void restrict_range(Encoder *e, const Unknown *unknown, Z3_ast variable) {
     const Sandbox *sandbox = e->unknowns->problem->trace->sandbox;
-    const Rules *rules = &sandbox->subject->rules;
     if (unknown->input.kind == INPUT_SENDER) {
         Z3_ast any = compare(e, Z3_mk_eq, variable, constant(e, unknown->value));
         FOR_EACH (sender, &sandbox->senders)
@@ -64,11 +63,8 @@ static void restrict_range(Encoder *e, const Unknown *unknown, Z3_ast variable) 
         vector_push(&e->facts, any);
     } else if (unknown->type.members) {
         vector_push(&e->facts, compare(e, Z3_mk_bvult, variable, constant(e, word_of(unknown->type.members))));
-    } else if (unknown->input.kind == INPUT_VALUE && word_bit_length(rules->max_value) < WORD_BITS) {
-        vector_push(&e->facts, compare(e, Z3_mk_bvule, variable, constant(e, rules->max_value)));
-    } else if (unknown->input.kind >= INPUT_TIME_DELAY && !rules->waits_for_dates) {
-        uint32_t limit = unknown->input.kind == INPUT_TIME_DELAY ? rules->max_time_delay : rules->max_block_delay;
-        vector_push(&e->facts, compare(e, Z3_mk_bvule, variable, constant(e, word_of(limit))));
+    } else if (word_bit_length(unknown->most) < WORD_BITS) {
+        vector_push(&e->facts, compare(e, Z3_mk_bvule, variable, constant(e, unknown->most)));
     }
 }
 
@@ -88,8 +84,7 @@ static Z3_ast variable_of(Encoder *e, size_t index) {
 
 // What it read, with each free delay up to its own call exchanged for the variable.
 static Z3_ast clock_reading(Encoder *e, const Expr *expr) {
-    const Problem *problem = e->unknowns->problem;
-    size_t call = problem->sequence.count - 1 - (problem->trace->transaction - expr->transaction);
+    size_t call = problem_call_of(e->unknowns->problem, expr);
     Word base = expr->value;
     Z3_ast sum = constant(e, word_of(0));
     for (size_t i = 0; i < e->unknowns->count; i++) {
@@ -171,6 +166,17 @@ static Z3_ast quotient(Encoder *e, const Expr *expr, Z3_ast a, Z3_ast b) {
     return expr->op == OP_MOD ? resized(e, result, MIN(wa, wb)) : result;
 }
 
+// The sum or product has its full width, which may be more than a word's.
+static Z3_ast modular(Encoder *e, const Expr *expr) {
+    Z3_ast a = term_of(e, expr->in[0]), b = term_of(e, expr->in[1]), modulus = term_of(e, expr->in[2]);
+    unsigned wa = width_of(e, a), wb = width_of(e, b), wm = width_of(e, modulus);
+    unsigned bits = MAX(expr->op == OP_ADDMOD ? MAX(wa, wb) + 1 : wa + wb, wm);
+    if (!affords(e, (size_t)bits * bits * 2)) return constant(e, expr->value);
+    Z3_ast whole = apply(e, expr->op == OP_ADDMOD ? Z3_mk_bvadd : Z3_mk_bvmul, a, b, bits);
+    Z3_ast rest = resized(e, apply(e, Z3_mk_bvurem, whole, modulus, bits), wm);
+    return Z3_mk_ite(e->z3, is_zero(e, modulus), modulus, rest);
+}
+
 // `a * b / a == b` is how code checks a product, and is far cheaper to state as the product not wrapping.
 static Z3_ast checked_product(Encoder *e, const Expr *expr) {
     for (size_t side = 0; side < 2; side++) {
@@ -250,9 +256,9 @@ static Z3_ast build(Encoder *e, const Expr *expr) {
     case EXPR_CHOSEN: return term_of(e, expr->in[0]);
     case OP_ISZERO: return as_bit(e, is_zero(e, term_of(e, expr->in[0])));
     case OP_NOT: return Z3_mk_bvnot(e->z3, resized(e, term_of(e, expr->in[0]), WORD_BITS));
-    case OP_EXP:
     case OP_ADDMOD:
-    case OP_MULMOD:
+    case OP_MULMOD: return modular(e, expr);
+    case OP_EXP:
     case OP_CLZ:
         for (uint32_t i = 0; i < expr->count; i++) pinned(e, expr->in[i]);
         return constant(e, expr->value);

@@ -2,9 +2,9 @@
 
 #include "solver/encode.h"
 #include "solver/local_search.h"
+#include "solver/resize.h"
 
 enum {
-    FREE_LIMIT = 20,         // unknowns in one query
     EFFORT_PER_GATE = 16,    // building the circuit must leave effort for searching it
     EFFORT_PER_QUERY = 2000, // what Z3 takes before it counts any
     QUERIES_PER_CONTEXT = 200,
@@ -57,13 +57,14 @@ static void start_z3(Solver *solver) {
 }
 
 static UnknownSet unknowns_of_event(Unknowns *unknowns, const Event *event) {
-    return event->kind == EVENT_BRANCH ? unknowns_in(unknowns, event->value) : 0;
+    UnknownSet set = event->kind == EVENT_BRANCH ? unknowns_in(unknowns, event->value) : 0;
+    return set & ~unknowns->lengths;
 }
 
 // Frees the goal's unknowns, and then those that earlier branches tie to them.
 static UnknownSet choose_free(Unknowns *unknowns) {
     const Problem *problem = unknowns->problem;
-    UnknownSet chosen = unknowns_in(unknowns, problem->goal->value), before = 0;
+    UnknownSet chosen = unknowns_of_event(unknowns, problem->goal), before = 0;
     while (chosen != before) {
         before = chosen;
         for (const Event *event = problem->goal; event-- > problem->trace->events.items;) {
@@ -173,29 +174,40 @@ static Solution ask(Solver *solver, Encoder *encoder, Z3_ast formula, Arena *are
     return solution;
 }
 
-static Solution solve_with(Solver *solver, Unknowns *unknowns, UnknownSet free, Arena *arena) {
-    const Problem *problem = unknowns->problem;
-    if (solver->answered.count >= ANSWER_LIMIT) map_clear(&solver->answered);
-    MapValue *is_answered = map_at(&solver->answered, fingerprint_of(unknowns, free));
-    if (is_answered->number) return (Solution){.answer = ANSWER_KNOWN};
-    Solution local = {.answer = ANSWER_SOLVED};
-    is_answered->number = true;
-    if (local_search(unknowns, free, &local, arena)) return local;
+static void try_z3(Solver *solver, Unknowns *unknowns, UnknownSet free, Solution *solution, Arena *arena) {
     if (!solver->z3 || solver->queries++ == QUERIES_PER_CONTEXT) start_z3(solver);
-    Encoder encoder = {
-        .z3 = solver->z3, .unknowns = unknowns, .free = free, .gate_limit = problem->effort / EFFORT_PER_GATE};
+    Encoder encoder = {.z3 = solver->z3,
+                       .unknowns = unknowns,
+                       .free = free,
+                       .gate_limit = unknowns->problem->effort / EFFORT_PER_GATE};
     Z3_ast formula = formula_of(&encoder);
-    Solution solution = formula ? ask(solver, &encoder, formula, arena) : (Solution){.answer = ANSWER_TOO_HARD};
+    Solution answer = formula ? ask(solver, &encoder, formula, arena) : (Solution){.answer = ANSWER_TOO_HARD};
+    solution->answer = answer.answer;
+    solution->sequence = answer.sequence;
+    solution->is_by_z3 = answer.answer == ANSWER_SOLVED;
+    solution->z3_effort = answer.effort + (formula ? encoder.gates : 0);
+    solution->effort += solution->z3_effort;
     encoder_free(&encoder);
+}
+
+// With every length as it is.
+static Solution solve_in_place(Solver *solver, Unknowns *unknowns, Arena *arena) {
+    UnknownSet free = choose_free(unknowns);
+    if (solver->answered.count >= ANSWER_LIMIT) map_clear(&solver->answered);
+    MapValue *is_answered = free ? map_at(&solver->answered, fingerprint_of(unknowns, free)) : &(MapValue){0};
+    Solution solution = {.answer = is_answered->number ? ANSWER_KNOWN : free ? ANSWER_TOO_HARD : ANSWER_NO_INPUT};
+    if (local_search(unknowns, is_answered->number, &solution, arena))
+        solution.answer = ANSWER_SOLVED;
+    else if (solution.answer == ANSWER_TOO_HARD && !unknowns->problem->skips_z3)
+        try_z3(solver, unknowns, free, &solution, arena);
     is_answered->number = solution.answer != ANSWER_TOO_HARD;
-    solution.effort += local.effort + (formula ? encoder.gates : 0);
     return solution;
 }
 
 Solution solver_solve(Solver *solver, const Problem *problem, Arena *arena) {
     Unknowns unknowns = {.problem = problem};
-    UnknownSet free = choose_free(&unknowns);
-    Solution solution = free ? solve_with(solver, &unknowns, free, arena) : (Solution){.answer = ANSWER_NO_INPUT};
+    Solution solution = solve_in_place(solver, &unknowns, arena);
+    if (solution.answer != ANSWER_SOLVED && resize_solve(&unknowns, &solution, arena)) solution.answer = ANSWER_SOLVED;
     unknowns_free(&unknowns);
     return solution;
 }

@@ -1,5 +1,5 @@
-// Finds inputs that turn a branch of a traced sequence the other way: by local search, else with Z3.
-// What it gives is only a proposal.
+// Finds inputs that turn a branch of a traced sequence the other way: by local search, else with Z3, else by
+// changing a length. What it gives is only a proposal.
 #pragma once
 
 #include "solver/problem.h"

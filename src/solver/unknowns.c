@@ -1,5 +1,8 @@
 #include "solver/unknowns.h"
 
+#include "solver/lengths.h"
+#include "subject/tree.h"
+
 void unknowns_free(Unknowns *unknowns) {
     map_free(&unknowns->sets);
     inputs_free(&unknowns->inputs);
@@ -11,12 +14,12 @@ static UnknownSet add(Unknowns *u, Unknown unknown) {
     while (index < u->count && memcmp(&u->items[index].input, &unknown.input, offsetof(Input, size)) != 0) index++;
     if (index == UNKNOWN_LIMIT) return 0;
     if (index == u->count) u->items[u->count++] = unknown;
+    if (unknown.input.kind == INPUT_SENDER) u->senders |= 1ull << index;
     if (unknown.input.kind >= INPUT_TIME_DELAY) u->delays |= 1ull << index;
     return 1ull << index;
 }
 
-// True if the expression, which has no operands, reads the input. Offsets and lengths are none: changing one would
-// move everything after it.
+// True if the expression, which has no operands, reads the input.
 static bool reads(const Expr *expr, Sequence sequence, const Input *input) {
     switch (input->kind) {
     case INPUT_ARGUMENT:
@@ -31,15 +34,36 @@ static bool reads(const Expr *expr, Sequence sequence, const Input *input) {
     }
 }
 
+static Word most_of(const Rules *rules, const Input *input) {
+    if (input->kind == INPUT_VALUE) return rules->max_value;
+    if (input->kind < INPUT_TIME_DELAY || rules->waits_for_dates) return WORD_MAX;
+    return word_of(input->kind == INPUT_TIME_DELAY ? rules->max_time_delay : rules->max_block_delay);
+}
+
+// Of the words that are no input, some are lengths. The others are offsets, which stay as they are.
+static UnknownSet of_length(Unknowns *u, const Expr *expr, size_t call) {
+    const Call *root = &u->problem->sequence.items[call];
+    size_t most = expr->node < tree_size(root) ? lengths_limit_at(tree_call(root, expr->node), expr->place) : 0;
+    if (!most) return 0;
+    Input input = {(uint32_t)call, expr->node, INPUT_ARGUMENT, expr->place, WORD_SIZE, NULL};
+    UnknownSet set = add(u, (Unknown){input, {.kind = ABI_UINT, .bits = 32}, expr->value, word_of(most)});
+    u->lengths |= set;
+    return set;
+}
+
 static UnknownSet of_leaf(Unknowns *u, const Expr *expr) {
     const Problem *problem = u->problem;
     Sequence sequence = problem->sequence;
-    inputs_list(&u->inputs, problem->trace->sandbox->subject, sequence,
-                sequence.count - 1 - (problem->trace->transaction - expr->transaction), INPUT_BLOCK_DELAY);
+    const Subject *subject = problem->trace->sandbox->subject;
+    size_t call = problem_call_of(problem, expr);
+    bool is_of_check = expr->transaction > problem->trace->transaction - problem->checks;
+    if (expr->op == OP_CALLDATASIZE || (is_of_check && !(expr->taint & TAINT_TIME))) return 0;
+    inputs_list(&u->inputs, subject, sequence, call, INPUT_BLOCK_DELAY);
     FOR_EACH (input, &u->inputs) {
         if (!reads(expr, sequence, input)) continue;
         Unknown unknown = {*input, *input->type,
-                           input->kind >= INPUT_TIME_DELAY ? input_get(sequence, input) : expr->value};
+                           input->kind >= INPUT_TIME_DELAY ? input_get(sequence, input) : expr->value,
+                           most_of(&subject->rules, input)};
         if (abi_is_byte_string(input->type)) {
             unknown.input.place = expr->place;
             unknown.input.size = MIN(input->place + input->size - expr->place, WORD_SIZE);
@@ -47,11 +71,10 @@ static UnknownSet of_leaf(Unknowns *u, const Expr *expr) {
         }
         return add(u, unknown);
     }
-    return 0;
+    return expr->op == EXPR_ARGUMENT ? of_length(u, expr, call) : 0;
 }
 
-// Past what only passes a word along.
-static const Expr *origin_of(const Expr *expr) {
+const Expr *unknowns_origin(const Expr *expr) {
     for (;;) {
         bool is_masked = expr->op == OP_AND &&
                          (word_equal(expr->in[0]->value, WORD_MAX) || word_equal(expr->in[1]->value, WORD_MAX));
@@ -70,7 +93,7 @@ static bool is_whole_hash(const Expr *expr) {
 
 bool unknowns_hash_equation(const Unknowns *u, const Expr *expr, HashEquation *equation) {
     if (expr->op != OP_EQ && expr->op != OP_SUB && expr->op != OP_XOR) return false;
-    const Expr *a = origin_of(expr->in[0]), *b = origin_of(expr->in[1]);
+    const Expr *a = unknowns_origin(expr->in[0]), *b = unknowns_origin(expr->in[1]);
     *equation = (HashEquation){.hash = is_whole_hash(a) ? a : b};
     if (!is_whole_hash(equation->hash)) return false;
     const Expr *other = equation->hash == a ? b : a;

@@ -9,6 +9,7 @@ typedef struct Unknown {
     Input input;  // its type is not set
     AbiType type; // which words are valid; part of a byte string is a bytesN
     Word value;   // in the trace
+    Word most;    // that the rules allow
 } Unknown;
 
 enum { UNKNOWN_LIMIT = 64 };
@@ -16,12 +17,20 @@ enum { UNKNOWN_LIMIT = 64 };
 // A bit for each index in `Unknowns`.
 typedef uint64_t UnknownSet;
 
+enum { FREE_LIMIT = 20 }; // of unknowns in one query
+
+// Points `index` at each member in turn.
+#define FOR_EACH_UNKNOWN(index, set)                                                                   \
+    for (UnknownSet left_ = (set), index; left_ && (index = (UnknownSet)__builtin_ctzll(left_), true); \
+         left_ &= left_ - 1)
+
 typedef struct Unknowns {
     const Problem *problem;
     Unknown items[UNKNOWN_LIMIT]; // in the order met; inputs met after it is full stay as they are
     size_t count;
-    UnknownSet delays;
-    Map sets; // by expression
+    UnknownSet delays, senders;
+    UnknownSet lengths; // of arrays and byte strings: an argument's word that cannot be set in place
+    Map sets;           // by expression
     Inputs inputs;
 } Unknowns;
 
@@ -38,6 +47,9 @@ typedef struct HashEquation {
 } HashEquation;
 
 bool unknowns_hash_equation(const Unknowns *unknowns, const Expr *expr, HashEquation *equation);
+
+// Past what only passes a word along.
+const Expr *unknowns_origin(const Expr *expr);
 
 // A copy of the problem's sequence, and the way to write a value into one.
 Sequence unknowns_copy_sequence(const Unknowns *unknowns, Arena *arena);

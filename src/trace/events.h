@@ -15,7 +15,7 @@ typedef struct Visit {
 } Visit;
 
 typedef enum EventKind {
-    EVENT_BRANCH, // on a tainted `value`
+    EVENT_BRANCH, // on a tainted `value`, or any of the watched branch
     EVENT_LOAD,
     EVENT_STORE,
     EVENT_INDEX,  // memory is addressed by a `key` that has wrapped
@@ -28,8 +28,10 @@ typedef struct Event {
     Site site;
     const Expr *key, *value;
     const Slot *slot;
+    Word word;       // that a store wrote
     uint64_t family; // of a branch's code
     uint32_t pc;     // the branch's own
+    uint32_t undone; // how many events there were when a store's call failed; 0 if it stands
 } Event;
 
 enum { TRACE_STEPS_PER_WORK = 12 }; // that take as long as the cheapest call does on the fast tier
@@ -38,6 +40,9 @@ typedef struct Trace {
     Observer observer;
     Sandbox *sandbox;
     uint32_t transaction; // the latest; the first after trace_start() is 1
+
+    const Branch *watched; // for the solver: has events even where its condition has no shadow; else null
+    size_t first_change;   // in the state's journal, at trace_start()
 
     VECTOR(Event) events; // since trace_start()
     size_t first_event;   // of the latest transaction

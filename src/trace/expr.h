@@ -16,14 +16,15 @@ typedef enum Taint {
     TAINT_REPLY = 1 << 6,   // what another contract returned, or whether it succeeded
     TAINT_STORAGE = 1 << 7,
     TAINT_BALANCE = 1 << 8,
-    TAINT_WRAP = 1 << 9, // some step on the way wrapped, or was cut short
+    TAINT_WRAP = 1 << 9,  // some step on the way wrapped, or was cut short
+    TAINT_SIZE = 1 << 10, // of calldata; only in a trace that watches a branch
 
     TAINT_BLOCK = TAINT_TIME | TAINT_ENTROPY,
 } Taint;
 
 // Operations below 256 are opcodes, with their operands in the EVM's order. These differ:
 //   KECCAK256  its operands are the words of its input, and `place` is the input's size
-//   SLOAD      the value as it was stored, then the key
+//   SLOAD      the value as it was stored, then the key; `place` is its event's index plus 1, or 0 without one
 //   CALL       the flag of any call; `place` is that call's record
 typedef enum ExprOp {
     EXPR_CONSTANT = 256,

@@ -126,6 +126,7 @@ static const Expr *load(const ShadowedStep *f) {
     if (expr) expr->taint = (uint16_t)(TAINT_STORAGE | taint_of(stored) | (taint_of(f->in[0]) & TAINT_ORIGIN));
     Event *event = shadow_event(f->trace, f->frame, EVENT_LOAD, f->in[0], expr);
     if (event) event->slot = slot;
+    if (event && expr) expr->place = (uint32_t)f->trace->events.count;
     if (!is_drawn(f->in[0], DRAW_DEPTH)) return expr;
     Word keys[] = {f->step->in[0], f->step->in[0]};
     return chosen_by(f, expr, f->step->out,
@@ -137,15 +138,21 @@ static void store(const ShadowedStep *f) {
     const Slot *slot = slot_of(f);
     const Expr *value = f->in[1];
     Event *event = shadow_event(f->trace, f->frame, EVENT_STORE, f->in[0], value);
-    if (event) event->slot = slot;
+    if (event) {
+        event->slot = slot;
+        event->word = f->step->in[1];
+    }
     value = chosen_by(f, value, f->step->in[1], shadow->choice);
     MapValue *known = map_at(&shadow->storage, (uintptr_t)slot);
-    vector_push(&shadow->journal, (ShadowStore){slot, known->pointer});
+    vector_push(&shadow->journal, (ShadowStore){slot, known->pointer, event ? f->trace->events.count : 0});
     known->pointer = (void *)value;
 }
 
 static void branch(const ShadowedStep *f) {
     const Expr *condition = f->in[1];
+    const Branch *watched = f->trace->watched;
+    if (!condition && watched && watched->pc == f->step->pc && watched->family == f->frame->code->family)
+        condition = shadow_leaf(f->trace, EXPR_CONSTANT, f->step->in[1], 0, 0);
     Event *event = condition ? shadow_event(f->trace, f->frame, EVENT_BRANCH, NULL, condition) : NULL;
     if (!event) return;
     event->family = f->frame->code->family;
@@ -198,6 +205,7 @@ static const Expr *perform(const ShadowedStep *f) {
     case OP_GASLIMIT: return source(f, TAINT_ENTROPY);
     case OP_BALANCE:
     case OP_SELFBALANCE: return source(f, TAINT_BALANCE);
+    case OP_CALLDATASIZE: return f->trace->watched ? source(f, TAINT_SIZE) : NULL;
     case OP_CALLDATALOAD: return shadow_load(f->trace, &top->input, operand(f, 0), step->out);
     case OP_MLOAD: return shadow_load(f->trace, &top->memory, operand(f, 0), step->out);
     case OP_SLOAD:

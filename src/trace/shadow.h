@@ -33,6 +33,7 @@ typedef struct ShadowFrame {
 typedef struct ShadowStore {
     const Slot *slot;
     void *replaced;
+    size_t event; // its index plus 1, or 0 without one
 } ShadowStore;
 
 typedef struct Shadow {

@@ -227,6 +227,7 @@ static void leave(Observer *observer, const Frame *frame, const Result *result) 
     while (result->status != STATUS_SUCCESS && shadow->journal.count > top->first_store) {
         const ShadowStore *undone = &shadow->journal.items[--shadow->journal.count];
         map_at(&shadow->storage, (uintptr_t)undone->slot)->pointer = undone->replaced;
+        if (undone->event) trace->events.items[undone->event - 1].undone = (uint32_t)trace->events.count;
     }
     if (frame->depth) pass_up(trace, frame, result, visit);
 }
@@ -237,6 +238,7 @@ void trace_start(Trace *trace, Sandbox *sandbox) {
     arena_reset(&trace->shadow->arena);
     trace->transaction = 0;
     trace->first_event = trace->events.count = 0;
+    trace->first_change = state_snapshot(&sandbox->vm->state);
     trace->observer = (Observer){enter, step, leave};
     trace->sandbox = sandbox;
     sandbox->vm->observer = &trace->observer;

@@ -120,6 +120,10 @@ static void check_modular(Case *test) {
     expect_reduced(test, "addmod", word_addmod(test->a, test->b, test->c));
     mpz_mul(test->expected, test->x, test->y);
     expect_reduced(test, "mulmod", word_mulmod(test->a, test->b, test->c));
+    mpz_mul(test->expected, test->x, mpz_sgn(test->z) ? test->y : test->z);
+    if (mpz_sgn(test->z)) mpz_tdiv_q(test->expected, test->expected, test->z);
+    if (mpz_sizeinbase(test->expected, 2) > WORD_BITS) mpz_set_si(test->expected, -1);
+    expect(test, "mul div", word_mul_div(test->a, test->b, test->c));
 }
 
 static void check_power(Case *test) {

@@ -1,6 +1,7 @@
 // Each problem is a function that ends in an assertion which holds. An answer counts only if it fails on the EVM.
 #include "solver/solver.h"
 
+#include "evm/keccak.h"
 #include "project/workspace.h"
 #include "sandbox/runner.h"
 #include "sandbox/setup/genesis.h"
@@ -29,6 +30,22 @@ static const char SOURCE[] = PRAGMA
     "  function never(uint8 x, uint8 y) public pure { require(x < y); assert(x != 255); }\n"
     "  function factors(uint64 x, uint64 y) public pure { unchecked {\n"
     "    assert(uint(x) * y != 11400714819323198549 * 14029467366897019727); } }\n"
+    "  mapping(uint => mapping(uint => uint)) table;\n"
+    "  function put(uint key, uint value) public { table[key][key + 9] = value; }\n"
+    "  function fill() public { for (uint i = 1; i < 20; i++) put(i ** 40, i); }\n"
+    "  function spoil() public { put(13 ** 40, 14); }\n"
+    "  function fail() public { spoil(); revert(); }\n"
+    "  function attempt() public { try this.fail() {} catch {} }\n"
+    "  function look(uint x, uint y) public view { assert(table[x][y] != 13); }\n"
+    "  function peek() public view { assert(table[1e30][1e30 + 9] != 77); }\n"
+    "  function committed(uint x, bytes32 y) public pure {\n"
+    "    require(y == keccak256(abi.encode(x))); assert(x != 1e30); }\n"
+    "  function ringed(uint x) public pure {\n"
+    "    assert(addmod(mulmod(x, 3 ** 100, 2 ** 255 - 19), 5 ** 100, 2 ** 255 - 19) != 7 ** 80); }\n"
+    "  function reduced(uint32 x) public pure { unchecked { x ^= x >> 15; x += x << 7; x ^= x >> 11; x += x << 3;\n"
+    "    x ^= x >> 9; assert(addmod(mulmod(x, 3, 2 ** 32 - 5), 2 ** 32 - 9, 2 ** 32 - 1) != 0x9e3779b9); } }\n"
+    "  function curved(uint x) public pure { assert(x * 7 ** 28 / (x + 11 ** 24) != 3 ** 48); }\n"
+    "  function sized(uint[] calldata list) public pure { assert(list.length * 3 != 1200); }\n"
     "}\n";
 
 typedef struct Bench {
@@ -97,7 +114,7 @@ static Problem pose(Bench *b) {
     trace_start(&b->trace, b->runner.sandbox);
     FOR_EACH (call, &b->calls) assert_int_equal(runner_push(&b->runner, call).status, STATUS_SUCCESS);
     trace_stop(&b->trace);
-    Problem problem = {&b->trace, {b->calls.items, b->calls.count}, NULL, EFFORT, 1};
+    Problem problem = {&b->trace, {b->calls.items, b->calls.count}, .effort = EFFORT, .seed = 1};
     Events events = trace_events(&b->trace);
     FOR_EACH (event, &events)
         if (event->kind == EVENT_BRANCH) problem.goal = event;
@@ -126,8 +143,7 @@ static const Call *assert_solved(Bench *b) {
 static bool local_search_suffices(Bench *b) {
     Problem problem = pose(b);
     Unknowns unknowns = {.problem = &problem};
-    bool is_solved =
-        local_search(&unknowns, unknowns_in(&unknowns, problem.goal->value), &(Solution){0}, &b->space->arena);
+    bool is_solved = local_search(&unknowns, false, &(Solution){0}, &b->space->arena);
     unknowns_free(&unknowns);
     return is_solved;
 }
@@ -195,6 +211,72 @@ static void a_hash_is_solved_only_by_a_known_preimage(void **state) {
     assert_int_equal(word_clamp(word_at(call_arguments(assert_solved(b)), 0)), 0xc0ffee);
 }
 
+static void a_key_is_one_that_holds_a_fitting_value(void **state) {
+    Bench *b = begin(state);
+    add(b, "fill()", 0, 0);
+    add(b, "attempt()", 0, 0);
+    add(b, "look(uint256,uint256)", 1, 2);
+    Word key = word_at(call_arguments(assert_solved(b)), 0);
+    assert_true(word_equal(key, word_exp(word_of(13), word_of(40))));
+}
+
+static void a_value_that_was_overwritten_does_not_count(void **state) {
+    Bench *b = begin(state);
+    add(b, "fill()", 0, 0);
+    add(b, "spoil()", 0, 0);
+    add(b, "look(uint256,uint256)", 1, 2);
+    Solution solution = ask(b);
+    assert_int_not_equal(solution.answer, ANSWER_SOLVED);
+    assert_true(solution.is_keyed);
+}
+
+static void a_store_is_moved_to_the_key_that_is_read(void **state) {
+    Bench *b = begin(state);
+    add(b, "put(uint256,uint256)", 1, 2);
+    add(b, "peek()", 0, 0);
+    assert_solved(b);
+}
+
+static void a_hash_follows_its_inputs(void **state) {
+    Bench *b = begin(state);
+    uint8_t *arguments = call_edit_arguments(&b->space->arena, add(b, "committed(uint256,bytes32)", 1, 0), 0);
+    word_store(arguments + WORD_SIZE, keccak((Bytes){arguments, WORD_SIZE}));
+    assert_solved(b);
+}
+
+static void wide_arithmetic_needs_no_z3(void **state) {
+    static const char *const signatures[] = {"ringed(uint256)", "curved(uint256)"};
+    for (size_t i = 0; i < COUNT_OF(signatures); i++) {
+        Bench *b = begin(state);
+        add(b, signatures[i], 1, 0);
+        assert_true(local_search_suffices(b));
+        assert_solved(b);
+    }
+}
+
+static void z3_is_shown_remainders_at_their_full_width(void **state) {
+    Bench *b = begin(state);
+    add(b, "reduced(uint32)", 1, 0);
+    assert_false(local_search_suffices(b));
+    assert_solved(b);
+}
+
+static void a_length_is_solved(void **state) {
+    Bench *b = begin(state);
+    add(b, "sized(uint256[])", WORD_SIZE, 0)->data.size += WORD_SIZE;
+    assert_int_equal(word_clamp(word_at(call_arguments(assert_solved(b)), WORD_SIZE)), 400);
+}
+
+static void z3_is_left_out_on_request(void **state) {
+    Bench *b = begin(state);
+    add(b, "mixed(uint32)", 1, 0);
+    Problem problem = pose(b);
+    problem.skips_z3 = true;
+    Solution solution = solver_solve(b->solver, &problem, &b->space->arena);
+    assert_int_equal(solution.answer, ANSWER_TOO_HARD);
+    assert_int_equal(solution.z3_effort, 0);
+}
+
 static void z3_solves_what_local_search_cannot(void **state) {
     Bench *b = begin(state);
     add(b, "mixed(uint32)", 1, 0);
@@ -232,6 +314,14 @@ int main(void) {
         cmocka_unit_test(a_date_that_has_passed_in_one_sequence_is_solved_in_another),
         cmocka_unit_test(an_earlier_input_is_solved_through_storage),
         cmocka_unit_test(a_hash_is_solved_only_by_a_known_preimage),
+        cmocka_unit_test(a_key_is_one_that_holds_a_fitting_value),
+        cmocka_unit_test(a_value_that_was_overwritten_does_not_count),
+        cmocka_unit_test(a_store_is_moved_to_the_key_that_is_read),
+        cmocka_unit_test(a_hash_follows_its_inputs),
+        cmocka_unit_test(wide_arithmetic_needs_no_z3),
+        cmocka_unit_test(z3_is_shown_remainders_at_their_full_width),
+        cmocka_unit_test(a_length_is_solved),
+        cmocka_unit_test(z3_is_left_out_on_request),
         cmocka_unit_test(z3_solves_what_local_search_cannot),
         cmocka_unit_test(an_answer_is_remembered_whatever_the_inputs_were),
         cmocka_unit_test(a_hard_query_ends_near_its_limit_and_may_be_asked_again),
