@@ -1,12 +1,13 @@
-// A wrapped result reaches storage, a payment or an array index, in a transaction that succeeds.
+// A wrapped result reaches storage, a payment or an array index, or gets past a guard, in a transaction that succeeds.
 #include "abi/print.h"
+#include "analysis/bytecode/guard.h"
 #include "analysis/source/arithmetic.h"
 #include "evm/wrap.h"
 #include "oracle/trail.h"
 #include "sandbox/attacker/replies.h"
 #include "sandbox/attacker/stand_in_token.h"
 
-enum { RULE_STORED, RULE_PAID, RULE_INDEX };
+enum { RULE_STORED, RULE_PAID, RULE_INDEX, RULE_GUARD };
 
 enum { CHAIN_DEPTH = 6, SMALL_BITS = 128 };
 
@@ -110,14 +111,20 @@ static const Expr *first_misfit(const Expr *expr, Arithmetic type) {
     return expr;
 }
 
+// The type that a mask or a sign extension cuts a number to. It has no bits for any other expression.
+static Arithmetic type_of_cut(const Expr *expr) {
+    if (expr->op != OP_AND && expr->op != OP_SIGNEXTEND) return (Arithmetic){0};
+    Word size = expr->in[expr->in[0]->op != EXPR_CONSTANT]->value;
+    return expr->op == OP_AND ? (Arithmetic){.bits = mask_width(size)}
+                              : (Arithmetic){.bits = 8 * (unsigned)size.limb[0] + 8, .is_signed = true};
+}
+
 static bool convict(Hunt *hunt, const Expr *noted, bool is_used_signed) {
     Arithmetic seen = {.bits = WORD_BITS, .is_signed = is_used_signed};
     const Expr *culprit = noted;
     if (!is_arithmetic(noted)) {
         size_t number = noted->in[0]->op == EXPR_CONSTANT;
-        Word size = noted->in[!number]->value;
-        seen = noted->op == OP_AND ? (Arithmetic){.bits = mask_width(size)}
-                                   : (Arithmetic){.bits = 8 * (unsigned)size.limb[0] + 8, .is_signed = true};
+        seen = type_of_cut(noted);
         culprit = first_misfit(noted->in[number], seen);
         // Optimisers drop the sign extension of a number that is about to be masked for storing.
         if (!culprit && !seen.is_signed) {
@@ -180,6 +187,49 @@ static bool reaches(Hunt *hunt, const Expr *sink, bool is_key) {
     return track(hunt, sink, false, false);
 }
 
+// True if the true result is above its type's range, and false if it is below.
+static bool is_too_large(const Hunt *hunt) {
+    const Expr *culprit = hunt->culprit;
+    if (!hunt->type.is_signed) return !subtracts(culprit);
+    if (is_sum(culprit)) return word_is_negative(word_sign_extend(culprit->value, hunt->type.bits));
+    return word_is_negative(culprit->in[0]->value) == word_is_negative(culprit->in[1]->value);
+}
+
+// True if the number is the culprit's result, or an unsigned sum that is too large because that is.
+static bool is_out_of_range(const Hunt *hunt, const Expr *number, int depth) {
+    if (number == hunt->culprit) return true;
+    bool keeps_excess = number->op == OP_ADD && !subtracts(number) && !hunt->type.is_signed && is_too_large(hunt);
+    if (!depth || !(keeps_excess || type_of_cut(number).bits == hunt->type.bits)) return false;
+    return is_out_of_range(hunt, number->in[0], depth - 1) || is_out_of_range(hunt, number->in[1], depth - 1);
+}
+
+// True if the condition compares the suspected result with a sound number, and the true result would compare otherwise.
+static bool misleads(Hunt *hunt, const Expr *condition) {
+    while (condition->op == OP_ISZERO) condition = condition->in[0];
+    // Optimisers test for inequality by a difference.
+    bool is_difference = condition->op == OP_SUB || condition->op == OP_XOR;
+    bool is_order = condition->op >= OP_LT && condition->op <= OP_SGT;
+    if (!is_difference && !is_order && condition->op != OP_EQ) return false;
+    size_t side = !(condition->in[0]->taint & TAINT_WRAP);
+    const Expr *number = condition->in[side];
+    map_clear(&hunt->seen); // it may have been met on the way to a sink that proved harmless
+    hunt->is_key = false;
+    if (condition->in[!side]->taint & TAINT_WRAP || !track(hunt, number, is_signed_op(condition), false) ||
+        !is_out_of_range(hunt, number, CHAIN_DEPTH))
+        return false;
+    bool holds = !word_is_zero(condition->value);
+    if (!is_order) return holds != is_difference;
+    bool asks_if_larger = (condition->op == OP_GT || condition->op == OP_SGT) == (side == 0);
+    return is_signed_op(condition) == hunt->type.is_signed && holds != (asks_if_larger == is_too_large(hunt));
+}
+
+// A test for overflow is misled too, by design. But it refuses the wrapped result, or goes on either way.
+static bool is_bypassed(Hunt *hunt, const Event *branch) {
+    const Code *code = hunt->trial->sandbox->vm->record.calls.items[branch->record].code;
+    return code && branch->value->taint & TAINT_WRAP && misleads(hunt, branch->value) &&
+           guard_refuses(code, branch->pc, word_is_zero(branch->value->value));
+}
+
 // What a re-entry does is another function's doing, and is found through that.
 static bool is_the_calls_own(const Trace *trace, const Event *event) {
     const Record *record = &trace->sandbox->vm->record;
@@ -187,7 +237,8 @@ static bool is_the_calls_own(const Trace *trace, const Event *event) {
 }
 
 // Where the wrapped value ends up; the text is null if nowhere that matters.
-static TrailStep find_sink(Hunt *hunt, Symptom *symptom) {
+static TrailStep find_sink(Hunt *hunt, Verdict *verdict) {
+    Symptom *symptom = &verdict->symptom;
     const Trace *trace = hunt->trial->trace;
     const Record *record = &trace->sandbox->vm->record;
     for (size_t i = 1; i < record->calls.count; i++) {
@@ -198,6 +249,7 @@ static TrailStep find_sink(Hunt *hunt, Symptom *symptom) {
         if (!is_ether && !(record_moves_tokens(call) && reaches(hunt, visit->input, false))) continue;
         Word amount = is_ether ? call->value : visit->input->value;
         *symptom = (Symptom){.sign = SIGN_PAID, .account = call->recipient->address, .value = amount};
+        verdict->rule = RULE_PAID;
         return (TrailStep){visit->from, "is paid out"};
     }
     Events events = trace_events(trace);
@@ -206,11 +258,18 @@ static TrailStep find_sink(Hunt *hunt, Symptom *symptom) {
             continue;
         *symptom =
             (Symptom){.sign = SIGN_STORED, .account = event->slot->account->address, .value = event->value->value};
+        verdict->rule = RULE_STORED;
         return (TrailStep){event->site, "is stored"};
     }
+    symptom->sign = SIGN_SUCCESS;
+    verdict->rule = RULE_INDEX;
     FOR_EACH (event, &events)
         if (event->key && is_the_calls_own(trace, event) && reaches(hunt, event->key, true))
             return (TrailStep){event->site, "is used as an index"};
+    verdict->rule = RULE_GUARD;
+    FOR_EACH (event, &events)
+        if (event->kind == EVENT_BRANCH && is_the_calls_own(trace, event) && is_bypassed(hunt, event))
+            return (TrailStep){event->site, "passes a check that the true one would fail"};
     return (TrailStep){0};
 }
 
@@ -254,14 +313,12 @@ static Severity severity_of(const Hunt *hunt) {
 
 static bool judge(Trial *trial, Verdict *verdict) {
     Hunt hunt = {.trial = trial, .site = (uint32_t)verdict->suspicion.site};
-    TrailStep sink = find_sink(&hunt, &verdict->symptom);
+    TrailStep sink = find_sink(&hunt, verdict);
     map_free(&hunt.seen);
     if (!sink.text) return false;
     const Expr *culprit = hunt.culprit;
     const char *wrap = describe(&hunt);
-    Symptom *symptom = &verdict->symptom;
-    verdict->rule = symptom->sign == SIGN_STORED ? RULE_STORED : symptom->sign == SIGN_PAID ? RULE_PAID : RULE_INDEX;
-    if (verdict->rule == RULE_INDEX || function_is_constructor(trial->call->function)) symptom->sign = SIGN_SUCCESS;
+    if (function_is_constructor(trial->call->function)) verdict->symptom.sign = SIGN_SUCCESS;
     verdict->site = culprit->site;
     verdict->severity = severity_of(&hunt);
     verdict->message = arena_printf(trial->arena, "%s, and the result %s.", wrap, sink.text);
@@ -274,9 +331,10 @@ static bool judge(Trial *trial, Verdict *verdict) {
 
 const Oracle integer_overflow_oracle = {
     .title = "Integer overflow",
-    .summary = "A result that wrapped reaches storage, a payment or an index, in a transaction that succeeds.",
+    .summary = "A result that wrapped reaches storage, a payment or an index, or gets past a check, in a transaction "
+               "that succeeds.",
     .remedy = "Use checked arithmetic, or bound the operands.",
-    .rules = {[RULE_STORED] = "stored", [RULE_PAID] = "paid", [RULE_INDEX] = "index"},
+    .rules = {[RULE_STORED] = "stored", [RULE_PAID] = "paid", [RULE_INDEX] = "index", [RULE_GUARD] = "guard"},
     .evidence = EVIDENCE_CALL,
     .screen = screen,
     .judge = judge,

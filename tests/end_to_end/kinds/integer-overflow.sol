@@ -114,3 +114,47 @@ contract UsesIdioms {
     function clear() public { delete items; delete packed; delete name; }
     function set(uint i, uint16 y) public { require(i < packed.length); packed[i] = y; }
 }
+
+contract WrapsPastPrice {
+    mapping(address => uint) held;
+    function buy(uint count) public payable {
+        unchecked { require(msg.value == count * 1 ether, "wrong price"); } // buy: medium, old high
+        held[msg.sender] = count;
+    }
+}
+
+contract WrapsPastCap {
+    uint used = 10;
+    uint last;
+    function take(uint amount, uint8 fee) public {
+        unchecked { require(used + amount <= 1000); } // take: medium, old high
+        last = fee;
+    }
+}
+
+contract WrapsPastFloor {
+    uint8 stock = 20;
+    uint last;
+    function take(uint8 amount) public {
+        unchecked { require(stock - amount > 5); } // take: medium, old high
+        last = amount;
+    }
+}
+
+contract WrapsPastSignedLimit {
+    int position = 7;
+    int last;
+    function grow(int by) public {
+        require(by > 0);
+        unchecked { require(position + by < 100); } // grow: medium, old high
+        last = by;
+    }
+}
+
+contract WrapsAndPassesAnyway {
+    uint used = 10;
+    uint last;
+    function take(uint amount) public { unchecked { require(used + amount > 3); } last = amount; }
+    function digit(uint c) public { unchecked { require(c - 48 < 10); } last = c; }
+    function shift(int64 a) public { unchecked { require(int(a) - 5 < 3); } last = 1; }
+}
