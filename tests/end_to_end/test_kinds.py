@@ -64,7 +64,7 @@ BUILDS = {
 }
 MAPPED_LOOSELY_VIA_IR = {"integer-overflow", "frozen-ether"}  # solc gives their instructions no line of their own
 CALLS = {"reentrancy": 200_000, "token-leak": 100_000}  # these need a victim to act first
-CALLS |= {"integer-overflow": 60_000}
+CALLS |= {"integer-overflow": 60_000, "order-dependency": 400_000}
 
 
 @pytest.fixture(scope="module")

@@ -38,3 +38,30 @@ contract SellsAtRisingPrice {
         payable(address(0xbeef)).transfer(msg.value); // buy: info
     }
 }
+
+contract ReplacesAllowance {
+    event Transfer(address indexed from, address indexed to, uint amount);
+    mapping(address => mapping(address => uint)) allowed;
+    function approve(address spender, uint amount) public {
+        allowed[msg.sender][spender] = amount; // approve: info
+    }
+    function transferFrom(address from, address to, uint amount) public {
+        require(allowed[from][msg.sender] >= amount);
+        allowed[from][msg.sender] -= amount;
+        emit Transfer(from, to, amount);
+    }
+}
+
+contract ClearsAllowanceFirst {
+    event Transfer(address indexed from, address indexed to, uint amount);
+    mapping(address => mapping(address => uint)) allowed;
+    function approve(address spender, uint amount) public {
+        require(amount == 0 || allowed[msg.sender][spender] == 0);
+        allowed[msg.sender][spender] = amount;
+    }
+    function transferFrom(address from, address to, uint amount) public {
+        require(allowed[from][msg.sender] >= amount);
+        allowed[from][msg.sender] -= amount;
+        emit Transfer(from, to, amount);
+    }
+}
