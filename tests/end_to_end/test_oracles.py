@@ -179,3 +179,19 @@ def test_forced_ether_does_not_make_unrelated_contracts_race(space):
     )
     run = space.fuzz("src", kinds="order-dependency", calls=100_000)
     assert [finding["message"] for finding in run.report["findings"] if "ring" in finding["message"]] == []
+
+
+@pytest.mark.parametrize(("result", "rules"), [("", []), ("returns (bool)", ["unchecked-call/false"])])
+def test_an_invented_false_needs_a_function_with_a_result(space, result, rules):
+    source = space.source(f"""
+        interface Asset {{ function transferFrom(address from, address to, uint item) external {result}; }}
+        contract Escrow {{
+            mapping(uint => address) seller;
+            function list(Asset asset, uint item) public {{
+                seller[item] = msg.sender;
+                asset.transferFrom(msg.sender, address(this), item);
+            }}
+        }}
+    """)
+    run = space.fuzz(source, kinds="unchecked-call", calls=50_000)
+    assert [finding["rule"] for finding in run.report["findings"]] == rules

@@ -1,11 +1,13 @@
 // A call fails, or a token returns false, and the transaction succeeds without anything having looked at that.
+#include "analysis/source/ast.h"
 #include "oracle/trail.h"
 #include "sandbox/attacker/replies.h"
 #include "sandbox/attacker/stand_in_token.h"
 
 enum { RULE_FAILURE, RULE_FALSE };
 
-static bool returns_false(const CallRecord *call) {
+// The record has only the first and the last bytes of the word.
+static bool may_return_false(const CallRecord *call) {
     bool expects_bool = record_moves_tokens(call) || (call->opcode == OP_CALL && call->selector == SELECTOR_APPROVE);
     return expects_bool && call->output_size == WORD_SIZE && !call->output_selector && !call->output_tail;
 }
@@ -16,7 +18,7 @@ static void screen(Watch *watch) {
     for (size_t i = 1; i < record->calls.count; i++) {
         const CallRecord *call = &record->calls.items[i], *caller = &record->calls.items[call->parent];
         if (caller->undone || !opcode_is_call(call->opcode) || replies_within_reentry(record, call)) continue;
-        if (call->status != STATUS_SUCCESS || returns_false(call))
+        if (call->status != STATUS_SUCCESS || may_return_false(call))
             watch_suspect(watch, BUG_UNCHECKED_CALL, record_site(record, call) << 1 | (call->status == STATUS_SUCCESS),
                           i);
     }
@@ -40,12 +42,21 @@ static bool is_heeded(const Trace *trace, const Visit *visit, const Expr *signal
     return false;
 }
 
+// ERC-721 shares two selectors with ERC-20, and returns nothing from them. So an invented reply is no `false` to a
+// caller that declares the function without a result.
+static bool returns_false(const CallRecord *call, const Visit *visit) {
+    if (!word_is_zero(visit->reply->value)) return false;
+    if (!call->code_account->native && call->code_account->code->bytes.size) return true;
+    const json_t *node = ast_node_at(site_own_span(visit->from));
+    return !ast_is(node, "FunctionCall") || !string_equal(ast_text(node, "typeDescriptions.typeString"), "tuple()");
+}
+
 static bool judge(Trial *trial, Verdict *verdict) {
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[verdict->suspicion.index];
     const Visit *visit = &trial->trace->visits.items[verdict->suspicion.index];
     bool has_failed = call->status != STATUS_SUCCESS;
     const Expr *signal = has_failed ? visit->flag : visit->reply;
-    if (!signal || is_heeded(trial->trace, visit, signal)) return false;
+    if (!signal || !(has_failed || returns_false(call, visit)) || is_heeded(trial->trace, visit, signal)) return false;
     const char *callee = trial_name(trial, call->code_account->address);
     verdict->site = visit->from;
     verdict->rule = has_failed ? RULE_FAILURE : RULE_FALSE;

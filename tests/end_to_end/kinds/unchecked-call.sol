@@ -48,3 +48,12 @@ contract HeedsFalse {
     uint failures;
     function pay() public { if (!token.transfer(msg.sender, 1)) failures++; }
 }
+
+contract Counter {
+    function transfer(address, uint) public pure returns (uint) { return 2**32; }
+}
+
+contract IgnoresRoundNumber {
+    Counter token = new Counter();
+    function pay() public { token.transfer(msg.sender, 1); }
+}
