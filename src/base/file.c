@@ -86,25 +86,45 @@ bool file_check_path(const char *path, Error *error) {
     return is_utf8;
 }
 
-static bool write_new(const char *path, Bytes contents) {
+static bool copy_file(FILE *to, const char *path) {
+    FILE *from = fopen(path, "rbe");
+    if (!from) return false;
+    char buffer[1 << 16];
+    for (size_t size; (size = fread(buffer, 1, sizeof buffer, from)) && fwrite(buffer, size, 1, to);) continue;
+    bool copied = !ferror(from) && !ferror(to);
+    fclose(from);
+    return copied;
+}
+
+// `start` is a file whose contents come first, or null.
+static bool write_new(const char *path, const char *start, Bytes contents) {
     FILE *stream = fopen(path, "wbe");
     if (!stream) return false;
-    bool written = !contents.size || fwrite(contents.data, contents.size, 1, stream) == 1;
+    bool written = (!start || copy_file(stream, start)) &&
+                   (!contents.size || fwrite(contents.data, contents.size, 1, stream) == 1);
     written = written && fflush(stream) == 0 && fdatasync(fileno(stream)) == 0; // or a power cut could leave it empty
     return fclose(stream) == 0 && written;
 }
 
-bool file_write(const char *path, Bytes contents, Error *error) {
+static bool replace(const char *path, const char *start, Bytes contents, Error *error) {
     Arena arena = {0};
     const char *folder = path_folder(&arena, path);
     const char *draft = arena_printf(&arena, "%s/" DRAFT_PREFIX "%d", folder, gettid());
     bool written = file_make_folders(folder, error);
-    if (written && (!write_new(draft, contents) || rename(draft, path))) {
+    if (written && (!write_new(draft, start, contents) || rename(draft, path))) {
         written = FAIL(error, "cannot write %s: %s", path, strerror(errno));
         unlink(draft);
     }
     arena_free(&arena);
     return written;
+}
+
+bool file_write(const char *path, Bytes contents, Error *error) {
+    return replace(path, NULL, contents, error);
+}
+
+bool file_extend(const char *path, Bytes more, Error *error) {
+    return replace(path, path, more, error);
 }
 
 bool file_append(const char *path, Bytes contents, Error *error) {

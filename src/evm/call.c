@@ -86,11 +86,15 @@ static Status check_start(const Frame *frame) {
     return STATUS_RUNNING;
 }
 
+enum { CREATION_PREFIX = 128 };
+
 static Code *code_to_run(Vm *vm, Frame *frame) {
     Message *message = &frame->message;
     if (opcode_is_create(message->opcode)) {
         Code *code = arena_take(&frame->arena, sizeof *code);
         *code = code_analyse(&frame->arena, message->input);
+        // A constructor's arguments follow its code, and must not make it another.
+        code->family = hash_bytes(message->input.data, MIN(message->input.size, CREATION_PREFIX));
         message->input = (Bytes){0};
         return code;
     }
@@ -142,6 +146,7 @@ ALWAYS_INLINE void record_call(Vm *vm, const Frame *frame, const Result *result)
     call->gas_left = result->gas_left;
     call->refund = (int32_t)(vm->refund - frame->refund);
     if (result->status == STATUS_SUCCESS) return;
+    feedback_note_failure(&vm->feedback, frame->record);
     for (size_t i = frame->record; i < vm->record.calls.count; i++) vm->record.calls.items[i].undone = true;
 }
 

@@ -14,6 +14,7 @@ typedef struct Code {
     // For code in the state.
     struct Program *program; // the fast tier's translation, once it has run there
     const void *label;       // whatever the EVM's user knows about this code
+    uint32_t runs;           // before it was translated
     uint32_t pins;           // reasons to keep it through state_collect()
     Arena arena;
 } Code;

@@ -67,16 +67,24 @@ bool vm_is_untidy(const Vm *vm) {
     return state_is_cluttered(&vm->state) || cache_is_full(vm->cache);
 }
 
+static void forget_translations(Vm *vm) {
+    FOR_EACH (code, &vm->state.codes) (*code)->program = NULL;
+    cache_clear(vm->cache);
+    vm->feedback.branch_ops.count = 0;
+}
+
+void vm_rest(Vm *vm) {
+    enum { KEPT_SIZE = 8 << 20 };
+    if (vm->cache->arena.size > KEPT_SIZE) forget_translations(vm);
+}
+
 void vm_tidy(Vm *vm) {
     if (state_is_cluttered(&vm->state)) {
         Word free_place = vm->free_callee ? account_place(vm->free_callee) : word_of(0);
         state_collect(&vm->state);
         if (vm->free_callee) vm->free_callee = state_account_at(&vm->state, free_place);
     }
-    if (!cache_is_full(vm->cache)) return;
-    FOR_EACH (code, &vm->state.codes) (*code)->program = NULL;
-    cache_clear(vm->cache);
-    vm->feedback.branch_ops.count = 0;
+    if (cache_is_full(vm->cache)) forget_translations(vm);
 }
 
 bool vm_warm_cold_account(Vm *vm, Account *account) {

@@ -217,6 +217,8 @@ bool vm_is_untidy(const Vm *vm);
 // Frees what earlier transactions left behind, if there is much. Only between transactions, with an empty journal.
 // Account and Slot pointers become invalid if `state.collections` changes.
 void vm_tidy(Vm *vm);
+// For a Vm that will not run for a while: frees its translations, if they are many. Only between transactions.
+void vm_rest(Vm *vm);
 
 // Whether SELFDESTRUCT removes the contract. Since EIP-6780, only if it was made in this transaction.
 static inline bool vm_destroys(const Vm *vm, const Account *account) {

@@ -43,6 +43,7 @@ void watch_screen(Watch *watch, const Call *call, Outcome outcome) {
 
 void watch_free(Watch *watch) {
     vector_free(&watch->suspicions);
+    map_free(&watch->broken);
     for (Kind kind = 0; kind < BUG_KIND_COUNT; kind++)
         if (watch->memory[kind]) ORACLES[kind]->forget(watch->memory[kind]);
 }

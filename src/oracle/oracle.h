@@ -24,6 +24,8 @@ typedef struct Watch {
     const Runner *runner;
     Kinds kinds;
 
+    Map broken; // the ids of properties that need no more checking
+
     // The call just run; null before any.
     const Call *call;
     Outcome outcome;
@@ -179,6 +181,13 @@ static inline uint64_t record_way(const Record *record, size_t index) {
     for (const CallRecord *call = &record->calls.items[index]; call->depth; call = &record->calls.items[call->parent])
         way = hash_mix(way, (uint64_t)call->pc << 32 | call->way);
     return way;
+}
+
+// Of the calls that failed, the one that began last, which is where a failure came from even if it was caught; or null.
+static inline const CallRecord *record_last_failure(const Record *record) {
+    for (size_t i = record->calls.count; i--;)
+        if (record->calls.items[i].status != STATUS_SUCCESS) return &record->calls.items[i];
+    return NULL;
 }
 
 static inline bool record_pays_ether(const CallRecord *call) {

@@ -1,6 +1,7 @@
 #include "proof/triage.h"
 
 #include "proof/shrink.h"
+#include "trace/trace.h"
 
 enum { PATH_LIMIT = 12, FREE_WORK = 100000, WORK_SHARE = 8, SLOW_TOIL = 1 << 10, SETTLED = UINT32_MAX };
 
@@ -89,6 +90,8 @@ Finding *triage_examine(Triage *triage, Sequence sequence, const Suspicion *susp
     uint64_t before = replayer_work(triage->replayer);
     Finding *finding = examine(triage, sequence, suspicion);
     triage->work += replayer_work(triage->replayer) - before;
+    trace_release(&triage->replayer->trace);
+    if (finding) vm_rest(triage->replayer->sandbox->vm);
     // Any other suspicion is most often cleared.
     if (!finding && triage->replayer->was_interrupted &&
         (suspicion->kind == BUG_PROPERTY || suspicion->kind == BUG_ASSERTION))

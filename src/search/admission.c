@@ -1,8 +1,11 @@
 #include "search/admission.h"
 
 #include "sandbox/transact.h"
+#include "search/mutate/examples.h"
+#include "search/schedule.h"
+#include <math.h>
 
-enum { BRANCH_HEAD_START = 2000, STUDY_TOIL = 1 << 16 };
+enum { PROGRESS_BITS = 2048, STUDY_TOIL = 1 << 16 };
 
 void admission_count(Executor *ex, Yield found) {
     yield_add(&ex->results.effort.stages[ex->stage], &found);
@@ -20,22 +23,16 @@ static bool is_dangerous(const Record *record) {
     return record->wraps.count && !record->calls.items->undone;
 }
 
-static void note_slots(Executor *ex, CorpusEntry *entry, const Call *call) {
+static void note_slots(Executor *ex, const Call *call) {
     const Vm *vm = ex->sandbox->vm;
     CallStats *call_stats = &ex->gen->call_stats[call->function->id];
-    FOR_EACH (access, &vm->record.slots) {
-        uint64_t hash = state_slot_hash(access->slot->account, access->slot->key);
-        footprint_add(&entry->reads, hash);
-        footprint_add(&call_stats->reads, hash);
-    }
+    FOR_EACH (access, &vm->record.slots) footprint_add(&call_stats->reads, dataflow_hash(access->slot));
     for (size_t i = vm->record.first_change; i < vm->state.journal.count; i++) {
         const Change *change = &vm->state.journal.items[i];
         // All balances count as one slot.
-        uint64_t hash = change->kind == CHANGE_SLOT ? state_slot_hash(change->slot->account, change->slot->key) : 0;
-        footprint_add(&entry->writes, hash);
-        footprint_add(&call_stats->writes, hash);
+        footprint_add(&call_stats->writes, change->kind == CHANGE_SLOT ? dataflow_hash(change->slot) : 0);
     }
-    if (vm->record.observed & OBSERVED_BALANCE) footprint_add(&entry->reads, 0);
+    if (vm->record.observed & OBSERVED_BALANCE) footprint_add(&call_stats->reads, 0);
 }
 
 // A contract that only others may call is tested through those calls.
@@ -74,14 +71,57 @@ static size_t measure_coverage(Executor *ex, bool is_dropped) {
     return watcher.new_instructions;
 }
 
+// About how many places made a call that succeeded. A loop adds nothing.
+static uint32_t progress_of(const Record *record) {
+    uint64_t places[PROGRESS_BITS / 64] = {0};
+    uint32_t count = 0;
+    FOR_EACH (call, &record->calls) {
+        uint64_t bit = hash_mix(record_site(record, call), call->way) % PROGRESS_BITS;
+        if (call->status != STATUS_SUCCESS || places[bit / 64] >> bit % 64 & 1) continue;
+        places[bit / 64] |= 1ull << bit % 64;
+        count++;
+    }
+    return count;
+}
+
 // What the latest call, which is the entry's last, says of its function.
-static void study(Executor *ex, CorpusEntry *entry, bool is_dropped) {
+static void study(Executor *ex, CorpusEntry *entry) {
     const Call *call = vector_last(&entry->sequence);
-    note_slots(ex, entry, call);
+    note_slots(ex, call);
+    CallStats *stats = call_stats_of(ex->gen, call);
+    entry->progress = progress_of(&ex->sandbox->vm->record);
+    stats->progress = MAX(stats->progress, entry->progress);
+    stats->entries += entry->is_lasting;
     if (!entry->is_lasting || call->function->opens) return;
     note_reached(ex);
-    if (!is_dropped) call_stats_of(ex->gen, call)->success = call;
+    examples_add(ex->gen, entry);
     if (is_dangerous(&ex->sandbox->vm->record)) vector_push(&ex->corpus.pool, entry);
+}
+
+static void add_claims(Executor *ex, CorpusEntry *entry) {
+    const Feedback *feedback = &ex->sandbox->vm->feedback;
+    FOR_EACH (opened, &feedback->opened) {
+        Branch *branch = *opened;
+        vector_push(&entry->claims, (Claim){&branch->sides[branch->opened == SIDE_JUMP], NULL});
+        corpus_set_nearest(&ex->corpus, branch, branch->covered == SIDE_BOTH ? NULL : entry);
+    }
+    FOR_EACH (branch, &feedback->neared) {
+        if ((*branch)->covered == SIDE_BOTH) continue;
+        corpus_set_nearest(&ex->corpus, *branch, entry);
+        vector_push(&entry->claims, (Claim){&(*branch)->near, *branch});
+    }
+    FOR_EACH (branch, &feedback->edged) vector_push(&entry->claims, (Claim){&(*branch)->edge, NULL});
+    FOR_EACH (sighting, &ex->novelty.fresh) vector_push(&entry->claims, (Claim){*sighting, NULL});
+}
+
+// One that only came nearer waits half as long as the entry that it replaces would have, so that no climb takes over.
+static double wait_of_climber(const Executor *ex) {
+    double wait = INFINITY;
+    FOR_EACH (branch, &ex->sandbox->vm->feedback.neared) {
+        const CorpusEntry *holder = corpus_nearest(&ex->corpus, *branch);
+        wait = fmin(wait, holder ? fmax(holder->due - ex->corpus.now, 0) : 0);
+    }
+    return isinf(wait) ? 0 : wait / 2;
 }
 
 void admission_survey(Executor *ex) {
@@ -103,21 +143,25 @@ void admission_admit(Executor *ex, News news, int64_t turns, bool is_dropped) {
         if (has_opened) measure_coverage(ex, false);
         return;
     }
+    bool is_lasting = has_opened || feedback->longer_loops || feedback->edged.count || news.dependencies || news.states;
     CorpusEntry *entry = corpus_add(
         corpus, news.is_from_checks ? runner_sequence(&ex->runner) : runner_slice(&ex->runner, &ex->gen->scratch),
-        has_opened ? BRANCH_HEAD_START : 0);
+        has_opened   ? -schedule_head_start(ex)
+        : is_lasting ? 0
+                     : wait_of_climber(ex));
     entry->method = ex->lead.method;
     entry->turns = MAX(turns, ex->turn_limit / 2);
-    entry->is_lasting = has_opened || feedback->longer_loops || news.dependencies || news.states;
-    FOR_EACH (branch, &feedback->neared) corpus_set_nearest(corpus, *branch, entry);
-    FOR_EACH (branch, &feedback->opened)
-        corpus_set_nearest(corpus, *branch, (*branch)->covered == SIDE_BOTH ? NULL : entry);
+    entry->is_lasting = is_lasting;
+    entry->is_effective = ex->was_effective;
+    // How often a loop turns is no claim that trimming could keep.
+    entry->is_trimmed = feedback->longer_loops && !has_opened;
+    add_claims(ex, entry);
     ex->branches_covered += found.branches;
     admission_survey(ex);
     if (found.branches)
         dictionary_note_sender(&ex->gen->dictionary, ex->sandbox, vector_last(&entry->sequence)->sender);
 
-    study(ex, entry, is_dropped);
+    study(ex, entry);
     // No further than the first run went, if that was cut short.
     feedback->turns_left = turns;
     feedback->logging = false;
@@ -129,5 +173,5 @@ void admission_admit(Executor *ex, News news, int64_t turns, bool is_dropped) {
     entry->fitness = (float)(found.branches + news.dependencies) + (float)found.instructions / 16;
     evolution_reward(&ex->evolution, ex->gen->parent, entry->fitness + (entry->nearest_to ? 0.1f : 0));
     admission_count(ex, found);
-    if (entry->is_lasting && ex->stage != STAGE_IMPORT) executor_share(ex, entry);
+    if (entry->is_lasting && ex->stage != STAGE_IMPORT) vector_push(&ex->newcomers, entry);
 }

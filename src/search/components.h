@@ -10,6 +10,10 @@
     X(OPERANDS, "operands")     \
     X(STATES, "states")         \
     X(SWARM, "swarm")           \
+    X(TRIMMING, "trimming")     \
+    X(RARITY, "rarity")         \
+    X(EXAMPLES, "examples")     \
+    X(LIMITS, "limits")         \
     X(ELITE, "elite")           \
     X(CROSSOVER, "crossover")   \
     X(SCHEDULING, "scheduling") \
@@ -33,8 +37,7 @@ typedef enum Component {
 typedef unsigned Components;
 
 // These show no gain in the ablation.
-static const Components OFF_BY_DEFAULT =
-    1u << USE_ELITE | 1u << USE_CROSSOVER | 1u << USE_SCHEDULING | 1u << USE_ENERGY;
+static const Components OFF_BY_DEFAULT = 1u << USE_ELITE | 1u << USE_SCHEDULING | 1u << USE_ENERGY;
 
 static inline bool component_is_on(Components disabled, Component component) {
     return !(disabled >> component & 1);
@@ -45,9 +48,12 @@ const char *component_name(Component component);
 #define STAGES(X)                       \
     X(IMPORT, "stored and shared")      \
     X(MODEL, "the model's proposals")   \
+    X(RUNS, "whole runs")               \
     X(WALKS, "random walks")            \
     X(LAST_CALL, "mutating last calls") \
     X(SEQUENCE, "mutating sequences")   \
+    X(TRIMMING, "trimming")             \
+    X(LIMITS, "limits")                 \
     X(OPERANDS, "operands")             \
     X(PHASES, "phases")                 \
     X(PLANNER, "planner")               \

@@ -1,12 +1,25 @@
 #include "search/corpus.h"
 
-enum { SEQUENCE_SIZE_LIMIT = 256 << 20, SAVED_SIZE_LIMIT = 24 << 20, NEAREST_BONUS = 2, ELITE_BONUS = 3 };
+enum {
+    RETIRING_COUNT = 8192,
+    RETIRING_SIZE = 32 << 20,
+    SEQUENCE_SIZE_LIMIT = 64 << 20,
+    SAVED_SIZE_LIMIT = 24 << 20,
+    NEAREST_BONUS = 2,
+    ELITE_BONUS = 3
+};
 
-static void free_entry(Corpus *corpus, CorpusEntry *entry) {
+static void drop_sequence(Corpus *corpus, CorpusEntry *entry) {
     corpus->saved_size -= entry->state.delta.count * sizeof(DeltaItem);
     corpus->sequence_size -= entry->arena.size;
+    entry->has_state = false;
     delta_free(&entry->state.delta);
     arena_free(&entry->arena);
+}
+
+static void free_entry(Corpus *corpus, CorpusEntry *entry) {
+    drop_sequence(corpus, entry);
+    vector_free(&entry->claims);
     free(entry);
 }
 
@@ -38,12 +51,23 @@ static CorpusEntry *dequeue(Corpus *corpus) {
     return first;
 }
 
-CorpusEntry *corpus_add(Corpus *corpus, Sequence sequence, double head_start) {
+// Into one block that just fits, since an arena that grows wastes up to half of its room.
+static Sequence copy_tightly(Corpus *corpus, Arena *arena, Sequence sequence) {
+    Arena draft = {0};
+    sequence_copy(&draft, sequence);
+    (void)arena_take(arena, draft.size - (size_t)(draft.end - draft.next) + ARENA_ALIGNMENT);
+    arena_reset(arena);
+    arena_free(&draft);
+    Sequence copy = sequence_copy(arena, sequence);
+    corpus->sequence_size += arena->size;
+    return copy;
+}
+
+CorpusEntry *corpus_add(Corpus *corpus, Sequence sequence, double wait) {
     CorpusEntry *entry = NEW(CorpusEntry);
-    entry->sequence = sequence_copy(&entry->arena, sequence);
-    corpus->sequence_size += entry->arena.size;
+    entry->sequence = copy_tightly(corpus, &entry->arena, sequence);
     entry->energy = 1;
-    entry->due = corpus->now - head_start;
+    entry->due = corpus->now + wait;
     enqueue(corpus, entry);
     return entry;
 }
@@ -56,10 +80,30 @@ void corpus_set_nearest(Corpus *corpus, const Branch *branch, CorpusEntry *entry
     if (entry) entry->nearest_to++;
 }
 
+void corpus_check_claims(const Corpus *corpus, CorpusEntry *entry, uint32_t run) {
+    size_t kept = 0;
+    FOR_EACH (claim, &entry->claims)
+        if ((!claim->nearest_to || corpus_nearest(corpus, claim->nearest_to) == entry) &&
+            (!run || claim->sighting->run == run))
+            entry->claims.items[kept++] = *claim;
+    entry->claims.count = kept;
+}
+
+void corpus_shorten(Corpus *corpus, CorpusEntry *entry, Sequence sequence) {
+    Arena arena = {0};
+    entry->sequence = copy_tightly(corpus, &arena, sequence);
+    drop_sequence(corpus, entry);
+    entry->arena = arena;
+}
+
+static bool is_wanted(const CorpusEntry *entry) {
+    return entry->is_lasting || entry->nearest_to;
+}
+
 CorpusEntry *corpus_take(Corpus *corpus) {
     for (;;) {
         CorpusEntry *entry = dequeue(corpus);
-        if (entry->is_lasting || entry->nearest_to) {
+        if (is_wanted(entry)) {
             corpus->now = MAX(corpus->now, entry->due);
             return entry;
         }
@@ -67,12 +111,43 @@ CorpusEntry *corpus_take(Corpus *corpus) {
     }
 }
 
-void corpus_return(Corpus *corpus, CorpusEntry *entry, uint64_t work) {
-    entry->picks++;
+void corpus_defer(Corpus *corpus, CorpusEntry *entry, double work) {
     bool is_elite = corpus->elite_fitness && entry->fitness >= corpus->elite_fitness;
-    entry->due +=
-        (double)work / (entry->energy * (entry->nearest_to ? NEAREST_BONUS : 1) * (is_elite ? ELITE_BONUS : 1));
+    entry->due += work / (entry->energy * (entry->weight ?: 1) * (entry->nearest_to ? NEAREST_BONUS : 1) *
+                          (is_elite ? ELITE_BONUS : 1));
     enqueue(corpus, entry);
+}
+
+void corpus_return(Corpus *corpus, CorpusEntry *entry, uint64_t work) {
+
+    entry->picks++;
+    corpus_defer(corpus, entry, (double)work);
+}
+
+static int lightest_first(const void *left, const void *right) {
+    const CorpusEntry *a = *(CorpusEntry *const *)left, *b = *(CorpusEntry *const *)right;
+    return a->weight != b->weight ? (a->weight > b->weight) - (a->weight < b->weight)
+                                  : (a->due < b->due) - (a->due > b->due);
+}
+
+bool corpus_retire(Corpus *corpus) {
+    if (corpus->queue.count < RETIRING_COUNT && corpus->sequence_size < RETIRING_SIZE) return false;
+    VECTOR(CorpusEntry *) tried = {0};
+    FOR_EACH (entry, &corpus->queue)
+        if ((*entry)->is_lasting && (*entry)->picks && !(*entry)->nearest_to) vector_push(&tried, *entry);
+    if (tried.count) qsort(tried.items, tried.count, sizeof(CorpusEntry *), lightest_first);
+    for (size_t i = 0; i < tried.count / 4; i++) tried.items[i]->is_lasting = false;
+    vector_free(&tried);
+    return true;
+}
+
+void corpus_sweep(Corpus *corpus) {
+    size_t count = corpus->queue.count;
+    corpus->queue.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        CorpusEntry *entry = corpus->queue.items[i];
+        (is_wanted(entry) ? enqueue : free_entry)(corpus, entry);
+    }
 }
 
 bool corpus_is_full(const Corpus *corpus) {

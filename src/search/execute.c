@@ -13,6 +13,7 @@ enum {
     SIGNING_WORK = 150,
     HEAVY_TOIL = 4096, // of one call; with less, its calls, slots and turns tell its cost well enough
     LEARNED_WORDS = 4,
+    SAMPLING = 61, // one call in so many is logged, to count how common each claim is
 };
 
 static int64_t turns_allowed(const Executor *ex) {
@@ -48,6 +49,7 @@ static void account_for(Executor *ex, const Call *call, const Outcome *outcome, 
     }
     if (toil > HEAVY_TOIL) work = MAX(work, toil);
     ex->work += work;
+    ex->call_work += call->function->opens ? 0 : work;
     if (turns > ex->turn_limit) ex->long_work += work;
     call_stats->work += work;
     call_stats->observed |= record->observed;
@@ -60,12 +62,20 @@ static void account_for(Executor *ex, const Call *call, const Outcome *outcome, 
     tally->calls++;
     ex->has_failed = outcome->status != STATUS_SUCCESS;
     ex->results.reverts += ex->has_failed;
+    const CallRecord *failed = record_last_failure(record);
+    // Code often asks a contract something that it may not know.
+    if (failed && !ex->has_failed && failed->opcode == OP_STATICCALL) failed = NULL;
+    bool has_written = !ex->has_failed && state_snapshot(&vm->state) > record->first_change;
+    ex->was_effective = has_written && !failed;
+    ex->before_failure = failed && vm->feedback.failed_call ? vm->feedback.before_failure : 0;
+    call_stats->effective += ex->was_effective;
+    call_stats->has_changed |= has_written;
     if (ex->has_failed) tally_failure(tally, ex->sandbox, outcome, &ex->arena);
     ex->was_discarded = ex->has_failed && ex->sandbox->latest->cheats.is_discarded;
     ex->results.discards += ex->was_discarded;
     if (ex->was_discarded) executor_spare_call(ex);
     if (ex->work < ex->next_arming) return;
-    ex->next_arming = ex->work + ARMING_PERIOD + vm->feedback.branch_ops.count;
+    ex->next_arming = ex->work + ARMING_PERIOD * ex->pace + vm->feedback.branch_ops.count;
     feedback_arm(&vm->feedback);
 }
 
@@ -88,6 +98,9 @@ static void hear_suspicions(Executor *ex) {
         executor_enter(ex, stage);
         if (!finding) continue;
         finding->lead = ex->lead;
+        ex->gen->call_stats[finding->function->id].has_finding = true;
+        if (finding->function->role == ROLE_PROPERTY && !finding->assumptions)
+            map_add(&ex->watch.broken, finding->function->id);
         admission_count(ex, (Yield){.findings = finding->severity > SEVERITY_INFO});
         ex->options.on_finding(ex->options.context, finding);
     }
@@ -101,7 +114,7 @@ static bool is_worth_keeping(const Executor *ex, const Call *call, const Outcome
            !ex->sandbox->latest->cheats.is_discarded;
 }
 
-bool execute_call(Executor *ex, const Call *call) {
+static bool run_call(Executor *ex, const Call *call) {
     Runner *runner = &ex->runner;
     Feedback *feedback = &ex->sandbox->vm->feedback;
     feedback_clear(feedback);
@@ -113,7 +126,8 @@ bool execute_call(Executor *ex, const Call *call) {
     }
     if (UNLIKELY(rule_broken_by(runner, call) || (call->function->opens && !rule_is_wired(runner, call)))) {
         ex->work++;
-        ex->has_failed = ex->was_discarded = false;
+        ex->has_failed = ex->was_effective = ex->was_discarded = false;
+        ex->before_failure = 0;
         return false;
     }
     int64_t allowed = feedback->turns_left = turns_allowed(ex);
@@ -152,12 +166,24 @@ bool execute_call(Executor *ex, const Call *call) {
     news.is_first_call = !deploys && ex->results.tallies[call->function->id].calls == 1;
     if (!ex->evolution.heeds_distance) feedback->neared.count = 0;
     if (!is_on(ex->gen, USE_STATES)) feedback->longer_loops = 0;
+    if (!is_on(ex->gen, USE_LIMITS)) feedback->edged.count = 0;
     if (UNLIKELY(feedback_has_news(feedback) || news.dependencies || news.states || news.is_first_call) &&
         !corpus_is_full(&ex->corpus))
         admission_admit(ex, news, turns, was_cut_short || !outcome.changed_state);
     if ((stays && !was_cut_short) || deploys) return true;
     runner_truncate(runner, runner->calls.count - 1);
     return false;
+}
+
+bool execute_call(Executor *ex, const Call *call) {
+    Feedback *feedback = &ex->sandbox->vm->feedback;
+    if (LIKELY(feedback->logging || ex->results.calls % SAMPLING)) return run_call(ex, call);
+    feedback->logging = true;
+    feedback->sampled = SAMPLING;
+    bool stays = run_call(ex, call);
+    feedback->logging = false;
+    feedback->sampled = 0;
+    return stays;
 }
 
 static bool execute_all(Executor *ex, Sequence sequence, bool logs_last) {
@@ -203,7 +229,7 @@ void execute_nothing(Executor *ex) {
 void execute_afresh(Executor *ex, Sequence sequence) {
     runner_restart(&ex->runner, sequence);
     arena_reset(&ex->gen->scratch);
-    ex->gen->comparisons.count = 0;
+    ex->gen->comparisons.count = ex->gen->reads.count = ex->gen->writes.count = ex->gen->involved.count = 0;
     ex->gen->parent = NULL;
     ex->lead = (Lead){0};
 }

@@ -21,6 +21,7 @@ typedef struct Executor {
     Triage triage;
 
     Corpus corpus;
+    VECTOR(CorpusEntry *) newcomers; // lasting entries that are yet to be trimmed and shared
     Novelty novelty;
     Survey survey;
     Evolution evolution;
@@ -29,9 +30,15 @@ typedef struct Executor {
 
     // Work is the search's measure of time: about one unit for the cheapest call.
     uint64_t work, long_work, next_arming;
+    uint64_t call_work, trimming_work, run_work; // parts of it
+    uint64_t pace;                               // how many times as much as a small contract's the usual call costs
+    double usual_weight;                         // see schedule.c
+    uint64_t paced_work, next_retirement;
     int64_t turn_limit;        // of loops in one call
     uint64_t branches_covered; // sides, in each context
     bool has_failed;           // the latest call
+    bool was_effective;        // it changed something, and nothing in it failed
+    size_t before_failure;     // if it was logged and something in it failed, the comparisons up to there; else 0
     bool was_discarded;        // by vm.assume
     Lead lead;                 // of what is being run
     Stage stage;

@@ -6,10 +6,12 @@
 #include "search/papers/planner.h"
 #include "search/stages/deploy.h"
 #include "search/stages/step.h"
+#include "search/stages/trim.h"
 #include "search/stages/walk.h"
 
+#include "search/schedule.h"
 enum { PATIENCE = 48 }; // fruitless runs of a branch before it stops reporting, until it is armed again
-enum { SEED_HEAD_START = 2000, PLAN_TRIES = 16 };
+enum { PLAN_TRIES = 16 };
 
 struct Search {
     Executor executor;
@@ -38,6 +40,9 @@ Search *search_new(const Subject *subject, const SearchOptions *options, Error *
     ex->watch.kinds = options->kinds;
     ex->sandbox->vm->feedback.patience = PATIENCE;
     ex->turn_limit = USUAL_TURN_LIMIT;
+    ex->pace = 1;
+    ex->novelty.feedback = &ex->sandbox->vm->feedback;
+    ex->novelty.dataflow = &ex->gen->dataflow;
     ex->results.tallies = ARENA_ARRAY(&ex->arena, Tally, functions);
     ex->energy.scores = arena_alloc(&ex->arena, functions * sizeof *ex->energy.scores);
     ex->energy.by_model = ARENA_ARRAY(&ex->arena, uint8_t, functions);
@@ -65,10 +70,15 @@ void search_free(Search *search) {
     Generator *gen = &search->generator;
     dictionary_free(&gen->dictionary);
     vector_free(&gen->comparisons);
+    vector_free(&gen->reads);
+    vector_free(&gen->writes);
+    vector_free(&gen->involved);
     inputs_free(&gen->inputs);
     map_free(&gen->fits);
     arena_free(&gen->scratch);
     Executor *ex = &search->executor;
+    vector_free(&ex->newcomers);
+    vector_free(&ex->novelty.fresh);
     energy_free(&ex->energy);
     survey_free(&ex->survey);
     replayer_free(ex->triage.replayer);
@@ -102,7 +112,7 @@ static void run_proposal(Executor *ex, const Proposal *proposal, Method method) 
     if (!run_whole(ex, proposal->sequence, STAGE_MODEL, (Lead){method, false})) return;
     Sequence effective = runner_sequence(&ex->runner);
     if (!proposal->is_seed || effective.count <= deployment_count(ex->gen)) return;
-    CorpusEntry *entry = corpus_add(&ex->corpus, effective, SEED_HEAD_START);
+    CorpusEntry *entry = corpus_add(&ex->corpus, effective, -schedule_head_start(ex));
     entry->is_lasting = true;
     entry->method = method;
     executor_share(ex, entry);
@@ -120,6 +130,7 @@ void search_advise(Search *search, const Advice *advice) {
     FOR_EACH (proposal, &advice->proposals) run_proposal(ex, proposal, advice->method);
     FOR_EACH (plan, &advice->plans)
         if (plan->method) try_plan(ex, search->deployments, plan);
+    trim_newcomers(ex);
 }
 
 bool search_start(Search *search, Error *error) {
@@ -138,6 +149,7 @@ bool search_start(Search *search, Error *error) {
     ex->sandbox->overlay.is_rationed = true;
     search->deployments = sequence_copy(&ex->arena, (Sequence){root->sequence.items, deployment_count(ex->gen)});
     walk_each_test(ex);
+    trim_newcomers(ex);
     return true;
 }
 

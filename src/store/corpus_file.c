@@ -129,7 +129,11 @@ bool corpus_file_save(CorpusFile *file, Exchange *exchange, Error *error) {
         text_add(&file->lines, "\n");
         json_decref(calls);
     }
-    return file->lines.length == length || file_write(file->path, text_bytes(&file->lines), error);
+    if (file->lines.length == length) return true;
+    if (!(file->is_written ? file_extend : file_write)(file->path, text_bytes(&file->lines), error)) return false;
+    file->is_written = true;
+    text_free(&file->lines);
+    return true;
 }
 
 void corpus_file_free(CorpusFile *file) {

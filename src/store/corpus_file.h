@@ -7,8 +7,9 @@
 typedef struct CorpusFile {
     const Subject *subject;
     const char *path;
-    Text lines;
-    size_t cursor; // in the exchange: what comes before it is in `lines`
+    Text lines;      // that this run has not written yet
+    bool is_written; // once, by this run
+    size_t cursor;   // in the exchange: what comes before it is in the file or in `lines`
     Arena arena;
 } CorpusFile;
 

@@ -250,6 +250,16 @@ void trace_stop(Trace *trace) {
     trace->sandbox->vm->stepping = false;
 }
 
+enum { KEPT_SIZE = 4 << 20 };
+
+void trace_release(Trace *trace) {
+    if (!trace->shadow || trace->shadow->arena.size < KEPT_SIZE) return;
+    map_free(&trace->shadow->storage);
+    arena_free(&trace->shadow->arena);
+    vector_free(&trace->events);
+    trace->first_event = 0;
+}
+
 void trace_free(Trace *trace) {
     vector_free(&trace->events);
     vector_free(&trace->visits);

@@ -8,7 +8,7 @@
 #include "evm/fast/translator.h"
 #include "evm/stepper.h"
 
-enum { GUESS_LIMIT = 4 };
+enum { GUESS_LIMIT = 4, LOGIC_LOOKAHEAD = 8 };
 
 typedef struct Condition {
     Test test;
@@ -135,6 +135,36 @@ static void emit_branch(Translator *t, Branch *branch, Condition condition, bool
     op->branch_op = (uint32_t)feedback->branch_ops.count;
     op->patience = feedback->patience;
     vector_push(&feedback->branch_ops, (BranchOp){branch, op, condition.test, condition.jumps_if});
+}
+
+// True if the result of the comparison before this pc goes neither to a JUMPI nor into other logic.
+static bool is_passed_on(const Code *code, uint32_t pc) {
+    const uint8_t *bytes = code->bytes.data;
+    while (bytes[pc] == OP_ISZERO) pc++;
+    // The compiler's own checks combine comparisons, with a few moves on the stack between them.
+    for (uint32_t at = pc, left = LOGIC_LOOKAHEAD; left && bytes[at] != OP_JUMP; left--, at += opcode_size(bytes[at]))
+        if (bytes[at] == OP_OR || bytes[at] == OP_AND || bytes[at] == OP_JUMPI)
+            return false;
+        else if (at >= code->bytes.size)
+            break;
+    return true;
+}
+
+void branch_note_flag(Translator *t, uint32_t pc, uint8_t opcode, const Value *in) {
+    static const Test tests[] = {TEST_LESS, TEST_LESS, TEST_SIGNED_LESS, TEST_SIGNED_LESS, TEST_EQUAL};
+    if (opcode < OP_LT || opcode > OP_EQ || !is_passed_on(t->code, pc + 1)) return;
+    Feedback *feedback = &t->vm->feedback;
+    Branch *branch = feedback_branch(feedback, hash_mix(join_context(t), pc), t->code->family, pc);
+    branch->is_flag = true;
+    bool is_swapped = opcode == OP_GT || opcode == OP_SGT;
+    Test test = tests[opcode - OP_LT];
+    Op *op = emit(t, KIND_BRANCH + 2 * test,
+                  (Op){.a = in[is_swapped].place,
+                       .b = in[!is_swapped].place,
+                       .target = t->cache->next_op + 1,
+                       .branch_op = (uint32_t)feedback->branch_ops.count,
+                       .patience = feedback->patience});
+    vector_push(&feedback->branch_ops, (BranchOp){branch, op, test, true});
 }
 
 static void decide(Translator *t, const Stub *stub, bool holds) {

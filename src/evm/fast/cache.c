@@ -2,7 +2,7 @@
 
 #include "base/memory.h"
 
-enum { CACHE_LINE = 64, BOOKKEEPING_PER_OP = 64 };
+enum { CACHE_LINE = 64, BOOKKEEPING_PER_OP = 64, FIRST_COPIES = 64, PROBATION = 400 };
 
 // aligned_alloc() takes only a multiple of the alignment.
 static void *allocate_lines(size_t size) {
@@ -23,6 +23,7 @@ void cache_free(CodeCache *cache) {
     free(cache->words);
     map_free(&cache->constants);
     map_free(&cache->joins);
+    map_free(&cache->families);
     arena_free(&cache->arena);
     free(cache);
 }
@@ -32,10 +33,18 @@ bool cache_is_full(const CodeCache *cache) {
            cache->arena.size + cache->joins.capacity * sizeof(MapEntry) >= cache->capacity * BOOKKEEPING_PER_OP;
 }
 
+bool cache_wants(CodeCache *cache, Code *code) {
+    MapValue *programs = map_at(&cache->families, code->family);
+    bool is_wanted = !cache_is_full(cache) && (programs->number < FIRST_COPIES || ++code->runs > PROBATION);
+    programs->number += is_wanted;
+    return is_wanted;
+}
+
 void cache_clear(CodeCache *cache) {
     map_free(&cache->constants);
     map_free(&cache->joins);
-    arena_reset(&cache->arena);
+    map_free(&cache->families);
+    arena_free(&cache->arena);
     cache->next_op = cache->ops;
     cache->word_count = 1;
     cache->words[0] = word_of(0); // so that an operand left at 0 is harmless to read

@@ -27,6 +27,7 @@ typedef struct CodeCache {
     const void *const *handlers; // by OpKind
     Fork fork;                   // that all its translations are for
     Map constants, joins;
+    Map families; // how many programs each has
     Arena arena;
 } CodeCache;
 
@@ -35,6 +36,9 @@ CodeCache *cache_new(size_t capacity);
 void cache_free(CodeCache *cache);
 
 bool cache_is_full(const CodeCache *cache);
+// Counts a run of code that has no translation. A factory can make a new copy for every call, each with its own
+// immutables, so once a few are translated, the others must first show that they last.
+bool cache_wants(CodeCache *cache, Code *code);
 
 // Every Program and Op becomes invalid.
 void cache_clear(CodeCache *cache);

@@ -164,7 +164,7 @@ Status fast_run(Vm *vm, Frame *frame) {
         vm->cache->fork = vm->fork;
     }
     if (UNLIKELY(!code->program)) {
-        if (cache_is_full(vm->cache)) return stepper_run(vm, frame, 0, 0);
+        if (!cache_wants(vm->cache, code)) return stepper_run(vm, frame, 0, 0);
         interpret(vm, NULL, NULL);
         code->program = cache_add_program(vm->cache, code);
     }

@@ -12,6 +12,12 @@
 
 enum { SIDE_FALL = 1, SIDE_JUMP = 2, SIDE_BOTH = 3 };
 
+// How often something has been seen. Only logged runs see, and each may stand for many that are not logged.
+typedef struct Sighting {
+    uint32_t count;
+    uint32_t run; // the latest
+} Sighting;
+
 // A JUMPI in one context of internal calls, so that a shared check counts once for each of its users.
 typedef struct Branch {
     uint64_t key; // the same in every worker
@@ -20,6 +26,11 @@ typedef struct Branch {
     uint32_t index;   // in the feedback's list
     uint32_t nearest; // the least distance seen to the side that is not covered
     uint8_t covered;  // SIDE_ bits
+    uint8_t opened;   // the side that was covered last
+    bool is_flag;     // no JUMPI, but a comparison whose result goes elsewhere, as to a test's helper
+    Sighting sides[2];
+    Sighting near; // at `nearest`
+    Sighting edge; // with both sides covered: large operands that differ by little
 } Branch;
 
 // One translation of a branch.
@@ -32,25 +43,30 @@ typedef struct BranchOp {
 
 typedef struct Comparison {
     Branch *branch;
-    Op *op; // until the Vm is next tidied
+    Op *op; // until the Vm is next tidied; null for a cheatcode's
     Test test;
     bool holds;
     uint8_t side;
     Word left, right; // `right` is zero for TEST_ZERO
 } Comparison;
 
-enum { COMPARISON_LIMIT = 512 };
+enum { COMPARISON_LIMIT = 4096 };
 
 typedef struct Feedback {
     // News, which piles up until feedback_clear().
     VECTOR(Branch *) opened; // a side was covered
     VECTOR(Branch *) neared; // `nearest` fell
+    VECTOR(Branch *) edged;  // `edge` was first seen
     uint32_t longer_loops;
 
     // While `logging`, every branch adds its comparison here, keeping the latest if there are too many.
     bool logging;
+    uint32_t sampled; // if not 0, the run stands for so many, and only its sightings are logged
+    uint32_t run;
     VECTOR(Comparison) comparisons;
     size_t overwritten;
+    size_t before_failure; // how many came before the end of `failed_call`
+    uint32_t failed_call;  // of the calls that failed, the record of the one that began last, plus 1
 
     // Counts down with each turn of a loop. Below zero, every loop runs out of gas: the search has lost interest.
     int64_t turns_left;
@@ -63,21 +79,36 @@ typedef struct Feedback {
 } Feedback;
 
 static inline bool feedback_has_news(const Feedback *feedback) {
-    return feedback->opened.count || feedback->neared.count || feedback->longer_loops;
+    return feedback->opened.count || feedback->neared.count || feedback->edged.count || feedback->longer_loops;
 }
 
 static inline void feedback_clear(Feedback *feedback) {
     feedback->opened.count = feedback->neared.count = feedback->comparisons.count = feedback->overwritten = 0;
-    feedback->longer_loops = 0;
+    feedback->edged.count = feedback->longer_loops = feedback->failed_call = 0;
+    feedback->run++;
+}
+
+static inline void feedback_sight(const Feedback *feedback, Sighting *sighting) {
+    if (sighting->run == feedback->run) return;
+    *sighting = (Sighting){MIN(sighting->count + MAX(feedback->sampled, 1), INT32_MAX), feedback->run};
+}
+
+static inline void feedback_note_failure(Feedback *feedback, uint32_t call) {
+    if (call < feedback->failed_call) return;
+    feedback->failed_call = call + 1;
+    feedback->before_failure = feedback->comparisons.count;
 }
 
 // Restores the patience of every branch that has a side left to cover.
 void feedback_arm(Feedback *feedback);
 
-// How far a comparison was from the other result: exact up to 64, then eight steps to a doubling.
+// How far a comparison was from the other result. Only the order of distances means anything.
 uint32_t comparison_distance(const Comparison *comparison);
 
 void feedback_free(Feedback *feedback);
+
+// Reports a comparison that a cheatcode makes, as a flag. The key names its place.
+void feedback_report(Feedback *feedback, uint64_t key, uint64_t family, Test test, Word left, Word right, bool holds);
 
 // For the fast tier.
 Branch *feedback_branch(Feedback *feedback, uint64_t key, uint64_t family, uint32_t pc);

@@ -62,6 +62,7 @@ static bool translate_operation(Translator *t, uint32_t pc, uint8_t opcode, Opco
         push(t, result);
         return true;
     }
+    branch_note_flag(t, pc, opcode, in);
     uint16_t bits = result_bits(t, opcode, in);
     unsigned kind = noting_kind(t, opcode, in);
     Op op = {.a = in[0].place, .b = in[1].place, .c = in[2].place, .pc = pc};

@@ -149,6 +149,8 @@ void known_take_guess(Translator *t, Guess guess, Value value);
 // Handles the JUMPI at `pc`, whose operands have been popped. False if the path ends here for now.
 bool branch_translate(Translator *t, uint32_t pc, Value destination, Value condition);
 
+// If the instruction is a comparison that no branch will report, emits an op that does only that.
+void branch_note_flag(Translator *t, uint32_t pc, uint8_t opcode, const Value *in);
 // Ends the path with a stub that goes on from the cursor.
 void branch_pause(Translator *t);
 

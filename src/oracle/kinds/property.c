@@ -35,6 +35,7 @@ typedef VECTOR(Memo) Memos;
 static bool still_holds(const Memo *memo, const Sandbox *sandbox) {
     const Vm *vm = sandbox->vm;
     if (!memo->is_valid || memo->collections != vm->state.collections) return false;
+    if (vm->feedback.logging && !vm->feedback.sampled) return false; // the search wants to see its comparisons
     if (memo->block.view != vm->block.view) return false;
     if (!lasting_cheats_equal(memo->cheats, sandbox->sequence_state.cheats)) return false;
     FOR_EACH (seen, &memo->slots)
@@ -114,6 +115,7 @@ static void screen(Watch *watch) {
     for (uint32_t i = 0; i < sandbox->catalog.properties.count; i++) {
         const Target *property = &sandbox->catalog.properties.items[i];
         Result result;
+        if (map_find(&watch->broken, property->function->id)) continue;
         if (still_holds(&memos->items[i], sandbox) || !targets_has_check(sandbox, property)) continue;
         if (!probe.sandbox) probe = probe_begin(sandbox);
         if (holds(sandbox, property, &result))

@@ -108,12 +108,33 @@ static unsigned order_of(const Cheat *cheat) {
     return (type->kind == ABI_INT ? word_signed_less(left, right) : word_less(left, right)) ? LESS : GREATER;
 }
 
+// Tells the search how near the assertion came to failing, as a branch would.
+static void report(const Cheat *cheat, Test test, Word left, Word right, bool holds) {
+    Vm *vm = cheat->vm;
+    const Frame *caller = cheat->frame - 1;
+    if (vm->stepping) return;
+    uint64_t key = hash_mix(code_site(caller->code, caller->pc), caller->last_branch);
+    feedback_report(&vm->feedback, key, caller->code->family, test, left, right, holds);
+}
+
+static void report_order(const Cheat *cheat, unsigned order) {
+    AbiKind kind = cheat_type(cheat, 0)->kind;
+    if (kind != ABI_UINT && kind != ABI_INT) return;
+    unsigned accepted = cheat->variant & ~DECIMAL;
+    // An order and its opposite are told apart by one test.
+    unsigned asked = accepted & (accepted - 1) ? ~accepted & (LESS | EQUAL | GREATER) : accepted;
+    Test test = asked == EQUAL ? TEST_EQUAL : kind == ABI_INT ? TEST_SIGNED_LESS : TEST_LESS;
+    report(cheat, test, cheat_word(cheat, asked == GREATER), cheat_word(cheat, asked != GREATER), order == asked);
+}
+
 static Status assert_order(const Cheat *cheat) {
     static const char *const OPPOSITES[] = {
         [LESS] = ">=",           [EQUAL] = "!=",       [GREATER] = "<=",
         [LESS | GREATER] = "==", [LESS | EQUAL] = ">", [GREATER | EQUAL] = "<",
     };
-    if (LIKELY(cheat->variant & order_of(cheat))) return STATUS_SUCCESS;
+    unsigned order = order_of(cheat);
+    report_order(cheat, order);
+    if (LIKELY(cheat->variant & order)) return STATUS_SUCCESS;
     return fail(cheat, describe_failure(cheat, cheat->variant & DECIMAL ? 3 : 2, OPPOSITES[cheat->variant & ~DECIMAL]));
 }
 
@@ -148,7 +169,9 @@ static Status assert_near(const Cheat *cheat) {
         text_add(text, ": overflow in delta calculation");
         return fail(cheat, text);
     }
-    if (is_defined && !word_less(cheat_word(cheat, 2), delta)) return STATUS_SUCCESS;
+    bool is_far = word_less(cheat_word(cheat, 2), delta);
+    report(cheat, TEST_LESS, cheat_word(cheat, 2), delta, is_far);
+    if (is_defined && !is_far) return STATUS_SUCCESS;
     Text *text = describe_failure(cheat, operands, "!~=");
     text_add(text, " (max delta: ");
     print_delta(text, cheat, cheat_word(cheat, 2), operands);

@@ -8,7 +8,7 @@
 #include "search/mutate/values.h"
 #include "subject/tree.h"
 
-enum { READER_RARITY = 8, SLOW_WORK = 16, ELEMENT_LIMIT = 1024, LOAN_RARITY = 8 };
+enum { READER_RARITY = 8, IDLE_RARITY = 12, GETTER_WORK = 3, SLOW_WORK = 16, ELEMENT_LIMIT = 1024, LOAN_RARITY = 8 };
 
 static bool is_passed_over(Generator *gen, const Function *function) {
     uint64_t calls = gen->call_stats[function->id].calls;
@@ -24,6 +24,28 @@ const Target *generate_target(Generator *gen) {
     do target = &RANDOM_ITEM(&gen->random, &gen->sandbox->catalog.targets);
     while (is_passed_over(gen, target->function));
     return target;
+}
+
+static bool is_idle(const CallStats *stats, const Function *function) {
+    bool is_getter = !function->abi->inputs->count && stats->work <= GETTER_WORK * stats->calls;
+    return stats->calls && !stats->has_changed && (stats->has_finding || is_getter);
+}
+
+const Target *generate_active_target(Generator *gen) {
+    for (;;) {
+        const Target *target = generate_target(gen);
+        const CallStats *stats = &gen->call_stats[target->function->id];
+        uint64_t usual = gen->usual_work * stats->calls;
+        if (stats->work > 2 * usual && usual && below(gen, stats->work) > 2 * usual) continue;
+        if (!is_idle(stats, target->function) || one_in(gen, IDLE_RARITY)) return target;
+    }
+}
+
+const Target *generate_changer(Generator *gen) {
+    for (;;) {
+        const Target *target = generate_active_target(gen);
+        if (gen->call_stats[target->function->id].has_changed || one_in(gen, IDLE_RARITY)) return target;
+    }
 }
 
 // Valid UTF-8, of every length of character.
@@ -197,6 +219,13 @@ void generate_delays(Generator *gen, Call *call) {
     call_fit_delays(call, rules);
 }
 
+void generate_wait(Generator *gen, Call *call) {
+    const Rules *rules = &gen->subject->rules;
+    bool reads_time = call_stats_of(gen, call)->observed & (OBSERVED_TIMESTAMP | OBSERVED_NUMBER);
+    if ((rules->max_time_delay || rules->max_block_delay) && one_in(gen, reads_time ? 3 : 16))
+        generate_delays(gen, call);
+}
+
 static void generate_inputs(Generator *gen, Call *call) {
     const AbiFunction *abi = call->function->abi;
     call->data = abi->role == ABI_FALLBACK ? fallback_data(gen, call) : arguments_for(gen, call, abi, 2);
@@ -238,15 +267,12 @@ Call generate_attack(Generator *gen, const Target *target, bool is_relayed) {
 }
 
 Call generate_call(Generator *gen, const Target *target, const Call *before) {
-    const Rules *rules = &gen->subject->rules;
     const CallStats *call_stats = &gen->call_stats[target->function->id];
     Call call = {.function = target->function, .target = target->address};
     generate_sender(gen, &call, before);
     generate_inputs(gen, &call);
     if (UNLIKELY(call_stats->asks.count)) generate_suites_replies(gen, &call);
-    bool reads_time = call_stats->observed & (OBSERVED_TIMESTAMP | OBSERVED_NUMBER);
-    if ((rules->max_time_delay || rules->max_block_delay) && one_in(gen, reads_time ? 3 : 16))
-        generate_delays(gen, &call);
+    generate_wait(gen, &call);
     // The attacker has no other way to come by most real tokens. Where there is a pool, trades borrow for themselves.
     bool borrows = gen->subject->chain || (!gen->sandbox->catalog.pools.count && loan_is_available(gen->sandbox));
     if (borrows && !gen->sandbox->sequence_state.loan_slot && one_in(gen, LOAN_RARITY)) generate_loan(gen, &call);

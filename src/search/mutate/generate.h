@@ -6,6 +6,10 @@
 // Any target. Those that only read, and those that are slow, come up less often, except in a suite.
 const Target *generate_target(Generator *gen);
 
+// The same, but seldom one that has shown that it does nothing, or that it only fails in a known way.
+const Target *generate_active_target(Generator *gen);
+// The same, but seldom one that has never changed anything.
+const Target *generate_changer(Generator *gen);
 // A call to the target. It often has the sender of the call before it, which may be null.
 Call generate_call(Generator *gen, const Target *target, const Call *before);
 
@@ -20,6 +24,8 @@ Call generate_deployment(Generator *gen, const Function *function, bool in_the_p
 
 void generate_sender(Generator *gen, Call *call, const Call *before);
 void generate_delays(Generator *gen, Call *call);
+// The same now and then, and more often for a function that looks at the time.
+void generate_wait(Generator *gen, Call *call);
 
 // Calldata for any target, to go inside this call.
 Bytes generate_inner_call(Generator *gen, const Call *call);

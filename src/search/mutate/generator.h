@@ -4,6 +4,7 @@
 
 #include "sandbox/runner.h"
 #include "search/corpus.h"
+#include "search/dataflow.h"
 #include "search/mutate/dictionary.h"
 #include "search/papers/evolution.h"
 #include "search/papers/survey.h"
@@ -11,7 +12,7 @@
 
 enum { EARLIEST_TIME = 1438269973 }; // Ethereum's first block
 
-enum { KNOWN_ASK_LIMIT = 12 };
+enum { KNOWN_ASK_LIMIT = 12, EXAMPLE_LIMIT = 12 };
 
 // An ask that a function has made.
 typedef struct KnownAsk {
@@ -22,6 +23,10 @@ typedef struct KnownAsk {
 // What the calls to one function have shown about it.
 typedef struct CallStats {
     uint64_t calls, work;
+    uint64_t effective; // calls that changed something, and in which nothing failed
+    uint32_t entries;   // lasting ones that it has ended
+    uint32_t progress;  // the most of any
+    bool has_changed, has_finding;
     unsigned observed;
     bool checks_signatures;
     struct {
@@ -29,7 +34,10 @@ typedef struct CallStats {
         size_t count;
     } asks;                  // of the latest call that had any
     Footprint reads, writes; // slots, from the calls that were kept
-    const Call *success;     // the latest of those that changed something; null if none has
+    struct {
+        const CorpusEntry *items[EXAMPLE_LIMIT];
+        size_t count;
+    } examples; // lasting entries that end with it: effective ones, once there are any
 } CallStats;
 
 typedef struct Generator {
@@ -44,12 +52,17 @@ typedef struct Generator {
     Random random;
 
     Dictionary dictionary;
+    Dataflow dataflow;
     CallStats *call_stats; // by function id
+    uint64_t usual_work;   // of a call
     Map fits;              // whether a parameter asks for a contract
 
     // For the entry being worked on.
     CorpusEntry *parent;
-    VECTOR(Comparison) comparisons; // of its last call
+    // Of its last call.
+    VECTOR(Comparison) comparisons; // those that matter most come last
+    VECTOR(uint64_t) reads, writes; // slots, by their hashes
+    VECTOR(Address) involved;       // senders and recipients
     Arena scratch;                  // has all that is made
     Inputs inputs;                  // for anyone's use within a function
 } Generator;

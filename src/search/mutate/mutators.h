@@ -57,8 +57,9 @@ static inline Sequence draft_sequence(const Draft *draft) {
     X("insert", REACH_SEQUENCE, 36, mutate_insert)          \
     X("remove", REACH_SEQUENCE, 6, mutate_remove)           \
     X("repeat", REACH_SEQUENCE, 10, mutate_repeat)          \
+    X("stretch", REACH_SEQUENCE, 1, mutate_stretch)         \
     X("reorder", REACH_SEQUENCE, 4, mutate_reorder)         \
-    X("crossover", REACH_SEQUENCE, 20, mutate_crossover)
+    X("crossover", REACH_SEQUENCE, 40, mutate_crossover)
 
 #define X(name, reach, weight, function) bool function(Generator *gen, Draft *draft);
 MUTATOR_ROWS(X)

@@ -1,4 +1,5 @@
 // Changes to how the attacker's contract and the stand-ins answer a call.
+#include "search/mutate/examples.h"
 #include "search/mutate/generate.h"
 #include "search/mutate/mutators.h"
 #include "search/mutate/values.h"
@@ -60,7 +61,7 @@ bool mutate_return_size(Generator *gen, Draft *draft) {
 // The outer call again, one that has worked before, or any other.
 static Call call_within(Generator *gen, const Call *outer) {
     const Target *target = one_in(gen, 3) ? &(Target){outer->target, outer->function} : generate_target(gen);
-    const Call *known = target->function == outer->function ? outer : gen->call_stats[target->function->id].success;
+    const Call *known = target->function == outer->function ? outer : examples_of_success(gen, target->function);
     Call call = generate_attack(gen, target, true);
     if (!known || one_in(gen, known == outer ? 4 : 2)) return call;
     call.data = known->data;

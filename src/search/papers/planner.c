@@ -1,5 +1,6 @@
 #include "search/papers/planner.h"
 
+#include "search/mutate/examples.h"
 #include "search/mutate/generate.h"
 
 enum { ATTEMPTS = 24, WRITERS_PER_CALL = 3, PLAN_DEPTH = 4, BUILT_LIMIT = 16, UNREACHED_WEIGHT = 16 };
@@ -31,7 +32,7 @@ typedef struct PlanBuilder {
 // A call that has worked before is the best guess at one that will work now.
 static void add_call(PlanBuilder *b, const Target *target) {
     Generator *gen = b->gen;
-    const Call *known = gen->call_stats[target->function->id].success;
+    const Call *known = examples_of_success(gen, target->function);
     const Call *after = b->count ? &b->calls[b->count - 1] : NULL;
     b->calls[b->count] = known && !one_in(gen, 3) ? *known : generate_call(gen, target, after);
     if (after && one_in(gen, 4)) generate_sender(gen, &b->calls[b->count], after);

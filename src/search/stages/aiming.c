@@ -6,10 +6,10 @@
 enum { AIM_LIMIT = 8, REPAIR_LIMIT = 4, LAST_CALL_INPUTS = 20, EARLIER_INPUTS = 8 };
 
 // After the check that fails come those of the code that builds its message, on sizes that are small.
-static const Comparison *failed_check(const Feedback *feedback) {
+static const Comparison *failed_check(const Executor *ex) {
     enum { LOOKBACK = 12, MESSAGE_SIZE = 128 };
-    for (size_t i = feedback->comparisons.count, seen = 0; i-- && seen++ < LOOKBACK;) {
-        const Comparison *comparison = &feedback->comparisons.items[i];
+    for (size_t i = ex->before_failure, seen = 0; i-- && seen++ < LOOKBACK;) {
+        const Comparison *comparison = &ex->sandbox->vm->feedback.comparisons.items[i];
         bool is_small = word_clamp(comparison->left) < MESSAGE_SIZE && word_clamp(comparison->right) < MESSAGE_SIZE;
         if (comparison->test != TEST_ZERO && (comparison->test == TEST_EQUAL || !is_small)) return comparison;
     }
@@ -17,8 +17,9 @@ static const Comparison *failed_check(const Feedback *feedback) {
 }
 
 void aiming_run_repairing(Executor *ex, Draft *draft) {
-    for (int round = 0; execute_logged(ex, draft_sequence(draft)) && ex->has_failed && round < REPAIR_LIMIT; round++) {
-        const Comparison *check = is_on(ex->gen, USE_OPERANDS) ? failed_check(&ex->sandbox->vm->feedback) : NULL;
+    for (int round = 0; execute_logged(ex, draft_sequence(draft)) && ex->before_failure && round < REPAIR_LIMIT;
+         round++) {
+        const Comparison *check = is_on(ex->gen, USE_OPERANDS) ? failed_check(ex) : NULL;
         if (!check || !operands_copy(ex->gen, draft, check)) return;
     }
 }

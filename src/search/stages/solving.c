@@ -57,6 +57,15 @@ void solving_note_visits(Solving *solving, const CorpusEntry *entry) {
     }
 }
 
+void solving_prune(Solving *solving) {
+    FOR_EACH (inquiry, &solving->inquiries) {
+        size_t kept = 0;
+        FOR_EACH (visitor, &inquiry->visitors)
+            if ((*visitor)->is_lasting) inquiry->visitors.items[kept++] = *visitor;
+        inquiry->visitors.count = kept;
+    }
+}
+
 // In turn: the nearest entry, and the latest that has not been tried of those that reach the branch.
 static const CorpusEntry *choose_entry(Solving *solving, const Branch *branch) {
     Executor *ex = solving->executor;
@@ -68,7 +77,7 @@ static const CorpusEntry *choose_entry(Solving *solving, const Branch *branch) {
 // 0 if the branch is not to be asked about now.
 static float urgency_of(Solving *solving, const Branch *branch) {
     Executor *ex = solving->executor;
-    if (branch->covered == SIDE_BOTH || !corpus_nearest(&ex->corpus, branch)) return 0;
+    if (branch->covered == SIDE_BOTH || branch->is_flag || !corpus_nearest(&ex->corpus, branch)) return 0;
     const Inquiry *inquiry = inquiry_of(solving, branch);
     if (inquiry->next > ex->work) return 0;
     return (0.2f + energy_promise(&ex->energy, &ex->survey, branch, ex->branches_covered)) /
@@ -243,6 +252,7 @@ void solving_step(Solving *solving) {
         inquire(solving, branch);
     else
         solving->idle_until = ex->work + FIRST_WAIT / 4;
+    trace_release(&solving->trace);
     solving->work += ex->work - start;
     if (ex->branches_covered > covered) solving->work_at_last_news = solving->work;
 }

@@ -42,6 +42,8 @@ void solving_free(Solving *solving);
 // Notes which branches the entry whose comparisons the search holds could be asked about.
 void solving_note_visits(Solving *solving, const CorpusEntry *entry);
 
+// Lets go of the entries that are no longer lasting.
+void solving_prune(Solving *solving);
 // True once coverage has stalled, unless the solver has had its share of the work.
 bool solving_is_due(const Solving *solving);
 

@@ -1,15 +1,22 @@
 #include "search/stages/step.h"
 
 #include "search/execute.h"
+#include "search/mutate/examples.h"
 #include "search/papers/planner.h"
+#include "search/schedule.h"
 #include "search/stages/aiming.h"
 #include "search/stages/deploy.h"
+#include "search/stages/limits.h"
+#include "search/stages/trim.h"
 #include "search/stages/walk.h"
 
 enum {
     SAVED_FROM_LENGTH = 6, // shorter sequences are run again, which shows what each call depends on
     SECOND_PHASE_RARITY = 6,
     STALLED_RARITY = 2, // of the pool's steps, once coverage has stalled
+    SUITE_AIMING_RARITY = 5,
+    RETIREMENT_WORK = 64, // for each entry, between two
+    FIRST_CALLS = 256,    // count as free, so that one costly call does not set the pace
     REPAIR_RARITY = 8,
     NEAREST_PATIENCE = 600, // of a branch while its nearest entry is worked on
 
@@ -18,8 +25,36 @@ enum {
     SEQUENCE_WORK = 192,
     WALK_WORK = 128,
     AIMED_WORK = 256,
-    SUITE_WALK_SHARE = 4, // times the rest: a suite's handlers must each get their part of the calls
+    SMALL_CALL_WORK = 4, // those are for calls that cost this much
+    RUN_SHARE = 6,       // one part in this many of a suite's work: each handler must get its part of the calls
+
 };
+
+// Those up to a failure come after the rest, and those that the entry is nearest to come again at the end.
+static void note_comparisons(Executor *ex, const CorpusEntry *entry) {
+    const Feedback *feedback = &ex->sandbox->vm->feedback;
+    size_t count = feedback->comparisons.count, first = ex->before_failure;
+    for (size_t i = 0; i < count; i++)
+        vector_push(&ex->gen->comparisons, feedback->comparisons.items[(first + i) % count]);
+    FOR_EACH (comparison, &feedback->comparisons) {
+        if (corpus_nearest(&ex->corpus, comparison->branch) != entry) continue;
+        if (comparison->op) comparison->op->patience = NEAREST_PATIENCE;
+        if (!entry->is_lasting) vector_push(&ex->gen->comparisons, *comparison);
+    }
+}
+
+static void note_accesses(Executor *ex) {
+    Generator *gen = ex->gen;
+    const Vm *vm = ex->sandbox->vm;
+    FOR_EACH (access, &vm->record.slots) {
+        vector_push(&gen->reads, dataflow_hash(access->slot));
+        if (!word_equal(access->slot->value, access->slot->original))
+            vector_push(&gen->writes, *vector_last(&gen->reads));
+    }
+    FOR_EACH (call, &vm->record.calls)
+        if (call->recipient && !call->recipient->native && !LISTS_ADDRESS(&gen->involved, call->recipient->address))
+            vector_push(&gen->involved, call->recipient->address);
+}
 
 // Brings the runner to the entry's last call, runs it, and keeps its comparisons.
 static bool load(Executor *ex, Solving *solving, CorpusEntry *entry) {
@@ -31,11 +66,10 @@ static bool load(Executor *ex, Solving *solving, CorpusEntry *entry) {
     if (entry->has_state && runner->calls.count == deployment_count(ex->gen))
         runner_restore(runner, prefix, &entry->state);
     if (!execute_logged(ex, entry->sequence)) return false;
-    const Feedback *feedback = &ex->sandbox->vm->feedback;
-    FOR_EACH (comparison, &feedback->comparisons) {
-        vector_push(&ex->gen->comparisons, *comparison);
-        if (corpus_nearest(&ex->corpus, comparison->branch) == entry) comparison->op->patience = NEAREST_PATIENCE;
-    }
+    corpus_check_claims(&ex->corpus, entry, ex->sandbox->vm->feedback.run);
+    note_comparisons(ex, entry);
+    note_accesses(ex);
+    if (entry->is_lasting) dataflow_add(&ex->gen->dataflow, entry, ex->sandbox->vm);
     if (!entry->picks) solving_note_visits(solving, entry);
     if (entry->has_state || !entry->picks || prefix.count < deployment_count(ex->gen) + SAVED_FROM_LENGTH) return true;
     if (corpus_has_room(&ex->corpus) && runner_seek(runner, prefix) == prefix.count)
@@ -64,7 +98,7 @@ static void mutate_last_call(Executor *ex, Draft *draft) {
     reset_draft(ex, draft);
     Call original = *draft_call(draft);
     if (runner_seek(&ex->runner, sequence_before_last(draft_sequence(draft))) != draft->focus) return;
-    for (uint64_t end = ex->work + LAST_CALL_WORK; has_work_left(ex, end);) {
+    for (uint64_t end = ex->work + LAST_CALL_WORK * ex->pace; has_work_left(ex, end);) {
         *draft_call(draft) = original;
         ex->evolution.applied = 0;
         do {
@@ -77,7 +111,7 @@ static void mutate_last_call(Executor *ex, Draft *draft) {
 
 static void mutate_sequence(Executor *ex, Draft *draft, Reach reach, uint64_t work) {
     size_t fixed = deployment_count(ex->gen);
-    for (uint64_t end = ex->work + work; has_work_left(ex, end); ex->work++) {
+    for (uint64_t end = ex->work + work * ex->pace; has_work_left(ex, end); ex->work++) {
         reset_draft(ex, draft);
         do {
             size_t span = draft->count - fixed;
@@ -88,27 +122,46 @@ static void mutate_sequence(Executor *ex, Draft *draft, Reach reach, uint64_t wo
         if (one_in(ex->gen, REPAIR_RARITY))
             aiming_run_repairing(ex, draft);
         else if (execute_sequence(ex, draft_sequence(draft)) && reach == REACH_SEQUENCE && one_in(ex->gen, 8))
-            walk(ex, 2);
+            walk_guided(ex, 2);
     }
 }
 
+static bool start_over(Executor *ex) {
+    ex->lead = (Lead){0};
+    runner_truncate(&ex->runner, deployment_count(ex->gen));
+    return !deploy_has_choices(ex) || !deploy_is_affordable(ex) || deploy_anew(ex, ex->is_in_the_past);
+}
+
 // From the entry's end, or from the start of a sequence.
-static void take_walks(Executor *ex, const CorpusEntry *entry, uint64_t work) {
-    const Subject *subject = ex->subject;
+static void take_walks(Executor *ex, const CorpusEntry *entry) {
     Runner *runner = &ex->runner;
-    size_t fixed = deployment_count(ex->gen), depth = subject->rules.depth;
+    size_t fixed = deployment_count(ex->gen), depth = ex->subject->rules.depth;
     if (runner_seek(runner, entry->sequence) < entry->sequence.count && !execute_sequence(ex, entry->sequence)) return;
-    uint64_t end = ex->work + work;
+    bool is_suite = ex->subject->rules.shares_calls_evenly;
+    uint64_t end = ex->work + WALK_WORK * ex->pace * (!is_suite ? 2 : entry->is_effective ? 4 : 1) / 2;
     for (size_t start = runner->calls.count; has_work_left(ex, end); ex->work++) {
-        if (one_in(ex->gen, subject->rules.shares_calls_evenly ? 3 : 24) || start >= fixed + depth) {
+        if (one_in(ex->gen, 24) || start >= fixed + depth) {
             start = fixed;
-            ex->lead = (Lead){0};
-            if (deploy_has_choices(ex) && deploy_is_affordable(ex) && !deploy_anew(ex, ex->is_in_the_past)) return;
+            if (!start_over(ex)) return;
         }
         runner_truncate(runner, start);
         start = runner->calls.count;
-        bool is_long = subject->rules.shares_calls_evenly || one_in(ex->gen, 64);
-        walk(ex, is_long ? depth - (start - fixed) : 1 + below(ex->gen, 2u << below(ex->gen, 4)));
+        size_t steps =
+            one_in(ex->gen, is_suite ? 12 : 64) ? depth - (start - fixed) : 1 + below(ex->gen, 2u << below(ex->gen, 4));
+        (one_in(ex->gen, 4) ? walk : walk_guided)(ex, steps);
+    }
+}
+
+// As the suite's own tool makes them.
+static void make_whole_runs(Executor *ex) {
+    if (ex->run_work * RUN_SHARE >= ex->work) return;
+    executor_enter(ex, STAGE_RUNS);
+    execute_afresh(ex, (Sequence){0});
+    while (ex->run_work * RUN_SHARE < ex->work && !executor_is_done(ex)) {
+        uint64_t start = ex->work++;
+        runner_truncate(&ex->runner, 0);
+        walk(ex, ex->subject->rules.depth);
+        ex->run_work += ex->work - start;
     }
 }
 
@@ -125,20 +178,38 @@ static void mutate_entry(Executor *ex, Solving *solving, CorpusEntry *entry) {
         reset_draft(ex, &draft);
         aiming_extrapolate(ex, &draft);
     }
+    if (entry->is_effective && is_milestone) {
+        reset_draft(ex, &draft);
+        if (execute_sequence(ex, draft_sequence(&draft)) && ex->was_effective) limits_push_last_call(ex);
+    }
     executor_enter(ex, STAGE_SEQUENCE);
     mutate_sequence(ex, &draft, REACH_SEQUENCE, SEQUENCE_WORK);
 }
 
 static void step_for_coverage(Executor *ex, Solving *solving) {
-    CorpusEntry *entry = corpus_take(&ex->corpus);
-    uint64_t start = ex->work;
+    CorpusEntry *entry = schedule_take(ex);
+    uint64_t start = ex->work, calls = ex->results.calls;
+    if (entry->picks) trim_entry(ex, entry);
     execute_afresh(ex, entry->sequence);
     if (entry->sequence.count > deployment_count(ex->gen)) mutate_entry(ex, solving, entry);
     executor_enter(ex, STAGE_WALKS);
-    take_walks(ex, entry,
-               ex->subject->rules.shares_calls_evenly ? MAX(SUITE_WALK_SHARE * (ex->work - start), WALK_WORK)
-                                                      : WALK_WORK);
-    corpus_return(&ex->corpus, entry, ex->work - start + 1);
+    take_walks(ex, entry);
+    entry->calls += ex->results.calls - calls;
+    schedule_return(ex, entry, ex->work - start + 1);
+}
+
+static void retire_entries(Executor *ex, Solving *solving) {
+    Corpus *corpus = &ex->corpus;
+    if (ex->paced_work < ex->next_retirement || !corpus_retire(corpus)) return;
+    ex->next_retirement = ex->paced_work + RETIREMENT_WORK * corpus->queue.count;
+    size_t kept = 0;
+    FOR_EACH (entry, &corpus->pool)
+        if ((*entry)->is_lasting) corpus->pool.items[kept++] = *entry;
+    corpus->pool.count = kept;
+    examples_prune(ex->gen);
+    dataflow_prune(&ex->gen->dataflow);
+    solving_prune(solving);
+    corpus_sweep(corpus);
 }
 
 // A sequence that reaches a dangerous place is held fixed, and only its parameters change. Later ones have had less.
@@ -159,7 +230,7 @@ static void step_by_plan(Executor *ex) {
     executor_enter(ex, STAGE_PLANNER);
     execute_afresh(ex, deployments);
     if (ex->runner.calls.count < deployments.count && !execute_sequence(ex, deployments)) return;
-    for (uint64_t end = ex->work + AIMED_WORK; has_work_left(ex, end); ex->work++) {
+    for (uint64_t end = ex->work + AIMED_WORK * ex->pace; has_work_left(ex, end); ex->work++) {
         ex->lead.is_mutated = true;
         Sequence planned = planner_build(ex->gen, &ex->energy, &ex->results.coverage, &ex->lead.method);
         if (!planned.count) return;
@@ -168,7 +239,10 @@ static void step_by_plan(Executor *ex) {
 }
 
 void step_take(Executor *ex, Solving *solving, Speculation *speculation) {
+    uint64_t start = ex->work;
     ex->turn_limit = USUAL_TURN_LIMIT;
+    ex->gen->usual_work = ex->call_work / (ex->results.calls + FIRST_CALLS) + 1;
+    ex->pace = MAX(ex->gen->usual_work / SMALL_CALL_WORK, 1);
     if (solving_is_due(solving)) {
         executor_enter(ex, STAGE_SOLVER);
         solving_step(solving);
@@ -177,11 +251,17 @@ void step_take(Executor *ex, Solving *solving, Speculation *speculation) {
         executor_enter(ex, STAGE_TRADES);
         speculation_step(speculation);
     }
-    if (is_on(ex->gen, USE_PHASES) && ex->corpus.pool.count &&
+    // These aim at payments and other dangers, which a suite's checks are seldom about.
+    bool aims = ex->subject->rules.has_attacker || one_in(ex->gen, SUITE_AIMING_RARITY);
+    if (aims && is_on(ex->gen, USE_PHASES) && ex->corpus.pool.count &&
         one_in(ex->gen, ex->evolution.is_stalled ? STALLED_RARITY : SECOND_PHASE_RARITY))
         step_on_pool(ex, solving);
-    if (is_on(ex->gen, USE_PLANNER) && one_in(ex->gen, SECOND_PHASE_RARITY)) step_by_plan(ex);
+    if (aims && is_on(ex->gen, USE_PLANNER) && one_in(ex->gen, SECOND_PHASE_RARITY)) step_by_plan(ex);
     step_for_coverage(ex, solving);
+    if (ex->subject->rules.shares_calls_evenly) make_whole_runs(ex);
+    trim_newcomers(ex);
+    retire_entries(ex, solving);
+    ex->paced_work += (ex->work - start) / ex->pace;
     evolution_advance(&ex->evolution, &(Generation){&ex->corpus, &ex->sandbox->vm->feedback, &ex->gen->random,
-                                                    ex->options.disabled, ex->work, ex->branches_covered});
+                                                    ex->options.disabled, ex->paced_work, ex->branches_covered});
 }

@@ -1,9 +1,11 @@
 #include "search/stages/walk.h"
 
 #include "search/execute.h"
+#include "search/mutate/examples.h"
 #include "search/mutate/generate.h"
+#include "search/stages/limits.h"
 
-enum { SWARM_LIMIT = 6, DISCARD_LIMIT = 4, TEST_TRIES = 64 };
+enum { SWARM_LIMIT = 6, DISCARD_LIMIT = 4, TEST_TRIES = 64, LIMIT_RARITY = 128 };
 
 // A test that rejects most inputs gets as many accepted ones as any other.
 static void try_test(Executor *ex, Target test) {
@@ -31,13 +33,13 @@ void walk(Executor *ex, size_t steps) {
     ex->evolution.applied = 0;
     size_t swarm_size =
         steps > SWARM_LIMIT && is_on(ex->gen, USE_SWARM) && one_in(ex->gen, 2) ? 1 + below(ex->gen, SWARM_LIMIT) : 0;
-    for (size_t i = 0; i < swarm_size; i++) swarm[i] = *generate_target(ex->gen);
+    for (size_t i = 0; i < swarm_size; i++) swarm[i] = *generate_active_target(ex->gen);
     size_t limit = deployment_count(ex->gen) + ex->subject->rules.depth;
     bool is_whole_run = !swarm_size && steps >= ex->subject->rules.depth;
     // A call that vm.assume discards is not a step, within reason.
     for (size_t spare = steps * DISCARD_LIMIT; steps && runner->calls.count < limit && !executor_is_done(ex); steps--) {
         Target target = swarm_size ? swarm[below(ex->gen, swarm_size)] : *generate_target(ex->gen);
-        Call call = generate_call(ex->gen, &target, runner->calls.count ? vector_last(&runner->calls) : NULL);
+        Call call = examples_call(ex->gen, &target, runner->calls.count ? vector_last(&runner->calls) : NULL);
         execute_call(ex, &call);
         if (ex->was_discarded && target.function->role == ROLE_TEST) try_test(ex, target);
         if (ex->was_discarded && spare) {
@@ -46,4 +48,17 @@ void walk(Executor *ex, size_t steps) {
         }
     }
     if (is_whole_run && !executor_is_done(ex)) execute_closing(ex);
+}
+
+void walk_guided(Executor *ex, size_t steps) {
+    Runner *runner = &ex->runner;
+    Generator *gen = ex->gen;
+    ex->evolution.applied = 0;
+    size_t limit = deployment_count(gen) + ex->subject->rules.depth;
+    for (; steps && runner->calls.count < limit && !executor_is_done(ex); steps--) {
+        const Call *before = runner->calls.count ? vector_last(&runner->calls) : NULL;
+        Call call =
+            one_in(gen, 3) ? examples_any(gen, before) : examples_call(gen, generate_active_target(gen), before);
+        if (execute_call(ex, &call) && ex->was_effective && one_in(gen, LIMIT_RARITY)) limits_push_last_call(ex);
+    }
 }

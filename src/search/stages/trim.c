@@ -1,0 +1,81 @@
+#include "search/stages/trim.h"
+
+#include "search/execute.h"
+
+enum {
+    SHARE = 3,        // one part in this many of the work, at most
+    SMALL_SHARE = 24, // in a small contract, where slicing does most of the job
+    FREE_WORK = 5000,
+    LEAST_LENGTH = 2, // shorter entries are left as they are
+    CALL_LIMIT = 1500 // for one entry
+};
+
+static bool keeps_claims(Executor *ex, CorpusEntry *entry, Sequence sequence) {
+    if (!execute_logged(ex, sequence) || ex->was_effective < entry->is_effective) return false;
+    corpus_check_claims(&ex->corpus, entry, 0);
+    FOR_EACH (claim, &entry->claims)
+        if (claim->sighting->run != ex->sandbox->vm->feedback.run) return false;
+    return entry->claims.count;
+}
+
+// The next call waits for those that are left out, as far as it may.
+static Sequence without(Executor *ex, Sequence sequence, size_t start, size_t end, Call *room) {
+    memcpy(room, sequence.items, start * sizeof(Call));
+    memcpy(room + start, sequence.items + end, (sequence.count - end) * sizeof(Call));
+    for (size_t i = start; i < end; i++) call_inherit_delays(&room[start], &sequence.items[i]);
+    call_fit_delays(&room[start], &ex->subject->rules);
+    return (Sequence){room, sequence.count - (end - start)};
+}
+
+// From the back, so that what comes before a gap is already in the runner, and what comes after it is already short.
+static void remove_calls(Executor *ex, CorpusEntry *entry) {
+    size_t fixed = deployment_count(ex->gen), size = entry->sequence.count * sizeof(Call);
+    Sequence best = {arena_copy(&ex->gen->scratch, entry->sequence.items, size), entry->sequence.count};
+    Call *spare = arena_take(&ex->gen->scratch, size);
+    uint64_t limit = ex->results.calls + CALL_LIMIT;
+    // The gap doubles after each success, and halves after each failure.
+    for (size_t end = best.count - 1, gap = 2; end > fixed && ex->results.calls < limit && !executor_is_done(ex);) {
+        gap = MIN(gap, end - fixed);
+        Sequence shorter = without(ex, best, end - gap, end, spare);
+        if (keeps_claims(ex, entry, shorter)) {
+            spare = best.items;
+            best = shorter;
+            end -= gap;
+            gap *= 2;
+        } else if (gap > 1) {
+            gap /= 2;
+        } else {
+            end--;
+        }
+    }
+    if (best.count < entry->sequence.count) corpus_shorten(&ex->corpus, entry, best);
+}
+
+static bool is_affordable(const Executor *ex) {
+    return ex->trimming_work < FREE_WORK + ex->work / (ex->pace > 1 ? SHARE : SMALL_SHARE);
+}
+
+void trim_entry(Executor *ex, CorpusEntry *entry) {
+    bool is_long = entry->sequence.count >= deployment_count(ex->gen) + LEAST_LENGTH;
+    if (entry->is_trimmed || !is_long || !is_on(ex->gen, USE_TRIMMING) || !is_affordable(ex)) return;
+    uint64_t start = ex->work;
+    executor_enter(ex, STAGE_TRIMMING);
+    execute_afresh(ex, entry->sequence);
+    ex->lead = (Lead){entry->method, true};
+    entry->is_trimmed = true;
+    if (execute_logged(ex, entry->sequence)) {
+        corpus_check_claims(&ex->corpus, entry, ex->sandbox->vm->feedback.run);
+        if (entry->claims.count) remove_calls(ex, entry);
+    }
+    ex->trimming_work += ex->work - start;
+}
+
+void trim_newcomers(Executor *ex) {
+    // Trimming may add more.
+    for (size_t i = 0; i < ex->newcomers.count; i++) {
+        CorpusEntry *entry = ex->newcomers.items[i];
+        if (!executor_is_done(ex)) trim_entry(ex, entry);
+        executor_share(ex, entry);
+    }
+    ex->newcomers.count = 0;
+}
