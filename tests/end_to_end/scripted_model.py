@@ -156,7 +156,7 @@ contract Safe {
 
     function unlock(string calldata word) external {
         require(isMember[msg.sender], "members only");
-        require(keccak256(bytes(word)) == keccak256("open sesame"), "say what Ali Baba said");
+        require(uint(keccak256(bytes(word))) >> 192 == 0x41a3e23ae767d221, "say what Ali Baba said");
         isOpen = true;
     }
 

@@ -1,6 +1,7 @@
 #include "search/stages/trim.h"
 
 #include "search/execute.h"
+#include "search/stages/trim_text.h"
 
 enum {
     SHARE = 3,        // one part in this many of the work, at most
@@ -56,7 +57,8 @@ static bool is_affordable(const Executor *ex) {
 }
 
 void trim_entry(Executor *ex, CorpusEntry *entry) {
-    bool is_long = entry->sequence.count >= deployment_count(ex->gen) + LEAST_LENGTH;
+    size_t length = entry->sequence.count - deployment_count(ex->gen);
+    bool is_long = length >= LEAST_LENGTH || (length && vector_last(&entry->sequence)->function->abi->inputs->dynamic);
     if (entry->is_trimmed || !is_long || !is_on(ex->gen, USE_TRIMMING) || !is_affordable(ex)) return;
     uint64_t start = ex->work;
     executor_enter(ex, STAGE_TRIMMING);
@@ -66,6 +68,7 @@ void trim_entry(Executor *ex, CorpusEntry *entry) {
     if (execute_logged(ex, entry->sequence)) {
         corpus_check_claims(&ex->corpus, entry, ex->sandbox->vm->feedback.run);
         if (entry->claims.count) remove_calls(ex, entry);
+        if (entry->claims.count) trim_text(ex, entry, keeps_claims);
     }
     ex->trimming_work += ex->work - start;
 }
