@@ -28,8 +28,7 @@ void dataflow_add(Dataflow *dataflow, const CorpusEntry *entry, const Vm *vm) {
     }
     for (size_t i = record->first_change; i < vm->state.journal.count; i++) {
         const Change *change = &vm->state.journal.items[i];
-        if (change->kind == CHANGE_SLOT && !word_equal(change->old, change->slot->value))
-            offer(&users_of(dataflow, change->slot)->writer, entry);
+        if (dataflow_is_write(change)) offer(&users_of(dataflow, change->slot)->writer, entry);
     }
 }
 

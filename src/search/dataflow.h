@@ -21,6 +21,11 @@ static inline uint64_t dataflow_hash(const Slot *slot) {
     return state_slot_hash(slot->account, slot->key);
 }
 
+// Harnesses store many a value that is there already.
+static inline bool dataflow_is_write(const Change *change) {
+    return change->kind == CHANGE_SLOT && !word_equal(change->old, change->slot->value);
+}
+
 // Null if no entry is known to use the slot.
 static inline SlotUsers *dataflow_find(Dataflow *dataflow, uint64_t slot) {
     SlotUsers *users = &dataflow->slots[slot % DATAFLOW_SLOTS];

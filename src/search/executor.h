@@ -51,6 +51,10 @@ static inline bool executor_is_done(const Executor *ex) {
     return ex->results.calls >= ex->options.call_limit || atomic_load_explicit(ex->options.stop, memory_order_relaxed);
 }
 
+static inline bool executor_has_work(const Executor *ex, uint64_t end) {
+    return ex->work < end && !executor_is_done(ex);
+}
+
 // Lets one call not count towards the limit, while there are any to spare.
 static inline void executor_spare_call(Executor *ex) {
     if (!ex->options.spare_calls) return;

@@ -55,7 +55,7 @@ static uint32_t observe_progress(Novelty *novelty, const Record *record, const F
 
 static bool is_new_writer(Novelty *novelty, const Change *change, const Call *call) {
     SlotUsers *users = dataflow_find(novelty->dataflow, dataflow_hash(change->slot));
-    if (!users || word_equal(change->old, change->slot->value)) return false;
+    if (!users || !dataflow_is_write(change)) return false;
     users->target = (Target){call->target, call->function};
     return users->is_wanted && is_new(novelty, FEATURE_WANTED, (uint32_t)users->slot, (uint32_t)(users->slot >> 32));
 }

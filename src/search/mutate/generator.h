@@ -62,7 +62,7 @@ typedef struct Generator {
     // Of its last call.
     VECTOR(Comparison) comparisons; // those that matter most come last
     VECTOR(uint64_t) reads, writes; // slots, by their hashes
-    VECTOR(Address) involved;       // senders and recipients
+    VECTOR(Address) involved;       // the accounts that it calls
     Arena scratch;                  // has all that is made
     Inputs inputs;                  // for anyone's use within a function
 } Generator;

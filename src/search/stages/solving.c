@@ -18,6 +18,7 @@ enum {
     BRANCHES_PER_PLACE = 256, // on the shortlist
     PURSUIT_WORK = 400000,    // after which an answer is not followed further
     WRITER_TRIES = 32,
+    TRACED_WORK = 1000, // of the calls that are traced, on the fast tier
     WORK_PER_PROBLEM = 300,
     WORK_PER_EFFORT = 1,
     FIRST_WAIT = 100000, // in work, before a branch is asked about again; it grows each time
@@ -129,6 +130,21 @@ static void learn_preimages(Solving *solving, const Vm *vm) {
         preimages_add(preimages, literal->hash, literal->input);
 }
 
+// Where calls are costly, the first ones of a long sequence would use up the trace's room before the one that matters.
+static size_t skip_early_calls(Executor *ex, Runner *runner, Sequence sequence) {
+    size_t first = sequence.count, fixed = deployment_count(ex->gen);
+    for (uint64_t work = 0; first > fixed && work < TRACED_WORK; first--) {
+        const CallStats *stats = call_stats_of(ex->gen, &sequence.items[first - 1]);
+        work += stats->work / MAX(stats->calls, 1);
+    }
+    if (first == fixed) return runner->calls.count;
+    runner->sandbox->vm->stepping = true; // so that the replayer keeps no translations
+    while (runner->calls.count < first) runner_push(runner, &sequence.items[runner->calls.count]);
+    runner->sandbox->vm->stepping = false;
+    ex->work += (first - fixed) * ex->gen->usual_work;
+    return first;
+}
+
 // In the replayer, so that the search's own sandbox can run the answers. If the last call does not come to the branch,
 // the properties are checked until one does. Returns how many were.
 static uint32_t trace_sequence(Solving *solving, Sequence sequence, const Branch *branch, bool may_check) {
@@ -138,7 +154,8 @@ static uint32_t trace_sequence(Solving *solving, Sequence sequence, const Branch
     // Deployments are long, and seldom what matters.
     size_t known = deploy_has_choices(ex) && one_in(ex->gen, 4) ? 0 : deployment_count(ex->gen);
     if (!trace->steps) known = 0; // but the first shows what the hashes in storage are hashes of
-    size_t done = runner_restart(runner, (Sequence){sequence.items, known});
+    runner_restart(runner, (Sequence){sequence.items, known});
+    size_t done = skip_early_calls(ex, runner, sequence);
     uint64_t steps = trace->steps;
     if (!steps) learn_preimages(solving, runner->sandbox->vm);
     trace->watched = branch;

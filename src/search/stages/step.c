@@ -7,75 +7,24 @@
 #include "search/stages/aiming.h"
 #include "search/stages/deploy.h"
 #include "search/stages/limits.h"
+#include "search/stages/parent.h"
 #include "search/stages/trim.h"
 #include "search/stages/walk.h"
 
 enum {
-    SAVED_FROM_LENGTH = 6, // shorter sequences are run again, which shows what each call depends on
     SECOND_PHASE_RARITY = 6,
     STALLED_RARITY = 2, // of the pool's steps, once coverage has stalled
     SUITE_AIMING_RARITY = 5,
     RETIREMENT_WORK = 64, // for each entry, between two
     FIRST_CALLS = 256,    // count as free, so that one costly call does not set the pace
     REPAIR_RARITY = 8,
-    NEAREST_PATIENCE = 600, // of a branch while its nearest entry is worked on
 
     // The work that each stage of a step gets.
     LAST_CALL_WORK = 96,
     SEQUENCE_WORK = 192,
-    WALK_WORK = 128,
     AIMED_WORK = 256,
     SMALL_CALL_WORK = 4, // those are for calls that cost this much
-    RUN_SHARE = 6,       // one part in this many of a suite's work: each handler must get its part of the calls
-
 };
-
-// Those up to a failure come after the rest, and those that the entry is nearest to come again at the end.
-static void note_comparisons(Executor *ex, const CorpusEntry *entry) {
-    const Feedback *feedback = &ex->sandbox->vm->feedback;
-    size_t count = feedback->comparisons.count, first = ex->before_failure;
-    for (size_t i = 0; i < count; i++)
-        vector_push(&ex->gen->comparisons, feedback->comparisons.items[(first + i) % count]);
-    FOR_EACH (comparison, &feedback->comparisons) {
-        if (corpus_nearest(&ex->corpus, comparison->branch) != entry) continue;
-        if (comparison->op) comparison->op->patience = NEAREST_PATIENCE;
-        if (!entry->is_lasting) vector_push(&ex->gen->comparisons, *comparison);
-    }
-}
-
-static void note_accesses(Executor *ex) {
-    Generator *gen = ex->gen;
-    const Vm *vm = ex->sandbox->vm;
-    FOR_EACH (access, &vm->record.slots) {
-        vector_push(&gen->reads, dataflow_hash(access->slot));
-        if (!word_equal(access->slot->value, access->slot->original))
-            vector_push(&gen->writes, *vector_last(&gen->reads));
-    }
-    FOR_EACH (call, &vm->record.calls)
-        if (call->recipient && !call->recipient->native && !LISTS_ADDRESS(&gen->involved, call->recipient->address))
-            vector_push(&gen->involved, call->recipient->address);
-}
-
-// Brings the runner to the entry's last call, runs it, and keeps its comparisons.
-static bool load(Executor *ex, Solving *solving, CorpusEntry *entry) {
-    Runner *runner = &ex->runner;
-    Sequence prefix = sequence_before_last(entry->sequence);
-    ex->gen->parent = entry;
-    ex->lead = (Lead){entry->method, true};
-    ex->turn_limit = MAX(USUAL_TURN_LIMIT, 2 * MIN(entry->turns, INT32_MAX));
-    if (entry->has_state && runner->calls.count == deployment_count(ex->gen))
-        runner_restore(runner, prefix, &entry->state);
-    if (!execute_logged(ex, entry->sequence)) return false;
-    corpus_check_claims(&ex->corpus, entry, ex->sandbox->vm->feedback.run);
-    note_comparisons(ex, entry);
-    note_accesses(ex);
-    if (entry->is_lasting) dataflow_add(&ex->gen->dataflow, entry, ex->sandbox->vm);
-    if (!entry->picks) solving_note_visits(solving, entry);
-    if (entry->has_state || !entry->picks || prefix.count < deployment_count(ex->gen) + SAVED_FROM_LENGTH) return true;
-    if (corpus_has_room(&ex->corpus) && runner_seek(runner, prefix) == prefix.count)
-        corpus_keep_state(&ex->corpus, entry, runner_save(runner));
-    return true;
-}
 
 static Draft new_draft(Executor *ex, const CorpusEntry *entry) {
     size_t capacity = MAX(deployment_count(ex->gen) + ex->subject->rules.depth, entry->sequence.count);
@@ -90,15 +39,11 @@ static void reset_draft(Executor *ex, Draft *draft) {
     ex->evolution.applied = 0;
 }
 
-static bool has_work_left(const Executor *ex, uint64_t end) {
-    return ex->work < end && !executor_is_done(ex);
-}
-
 static void mutate_last_call(Executor *ex, Draft *draft) {
     reset_draft(ex, draft);
     Call original = *draft_call(draft);
     if (runner_seek(&ex->runner, sequence_before_last(draft_sequence(draft))) != draft->focus) return;
-    for (uint64_t end = ex->work + LAST_CALL_WORK * ex->pace; has_work_left(ex, end);) {
+    for (uint64_t end = ex->work + LAST_CALL_WORK * ex->pace; executor_has_work(ex, end);) {
         *draft_call(draft) = original;
         ex->evolution.applied = 0;
         do {
@@ -111,7 +56,7 @@ static void mutate_last_call(Executor *ex, Draft *draft) {
 
 static void mutate_sequence(Executor *ex, Draft *draft, Reach reach, uint64_t work) {
     size_t fixed = deployment_count(ex->gen);
-    for (uint64_t end = ex->work + work * ex->pace; has_work_left(ex, end); ex->work++) {
+    for (uint64_t end = ex->work + work * ex->pace; executor_has_work(ex, end); ex->work++) {
         reset_draft(ex, draft);
         do {
             size_t span = draft->count - fixed;
@@ -126,48 +71,9 @@ static void mutate_sequence(Executor *ex, Draft *draft, Reach reach, uint64_t wo
     }
 }
 
-static bool start_over(Executor *ex) {
-    ex->lead = (Lead){0};
-    runner_truncate(&ex->runner, deployment_count(ex->gen));
-    return !deploy_has_choices(ex) || !deploy_is_affordable(ex) || deploy_anew(ex, ex->is_in_the_past);
-}
-
-// From the entry's end, or from the start of a sequence.
-static void take_walks(Executor *ex, const CorpusEntry *entry) {
-    Runner *runner = &ex->runner;
-    size_t fixed = deployment_count(ex->gen), depth = ex->subject->rules.depth;
-    if (runner_seek(runner, entry->sequence) < entry->sequence.count && !execute_sequence(ex, entry->sequence)) return;
-    bool is_suite = ex->subject->rules.shares_calls_evenly;
-    uint64_t end = ex->work + WALK_WORK * ex->pace * (!is_suite ? 2 : entry->is_effective ? 4 : 1) / 2;
-    for (size_t start = runner->calls.count; has_work_left(ex, end); ex->work++) {
-        if (one_in(ex->gen, 24) || start >= fixed + depth) {
-            start = fixed;
-            if (!start_over(ex)) return;
-        }
-        runner_truncate(runner, start);
-        start = runner->calls.count;
-        size_t steps =
-            one_in(ex->gen, is_suite ? 12 : 64) ? depth - (start - fixed) : 1 + below(ex->gen, 2u << below(ex->gen, 4));
-        (one_in(ex->gen, 4) ? walk : walk_guided)(ex, steps);
-    }
-}
-
-// As the suite's own tool makes them.
-static void make_whole_runs(Executor *ex) {
-    if (ex->run_work * RUN_SHARE >= ex->work) return;
-    executor_enter(ex, STAGE_RUNS);
-    execute_afresh(ex, (Sequence){0});
-    while (ex->run_work * RUN_SHARE < ex->work && !executor_is_done(ex)) {
-        uint64_t start = ex->work++;
-        runner_truncate(&ex->runner, 0);
-        walk(ex, ex->subject->rules.depth);
-        ex->run_work += ex->work - start;
-    }
-}
-
 static void mutate_entry(Executor *ex, Solving *solving, CorpusEntry *entry) {
     executor_enter(ex, STAGE_LAST_CALL);
-    if (!load(ex, solving, entry)) return;
+    if (!parent_load(ex, solving, entry)) return;
     bool is_milestone = !(entry->picks & (entry->picks - 1));
     if ((is_on(ex->gen, USE_ENERGY) || ex->energy.has_model_scores) && (is_milestone || entry->nearest_to))
         entry->energy = energy_of(&ex->energy, ex->gen, entry, ex->branches_covered);
@@ -193,7 +99,7 @@ static void step_for_coverage(Executor *ex, Solving *solving) {
     execute_afresh(ex, entry->sequence);
     if (entry->sequence.count > deployment_count(ex->gen)) mutate_entry(ex, solving, entry);
     executor_enter(ex, STAGE_WALKS);
-    take_walks(ex, entry);
+    walk_from(ex, entry);
     entry->calls += ex->results.calls - calls;
     schedule_return(ex, entry, ex->work - start + 1);
 }
@@ -218,7 +124,7 @@ static void step_on_pool(Executor *ex, Solving *solving) {
     CorpusEntry *entry = ex->corpus.pool.items[count - 1 - below(ex->gen, 1 + below(ex->gen, count))];
     executor_enter(ex, STAGE_PHASES);
     execute_afresh(ex, entry->sequence);
-    if (!load(ex, solving, entry)) return;
+    if (!parent_load(ex, solving, entry)) return;
     Draft draft = new_draft(ex, entry);
     mutate_last_call(ex, &draft);
     mutate_sequence(ex, &draft, REACH_PARAMETERS, AIMED_WORK - LAST_CALL_WORK);
@@ -230,7 +136,7 @@ static void step_by_plan(Executor *ex) {
     executor_enter(ex, STAGE_PLANNER);
     execute_afresh(ex, deployments);
     if (ex->runner.calls.count < deployments.count && !execute_sequence(ex, deployments)) return;
-    for (uint64_t end = ex->work + AIMED_WORK * ex->pace; has_work_left(ex, end); ex->work++) {
+    for (uint64_t end = ex->work + AIMED_WORK * ex->pace; executor_has_work(ex, end); ex->work++) {
         ex->lead.is_mutated = true;
         Sequence planned = planner_build(ex->gen, &ex->energy, &ex->results.coverage, &ex->lead.method);
         if (!planned.count) return;
@@ -243,6 +149,7 @@ void step_take(Executor *ex, Solving *solving, Speculation *speculation) {
     ex->turn_limit = USUAL_TURN_LIMIT;
     ex->gen->usual_work = ex->call_work / (ex->results.calls + FIRST_CALLS) + 1;
     ex->pace = MAX(ex->gen->usual_work / SMALL_CALL_WORK, 1);
+    if (ex->subject->rules.shares_calls_evenly) walk_whole_runs(ex);
     if (solving_is_due(solving)) {
         executor_enter(ex, STAGE_SOLVER);
         solving_step(solving);
@@ -258,7 +165,7 @@ void step_take(Executor *ex, Solving *solving, Speculation *speculation) {
         step_on_pool(ex, solving);
     if (aims && is_on(ex->gen, USE_PLANNER) && one_in(ex->gen, SECOND_PHASE_RARITY)) step_by_plan(ex);
     step_for_coverage(ex, solving);
-    if (ex->subject->rules.shares_calls_evenly) make_whole_runs(ex);
+
     trim_newcomers(ex);
     retire_entries(ex, solving);
     ex->paced_work += (ex->work - start) / ex->pace;

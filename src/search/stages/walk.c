@@ -3,9 +3,17 @@
 #include "search/execute.h"
 #include "search/mutate/examples.h"
 #include "search/mutate/generate.h"
+#include "search/stages/deploy.h"
 #include "search/stages/limits.h"
 
-enum { SWARM_LIMIT = 6, DISCARD_LIMIT = 4, TEST_TRIES = 64, LIMIT_RARITY = 128 };
+enum {
+    SWARM_LIMIT = 6,
+    DISCARD_LIMIT = 4,
+    TEST_TRIES = 64,
+    LIMIT_RARITY = 128,
+    WALK_WORK = 128, // from one entry
+    RUN_SHARE = 6,   // one part in this many of the work
+};
 
 // A test that rejects most inputs gets as many accepted ones as any other.
 static void try_test(Executor *ex, Target test) {
@@ -27,7 +35,7 @@ void walk_each_test(Executor *ex) {
 }
 
 // Half of all walks keep to a few targets, which drives counters and balances much further than an even mix can.
-void walk(Executor *ex, size_t steps) {
+static void walk(Executor *ex, size_t steps) {
     Runner *runner = &ex->runner;
     Target swarm[SWARM_LIMIT];
     ex->evolution.applied = 0;
@@ -60,5 +68,44 @@ void walk_guided(Executor *ex, size_t steps) {
         Call call =
             one_in(gen, 3) ? examples_any(gen, before) : examples_call(gen, generate_active_target(gen), before);
         if (execute_call(ex, &call) && ex->was_effective && one_in(gen, LIMIT_RARITY)) limits_push_last_call(ex);
+    }
+}
+
+static bool start_over(Executor *ex) {
+    ex->lead = (Lead){0};
+    runner_truncate(&ex->runner, deployment_count(ex->gen));
+    return !deploy_has_choices(ex) || !deploy_is_affordable(ex) || deploy_anew(ex, ex->is_in_the_past);
+}
+
+void walk_from(Executor *ex, const CorpusEntry *entry) {
+    Runner *runner = &ex->runner;
+    size_t fixed = deployment_count(ex->gen), depth = ex->subject->rules.depth;
+    if (runner_seek(runner, entry->sequence) < entry->sequence.count && !execute_sequence(ex, entry->sequence)) return;
+    bool is_suite = ex->subject->rules.shares_calls_evenly;
+    // A failure leaves no state of its own to build on.
+    uint64_t work = !is_suite ? WALK_WORK : entry->is_effective ? WALK_WORK * 2 : WALK_WORK / 2;
+    uint64_t end = ex->work + work * ex->pace;
+    for (size_t start = runner->calls.count; executor_has_work(ex, end); ex->work++) {
+        if (one_in(ex->gen, 24) || start >= fixed + depth) {
+            start = fixed;
+            if (!start_over(ex)) return;
+        }
+        runner_truncate(runner, start);
+        start = runner->calls.count;
+        size_t steps =
+            one_in(ex->gen, is_suite ? 12 : 64) ? depth - (start - fixed) : 1 + below(ex->gen, 2u << below(ex->gen, 4));
+        (one_in(ex->gen, 4) ? walk : walk_guided)(ex, steps);
+    }
+}
+
+void walk_whole_runs(Executor *ex) {
+    if (ex->run_work * RUN_SHARE > ex->work) return;
+    executor_enter(ex, STAGE_RUNS);
+    execute_afresh(ex, (Sequence){0});
+    while (ex->run_work * RUN_SHARE <= ex->work && !executor_is_done(ex)) {
+        uint64_t start = ex->work++;
+        runner_truncate(&ex->runner, 0);
+        walk(ex, ex->subject->rules.depth);
+        ex->run_work += ex->work - start;
     }
 }

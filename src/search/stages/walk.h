@@ -3,11 +3,16 @@
 
 #include "search/executor.h"
 
-// Makes up to this many calls, and stops early at the subject's depth.
-void walk(Executor *ex, size_t steps);
+// Walks from the entry's end, and now and then from the start of a sequence.
+void walk_from(Executor *ex, const CorpusEntry *entry);
 
-// The same, with all that the search has learned: which calls matter, which arguments work, and where limits are.
+// Makes runs of a suite's full depth, as its own tool does, until they have had their share of the work.
+void walk_whole_runs(Executor *ex);
+
+// Makes up to this many calls with all that the search has learned: which calls matter, which arguments work, and where
+// limits are. It stops early at the subject's depth.
 void walk_guided(Executor *ex, size_t steps);
+
 // Calls each test that must not fail until one of its inputs is accepted, within reason, so that chance leaves none
 // out.
 void walk_each_test(Executor *ex);
