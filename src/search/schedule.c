@@ -21,7 +21,7 @@ static double rarity_of(const Executor *ex, const CorpusEntry *entry) {
     uint64_t least = ex->results.calls;
     FOR_EACH (claim, &entry->claims)
         least = MIN(least, claim->sighting->count * (uint64_t)(claim->nearest_to ? NEAR_DISCOUNT : 1));
-    return fmin(sqrt((double)ex->results.calls / (double)(least + entry->calls / 8 + 1)) + 0.5, RARITY_LIMIT);
+    return fmin(sqrt((double)ex->results.calls / ((double)least + (double)entry->calls / 8 + 1)) + 0.5, RARITY_LIMIT);
 }
 
 // How many different functions it needs.

@@ -1,4 +1,4 @@
-"""What the search needs in a large protocol's harness: a small corpus, deep states, limits, and slopes to properties."""
+"""What the search needs in a large harness: a small corpus, deep states, limits, and slopes to properties."""
 
 import json
 
@@ -22,7 +22,9 @@ CONTRACTS = """
 
     contract Limit {
         uint taken;
-        function fits(uint x) internal pure returns (bool) { return x < 2**120 && x * x / 1e9 < 0x1234567890abcdef1234567; }
+        function fits(uint x) internal pure returns (bool) {
+            return x < 2**120 && x * x / 1e9 < 0x1234567890abcdef1234567;
+        }
         function take(uint x) public { require(fits(x)); taken = x; }
         function echidna_more_would_fit() public view returns (bool) { return fits(taken + 1); }
     }

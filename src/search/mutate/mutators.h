@@ -59,6 +59,7 @@ static inline Sequence draft_sequence(const Draft *draft) {
     X("repeat", REACH_SEQUENCE, 10, mutate_repeat)          \
     X("stretch", REACH_SEQUENCE, 1, mutate_stretch)         \
     X("reorder", REACH_SEQUENCE, 4, mutate_reorder)         \
+    X("nest", REACH_SEQUENCE, 6, mutate_nest)               \
     X("crossover", REACH_SEQUENCE, 40, mutate_crossover)
 
 #define X(name, reach, weight, function) bool function(Generator *gen, Draft *draft);

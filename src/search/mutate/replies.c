@@ -5,7 +5,10 @@
 #include "search/mutate/values.h"
 #include "subject/tree.h"
 
-enum { CALLBACK_LIMIT = 12 }; // of the calls within one call
+enum {
+    CALLBACK_LIMIT = 12, // of the calls within one call
+    NEST_LIMIT = 4,      // of those that one change adds
+};
 
 // One of the call's replies, or one for an ask that its function has been seen to make, as a copy to change. Null if
 // there is none, or it is not the callee's.
@@ -84,5 +87,40 @@ bool mutate_callback(Generator *gen, Draft *draft) {
     reply_insert(&gen->scratch, reply, one_in(gen, 2) ? reply->calls.count : below(gen, reply->calls.count + 1),
                  &inner);
     if (reply->result == REPLY_REVERT) reply->result = REPLY_USUAL;
+    return true;
+}
+
+// The same call, made by the attacker's contract.
+static Call as_callback(Generator *gen, const Call *made) {
+    Call call = {.function = made->function,
+                 .target = made->target,
+                 .sender = gen->sandbox->actors->attacker,
+                 .relayed = true,
+                 .value = made->value,
+                 .data = made->data,
+                 .recipes = made->recipes};
+    inputs_rename(&gen->scratch, gen->subject, &call, call_caller(made), ATTACKER_CONTRACT);
+    return call;
+}
+
+// Fills a callback from the sequence: with the calls that led up to its own, once more, or with those that came after.
+bool mutate_nest(Generator *gen, Draft *draft) {
+    Call *outer = draft_call(draft);
+    if (outer->function->opens || tree_size(outer) + NEST_LIMIT > CALLBACK_LIMIT) return false;
+    Reply *reply = edit_reply(gen, outer, &ATTACKER_CONTRACT);
+    if (!reply) return false;
+    size_t after = draft->count - draft->focus - 1;
+    bool moves = after && one_in(gen, 2);
+    size_t count = 1 + below(gen, MIN(moves ? after : draft->focus + 1 - deployment_count(gen), NEST_LIMIT));
+    const Call *run = moves ? outer + 1 : outer + 1 - count;
+    for (size_t i = 0; i < count; i++) {
+        Call inner = as_callback(gen, &run[i]);
+        reply_insert(&gen->scratch, reply, reply->calls.count, &inner);
+    }
+    if (reply->result == REPLY_REVERT) reply->result = REPLY_USUAL;
+    if (moves) {
+        memmove(outer + 1, outer + 1 + count, (after - count) * sizeof(Call));
+        draft->count -= count;
+    }
     return true;
 }

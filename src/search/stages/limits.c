@@ -25,7 +25,7 @@ static bool choose_amount(Bisection *b) {
     inputs_list_arguments(&gen->inputs, gen->subject, &b->call);
     FOR_EACH (input, &gen->inputs)
         if (input->type->kind == ABI_UINT && !input->type->members && one_in(gen, ++seen)) b->input = *input;
-    return seen;
+    return b->input.type != NULL;
 }
 
 // Their geometric mean while they are far apart.

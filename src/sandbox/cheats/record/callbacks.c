@@ -50,8 +50,9 @@ static Status call_back(Sandbox *sandbox, Frame *frame, const Callback *callback
 
 static Status call_back_for_entry(Sandbox *sandbox, Frame *frame, const Slot *slot, Word old) {
     enum { HEAD = 7 }; // words before the keys: the six parameters, and their number
-    Word keys[KEY_LIMIT], words[HEAD + KEY_LIMIT] = {slot->account->address,          slot->key, slot->key,
-                                                     word_of((HEAD - 1) * WORD_SIZE), old,       slot->value};
+    Word keys[KEY_LIMIT],
+        words[HEAD + KEY_LIMIT] = {
+            slot->account->address, slot->key, slot->key, word_of((uint64_t)WORD_SIZE * (HEAD - 1)), old, slot->value};
     size_t count = 0;
     for (const Preimage *step; count < KEY_LIMIT && (step = mappings_preimage(sandbox, words[0], words[2]));) {
         keys[count++] = step->key;
