@@ -9,11 +9,12 @@ import argparse
 import json
 import math
 import os
+import re
 import statistics
 import subprocess
-import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,12 +43,20 @@ def fuzz(options: argparse.Namespace, name: str, solc: str, seed: int, flags: li
     return Run(times, sum(contract["branches"][0] for contract in report["coverage"]), usage.ru_maxrss / 1024)
 
 
-def fuzz_all(options: argparse.Namespace, flags: list[str]) -> dict[str, list[Run]]:
-    targets = [(name, solc) for name, solc, _ in score.PROTOCOLS if options.only in name]
-    seeds = range(1, options.seeds + 1)
+def fuzz_all(options: argparse.Namespace, rows: list[list[str]], seeds: int) -> Iterator[dict[str, list[Run]]]:
+    """The runs of each protocol, for each row of flags in turn."""
+    targets = [(name, solc) for name, solc, _ in score.PROTOCOLS if re.search(options.only, name)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        runs = {name: [pool.submit(fuzz, options, name, solc, seed, flags) for seed in seeds] for name, solc in targets}
-        return {name: [run.result() for run in some] for name, some in runs.items()}
+
+        def start(name: str, solc: str, flags: list[str]) -> list[Future[Run]]:
+            return [pool.submit(fuzz, options, name, solc, seed, flags) for seed in range(1, seeds + 1)]
+
+        for row in [{name: start(name, solc, flags) for name, solc in targets} for flags in rows]:
+            yield {name: [run.result() for run in runs] for name, runs in row.items()}
+
+
+def switch(row: str) -> list[str]:
+    return [] if row == "defaults" else [f"--{'enable' if row in OFF_BY_DEFAULT else 'disable'}={row}"]
 
 
 def print_times(name: str, runs: list[Run]) -> None:
@@ -71,18 +80,17 @@ def main() -> None:
     parser.add_argument("--data", type=Path, default=Path.home() / ".cache" / "assay-bench")
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--time", type=float, default=600)
-    parser.add_argument("--only", default="", help="a part of the names of the protocols to run")
+    parser.add_argument("--only", default="", help="a pattern for the names of the protocols to run")
     options = parser.parse_args()
     # A build that is not cached would count towards the memory.
-    fuzz_all(argparse.Namespace(**vars(options) | {"seeds": 1}), ["--calls=100"])
+    next(fuzz_all(options, [["--calls=100"]], 1))
     limit = f"--time={options.time:g}"
     if not options.rows:
-        for name, runs in fuzz_all(options, [limit]).items():
+        for name, runs in next(fuzz_all(options, [[limit]], options.seeds)).items():
             print_times(name, runs)
-    for row in options.rows:
-        switch = [] if row == "defaults" else [f"--{'enable' if row in OFF_BY_DEFAULT else 'disable'}={row}"]
-        print(f"| {row} |", " | ".join(map(cell, fuzz_all(options, [limit, *switch]).values())), "|")
-        sys.stdout.flush()
+    rows = [[limit, *switch(row)] for row in options.rows]
+    for row, results in zip(options.rows, fuzz_all(options, rows, options.seeds), strict=True):
+        print(f"| {row} |", " | ".join(map(cell, results.values())), "|", flush=True)
 
 
 if __name__ == "__main__":
