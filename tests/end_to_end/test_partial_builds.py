@@ -69,10 +69,13 @@ def test_a_part_and_the_whole_serve_each_other(project):
 
 
 @pytest.mark.parametrize(
-    ("argument", "others"), [('"Box.sol:Box"', set()), ('string.concat("B", "ox")', {"Other"})], ids=["plain", "made"]
+    ("argument", "others"),
+    [('"Box.sol:Box"', set()), ('string.concat("B", "ox")', {"Other", "Limits"})],
+    ids=["plain", "made"],
 )
 def test_a_contract_that_is_asked_for_by_name_is_built(project, argument, others):
     project.write("test/S.t.sol", PRAGMA + by_name(argument))
+    project.write("test/Box.Limits.t.sol", PRAGMA + "contract Limits {}")
     assert "invariant_small" in fuzz(project, contract="Suite").only_finding()["message"]
     assert built(project) == {"Suite", "Vm", "IBox", "Box"} | others
 
@@ -88,9 +91,10 @@ def test_a_contract_that_a_configuration_deploys_is_built(project):
     project.write(
         "test/H.sol",
         PRAGMA + VM + "contract H { function echidna_small() public view returns (bool) {"
-        " return IBox(address(0x1234)).n() < 3; } }",
+        ' return IBox(address(0x1234)).n() < 3; } string constant LABEL = "Other"; }',
     )
-    project.write("e.yaml", 'allContracts: true\ndeployContracts: [["0x1234", "Box"]]\n')
+    remaps = 'cryticArgs: ["--solc-remaps", "Other/=lib/Other/"]\n'
+    project.write("e.yaml", remaps + 'allContracts: true\ndeployContracts: [["0x1234", "Box"]]\n')
     assert "echidna_small" in fuzz(project, contract="H", config="e.yaml").only_finding()["message"]
     assert "Other" not in built(project)
 

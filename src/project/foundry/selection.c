@@ -29,9 +29,9 @@ typedef struct Selector {
     size_t own_count, test_count;
     Map by_path, by_import;
     VECTOR(Unit *) needed;
-    Map words;       // that may name a contract or a file, by hash
-    bool uses_names; // some code asks for a contract by its name
-    bool meets_code; // that it did not create, and that only the project's contracts can identify
+    Map in_configs, in_code; // words that may name a contract or a file, by hash
+    bool uses_names;         // some code asks for a contract by its name
+    bool meets_code;         // that it did not create, and that only the project's contracts can identify
     bool needs_whole;
 } Selector;
 
@@ -96,10 +96,10 @@ static void choose(Selector *s, Unit *unit) {
     need(s, unit);
 }
 
-static void add_words(Selector *s, Token text) {
+static void add_words(Map *words, Token text) {
     for (size_t start = 0, end; start < text.length; start = end + 1) {
         for (end = start; end < text.length && is_in_identifier(text.start[end]);) end++;
-        if (end > start) map_add(&s->words, hash_bytes(text.start + start, end - start));
+        if (end > start) map_add(words, hash_bytes(text.start + start, end - start));
     }
 }
 
@@ -129,7 +129,7 @@ static bool names_artifacts(const Selector *s, Token string) {
 }
 
 static void read_string(Selector *s, Token string) {
-    if (!memchr(string.start, ' ', string.length)) add_words(s, string);
+    if (!memchr(string.start, ' ', string.length)) add_words(&s->in_code, string);
     bool is_signature = starts_with_any((Token){string.start + 1, 0}, BY_NAME);
     s->needs_whole |= is_signature || names_artifacts(s, string);
     s->meets_code |= holds(string, "60806040"); // as solc's code starts
@@ -158,21 +158,28 @@ static void read_needs(Selector *s, const Unit *unit) {
     }
 }
 
-static bool is_named(const Selector *s, const Unit *unit) {
-    const char *name = path_name(unit->path);
+// By a contract's name, or by every word of the file's, so that "Pool" does not bring in Pool.Fees.t.sol.
+static bool is_named(const Map *words, const Unit *unit) {
     FOR_EACH (declaration, &unit->outline.declarations)
-        if (map_find(&s->words, hash_string(declaration->name))) return true;
-    size_t length = 0;
-    while (is_in_identifier(name[length])) length++;
-    return map_find(&s->words, hash_bytes(name, length));
+        if (map_find(words, hash_string(declaration->name))) return true;
+    const char *name = path_name(unit->path), *extension = strrchr(name, '.') ?: name + strlen(name);
+    for (const char *word = name, *end; word < extension; word = end + 1) {
+        for (end = word; is_in_identifier(*end);) end++;
+        if (end > word && !map_find(words, hash_bytes(word, (size_t)(end - word)))) return false;
+    }
+    return true;
+}
+
+static bool may_be_asked_for(const Selector *s, const Unit *unit) {
+    return is_named(&s->in_configs, unit) || (s->uses_names && is_named(&s->in_code, unit)) ||
+           (s->meets_code && unit->is_in_src);
 }
 
 static void follow_needs(Selector *s) {
     for (size_t done = 0; done < s->needed.count && !s->needs_whole;) {
         while (done < s->needed.count) read_needs(s, s->needed.items[done++]);
         FOR_EACH (unit, &s->units)
-            if (!(*unit)->is_needed && ((s->uses_names && is_named(s, *unit)) || (s->meets_code && (*unit)->is_in_src)))
-                choose(s, *unit);
+            if (!(*unit)->is_needed && may_be_asked_for(s, *unit)) choose(s, *unit);
     }
 }
 
@@ -181,8 +188,11 @@ static void read_config(Selector *s, const char *path) {
     Error unreadable = {0};
     const char *text = file_read_text(s->arena, path, &unreadable) ?: "";
     error_free(&unreadable);
-    add_words(s, token_of(text));
-    s->uses_names = true;
+    for (const char *at = text; *at;) {
+        Token phrase = {at, strcspn(at, " \t\n\"',")};
+        if (!holds(phrase, "/=")) add_words(&s->in_configs, phrase); // a remapping names folders
+        at += phrase.length ?: 1;
+    }
     s->meets_code |= strstr(text, "://") || strstr(text, "60806040");
 }
 
@@ -276,6 +286,7 @@ Selection foundry_select(Arena *arena, const Project *project, const char *root,
     vector_free(&s.needed);
     map_free(&s.by_path);
     map_free(&s.by_import);
-    map_free(&s.words);
+    map_free(&s.in_configs);
+    map_free(&s.in_code);
     return selection;
 }
