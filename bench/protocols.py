@@ -20,7 +20,7 @@ from pathlib import Path
 
 import score
 
-OFF_BY_DEFAULT = {"elite", "scheduling", "energy"}
+OFF_BY_DEFAULT = {"elite"}
 
 
 @dataclass

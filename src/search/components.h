@@ -12,7 +12,6 @@
     X(SWARM, "swarm")           \
     X(TRIMMING, "trimming")     \
     X(RARITY, "rarity")         \
-    X(EXAMPLES, "examples")     \
     X(LIMITS, "limits")         \
     X(ELITE, "elite")           \
     X(CROSSOVER, "crossover")   \
@@ -36,8 +35,8 @@ typedef enum Component {
 // A bit for each.
 typedef unsigned Components;
 
-// These show no gain in the ablation.
-static const Components OFF_BY_DEFAULT = 1u << USE_ELITE | 1u << USE_SCHEDULING | 1u << USE_ENERGY;
+// It shows no gain in the ablation.
+static const Components OFF_BY_DEFAULT = 1u << USE_ELITE;
 
 static inline bool component_is_on(Components disabled, Component component) {
     return !(disabled >> component & 1);

@@ -29,17 +29,6 @@ CONTRACTS = """
         function echidna_more_would_fit() public view returns (bool) { return fits(taken + 1); }
     }
 
-    contract Settings {
-        uint last;
-        function set(uint a, uint b, uint c, uint d) public {
-            require(uint(hidden(a)) % 8 == 0);
-            require(uint(hidden(b)) % 8 == 1);
-            require(uint(hidden(c)) % 8 == 2);
-            require(uint(hidden(d)) % 8 == 3);
-            last = a;
-        }
-    }
-
     // A wrong step resets the count, and no branch compares it.
     contract Counted {
         uint count;
@@ -107,14 +96,6 @@ def test_an_amount_is_taken_to_its_limit(fuzz):
     rivals = "solver,operands,distance"
     assert fuzz("Limit", "property", calls=100_000, disable=rivals).status == 1
     assert fuzz("Limit", "property", calls=100_000, disable=f"{rivals},limits", out="without").status == 0
-
-
-def test_arguments_that_worked_are_used_again(fuzz):
-    def successes(**flags):
-        (tally,) = fuzz("Settings", calls=100_000, **flags).report["functions"]
-        return tally["calls"] - tally["reverts"]
-
-    assert successes() > 2 * successes(disable="examples", out="without")
 
 
 @pytest.mark.parametrize(

@@ -37,7 +37,7 @@ typedef struct CallStats {
     struct {
         const CorpusEntry *items[EXAMPLE_LIMIT];
         size_t count;
-    } examples; // lasting entries that end with it: effective ones, once there are any
+    } examples; // lasting entries that end with an effective call of it
 } CallStats;
 
 typedef struct Generator {

@@ -1,5 +1,4 @@
 // Changes to which calls a sequence makes, and in what order. The deployments stay at its start.
-#include "search/mutate/examples.h"
 #include "search/mutate/generate.h"
 #include "search/mutate/mutators.h"
 #include "search/papers/planner.h"
@@ -38,9 +37,8 @@ static const Target *choose_writer(Generator *gen, const Draft *draft) {
 
 bool mutate_insert(Generator *gen, Draft *draft) {
     const Target *writer = is_on(gen, USE_PLANNER) && one_in(gen, 2) ? choose_writer(gen, draft) : NULL;
-    const Call *before = any_call(gen, draft);
-    Call inserted = !writer && one_in(gen, 3) ? examples_any(gen, before)
-                                              : examples_call(gen, writer ?: generate_changer(gen), before);
+    const Target *target = writer ?: generate_changer(gen);
+    Call inserted = generate_call(gen, target, any_call(gen, draft));
     if (draft->count == draft->capacity) mutate_remove(gen, draft);
     if (!open_gap(gen, draft, 1)) return false;
     *draft_call(draft) = inserted;

@@ -15,7 +15,6 @@ void energy_take_advice(Energy *energy, Random *random, const Advice *advice) {
         if (advice->method) energy->by_model[id] |= 1u << rating->score;
         if (advice->method || !(energy->by_model[id] >> rating->score & 1))
             energy->scores[id][rating->score] = rating->value;
-        energy->has_model_scores |= advice->method;
     }
     FOR_EACH (plan, &advice->plans) {
         if (energy->plans.count < PLAN_COUNT_LIMIT)

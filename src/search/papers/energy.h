@@ -13,7 +13,6 @@ typedef struct Promise {
 typedef struct Energy {
     float (*scores)[SCORE_COUNT]; // by function id
     uint8_t *by_model;            // likewise: a bit for each score that is a model's
-    bool has_model_scores;        // which turn the schedule on
     VECTOR(Plan) plans;
     VECTOR(Promise) promises; // by branch index
 } Energy;

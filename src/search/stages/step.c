@@ -75,7 +75,7 @@ static void mutate_entry(Executor *ex, Solving *solving, CorpusEntry *entry) {
     executor_enter(ex, STAGE_LAST_CALL);
     if (!parent_load(ex, solving, entry)) return;
     bool is_milestone = !(entry->picks & (entry->picks - 1));
-    if ((is_on(ex->gen, USE_ENERGY) || ex->energy.has_model_scores) && (is_milestone || entry->nearest_to))
+    if (is_on(ex->gen, USE_ENERGY) && (is_milestone || entry->nearest_to))
         entry->energy = energy_of(&ex->energy, ex->gen, entry, ex->branches_covered);
     Draft draft = new_draft(ex, entry);
     mutate_last_call(ex, &draft);

@@ -1,7 +1,6 @@
 #include "search/stages/walk.h"
 
 #include "search/execute.h"
-#include "search/mutate/examples.h"
 #include "search/mutate/generate.h"
 #include "search/stages/deploy.h"
 #include "search/stages/limits.h"
@@ -47,7 +46,7 @@ static void walk(Executor *ex, size_t steps) {
     // A call that vm.assume discards is not a step, within reason.
     for (size_t spare = steps * DISCARD_LIMIT; steps && runner->calls.count < limit && !executor_is_done(ex); steps--) {
         Target target = swarm_size ? swarm[below(ex->gen, swarm_size)] : *generate_target(ex->gen);
-        Call call = examples_call(ex->gen, &target, runner->calls.count ? vector_last(&runner->calls) : NULL);
+        Call call = generate_call(ex->gen, &target, runner->calls.count ? vector_last(&runner->calls) : NULL);
         execute_call(ex, &call);
         if (ex->was_discarded && target.function->role == ROLE_TEST) try_test(ex, target);
         if (ex->was_discarded && spare) {
@@ -65,8 +64,7 @@ void walk_guided(Executor *ex, size_t steps) {
     size_t limit = deployment_count(gen) + ex->subject->rules.depth;
     for (; steps && runner->calls.count < limit && !executor_is_done(ex); steps--) {
         const Call *before = runner->calls.count ? vector_last(&runner->calls) : NULL;
-        Call call =
-            one_in(gen, 3) ? examples_any(gen, before) : examples_call(gen, generate_active_target(gen), before);
+        Call call = generate_call(gen, generate_active_target(gen), before);
         if (execute_call(ex, &call) && ex->was_effective && one_in(gen, LIMIT_RARITY)) limits_push_last_call(ex);
     }
 }
