@@ -16,7 +16,7 @@ from pathlib import Path
 import score
 
 COMPONENTS = ["dictionary", "distance", "operands", "states", "swarm", "elite", "crossover", "scheduling"]
-COMPONENTS += ["phases", "planner", "energy", "solver", "trimming", "rarity", "limits"]
+COMPONENTS += ["phases", "planner", "energy", "solver", "trimming", "rarity"]
 FLAGS = {"nothing": ["--enable", "all"], "defaults": []}  # of the rows that name no component
 NO_TIME_LIMIT = 600
 Runs = list[tuple[score.Case, score.Report]]

@@ -110,7 +110,6 @@ static void add_claims(Executor *ex, CorpusEntry *entry) {
         corpus_set_nearest(&ex->corpus, *branch, entry);
         vector_push(&entry->claims, (Claim){&(*branch)->near, *branch});
     }
-    FOR_EACH (branch, &feedback->edged) vector_push(&entry->claims, (Claim){&(*branch)->edge, NULL});
     FOR_EACH (sighting, &ex->novelty.fresh) vector_push(&entry->claims, (Claim){*sighting, NULL});
 }
 
@@ -143,7 +142,7 @@ void admission_admit(Executor *ex, News news, int64_t turns, bool is_dropped) {
         if (has_opened) measure_coverage(ex, false);
         return;
     }
-    bool is_lasting = has_opened || feedback->longer_loops || feedback->edged.count || news.dependencies || news.states;
+    bool is_lasting = has_opened || feedback->longer_loops || news.dependencies || news.states;
     CorpusEntry *entry = corpus_add(
         corpus, news.is_from_checks ? runner_sequence(&ex->runner) : runner_slice(&ex->runner, &ex->gen->scratch),
         has_opened   ? -schedule_head_start(ex)

@@ -12,7 +12,6 @@
     X(SWARM, "swarm")           \
     X(TRIMMING, "trimming")     \
     X(RARITY, "rarity")         \
-    X(LIMITS, "limits")         \
     X(ELITE, "elite")           \
     X(CROSSOVER, "crossover")   \
     X(SCHEDULING, "scheduling") \
@@ -52,7 +51,6 @@ const char *component_name(Component component);
     X(LAST_CALL, "mutating last calls") \
     X(SEQUENCE, "mutating sequences")   \
     X(TRIMMING, "trimming")             \
-    X(LIMITS, "limits")                 \
     X(OPERANDS, "operands")             \
     X(PHASES, "phases")                 \
     X(PLANNER, "planner")               \

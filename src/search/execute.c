@@ -166,7 +166,6 @@ static bool run_call(Executor *ex, const Call *call) {
     news.is_first_call = !deploys && ex->results.tallies[call->function->id].calls == 1;
     if (!ex->evolution.heeds_distance) feedback->neared.count = 0;
     if (!is_on(ex->gen, USE_STATES)) feedback->longer_loops = 0;
-    if (!is_on(ex->gen, USE_LIMITS)) feedback->edged.count = 0;
     if (UNLIKELY(feedback_has_news(feedback) || news.dependencies || news.states || news.is_first_call) &&
         !corpus_is_full(&ex->corpus))
         admission_admit(ex, news, turns, was_cut_short || !outcome.changed_state);

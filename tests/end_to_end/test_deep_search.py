@@ -1,4 +1,4 @@
-"""What the search needs in a large harness: a small corpus, deep states, limits, and slopes to properties."""
+"""What the search needs in a large harness: a small corpus, deep states, and slopes to properties."""
 
 import json
 
@@ -18,15 +18,6 @@ CONTRACTS = """
         function first() public ghosts { dials[1] = 1; }
         function second(uint x) public ghosts { if (dials[1] == 1 && uint(hidden(x)) % 64 == 0) dials[2] = 1; }
         function third(uint x) public ghosts { if (dials[2] == 1 && uint(hidden(x)) % 64 == 0) dials[3] = 1; }
-    }
-
-    contract Limit {
-        uint taken;
-        function fits(uint x) internal pure returns (bool) {
-            return x < 2**120 && x * x / 1e9 < 0x1234567890abcdef1234567;
-        }
-        function take(uint x) public { require(fits(x)); taken = x; }
-        function echidna_more_would_fit() public view returns (bool) { return fits(taken + 1); }
     }
 
     // A wrong step resets the count, and no branch compares it.
@@ -90,12 +81,6 @@ def test_an_entry_keeps_only_the_calls_that_it_needs(space, fuzz):
     fuzz("Ghosts", calls=100_000)
     fuzz("Ghosts", calls=100_000, disable="trimming", out="whole")
     assert sum(lengths(space, "Ghosts")) * 2 < sum(lengths(space, "Ghosts", "whole"))
-
-
-def test_an_amount_is_taken_to_its_limit(fuzz):
-    rivals = "solver,operands,distance"
-    assert fuzz("Limit", "property", calls=100_000, disable=rivals).status == 1
-    assert fuzz("Limit", "property", calls=100_000, disable=f"{rivals},limits", out="without").status == 0
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 #include "evm/fast/feedback.h"
 
-enum { EXACT_DISTANCES = 64, FAR_BITS = 3, HOPELESS_BITS = 40, EDGE_BITS = 10, LAST_MILESTONE = 256 };
+enum { EXACT_DISTANCES = 64, FAR_BITS = 3, HOPELESS_BITS = 40, LAST_MILESTONE = 256 };
 
 // A factory can make new code without end. Past so many branches or milestones, further ones are no news.
 enum { KNOWN_LIMIT = 1 << 18 };
@@ -36,7 +36,6 @@ uint32_t comparison_distance(const Comparison *comparison) {
 void feedback_free(Feedback *feedback) {
     vector_free(&feedback->opened);
     vector_free(&feedback->neared);
-    vector_free(&feedback->edged);
     vector_free(&feedback->comparisons);
     vector_free(&feedback->branches);
     vector_free(&feedback->branch_ops);
@@ -71,25 +70,11 @@ static void log_comparison(Feedback *feedback, const Comparison *comparison) {
         feedback->comparisons.items[KEPT + feedback->overwritten++ % KEPT] = *comparison;
 }
 
-static bool is_at_edge(const Comparison *comparison) {
-    if (comparison->test != TEST_LESS || word_bit_length(comparison->left) <= 2 * EDGE_BITS) return false;
-    Word gap = word_sub(comparison->left, comparison->right);
-    return word_less(comparison->holds ? word_negate(gap) : gap, word_shr(comparison->left, EDGE_BITS));
-}
-
-static void note_sightings(Feedback *feedback, const Comparison *comparison) {
-    Branch *branch = comparison->branch;
-    feedback_sight(feedback, &branch->sides[comparison->side == SIDE_JUMP]);
-    if (branch->covered != SIDE_BOTH || !is_at_edge(comparison)) return;
-    if (!branch->edge.count) vector_push(&feedback->edged, branch);
-    feedback_sight(feedback, &branch->edge);
-}
-
 // True if it came nearer than ever to the side that is not covered.
 static bool weigh(Feedback *feedback, const Comparison *comparison) {
     Branch *branch = comparison->branch;
     if (branch->is_flag) feedback_cover(feedback, branch, comparison->side);
-    if (feedback->logging) note_sightings(feedback, comparison);
+    if (feedback->logging) feedback_sight(feedback, &branch->sides[comparison->side == SIDE_JUMP]);
     if (feedback->logging && !feedback->sampled) log_comparison(feedback, comparison);
     if (branch->covered != comparison->side) return false;
 

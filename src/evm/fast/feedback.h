@@ -30,7 +30,6 @@ typedef struct Branch {
     bool is_flag;     // no JUMPI, but a comparison whose result goes elsewhere, as to a test's helper
     Sighting sides[2];
     Sighting near; // at `nearest`
-    Sighting edge; // with both sides covered: large operands that differ by little
 } Branch;
 
 // One translation of a branch.
@@ -56,7 +55,6 @@ typedef struct Feedback {
     // News, which piles up until feedback_clear().
     VECTOR(Branch *) opened; // a side was covered
     VECTOR(Branch *) neared; // `nearest` fell
-    VECTOR(Branch *) edged;  // `edge` was first seen
     uint32_t longer_loops;
 
     // While `logging`, every branch adds its comparison here, keeping the latest if there are too many.
@@ -79,12 +77,12 @@ typedef struct Feedback {
 } Feedback;
 
 static inline bool feedback_has_news(const Feedback *feedback) {
-    return feedback->opened.count || feedback->neared.count || feedback->edged.count || feedback->longer_loops;
+    return feedback->opened.count || feedback->neared.count || feedback->longer_loops;
 }
 
 static inline void feedback_clear(Feedback *feedback) {
     feedback->opened.count = feedback->neared.count = feedback->comparisons.count = feedback->overwritten = 0;
-    feedback->edged.count = feedback->longer_loops = feedback->failed_call = 0;
+    feedback->longer_loops = feedback->failed_call = 0;
     feedback->run++;
 }
 

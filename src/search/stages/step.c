@@ -6,7 +6,6 @@
 #include "search/schedule.h"
 #include "search/stages/aiming.h"
 #include "search/stages/deploy.h"
-#include "search/stages/limits.h"
 #include "search/stages/parent.h"
 #include "search/stages/trim.h"
 #include "search/stages/walk.h"
@@ -83,10 +82,6 @@ static void mutate_entry(Executor *ex, Solving *solving, CorpusEntry *entry) {
         executor_enter(ex, STAGE_OPERANDS);
         reset_draft(ex, &draft);
         aiming_extrapolate(ex, &draft);
-    }
-    if (entry->is_effective && is_milestone) {
-        reset_draft(ex, &draft);
-        if (execute_sequence(ex, draft_sequence(&draft)) && ex->was_effective) limits_push_last_call(ex);
     }
     executor_enter(ex, STAGE_SEQUENCE);
     mutate_sequence(ex, &draft, REACH_SEQUENCE, SEQUENCE_WORK);

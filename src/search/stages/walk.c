@@ -3,13 +3,11 @@
 #include "search/execute.h"
 #include "search/mutate/generate.h"
 #include "search/stages/deploy.h"
-#include "search/stages/limits.h"
 
 enum {
     SWARM_LIMIT = 6,
     DISCARD_LIMIT = 4,
     TEST_TRIES = 64,
-    LIMIT_RARITY = 128,
     WALK_WORK = 128, // from one entry
     RUN_SHARE = 6,   // one part in this many of the work
 };
@@ -65,7 +63,7 @@ void walk_guided(Executor *ex, size_t steps) {
     for (; steps && runner->calls.count < limit && !executor_is_done(ex); steps--) {
         const Call *before = runner->calls.count ? vector_last(&runner->calls) : NULL;
         Call call = generate_call(gen, generate_active_target(gen), before);
-        if (execute_call(ex, &call) && ex->was_effective && one_in(gen, LIMIT_RARITY)) limits_push_last_call(ex);
+        execute_call(ex, &call);
     }
 }
 
