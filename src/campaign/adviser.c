@@ -12,9 +12,9 @@ static void look(void *context, Coverage *coverage, Kinds *found) {
     pthread_mutex_unlock(&workers->lock);
 }
 
-static bool next_sequence(void *context, size_t *cursor, Sequence *sequence) {
+static bool next_sequence(void *context, Arena *arena, size_t *cursor, Sequence *sequence) {
     Shared shared;
-    if (!exchange_next(&((Workers *)context)->exchange, cursor, &shared)) return false;
+    if (!exchange_next(&((Workers *)context)->exchange, arena, cursor, &shared)) return false;
     *sequence = shared.sequence;
     return true;
 }

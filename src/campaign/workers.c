@@ -61,8 +61,11 @@ static void post_progress(Worker *worker) {
 }
 
 static void import(Worker *worker, size_t *cursor) {
-    for (Shared shared; !worker->workers->stop && exchange_next(&worker->workers->exchange, cursor, &shared);)
+    Arena arena = {0};
+    for (Shared shared; !worker->workers->stop && exchange_next(&worker->workers->exchange, &arena, cursor, &shared);) {
         if (shared.origin != worker) search_offer(worker->search, shared.sequence, shared.method);
+        arena_free(&arena);
+    }
 }
 
 void workers_advise(Workers *workers, Advice advice) {

@@ -58,7 +58,7 @@ void llm_look(LlmSession *session) {
     const LlmOptions *options = &session->options;
     options->look(options->context, &session->coverage, session->found);
     size_t cursor = session->sequences.count;
-    for (Sequence sequence; options->next_sequence(options->context, &cursor, &sequence);)
+    for (Sequence sequence; options->next_sequence(options->context, &session->arena, &cursor, &sequence);)
         vector_push(&session->sequences, sequence);
 }
 

@@ -15,8 +15,8 @@ typedef struct LlmOptions {
 
     // Adds the search's coverage, and for each function by its id, the kinds found through it above `info`.
     void (*look)(void *context, Coverage *coverage, Kinds *found);
-    // Gives the search's sequences one by one, as exchange_next() does. They outlast the session.
-    bool (*next_sequence)(void *context, size_t *cursor, Sequence *sequence);
+    // Gives the search's sequences one by one, as exchange_next() does.
+    bool (*next_sequence)(void *context, Arena *arena, size_t *cursor, Sequence *sequence);
     // The advice is handed over.
     void (*on_advice)(void *context, Advice advice);
     void *context;

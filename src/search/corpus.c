@@ -2,9 +2,9 @@
 
 enum {
     RETIRING_COUNT = 8192,
-    RETIRING_SIZE = 32 << 20,
+    RETIRING_SIZE = 20 << 20,
     SEQUENCE_SIZE_LIMIT = 64 << 20,
-    SAVED_SIZE_LIMIT = 24 << 20,
+    SAVED_SIZE_LIMIT = 16 << 20,
     NEAREST_BONUS = 2,
     ELITE_BONUS = 3
 };

@@ -123,7 +123,8 @@ static int add_dumped(const char *buffer, size_t size, void *text) {
 
 bool corpus_file_save(CorpusFile *file, Exchange *exchange, Error *error) {
     size_t length = file->lines.length;
-    for (Shared shared; exchange_next(exchange, &file->cursor, &shared);) {
+    Arena arena = {0};
+    for (Shared shared; exchange_next(exchange, &arena, &file->cursor, &shared); arena_free(&arena)) {
         json_t *calls = sequence_to_json(file->subject, shared.sequence);
         json_dump_callback(calls, add_dumped, &file->lines, JSON_COMPACT);
         text_add(&file->lines, "\n");

@@ -32,9 +32,10 @@ static void assert_imports(Workspace *space, const char *path, const char *expec
     exchange_init(&exchange);
     peer_corpus_import(path, subject, &exchange);
     Text text = {0};
-    FOR_EACH (shared, &exchange.list) {
+    size_t cursor = 0;
+    for (Shared shared; exchange_next(&exchange, &space->arena, &cursor, &shared);) {
         sandbox_reset(sandbox);
-        FOR_EACH (call, &shared->sequence) {
+        FOR_EACH (call, &shared.sequence) {
             assert_int_equal(sandbox_run(sandbox, call).status, STATUS_SUCCESS);
             if (function_is_constructor(call->function)) continue;
             names_print_step(&text, sandbox, call);

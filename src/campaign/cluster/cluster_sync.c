@@ -20,7 +20,9 @@ void cluster_sync_share_finding(ClusterSync *cluster_sync, const Finding *findin
 }
 
 static void share_sequences(ClusterSync *cluster_sync) {
-    for (Shared shared; exchange_next(&cluster_sync->workers->exchange, &cluster_sync->cursor, &shared);)
+    Exchange *exchange = &cluster_sync->workers->exchange;
+    Arena arena = {0};
+    for (Shared shared; exchange_next(exchange, &arena, &cluster_sync->cursor, &shared); arena_free(&arena))
         if (shared.origin != &cluster_sync->peer_check)
             share(cluster_sync, (ClusterMessage){.type = MESSAGE_SEQUENCE, .sequence = shared.sequence});
 }

@@ -100,7 +100,10 @@ static void replay_corpus(Merge *merge) {
     if (!search) return;
     // Starting shows which deployments never succeed. If it finds no way to deploy at all, a member may have.
     bool has_started = search_start(search, &merge->why_untested);
-    FOR_EACH (shared, &merge->exchange.list) search_offer(search, shared->sequence, METHOD_NONE);
+    Arena arena = {0};
+    size_t cursor = 0;
+    for (Shared shared; exchange_next(&merge->exchange, &arena, &cursor, &shared); arena_free(&arena))
+        search_offer(search, shared.sequence, METHOD_NONE);
     if (has_started || search_start(search, &merge->why_untested)) {
         const SearchResults *results = search_results(search);
         coverage_merge(&merge->report->statistics.coverage, &results->coverage);
