@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -15,4 +16,8 @@ void *memory_alloc(size_t count, size_t size) {
 
 void *memory_resize(void *block, size_t count, size_t size) {
     return memory_checked(reallocarray(block, MAX(count, 1), size));
+}
+
+void memory_release(void) {
+    malloc_trim(0);
 }

@@ -16,6 +16,7 @@
 
 // In seconds.
 static const double TICK = 0.02, LIVE_PERIOD = 0.25, LOG_PERIOD = 10, SAVING_PERIOD = 15;
+static const double RELEASE_PERIOD = 2;  // traces, queries and proofs each leave holes of their own in the heap
 static const double MOMENT_GROWTH = 1.1; // most coverage comes early, so the timeline thins out
 static const double SETTLING_TIME = 0.3; // a better witness often follows the first
 
@@ -36,7 +37,7 @@ typedef struct Supervisor {
     ClusterSync cluster_sync;
     CorpusFile corpus;
     WorkerNews news;
-    double next_status, next_moment, saved_at;
+    double next_status, next_moment, released_at, saved_at;
     size_t saved_count; // of the exchange's sequences
 } Supervisor;
 
@@ -83,6 +84,10 @@ static bool tick(Supervisor *s, Error *error) {
         s->next_moment = seconds * MOMENT_GROWTH + TICK;
         workers_add_coverage(&s->workers, &s->statistics->coverage);
         statistics_add_moment(s->statistics, s->statistics->seconds + seconds);
+    }
+    if (seconds >= s->released_at + RELEASE_PERIOD) {
+        s->released_at = seconds;
+        memory_release();
     }
     size_t count = s->workers.exchange.count;
     if (seconds >= s->budget.seconds ||
