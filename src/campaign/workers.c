@@ -63,7 +63,10 @@ static void post_progress(Worker *worker) {
 static void import(Worker *worker, size_t *cursor) {
     Arena arena = {0};
     for (Shared shared; !worker->workers->stop && exchange_next(&worker->workers->exchange, &arena, cursor, &shared);) {
-        if (shared.origin != worker) search_offer(worker->search, shared.sequence, shared.method);
+        if (*cursor <= worker->workers->stored_count)
+            search_restore(worker->search, shared.sequence);
+        else if (shared.origin != worker)
+            search_offer(worker->search, shared.sequence, shared.method);
         arena_free(&arena);
     }
 }
@@ -128,6 +131,7 @@ static void work(Worker *worker) {
         post_progress(worker);
         due = clock_seconds() + POSTING_PERIOD;
     }
+    search_finish(worker->search);
     post_progress(worker);
 }
 
@@ -144,6 +148,7 @@ static void *run_worker(void *context) {
 
 bool workers_start(Workers *workers, size_t count, SearchOptions options, Error *error) {
     count = MIN(count, options.call_limit);
+    workers->stored_count = workers->exchange.count;
     pthread_mutex_lock(&workers->lock);
     for (size_t i = 0; i < count; i++) {
         Tally *tallies = ARENA_ARRAY(&workers->arena, Tally, workers->subject->functions.count);

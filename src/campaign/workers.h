@@ -25,6 +25,7 @@ typedef VECTOR(Finding *) NewFindings;
 struct Workers {
     const Subject *subject;
     Exchange exchange;
+    size_t stored_count; // the exchange's first so many were there before the workers
     atomic_bool stop;
     VECTOR(Worker) threads;
 

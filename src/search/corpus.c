@@ -134,7 +134,8 @@ bool corpus_retire(Corpus *corpus) {
     if (corpus->queue.count < RETIRING_COUNT && corpus->sequence_size < RETIRING_SIZE) return false;
     VECTOR(CorpusEntry *) tried = {0};
     FOR_EACH (entry, &corpus->queue)
-        if ((*entry)->is_lasting && (*entry)->picks && !(*entry)->nearest_to) vector_push(&tried, *entry);
+        if ((*entry)->is_lasting && ((*entry)->picks || corpus_is_full(corpus)) && !(*entry)->nearest_to)
+            vector_push(&tried, *entry);
     if (tried.count) qsort(tried.items, tried.count, sizeof(CorpusEntry *), lightest_first);
     for (size_t i = 0; i < tried.count / 4; i++) tried.items[i]->is_lasting = false;
     vector_free(&tried);

@@ -16,7 +16,7 @@ typedef struct CorpusEntry {
     bool has_state;
     bool is_lasting; // else it is kept only while it is the nearest to some branch
 
-    bool is_trimmed;
+    bool is_trimmed;   // or must not be
     bool is_effective; // its last call changed something, and nothing in it failed
     VECTOR(Claim) claims;
     uint32_t nearest_to; // how many

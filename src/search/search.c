@@ -106,6 +106,20 @@ static bool run_whole(Executor *ex, Sequence sequence, Stage stage, Lead lead) {
 
 void search_offer(Search *search, Sequence sequence, Method ancestor) {
     run_whole(&search->executor, sequence, STAGE_IMPORT, (Lead){ancestor, true});
+    if (corpus_is_full(&search->executor.corpus)) step_retire_entries(&search->executor, &search->solving);
+}
+
+void search_restore(Search *search, Sequence sequence) {
+    Executor *ex = &search->executor;
+    SearchResults *results = &ex->results, before = *results;
+    uint64_t limit = ex->options.call_limit, call_work = ex->call_work;
+    ex->options.call_limit = UINT64_MAX / 2;
+    search_offer(search, sequence, METHOD_NONE);
+    ex->options.call_limit = limit;
+    ex->call_work = call_work;
+    results->calls = before.calls;
+    results->reverts = before.reverts;
+    results->discards = before.discards;
 }
 
 static void run_proposal(Executor *ex, const Proposal *proposal, Method method) {
@@ -158,6 +172,11 @@ bool search_step(Search *search) {
     if (!ex->sandbox->catalog.targets.count || !ex->subject->rules.depth) return false;
     step_take(ex, &search->solving, &search->speculation);
     return !executor_is_done(ex);
+}
+
+void search_finish(Search *search) {
+    FOR_EACH (holder, &search->executor.objectives.holders)
+        if (holder->entry) executor_share(&search->executor, holder->entry);
 }
 
 Sequence search_deployments(const Search *search) {

@@ -12,11 +12,17 @@ void search_free(Search *search);
 // Runs a sequence from elsewhere, and keeps it if it does something new here.
 void search_offer(Search *search, Sequence sequence, Method ancestor);
 
+// The same for a stored one. Its calls are not counted, so that a large corpus does not use up the budget.
+void search_restore(Search *search, Sequence sequence);
+
 // Takes an adviser's weights, and runs its proposals. A model's plans are each tried a few times at once.
 void search_advise(Search *search, const Advice *advice);
 
 // Finds a deployment that succeeds, unless one was offered. Fails if there is none, or if it has nothing to call.
 MUST_USE bool search_start(Search *search, Error *error);
+
+// Shares the sequences that hold the objectives' records.
+void search_finish(Search *search);
 
 // Those that search_start() found. They last as long as the search.
 Sequence search_deployments(const Search *search);

@@ -93,3 +93,18 @@ def test_a_check_without_a_branch_is_a_slope(fuzz, contract, mode):
 
 def test_a_write_that_a_failing_call_waits_for_is_kept(fuzz):
     assert fuzz("Wanting", calls=150_000, disable="solver").only_finding()["function"] == "open"
+
+
+def test_a_stored_corpus_is_replayed_whole_and_outside_the_budget(fuzz):
+    first, resumed = fuzz("Ghosts", calls=100_000), fuzz("Ghosts", calls=10)
+    assert resumed.report["calls"] == 10
+    assert resumed.report["coverage"] == first.report["coverage"]
+
+
+def test_the_next_run_starts_from_the_record(space):
+    source = space.source(
+        """contract Sum { uint total; function add(uint8 x) public { total += x; }
+        function echidna_total() public view returns (int) { return int(total); } }"""
+    )
+    first, resumed = (space.fuzz(source, mode="optimization", calls=calls) for calls in (20_000, 10))
+    assert int(resumed.report["optima"][0]["value"]) >= int(first.report["optima"][0]["value"]) > 5000

@@ -99,9 +99,9 @@ static void step_for_coverage(Executor *ex, Solving *solving) {
     schedule_return(ex, entry, ex->work - start + 1);
 }
 
-static void retire_entries(Executor *ex, Solving *solving) {
+void step_retire_entries(Executor *ex, Solving *solving) {
     Corpus *corpus = &ex->corpus;
-    if (ex->paced_work < ex->next_retirement || !corpus_retire(corpus)) return;
+    if ((ex->paced_work < ex->next_retirement && !corpus_is_full(corpus)) || !corpus_retire(corpus)) return;
     ex->next_retirement = ex->paced_work + RETIREMENT_WORK * corpus->queue.count;
     size_t kept = 0;
     FOR_EACH (entry, &corpus->pool)
@@ -162,7 +162,7 @@ void step_take(Executor *ex, Solving *solving, Speculation *speculation) {
     step_for_coverage(ex, solving);
 
     trim_newcomers(ex);
-    retire_entries(ex, solving);
+    step_retire_entries(ex, solving);
     ex->paced_work += (ex->work - start) / ex->pace;
     evolution_advance(&ex->evolution, &(Generation){&ex->corpus, &ex->sandbox->vm->feedback, &ex->gen->random,
                                                     ex->options.disabled, ex->paced_work, ex->branches_covered});

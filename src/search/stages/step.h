@@ -6,3 +6,6 @@
 #include "search/stages/speculation.h"
 
 void step_take(Executor *ex, Solving *solving, Speculation *speculation);
+
+// Makes room in a corpus that has grown large. A step does this too.
+void step_retire_entries(Executor *ex, Solving *solving);

@@ -49,7 +49,14 @@ static void remove_calls(Executor *ex, CorpusEntry *entry) {
             end--;
         }
     }
-    if (best.count < entry->sequence.count) corpus_shorten(&ex->corpus, entry, best);
+    if (best.count == entry->sequence.count) return;
+    // A call may have no effect now that another is gone.
+    if (execute_sequence(ex, sequence_before_last(best)) && ex->runner.calls.count + 1 < best.count) {
+        best.items[ex->runner.calls.count] = *vector_last(&best);
+        best.count = ex->runner.calls.count + 1;
+        memcpy(best.items, ex->runner.calls.items, ex->runner.calls.count * sizeof(Call));
+    }
+    corpus_shorten(&ex->corpus, entry, best);
 }
 
 static bool is_affordable(const Executor *ex) {

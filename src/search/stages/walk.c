@@ -31,7 +31,7 @@ void walk_each_test(Executor *ex) {
     }
 }
 
-// Half of all walks keep to a few targets, which drives counters and balances much further than an even mix can.
+// Half of these walks keep to a few targets, which drives counters and balances much further than an even mix can.
 static void walk(Executor *ex, size_t steps) {
     Runner *runner = &ex->runner;
     Target swarm[SWARM_LIMIT];
