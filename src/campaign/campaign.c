@@ -44,7 +44,7 @@ static Budget budget_for(const Checklist *checklist, const Statistics *spent, si
     if (options->seconds)
         budget.seconds = MAX((options->seconds - spent->seconds) / rest, options->seconds / all / 2) *
                          weight_of(checklist, checklist->subjects.items[index]);
-    if (options->calls) budget.calls = MAX((options->calls - MIN(spent->calls, options->calls)) / left, 1);
+    if (options->calls) budget.calls = MAX((options->calls - MIN(spent->searching_calls, options->calls)) / left, 1);
     if (options->seconds || options->calls || options->only_takes_advice) return budget;
     if (rules->timeout) budget.seconds = rules->timeout;
     if (rules->call_limit) budget.calls = rules->call_limit;

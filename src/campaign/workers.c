@@ -100,8 +100,9 @@ static void post_deployments(Worker *worker) {
 static bool take_step(Worker *worker, size_t taken) {
     Workers *workers = worker->workers;
     if (!workers->only_takes_advice) return search_step(worker->search);
+    const SearchResults *results = search_results(worker->search);
     return (workers->is_advised || taken < workers->advice_count) &&
-           search_results(worker->search)->calls < worker->options.call_limit &&
+           results->calls - results->restored_calls < worker->options.call_limit &&
            thread_wait(IDLE_PERIOD, &workers->stop);
 }
 

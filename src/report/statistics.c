@@ -44,6 +44,7 @@ void statistics_add_tallies(Statistics *statistics, const Subject *subject, cons
     if (results->chain) statistics->chain = results->chain;
     statistics->dropped_calls += results->gaps.dropped_calls;
     statistics->calls += results->calls;
+    statistics->searching_calls += results->calls - results->restored_calls;
     statistics->reverts += results->reverts;
     FOR_EACH (function, &subject->functions) {
         const Tally *tally = &results->tallies[function->id];

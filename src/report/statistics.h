@@ -17,6 +17,7 @@ typedef struct CoveragePoint {
 
 typedef struct Statistics {
     uint64_t seed, calls, reverts;
+    uint64_t searching_calls; // without the replay of the stored corpus
     double seconds;
     VECTOR(FunctionReport) functions;
     VECTOR(Optimum) optima; // without their sequences

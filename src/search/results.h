@@ -40,7 +40,8 @@ typedef struct Optima {
 // What the search has done so far. Only its own thread may read this while it runs.
 typedef struct SearchResults {
     uint64_t calls, reverts;
-    uint64_t discards; // among those, by vm.assume
+    uint64_t restored_calls; // those of them that replayed the stored corpus
+    uint64_t discards;       // among those, by vm.assume
     size_t corpus_size;
     Tally *tallies; // by function id
     Coverage coverage;

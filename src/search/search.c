@@ -111,15 +111,12 @@ void search_offer(Search *search, Sequence sequence, Method ancestor) {
 
 void search_restore(Search *search, Sequence sequence) {
     Executor *ex = &search->executor;
-    SearchResults *results = &ex->results, before = *results;
-    uint64_t limit = ex->options.call_limit, call_work = ex->call_work;
+    uint64_t before = ex->results.calls, limit = ex->options.call_limit;
     ex->options.call_limit = UINT64_MAX / 2;
     search_offer(search, sequence, METHOD_NONE);
-    ex->options.call_limit = limit;
-    ex->call_work = call_work;
-    results->calls = before.calls;
-    results->reverts = before.reverts;
-    results->discards = before.discards;
+    uint64_t made = ex->results.calls - before;
+    ex->results.restored_calls += made;
+    ex->options.call_limit = limit + MIN(made, UINT64_MAX - limit);
 }
 
 static void run_proposal(Executor *ex, const Proposal *proposal, Method method) {

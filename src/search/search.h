@@ -12,7 +12,7 @@ void search_free(Search *search);
 // Runs a sequence from elsewhere, and keeps it if it does something new here.
 void search_offer(Search *search, Sequence sequence, Method ancestor);
 
-// The same for a stored one. Its calls are not counted, so that a large corpus does not use up the budget.
+// The same for a stored one. The budget grows by its calls, so that a large corpus does not use it up.
 void search_restore(Search *search, Sequence sequence);
 
 // Takes an adviser's weights, and runs its proposals. A model's plans are each tried a few times at once.

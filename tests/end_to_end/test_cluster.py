@@ -175,12 +175,13 @@ def test_three_members_outlive_a_death_and_an_empty_restart(space, redis, join, 
 def test_a_late_joiner_catches_up_from_another_folder_and_repeats_nothing(space, redis, give_key):
     give_key("first", "red")
     first = space.fuzz("Test.sol", calls=2000, out="first", cluster=redis.url)
-    before = redis.messages("finding"), redis.messages("sequence")
+    before = redis.messages("finding")
     (space.folder / "elsewhere").mkdir()
     elsewhere = Workspace(space.folder / "elsewhere")
     late = elsewhere.fuzz(elsewhere.source(SOURCE), calls=10, cluster=redis.url)
     assert doors_of(late) == {"red"}
-    assert (redis.messages("finding"), redis.messages("sequence")) == before
+    assert redis.messages("finding") == before
+    assert len(set(redis.lines())) == len(redis.lines())
     assert merge(space, redis).report["calls"] == first.report["calls"] + late.report["calls"]
 
 
