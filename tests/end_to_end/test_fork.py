@@ -125,9 +125,8 @@ def test_a_price_that_the_attacker_can_move_is_a_loss_for_whoever_trusts_it(spac
 
 def test_a_pool_needs_no_fork(space):
     shutil.copy(SOURCE, space.folder)
-    assert kinds_of(space.fuzz(SOURCE.name, contract="FaultyMarket", kinds="token-leak", calls=50_000)) == {
-        "token-leak"
-    }
+    faulty = space.fuzz(SOURCE.name, contract="FaultyMarket", kinds="token-leak", calls=300_000)
+    assert kinds_of(faulty) == {"token-leak"}
     space.fuzz(SOURCE.name, contract="SoundMarket", kinds="token-leak", calls=50_000, out="sound").assert_clean()
 
 
