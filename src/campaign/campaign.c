@@ -117,7 +117,7 @@ static ExitStatus conclude(Report *report, const CampaignOptions *options, Error
     Findings *findings = &report->findings;
     excuse_skipped(checklist);
     unchecked_note(checklist, &report->statistics.coverage,
-                   !options->contract && !checklist->project->request.addresses.count);
+                   !options_name_subject(options) && !checklist->project->request.addresses.count);
     findings_sort(findings);
     bool written = outputs_write(report, options->seconds > 0, error);
     terminal_show_findings(findings, findings_least_listed(findings), INFINITY);
@@ -127,7 +127,8 @@ static ExitStatus conclude(Report *report, const CampaignOptions *options, Error
         terminal_print_summary(report);
     Strings errors = checklist_errors(checklist, &checklist->arena);
     FOR_EACH (sentence, &errors) log_error("%s", *sentence);
-    if (errors.count > count_failed_attempts(checklist) && checklist->project->is_folder && !options->contract)
+    if (errors.count > count_failed_attempts(checklist) && checklist->project->is_folder &&
+        !options_name_subject(options))
         log_progress("To leave a contract out on purpose, give --exclude NAME, or for all that no suite deploys, "
                      "--suites-only.");
     if (!written) return EXIT_ERROR;

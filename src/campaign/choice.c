@@ -2,12 +2,15 @@
 
 #include "base/thread.h"
 #include "campaign/fork_discovery.h"
+#include "campaign/set_up_choice.h"
 #include "config/audit.h"
 #include "config/foundry.h"
+#include "config/set_up.h"
 #include "config/suites.h"
 #include "oracle/oracle.h"
 #include "sandbox/sandbox.h"
 #include "sandbox/setup/genesis.h"
+#include "sandbox/start/start.h"
 
 enum { DISCOVERY_ROUNDS = 4 };
 
@@ -59,7 +62,7 @@ static bool is_suite(const Checklist *checklist, const Contract *contract) {
 
 bool choice_audits(const Checklist *checklist, const Contract *contract, const CampaignOptions *options) {
     if (is_suite(checklist, contract) || flag_for_suites(options) || excludes_contract(options, contract)) return false;
-    if (!options->contract) return true;
+    if (!options_name_subject(options)) return true;
     const Subject *named = *checklist->subjects.items;
     FOR_EACH (function, &named->deployed)
         if ((*function)->contract == contract) return true;
@@ -133,6 +136,46 @@ static bool list_rest(Checklist *checklist, ContractList *rest, Error *error) {
     return thread_run(VM_THREAD_STACK_SIZE, drop_those_in_suites, &(Remainder){&checklist->subjects, rest}, error);
 }
 
+static bool is_script(const Contract *contract) {
+    return abi_find_signature(contract->abi.functions, "IS_SCRIPT()") && contract->source &&
+           !contract->source->is_dependency;
+}
+
+// Starts an audit from the project's best set-up, and drops what that deploys. Contracts with properties stay.
+static bool audit_set_up(Checklist *checklist, Project *project, ContractList *rest, const CampaignOptions *options,
+                         Error *error) {
+    if (options->set_up || flag_for_suites(options)) return true;
+    ContractList wanted = {0}, offered = {0};
+    FOR_EACH (contract, rest)
+        if (!contract_is_mock(*contract) && !excludes_contract(options, *contract) &&
+            !audit_finds_properties(*contract))
+            vector_push(&wanted, *contract);
+    FOR_EACH (contract, &project->contracts)
+        if (wanted.count && set_up_is_offered_by(*contract) && !contract_is_written_test(*contract) &&
+            !excludes_contract(options, *contract) && (is_script(*contract) || foundry_would_run(project, *contract)))
+            vector_push(&offered, *contract);
+    const Contract *best = set_up_choose(&checklist->arena, project, (Contracts){offered.items, offered.count},
+                                         (Contracts){wanted.items, wanted.count});
+    vector_free(&wanted);
+    vector_free(&offered);
+    if (!best)
+        return !options->attacker ||
+               FAIL(error, "--attacker needs a set-up, and no test or script deploys the contracts");
+
+    Subject *subject = start_subject(&checklist->arena, project, best, options->attacker, error);
+    if (!add_subject(checklist, subject)) return false;
+    size_t kept = 0;
+    FOR_EACH (contract, rest) {
+        bool is_held = false;
+        FOR_EACH (deployed, &subject->audited)
+            is_held |= *deployed == *contract || contract_inherits(*deployed, *contract) ||
+                       contract_creates(*deployed, *contract);
+        if (!is_held || audit_finds_properties(*contract)) rest->items[kept++] = *contract;
+    }
+    rest->count = kept;
+    return true;
+}
+
 // A folder's are audited together. A helper of tests is audited only for the properties that it states.
 static bool audit_rest(Checklist *checklist, const ContractList *rest, const CampaignOptions *options, Error *error) {
     const Project *project = checklist->project;
@@ -170,8 +213,7 @@ static bool explain_nothing(const Checklist *checklist, const CampaignOptions *o
                 project->request.target);
 }
 
-static bool choose(Checklist *checklist, const CampaignOptions *options, Error *error) {
-    const Project *project = checklist->project;
+static bool choose(Checklist *checklist, Project *project, const CampaignOptions *options, Error *error) {
     if (project->request.addresses.count)
         return add_audit(checklist, (Contracts){&project->residents.items->contract, 1}, SCOPE_CHAIN, error);
     if (options->contract) {
@@ -179,10 +221,15 @@ static bool choose(Checklist *checklist, const CampaignOptions *options, Error *
         if (!named || !add_suites(checklist, named, options, error)) return false;
         if (!checklist->subjects.count && !checklist->omissions.count)
             return add_audit(checklist, (Contracts){&named, 1}, SCOPE_CONTRACT, error);
+    } else if (options_name_subject(options)) {
+        const Contract *named = project_find(project, options->set_up, error);
+        return named &&
+               add_subject(checklist, start_subject(&checklist->arena, project, named, options->attacker, error));
     } else {
         ContractList rest = {0};
         bool added = (options->ignores_suites || add_suites(checklist, NULL, options, error)) &&
-                     list_rest(checklist, &rest, error) && audit_rest(checklist, &rest, options, error);
+                     list_rest(checklist, &rest, error) && audit_set_up(checklist, project, &rest, options, error) &&
+                     audit_rest(checklist, &rest, options, error);
         vector_free(&rest);
         if (!added) return false;
     }
@@ -199,7 +246,7 @@ Kinds choose_kinds(const Subject *subject, const CampaignOptions *options) {
 bool choose_subjects(Checklist *checklist, Project *project, const CampaignOptions *options, Error *error) {
     if (!fork_discover_named(project, error)) return false;
     for (int round = 0;; round++) {
-        if (!choose(checklist, options, error)) return false;
+        if (!choose(checklist, project, options, error)) return false;
         bool has_grown = false;
         FOR_EACH (subject, &checklist->subjects)
             has_grown = has_grown || (round < DISCOVERY_ROUNDS && fork_discover_around(project, *subject));

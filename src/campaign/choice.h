@@ -4,9 +4,9 @@
 #include "campaign/options.h"
 #include "report/checklist.h"
 
-// Adds the subjects, and what is left out. They are the named contract's; or else every suite, and an audit
-// of the contracts that no suite's sequences can reach. On a fork, the project, which is the checklist's, first gains
-// the contracts that are there to test.
+// Adds the subjects, and what is left out. They are the named contract's or set-up's; or else every suite, and an audit
+// of the contracts that no suite's sequences can reach, from the project's best set-up as far as that goes. On a fork,
+// the project, which is the checklist's, first gains the contracts that are there to test.
 MUST_USE bool choose_subjects(Checklist *checklist, Project *project, const CampaignOptions *options, Error *error);
 
 // The kinds of bug to look for in one.

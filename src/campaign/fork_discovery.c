@@ -50,7 +50,7 @@ static void *explore(void *context) {
 }
 
 bool fork_discover_around(Project *project, Subject *subject) {
-    if (!subject->chain || !subject->rules.has_attacker) return false;
+    if (!subject->chain || !subject->rules.has_attacker || subject->scope == SCOPE_SET_UP) return false;
     size_t known = project->residents.count + project->contracts.count;
     Sightings sightings = {.subject = subject};
     Error error = {0};

@@ -6,9 +6,13 @@
 #include "project/project.h"
 #include "subject/kind.h"
 
+#define NO_SET_UP "none"
+
 typedef struct CampaignOptions {
     ProjectRequest request;
     const char *contract; // null for the target's default ones
+    const char *set_up;   // the test or script to start from, or NO_SET_UP; null for the best
+    const char *attacker; // an account of that set-up; null for a new one
     const char *out;
     double seconds; // 0 if not given; likewise the calls
     uint64_t calls;
@@ -28,3 +32,8 @@ typedef struct CampaignOptions {
     ClusterAddress cluster;
     bool only_merges; // no search: the cluster's work is replayed and reported
 } CampaignOptions;
+
+// True if the user has named the one thing to test.
+static inline bool options_name_subject(const CampaignOptions *options) {
+    return options->contract || (options->set_up && !string_equal(options->set_up, NO_SET_UP));
+}

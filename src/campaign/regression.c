@@ -6,6 +6,7 @@
 #include "campaign/choice.h"
 #include "store/call_json.h"
 #include "store/refit.h"
+#include "subject/history.h"
 
 typedef struct Regression {
     Checklist *checklist;
@@ -43,6 +44,18 @@ static const Subject *audit_for(Regression *r, FindingFile *file, Error *why) {
     return own;
 }
 
+static const Subject *set_up_for(const Regression *r, const FindingFile *file, Error *why) {
+    const Contract *stored = stored_contract(r->checklist->project, file->subject, NULL);
+    FOR_EACH (subject, &r->checklist->subjects)
+        if ((*subject)->scope == SCOPE_SET_UP && (*subject)->contract == stored &&
+            word_equal((*subject)->rules.actors.attacker, file->actors.attacker))
+            return *subject;
+    if (!options_name_subject(r->options))
+        error_format(why, "this run does not start from the set-up of %s with its attacker",
+                     json_string_at(file->document, "subject"));
+    return NULL;
+}
+
 static const Subject *suite_for(const Regression *r, FindingFile *file, Error *why) {
     const Subject *best = NULL;
     unsigned best_fit = 0;
@@ -52,7 +65,7 @@ static const Subject *suite_for(const Regression *r, FindingFile *file, Error *w
         best = *subject;
         best_fit = fit;
     }
-    if (!best && !r->options->contract)
+    if (!best && !options_name_subject(r->options))
         error_format(why, "this run has no suite %s", json_string_at(file->document, "subject"));
     return best;
 }
@@ -73,7 +86,9 @@ static bool has_own_rules(const FindingFile *file, const Subject *subject) {
 
 // Fills `why` if the finding is one of this run's and could not be tried.
 static void replay(Regression *r, FindingFile *file, const char *name, Error *why) {
-    const Subject *subject = finding_file_is_from_audit(file) ? audit_for(r, file, why) : suite_for(r, file, why);
+    const Subject *subject = file->scope == SCOPE_SET_UP        ? set_up_for(r, file, why)
+                             : finding_file_is_from_audit(file) ? audit_for(r, file, why)
+                                                                : suite_for(r, file, why);
     Kinds kinds = subject ? choose_kinds(subject, r->options) : (Kinds){0};
     if (subject && !kinds.has[file->kind]) error_format(why, "this run does not look for its kind");
     Replayer *replayer = kinds.has[file->kind] ? replayer_for(r, subject, kinds, why) : NULL;
@@ -136,4 +151,6 @@ bool regression_run(Checklist *checklist, Findings *findings, const CampaignOpti
 void regression_seed(const Findings *findings, const Subject *subject, Exchange *exchange) {
     FOR_EACH (saved, &findings->saved.sequences)
         if (saved->subject == subject) exchange_add(exchange, (Shared){.sequence = saved->sequence});
+    for (size_t i = 0; subject->history && i < subject->history->seeds.count; i++)
+        exchange_add(exchange, (Shared){.sequence = subject->history->seeds.items[i]});
 }

@@ -11,5 +11,6 @@
 // did not show is counted as gone, and any other is named as left out.
 MUST_USE bool regression_run(Checklist *checklist, Findings *findings, const CampaignOptions *options, Error *error);
 
-// Adds the sequences of the subject's saved findings, since the search may find a way round a fix.
+// Adds the sequences of the subject's saved findings, since the search may find a way round a fix, and those of
+// its tests.
 void regression_seed(const Findings *findings, const Subject *subject, Exchange *exchange);

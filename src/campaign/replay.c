@@ -12,6 +12,7 @@
 #include "sandbox/print/call_trace.h"
 #include "sandbox/print/names.h"
 #include "sandbox/setup/residents.h"
+#include "sandbox/start/start.h"
 #include "sandbox/transact.h"
 #include "store/call_json.h"
 #include "store/refit.h"
@@ -128,14 +129,20 @@ static Subject *suite_subject(Replay *replay) {
     return subject;
 }
 
+static Subject *subject_for(Replay *replay) {
+    FindingFile *file = &replay->file;
+    if (finding_file_is_from_audit(file)) return finding_file_audit(file, replay->project, &replay->error);
+    if (file->scope != SCOPE_SET_UP) return suite_subject(replay);
+    const Contract *contract = stored_contract(replay->project, file->subject, NULL)
+                                   ?: project_find(replay->project, file->subject, &replay->error);
+    return contract ? start_subject(&file->arena, replay->project, contract, file->attacker, &replay->error) : NULL;
+}
+
 static void *run(void *context) {
     Replay *replay = context;
     Error *error = &replay->error;
     replay->project = configured_project_load(&replay->file.request, error);
-    if (replay->project && add_residents(replay))
-        replay->subject = finding_file_is_from_audit(&replay->file)
-                              ? finding_file_audit(&replay->file, replay->project, error)
-                              : suite_subject(replay);
+    if (replay->project && add_residents(replay)) replay->subject = subject_for(replay);
     replay->replayer = replay->subject ? replayer_new(replay->subject, kinds_all(), error) : NULL;
     if (replay->replayer) replay->status = run_sequence(replay);
     replayer_free(replay->replayer);

@@ -67,7 +67,23 @@ static bool check_fork(const CampaignOptions *options, Arena *arena, Error *erro
     if (!url) return FAIL(error, "an address needs --fork URL, a node of the chain that it is on");
     if (options->cluster.url && !request->chain.request.block)
         return FAIL(error, "--cluster needs --block here, so that every member tests the same state");
-    return !options->contract || FAIL(error, "--contract does not go with addresses, which say what to test");
+    return (!options_name_subject(options) && !options->attacker) ||
+           FAIL(error, "%s does not go with addresses, which say what to test",
+                options->contract   ? "--contract"
+                : options->attacker ? "--attacker"
+                                    : "--setup");
+}
+
+static bool check_set_up(const CampaignOptions *options, Error *error) {
+    const char *other = options->contract         ? "--contract"
+                        : options->only_suites    ? "--suites-only"
+                        : options->request.config ? "--config"
+                        : options->request.mode   ? "--mode"
+                                                  : NULL;
+    bool has_none = options->set_up && string_equal(options->set_up, NO_SET_UP);
+    if (options->set_up && !has_none && other) return FAIL(error, "--setup does not go with %s", other);
+    return !options->attacker || !(other || has_none) ||
+           FAIL(error, "--attacker names an account of a set-up, so it does not go with %s", other ?: "--setup none");
 }
 
 bool subject_flags_parse(const CliCommand *command, CampaignOptions *options, const Invocation *invocation,
@@ -76,7 +92,8 @@ bool subject_flags_parse(const CliCommand *command, CampaignOptions *options, co
     Arena *arena = invocation->arena;
     Strings operands;
     if (!flags_parse(command->flags, options, invocation->words, arena, &operands, error)) return false;
-    options->request.contract = options->contract;
+    if (!check_set_up(options, error)) return false;
+    options->request.contract = options->contract ?: options_name_subject(options) ? options->set_up : NULL;
     return read_operands(command, &options->request, operands, arena, error) && check_fork(options, arena, error) &&
            read_cluster(&options->cluster, arena, error);
 }

@@ -21,6 +21,10 @@ bool flag_trust(void *field, const char *value, Error *error);
 #define SUBJECT_FLAGS \
     {"contract", "NAME", "the contract or suite; default: every suite, and each contract that none of them deploys", \
      flag_text, FIELD(contract)}, \
+    {"setup", "NAME", "audit what this test's setUp() or this script's run() leaves, or `none`; default: the project's best", \
+     flag_text, FIELD(set_up)}, \
+    {"attacker", "WHO", "that set-up's outsider, by address, label or state variable; default: a new account", \
+     flag_text, FIELD(attacker)}, \
     {"abi", "FILE", "the ABI for creation code", flag_text, FIELD(request.abi)}, \
     {"solc", "VERSION", "a compiler's version or path; default: what the pragma allows", flag_text, \
      FIELD(request.solc)}, \

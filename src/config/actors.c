@@ -4,12 +4,12 @@
 
 #include "evm/keccak.h"
 
-const Actors KEYED_ACTORS = {{
-    ADDRESS(0x1577e548, 0x64a65e9b0fe9b3a5, 0x72644984cdbd86be),
-    ADDRESS(0x70389868, 0x45153354a230561a, 0x71c28a6efcfc1aac),
-    ADDRESS(0x1e5404ac, 0x2f32d6b1fa07cc5f, 0x47d839c3c003e3a7),
-    ADDRESS(0x020c4c25, 0x025a2de00d02d14a, 0x7221ed54a1f26578),
-}};
+const Actors KEYED_ACTORS = {.all = {
+                                 ADDRESS(0x1577e548, 0x64a65e9b0fe9b3a5, 0x72644984cdbd86be),
+                                 ADDRESS(0x70389868, 0x45153354a230561a, 0x71c28a6efcfc1aac),
+                                 ADDRESS(0x1e5404ac, 0x2f32d6b1fa07cc5f, 0x47d839c3c003e3a7),
+                                 ADDRESS(0x020c4c25, 0x025a2de00d02d14a, 0x7221ed54a1f26578),
+                             }};
 
 const char *actor_name(size_t index) {
     return (const char *[ACTOR_COUNT]){"deployer", "alice", "bob", "attacker"}[index];
@@ -22,10 +22,15 @@ static Word key_of(size_t index) {
 }
 
 Actors actors_of_suite(Address deployer) {
-    return (Actors){{deployer, word_of(0x10000), word_of(0x20000), KEYED_ACTORS.attacker}};
+    return (Actors){.all = {deployer, word_of(0x10000), word_of(0x20000), KEYED_ACTORS.attacker}};
 }
 
-bool actors_find_key(Address address, Word *key) {
+bool actors_find_key(const Actors *actors, Address address, Word *key) {
+    FOR_EACH (participant, &actors->participants) {
+        if (!word_equal(participant->address, address) || word_is_zero(participant->key)) continue;
+        *key = participant->key;
+        return true;
+    }
     for (size_t i = 0; i < ACTOR_COUNT; i++) {
         if (!word_equal(KEYED_ACTORS.all[i], address)) continue;
         *key = key_of(i);
@@ -34,7 +39,7 @@ bool actors_find_key(Address address, Word *key) {
     return false;
 }
 
-static bool holds_address(Bytes data, Address address) {
+bool holds_address(Bytes data, Address address) {
     uint8_t word[WORD_SIZE], *start = word + WORD_SIZE - ADDRESS_SIZE;
     word_store(word, address);
     // memmem() is slow to start, and most data has the first byte seldom or never.

@@ -2,17 +2,32 @@
 #pragma once
 
 #include "base/bytes.h"
+#include "base/vector.h"
 #include "evm/word.h"
 
 enum { ACTOR_COUNT = 4 };
 
-typedef union Actors {
-    struct {
-        Address deployer;
-        Address alice, bob; // ordinary users
-        Address attacker;
+// An account that a project's own set-up has a part for.
+typedef struct Participant {
+    Address address;
+    Word key;        // zero if it is not known
+    bool is_trusted; // else it is an ordinary user
+} Participant;
+
+typedef struct Actors {
+    union {
+        struct {
+            Address deployer;
+            Address alice, bob; // ordinary users
+            Address attacker;
+        };
+        Address all[ACTOR_COUNT];
     };
-    Address all[ACTOR_COUNT];
+    // Some of these may also be among the four.
+    struct {
+        const Participant *items;
+        size_t count;
+    } participants;
 } Actors;
 
 // The contract that the attacker controls.
@@ -27,18 +42,27 @@ extern const Actors KEYED_ACTORS;
 // A suite's. The users are where Echidna and Medusa suites expect them, and nobody has the keys to those addresses.
 Actors actors_of_suite(Address deployer);
 
-// The key of one of KEYED_ACTORS. False for any other account.
-MUST_USE bool actors_find_key(Address address, Word *key);
+// The key of one of KEYED_ACTORS, or of a participant. False if it is not known.
+MUST_USE bool actors_find_key(const Actors *actors, Address address, Word *key);
 
 // True for the attacker's account, and for its contract.
 static inline bool is_attacker(const Actors *actors, Address address) {
     return word_equal(address, actors->attacker) || word_equal(address, ATTACKER_CONTRACT);
 }
 
-// True unless it is the attacker or one of the ordinary users.
-static inline bool is_privileged(const Actors *actors, Address address) {
-    return !is_attacker(actors, address) && !word_equal(address, actors->alice) && !word_equal(address, actors->bob);
+// True for an ordinary user.
+static inline bool is_user(const Actors *actors, Address address) {
+    FOR_EACH (participant, &actors->participants)
+        if (word_equal(participant->address, address)) return !participant->is_trusted && !is_attacker(actors, address);
+    return word_equal(address, actors->alice) || word_equal(address, actors->bob);
 }
+
+static inline bool is_privileged(const Actors *actors, Address address) {
+    return !is_attacker(actors, address) && !is_user(actors, address);
+}
+
+// True if the data holds the address, at any offset.
+bool holds_address(Bytes data, Address address);
 
 // True if the data holds either of the attacker's addresses.
 bool names_attacker(const Actors *actors, Bytes data);

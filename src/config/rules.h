@@ -36,6 +36,7 @@ typedef struct Deployment {
     bool is_target;
     bool is_harness; // its properties are checked, and its assertions
     bool has_set_up; // setUp() is called, if it is there
+    bool is_script;  // and then run()
 } Deployment;
 
 // Where the ether that a call carries comes from.
@@ -65,6 +66,7 @@ typedef enum AssertEffect {
 
 typedef struct CheatRules {
     bool are_off;
+    bool end_with_set_up; // from then on, a call of one reverts
     AssertEffect assert_effect;
     bool have_own_error;      // they fail with CheatcodeError(string), not Error(string)
     bool outlast_reverts;     // some of what they do stays though the call fails, as under forge
@@ -104,6 +106,7 @@ struct Rules {
         const Deployment *items;
         size_t count;
     } deployments;
+    Address creator; // of the deployments; zero for the deployer
     uint64_t deployer_nonce;
     Address set_up_sender;
     Addresses funded;
@@ -188,6 +191,10 @@ bool rules_must_revert(const Rules *rules, const AbiFunction *property);
 
 // True unless the filter leaves the function out.
 bool rules_pass_filter(const Rules *rules, const Contract *contract, const AbiFunction *function);
+
+static inline Address rules_creator(const Rules *rules) {
+    return word_is_zero(rules->creator) ? rules->actors.deployer : rules->creator;
+}
 
 static inline bool rules_send_value(const Rules *rules) {
     return !word_is_zero(rules->max_value);

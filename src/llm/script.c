@@ -120,7 +120,7 @@ static bool check_function(LineChecker *c) {
     return true;
 }
 
-static bool holds_address(Bytes data, Address address) {
+static bool spells_address(Bytes data, Address address) {
     uint8_t bytes[WORD_SIZE];
     word_store(bytes, address);
     return data.size && memmem(data.data, data.size, bytes + WORD_SIZE - ADDRESS_SIZE, ADDRESS_SIZE);
@@ -151,7 +151,7 @@ static bool check_arguments(LineChecker *c) {
         function->abi->role == ABI_FALLBACK && abi_find_signature(function->contract->abi.functions, "receive");
     c->check.call.data = needs_data ? bytes_of_string("?") : abi_encode(c->arena, function->abi->prefix, &tuple);
     // A contract that passes a call on could be made to cheat, which no real one can.
-    return !holds_address(c->check.call.data, CHEATS_ADDRESS) ||
+    return !spells_address(c->check.call.data, CHEATS_ADDRESS) ||
            complain(c, SIGNAL_ARGUMENT_MISMATCH, "the address of the cheatcodes may not be passed");
 }
 

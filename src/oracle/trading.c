@@ -108,13 +108,15 @@ static Address issuer_of(const Books *books, const CallRecord *call) {
                                                                       : call->sender->address;
 }
 
-// Wrapping ether emits no transfer, so it is booked here as the exchange that it is.
+// Wrapping ether need not emit a transfer, so it is booked here as the exchange that it is.
 static void book_transaction(Books *books) {
     Sandbox *sandbox = books->sandbox;
     const Transfers *transfers = ledger_transfers(sandbox);
     FOR_EACH (transfer, transfers) {
         Address from = transfer->from, to = transfer->to;
         if (transfer->asset.standard == STANDARD_ERC20) {
+            if ((word_is_zero(from) || word_is_zero(to)) && market_wraps_ether(sandbox, transfer->asset.token))
+                continue;
             Address issuer = issuer_of(books, &sandbox->vm->record.calls.items[transfer->call]);
             if (word_is_zero(from)) from = issuer;
             if (word_is_zero(to)) to = issuer;
@@ -134,7 +136,8 @@ static bool is_attackers_to_spend(const Books *books, Asset asset) {
     FOR_EACH (handout, &books->handouts)
         if (assets_equal(*handout, asset)) return true;
     const LoanSlot *loan_slot = books->sandbox->sequence_state.loan_slot;
-    return asset.standard == STANDARD_ETHER || (loan_slot && word_equal(asset.token, loan_slot->token));
+    return asset.standard == STANDARD_ETHER || LISTS_ADDRESS(&books->sandbox->catalog.endowments, asset.token) ||
+           (loan_slot && word_equal(asset.token, loan_slot->token));
 }
 
 static bool has_victim(const Books *books) {

@@ -70,6 +70,12 @@ static inline bool contract_is_written_test(const Contract *contract) {
 // The function that sets the contract up after it is created, or null.
 const AbiFunction *contract_initialiser(const Contract *contract);
 
+// True for code that stands in for the real thing in tests.
+static inline bool contract_is_mock(const Contract *contract) {
+    return contract->is_test_code || string_starts_with(contract->name, "Mock") ||
+           string_ends_with(contract->name, "Mock");
+}
+
 // True if the base is among its ancestors.
 bool contract_inherits(const Contract *heir, const Contract *base);
 

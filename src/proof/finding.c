@@ -15,6 +15,7 @@ static const struct {
     {ASSUME_DONATION, SEVERITY_INFO, "a user's bare transfer to the contract"},
     {ASSUME_PRICE, SEVERITY_INFO, "the owner's choice of price"},
     {ASSUME_LOAN, SEVERITY_HIGH, "a loan of tokens to the attacker"},
+    {ASSUME_MOCK, SEVERITY_INFO, "a change to a mock"},
 };
 
 static Severity severity_of(const Verdict *verdict) {

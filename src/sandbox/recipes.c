@@ -58,7 +58,7 @@ static bool sign_those_seen(Signing *signing, const Actors *actors) {
     FOR_EACH (item, signing) {
         Word key;
         Signature signature;
-        if (!item->is_seen || item->is_done || !actors_find_key(call_actor(item->call, actors), &key) ||
+        if (!item->is_seen || item->is_done || !actors_find_key(actors, call_actor(item->call, actors), &key) ||
             !key_sign(&signature, key, item->digest))
             continue;
         recipe_write_signature(item->call, item->recipe, signature);

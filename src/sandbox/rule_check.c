@@ -12,7 +12,7 @@ bool rule_allows_sender(Sandbox *sandbox, Address sender) {
     if (subject->rules.has_attacker) {
         // An account that the code names may act. Nobody acts for a contract, nor for a real chain's accounts where
         // its own contracts are tested.
-        if (subject->scope == SCOPE_CHAIN) return false;
+        if (subject->scope == SCOPE_CHAIN || (subject->scope == SCOPE_SET_UP && sandbox->overlay.chain)) return false;
         return !sandbox_account(sandbox, sender)->code->bytes.size;
     }
     return sandbox->senders.takes_any && !LISTS_ADDRESS(&sandbox->senders.excluded, sender) &&
@@ -29,7 +29,7 @@ static bool has_valid_tree(const Actors *actors, const Call *root) {
     size_t size = tree_size(root);
     for (size_t node = 1; node < size; node++) {
         const Call *call = tree_call(root, node);
-        if (node == TREE_LIMIT || call->function->opens || !call->relayed ||
+        if (node == TREE_LIMIT || call->function->opens || call->function->is_mocks || !call->relayed ||
             !word_equal(call->sender, actors->attacker) || !names_its_function(call))
             return false;
     }
@@ -79,6 +79,12 @@ static const char *broken_by_deployment(const Subject *subject, const Call *call
     return word_equal(call->sender, subject->rules.actors.deployer) ? NULL : "is not the deployer's";
 }
 
+static const char *broken_after_set_up(const Sandbox *sandbox, const Call *call) {
+    if (call->function->contract == sandbox->subject->contract || sandbox->catalog.is_barred[call->function->id])
+        return "is no target";
+    return call->function->is_mocks && !is_privileged(sandbox->actors, call_caller(call)) ? "is a mock's own" : NULL;
+}
+
 const char *rule_broken_by(const Runner *runner, const Call *call) {
     Sandbox *sandbox = runner->sandbox;
     const Subject *subject = sandbox->subject;
@@ -93,7 +99,7 @@ const char *rule_broken_by(const Runner *runner, const Call *call) {
 
     if (position - subject->deployed.count >= rules->depth) return "is past the depth";
     if (!rule_allows_sender(sandbox, call->sender)) return "has a sender that is not allowed";
-    if (rules->has_attacker) return NULL;
+    if (rules->has_attacker) return subject->scope == SCOPE_SET_UP ? broken_after_set_up(sandbox, call) : NULL;
 
     if (!targets_allow(sandbox, call->target, call->function)) return "is no target";
     if (has_attackers_powers(sandbox, call)) return "needs an attacker";

@@ -96,7 +96,7 @@ Outcome sandbox_run(Sandbox *sandbox, const Call *call) {
     if (result.status == STATUS_SUCCESS && state_snapshot(&vm->state) > journal) {
         changed = true;
         sandbox->sequence_state.observed |= vm->record.observed;
-        if (sandbox->subject->rules.has_attacker) {
+        if (sandbox->subject->rules.has_attacker && sandbox->genesis.is_reached) {
             gifts_note(sandbox);
             if (!call->function->opens) {
                 ledger_post(sandbox);

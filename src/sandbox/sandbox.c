@@ -20,6 +20,11 @@ const Contract *sandbox_contract_of(Sandbox *sandbox, const Code *code) {
     // The label caches the answer; the sandbox itself stands for "none".
     if (!code->label) {
         const Contract *contract = project_identify(sandbox->subject->project, code->bytes);
+        const Subject *subject = sandbox->subject;
+        // Code that was recovered for an audit stays unknown to a suite, as it is to the suite's own tool.
+        if (contract &&
+            (contract->index >= subject->contract_count || (contract->is_others && !subject->rules.has_attacker)))
+            contract = NULL;
         ((Code *)code)->label = contract ? (const void *)contract : sandbox;
     }
     return code->label == sandbox ? NULL : code->label;

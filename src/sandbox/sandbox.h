@@ -16,11 +16,18 @@ typedef struct SetUpCall {
     Word sender_balance, target_balance; // likewise
 } SetUpCall;
 
+// Tokens that an actor was given after a set-up, by adding to a slot.
+typedef struct Grant {
+    Address account;
+    Word key, amount;
+} Grant;
+
 // The state before any sequence, and how it came about.
 typedef struct Genesis {
     bool is_reached;
     Snapshot snapshot;
     VECTOR(SetUpCall) calls;
+    VECTOR(Grant) grants;
     size_t instance_count; // the catalog's first so many
 } Genesis;
 

@@ -13,6 +13,7 @@ typedef enum Assumption {
     ASSUME_DONATION = 8, // a user sent ether or tokens to a contract that kept no account of them
     ASSUME_PRICE = 16,   // a trusted caller chose a number that makes the gain
     ASSUME_LOAN = 32,    // the attacker borrowed tokens
+    ASSUME_MOCK = 64,    // a trusted caller changed a mock
 } Assumption;
 
 // What cheatcodes have asked to see from now on.
@@ -44,8 +45,9 @@ static inline bool lasting_cheats_equal(LastingCheats a, LastingCheats b) {
 
 // How many assets the attacker is short of; see attacker/takings.h.
 typedef struct Debts {
-    uint16_t in_all, outside_trades, of_stand_ins;
-    bool are_unknown; // a stand-in token has given an answer that its balances do not back
+    uint16_t in_all, outside_trades;
+    uint16_t of_own_tokens; // those that it started with
+    bool are_unknown;       // a stand-in token has given an answer that its balances do not back
 } Debts;
 
 // Where a token keeps the attacker's balance.

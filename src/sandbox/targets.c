@@ -26,8 +26,17 @@ static uint64_t key_of(Address address, const Function *function) {
 }
 
 void targets_offer(Sandbox *sandbox, Target target) {
+    const AbiFunction *abi = target.function->abi;
+    if (abi->role == ABI_FUNCTION)
+        map_at(&sandbox->catalog.by_selector, hash_mix(word_hash(target.address), abi->selector))->number =
+            sandbox->catalog.targets.count;
     vector_push(&sandbox->catalog.targets, target);
     if (!sandbox->genesis.is_reached) map_add(&sandbox->catalog.allowed, key_of(target.address, target.function));
+}
+
+const Target *targets_find(const Sandbox *sandbox, Address address, uint32_t selector) {
+    const MapValue *index = map_find(&sandbox->catalog.by_selector, hash_mix(word_hash(address), selector));
+    return index ? &sandbox->catalog.targets.items[index->number] : NULL;
 }
 
 static bool is_at(Sandbox *sandbox, Address address, const Contract *contract) {
@@ -116,9 +125,9 @@ static void adopt_met(Sandbox *sandbox, const Account *account) {
     if (!subject->rules.has_attacker || !map_add(&sandbox->catalog.offered, account->hash)) return;
     const Contract *contract = sandbox_contract_of(sandbox, account->code);
     size_t count = sandbox->catalog.instances.count;
-    targets_add_instance(sandbox, account->address, contract, true);
+    targets_add_instance(sandbox, account->address, contract, sandbox->genesis.is_reached);
     if (sandbox->catalog.instances.count > count) vector_last(&sandbox->catalog.instances)->is_met = true;
-    if (!contract && !subject->is_discovering)
+    if (!contract && !subject->is_discovering && sandbox->genesis.is_reached)
         memo_warn(subject->project->memo,
                   arena_printf(&sandbox->arena, "%s is called, but is no target: name it to fuzz it too",
                                abi_checksummed(account->address).text));

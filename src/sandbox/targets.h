@@ -9,6 +9,9 @@ void targets_add_instance(Sandbox *sandbox, Address address, const Contract *con
 // Offers one function, whatever the rules say of it.
 void targets_offer(Sandbox *sandbox, Target target);
 
+// The target with this selector at this address, or null. It lasts until another is offered.
+const Target *targets_find(const Sandbox *sandbox, Address address, uint32_t selector);
+
 // True if a suite's call may go to this function at this address, in the present state.
 bool targets_allow(Sandbox *sandbox, Address address, const Function *function);
 

@@ -139,6 +139,8 @@ bool finding_file_save(Findings *findings, ReportedFinding *reported, Error *err
     json_object_set_new(document, "contracts", contracts_to_json(finding));
     json_object_set_new(document, "rules", rules_to_json(&arena, finding->subject));
     json_object_set_new(document, "actors", actors_to_json(&finding->subject->rules.actors));
+    if (finding->subject->attacker_name)
+        json_object_set_new(document, "attacker", json_string(finding->subject->attacker_name));
     json_object_set_new(document, "set_up", creations_to_json(finding->set_up));
     json_object_set_new(document, "deployments", json_integer((json_int_t)finding->subject->deployed.count));
     json_object_set_new(document, "creations", creations_to_json(finding->creations));
@@ -249,6 +251,7 @@ bool finding_file_read(FindingFile *file, const char *path, Error *error) {
     while (scope && file->scope < SCOPE_COUNT && !string_equal(scope, scope_name(file->scope))) file->scope++;
     file->subject = with_source(file, json_string_at(document, "subject"));
     file->entry_contract = with_source(file, json_string_at(document, "entry_contract"));
+    file->attacker = json_string_at(document, "attacker");
     file->signature = json_string_at(document, "signature");
     file->pc = (uint32_t)json_integer_value(json_object_get(document, "pc"));
     read_calls(file);

@@ -11,11 +11,12 @@ typedef struct FindingFile {
     ProjectRequest request;
     const char *subject; // the contract that was fuzzed, as --contract would name it
     Scope scope;
-    const char *tool;   // whose rules it was found under; null for an audit, and where the file does not say
-    const char *check;  // one of those that its campaign was for; may be null
-    bool has_rules;     // it says what they were
-    Actors actors;      // of an audit
-    size_t deployments; // among its first calls
+    const char *tool;     // whose rules it was found under; null for an audit, and where the file does not say
+    const char *check;    // one of those that its campaign was for; may be null
+    bool has_rules;       // it says what they were
+    const char *attacker; // as --attacker named it; may be null
+    Actors actors;        // of an audit
+    size_t deployments;   // among its first calls
     Creations set_up, creations;
     Addresses met; // the deployed contracts that were targets
     Kind kind;
@@ -36,7 +37,7 @@ bool finding_file_belongs(FindingFile *file, const Project *project);
 // A function that can change the contract and that it did not have when the finding was saved, or null.
 const char *finding_file_new_function(const FindingFile *file, const Contract *contract);
 
-// True if it was found with no harness.
+// True if it was found with no harness and no set-up.
 static inline bool finding_file_is_from_audit(const FindingFile *file) {
     return file->deployments || file->scope == SCOPE_CHAIN;
 }

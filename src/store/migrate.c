@@ -4,8 +4,8 @@
 #include "sandbox/probe.h"
 #include "subject/tree.h"
 
-const Actors FORMAT_1_ACTORS = {{ADDRESS(0, 0, 0x30000), ADDRESS(0, 0, 0x10000), ADDRESS(0, 0, 0x20000),
-                                 ADDRESS(0xa77ac4e2, 0xa77ac4e2a77ac4e2, 0xa77ac4e2a77ac401)}};
+const Actors FORMAT_1_ACTORS = {.all = {ADDRESS(0, 0, 0x30000), ADDRESS(0, 0, 0x10000), ADDRESS(0, 0, 0x20000),
+                                        ADDRESS(0xa77ac4e2, 0xa77ac4e2a77ac4e2, 0xa77ac4e2a77ac401)}};
 
 // The callee of a reply that is known only by its place, which is its turn. No account is there.
 static const Address UNKNOWN_CALLEE = ADDRESS(0x57a4d140, 2, 0);
@@ -41,7 +41,8 @@ bool migrate_is_needed(const Subject *subject, Sequence sequence) {
     Addresses old = {FORMAT_1_ACTORS.all, ACTOR_COUNT}, today = {subject->rules.actors.all, ACTOR_COUNT};
     FOR_EACH (call, &sequence)
         if (has_only_places(call) || (addresses_contain(old, call->sender) && !addresses_contain(today, call->sender)))
-            return subject->rules.has_attacker && addresses_contain(old, sequence.items->sender);
+            return subject->rules.has_attacker && subject->scope != SCOPE_SET_UP &&
+                   addresses_contain(old, sequence.items->sender);
     return false;
 }
 

@@ -3,10 +3,11 @@
 #include "abi/print.h"
 #include "config/audit.h"
 #include "project/environment.h"
+#include "subject/selectors.h"
 #include "subject/wiring.h"
 
 const char *scope_name(Scope scope) {
-    static const char *const names[] = {"contract", "tests", "project", "chain"};
+    static const char *const names[] = {"contract", "tests", "project", "chain", "setup"};
     return names[scope];
 }
 
@@ -40,6 +41,7 @@ static void list_functions(Subject *subject) {
     FOR_EACH (function, &all) function->id = (uint32_t)(function - all.items);
     subject->functions = (Functions){ARENA_COPY_ITEMS(&subject->arena, all), all.count};
     subject->first_function = first;
+    subject->contract_count = contracts.count;
     FOR_EACH (function, &subject->functions)
         if (function->abi->role == ABI_FUNCTION)
             map_at(&subject->by_selector, function->abi->selector)->pointer = (void *)function;
@@ -104,6 +106,7 @@ static const char *name_of(Subject *subject) {
     switch (subject->scope) {
     case SCOPE_PROJECT: return "the project";
     case SCOPE_TESTS: return arena_printf(&subject->arena, "%s's tests", name);
+    case SCOPE_SET_UP: return arena_printf(&subject->arena, "%s's set-up", name);
     case SCOPE_CHAIN:
         name = arena_string(&subject->arena, abi_checksummed(*request->addresses.items).text);
         if (request->addresses.count == 1) return name;
@@ -157,6 +160,27 @@ Subject *subject_of_audit(const Project *project, Contracts contracts, Scope sco
     return subject;
 }
 
+static bool has_from_real_code(const Contract *contract, const AbiFunction *function) {
+    if (!contract_is_mock(contract))
+        return contract->kind != CONTRACT_INTERFACE && abi_find_signature(contract->abi.functions, function->signature);
+    FOR_EACH (parent, &contract->parents)
+        if (has_from_real_code(*parent, function)) return true;
+    return false;
+}
+
+Subject *subject_of_set_up(const Project *project, const Contract *contract, const Rules *rules, Contracts audited,
+                           Error *error) {
+    Subject *subject = subject_new(project, contract, SCOPE_SET_UP, rules, error);
+    if (!subject) return NULL;
+    subject->audited = (Contracts){ARENA_COPY_ITEMS(&subject->arena, audited), audited.count};
+    FOR_EACH (function, &subject->functions)
+        ((Function *)function)->is_mocks = subject_takes_for_mock(subject, function->contract) &&
+                                           function->abi->role == ABI_FUNCTION && !function_only_reads(function) &&
+                                           !selector_handles_tokens(function->abi->selector) &&
+                                           !has_from_real_code(function->contract, function->abi);
+    return subject;
+}
+
 void subject_free(Subject *subject) {
     if (!subject) return;
     map_free(&subject->by_selector);
@@ -165,6 +189,7 @@ void subject_free(Subject *subject) {
 }
 
 Functions subject_functions(const Subject *subject, const Contract *contract) {
+    if (contract->index >= subject->contract_count) return (Functions){subject->functions.items, 0};
     const uint32_t *first = subject->first_function + contract->index;
     return (Functions){subject->functions.items + first[0], first[1] - first[0]};
 }

@@ -12,6 +12,7 @@ typedef struct Function {
     Role role;   // where its contract is a harness
     bool is_declared;
     bool has_narrow_inputs; // not all that its parameters' types can hold is allowed
+    bool is_mocks;          // a mock's own, in a set-up: only a trusted account may call it
     bool opens;             // a constructor, or an initialiser in its role as part of the deployments; never a target
 } Function;
 
@@ -25,6 +26,7 @@ typedef enum Scope {
     SCOPE_TESTS,    // a Foundry contract's tests with arguments, each run alone
     SCOPE_PROJECT,  // all of a project's contracts together
     SCOPE_CHAIN,    // the project's residents: contracts that are already deployed
+    SCOPE_SET_UP,   // what a test's setUp() or a script leaves
     SCOPE_COUNT,
 } Scope;
 
@@ -44,7 +46,11 @@ typedef struct Subject {
         size_t count;
     } deployed;
 
-    Functions functions; // of every contract in the project
+    const struct History *history; // of a set-up; else null
+    const char *attacker_name;     // as the user gave it; may be null
+
+    size_t contract_count; // the project's first so many, which it had when the subject was made
+    Functions functions;   // of each of those
     const uint32_t *first_function;
     Map by_selector;
     Arena arena;
@@ -54,6 +60,9 @@ typedef struct Subject {
 // opened. What the suite's rules point to must outlast the subject.
 MUST_USE Subject *subject_of_suite(const Project *project, const Suite *suite, Error *error);
 MUST_USE Subject *subject_of_audit(const Project *project, Contracts contracts, Scope scope, Error *error);
+// The set-up is the contract's, and what the rules point to must outlast the subject.
+MUST_USE Subject *subject_of_set_up(const Project *project, const Contract *contract, const Rules *rules,
+                                    Contracts audited, Error *error);
 void subject_free(Subject *subject);
 
 // For an audit that is to run as an earlier one did.
@@ -76,6 +85,12 @@ static inline const Function *subject_find_selector(const Subject *subject, uint
 
 // True for a harness, or a contract that is audited.
 bool subject_is_about(const Subject *subject, const Contract *contract);
+
+// True for a mock that an audit has only because the code under test needs it.
+static inline bool subject_takes_for_mock(const Subject *subject, const Contract *contract) {
+    return subject->rules.has_attacker && contract_is_mock(contract) && !subject_is_about(subject, contract) &&
+           (subject->scope == SCOPE_SET_UP || !contract_is_mock(subject->contract));
+}
 
 // True for a property or a test of one of those.
 static inline bool subject_checks(const Subject *subject, const Function *function) {

@@ -9,8 +9,8 @@ static Word gain_of(Sandbox *sandbox) {
 }
 
 static bool has_gained(Sandbox *sandbox) {
-    // It may have sold the stand-in tokens that it started with.
-    return word_signed_less(word_of(0), gain_of(sandbox)) && !sandbox->sequence_state.debts.of_stand_ins &&
+    // It may have sold the tokens that it started with.
+    return word_signed_less(word_of(0), gain_of(sandbox)) && !sandbox->sequence_state.debts.of_own_tokens &&
            !word_is_negative(loan_surplus(sandbox));
 }
 

@@ -211,7 +211,9 @@ static void write_deployment(TestDraft *draft, const Call *call, Address created
 static const char *address_to_call(TestDraft *draft, const Call *call, Word *value) {
     const char *target = literal_address(draft, call->target);
     *value = call->value;
-    if (!draft_is_for_suite(draft) || !steps_can_etch(call->sender)) {
+    bool is_attack =
+        draft->sandbox->subject->rules.has_attacker && call->function->contract != draft->sandbox->subject->contract;
+    if (!draft_is_for_suite(draft) || is_attack || !steps_can_etch(call->sender)) {
         write_prank(draft, call);
         return target;
     }

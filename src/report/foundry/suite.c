@@ -64,4 +64,7 @@ void suite_write_set_up(TestDraft *draft) {
         if (!sandbox->genesis.snapshot.sequence_state.cheats.pranks) draft_line(draft, "dropPranks();");
     }
     if (block) wait_between(draft, block, &sandbox->genesis.snapshot.block);
+    FOR_EACH (grant, &sandbox->genesis.grants)
+        draft_line(draft, "lend(%s, bytes32(%s), %s);", literal_address(draft, grant->account),
+                   word_hex(grant->key, 2 * WORD_SIZE).text, literal_number(draft, grant->amount));
 }

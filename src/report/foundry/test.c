@@ -15,6 +15,12 @@ static bool is_actor(const TestDraft *draft, Address address) {
            word_equal(address, draft->sandbox->actors->deployer);
 }
 
+static void write_actor(TestDraft *draft, const NamedAddress *member) {
+    draft_line(draft, "vm.deal(%s, %s);", member->name, literal_number(draft, ACTOR_BALANCE));
+    if (word_equal(member->address, ATTACKER_CONTRACT))
+        draft_line(draft, "install(%s, type(%s).runtimeCode);", member->name, steps_player_of(draft, member->address));
+}
+
 // It comes last, when all the actors are known.
 static void write_set_up(TestDraft *draft, const Text *deployments) {
     const Block *block = &draft->sandbox->genesis.snapshot.block;
@@ -27,13 +33,12 @@ static void write_set_up(TestDraft *draft, const Text *deployments) {
     }
     FOR_EACH (member, &draft->members) {
         if (!member->is_variable) draft_line(draft, "vm.label(%s, \"%s\");", member->name, member->name);
-        if (draft_is_for_suite(draft) || !is_actor(draft, member->address)) continue;
-        draft_line(draft, "vm.deal(%s, %s);", member->name, literal_number(draft, ACTOR_BALANCE));
-        if (word_equal(member->address, ATTACKER_CONTRACT))
-            draft_line(draft, "install(%s, type(%s).runtimeCode);", member->name,
-                       steps_player_of(draft, member->address));
+        if (!draft_is_for_suite(draft) && is_actor(draft, member->address)) write_actor(draft, member);
     }
     if (deployments->length) text_printf(draft->out, "\n%s", text_string(deployments));
+    FOR_EACH (member, &draft->members)
+        if (draft->sandbox->subject->scope == SCOPE_SET_UP && is_actor(draft, member->address))
+            write_actor(draft, member);
     draft_line(draft, "}");
 }
 

@@ -38,8 +38,16 @@ static bool gives_tokens_away(Sandbox *sandbox, const Call *call) {
     return false;
 }
 
+static bool funds_a_sender(Sandbox *sandbox) {
+    const Transfers *transfers = ledger_transfers(sandbox);
+    return transfers->count == 1 && word_is_zero(transfers->items->from) &&
+           LISTS_ADDRESS(&sandbox->senders, transfers->items->to);
+}
+
 void gifts_note(Sandbox *sandbox) {
     const Call *call = sandbox->latest->call;
+    if (UNLIKELY(call->function->is_mocks) && !funds_a_sender(sandbox))
+        sandbox->sequence_state.assumptions |= ASSUME_MOCK;
     if (gives_tokens_away(sandbox, call)) sandbox->sequence_state.assumptions |= ASSUME_DONATION;
     if (is_attacker(sandbox->actors, call->sender)) return;
     sandbox->sequence_state.attacker_is_named |=

@@ -3,5 +3,6 @@
 
 #include "sandbox/sandbox.h"
 
-// Notes in the sequence state if the latest call, which succeeded, named the attacker or was a donation.
+// Notes in the sequence state if the latest call, which succeeded, named the attacker, was a donation, or changed a
+// mock.
 void gifts_note(Sandbox *sandbox);

@@ -20,20 +20,19 @@ static void add_to(Sandbox *sandbox, Slot *slot, Word amount) {
     state_set_slot(&sandbox->vm->state, slot, word_add(slot->value, amount), 0);
 }
 
-static const LoanSlot *find_loan_slot(Sandbox *sandbox, Address token) {
+const LoanSlot *loan_find_slot(Sandbox *sandbox, Address token, Bytes query) {
     Probe probe = probe_begin_unseen(sandbox, NULL);
-    Bytes query = market_encode(&sandbox->latest->arena, SELECTOR_BALANCE_OF, &sandbox->actors->attacker, 1);
     Word expected = word_add(word_at(sandbox_check(sandbox, token, query).output, 0), word_of(MARK));
     const Record *record = &sandbox->vm->record;
     Slot *read[TRIED_SLOTS];
     size_t count = MIN(record->slots.count, TRIED_SLOTS);
     for (size_t i = 0; i < count; i++) read[i] = record->slots.items[record->slots.count - 1 - i].slot;
-    arena_reset(&sandbox->latest->arena);
     probe_end(&probe);
+
     for (size_t i = 0; i < count; i++) {
         size_t before = state_snapshot(&sandbox->vm->state);
         add_to(sandbox, read[i], word_of(MARK));
-        bool is_it = word_equal(market_balance(sandbox, token, sandbox->actors->attacker), expected);
+        bool is_it = word_equal(word_at(sandbox_ask(sandbox, token, query), 0), expected);
         state_rollback(&sandbox->vm->state, before);
         if (is_it)
             return arena_copy(&sandbox->arena, &(LoanSlot){token, read[i]->account->address, read[i]->key},
@@ -45,7 +44,7 @@ static const LoanSlot *find_loan_slot(Sandbox *sandbox, Address token) {
 bool loan_is_available(const Sandbox *sandbox) {
     if (!sandbox->catalog.tokens.count) return false;
     const Subject *subject = sandbox->subject;
-    bool is_dependency = false;
+    bool is_dependency = subject->scope == SCOPE_SET_UP;
     FOR_EACH (function, &subject->deployed)
         is_dependency |= subject->scope == SCOPE_CONTRACT && (*function)->contract != subject->contract &&
                          market_is_token((*function)->contract);
@@ -58,7 +57,14 @@ const LoanSlot *loan_slot_of(Sandbox *sandbox, Address token) {
     uint64_t key = hash_mix(word_hash(token), code->family);
     const MapValue *known = map_find(&sandbox->loan_slots, key);
     if (known) return known->pointer;
-    const LoanSlot *loan_slot = find_loan_slot(sandbox, token);
+    // Invented shares would upset the books of whatever they are shares of.
+    if (sandbox->subject->scope == SCOPE_SET_UP && !sandbox->overlay.chain && !market_is_plain(sandbox, token) &&
+        !market_wraps_ether(sandbox, token))
+        return NULL;
+    Arena arena = {0};
+    const LoanSlot *loan_slot =
+        loan_find_slot(sandbox, token, market_encode(&arena, SELECTOR_BALANCE_OF, &sandbox->actors->attacker, 1));
+    arena_free(&arena);
     if (loan_slot) map_at(&sandbox->loan_slots, key)->pointer = (void *)loan_slot;
     return loan_slot;
 }

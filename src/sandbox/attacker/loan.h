@@ -6,12 +6,15 @@
 
 #include "sandbox/sandbox.h"
 
-// True if the attacker could get tokens elsewhere: there is a real chain or a pool, or a token is deployed for another
-// contract to use.
+// True if the attacker could get tokens elsewhere: there is a real chain, a set-up or a pool, or a token is deployed
+// for another contract to use.
 bool loan_is_available(const Sandbox *sandbox);
 
 // Null if the token cannot be borrowed. It lasts as long as the sandbox.
 const LoanSlot *loan_slot_of(Sandbox *sandbox, Address token);
+
+// The slot whose number this view of the token's returns, or null. It lasts as long as the sandbox.
+const LoanSlot *loan_find_slot(Sandbox *sandbox, Address token, Bytes query);
 
 // The most that real holders could lend. A larger loan is an invented balance.
 Word loan_limit(Sandbox *sandbox, Address token);

@@ -1,5 +1,6 @@
 #include "sandbox/attacker/market.h"
 
+#include "analysis/bytecode/extent.h"
 #include "sandbox/attacker/stand_in_token.h"
 #include "sandbox/transact.h"
 
@@ -21,6 +22,13 @@ bool market_is_token(const Contract *contract) {
 bool market_wraps_ether(Sandbox *sandbox, Address token) {
     const Contract *contract = sandbox_contract_of(sandbox, sandbox_account(sandbox, token)->code);
     return market_is_token(contract) && has(contract, SELECTOR_DEPOSIT) && has(contract, SELECTOR_WITHDRAW);
+}
+
+bool market_is_plain(Sandbox *sandbox, Address token) {
+    const Code *code = sandbox_account(sandbox, token)->code;
+    for (uint32_t pc = 0, extent = extent_of_instructions(code); pc < extent; pc += opcode_size(code->bytes.data[pc]))
+        if (opcode_is_call(code->bytes.data[pc]) && code->bytes.data[pc] != OP_STATICCALL) return false;
+    return true;
 }
 
 static Bytes encode(uint8_t *data, uint32_t selector, const Word *words, size_t count) {

@@ -27,6 +27,9 @@ bool market_is_token(const Contract *contract);
 // True for a token with the interface of wrapped ether.
 bool market_wraps_ether(Sandbox *sandbox, Address token);
 
+// True for a token whose code cannot make a call that changes anything, so that it is no claim on other assets.
+bool market_is_plain(Sandbox *sandbox, Address token);
+
 // False unless the pool is there in the present state, with both its tokens in it.
 MUST_USE bool market_read_pool(Sandbox *sandbox, Pool *pool, Address address);
 

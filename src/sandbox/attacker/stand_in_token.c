@@ -3,8 +3,6 @@
 #include "abi/interface.h"
 #include "sandbox/accounts.h"
 
-enum { SELECTOR_ALLOWANCE = 0xdd62ed3e, SELECTOR_DECIMALS = 0x313ce567 };
-
 bool token_knows(uint32_t selector) {
     return selector == SELECTOR_TRANSFER || selector == SELECTOR_TRANSFER_FROM || selector == SELECTOR_APPROVE ||
            selector == SELECTOR_BALANCE_OF || selector == SELECTOR_ALLOWANCE || selector == SELECTOR_DECIMALS ||

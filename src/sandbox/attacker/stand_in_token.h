@@ -3,14 +3,7 @@
 #pragma once
 
 #include "sandbox/transfer.h"
-
-enum {
-    SELECTOR_TRANSFER = 0xa9059cbb,
-    SELECTOR_TRANSFER_FROM = 0x23b872dd,
-    SELECTOR_APPROVE = 0x095ea7b3,
-    SELECTOR_BALANCE_OF = 0x70a08231,
-    SELECTOR_TOTAL_SUPPLY = 0x18160ddd,
-};
+#include "subject/selectors.h"
 
 bool token_knows(uint32_t selector);
 

@@ -73,8 +73,9 @@ static void post(Sandbox *sandbox, const Posting *posting, bool is_trade) {
     if (word_is_zero(change)) return;
     int more = add_to(sandbox, COLUMN_EARNED, posting, change);
     const Account *token = more && posting->asset.standard ? sandbox_account(sandbox, posting->asset.token) : NULL;
-    if (!token || !token->is_remote) debts->in_all = (uint16_t)(debts->in_all + more);
-    if (token && !token->code->bytes.size) debts->of_stand_ins = (uint16_t)(debts->of_stand_ins + more);
+    bool was_held = token && (!token->code->bytes.size || LISTS_ADDRESS(&sandbox->catalog.endowments, token->address));
+    if (!token || !token->is_remote || was_held) debts->in_all = (uint16_t)(debts->in_all + more);
+    if (was_held) debts->of_own_tokens = (uint16_t)(debts->of_own_tokens + more);
     if (is_trade) return;
     debts->outside_trades = (uint16_t)(debts->outside_trades + add_to(sandbox, COLUMN_OUTSIDE_TRADES, posting, change));
     if (word_is_zero(total(sandbox, COLUMN_FIRST_MOVE, posting)))

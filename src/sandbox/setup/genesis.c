@@ -5,6 +5,8 @@
 #include "sandbox/cheats/cheats.h"
 #include "sandbox/setup/deployer.h"
 #include "sandbox/setup/harness.h"
+#include "sandbox/start/contracts.h"
+#include "sandbox/start/tokens.h"
 #include "sandbox/targets.h"
 
 static void add_native(Sandbox *sandbox, Address address, Native native) {
@@ -16,11 +18,15 @@ static void add_native(Sandbox *sandbox, Address address, Native native) {
 }
 
 static void fund(Sandbox *sandbox, Address address) {
-    state_set_balance(&sandbox->vm->state, sandbox_account(sandbox, address), ACTOR_BALANCE);
+    Account *account = sandbox_account(sandbox, address);
+    if (word_less(account->balance, ACTOR_BALANCE)) state_set_balance(&sandbox->vm->state, account, ACTOR_BALANCE);
 }
 
 static void add_actors(Sandbox *sandbox) {
     for (size_t i = 0; i < ACTOR_COUNT; i++) vector_push(&sandbox->senders, sandbox->actors->all[i]);
+    FOR_EACH (participant, &sandbox->actors->participants)
+        if (!LISTS_ADDRESS(&sandbox->senders, participant->address))
+            vector_push(&sandbox->senders, participant->address);
     add_native(sandbox, ATTACKER_CONTRACT, NATIVE_ATTACKER);
     fund(sandbox, ATTACKER_CONTRACT);
     FOR_EACH (sender, &sandbox->senders) fund(sandbox, *sender);
@@ -41,27 +47,37 @@ static bool build(Sandbox *sandbox, Error *error) {
 
     FOR_EACH (contract, &subject->project->contracts)
         if (rules->has_every_library && !set_up_libraries(sandbox, *contract, error)) return false;
-    if (rules->deployments.count) return harness_set_up(sandbox, error);
+    if (rules->deployments.count && !harness_set_up(sandbox, error)) return false;
+    if (!rules->has_attacker) return true;
+
     add_actors(sandbox);
     sandbox->catalog.adopts_new_contracts = true;
+    if (subject->scope == SCOPE_SET_UP) {
+        sandbox->vm->observer = NULL;
+        start_add_targets(sandbox);
+        start_deal_tokens(sandbox);
+    }
     FOR_EACH (resident, &subject->project->residents) targets_add_resident(sandbox, resident);
-    return !sandbox->vm->state.is_lacking || FAIL(error, "cannot set up the fork: %s", chain_fault(subject->chain));
+    return !sandbox->vm->state.is_lacking ||
+           FAIL(error, "cannot set up the fork: %s", chain_fault(sandbox->overlay.chain));
+}
+
+static bool has_cheats(const Sandbox *sandbox) {
+    const Subject *subject = sandbox->subject;
+    return !subject->rules.cheats.end_with_set_up || !sandbox->genesis.is_reached || subject->is_discovering;
 }
 
 static Status answer(void *context, Frame *frame) {
     Sandbox *sandbox = context;
     switch (frame->message.code_account->native) {
-    case NATIVE_CHEATS: return cheats_answer(sandbox, frame);
+    case NATIVE_CHEATS: return has_cheats(sandbox) ? cheats_answer(sandbox, frame) : STATUS_REVERT;
     case NATIVE_CONSOLE: return frame->message.input.size < SELECTOR_SIZE ? STATUS_REVERT : STATUS_SUCCESS;
     default: return replies_answer(sandbox, frame);
     }
 }
 
-Sandbox *sandbox_new(const Subject *subject, Error *error) {
-    return sandbox_new_covering(subject, NULL, NULL, error);
-}
-
-Sandbox *sandbox_new_covering(const Subject *subject, Coverage *coverage, const atomic_bool *stop, Error *error) {
+static Sandbox *make(const Subject *subject, Coverage *coverage, Observer *observer, const atomic_bool *stop,
+                     Error *error) {
     Sandbox *sandbox = NEW(Sandbox);
     sandbox->subject = subject;
     sandbox->latest = ARENA_NEW(&sandbox->arena, Latest);
@@ -76,6 +92,7 @@ Sandbox *sandbox_new_covering(const Subject *subject, Coverage *coverage, const 
     sandbox->catalog.is_barred = ARENA_ARRAY(&sandbox->arena, bool, subject->functions.count);
     // On the stepper, so that the fast tier's feedback still finds this code new.
     vm->stepping = true;
+    vm->observer = observer;
     CoverageObserver probe;
     if (coverage) coverage_start(&probe, coverage, sandbox);
     bool is_built = build(sandbox, error);
@@ -93,6 +110,18 @@ Sandbox *sandbox_new_covering(const Subject *subject, Coverage *coverage, const 
     return sandbox;
 }
 
+Sandbox *sandbox_new(const Subject *subject, Error *error) {
+    return make(subject, NULL, NULL, NULL, error);
+}
+
+Sandbox *sandbox_new_covering(const Subject *subject, Coverage *coverage, const atomic_bool *stop, Error *error) {
+    return make(subject, coverage, NULL, stop, error);
+}
+
+Sandbox *sandbox_new_observed(const Subject *subject, Observer *observer, Error *error) {
+    return make(subject, NULL, observer, NULL, error);
+}
+
 static void free_catalog(Catalog *catalog) {
     vector_free(&catalog->instances);
     vector_free(&catalog->targets);
@@ -101,6 +130,8 @@ static void free_catalog(Catalog *catalog) {
     vector_free(&catalog->harnesses);
     vector_free(&catalog->tokens);
     vector_free(&catalog->pools);
+    vector_free(&catalog->endowments);
+    map_free(&catalog->by_selector);
     vector_free(&catalog->fixtures);
     map_free(&catalog->offered);
     map_free(&catalog->allowed);
@@ -126,6 +157,7 @@ void sandbox_free(Sandbox *sandbox) {
     }
     vector_free(&sandbox->asides);
     vector_free(&sandbox->genesis.calls);
+    vector_free(&sandbox->genesis.grants);
     vector_free(&sandbox->senders.excluded);
     vector_free(&sandbox->senders);
     map_free(&sandbox->loan_slots);

@@ -11,4 +11,6 @@ MUST_USE Sandbox *sandbox_new(const Subject *subject, Error *error);
 MUST_USE Sandbox *sandbox_new_covering(const Subject *subject, Coverage *coverage, const atomic_bool *stop,
                                        Error *error);
 
+// The same, showing the set-up to an observer.
+MUST_USE Sandbox *sandbox_new_observed(const Subject *subject, Observer *observer, Error *error);
 void sandbox_free(Sandbox *sandbox);

@@ -64,12 +64,12 @@ static bool run_step(Sandbox *sandbox, const Call *call, Error *error) {
     return false;
 }
 
-static bool call_set_up(Sandbox *sandbox, Address address, const Contract *contract, Error *error) {
+static bool call_if_there(Sandbox *sandbox, Address address, const Contract *contract, const char *signature,
+                          Error *error) {
     const Subject *subject = sandbox->subject;
-    const Function *set_up = subject_find_function(subject, contract, "setUp()");
-    return !set_up ||
-           run_step(sandbox, &(Call){set_up, address, subject->rules.set_up_sender, .data = set_up->abi->prefix},
-                    error);
+    const Function *step = subject_find_function(subject, contract, signature);
+    return !step ||
+           run_step(sandbox, &(Call){step, address, subject->rules.set_up_sender, .data = step->abi->prefix}, error);
 }
 
 // Gives the address that it got.
@@ -80,7 +80,7 @@ static bool deploy(Sandbox *sandbox, Address *address, const Deployment *deploym
     AbiValue arguments = abi_zero(&sandbox->arena, inputs);
     if (!deployment->takes_zeros && !read_value(sandbox, &arguments, inputs, deployment->arguments, error))
         return FAIL_WITHIN(error, "the configuration cannot deploy %s", deployment->contract);
-    Call call = {subject_functions(sandbox->subject, contract).items, deployment->address, rules->actors.deployer,
+    Call call = {subject_functions(sandbox->subject, contract).items, deployment->address, rules_creator(rules),
                  deployment->value, .data = abi_encode(&sandbox->arena, (Bytes){0}, &arguments)};
     const Account *deployer = sandbox_account(sandbox, call.sender);
     *address = word_is_zero(call.target) ? address_of_create(call.sender, deployer->nonce) : call.target;
@@ -107,7 +107,8 @@ static bool make_deployment(Sandbox *sandbox, const Deployment *deployment, Erro
     if (deployment->is_harness) vector_push(&sandbox->catalog.harnesses, address);
     if (deployment->is_target)
         targets_add(sandbox, address, contract, deployment->is_harness || rules->checks_all_contracts);
-    if (deployment->has_set_up && !call_set_up(sandbox, address, contract, error)) return false;
+    if (deployment->has_set_up && !call_if_there(sandbox, address, contract, "setUp()", error)) return false;
+    if (deployment->is_script && !call_if_there(sandbox, address, contract, "run()", error)) return false;
     return !rules->asks_harness || selection_ask(sandbox, address, error);
 }
 
@@ -143,11 +144,11 @@ bool harness_set_up(Sandbox *sandbox, Error *error) {
     FOR_EACH (sender, &rules->senders) vector_push(&sandbox->senders, *sender);
     FOR_EACH (account, &rules->funded) fund(sandbox, *account, rules->funds);
     if (rules->deployer_nonce)
-        state_set_nonce(&sandbox->vm->state, sandbox_account(sandbox, rules->actors.deployer), rules->deployer_nonce);
+        state_set_nonce(&sandbox->vm->state, sandbox_account(sandbox, rules_creator(rules)), rules->deployer_nonce);
     if (rules->has_create2_factory) add_create2_factory(sandbox);
     FOR_EACH (deployment, &rules->deployments)
         if (!make_deployment(sandbox, deployment, error)) return false;
-    if (!rules->targets_all_contracts) return true;
+    if (!rules->targets_all_contracts || rules->has_attacker) return true;
     sandbox->catalog.adopts_new_contracts = true;
     FOR_EACH (instance, &sandbox->catalog.instances) {
         const Contract *contract = sandbox_contract_of(sandbox, sandbox_account(sandbox, instance->address)->code);

@@ -71,8 +71,7 @@ static const Contract *contract_of(Project *project, const Account *account, Add
     return project_add_contract(project, &contract);
 }
 
-void residents_add_created(Project *project, Bytes bytes) {
-    if (project_identify(project, bytes)) return;
+Contract residents_recover(Project *project, Bytes bytes) {
     Code code = code_analyse(&project->arena, bytes);
     Contract contract = recovered(project, &code, word_hex(word_of(code.family), 16).text + 2);
     CodeRange *ranges = ARENA_ARRAY(&project->arena, CodeRange, bytes.size / WORD_SIZE);
@@ -80,6 +79,12 @@ void residents_add_created(Project *project, Bytes bytes) {
     contract.variable_ranges.items = ranges;
     for (uint32_t pc = 0; pc + WORD_SIZE < bytes.size; pc += opcode_size(bytes.data[pc]))
         if (bytes.data[pc] == OP_PUSH32) ranges[contract.variable_ranges.count++] = (CodeRange){pc + 1, WORD_SIZE};
+    return contract;
+}
+
+void residents_add_created(Project *project, Bytes bytes) {
+    if (project_identify(project, bytes)) return;
+    Contract contract = residents_recover(project, bytes);
     vector_push(&project->created, project_add_contract(project, &contract));
 }
 

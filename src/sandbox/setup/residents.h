@@ -12,7 +12,10 @@ enum { RESIDENT_LIMIT = 32 };
 // is a pool, its tokens. Fails if it has no code, or there are too many.
 MUST_USE bool residents_add(Project *project, Chain *chain, Address address, Error *error);
 
-// Makes the project know the code of a contract that a call created, and any that differs only in its immutables.
+// A contract for this runtime code, and any that differs only in its immutables. It is not yet the project's.
+Contract residents_recover(Project *project, Bytes bytes);
+
+// Makes the project know the code of a contract that a call created.
 void residents_add_created(Project *project, Bytes bytes);
 
 bool residents_include(const Project *project, Address address);

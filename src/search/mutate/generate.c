@@ -205,6 +205,11 @@ void generate_sender(Generator *gen, Call *call, const Call *before) {
                        : lot < 9 ? gen->sandbox->actors->bob
                                  : gen->sandbox->actors->attacker;
         call->relayed = lot >= 13;
+        const Actors *actors = gen->sandbox->actors;
+        if (lot && lot < 9 && lot % 2 && actors->participants.count)
+            call->sender = RANDOM_ITEM(&gen->random, &actors->participants).address;
+        if (UNLIKELY(call->function->is_mocks))
+            *call = (Call){call->function, call->target, first, call->value, .data = call->data};
         if (lot < 3 && gen->dictionary.owners.count) call->sender = RANDOM_ITEM(&gen->random, &gen->dictionary.owners);
     }
 }

@@ -4,6 +4,7 @@
 
 #include "oracle/trading.h"
 #include "sandbox/attacker/market.h"
+#include "sandbox/targets.h"
 #include "search/execute.h"
 #include "search/mutate/generate.h"
 #include "search/stages/trade.h"
@@ -78,7 +79,7 @@ static const Target *any_writer(Executor *ex, const Address *address) {
 static const Target *any_target(Executor *ex, const Trade *trade) {
     const Target *chosen = NULL;
     switch (below(ex->gen, 8)) {
-    case 0 ... 1: chosen = trade_target(ex, trade->tokens[SIDE_BOUGHT], SELECTOR_TRANSFER); break;
+    case 0 ... 1: chosen = targets_find(ex->sandbox, trade->tokens[SIDE_BOUGHT], SELECTOR_TRANSFER); break;
     case 2 ... 3: chosen = any_writer(ex, &trade->tokens[SIDE_BOUGHT]); break;
     case 4: chosen = any_writer(ex, &trade->pool); break;
     case 5 ... 6: chosen = any_writer(ex, NULL); break;

@@ -6,6 +6,7 @@
 #include "oracle/trading.h"
 #include "sandbox/attacker/loan.h"
 #include "sandbox/attacker/market.h"
+#include "sandbox/targets.h"
 
 enum { PART_BITS = 48, BLOCK_TIME = 12 };
 
@@ -17,12 +18,6 @@ typedef struct Trader {
     const Loan *loan; // until a call has taken it
     uint32_t delay;   // likewise
 } Trader;
-
-const Target *trade_target(const Executor *ex, Address address, uint32_t selector) {
-    FOR_EACH (target, &ex->sandbox->catalog.targets)
-        if (target->function->abi->selector == selector && word_equal(target->address, address)) return target;
-    return NULL;
-}
 
 static Word part_of(Word whole, double part) {
     return word_shr(word_mul(whole, word_of((uint64_t)ldexp(part, PART_BITS))), PART_BITS);
@@ -55,7 +50,7 @@ static bool make(Trader *t, Call call) {
 }
 
 static bool call_with(Trader *t, Address address, uint32_t selector, const Word *words, size_t count) {
-    const Target *target = trade_target(t->ex, address, selector);
+    const Target *target = targets_find(t->ex->sandbox, address, selector);
     return target && make(t, (Call){target->function, address, t->sandbox->actors->attacker,
                                     .data = market_encode(&t->ex->gen->scratch, selector, words, count)});
 }

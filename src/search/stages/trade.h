@@ -49,6 +49,3 @@ typedef struct TradeResult {
 // Runs it in the replayer, whose runner then holds its calls. Their data is in the scratch arena. A token that
 // cannot be borrowed gets a warning, unless it is among the `unlent`.
 TradeResult trade_run(Executor *ex, const Trade *trade, Map *unlent);
-
-// The sandbox's target with this selector at this address, or null.
-const Target *trade_target(const Executor *ex, Address address, uint32_t selector);

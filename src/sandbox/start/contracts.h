@@ -1,0 +1,13 @@
+// The targets of an audit that starts from a set-up.
+#pragma once
+
+#include "sandbox/sandbox.h"
+
+// Offers every contract that the set-up has left or met, but not the test or script itself. A proxy has the functions
+// of its implementation, which is no target by itself.
+void start_add_targets(Sandbox *sandbox);
+
+// Where the test or script is.
+static inline Address start_address(const Sandbox *sandbox) {
+    return sandbox->genesis.calls.items->call.target;
+}

@@ -1,0 +1,64 @@
+#include "sandbox/start/tokens.h"
+
+#include "sandbox/attacker/loan.h"
+#include "sandbox/attacker/market.h"
+#include "sandbox/targets.h"
+#include "sandbox/transact.h"
+#include "subject/selectors.h"
+
+enum { USUAL_DECIMALS = 18, DECIMALS_LIMIT = 36, PLENTY_DIGITS = 8 };
+
+static bool is_dealt(Sandbox *sandbox, Address token) {
+    const Contract *contract = sandbox_contract_of(sandbox, sandbox_account(sandbox, token)->code);
+    return contract && !subject_is_about(sandbox->subject, contract) && market_is_plain(sandbox, token);
+}
+
+// False if the token keeps no plain number for this view.
+static bool add_to_view(Sandbox *sandbox, Address token, Bytes query, Word amount) {
+    const LoanSlot *place = loan_find_slot(sandbox, token, query);
+    if (!place) return false;
+    Slot *slot = state_slot(&sandbox->vm->state, sandbox_account(sandbox, place->account), place->key);
+    Word sum;
+    if (word_add_wraps(&sum, slot->value, amount)) return false;
+    state_set_slot(&sandbox->vm->state, slot, sum, 0);
+    vector_push(&sandbox->genesis.grants, (Grant){place->account, place->key, amount});
+    return true;
+}
+
+static void deal(Sandbox *sandbox, Address token) {
+    Arena *arena = &sandbox->arena;
+    Bytes answer = sandbox_ask(sandbox, token, market_encode(arena, SELECTOR_DECIMALS, NULL, 0));
+    uint64_t decimals = answer.size ? MIN(word_clamp(word_at(answer, 0)), DECIMALS_LIMIT) : USUAL_DECIMALS;
+    Word amount = word_exp(word_of(10), word_of(decimals + PLENTY_DIGITS)), total = {0};
+    for (size_t i = 0; i <= sandbox->senders.count; i++) {
+        const Address *holder = i < sandbox->senders.count ? &sandbox->senders.items[i] : &ATTACKER_CONTRACT;
+        if (!add_to_view(sandbox, token, market_encode(arena, SELECTOR_BALANCE_OF, holder, 1), amount)) break;
+        total = word_add(total, amount);
+    }
+    if (!word_is_zero(total)) add_to_view(sandbox, token, market_encode(arena, SELECTOR_TOTAL_SUPPLY, NULL, 0), total);
+}
+
+static void bar_other_functions(Sandbox *sandbox) {
+    Catalog *catalog = &sandbox->catalog;
+    FOR_EACH (target, &catalog->targets) {
+        const Function *function = target->function;
+        if (function->is_mocks && LISTS_ADDRESS(&catalog->endowments, target->address) &&
+            is_dealt(sandbox, target->address))
+            catalog->is_barred[function->id] = true;
+    }
+    Targets all = catalog->targets;
+    catalog->targets = (Targets){0};
+    map_clear(&catalog->by_selector);
+    FOR_EACH (target, &all)
+        if (!catalog->is_barred[target->function->id]) targets_offer(sandbox, *target);
+    vector_free(&all);
+}
+
+void start_deal_tokens(Sandbox *sandbox) {
+    FOR_EACH (token, &sandbox->catalog.tokens) {
+        if (is_dealt(sandbox, *token)) deal(sandbox, *token);
+        if (!word_is_zero(market_balance(sandbox, *token, sandbox->actors->attacker)))
+            vector_push(&sandbox->catalog.endowments, *token);
+    }
+    bar_other_functions(sandbox);
+}
