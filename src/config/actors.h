@@ -11,6 +11,7 @@ enum { ACTOR_COUNT = 4 };
 typedef struct Participant {
     Address address;
     Word key;        // zero if it is not known
+    Word stake;      // what the set-up's calls paid in by it, or for it, in any asset
     bool is_trusted; // else it is an ordinary user
 } Participant;
 

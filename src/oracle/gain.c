@@ -2,6 +2,7 @@
 
 #include "abi/value.h"
 #include "oracle/experiment.h"
+#include "oracle/sites.h"
 #include "oracle/stake.h"
 #include "oracle/trading.h"
 #include "oracle/trust.h"
@@ -283,7 +284,24 @@ static bool is_endless(Trial *trial) {
     return ledger_attackers_dealings(trial->sandbox).receipt;
 }
 
-static Gain explain(Trial *trial, Stake stake, HasGained *has_gained) {
+// True for a few units that rounding leaves of far more that the attacker paid.
+static bool is_dust(const Stake *stake, double amount) {
+    enum { DUST = 1000 };
+    return amount && amount < DUST && stake->is_present && word_to_double(stake->largest) > DUST * amount;
+}
+
+// True if the attacker only takes out what the set-up had paid in for it.
+static bool is_own(const Actors *actors, const Stake *stake, double amount) {
+    FOR_EACH (participant, &actors->participants)
+        if (word_equal(participant->address, actors->attacker))
+            return amount && !stake->is_present && amount <= word_to_double(participant->stake);
+    return false;
+}
+
+static Gain explain(Trial *trial, const Suspicion *suspicion, Stake stake, HasGained *has_gained) {
+    if (is_own(trial->sandbox->actors, &stake, suspicion->amount)) return GAIN_OWN;
+    if (is_dust(&stake, suspicion->amount)) return GAIN_DUST;
+    stake.is_stolen &= suspicion->kind != BUG_NFT_LEAK; // which is what is in question
     if (!stake.is_present && is_handout(trial)) return GAIN_HANDOUT;
     if (stake.is_rigged || stake.is_stolen || is_endless(trial)) return GAIN_THEFT;
     if (stake.is_present) {
@@ -303,17 +321,51 @@ static const char *const EXCUSES[] = {
     [GAIN_CHANCE] = "It wins that by chance, after it has paid.",
     [GAIN_UNCONTESTED] = "It wins that only because nobody competes.",
     [GAIN_DEAL] = "Another account chose to deal with it.",
+    [GAIN_DUST] = "That is no more than rounding.",
+    [GAIN_OWN] = "The set-up had paid as much in for it.",
 };
+
+void gain_excuse(Trial *trial, Verdict *verdict, Gain gain) {
+    verdict->rule = gain;
+    verdict->severity = SEVERITY_INFO;
+    verdict->message = arena_printf(trial->arena, "%s %s", verdict->message, EXCUSES[gain]);
+}
+
+Site gain_place_of_transfer(const Trial *trial, const Transfer *transfer) {
+    const Record *record = &trial->sandbox->vm->record;
+    uint32_t call = transfer->call;
+    while (record->calls.items[call].opcode == OP_DELEGATECALL) call = record->calls.items[call].parent;
+    Site from = trial->trace->visits.items[call].from;
+    return from.contract ? from : trial->trace->log_sites.items[transfer->log];
+}
+
+// Where the last call only uses an allowance, the fault is with the call of the attacker's that got it one.
+static void blame_approval(Trial *trial, Verdict *verdict) {
+    if (!selector_pulls_tokens(trial->call->function->abi->selector)) return;
+    for (const Call *call = trial->call; call-- > trial->sequence.items;) {
+        if (is_others(trial, call) || selector_handles_tokens(call->function->abi->selector) ||
+            word_equal(call->target, trial->call->target))
+            continue;
+        verdict->site = site_of_function(call->function);
+        verdict->message = arena_printf(trial->arena, "%s It got the allowance through %s.%s.", verdict->message,
+                                        trial_name(trial, call->target), call->function->abi->name);
+        return;
+    }
+}
 
 void gain_weigh(Trial *trial, Verdict *verdict, HasGained *has_gained) {
     if (verdict->assumptions & ASSUME_DONATION) return; // which is `info` already
     TradeReview review = trading_review(trial->runner, trial->sequence);
     Stake stake = stake_of(trial);
-    verdict->rule = review.culprit ? GAIN_THEFT : review.is_ordinary ? GAIN_TRADING : explain(trial, stake, has_gained);
-    if (review.culprit) name_culprit(trial, verdict, review);
-    if (verdict->rule != GAIN_THEFT) {
-        verdict->severity = SEVERITY_INFO;
-        verdict->message = arena_printf(trial->arena, "%s %s", verdict->message, EXCUSES[verdict->rule]);
+    Gain gain = review.culprit       ? GAIN_THEFT
+                : review.is_ordinary ? GAIN_TRADING
+                                     : explain(trial, &verdict->suspicion, stake, has_gained);
+    if (review.culprit)
+        name_culprit(trial, verdict, review);
+    else
+        blame_approval(trial, verdict);
+    if (gain != GAIN_THEFT) {
+        gain_excuse(trial, verdict, gain);
     } else if (stake.is_present && price_decides(trial, has_gained)) {
         verdict->assumptions |= ASSUME_PRICE;
     }

@@ -12,10 +12,13 @@ typedef enum Gain {
     GAIN_OTHERS,
     GAIN_CHANCE,
     GAIN_UNCONTESTED,
-    GAIN_DEAL
+    GAIN_DEAL,
+    GAIN_DUST,
+    GAIN_OWN,
+    GAIN_COUNT
 } Gain;
 #define GAIN_RULE_IDS \
-    { "theft", "handout", "trading", "interest", "others", "chance", "uncontested", "deal" }
+    "theft", "handout", "trading", "interest", "others", "chance", "uncontested", "deal", "dust", "own"
 
 // True if the attacker is ahead, in the state that a sequence has left.
 typedef bool HasGained(Sandbox *sandbox);
@@ -27,3 +30,15 @@ void gain_suspect(Watch *watch, Kind kind, uint64_t site, size_t index, Word amo
 // Lowers a verdict on a shrunk sequence to `info` if the gain is a handout, ordinary trading, interest, a win or a deal
 // that another chose to make. It assumes a price if the deployer could have chosen another number and left no gain.
 void gain_weigh(Trial *trial, Verdict *verdict, HasGained *has_gained);
+
+// Lowers it for this reason.
+void gain_excuse(Trial *trial, Verdict *verdict, Gain gain);
+
+// Tells apart the places that move tokens to the attacker.
+static inline uint64_t gain_site_of_transfer(const Record *record, const Transfer *transfer) {
+    const CallRecord *emitter = &record->calls.items[transfer->call];
+    return emitter->depth ? record_site(record, emitter) : record->logs.items[transfer->log].pc;
+}
+
+// The fault is with whoever told the token to move, if that was not the attacker itself.
+Site gain_place_of_transfer(const Trial *trial, const Transfer *transfer);

@@ -64,3 +64,11 @@ const char *trial_ether(const Trial *trial, Word wei) {
     abi_print_ether(&text, wei);
     return text_finish(&text, trial->arena);
 }
+
+const char *trial_amount(const Trial *trial, Asset asset, Word amount) {
+    if (asset.standard == STANDARD_ETHER) return trial_ether(trial, amount);
+    Text text = {0};
+    abi_print_number(&text, amount);
+    text_printf(&text, " unit%s of %s", word_clamp(amount) == 1 ? "" : "s", trial_name(trial, asset.token));
+    return text_finish(&text, trial->arena);
+}

@@ -16,6 +16,8 @@ typedef struct Suspicion {
     uint64_t site;  // tells places apart; it must be the same when the call is replayed, or the suspicion is dropped
     uint32_t index; // the oracle's own, such as the record of the call at fault
     uint32_t harm;  // how striking this instance is, which shrinking an amount must not lessen
+    double amount;  // that the attacker gains; else 0
+    bool is_guess;  // nothing looks wrong, but the state is worth the oracle's questions
 } Suspicion;
 
 // The screening of one sandbox's calls.
@@ -25,6 +27,8 @@ typedef struct Watch {
     Kinds kinds;
 
     Map broken; // the ids of properties that need no more checking
+
+    bool takes_guesses; // for the call just run. Those cost much to judge, so the search asks for few.
 
     // The call just run; null before any.
     const Call *call;
@@ -69,6 +73,11 @@ typedef enum Sign {
     SIGN_INVALID,     // it runs INVALID
     SIGN_EMITTED,     // it emits an event with the topic `key`, as its log number `log`
     SIGN_BROKEN,      // a property fails as it did here, or else the last call, and in no other way
+    SIGN_NFT_GAIN,    // the attacker ends with the NFT `key` of `account`, or with an `opcode` of 1, with more of it
+    SIGN_SHORTFALL,   // the sequel pays the user `key` less than `value` of the token `account` (0 for ether)
+    SIGN_DRAINED,     // the last call takes some of that token from `key`
+    SIGN_REFUSAL,     // the last call fails
+    SIGN_SEQUEL, // the sequel's calls end as they did here, and emit no event with the topic `key`, if that is not 0
     SIGN_COUNT,
 } Sign;
 
@@ -95,6 +104,7 @@ typedef struct Verdict {
     const char *message; // a sentence, of safe text
     Trail trail;
     Symptom symptom;
+    Sequence sequel; // the oracle's own calls after the sequence, which show the harm
 } Verdict;
 
 // What an oracle has to go on when it judges the last call of a sequence. The sandbox is as that call left it.
@@ -122,10 +132,12 @@ typedef struct Oracle {
 
     const char *rules[RULE_LIMIT]; // the ways in which the kind shows, by ids that never change
     Evidence evidence;
-    bool shows_once;    // in a sequence, at the first call that passes the screen
-    bool sees_failures; // is also shown calls that fail
-    bool is_gain;       // the attacker's, which is no bug if it comes from ordinary trading
-    bool heeds_trust;   // is no bug if someone else chose the attacker; see trust.h
+    unsigned guess_share; // its guesses may take one part in this many of the work
+    bool shows_once;      // in a sequence, at the first call that passes the screen
+    bool sees_failures;   // is also shown calls that fail
+    bool is_gain;         // the attacker's, which is no bug if it comes from ordinary trading
+    bool is_of_contract;  // each rule has one cause in a contract, through whichever function it shows
+    bool heeds_trust;     // is no bug if someone else chose the attacker; see trust.h
 
     // Calls watch_suspect() for whatever looks wrong in the call just run. It asks anything else through a probe.
     void (*screen)(Watch *watch);
@@ -160,13 +172,19 @@ void watch_free(Watch *watch);
 
 // For the oracles.
 static inline void watch_suspect(Watch *watch, Kind kind, uint64_t site, size_t index) {
-    vector_push(&watch->suspicions, (Suspicion){kind, watch->call->function, site, (uint32_t)index, 0});
+    vector_push(&watch->suspicions, (Suspicion){kind, watch->call->function, site, .index = (uint32_t)index});
+}
+
+static inline void watch_guess(Watch *watch, Kind kind, uint64_t site, size_t index) {
+    watch_suspect(watch, kind, site, index);
+    vector_last(&watch->suspicions)->is_guess = true;
 }
 
 // Gives the latest suspicion the harm of taking this amount. Past a whole unit, more is no more convincing.
 static inline void watch_note_harm(Watch *watch, Word amount) {
     enum { UNIT_BITS = 60 }; // of 1e18
     vector_last(&watch->suspicions)->harm = MIN(word_bit_length(amount), UNIT_BITS) / 4;
+    vector_last(&watch->suspicions)->amount = word_to_double(amount);
 }
 
 // Tells apart the instructions that make calls.
@@ -209,3 +227,5 @@ static inline const Call *trial_call_of(const Trial *trial, const Expr *expr) {
 // An address or an amount of ether, as text for a message.
 const char *trial_name(const Trial *trial, Address address);
 const char *trial_ether(const Trial *trial, Word wei);
+// "5e18 units of Token", or an amount of ether.
+const char *trial_amount(const Trial *trial, Asset asset, Word amount);

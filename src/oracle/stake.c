@@ -51,6 +51,7 @@ Stake stake_of(Trial *trial) {
         nfts += nfts_taken(trial->sandbox);
         stake.is_stolen |= nfts > 0 && !paid && !stake.is_present;
         if (!paid && !call->loan) continue;
+        if (word_less(stake.largest, dealings.given)) stake.largest = dealings.given;
         if (!stake.is_present) stake.first = i;
         stake.last = i;
         stake.is_present = true;

@@ -1,6 +1,7 @@
 #include "oracle/suite_rules.h"
 
 #include "abi/print.h"
+#include "oracle/sites.h"
 #include "sandbox/print/names.h"
 
 enum {
@@ -84,14 +85,7 @@ Site suite_site_of_failure(const Trial *trial, size_t origin, const Function *fu
     Site site = trial->trace->visits.items[origin].end;
     if (trial->sandbox->vm->record.calls.items[origin].status != STATUS_SUCCESS) return site;
     // The instruction that returns will not do: the optimiser shares it between functions.
-    const char *heading = arena_printf(trial->arena, "function %s(", function->abi->name);
-    Spans spans = source_map_spans(site_map(site));
-    for (uint32_t pc = 0; pc < spans.count; pc++) {
-        Bytes text = span_text(spans.items[pc]);
-        if (text.size && string_starts_with((const char *)text.data, heading))
-            return (Site){site.contract, pc, .in_creation = site.in_creation};
-    }
-    return site;
+    return site_of_heading(site, function->abi);
 }
 
 const AbiEvent *suite_event_of(Sandbox *sandbox, const Log *log) {

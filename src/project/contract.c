@@ -54,3 +54,11 @@ bool contract_creates(const Contract *creator, const Contract *created) {
     Bytes outer = creator->creation, inner = created->creation;
     return inner.size && outer.size > inner.size && memmem(outer.data, outer.size, inner.data, inner.size);
 }
+
+bool contract_has_own_code(const Contract *contract) {
+    if (!contract_is_mock(contract))
+        return contract->source && !contract->source->is_dependency && contract->kind != CONTRACT_INTERFACE;
+    FOR_EACH (parent, &contract->parents)
+        if (contract_has_own_code(*parent)) return true;
+    return false;
+}

@@ -76,6 +76,9 @@ static inline bool contract_is_mock(const Contract *contract) {
            string_ends_with(contract->name, "Mock");
 }
 
+// True if it, or an ancestor, is the user's own code and no mock.
+bool contract_has_own_code(const Contract *contract);
+
 // True if the base is among its ancestors.
 bool contract_inherits(const Contract *heir, const Contract *base);
 

@@ -50,7 +50,9 @@ Finding *finding_new(const Sandbox *sandbox, const Verdict *verdict, Sequence se
     finding->symptom = verdict->symptom;
     finding->message = secrets_masked(arena, secrets, verdict->message);
     finding->sequence = sequence_copy(arena, sequence);
-    finding->steps = names_of_steps(arena, sandbox, sequence);
+    finding->sequel = sequence_copy(arena, verdict->sequel);
+    finding->amount = verdict->suspicion.amount;
+    finding->steps = names_of_steps(arena, sandbox, sequence_join(arena, sequence, verdict->sequel));
     finding->trail = (Trail){ARENA_COPY_ITEMS(arena, verdict->trail), verdict->trail.count};
     FOR_EACH (step, &finding->trail) step->text = secrets_masked(arena, secrets, step->text);
     finding->changes = (Changes){ARENA_COPY_ITEMS(arena, changes), changes.count};

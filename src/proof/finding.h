@@ -17,7 +17,9 @@ typedef struct Finding {
     Site site;
     const char *message;
     Sequence sequence;
-    Strings steps; // the sequence as a person reads it; a step may have several lines
+    Sequence sequel; // see Verdict
+    double amount;   // see Suspicion
+    Strings steps;   // both as a person reads them; a step may have several lines
     Trail trail;
     Changes changes;
     Symptom symptom;

@@ -22,6 +22,7 @@ Replayer *replayer_new_stoppable(const Subject *subject, Kinds kinds, const atom
     Replayer *replayer = NEW(Replayer);
     replayer->sandbox = replayer->runner.sandbox = replayer->watch.sandbox = sandbox;
     replayer->watch.runner = &replayer->runner;
+    replayer->watch.takes_guesses = true;
     replayer->stop = stop;
     return replayer;
 }
@@ -86,11 +87,20 @@ static Trial replay(Replayer *replayer, Sequence sequence, size_t first) {
     return trial;
 }
 
+// A fault in a mock's own lines is no fault of the code that it is there for.
+static void excuse_mock(Replayer *replayer, Verdict *verdict) {
+    const Contract *contract = verdict->site.contract;
+    if (!contract || !subject_takes_for_mock(replayer->sandbox->subject, contract)) return;
+    const Source *source = site_own_span(verdict->site).source;
+    if (!source || source == contract->source || !contract_has_own_code(contract)) verdict->severity = SEVERITY_INFO;
+}
+
 static bool judge(Replayer *replayer, Trial *trial, Verdict *verdict) {
     *verdict = (Verdict){.suspicion = verdict->suspicion, .assumptions = replayer->sandbox->sequence_state.assumptions};
     const Oracle *oracle = oracle_of(verdict->suspicion.kind);
     bool is_guilty = !status_is_abandoned(trial->outcome.status) && oracle->judge(trial, verdict) &&
                      (oracle->is_gain || !loan_upsets(replayer->sandbox, verdict->site.contract));
+    if (is_guilty && !oracle->weigh) excuse_mock(replayer, verdict);
     trace_stop(&replayer->trace);
     replayer->trace_seconds += clock_seconds() - replayer->trace_began;
     return is_guilty;
@@ -224,6 +234,7 @@ static Finding *conclude(Replayer *replayer, const Case *best) {
     const Oracle *oracle = oracle_of(verdict.suspicion.kind);
     placement_refine(&trial, &verdict);
     if (oracle->weigh) oracle->weigh(&trial, &verdict);
+    excuse_mock(replayer, &verdict);
     Finding *finding = finding_new(replayer->sandbox, &verdict, best->sequence, changes);
     finding->creations = (Creations){ARENA_COPY_ITEMS(&finding->arena, creations), creations.count};
     finding->set_up = relocate_list_set_up(&finding->arena, replayer->sandbox);

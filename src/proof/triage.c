@@ -1,12 +1,17 @@
 #include "proof/triage.h"
 
+#include "proof/climb.h"
 #include "proof/shrink.h"
 #include "trace/trace.h"
 
 enum { PATH_LIMIT = 12, FREE_WORK = 100000, WORK_SHARE = 8, SLOW_TOIL = 1 << 10, SETTLED = UINT32_MAX };
+enum { FREE_GUESSING_WORK = 10000, WORK_PER_DOUBT = 2000000, DOUBT_LIMIT = 3, FREE_GUESSES = 4 };
+
+static const double WHOLE_UNIT = 1e18, FAR_LARGER = 1000;
 
 typedef struct File {
     uint32_t heard, next_hearing, paths;
+    double amount; // the largest gain that has been examined
 } File;
 
 static uint64_t key_of(const Suspicion *suspicion, unsigned assumptions) {
@@ -19,15 +24,41 @@ static File *file_of(Triage *triage, uint64_t key) {
     return known->pointer;
 }
 
+// Which functions the sequence calls, in what order, and in which roles.
+static uint64_t situation_of(const Watch *watch) {
+    const Actors *actors = watch->sandbox->actors;
+    uint64_t hash = 0;
+    FOR_EACH (call, &watch->runner->calls)
+        if (!selector_approves(call->function->abi->selector))
+            hash = hash_mix(hash, (uint64_t)call->function->id << 2 | (uint64_t)is_attacker(actors, call->sender) << 1 |
+                                      is_user(actors, call->sender));
+    return hash;
+}
+
+// A kind's guesses have a share of the work of their own, which falls with time. It goes to the situations that have
+// had least.
+static bool is_guess_due(Triage *triage, const Watch *watch, Kind kind, uint64_t key, uint64_t search_work) {
+    uint64_t spent = triage->guessing_work[kind], doubt = MIN(1 + spent / WORK_PER_DOUBT, DOUBT_LIMIT);
+    if (spent > FREE_GUESSING_WORK + search_work / (oracle_of(kind)->guess_share * doubt)) return false;
+    uint8_t *count = &triage->situations[hash_mix(key, situation_of(watch)) % SITUATION_COUNT];
+    *count = *count == UINT8_MAX ? UINT8_MAX / 2 : *count + 1;
+    return *count <= FREE_GUESSES || !(*count & (*count - 1));
+}
+
 // Gas tells paths apart for nothing.
 bool triage_is_due(Triage *triage, const Watch *watch, const Suspicion *suspicion, uint64_t search_work) {
-    if (triage->work > FREE_WORK + search_work / WORK_SHARE && oracle_of(suspicion->kind)->evidence != EVIDENCE_SCREEN)
-        return false;
     uint64_t key = key_of(suspicion, watch->sandbox->sequence_state.assumptions);
+    if (!suspicion->is_guess && triage->work > FREE_WORK + search_work / WORK_SHARE &&
+        oracle_of(suspicion->kind)->evidence != EVIDENCE_SCREEN)
+        return false;
     int64_t gas_used = watch->outcome.gas_used;
     File *file = file_of(triage, key);
-    if (file->next_hearing == SETTLED) return false;
-    if (file->heard++ >= file->next_hearing) {
+    // A small gain must not hide a large one.
+    bool is_far_larger = file->amount < WHOLE_UNIT && suspicion->amount > FAR_LARGER * file->amount;
+    if (is_far_larger) file->amount = suspicion->amount;
+    if (file->next_hearing == SETTLED) return is_far_larger;
+    if (suspicion->is_guess) return is_guess_due(triage, watch, suspicion->kind, key, search_work);
+    if (file->heard++ >= file->next_hearing || is_far_larger) {
         file->next_hearing = (uint32_t)MIN((uint64_t)file->heard * 2, SETTLED - 1);
         return true;
     }
@@ -52,7 +83,8 @@ static uint64_t rank_so_far(const Triage *triage, uint64_t key) {
 // A slow case is proved before it is shrunk too, since the run may end with no time to do that afterwards.
 static Finding *shrink_and_prove(Replayer *replayer, Case *best, bool is_slow) {
     Finding *unshrunk = is_slow ? replayer_conclude(replayer, best) : NULL;
-    if (!shrink(replayer, best) && is_slow) return unshrunk;
+    bool has_changed = shrink(replayer, best);
+    if (!climb(replayer, best) && !has_changed && is_slow) return unshrunk;
     Finding *finding = replayer_conclude(replayer, best);
     if (!finding) return unshrunk;
     finding_free(unshrunk);
@@ -78,18 +110,23 @@ static Finding *examine(Triage *triage, Sequence sequence, const Suspicion *susp
     // Shrinking often moves such a finding to another function. Cut short, it would pass for a second bug.
     bool is_known = !map_add(&triage->sites, hash_mix(finding->kind, site_key(finding->site)));
     bool may_be_repeat = is_known && oracle->shows_once && triage->replayer->stop && *triage->replayer->stop;
-    if (is_silenced || may_be_repeat || finding_rank(finding) <= rank_so_far(triage, finding_key(finding))) {
+    File *known = file_of(triage, finding_key(finding));
+    uint64_t rank = rank_so_far(triage, finding_key(finding));
+    bool is_better = finding_rank(finding) > rank || (finding_rank(finding) == rank && finding->amount > known->amount);
+    if (is_silenced || may_be_repeat || !is_better) {
         finding_free(finding);
         return NULL;
     }
     map_at(&triage->ranks, finding_key(finding))->number = finding_rank(finding);
+    known->amount = finding->amount;
     return finding;
 }
 
 Finding *triage_examine(Triage *triage, Sequence sequence, const Suspicion *suspicion) {
     uint64_t before = replayer_work(triage->replayer);
     Finding *finding = examine(triage, sequence, suspicion);
-    triage->work += replayer_work(triage->replayer) - before;
+    *(suspicion->is_guess ? &triage->guessing_work[suspicion->kind] : &triage->work) +=
+        replayer_work(triage->replayer) - before;
     trace_release(&triage->replayer->trace);
     if (finding) vm_rest(triage->replayer->sandbox->vm);
     // Any other suspicion is most often cleared.

@@ -1,5 +1,6 @@
 #include "report/findings.h"
 
+#include "proof/cause.h"
 #include "report/baseline.h"
 #include "report/fingerprint.h"
 
@@ -20,11 +21,8 @@ static ReportedFinding *enter(const Findings *findings, ReportedFinding *reporte
 
 ReportedFinding *findings_add(Findings *findings, Finding *finding) {
     FOR_EACH (known, &findings->list) {
-        // Audits have the same rules, so a bug that two of them meet is one.
-        const Subject *own = finding->subject, *other = known->finding->subject;
-        if (own != other && !(own->rules.has_attacker && other->rules.has_attacker)) continue;
-        if (finding_key(known->finding) != finding_key(finding)) continue;
-        if (finding_rank(finding) <= finding_rank(known->finding)) {
+        if (!findings_have_one_cause(known->finding, finding)) continue;
+        if (!finding_is_better(finding, known->finding)) {
             finding_free(finding);
             return NULL;
         }

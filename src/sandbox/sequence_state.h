@@ -60,6 +60,7 @@ typedef struct SequenceState {
     unsigned assumptions;
     unsigned observed; // by the calls that changed something
     Debts debts;
+    int32_t nfts_taken;       // by the attacker from other holders, less those that it gave
     uint16_t failed_openings; // of the subject's deployments
     Kinds spent;              // kinds of finding that this sequence has already shown, for the oracles to keep
     bool attacker_is_named;   // by someone else's call, which makes it trusted, or makes what it gets a gift

@@ -4,9 +4,10 @@
 
 enum { CALL_LIMIT = 1 << 14, SIZE_LIMIT = 16 << 20, LEFT_OUT = CALL_LIMIT };
 
-static void note_movement(Transcript *transcript) {
+static void note_movement(Transcript *transcript, Word amount) {
     FOR_EACH (index, &transcript->open)
-        if (*index != LEFT_OUT) transcript->calls.items[*index].moves_assets = true;
+        if (*index != LEFT_OUT && word_less(transcript->calls.items[*index].moved, amount))
+            transcript->calls.items[*index].moved = amount;
 }
 
 static void enter(Observer *observer, const Frame *frame) {
@@ -26,13 +27,15 @@ static void enter(Observer *observer, const Frame *frame) {
         seen.number = transcript->vm->block.number;
     }
     vector_push(&transcript->calls, seen);
-    if (!word_is_zero(message->value)) note_movement(transcript);
+    note_movement(transcript, message->value);
 }
 
-static void step(Observer *observer, const Frame *frame UNUSED, const Step *done) {
-    if ((done->opcode != OP_LOG3 && done->opcode != OP_LOG4) || !word_equal(done->in[2], TRANSFER_TOPIC)) return;
+static void step(Observer *observer, const Frame *frame, const Step *done) {
+    bool is_log = (done->opcode == OP_LOG3 || done->opcode == OP_LOG4) && done->status == STATUS_RUNNING;
+    if (!is_log || !word_equal(done->in[2], TRANSFER_TOPIC)) return;
     Transcript *transcript = (Transcript *)observer;
-    note_movement(transcript);
+    bool has_amount = word_clamp(done->in[1]) >= WORD_SIZE;
+    note_movement(transcript, has_amount ? word_load(frame->memory + word_clamp(done->in[0])) : word_of(1));
     if (transcript->payees.count < CALL_LIMIT) vector_push(&transcript->payees, word_to_address(done->in[4]));
 }
 

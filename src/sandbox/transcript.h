@@ -9,10 +9,10 @@ typedef struct SeenCall {
     Bytes data;   // for a creation, its code and arguments
     Bytes output; // its first word at most
     Word timestamp, number;
+    Word moved; // the largest amount of ether or tokens, by it or a call within it
     uint32_t depth;
     uint8_t opcode;
     bool is_undone;
-    bool moves_assets; // it, or a call within it
 } SeenCall;
 
 typedef struct Transcript {

@@ -95,6 +95,8 @@ static void study(Executor *ex, CorpusEntry *entry) {
     if (!entry->is_lasting || call->function->opens) return;
     note_reached(ex);
     examples_add(ex->gen, entry);
+    if (entry->is_effective && ex->subject->scope == SCOPE_SET_UP && !stats->examples.items[1])
+        precedents_add_values(&ex->gen->precedents, call);
     if (is_dangerous(&ex->sandbox->vm->record)) vector_push(&ex->corpus.pool, entry);
 }
 

@@ -20,6 +20,7 @@
     X(ENERGY, "energy")         \
     X(SOLVER, "solver")         \
     X(TRADES, "trades")         \
+    X(SCENARIOS, "scenarios")   \
     X(SEEDS, "seeds")           \
     X(SCORES, "scores")         \
     X(AGENTS, "agents")
@@ -56,6 +57,7 @@ const char *component_name(Component component);
     X(PLANNER, "planner")               \
     X(SOLVER, "solver")                 \
     X(TRADES, "trades")                 \
+    X(SCENARIOS, "scenarios")           \
     X(REPLAYER, "proving and shrinking")
 
 typedef enum Stage {

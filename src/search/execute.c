@@ -1,6 +1,7 @@
 #include "search/execute.h"
 
 #include "evm/signature.h"
+#include "sandbox/ledger.h"
 #include "sandbox/recipes.h"
 #include "sandbox/rule_check.h"
 #include "search/admission.h"
@@ -79,6 +80,31 @@ static void account_for(Executor *ex, const Call *call, const Outcome *outcome, 
     feedback_arm(&vm->feedback);
 }
 
+static bool is_first_of_sender(const Runner *runner) {
+    Sequence before = sequence_before_last(runner_sequence(runner));
+    FOR_EACH (call, &before)
+        if (word_equal(call->sender, vector_last(&runner->calls)->sender)) return false;
+    return true;
+}
+
+static void learn_dealing(Executor *ex, const Call *call) {
+    const Actors *actors = ex->sandbox->actors;
+    if (is_privileged(actors, call->sender)) return;
+    Dealing *dealing = &call_stats_of(ex->gen, call)->dealing;
+    const Transfers *transfers = ledger_transfers(ex->sandbox);
+    bool takes = false, gives = false;
+    FOR_EACH (transfer, transfers) {
+        gives |= word_equal(transfer->to, call_actor(call, actors));
+        if (!word_equal(transfer->from, call_actor(call, actors))) continue;
+        takes = true;
+        dealing->taken = transfer->asset;
+    }
+    dealing->has_served = true;
+    dealing->takes |= takes;
+    dealing->gives |= gives;
+    if (gives && !takes && !dealing->is_source) dealing->is_source = is_first_of_sender(&ex->runner);
+}
+
 static void learn_values(Executor *ex, const Outcome *outcome) {
     if (outcome->status != STATUS_SUCCESS) return;
     Ring *ring = &ex->gen->dictionary.returned;
@@ -153,10 +179,12 @@ static bool run_call(Executor *ex, const Call *call) {
     }
     bool stays = is_worth_keeping(ex, call, &outcome);
     learn_values(ex, &outcome);
+    if (outcome.changed_state && ex->subject->rules.has_attacker) learn_dealing(ex, call);
     News news = {0};
     if (!deploys) news = novelty_observe(&ex->novelty, ex->sandbox, call, is_on(ex->gen, USE_STATES));
     bool had_news = feedback_has_news(feedback) || news.dependencies || news.states;
     if (!was_cut_short) {
+        ex->watch.takes_guesses = had_news || ex->stage == STAGE_SCENARIOS;
         watch_screen(&ex->watch, call, outcome);
         hear_suspicions(ex);
         if (ex->sandbox->catalog.objectives.count && outcome.changed_state && executor_is_deployed(ex))
@@ -182,6 +210,14 @@ bool execute_call(Executor *ex, const Call *call) {
     bool stays = run_call(ex, call);
     feedback->logging = false;
     feedback->sampled = 0;
+    return stays;
+}
+
+bool execute_call_logged(Executor *ex, const Call *call) {
+    Feedback *feedback = &ex->sandbox->vm->feedback;
+    feedback->logging = true;
+    bool stays = run_call(ex, call);
+    feedback->logging = false;
     return stays;
 }
 

@@ -12,6 +12,9 @@ void execute_afresh(Executor *ex, Sequence sequence);
 // the rules refuse.
 bool execute_call(Executor *ex, const Call *call);
 
+// The same, leaving its comparisons in the Vm's feedback.
+bool execute_call_logged(Executor *ex, const Call *call);
+
 // Runs what the runner has not run of a sequence, and always its last call. False if it could not be deployed.
 bool execute_sequence(Executor *ex, Sequence sequence);
 

@@ -10,6 +10,7 @@
 #include "search/stages/walk.h"
 
 #include "search/schedule.h"
+#include "search/stages/overhear.h"
 enum { PATIENCE = 48 }; // fruitless runs of a branch before it stops reporting, until it is armed again
 enum { PLAN_TRIES = 16 };
 
@@ -18,6 +19,7 @@ struct Search {
     Generator generator;
     Solving solving;
     Speculation speculation;
+    Scenarios scenarios;
     Sequence deployments; // the first that succeeded
 };
 
@@ -69,6 +71,10 @@ void search_free(Search *search) {
     speculation_free(&search->speculation);
     Generator *gen = &search->generator;
     dictionary_free(&gen->dictionary);
+    precedents_free(&gen->precedents);
+    vector_free(&gen->means.tokens);
+    vector_free(&gen->means.amounts);
+    vector_free(&gen->means.ids);
     vector_free(&gen->comparisons);
     vector_free(&gen->reads);
     vector_free(&gen->writes);
@@ -155,6 +161,7 @@ bool search_start(Search *search, Error *error) {
     if (!has_function && (ex->subject->rules.needs_targets || !sandbox->catalog.properties.count))
         return FAIL(error, "%s has no function to call", ex->subject->name);
     admission_survey(ex);
+    overhear(ex);
     CorpusEntry *root = corpus_add(&ex->corpus, runner_sequence(&ex->runner), 0);
     root->is_lasting = true;
     ex->sandbox->overlay.is_rationed = true;
@@ -167,7 +174,7 @@ bool search_start(Search *search, Error *error) {
 bool search_step(Search *search) {
     Executor *ex = &search->executor;
     if (!ex->sandbox->catalog.targets.count || !ex->subject->rules.depth) return false;
-    step_take(ex, &search->solving, &search->speculation);
+    step_take(ex, &search->solving, &search->speculation, &search->scenarios);
     return !executor_is_done(ex);
 }
 

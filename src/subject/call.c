@@ -25,6 +25,13 @@ Sequence sequence_copy(Arena *arena, Sequence sequence) {
     return copy;
 }
 
+Sequence sequence_join(Arena *arena, Sequence first, Sequence second) {
+    Sequence both = {ARENA_ARRAY(arena, Call, first.count + second.count), 0};
+    FOR_EACH (call, &first) both.items[both.count++] = *call;
+    FOR_EACH (call, &second) both.items[both.count++] = *call;
+    return both;
+}
+
 bool call_is_copy(const Call *a, const Call *b) {
     return a->data.data == b->data.data && a->data.size == b->data.size && a->function == b->function &&
            a->replies.items == b->replies.items && a->replies.count == b->replies.count &&

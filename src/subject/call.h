@@ -144,6 +144,9 @@ static inline bool call_waits(const Call *call) {
 Call call_copy(Arena *arena, const Call *call);
 Sequence sequence_copy(Arena *arena, Sequence sequence);
 
+// One after the other, as shallow copies.
+Sequence sequence_join(Arena *arena, Sequence first, Sequence second);
+
 // True if one is an unchanged copy of the other: their data is compared by its place in memory.
 bool call_is_copy(const Call *a, const Call *b);
 

@@ -4,19 +4,24 @@
 #include "base/common.h"
 
 // X(CONSTANT, name in reports, its file in oracle/kinds). That defines `const Oracle FILE_oracle`.
-#define KINDS(X)                                              \
-    X(ETHER_LEAK, "ether-leak", ether_leak)                   \
-    X(TOKEN_LEAK, "token-leak", token_leak)                   \
-    X(SELFDESTRUCT, "selfdestruct", selfdestruct)             \
-    X(DELEGATECALL, "delegatecall", delegatecall)             \
-    X(REENTRANCY, "reentrancy", reentrancy)                   \
-    X(TX_ORIGIN, "tx-origin", tx_origin)                      \
-    X(INTEGER_OVERFLOW, "integer-overflow", integer_overflow) \
-    X(UNCHECKED_CALL, "unchecked-call", unchecked_call)       \
-    X(BLOCK_DEPENDENCY, "block-dependency", block_dependency) \
-    X(ORDER_DEPENDENCY, "order-dependency", order_dependency) \
-    X(FROZEN_ETHER, "frozen-ether", frozen_ether)             \
-    X(ASSERTION, "assertion", assertion)                      \
+#define KINDS(X)                                                    \
+    X(ETHER_LEAK, "ether-leak", ether_leak)                         \
+    X(TOKEN_LEAK, "token-leak", token_leak)                         \
+    X(NFT_LEAK, "nft-leak", nft_leak)                               \
+    X(TAKEOVER, "takeover", takeover)                               \
+    X(USER_LOSS, "user-loss", user_loss)                            \
+    X(LOCKED_FUNDS, "locked-funds", locked_funds)                   \
+    X(STANDARD_VIOLATION, "standard-violation", standard_violation) \
+    X(SELFDESTRUCT, "selfdestruct", selfdestruct)                   \
+    X(DELEGATECALL, "delegatecall", delegatecall)                   \
+    X(REENTRANCY, "reentrancy", reentrancy)                         \
+    X(TX_ORIGIN, "tx-origin", tx_origin)                            \
+    X(INTEGER_OVERFLOW, "integer-overflow", integer_overflow)       \
+    X(UNCHECKED_CALL, "unchecked-call", unchecked_call)             \
+    X(BLOCK_DEPENDENCY, "block-dependency", block_dependency)       \
+    X(ORDER_DEPENDENCY, "order-dependency", order_dependency)       \
+    X(FROZEN_ETHER, "frozen-ether", frozen_ether)                   \
+    X(ASSERTION, "assertion", assertion)                            \
     X(PROPERTY, "property", property)
 
 typedef enum Kind {

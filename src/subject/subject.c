@@ -206,3 +206,11 @@ bool subject_is_about(const Subject *subject, const Contract *contract) {
         if (*audited == contract) return true;
     return rules_have_harness(&subject->rules, contract);
 }
+
+bool subject_takes_for_mock(const Subject *subject, const Contract *contract) {
+    if (!subject->rules.has_attacker || !contract_is_mock(contract)) return false;
+    bool has_real_code = subject->scope == SCOPE_SET_UP && !subject->audited.count;
+    FOR_EACH (audited, &subject->audited)
+        has_real_code |= subject->scope == SCOPE_SET_UP ? contract_has_own_code(*audited) : !contract_is_mock(*audited);
+    return has_real_code && (subject->scope == SCOPE_SET_UP || !subject_is_about(subject, contract));
+}

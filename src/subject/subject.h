@@ -86,11 +86,8 @@ static inline const Function *subject_find_selector(const Subject *subject, uint
 // True for a harness, or a contract that is audited.
 bool subject_is_about(const Subject *subject, const Contract *contract);
 
-// True for a mock that an audit has only because the code under test needs it.
-static inline bool subject_takes_for_mock(const Subject *subject, const Contract *contract) {
-    return subject->rules.has_attacker && contract_is_mock(contract) && !subject_is_about(subject, contract) &&
-           (subject->scope == SCOPE_SET_UP || !contract_is_mock(subject->contract));
-}
+// True for a mock in an audit, unless mocks are all that it is about.
+bool subject_takes_for_mock(const Subject *subject, const Contract *contract);
 
 // True for a property or a test of one of those.
 static inline bool subject_checks(const Subject *subject, const Function *function) {

@@ -1,6 +1,7 @@
 // A contract accepts a payment, and has no way to send ether out.
 #include "analysis/bytecode/outlets.h"
 #include "oracle/oracle.h"
+#include "oracle/sites.h"
 #include "sandbox/attacker/replies.h"
 
 enum { HAS_OUTLET = 1, HAS_NONE };
@@ -26,7 +27,12 @@ static bool judge(Trial *trial, Verdict *verdict) {
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[verdict->suspicion.index];
     verdict->site = trial->trace->visits.items[verdict->suspicion.index].end;
     verdict->symptom = (Symptom){SIGN_HOLDS_ETHER, .account = call->recipient->address};
-    verdict->severity = SEVERITY_MEDIUM;
+    // A library may mark its functions payable only to save the gas of the check.
+    const Function *function = trial->call->function;
+    const Source *source = site_own_span(site_of_function(function)).source;
+    bool is_librarys = call == trial->sandbox->vm->record.calls.items && function->abi->role == ABI_FUNCTION &&
+                       source && source->is_dependency;
+    verdict->severity = is_librarys ? SEVERITY_INFO : SEVERITY_MEDIUM;
     verdict->message = arena_printf(trial->arena, "%s accepts %s, and has no way to send ether out.",
                                     trial_name(trial, call->recipient->address), trial_ether(trial, call->value));
     return !outlets_exist(&trial->sandbox->vm->state, call->recipient);
@@ -38,6 +44,7 @@ const Oracle frozen_ether_oracle = {
     .remedy = "Add a way to withdraw, or remove payable.",
     .rules = {"no-outlet"},
     .evidence = EVIDENCE_SCREEN,
+    .is_of_contract = true,
     .screen = screen,
     .judge = judge,
     .forget = watch_forget_map,

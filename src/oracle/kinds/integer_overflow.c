@@ -297,11 +297,40 @@ static const char *describe(const Hunt *hunt) {
     return text_finish(&text, hunt->trial->arena);
 }
 
+// True if a comment on the line, or just above it, says that the number may wrap.
+static bool is_called_intended(Span span) {
+    static const char *const wraps[] = {"overflow", "underflow", "wrap"};
+    static const char *const intents[] = {"desired",   "intended",   "intentional", "on purpose",
+                                          "by design", "acceptable", "is ok",       "is fine"};
+    enum { LINES_ABOVE = 3 };
+    bool has_wrap = false, has_intent = false;
+    unsigned last = span.source ? source_line_at(span.source, span.offset) : 0;
+    for (unsigned line = last > LINES_ABOVE ? last - LINES_ABOVE : 1; line <= last; line++) {
+        Text text = {0};
+        Bytes own = source_line_text(span.source, line);
+        text_append(&text, own.data, own.size);
+        const char *comment = strstr(text_string(&text), "//") ?: strstr(text_string(&text), "/*") ?: "";
+        for (size_t i = 0; i < COUNT_OF(wraps); i++) has_wrap |= strcasestr(comment, wraps[i]) != NULL;
+        for (size_t i = 0; i < COUNT_OF(intents); i++) has_intent |= strcasestr(comment, intents[i]) != NULL;
+        text_free(&text);
+    }
+    return has_wrap && has_intent;
+}
+
+// The code says so, or it is someone else's, whose intent we cannot read.
+static bool may_be_intended(const Hunt *hunt) {
+    Site site = hunt->culprit->site;
+    Span span = site_own_span(site);
+    bool is_others =
+        hunt->trial->sandbox->subject->scope == SCOPE_SET_UP && (!site.contract || site.contract->is_others);
+    return is_others || is_called_intended(span) ||
+           (span.source && span.source->is_dependency && hunt->type.authorship == ARITHMETIC_UNKNOWN);
+}
+
 // It matters less if only the deployer can bring it about, or if the author chose to go without checks.
 static Severity severity_of(const Hunt *hunt) {
     const Trial *trial = hunt->trial;
-    const Source *source = site_own_span(hunt->culprit->site).source;
-    if (source && source->is_dependency && hunt->type.authorship == ARITHMETIC_UNKNOWN) return SEVERITY_INFO;
+    if (may_be_intended(hunt)) return SEVERITY_INFO;
     if (!trial->sandbox->subject->rules.has_attacker) return SEVERITY_MEDIUM;
     if (is_privileged(trial->sandbox->actors, trial->call->sender)) return SEVERITY_LOW;
     const Contract *contract = hunt->culprit->site.contract;

@@ -121,7 +121,7 @@ static void screen(Watch *watch) {
         if (holds(sandbox, property, &result))
             remember(&memos->items[i], sandbox);
         else
-            vector_push(&watch->suspicions, (Suspicion){BUG_PROPERTY, property->function, 0, i, 0});
+            vector_push(&watch->suspicions, (Suspicion){BUG_PROPERTY, property->function, .index = i});
     }
     if (probe.sandbox) probe_end(&probe);
     sandbox->gaps.has_checked_a_call |= call && !call->function->opens && !sandbox->gaps.has_cut_checks;

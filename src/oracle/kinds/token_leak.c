@@ -1,23 +1,66 @@
 // The attacker ends with more of an ERC-20 token than it brought, at another's cost. See attacker/takings.h.
+// Or it mints as much as it likes.
 #include "abi/print.h"
 #include "oracle/gain.h"
 #include "sandbox/attacker/market.h"
+#include "sandbox/ledger.h"
+#include "sandbox/probe.h"
+#include "sandbox/targets.h"
+
+enum { RULE_MINT = GAIN_COUNT };
+enum { BY_TAKING, BY_MINTING };
+enum { MINT_REPEATS = 32 };
+
+// True for a token that is deployed only because the contract under test needs one.
+static bool is_partner(const Subject *subject, const Contract *token) {
+    FOR_EACH (function, &subject->deployed)
+        if ((*function)->contract == token) return !subject_is_about(subject, token);
+    return false;
+}
 
 static bool has_gained(Sandbox *sandbox) {
     return sandbox->sequence_state.had_token_gain;
 }
 
+// What the latest call minted to the attacker, if that is all that it moved. A mock or a stranger's token is not the
+// user's to mend.
+static const Transfer *free_mint(Sandbox *sandbox) {
+    const Transfers *transfers = ledger_transfers(sandbox);
+    const Transfer *mint = transfers->items;
+    if (transfers->count != 1 || mint->asset.standard != STANDARD_ERC20 || !word_is_zero(mint->from) ||
+        !is_attacker(sandbox->actors, mint->to) || sandbox_attacker_created(sandbox, mint->asset.token))
+        return NULL;
+    const Target *target = targets_find(sandbox, mint->asset.token, SELECTOR_TRANSFER);
+    const Contract *token = target ? target->function->contract : NULL;
+    return token && !token->is_others && !contract_is_mock(token) && !is_partner(sandbox->subject, token) ? mint : NULL;
+}
+
+// A faucet serves an account once, or now and then.
+static bool mints_without_end(Sandbox *sandbox, const Call *call) {
+    Call again = {call->function,          call->target, call->sender, .data = call->data, .relayed = call->relayed,
+                  .recipes = call->recipes};
+    Probe probe = probe_begin_unseen(sandbox, NULL);
+    int count = 0;
+    while (count < MINT_REPEATS && sandbox_run(sandbox, &again).changed_state && free_mint(sandbox)) count++;
+    probe_end(&probe);
+    return count == MINT_REPEATS;
+}
+
 static void screen(Watch *watch) {
     Sandbox *sandbox = watch->sandbox;
-    const TokenGain *gain = &sandbox->latest->token_gain;
-    if (word_is_zero(gain->amount) || sandbox->sequence_state.attacker_is_named ||
-        sandbox_attacker_created(sandbox, gain->transfer.asset.token))
-        return;
+    if (sandbox->sequence_state.attacker_is_named) return;
     const Record *record = &sandbox->vm->record;
-    const CallRecord *emitter = &record->calls.items[gain->transfer.call];
-    gain_suspect(watch, BUG_TOKEN_LEAK,
-                 emitter->depth ? record_site(record, emitter) : record->logs.items[gain->transfer.log].pc,
-                 gain->transfer.log, gain->amount);
+    const TokenGain *gain = &sandbox->latest->token_gain;
+    if (!word_is_zero(gain->amount) && !sandbox_attacker_created(sandbox, gain->transfer.asset.token)) {
+        gain_suspect(watch, BUG_TOKEN_LEAK, gain_site_of_transfer(record, &gain->transfer), BY_TAKING, gain->amount);
+        return;
+    }
+    if (!watch->takes_guesses || !is_attacker(sandbox->actors, watch->call->sender) ||
+        sandbox->sequence_state.debts.in_all)
+        return;
+    const Transfer *mint = watch->outcome.changed_state ? free_mint(sandbox) : NULL;
+    if (mint && mints_without_end(sandbox, watch->call))
+        gain_suspect(watch, BUG_TOKEN_LEAK, gain_site_of_transfer(record, mint), BY_MINTING, mint->amount);
 }
 
 // An event alone proves nothing: the token itself must agree that the attacker holds some.
@@ -28,33 +71,35 @@ static bool holds_any(Sandbox *sandbox, Address token) {
 }
 
 static bool judge(Trial *trial, Verdict *verdict) {
-    const Record *record = &trial->sandbox->vm->record;
-    TokenGain token_gain = trial->sandbox->latest->token_gain;
-    Address token = token_gain.transfer.asset.token;
-    // The fault is with whoever told the token to move, if that was not the attacker itself.
-    uint32_t call = token_gain.transfer.call;
-    while (record->calls.items[call].opcode == OP_DELEGATECALL) call = record->calls.items[call].parent;
-    const Visit *visit = &trial->trace->visits.items[call];
-    verdict->site = visit->from.contract ? visit->from : trial->trace->log_sites.items[token_gain.transfer.log];
-    verdict->symptom = (Symptom){SIGN_TOKEN_GAIN, .account = token, .value = token_gain.amount};
+    TokenGain gain = trial->sandbox->latest->token_gain;
+    if (verdict->suspicion.index == BY_MINTING) {
+        const Transfer *mint = free_mint(trial->sandbox);
+        if (!mint) return false;
+        gain = (TokenGain){*mint, mint->amount};
+        verdict->rule = RULE_MINT;
+    }
+    Asset asset = gain.transfer.asset;
+    const char *amount = trial_amount(trial, asset, gain.amount);
+    verdict->site = gain_place_of_transfer(trial, &gain.transfer);
+    verdict->symptom = (Symptom){SIGN_TOKEN_GAIN, .account = asset.token, .value = gain.amount};
     verdict->severity = SEVERITY_HIGH;
-    Text amount = {0};
-    abi_print_number(&amount, token_gain.amount);
-    verdict->message = arena_printf(trial->arena, "The attacker gets %s units of %s more than it brought, from %s.",
-                                    text_finish(&amount, trial->arena), trial_name(trial, token),
-                                    trial_name(trial, token_gain.transfer.from));
-    return holds_any(trial->sandbox, token);
+    verdict->message =
+        verdict->rule == RULE_MINT
+            ? arena_printf(trial->arena, "The attacker mints %s for nothing, and can do so again and again.", amount)
+            : arena_printf(trial->arena, "The attacker gets %s more than it brought, from %s.", amount,
+                           trial_name(trial, gain.transfer.from));
+    return holds_any(trial->sandbox, asset.token);
 }
 
 static void weigh(Trial *trial, Verdict *verdict) {
-    gain_weigh(trial, verdict, has_gained);
+    if (verdict->rule != RULE_MINT) gain_weigh(trial, verdict, has_gained);
 }
 
 const Oracle token_leak_oracle = {
     .title = "Token leak",
     .summary = "An untrusted account ends with more tokens than it brought, at another's cost.",
     .remedy = "Check who may move the tokens, and take each payment off the books.",
-    .rules = GAIN_RULE_IDS,
+    .rules = {GAIN_RULE_IDS, [RULE_MINT] = "mint"},
     .evidence = EVIDENCE_SCREEN,
     .shows_once = true,
     .is_gain = true,

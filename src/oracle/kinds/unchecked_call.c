@@ -51,6 +51,19 @@ static bool returns_false(const CallRecord *call, const Visit *visit) {
     return !ast_is(node, "FunctionCall") || !string_equal(ast_text(node, "typeDescriptions.typeString"), "tuple()");
 }
 
+// Whoever chooses both the callee and the calldata has asked for just that call, and bears its failure.
+static bool is_arbitrary(const Trial *trial, const CallRecord *call, const Visit *visit) {
+    Bytes arguments = call_arguments(trial->call);
+    AbiLeaves leaves = {0};
+    bool is_given = false;
+    abi_find_leaves(&leaves, trial->call->function->abi->inputs, arguments);
+    FOR_EACH (leaf, &leaves)
+        is_given |= leaf->type->kind == ABI_BYTES &&
+                    abi_selector_of((Bytes){arguments.data + leaf->offset, leaf->size}) == call->selector;
+    vector_free(&leaves);
+    return is_given && taint_of(visit->target) & TAINT_ARGUMENT && !record_pays_ether(call);
+}
+
 static bool judge(Trial *trial, Verdict *verdict) {
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[verdict->suspicion.index];
     const Visit *visit = &trial->trace->visits.items[verdict->suspicion.index];
@@ -62,6 +75,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
     verdict->rule = has_failed ? RULE_FAILURE : RULE_FALSE;
     verdict->symptom = symptom_of_call(SIGN_UNHEEDED, call);
     verdict->severity = record_pays_ether(call) || record_moves_tokens(call) ? SEVERITY_MEDIUM : SEVERITY_LOW;
+    if (is_arbitrary(trial, call, visit)) verdict->severity = SEVERITY_INFO;
     verdict->message = arena_printf(
         trial->arena, "%s %s %s, nothing checks that, and the transaction succeeds.",
         record_pays_ether(call) ? arena_printf(trial->arena, "A payment of %s to", trial_ether(trial, call->value))

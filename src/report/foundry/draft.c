@@ -18,9 +18,9 @@ static const char RESERVED[] =
     " transient true try tx type typedef typeof unchecked unicode using var view virtual weeks wei while years ";
 
 // Those that test.c and harms.c write.
-static const char OWN_NAMES[] =
-    " Cheats Steps ahead attack attackerMoves before check deployAll ending failed finalCall isSameCode leadUp loot"
-    " luck nested paid passesOnlyOnOtherCode rivalMoves run setUp withReentry ";
+static const char OWN_NAMES[] = " Cheats Steps ahead attack attackerMoves before check deployAll ending endsAsFound "
+                                "failed finalCall getOut isSameCode leadUp loot"
+                                " luck nested paid passesOnlyOnOtherCode rivalMoves run setUp withReentry ";
 
 void draft_free(TestDraft *draft) {
     recording_free(&draft->recording);

@@ -364,13 +364,89 @@ static void property(TestBody *body) {
                "require(!ending.hasReverted && !ending.isFlagged, \"inconclusive: it now fails in another way\");");
 }
 
+static void nft_leak(TestBody *body) {
+    TestDraft *draft = body->draft;
+    const char *token = symptoms_account(body), *id = literal_number(draft, body->symptom->key);
+    const char *holds = body->symptom->opcode ? "unitsOf" : "nftsOf";
+    write_attack(body);
+    text_printf(
+        &body->callees,
+        "\n    function loot() private returns (uint256) {\n        return %s(%s, %s, %s) + %s(%s, %s, %s);\n    }\n",
+        holds, token, id, literal_address(draft, draft->sandbox->actors->attacker), holds, token, id,
+        literal_address(draft, ATTACKER_CONTRACT));
+    draft_line(draft, "uint256 before = loot();");
+    draft_line(draft, "if (isRefused(this.attack)) return;");
+    require(body, "loot() <= before");
+}
+
+// An expression for what the symptom's victim holds of its asset.
+static const char *victims_holding(TestBody *body) {
+    const char *victim = literal_address(body->draft, body->symptom->key);
+    if (word_is_zero(body->symptom->account)) return arena_printf(&body->draft->arena, "%s.balance", victim);
+    return arena_printf(&body->draft->arena, "tokensOf(%s, %s)", symptoms_account(body), victim);
+}
+
+// The calls before the oracle's own, as attack(), and then those. Gives the index of the first of them.
+static size_t write_with_sequel(TestBody *body, const char *name) {
+    TestDraft *draft = body->draft;
+    size_t first = draft->finding->sequence.count;
+    begin_callee(body, "attack");
+    steps_range(draft, harms_set_up_count(draft), first);
+    end_callee(body);
+    draft_line(draft, "if (isRefused(this.attack)) return;");
+    begin_callee(body, name);
+    return first;
+}
+
+static void shortfall(TestBody *body) {
+    TestDraft *draft = body->draft;
+    size_t first = write_with_sequel(body, "getOut");
+    for (size_t i = first; i < draft->recording.count; i++) {
+        steps_surroundings(draft, &draft->recording.items[i]);
+        steps_call_with_shares(draft, &draft->recording.items[i], draft->finding->sequel.items[i - first].recipes);
+    }
+    end_callee(body);
+    draft_line(draft, "uint256 before = %s;", victims_holding(body));
+    draft_line(draft, "isRefused(this.getOut);");
+    require(body, "%s >= before + %s", victims_holding(body), literal_number(draft, body->symptom->value));
+}
+
+static void drained(TestBody *body) {
+    write_in_two_parts(body);
+    draft_line(body->draft, "uint256 before = %s;", victims_holding(body));
+    draft_line(body->draft, "if (isRefused(this.finalCall)) return;");
+    require(body, "%s >= before", victims_holding(body));
+}
+
+static void is_accepted(TestBody *body) {
+    write_in_two_parts(body);
+    require(body, "!isRefused(this.finalCall)");
+}
+
+static void same_sequel(TestBody *body) {
+    TestDraft *draft = body->draft;
+    for (size_t i = write_with_sequel(body, "endsAsFound"); i < draft->recording.count; i++) {
+        steps_surroundings(draft, &draft->recording.items[i]);
+        steps_require_ending(draft, &draft->recording.items[i]);
+    }
+    end_callee(body);
+    draft_line(draft, "Ending memory ending = endingOf(this.endsAsFound);");
+    if (word_is_zero(body->symptom->key))
+        require(body, "ending.hasReverted");
+    else
+        require(body, "ending.hasReverted || mentions(ending.logs, hex\"%s\")",
+                word_hex(body->symptom->key, 2 * WORD_SIZE).text + strlen("0x"));
+}
+
 static void (*const WRITERS[SIGN_COUNT])(TestBody *body) = {
     [SIGN_EFFECT] = has_no_effect,  [SIGN_SUCCESS] = is_refused,       [SIGN_ETHER_GAIN] = ether_leak,
     [SIGN_TOKEN_GAIN] = token_leak, [SIGN_HOLDS_ETHER] = frozen_ether, [SIGN_DESTROYED] = selfdestruct,
     [SIGN_CALLED] = reached_call,   [SIGN_UNHEEDED] = unchecked_call,  [SIGN_STORED] = wrong_number,
     [SIGN_PAID] = wrong_number,     [SIGN_NESTING] = nesting,          [SIGN_LUCK] = block_dependency,
     [SIGN_RACE] = order_dependency, [SIGN_FAILURE] = assertion,        [SIGN_INVALID] = assertion,
-    [SIGN_EMITTED] = assertion,     [SIGN_BROKEN] = property,
+    [SIGN_EMITTED] = assertion,     [SIGN_BROKEN] = property,          [SIGN_NFT_GAIN] = nft_leak,
+    [SIGN_SHORTFALL] = shortfall,   [SIGN_DRAINED] = drained,          [SIGN_REFUSAL] = is_accepted,
+    [SIGN_SEQUEL] = same_sequel,
 };
 
 void harms_write(TestDraft *draft, const char *heading) {

@@ -165,6 +165,30 @@
         (bool answered, bytes memory answer) = token.call(abi.encodeWithSignature("balanceOf(address)", holder));
         return answered && answer.length >= 32 ? abi.decode(answer, (uint256)) : 0;
     }
+// == test nftsOf
+    function nftsOf(address token, uint256 id, address holder) private returns (uint256) {
+        (bool answered, bytes memory answer) = token.call(abi.encodeWithSignature("ownerOf(uint256)", id));
+        return answered && keccak256(answer) == keccak256(abi.encode(holder)) ? 1 : 0;
+    }
+// == test unitsOf
+    function unitsOf(address token, uint256 id, address holder) private returns (uint256) {
+        (, bytes memory answer) = token.call(abi.encodeWithSignature("balanceOf(address,uint256)", holder, id));
+        return abi.decode(answer, (uint256));
+    }
+// == test putAnswer
+    // Makes what a view says now the argument at this offset.
+    function putAnswer(bytes memory data, uint256 offset, address account, bytes memory query) private {
+        (bool answered, bytes memory answer) = account.call(query);
+        require(answered);
+        assembly {
+            mstore(add(add(data, 36), offset), mload(add(answer, 32)))
+        }
+    }
+// == test requireEnding
+    function requireEnding(address account, bytes memory data, bool succeeds, bytes memory output) private {
+        (bool succeeded, bytes memory returned) = account.call(data);
+        require(succeeded == succeeds && (!succeeds || keccak256(returned) == keccak256(output)));
+    }
 // == test lend
     function lend(address token, bytes32 balanceSlot, uint256 amount) private {
         vm.store(token, balanceSlot, bytes32(uint256(vm.load(token, balanceSlot)) + amount));
@@ -358,6 +382,7 @@ function bytesWithin(bytes memory whole, uint256 start, uint256 size) pure retur
 // Accepts ether and tokens, and says yes to everything else.
 function usualReply() pure returns (bytes memory) {
     if (msg.data.length < 4) return "";
+    if (msg.sig == 0x23e30c8b) return abi.encode(keccak256("ERC3156FlashBorrower.onFlashLoan"));
     // The callbacks of ERC-721, ERC-1155 and ERC-1363 must return their own selector.
     bool isCallback = msg.sig == 0x150b7a02 || msg.sig == 0xf0b9e5ba || msg.sig == 0xf23a6e61 || msg.sig == 0xbc197c81
         || msg.sig == 0x88a7ca5c || msg.sig == 0x7b04a2d0;

@@ -282,13 +282,17 @@ static void keep_nonce(TestDraft *draft, const RecordedCall *recorded) {
                    (unsigned long long)recorded->nonce);
 }
 
-static void write_scripted(TestDraft *draft, const RecordedCall *recorded, const Call *only) {
-    const Call *call = only ? only : recorded->call;
+static void write_script(TestDraft *draft, const RecordedCall *recorded, const Call *only) {
     FOR_EACH (read, &recorded->reads) set_block_value(draft, read);
     if (recorded->draws_random_values)
         draft_line(draft, "// forge draws its own random values here, which `assay replay` does not.");
     FOR_EACH (answered, &recorded->asks)
         if (needs_script(recorded, answered, only)) script_reply(draft, answered, !only);
+}
+
+static void write_scripted(TestDraft *draft, const RecordedCall *recorded, const Call *only) {
+    const Call *call = only ? only : recorded->call;
+    write_script(draft, recorded, only);
     if (function_is_constructor(call->function)) keep_nonce(draft, recorded);
     write_call(draft, call, call == recorded->call ? recorded : NULL);
     // The whole test is one transaction, so it does what the end of one would.
@@ -305,6 +309,34 @@ static void write_scripted(TestDraft *draft, const RecordedCall *recorded, const
 
 void steps_call(TestDraft *draft, const RecordedCall *recorded) {
     write_scripted(draft, recorded, NULL);
+}
+
+// Opens a block in which `data` is the call's.
+static void begin_raw(TestDraft *draft, const RecordedCall *recorded) {
+    write_script(draft, recorded, NULL);
+    draft_line(draft, "{");
+    AbiValue arguments;
+    const char *spelled = values_decode(draft, &arguments, recorded->call) ? values_arguments(draft, &arguments) : NULL;
+    draft_line(draft, "bytes memory data = %s;", calldata(draft, recorded->call, spelled));
+}
+
+void steps_call_with_shares(TestDraft *draft, const RecordedCall *recorded, Recipes recipes) {
+    begin_raw(draft, recorded);
+    FOR_EACH (recipe, &recipes)
+        draft_line(draft, "putAnswer(data, %u, %s, %s);", recipe->place, literal_address(draft, recipe->account),
+                   literal_hex(draft, recipe->query));
+    write_prank(draft, recorded->call);
+    draft_line(draft, "callRaw(%s, 0, gasleft(), data);", literal_address(draft, recorded->call->target));
+    draft_line(draft, "}");
+}
+
+void steps_require_ending(TestDraft *draft, const RecordedCall *recorded) {
+    bool succeeds = recorded->status == STATUS_SUCCESS;
+    begin_raw(draft, recorded);
+    write_prank(draft, recorded->call);
+    draft_line(draft, "requireEnding(%s, data, %s, %s);", literal_address(draft, recorded->call->target),
+               succeeds ? "true" : "false", literal_hex(draft, succeeds ? recorded->output : (Bytes){0}));
+    draft_line(draft, "}");
 }
 
 void steps_node_alone(TestDraft *draft, const RecordedCall *recorded, size_t node) {

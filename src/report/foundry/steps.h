@@ -17,6 +17,10 @@ void steps_surroundings(TestDraft *draft, const RecordedCall *recorded);
 // The call itself, after the script for its replies and the values of the block that it reads.
 void steps_call(TestDraft *draft, const RecordedCall *recorded);
 
+// The same, with the amounts that these recipes give when the test runs.
+void steps_call_with_shares(TestDraft *draft, const RecordedCall *recorded, Recipes recipes);
+// The same, as a requirement that it succeeds or fails as it did, and returns the same.
+void steps_require_ending(TestDraft *draft, const RecordedCall *recorded);
 // The same for one call of its tree, as a transaction with no call within it.
 void steps_node_alone(TestDraft *draft, const RecordedCall *recorded, size_t node);
 

@@ -194,8 +194,9 @@ static void print_file(TestDraft *draft, Text *file) {
 
 void foundry_test_print(Text *file, const Finding *finding, Sandbox *sandbox) {
     TestDraft draft = {.finding = finding, .sandbox = sandbox};
-    draft.recording = recording_record(&draft.arena, sandbox, finding->sequence,
-                                       finding->kind == BUG_PROPERTY ? finding->function : NULL);
+    draft.recording =
+        recording_record(&draft.arena, sandbox, sequence_join(&draft.arena, finding->sequence, finding->sequel),
+                         finding->kind == BUG_PROPERTY ? finding->function : NULL);
     print_file(&draft, file);
     draft_free(&draft);
 }

@@ -1,5 +1,6 @@
 #include "sandbox/attacker/replies.h"
 
+#include "evm/keccak.h"
 #include "sandbox/attacker/stand_in_token.h"
 #include "subject/recipe.h"
 #include "subject/tree.h"
@@ -8,6 +9,7 @@ enum {
     USUAL_REPLY_SIZE = 8 * WORD_SIZE, // enough for a function that returns several values
     LEAST_GAS_TO_CALL = 10000,
     GAS_PER_CALL = 3000,
+    SELECTOR_ON_FLASH_LOAN = 0x23e30c8b,
 };
 
 uint64_t replies_code_size(void *context, const Account *account) {
@@ -100,6 +102,8 @@ static Status reply_as_usual(Sandbox *sandbox, Frame *frame) {
         return token_answer(sandbox->vm, sandbox->actors, frame, &answer) ? reply_with(frame, answer, WORD_SIZE)
                                                                           : STATUS_REVERT;
     if (token_is_callback(selector)) return reply_with(frame, word_shl(word_of(selector), 224), WORD_SIZE);
+    if (selector == SELECTOR_ON_FLASH_LOAN)
+        return reply_with(frame, keccak(bytes_of_string("ERC3156FlashBorrower.onFlashLoan")), WORD_SIZE);
     return reply_with(frame, answer, USUAL_REPLY_SIZE);
 }
 

@@ -109,11 +109,24 @@ static void post_from(Sandbox *sandbox, const CallRecord *entry, size_t next) {
     FOR_EACH (posting, &postings) find_token_gain(sandbox, posting, postings.is_trade);
 }
 
+static void count_nfts(Sandbox *sandbox, const Transfer *transfer) {
+    enum { MOST = 1 << 20 };
+    int32_t *taken = &sandbox->sequence_state.nfts_taken, count = (int32_t)MIN(word_clamp(transfer->amount), MOST);
+    if (word_equal(transfer->from, sandbox->actors->attacker))
+        *taken = MAX(*taken - count, -MOST * 1024);
+    else if (!word_is_zero(transfer->from))
+        *taken = MIN(*taken + count, MOST * 1024);
+}
+
 void takings_post(Sandbox *sandbox) {
     const Transfers *transfers = ledger_transfers(sandbox);
     bool has_part = false;
-    FOR_EACH (transfer, transfers)
-        has_part |= word_equal(transfer->from, sandbox->actors->attacker) ||
-                    word_equal(transfer->to, sandbox->actors->attacker);
+    FOR_EACH (transfer, transfers) {
+        if (!word_equal(transfer->from, sandbox->actors->attacker) &&
+            !word_equal(transfer->to, sandbox->actors->attacker))
+            continue;
+        has_part = true;
+        if (!asset_is_money(transfer->asset)) count_nfts(sandbox, transfer);
+    }
     if (has_part) post_from(sandbox, sandbox->vm->record.calls.items, 0);
 }

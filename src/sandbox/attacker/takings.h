@@ -1,4 +1,4 @@
-// What the ledger says of the attacker's ether and ERC-20 tokens: its debts, and any tokens that it is ahead by.
+// What the ledger says of the attacker's assets: its debts, and any tokens that it is ahead by.
 //
 // A transaction in which it gives one asset and gets another is a trade. Each call within a reply counts as a
 // transaction of its own. Tokens minted for nothing cost nobody anything, so they are not earned, and spending them is

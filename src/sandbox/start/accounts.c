@@ -33,7 +33,15 @@ static void note_cheat(Participants *list, Sandbox *sandbox, const SeenCall *see
 
 static bool gives_role(const SeenCall *seen, Address address) {
     if (word_equal(seen->sender, address)) return opcode_is_create(seen->opcode);
-    return (opcode_is_create(seen->opcode) || !seen->moves_assets) && holds_address(seen->data, address);
+    return (opcode_is_create(seen->opcode) || word_is_zero(seen->moved)) && holds_address(seen->data, address);
+}
+
+// A plain transfer, or a mint, only funds an account.
+static bool gives_stake(Sandbox *sandbox, const SeenCall *seen, Address address) {
+    return seen->depth == 1 && opcode_is_call(seen->opcode) &&
+           sandbox_account(sandbox, seen->recipient)->code->bytes.size &&
+           (!LISTS_ADDRESS(&sandbox->catalog.tokens, seen->recipient) || !word_is_zero(seen->value)) &&
+           (word_equal(seen->sender, address) || holds_address(seen->data, address));
 }
 
 static void list_participants(Participants *list, Sandbox *sandbox, const Transcript *transcript) {
@@ -48,7 +56,11 @@ static void list_participants(Participants *list, Sandbox *sandbox, const Transc
 
     FOR_EACH (seen, &transcript->calls) {
         if (!seen->depth || seen->is_undone || sandbox_account(sandbox, seen->recipient)->native) continue;
-        FOR_EACH (participant, list) participant->is_trusted |= gives_role(seen, participant->address);
+        FOR_EACH (participant, list) {
+            participant->is_trusted |= gives_role(seen, participant->address);
+            if (gives_stake(sandbox, seen, participant->address))
+                participant->stake = word_add(participant->stake, seen->moved);
+        }
     }
 }
 

@@ -29,22 +29,24 @@ static bool is_own(const Project *project, const Contract *contract) {
     return is_listed && contract->kind == CONTRACT_CONCRETE && contract->abi.functions.count;
 }
 
+// Mere mocks count only if there is nothing else, not even code without a source.
 static void list_contracts(Start *start, Sandbox *sandbox) {
-    const Contract **own = ARENA_ARRAY(start->arena, const Contract *, sandbox->catalog.instances.count);
-    start->own = (Contracts){own, 0};
-    for (int takes_mocks = 0; takes_mocks < 2 && !start->own.count; takes_mocks++) {
-        FOR_EACH (instance, &sandbox->catalog.instances) {
-            const Contract *contract = instance->contract;
-            bool is_wanted = contract && contract != start->set_up && is_own(start->project, contract) &&
-                             (takes_mocks || !contract_is_mock(contract));
-            FOR_EACH (listed, &start->own) is_wanted &= *listed != contract;
-            if (is_wanted) own[start->own.count++] = contract;
-        }
-    }
     FOR_EACH (instance, &sandbox->catalog.instances)
         if (!instance->contract && start->unknown.count < UNKNOWN_LIMIT)
             vector_push(&start->unknown,
                         bytes_copy(start->arena, sandbox_account(sandbox, instance->address)->code->bytes));
+
+    const Contract **own = ARENA_ARRAY(start->arena, const Contract *, sandbox->catalog.instances.count);
+    start->own = (Contracts){own, 0};
+    for (int takes_mocks = 0; takes_mocks <= !start->unknown.count && !start->own.count; takes_mocks++) {
+        FOR_EACH (instance, &sandbox->catalog.instances) {
+            const Contract *contract = instance->contract;
+            bool is_wanted = contract && contract != start->set_up && is_own(start->project, contract) &&
+                             (takes_mocks || contract_has_own_code(contract));
+            FOR_EACH (listed, &start->own) is_wanted &= *listed != contract;
+            if (is_wanted) own[start->own.count++] = contract;
+        }
+    }
 }
 
 static Subject *new_subject(Start *start) {

@@ -10,7 +10,9 @@ enum { USUAL_DECIMALS = 18, DECIMALS_LIMIT = 36, PLENTY_DIGITS = 8 };
 
 static bool is_dealt(Sandbox *sandbox, Address token) {
     const Contract *contract = sandbox_contract_of(sandbox, sandbox_account(sandbox, token)->code);
-    return contract && !subject_is_about(sandbox->subject, contract) && market_is_plain(sandbox, token);
+    const Subject *subject = sandbox->subject;
+    return contract && (!subject_is_about(subject, contract) || subject_takes_for_mock(subject, contract)) &&
+           market_is_plain(sandbox, token);
 }
 
 // False if the token keeps no plain number for this view.

@@ -29,6 +29,16 @@ void dictionary_read_code(Dictionary *dictionary, const Sandbox *sandbox) {
     }
 }
 
+void dictionary_read_call(Dictionary *dictionary, const Call *call) {
+    enum { WORD_LIMIT = 16 };
+    Bytes arguments = call_arguments(call);
+    for (size_t i = 0; i <= MIN(arguments.size / WORD_SIZE, WORD_LIMIT); i++) {
+        Word word = i ? word_at(arguments, (i - 1) * WORD_SIZE) : call->value;
+        if (!word_is_zero(word) && map_add(&dictionary->known, word_hash(word)))
+            vector_push(looks_like_address(word) ? &dictionary->addresses : &dictionary->constants, word);
+    }
+}
+
 void dictionary_note_sender(Dictionary *dictionary, const Sandbox *sandbox, Address sender) {
     FOR_EACH (actor, &sandbox->senders)
         if (word_equal(*actor, sender)) return;

@@ -27,6 +27,8 @@ typedef struct Dictionary {
 // Adds the constants of the subject's creation code, and of any contract that the sandbox has met since last time.
 void dictionary_read_code(Dictionary *dictionary, const Sandbox *sandbox);
 
+// Adds the words of a call that someone else made.
+void dictionary_read_call(Dictionary *dictionary, const Call *call);
 // Tells of the sender of a call that reached new code.
 void dictionary_note_sender(Dictionary *dictionary, const Sandbox *sandbox, Address sender);
 

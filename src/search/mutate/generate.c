@@ -98,8 +98,18 @@ static Bytes byte_string(Generator *gen, const Call *call, const AbiType *type, 
     return (Bytes){data, size};
 }
 
+AbiValue generate_copy(Generator *gen, AbiValue value, const AbiType *type) {
+    value.type = type;
+    value.items = ARENA_COPY_ITEMS(&gen->scratch, value);
+    for (size_t i = 0; i < value.count; i++)
+        value.items[i] = generate_copy(gen, value.items[i], abi_item_type(type, i));
+    return value;
+}
+
 static AbiValue value_within(Generator *gen, const Call *call, const AbiType *type, Allowance *allowance) {
     AbiValue value = {.type = type, .count = type->count};
+    const AbiValue *known = precedents_value(&gen->precedents, &gen->random, type);
+    if (UNLIKELY(known) && one_in(gen, 3)) return generate_copy(gen, *known, type);
     if (abi_is_scalar(type)) return (AbiValue){.type = type, .word = values_scalar(gen, call, type)};
     if (abi_is_byte_string(type)) return (AbiValue){.type = type, .bytes = byte_string(gen, call, type, allowance)};
     if (type->kind == ABI_ARRAY) {
@@ -156,7 +166,7 @@ static uint8_t *fill_static(Generator *gen, const Call *call, const AbiType *typ
 static Bytes arguments_for(Generator *gen, const Call *call, const AbiFunction *abi, unsigned depth) {
     const AbiType *inputs = abi->inputs;
     if (!inputs->count) return abi->prefix;
-    if (inputs->dynamic || gen->sandbox->catalog.fixtures.count) {
+    if (inputs->dynamic || gen->sandbox->catalog.fixtures.count || gen->precedents.values.count) {
         Allowance allowance = {ELEMENT_LIMIT, one_in(gen, 4) ? 0 : values_length(gen), depth};
         AbiValue arguments = value_within(gen, call, inputs, &allowance);
         FOR_EACH (argument, &arguments) {
@@ -233,6 +243,13 @@ void generate_wait(Generator *gen, Call *call) {
 
 static void generate_inputs(Generator *gen, Call *call) {
     const AbiFunction *abi = call->function->abi;
+    const Call *precedent = precedents_call(&gen->precedents, &gen->random, call->function);
+    if (UNLIKELY(precedent) && one_in(gen, 4)) {
+        call->data = precedent->data;
+        call->value = precedent->value;
+        if (one_in(gen, 2)) inputs_rename(&gen->scratch, gen->subject, call, precedent->sender, call_caller(call));
+        return;
+    }
     call->data = abi->role == ABI_FALLBACK ? fallback_data(gen, call) : arguments_for(gen, call, abi, 2);
     if (abi->mutability == ABI_PAYABLE && rules_send_value(&gen->subject->rules) && !one_in(gen, 8))
         call->value = values_ether(gen);

@@ -32,5 +32,7 @@ Bytes generate_inner_call(Generator *gen, const Call *call);
 
 AbiValue generate_value(Generator *gen, const Call *call, const AbiType *type);
 
+// A copy that may be changed, of a value whose type is spelled like this one.
+AbiValue generate_copy(Generator *gen, AbiValue value, const AbiType *type);
 // Gives an array or a string this length, keeping what it holds as far as that goes.
 void generate_resize(Generator *gen, const Call *call, AbiValue *value, size_t length);

@@ -6,6 +6,7 @@
 #include "search/corpus.h"
 #include "search/dataflow.h"
 #include "search/mutate/dictionary.h"
+#include "search/mutate/precedents.h"
 #include "search/papers/evolution.h"
 #include "search/papers/survey.h"
 #include "subject/input.h"
@@ -20,6 +21,14 @@ typedef struct KnownAsk {
     bool is_to_caller; // whoever that is
 } KnownAsk;
 
+// How a function deals with an outsider who calls it.
+typedef struct Dealing {
+    bool has_served;   // it has changed something for one
+    bool takes, gives; // assets
+    bool is_source;    // it gives for nothing, to one who has done nothing
+    Asset taken;       // the latest
+} Dealing;
+
 // What the calls to one function have shown about it.
 typedef struct CallStats {
     uint64_t calls, work;
@@ -29,6 +38,7 @@ typedef struct CallStats {
     bool has_changed, has_finding;
     unsigned observed;
     bool checks_signatures;
+    Dealing dealing;
     struct {
         KnownAsk *items;
         size_t count;
@@ -39,6 +49,12 @@ typedef struct CallStats {
         size_t count;
     } examples; // lasting entries that end with an effective call of it
 } CallStats;
+
+// What the actor of a scene has to work with.
+typedef struct Means {
+    VECTOR(Address) tokens; // that it holds; those that it has just got come last
+    Words amounts, ids;     // that have come up
+} Means;
 
 typedef struct Generator {
     const Subject *subject;
@@ -52,6 +68,8 @@ typedef struct Generator {
     Random random;
 
     Dictionary dictionary;
+    Precedents precedents;
+    Means means;
     Dataflow dataflow;
     CallStats *call_stats; // by function id
     uint64_t usual_work;   // of a call

@@ -39,6 +39,7 @@ static inline Sequence draft_sequence(const Draft *draft) {
 #define MUTATOR_ROWS(X)                                     \
     X("arguments", REACH_NODE, 40, mutate_arguments)        \
     X("text", REACH_NODE, 30, mutate_text)                  \
+    X("payload", REACH_NODE, 12, mutate_payload)            \
     X("encoding", REACH_NODE, 1, mutate_encoding)           \
     X("amount", REACH_NODE, 10, mutate_amount)              \
     X("return-value", REACH_NODE, 7, mutate_return_value)   \

@@ -40,10 +40,10 @@ static bool add_wait(Generator *gen, Draft *draft, InputKind kind, Word change) 
 
 // A date that the code waits for is reached by a delay; one that has passed, only by an earlier deployment.
 static bool copy_to_clock(Generator *gen, Draft *draft, Word from, Word to) {
-    const Rules *rules = &gen->subject->rules;
+    const Block *block = &gen->sandbox->genesis.snapshot.block;
     Call *first = draft->items;
-    uint64_t time = first->start_time ? first->start_time : rules->block.timestamp.limb[0], time_passed = 0;
-    uint64_t number = first->start_block ? first->start_block : rules->block.number.limb[0], blocks_passed = 0;
+    uint64_t time = first->start_time ? first->start_time : block->timestamp.limb[0], time_passed = 0;
+    uint64_t number = first->start_block ? first->start_block : block->number.limb[0], blocks_passed = 0;
     FOR_EACH (call, draft) {
         time_passed += call->time_delay;
         blocks_passed += call->block_delay;
@@ -112,12 +112,31 @@ static bool copy_to_call(Generator *gen, Draft *draft, size_t index, Word from, 
            copy_to_sender(gen, call, from, to);
 }
 
+static Word aim_of(Generator *gen, const Comparison *comparison, Word other) {
+    if (comparison->test < TEST_LESS && !comparison->holds) return other;
+    return word_add(other, word_sub(word_of(below(gen, 3)), word_of(1)));
+}
+
+bool operands_copy_to_next(Generator *gen, Call *call, const Comparison *comparison) {
+    Word sides[2] = {comparison->left, comparison->right};
+    Word now = word_add(gen->sandbox->vm->block.timestamp, word_of(call->time_delay));
+    Address sender = call->sender;
+    for (size_t turn = 0, side = below(gen, 2); turn < 2; turn++, side = !side) {
+        Word wait = word_sub(sides[!side], now);
+        if (word_equal(sides[side], now) && word_clamp(wait) < gen->subject->rules.max_time_delay) {
+            call->time_delay += (uint32_t)wait.limb[0] + 1;
+            return true;
+        }
+        if (copy_to_call(gen, &(Draft){call, 1, 1, 0}, 0, sides[side], aim_of(gen, comparison, sides[!side])))
+            return word_equal(call->sender, sender);
+    }
+    return false;
+}
+
 bool operands_copy(Generator *gen, Draft *draft, const Comparison *comparison) {
     Word sides[2] = {comparison->left, comparison->right};
     for (size_t turn = 0, side = below(gen, 2); turn < 2; turn++, side = !side) {
-        Word from = sides[side], to = sides[!side];
-        if (comparison->test >= TEST_LESS || comparison->holds)
-            to = word_add(to, word_sub(word_of(below(gen, 3)), word_of(1)));
+        Word from = sides[side], to = aim_of(gen, comparison, sides[!side]);
         if (copy_to_clock(gen, draft, from, to)) return true;
         for (size_t i = draft->count, tried = 0; i-- && tried++ < EARLIER_CALLS;)
             if ((!i || !one_in(gen, 8)) && copy_to_call(gen, draft, i, from, to)) return true;

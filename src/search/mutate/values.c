@@ -215,8 +215,7 @@ static bool fits(Generator *gen, const AbiType *parameter, const Contract *contr
     return known->number == FITS;
 }
 
-// A parameter that asks for one of the contracts always gets it in a deployment, and often elsewhere.
-static Address wired_address(Generator *gen, const Call *call, const AbiType *parameter) {
+const Instance *values_partner(Generator *gen, const Call *call, const AbiType *parameter) {
     const Instance *chosen = NULL;
     size_t seen = 0;
     if (gen->sandbox->catalog.instances.count > 1 || call->function->opens) {
@@ -228,6 +227,12 @@ static Address wired_address(Generator *gen, const Call *call, const AbiType *pa
             if (is_other && fits(gen, parameter, instance->contract) && one_in(gen, ++seen)) chosen = instance;
         }
     }
+    return chosen;
+}
+
+// A parameter that asks for one of the contracts always gets it in a deployment, and often elsewhere.
+static Address wired_address(Generator *gen, const Call *call, const AbiType *parameter) {
+    const Instance *chosen = values_partner(gen, call, parameter);
     return chosen && (call->function->opens || one_in(gen, 2)) ? chosen->address : values_address(gen, call);
 }
 

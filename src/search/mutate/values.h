@@ -13,6 +13,8 @@ Word values_ether(Generator *gen);
 // An address for this call's sender to name.
 Address values_address(Generator *gen, const Call *call);
 
+// One of the contracts that the parameter asks for, by its type or name; or null.
+const Instance *values_partner(Generator *gen, const Call *call, const AbiType *parameter);
 // An address that nothing has heard of.
 Address values_stranger(Generator *gen);
 

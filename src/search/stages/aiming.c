@@ -6,7 +6,7 @@
 enum { AIM_LIMIT = 8, REPAIR_LIMIT = 4, LAST_CALL_INPUTS = 20, EARLIER_INPUTS = 8 };
 
 // After the check that fails come those of the code that builds its message, on sizes that are small.
-static const Comparison *failed_check(const Executor *ex) {
+const Comparison *aiming_failed_check(const Executor *ex) {
     enum { LOOKBACK = 12, MESSAGE_SIZE = 128 };
     for (size_t i = ex->before_failure, seen = 0; i-- && seen++ < LOOKBACK;) {
         const Comparison *comparison = &ex->sandbox->vm->feedback.comparisons.items[i];
@@ -19,7 +19,7 @@ static const Comparison *failed_check(const Executor *ex) {
 void aiming_run_repairing(Executor *ex, Draft *draft) {
     for (int round = 0; execute_logged(ex, draft_sequence(draft)) && ex->before_failure && round < REPAIR_LIMIT;
          round++) {
-        const Comparison *check = is_on(ex->gen, USE_OPERANDS) ? failed_check(ex) : NULL;
+        const Comparison *check = is_on(ex->gen, USE_OPERANDS) ? aiming_failed_check(ex) : NULL;
         if (!check || !operands_copy(ex->gen, draft, check)) return;
     }
 }

@@ -139,7 +139,7 @@ static void step_by_plan(Executor *ex) {
     }
 }
 
-void step_take(Executor *ex, Solving *solving, Speculation *speculation) {
+void step_take(Executor *ex, Solving *solving, Speculation *speculation, Scenarios *scenarios) {
     uint64_t start = ex->work;
     ex->turn_limit = USUAL_TURN_LIMIT;
     ex->gen->usual_work = ex->call_work / (ex->results.calls + FIRST_CALLS) + 1;
@@ -153,6 +153,11 @@ void step_take(Executor *ex, Solving *solving, Speculation *speculation) {
         executor_enter(ex, STAGE_TRADES);
         speculation_step(speculation);
     }
+    if (scenarios_are_due(scenarios, ex)) {
+        executor_enter(ex, STAGE_SCENARIOS);
+        scenarios_step(scenarios, ex);
+    }
+
     // These aim at payments and other dangers, which a suite's checks are seldom about.
     bool aims = ex->subject->rules.has_attacker || one_in(ex->gen, SUITE_AIMING_RARITY);
     if (aims && is_on(ex->gen, USE_PHASES) && ex->corpus.pool.count &&

@@ -1,0 +1,163 @@
+// Money that went in cannot come out, or an outsider has stopped a function for good.
+#include "oracle/deposits/interference.h"
+#include "oracle/experiment.h"
+#include "oracle/questions.h"
+#include "oracle/sites.h"
+#include "sandbox/print/names.h"
+#include "sandbox/probe.h"
+#include "subject/input.h"
+
+enum { RULE_BLOCKED, RULE_DEAD_END, RULE_JAMMED };
+enum { BY_POSITION, BY_GIFT };
+enum { DUST_BITS = 20, YEAR = 366 * 24 * 60 * 60, BLOCK_TIME = 12 };
+
+static bool is_gift(const Actors *actors, const Call *call) {
+    return is_attacker(actors, call->sender) && call->function->abi->selector == SELECTOR_TRANSFER &&
+           call_arguments(call).size == (size_t)2 * WORD_SIZE;
+}
+
+static void screen(Watch *watch) {
+    if (!watch->takes_guesses) return;
+    const Call *call = watch->call;
+    if (position_is_likely(watch)) watch_guess(watch, BUG_LOCKED_FUNDS, BY_POSITION, BY_POSITION);
+    if (watch->outcome.status != STATUS_SUCCESS && watch->runner->calls.count > 1 && question_may_act(call->function) &&
+        is_gift(watch->sandbox->actors, vector_last(&watch->runner->calls) - 1) &&
+        !watch->sandbox->sequence_state.attacker_is_named)
+        watch_guess(watch, BUG_LOCKED_FUNDS, BY_GIFT, BY_GIFT);
+}
+
+// Runs the calls in a probe, and says how the first one fails that does.
+static const char *describe_failure(Trial *trial, Sequence calls) {
+    Text text = {0};
+    Probe probe = probe_begin(trial->sandbox);
+    FOR_EACH (call, &calls) {
+        Outcome outcome = sandbox_run(trial->sandbox, call);
+        if (outcome.status == STATUS_SUCCESS || text.length) continue;
+        text_printf(&text, " Its call of %s fails: ", call->function->abi->name);
+        names_print_failure(&text, trial->sandbox, outcome.status, outcome.output);
+        text_add(&text, ".");
+    }
+    probe_end(&probe);
+    return text_finish(&text, trial->arena);
+}
+
+// True if only the position's own user has acted: the owner may have closed the way out on purpose.
+static bool is_undisturbed(const Trial *trial, const Position *position) {
+    FOR_EACH (call, &trial->sequence) {
+        bool funds_user = holds_address(call->data, position->user) && word_equal(call->target, position->asset.token);
+        if (!call->function->opens && !word_equal(call->sender, position->user) && !funds_user) return false;
+    }
+    return true;
+}
+
+static bool judge_position(Trial *trial, Verdict *verdict) {
+    Position position;
+    if (!position_find(&position, trial, trial->sequence) || word_bit_length(position.paid) < DUST_BITS) return false;
+    Exit exit = exit_find(trial, &position), undisturbed;
+    if (exit.calls.count) return false;
+    const char *user = trial_name(trial, position.user), *amount = trial_amount(trial, position.asset, position.paid);
+    if (position.entry == trial->call) {
+        if (!exit.attempt.function || !is_undisturbed(trial, &position)) return false;
+        verdict->rule = RULE_DEAD_END;
+        verdict->severity = SEVERITY_MEDIUM;
+        verdict->site = site_of_function(exit.attempt.function);
+        verdict->sequel = (Sequence){arena_copy(trial->arena, &exit.attempt, sizeof(Call)), 1};
+        verdict->message = arena_printf(trial->arena, "%s pays in %s, and no way out ever succeeds.", user, amount);
+    } else {
+        if (!interference_shows(trial, &position, &undisturbed)) return false;
+        verdict->rule = RULE_BLOCKED;
+        verdict->severity = SEVERITY_HIGH;
+        verdict->site = site_of_function(interference_culprit(trial, &position));
+        verdict->sequel = undisturbed.calls;
+        verdict->message = arena_printf(
+            trial->arena, "%s could take its %s back out, and after the attacker's calls it never can.", user, amount);
+    }
+    experiment_run(trial, trial->sequence, trial->sequence.count - 1);
+    verdict->message = arena_printf(trial->arena, "%s%s", verdict->message, describe_failure(trial, verdict->sequel));
+    verdict->symptom = exit_symptom(&position);
+    return true;
+}
+
+static bool last_succeeds(Trial *trial, Sequence variant) {
+    return experiment_run(trial, variant, variant.count - 1);
+}
+
+// True if the last call goes through with another number, as after a change of price.
+static bool needs_other_number(Trial *trial, Sequence jammed) {
+    Inputs inputs = {0};
+    inputs_list(&inputs, trial->sandbox->subject, jammed, jammed.count - 1, INPUT_VALUE);
+    Call last = *vector_last(&jammed);
+    bool succeeds = false;
+    FOR_EACH (input, &inputs) {
+        Word number = input_get(jammed, input);
+        const Word others[] = {word_shr(number, 1), word_add(number, word_of(1)), word_shl(number, 1),
+                               word_shl(number, 30)};
+        for (size_t i = 0; i < COUNT_OF(others) && input->type->kind == ABI_UINT && !succeeds; i++) {
+            succeeds = input_set(trial->arena, jammed, input, others[i]) && last_succeeds(trial, jammed);
+            *vector_last(&jammed) = last;
+        }
+    }
+    inputs_free(&inputs);
+    return succeeds;
+}
+
+// True if it goes through after a wait, or after any plain call that a user can make.
+static bool can_be_mended(Trial *trial, Sequence jammed) {
+    Sandbox *sandbox = trial->sandbox;
+    Call last = *vector_last(&jammed), later = last;
+    call_inherit_delays(&later, &(Call){.time_delay = YEAR, .block_delay = YEAR / BLOCK_TIME});
+    experiment_run(trial, sequence_before_last(jammed), jammed.count - 1);
+    Probe probe = probe_begin(sandbox);
+    bool is_mended = sandbox_run(sandbox, &later).status == STATUS_SUCCESS;
+    for (size_t i = 0; i < sandbox->catalog.targets.count && !is_mended; i++) {
+        Target target = sandbox->catalog.targets.items[i];
+        if (!question_may_act(target.function) || target.function->abi->inputs->count > 1) continue;
+        probe_rewind(&probe);
+        Call remedy = question_plain(trial->arena, &target, sandbox->actors->bob, sandbox->actors->bob, word_of(1));
+        is_mended = sandbox_run(sandbox, &remedy).changed_state && sandbox_run(sandbox, &last).status == STATUS_SUCCESS;
+    }
+    probe_end(&probe);
+    return is_mended;
+}
+
+static bool judge_gift(Trial *trial, Verdict *verdict) {
+    static const Address stranger = ADDRESS(0x57a4d140, 1, 0);
+    Text failure = {0};
+    names_print_failure(&failure, trial->sandbox, trial->outcome.status, trial->outcome.output);
+    const char *reason = text_finish(&failure, trial->arena);
+
+    Sequence jammed = experiment_variant(trial, 0), control = experiment_variant(trial, 0);
+    Call *gift = vector_last(&jammed) - 1;
+    Address recipient = word_to_address(word_at(call_arguments(gift), 0));
+    word_store(call_edit_arguments(trial->arena, vector_last(&control) - 1, 0), stranger);
+    word_store(call_edit_arguments(trial->arena, gift, WORD_SIZE), word_of(1));
+    if (!experiment_run(trial, control, control.count - 2) || last_succeeds(trial, jammed) ||
+        needs_other_number(trial, jammed) || can_be_mended(trial, jammed))
+        return false;
+    verdict->rule = RULE_JAMMED;
+    verdict->severity = SEVERITY_MEDIUM;
+    verdict->site = site_of_function(trial->call->function);
+    verdict->symptom.sign = SIGN_REFUSAL;
+    verdict->message = arena_printf(trial->arena, "Once anyone sends %s to %s, %s always fails: %s.",
+                                    trial_amount(trial, asset_of_token(gift->target), word_of(1)),
+                                    trial_name(trial, recipient), trial->call->function->abi->name, reason);
+    return true;
+}
+
+static bool judge(Trial *trial, Verdict *verdict) {
+    return (verdict->suspicion.index == BY_POSITION ? judge_position : judge_gift)(trial, verdict);
+}
+
+const Oracle locked_funds_oracle = {
+    .title = "Locked funds",
+    .summary = "Money that went in can never come out, or an outsider stops a function for good.",
+    .remedy = "Let each user leave by itself, whatever others have done, and never require a balance to be exact.",
+    .rules = {[RULE_BLOCKED] = "blocked", [RULE_DEAD_END] = "dead-end", [RULE_JAMMED] = "jammed"},
+    .evidence = EVIDENCE_CALL,
+    .guess_share = 10,
+    .sees_failures = true,
+    .is_of_contract = true,
+    .heeds_trust = true,
+    .screen = screen,
+    .judge = judge,
+};

@@ -1,0 +1,26 @@
+// What the actor of a scene can do, each in several calls.
+#pragma once
+
+#include "search/scenario/scene.h"
+
+// A function that an outsider may have a use for. Null if there is none.
+const Target *moves_any_target(Scene *scene);
+// One that has been seen to take a payment.
+const Target *moves_any_entrance(Scene *scene);
+
+// Gets tokens: from a faucet, by wrapping ether, as a loan, or for a user, from the others.
+void moves_get_funds(Scene *scene);
+
+// Calls some function, and often takes the most that it gives.
+bool moves_act(Scene *scene);
+// The same through the attacker's contract, which makes calls of its own when it is called back.
+bool moves_act_within(Scene *scene);
+
+// Sends this much, and gets nothing for it.
+bool moves_donate(Scene *scene, Address recipient, Asset asset, Word amount);
+
+// Moves the attacker's tokens to its other account, and goes on as that.
+void moves_hand_over(Scene *scene);
+
+// Calls whatever has been seen to pay, for as much as it can.
+void moves_leave(Scene *scene);
