@@ -31,22 +31,32 @@ static bool needs_all_of(const Finding *finding, const Finding *other) {
     return has_any;
 }
 
+static bool is_theft(const Finding *finding) {
+    return oracle_of(finding->kind)->is_gain && finding->severity > SEVERITY_INFO;
+}
+
 static bool is_theft_from_system(const Finding *finding) {
-    return oracle_of(finding->kind)->is_gain && finding->severity > SEVERITY_INFO &&
-           finding->set_up.count + finding->creations.count > 2;
+    return is_theft(finding) && finding->set_up.count + finding->creations.count > 2;
+}
+
+// Whoever can take a user's money can as well leave the user without it, and keep none.
+static bool follows_from(const Finding *harm, const Finding *theft) {
+    return harm->symptom.sign == SIGN_SHORTFALL && is_theft(theft) && needs_all_of(harm, theft);
 }
 
 bool findings_have_one_cause(const Finding *a, const Finding *b) {
     // Audits have the same rules, so a bug that two of them meet is one.
     if (a->subject != b->subject && !(a->subject->rules.has_attacker && b->subject->rules.has_attacker)) return false;
     if (finding_key(a) == finding_key(b)) return true;
-    if (!string_equal(a->rule, b->rule)) return false;
-    if (oracle_of(a->kind)->is_of_contract) return finding_contract(a) == finding_contract(b);
+    if (follows_from(a, b) || follows_from(b, a)) return true;
+    if (oracle_of(a->kind)->is_of_contract)
+        return string_equal(a->rule, b->rule) && finding_contract(a) == finding_contract(b);
     return is_theft_from_system(a) && is_theft_from_system(b) && (needs_all_of(a, b) || needs_all_of(b, a));
 }
 
 bool finding_is_better(const Finding *finding, const Finding *known) {
     if (finding_rank(finding) != finding_rank(known)) return finding_rank(finding) > finding_rank(known);
+    if (is_theft(finding) != is_theft(known)) return is_theft(finding);
     if (finding->amount > FAR_MORE * known->amount) return true;
     // So that the same one is kept in every run, whichever is found first.
     if (oracle_of(finding->kind)->is_of_contract) return finding->function->id < known->function->id;

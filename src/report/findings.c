@@ -21,18 +21,26 @@ static ReportedFinding *enter(const Findings *findings, ReportedFinding *reporte
 
 ReportedFinding *findings_add(Findings *findings, Finding *finding) {
     FOR_EACH (known, &findings->list) {
-        if (!findings_have_one_cause(known->finding, finding)) continue;
-        if (!finding_is_better(finding, known->finding)) {
-            finding_free(finding);
-            return NULL;
+        if (!findings_have_one_cause(known->finding, finding) || finding_is_better(finding, known->finding)) continue;
+        finding_free(finding);
+        return NULL;
+    }
+    ReportedFinding entry = {0};
+    size_t kept = 0;
+    FOR_EACH (known, &findings->list) {
+        if (!findings_have_one_cause(known->finding, finding)) {
+            findings->list.items[kept++] = *known;
+            continue;
         }
         // A better witness of what the model led to takes no credit from it.
         if (!finding->lead.method && known->finding->severity > SEVERITY_INFO)
             finding->lead = (Lead){known->finding->lead.method, true};
+        // Its files are named after the key.
+        if (finding_key(known->finding) == finding_key(finding)) entry = *known;
         finding_free(known->finding);
-        return enter(findings, known, finding);
     }
-    vector_push(&findings->list, (ReportedFinding){0});
+    findings->list.count = kept;
+    vector_push(&findings->list, entry);
     return enter(findings, vector_last(&findings->list), finding);
 }
 

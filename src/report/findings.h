@@ -32,7 +32,7 @@ typedef struct Findings {
 // Before their subjects are freed.
 void findings_free(Findings *findings);
 
-// Takes the finding over. Returns its entry if it is new, or a better witness than the one that it replaces.
+// Takes the finding over. Returns its entry if it is new, or a better witness than those that it replaces.
 ReportedFinding *findings_add(Findings *findings, Finding *finding);
 
 // Puts the most severe findings first, and those that share a site together.

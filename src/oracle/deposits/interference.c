@@ -37,6 +37,17 @@ bool interference_shows(Trial *trial, const Position *position, Exit *undisturbe
     return !exit_falls_short(undisturbed, &alone);
 }
 
+bool interference_locks(Trial *trial, const Position *position) {
+    Sequence variant = experiment_variant(trial, 0);
+    variant.count = 0;
+    for (int is_attack = 0; is_attack < 2; is_attack++)
+        FOR_EACH (call, &trial->sequence)
+            if (is_attacker(trial->sandbox->actors, call->sender) == is_attack) variant.items[variant.count++] = *call;
+    Position earlier;
+    return position_find(&earlier, trial, variant) && word_equal(earlier.paid, position->paid) &&
+           !exit_find(trial, &earlier).calls.count;
+}
+
 const Function *interference_culprit(const Trial *trial, const Position *position) {
     const Call *last = trial->call;
     bool is_own = is_attacker(trial->sandbox->actors, last->sender) && last->function->abi->role == ABI_FUNCTION &&

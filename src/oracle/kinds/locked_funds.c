@@ -56,21 +56,23 @@ static bool judge_position(Trial *trial, Verdict *verdict) {
     Exit exit = exit_find(trial, &position), undisturbed;
     if (exit.calls.count) return false;
     const char *user = trial_name(trial, position.user), *amount = trial_amount(trial, position.asset, position.paid);
-    if (position.entry == trial->call) {
-        if (!exit.attempt.function || !is_undisturbed(trial, &position)) return false;
+    if (is_undisturbed(trial, &position)) {
+        if (!exit.attempt.function || position.entry != trial->call) return false;
         verdict->rule = RULE_DEAD_END;
         verdict->severity = SEVERITY_MEDIUM;
         verdict->site = site_of_function(exit.attempt.function);
         verdict->sequel = (Sequence){arena_copy(trial->arena, &exit.attempt, sizeof(Call)), 1};
         verdict->message = arena_printf(trial->arena, "%s pays in %s, and no way out ever succeeds.", user, amount);
     } else {
-        if (!interference_shows(trial, &position, &undisturbed)) return false;
+        if (!interference_shows(trial, &position, &undisturbed) ||
+            (position.entry == trial->call && !interference_locks(trial, &position)))
+            return false;
         verdict->rule = RULE_BLOCKED;
         verdict->severity = SEVERITY_HIGH;
         verdict->site = site_of_function(interference_culprit(trial, &position));
         verdict->sequel = undisturbed.calls;
         verdict->message = arena_printf(
-            trial->arena, "%s could take its %s back out, and after the attacker's calls it never can.", user, amount);
+            trial->arena, "%s could take its %s back out, but after the attacker's calls it never can.", user, amount);
     }
     experiment_run(trial, trial->sequence, trial->sequence.count - 1);
     verdict->message = arena_printf(trial->arena, "%s%s", verdict->message, describe_failure(trial, verdict->sequel));

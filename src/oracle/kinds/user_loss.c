@@ -29,6 +29,11 @@ static Word forced_loss(Sandbox *sandbox, const Transfer *payment) {
     return word_is_negative(loss) || (is_contract && !was_lent) ? word_of(0) : loss;
 }
 
+// A stand-in's word is not enough.
+static bool is_real_money(Sandbox *sandbox, Asset asset) {
+    return asset_is_money(asset) && (!asset.standard || sandbox_account(sandbox, asset.token)->code->bytes.size);
+}
+
 static void screen_forced(Watch *watch) {
     Sandbox *sandbox = watch->sandbox;
     const Call *call = watch->call;
@@ -36,7 +41,7 @@ static void screen_forced(Watch *watch) {
     FOR_EACH (transfer, transfers) {
         Address victim = transfer->from;
         if (word_is_zero(victim) || is_attacker(sandbox->actors, victim) || word_equal(victim, call->target) ||
-            !asset_is_money(transfer->asset) || !holds_address(call->data, victim) ||
+            !is_real_money(sandbox, transfer->asset) || !holds_address(call->data, victim) ||
             sandbox_attacker_created(sandbox, victim) || word_is_zero(forced_loss(sandbox, transfer)))
             continue;
         watch_suspect(watch, BUG_USER_LOSS, 1, (size_t)(transfer - transfers->items));
@@ -90,6 +95,12 @@ static bool comes_back(Trial *trial, Sequence variant) {
     return !exit_falls_short(&exit, &position);
 }
 
+// If something came back before the entry, the entry may have been for another, and what comes back is no part of it.
+static bool is_first_claim(Trial *trial, const Position *position) {
+    experiment_run(trial, (Sequence){trial->sequence.items, position->first}, position->first);
+    return !exit_find(trial, position).calls.count;
+}
+
 // A fee or a spread takes its part of any deposit. So the loss is neither if the first deposit alone comes back, or a
 // smaller one does.
 static bool is_no_fee(Trial *trial, const Position *position) {
@@ -123,14 +134,16 @@ static bool judge_position(Trial *trial, Verdict *verdict) {
     const char *cause;
     if (is_last_alone(trial, &position)) {
         Word half = word_shr(position.paid, 1);
-        if (!exit.calls.count || word_less(half, exit.returned) || !is_no_fee(trial, &position)) return false;
+        if (!exit.calls.count || word_less(half, exit.returned) || !is_first_claim(trial, &position) ||
+            !is_no_fee(trial, &position))
+            return false;
         verdict->rule = RULE_ROUND_TRIP;
         verdict->severity = SEVERITY_MEDIUM;
         cause = position.entry_count > 1 ? "The first deposit alone comes back whole."
                                          : "A smaller deposit comes back whole.";
     } else {
-        // Where nothing comes back of what went in before the attack, it is locked.
-        if ((!exit.calls.count && position.entry != trial->call) || !interference_shows(trial, &position, &undisturbed))
+        if (!interference_shows(trial, &position, &undisturbed) ||
+            (!exit.calls.count && interference_locks(trial, &position)))
             return false;
         verdict->rule = RULE_OUTSIDER;
         verdict->severity = SEVERITY_HIGH;
