@@ -205,6 +205,14 @@ static bool is_handout(Trial *trial) {
     return trading_is_handout(trial->sandbox, trial->call);
 }
 
+static Word last_receipt(Trial *trial, Sequence sequence, size_t count) {
+    experiment_run(trial, (Sequence){sequence.items, count}, count - 1);
+    const Transfer *receipt = ledger_attackers_dealings(trial->sandbox).receipt;
+    return receipt ? receipt->amount : word_of(0);
+}
+
+// True if, with no waits, a call pays the attacker less, and the gain is gone. A call that fails before that is only
+// behind a time lock; one that fails after it has less to spend.
 static bool waiting_decides(Trial *trial, HasGained *has_gained) {
     Sequence variant = experiment_variant(trial, 0);
     bool waits = false;
@@ -212,8 +220,15 @@ static bool waiting_decides(Trial *trial, HasGained *has_gained) {
         waits |= call->time_delay || call->block_delay;
         call->time_delay = call->block_delay = 0;
     }
-    return waits && experiment_run(trial, variant, trial->sandbox->subject->deployed.count) &&
-           !has_gained(trial->sandbox);
+    if (!waits) return false;
+    bool all_succeed = experiment_run(trial, variant, deployment_count(trial));
+    if (has_gained(trial->sandbox)) return false;
+    for (size_t end = deployment_count(trial) + 1; end <= variant.count && !all_succeed; end++) {
+        if (!experiment_run(trial, (Sequence){variant.items, end}, end - 1)) return false;
+        Word hurried = last_receipt(trial, variant, end);
+        if (word_less(hurried, last_receipt(trial, trial->sequence, end))) break;
+    }
+    return true;
 }
 
 static bool input_decides(Trial *trial, const Input *input, HasGained *has_gained) {

@@ -35,31 +35,53 @@ static bool is_theft(const Finding *finding) {
     return oracle_of(finding->kind)->is_gain && finding->severity > SEVERITY_INFO;
 }
 
-static bool is_theft_from_system(const Finding *finding) {
-    return is_theft(finding) && finding->set_up.count + finding->creations.count > 2;
+static bool is_loss(const Finding *finding) {
+    return finding->symptom.sign == SIGN_SHORTFALL || finding->symptom.sign == SIGN_DRAINED;
+}
+
+static bool is_in_system(const Finding *finding) {
+    return finding->set_up.count + finding->creations.count > 2;
+}
+
+// Whom the attacker has to send tokens for nothing; else zero.
+static Address donee_of(const Finding *finding) {
+    const Actors *actors = &finding->subject->rules.actors;
+    FOR_EACH (call, &finding->sequence) {
+        Address recipient = word_at(call_arguments(call), 0);
+        if (is_attacker(actors, call->sender) && call->function->abi->selector == SELECTOR_TRANSFER &&
+            !is_attacker(actors, recipient))
+            return recipient;
+    }
+    return word_of(0);
 }
 
 // Whoever can take a user's money can as well leave the user without it, and keep none.
-static bool follows_from(const Finding *harm, const Finding *theft) {
-    return harm->symptom.sign == SIGN_SHORTFALL && is_theft(theft) && needs_all_of(harm, theft);
+static bool harms_have_one_cause(const Finding *a, const Finding *b) {
+    if (!word_is_zero(donee_of(a)) && word_equal(donee_of(a), donee_of(b)) && is_in_system(a)) return true;
+    if (is_theft(a) && is_theft(b)) return is_in_system(a) && (needs_all_of(a, b) || needs_all_of(b, a));
+    return is_theft(a) ? needs_all_of(b, a) : is_theft(b) && needs_all_of(a, b);
 }
 
 bool findings_have_one_cause(const Finding *a, const Finding *b) {
     // Audits have the same rules, so a bug that two of them meet is one.
-    if (a->subject != b->subject && !(a->subject->rules.has_attacker && b->subject->rules.has_attacker)) return false;
+    bool are_audits = a->subject->rules.has_attacker && b->subject->rules.has_attacker;
+    if (a->subject != b->subject && !are_audits) return false;
     if (finding_key(a) == finding_key(b)) return true;
-    if (follows_from(a, b) || follows_from(b, a)) return true;
-    if (oracle_of(a->kind)->is_of_contract)
-        return string_equal(a->rule, b->rule) && finding_contract(a) == finding_contract(b);
-    return is_theft_from_system(a) && is_theft_from_system(b) && (needs_all_of(a, b) || needs_all_of(b, a));
+    if ((is_theft(a) || is_loss(a)) && (is_theft(b) || is_loss(b)) && harms_have_one_cause(a, b)) return true;
+    const Oracle *oracle = oracle_of(a->kind);
+    if (!string_equal(a->rule, b->rule) || oracle->is_gain) return false;
+    return oracle->is_of_contract ? finding_contract(a) == finding_contract(b)
+                                  : are_audits && is_in_system(a) && site_key(a->site) == site_key(b->site);
 }
 
 bool finding_is_better(const Finding *finding, const Finding *known) {
     if (finding_rank(finding) != finding_rank(known)) return finding_rank(finding) > finding_rank(known);
     if (is_theft(finding) != is_theft(known)) return is_theft(finding);
+    if (finding->function->contract->is_others != known->function->contract->is_others)
+        return known->function->contract->is_others;
     if (finding->amount > FAR_MORE * known->amount) return true;
     // So that the same one is kept in every run, whichever is found first.
-    if (oracle_of(finding->kind)->is_of_contract) return finding->function->id < known->function->id;
-    return is_theft_from_system(finding) && FAR_MORE * finding->amount > known->amount &&
+    if (!oracle_of(finding->kind)->is_gain) return finding->function->id < known->function->id;
+    return is_theft(finding) && is_in_system(finding) && FAR_MORE * finding->amount > known->amount &&
            !needs_all_of(finding, known) && needs_all_of(known, finding);
 }

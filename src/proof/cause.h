@@ -3,9 +3,11 @@
 
 #include "proof/finding.h"
 
-// True for one key. So it is for a kind that is of a contract, under one rule; for two thefts from a system of
-// contracts, if one needs every function that the other does; and for a user's loss that needs those of a theft.
+// True for one key, for one rule of a kind that is of a contract, and for a user's loss that needs every function that
+// a theft does. In a system of contracts it is also true for one rule at one site, for two thefts of which one needs
+// every function that the other does, and for thefts and losses that all need a donation to one contract.
 bool findings_have_one_cause(const Finding *a, const Finding *b);
 
-// Of two such, true if the first is the better witness: it ranks higher, takes far more, or needs fewer functions.
+// Of two such, true if the first is the better witness: it ranks higher, is a theft, is in the user's own code, takes far
+// more, or needs fewer functions.
 bool finding_is_better(const Finding *finding, const Finding *known);

@@ -71,9 +71,12 @@ void finding_free(Finding *finding) {
 
 bool finding_is_silenced(const Finding *finding) {
     const Contract *contract = finding_contract(finding);
-    if (finding->chain && finding->subject->rules.has_attacker && !oracle_of(finding->kind)->is_gain &&
+    const Oracle *oracle = oracle_of(finding->kind);
+    if (finding->chain && finding->subject->rules.has_attacker && !oracle->is_gain &&
         (contract->is_others || market_is_pool(contract)))
         return true;
+    // Of what a set-up deploys from bytecode, only harm counts: a mere pattern is not the user's to mend.
+    if (finding->subject->scope == SCOPE_SET_UP && contract->is_others && !oracle->heeds_trust) return true;
     return silence_covers(site_span(finding->site), finding->rule);
 }
 

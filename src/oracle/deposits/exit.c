@@ -63,34 +63,42 @@ static Word amount_sent(const SeenCall *seen, const Position *position) {
     if (!position->asset.standard) return word_equal(seen->recipient, position->user) ? seen->value : word_of(0);
     uint32_t selector = abi_selector_of(seen->data);
     size_t to = SELECTOR_SIZE + (selector == SELECTOR_TRANSFER_FROM ? WORD_SIZE : 0);
-    bool sends = (selector == SELECTOR_TRANSFER || selector == SELECTOR_TRANSFER_FROM) &&
+    bool is_sent = (selector == SELECTOR_TRANSFER || selector == SELECTOR_TRANSFER_FROM) &&
                  word_equal(seen->recipient, position->asset.token) &&
                  word_equal(word_at(seen->data, to), position->user);
-    return sends ? word_at(seen->data, to + WORD_SIZE) : word_of(0);
+    return is_sent ? word_at(seen->data, to + WORD_SIZE) : word_of(0);
+}
+
+// True if the way gets as far as sending the user its due, whatever becomes of that.
+static bool sends(Sandbox *sandbox, const Position *position, const Call *way, bool needs_funds) {
+    Transcript transcript = transcript_new(NULL);
+    Probe probe = probe_begin_unseen(sandbox, &transcript.observer);
+    Call plain = *way;
+    plain.recipes.count = 0;
+    sandbox_run(sandbox, &plain);
+    probe_end(&probe);
+    bool does = false;
+    FOR_EACH (seen, &transcript.calls) {
+        Word amount = amount_sent(seen, position);
+        does |= !word_less(amount, exit_least(position)) &&
+                !(needs_funds && word_less(holding_of(sandbox, position->asset, seen->sender), amount));
+    }
+    transcript_free(&transcript);
+    return does;
+}
+
+bool exit_starts_to_pay(Trial *trial, const Position *position, const Call *way) {
+    return sends(trial->sandbox, position, way, false);
 }
 
 // True if the way fails, though it gets as far as sending the user its due, out of funds that are there.
 static bool fails_as_it_pays(Leaving *l, Call *way) {
     Sandbox *sandbox = l->sandbox;
-    const Position *position = l->position;
     Snapshot before = sandbox_snapshot(sandbox);
     bool may_pay =
         run(l, way, WAITS[COUNT_OF(WAITS) - 1]).status != STATUS_SUCCESS && sandbox->vm->record.calls.count > 1;
     sandbox_rollback(sandbox, &before);
-    if (!may_pay) return false;
-
-    Transcript transcript = transcript_new(NULL);
-    Probe probe = probe_begin_unseen(sandbox, &transcript.observer);
-    run(l, way, way->time_delay);
-    probe_end(&probe);
-    bool pays = false;
-    FOR_EACH (seen, &transcript.calls) {
-        Word amount = amount_sent(seen, position);
-        pays |= !word_less(amount, exit_least(position)) &&
-                !word_less(holding_of(sandbox, position->asset, seen->sender), amount);
-    }
-    transcript_free(&transcript);
-    return pays;
+    return may_pay && sends(sandbox, l->position, way, true);
 }
 
 // Makes the move's last call the way that pays most after this wait, if that is more than it does.

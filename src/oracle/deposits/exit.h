@@ -15,6 +15,9 @@ typedef struct Exit {
 // attacker's contract refuses any ether. The state stays as it is.
 Exit exit_find(Trial *trial, const Position *position);
 
+// True if the call gets as far as sending the user its due, whether or not the funds are there. The state stays as it is.
+bool exit_starts_to_pay(Trial *trial, const Position *position, const Call *way);
+
 // Nine tenths of what was paid in. Fees take no more than the rest.
 static inline Word exit_least(const Position *position) {
     return word_sub(position->paid, word_div(position->paid, word_of(10)));

@@ -26,6 +26,15 @@ static Sequence without_attacker(const Trial *trial) {
     return variant;
 }
 
+// Else the sequence without it is the witness.
+static bool last_call_matters(Trial *trial, const Position *position) {
+    if (position->entry == trial->call) return true;
+    Sequence before = sequence_before_last(trial->sequence);
+    experiment_run(trial, before, before.count);
+    Exit exit = exit_find(trial, position);
+    return !exit_falls_short(&exit, position);
+}
+
 bool interference_shows(Trial *trial, const Position *position, Exit *undisturbed) {
     Sandbox *sandbox = trial->sandbox;
     Word taken = ledger_net(sandbox, sandbox->actors->attacker, position->asset);
@@ -34,7 +43,7 @@ bool interference_shows(Trial *trial, const Position *position, Exit *undisturbe
     Position alone;
     if (has_taken || !position_find(&alone, trial, variant) || !word_equal(alone.paid, position->paid)) return false;
     *undisturbed = exit_find(trial, &alone);
-    return !exit_falls_short(undisturbed, &alone);
+    return !exit_falls_short(undisturbed, &alone) && last_call_matters(trial, position);
 }
 
 bool interference_locks(Trial *trial, const Position *position) {

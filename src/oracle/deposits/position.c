@@ -72,11 +72,21 @@ static bool is_repeat(const Call *call, const Call *entry) {
            word_equal(call->value, entry->value) && bytes_equal(call->data, entry->data);
 }
 
+// A receipt is minted. What another held is bought, and its price may move.
+static bool is_trade(Sandbox *sandbox, const Transfer *payment) {
+    const Transfers *transfers = ledger_transfers(sandbox);
+    FOR_EACH (transfer, transfers)
+        if (word_equal(transfer->to, payment->from) && !word_is_zero(transfer->from) &&
+            !assets_equal(transfer->asset, payment->asset))
+            return true;
+    return false;
+}
+
 static void note_call(Position *position, Sandbox *sandbox, Sequence sequence, size_t index, Outcome outcome) {
     const Call *call = &sequence.items[index];
     const Transfer *payment = transfers_dealings(ledger_transfers(sandbox), call->sender).payment;
     // What is burnt was a receipt: the user is leaving.
-    if (!may_enter(sandbox->actors, call) || !payment || word_is_zero(payment->to)) {
+    if (!may_enter(sandbox->actors, call) || !payment || word_is_zero(payment->to) || is_trade(sandbox, payment)) {
         if (word_equal(call->sender, position->user) && !selector_approves(call->function->abi->selector))
             *position = (Position){0};
         return;

@@ -91,6 +91,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
         return true;
     }
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[index];
+    if (!is_suite && call->status != STATUS_INVALID && !has_panicked(call)) return false;
     verdict->site = suite_site_of_failure(trial, index, trial->call->function);
     verdict->failed_call = index;
     verdict->rule = call->status == STATUS_INVALID ? RULE_INVALID : has_panicked(call) ? RULE_PANIC : RULE_TEST_HELPER;

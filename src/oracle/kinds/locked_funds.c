@@ -50,6 +50,12 @@ static bool is_undisturbed(const Trial *trial, const Position *position) {
     return true;
 }
 
+// A lender or a pool sends first, to anyone, and asks questions later.
+static bool is_owed(Trial *trial, const Position *position, const Call *attempt) {
+    experiment_run(trial, (Sequence){trial->sequence.items, position->first}, position->first);
+    return !exit_starts_to_pay(trial, position, attempt);
+}
+
 static bool judge_position(Trial *trial, Verdict *verdict) {
     Position position;
     if (!position_find(&position, trial, trial->sequence) || word_bit_length(position.paid) < DUST_BITS) return false;
@@ -57,16 +63,15 @@ static bool judge_position(Trial *trial, Verdict *verdict) {
     if (exit.calls.count) return false;
     const char *user = trial_name(trial, position.user), *amount = trial_amount(trial, position.asset, position.paid);
     if (is_undisturbed(trial, &position)) {
-        if (!exit.attempt.function || position.entry != trial->call) return false;
+        if (!exit.attempt.function || position.entry != trial->call || !is_owed(trial, &position, &exit.attempt))
+            return false;
         verdict->rule = RULE_DEAD_END;
         verdict->severity = SEVERITY_MEDIUM;
         verdict->site = site_of_function(exit.attempt.function);
         verdict->sequel = (Sequence){arena_copy(trial->arena, &exit.attempt, sizeof(Call)), 1};
         verdict->message = arena_printf(trial->arena, "%s pays in %s, and no way out ever succeeds.", user, amount);
     } else {
-        if (!interference_shows(trial, &position, &undisturbed) ||
-            (position.entry == trial->call && !interference_locks(trial, &position)))
-            return false;
+        if (!interference_shows(trial, &position, &undisturbed) || !interference_locks(trial, &position)) return false;
         verdict->rule = RULE_BLOCKED;
         verdict->severity = SEVERITY_HIGH;
         verdict->site = site_of_function(interference_culprit(trial, &position));

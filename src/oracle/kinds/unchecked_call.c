@@ -64,6 +64,11 @@ static bool is_arbitrary(const Trial *trial, const CallRecord *call, const Visit
     return is_given && taint_of(visit->target) & TAINT_ARGUMENT && !record_pays_ether(call);
 }
 
+// In a deployed system, an attacker that passes a token of its own misleads nobody but itself.
+static bool is_attackers_token(const Trial *trial, const CallRecord *call) {
+    return trial->sandbox->subject->scope == SCOPE_SET_UP && call->code_account->native && record_moves_tokens(call);
+}
+
 static bool judge(Trial *trial, Verdict *verdict) {
     const CallRecord *call = &trial->sandbox->vm->record.calls.items[verdict->suspicion.index];
     const Visit *visit = &trial->trace->visits.items[verdict->suspicion.index];
@@ -75,7 +80,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
     verdict->rule = has_failed ? RULE_FAILURE : RULE_FALSE;
     verdict->symptom = symptom_of_call(SIGN_UNHEEDED, call);
     verdict->severity = record_pays_ether(call) || record_moves_tokens(call) ? SEVERITY_MEDIUM : SEVERITY_LOW;
-    if (is_arbitrary(trial, call, visit)) verdict->severity = SEVERITY_INFO;
+    if (is_arbitrary(trial, call, visit) || is_attackers_token(trial, call)) verdict->severity = SEVERITY_INFO;
     verdict->message = arena_printf(
         trial->arena, "%s %s %s, nothing checks that, and the transaction succeeds.",
         record_pays_ether(call) ? arena_printf(trial->arena, "A payment of %s to", trial_ether(trial, call->value))

@@ -38,6 +38,25 @@ static bool gives_tokens_away(Sandbox *sandbox, const Call *call) {
     return false;
 }
 
+// True if the call only sent an NFT to a contract, which made no note of it.
+static bool gives_nft_away(Sandbox *sandbox, const Call *call) {
+    const Transfers *transfers = ledger_transfers(sandbox);
+    const Transfer *gift = transfers->items;
+    if (transfers->count != 1 || asset_is_money(gift->asset) || !word_equal(gift->asset.token, call->target) ||
+        word_equal(gift->to, call->target))
+        return false;
+    const Account *recipient = sandbox_account(sandbox, gift->to);
+    FOR_EACH (access, &sandbox->vm->record.slots)
+        if (access->slot->account == recipient && !word_equal(access->slot->value, access->slot->original))
+            return false;
+    return recipient->code->bytes.size && !recipient->native;
+}
+
+// Such as a pool that the attacker has opened for a token of its own.
+static bool uses_attackers_creation(Sandbox *sandbox, const Call *call) {
+    return sandbox->latest->asks.count && sandbox_attacker_created(sandbox, call->target);
+}
+
 static bool funds_a_sender(Sandbox *sandbox) {
     const Transfers *transfers = ledger_transfers(sandbox);
     return transfers->count == 1 && word_is_zero(transfers->items->from) &&
@@ -52,5 +71,6 @@ void gifts_note(Sandbox *sandbox) {
     if (is_attacker(sandbox->actors, call->sender)) return;
     sandbox->sequence_state.attacker_is_named |=
         call->relayed ? sandbox->vm->record.observed & OBSERVED_ORIGIN : names_attacker(sandbox->actors, call->data);
-    if (is_donation(sandbox, call)) sandbox->sequence_state.assumptions |= ASSUME_DONATION;
+    sandbox->sequence_state.attacker_is_named |= uses_attackers_creation(sandbox, call);
+    if (is_donation(sandbox, call) || gives_nft_away(sandbox, call)) sandbox->sequence_state.assumptions |= ASSUME_DONATION;
 }
