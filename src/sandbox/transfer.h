@@ -17,6 +17,8 @@ static const Asset ETHER = {STANDARD_ETHER, {{0}}, {{0}}};
 
 // keccak("Transfer(address,address,uint256)")
 static const Word TRANSFER_TOPIC = {{0x28f55a4df523b3ef, 0x952ba7f163c4a116, 0x69c2b068fc378daa, 0xddf252ad1be2c89b}};
+// keccak("Approval(address,address,uint256)")
+static const Word APPROVAL_TOPIC = {{0x5b200ac8c7c3b925, 0xdd0314c0f7b2291e, 0xd14f71427d1e84f3, 0x8c5be1e5ebec7d5b}};
 
 static inline Asset asset_of_token(Address token) {
     return (Asset){.standard = STANDARD_ERC20, .token = token};

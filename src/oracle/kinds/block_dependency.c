@@ -2,6 +2,8 @@
 // It ranks above `info` when it is used as randomness.
 #include "oracle/trail.h"
 #include "sandbox/attacker/replies.h"
+#include "oracle/experiment.h"
+#include "sandbox/ledger.h"
 
 enum { RULE_VALUE, RULE_RANDOMNESS };
 
@@ -100,6 +102,37 @@ static bool judge(Trial *trial, Verdict *verdict) {
     return true;
 }
 
+// Who gets what in the latest call, to two digits or so.
+static uint64_t payments_hash(Sandbox *sandbox) {
+    enum { DIGIT_BITS = 6 };
+    const Transfers *transfers = ledger_transfers(sandbox);
+    uint64_t hash = 0;
+    FOR_EACH (transfer, transfers) {
+        unsigned bits = word_bit_length(transfer->amount);
+        Word leading = word_shr(transfer->amount, bits - MIN(bits, DIGIT_BITS));
+        hash = hash_mix(hash_mix(hash, word_hash(transfer->to)), word_hash(leading) + bits);
+    }
+    return hash;
+}
+
+// A remainder of the time may only be a calendar's. Then the same payments are made whenever the sequence starts.
+static void weigh(Trial *trial, Verdict *verdict) {
+    size_t first = trial->sandbox->subject->deployed.count;
+    if (verdict->rule != RULE_RANDOMNESS || trial->sandbox->subject->scope != SCOPE_SET_UP) return;
+    experiment_run(trial, trial->sequence, trial->sequence.count - 1);
+    uint64_t payments = payments_hash(trial->sandbox);
+    Sequence variant = experiment_variant(trial, 0);
+    for (uint32_t throw = 1; throw <= THROWS; throw ++) {
+        call_inherit_delays(&variant.items[first], &(Call){.time_delay = 1, .block_delay = 1});
+        FOR_EACH (call, &variant) call->randomness = call->function->opens ? call->randomness : throw;
+        experiment_run(trial, variant, first);
+        if (payments_hash(trial->sandbox) != payments) return;
+    }
+    verdict->rule = RULE_VALUE;
+    verdict->severity = SEVERITY_INFO;
+    verdict->message = "A value of the block is used on the way to a payment, which is the same in other blocks.";
+}
+
 const Oracle block_dependency_oracle = {
     .title = "Block dependency",
     .summary = "A value of the block decides a payment or another dangerous call.",
@@ -108,4 +141,5 @@ const Oracle block_dependency_oracle = {
     .evidence = EVIDENCE_SEQUENCE,
     .screen = screen,
     .judge = judge,
+    .weigh = weigh,
 };

@@ -11,18 +11,24 @@ enum { RULE_BLOCKED, RULE_DEAD_END, RULE_JAMMED };
 enum { BY_POSITION, BY_GIFT };
 enum { DUST_BITS = 20, YEAR = 366 * 24 * 60 * 60, BLOCK_TIME = 12 };
 
-static bool is_gift(const Actors *actors, const Call *call) {
-    return is_attacker(actors, call->sender) && call->function->abi->selector == SELECTOR_TRANSFER &&
-           call_arguments(call).size == (size_t)2 * WORD_SIZE;
+// True if the call before the latest was the attacker's transfer of a token, whose recipient has now looked at a balance.
+static bool sees_gift(const Watch *watch) {
+    const Call *gift = vector_last(&watch->runner->calls) - 1;
+    if (!is_attacker(watch->sandbox->actors, gift->sender) || gift->function->abi->selector != SELECTOR_TRANSFER ||
+        call_arguments(gift).size != (size_t)2 * WORD_SIZE)
+        return false;
+    FOR_EACH (call, &watch->sandbox->vm->record.calls)
+        if (call->selector == SELECTOR_BALANCE_OF && call->recipient && word_equal(call->recipient->address, gift->target) &&
+            word_equal(call->sender->address, word_at(call_arguments(gift), 0)))
+            return true;
+    return false;
 }
 
 static void screen(Watch *watch) {
     if (!watch->takes_guesses) return;
-    const Call *call = watch->call;
     if (position_is_likely(watch)) watch_guess(watch, BUG_LOCKED_FUNDS, BY_POSITION, BY_POSITION);
-    if (watch->outcome.status != STATUS_SUCCESS && watch->runner->calls.count > 1 && question_may_act(call->function) &&
-        is_gift(watch->sandbox->actors, vector_last(&watch->runner->calls) - 1) &&
-        !watch->sandbox->sequence_state.attacker_is_named)
+    if (watch->outcome.status != STATUS_SUCCESS && watch->runner->calls.count > 1 &&
+        question_may_act(watch->call->function) && sees_gift(watch) && !watch->sandbox->sequence_state.attacker_is_named)
         watch_guess(watch, BUG_LOCKED_FUNDS, BY_GIFT, BY_GIFT);
 }
 

@@ -131,10 +131,28 @@ static bool is_paid(const Scene *scene) {
     return transfers_dealings(ledger_transfers(sandbox), call_actor(&scene->last, sandbox->actors)).receipt;
 }
 
+// If the call that has just run has made another approve the attacker, it takes what that one holds.
+static bool use_allowance(Scene *scene) {
+    Sandbox *sandbox = scene->ex->sandbox;
+    const Record *record = &sandbox->vm->record;
+    FOR_EACH (log, &record->logs) {
+        if (log->topic_count != 3 || !word_equal(log->topics[0], APPROVAL_TOPIC) ||
+            is_attacker(sandbox->actors, log->topics[1]) || !is_attacker(sandbox->actors, log->topics[2]))
+            continue;
+        Address token = record->calls.items[log->call].recipient->address;
+        Word words[] = {log->topics[1], log->topics[2], word_at(log->data, 0)};
+        Word held = market_balance(sandbox, token, words[0]);
+        if (word_less(held, words[2])) words[2] = held;
+        Scene spender = {scene->ex, sandbox->actors->attacker, .is_relayed = word_equal(words[1], ATTACKER_CONTRACT)};
+        return scene_run_words(&spender, token, SELECTOR_TRANSFER_FROM, words, COUNT_OF(words));
+    }
+    return false;
+}
+
 bool moves_act(Scene *scene) {
     const Target *target = moves_any_target(scene);
     if (!target || !scene_act(scene, *target, ACT_TRIES)) return false;
-    if (is_paid(scene) && one_in(scene->ex->gen, 3)) scene_maximise(scene);
+    if (!use_allowance(scene) && is_paid(scene) && one_in(scene->ex->gen, 3)) scene_maximise(scene);
     return true;
 }
 
