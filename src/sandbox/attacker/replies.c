@@ -90,6 +90,11 @@ Answered replies_note_ask(Latest *latest, const Message *message) {
     return answered;
 }
 
+Word replies_usual_word(uint32_t selector) {
+    if (token_is_callback(selector)) return word_shl(word_of(selector), 224);
+    return selector == SELECTOR_ON_FLASH_LOAN ? keccak(bytes_of_string("ERC3156FlashBorrower.onFlashLoan")) : word_of(1);
+}
+
 static Status reply_as_usual(Sandbox *sandbox, Frame *frame) {
     const Message *message = &frame->message;
     if (message->input.size < SELECTOR_SIZE || LISTS_ADDRESS(&sandbox->senders, message->code_account->address))
@@ -101,10 +106,8 @@ static Status reply_as_usual(Sandbox *sandbox, Frame *frame) {
     if (is_absent && message->opcode != OP_DELEGATECALL && token_knows(selector))
         return token_answer(sandbox->vm, sandbox->actors, frame, &answer) ? reply_with(frame, answer, WORD_SIZE)
                                                                           : STATUS_REVERT;
-    if (token_is_callback(selector)) return reply_with(frame, word_shl(word_of(selector), 224), WORD_SIZE);
-    if (selector == SELECTOR_ON_FLASH_LOAN)
-        return reply_with(frame, keccak(bytes_of_string("ERC3156FlashBorrower.onFlashLoan")), WORD_SIZE);
-    return reply_with(frame, answer, USUAL_REPLY_SIZE);
+    answer = replies_usual_word(selector);
+    return reply_with(frame, answer, word_fits_64(answer) ? USUAL_REPLY_SIZE : WORD_SIZE);
 }
 
 Status replies_answer(Sandbox *sandbox, Frame *frame) {

@@ -6,6 +6,9 @@
 
 Status replies_answer(Sandbox *sandbox, Frame *frame);
 
+// What is answered where the call has no reply of its own: the word that the callback's standard asks for, or else 1.
+Word replies_usual_word(uint32_t selector);
+
 // Counts the message among the asks of the call that is under way, and finds its reply.
 Answered replies_note_ask(Latest *latest, const Message *message);
 

@@ -2,6 +2,7 @@
 
 #include "sandbox/rule_check.h"
 #include "subject/tree.h"
+#include "sandbox/attacker/replies.h"
 
 enum { EARLIER_CALLS = 8 };
 
@@ -80,11 +81,13 @@ static bool copy_to_string(Generator *gen, Call *call, Word from, Word to) {
     return false;
 }
 
-// The usual reply is a word of 1, where the code may want one of its own.
+// The code may want a word of its own in place of the usual reply.
 static bool copy_to_usual_reply(Generator *gen, Call *call, Word from, Word to) {
     const CallStats *call_stats = call_stats_of(gen, call);
-    if (!call_stats->asks.count || word_clamp(from) != 1 || word_fits_64(to)) return false;
-    Reply *reply = call_edit_reply(&gen->scratch, call, known_ask_for(vector_last(&call_stats->asks), call));
+    if (!call_stats->asks.count || word_fits_64(to)) return false;
+    Ask ask = known_ask_for(vector_last(&call_stats->asks), call);
+    if (!word_equal(from, replies_usual_word(ask.selector))) return false;
+    Reply *reply = call_edit_reply(&gen->scratch, call, ask);
     *reply = (Reply){reply->ask, reply->calls, REPLY_DATA, WORD_SIZE, to};
     return true;
 }
