@@ -19,6 +19,26 @@ bool experiment_run(Trial *trial, Sequence variant, size_t from) {
     return all_succeed;
 }
 
+// What the last call writes and emits, or 0 if it fails.
+static uint64_t effects_hash(Trial *trial, Sequence variant) {
+    if (!experiment_run(trial, variant, variant.count - 1)) return 0;
+    const Record *record = &trial->sandbox->vm->record;
+    uint64_t hash = hash_mix(record->calls.count, record->logs.count);
+    FOR_EACH (access, &record->slots) hash = hash_mix(hash, word_hash(access->slot->value));
+    FOR_EACH (log, &record->logs) hash = hash_mix(hash, hash_bytes(log->data.data, log->data.size));
+    return hash;
+}
+
+bool experiment_value_is_stray(Trial *trial, size_t index) {
+    if (word_is_zero(trial->sequence.items[index].value)) return false;
+    Sequence variant = experiment_variant(trial, 0);
+    variant.count = index + 1;
+    uint64_t effects = effects_hash(trial, variant);
+    variant.items[index].value = word_of(0);
+    variant.items[index].recipes.count = 0;
+    return effects_hash(trial, variant) == effects;
+}
+
 static uint64_t hash_changes(const Trial *trial, size_t from, bool heeds_keys) {
     Delta delta = delta_capture(&trial->sandbox->vm->state, trial->runner->marks.items[from].before.journal);
     uint64_t hash = 0;

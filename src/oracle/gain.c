@@ -368,7 +368,24 @@ static void blame_approval(Trial *trial, Verdict *verdict) {
     }
 }
 
+// A deployed system holds what its set-up paid in. What a caller adds for no reason is that caller's mistake.
+static bool takes_stray_ether(Trial *trial, HasGained *has_gained) {
+    if (trial->sandbox->subject->scope != SCOPE_SET_UP) return false;
+    Sequence variant = experiment_variant(trial, 0);
+    bool has_any = false;
+    for (size_t i = deployment_count(trial); i < variant.count; i++) {
+        bool is_stray = is_others(trial, &variant.items[i]) && experiment_value_is_stray(trial, i);
+        has_any |= is_stray || !word_is_zero(variant.items[i].forced_ether);
+        if (is_stray) variant.items[i].value = word_of(0);
+        variant.items[i].forced_ether = word_of(0);
+    }
+    bool takes = has_any && !gains_in(trial, variant, has_gained);
+    experiment_run(trial, trial->sequence, trial->sequence.count - 1);
+    return takes;
+}
+
 void gain_weigh(Trial *trial, Verdict *verdict, HasGained *has_gained) {
+    if (takes_stray_ether(trial, has_gained)) verdict->assumptions |= ASSUME_DONATION;
     if (verdict->assumptions & ASSUME_DONATION) return; // which is `info` already
     TradeReview review = trading_review(trial->runner, trial->sequence);
     Stake stake = stake_of(trial);

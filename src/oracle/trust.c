@@ -139,10 +139,10 @@ bool trust_is_given_by_hash(Runner *runner, Sequence sequence) {
 }
 
 // Gives the call an address that is nobody's, in place of the attacker's.
-static void substitute(Arena *arena, const Actors *actors, Call *call, Address stranger) {
+static void substitute(Arena *arena, const Actors *actors, Call *call) {
     for (size_t at = 0; at + WORD_SIZE <= call_arguments(call).size; at += WORD_SIZE)
         if (is_attacker(actors, word_at(call_arguments(call), at)))
-            word_store(call_edit_arguments(arena, call, at), stranger);
+            word_store(call_edit_arguments(arena, call, at), STRANGER);
 }
 
 // A payment, or a token's notice of one, goes to a payee. Any other call goes to a contract that is relied on.
@@ -155,7 +155,6 @@ static bool relies_on(const Record *record, Address address) {
 }
 
 bool trust_is_misplaced(Runner *runner, Arena *arena, Sequence sequence) {
-    static const Address stranger = ADDRESS(0x57a4d140, 1, 0);
     if (!runner->sandbox->sequence_state.attacker_is_named) return false;
     Sequence variant = {ARENA_COPY_ITEMS(arena, sequence), sequence.count};
     size_t first = sequence.count;
@@ -164,7 +163,7 @@ bool trust_is_misplaced(Runner *runner, Arena *arena, Sequence sequence) {
         if (!is_privileged(runner->sandbox->actors, variant.items[i].sender) ||
             !names_attacker(runner->sandbox->actors, variant.items[i].data))
             continue;
-        substitute(arena, runner->sandbox->actors, &variant.items[i], stranger);
+        substitute(arena, runner->sandbox->actors, &variant.items[i]);
         first = i;
     }
     if (first == sequence.count) return false;
@@ -173,7 +172,8 @@ bool trust_is_misplaced(Runner *runner, Arena *arena, Sequence sequence) {
         // A call that names it, and then refuses the stranger's answers, vets it for later use.
         bool is_refused = runner_push(runner, &variant.items[i]).status != STATUS_SUCCESS;
         bool is_naming = variant.items[i].data.data != sequence.items[i].data.data;
-        is_relied_on = (!is_naming || (is_refused && i + 1 < variant.count)) && relies_on(&runner->sandbox->vm->record, stranger);
+        is_relied_on =
+            (!is_naming || (is_refused && i + 1 < variant.count)) && relies_on(&runner->sandbox->vm->record, STRANGER);
     }
     for (size_t i = runner_seek(runner, sequence); i < sequence.count; i++) runner_push(runner, &sequence.items[i]);
     return is_relied_on;

@@ -6,6 +6,9 @@
 // Addresses without code for the search to hand to a contract that wants a token or another partner.
 static const Address STAND_INS[] = {ADDRESS(0x57a4d140, 0, 1), ADDRESS(0x57a4d140, 0, 2)};
 
+// Nobody's: what happens to it would happen to anyone.
+static const Address STRANGER = ADDRESS(0x57a4d140, 1, 0);
+
 static const Address CHEATS_ADDRESS = ADDRESS(0x7109709e, 0xcfa91a80626ff398, 0x9d68f67f5b1dd12d);
 static const Address CONSOLE_ADDRESS = ADDRESS(0, 0x0000000000636f6e, 0x736f6c652e6c6f67);
 

@@ -43,7 +43,8 @@ bool interference_shows(Trial *trial, const Position *position, Exit *undisturbe
     Position alone;
     if (has_taken || !position_find(&alone, trial, variant) || !word_equal(alone.paid, position->paid)) return false;
     *undisturbed = exit_find(trial, &alone);
-    return !exit_falls_short(undisturbed, &alone) && last_call_matters(trial, position);
+    return !exit_falls_short(undisturbed, &alone) && last_call_matters(trial, position) &&
+           (position->asset.standard || !experiment_value_is_stray(trial, position->first));
 }
 
 bool interference_locks(Trial *trial, const Position *position) {

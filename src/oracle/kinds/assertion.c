@@ -13,13 +13,13 @@ static bool has_panicked(const CallRecord *call) {
            call->output_tail == PANIC_ASSERT;
 }
 
-// A panic is passed up by the calls around it, so only the innermost is an assertion.
+// A panic is passed up by the calls around it, so only the innermost is an assertion. The attacker may return one.
 static bool passes_on_panic(const Record *record, size_t index) {
     const CallRecord *last = NULL;
     for (size_t i = index + 1;
          i < record->calls.count && record->calls.items[i].depth > record->calls.items[index].depth; i++)
         if (record->calls.items[i].parent == index) last = &record->calls.items[i];
-    return last && has_panicked(last);
+    return last && last->output_selector == SELECTOR_PANIC && last->output_tail == PANIC_ASSERT;
 }
 
 // The topics of the project's events that are called AssertionFailed.

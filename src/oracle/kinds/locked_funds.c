@@ -11,14 +11,16 @@ enum { RULE_BLOCKED, RULE_DEAD_END, RULE_JAMMED };
 enum { BY_POSITION, BY_GIFT };
 enum { DUST_BITS = 20, YEAR = 366 * 24 * 60 * 60, BLOCK_TIME = 12 };
 
-// True if the call before the latest was the attacker's transfer of a token, whose recipient has now looked at a balance.
+// True if the call before the latest was the attacker's transfer of a token, whose recipient has now looked at a
+// balance.
 static bool sees_gift(const Watch *watch) {
     const Call *gift = vector_last(&watch->runner->calls) - 1;
     if (!is_attacker(watch->sandbox->actors, gift->sender) || gift->function->abi->selector != SELECTOR_TRANSFER ||
         call_arguments(gift).size != (size_t)2 * WORD_SIZE)
         return false;
     FOR_EACH (call, &watch->sandbox->vm->record.calls)
-        if (call->selector == SELECTOR_BALANCE_OF && call->recipient && word_equal(call->recipient->address, gift->target) &&
+        if (call->selector == SELECTOR_BALANCE_OF && call->recipient &&
+            word_equal(call->recipient->address, gift->target) &&
             word_equal(call->sender->address, word_at(call_arguments(gift), 0)))
             return true;
     return false;
@@ -28,7 +30,8 @@ static void screen(Watch *watch) {
     if (!watch->takes_guesses) return;
     if (position_is_likely(watch)) watch_guess(watch, BUG_LOCKED_FUNDS, BY_POSITION, BY_POSITION);
     if (watch->outcome.status != STATUS_SUCCESS && watch->runner->calls.count > 1 &&
-        question_may_act(watch->call->function) && sees_gift(watch) && !watch->sandbox->sequence_state.attacker_is_named)
+        question_may_act(watch->call->function) && sees_gift(watch) &&
+        !watch->sandbox->sequence_state.attacker_is_named)
         watch_guess(watch, BUG_LOCKED_FUNDS, BY_GIFT, BY_GIFT);
 }
 
@@ -57,9 +60,11 @@ static bool is_undisturbed(const Trial *trial, const Position *position) {
 }
 
 // A lender or a pool sends first, to anyone, and asks questions later.
-static bool is_owed(Trial *trial, const Position *position, const Call *attempt) {
-    experiment_run(trial, (Sequence){trial->sequence.items, position->first}, position->first);
-    return !exit_starts_to_pay(trial, position, attempt);
+static bool is_owed(Trial *trial, const Position *position, Call attempt) {
+    Position empty = *position;
+    attempt.sender = empty.user = STRANGER;
+    inputs_rename(trial->arena, trial->sandbox->subject, &attempt, position->user, STRANGER);
+    return !exit_starts_to_pay(trial, &empty, &attempt);
 }
 
 static bool judge_position(Trial *trial, Verdict *verdict) {
@@ -69,7 +74,7 @@ static bool judge_position(Trial *trial, Verdict *verdict) {
     if (exit.calls.count) return false;
     const char *user = trial_name(trial, position.user), *amount = trial_amount(trial, position.asset, position.paid);
     if (is_undisturbed(trial, &position)) {
-        if (!exit.attempt.function || position.entry != trial->call || !is_owed(trial, &position, &exit.attempt))
+        if (!exit.attempt.function || position.entry != trial->call || !is_owed(trial, &position, exit.attempt))
             return false;
         verdict->rule = RULE_DEAD_END;
         verdict->severity = SEVERITY_MEDIUM;
@@ -134,7 +139,6 @@ static bool can_be_mended(Trial *trial, Sequence jammed) {
 }
 
 static bool judge_gift(Trial *trial, Verdict *verdict) {
-    static const Address stranger = ADDRESS(0x57a4d140, 1, 0);
     Text failure = {0};
     names_print_failure(&failure, trial->sandbox, trial->outcome.status, trial->outcome.output);
     const char *reason = text_finish(&failure, trial->arena);
@@ -142,7 +146,7 @@ static bool judge_gift(Trial *trial, Verdict *verdict) {
     Sequence jammed = experiment_variant(trial, 0), control = experiment_variant(trial, 0);
     Call *gift = vector_last(&jammed) - 1;
     Address recipient = word_to_address(word_at(call_arguments(gift), 0));
-    word_store(call_edit_arguments(trial->arena, vector_last(&control) - 1, 0), stranger);
+    word_store(call_edit_arguments(trial->arena, vector_last(&control) - 1, 0), STRANGER);
     word_store(call_edit_arguments(trial->arena, gift, WORD_SIZE), word_of(1));
     if (!experiment_run(trial, control, control.count - 2) || last_succeeds(trial, jammed) ||
         needs_other_number(trial, jammed) || can_be_mended(trial, jammed))

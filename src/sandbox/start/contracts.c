@@ -1,5 +1,6 @@
 #include "sandbox/start/contracts.h"
 
+#include "sandbox/attacker/market.h"
 #include "sandbox/probe.h"
 #include "sandbox/targets.h"
 #include "sandbox/transact.h"
@@ -46,8 +47,18 @@ static const Contract *contract_at(Sandbox *sandbox, Address address) {
     return sandbox_contract_of(sandbox, sandbox_account(sandbox, address)->code);
 }
 
+// Test code that uses cheatcodes is no part of the system, unless it stands for a token.
+static bool is_handler(Sandbox *sandbox, Address address, const Contract *contract) {
+    uint8_t cheats[WORD_SIZE];
+    word_store(cheats, CHEATS_ADDRESS);
+    Bytes code = sandbox_account(sandbox, address)->code->bytes;
+    return contract->is_test_code && !market_is_token(contract) &&
+           memmem(code.data, code.size, cheats + WORD_SIZE - ADDRESS_SIZE, ADDRESS_SIZE);
+}
+
 static void offer(Sandbox *sandbox, Address address, const Contract *contract) {
-    if (contract && contract->kind != CONTRACT_LIBRARY && contract != sandbox->subject->contract)
+    if (contract && contract->kind != CONTRACT_LIBRARY && contract != sandbox->subject->contract &&
+        !is_handler(sandbox, address, contract))
         targets_add(sandbox, address, contract, false);
 }
 
