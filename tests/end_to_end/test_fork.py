@@ -341,6 +341,25 @@ SUITE = """
     }}"""
 
 
+def test_an_audit_starts_from_a_set_up_on_a_fork(space, exchange, proxy, safe):
+    body = f"""
+        interface Vm {{ function createSelectFork(string calldata) external returns (uint256); }}
+        interface ISafe {{ function open(uint256, address) external; }}
+        contract Door {{
+            function knock(uint256 code) external {{ ISafe(address(bytes20(hex"{safe[2:]}"))).open(code, msg.sender); }}
+        }}
+        contract DoorTest {{
+            function setUp() external {{
+                Vm(address(uint160(uint256(keccak256("hevm cheat code"))))).createSelectFork("local");
+                new Door();
+            }}
+        }}"""
+    space.source(body, name="src/Door.sol")
+    space.write("foundry.toml", f'[rpc_endpoints]\nlocal = "{proxy.url}"\n')
+    run = space.fuzz(".", setup="DoorTest", kinds="ether-leak")
+    assert space.replay(run.saved(run.only_finding())).status == 1
+
+
 def assert_robbed(run):
     finding = run.only_finding()
     assert [step for step in finding["steps"] if "attempt" in step]
