@@ -1,6 +1,7 @@
 #include "campaign/set_up_choice.h"
 
 #include "base/log.h"
+#include "config/foundry.h"
 #include "sandbox/start/start.h"
 
 enum { TRIED_LIMIT = 48, NAMED_LIMIT = 8 };
@@ -10,10 +11,16 @@ typedef struct Candidate {
     size_t count; // of the wanted contracts that it deploys; until it has run, that it could
 } Candidate;
 
+static size_t count_tests(const Contract *contract) {
+    size_t count = 0;
+    FOR_EACH (function, &contract->abi.functions) count += foundry_runs(function);
+    return count;
+}
+
 // The one with more tests gives more seeds.
 static int best_first(const void *left, const void *right) {
     const Candidate *a = left, *b = right;
-    size_t own = a->contract->abi.functions.count, other = b->contract->abi.functions.count;
+    size_t own = count_tests(a->contract), other = count_tests(b->contract);
     if (a->count != b->count) return a->count < b->count ? 1 : -1;
     return own != other ? (own < other ? 1 : -1) : strcmp(a->contract->unique_name, b->contract->unique_name);
 }

@@ -6,6 +6,13 @@ Sequence experiment_variant(const Trial *trial, size_t extra) {
     return variant;
 }
 
+Sequence experiment_without(const Trial *trial, size_t index) {
+    Sequence variant = experiment_variant(trial, 0);
+    call_inherit_delays(&variant.items[index + 1], &variant.items[index]);
+    memmove(variant.items + index, variant.items + index + 1, (--variant.count - index) * sizeof(Call));
+    return variant;
+}
+
 bool experiment_run(Trial *trial, Sequence variant, size_t from) {
     trace_stop(trial->trace);
     bool all_succeed = true;

@@ -6,6 +6,8 @@
 
 // A copy whose calls can be changed, with room for this many more.
 Sequence experiment_variant(const Trial *trial, size_t extra);
+// The same without one call, which is not the last. The time that it waited still passes.
+Sequence experiment_without(const Trial *trial, size_t index);
 
 // Runs the variant, always at least from this call on. True if all of those calls succeed.
 bool experiment_run(Trial *trial, Sequence variant, size_t from);

@@ -112,9 +112,7 @@ static bool takes_digest(const Call *call) {
 static bool is_forfeit(Trial *trial, Stake stake) {
     for (size_t i = deployment_count(trial); i < stake.last && waits_after(trial, stake.last); i++) {
         if (!is_others(trial, &trial->sequence.items[i]) || !takes_digest(&trial->sequence.items[i])) continue;
-        Sequence without = experiment_variant(trial, 0);
-        call_inherit_delays(&without.items[i + 1], &without.items[i]);
-        memmove(without.items + i, without.items + i + 1, (stake.last - i) * sizeof(Call));
+        Sequence without = experiment_without(trial, i);
         if (!experiment_run(trial, (Sequence){without.items, stake.last}, stake.last - 1)) return true;
     }
     return false;
@@ -313,12 +311,26 @@ static bool is_own(const Actors *actors, const Stake *stake, double amount) {
     return false;
 }
 
+// True if the last call pays the attacker clearly less without its donation.
+static bool donation_pays(Trial *trial, size_t donation) {
+    Word receipt = last_receipt(trial, trial->sequence, trial->sequence.count);
+    Sequence without = experiment_without(trial, donation);
+    return word_is_zero(receipt) ||
+           word_less(last_receipt(trial, without, without.count), word_sub(receipt, word_shr(receipt, 4)));
+}
+
+// True if the attacker only trades back a price that another's trade has moved.
+static bool is_arbitrage(Trial *trial, const TradeReview *review, HasGained *has_gained) {
+    return review->others_trade &&
+           !gains_in(trial, experiment_without(trial, (size_t)(review->others_trade - trial->sequence.items)), has_gained);
+}
+
 static Gain explain(Trial *trial, const Suspicion *suspicion, Stake stake, HasGained *has_gained) {
     if (is_own(trial->sandbox->actors, &stake, suspicion->amount)) return GAIN_OWN;
     if (is_dust(&stake, suspicion->amount)) return GAIN_DUST;
     stake.is_stolen &= suspicion->kind != BUG_NFT_LEAK; // which is what is in question
     if (!stake.is_present && is_handout(trial)) return GAIN_HANDOUT;
-    if (stake.is_rigged || stake.is_stolen || is_endless(trial)) return GAIN_THEFT;
+    if ((stake.is_rigged && donation_pays(trial, stake.donation)) || stake.is_stolen || is_endless(trial)) return GAIN_THEFT;
     if (stake.is_present) {
         if (waiting_decides(trial, has_gained)) return GAIN_INTEREST;
         if (others_decide(trial, stake, has_gained)) return GAIN_OTHERS;
@@ -390,7 +402,7 @@ void gain_weigh(Trial *trial, Verdict *verdict, HasGained *has_gained) {
     TradeReview review = trading_review(trial->runner, trial->sequence);
     Stake stake = stake_of(trial);
     Gain gain = review.culprit       ? GAIN_THEFT
-                : review.is_ordinary ? GAIN_TRADING
+                : review.is_ordinary || is_arbitrage(trial, &review, has_gained) ? GAIN_TRADING
                                      : explain(trial, &verdict->suspicion, stake, has_gained);
     if (review.culprit)
         name_culprit(trial, verdict, review);

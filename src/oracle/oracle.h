@@ -10,6 +10,13 @@
 #include "subject/tree.h"
 #include "trace/trace.h"
 
+typedef enum Guess {
+    GUESS_NONE,
+    GUESS_BLIND,
+    GUESS_PLANNED, // the sequence was made to do harm at this call
+    GUESS_COUNT,
+} Guess;
+
 typedef struct Suspicion {
     Kind kind;
     const Function *function; // the entry function, or the property
@@ -17,7 +24,7 @@ typedef struct Suspicion {
     uint32_t index; // the oracle's own, such as the record of the call at fault
     uint32_t harm;  // how striking this instance is, which shrinking an amount must not lessen
     double amount;  // that the attacker gains; else 0
-    bool is_guess;  // nothing looks wrong, but the state is worth the oracle's questions
+    Guess guess;    // if nothing looks wrong, but the state is worth the oracle's questions
 } Suspicion;
 
 // The screening of one sandbox's calls.
@@ -28,7 +35,7 @@ typedef struct Watch {
 
     Map broken; // the ids of properties that need no more checking
 
-    bool takes_guesses; // for the call just run. Those cost much to judge, so the search asks for few.
+    Guess guess; // that the call just run is worth. Those cost much to judge, so the search asks for few.
 
     // The call just run; null before any.
     const Call *call;
@@ -177,13 +184,18 @@ static inline void watch_suspect(Watch *watch, Kind kind, uint64_t site, size_t 
 
 static inline void watch_guess(Watch *watch, Kind kind, uint64_t site, size_t index) {
     watch_suspect(watch, kind, site, index);
-    vector_last(&watch->suspicions)->is_guess = true;
+    vector_last(&watch->suspicions)->guess = watch->guess;
 }
 
-// Gives the latest suspicion the harm of taking this amount. Past a whole unit, more is no more convincing.
-static inline void watch_note_harm(Watch *watch, Word amount) {
+// Of losing this amount. Past a whole unit, more is no more convincing.
+static inline uint32_t harm_of(Word amount) {
     enum { UNIT_BITS = 60 }; // of 1e18
-    vector_last(&watch->suspicions)->harm = MIN(word_bit_length(amount), UNIT_BITS) / 4;
+    return MIN(word_bit_length(amount), UNIT_BITS) / 4;
+}
+
+// Notes in the latest suspicion that the attacker takes this amount.
+static inline void watch_note_harm(Watch *watch, Word amount) {
+    vector_last(&watch->suspicions)->harm = harm_of(amount);
     vector_last(&watch->suspicions)->amount = word_to_double(amount);
 }
 

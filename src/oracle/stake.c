@@ -48,6 +48,7 @@ Stake stake_of(Trial *trial) {
         const Transfer *paid = dealings.payment, *received = dealings.receipt;
         stake.has_tokens |= call != trial->call && received && received->asset.standard == STANDARD_ERC20;
         if (paid || received) has_donated = !received && !is_booked(trial, call, paid->asset.token);
+        if (has_donated && paid && !stake.is_rigged) stake.donation = i;
         nfts += nfts_taken(trial->sandbox);
         stake.is_stolen |= nfts > 0 && !paid && !stake.is_present;
         if (!paid && !call->loan) continue;

@@ -8,6 +8,7 @@ typedef struct Stake {
     size_t first, last; // the calls that paid it
     Word largest;       // of those payments
     bool is_rigged;     // a payment that bought it nothing lay in wait for another's call, as in inflating a share
+    size_t donation;    // that payment
     bool is_stolen;     // before it paid anything, it took an NFT that was not its own
     bool has_tokens;    // before the last call, whether or not it paid for them
 } Stake;

@@ -16,6 +16,7 @@ typedef struct Books {
     Sandbox *sandbox;
     Nets nets;
     bool pool_has_paid;
+    const Call *others_trade; // the latest with a pool
     VECTOR(Address) pools;  // that were found by how they behave
     VECTOR(Asset) handouts; // what the attacker got as any account could
 } Books;
@@ -186,12 +187,15 @@ static void review_call(Runner *runner, const Call *call, Books *books, TradeRev
         note_handout(books);
     else
         book_transaction(books);
-    if (is_with_pool) note_pools(books);
+    if (is_with_pool) {
+        note_pools(books);
+        review->others_trade = books->others_trade;
+    }
     for (size_t i = 0; i < count; i++) {
         Address pool = sandbox->catalog.pools.items[i];
         double loss = before[i].value ? 1 - trading_share_value(sandbox, pool) / before[i].value : 0;
         double tolerance = word_equal(before[i].supply, market_supply(sandbox, pool)) ? ROUNDING : PROTOCOL_FEE;
-        if (loss > tolerance && loss > review->loss) *review = (TradeReview){false, call, pool, loss};
+        if (loss > tolerance && loss > review->loss) *review = (TradeReview){.culprit = call, pool, loss};
     }
 }
 
@@ -201,10 +205,12 @@ TradeReview trading_review(Runner *runner, Sequence sequence) {
     runner_truncate(runner, books.sandbox->subject->deployed.count);
     for (size_t i = runner->calls.count; i < sequence.count; i++) {
         const Call *call = &sequence.items[i];
-        if (is_attacker(runner->sandbox->actors, call->sender))
+        if (is_attacker(runner->sandbox->actors, call->sender)) {
             review_call(runner, call, &books, &review);
-        else
-            runner_push(runner, call);
+            continue;
+        }
+        if (is_user(runner->sandbox->actors, call->sender) && moves_own_price(books.sandbox, call)) books.others_trade = call;
+        runner_push(runner, call);
     }
     review.is_ordinary = books.pool_has_paid && !review.culprit && !has_victim(&books);
     vector_free(&books.nets);

@@ -10,6 +10,8 @@ typedef struct TradeReview {
     // A pool paid the attacker, yet in the attacker's calls no pool was harmed, nobody else lost anything on balance,
     // and no tokens came from nowhere, except as a handout.
     bool is_ordinary;
+    // Another's exchange with a pool, if the attacker later makes one too.
+    const Call *others_trade;
 
     // The call that did a pool's shares the most harm, if any did.
     const Call *culprit;

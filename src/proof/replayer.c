@@ -22,7 +22,7 @@ Replayer *replayer_new_stoppable(const Subject *subject, Kinds kinds, const atom
     Replayer *replayer = NEW(Replayer);
     replayer->sandbox = replayer->runner.sandbox = replayer->watch.sandbox = sandbox;
     replayer->watch.runner = &replayer->runner;
-    replayer->watch.takes_guesses = true;
+    replayer->watch.guess = GUESS_BLIND;
     replayer->stop = stop;
     return replayer;
 }

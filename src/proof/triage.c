@@ -35,11 +35,12 @@ static uint64_t situation_of(const Watch *watch) {
     return hash;
 }
 
-// A kind's guesses have a share of the work of their own, which falls with time. It goes to the situations that have
-// had least.
+// A kind's guesses have a share of the work of their own, which falls with time. Planned ones have as much again, and
+// that for blind ones goes to the situations that have had least.
 static bool is_guess_due(Triage *triage, const Watch *watch, Kind kind, uint64_t key, uint64_t search_work) {
-    uint64_t spent = triage->guessing_work[kind], doubt = MIN(1 + spent / WORK_PER_DOUBT, DOUBT_LIMIT);
+    uint64_t spent = triage->guessing_work[kind][watch->guess], doubt = MIN(1 + spent / WORK_PER_DOUBT, DOUBT_LIMIT);
     if (spent > FREE_GUESSING_WORK + search_work / (oracle_of(kind)->guess_share * doubt)) return false;
+    if (watch->guess == GUESS_PLANNED) return true;
     uint8_t *count = &triage->situations[hash_mix(key, situation_of(watch)) % SITUATION_COUNT];
     *count = *count == UINT8_MAX ? UINT8_MAX / 2 : *count + 1;
     return *count <= FREE_GUESSES || !(*count & (*count - 1));
@@ -48,7 +49,7 @@ static bool is_guess_due(Triage *triage, const Watch *watch, Kind kind, uint64_t
 // Gas tells paths apart for nothing.
 bool triage_is_due(Triage *triage, const Watch *watch, const Suspicion *suspicion, uint64_t search_work) {
     uint64_t key = key_of(suspicion, watch->sandbox->sequence_state.assumptions);
-    if (!suspicion->is_guess && triage->work > FREE_WORK + search_work / WORK_SHARE &&
+    if (!suspicion->guess && triage->work > FREE_WORK + search_work / WORK_SHARE &&
         oracle_of(suspicion->kind)->evidence != EVIDENCE_SCREEN)
         return false;
     int64_t gas_used = watch->outcome.gas_used;
@@ -57,7 +58,7 @@ bool triage_is_due(Triage *triage, const Watch *watch, const Suspicion *suspicio
     bool is_far_larger = file->amount < WHOLE_UNIT && suspicion->amount > FAR_LARGER * file->amount;
     if (is_far_larger) file->amount = suspicion->amount;
     if (file->next_hearing == SETTLED) return is_far_larger;
-    if (suspicion->is_guess) return is_guess_due(triage, watch, suspicion->kind, key, search_work);
+    if (suspicion->guess) return is_guess_due(triage, watch, suspicion->kind, key, search_work);
     if (file->heard++ >= file->next_hearing || is_far_larger) {
         file->next_hearing = (uint32_t)MIN((uint64_t)file->heard * 2, SETTLED - 1);
         return true;
@@ -125,7 +126,7 @@ static Finding *examine(Triage *triage, Sequence sequence, const Suspicion *susp
 Finding *triage_examine(Triage *triage, Sequence sequence, const Suspicion *suspicion) {
     uint64_t before = replayer_work(triage->replayer);
     Finding *finding = examine(triage, sequence, suspicion);
-    *(suspicion->is_guess ? &triage->guessing_work[suspicion->kind] : &triage->work) +=
+    *(suspicion->guess ? &triage->guessing_work[suspicion->kind][suspicion->guess] : &triage->work) +=
         replayer_work(triage->replayer) - before;
     trace_release(&triage->replayer->trace);
     if (finding) vm_rest(triage->replayer->sandbox->vm);

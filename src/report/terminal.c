@@ -147,13 +147,19 @@ static double percent(size_t part, size_t whole) {
     return whole ? 100.0 * (double)part / (double)whole : 100;
 }
 
+static bool is_set_up(const Report *report, const Contract *contract) {
+    FOR_EACH (subject, &report->checklist.subjects)
+        if ((*subject)->scope == SCOPE_SET_UP && (*subject)->contract == contract) return true;
+    return false;
+}
+
 static void add_coverage(Text *text, const Report *report) {
     Arena arena = {0};
     Coverages coverages = report_coverages(report, &arena);
-    // Most of a Foundry test contract is forge-std, which says nothing of the code under test.
+    // Most of a Foundry test contract is forge-std, which says nothing of the code under test. Nor does a set-up.
     size_t kept = 0;
     FOR_EACH (item, &coverages)
-        if (!contract_is_test((*item)->contract)) coverages.items[kept++] = *item;
+        if (!contract_is_test((*item)->contract) && !is_set_up(report, (*item)->contract)) coverages.items[kept++] = *item;
     if (kept) coverages.count = kept;
     size_t shown = MIN(coverages.count, COVERAGE_ROWS), width = 0;
     for (size_t i = 0; i < shown; i++) width = MAX(width, strlen(coverages.items[i]->contract->name));

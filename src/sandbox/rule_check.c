@@ -79,8 +79,10 @@ static const char *broken_by_deployment(const Subject *subject, const Call *call
     return word_equal(call->sender, subject->rules.actors.deployer) ? NULL : "is not the deployer's";
 }
 
-static const char *broken_after_set_up(const Sandbox *sandbox, const Call *call) {
-    if (call->function->contract == sandbox->subject->contract || sandbox->catalog.is_barred[call->function->id])
+static const char *broken_after_set_up(Sandbox *sandbox, const Call *call) {
+    bool is_anothers = !call->function->is_declared && !targets_allow(sandbox, call->target, call->function);
+    if (is_anothers || call->function->contract == sandbox->subject->contract ||
+        sandbox->catalog.is_barred[call->function->id])
         return "is no target";
     return call->function->is_mocks && !is_privileged(sandbox->actors, call_caller(call)) ? "is a mock's own" : NULL;
 }

@@ -1,5 +1,6 @@
 #include "search/admission.h"
 
+#include "sandbox/probe.h"
 #include "sandbox/transact.h"
 #include "search/mutate/examples.h"
 #include "search/schedule.h"
@@ -35,15 +36,26 @@ static void note_slots(Executor *ex, const Call *call) {
     if (vm->record.observed & OBSERVED_BALANCE) footprint_add(&call_stats->reads, 0);
 }
 
-// A contract that only others may call is tested through those calls.
-static void note_reached(Executor *ex) {
+// The one that the selector leads to: a declared function, or else the fallback.
+static const Function *function_at(const Subject *subject, const Contract *contract, uint32_t selector) {
+    Functions functions = subject_functions(subject, contract);
+    const Function *fallback = NULL;
+    FOR_EACH (function, &functions) {
+        if (function->abi->role == ABI_FUNCTION && function->abi->selector == selector) return function;
+        if (function->abi->role == ABI_FALLBACK) fallback = function;
+    }
+    return fallback;
+}
+
+// A contract that only others may call is tested through those calls, and a proxy through those that it passes on.
+static void note_reached(Executor *ex, const Function *called) {
     FOR_EACH (call, &ex->sandbox->vm->record.calls) {
-        const Contract *contract = call->depth && call->code && !call->undone && call->opcode != OP_STATICCALL
+        const Contract *contract = call->code && !call->undone && call->opcode != OP_STATICCALL
                                        ? sandbox_contract_of(ex->sandbox, call->code)
                                        : NULL;
-        const AbiFunction *abi = contract ? abi_find_selector(contract->abi.functions, call->selector) : NULL;
-        if (abi)
-            ex->results.tallies[subject_find_function(ex->subject, contract, abi->signature)->id].is_reached = true;
+        bool is_indirect = contract && (call->depth || contract != called->contract);
+        const Function *function = is_indirect ? function_at(ex->subject, contract, call->selector) : NULL;
+        if (function) ex->results.tallies[function->id].is_reached = true;
     }
 }
 
@@ -61,10 +73,12 @@ static size_t measure_coverage(Executor *ex, bool is_dropped) {
     if (is_dropped && !call.function->opens) governor->toil_limit = governor->toil + STUDY_TOIL;
     runner_push(runner, &call);
 
+    Probe probe = probe_begin(sandbox);
     FOR_EACH (property, &sandbox->catalog.properties) {
         governor->toil_limit = governor->toil + STUDY_TOIL;
         sandbox_check(sandbox, property->address, property->function->abi->prefix);
     }
+    probe_end(&probe);
     coverage_stop(&watcher);
     governor->toil_limit = UINT64_MAX;
     sandbox->sequence_state = sequence_state;
@@ -93,7 +107,7 @@ static void study(Executor *ex, CorpusEntry *entry) {
     stats->progress = MAX(stats->progress, entry->progress);
     stats->entries += entry->is_lasting;
     if (!entry->is_lasting || call->function->opens) return;
-    note_reached(ex);
+    note_reached(ex, call->function);
     examples_add(ex->gen, entry);
     if (entry->is_effective && ex->subject->scope == SCOPE_SET_UP && !stats->examples.items[1])
         precedents_add_values(&ex->gen->precedents, call);

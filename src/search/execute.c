@@ -184,7 +184,7 @@ static bool run_call(Executor *ex, const Call *call) {
     if (!deploys) news = novelty_observe(&ex->novelty, ex->sandbox, call, is_on(ex->gen, USE_STATES));
     bool had_news = feedback_has_news(feedback) || news.dependencies || news.states;
     if (!was_cut_short) {
-        ex->watch.takes_guesses = had_news || ex->stage == STAGE_SCENARIOS;
+        ex->watch.guess = MAX(ex->guess, had_news ? GUESS_BLIND : GUESS_NONE);
         watch_screen(&ex->watch, call, outcome);
         hear_suspicions(ex);
         if (ex->sandbox->catalog.objectives.count && outcome.changed_state && executor_is_deployed(ex))

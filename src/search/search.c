@@ -4,13 +4,13 @@
 #include "search/admission.h"
 #include "search/execute.h"
 #include "search/papers/planner.h"
+#include "search/schedule.h"
 #include "search/stages/deploy.h"
+#include "search/stages/overhear.h"
 #include "search/stages/step.h"
 #include "search/stages/trim.h"
 #include "search/stages/walk.h"
 
-#include "search/schedule.h"
-#include "search/stages/overhear.h"
 enum { PATIENCE = 48 }; // fruitless runs of a branch before it stops reporting, until it is armed again
 enum { PLAN_TRIES = 16 };
 

@@ -38,7 +38,8 @@ typedef struct Subject {
     const char *reason; // why a suite has its rules; null for an audit
     Rules rules;
     Chain *chain;        // whose state it starts from; null for an empty one
-    bool is_discovering; // its search only looks for other contracts
+    bool is_discovering; // it only looks for other contracts
+    bool runs_tests;     // from a set-up: they need cheatcodes, and every balance as that left it
     Contracts audited;   // those that an audit must account for: not what is deployed only because they need it
     // What every sequence starts with, in order. A suite has none: it is set up once, beforehand.
     struct {

@@ -17,6 +17,7 @@ contract Dollar {
     mapping(address => mapping(address => uint256)) public allowance;
 
     event Transfer(address indexed from, address indexed to, uint256 amount);
+    event Approval(address indexed owner, address indexed spender, uint256 amount);
 
     constructor() {
         balanceOf[msg.sender] = totalSupply = 1e27;
@@ -24,6 +25,7 @@ contract Dollar {
 
     function approve(address spender, uint256 amount) external returns (bool) {
         allowance[msg.sender][spender] = amount;
+        emit Approval(msg.sender, spender, amount);
         return true;
     }
 

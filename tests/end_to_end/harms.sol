@@ -293,3 +293,12 @@ contract PaysTheSeller is Shop {
         handOver(id);
     }
 }
+
+// sound
+contract PaysOutForAnyone is Bank {
+    function payOut(address payable saver) external {
+        uint amount = savingsOf[saver];
+        savingsOf[saver] = 0;
+        saver.transfer(amount);
+    }
+}

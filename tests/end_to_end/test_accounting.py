@@ -40,7 +40,7 @@ def test_a_test_of_single_calls_hides_no_contract(project):
     project.source(counter_suite("function testFuzz_set(uint v) public { c.set(v); }"), name="p/test/Counter.t.sol")
     run = project.fuzz("p")
     assert run.only_high_finding()["function"] == "close"
-    assert subjects(run) == {"CounterTest's tests": "Foundry", "the project": None}
+    assert subjects(run) == {"CounterTest's tests": "Foundry", "CounterTest's set-up": None, "Fragile": None}
 
 
 def test_a_suite_stands_in_only_for_what_it_deploys(project):

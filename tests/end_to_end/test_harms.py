@@ -11,11 +11,12 @@ SOURCE = Path(__file__).with_name("harms.sol").read_text()
 MARKS = {name: mark for mark, name in re.findall(r"^// ([a-z/-]+)\ncontract (\w+)", SOURCE, re.MULTILINE)}
 RULES = {name: mark for name, mark in MARKS.items() if mark != "sound"}
 KINDS = ",".join(sorted({rule.split("/")[0] for rule in RULES.values()}))
-CALLS = 150_000
+CALLS = {"RoundsAgainstItself": 600_000}
 
 
 def fuzz(space, contract, kinds):
-    return space.fuzz(space.write("src/Harms.sol", SOURCE), contract=contract, kinds=kinds, calls=CALLS, out=contract)
+    source = space.write("src/Harms.sol", SOURCE)
+    return space.fuzz(source, contract=contract, kinds=kinds, calls=CALLS.get(contract, 150_000), out=contract)
 
 
 def fuzz_for_its_kind(space, contract):

@@ -24,7 +24,7 @@ def test_a_tests_calls_open_what_the_search_could_not(space):
     run = space.fuzz(".", setup="MarketTest", calls=CALLS)
     finding = run.only_finding()
     assert (finding["rule"], finding["function"]) == ("token-leak/theft", "withdraw")
-    assert "Handler" not in {contract["contract"] for contract in run.report["coverage"]}
+    assert "Handler" not in {function["contract"] for function in run.report["functions"]}
 
     tests = adopt(space, run)
     assert_fail_by_their_harm(space, tests)

@@ -185,3 +185,10 @@ Exit exit_find(Trial *trial, const Position *position) {
     arena_free(&l.arena);
     return l.exit;
 }
+
+bool exit_is_whole(Trial *trial, Sequence sequence) {
+    Position position;
+    if (!position_find(&position, trial, sequence)) return false;
+    Exit exit = exit_find(trial, &position);
+    return !exit_falls_short(&exit, &position);
+}

@@ -15,6 +15,9 @@ typedef struct Exit {
 // attacker's contract refuses any ether. The state stays as it is.
 Exit exit_find(Trial *trial, const Position *position);
 
+// Runs the sequence. True if it leaves a position, and that comes back.
+bool exit_is_whole(Trial *trial, Sequence sequence);
+
 // True if the call gets as far as sending the user its due, whether or not the funds are there. The state stays as it is.
 bool exit_starts_to_pay(Trial *trial, const Position *position, const Call *way);
 

@@ -2,6 +2,7 @@
 
 #include "oracle/experiment.h"
 #include "sandbox/ledger.h"
+#include "subject/input.h"
 
 static Sequence without_attacker(const Trial *trial) {
     Sequence variant = experiment_variant(trial, 0);
@@ -35,15 +36,51 @@ static bool last_call_matters(Trial *trial, const Position *position) {
     return !exit_falls_short(&exit, position);
 }
 
+// True if the user loses as much when another user only does the same after it, as in a game.
+static bool is_contest(Trial *trial, Sequence undisturbed, const Position *alone) {
+    const Actors *actors = trial->sandbox->actors;
+    size_t next = (size_t)(alone->entry - undisturbed.items) + 1;
+    Sequence variant = {ARENA_ARRAY(trial->arena, Call, next + 1), next + 1};
+    memcpy(variant.items, undisturbed.items, next * sizeof(Call));
+    variant.items[next] = (Call){alone->entry->function, alone->entry->target,
+                                 word_equal(alone->user, actors->bob) ? actors->alice : actors->bob,
+                                 alone->entry->value, .data = alone->entry->data};
+    return experiment_run(trial, variant, next) && !exit_find(trial, alone).calls.count;
+}
+
+// True if the attacker's calls have only used up ids, and all is well once the user gives the one that it now means.
+static bool has_stale_id(Trial *trial, const Position *position) {
+    enum { ID_LIMIT = 64, SHIFT_LIMIT = 4 };
+    Inputs inputs = {0};
+    size_t entry = (size_t)(position->entry - trial->sequence.items);
+    inputs_list(&inputs, trial->sandbox->subject, trial->sequence, entry, INPUT_VALUE);
+    bool comes_back = false;
+    FOR_EACH (input, &inputs) {
+        Word id = input_get(trial->sequence, input);
+        if (input->kind != INPUT_ARGUMENT || input->type->kind != ABI_UINT || word_clamp(id) >= ID_LIMIT) continue;
+        for (uint64_t shift = 1; shift <= SHIFT_LIMIT && !comes_back; shift++) {
+            Sequence variant = experiment_variant(trial, 0);
+            input_set(trial->arena, variant, input, word_add(id, word_of(shift)));
+            comes_back = exit_is_whole(trial, variant);
+        }
+    }
+    inputs_free(&inputs);
+    return comes_back;
+}
+
 bool interference_shows(Trial *trial, const Position *position, Exit *undisturbed) {
     Sandbox *sandbox = trial->sandbox;
-    Word taken = ledger_net(sandbox, sandbox->actors->attacker, position->asset);
-    bool has_taken = word_signed_less(word_of(0), taken);
+    // That is a leak. What it has from a faucet is not taken.
+    bool has_taken = position->asset.standard
+                         ? sandbox->sequence_state.had_token_gain
+                         : word_signed_less(word_of(0), ledger_net(sandbox, sandbox->actors->attacker, ETHER));
     Sequence variant = without_attacker(trial);
     Position alone;
-    if (has_taken || !position_find(&alone, trial, variant) || !word_equal(alone.paid, position->paid)) return false;
+    if (has_taken || !position_find(&alone, trial, variant) || !word_equal(alone.paid, position->paid) ||
+ alone.entry->function != position->entry->function) return false;
     *undisturbed = exit_find(trial, &alone);
     return !exit_falls_short(undisturbed, &alone) && last_call_matters(trial, position) &&
+           !is_contest(trial, variant, &alone) && !has_stale_id(trial, position) &&
            (position->asset.standard || !experiment_value_is_stray(trial, position->first));
 }
 

@@ -3,7 +3,7 @@
 #include "oracle/experiment.h"
 #include "sandbox/ledger.h"
 
-enum { ID_LIMIT = 1 << 20 };
+enum { ID_LIMIT = 1 << 20, DUST_BITS = 20 };
 
 static bool may_enter(const Actors *actors, const Call *call) {
     return is_user(actors, call->sender) && !call->relayed && !selector_handles_tokens(call->function->abi->selector);
@@ -12,7 +12,7 @@ static bool may_enter(const Actors *actors, const Call *call) {
 bool position_is_likely(const Watch *watch) {
     Sandbox *sandbox = watch->sandbox;
     const Call *call = watch->call;
-    if (!watch->takes_guesses || !watch->outcome.changed_state || sandbox->sequence_state.attacker_is_named)
+    if (!watch->guess || !watch->outcome.changed_state || sandbox->sequence_state.attacker_is_named)
         return false;
     if (!is_attacker(sandbox->actors, call->sender))
         return may_enter(sandbox->actors, call) && transfers_dealings(ledger_transfers(sandbox), call->sender).payment;
@@ -82,13 +82,23 @@ static bool is_trade(Sandbox *sandbox, const Transfer *payment) {
     return false;
 }
 
+// True if another's call, which has just run, has had the user paid.
+static bool is_paid_out(Sandbox *sandbox, const Call *call, const Position *position) {
+    const Transfers *transfers = ledger_transfers(sandbox);
+    FOR_EACH (transfer, transfers)
+        if (word_equal(transfer->to, position->user) && assets_equal(transfer->asset, position->asset) &&
+            !word_equal(transfer->from, call_caller(call)) && !word_is_zero(transfer->amount))
+            return true;
+    return false;
+}
+
 static void note_call(Position *position, Sandbox *sandbox, Sequence sequence, size_t index, Outcome outcome) {
     const Call *call = &sequence.items[index];
     const Transfer *payment = transfers_dealings(ledger_transfers(sandbox), call->sender).payment;
     // What is burnt was a receipt: the user is leaving.
     if (!may_enter(sandbox->actors, call) || !payment || word_is_zero(payment->to) || is_trade(sandbox, payment)) {
-        if (word_equal(call->sender, position->user) && !selector_approves(call->function->abi->selector))
-            *position = (Position){0};
+        bool has_acted = word_equal(call->sender, position->user) && !selector_approves(call->function->abi->selector);
+        if (has_acted || is_paid_out(sandbox, call, position)) *position = (Position){0};
         return;
     }
     if (!position->entry || !is_repeat(call, position->entry))
@@ -109,5 +119,5 @@ bool position_find(Position *position, Trial *trial, Sequence sequence) {
         Outcome outcome = runner_push(runner, &sequence.items[i]);
         if (outcome.changed_state) note_call(position, trial->sandbox, sequence, i, outcome);
     }
-    return !word_is_zero(position->paid);
+    return word_bit_length(position->paid) >= DUST_BITS;
 }

@@ -82,6 +82,13 @@ static void judge_event(Trial *trial, Verdict *verdict, size_t index) {
     verdict->message = text_finish(&text, trial->arena);
 }
 
+// True for the usual guard of receive(), which takes ether from one contract alone.
+static bool refuses_ether(const CallRecord *call, Site site) {
+    static const char guard[] = "assert(msg.sender ==";
+    Bytes text = span_text(site_own_span(site));
+    return !call->selector && text.size > strlen(guard) && !memcmp(text.data, guard, strlen(guard));
+}
+
 static bool judge(Trial *trial, Verdict *verdict) {
     bool is_suite = !trial->sandbox->subject->rules.judges_inner_calls;
     uint32_t index = verdict->suspicion.index;
@@ -101,6 +108,11 @@ static bool judge(Trial *trial, Verdict *verdict) {
     if (is_suite && verdict->rule == RULE_TEST_HELPER)
         verdict->message = arena_printf(trial->arena, "%s %s.", trial->call->function->abi->name,
                                         suite_describe_failure(trial, trial->outcome.status, trial->outcome.output));
+    if (!is_suite && refuses_ether(call, verdict->site)) {
+        verdict->severity = SEVERITY_INFO;
+        verdict->message = "An assertion refuses ether from anyone but a chosen sender.";
+        return true;
+    }
     // In Vyper, only what the author calls UNREACHABLE ends so.
     if (call->status != STATUS_INVALID || is_suite || (verdict->site.contract && verdict->site.contract->is_vyper))
         return true;

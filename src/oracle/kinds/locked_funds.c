@@ -9,7 +9,7 @@
 
 enum { RULE_BLOCKED, RULE_DEAD_END, RULE_JAMMED };
 enum { BY_POSITION, BY_GIFT };
-enum { DUST_BITS = 20, YEAR = 366 * 24 * 60 * 60, BLOCK_TIME = 12 };
+enum { YEAR = 366 * 24 * 60 * 60, BLOCK_TIME = 12 };
 
 // True if the call before the latest was the attacker's transfer of a token, whose recipient has now looked at a
 // balance.
@@ -27,7 +27,7 @@ static bool sees_gift(const Watch *watch) {
 }
 
 static void screen(Watch *watch) {
-    if (!watch->takes_guesses) return;
+    if (!watch->guess) return;
     if (position_is_likely(watch)) watch_guess(watch, BUG_LOCKED_FUNDS, BY_POSITION, BY_POSITION);
     if (watch->outcome.status != STATUS_SUCCESS && watch->runner->calls.count > 1 &&
         question_may_act(watch->call->function) && sees_gift(watch) &&
@@ -69,7 +69,7 @@ static bool is_owed(Trial *trial, const Position *position, Call attempt) {
 
 static bool judge_position(Trial *trial, Verdict *verdict) {
     Position position;
-    if (!position_find(&position, trial, trial->sequence) || word_bit_length(position.paid) < DUST_BITS) return false;
+    if (!position_find(&position, trial, trial->sequence)) return false;
     Exit exit = exit_find(trial, &position), undisturbed;
     if (exit.calls.count) return false;
     const char *user = trial_name(trial, position.user), *amount = trial_amount(trial, position.asset, position.paid);
@@ -92,6 +92,7 @@ static bool judge_position(Trial *trial, Verdict *verdict) {
     }
     experiment_run(trial, trial->sequence, trial->sequence.count - 1);
     verdict->message = arena_printf(trial->arena, "%s%s", verdict->message, describe_failure(trial, verdict->sequel));
+    verdict->suspicion.harm = harm_of(position.paid);
     verdict->symptom = exit_symptom(&position);
     return true;
 }

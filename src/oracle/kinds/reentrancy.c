@@ -134,7 +134,7 @@ static bool judge(Trial *trial, Verdict *verdict) {
     const Record *record = &trial->sandbox->vm->record;
     const CallRecord *reentry = &record->calls.items[verdict->suspicion.index];
     Staleness stale = find_staleness(trial->trace, verdict->suspicion.index);
-    if (!stale.update) return false;
+    if (!stale.update || sandbox_attacker_created(trial->sandbox, stale.update->slot->account->address)) return false;
     const Contract *contract = sandbox_contract_of(trial->sandbox, reentry->recipient->code);
     const AbiFunction *function = contract ? abi_find_selector(contract->abi.functions, reentry->selector) : NULL;
     const char *name = function ? function->name : "the fallback function";

@@ -36,7 +36,7 @@ static void screen(Watch *watch) {
     Sandbox *sandbox = watch->sandbox;
     Asset asset;
     Address holder;
-    if (!watch->takes_guesses || !watch->outcome.changed_state || watch->call->function->opens ||
+    if (!watch->guess || !watch->outcome.changed_state || watch->call->function->opens ||
         sandbox->sequence_state.assumptions || !find_receipt(sandbox, watch->call, &asset, &holder))
         return;
     for (size_t i = 0; i < COUNT_OF(STANDARDS); i++) {

@@ -122,7 +122,7 @@ static bool is_new_power(Trial *trial, const Call *power, unsigned rule) {
     if (own < (rule == RULE_ROLE ? REACH_GOVERNMENT : REACH_SUCCESS) ||
         own <= reach_of(sandbox, *power, actors->bob, false))
         return false;
-    experiment_run(trial, sequence_before_last(trial->sequence), trial->sequence.count);
+    experiment_run(trial, sequence_before_last(trial->sequence), trial->sequence.count - 1);
     if (own <= reach_of(sandbox, *power, actors->attacker, power->relayed)) return false;
     size_t fixed = sandbox->subject->deployed.count;
     experiment_run(trial, (Sequence){trial->sequence.items, fixed}, fixed);

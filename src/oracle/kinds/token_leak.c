@@ -9,7 +9,7 @@
 
 enum { RULE_MINT = GAIN_COUNT };
 enum { BY_TAKING, BY_MINTING };
-enum { MINT_REPEATS = 32 };
+enum { MINT_REPEATS = 32, DUST_PER_UNIT = 1000 };
 
 // True for a token that is deployed only because the contract under test needs one.
 static bool is_partner(const Subject *subject, const Contract *token) {
@@ -35,6 +35,11 @@ static const Transfer *free_mint(Sandbox *sandbox) {
     return token && !token->is_others && !contract_is_mock(token) && !is_partner(sandbox->subject, token) ? mint : NULL;
 }
 
+// A price may round down to nothing for so little.
+static bool is_dust(Sandbox *sandbox, const Transfer *mint) {
+    return word_less(mint->amount, word_div(market_unit(sandbox, mint->asset.token), word_of(DUST_PER_UNIT)));
+}
+
 // A faucet serves an account once, or now and then.
 static bool mints_without_end(Sandbox *sandbox, const Call *call) {
     Call again = {call->function,          call->target, call->sender, .data = call->data, .relayed = call->relayed,
@@ -55,11 +60,11 @@ static void screen(Watch *watch) {
         gain_suspect(watch, BUG_TOKEN_LEAK, gain_site_of_transfer(record, &gain->transfer), BY_TAKING, gain->amount);
         return;
     }
-    if (!watch->takes_guesses || !is_attacker(sandbox->actors, watch->call->sender) ||
+    if (!watch->guess || !is_attacker(sandbox->actors, watch->call->sender) ||
         sandbox->sequence_state.debts.in_all)
         return;
     const Transfer *mint = watch->outcome.changed_state ? free_mint(sandbox) : NULL;
-    if (mint && mints_without_end(sandbox, watch->call))
+    if (mint && !is_dust(sandbox, mint) && mints_without_end(sandbox, watch->call))
         gain_suspect(watch, BUG_TOKEN_LEAK, gain_site_of_transfer(record, mint), BY_MINTING, mint->amount);
 }
 

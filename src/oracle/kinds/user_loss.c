@@ -10,7 +10,7 @@
 #include "subject/input.h"
 
 enum { RULE_OUTSIDER, RULE_ROUND_TRIP, RULE_FORCED };
-enum { BY_POSITION = 1 << 30, DUST_BITS = 20, SCALE_BITS = 10, SCALE_STEPS = 6 };
+enum { BY_POSITION = 1 << 30, SCALE_BITS = 10, SCALE_STEPS = 6 };
 
 // What the transfer's sender has lost in the latest call, if it has gained nothing. Of a contract, only the cost of a
 // loan counts: much else that leaves one is owed to someone.
@@ -88,13 +88,6 @@ static bool judge_forced(Trial *trial, Verdict *verdict) {
     return true;
 }
 
-static bool comes_back(Trial *trial, Sequence variant) {
-    Position position;
-    if (!position_find(&position, trial, variant) || word_bit_length(position.paid) < DUST_BITS) return false;
-    Exit exit = exit_find(trial, &position);
-    return !exit_falls_short(&exit, &position);
-}
-
 // If something came back before the entry, the entry may have been for another, and what comes back is no part of it.
 static bool is_first_claim(Trial *trial, const Position *position) {
     experiment_run(trial, (Sequence){trial->sequence.items, position->first}, position->first);
@@ -106,7 +99,7 @@ static bool is_first_claim(Trial *trial, const Position *position) {
 static bool is_no_fee(Trial *trial, const Position *position) {
     Sequence variant = experiment_variant(trial, 0);
     variant.count = position->first + 1;
-    if (position->entry_count > 1) return comes_back(trial, variant);
+    if (position->entry_count > 1) return exit_is_whole(trial, variant);
     Inputs inputs = {0};
     inputs_list(&inputs, trial->sandbox->subject, variant, position->first, INPUT_VALUE);
     bool is_whole = false;
@@ -114,7 +107,7 @@ static bool is_no_fee(Trial *trial, const Position *position) {
         FOR_EACH (input, &inputs)
             if (input->type->kind == ABI_UINT && word_equal(input_get(trial->sequence, input), position->paid))
                 input_set(trial->arena, variant, input, word_shr(position->paid, step * SCALE_BITS));
-        is_whole = comes_back(trial, variant);
+        is_whole = exit_is_whole(trial, variant);
     }
     inputs_free(&inputs);
     return is_whole;
@@ -128,7 +121,7 @@ static bool is_last_alone(const Trial *trial, const Position *position) {
 
 static bool judge_position(Trial *trial, Verdict *verdict) {
     Position position;
-    if (!position_find(&position, trial, trial->sequence) || word_bit_length(position.paid) < DUST_BITS) return false;
+    if (!position_find(&position, trial, trial->sequence)) return false;
     Exit exit = exit_find(trial, &position), undisturbed;
     if (!exit_falls_short(&exit, &position) || !exit.is_complete || exit.has_other_assets) return false;
     const char *cause;
@@ -151,6 +144,7 @@ static bool judge_position(Trial *trial, Verdict *verdict) {
         cause = "Without the attacker's calls, it all comes back.";
     }
     verdict->site = site_of_function(interference_culprit(trial, &position));
+    verdict->suspicion.harm = harm_of(word_sub(position.paid, exit.returned));
     verdict->sequel = exit.calls;
     verdict->symptom = exit_symptom(&position);
     verdict->message =

@@ -37,5 +37,8 @@ MUST_USE bool market_read_pool(Sandbox *sandbox, Pool *pool, Address address);
 Word market_balance(Sandbox *sandbox, Address token, Address holder);
 Word market_supply(Sandbox *sandbox, Address token);
 
+// One whole token, by its decimals, or by the usual 18.
+Word market_unit(Sandbox *sandbox, Address token);
+
 // Calldata for a function whose arguments are these words.
 Bytes market_encode(Arena *arena, uint32_t selector, const Word *words, size_t count);

@@ -28,8 +28,12 @@ static void add_actors(Sandbox *sandbox) {
         if (!LISTS_ADDRESS(&sandbox->senders, participant->address))
             vector_push(&sandbox->senders, participant->address);
     add_native(sandbox, ATTACKER_CONTRACT, NATIVE_ATTACKER);
+}
+
+static void fund_actors(Sandbox *sandbox) {
     fund(sandbox, ATTACKER_CONTRACT);
     FOR_EACH (sender, &sandbox->senders) fund(sandbox, *sender);
+    if (sandbox->subject->scope == SCOPE_SET_UP) start_deal_tokens(sandbox);
 }
 
 static bool build(Sandbox *sandbox, Error *error) {
@@ -55,8 +59,8 @@ static bool build(Sandbox *sandbox, Error *error) {
     if (subject->scope == SCOPE_SET_UP) {
         sandbox->vm->observer = NULL;
         start_add_targets(sandbox);
-        start_deal_tokens(sandbox);
     }
+    if (!subject->runs_tests) fund_actors(sandbox);
     FOR_EACH (resident, &subject->project->residents) targets_add_resident(sandbox, resident);
     return !sandbox->vm->state.is_lacking ||
            FAIL(error, "cannot set up the fork: %s", chain_fault(sandbox->overlay.chain));
@@ -64,7 +68,7 @@ static bool build(Sandbox *sandbox, Error *error) {
 
 static bool has_cheats(const Sandbox *sandbox) {
     const Subject *subject = sandbox->subject;
-    return !subject->rules.cheats.end_with_set_up || !sandbox->genesis.is_reached || subject->is_discovering;
+    return !subject->rules.cheats.end_with_set_up || !sandbox->genesis.is_reached || subject->runs_tests;
 }
 
 static Status answer(void *context, Frame *frame) {

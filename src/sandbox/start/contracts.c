@@ -5,7 +5,7 @@
 #include "sandbox/targets.h"
 #include "sandbox/transact.h"
 
-enum { PROXY_DEPTH_LIMIT = 4 };
+enum { PROXY_DEPTH_LIMIT = 4, ASKING_GAS = 1 << 20 };
 
 typedef struct Proxy {
     Address address, implementation;
@@ -24,11 +24,13 @@ static void note_all_code(Sandbox *sandbox) {
     }
 }
 
-// A proxy of any kind shows itself by passing on a call that it does not know.
+// A proxy of any kind shows itself by passing on a call that it does not know, unless that is its admin's.
 static void find_implementations(Sandbox *sandbox, Proxies *proxies, Address address) {
     static const uint8_t unknown[] = {0x5a, 0x55, 0xa7, 0x5a};
     Probe probe = probe_begin_unseen(sandbox, NULL);
-    sandbox_check(sandbox, address, (Bytes){unknown, sizeof unknown});
+    Transaction transaction = {STRANGER, sandbox_account(sandbox, STRANGER), sandbox_account(sandbox, address),
+                               .data = {unknown, sizeof unknown}, .gas = ASKING_GAS};
+    sandbox_transact(sandbox, &transaction, NULL);
     FOR_EACH (call, &sandbox->vm->record.calls)
         if (call->opcode == OP_DELEGATECALL && call->depth <= PROXY_DEPTH_LIMIT && call->code->bytes.size &&
             word_equal(call->recipient->address, address) &&

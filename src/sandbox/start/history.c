@@ -2,11 +2,15 @@
 
 #include "config/foundry.h"
 #include "config/set_up.h"
+#include "sandbox/attacker/market.h"
 #include "sandbox/probe.h"
+#include "sandbox/run.h"
 #include "sandbox/setup/genesis.h"
 #include "sandbox/start/contracts.h"
+#include "sandbox/targets.h"
 #include "sandbox/transact.h"
 #include "subject/input.h"
+#include "subject/selectors.h"
 
 enum {
     CALLS_PER_FUNCTION = 6,
@@ -67,19 +71,35 @@ static uint32_t passed(Word later, Word *earlier) {
     return (uint32_t)MIN(gap, UINT32_MAX);
 }
 
-// The calls that the test itself makes. The users stand in for the accounts that it makes up.
+// A test may pay a contract by minting a mock to it. Anyone can do as much with a transfer.
+static void turn_mint_into_transfer(Arena *arena, Sandbox *sandbox, Call *call, Word amount) {
+    const Target *transfer = targets_find(sandbox, call->target, SELECTOR_TRANSFER);
+    Word words[] = {word_at(call->data, SELECTOR_SIZE), amount};
+    if (!call->function->is_mocks || !transfer || word_is_zero(amount) ||
+        !sandbox_account(sandbox, word_to_address(words[0]))->code->bytes.size)
+        return;
+    call->function = transfer->function;
+    call->data = market_encode(arena, SELECTOR_TRANSFER, words, COUNT_OF(words));
+}
+
+// The calls that the test itself makes. They are run, so that what they create is a target for the next. The users stand
+// in for the accounts that the test makes up.
 static void add_seeds(Reading *r, Transcript *transcript) {
     Sandbox *sandbox = r->sandbox;
     Block block = sandbox->genesis.snapshot.block;
     Sequence seed = {ARENA_ARRAY(&transcript->arena, Call, sandbox->subject->rules.depth), 0};
+    Probe probe = probe_begin_unseen(sandbox, NULL);
     FOR_EACH (seen, &transcript->calls) {
         Call *call = &seed.items[seed.count];
         if (seen->depth != 1 || seed.count == sandbox->subject->rules.depth || !transcript_call(call, sandbox, seen))
             continue;
         call->time_delay = passed(seen->timestamp, &block.timestamp);
         call->block_delay = passed(seen->number, &block.number);
+        sandbox_run(sandbox, call);
+        turn_mint_into_transfer(&transcript->arena, sandbox, call, seen->moved);
         seed.count++;
     }
+    probe_end(&probe);
     size_t strangers = 0;
     FOR_EACH (call, &seed)
         if (!LISTS_ADDRESS(&sandbox->senders, call->sender) &&
@@ -118,8 +138,8 @@ static void run_test(Reading *r, Sandbox *sandbox, const AbiFunction *test) {
     r->toil += governor->toil - toil;
 
     if (passes) {
-        add_calls(r, &transcript);
         add_seeds(r, &transcript);
+        add_calls(r, &transcript);
     }
     transcript_free(&transcript);
 }
@@ -145,7 +165,7 @@ static void run_relative(Reading *r, const Contract *contract) {
     Subject *subject = set_up_rules(r->arena, &rules, own->project, contract, &error)
                            ? subject_of_set_up(own->project, contract, &rules, own->audited, &error)
                            : NULL;
-    if (subject) subject->is_discovering = true;
+    if (subject) subject->is_discovering = subject->runs_tests = true;
     Sandbox *sandbox = subject ? sandbox_new(subject, &error) : NULL;
     if (sandbox) {
         r->toil += sandbox->vm->governor.toil;

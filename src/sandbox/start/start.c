@@ -1,13 +1,22 @@
 #include "sandbox/start/start.h"
 
+#include <ctype.h>
+
 #include "base/thread.h"
 #include "config/set_up.h"
+#include "project/solidity/lexer.h"
+#include "sandbox/cheats/labels.h"
 #include "sandbox/setup/genesis.h"
 #include "sandbox/start/accounts.h"
 #include "sandbox/start/history.h"
 #include "sandbox/start/unknown_code.h"
 
 enum { UNKNOWN_LIMIT = 48 };
+
+typedef struct UnknownCode {
+    Bytes code;
+    const char *label; // null unless the set-up gave one that could be a contract's name
+} UnknownCode;
 
 typedef struct Start {
     Arena *arena;
@@ -18,7 +27,7 @@ typedef struct Start {
 
     Rules rules;
     Contracts own;
-    VECTOR(Bytes) unknown;
+    VECTOR(UnknownCode) unknown;
     Subject *subject;
     bool is_done;
 } Start;
@@ -29,12 +38,19 @@ static bool is_own(const Project *project, const Contract *contract) {
     return is_listed && contract->kind == CONTRACT_CONCRETE && contract->abi.functions.count;
 }
 
+static UnknownCode unknown_code_at(Arena *arena, Sandbox *sandbox, Address address) {
+    const char *label = cheats_label(sandbox, address);
+    bool is_name = label && isalpha((uint8_t)*label);
+    for (const char *at = label; is_name && *at; at++) is_name = is_in_identifier(*at);
+    return (UnknownCode){bytes_copy(arena, sandbox_account(sandbox, address)->code->bytes),
+                         is_name ? arena_string(arena, label) : NULL};
+}
+
 // Mere mocks count only if there is nothing else, not even code without a source.
 static void list_contracts(Start *start, Sandbox *sandbox) {
     FOR_EACH (instance, &sandbox->catalog.instances)
         if (!instance->contract && start->unknown.count < UNKNOWN_LIMIT)
-            vector_push(&start->unknown,
-                        bytes_copy(start->arena, sandbox_account(sandbox, instance->address)->code->bytes));
+            vector_push(&start->unknown, unknown_code_at(start->arena, sandbox, instance->address));
 
     const Contract **own = ARENA_ARRAY(start->arena, const Contract *, sandbox->catalog.instances.count);
     start->own = (Contracts){own, 0};
@@ -51,7 +67,7 @@ static void list_contracts(Start *start, Sandbox *sandbox) {
 
 static Subject *new_subject(Start *start) {
     Subject *subject = subject_of_set_up(start->project, start->set_up, &start->rules, start->own, start->error);
-    if (subject) subject->is_discovering = true;
+    if (subject) subject->is_discovering = subject->runs_tests = true;
     return subject;
 }
 
@@ -102,14 +118,14 @@ bool start_list_contracts(Arena *arena, Contracts *own, const Project *project, 
 Subject *start_subject(Arena *arena, Project *project, const Contract *set_up, const char *attacker, Error *error) {
     Start start = {arena, project, set_up, attacker, .error = error};
     bool has_run = run(&start, look);
-    FOR_EACH (code, &start.unknown) unknown_code_add(project, *code);
+    FOR_EACH (unknown, &start.unknown) unknown_code_add(project, unknown->code, unknown->label);
     vector_free(&start.unknown);
     start.subject = has_run ? new_subject(&start) : NULL;
     if (!start.subject || !run(&start, study)) {
         subject_free(start.subject);
         return NULL;
     }
-    start.subject->is_discovering = false;
+    start.subject->is_discovering = start.subject->runs_tests = false;
     start.subject->attacker_name = attacker;
     return start.subject;
 }

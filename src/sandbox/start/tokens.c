@@ -6,7 +6,7 @@
 #include "sandbox/transact.h"
 #include "subject/selectors.h"
 
-enum { USUAL_DECIMALS = 18, DECIMALS_LIMIT = 36, PLENTY_DIGITS = 8 };
+enum { PLENTY = 100000000 };
 
 static bool is_dealt(Sandbox *sandbox, Address token) {
     const Contract *contract = sandbox_contract_of(sandbox, sandbox_account(sandbox, token)->code);
@@ -29,9 +29,7 @@ static bool add_to_view(Sandbox *sandbox, Address token, Bytes query, Word amoun
 
 static void deal(Sandbox *sandbox, Address token) {
     Arena *arena = &sandbox->arena;
-    Bytes answer = sandbox_ask(sandbox, token, market_encode(arena, SELECTOR_DECIMALS, NULL, 0));
-    uint64_t decimals = answer.size ? MIN(word_clamp(word_at(answer, 0)), DECIMALS_LIMIT) : USUAL_DECIMALS;
-    Word amount = word_exp(word_of(10), word_of(decimals + PLENTY_DIGITS)), total = {0};
+    Word amount = word_mul(market_unit(sandbox, token), word_of(PLENTY)), total = {0};
     for (size_t i = 0; i <= sandbox->senders.count; i++) {
         const Address *holder = i < sandbox->senders.count ? &sandbox->senders.items[i] : &ATTACKER_CONTRACT;
         if (!add_to_view(sandbox, token, market_encode(arena, SELECTOR_BALANCE_OF, holder, 1), amount)) break;

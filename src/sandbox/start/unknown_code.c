@@ -15,15 +15,14 @@ static void collect_pushes(Map *pushed, Bytes code) {
     }
 }
 
-// The one with the most functions whose selectors the code mentions, if that is nearly all of them. The dispatchers of
-// some compilers show in no other way.
-static const Contract *best_interface(const Project *project, const Map *pushed) {
+// The one with the most functions among the selectors, if that is nearly all of them.
+static const Contract *best_interface(const Project *project, const Map *selectors) {
     const Contract *best = NULL;
     size_t most = LEAST_FUNCTIONS - 1;
     FOR_EACH (contract, &project->contracts) {
         AbiFunctions functions = (*contract)->abi.functions;
         size_t count = 0;
-        FOR_EACH (function, &functions) count += function->selector && map_find(pushed, function->selector);
+        FOR_EACH (function, &functions) count += function->selector && map_find(selectors, function->selector);
         if ((*contract)->kind != CONTRACT_INTERFACE || count <= most ||
             (functions.count - count) * MISSING_ONE_IN > functions.count)
             continue;
@@ -47,31 +46,36 @@ static bool is_taken(const Project *project, const char *name) {
     return false;
 }
 
-void unknown_code_add(Project *project, Bytes code) {
+// Some compilers' dispatchers show only in what the code pushes. But so does what it calls, so that is the last resort.
+static Map selectors_of(AbiFunctions recovered, Bytes code) {
+    Map selectors = {0};
+    FOR_EACH (function, &recovered) map_add(&selectors, function->selector);
+    if (recovered.count < LEAST_FUNCTIONS) collect_pushes(&selectors, code);
+    return selectors;
+}
+
+void unknown_code_add(Project *project, Bytes code, const char *label) {
     if (code.size < LEAST_SIZE || project_identify(project, code)) return;
     Contract contract = residents_recover(project, code);
-    Map pushed = {0};
-    collect_pushes(&pushed, code);
-    const Contract *interface = best_interface(project, &pushed);
-    AbiFunctions recovered = contract.abi.functions,
-                 declared = interface ? interface->abi.functions : (AbiFunctions){0};
-    // What the code only calls is mentioned too, so a dispatcher that could be read has the last word.
-    size_t shared = 0;
-    FOR_EACH (function, &declared) shared += abi_find_selector(recovered, function->selector) != NULL;
-    if (recovered.count >= LEAST_FUNCTIONS && shared * 2 < declared.count) declared.count = 0;
+    AbiFunctions recovered = contract.abi.functions;
+    Map selectors = selectors_of(recovered, code);
+    const Contract *interface = best_interface(project, &selectors);
+    AbiFunctions declared = interface ? interface->abi.functions : (AbiFunctions){0};
 
     AbiFunction *functions = ARENA_ARRAY(&project->arena, AbiFunction, recovered.count + declared.count);
     size_t count = 0;
     FOR_EACH (function, &declared)
-        if (map_find(&pushed, function->selector)) functions[count++] = *function;
+        if (map_find(&selectors, function->selector)) functions[count++] = *function;
     FOR_EACH (function, &recovered)
         if (function->role != ABI_FUNCTION || !abi_find_selector((AbiFunctions){functions, count}, function->selector))
             functions[count++] = *declaration_of(project, function);
-    map_free(&pushed);
+    map_free(&selectors);
 
-    if (declared.count && *interface->name == 'I' && isupper((uint8_t)interface->name[1]) &&
+    if (interface && *interface->name == 'I' && isupper((uint8_t)interface->name[1]) &&
         !is_taken(project, interface->name + 1))
         contract.name = interface->name + 1;
+    else if (label && !is_taken(project, label))
+        contract.name = arena_string(&project->arena, label);
     contract.abi.functions = (AbiFunctions){functions, count};
     contract.is_others = true;
     if (count) project_add_contract(project, &contract);

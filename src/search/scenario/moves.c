@@ -48,7 +48,8 @@ const Target *moves_any_target(Scene *scene) {
     return any;
 }
 
-const Target *moves_any_entrance(Scene *scene) {
+// One that has been seen to take a payment.
+static const Target *any_entrance(Scene *scene) {
     const Target *chosen = NULL;
     size_t seen = 0;
     FOR_EACH (target, &scene->ex->sandbox->catalog.targets)
@@ -56,12 +57,14 @@ const Target *moves_any_entrance(Scene *scene) {
     return chosen && !one_in(scene->ex->gen, 4) ? chosen : moves_any_target(scene);
 }
 
-static void wrap_ether(Scene *scene, Address token) {
+bool moves_wrap_ether(Scene *scene, Address token, Word amount) {
     Generator *gen = scene->ex->gen;
     Call deposit = question_of_words(&gen->scratch, gen->sandbox, scene->sender, token, SELECTOR_DEPOSIT, NULL, 0);
     deposit.relayed = scene->is_relayed;
-    deposit.value = word_exp(word_of(10), word_of(18 + below(gen, 7)));
-    if (deposit.function && scene_run(scene, deposit)) vector_push(&gen->means.tokens, token);
+    deposit.value = amount;
+    if (!deposit.function || !scene_run(scene, deposit)) return false;
+    vector_push(&gen->means.tokens, token);
+    return true;
 }
 
 // A holder sends the user some, or the deployer mints them.
@@ -103,7 +106,8 @@ static void borrow(Scene *scene, Address token) {
         scene->loan = NULL;
 }
 
-void moves_get_funds(Scene *scene) {
+// From a faucet, by wrapping ether, as a loan, or for a user, from the others.
+static void get_funds(Scene *scene) {
     Generator *gen = scene->ex->gen;
     const Catalog *catalog = &gen->sandbox->catalog;
     size_t sources = 0, count = catalog->targets.count;
@@ -118,12 +122,34 @@ void moves_get_funds(Scene *scene) {
         Address token = RANDOM_ITEM(&gen->random, &catalog->tokens);
         if (LISTS_ADDRESS(&gen->means.tokens, token)) continue;
         if (market_wraps_ether(gen->sandbox, token))
-            wrap_ether(scene, token);
+            moves_wrap_ether(scene, token, word_exp(word_of(10), word_of(18 + below(gen, 7))));
         else if (!is_attack)
             ask_for(scene, token);
         else if (!scene->loan)
             borrow(scene, token);
     }
+}
+
+void moves_cast_user(Scene *scene) {
+    Generator *gen = scene->ex->gen;
+    const Actors *actors = gen->sandbox->actors;
+    Address user = RANDOM_ITEM(&gen->random, &gen->sandbox->senders);
+    scene_cast(scene, is_user(actors, user) ? user : actors->alice, false);
+    get_funds(scene);
+}
+
+// Its contract starts with less than its account does.
+void moves_cast_attacker(Scene *scene, bool is_relayed) {
+    Generator *gen = scene->ex->gen;
+    bool hands_over = is_relayed && gen->sandbox->catalog.endowments.count && one_in(gen, 2);
+    scene_cast(scene, gen->sandbox->actors->attacker, is_relayed && !hands_over);
+    if (hands_over) moves_hand_over(scene);
+    get_funds(scene);
+}
+
+bool moves_enter(Scene *scene) {
+    const Target *entrance = any_entrance(scene);
+    return entrance && scene_act(scene, *entrance, ACT_TRIES);
 }
 
 static bool is_paid(const Scene *scene) {

@@ -5,11 +5,15 @@
 
 // A function that an outsider may have a use for. Null if there is none.
 const Target *moves_any_target(Scene *scene);
-// One that has been seen to take a payment.
-const Target *moves_any_entrance(Scene *scene);
 
-// Gets tokens: from a faucet, by wrapping ether, as a loan, or for a user, from the others.
-void moves_get_funds(Scene *scene);
+// Each gives the part to such an account, and gets it some tokens.
+void moves_cast_user(Scene *scene);
+void moves_cast_attacker(Scene *scene, bool is_relayed);
+
+bool moves_wrap_ether(Scene *scene, Address token, Word amount);
+
+// Calls a function that has been seen to take a payment.
+bool moves_enter(Scene *scene);
 
 // Calls some function, and often takes the most that it gives.
 bool moves_act(Scene *scene);

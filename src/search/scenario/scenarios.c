@@ -2,50 +2,36 @@
 
 #include "oracle/questions.h"
 #include "sandbox/attacker/market.h"
-#include "sandbox/ledger.h"
 #include "search/execute.h"
 #include "search/mutate/examples.h"
 #include "search/mutate/values.h"
+#include "search/scenario/front_run.h"
 #include "search/scenario/moves.h"
 #include "subject/tree.h"
 
 enum {
-    SYSTEM_SHARE = 2, // one part in this many of the work, where there are several contracts
+    SYSTEM_SHARE = 2, // one part in this many of the work, where several contracts deal in assets
     SINGLE_SHARE = 12,
     DOUBT_LIMIT = 2, // by which that is divided, in time, while they find nothing
     WORK_PER_DOUBT = 20000000,
     STEP_WORK = 512,
     MOVE_LIMIT = 4,
-    ENTRY_TRIES = 6,
     PREFIX_LIMIT = 12,
 };
 
+static bool moves_assets(const Executor *ex) {
+    FOR_EACH (target, &ex->sandbox->catalog.targets) {
+        const Dealing *dealing = &ex->gen->call_stats[target->function->id].dealing;
+        if (dealing->takes || dealing->gives) return true;
+    }
+    return ex->sandbox->catalog.tokens.count;
+}
+
 bool scenarios_are_due(const Scenarios *s, const Executor *ex) {
     if (!ex->subject->rules.has_attacker || !is_on(ex->gen, USE_SCENARIOS)) return false;
-    uint64_t share = ex->sandbox->catalog.instances.count > 1 ? SYSTEM_SHARE : SINGLE_SHARE;
-    return s->work * share * MIN(1 + (s->work - s->work_at_last_news) / WORK_PER_DOUBT, DOUBT_LIMIT) < ex->work;
-}
-
-static void cast_user(Scene *scene) {
-    Generator *gen = scene->ex->gen;
-    const Actors *actors = gen->sandbox->actors;
-    Address user = RANDOM_ITEM(&gen->random, &gen->sandbox->senders);
-    scene_cast(scene, is_user(actors, user) ? user : actors->alice, false);
-    moves_get_funds(scene);
-}
-
-// Its contract starts with less than its account does.
-static void cast_attacker(Scene *scene, bool is_relayed) {
-    Generator *gen = scene->ex->gen;
-    bool hands_over = is_relayed && gen->sandbox->catalog.endowments.count && one_in(gen, 2);
-    scene_cast(scene, gen->sandbox->actors->attacker, is_relayed && !hands_over);
-    if (hands_over) moves_hand_over(scene);
-    moves_get_funds(scene);
-}
-
-static bool enter(Scene *scene) {
-    const Target *entrance = moves_any_entrance(scene);
-    return entrance && scene_act(scene, *entrance, ENTRY_TRIES);
+    uint64_t share = ex->sandbox->catalog.instances.count > 1 && moves_assets(ex) ? SYSTEM_SHARE : SINGLE_SHARE;
+    uint64_t doubt = MIN(1 + (s->work - s->work_at_last_news) / WORK_PER_DOUBT, DOUBT_LIMIT);
+    return (s->work + STEP_WORK) * share * doubt < ex->work;
 }
 
 static void donate_some(Scene *scene) {
@@ -82,66 +68,38 @@ static void make_any_move(Scene *scene, const Call *overheard) {
 static void attack(Scene *scene) {
     Generator *gen = scene->ex->gen;
     if (one_in(gen, 2)) {
-        cast_user(scene);
-        if (enter(scene) && one_in(gen, 3)) moves_act(scene);
+        moves_cast_user(scene);
+        if (moves_enter(scene) && one_in(gen, 3)) moves_act(scene);
     }
     Call overheard = scene->last;
-    cast_attacker(scene, one_in(gen, 2));
-    if (one_in(gen, 2)) enter(scene);
+    moves_cast_attacker(scene, one_in(gen, 2));
+    if (one_in(gen, 2)) moves_enter(scene);
     for (uint64_t moves = 1 + below(gen, MOVE_LIMIT); moves--;) make_any_move(scene, &overheard);
     moves_leave(scene);
-}
-
-// The attacker goes ahead of a user's deposit, with a tiny one and a donation.
-static void front_run(Scene *scene) {
-    static const uint64_t tiny[] = {1, 1, 2, 1001, 1000001};
-    Generator *gen = scene->ex->gen;
-    Sandbox *sandbox = gen->sandbox;
-    cast_user(scene);
-    const Transfer *paid = enter(scene) ? transfers_dealings(ledger_transfers(sandbox), scene->sender).payment : NULL;
-    if (!paid) return;
-    Transfer payment = *paid;
-    Call deposit = scene->last;
-    tree_drop_recipes(&gen->scratch, &deposit, true);
-    scene_undo(scene);
-
-    cast_attacker(scene, false);
-    Call first = deposit;
-    first.sender = scene->sender;
-    inputs_rename(&gen->scratch, gen->subject, &first, deposit.sender, first.sender);
-    Word amount = word_of(tiny[below(gen, COUNT_OF(tiny))]);
-    inputs_list(&gen->inputs, gen->subject, (Sequence){&first, 1}, 0, INPUT_VALUE);
-    FOR_EACH (input, &gen->inputs)
-        if (input->type->kind == ABI_UINT && word_equal(input_get((Sequence){&first, 1}, input), payment.amount))
-            input_set(&gen->scratch, (Sequence){&first, 1}, input, amount);
-    if (!one_in(gen, 8)) scene_insist(scene, first);
-    Word gift = word_add(word_shr(word_mul(payment.amount, amount), below(gen, 2)), word_of(1));
-    if (!moves_donate(scene, payment.to, payment.asset, gift) && !payment.asset.standard) deposit.forced_ether = gift;
-    if (scene_run(scene, deposit)) moves_leave(scene);
 }
 
 // The attacker sends the least that it can to a contract, just before a call of it that has worked.
 static void jam(Scene *scene) {
     Generator *gen = scene->ex->gen;
     bool is_users = one_in(gen, 2);
-    cast_attacker(scene, false);
+    moves_cast_attacker(scene, false);
     if (!gen->means.tokens.count) return;
     Asset asset = asset_of_token(RANDOM_ITEM(&gen->random, &gen->means.tokens));
     Scene other = {.ex = scene->ex};
     if (is_users)
-        cast_user(&other);
+        moves_cast_user(&other);
     else
         scene_cast(&other, scene->sender, true);
     if (!moves_act(&other)) return;
     scene_undo(&other);
-    if (moves_donate(scene, other.last.target, asset, word_of(1))) scene_run(&other, other.last);
+    if (moves_donate(scene, other.last.target, asset, word_of(1))) scene_run_as_victim(&other, other.last);
 }
 
 // A user by itself, at times with the same deposit twice.
 static void use(Scene *scene) {
     Generator *gen = scene->ex->gen;
-    cast_user(scene);
-    if (enter(scene) && one_in(gen, 3)) {
+    moves_cast_user(scene);
+    if (moves_enter(scene) && one_in(gen, 3)) {
         Call again = scene->last;
         tree_drop_recipes(&gen->scratch, &again, true);
         scene_run(scene, again);
@@ -169,8 +127,10 @@ void scenarios_step(Scenarios *s, Executor *ex) {
     static void (*const SCENARIOS[])(Scene *) = {attack, attack, attack,    attack, attack,
                                                  attack, attack, front_run, jam,    use};
     uint64_t start = ex->work, news = ex->results.effort.stages[STAGE_SCENARIOS].branches;
+    ex->guess = GUESS_BLIND;
     for (uint64_t end = start + STEP_WORK * ex->pace; executor_has_work(ex, end); ex->work++)
         if (set_stage(ex)) SCENARIOS[below(ex->gen, COUNT_OF(SCENARIOS))](&(Scene){.ex = ex});
+    ex->guess = GUESS_NONE;
     s->work += ex->work - start;
     if (ex->results.effort.stages[STAGE_SCENARIOS].branches > news) s->work_at_last_news = s->work;
 }

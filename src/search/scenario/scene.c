@@ -77,6 +77,13 @@ bool scene_run_words(Scene *scene, Address target, uint32_t selector, const Word
     return call.function && scene_run(scene, call);
 }
 
+bool scene_run_as_victim(Scene *scene, Call call) {
+    scene->ex->guess = GUESS_PLANNED;
+    bool stays = scene_run(scene, call);
+    scene->ex->guess = GUESS_BLIND;
+    return stays;
+}
+
 void scene_undo(Scene *scene) {
     Runner *runner = &scene->ex->runner;
     if (scene->last.loan) scene->loan = scene->last.loan;

@@ -31,6 +31,8 @@ void scene_cast(Scene *scene, Address sender, bool is_relayed);
 bool scene_run(Scene *scene, Call call);
 // The same for the actor's call with these words as its arguments. False if there is no such target.
 bool scene_run_words(Scene *scene, Address target, uint32_t selector, const Word *words, size_t count);
+// The same for a call that the plan is meant to harm, which the oracles then look into.
+bool scene_run_as_victim(Scene *scene, Call call);
 // Takes back the call that has just stayed.
 void scene_undo(Scene *scene);
 

@@ -67,6 +67,7 @@ contract AsksItsRealRate {
 // All of it starts with the deployer.
 contract Share {
     event Transfer(address indexed from, address indexed to, uint amount);
+    event Approval(address indexed owner, address indexed spender, uint amount);
     uint public totalSupply = 1e27;
     mapping(address => uint) public balanceOf;
     mapping(address => mapping(address => uint)) public allowance;
@@ -75,6 +76,7 @@ contract Share {
 
     function approve(address spender, uint amount) external returns (bool) {
         allowance[msg.sender][spender] = amount;
+        emit Approval(msg.sender, spender, amount);
         return true;
     }
 

@@ -61,7 +61,7 @@ contract PoolAndFaucet is Market {
     function faucet() external { require(!served[msg.sender]); served[msg.sender] = true; coin.mint(msg.sender, 10e18); }
 }
 
-// ether-leak
+// token-leak
 contract PoolAndEndlessFaucet is Market {
     constructor() payable { list(1000e18, 997); }
     function faucet() external { coin.mint(msg.sender, 10e18); }
@@ -129,4 +129,44 @@ contract MintsAlongACurve is Erc20 {
         move(msg.sender, address(0), amount);
         payable(msg.sender).transfer(cost(totalSupply + amount) - cost(totalSupply));
     }
+}
+
+// Its own price is fixed, so a user's trade on the pool leaves room for arbitrage.
+// sound
+contract SellsBesideAPool is Market {
+    constructor() payable { list(1000e18, 997); coin.mint(address(this), 1000e18); }
+    function buy() external payable { require(coin.transfer(msg.sender, msg.value * 990)); }
+    function collect() external { payable(address(1)).transfer(address(this).balance); }
+}
+
+// sound
+contract PaysDividends is Erc20 {
+    Coin coin = new Coin();
+    uint perShare;
+    mapping(address => uint) counted;
+    mapping(address => bool) served;
+    function faucet() external { require(!served[msg.sender]); served[msg.sender] = true; coin.mint(msg.sender, 10e18); }
+
+    function buy() external {
+        require(counted[msg.sender] == 0 && totalSupply < 4 && coin.transferFrom(msg.sender, address(1), 1e18));
+        counted[msg.sender] = perShare + 1;
+        move(address(0), msg.sender, 1);
+    }
+
+    function pay(uint amount) external {
+        require(coin.transferFrom(msg.sender, address(this), amount));
+        perShare += amount / 4;
+    }
+
+    function collect() external {
+        require(counted[msg.sender] != 0 && coin.transfer(msg.sender, perShare + 1 - counted[msg.sender]));
+        counted[msg.sender] = perShare + 1;
+    }
+}
+
+// sound
+contract TakesEtherFromItsPool is Market {
+    Pool pool;
+    constructor() payable { pool = list(1000e18, 997); }
+    receive() external payable { assert(msg.sender == address(pool)); }
 }
