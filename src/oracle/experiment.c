@@ -36,14 +36,22 @@ static uint64_t effects_hash(Trial *trial, Sequence variant) {
     return hash;
 }
 
-bool experiment_value_is_stray(Trial *trial, size_t index) {
-    if (word_is_zero(trial->sequence.items[index].value)) return false;
+Word experiment_needed_value(Trial *trial, size_t index) {
     Sequence variant = experiment_variant(trial, 0);
     variant.count = index + 1;
-    uint64_t effects = effects_hash(trial, variant);
-    variant.items[index].value = word_of(0);
-    variant.items[index].recipes.count = 0;
-    return effects_hash(trial, variant) == effects;
+    Call *call = vector_last(&variant);
+    Word least = word_of(0), enough = call->value;
+    uint64_t effects = word_is_zero(enough) ? 0 : effects_hash(trial, variant);
+    call->recipes.count = 0;
+    // Nearly every payment is needed whole.
+    for (call->value = word_sub(enough, word_of(1)); word_less(least, enough);
+         call->value = word_shr(word_add(least, enough), 1)) {
+        if (effects_hash(trial, variant) == effects)
+            enough = call->value;
+        else
+            least = word_add(call->value, word_of(1));
+    }
+    return enough;
 }
 
 static uint64_t hash_changes(const Trial *trial, size_t from, bool heeds_keys) {

@@ -12,8 +12,8 @@ Sequence experiment_without(const Trial *trial, size_t index);
 // Runs the variant, always at least from this call on. True if all of those calls succeed.
 bool experiment_run(Trial *trial, Sequence variant, size_t from);
 
-// True if the call at this index sends ether that nothing takes note of: without it, it does just the same.
-bool experiment_value_is_stray(Trial *trial, size_t index);
+// The least ether with which the call at this index does just the same. Nothing takes note of the rest that it sends.
+Word experiment_needed_value(Trial *trial, size_t index);
 
 // Equal for equal states of storage and balances, among those reached from the state before this call.
 uint64_t experiment_state_hash(const Trial *trial, size_t from);

@@ -386,10 +386,11 @@ static bool takes_stray_ether(Trial *trial, HasGained *has_gained) {
     Sequence variant = experiment_variant(trial, 0);
     bool has_any = false;
     for (size_t i = deployment_count(trial); i < variant.count; i++) {
-        bool is_stray = is_others(trial, &variant.items[i]) && experiment_value_is_stray(trial, i);
-        has_any |= is_stray || !word_is_zero(variant.items[i].forced_ether);
-        if (is_stray) variant.items[i].value = word_of(0);
-        variant.items[i].forced_ether = word_of(0);
+        Call *call = &variant.items[i];
+        Word needed = is_others(trial, call) ? experiment_needed_value(trial, i) : call->value;
+        has_any |= word_less(needed, call->value) || !word_is_zero(call->forced_ether);
+        call->value = needed;
+        call->forced_ether = word_of(0);
     }
     bool takes = has_any && !gains_in(trial, variant, has_gained);
     experiment_run(trial, trial->sequence, trial->sequence.count - 1);

@@ -126,6 +126,10 @@ static void shrink_scalar(Simplifier *s, const Input *input) {
     Word value = value_of(s, input);
     // How the contracts were wired together is part of the story, even where the bug does not need it.
     if (s->call.function->opens && kind == ABI_ADDRESS && s->sandbox->subject->deployed.count > 1) return;
+    // Nobody gives away what they have paid for.
+    if (kind == ABI_ADDRESS && s->sandbox->subject->rules.has_attacker && is_user(s->sandbox->actors, s->call.sender) &&
+        !input->node && (word_equal(value, s->call.sender) || try_input(s, input, s->call.sender)))
+        return;
     if (word_equal(value, ATTACKER_CONTRACT)) try_input(s, input, s->sandbox->actors->attacker);
     if (kind == ABI_UINT || (kind == ABI_INT && !word_is_negative(value)))
         shrink_number(s, input);

@@ -81,7 +81,7 @@ bool interference_shows(Trial *trial, const Position *position, Exit *undisturbe
     *undisturbed = exit_find(trial, &alone);
     return !exit_falls_short(undisturbed, &alone) && last_call_matters(trial, position) &&
            !is_contest(trial, variant, &alone) && !has_stale_id(trial, position) &&
-           (position->asset.standard || !experiment_value_is_stray(trial, position->first));
+           (position->asset.standard || !word_is_zero(experiment_needed_value(trial, position->first)));
 }
 
 bool interference_locks(Trial *trial, const Position *position) {

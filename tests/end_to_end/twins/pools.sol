@@ -166,7 +166,9 @@ contract PaysDividends is Erc20 {
 
 // sound
 contract TakesEtherFromItsPool is Market {
+    uint seen;
     Pool pool;
     constructor() payable { pool = list(1000e18, 997); }
+    function price() external returns (uint) { return seen = pool.price(); }
     receive() external payable { assert(msg.sender == address(pool)); }
 }
