@@ -135,9 +135,10 @@ static bool judge(Trial *trial, Verdict *verdict) {
     const CallRecord *reentry = &record->calls.items[verdict->suspicion.index];
     Staleness stale = find_staleness(trial->trace, verdict->suspicion.index);
     if (!stale.update || sandbox_attacker_created(trial->sandbox, stale.update->slot->account->address)) return false;
-    const Contract *contract = sandbox_contract_of(trial->sandbox, reentry->recipient->code);
-    const AbiFunction *function = contract ? abi_find_selector(contract->abi.functions, reentry->selector) : NULL;
-    const char *name = function ? function->name : "the fallback function";
+    const AbiFunction *function = NULL;
+    FOR_EACH (made, &trial->sandbox->latest->made)
+        if (made->record == verdict->suspicion.index) function = made->call->function->abi;
+    const char *name = function && function->role == ABI_FUNCTION ? function->name : "the fallback function";
     verdict->site = trial->trace->visits.items[reentry->parent].from;
     verdict->severity = SEVERITY_HIGH;
     verdict->message = arena_printf(

@@ -3,11 +3,10 @@
 #include "oracle/questions.h"
 #include "sandbox/attacker/market.h"
 #include "sandbox/ledger.h"
-#include "search/mutate/values.h"
 #include "search/scenario/moves.h"
 #include "subject/tree.h"
 
-enum { LEAST_BITS = 24, SETTLING_TRIES = 32 };
+enum { LEAST_BITS = 24, SETTLING_TRIES = 128, MONTH = 31 * 24 * 60 * 60 };
 
 static const uint64_t WEI_PER_ETHER = 1000000000000000000;
 
@@ -79,7 +78,7 @@ static void let_settle(Scene *scene, Address contract) {
         if (!word_equal(target.address, contract) || !question_may_act(target.function) || abi->inputs->count ||
             abi->mutability == ABI_PAYABLE)
             continue;
-        uint32_t wait = scene->wait = values_delay(gen, gen->subject->rules.max_time_delay);
+        uint32_t wait = scene->wait = MIN(MONTH, gen->subject->rules.max_time_delay);
         scene->wait = scene_act(scene, target, 1) ? wait : 0;
         if (scene->wait) return;
     }
@@ -92,6 +91,8 @@ void front_run(Scene *scene) {
     if (!rehearse(scene, &deposit)) return;
 
     moves_cast_attacker(scene, false);
+    if (deposit.payment.asset.standard && market_wraps_ether(gen->sandbox, deposit.payment.asset.token))
+        moves_wrap_ether(scene, deposit.payment.asset.token, word_shl(deposit.payment.amount, 2));
     Word amount = word_of(tiny[below(gen, COUNT_OF(tiny))]), stake = choose_stake(scene, &deposit, amount);
     Call first = with_amount(gen, &deposit, amount), victims = with_amount(gen, &deposit, stake);
     first.sender = scene->sender;
