@@ -302,3 +302,18 @@ contract PaysOutForAnyone is Bank {
         saver.transfer(amount);
     }
 }
+
+// sound
+contract LendsAgainstEther {
+    Faucet public asset = new Faucet();
+    mapping(address => uint) public savingsOf;
+    function deposit(uint amount) external {
+        require(asset.transferFrom(msg.sender, address(this), amount));
+        savingsOf[msg.sender] += amount;
+    }
+    function withdraw(uint amount) external {
+        savingsOf[msg.sender] -= amount;
+        require(asset.transfer(msg.sender, amount));
+    }
+    function borrow() external payable { require(asset.transfer(msg.sender, msg.value / 2)); }
+}

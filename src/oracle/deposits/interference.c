@@ -1,7 +1,7 @@
 #include "oracle/deposits/interference.h"
 
 #include "oracle/experiment.h"
-#include "sandbox/ledger.h"
+#include "sandbox/attacker/takings.h"
 #include "subject/input.h"
 
 static Sequence without_attacker(const Trial *trial) {
@@ -70,10 +70,8 @@ static bool has_stale_id(Trial *trial, const Position *position) {
 
 bool interference_shows(Trial *trial, const Position *position, Exit *undisturbed) {
     Sandbox *sandbox = trial->sandbox;
-    // That is a leak. What it has from a faucet is not taken.
-    bool has_taken = position->asset.standard
-                         ? sandbox->sequence_state.had_token_gain
-                         : word_signed_less(word_of(0), ledger_net(sandbox, sandbox->actors->attacker, ETHER));
+    // Then it has stolen that, which is a leak, or else borrowed it.
+    bool has_taken = word_signed_less(word_of(0), takings_earned(sandbox, position->asset));
     Sequence variant = without_attacker(trial);
     Position alone;
     if (has_taken || !position_find(&alone, trial, variant) || !word_equal(alone.paid, position->paid) ||

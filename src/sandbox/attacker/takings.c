@@ -130,3 +130,7 @@ void takings_post(Sandbox *sandbox) {
     }
     if (has_part) post_from(sandbox, sandbox->vm->record.calls.items, 0);
 }
+
+Word takings_earned(Sandbox *sandbox, Asset asset) {
+    return total(sandbox, COLUMN_EARNED, &(Posting){.asset = asset});
+}

@@ -10,3 +10,6 @@
 
 // Books the transaction that has just succeeded, and sets its `token_gain`.
 void takings_post(Sandbox *sandbox);
+
+// What the attacker has got of the asset, less what it has given, and what was minted for nothing. It is signed.
+Word takings_earned(Sandbox *sandbox, Asset asset);
