@@ -42,6 +42,11 @@ bool actors_find_key(const Actors *actors, Address address, Word *key) {
 bool holds_address(Bytes data, Address address) {
     uint8_t word[WORD_SIZE], *start = word + WORD_SIZE - ADDRESS_SIZE;
     word_store(word, address);
+    if (word_fits_64(address)) {
+        for (; data.size >= ADDRESS_SIZE; data.size -= MIN(data.size, WORD_SIZE))
+            if (memcmp(data.data + data.size - ADDRESS_SIZE, start, ADDRESS_SIZE) == 0) return true;
+        return false;
+    }
     // memmem() is slow to start, and most data has the first byte seldom or never.
     for (const uint8_t *at;
          data.size >= ADDRESS_SIZE && (at = memchr(data.data, *start, data.size - ADDRESS_SIZE + 1));) {

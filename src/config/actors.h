@@ -62,7 +62,8 @@ static inline bool is_privileged(const Actors *actors, Address address) {
     return !is_attacker(actors, address) && !is_user(actors, address);
 }
 
-// True if the data holds the address, at any offset.
+// True if the data holds the address, at any offset. A small one, which could be the top of any number, must end a
+// word.
 bool holds_address(Bytes data, Address address);
 
 // True if the data holds either of the attacker's addresses.

@@ -46,6 +46,15 @@ contract MintsForAnyone is Erc20 {
     function mint(address to, uint64 amount) external { move(address(0), to, amount); }
 }
 
+// sound
+contract WrapsAMissingToken is Erc20 {
+    function wrap(uint64 amount) external {
+        (bool ok,) = address(0xdead0001).call(abi.encodeCall(this.transferFrom, (msg.sender, address(this), amount)));
+        require(ok);
+        move(address(0), msg.sender, amount);
+    }
+}
+
 // standard-violation/event
 contract ApprovesInSilence is Faucet {
     function approve(address spender, uint amount) public override returns (bool) {

@@ -95,3 +95,35 @@ def test_a_bad_choice_is_named(space, flags, cause):
 def test_a_set_up_that_fails_says_why(space):
     space.edit("test/Market.t.sol", "new Handler();", 'require(block.number == 0, "not ready");')
     space.fuzz(".", setup="MarketTest").assert_refused("not ready")
+
+
+POOL = """pragma solidity 0.8.28;
+contract Pool {
+    address owner;
+    uint fee;
+    function initialize(address first) external { require(owner == address(0)); owner = first; }
+    function setFee(uint to) external { require(msg.sender == owner); fee = to; }
+}
+contract Factory {
+    Pool immutable template;
+    constructor(Pool pool) { template = pool; }
+    function clone() external returns (address made) {
+        bytes memory code = abi.encodePacked(
+            hex"3d602d80600a3d3981f3363d3d373d3d3d363d73", template, hex"5af43d82803e903d91602b57fd5bf3");
+        assembly { made := create(0, add(code, 32), mload(code)) }
+        Pool(made).initialize(msg.sender);
+    }
+}
+"""
+POOL_SET_UPS = """pragma solidity 0.8.28;
+import "../src/Pool.sol";
+contract Alone { function setUp() external { new Pool(); } }
+contract Cloned { function setUp() external { new Factory(new Pool()); } }
+"""
+
+
+def test_an_empty_owner_matters_unless_the_contract_is_a_template(space):
+    space.write("src/Pool.sol", POOL)
+    space.write("test/Pool.t.sol", POOL_SET_UPS)
+    assert "takes an empty place" in space.fuzz(".", setup="Alone", calls=CALLS, out="alone").only_finding()["message"]
+    space.fuzz(".", setup="Cloned", calls=CALLS).assert_clean()

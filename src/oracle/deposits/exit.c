@@ -64,8 +64,8 @@ static Word amount_sent(const SeenCall *seen, const Position *position) {
     uint32_t selector = abi_selector_of(seen->data);
     size_t to = SELECTOR_SIZE + (selector == SELECTOR_TRANSFER_FROM ? WORD_SIZE : 0);
     bool is_sent = (selector == SELECTOR_TRANSFER || selector == SELECTOR_TRANSFER_FROM) &&
-                 word_equal(seen->recipient, position->asset.token) &&
-                 word_equal(word_at(seen->data, to), position->user);
+                   word_equal(seen->recipient, position->asset.token) &&
+                   word_equal(word_at(seen->data, to), position->user);
     return is_sent ? word_at(seen->data, to + WORD_SIZE) : word_of(0);
 }
 
@@ -118,7 +118,8 @@ static void choose_payer(Leaving *l, Move *move, const WaysOut *ways, uint32_t w
 
 static Move best_single(Leaving *l, const WaysOut *ways) {
     Move move = {.count = 1};
-    for (size_t i = 0; i < COUNT_OF(WAITS) && word_is_zero(move.pays); i++) choose_payer(l, &move, ways, WAITS[i]);
+    for (size_t i = 0; i < COUNT_OF(WAITS) && word_less(move.pays, exit_least(l->position)); i++)
+        choose_payer(l, &move, ways, WAITS[i]);
     return move;
 }
 

@@ -5,6 +5,7 @@
 #include "oracle/questions.h"
 #include "sandbox/transact.h"
 #include "subject/input.h"
+#include "subject/parameter.h"
 
 enum { AMOUNT_LIMIT = 28, VIEW_LIMIT = 8, PLACE_LIMIT = 4, WAY_LIMIT = 600 };
 
@@ -55,8 +56,7 @@ static const AbiValue *given_for(const AbiValue *entry, const AbiType *type) {
     FOR_EACH (given, entry) {
         bool is_named_alike = *type->name && !strcasecmp(given->type->name, type->name);
         bool is_key = type->kind == ABI_TUPLE || type->kind == ABI_FIXED_BYTES;
-        bool is_id =
-            type->kind == ABI_UINT && word_fits_64(given->word) && (strcasestr(type->name, "id") || type->bits < 64);
+        bool is_id = type->kind == ABI_UINT && word_fits_64(given->word) && (parameter_is_id(type) || type->bits < 64);
         if (string_equal(given->type->canonical, type->canonical) &&
             (is_key || (is_named_alike && (is_id || type->kind != ABI_UINT))))
             return given;
@@ -83,9 +83,9 @@ static void fill(Filling *f, AbiValue *value) {
         AbiValue item = abi_zero(f->arena, type->items);
         *value = (AbiValue){type, .items = arena_copy(f->arena, &item, sizeof item), .count = 1};
     }
-    bool is_token = strcasestr(type->name, "token") || strcasestr(type->name, "asset");
-    if (type->kind == ABI_ADDRESS) value->word = is_token ? f->position->asset.token : f->position->user;
-    if (type->kind == ABI_UINT && strcasestr(type->name, "deadline"))
+    if (type->kind == ABI_ADDRESS)
+        value->word = parameter_is_token(type) ? f->position->asset.token : f->position->user;
+    if (type->kind == ABI_UINT && PARAMETER_NAMED(type, "deadline"))
         value->word = word_mask(type->bits);
     else if (type->kind == ABI_UINT && (++f->seen == f->place || !f->place))
         value->word = abi_normalise(type, f->amount);

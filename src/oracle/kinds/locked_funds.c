@@ -147,6 +147,7 @@ static bool judge_gift(Trial *trial, Verdict *verdict) {
     Sequence jammed = experiment_variant(trial, 0), control = experiment_variant(trial, 0);
     Call *gift = vector_last(&jammed) - 1;
     Address recipient = word_to_address(word_at(call_arguments(gift), 0));
+    gift->recipes.count = (vector_last(&control) - 1)->recipes.count = 0;
     word_store(call_edit_arguments(trial->arena, vector_last(&control) - 1, 0), STRANGER);
     word_store(call_edit_arguments(trial->arena, gift, WORD_SIZE), word_of(1));
     if (!experiment_run(trial, control, control.count - 2) || last_succeeds(trial, jammed) ||

@@ -5,6 +5,7 @@
 #include "sandbox/attacker/loan.h"
 #include "sandbox/ledger.h"
 #include "subject/input.h"
+#include "subject/parameter.h"
 
 static bool has_gained(Sandbox *sandbox) {
     const SequenceState *state = &sandbox->sequence_state;
@@ -59,7 +60,7 @@ static bool was_offered_free(Trial *trial) {
         inputs_list(&inputs, trial->sandbox->subject, trial->sequence, i, INPUT_VALUE);
         FOR_EACH (input, &inputs) {
             if (was_offered || input->kind != INPUT_ARGUMENT || input->type->kind != ABI_UINT ||
-                !word_is_zero(input_get(trial->sequence, input)) || strcasestr(input->type->name, "id"))
+                !word_is_zero(input_get(trial->sequence, input)) || parameter_is_id(input->type))
                 continue;
             Sequence variant = experiment_variant(trial, 0);
             input_set(trial->arena, variant, input, word_of(1000000000000000000));

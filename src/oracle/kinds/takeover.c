@@ -1,10 +1,12 @@
 // An outsider gains an owner's power, or decides what code a proxy runs, and pays nothing for that.
+#include "analysis/bytecode/extent.h"
 #include "oracle/experiment.h"
 #include "oracle/questions.h"
 #include "oracle/sites.h"
 #include "sandbox/ledger.h"
 #include "sandbox/probe.h"
 #include "subject/history.h"
+#include "subject/input.h"
 
 enum { RULE_OWNER, RULE_ROLE, RULE_PROXY, RULE_INITIALISER, RULE_NONE };
 enum { BY_INITIALISER = 1 << 30, MARK = 7 };
@@ -74,11 +76,15 @@ static void screen(Watch *watch) {
     }
 }
 
+// How many entries of the journal the deployments made.
+static size_t deployed_changes(const Trial *trial) {
+    return trial->runner->marks.items[trial->sandbox->subject->deployed.count].before.journal;
+}
+
 // True if no call since the deployments has written the slot before this change.
 static bool is_first_change(const Trial *trial, const Change *change) {
     const Change *journal = trial->sandbox->vm->state.journal.items;
-    size_t start = trial->runner->marks.items[trial->sandbox->subject->deployed.count].before.journal;
-    for (const Change *earlier = journal + start; earlier < change; earlier++)
+    for (const Change *earlier = journal + deployed_changes(trial); earlier < change; earlier++)
         if (earlier->kind == CHANGE_SLOT && earlier->slot == change->slot) return false;
     return true;
 }
@@ -157,6 +163,41 @@ static bool judge_initialiser(Trial *trial, Verdict *verdict) {
     return experiment_run(trial, again, again.count - 1);
 }
 
+// A small address may be stored only because the call gave the same number.
+static bool gives_attacker_as_number(Trial *trial) {
+    Inputs inputs = {0};
+    inputs_list(&inputs, trial->sandbox->subject, trial->sequence, trial->sequence.count - 1, INPUT_VALUE);
+    bool gives = false;
+    FOR_EACH (input, &inputs)
+        gives |= input->type->kind == ABI_UINT && word_fits_64(input_get(trial->sequence, input)) &&
+                 is_attacker(trial->sandbox->actors, input_get(trial->sequence, input));
+    inputs_free(&inputs);
+    return gives;
+}
+
+static bool can_create(const Code *code) {
+    for (uint32_t pc = 0, end = extent_of_instructions(code); pc < end; pc += opcode_size(code->bytes.data[pc]))
+        if (opcode_is_create(code->bytes.data[pc])) return true;
+    return false;
+}
+
+// A factory's template lends its code to clones. Its own storage, which the set-up left empty, governs nothing.
+static bool is_template(Trial *trial, Address contract) {
+    Sandbox *sandbox = trial->sandbox;
+    bool is_cloned = false;
+    FOR_EACH (instance, &sandbox->catalog.instances) {
+        const Code *code = sandbox_account(sandbox, instance->address)->code;
+        is_cloned |= holds_address(code->bytes, contract) && can_create(code);
+    }
+    const Change *journal = sandbox->vm->state.journal.items;
+    for (const Change *change = journal; change < journal + deployed_changes(trial); change++) {
+        if (change->kind != CHANGE_SLOT) continue;
+        if (word_equal(change->slot->account->address, contract)) return false;
+        is_cloned |= holds(change->slot->value, contract) && can_create(change->slot->account->code);
+    }
+    return is_cloned;
+}
+
 static bool judge(Trial *trial, Verdict *verdict) {
     verdict->severity = SEVERITY_HIGH;
     verdict->site = site_of_function(trial->call->function);
@@ -177,13 +218,16 @@ static bool judge(Trial *trial, Verdict *verdict) {
         return true;
     }
 
+    if (gives_attacker_as_number(trial) || is_template(trial, contract)) return false;
+    const char *deed = verdict->rule == RULE_ROLE         ? "gives itself a role in"
+                       : word_bit_length(change->old) > 8 ? "takes another's place in"
+                                                          : "takes an empty place in";
     const Call *power = find_power(trial, contract, verdict->rule);
     if (!power) return false;
     verdict->sequel = (Sequence){(Call *)power, 1};
     verdict->symptom.sign = SIGN_SEQUEL;
     verdict->message = arena_printf(trial->arena, "The attacker %s %s, and may then call %s, which others may not.",
-                                    verdict->rule == RULE_OWNER ? "takes another's place in" : "gives itself a role in",
-                                    name, power->function->abi->name);
+                                    deed, name, power->function->abi->name);
     return true;
 }
 

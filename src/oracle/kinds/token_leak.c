@@ -22,13 +22,21 @@ static bool has_gained(Sandbox *sandbox) {
     return sandbox->sequence_state.had_token_gain;
 }
 
+// A token with no code takes a payment in silence.
+static bool asks_for_payment(const Record *record) {
+    FOR_EACH (inner, &record->calls)
+        if (inner->depth && inner->selector == SELECTOR_TRANSFER_FROM && !inner->code->bytes.size) return true;
+    return false;
+}
+
 // What the latest call minted to the attacker, if that is all that it moved. A mock or a stranger's token is not the
 // user's to mend.
 static const Transfer *free_mint(Sandbox *sandbox) {
     const Transfers *transfers = ledger_transfers(sandbox);
     const Transfer *mint = transfers->items;
     if (transfers->count != 1 || mint->asset.standard != STANDARD_ERC20 || !word_is_zero(mint->from) ||
-        !is_attacker(sandbox->actors, mint->to) || sandbox_attacker_created(sandbox, mint->asset.token))
+        !is_attacker(sandbox->actors, mint->to) || sandbox_attacker_created(sandbox, mint->asset.token) ||
+        asks_for_payment(&sandbox->vm->record))
         return NULL;
     const Target *target = targets_find(sandbox, mint->asset.token, SELECTOR_TRANSFER);
     const Contract *token = target ? target->function->contract : NULL;
@@ -60,8 +68,7 @@ static void screen(Watch *watch) {
         gain_suspect(watch, BUG_TOKEN_LEAK, gain_site_of_transfer(record, &gain->transfer), BY_TAKING, gain->amount);
         return;
     }
-    if (!watch->guess || !is_attacker(sandbox->actors, watch->call->sender) ||
-        sandbox->sequence_state.debts.in_all)
+    if (!watch->guess || !is_attacker(sandbox->actors, watch->call->sender) || sandbox->sequence_state.debts.in_all)
         return;
     const Transfer *mint = watch->outcome.changed_state ? free_mint(sandbox) : NULL;
     if (mint && !is_dust(sandbox, mint) && mints_without_end(sandbox, watch->call))

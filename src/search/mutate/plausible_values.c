@@ -3,16 +3,9 @@
 #include "oracle/questions.h"
 #include "sandbox/attacker/market.h"
 #include "search/mutate/values.h"
+#include "subject/parameter.h"
 
 enum { LEAST_AMOUNT_BITS = 64, MARKER = 0x5a4e5a4e, SOME_GAS = 3000000 };
-
-#define NAMED(type, ...) is_named(type, (const char *const[]){__VA_ARGS__, NULL})
-
-static bool is_named(const AbiType *type, const char *const *parts) {
-    for (; *parts; parts++)
-        if (strcasestr(type->name, *parts)) return true;
-    return false;
-}
 
 // The latest of a list come up most.
 static Word recent(Generator *gen, const Word *words, size_t count) {
@@ -47,14 +40,10 @@ static Address address_for(Filler *f, const AbiType *type) {
     Generator *gen = f->gen;
     Address self = call_caller(f->call);
     const Instance *partner = values_partner(gen, f->call, type);
-    if (NAMED(type, "token", "asset", "currency", "underlying", "collateral"))
-        return partner && one_in(gen, 2) ? partner->address : plausible_token(f, NULL);
+    if (parameter_is_token(type)) return partner && one_in(gen, 2) ? partner->address : plausible_token(f, NULL);
     if (partner && one_in(gen, 2)) return partner->address;
-    if (f->is_attack && NAMED(type, "from", "owner", "holder", "payer", "sender", "src") &&
-        !one_in(gen, f->depth ? 8 : 2))
-        return any_holder(f);
-    if (!one_in(gen, NAMED(type, "to", "rec", "benef", "behalf", "spender", "owner", "account", "user") ? 10 : 3))
-        return self;
+    if (f->is_attack && parameter_is_giver(type) && !one_in(gen, f->depth ? 8 : 2)) return any_holder(f);
+    if (!one_in(gen, parameter_is_taker(type) ? 10 : 3)) return self;
     if (one_in(gen, 2)) return plausible_token(f, NULL);
     return f->is_attack ? any_holder(f) : values_address(gen, f->call);
 }
@@ -138,11 +127,11 @@ static Word number_for(Filler *f, const AbiType *type) {
     Generator *gen = f->gen;
     if (type->members) return word_of(below(gen, type->members));
     if (one_in(gen, 12)) return type->bits < LEAST_AMOUNT_BITS ? values_number(gen, type->bits) : amount_for(f, type);
-    if (NAMED(type, "deadline", "expir", "validUntil", "max")) return word_mask(type->bits);
-    if (NAMED(type, "min", "least", "nonce", "timestamp")) return word_of(one_in(gen, 2));
-    if (NAMED(type, "gas")) return word_of(SOME_GAS);
-    if (string_ends_with_any_case(type->name, "id") || NAMED(type, "ids", "index", "position", "count"))
-        return plausible_id(f);
+    if (PARAMETER_NAMED(type, "deadline", "expiry", "expiration", "expire", "until", "max", "maximum"))
+        return word_mask(type->bits);
+    if (PARAMETER_NAMED(type, "min", "minimum", "least", "nonce", "timestamp")) return word_of(one_in(gen, 2));
+    if (PARAMETER_NAMED(type, "gas")) return word_of(SOME_GAS);
+    if (parameter_is_id(type) || PARAMETER_NAMED(type, "position", "count")) return plausible_id(f);
     if (type->bits < LEAST_AMOUNT_BITS) return one_in(gen, 2) ? plausible_id(f) : values_number(gen, type->bits);
     // Beside a call to pass on, it is ether to send along.
     if (f->wants_payloads && !f->depth && one_in(gen, 2)) return word_of(0);
