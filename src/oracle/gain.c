@@ -322,7 +322,8 @@ static bool donation_pays(Trial *trial, size_t donation) {
 // True if the attacker only trades back a price that another's trade has moved.
 static bool is_arbitrage(Trial *trial, const TradeReview *review, HasGained *has_gained) {
     return review->others_trade &&
-           !gains_in(trial, experiment_without(trial, (size_t)(review->others_trade - trial->sequence.items)), has_gained);
+           !gains_in(trial, experiment_without(trial, (size_t)(review->others_trade - trial->sequence.items)),
+                     has_gained);
 }
 
 static Gain explain(Trial *trial, const Suspicion *suspicion, Stake stake, HasGained *has_gained) {
@@ -330,7 +331,8 @@ static Gain explain(Trial *trial, const Suspicion *suspicion, Stake stake, HasGa
     if (is_dust(&stake, suspicion->amount)) return GAIN_DUST;
     stake.is_stolen &= suspicion->kind != BUG_NFT_LEAK; // which is what is in question
     if (!stake.is_present && is_handout(trial)) return GAIN_HANDOUT;
-    if ((stake.is_rigged && donation_pays(trial, stake.donation)) || stake.is_stolen || is_endless(trial)) return GAIN_THEFT;
+    if ((stake.is_rigged && donation_pays(trial, stake.donation)) || stake.is_stolen || is_endless(trial))
+        return GAIN_THEFT;
     if (stake.is_present) {
         if (waiting_decides(trial, has_gained)) return GAIN_INTEREST;
         if (others_decide(trial, stake, has_gained)) return GAIN_OTHERS;
@@ -402,9 +404,10 @@ void gain_weigh(Trial *trial, Verdict *verdict, HasGained *has_gained) {
     if (verdict->assumptions & ASSUME_DONATION) return; // which is `info` already
     TradeReview review = trading_review(trial->runner, trial->sequence);
     Stake stake = stake_of(trial);
-    Gain gain = review.culprit       ? GAIN_THEFT
-                : review.is_ordinary || is_arbitrage(trial, &review, has_gained) ? GAIN_TRADING
-                                     : explain(trial, &verdict->suspicion, stake, has_gained);
+    Gain gain = review.culprit ? GAIN_THEFT
+                : review.is_ordinary || is_arbitrage(trial, &review, has_gained)
+                    ? GAIN_TRADING
+                    : explain(trial, &verdict->suspicion, stake, has_gained);
     if (review.culprit)
         name_culprit(trial, verdict, review);
     else

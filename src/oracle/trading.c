@@ -17,8 +17,8 @@ typedef struct Books {
     Nets nets;
     bool pool_has_paid;
     const Call *others_trade; // the latest with a pool
-    VECTOR(Address) pools;  // that were found by how they behave
-    VECTOR(Asset) handouts; // what the attacker got as any account could
+    VECTOR(Address) pools;    // that were found by how they behave
+    VECTOR(Asset) handouts;   // what the attacker got as any account could
 } Books;
 
 double trading_share_value(Sandbox *sandbox, Address address) {
@@ -209,7 +209,8 @@ TradeReview trading_review(Runner *runner, Sequence sequence) {
             review_call(runner, call, &books, &review);
             continue;
         }
-        if (is_user(runner->sandbox->actors, call->sender) && moves_own_price(books.sandbox, call)) books.others_trade = call;
+        if (is_user(runner->sandbox->actors, call->sender) && moves_own_price(books.sandbox, call))
+            books.others_trade = call;
         runner_push(runner, call);
     }
     review.is_ordinary = books.pool_has_paid && !review.culprit && !has_victim(&books);

@@ -57,7 +57,9 @@ static Address donee_of(const Finding *finding) {
 
 // Whoever can take a user's money can as well leave the user without it, and keep none.
 static bool harms_have_one_cause(const Finding *a, const Finding *b) {
-    if (!word_is_zero(donee_of(a)) && word_equal(donee_of(a), donee_of(b)) && (is_in_system(a) || is_loss(a) || is_loss(b))) return true;
+    if (!word_is_zero(donee_of(a)) && word_equal(donee_of(a), donee_of(b)) &&
+        (is_in_system(a) || is_loss(a) || is_loss(b)))
+        return true;
     if (is_theft(a) && is_theft(b)) return is_in_system(a) && (needs_all_of(a, b) || needs_all_of(b, a));
     return is_theft(a) ? needs_all_of(b, a) : is_theft(b) && needs_all_of(a, b);
 }
@@ -80,8 +82,9 @@ bool finding_is_better(const Finding *finding, const Finding *known) {
     if (finding->function->contract->is_others != known->function->contract->is_others)
         return known->function->contract->is_others;
     // Units of two assets cannot be compared, and what ends in ether has been cashed in.
-    if (is_theft(finding) && finding->kind != known->kind && (finding->kind == BUG_ETHER_LEAK || known->kind == BUG_ETHER_LEAK) &&
-        needs_all_of(finding, known) && needs_all_of(known, finding))
+    if (is_theft(finding) && finding->kind != known->kind &&
+        (finding->kind == BUG_ETHER_LEAK || known->kind == BUG_ETHER_LEAK) && needs_all_of(finding, known) &&
+        needs_all_of(known, finding))
         return finding->kind == BUG_ETHER_LEAK;
     if (finding->amount > FAR_MORE * known->amount) return true;
     // So that the same one is kept in every run, whichever is found first.

@@ -8,6 +8,6 @@
 // every function that the other does, and for thefts and losses that all need a donation to one contract.
 bool findings_have_one_cause(const Finding *a, const Finding *b);
 
-// Of two such, true if the first is the better witness: it ranks higher, is a theft, is in the user's own code, takes far
-// more, or needs fewer functions.
+// Of two such, true if the first is the better witness: it ranks higher, is a theft, is in the user's own code, takes
+// far more, or needs fewer functions.
 bool finding_is_better(const Finding *finding, const Finding *known);

@@ -10,14 +10,14 @@ enum { SITUATION_COUNT = 1 << 16 };
 
 typedef struct Triage {
     Replayer *replayer;
-    Map files;                              // by suspicion and assumptions
-    Map paths;                              // those examined
-    Map sites;                              // of the findings so far, with their kinds
-    Map ranks;                              // of the best finding so far, by its key
-    uint64_t work;                          // that examining has taken
+    Map files;                                           // by suspicion and assumptions
+    Map paths;                                           // those examined
+    Map sites;                                           // of the findings so far, with their kinds
+    Map ranks;                                           // of the best finding so far, by its key
+    uint64_t work;                                       // that examining has taken
     uint64_t guessing_work[BUG_KIND_COUNT][GUESS_COUNT]; // likewise for guesses, which the first leaves out
-    uint8_t situations[SITUATION_COUNT];    // how often guesses were made in each, by its hash
-    const Function *unproved;               // whose failure was being proved when the replayer was stopped; else null
+    uint8_t situations[SITUATION_COUNT];                 // how often guesses were made in each, by its hash
+    const Function *unproved; // whose failure was being proved when the replayer was stopped; else null
     Arena arena;
 } Triage;
 

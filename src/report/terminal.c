@@ -159,7 +159,8 @@ static void add_coverage(Text *text, const Report *report) {
     // Most of a Foundry test contract is forge-std, which says nothing of the code under test. Nor does a set-up.
     size_t kept = 0;
     FOR_EACH (item, &coverages)
-        if (!contract_is_test((*item)->contract) && !is_set_up(report, (*item)->contract)) coverages.items[kept++] = *item;
+        if (!contract_is_test((*item)->contract) && !is_set_up(report, (*item)->contract))
+            coverages.items[kept++] = *item;
     if (kept) coverages.count = kept;
     size_t shown = MIN(coverages.count, COVERAGE_ROWS), width = 0;
     for (size_t i = 0; i < shown; i++) width = MAX(width, strlen(coverages.items[i]->contract->name));

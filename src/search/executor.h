@@ -41,7 +41,7 @@ typedef struct Executor {
     size_t before_failure;     // if it was logged and something in it failed, the comparisons up to there; else 0
     bool was_discarded;        // by vm.assume
     Lead lead;                 // of what is being run
-    Guess guess; // that each call is worth, even if it brings nothing new
+    Guess guess;               // that each call is worth, even if it brings nothing new
     Stage stage;
     double stage_began;
     bool is_in_the_past; // the subject could only be deployed at an earlier date

@@ -89,7 +89,7 @@ static void *load_lines(void *context) {
         counts[fit]++;
         add_line(fit == FIT_DAMAGED ? &damaged : &file->lines, line);
     }
-    if (counts[FIT_WHOLE]) 
+    if (counts[FIT_WHOLE])
         log_progress("Resuming from %zu stored sequence%s.", counts[FIT_WHOLE], counts[FIT_WHOLE] > 1 ? "s" : "");
     size_t unfit = counts[FIT_OUTDATED] + counts[FIT_UNDEPLOYABLE] + counts[FIT_UNRESOLVED];
     if (unfit) log_progress("%zu stored sequences do not fit today's code.", unfit);

@@ -18,7 +18,8 @@ Exit exit_find(Trial *trial, const Position *position);
 // Runs the sequence. True if it leaves a position, and that comes back.
 bool exit_is_whole(Trial *trial, Sequence sequence);
 
-// True if the call gets as far as sending the user its due, whether or not the funds are there. The state stays as it is.
+// True if the call gets as far as sending the user its due, whether or not the funds are there. The state stays as it
+// is.
 bool exit_starts_to_pay(Trial *trial, const Position *position, const Call *way);
 
 // Nine tenths of what was paid in. Fees take no more than the rest.

@@ -75,7 +75,8 @@ bool interference_shows(Trial *trial, const Position *position, Exit *undisturbe
     Sequence variant = without_attacker(trial);
     Position alone;
     if (has_taken || !position_find(&alone, trial, variant) || !word_equal(alone.paid, position->paid) ||
- alone.entry->function != position->entry->function) return false;
+        alone.entry->function != position->entry->function)
+        return false;
     *undisturbed = exit_find(trial, &alone);
     return !exit_falls_short(undisturbed, &alone) && last_call_matters(trial, position) &&
            !is_contest(trial, variant, &alone) && !has_stale_id(trial, position) &&

@@ -8,7 +8,8 @@
 // or shown a leak.
 MUST_USE bool interference_shows(Trial *trial, const Position *position, Exit *undisturbed);
 
-// True if nothing comes back when the user goes first, and the attacker after it. The position is then locked, not lost.
+// True if nothing comes back when the user goes first, and the attacker after it. The position is then locked, not
+// lost.
 bool interference_locks(Trial *trial, const Position *position);
 
 // The function to blame: the attacker's last, unless that only moves tokens; then the user's own way in.

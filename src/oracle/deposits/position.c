@@ -12,8 +12,7 @@ static bool may_enter(const Actors *actors, const Call *call) {
 bool position_is_likely(const Watch *watch) {
     Sandbox *sandbox = watch->sandbox;
     const Call *call = watch->call;
-    if (!watch->guess || !watch->outcome.changed_state || sandbox->sequence_state.attacker_is_named)
-        return false;
+    if (!watch->guess || !watch->outcome.changed_state || sandbox->sequence_state.attacker_is_named) return false;
     if (!is_attacker(sandbox->actors, call->sender))
         return may_enter(sandbox->actors, call) && transfers_dealings(ledger_transfers(sandbox), call->sender).payment;
     FOR_EACH (earlier, &watch->runner->calls)

@@ -1,8 +1,8 @@
 // A value of the block decides a payment, or reaches a selfdestruct, a delegatecall or a static call.
 // It ranks above `info` when it is used as randomness.
+#include "oracle/experiment.h"
 #include "oracle/trail.h"
 #include "sandbox/attacker/replies.h"
-#include "oracle/experiment.h"
 #include "sandbox/ledger.h"
 
 enum { RULE_VALUE, RULE_RANDOMNESS };

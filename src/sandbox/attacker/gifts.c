@@ -72,5 +72,6 @@ void gifts_note(Sandbox *sandbox) {
     sandbox->sequence_state.attacker_is_named |=
         call->relayed ? sandbox->vm->record.observed & OBSERVED_ORIGIN : names_attacker(sandbox->actors, call->data);
     sandbox->sequence_state.attacker_is_named |= uses_attackers_creation(sandbox, call);
-    if (is_donation(sandbox, call) || gives_nft_away(sandbox, call)) sandbox->sequence_state.assumptions |= ASSUME_DONATION;
+    if (is_donation(sandbox, call) || gives_nft_away(sandbox, call))
+        sandbox->sequence_state.assumptions |= ASSUME_DONATION;
 }

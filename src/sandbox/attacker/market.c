@@ -69,5 +69,6 @@ Word market_unit(Sandbox *sandbox, Address token) {
     Arena arena = {0};
     Bytes answer = sandbox_ask(sandbox, token, market_encode(&arena, SELECTOR_DECIMALS, NULL, 0));
     arena_free(&arena);
-    return word_exp(word_of(10), word_of(answer.size ? MIN(word_clamp(word_at(answer, 0)), DECIMALS_LIMIT) : USUAL_DECIMALS));
+    return word_exp(word_of(10),
+                    word_of(answer.size ? MIN(word_clamp(word_at(answer, 0)), DECIMALS_LIMIT) : USUAL_DECIMALS));
 }

@@ -92,7 +92,8 @@ Answered replies_note_ask(Latest *latest, const Message *message) {
 
 Word replies_usual_word(uint32_t selector) {
     if (token_is_callback(selector)) return word_shl(word_of(selector), 224);
-    return selector == SELECTOR_ON_FLASH_LOAN ? keccak(bytes_of_string("ERC3156FlashBorrower.onFlashLoan")) : word_of(1);
+    return selector == SELECTOR_ON_FLASH_LOAN ? keccak(bytes_of_string("ERC3156FlashBorrower.onFlashLoan"))
+                                              : word_of(1);
 }
 
 static Status reply_as_usual(Sandbox *sandbox, Frame *frame) {

@@ -82,8 +82,8 @@ static void turn_mint_into_transfer(Arena *arena, Sandbox *sandbox, Call *call, 
     call->data = market_encode(arena, SELECTOR_TRANSFER, words, COUNT_OF(words));
 }
 
-// The calls that the test itself makes. They are run, so that what they create is a target for the next. The users stand
-// in for the accounts that the test makes up.
+// The calls that the test itself makes. They are run, so that what they create is a target for the next. The users
+// stand in for the accounts that the test makes up.
 static void add_seeds(Reading *r, Transcript *transcript) {
     Sandbox *sandbox = r->sandbox;
     Block block = sandbox->genesis.snapshot.block;

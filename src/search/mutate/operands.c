@@ -1,8 +1,8 @@
 #include "search/mutate/operands.h"
 
+#include "sandbox/attacker/replies.h"
 #include "sandbox/rule_check.h"
 #include "subject/tree.h"
-#include "sandbox/attacker/replies.h"
 
 enum { EARLIER_CALLS = 8 };
 

@@ -51,7 +51,8 @@ static Word choose_stake(Scene *scene, const Deposit *deposit, Word times) {
     Sandbox *sandbox = scene->ex->sandbox;
     Word stake = deposit->payment.amount;
     Asset asset = deposit->payment.asset;
-    if (word_bit_length(stake) < LEAST_BITS) stake = asset.standard ? market_unit(sandbox, asset.token) : word_of(WEI_PER_ETHER);
+    if (word_bit_length(stake) < LEAST_BITS)
+        stake = asset.standard ? market_unit(sandbox, asset.token) : word_of(WEI_PER_ETHER);
     if (!asset.standard) return stake;
     Word held = market_balance(sandbox, asset.token, scene->sender);
     Word most = word_round_down(word_div(held, word_shl(times, 1)));
