@@ -58,8 +58,9 @@ static bool is_arbitrary(const Trial *trial, const CallRecord *call, const Visit
     bool is_given = false;
     abi_find_leaves(&leaves, trial->call->function->abi->inputs, arguments);
     FOR_EACH (leaf, &leaves)
-        is_given |= leaf->type->kind == ABI_BYTES &&
-                    abi_selector_of((Bytes){arguments.data + leaf->offset, leaf->size}) == call->selector;
+        is_given |=
+            leaf->type->kind == ABI_BYTES &&
+            (leaf->size < SELECTOR_SIZE ? 0 : abi_selector_of(bytes_after(arguments, leaf->offset))) == call->selector;
     vector_free(&leaves);
     return is_given && taint_of(visit->target) & TAINT_ARGUMENT && !record_pays_ether(call);
 }

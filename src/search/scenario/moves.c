@@ -230,7 +230,7 @@ bool moves_act_within(Scene *scene) {
     const Target *target = any_caller_back(scene);
     if (!target) return false;
     Target chosen = *target;
-    Ask ask;
+    Ask ask = {0};
     Call outer;
     if (one_in(gen, 2) && scene_act(scene, chosen, ACT_TRIES)) {
         outer = scene->last;

@@ -221,7 +221,7 @@ void scene_maximise(Scene *scene) {
     Generator *gen = scene->ex->gen;
     Call call = scene->last;
     size_t inner = count_inner_successes(gen->sandbox), seen = 0;
-    Input chosen;
+    Input chosen = {0};
     inputs_list(&gen->inputs, gen->subject, (Sequence){&call, 1}, 0, INPUT_VALUE);
     FOR_EACH (input, &gen->inputs) {
         unsigned bits = word_bit_length(input_get((Sequence){&call, 1}, input));
@@ -229,7 +229,7 @@ void scene_maximise(Scene *scene) {
                          bits && bits < MOST_BITS;
         if (is_amount && (input->node + 1 == tree_size(&call) || !seen) && one_in(gen, ++seen)) chosen = *input;
     }
-    if (!seen) return;
+    if (!chosen.type) return;
     scene_undo(scene);
     input_set(&gen->scratch, (Sequence){&call, 1}, &chosen, find_largest(scene, call, &chosen, inner));
     scene_run(scene, call);
