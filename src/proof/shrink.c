@@ -1,6 +1,7 @@
 #include "proof/shrink.h"
 
 #include "proof/simplify.h"
+#include "subject/input.h"
 
 enum { ROUND_LIMIT = 4, WORK_LIMIT = 600000, PATTERN_WORK_LIMIT = 30000, GROWTH_LIMIT = 4 };
 
@@ -99,13 +100,20 @@ static void recast(Shrinker *s, Address from, Address to) {
     if (changed > 1) try_variant(s, count);
 }
 
+// The attacker in place of its contract, as the caller, and then also where it is named.
 static void drop_relays(Shrinker *s) {
-    size_t count = copy_best(s), changed = 0;
-    for (size_t i = 0; i < count; i++) {
-        changed += s->variant[i].relayed;
-        s->variant[i].relayed = false;
+    const Subject *subject = s->replayer->sandbox->subject;
+    for (int renames = 0; renames < 2; renames++) {
+        size_t count = copy_best(s), changed = 0;
+        for (Call *call = s->variant; call < s->variant + count; call++) {
+            Call before = *call;
+            call->relayed = false;
+            if (renames)
+                inputs_rename(&s->replayer->arena, subject, call, ATTACKER_CONTRACT, subject->rules.actors.attacker);
+            changed += !call_is_copy(call, &before);
+        }
+        if (changed > 1 && try_variant(s, count)) return;
     }
-    if (changed > 1) try_variant(s, count);
 }
 
 bool shrink(Replayer *replayer, Case *best) {

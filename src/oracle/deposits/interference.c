@@ -68,6 +68,15 @@ static bool has_stale_id(Trial *trial, const Position *position) {
     return comes_back;
 }
 
+// True if one who paid nothing could take as much, as by being the first to claim a role. That is a leak, not a way
+// out.
+static bool is_anyones(Trial *trial, const Position *position) {
+    Position strangers = *position;
+    strangers.user = STRANGER;
+    Exit exit = exit_find(trial, &strangers);
+    return !exit_falls_short(&exit, &strangers);
+}
+
 bool interference_shows(Trial *trial, const Position *position, Exit *undisturbed) {
     Sandbox *sandbox = trial->sandbox;
     // Then it has stolen that, which is a leak, or else borrowed it.
@@ -78,7 +87,7 @@ bool interference_shows(Trial *trial, const Position *position, Exit *undisturbe
         alone.entry->function != position->entry->function)
         return false;
     *undisturbed = exit_find(trial, &alone);
-    return !exit_falls_short(undisturbed, &alone) && last_call_matters(trial, position) &&
+    return !exit_falls_short(undisturbed, &alone) && !is_anyones(trial, &alone) && last_call_matters(trial, position) &&
            !is_contest(trial, variant, &alone) && !has_stale_id(trial, position) &&
            (position->asset.standard || !word_is_zero(experiment_needed_value(trial, position->first)));
 }
