@@ -238,6 +238,27 @@ abstract contract Owned {
     function setFee(uint to) external { require(msg.sender == owner); fee = to; }
 }
 
+// sound
+contract OwnerMaySweep {
+    address owner = msg.sender;
+    mapping(address => uint) public saved;
+    function save() external payable { saved[msg.sender] += msg.value; }
+    function take() external { uint amount = saved[msg.sender]; saved[msg.sender] = 0; payable(msg.sender).transfer(amount); }
+    function sweep() external { require(msg.sender == owner); payable(owner).transfer(address(this).balance); }
+}
+
+// sound
+contract PaysWhoeverIsNamed {
+    struct Request { address to; uint amount; }
+    Request[] queue;
+    uint next;
+    function enqueue(address to) external payable { queue.push(Request(to, msg.value)); }
+    function process() external {
+        Request memory request = queue[next++];
+        if (!payable(request.to).send(request.amount)) queue.push(request);
+    }
+}
+
 // takeover/owner
 contract AnyoneBecomesOwner is Owned {
     function setOwner(address to) external { owner = to; }

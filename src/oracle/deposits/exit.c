@@ -1,13 +1,14 @@
 #include "oracle/deposits/exit.h"
 
 #include "oracle/deposits/ways_out.h"
+#include "oracle/experiment.h"
 #include "sandbox/attacker/market.h"
 #include "sandbox/ledger.h"
 #include "sandbox/probe.h"
 #include "sandbox/transcript.h"
 #include "subject/tree.h"
 
-enum { ROUND_LIMIT = 6, PREPARATION_LIMIT = 8, DAY = 24 * 60 * 60, BLOCK_TIME = 12 };
+enum { ROUND_LIMIT = 6, PREPARATION_LIMIT = 8, REPEAT_LIMIT = 32, DAY = 24 * 60 * 60, BLOCK_TIME = 12 };
 
 static const uint32_t WAITS[] = {0, 31 * DAY, 5 * 366 * DAY};
 
@@ -151,6 +152,23 @@ static Move best_pair(Leaving *l, const WaysOut *ways) {
     return best;
 }
 
+// True if some way pays when it is made again and again, as one that works through a queue does.
+static bool pays_in_the_end(Leaving *l, const WaysOut *ways) {
+    Snapshot before = sandbox_snapshot(l->sandbox);
+    const Function *tried = NULL;
+    bool pays = false;
+    FOR_EACH (way, ways) {
+        if (pays || way->function == tried) continue;
+        Call call = *way;
+        for (int turn = 0; turn < REPEAT_LIMIT && !pays && run(l, &call, 0).changed_state; turn++) {
+            tried = way->function;
+            pays = !word_is_zero(paid_out(l));
+        }
+        sandbox_rollback(l->sandbox, &before);
+    }
+    return pays;
+}
+
 static void make(Leaving *l, Move *move, Arena *arena) {
     for (Call *call = move->calls; call < move->calls + move->count; call++) {
         run(l, call, call->time_delay);
@@ -178,6 +196,7 @@ Exit exit_find(Trial *trial, const Position *position) {
         l.exit.is_complete = word_is_zero(move.pays);
         if (!l.exit.is_complete) make(&l, &move, trial->arena);
     }
+    l.exit.is_complete = l.exit.is_complete && !pays_in_the_end(&l, &ways);
     FOR_EACH (way, &ways)
         if (!l.exit.calls.count && !l.exit.attempt.function && fails_as_it_pays(&l, way))
             l.exit.attempt = call_copy(trial->arena, way);
@@ -192,4 +211,9 @@ bool exit_is_whole(Trial *trial, Sequence sequence) {
     if (!position_find(&position, trial, sequence)) return false;
     Exit exit = exit_find(trial, &position);
     return !exit_falls_short(&exit, &position);
+}
+
+bool exit_is_first_claim(Trial *trial, Sequence sequence, const Position *position) {
+    experiment_run(trial, (Sequence){sequence.items, position->first}, position->first);
+    return !exit_find(trial, position).calls.count;
 }

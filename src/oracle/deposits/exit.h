@@ -18,6 +18,10 @@ Exit exit_find(Trial *trial, const Position *position);
 // Runs the sequence. True if it leaves a position, and that comes back.
 bool exit_is_whole(Trial *trial, Sequence sequence);
 
+// Runs the sequence up to the position's first entry. True if nothing comes back there. Else the entry may have been
+// for another, and what comes back is no part of it.
+bool exit_is_first_claim(Trial *trial, Sequence sequence, const Position *position);
+
 // True if the call gets as far as sending the user its due, whether or not the funds are there. The state stays as it
 // is.
 bool exit_starts_to_pay(Trial *trial, const Position *position, const Call *way);

@@ -2,6 +2,7 @@
 
 #include "oracle/experiment.h"
 #include "sandbox/attacker/takings.h"
+#include "sandbox/ledger.h"
 #include "subject/input.h"
 
 static Sequence without_attacker(const Trial *trial) {
@@ -77,6 +78,24 @@ static bool is_anyones(Trial *trial, const Position *position) {
     return !exit_falls_short(&exit, &strangers);
 }
 
+// True if a trusted account has taken the asset out of those contracts. Whoever leaves last then bears that.
+static bool was_emptied(Trial *trial, const Position *position) {
+    Sandbox *sandbox = trial->sandbox;
+    size_t fixed = sandbox->subject->deployed.count;
+    experiment_run(trial, (Sequence){trial->sequence.items, fixed}, fixed);
+    for (size_t i = trial->runner->calls.count; i < trial->sequence.count; i++) {
+        const Call *call = &trial->sequence.items[i];
+        if (!runner_push(trial->runner, call).changed_state || is_attacker(sandbox->actors, call->sender) ||
+            is_user(sandbox->actors, call->sender))
+            continue;
+        const Transfers *transfers = ledger_transfers(sandbox);
+        FOR_EACH (transfer, transfers)
+            if (assets_equal(transfer->asset, position->asset) && LISTS_ADDRESS(&position->contracts, transfer->from))
+                return true;
+    }
+    return false;
+}
+
 bool interference_shows(Trial *trial, const Position *position, Exit *undisturbed) {
     Sandbox *sandbox = trial->sandbox;
     // Then it has stolen that, which is a leak, or else borrowed it.
@@ -89,6 +108,7 @@ bool interference_shows(Trial *trial, const Position *position, Exit *undisturbe
     *undisturbed = exit_find(trial, &alone);
     return !exit_falls_short(undisturbed, &alone) && !is_anyones(trial, &alone) && last_call_matters(trial, position) &&
            !is_contest(trial, variant, &alone) && !has_stale_id(trial, position) &&
+           exit_is_first_claim(trial, variant, &alone) && !was_emptied(trial, position) &&
            (position->asset.standard || !word_is_zero(experiment_needed_value(trial, position->first)));
 }
 

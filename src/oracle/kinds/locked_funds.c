@@ -71,7 +71,7 @@ static bool judge_position(Trial *trial, Verdict *verdict) {
     Position position;
     if (!position_find(&position, trial, trial->sequence)) return false;
     Exit exit = exit_find(trial, &position), undisturbed;
-    if (exit.calls.count) return false;
+    if (exit.calls.count || !exit.is_complete) return false;
     const char *user = trial_name(trial, position.user), *amount = trial_amount(trial, position.asset, position.paid);
     if (is_undisturbed(trial, &position)) {
         if (!exit.attempt.function || position.entry != trial->call || !is_owed(trial, &position, exit.attempt))

@@ -88,12 +88,6 @@ static bool judge_forced(Trial *trial, Verdict *verdict) {
     return true;
 }
 
-// If something came back before the entry, the entry may have been for another, and what comes back is no part of it.
-static bool is_first_claim(Trial *trial, const Position *position) {
-    experiment_run(trial, (Sequence){trial->sequence.items, position->first}, position->first);
-    return !exit_find(trial, position).calls.count;
-}
-
 // A fee or a spread takes its part of any deposit. So the loss is neither if the first deposit alone comes back, or a
 // smaller one does.
 static bool is_no_fee(Trial *trial, const Position *position) {
@@ -127,8 +121,8 @@ static bool judge_position(Trial *trial, Verdict *verdict) {
     const char *cause;
     if (is_last_alone(trial, &position)) {
         Word half = word_shr(position.paid, 1);
-        if (!exit.calls.count || word_less(half, exit.returned) || !is_first_claim(trial, &position) ||
-            !is_no_fee(trial, &position))
+        if (!exit.calls.count || word_less(half, exit.returned) ||
+            !exit_is_first_claim(trial, trial->sequence, &position) || !is_no_fee(trial, &position))
             return false;
         verdict->rule = RULE_ROUND_TRIP;
         verdict->severity = SEVERITY_MEDIUM;
