@@ -169,11 +169,10 @@ bool trust_is_misplaced(Runner *runner, Arena *arena, Sequence sequence) {
     if (first == sequence.count) return false;
     bool is_relied_on = false;
     for (size_t i = runner_seek(runner, (Sequence){variant.items, first}); i < variant.count && !is_relied_on; i++) {
-        // A call that names it, and then refuses the stranger's answers, vets it for later use.
+        // A call that names it, and then refuses the stranger's answers, vets it.
         bool is_refused = runner_push(runner, &variant.items[i]).status != STATUS_SUCCESS;
         bool is_naming = variant.items[i].data.data != sequence.items[i].data.data;
-        is_relied_on =
-            (!is_naming || (is_refused && i + 1 < variant.count)) && relies_on(&runner->sandbox->vm->record, STRANGER);
+        is_relied_on = (!is_naming || is_refused) && relies_on(&runner->sandbox->vm->record, STRANGER);
     }
     for (size_t i = runner_seek(runner, sequence); i < sequence.count; i++) runner_push(runner, &sequence.items[i]);
     return is_relied_on;

@@ -47,8 +47,9 @@ static bool hoist(Shrinker *s, size_t index, size_t node) {
     Call dropped = outer;
     call_move_surroundings(&s->variant[index], &dropped);
     if (try_variant(s, count)) return true;
+    if (count == s->capacity) return false;
     memmove(s->variant + index + 1, s->variant + index, (count - index) * sizeof(Call));
-    for (size_t late = 0; late < 2 && count < s->capacity; late++) {
+    for (size_t late = 0; late < 2; late++) {
         s->variant[index + late] = outer;
         s->variant[index + !late] = inner;
         if (try_variant(s, count + 1)) return true;

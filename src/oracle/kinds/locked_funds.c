@@ -3,6 +3,7 @@
 #include "oracle/experiment.h"
 #include "oracle/questions.h"
 #include "oracle/sites.h"
+#include "sandbox/ledger.h"
 #include "sandbox/print/names.h"
 #include "sandbox/probe.h"
 #include "subject/input.h"
@@ -101,23 +102,40 @@ static bool last_succeeds(Trial *trial, Sequence variant) {
     return experiment_run(trial, variant, variant.count - 1);
 }
 
-// True if the last call goes through with another number, as after a change of price.
-static bool needs_other_number(Trial *trial, Sequence jammed) {
+// True if the sequence's last call goes through with another number at this input.
+static bool succeeds_otherwise(Trial *trial, Sequence variant, const Input *input) {
+    Call last = *vector_last(&variant);
+    Word number = input_get(variant, input);
+    const Word others[] = {word_shr(number, 1), word_add(number, word_of(1)), word_shl(number, 1),
+                           word_shl(number, 30)};
+    bool succeeds = false;
+    for (size_t i = 0; i < COUNT_OF(others) && !succeeds; i++) {
+        succeeds = input_set(trial->arena, variant, input, others[i]) && last_succeeds(trial, variant);
+        *vector_last(&variant) = last;
+    }
+    return succeeds;
+}
+
+static bool last_moves(Trial *trial, Sequence variant, Word amount) {
+    last_succeeds(trial, variant);
+    const Transfers *transfers = ledger_transfers(trial->sandbox);
+    FOR_EACH (transfer, transfers)
+        if (word_equal(transfer->amount, amount)) return true;
+    return false;
+}
+
+// True if the gift has only changed a price: another number goes through, or the amount was the only one that could.
+static bool needs_other_number(Trial *trial, Sequence jammed, Sequence control) {
     Inputs inputs = {0};
     inputs_list(&inputs, trial->sandbox->subject, jammed, jammed.count - 1, INPUT_VALUE);
-    Call last = *vector_last(&jammed);
-    bool succeeds = false;
-    FOR_EACH (input, &inputs) {
-        Word number = input_get(jammed, input);
-        const Word others[] = {word_shr(number, 1), word_add(number, word_of(1)), word_shl(number, 1),
-                               word_shl(number, 30)};
-        for (size_t i = 0; i < COUNT_OF(others) && input->type->kind == ABI_UINT && !succeeds; i++) {
-            succeeds = input_set(trial->arena, jammed, input, others[i]) && last_succeeds(trial, jammed);
-            *vector_last(&jammed) = last;
-        }
-    }
+    bool needs = false;
+    FOR_EACH (input, &inputs)
+        if (input->type->kind == ABI_UINT && !needs)
+            needs =
+                succeeds_otherwise(trial, jammed, input) ||
+                (last_moves(trial, control, input_get(control, input)) && !succeeds_otherwise(trial, control, input));
     inputs_free(&inputs);
-    return succeeds;
+    return needs;
 }
 
 // True if it goes through after a wait, or after any plain call that a user can make.
@@ -151,7 +169,7 @@ static bool judge_gift(Trial *trial, Verdict *verdict) {
     word_store(call_edit_arguments(trial->arena, vector_last(&control) - 1, 0), STRANGER);
     word_store(call_edit_arguments(trial->arena, gift, WORD_SIZE), word_of(1));
     if (!experiment_run(trial, control, control.count - 2) || last_succeeds(trial, jammed) ||
-        needs_other_number(trial, jammed) || can_be_mended(trial, jammed))
+        needs_other_number(trial, jammed, control) || can_be_mended(trial, jammed))
         return false;
     verdict->rule = RULE_JAMMED;
     verdict->severity = SEVERITY_MEDIUM;

@@ -2,6 +2,8 @@
 
 #include "sandbox/attacker/stand_in_token.h"
 #include "sandbox/ledger.h"
+#include "subject/input.h"
+#include "subject/parameter.h"
 
 static bool has_payable_function(const Contract *contract) {
     FOR_EACH (function, &contract->abi.functions)
@@ -33,6 +35,33 @@ static bool gives_tokens_away(Sandbox *sandbox, const Call *call) {
             continue;
         const Account *recipient = sandbox_account(sandbox, transfer->to);
         if (recipient->code->bytes.size && !recipient->native && recipient->warm_in != sandbox->vm->transaction)
+            return true;
+    }
+    return false;
+}
+
+static bool names_as_taker(const Sandbox *sandbox, const Call *call, Address address) {
+    Inputs inputs = {0};
+    inputs_list_arguments(&inputs, sandbox->subject, call);
+    bool names = false;
+    FOR_EACH (input, &inputs)
+        names |= input->type->kind == ABI_ADDRESS && parameter_is_taker(input->type) &&
+                 word_equal(input_get((Sequence){(Call *)call, 1}, input), address);
+    inputs_free(&inputs);
+    return names;
+}
+
+// True if a user has had its proceeds paid to a contract, or anyone has had them left with the contract that owes them.
+static bool gives_proceeds_away(Sandbox *sandbox, const Call *call) {
+    if (function_is_constructor(call->function)) return false;
+    Address caller = call_caller(call);
+    // The ledger leaves out what a contract pays to itself.
+    FOR_EACH (log, &sandbox->vm->record.logs) {
+        if (log->topic_count != 3 || !word_equal(log->topics[0], TRANSFER_TOPIC)) continue;
+        Address from = log->topics[1], to = word_to_address(log->topics[2]);
+        bool is_stray = word_equal(from, to) || is_user(sandbox->actors, call->sender);
+        if (is_stray && !word_equal(from, caller) && !word_equal(to, caller) && holds_address(call->data, to) &&
+            sandbox_account(sandbox, to)->code->bytes.size && names_as_taker(sandbox, call, to))
             return true;
     }
     return false;
@@ -72,6 +101,6 @@ void gifts_note(Sandbox *sandbox) {
     sandbox->sequence_state.attacker_is_named |=
         call->relayed ? sandbox->vm->record.observed & OBSERVED_ORIGIN : names_attacker(sandbox->actors, call->data);
     sandbox->sequence_state.attacker_is_named |= uses_attackers_creation(sandbox, call);
-    if (is_donation(sandbox, call) || gives_nft_away(sandbox, call))
+    if (is_donation(sandbox, call) || gives_nft_away(sandbox, call) || gives_proceeds_away(sandbox, call))
         sandbox->sequence_state.assumptions |= ASSUME_DONATION;
 }

@@ -1,5 +1,7 @@
 pragma solidity 0.8.28;
 
+import {Coin} from "./Coin.sol";
+
 // sound
 contract OwnersAirdrop {
     address owner = msg.sender;
@@ -80,4 +82,16 @@ contract AnyoneNamesTheHeir {
     bytes32 heir;
     function name(bytes32 digest) external { heir = digest; }
     function inherit() external { require(keccak256(abi.encode(msg.sender)) == heir); selfdestruct(payable(msg.sender)); }
+}
+
+// sound
+contract SellsAndSkims {
+    Coin coin = new Coin();
+    constructor() { coin.mint(address(this), 1e24); }
+    uint stock = 1e24;
+    address owner = msg.sender;
+
+    function buy(address to) external payable { stock -= msg.value; coin.transfer(to, msg.value); }
+    function collect() external { payable(owner).transfer(address(this).balance); }
+    function skim() external { coin.transfer(msg.sender, coin.balanceOf(address(this)) - stock); }
 }

@@ -143,3 +143,20 @@ contract DelegatesABlindPayment {
 
     function pay() external { (bool ok,) = code.delegatecall(msg.data); require(ok); }
 }
+
+interface Plugin { function tag() external returns (uint); }
+
+// sound
+contract OwnerVetsAPlugin {
+    address owner = msg.sender;
+    address plugin;
+    uint installs;
+    uint seen;
+
+    function install(address next) external {
+        installs++;
+        require(msg.sender == owner && next != plugin && Plugin(next).tag() == 1967);
+        plugin = next;
+    }
+    function look() external { if (plugin == address(0)) seen = installs; }
+}
