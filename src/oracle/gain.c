@@ -10,7 +10,7 @@
 #include "subject/input.h"
 #include "subject/wiring.h"
 
-enum { THROWS = 32 };
+enum { THROWS = 32, DUST = 1000 };
 
 static size_t deployment_count(const Trial *trial) {
     return trial->sandbox->subject->deployed.count;
@@ -297,10 +297,16 @@ static bool is_endless(Trial *trial) {
     return ledger_attackers_dealings(trial->sandbox).receipt;
 }
 
-// True for a few units that rounding leaves of far more that the attacker paid.
-static bool is_dust(const Stake *stake, double amount) {
-    enum { DUST = 1000 };
-    return amount && amount < DUST && stake->is_present && word_to_double(stake->largest) > DUST * amount;
+static bool takes_time(const Trial *trial, size_t from) {
+    for (size_t i = from + 1; i < trial->sequence.count; i++)
+        if (trial->sequence.items[i].time_delay) return true;
+    return false;
+}
+
+// True for a few units that rounding leaves of far more that the attacker paid, or that it must wait for.
+static bool is_dust(const Trial *trial, const Stake *stake, double amount) {
+    return amount && amount < DUST && stake->is_present &&
+           (word_to_double(stake->largest) > DUST * amount || takes_time(trial, stake->first));
 }
 
 // True if the attacker only takes out what the set-up had paid in for it.
@@ -328,7 +334,7 @@ static bool is_arbitrage(Trial *trial, const TradeReview *review, HasGained *has
 
 static Gain explain(Trial *trial, const Suspicion *suspicion, Stake stake, HasGained *has_gained) {
     if (is_own(trial->sandbox->actors, &stake, suspicion->amount)) return GAIN_OWN;
-    if (is_dust(&stake, suspicion->amount)) return GAIN_DUST;
+    if (is_dust(trial, &stake, suspicion->amount)) return GAIN_DUST;
     stake.is_stolen &= suspicion->kind != BUG_NFT_LEAK; // which is what is in question
     if (!stake.is_present && is_handout(trial)) return GAIN_HANDOUT;
     if ((stake.is_rigged && donation_pays(trial, stake.donation)) || stake.is_stolen || is_endless(trial))

@@ -259,6 +259,18 @@ contract PaysWhoeverIsNamed {
     }
 }
 
+// sound
+contract LendsToAnyReceiver {
+    Faucet public collateral = new Faucet();
+    mapping(address => uint) public saved;
+    function save() external payable { saved[msg.sender] += msg.value; }
+    function take(uint amount) external { saved[msg.sender] -= amount; payable(msg.sender).transfer(amount); }
+    function borrow(address payable to) external {
+        require(to == address(0xb0b) && collateral.transferFrom(msg.sender, address(this), 1e18));
+        to.transfer(address(this).balance);
+    }
+}
+
 // takeover/owner
 contract AnyoneBecomesOwner is Owned {
     function setOwner(address to) external { owner = to; }

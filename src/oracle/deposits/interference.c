@@ -78,20 +78,22 @@ static bool is_anyones(Trial *trial, const Position *position) {
     return !exit_falls_short(&exit, &strangers);
 }
 
-// True if a trusted account has taken the asset out of those contracts. Whoever leaves last then bears that.
+// True if the asset has left those contracts by a trusted account's call, or for a receiver that the attacker named.
+// That is the owner's choice, a loan, or a leak.
 static bool was_emptied(Trial *trial, const Position *position) {
     Sandbox *sandbox = trial->sandbox;
     size_t fixed = sandbox->subject->deployed.count;
     experiment_run(trial, (Sequence){trial->sequence.items, fixed}, fixed);
     for (size_t i = trial->runner->calls.count; i < trial->sequence.count; i++) {
         const Call *call = &trial->sequence.items[i];
-        if (!runner_push(trial->runner, call).changed_state || is_attacker(sandbox->actors, call->sender) ||
-            is_user(sandbox->actors, call->sender))
-            continue;
+        if (!runner_push(trial->runner, call).changed_state || is_user(sandbox->actors, call->sender)) continue;
         const Transfers *transfers = ledger_transfers(sandbox);
-        FOR_EACH (transfer, transfers)
-            if (assets_equal(transfer->asset, position->asset) && LISTS_ADDRESS(&position->contracts, transfer->from))
+        FOR_EACH (transfer, transfers) {
+            bool is_sent_on = !is_attacker(sandbox->actors, transfer->to) && holds_address(call->data, transfer->to);
+            if (assets_equal(transfer->asset, position->asset) && LISTS_ADDRESS(&position->contracts, transfer->from) &&
+                (is_sent_on || is_privileged(sandbox->actors, call->sender)))
                 return true;
+        }
     }
     return false;
 }
@@ -103,7 +105,7 @@ bool interference_shows(Trial *trial, const Position *position, Exit *undisturbe
     Sequence variant = without_attacker(trial);
     Position alone;
     if (has_taken || !position_find(&alone, trial, variant) || !word_equal(alone.paid, position->paid) ||
-        alone.entry->function != position->entry->function)
+        alone.entry->function != position->entry->function || !bytes_equal(alone.entry->data, position->entry->data))
         return false;
     *undisturbed = exit_find(trial, &alone);
     return !exit_falls_short(undisturbed, &alone) && !is_anyones(trial, &alone) && last_call_matters(trial, position) &&
