@@ -77,8 +77,9 @@ bool findings_have_one_cause(const Finding *a, const Finding *b) {
 }
 
 bool finding_is_better(const Finding *finding, const Finding *known) {
+    // A theft says more than the loss that it causes, even if it needs a loan.
+    if (finding->severity == known->severity && is_theft(finding) != is_theft(known)) return is_theft(finding);
     if (finding_rank(finding) != finding_rank(known)) return finding_rank(finding) > finding_rank(known);
-    if (is_theft(finding) != is_theft(known)) return is_theft(finding);
     if (finding->function->contract->is_others != known->function->contract->is_others)
         return known->function->contract->is_others;
     // Units of two assets cannot be compared, and what ends in ether has been cashed in.

@@ -87,7 +87,7 @@ def test_a_token_that_drains_its_pool_is_found_and_replays_without_the_node(spac
 @pytest.mark.parametrize("name", ["BurningToken", "DoublingToken"])
 def test_the_pool_is_found_from_its_token(space, exchange, proxy, name):
     token, pool = exchange.list_token(name)
-    run = space.fuzz(token, fork=proxy.url, calls=150_000)
+    run = space.fuzz(token, fork=proxy.url, calls=600_000)
     assert kinds_of(run) == {"token-leak"}
     assert name != "BurningToken" or run.only_finding()["contract"].lower() == f"token_{token[2:10]}"
     assert {pool, exchange.dollar} <= {contract["address"] for contract in run.report["fork"]["contracts"]}
