@@ -31,26 +31,33 @@ tell_of_state_tests() {
 } >&2
 
 # install_packages [MORE...] installs those that are missing. On other systems, CMake names what it cannot find.
+# PACKAGE:arm64 names no command, but that architecture's build of the package.
 install_packages() {
     command -v dpkg-query >/dev/null || return 0
-    local wanted=("${packages[@]}" "$@") missing=() installed entry
-    installed=$(dpkg-query --show --showformat='<${Package} ${db:Status-Status}>' "${wanted[@]%:*}" 2>/dev/null) || true
+    local wanted=("${packages[@]}" "$@") missing=() installed entry name
+    installed=$(dpkg-query --show \
+        --showformat='<${Package} ${db:Status-Status}><${Package}:${Architecture} ${db:Status-Status}>' \
+        "${wanted[@]%:*}" 2>/dev/null) || true
     for entry in "${wanted[@]}"; do
         [[ $entry == *:* ]] && command -v "${entry#*:}" >/dev/null && continue
-        [[ $installed == *"<${entry%:*} installed>"* ]] || missing+=("${entry%:*}")
+        if [[ $entry == *:arm64 ]]; then name=$entry; else name=${entry%:*}; fi
+        [[ $installed == *"<$name installed>"* ]] || missing+=("$name")
     done
     ((${#missing[@]})) || return 0
 
     echo "Installing missing packages: ${missing[*]}" >&2
-    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=120)
+    local sudo=() by_hand="apt-get install ${missing[*]}"
+    [[ ${missing[*]} != *:arm64* ]] || by_hand="dpkg --add-architecture arm64 && apt-get update && $by_hand"
     if ((EUID != 0)); then
-        command -v sudo >/dev/null || die "there is no sudo; as root, run: apt-get install ${missing[*]}"
-        apt=(sudo "${apt[@]}")
+        command -v sudo >/dev/null || die "there is no sudo; as root, run: $by_hand"
+        sudo=(sudo)
     fi
+    [[ ${missing[*]} != *:arm64* ]] || "${sudo[@]}" dpkg --add-architecture arm64 || die "as root, run: $by_hand"
+    local apt=("${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=120)
     # One unreachable source fails the update, but need not fail the installation.
     "${apt[@]}" update </dev/null >&2 || true
     "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" </dev/null >&2 ||
-        die "could not install the packages; as root, run: apt-get install ${missing[*]}"
+        die "could not install the packages; as root, run: $by_hand"
 }
 
 # install_from_npm MANIFEST FOLDER installs what a package.json pins, unless just that is there.
@@ -94,8 +101,8 @@ configure() {
     CMAKE_GENERATOR=Ninja in_build cmake -S "$root" -B "$build" "$@"
 }
 
-# compile TARGET builds what is stale.
+# compile TARGET... builds what is stale.
 compile() {
     [[ -f $build/build.ninja || -f $build/Makefile ]] || configure
-    in_build cmake --build "$build" --target "$1"
+    in_build cmake --build "$build" --target "$@"
 }
