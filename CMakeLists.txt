@@ -74,6 +74,7 @@ assay_layer(store)
 assay_layer(campaign PkgConfig::hiredis)
 assay_layer(testing)
 assay_layer(cli)
+include(cmake/Stencils.cmake)
 include(cmake/WordLists.cmake)
 
 add_executable(assay src/main.c)

@@ -1,6 +1,7 @@
 // One call or creation, from its message to its result: vm_call().
 #include "evm/address.h"
 #include "evm/fast/execute.h"
+#include "evm/memory.h"
 #include "evm/precompiles/precompiles.h"
 #include "evm/stepper.h"
 
@@ -107,7 +108,12 @@ static Code *code_to_run(Vm *vm, Frame *frame) {
 static void open_frame(Vm *vm, Frame *frame) {
     frame->depth = vm->depth++;
     frame->gas = frame->message.gas;
+    if (UNLIKELY(!frame->memory)) {
+        frame->vm = vm;
+        frame->memory = memory_alloc(frame->memory_capacity = NEAR_MEMORY, 1);
+    }
     if (frame->memory_size) memset(frame->memory, 0, frame->memory_size);
+    frame->memory_cost = 0;
     frame->memory_size = frame->pc = frame->last_branch = 0;
     frame->returned = frame->output = (Bytes){0};
     frame->step = NULL;
@@ -152,7 +158,7 @@ ALWAYS_INLINE void record_call(Vm *vm, const Frame *frame, const Result *result)
 
 static void close_frame(Vm *vm, Frame *frame) {
     vm->depth--;
-    vm->memory_used -= frame->memory_size;
+    vm->memory_used -= memory_past_near(frame->memory_size);
     // The frame below has ended and its output is no longer anyone's return data, so a large buffer can go.
     Frame *below = frame + 1;
     if (UNLIKELY(frame->depth <= DEPTH_LIMIT && below->memory_capacity + below->arena.size > KEPT_MEMORY)) {

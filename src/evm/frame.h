@@ -65,11 +65,15 @@ typedef struct Step {
     Word out;               // what it pushed; not filled for DUP and SWAP
 } Step;
 
+enum { NEAR_MEMORY = 16 << 10 };
+
 typedef struct Frame {
     int64_t gas;
-    uint8_t *memory;
+    uint8_t *memory; // has room for NEAR_MEMORY bytes at least
     uint64_t memory_size;
-    uint32_t pc;          // of the latest instruction that is neither PURE nor FLOW
+    int64_t memory_cost; // the gas paid for that size
+    struct Vm *vm;
+    uint32_t pc;          // of the instruction under way, if the record notes where that is; in the end, of the last
     uint32_t last_branch; // tells apart the ways into shared failure code; only the fast tier sets it
     Message message;      // a creation's has no input
     Code *code;

@@ -91,12 +91,11 @@ static NEVER_INLINE Word keccak_of_text(KeccakMemo *memo, Bytes input) {
     return text->hash;
 }
 
+NEVER_INLINE void keccak_fill_pair(KeccakPair *pair, const uint8_t *input) {
+    memcpy(pair->input, input, sizeof pair->input);
+    pair->hash = keccak((Bytes){input, sizeof pair->input});
+}
+
 Word keccak_memoised(KeccakMemo *memo, Bytes input) {
-    if (input.size != (size_t)2 * WORD_SIZE) return keccak_of_text(memo, input);
-    Word first = word_load(input.data), second = word_load(input.data + WORD_SIZE);
-    uint64_t index = hash_fold(first.limb[0] ^ first.limb[3] ^ 0x2d358dccaa6c78a5, second.limb[0] ^ 0x9e3779b97f4a7c15);
-    KeccakPair *pair = &memo->pairs[index % KECCAK_PAIRS];
-    if (UNLIKELY(!word_equal(pair->first, first) || !word_equal(pair->second, second)))
-        *pair = (KeccakPair){first, second, keccak(input)};
-    return pair->hash;
+    return input.size == sizeof memo->pairs->input ? keccak_of_pair(memo, input.data) : keccak_of_text(memo, input);
 }

@@ -9,7 +9,8 @@ enum { KECCAK_PAIRS = 1 << 12, KECCAK_TEXTS = 1 << 9, KECCAK_TEXT_LIMIT = 7 * WO
 
 // The key and slot of a mapping's item.
 typedef struct KeccakPair {
-    Word first, second, hash;
+    uint64_t input[8]; // as it lies in memory
+    Word hash;
 } KeccakPair;
 
 // Any other short input, such as an encoded struct.
@@ -29,3 +30,18 @@ void keccak_memo_init(KeccakMemo *memo);
 
 // keccak(), answered from the memo when the input is short.
 Word keccak_memoised(KeccakMemo *memo, Bytes input);
+
+void keccak_fill_pair(KeccakPair *pair, const uint8_t *input);
+
+// The same, for 64 bytes.
+ALWAYS_INLINE Word keccak_of_pair(KeccakMemo *memo, const uint8_t *input) {
+    uint64_t limbs[8], difference = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < COUNT_OF(limbs); i++) memcpy(&limbs[i], input + 8 * i, 8);
+    uint64_t index = hash_fold(limbs[3] ^ limbs[0] ^ 0x2d358dccaa6c78a5, limbs[7] ^ 0x9e3779b97f4a7c15);
+    KeccakPair *pair = &memo->pairs[(index ^ index >> 32) % KECCAK_PAIRS];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < COUNT_OF(limbs); i++) difference |= pair->input[i] ^ limbs[i];
+    if (UNLIKELY(difference)) keccak_fill_pair(pair, input);
+    return pair->hash;
+}

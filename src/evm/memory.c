@@ -1,25 +1,27 @@
 #include "evm/memory.h"
 
-enum { GAS_PER_WORD = 3, QUADRATIC_DIVISOR = 512, FIRST_CAPACITY = 4096, BYTES_PER_TOIL = 256 };
+enum { BYTES_PER_TOIL = 256 };
 
-static int64_t total_cost(uint64_t words) {
-    return (int64_t)(GAS_PER_WORD * words + words * words / QUADRATIC_DIVISOR);
-}
-
-static NEVER_INLINE void make_room(Frame *frame, uint64_t size) {
-    size_t old = frame->memory_capacity;
-    frame->memory = vector_grow(frame->memory, &frame->memory_capacity, MAX(size, FIRST_CAPACITY), 1);
-    memset(frame->memory + old, 0, frame->memory_capacity - old);
+static NEVER_INLINE bool grow_far(Vm *vm, Frame *frame, uint64_t size) {
+    uint64_t old_size = frame->memory_size, counted = memory_past_near(size) - memory_past_near(old_size);
+    if (!frame_charge(frame, memory_cost(size) - frame->memory_cost)) return false;
+    if (vm->memory_used + counted > vm->memory_limit) return false;
+    vm->memory_used += counted;
+    frame->memory_size = size;
+    frame->memory_cost = memory_cost(size);
+    size_t capacity = frame->memory_capacity;
+    if (size > capacity) {
+        frame->memory = vector_grow(frame->memory, &frame->memory_capacity, size, 1);
+        memset(frame->memory + capacity, 0, frame->memory_capacity - capacity);
+    }
+    return size - old_size <= SMALL_RANGE || vm_poll(vm, (size - old_size) / BYTES_PER_TOIL);
 }
 
 bool memory_expand(Vm *vm, Frame *frame, uint64_t end) {
-    uint64_t old_size = frame->memory_size, size = (uint64_t)words_in(end) * WORD_SIZE;
-    if (!frame_charge(frame, total_cost(size / WORD_SIZE) - total_cost(old_size / WORD_SIZE))) return false;
-    if (UNLIKELY(vm->memory_used + (size - old_size) > vm->memory_limit)) return false;
-    vm->memory_used += size - old_size;
-    frame->memory_size = size;
-    if (UNLIKELY(size > frame->memory_capacity)) make_room(frame, size);
-    return LIKELY(size - old_size <= SMALL_RANGE) || vm_poll(vm, (size - old_size) / BYTES_PER_TOIL);
+    uint64_t size = (uint64_t)words_in(end) * WORD_SIZE;
+    if (UNLIKELY(size > NEAR_MEMORY)) return grow_far(vm, frame, size);
+    memory_grow_near(frame, size, memory_cost(size));
+    return frame->gas >= 0;
 }
 
 bool memory_cover_large(Vm *vm, Frame *frame, const Word *offset, uint64_t size) {
@@ -28,7 +30,8 @@ bool memory_cover_large(Vm *vm, Frame *frame, const Word *offset, uint64_t size)
 
 Status memory_copy_in(Vm *vm, Frame *frame, Bytes source, const Word *const *in) {
     Range range;
-    if (!memory_claim(vm, frame, &range, in[0], in[2]) || !frame_charge(frame, GAS_PER_WORD * words_in(range.size)))
+    if (!memory_claim(vm, frame, &range, in[0], in[2]) ||
+        !frame_charge(frame, GAS_PER_COPIED_WORD * words_in(range.size)))
         return STATUS_OUT_OF_GAS;
     Bytes rest = bytes_after(source, word_clamp(*in[1]));
     size_t present = MIN(rest.size, range.size);

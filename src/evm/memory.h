@@ -3,14 +3,37 @@
 
 #include "evm/vm.h"
 
+ALWAYS_INLINE int64_t memory_cost(uint64_t size) {
+    enum { GAS_PER_WORD = 3, QUADRATIC_DIVISOR = 512 };
+    uint64_t words = size / WORD_SIZE;
+    return (int64_t)(GAS_PER_WORD * words + words * words / QUADRATIC_DIVISOR);
+}
+
+// What the frame's memory counts towards the Vm's limit.
+ALWAYS_INLINE uint64_t memory_past_near(uint64_t size) {
+    return size - MIN(size, NEAR_MEMORY);
+}
+
+// To a larger size of whole words, up to NEAR_MEMORY, which has that cost. The gas may fall below zero.
+ALWAYS_INLINE void memory_grow_near(Frame *frame, uint64_t size, int64_t cost) {
+    frame->gas -= cost - frame->memory_cost;
+    frame->memory_cost = cost;
+    frame->memory_size = size;
+}
+
 // Grows the memory to hold `end` bytes. False if the gas does not cover it.
 bool memory_expand(Vm *vm, Frame *frame, uint64_t end);
 
-// Makes `size` bytes at the offset addressable; `size` is above 0 and below 2^32.
+// True if `size` bytes at the offset are paid for; `size` is above 0 and below 2^32.
+ALWAYS_INLINE bool memory_has(const Frame *frame, const Word *offset, uint64_t size) {
+    return !(offset->limb[0] >> 32 | offset->limb[1] | offset->limb[2] | offset->limb[3]) &&
+           offset->limb[0] + size <= frame->memory_size;
+}
+
+// Makes them so.
 ALWAYS_INLINE bool memory_cover(Vm *vm, Frame *frame, const Word *offset, uint64_t size) {
-    if (UNLIKELY(offset->limb[0] >> 32 | offset->limb[1] | offset->limb[2] | offset->limb[3])) return false;
-    uint64_t end = offset->limb[0] + size;
-    return LIKELY(end <= frame->memory_size) || memory_expand(vm, frame, end);
+    if (LIKELY(memory_has(frame, offset, size))) return true;
+    return word_clamp(*offset) <= UINT32_MAX && memory_expand(vm, frame, offset->limb[0] + size);
 }
 
 // A range of memory that has been paid for. An empty one has offset 0, whatever its operand was.
@@ -18,7 +41,7 @@ typedef struct Range {
     uint64_t offset, size;
 } Range;
 
-enum { SMALL_RANGE = 4096 };
+enum { SMALL_RANGE = 4096, GAS_PER_COPIED_WORD = 3 };
 
 // The same as memory_cover(), for any size above that. What is done with so much takes long, so it polls.
 bool memory_cover_large(Vm *vm, Frame *frame, const Word *offset, uint64_t size);

@@ -123,6 +123,13 @@ typedef enum OpcodeClass {
     CLASS_FLOW
 } OpcodeClass;
 
+// Each gives its arguments, or nothing, by the class in its name.
+#define UNLESS_FLOW_PURE(...) __VA_ARGS__
+#define UNLESS_FLOW_EFFECT UNLESS_FLOW_PURE
+#define UNLESS_FLOW_METERED UNLESS_FLOW_PURE
+#define UNLESS_FLOW_HALT UNLESS_FLOW_PURE
+#define UNLESS_FLOW_FLOW(...)
+
 typedef struct OpcodeInfo {
     const char *name; // of the family's first member, for PUSH, DUP and SWAP; null if undefined
     uint16_t gas;

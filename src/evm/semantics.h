@@ -7,7 +7,7 @@
 #include "evm/memory.h"
 #include "evm/system.h"
 
-enum { GAS_PER_EXPONENT_BYTE = 50, GAS_PER_KECCAK_WORD = 6, GAS_PER_COPIED_WORD = 3 };
+enum { GAS_PER_EXPONENT_BYTE = 50, GAS_PER_KECCAK_WORD = 6 };
 
 #define COMPUTE(name, expression)                                             \
     ALWAYS_INLINE Word compute_##name(Word a, Word b UNUSED, Word c UNUSED) { \
@@ -78,7 +78,7 @@ READ(BASEFEE, OBSERVED_BLOCK, vm->block.base_fee)
 READ(BLOBHASH, 0, word_clamp(*in[0]) < vm->blob_hashes.count ? vm->blob_hashes.items[in[0]->limb[0]] : word_of(0))
 READ(BLOBBASEFEE, OBSERVED_BLOCK, vm->block.blob_base_fee)
 READ(MSIZE, 0, word_of(frame->memory_size))
-READ(GAS, 0, word_of((uint64_t)(vm->shown_gas ?: frame->gas)))
+READ(GAS, OBSERVED_GAS, word_of(vm_shown_gas(vm, frame)))
 READ(TLOAD, 0, system_transient_slot(vm, frame, in[0])->value)
 
 FORWARD(STOP, STATUS_SUCCESS)
@@ -126,13 +126,14 @@ PERFORM(BALANCE) {
     return STATUS_RUNNING;
 }
 
+ALWAYS_INLINE bool input_has_word(const Frame *frame, Word offset) {
+    return word_clamp(offset) <= UINT32_MAX && offset.limb[0] + WORD_SIZE <= frame->message.input.size;
+}
+
 PERFORM(CALLDATALOAD) {
     Bytes input = frame->message.input;
-    uint64_t offset = word_clamp(*in[0]);
-    if (LIKELY(offset < input.size && input.size - offset >= WORD_SIZE))
-        *out = word_load(input.data + offset);
-    else
-        *out = word_at(input, offset);
+    *out = LIKELY(input_has_word(frame, *in[0])) ? word_load(input.data + in[0]->limb[0])
+                                                 : word_at(input, word_clamp(*in[0]));
     return STATUS_RUNNING;
 }
 

@@ -16,6 +16,12 @@ Vm *vm_new(Fork fork) {
     return vm;
 }
 
+void record_note_wrap(Record *record, uint32_t site) {
+    FOR_EACH (known, &record->wraps)
+        if (*known == site) return;
+    if (record->wraps.count < WRAP_LIMIT) record->wraps.items[record->wraps.count++] = site;
+}
+
 void record_free(Record *record) {
     vector_free(&record->calls);
     vector_free(&record->logs);

@@ -65,6 +65,7 @@ typedef enum Observed {
     OBSERVED_BLOCK = 4, // any other value of the block
     OBSERVED_BALANCE = 8,
     OBSERVED_ORIGIN = 16,
+    OBSERVED_GAS = 32, // on the fast tier, not if it is only passed on to a call
     OBSERVED_ANY_BLOCK_VALUE = OBSERVED_TIMESTAMP | OBSERVED_NUMBER | OBSERVED_BLOCK,
 } Observed;
 
@@ -84,6 +85,7 @@ typedef struct Record {
     Arena arena;
 } Record;
 
+void record_note_wrap(Record *record, uint32_t site);
 void record_free(Record *record);
 
 typedef struct HashList {
@@ -150,7 +152,7 @@ struct Vm {
     State state;
     Block block;
     Hooks hooks;
-    size_t memory_limit;        // of all frames' memory and logs in one transaction; past it, a frame runs out of gas
+    size_t memory_limit;        // of a transaction's logs and its frames' far memory; past it, a frame runs out of gas
     size_t code_limit;          // as CODE_SIZE_LIMIT is on mainnet (EIP-170 and EIP-3860); 0 for none
     bool spares_deployments;    // a transaction's own creation is not held to the code limit
     const Account *free_callee; // a call to it costs no gas; may be null
@@ -188,6 +190,11 @@ void vm_free(Vm *vm);
 ALWAYS_INLINE void vm_set_block(Vm *vm, const Block *block) {
     if (UNLIKELY(block->view != vm->block.view)) state_change_view(&vm->state);
     vm->block = *block;
+}
+
+// What GAS gives.
+ALWAYS_INLINE uint64_t vm_shown_gas(const Vm *vm, const Frame *frame) {
+    return (uint64_t)(vm->shown_gas ?: frame->gas);
 }
 
 // Where to write the next call or creation.

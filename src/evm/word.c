@@ -76,7 +76,7 @@ ALWAYS_INLINE uint64_t divide_step(uint64_t *u, const uint64_t *v, int n) {
         owed = (uint64_t)(product >> 64) + __builtin_sub_overflow(u[i], (uint64_t)product, &u[i]);
     }
     if (LIKELY(u[n] >= owed)) return guess;
-    uint8_t carry = 0;
+    bool carry = false;
     for (int i = 0; i < n; i++) u[i] = limb_add(u[i], v[i], &carry);
     return guess - 1;
 }

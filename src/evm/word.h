@@ -4,14 +4,6 @@
 #include "base/bytes.h"
 #include "base/hash.h"
 
-// The builtins behind _addcarry_u64 and _subborrow_u64, whose header would slow the build of every file.
-#define X86_ADD_WITH_CARRY __builtin_ia32_addcarryx_u64
-#ifdef __clang__
-#define X86_SUBTRACT_WITH_BORROW __builtin_ia32_subborrow_u64
-#else
-#define X86_SUBTRACT_WITH_BORROW __builtin_ia32_sbb_u64
-#endif
-
 typedef struct Word {
     uint64_t limb[4]; // least significant first
 } Word;
@@ -105,53 +97,66 @@ ALWAYS_INLINE bool word_equal(Word a, Word b) {
     return word_is_zero(word_xor(a, b));
 }
 
-ALWAYS_INLINE uint64_t limb_add(uint64_t a, uint64_t b, uint8_t *carry) {
-#ifdef __x86_64__
-    unsigned long long sum;
-    *carry = X86_ADD_WITH_CARRY(*carry, a, b, &sum);
-#else
+ALWAYS_INLINE uint64_t limb_add(uint64_t a, uint64_t b, bool *carry) {
     Wide sum = (Wide)a + b + *carry;
-    *carry = (uint8_t)(sum >> 64);
-#endif
+    *carry = sum >> 64;
     return (uint64_t)sum;
 }
 
-ALWAYS_INLINE uint64_t limb_subtract(uint64_t a, uint64_t b, uint8_t *borrow) {
-#ifdef __x86_64__
-    unsigned long long difference;
-    *borrow = X86_SUBTRACT_WITH_BORROW(*borrow, a, b, &difference);
-#else
+ALWAYS_INLINE uint64_t limb_subtract(uint64_t a, uint64_t b, bool *borrow) {
     Wide difference = (Wide)a - b - *borrow;
-    *borrow = (uint8_t)(difference >> 127);
-#endif
+    *borrow = difference >> 127;
     return (uint64_t)difference;
 }
 
+// True if the compiler can see that both fit in 64 bits, as it can in many stencils of native code.
+ALWAYS_INLINE bool known_narrow(Word a, Word b) {
+    uint64_t high = a.limb[1] | a.limb[2] | a.limb[3] | b.limb[1] | b.limb[2] | b.limb[3];
+    return __builtin_constant_p(high) && !high;
+}
+
+// Changes `a` by `b` limb after limb, and sets the carry. Compilers make poor code of any other way to say so.
+#if defined(__x86_64__)
+#define CARRY_THROUGH(a, b, carry, first, rest, portable)                                            \
+    __asm__(first " %5, %0\n\t" rest " %6, %1\n\t" rest " %7, %2\n\t" rest " %8, %3"                 \
+            : "+&r"(a.limb[0]), "+&r"(a.limb[1]), "+&r"(a.limb[2]), "+&r"(a.limb[3]), "=@ccc"(carry) \
+            : "rme"(b.limb[0]), "rme"(b.limb[1]), "rme"(b.limb[2]), "rme"(b.limb[3]))
+#else
+#define CARRY_THROUGH(a, b, carry, first, rest, portable) \
+    _Pragma("GCC unroll 4") for (int i = 0; i < 4; i++) a.limb[i] = portable(a.limb[i], b.limb[i], &carry)
+#endif
+
 // Each of these three stores the wrapped result, and returns whether it wrapped.
 ALWAYS_INLINE bool word_add_wraps(Word *sum, Word a, Word b) {
-    uint8_t carry = 0;
-    uint64_t r0 = limb_add(a.limb[0], b.limb[0], &carry);
-    uint64_t r1 = limb_add(a.limb[1], b.limb[1], &carry);
-    uint64_t r2 = limb_add(a.limb[2], b.limb[2], &carry);
-    uint64_t r3 = limb_add(a.limb[3], b.limb[3], &carry);
-    *sum = (Word){{r0, r1, r2, r3}};
+    bool carry = false;
+    if (known_narrow(a, b))
+        a.limb[1] = __builtin_add_overflow(a.limb[0], b.limb[0], &a.limb[0]);
+    else
+        CARRY_THROUGH(a, b, carry, "addq", "adcq", limb_add);
+    *sum = a;
     return carry;
 }
 
 ALWAYS_INLINE bool word_sub_wraps(Word *difference, Word a, Word b) {
-    uint8_t borrow = 0;
-    uint64_t r0 = limb_subtract(a.limb[0], b.limb[0], &borrow);
-    uint64_t r1 = limb_subtract(a.limb[1], b.limb[1], &borrow);
-    uint64_t r2 = limb_subtract(a.limb[2], b.limb[2], &borrow);
-    uint64_t r3 = limb_subtract(a.limb[3], b.limb[3], &borrow);
-    *difference = (Word){{r0, r1, r2, r3}};
+    bool borrow = false;
+    if (known_narrow(a, b)) {
+        borrow = a.limb[0] < b.limb[0];
+        a = (Word){{a.limb[0] - b.limb[0], -(uint64_t)borrow, -(uint64_t)borrow, -(uint64_t)borrow}};
+    } else {
+        CARRY_THROUGH(a, b, borrow, "subq", "sbbq", limb_subtract);
+    }
+    *difference = a;
     return borrow;
 }
 
 bool word_mul_long(Word *product, const Word *a, const Word *b);
 
+ALWAYS_INLINE bool word_both_fit_128(Word a, Word b) {
+    return !(a.limb[2] | a.limb[3] | b.limb[2] | b.limb[3]);
+}
+
 ALWAYS_INLINE bool word_mul_wraps(Word *product, Word a, Word b) {
-    if (UNLIKELY(a.limb[2] | a.limb[3] | b.limb[2] | b.limb[3])) {
+    if (UNLIKELY(!word_both_fit_128(a, b))) {
         Word x = a, y = b; // copies, so that only this path needs them in memory
         return word_mul_long(product, &x, &y);
     }
@@ -193,6 +198,7 @@ static inline int word_compare(Word a, Word b) {
 }
 
 ALWAYS_INLINE bool word_signed_less(Word a, Word b) {
+    if (known_narrow(a, b)) return word_less(a, b);
     a.limb[3] ^= 1ull << 63;
     b.limb[3] ^= 1ull << 63;
     return word_less(a, b);
@@ -222,17 +228,17 @@ ALWAYS_INLINE Word word_shl(Word a, uint64_t bits) {
                    a.limb[2] << n | a.limb[1] >> 1 >> (63 - n), a.limb[3] << n | a.limb[2] >> 1 >> (63 - n)}};
 }
 
-static inline Word word_sar(Word a, uint64_t bits) {
+ALWAYS_INLINE Word word_sar(Word a, uint64_t bits) {
     return word_is_negative(a) ? word_not(word_shr(word_not(a), bits)) : word_shr(a, bits);
 }
 
 // The lowest `bits` bits set, up to 256.
-static inline Word word_mask(unsigned bits) {
+ALWAYS_INLINE Word word_mask(unsigned bits) {
     return word_shr(WORD_MAX, WORD_BITS - bits);
 }
 
 // Reads the lowest `bits` bits, 1 to 256, as a signed number.
-static inline Word word_sign_extend(Word a, unsigned bits) {
+ALWAYS_INLINE Word word_sign_extend(Word a, unsigned bits) {
     return word_sar(word_shl(a, WORD_BITS - bits), WORD_BITS - bits);
 }
 
@@ -252,12 +258,14 @@ ALWAYS_INLINE uint64_t word_hash(Word a) {
 // The outputs may be the inputs.
 void word_divide(Word *quotient, Word *remainder, const Word *a, const Word *b);
 
-static inline Word word_div(Word a, Word b) {
+ALWAYS_INLINE Word word_div(Word a, Word b) {
+    if (word_fits_64(word_or(a, b)) && b.limb[0]) return word_of(a.limb[0] / b.limb[0]);
     word_divide(&a, &b, &a, &b);
     return a;
 }
 
-static inline Word word_mod(Word a, Word b) {
+ALWAYS_INLINE Word word_mod(Word a, Word b) {
+    if (word_fits_64(word_or(a, b)) && b.limb[0]) return word_of(a.limb[0] % b.limb[0]);
     word_divide(&a, &b, &a, &b);
     return b;
 }

@@ -72,6 +72,23 @@ void facts_note(Facts *facts, const Vm *vm, const Result *result) {
     note_number(facts, "the end", 0); // so that the shorter list differs within its length
 }
 
+void facts_note_feedback(Facts *facts, const Vm *vm) {
+    const Feedback *feedback = &vm->feedback;
+    facts->count = 0;
+    FOR_EACH (call, &vm->record.calls) {
+        note_number(facts, "a call's way", call->way);
+        note_number(facts, "a call's last branch", call->last_branch);
+        note_number(facts, "a call's last pc", call->halt_pc);
+    }
+    FOR_EACH (site, &vm->record.wraps) note_number(facts, "a wrap", *site);
+    FOR_EACH (branch, &feedback->opened) note_number(facts, "an opened branch", (*branch)->key);
+    FOR_EACH (branch, &feedback->neared) note_number(facts, "a branch's distance", (*branch)->nearest);
+    note_number(facts, "the longer loops", feedback->longer_loops);
+    note_number(facts, "the turns left", (uint64_t)feedback->turns_left);
+    note_number(facts, "the toil", vm->governor.toil);
+    note_number(facts, "what was observed", vm->record.observed);
+}
+
 size_t facts_shared(const Facts *a, const Facts *b) {
     size_t i = 0;
     while (i < a->count && a->items[i].name == b->items[i].name && word_equal(a->items[i].value, b->items[i].value))

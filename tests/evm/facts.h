@@ -19,5 +19,8 @@ Ending ending_of(Status status);
 // Replaces the facts with those of the Vm's latest transaction.
 void facts_note(Facts *facts, const Vm *vm, const Result *result);
 
+// The same for what the fast tier told the search, which native code must not change.
+void facts_note_feedback(Facts *facts, const Vm *vm);
+
 // The index of the first fact that differs, or the count if none does.
 size_t facts_shared(const Facts *a, const Facts *b);

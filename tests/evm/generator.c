@@ -1,5 +1,6 @@
 #include "generator.h"
 
+#include "evm/frame.h"
 #include "generator_values.h"
 #include "samples.h"
 
@@ -191,6 +192,49 @@ static void add_store(Generator *g) {
     emit_op(e, opcode);
 }
 
+// Whole words at a few fixed places, which the translator remembers: stores one, copies one from the code, loads one,
+// or hashes some.
+static void add_word_access(Generator *g) {
+    Emitter *e = &g->emitter;
+    static const uint8_t ACCESSES[] = {OP_MSTORE, OP_MSTORE, OP_MSTORE, OP_CODECOPY, OP_MLOAD, OP_MLOAD, OP_KECCAK256};
+    for (unsigned count = 1 + emitter_pick(e, 4); count--;) {
+        uint8_t opcode = EMITTER_ANY(e, ACCESSES);
+        if (opcode == OP_MSTORE) emit_value(e, emitter_pick(e, 2));
+        if (opcode == OP_KECCAK256) emit_number(e, WORD_SIZE << emitter_pick(e, 2));
+        if (opcode == OP_CODECOPY) {
+            emit_number(e, WORD_SIZE);
+            emit_small(e, 2000);
+        }
+        uint64_t offset = emitter_one_in(e, 40) ? NEAR_MEMORY - 3 * WORD_SIZE : 0;
+        emit_number(e, offset + (uint64_t)WORD_SIZE * emitter_pick(e, 4));
+        emit_op(e, opcode);
+        if (opcode == OP_MLOAD && emitter_one_in(e, 3)) emit_masks(e);
+    }
+}
+
+// Compares words that stay on the stack, as the compiler's checks do. What that shows of their widths is then used.
+static void add_check(Generator *g) {
+    static const uint8_t TESTS[] = {OP_LT, OP_GT, OP_SLT, OP_SGT, OP_EQ};
+    Emitter *e = &g->emitter;
+    Label end = new_label(e);
+    emit_value(e, 1);
+    emit_value(e, 1);
+    if (emitter_one_in(e, 2)) {
+        emit_op(e, OP_DUP1 + 1);
+        emit_op(e, emitter_one_in(e, 2) ? OP_ADD : OP_AND);
+    }
+    if (emitter_one_in(e, 2)) emit_op(e, OP_SWAP1);
+    emit_op(e, OP_DUP1 + 1);
+    emit_op(e, OP_DUP1 + 1);
+    emit_op(e, EMITTER_ANY(e, TESTS));
+    if (emitter_one_in(e, 2)) emit_op(e, OP_ISZERO);
+    jump_to(e, end, OP_JUMPI);
+    emit_masks(e);
+    emit_op(e, OP_SWAP1);
+    emit_masks(e);
+    assembler_place(&e->assembler, end);
+}
+
 static void add_range(Emitter *e) {
     emit_small(e, SCRATCH_SIZE);
     emit_small(e, SCRATCH_SIZE);
@@ -274,8 +318,10 @@ static void add_call(Generator *g) {
     if (opcode == OP_CALL || opcode == OP_CALLCODE) emit_small(e, emitter_one_in(e, 4) ? 100 : 1);
     emit_address(e);
     emit_op(e, OP_GAS);
-    emit_number(e, emitter_pick(e, 6));
-    emit_op(e, OP_SHR);
+    if (!emitter_one_in(e, 3)) {
+        emit_number(e, emitter_pick(e, 6));
+        emit_op(e, OP_SHR);
+    }
     emit_op(e, opcode);
 }
 
@@ -339,10 +385,10 @@ static void add_block(Generator *g) {
         void (*add)(Generator *g);
         unsigned weight;
     } STATEMENTS[] = {
-        {add_value, 14}, {add_shuffle, 14}, {add_assignment, 14},    {add_if, 15},
-        {add_loop, 9},   {add_switch, 2},   {add_internal_call, 12}, {add_store, 6},
-        {add_copy, 2},   {add_log, 3},      {add_call, 6},           {add_creation, 1},
-        {add_escape, 2}, {add_choice, 5},   {add_allocation, 20},    {add_dispatch, 6},
+        {add_value, 14},   {add_shuffle, 14},       {add_assignment, 14}, {add_if, 15},    {add_loop, 9},
+        {add_switch, 2},   {add_internal_call, 12}, {add_store, 6},       {add_copy, 2},   {add_log, 3},
+        {add_call, 6},     {add_creation, 1},       {add_escape, 2},      {add_choice, 5}, {add_allocation, 20},
+        {add_dispatch, 6}, {add_word_access, 14},   {add_check, 10},
     };
     unsigned total = 0;
     for (size_t i = 0; i < COUNT_OF(STATEMENTS); i++) total += STATEMENTS[i].weight;

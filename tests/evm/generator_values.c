@@ -113,6 +113,17 @@ static void emit_lookup(Emitter *e) {
     }
 }
 
+// Cuts or moves a word by whole bytes, or by a few bits. Native code has a stencil for each.
+static void emit_field(Emitter *e, unsigned depth) {
+    static const uint8_t CUTS[] = {OP_AND, OP_SHL, OP_SHR, OP_SIGNEXTEND};
+    uint8_t opcode = EMITTER_ANY(e, CUTS);
+    unsigned count = emitter_pick(e, WORD_SIZE);
+    emit_value(e, depth - 1);
+    if (opcode != OP_SIGNEXTEND && !emitter_one_in(e, 4)) count *= 8;
+    emit_word(e, opcode == OP_AND ? word_mask(count) : word_of(count));
+    emit_op(e, opcode);
+}
+
 void emit_value(Emitter *e, unsigned depth) {
     static const uint8_t ARITHMETIC[] = {
         OP_ADD,    OP_ADD, OP_MUL,        OP_MUL, OP_SUB, OP_DIV,  OP_SDIV, OP_MOD, OP_SMOD,   OP_ADDMOD,
@@ -129,6 +140,8 @@ void emit_value(Emitter *e, unsigned depth) {
         for (unsigned i = opcode_info(opcode).pops; i--;) (emitter_one_in(e, 4) ? emit_input : emit_narrow)(e);
         emit_op(e, opcode);
         emit_masks(e);
+    } else if (emitter_one_in(e, 6)) {
+        emit_field(e, depth);
     } else {
         uint8_t opcode = EMITTER_ANY(e, ARITHMETIC);
         for (unsigned i = opcode_info(opcode).pops; i--;) emit_value(e, depth - 1);

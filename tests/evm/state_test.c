@@ -22,7 +22,7 @@ typedef struct Run {
     size_t cases_of[FORK_OSAKA + 1];
 } Run;
 
-static bool passes_on(Arena *arena, Vm *vm, const char *name, const json_t *test, const json_t *expected) {
+static bool passes_on(Arena *arena, Vm *vm, Tier tier, const char *name, const json_t *test, const json_t *expected) {
     Error invalid = {0};
     bool ran = state_case_run(arena, vm, test, expected, &invalid);
     const char *wrong = NULL;
@@ -32,7 +32,7 @@ static bool passes_on(Arena *arena, Vm *vm, const char *name, const json_t *test
         wrong = "wrong state root";
     else if (ran && !word_equal(commitment_to_logs(arena, &vm->record), state_case_number(json_at(expected, "logs"))))
         wrong = "wrong logs";
-    if (wrong) printf("FAILED %s on the %s: %s\n", name, tier_name(vm->stepping ? TIER_STEPPER : TIER_FAST), wrong);
+    if (wrong) printf("FAILED %s on the %s: %s\n", name, tier_name(tier), wrong);
     error_free(&invalid);
     state_rollback(&vm->state, 0);
     vm_tidy(vm);
@@ -47,7 +47,7 @@ static const char *case_name(Arena *arena, const char *test_name, const json_t *
 
 static Vm *load(Arena *arena, const json_t *test, Fork fork, Tier tier) {
     Vm *vm = vm_new(fork);
-    vm->stepping = tier == TIER_STEPPER;
+    tier_choose(vm, tier);
     vm->code_limit = CODE_SIZE_LIMIT;
     vm->memory_limit = SIZE_MAX; // one case holds a megabyte in each of 1,024 frames
     vm->governor.growth_limit = SIZE_MAX;
@@ -68,7 +68,7 @@ static void run_cases(Run *run, const char *test_name, const json_t *test, Fork 
         bool passed = true;
         for (Tier tier = 0; tier < TIER_COUNT; tier++) {
             if (!vms[tier]) vms[tier] = load(&arena, test, fork, tier);
-            passed &= passes_on(&arena, vms[tier], name, test, expected);
+            passed &= passes_on(&arena, vms[tier], tier, name, test, expected);
         }
         run->cases++;
         run->cases_of[fork]++;

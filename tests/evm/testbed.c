@@ -3,14 +3,21 @@
 #include "assembler.h"
 #include "base/text.h"
 #include "check.h"
+#include "evm/fast/cache.h"
 
 const char *tier_name(Tier tier) {
-    return tier == TIER_FAST ? "fast tier" : "stepper";
+    return tier == TIER_FAST ? "interpreter" : tier == TIER_NATIVE ? "native code" : "stepper";
+}
+
+void tier_choose(Vm *vm, Tier tier) {
+    vm->stepping = tier == TIER_STEPPER;
+    vm->cache->native.is_off = tier != TIER_NATIVE;
+    vm->cache->native.heat = 1;
 }
 
 Testbed testbed_new(Fork fork, Tier tier) {
     Testbed testbed = {.vm = vm_new(fork)};
-    testbed.vm->stepping = tier == TIER_STEPPER;
+    tier_choose(testbed.vm, tier);
     testbed.vm->block = (Block){.number = word_of(1000),
                                 .timestamp = word_of(1700000000),
                                 .coinbase = word_of(TESTBED_COINBASE),

@@ -3,7 +3,8 @@
 
 #include "evm/transaction.h"
 
-typedef enum Tier { TIER_FAST, TIER_STEPPER, TIER_COUNT } Tier;
+// The first only interprets. The second compiles each op as soon as it is reached.
+typedef enum Tier { TIER_FAST, TIER_NATIVE, TIER_STEPPER, TIER_COUNT } Tier;
 
 enum { TESTBED_USER = 0xaaaaa, TESTBED_CONTRACT = 0xccccc, TESTBED_COINBASE = 0xfeeee, TESTBED_GAS = 10000000 };
 
@@ -13,6 +14,8 @@ typedef struct Testbed {
 } Testbed;
 
 const char *tier_name(Tier tier);
+
+void tier_choose(Vm *vm, Tier tier);
 
 Testbed testbed_new(Fork fork, Tier tier);
 void testbed_free(Testbed *testbed);

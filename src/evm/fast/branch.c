@@ -6,13 +6,14 @@
 // up to a few values.
 #include "evm/fast/translate.h"
 #include "evm/fast/translator.h"
+#include "evm/memory.h"
 #include "evm/stepper.h"
 
 enum { GUESS_LIMIT = 4, LOGIC_LOOKAHEAD = 8 };
 
 typedef struct Condition {
     Test test;
-    Place left, right;
+    Value left, right; // only their places and bits are set
     bool jumps_if;
 } Condition;
 
@@ -21,9 +22,9 @@ typedef struct Stub {
     Value *stack;
     Branch *branch; // the decision that is due at the cursor, or null
     Condition condition;
-    Op *from;        // the branch op whose target this is; null for a stub in line
-    Op *first_guard; // of the guesses that failed on the way here
-    uint32_t guesses;
+    bool is_exit;     // the target of a branch, and not a stub in line
+    bool holds;       // of an exit: the result of the test that leads to it
+    uint32_t guesses; // that failed on the way here
 } Stub;
 
 static Stub *save(Translator *t) {
@@ -38,7 +39,7 @@ void branch_pause(Translator *t) {
 }
 
 // The test that an op's result is not zero, for the ops that have a direct one.
-static bool as_condition(const Translator *t, const Op *op, Condition *condition, bool *is_boolean) {
+static bool as_condition(const Op *op, Condition *condition, bool *is_boolean) {
     static const struct {
         unsigned kind;
         Test test;
@@ -55,10 +56,10 @@ static bool as_condition(const Translator *t, const Op *op, Condition *condition
         {KIND_NOTED_SUB, TEST_EQUAL, false, false},
     };
     for (size_t i = 0; i < COUNT_OF(FORMS); i++) {
-        if (op->handler != t->cache->handlers[FORMS[i].kind]) continue;
+        if (op->kind != FORMS[i].kind) continue;
         *is_boolean = FORMS[i].is_boolean;
-        *condition =
-            (Condition){FORMS[i].test, FORMS[i].swapped ? op->b : op->a, FORMS[i].swapped ? op->a : op->b, *is_boolean};
+        Value a = {.place = op->a, .bits = op->a_bits}, b = {.place = op->b, .bits = op->b_bits};
+        *condition = (Condition){FORMS[i].test, FORMS[i].swapped ? b : a, FORMS[i].swapped ? a : b, *is_boolean};
         return true;
     }
     return false;
@@ -67,11 +68,11 @@ static bool as_condition(const Translator *t, const Op *op, Condition *condition
 // Takes back the comparisons that led to the value, so that the branch tests their operands itself. A copy of a
 // result that is still on the stack will be a constant on either side.
 static Condition fuse(Translator *t, Value value, Value destination) {
-    Condition condition = {TEST_ZERO, value.place, 0, false}, inner;
+    Condition condition = {TEST_ZERO, value, {0}, false}, inner;
     bool is_boolean;
     while (condition.test == TEST_ZERO && t->cache->next_op > t->start) {
         const Op *last = t->cache->next_op - 1;
-        if (!as_condition(t, last, &inner, &is_boolean) || last->out != condition.left ||
+        if (!as_condition(last, &inner, &is_boolean) || last->out != condition.left.place ||
             last->out == destination.place)
             break;
         if (!is_boolean && translator_holds(t, last->out)) break;
@@ -114,18 +115,25 @@ bool branch_translate(Translator *t, uint32_t pc, Value destination, Value condi
     return false;
 }
 
-static bool evaluate(const CodeCache *cache, Condition condition) {
-    Word left = *cache_word(cache, condition.left), right = *cache_word(cache, condition.right);
-    if (condition.test == TEST_LESS) return word_less(left, right);
-    return condition.test == TEST_SIGNED_LESS ? word_signed_less(left, right) : word_equal(left, right);
+// Native code need not have stored the operands of a branch, so an exit does not look at them.
+static bool evaluate(const Translator *t, const Stub *stub) {
+    Condition condition = stub->condition;
+    if (stub->is_exit) return stub->holds;
+    return test_holds(condition.test, value_word(t, condition.left), value_word(t, condition.right));
 }
 
 // Emits a branch that runs straight on when the test gives `holds`, and otherwise goes to `other`. It tells nobody.
 static Op *emit_guard(Translator *t, Condition condition, bool holds, Stub *other) {
-    Op *exit = ARENA_NEW(&t->cache->arena, Op);
-    *exit = (Op){.handler = t->cache->handlers[KIND_STUB], .stub = other};
-    return other->from = emit(t, KIND_BRANCH + 2 * condition.test + !holds,
-                              (Op){.a = condition.left, .b = condition.right, .target = exit, .patience = -1});
+    Op guard = op_on(t, condition.left, condition.right), *exit = --t->cache->first_exit;
+    guard.a_dies &= guard.a != t->at.destination.place;
+    guard.b_dies &= guard.b != t->at.destination.place;
+    guard.patience = -1;
+    *exit = (Op){.kind = KIND_STUB, .stub = other};
+    other->is_exit = true;
+    other->holds = !holds;
+    Op *op = emit(t, KIND_OF_BRANCH(condition.test, !holds), guard);
+    op_link(op, exit);
+    return op;
 }
 
 // The same, reporting to the feedback.
@@ -158,10 +166,9 @@ void branch_note_flag(Translator *t, uint32_t pc, uint8_t opcode, const Value *i
     branch->is_flag = true;
     bool is_swapped = opcode == OP_GT || opcode == OP_SGT;
     Test test = tests[opcode - OP_LT];
-    Op *op = emit(t, KIND_BRANCH + 2 * test,
+    Op *op = emit(t, KIND_FLAG,
                   (Op){.a = in[is_swapped].place,
                        .b = in[!is_swapped].place,
-                       .target = t->cache->next_op + 1,
                        .branch_op = (uint32_t)feedback->branch_ops.count,
                        .patience = feedback->patience});
     vector_push(&feedback->branch_ops, (BranchOp){branch, op, test, true});
@@ -171,6 +178,7 @@ static void decide(Translator *t, const Stub *stub, bool holds) {
     for (uint32_t i = 0; i < t->at.height; i++)
         if (t->stack[i].kind >= VALUE_HOLDS)
             t->stack[i] = value_of(t, word_of(holds == (t->stack[i].kind == VALUE_HOLDS)));
+    bounds_learn(t, stub->condition.test, stub->condition.left, stub->condition.right, holds);
     bool jumps = holds == stub->condition.jumps_if;
     feedback_cover(&t->vm->feedback, stub->branch, jumps ? SIDE_JUMP : SIDE_FALL);
     take_side(t, stub->branch, jumps);
@@ -182,33 +190,32 @@ static void guess_destination(Translator *t) {
     uint64_t key = hash_mix(hash_mix(join_context(t), t->at.pc), value_word(t, guess).limb[0]);
     Branch *branch = feedback_branch(&t->vm->feedback, key, t->code->family, t->at.pc - 1);
     feedback_cover(&t->vm->feedback, branch, SIDE_BOTH); // there is no other side to aim for
-    emit_branch(t, branch, (Condition){TEST_EQUAL, computed.place, guess.place, true}, true, save(t));
+    emit_branch(t, branch, (Condition){TEST_EQUAL, computed, guess, true}, true, save(t));
     t->at.destination = guess;
 }
 
-// Guards the assumption that the top of the stack is what it is this time. After too many, none is checked any more.
+// Guards the assumption that the top of the stack is what it is this time. After too many, none is made any more.
 static void guess_top(Translator *t, const Stub *stub) {
-    Guess guess = t->at.guess;
     if (stub->guesses == GUESS_LIMIT) {
-        *stub->first_guard = (Op){.handler = t->cache->handlers[KIND_SKIP], .target = t->cache->next_op};
         t->at.stops_guessing = true;
     } else {
-        Value top = t->stack[t->at.height - 1], value = value_of(t, value_word(t, top));
+        Value *top = &t->stack[t->at.height - 1], value = value_of(t, value_word(t, *top));
         Stub *other = save(t);
-        Op *guard = emit_guard(t, (Condition){TEST_EQUAL, top.place, value.place, true}, true, other);
-        other->first_guard = stub->guesses ? stub->first_guard : guard;
+        emit_guard(t, (Condition){TEST_EQUAL, *top, value, true}, true, other);
         other->guesses = stub->guesses + 1;
-        known_take_guess(t, guess, value);
+        *top = value;
+        if (t->at.guess == GUESS_POINTER && value.bits < 32) t->at.free_pointer = value_small(t, value);
     }
     t->at.came_from = hash_mix(t->at.came_from, (uint64_t)t->at.pc << 32 | stub->guesses);
     t->at.guess = GUESS_NONE;
 }
 
 static Status finish_on_stepper(Translator *t, Frame *frame, const Stub *stub) {
-    bool holds = stub->branch && evaluate(t->cache, stub->condition);
+    bool holds = stub->branch && evaluate(t, stub);
     bool jumps = stub->branch ? holds == stub->condition.jumps_if : t->at.is_jumping;
     uint64_t pc = jumps ? word_clamp(value_word(t, t->at.destination)) : t->at.pc;
     if (jumps && !code_is_destination(t->code, pc)) return STATUS_BAD_JUMP;
+    if (t->at.near_used > frame->memory_size && !memory_expand(t->vm, frame, t->at.near_used)) return STATUS_OUT_OF_GAS;
     if (!frame_charge(frame, t->at.gas)) return STATUS_OUT_OF_GAS;
     Word *stack = stepper_stack(frame);
     for (uint32_t i = 0; i < t->at.height; i++) {
@@ -220,12 +227,12 @@ static Status finish_on_stepper(Translator *t, Frame *frame, const Stub *stub) {
 
 // Makes whatever led to the stub lead to the ops that come next.
 static void link_to_next(Translator *t, Op *op, const Stub *stub) {
-    if (stub->from)
-        stub->from->target = t->cache->next_op;
-    else if (op + 1 == t->cache->next_op)
+    if (!stub->is_exit && op + 1 == t->cache->next_op) {
         t->cache->next_op = op;
-    else
-        *op = (Op){.handler = t->cache->handlers[KIND_SKIP], .target = t->cache->next_op};
+        return;
+    }
+    op->kind = KIND_GO;
+    op_link(op, t->cache->next_op);
 }
 
 static Op *resume(Translator *t, Frame *frame, Op *op, Status *status) {
@@ -239,8 +246,8 @@ static Op *resume(Translator *t, Frame *frame, Op *op, Status *status) {
     link_to_next(t, op, stub);
     Op *first = t->cache->next_op;
     if (stub->branch) {
-        bool holds = evaluate(t->cache, stub->condition);
-        if (!stub->from)
+        bool holds = evaluate(t, stub);
+        if (!stub->is_exit)
             emit_branch(t, stub->branch, stub->condition, holds, stub); // the stub now serves the other side
         decide(t, stub, holds);
     } else if (jump_is_computed) {

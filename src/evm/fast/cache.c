@@ -1,35 +1,53 @@
 #include "evm/fast/cache.h"
 
+#include <sys/mman.h>
+
 #include "base/memory.h"
 
-enum { CACHE_LINE = 64, BOOKKEEPING_PER_OP = 64, FIRST_COPIES = 64, PROBATION = 400 };
+enum { BOOKKEEPING_PER_OP = 64, OPS_PER_PROGRAM = 1024, FIRST_COPIES = 64, PROBATION = 400 };
 
-// aligned_alloc() takes only a multiple of the alignment.
-static void *allocate_lines(size_t size) {
-    return memory_checked(aligned_alloc(CACHE_LINE, (size + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE));
+static_assert(sizeof(Loop) <= sizeof(Word), "a Loop takes the place of a word");
+
+static size_t program_limit(size_t capacity) {
+    return capacity / OPS_PER_PROGRAM + 2;
+}
+
+// The count is even, so that a narrow register's place is always odd.
+static size_t constant_limit(size_t capacity) {
+    return (capacity + CACHE_MARGIN) / 2 * 2;
+}
+
+static size_t word_limit(size_t capacity) {
+    return constant_limit(capacity) + program_limit(capacity) * REGISTER_COUNT;
+}
+
+static size_t mapped_size(size_t capacity) {
+    return NATIVE_SPACE_SIZE + word_limit(capacity) * sizeof(Word) + (capacity + CACHE_MARGIN) * sizeof(Op);
 }
 
 CodeCache *cache_new(size_t capacity) {
+    uint8_t *mapping =
+        mmap(NULL, mapped_size(capacity), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    memory_checked(mapping == MAP_FAILED ? NULL : mapping);
     CodeCache *cache = NEW(CodeCache);
     cache->capacity = capacity;
-    cache->ops = allocate_lines((capacity + CACHE_MARGIN) * sizeof(Op));
-    cache->words = allocate_lines((capacity + CACHE_MARGIN) * sizeof(Word));
+    cache->native = native_space_new(mapping);
+    cache->words = (Word *)(mapping + NATIVE_SPACE_SIZE);
+    cache->registers = (Place)(constant_limit(capacity) * sizeof(Word));
+    cache->ops = (Op *)(cache->words + word_limit(capacity));
     cache_clear(cache);
     return cache;
 }
 
 void cache_free(CodeCache *cache) {
-    free(cache->ops);
-    free(cache->words);
-    map_free(&cache->constants);
-    map_free(&cache->joins);
-    map_free(&cache->families);
-    arena_free(&cache->arena);
+    cache_clear(cache);
+    munmap(cache->native.start, mapped_size(cache->capacity));
     free(cache);
 }
 
 bool cache_is_full(const CodeCache *cache) {
-    return (size_t)(cache->next_op - cache->ops) >= cache->capacity || cache->word_count >= cache->capacity ||
+    return cache->first_exit - cache->next_op <= CACHE_MARGIN || cache->constant_count >= cache->capacity ||
+           cache->program_count >= program_limit(cache->capacity) ||
            cache->arena.size + cache->joins.capacity * sizeof(MapEntry) >= cache->capacity * BOOKKEEPING_PER_OP;
 }
 
@@ -46,24 +64,29 @@ void cache_clear(CodeCache *cache) {
     map_free(&cache->families);
     arena_free(&cache->arena);
     cache->next_op = cache->ops;
-    cache->word_count = 1;
-    cache->words[0] = word_of(0); // so that an operand left at 0 is harmless to read
+    cache->first_exit = cache->ops + cache->capacity + CACHE_MARGIN;
+    cache->constant_count = 1; // the first is zero, so that an operand left at 0 is harmless to read
+    cache->program_count = 0;
+    native_space_clear(&cache->native);
 }
 
 Program *cache_add_program(CodeCache *cache, const Code *code) {
     Program *program = ARENA_NEW(&cache->arena, Program);
     program->entry_points = entry_points_new(&cache->arena, code);
-    program->registers = (Place)(cache->word_count * sizeof(Word));
-    cache->word_count += REGISTER_COUNT;
+    program->registers = cache->registers + (Place)(cache->program_count++ * REGISTER_COUNT * sizeof(Word));
     return program;
+}
+
+Place cache_add_word(CodeCache *cache) {
+    return (Place)(cache->constant_count++ * sizeof(Word));
 }
 
 Place cache_constant(CodeCache *cache, Word value) {
     for (uint64_t hash = word_hash(value);; hash++) {
         MapValue *place = map_at(&cache->constants, hash);
         if (!place->number) {
-            place->number = cache->word_count * sizeof(Word);
-            cache->words[cache->word_count++] = value;
+            place->number = cache_add_word(cache);
+            *cache_word(cache, (Place)place->number) = value;
         }
         if (word_equal(*cache_word(cache, (Place)place->number), value)) return (Place)place->number;
     }

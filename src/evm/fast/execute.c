@@ -1,150 +1,84 @@
 #include "evm/fast/execute.h"
 
+#include "evm/fast/run_op.h"
 #include "evm/fast/translate.h"
-#include "evm/semantics.h"
+#include "evm/native/compile.h"
 #include "evm/stepper.h"
-#include "evm/wrap.h"
 
-// The handlers are generated from the opcode table, by class. They use the locals of interpret().
-#define AT(place) ((Word *)(words + (place)))
-#define GO(next) goto *(op = (next))->handler
+// The handlers are generated from the tables of opcodes and primitives. They use the locals of interpret().
+#define GO(next) goto *handlers[(op = (next))->kind]
 
-#define OPERANDS_0 \
-    { NULL }
-#define OPERANDS_1 \
-    { AT(op->a) }
-#define OPERANDS_2 \
-    { AT(op->a), AT(op->b) }
-#define OPERANDS_3 \
-    { AT(op->a), AT(op->b), AT(op->c) }
-#define OPERANDS_4 \
-    { AT(op->a), AT(op->b), AT(op->c), AT(op[1].a) }
-#define OPERANDS_5 \
-    { AT(op->a), AT(op->b), AT(op->c), AT(op[1].a), AT(op[1].b) }
-#define OPERANDS_6 \
-    { AT(op->a), AT(op->b), AT(op->c), AT(op[1].a), AT(op[1].b), AT(op[1].c) }
-#define OPERANDS_7 \
-    { AT(op->a), AT(op->b), AT(op->c), AT(op[1].a), AT(op[1].b), AT(op[1].c), AT(op[1].out) }
-
-#define CHARGE() \
-    if (!frame_charge(frame, op->gas)) return STATUS_OUT_OF_GAS
-
-#define PERFORM(name, pops, out) \
-    (frame->pc = op->pc, perform_##name(vm, frame, out, (const Word *const[])OPERANDS_##pops))
-
-#define PERFORM_AND_GO(name, pops)                             \
-    {                                                          \
-        Status status = PERFORM(name, pops, AT(op->out));      \
+#define HANDLER(name, pops)                                    \
+    handle_##name : {                                          \
+        Status status = run_##name(vm, frame, op, words);      \
         if (UNLIKELY(status != STATUS_RUNNING)) return status; \
         GO(op + 1 + ((pops) > 3));                             \
     }
 
-#define HANDLER_FLOW(name, pops)
-#define HANDLER_PURE(name, pops)                                                       \
-    handle_##name : *AT(op->out) = compute_##name(*AT(op->a), *AT(op->b), *AT(op->c)); \
-    GO(op + 1);
-#define HANDLER_EFFECT(name, pops) handle_##name : PERFORM_AND_GO(name, pops)
-#define HANDLER_METERED(name, pops) \
-    handle_##name : CHARGE();       \
-    PERFORM_AND_GO(name, pops)
-#define HANDLER_HALT(name, pops)               \
-    handle_##name : CHARGE();                  \
-    if (op->out) frame->last_branch = op->out; \
-    return PERFORM(name, pops, NULL);
-
-#define HANDLER_BRANCH(label, test, leaves_if)                                \
-    label : {                                                                 \
-        bool holds = test;                                                    \
-        if (UNLIKELY(op->patience > silent_up_to)) {                          \
-            feedback_compare(&vm->feedback, op, AT(op->a), AT(op->b), holds); \
-            GO(holds == (leaves_if) ? op->target : op + 1);                   \
-        }                                                                     \
-        if (holds == (leaves_if)) GO(op->target);                             \
-        GO(op + 1);                                                           \
+#define HANDLER_BRANCH(test, leaves_if)                                              \
+    handle_##test##_##leaves_if : {                                                  \
+        if (UNLIKELY(op->patience > silent_up_to)) run_REPORT(vm, frame, op, words); \
+        if (test_holds(test, *AT(op->a), *AT(op->b)) == (leaves_if)) goto leave;     \
+        op->lean -= op->lean > -LEAN_LIMIT;                                          \
+        GO(op + 1);                                                                  \
     }
-#define HANDLER_BRANCHES(name, test) HANDLER_BRANCH(unless_##name, test, false) HANDLER_BRANCH(if_##name, test, true)
+#define HANDLER_BRANCHES(test) HANDLER_BRANCH(test, 0) HANDLER_BRANCH(test, 1)
+#define LABEL_BRANCHES(test) [KIND_OF_BRANCH(test, 0)] = &&handle_##test##_0, &&handle_##test##_1
 
-#define HANDLER_NOTED(name)                                                                          \
-    noted_##name : {                                                                                 \
-        Word result;                                                                                 \
-        unsigned wrap = wrap_##name(&result, *AT(op->a), *AT(op->b));                                \
-        *AT(op->out) = result;                                                                       \
-        if (UNLIKELY(wrap)) note_wrap(&vm->record, wrap_site(code_site(frame->code, op->pc), wrap)); \
-        GO(op + 1);                                                                                  \
-    }
+enum { LEAN_LIMIT = 1 << 10 };
 
-#define LABEL_NOTED(name) [KIND_NOTED_##name] = &&noted_##name
-#define LABEL_FLOW(name)
-#define LABEL_PURE(name) [OP_##name] = &&handle_##name,
-#define LABEL_EFFECT LABEL_PURE
-#define LABEL_METERED LABEL_PURE
-#define LABEL_HALT LABEL_PURE
-#define LABEL_BRANCHES(test, name) [KIND_BRANCH + 2 * (test)] = &&unless_##name, &&if_##name
-
-static NEVER_INLINE void note_wrap(Record *record, uint32_t site) {
-    FOR_EACH (known, &record->wraps)
-        if (*known == site) return;
-    if (record->wraps.count < WRAP_LIMIT) record->wraps.items[record->wraps.count++] = site;
-}
-
-// Runs from an op to the frame's end. Without a frame, it only tells the cache where the handlers are.
+// Runs from an op to the frame's end, in native code wherever there is some. That is looked for after each jump.
 // NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity): threaded code is one function
 static NEVER_INLINE Status interpret(Vm *vm, Frame *frame, Op *op) {
     // clang-format off
     static const void *const handlers[KIND_COUNT] = {
-#define X(name, byte, pops, pushes, gas, class) LABEL_##class(name)
+#define X(name, byte, pops, pushes, gas, class) UNLESS_FLOW_##class([OP_##name] = &&handle_##name,)
         OPCODES(X)
 #undef X
-        [KIND_MOVE] = &&move, [KIND_SKIP] = &&skip, [KIND_NOTE] = &&note, [KIND_JOIN] = &&join, [KIND_LOOP] = &&loop,
-        [KIND_STUB] = &&stub, [KIND_FAIL] = &&fail,
-        LABEL_NOTED(ADD), LABEL_NOTED(SUB), LABEL_NOTED(MUL), LABEL_NOTED(AND), LABEL_NOTED(SIGNEXTEND),
-        LABEL_BRANCHES(TEST_ZERO, zero), LABEL_BRANCHES(TEST_EQUAL, equal),
-        LABEL_BRANCHES(TEST_LESS, less), LABEL_BRANCHES(TEST_SIGNED_LESS, signed_less),
+#define X(name, ...) [KIND_##name] = &&handle_##name,
+        PRIMITIVES(X)
+#undef X
+        [KIND_STUB] = &&stub, [KIND_GO] = &&jump, [KIND_JOIN] = &&jump, [KIND_FLAG] = &&flag,
+        LABEL_BRANCHES(TEST_ZERO), LABEL_BRANCHES(TEST_EQUAL), LABEL_BRANCHES(TEST_LESS),
+        LABEL_BRANCHES(TEST_SIGNED_LESS),
     };
-    if (!frame) {
-        vm->cache->handlers = handlers;
-        return STATUS_RUNNING;
-    }
-    uint8_t *const words = (uint8_t *)vm->cache->words;
-    const int32_t silent_up_to = vm->feedback.logging ? -1 : 0;
-    GO(op);
+    CodeCache *cache = vm->cache;
+    uint8_t *const words = (uint8_t *)cache->words;
+    // Native code reports only the branches that are listening, so a run that logs them all stays here.
+    const bool is_logging = vm->feedback.logging;
+    const int32_t silent_up_to = is_logging ? -1 : 0;
+    goto arrive;
 
-#define X(name, byte, pops, pushes, gas, class) HANDLER_##class(name, pops)
+#define X(name, byte, pops, pushes, gas, class) UNLESS_FLOW_##class(HANDLER(name, pops))
     OPCODES(X)
 #undef X
-    HANDLER_NOTED(ADD) HANDLER_NOTED(SUB) HANDLER_NOTED(MUL) HANDLER_NOTED(AND) HANDLER_NOTED(SIGNEXTEND)
-    HANDLER_BRANCHES(zero, word_is_zero(*AT(op->a)))
-    HANDLER_BRANCHES(equal, word_equal(*AT(op->a), *AT(op->b)))
-    HANDLER_BRANCHES(less, word_less(*AT(op->a), *AT(op->b)))
-    HANDLER_BRANCHES(signed_less, word_signed_less(*AT(op->a), *AT(op->b)))
-        // clang-format on
+#define X(name, pops, ...) HANDLER(name, pops)
+    PRIMITIVES(X)
+#undef X
+    HANDLER_BRANCHES(TEST_ZERO) HANDLER_BRANCHES(TEST_EQUAL) HANDLER_BRANCHES(TEST_LESS)
+    HANDLER_BRANCHES(TEST_SIGNED_LESS)
 
-        move : *AT(op->out) = *AT(op->a);
-    GO(op + 1);
-loop : {
-    if (UNLIKELY(--vm->feedback.turns_left < 0)) return STATUS_OUT_OF_GAS;
-    Loop *loop = (Loop *)(op + 1);
-    loop->turns = loop->transaction == vm->transaction ? loop->turns + 1 : 1;
-    loop->transaction = vm->transaction;
-    if (UNLIKELY(loop->turns >= loop->milestone)) feedback_loop_milestone(&vm->feedback, loop);
-}
-join:
-    CHARGE();
-    if (!vm_beat(vm)) return STATUS_OUT_OF_GAS;
-    if (op->last_branch) frame->last_branch = op->last_branch;
-skip:
-    GO(op->target);
-note:
-    frame->last_branch = op->last_branch;
+flag:
+        // clang-format on
+        if (UNLIKELY(op->patience > silent_up_to)) run_REPORT(vm, frame, op, words);
     GO(op + 1);
 stub : {
     Status status;
-    Op *next = translate_stub(vm, frame, op, &status);
-    if (!next) return status;
-    GO(next);
+    op = translate_stub(vm, frame, op, &status);
+    if (!op) return status;
+    goto arrive;
 }
-fail:
-    return (Status)op->status;
+leave:
+    op->lean += op->lean < LEAN_LIMIT;
+jump:
+    op += op->target;
+arrive:
+    while (!is_logging && native_arrive(vm, op)) {
+        Exit exit = native_run(cache, frame, op);
+        if (exit_is_status(exit)) return (Status)exit;
+        op = exit_op(cache, exit);
+    }
+    GO(op);
 }
 
 // A program has one set of registers, so a frame that enters it again sets the outer frame's values aside.
@@ -160,12 +94,11 @@ static NEVER_INLINE Status reenter(Vm *vm, Frame *frame, Program *program, Op *e
 Status fast_run(Vm *vm, Frame *frame) {
     Code *code = frame->code;
     if (UNLIKELY(vm->fork != vm->cache->fork)) {
-        if (vm->cache->next_op != vm->cache->ops) return stepper_run(vm, frame, 0, 0);
+        if (vm->cache->program_count) return stepper_run(vm, frame, 0, 0);
         vm->cache->fork = vm->fork;
     }
     if (UNLIKELY(!code->program)) {
         if (!cache_wants(vm->cache, code)) return stepper_run(vm, frame, 0, 0);
-        interpret(vm, NULL, NULL);
         code->program = cache_add_program(vm->cache, code);
     }
     Program *program = code->program;
@@ -177,5 +110,7 @@ Status fast_run(Vm *vm, Frame *frame) {
     }
     Status status = program->running++ ? reenter(vm, frame, program, *entry) : interpret(vm, frame, *entry);
     program->running--;
+    // A fault may come before near memory is paid for. It must be cleared all the same.
+    if (UNLIKELY(status > STATUS_REVERT)) frame->memory_size = MAX(frame->memory_size, program->near_memory);
     return status;
 }

@@ -87,8 +87,10 @@ static bool weigh(Feedback *feedback, const Comparison *comparison) {
     return true;
 }
 
-void feedback_compare(Feedback *feedback, Op *op, const Word *left, const Word *right, bool holds) {
-    const BranchOp *branch_op = &feedback->branch_ops.items[op->branch_op];
+void feedback_compare(Feedback *feedback, uint32_t index, const Word *left, const Word *right) {
+    const BranchOp *branch_op = &feedback->branch_ops.items[index];
+    Op *op = branch_op->op;
+    bool holds = test_holds(branch_op->test, *left, *right);
     uint8_t side = holds == branch_op->jumps_if ? SIDE_JUMP : SIDE_FALL;
     if (weigh(feedback, &(Comparison){branch_op->branch, op, branch_op->test, holds, side, *left, *right}))
         op->patience = MAX(op->patience, feedback->patience);

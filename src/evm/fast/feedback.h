@@ -12,6 +12,13 @@
 
 enum { SIDE_FALL = 1, SIDE_JUMP = 2, SIDE_BOTH = 3 };
 
+// `right` is unused by TEST_ZERO.
+ALWAYS_INLINE bool test_holds(Test test, Word left, Word right) {
+    if (test == TEST_ZERO) return word_is_zero(left);
+    if (test == TEST_EQUAL) return word_equal(left, right);
+    return test == TEST_LESS ? word_less(left, right) : word_signed_less(left, right);
+}
+
 // How often something has been seen. Only logged runs see, and each may stand for many that are not logged.
 typedef struct Sighting {
     uint32_t count;
@@ -111,5 +118,5 @@ void feedback_report(Feedback *feedback, uint64_t key, uint64_t family, Test tes
 // For the fast tier.
 Branch *feedback_branch(Feedback *feedback, uint64_t key, uint64_t family, uint32_t pc);
 void feedback_cover(Feedback *feedback, Branch *branch, uint8_t side);
-void feedback_compare(Feedback *feedback, Op *op, const Word *left, const Word *right, bool holds);
+void feedback_compare(Feedback *feedback, uint32_t index, const Word *left, const Word *right);
 void feedback_loop_milestone(Feedback *feedback, Loop *loop);

@@ -54,10 +54,16 @@ static bool forget_pointer(Translator *t, uint64_t key) {
     return true;
 }
 
-static Op *emit_join(Translator *t, bool goes_back) {
-    Op *op = emit(t, goes_back ? KIND_LOOP : KIND_JOIN, (Op){.last_branch = t->at.last_branch, .gas = take_gas(t)});
-    if (goes_back) *(Loop *)t->cache->next_op++ = (Loop){.key = hash_mix(join_context(t), t->at.pc), .milestone = 1};
-    return op;
+static Op *emit_join(Translator *t) {
+    near_settle(t);
+    if (t->at.jumped_back) {
+        Place loop = cache_add_word(t->cache);
+        *(Loop *)cache_word(t->cache, loop) = (Loop){.key = hash_mix(join_context(t), t->at.pc), .milestone = 1};
+        emit(t, KIND_TURN, (Op){.out = loop});
+    }
+    emit(t, KIND_CHARGE, (Op){.number = (uint32_t)take_gas(t)});
+    note_last_branch(t);
+    return emit(t, KIND_JOIN, (Op){0});
 }
 
 bool join_arrive(Translator *t) {
@@ -80,10 +86,11 @@ bool join_arrive(Translator *t) {
     bool is_first = !join->merged || !layout_fits(t, join->stack);
     if (is_first) join->stack = layout_with(t, join->widenings++ < WIDENING_LIMIT ? join->stack : NULL);
     layout_settle(t, join->stack);
-    Op *op = emit_join(t, t->at.jumped_back);
+    Op *op = emit_join(t);
     if (is_first) join->merged = t->start = t->cache->next_op;
-    op->target = join->merged;
-    t->at.last_branch = t->at.duplicated = 0;
+    op_link(op, join->merged);
+    t->at.last_branch = t->at.duplicated = t->at.near_used = t->at.near_paid = 0;
+    t->at.written = NULL;
     t->at.stops_guessing = false;
     return is_first;
 }

@@ -1,8 +1,13 @@
-// What a path knows beyond its stack: the shape of its call, and Solidity's free-memory pointer. With the pointer
-// known, the arithmetic of encoding and decoding is all on constants.
+// What a path knows of its call, and the words that are worth a guess.
 #include "evm/fast/translator.h"
+#include "evm/memory.h"
 
-enum { POINTER_AT = 0x40, POINTER_END = POINTER_AT + WORD_SIZE, SELECTOR_SHIFT = WORD_BITS - 32 };
+enum { SELECTOR_SHIFT = WORD_BITS - 32 };
+
+static bool give(Translator *t, uint32_t number) {
+    t->stack[t->at.height++] = value_of(t, word_of(number));
+    return true;
+}
 
 // True if the value is the first word of the calldata, just loaded.
 static bool is_calldata_head(Translator *t, Value value) {
@@ -10,67 +15,37 @@ static bool is_calldata_head(Translator *t, Value value) {
     return last && last->out == value.place && last->a == value_of(t, word_of(0)).place;
 }
 
-bool known_result(Translator *t, uint8_t opcode, const Value *in, Value *result) {
+bool known_translate(Translator *t, uint8_t opcode, const Value *in) {
     Shape shape = t->at.shape;
-    uint32_t number = 0;
+    uint32_t first = value_small(t, in[0]);
     switch (opcode) {
-    case OP_CALLVALUE:
-        // Any other use of the value may be a comparison that the search wants to hear of.
-        if (!shape.size || !code_only_tests_a_flag(t->code, t->at.pc)) return false;
-        *result = value_of(t, word_of(0));
+    // Any other use of the value may be a comparison that the search wants to hear of.
+    case OP_CALLVALUE: return shape.size && code_only_tests_a_flag(t->code, t->at.pc) && give(t, 0);
+    case OP_CALLDATASIZE: return shape.size && give(t, shape.size);
+    case OP_CALLDATALOAD:
+        if (!first || (uint64_t)first + WORD_SIZE > shape.size) return false;
+        translate_push(t, KIND_LOAD_INPUT, (Op){.number = first}, WORD_BITS);
         return true;
-    case OP_CALLDATASIZE: number = shape.size; break;
-    case OP_MLOAD: number = value_is(t, in[0], POINTER_AT) ? t->at.free_pointer : 0; break;
     case OP_SHR:
-        if (!shape.selector || !value_is(t, in[0], SELECTOR_SHIFT) || !is_calldata_head(t, in[1])) return false;
-        number = shape.selector;
+        if (!shape.selector || first != SELECTOR_SHIFT || !is_calldata_head(t, in[1])) return false;
         if (!translator_holds(t, in[1].place)) t->cache->next_op--;
-        break;
-    default: break;
-    }
-    if (number) *result = value_of(t, word_of(number));
-    return number;
-}
-
-// The value if it is a constant that fits; else 0.
-static uint32_t small_constant(const Translator *t, Value value) {
-    return value_is_constant(value) && value.bits <= 32 ? (uint32_t)value_word(t, value).limb[0] : 0;
-}
-
-static void note_write(Translator *t, Value offset, Value size) {
-    bool is_above = small_constant(t, offset) >= POINTER_END;
-    bool is_below = value_is_constant(offset) && value_is_constant(size) && MAX(offset.bits, size.bits) <= 8 &&
-                    small_constant(t, offset) + small_constant(t, size) <= POINTER_AT;
-    if (!is_above && !is_below && size.bits) t->at.free_pointer = 0;
-}
-
-void known_note_writes(Translator *t, uint8_t opcode, const Value *in) {
-    switch (opcode) {
-    case OP_MSTORE:
-        note_write(t, in[0], value_of(t, word_of(WORD_SIZE)));
-        if (value_is(t, in[0], POINTER_AT)) t->at.free_pointer = small_constant(t, in[1]);
-        break;
-    case OP_MSTORE8: note_write(t, in[0], value_of(t, word_of(1))); break;
-    case OP_CALLDATACOPY:
-    case OP_CODECOPY:
-    case OP_RETURNDATACOPY:
-    case OP_MCOPY: note_write(t, in[0], in[2]); break;
-    case OP_EXTCODECOPY: note_write(t, in[1], in[3]); break;
-    case OP_DELEGATECALL:
-    case OP_STATICCALL: note_write(t, in[4], in[5]); break;
-    case OP_CALL:
-    case OP_CALLCODE: note_write(t, in[5], in[6]); break;
-    default: break;
+        return give(t, shape.selector);
+    case OP_GAS:
+        // To a call, all the gas that is left means the same as any more.
+        if (!opcode_is_call(t->code->bytes.data[t->at.pc])) return false;
+        t->stack[t->at.height++] = value_of(t, WORD_MAX);
+        return true;
+    default: return false;
     }
 }
 
+// With the free-memory pointer known, the arithmetic of encoding and decoding is all on constants. Other words in
+// memory and calldata are often offsets and lengths.
 Guess known_worth_guessing(const Translator *t, uint8_t opcode, const Value *in) {
     if (t->at.stops_guessing) return GUESS_NONE;
-    if (opcode == OP_MLOAD && value_is(t, in[0], POINTER_AT)) return GUESS_POINTER;
-    return opcode == OP_RETURNDATASIZE && t->at.free_pointer ? GUESS_SIZE : GUESS_NONE;
-}
-
-void known_take_guess(Translator *t, Guess guess, Value value) {
-    t->stack[t->at.height - 1] = value;
-    if (guess == GUESS_POINTER) t->at.free_pointer = small_constant(t, value);
+    if (opcode == OP_RETURNDATASIZE) return t->at.free_pointer ? GUESS_SIZE : GUESS_NONE;
+    if (opcode != OP_MLOAD) return GUESS_NONE;
+    Value loaded = t->stack[t->at.height - 1];
+    if (value_is_constant(loaded)) return GUESS_NONE;
+    return value_is(t, in[0], FREE_POINTER_AT) ? GUESS_POINTER : GUESS_NONE;
 }

@@ -2,7 +2,7 @@
 // such as a constant, or a register that two positions share, so that most of them have little to move.
 #include "evm/fast/translator.h"
 
-enum { SPARE_REGISTER = REGISTER_COUNT - 1 };
+enum { INDEX_BITS = 48 }; // a counter or an offset has room to grow within these, and still be narrow
 
 // The first position that holds the same as this one, in both stacks.
 static uint32_t first_twin(const Value *a, const Value *b, uint32_t position) {
@@ -20,6 +20,18 @@ bool layout_fits(const Translator *t, const Value *layout) {
     return true;
 }
 
+// The width to allow for at a position where these two have arrived.
+static uint16_t common_bits(Value a, Value b) {
+    uint16_t most = MAX(a.bits, b.bits);
+    bool is_settled = (a.kind == VALUE_REGISTER && a.bits == most && (b.bits == most || value_is_constant(b))) ||
+                      (b.kind == VALUE_REGISTER && b.bits == most && value_is_constant(a));
+    return most <= INDEX_BITS && most > 1 ? INDEX_BITS : is_settled || most <= 1 ? most : WORD_BITS;
+}
+
+static bool has_room(Place place, unsigned bits) {
+    return bits <= NARROW_BITS || !register_is_narrow(place);
+}
+
 Value *layout_with(Translator *t, const Value *other) {
     const Value *stack = t->stack;
     Value *layout = ARENA_ARRAY(&t->cache->arena, Value, t->at.height);
@@ -27,15 +39,16 @@ Value *layout_with(Translator *t, const Value *other) {
     for (uint32_t i = 0; i < t->at.height; i++) {
         Value value = stack[i];
         bool stays = value.kind == VALUE_LABEL || (other && value_is_constant(value) && value.place == other[i].place);
-        uint16_t bits = other && value.kind == VALUE_REGISTER && value.bits == other[i].bits ? value.bits : WORD_BITS;
+        uint16_t bits = other ? common_bits(value, other[i]) : WORD_BITS;
         layout[i] = stays ? value : (Value){0, bits, VALUE_REGISTER, value.is_arithmetic};
-        if (value.kind == VALUE_REGISTER && registers_take(t, &taken, value.place)) layout[i].place = value.place;
+        if (value.kind == VALUE_REGISTER && has_room(value.place, bits) && registers_take(t, &taken, value.place))
+            layout[i].place = value.place;
     }
     for (uint32_t i = 0; i < t->at.height; i++) {
         if (layout[i].place) continue;
         uint32_t twin = other ? first_twin(stack, other, i) : i;
-        layout[i].place =
-            twin < i && !value_is_constant(layout[twin]) ? layout[twin].place : registers_take_free(t, &taken, i);
+        bool shares = twin < i && !value_is_constant(layout[twin]) && has_room(layout[twin].place, layout[i].bits);
+        layout[i].place = shares ? layout[twin].place : registers_take_free(t, &taken, i, layout[i].bits);
     }
     return layout;
 }
@@ -51,7 +64,7 @@ void layout_settle(Translator *t, const Value *layout) {
                 blocked = home;
                 continue;
             }
-            emit(t, KIND_MOVE, (Op){.a = t->stack[i].place, .out = home});
+            emit(t, KIND_MOVE, (Op){.a = t->stack[i].place, .a_bits = t->stack[i].bits, .out = home});
             for (uint32_t j = 0; j < t->at.height; j++)
                 if (layout[j].place == home) t->stack[j] = layout[j];
             moved = true;
@@ -60,7 +73,7 @@ void layout_settle(Translator *t, const Value *layout) {
         if (is_settled || moved) continue;
         // Only cycles are left. The spare register is live just inside this run of moves, so no call must save it.
         Place spare = t->program->registers + SPARE_REGISTER * (Place)sizeof(Word);
-        emit(t, KIND_MOVE, (Op){.a = blocked, .out = spare});
+        emit(t, KIND_MOVE, (Op){.a = blocked, .a_bits = WORD_BITS, .out = spare});
         for (uint32_t i = 0; i < t->at.height; i++)
             if (t->stack[i].place == blocked) t->stack[i].place = spare;
     }

@@ -30,6 +30,7 @@ static int unchanged_operand(const Translator *t, uint8_t opcode, const Value *i
     case OP_SHL:
     case OP_SHR:
     case OP_SAR: return value_is(t, in[0], 0) ? 1 : -1;
+    case OP_SIGNEXTEND: return value_is_constant(in[0]) && in[1].bits / 8u <= value_small(t, in[0]) ? 1 : -1;
     default: return -1;
     }
 }
@@ -42,6 +43,7 @@ static void rewrite(uint8_t *opcode, Value *in, uint8_t cheaper, Value first, Va
 
 static void reduce_strength(Translator *t, uint8_t *opcode, Value *in) {
     if (*opcode == OP_MUL && is_power_of_two(t, in[0])) rewrite(opcode, in, OP_MUL, in[1], in[0]);
+    if (*opcode == OP_AND && value_is_constant(in[1])) rewrite(opcode, in, OP_AND, in[1], in[0]);
     if (*opcode != OP_MUL && *opcode != OP_DIV && *opcode != OP_MOD) return;
     if (!is_power_of_two(t, in[1])) return;
     unsigned shift = in[1].bits - 1u;
@@ -84,8 +86,7 @@ static bool is_byte_mask(const Translator *t, Value value) {
 
 unsigned noting_kind(Translator *t, uint8_t opcode, Value *in) {
     if (!t->vm->notes_wraps) return opcode;
-    if ((opcode == OP_ADD && value_is_constant(in[0])) || (opcode == OP_AND && value_is_constant(in[1])))
-        swap_operands(in);
+    if (opcode == OP_ADD && value_is_constant(in[0])) swap_operands(in);
     if (opcode == OP_AND) return is_byte_mask(t, in[0]) && in[1].is_arithmetic ? KIND_NOTED_AND : opcode;
     if (opcode == OP_SIGNEXTEND) return in[1].is_arithmetic ? KIND_NOTED_SIGNEXTEND : opcode;
     if (opcode == OP_ADD && value_is_constant(in[1]) && is_small_negative(value_word(t, in[1]))) {
@@ -94,38 +95,4 @@ unsigned noting_kind(Translator *t, uint8_t opcode, Value *in) {
     }
     if (!opcode_can_wrap(opcode) || result_bits(t, opcode, in) < WORD_BITS) return opcode;
     return opcode == OP_ADD ? KIND_NOTED_ADD : opcode == OP_SUB ? KIND_NOTED_SUB : KIND_NOTED_MUL;
-}
-
-uint16_t result_bits(const Translator *t, uint8_t opcode, const Value *in) {
-    int a = in[0].bits, b = in[1].bits, bits = WORD_BITS;
-    int shift = value_is_constant(in[0]) ? (int)MIN(word_clamp(value_word(t, in[0])), WORD_BITS) : -1;
-    switch (opcode) {
-    case OP_LT ... OP_ISZERO:
-    case OP_CALL:
-    case OP_CALLCODE:
-    case OP_DELEGATECALL:
-    case OP_STATICCALL: bits = 1; break;
-    case OP_BYTE: bits = 8; break;
-    case OP_CALLDATASIZE:
-    case OP_RETURNDATASIZE:
-    case OP_CODESIZE:
-    case OP_MSIZE:
-    case OP_GAS: bits = 63; break;
-    case OP_ADDRESS:
-    case OP_ORIGIN:
-    case OP_CALLER:
-    case OP_CREATE:
-    case OP_CREATE2: bits = 8 * ADDRESS_SIZE; break;
-    case OP_ADD: bits = MAX(a, b) + 1; break;
-    case OP_MUL: bits = a + b; break;
-    case OP_DIV: bits = a; break;
-    case OP_MOD:
-    case OP_AND: bits = MIN(a, b); break;
-    case OP_OR:
-    case OP_XOR: bits = MAX(a, b); break;
-    case OP_SHL: bits = shift < 0 ? WORD_BITS : b + shift; break;
-    case OP_SHR: bits = shift < 0 ? b : MAX(b - shift, 0); break;
-    default: break;
-    }
-    return (uint16_t)MIN(bits, WORD_BITS);
 }

@@ -5,8 +5,9 @@
 
 enum { GAS_DUE_LIMIT = 1 << 30 };
 
-static bool fail(Translator *t, Status status) {
-    emit(t, KIND_FAIL, (Op){.status = status});
+static bool fail(Translator *t, Status status, uint32_t pc) {
+    note_last_branch(t);
+    emit(t, KIND_FAIL, (Op){.a = cache_constant(t->cache, word_of(status)), .number = pc});
     return false;
 }
 
@@ -14,12 +15,21 @@ static void push(Translator *t, Value value) {
     t->stack[t->at.height++] = value;
 }
 
-// A register that holds nothing on the stack.
-static Place free_register(Translator *t) {
+void translate_push(Translator *t, unsigned kind, Op op, unsigned bits) {
     Registers taken = {0};
     for (uint32_t i = 0; i < t->at.height; i++)
         if (t->stack[i].kind == VALUE_REGISTER) registers_take(t, &taken, t->stack[i].place);
-    return registers_take_free(t, &taken, t->at.height);
+    op.out = registers_take_free(t, &taken, t->at.height, bits);
+    emit(t, kind, op);
+    push(t, (Value){op.out, (uint16_t)bits, VALUE_REGISTER, false});
+}
+
+// Takes back the latest ops, as long as they only compute what nothing holds any more.
+static void drop_unused(Translator *t) {
+    for (Op **next = &t->cache->next_op; *next > t->start; (*next)--) {
+        const Op *last = *next - 1;
+        if (kind_info(last->kind).class != CLASS_PURE || translator_holds(t, last->out)) return;
+    }
 }
 
 static Value pushed_value(Translator *t, uint32_t pc) {
@@ -51,33 +61,50 @@ static bool translate_flow(Translator *t, uint32_t pc, uint8_t opcode, OpcodeInf
         t->at.came_from = hash_mix(t->at.came_from, pc);
         return true;
     case OP_JUMPI: t->at.height -= 2; return branch_translate(t, pc, top[-1], top[-2]);
-    default: t->at.height -= info.pops; return true;
+    case OP_POP:
+        t->at.height--;
+        drop_unused(t);
+        return true;
+    default: return true;
     }
+}
+
+static void emit_operation(Translator *t, uint32_t pc, uint8_t opcode, OpcodeInfo info, Value *in) {
+    bool is_metered = info.class == CLASS_METERED || info.class == CLASS_HALT;
+    bool is_log = opcode >= OP_LOG0 && opcode <= OP_LOG4; // a hook may end the frame there
+    branch_note_flag(t, pc, opcode, in);
+    if (is_metered || is_log || opcode == OP_MSIZE) near_settle(t);
+    if (opcode == OP_LOG1 || opcode_is_call(opcode) || info.class == CLASS_HALT) note_last_branch(t);
+    uint16_t bits = result_bits(t, opcode, in);
+    unsigned kind = noting_kind(t, opcode, in);
+    Op op = op_on(t, in[0], in[1]);
+    op.c = in[2].place;
+    op.number = kind == opcode ? pc : code_site(t->code, pc);
+    op.passes_all_gas =
+        opcode_is_call(opcode) && t->code->bytes.data[pc - 1] == OP_GAS && in[0].place == value_of(t, WORD_MAX).place;
+    if (is_metered) op.gas = take_gas(t);
+    // Unless it fails, a memory offset has at most 32 bits.
+    if (opcode == OP_MLOAD || opcode == OP_MSTORE) bounds_narrow(t, in[0].place, 32);
+    if (info.pushes) {
+        translate_push(t, kind, op, bits);
+        t->stack[t->at.height - 1].is_arithmetic = opcode_can_wrap(opcode);
+    } else {
+        emit(t, kind, op);
+    }
+    if (info.pops > 3)
+        emit(t, KIND_OPERANDS, (Op){.a = in[3].place, .b = in[4].place, .c = in[5].place, .out = in[6].place});
+    near_note_writes(t, opcode, in);
 }
 
 static bool translate_operation(Translator *t, uint32_t pc, uint8_t opcode, OpcodeInfo info) {
     Value in[OPERAND_LIMIT] = {0}, result;
     for (int i = 0; i < info.pops; i++) in[i] = t->stack[--t->at.height];
-    if (simplify(t, &opcode, in, &result) || known_result(t, opcode, in, &result)) {
+    if (simplify(t, &opcode, in, &result) || bounds_settle(t, opcode, in, &result)) {
         push(t, result);
+        drop_unused(t);
         return true;
     }
-    branch_note_flag(t, pc, opcode, in);
-    uint16_t bits = result_bits(t, opcode, in);
-    unsigned kind = noting_kind(t, opcode, in);
-    Op op = {.a = in[0].place, .b = in[1].place, .c = in[2].place, .pc = pc};
-    if (info.class == CLASS_METERED || info.class == CLASS_HALT) op.gas = take_gas(t);
-    if (info.class == CLASS_HALT) op.out = t->at.last_branch;
-    if (info.pushes) {
-        op.out = free_register(t);
-        push(t, (Value){op.out, bits, VALUE_REGISTER, opcode_can_wrap(opcode)});
-    }
-    if ((opcode == OP_LOG1 || opcode_is_call(opcode)) && t->at.last_branch)
-        emit(t, KIND_NOTE, (Op){.last_branch = t->at.last_branch});
-    emit(t, kind, op);
-    if (info.pops > 3)
-        emit(t, KIND_FAIL, (Op){.a = in[3].place, .b = in[4].place, .c = in[5].place, .out = in[6].place});
-    known_note_writes(t, opcode, in);
+    if (!known_translate(t, opcode, in) && !near_translate(t, opcode, in)) emit_operation(t, pc, opcode, info, in);
     t->at.guess = known_worth_guessing(t, opcode, in);
     if (t->at.guess) branch_pause(t);
     return info.class != CLASS_HALT && !t->at.guess;
@@ -89,7 +116,7 @@ static bool translate_jump(Translator *t) {
         return false;
     }
     uint64_t destination = word_clamp(value_word(t, t->at.destination));
-    if (!code_is_destination(t->code, destination)) return fail(t, STATUS_BAD_JUMP);
+    if (!code_is_destination(t->code, destination)) return fail(t, STATUS_BAD_JUMP, t->at.pc - 1);
     t->at.jumped_back = destination < t->at.pc;
     t->at.pc = (uint32_t)destination;
     t->at.is_jumping = false;
@@ -102,14 +129,14 @@ static bool translate_instruction(Translator *t) {
         return false;
     }
     if (t->at.is_jumping) return translate_jump(t);
-    if (t->at.gas > GAS_DUE_LIMIT) emit(t, KIND_JOIN, (Op){.target = t->cache->next_op + 1, .gas = take_gas(t)});
+    if (t->at.gas > GAS_DUE_LIMIT) emit(t, KIND_CHARGE, (Op){.number = (uint32_t)take_gas(t)});
     uint32_t pc = t->at.pc;
     uint8_t opcode = t->code->bytes.data[pc];
     if (opcode == OP_JUMPDEST && !join_arrive(t)) return false;
     OpcodeInfo info = opcode_under(t->cache->fork, opcode);
-    if (info.class == CLASS_UNDEFINED) return fail(t, STATUS_UNDEFINED);
+    if (info.class == CLASS_UNDEFINED) return fail(t, STATUS_UNDEFINED, pc);
     if (t->at.height < info.pops || t->at.height - info.pops + info.pushes > STACK_LIMIT)
-        return fail(t, STATUS_BAD_STACK);
+        return fail(t, STATUS_BAD_STACK, pc);
     t->at.pc += opcode_size(opcode);
     t->at.jumped_back = false;
     t->at.gas += info.gas;

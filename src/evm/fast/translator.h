@@ -1,6 +1,6 @@
-// What the parts of the translator share. translate.c walks the code, simplify.c folds arithmetic, known.c folds what
-// is known of the call and its memory, branch.c ends a path at a decision and resumes it, and join.c and layout.c merge
-// paths.
+// What the parts of the translator share. translate.c walks the code, simplify.c folds arithmetic, bounds.c follows how
+// wide words can be, known.c folds what is known of the call, near.c follows memory at constant offsets, branch.c ends
+// a path at a decision and resumes it, and join.c and layout.c merge paths.
 #pragma once
 
 #include "evm/fast/cache.h"
@@ -23,7 +23,7 @@ typedef struct Value {
 } Value;
 
 // A word that is nearly always the same at one place, and that much else follows from.
-typedef enum Guess { GUESS_NONE, GUESS_POINTER, GUESS_SIZE } Guess;
+typedef enum Guess { GUESS_NONE, GUESS_POINTER, GUESS_SIZE, GUESS_SMALL } Guess;
 
 // A point on a path through the code.
 typedef struct Cursor {
@@ -37,9 +37,12 @@ typedef struct Cursor {
     Value destination;
     uint32_t height;
     Shape shape;
-    uint32_t free_pointer; // the word at 0x40 in memory; 0 if it is not known
-    Guess guess;           // what the top of the stack is, if its value is to be guessed before anything else
-    bool stops_guessing;   // until the next merge
+    uint32_t free_pointer;         // the word at 0x40 in memory; 0 if it is not known
+    uint32_t near_used;            // the size that its near accesses need
+    uint32_t near_paid;            // a size that the memory is known to have
+    const struct Written *written; // its latest write to near memory, since the last merge
+    Guess guess;                   // what the top of the stack is, if its value is to be guessed before anything else
+    bool stops_guessing;           // until the next merge
 } Cursor;
 
 typedef struct Translator {
@@ -78,7 +81,7 @@ static inline bool translator_holds(const Translator *t, Place place) {
 // The latest op, if it is of this kind and may still be changed or taken back; else null.
 static inline Op *translator_last(const Translator *t, unsigned kind) {
     Op *next = t->cache->next_op;
-    return next > t->start && next[-1].handler == t->cache->handlers[kind] ? next - 1 : NULL;
+    return next > t->start && next[-1].kind == kind ? next - 1 : NULL;
 }
 
 // True if all that comes before the next JUMPI is a test of the top of the stack.
@@ -91,6 +94,8 @@ static inline bool code_only_tests_a_flag(const Code *code, uint32_t pc) {
 static inline Value *translator_copy_stack(Translator *t) {
     return arena_copy(&t->cache->arena, t->stack, t->at.height * sizeof(Value));
 }
+
+enum { SPARE_REGISTER = REGISTER_COUNT - 2 }; // a wide one, which is never given out
 
 // A set of the program's registers.
 typedef struct Registers {
@@ -106,18 +111,32 @@ static inline bool registers_take(const Translator *t, Registers *taken, Place p
 }
 
 // Adds one for a position of the stack: if possible its own, which other paths are likely to choose too.
-static inline Place registers_take_free(Translator *t, Registers *taken, uint32_t position) {
-    for (uint32_t index = position;; index = (index + 1) % (REGISTER_COUNT - 1)) {
+static inline Place registers_take_free(Translator *t, Registers *taken, uint32_t position, unsigned bits) {
+    for (uint32_t index = 2 * position + (bits <= NARROW_BITS);; index = (index + 2) % SPARE_REGISTER) {
         Place place = t->program->registers + index * (Place)sizeof(Word);
         t->program->registers_used = MAX(t->program->registers_used, index + 1);
         if (registers_take(t, taken, place)) return place;
     }
 }
 
+// An op with these first two operands, which the stack no longer has.
+static inline Op op_on(const Translator *t, Value a, Value b) {
+    return (Op){.a = a.place,
+                .a_bits = a.bits,
+                .a_dies = !translator_holds(t, a.place),
+                .b = b.place,
+                .b_bits = b.bits,
+                .b_dies = !translator_holds(t, b.place)};
+}
+
 static inline Op *emit(Translator *t, unsigned kind, Op op) {
-    op.handler = t->cache->handlers[kind];
+    op.kind = kind;
     *t->cache->next_op = op;
     return t->cache->next_op++;
+}
+
+static inline void op_link(Op *op, const Op *target) {
+    op->target = (int32_t)(target - op);
 }
 
 static inline int32_t take_gas(Translator *t) {
@@ -125,6 +144,14 @@ static inline int32_t take_gas(Translator *t) {
     t->at.gas = 0;
     return gas;
 }
+
+// Gives the frame the path's last branch, before something that records it.
+static inline void note_last_branch(Translator *t) {
+    if (t->at.last_branch) emit(t, KIND_NOTE_BRANCH, (Op){.number = t->at.last_branch});
+}
+
+// Emits an op whose result goes on the stack, in a free register.
+void translate_push(Translator *t, unsigned kind, Op op, unsigned bits);
 
 // Translates from the cursor until the path ends, merges, or depends on a value.
 void translate_path(Translator *t);
@@ -138,13 +165,29 @@ unsigned noting_kind(Translator *t, uint8_t opcode, Value *in);
 // An upper bound on the bit length of an instruction's result.
 uint16_t result_bits(const Translator *t, uint8_t opcode, const Value *in);
 
-// True, with an instruction's result, if the path knows it.
-bool known_result(Translator *t, uint8_t opcode, const Value *in, Value *result);
-// Follows what an instruction may write to memory.
-void known_note_writes(Translator *t, uint8_t opcode, const Value *in);
+// True, with an instruction's result, if the widths of its operands settle it.
+bool bounds_settle(Translator *t, uint8_t opcode, const Value *in, Value *result);
+// Tells the stack that the word in this place has no more bits than these.
+void bounds_narrow(Translator *t, Place place, unsigned bits);
+// Tells it what follows from the result of a test.
+void bounds_learn(Translator *t, Test test, Value left, Value right, bool holds);
+
+// True if the instruction is done, with its result on the stack, from what the path knows of its call.
+bool known_translate(Translator *t, uint8_t opcode, const Value *in);
 Guess known_worth_guessing(const Translator *t, uint8_t opcode, const Value *in);
-// Makes the top of the stack this constant.
-void known_take_guess(Translator *t, Guess guess, Value value);
+
+// True if the instruction is done, as it uses only near memory at a constant offset.
+bool near_translate(Translator *t, uint8_t opcode, const Value *in);
+// Follows what any other instruction may write to memory.
+void near_note_writes(Translator *t, uint8_t opcode, const Value *in);
+// Makes the memory's size true, and pays for it.
+void near_settle(Translator *t);
+// The value if it is a constant of at most 32 bits; else UINT32_MAX.
+static inline uint32_t value_small(const Translator *t, Value value) {
+    return value_is_constant(value) && value.bits <= 32 ? (uint32_t)value_word(t, value).limb[0] : UINT32_MAX;
+}
+
+enum { FREE_POINTER_AT = 0x40 }; // where Solidity keeps it
 
 // Handles the JUMPI at `pc`, whose operands have been popped. False if the path ends here for now.
 bool branch_translate(Translator *t, uint32_t pc, Value destination, Value condition);

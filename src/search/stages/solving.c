@@ -121,10 +121,7 @@ static void learn_preimages(Solving *solving, const Vm *vm) {
     Preimages *preimages = &solving->trace.preimages;
     for (size_t i = 0; i < KECCAK_PAIRS; i++) {
         const KeccakPair *pair = &vm->memo.pairs[i];
-        uint8_t input[2 * WORD_SIZE];
-        word_store(input, pair->first);
-        word_store(input + WORD_SIZE, pair->second);
-        preimages_add(preimages, pair->hash, (Bytes){input, sizeof input});
+        preimages_add(preimages, pair->hash, (Bytes){(const uint8_t *)pair->input, sizeof pair->input});
     }
     FOR_EACH (literal, &solving->executor->gen->dictionary.literals.texts.list)
         preimages_add(preimages, literal->hash, literal->input);

@@ -1,0 +1,89 @@
+// What each primitive of op.h does: the one definition that the interpreter and native code run.
+#pragma once
+
+#include "evm/semantics.h"
+#include "evm/wrap.h"
+
+#define PRIMITIVE(name)                                                                       \
+    ALWAYS_INLINE Status perform_##name(Vm *vm UNUSED, Frame *frame UNUSED, Word *out UNUSED, \
+                                        const Word *const *in UNUSED, uint64_t number UNUSED)
+
+#define RESULT(name, expression) \
+    PRIMITIVE(name) {            \
+        *out = expression;       \
+        return STATUS_RUNNING;   \
+    }
+
+// An opcode that can wrap a number or cut it short, noting in the record when it does. The number is its site.
+#define NOTED(name)                                                                           \
+    PRIMITIVE(NOTED_##name) {                                                                 \
+        unsigned wrap = wrap_##name(out, *in[0], *in[1]);                                     \
+        if (UNLIKELY(wrap)) record_note_wrap(&vm->record, wrap_site((uint32_t)number, wrap)); \
+        return STATUS_RUNNING;                                                                \
+    }
+
+RESULT(MOVE, *in[0])
+
+// In these four, the number is an offset that is known to lie within the calldata, or within the near memory.
+RESULT(LOAD_INPUT, word_load(frame->message.input.data + number))
+RESULT(LOAD_NEAR, word_load(frame->memory + number))
+RESULT(HASH_PAIR, keccak_of_pair(&vm->memo, frame->memory + number))
+
+PRIMITIVE(STORE_NEAR) {
+    word_store(frame->memory + number, *in[0]);
+    return STATUS_RUNNING;
+}
+
+// Pays for the near memory that those have used, up to the number, which costs the operand in all. The next charge sees
+// if the gas was there.
+PRIMITIVE(GROW) {
+    if (number > frame->memory_size) memory_grow_near(frame, number, (int64_t)in[0]->limb[0]);
+    return STATUS_RUNNING;
+}
+
+// Takes static gas, before a join.
+PRIMITIVE(CHARGE) {
+    return frame_charge(frame, (int64_t)number) && vm_beat(vm) ? STATUS_RUNNING : STATUS_OUT_OF_GAS;
+}
+
+ALWAYS_INLINE uint32_t loop_next_turn(const Vm *vm, const Loop *loop) {
+    return loop->transaction == vm->transaction ? loop->turns + 1 : 1;
+}
+
+ALWAYS_INLINE bool loop_nears_milestone(const Vm *vm, const Loop *loop) {
+    return loop_next_turn(vm, loop) >= loop->milestone;
+}
+
+// Counts a turn of the Loop at `out`.
+PRIMITIVE(TURN) {
+    Loop *loop = (Loop *)out;
+    bool is_milestone = loop_nears_milestone(vm, loop);
+    uint32_t turns = loop_next_turn(vm, loop);
+    uint64_t transaction = vm->transaction;
+    if (UNLIKELY(--vm->feedback.turns_left < 0)) return STATUS_OUT_OF_GAS;
+    loop->turns = turns;
+    loop->transaction = transaction;
+    if (UNLIKELY(is_milestone)) feedback_loop_milestone(&vm->feedback, loop);
+    return STATUS_RUNNING;
+}
+
+PRIMITIVE(NOTE_BRANCH) {
+    frame->last_branch = (uint32_t)number;
+    return STATUS_RUNNING;
+}
+
+NOTED(ADD)
+NOTED(SUB)
+NOTED(MUL)
+NOTED(AND) // the first operand is the mask
+NOTED(SIGNEXTEND)
+
+// Ends the frame with the operand as its status. The number is the pc.
+PRIMITIVE(FAIL) {
+    frame->pc = (uint32_t)number;
+    return (Status)in[0]->limb[0];
+}
+
+#undef PRIMITIVE
+#undef RESULT
+#undef NOTED

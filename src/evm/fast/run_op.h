@@ -1,0 +1,68 @@
+// Runs one op on the cache's words: run_ADD(), run_MOVE() and so on, for each opcode and primitive. The interpreter
+// inlines them all, and native code calls those that it does not do in line.
+#pragma once
+
+#include "evm/fast/primitives.h"
+
+#define AT(place) ((Word *)(words + (place)))
+
+// clang-format off
+#define OPERANDS_0 NULL
+#define OPERANDS_1 AT(op->a)
+#define OPERANDS_2 OPERANDS_1, AT(op->b)
+#define OPERANDS_3 OPERANDS_2, AT(op->c)
+#define OPERANDS_4 OPERANDS_3, AT(op[1].a)
+#define OPERANDS_5 OPERANDS_4, AT(op[1].b)
+#define OPERANDS_6 OPERANDS_5, AT(op[1].c)
+#define OPERANDS_7 OPERANDS_6, AT(op[1].out)
+// clang-format on
+
+// Returns STATUS_RUNNING, or how the frame ends.
+#define RUN(name) \
+    ALWAYS_INLINE Status run_##name(Vm *vm UNUSED, Frame *frame UNUSED, const Op *op UNUSED, uint8_t *words UNUSED)
+
+#define RUN_FLOW(name, pops)
+
+#define RUN_PURE(name, pops)                                               \
+    RUN(name) {                                                            \
+        *AT(op->out) = compute_##name(*AT(op->a), *AT(op->b), *AT(op->c)); \
+        return STATUS_RUNNING;                                             \
+    }
+
+// An opcode that tells the record where it is needs the pc at once. For any other, it matters only if the frame ends.
+#define RUN_EFFECT(name, pops)                                                                          \
+    RUN(name) {                                                                                         \
+        if (OP_##name == OP_SLOAD || OP_##name >= OP_LOG0) frame->pc = op->pc;                          \
+        Status status = perform_##name(vm, frame, AT(op->out), (const Word *const[]){OPERANDS_##pops}); \
+        if (UNLIKELY(status != STATUS_RUNNING)) frame->pc = op->pc;                                     \
+        return status;                                                                                  \
+    }
+
+#define RUN_METERED(name, pops)                                            \
+    RUN(name) {                                                            \
+        frame->pc = op->pc;                                                \
+        if (!frame_charge(frame, op->gas)) return STATUS_OUT_OF_GAS;       \
+        const Word *in[] = {OPERANDS_##pops};                              \
+        Word gas = word_of(vm_shown_gas(vm, frame));                       \
+        if (opcode_is_call(OP_##name) && op->passes_all_gas) in[0] = &gas; \
+        return perform_##name(vm, frame, AT(op->out), in);                 \
+    }
+
+#define RUN_HALT RUN_METERED
+
+#define X(name, byte, pops, pushes, gas, class) RUN_##class(name, pops)
+OPCODES(X)
+#undef X
+
+#define X(name, pops, pushes, class)                                                                       \
+    RUN(name) {                                                                                            \
+        return perform_##name(vm, frame, AT(op->out), (const Word *const[]){OPERANDS_##pops}, op->number); \
+    }
+PRIMITIVES(X)
+#undef X
+
+// For a branch or a flag that is listening.
+RUN(REPORT) {
+    feedback_compare(&vm->feedback, op->branch_op, AT(op->a), AT(op->b));
+    return STATUS_RUNNING;
+}
