@@ -1,5 +1,7 @@
 #include "abi/type.h"
 
+#include <ctype.h>
+
 #include "base/vector.h"
 
 // The text of a type, and how far it has been read.
@@ -210,6 +212,16 @@ static const char *optional_string(Arena *arena, const json_t *object, const cha
     return string ? arena_string(arena, string) : "";
 }
 
+// Of a name in camel case or with underscores.
+static uint64_t noun_of(const char *name) {
+    uint64_t hash = 0;
+    for (const char *at = name; *at; at++) {
+        bool starts_word = at > name && (at[-1] == '_' || (isupper((uint8_t)*at) && islower((uint8_t)at[-1])));
+        hash = hash_mix(starts_word ? 0 : hash, (uint64_t)tolower((uint8_t)*at));
+    }
+    return hash;
+}
+
 static bool parse_parameter(Arena *arena, AbiType *type, const json_t *parameter, Error *error) {
     const char *text = json_string_at(parameter, "type");
     if (!text) return FAIL(error, "a parameter has no \"type\"");
@@ -222,6 +234,7 @@ static bool parse_parameter(Arena *arena, AbiType *type, const json_t *parameter
     }
     if (!parse_whole(arena, type, text, components, error)) return false;
     type->name = optional_string(arena, parameter, "name");
+    type->noun = noun_of(type->name);
     type->internal_type = optional_string(arena, parameter, "internalType");
     type->indexed = json_is_true(json_at(parameter, "indexed"));
     return true;

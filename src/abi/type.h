@@ -36,6 +36,7 @@ struct AbiType {
     const AbiType *items;      // a tuple's fields, or an array's one element type
     const char *canonical;     // as in a signature: "(uint256,address)[]"
     const char *name;          // of the parameter or field; "" if it has none
+    uint64_t noun;             // a hash of that name's last word, whatever its case; 0 if it has none
     const char *internal_type; // the compiler's own, such as "contract IERC20"; "" if unknown
     bool indexed;              // an event parameter that is a topic
 };

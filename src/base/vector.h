@@ -16,6 +16,9 @@
             ((vector)->items =                        \
                  vector_grow((vector)->items, &(vector)->capacity, total, sizeof(__typeof__(*(vector)->items))))))
 
+// True if adding an item would move the others.
+#define vector_is_full(vector) ((vector)->count + 1 > (vector)->capacity)
+
 // Adds an item with unspecified contents and returns its address.
 #define vector_add(vector) (vector_reserve(vector, (vector)->count + 1), &(vector)->items[(vector)->count++])
 

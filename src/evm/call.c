@@ -18,7 +18,7 @@ static Checkpoint checkpoint(const Vm *vm) {
                         vm->record.logs.count, vm->refund};
 }
 
-static void undo(Vm *vm, const Checkpoint *before) {
+static NEVER_INLINE void undo(Vm *vm, const Checkpoint *before) {
     Record *record = &vm->record;
     state_rollback(&vm->state, before->changes);
     vm->refund = before->refund;
@@ -27,7 +27,7 @@ static void undo(Vm *vm, const Checkpoint *before) {
     for (size_t i = before->accounts; i < record->accounts.count; i++) record->accounts.items[i]->warm_in = 0;
 }
 
-static Status run_precompile(Vm *vm, Frame *frame, const Precompile *precompile) {
+static NEVER_INLINE Status run_precompile(Vm *vm, Frame *frame, const Precompile *precompile) {
     uint64_t price = precompile->gas(frame->message.input, vm->fork);
     if (price > (uint64_t)frame->gas) return STATUS_OUT_OF_GAS;
     if (price > vm->governor.price_limit) vm_abandon(vm, STATUS_TOO_COSTLY);
@@ -37,10 +37,11 @@ static Status run_precompile(Vm *vm, Frame *frame, const Precompile *precompile)
     return valid ? STATUS_SUCCESS : STATUS_BAD_PRECOMPILE_INPUT;
 }
 
-static Status run_call(Vm *vm, Frame *frame) {
+ALWAYS_INLINE Status run_call(Vm *vm, Frame *frame) {
     const Account *account = frame->message.code_account;
-    if (account->native) return vm->hooks.answer(vm->hooks.context, frame);
-    if (frame->code->bytes.size) return vm->stepping ? stepper_run(vm, frame, 0, 0) : fast_run(vm, frame);
+    if (UNLIKELY(account->native)) return vm->hooks.answer(vm->hooks.context, frame);
+    if (LIKELY(frame->code->bytes.size))
+        return UNLIKELY(vm->stepping) ? stepper_run(vm, frame, 0, 0) : fast_run(vm, frame);
     const Precompile *precompile = precompile_at(account->address, vm->fork);
     if (precompile) return run_precompile(vm, frame, precompile);
     return vm->hooks.answers_for_absent ? vm->hooks.answer(vm->hooks.context, frame) : STATUS_SUCCESS;
@@ -105,39 +106,54 @@ static Code *code_to_run(Vm *vm, Frame *frame) {
     return code_delegates(code, &delegate) ? state_account(&vm->state, delegate)->code : code;
 }
 
-static void open_frame(Vm *vm, Frame *frame) {
-    frame->depth = vm->depth++;
-    frame->gas = frame->message.gas;
-    if (UNLIKELY(!frame->memory)) {
-        frame->vm = vm;
-        frame->memory = memory_alloc(frame->memory_capacity = NEAR_MEMORY, 1);
-    }
+// The functions below are built twice: for any message, and for the plain ones that nearly all are.
+ALWAYS_INLINE bool is_plain(const Vm *vm, const Message *message) {
+    return !opcode_is_create(message->opcode) && word_is_zero(message->value) &&
+           !message->code_account->code->delegates && !vm->observer && vm->depth <= DEPTH_LIMIT;
+}
+
+static NEVER_INLINE void equip_frame(Vm *vm, Frame *frame) {
+    frame->vm = vm;
+    frame->depth = (uint32_t)(frame - vm->frames);
+    frame->memory = memory_alloc(frame->memory_capacity = NEAR_MEMORY, 1);
+}
+
+ALWAYS_INLINE void open_frame(Vm *vm, Frame *frame, bool plain) {
+    vm->depth++;
+    if (UNLIKELY(!frame->memory)) equip_frame(vm, frame);
     if (frame->memory_size) memset(frame->memory, 0, frame->memory_size);
+    if (UNLIKELY(frame->arena.used)) arena_reset(&frame->arena);
+    frame->gas = frame->message.gas;
     frame->memory_cost = 0;
     frame->memory_size = frame->pc = frame->last_branch = 0;
     frame->returned = frame->output = (Bytes){0};
-    frame->step = NULL;
-    if (UNLIKELY(frame->arena.used)) arena_reset(&frame->arena);
-    frame->code = code_to_run(vm, frame);
+    frame->code = plain ? frame->message.code_account->code : code_to_run(vm, frame);
     frame->journal = state_snapshot(&vm->state);
     frame->refund = vm->refund;
     frame->record = (uint32_t)vm->record.calls.count;
     (void)vector_add(&vm->record.calls);
 }
 
+static NEVER_INLINE void record_failure(Vm *vm, const Frame *frame) {
+    feedback_note_failure(&vm->feedback, frame->record);
+    for (size_t i = frame->record; i < vm->record.calls.count; i++) vm->record.calls.items[i].undone = true;
+}
+
 // Field by field, since compilers clear a whole literal first.
-ALWAYS_INLINE void record_call(Vm *vm, const Frame *frame, const Result *result) {
+ALWAYS_INLINE void record_call(Vm *vm, const Frame *frame, const Result *result, bool plain) {
     const Message *message = &frame->message;
     const Frame *parent = frame->depth ? frame - 1 : frame;
     CallRecord *call = &vm->record.calls.items[frame->record];
+    Bytes output = result->output;
+    bool has_selector = output.size >= sizeof call->output_selector;
     call->opcode = message->opcode;
     call->undone = false;
     call->depth = (uint16_t)frame->depth;
     call->status = result->status;
     call->selector = bytes_first_four(message->input);
-    call->output_selector = bytes_first_four(result->output);
-    call->output_size = (uint32_t)result->output.size;
-    call->output_tail = bytes_first_four(bytes_after(result->output, result->output.size - sizeof(uint32_t)));
+    call->output_selector = has_selector ? bytes_first_four(output) : 0;
+    call->output_size = (uint32_t)output.size;
+    call->output_tail = has_selector ? bytes_first_four((Bytes){output.data + output.size - 4, 4}) : 0;
     call->parent = parent->record;
     call->pc = parent->pc;
     call->way = parent->last_branch;
@@ -146,78 +162,94 @@ ALWAYS_INLINE void record_call(Vm *vm, const Frame *frame, const Result *result)
     call->sender = message->sender;
     call->recipient = message->recipient;
     call->code_account = message->code_account;
-    call->code = opcode_is_create(message->opcode) ? NULL : frame->code;
-    call->value = message->value;
+    call->code = !plain && opcode_is_create(message->opcode) ? NULL : frame->code;
+    call->value = plain ? word_of(0) : message->value;
     call->gas = message->gas;
     call->gas_left = result->gas_left;
     call->refund = (int32_t)(vm->refund - frame->refund);
-    if (result->status == STATUS_SUCCESS) return;
-    feedback_note_failure(&vm->feedback, frame->record);
-    for (size_t i = frame->record; i < vm->record.calls.count; i++) vm->record.calls.items[i].undone = true;
+    if (UNLIKELY(result->status != STATUS_SUCCESS)) record_failure(vm, frame);
 }
 
-static void close_frame(Vm *vm, Frame *frame) {
+static NEVER_INLINE void strip_frame(Frame *frame) {
+    arena_free(&frame->arena);
+    free(frame->memory);
+    frame->memory = NULL;
+    frame->memory_capacity = frame->memory_size = 0;
+}
+
+ALWAYS_INLINE void close_frame(Vm *vm, Frame *frame, bool plain) {
     vm->depth--;
-    vm->memory_used -= memory_past_near(frame->memory_size);
+    if (UNLIKELY(frame->memory_size > NEAR_MEMORY)) vm->memory_used -= memory_past_near(frame->memory_size);
     // The frame below has ended and its output is no longer anyone's return data, so a large buffer can go.
     Frame *below = frame + 1;
-    if (UNLIKELY(frame->depth <= DEPTH_LIMIT && below->memory_capacity + below->arena.size > KEPT_MEMORY)) {
-        arena_free(&below->arena);
-        free(below->memory);
-        below->memory = NULL;
-        below->memory_capacity = below->memory_size = 0;
-    }
+    if (UNLIKELY((plain || frame->depth <= DEPTH_LIMIT) && below->memory_capacity + below->arena.size > KEPT_MEMORY))
+        strip_frame(below);
 }
 
-static void run_frame(Vm *vm, Frame *frame, Result *result) {
-    Message *message = &frame->message;
-    bool creates = opcode_is_create(message->opcode);
-    *result = (Result){check_start(frame), frame->gas, {0}, NULL};
-    if (UNLIKELY(creates) && result->status == STATUS_RUNNING) prepare_creation(vm, frame);
-    if (UNLIKELY(vm->observer)) vm->observer->enter(vm->observer, frame);
-    if (UNLIKELY(result->status != STATUS_RUNNING)) return;
-
-    Checkpoint before = checkpoint(vm);
-    if (!word_is_zero(message->value) && message->opcode != OP_DELEGATECALL)
-        state_transfer(&vm->state, message->sender, message->recipient, message->value);
-    Status status = STATUS_OUT_OF_GAS;
-    if (vm_beat(vm)) status = UNLIKELY(creates) ? run_creation(vm, frame) : run_call(vm, frame);
-    if (UNLIKELY(vm->governor.verdict)) status = vm->governor.verdict;
-    if (UNLIKELY(vm->state.is_lacking)) status = STATUS_NO_STATE;
-    result->status = status;
-    result->gas_left = frame->gas;
-    if (UNLIKELY(creates) && status == STATUS_SUCCESS)
-        result->created = message->recipient;
-    else
-        result->output = frame->output;
-    if (LIKELY(status == STATUS_SUCCESS)) return;
-
+static NEVER_INLINE Result fail_frame(Vm *vm, const Frame *frame, Status status, Checkpoint before) {
+    if (vm->governor.verdict) status = vm->governor.verdict;
+    if (vm->state.is_lacking) status = STATUS_NO_STATE;
     before.changes = MAX(before.changes, frame->journal);
     undo(vm, &before);
-    if (status == STATUS_REVERT) return;
-    *result = (Result){.status = status};
+    if (status == STATUS_REVERT) return (Result){status, frame->gas, frame->output, NULL};
     // The fast tier notices late that gas has run out, so what such a frame logged is not the same on both tiers.
     vm->record.logs.count = before.logs;
+    return (Result){.status = status};
+}
+
+ALWAYS_INLINE Result run_frame(Vm *vm, Frame *frame, bool plain) {
+    Message *message = &frame->message;
+    bool creates = !plain && opcode_is_create(message->opcode);
+    if (!plain) {
+        Status refusal = check_start(frame);
+        if (creates && !refusal) prepare_creation(vm, frame);
+        if (vm->observer) vm->observer->enter(vm->observer, frame);
+        if (refusal) return (Result){refusal, frame->gas, {0}, NULL};
+    }
+    Checkpoint before = checkpoint(vm);
+    if (!plain && !word_is_zero(message->value) && message->opcode != OP_DELEGATECALL)
+        state_transfer(&vm->state, message->sender, message->recipient, message->value);
+    Status status = STATUS_OUT_OF_GAS;
+    if (vm_beat(vm)) status = creates ? run_creation(vm, frame) : run_call(vm, frame);
+    if (UNLIKELY(status != STATUS_SUCCESS || vm->governor.verdict || vm->state.is_lacking))
+        return fail_frame(vm, frame, status, before);
+    if (creates) return (Result){status, frame->gas, {0}, message->recipient};
+    return (Result){status, frame->gas, {frame->output.data, frame->output.size}, NULL};
 }
 
 static NEVER_INLINE void review(Vm *vm, const Frame *frame, Result *result) {
+    if (frame->depth > vm->hooks.deepest_call) return;
     bool succeeded = result->status == STATUS_SUCCESS;
     vm->hooks.after_call(vm->hooks.context, &frame->message, result);
     if (!succeeded || result->status == STATUS_SUCCESS) return;
     state_rollback(&vm->state, frame->journal);
-    record_call(vm, frame, result);
+    record_call(vm, frame, result, false);
+}
+
+ALWAYS_INLINE void make_call(Vm *vm, Frame *frame, Result *result, bool is_answered, bool plain) {
+    open_frame(vm, frame, plain);
+    if (!is_answered)
+        *result = run_frame(vm, frame, plain);
+    else if (vm->observer)
+        vm->observer->enter(vm->observer, frame);
+    record_call(vm, frame, result, plain);
+    if (!plain && vm->observer && vm->observer->leave) vm->observer->leave(vm->observer, frame, result);
+    close_frame(vm, frame, plain);
+    if (UNLIKELY(vm->hooks.after_call)) review(vm, frame, result);
+}
+
+static NEVER_INLINE void make_any_call(Vm *vm, Frame *frame, Result *result, bool is_answered) {
+    make_call(vm, frame, result, is_answered, false);
 }
 
 void vm_call(Vm *vm, Result *result) {
-    Frame *frame = &vm->frames[vm->depth];
-    bool answered = vm->hooks.before_call && vm->hooks.before_call(vm->hooks.context, &frame->message, result);
-    open_frame(vm, frame);
-    if (LIKELY(!answered))
-        run_frame(vm, frame, result);
-    else if (vm->observer)
-        vm->observer->enter(vm->observer, frame);
-    record_call(vm, frame, result);
-    if (UNLIKELY(vm->observer) && vm->observer->leave) vm->observer->leave(vm->observer, frame, result);
-    close_frame(vm, frame);
-    if (UNLIKELY(vm->hooks.after_call)) review(vm, frame, result);
+    const Hooks *hooks = &vm->hooks;
+    Frame *frame = vm->frames + vm->depth;
+    __asm__("" : "+r"(frame)); // or gcc works out each field's address from the Vm's again
+    bool is_answered = UNLIKELY(hooks->before_call) && vm->depth <= hooks->deepest_call &&
+                       hooks->before_call(hooks->context, &frame->message, result);
+    if (LIKELY(!is_answered && is_plain(vm, &frame->message)))
+        make_call(vm, frame, result, false, true);
+    else
+        make_any_call(vm, frame, result, is_answered);
 }

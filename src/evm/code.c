@@ -14,7 +14,10 @@ Code code_analyse(Arena *arena, Bytes bytes) {
         destinations[pc / 8] |= (uint8_t)((padded[pc] == OP_JUMPDEST) << pc % 8);
         family = (family ^ padded[pc]) * 0x100000001b3;
     }
-    return (Code){.bytes = {padded, bytes.size}, .destinations = destinations, .family = hash_mix(0, family)};
+    return (Code){.bytes = {padded, bytes.size},
+                  .destinations = destinations,
+                  .family = hash_mix(0, family),
+                  .delegates = bytes.size == 3 + ADDRESS_SIZE && memcmp(padded, "\xef\x01\x00", 3) == 0};
 }
 
 Word code_hash(Code *code) {

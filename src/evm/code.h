@@ -8,6 +8,7 @@ typedef struct Code {
     Bytes bytes;                 // followed by enough STOPs that no tier checks for the end
     const uint8_t *destinations; // a bit per pc: a JUMPDEST outside push data
     uint64_t family;             // shared by deployments that differ only in immutables and linked addresses
+    bool delegates;              // it is an EIP-7702 delegation
     bool is_hashed;
     Word hash;
 
@@ -39,9 +40,9 @@ static inline uint32_t code_site(const Code *code, uint32_t pc) {
     return (uint32_t)code->family + pc;
 }
 
-// True, giving the address, if this is an EIP-7702 delegation.
+// True, giving the address, if it is a delegation.
 static inline bool code_delegates(const Code *code, Address *delegate) {
-    if (code->bytes.size != 3 + ADDRESS_SIZE || memcmp(code->bytes.data, "\xef\x01\x00", 3) != 0) return false;
+    if (!code->delegates) return false;
     *delegate = word_of_bytes(bytes_after(code->bytes, 3));
     return true;
 }

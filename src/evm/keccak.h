@@ -43,5 +43,5 @@ ALWAYS_INLINE Word keccak_of_pair(KeccakMemo *memo, const uint8_t *input) {
 #pragma GCC unroll 8
     for (size_t i = 0; i < COUNT_OF(limbs); i++) difference |= pair->input[i] ^ limbs[i];
     if (UNLIKELY(difference)) keccak_fill_pair(pair, input);
-    return pair->hash;
+    return word_copy(&pair->hash);
 }

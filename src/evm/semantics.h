@@ -23,7 +23,8 @@ enum { GAS_PER_EXPONENT_BYTE = 50, GAS_PER_KECCAK_WORD = 6 };
 #define READ(name, kind, expression)                    \
     PERFORM(name) {                                     \
         if ((kind) != 0) vm->record.observed |= (kind); \
-        *out = expression;                              \
+        Word value = expression;                        \
+        *out = word_copy(&value);                       \
         return STATUS_RUNNING;                          \
     }
 
@@ -75,11 +76,12 @@ READ(GASLIMIT, OBSERVED_BLOCK, word_of(vm->block.gas_limit))
 READ(CHAINID, OBSERVED_BLOCK, word_of(vm->block.chain_id))
 READ(SELFBALANCE, OBSERVED_BALANCE, frame->message.recipient->balance)
 READ(BASEFEE, OBSERVED_BLOCK, vm->block.base_fee)
-READ(BLOBHASH, 0, word_clamp(*in[0]) < vm->blob_hashes.count ? vm->blob_hashes.items[in[0]->limb[0]] : word_of(0))
+READ(BLOBHASH, OBSERVED_FLEETING,
+     word_clamp(*in[0]) < vm->blob_hashes.count ? vm->blob_hashes.items[in[0]->limb[0]] : word_of(0))
 READ(BLOBBASEFEE, OBSERVED_BLOCK, vm->block.blob_base_fee)
 READ(MSIZE, 0, word_of(frame->memory_size))
-READ(GAS, OBSERVED_GAS, word_of(vm_shown_gas(vm, frame)))
-READ(TLOAD, 0, system_transient_slot(vm, frame, in[0])->value)
+READ(GAS, OBSERVED_FLEETING, word_of(vm_shown_gas(vm, frame)))
+READ(TLOAD, OBSERVED_FLEETING, system_transient_slot(vm, frame, in[0])->value)
 
 FORWARD(STOP, STATUS_SUCCESS)
 FORWARD(INVALID, STATUS_INVALID)
@@ -193,13 +195,11 @@ PERFORM(MCOPY) {
 }
 
 PERFORM(SLOAD) {
-    Slot *slot = state_find_slot(&vm->state, frame->message.recipient, in[0], false);
-    if (UNLIKELY(vm->hooks.storage_accessed)) vm->hooks.storage_accessed(vm->hooks.context, slot, false);
-    if (vm_warm_slot(vm, slot, code_site(frame->code, frame->pc), slot->writer) &&
-        (!frame_charge(frame, vm->fork >= FORK_BERLIN ? GAS_COLD_SLOT : 0) || vm->state.is_lacking))
-        return STATUS_OUT_OF_GAS;
-    *out = slot->value;
-    return STATUS_RUNNING;
+    Slot *slot = state_known_slot(&vm->state, frame->message.recipient, in[0], false);
+    // With all that is rare in one other function, this one needs to save no registers.
+    if (UNLIKELY(!slot || vm->hooks.storage_accessed || vm->views.open || vector_is_full(&vm->record.slots)))
+        return system_load(vm, frame, out, in[0]);
+    return system_load_slot(vm, frame, out, slot);
 }
 
 PERFORM(TSTORE) {

@@ -11,12 +11,12 @@ static uint64_t hash_of_account(const void *account) {
 }
 
 static uint64_t hash_of_address(const void *account) {
-    return word_hash(((const Account *)account)->address);
+    return state_index(((const Account *)account)->address, 0);
 }
 
 static uint64_t hash_of_slot(const void *entry) {
     const Slot *slot = entry;
-    return state_slot_hash(slot->account, slot->key);
+    return state_index(slot->key, slot->account->hash);
 }
 
 static void table_insert(StateTable *table, void *entry, uint64_t (*hash_of)(const void *)) {
@@ -110,13 +110,6 @@ Slot *state_add_slot(State *state, Account *account, const Word *key, bool is_tr
     return slot;
 }
 
-const Slot *state_peek_slot(const State *state, const Account *account, Word key) {
-    for (uint64_t i = state_slot_hash(account, key);; i++) {
-        const Slot *slot = state->slots.entries[i & state->slots.mask];
-        if (!slot || (word_equal(slot->key, key) && slot->account == account && !slot->is_transient)) return slot;
-    }
-}
-
 // The map's place for these bytes: it holds their code, or null.
 static MapValue *code_place(State *state, Bytes bytes) {
     for (uint64_t hash = hash_bytes(bytes.data, bytes.size);; hash++) {
@@ -170,7 +163,7 @@ void state_rollback(State *state, size_t snapshot) {
         switch (change->kind) {
         case CHANGE_SLOT:
         case CHANGE_TRANSIENT:
-            change->slot->value = change->old;
+            change->slot->value = word_copy(&change->old);
             change->slot->writer = change->old_writer;
             break;
         case CHANGE_BALANCE: change->account->balance = change->old; break;

@@ -31,6 +31,7 @@ typedef struct Slot {
     uint64_t warm_in;
     uint32_t writer; // the site of the SSTORE that gave it its value; 0 if none did
     bool is_transient, in_base;
+    uint64_t listed_in; // for views.c
     Word value;
     Word original; // its value when the transaction began; meaningful while it is warm
 } Slot;
@@ -92,8 +93,14 @@ ALWAYS_INLINE uint64_t state_slot_hash(const Account *account, Word key) {
     return hash_fold(key.limb[0] ^ account->hash, folded ^ 0x9e3779b97f4a7c15);
 }
 
+// Where a table's search for a key starts. A product's top bits are its best, so they come first.
+ALWAYS_INLINE uint64_t state_index(Word key, uint64_t salt) {
+    return __builtin_bswap64((key.limb[0] + key.limb[1] * 3 + key.limb[2] * 5 + key.limb[3] * 9 + salt) *
+                             0x9e3779b97f4a7c15);
+}
+
 ALWAYS_INLINE Account *state_account(State *state, Address address) {
-    for (uint64_t i = word_hash(address);; i++) {
+    for (uint64_t i = state_index(address, 0);; i++) {
         Account *account = state->visible.entries[i & state->visible.mask];
         if (UNLIKELY(!account))
             return state_add_account(state, &(Address){{address.limb[0], address.limb[1], address.limb[2]}});
@@ -117,15 +124,21 @@ Account *state_account_at(State *state, Word place);
 void state_change_view(State *state);
 
 // Null for a slot that has never been looked up. It adds none, and asks no source.
-const Slot *state_peek_slot(const State *state, const Account *account, Word key);
-
-ALWAYS_INLINE Slot *state_find_slot(State *state, Account *account, const Word *key, bool is_transient) {
-    for (uint64_t i = state_slot_hash(account, *key);; i++) {
+ALWAYS_INLINE Slot *state_known_slot(const State *state, const Account *account, const Word *key, bool is_transient) {
+    for (uint64_t i = state_index(*key, account->hash);; i++) {
         Slot *slot = state->slots.entries[i & state->slots.mask];
-        if (UNLIKELY(!slot)) return state_add_slot(state, account, key, is_transient);
+        if (UNLIKELY(!slot)) return NULL;
         if (LIKELY(word_equal(slot->key, *key) && slot->account == account && slot->is_transient == is_transient))
             return slot;
     }
+}
+
+static inline const Slot *state_peek_slot(const State *state, const Account *account, Word key) {
+    return state_known_slot(state, account, &key, false);
+}
+
+ALWAYS_INLINE Slot *state_find_slot(State *state, Account *account, const Word *key, bool is_transient) {
+    return state_known_slot(state, account, key, is_transient) ?: state_add_slot(state, account, key, is_transient);
 }
 
 static inline Slot *state_slot(State *state, Account *account, Word key) {
@@ -140,11 +153,12 @@ static inline bool account_is_empty(const Account *account) {
 }
 
 ALWAYS_INLINE void state_set_slot(State *state, Slot *slot, Word value, uint32_t writer) {
-    *vector_add(&state->journal) = (Change){.kind = slot->is_transient ? CHANGE_TRANSIENT : CHANGE_SLOT,
-                                            .old_writer = slot->writer,
-                                            .slot = slot,
-                                            .old = slot->value};
-    slot->value = value;
+    Change *change = vector_add(&state->journal);
+    change->kind = slot->is_transient ? CHANGE_TRANSIENT : CHANGE_SLOT;
+    change->old_writer = slot->writer;
+    change->slot = slot;
+    change->old = word_copy(&slot->value);
+    slot->value = word_copy(&value);
     slot->writer = writer;
 }
 

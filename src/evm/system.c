@@ -1,7 +1,5 @@
 #include "evm/system.h"
 
-#include "evm/memory.h"
-
 enum {
     GAS_WARM = 100,
     GAS_VALUE = 9000,
@@ -20,55 +18,98 @@ static int64_t most_to_pass_on(const Frame *frame) {
     return frame->gas - (int64_t)((uint64_t)frame->gas / 64);
 }
 
-static int64_t delegation_gas(Vm *vm, const Account *target) {
+static NEVER_INLINE int64_t delegation_gas(Vm *vm, const Account *target) {
     Address delegate;
     if (!code_delegates(target->code, &delegate) || vm->fork < FORK_PRAGUE) return 0;
     return GAS_WARM + GAS_COLD_ACCOUNT * vm_warm_account(vm, state_account(&vm->state, delegate));
 }
 
-Status system_call(Vm *vm, Frame *frame, Word *out, const Word *const *in, uint8_t opcode) {
-    const Message *own = &frame->message;
-    bool has_value = opcode == OP_CALL || opcode == OP_CALLCODE;
-    bool pays = has_value && !word_is_zero(*in[2]);
-    const Word *const *ranges = in + 2 + has_value;
-    Range input, output;
-    int64_t uncharged = frame->gas + GAS_WARM;
-    Account *target = system_access(vm, frame, in[1]);
-    if (!target || !memory_claim(vm, frame, &input, ranges[0], ranges[1]) ||
-        !memory_claim(vm, frame, &output, ranges[2], ranges[3]))
-        return STATUS_OUT_OF_GAS;
+// Most output is one word, which has just been written limb by limb.
+ALWAYS_INLINE void copy_output(uint8_t *to, const uint8_t *from, size_t size) {
+    if (size == WORD_SIZE)
+        word_store(to, word_load(from));
+    else if (size)
+        memcpy(to, from, size);
+}
 
-    int64_t price = delegation_gas(vm, target);
-    if (pays) {
+// What a call's operands say. Its memory is paid for.
+typedef struct CallOperands {
+    uint8_t opcode;
+    uint64_t gas;
+    const Word *target;
+    const Word *payment; // null for none
+    Range input, output;
+    int64_t gas_before; // that the frame had, before it paid anything for the call
+} CallOperands;
+
+ALWAYS_INLINE Status make_call(Vm *vm, Frame *frame, Word *out, CallOperands call) {
+    const Message *own = &frame->message;
+    uint8_t opcode = call.opcode;
+    Account *target = system_access(vm, frame, call.target);
+    if (UNLIKELY(!target)) return STATUS_OUT_OF_GAS;
+    if (UNLIKELY(target->code->delegates) && !frame_charge(frame, delegation_gas(vm, target))) return STATUS_OUT_OF_GAS;
+    if (call.payment) {
         if (opcode == OP_CALL && own->is_static) return STATUS_STATIC_WRITE;
-        price += GAS_VALUE + (opcode == OP_CALL && account_is_empty(target) ? GAS_NEW_ACCOUNT : 0);
         vm->record.observed |= OBSERVED_BALANCE;
+        if (!frame_charge(frame, GAS_VALUE + (opcode == OP_CALL && account_is_empty(target) ? GAS_NEW_ACCOUNT : 0)))
+            return STATUS_OUT_OF_GAS;
     }
-    if (!frame_charge(frame, price)) return STATUS_OUT_OF_GAS;
-    int64_t gas = (int64_t)MIN(word_clamp(*in[0]), (uint64_t)most_to_pass_on(frame));
+    int64_t gas = (int64_t)MIN(call.gas, (uint64_t)most_to_pass_on(frame));
     frame->gas -= gas;
 
-    Message *message = vm_next_message(vm);
+    Message *message = &frame[1].message;
     message->opcode = opcode;
     message->is_static = own->is_static || opcode == OP_STATICCALL;
     message->sender = opcode == OP_DELEGATECALL ? own->sender : own->recipient;
     message->recipient = opcode == OP_CALL || opcode == OP_STATICCALL ? target : own->recipient;
     message->code_account = target;
-    message->value = opcode == OP_DELEGATECALL ? own->value : pays ? *in[2] : word_of(0);
-    message->input = memory_view(frame, input);
-    message->gas = gas + (pays ? GAS_STIPEND : 0);
+    message->value = opcode == OP_DELEGATECALL ? word_copy(&own->value) : call.payment ? *call.payment : word_of(0);
+    message->input = memory_view(frame, call.input);
+    message->gas = gas + (call.payment ? GAS_STIPEND : 0);
     Result result;
     vm_call(vm, &result);
 
-    size_t copied = MIN(result.output.size, output.size);
-    if (copied == WORD_SIZE) // as most are, and a copy of a known size needs no call
-        memcpy(frame->memory + output.offset, result.output.data, WORD_SIZE);
-    else if (copied)
-        memcpy(frame->memory + output.offset, result.output.data, copied);
-    frame->gas = UNLIKELY(target == vm->free_callee) ? uncharged : frame->gas + result.gas_left;
-    frame->returned = result.output;
+    copy_output(frame->memory + call.output.offset, result.output.data, MIN(result.output.size, call.output.size));
+    frame->gas = UNLIKELY(target == vm->free_callee) ? call.gas_before : frame->gas + result.gas_left;
+    frame->returned.data = result.output.data;
+    frame->returned.size = result.output.size;
     *out = word_of(result.status == STATUS_SUCCESS);
     return UNLIKELY(vm->state.is_lacking) ? STATUS_NO_STATE : STATUS_RUNNING;
+}
+
+Status system_call(Vm *vm, Frame *frame, Word *out, const Word *const *in, uint8_t opcode) {
+    bool has_value = opcode == OP_CALL || opcode == OP_CALLCODE;
+    const Word *const *ranges = in + 2 + has_value;
+    CallOperands call = {opcode, word_clamp(*in[0]), in[1], has_value && !word_is_zero(*in[2]) ? in[2] : NULL,
+                         .gas_before = frame->gas + GAS_WARM};
+    if (!memory_claim(vm, frame, &call.input, ranges[0], ranges[1]) ||
+        !memory_claim(vm, frame, &call.output, ranges[2], ranges[3]))
+        return STATUS_OUT_OF_GAS;
+    return make_call(vm, frame, out, call);
+}
+
+#define PLAIN_CALL(name)                                                                                  \
+    Status system_plain_##name(Vm *vm, Frame *frame, Word *out, const Word *target, const Word *ranges) { \
+        const uint64_t *limb = ranges->limb;                                                              \
+        return make_call(vm, frame, out,                                                                  \
+                         (CallOperands){OP_##name,                                                        \
+                                        vm_shown_gas(vm, frame),                                          \
+                                        target,                                                           \
+                                        NULL,                                                             \
+                                        {limb[0], limb[1]},                                               \
+                                        {limb[2], limb[3]},                                               \
+                                        frame->gas + GAS_WARM});                                          \
+    }
+
+PLAIN_CALL(CALL)
+PLAIN_CALL(DELEGATECALL)
+PLAIN_CALL(STATICCALL)
+
+NEVER_INLINE Status system_load(Vm *vm, Frame *frame, Word *out, const Word *key) {
+    Slot *slot = state_find_slot(&vm->state, frame->message.recipient, key, false);
+    if (vm->hooks.storage_accessed) vm->hooks.storage_accessed(vm->hooks.context, slot, false);
+    if (vm->views.open) view_table_note_slot(&vm->views, slot, code_site(frame->code, frame->pc));
+    return system_load_slot(vm, frame, out, slot);
 }
 
 Status system_create(Vm *vm, Frame *frame, Word *out, const Word *const *in, uint8_t opcode) {
@@ -134,7 +175,7 @@ Status system_log(Vm *vm, Frame *frame, const Word *const *in, uint32_t topic_co
     log->pc = frame->pc;
     log->way = frame->last_branch;
     log->topic_count = topic_count;
-    for (uint32_t i = 0; i < topic_count; i++) log->topics[i] = *in[2 + i];
+    for (uint32_t i = 0; i < topic_count; i++) log->topics[i] = word_copy(in[2 + i]);
     log->data = bytes_copy(&vm->record.arena, memory_view(frame, data));
     return UNLIKELY(vm->hooks.logged) ? vm->hooks.logged(vm->hooks.context, frame, log) : STATUS_RUNNING;
 }

@@ -1,18 +1,36 @@
-// The long halves of the opcodes that reach outside their frame. Only semantics.h uses these.
+// The long halves of the opcodes that reach outside their frame. Only the definitions of ops use these.
 #pragma once
 
-#include "evm/vm.h"
+#include "evm/memory.h"
 
 enum { GAS_COLD_ACCOUNT = 2500, GAS_COLD_SLOT = 2000 }; // on top of the warm price
 
 // The account that an operand names, charged for if it is cold. Null if the gas runs out, or the state is lacking.
 ALWAYS_INLINE Account *system_access(Vm *vm, Frame *frame, const Word *operand) {
     Account *account = state_account(&vm->state, word_to_address(*operand));
+    if (UNLIKELY(vm->views.open)) view_table_note_account(&vm->views, account);
     return !vm_warm_account(vm, account) || (frame_charge(frame, GAS_COLD_ACCOUNT) && !vm->state.is_lacking) ? account
                                                                                                              : NULL;
 }
 
+ALWAYS_INLINE Status system_load_slot(Vm *vm, Frame *frame, Word *out, Slot *slot) {
+    if (vm_warm_slot(vm, slot, code_site(frame->code, frame->pc), slot->writer) &&
+        (!frame_charge(frame, vm->fork >= FORK_BERLIN ? GAS_COLD_SLOT : 0) || vm->state.is_lacking))
+        return STATUS_OUT_OF_GAS;
+    *out = word_copy(&slot->value);
+    return STATUS_RUNNING;
+}
+
+Status system_load(Vm *vm, Frame *frame, Word *out, const Word *key);
+
 Status system_call(Vm *vm, Frame *frame, Word *out, const Word *const *in, uint8_t opcode);
+
+// The same, for a call that passes on all its gas and no ether, and whose memory is paid for. The limbs of `ranges` are
+// the offset and size of its input, and of its output.
+Status system_plain_CALL(Vm *vm, Frame *frame, Word *out, const Word *target, const Word *ranges);
+Status system_plain_DELEGATECALL(Vm *vm, Frame *frame, Word *out, const Word *target, const Word *ranges);
+Status system_plain_STATICCALL(Vm *vm, Frame *frame, Word *out, const Word *target, const Word *ranges);
+
 Status system_create(Vm *vm, Frame *frame, Word *out, const Word *const *in, uint8_t opcode);
 Status system_self_destruct(Vm *vm, Frame *frame, const Word *beneficiary);
 Status system_log(Vm *vm, Frame *frame, const Word *const *in, uint32_t topic_count);

@@ -15,14 +15,21 @@ enum {
 
 // A zero byte is one token, and any other is four.
 static int64_t count_tokens(Bytes data) {
-    const uint64_t ones = 0x0101010101010101, low_bits = 0x7f * ones;
-    size_t nonzero = 0, i = 0;
-    for (uint64_t chunk; i + sizeof chunk <= data.size; i += sizeof chunk) {
-        memcpy(&chunk, data.data + i, sizeof chunk);
-        nonzero += ((((chunk & low_bits) + low_bits) | chunk) >> 7 & ones) * ones >> 56;
+    typedef int8_t Lanes __attribute__((vector_size(16)));
+    enum { BATCH = 15 * sizeof(Lanes) }; // so that the sum of all lanes fits in a byte
+    size_t zeros = 0, i = 0;
+    while (i + sizeof(Lanes) <= data.size) {
+        Lanes counts = {0}, chunk;
+        for (size_t end = MIN(data.size, i + BATCH); i + sizeof chunk <= end; i += sizeof chunk) {
+            memcpy(&chunk, data.data + i, sizeof chunk);
+            counts -= chunk == 0;
+        }
+        uint64_t halves[2];
+        memcpy(halves, &counts, sizeof halves);
+        zeros += (halves[0] + halves[1]) * 0x0101010101010101 >> 56;
     }
-    for (; i < data.size; i++) nonzero += data.data[i] != 0;
-    return (int64_t)(data.size + 3 * nonzero);
+    for (; i < data.size; i++) zeros += !data.data[i];
+    return (int64_t)(4 * data.size - 3 * zeros);
 }
 
 int64_t transaction_intrinsic_gas(const Transaction *transaction, Fork fork) {
@@ -130,7 +137,7 @@ Result transaction_run(Vm *vm, const Transaction *transaction) {
     message->is_static = false;
     message->sender = transaction->sender;
     message->recipient = message->code_account = transaction->recipient;
-    message->value = transaction->value;
+    message->value = word_copy(&transaction->value);
     message->input = transaction->data;
     message->gas = MAX(gas, 0);
     Result result;

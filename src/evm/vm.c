@@ -17,6 +17,7 @@ Vm *vm_new(Fork fork) {
 }
 
 void record_note_wrap(Record *record, uint32_t site) {
+    record->observed |= OBSERVED_FLEETING;
     FOR_EACH (known, &record->wraps)
         if (*known == site) return;
     if (record->wraps.count < WRAP_LIMIT) record->wraps.items[record->wraps.count++] = site;
@@ -38,6 +39,7 @@ void vm_free(Vm *vm) {
         arena_free(&vm->frames[i].arena);
     }
     record_free(&vm->record);
+    view_table_free(&vm->views);
     feedback_free(&vm->feedback);
     cache_free(vm->cache);
     state_free(&vm->state);
@@ -88,15 +90,14 @@ void vm_tidy(Vm *vm) {
     if (state_is_cluttered(&vm->state)) {
         Word free_place = vm->free_callee ? account_place(vm->free_callee) : word_of(0);
         state_collect(&vm->state);
+        view_table_free(&vm->views);
         if (vm->free_callee) vm->free_callee = state_account_at(&vm->state, free_place);
     }
     if (cache_is_full(vm->cache)) forget_translations(vm);
 }
 
-bool vm_warm_cold_account(Vm *vm, Account *account) {
-    account->warm_in = vm->transaction;
-    vector_push(&vm->record.accounts, account);
+bool vm_charges_for(const Vm *vm, const Account *account) {
     if (vm->fork < FORK_BERLIN) return false;
     if (word_equal(account->address, vm->block.coinbase) && vm->fork >= FORK_SHANGHAI) return false;
-    return account->address.limb[0] > UINT16_MAX || !precompile_at(account->address, vm->fork);
+    return !precompile_at(account->address, vm->fork);
 }

@@ -12,6 +12,7 @@
 #include "evm/fork.h"
 #include "evm/frame.h"
 #include "evm/keccak.h"
+#include "evm/view_table.h"
 
 enum {
     DEPTH_LIMIT = 1024,
@@ -65,7 +66,7 @@ typedef enum Observed {
     OBSERVED_BLOCK = 4, // any other value of the block
     OBSERVED_BALANCE = 8,
     OBSERVED_ORIGIN = 16,
-    OBSERVED_GAS = 32, // on the fast tier, not if it is only passed on to a call
+    OBSERVED_FLEETING = 32, // what lasts no longer than a transaction, such as its gas or transient storage
     OBSERVED_ANY_BLOCK_VALUE = OBSERVED_TIMESTAMP | OBSERVED_NUMBER | OBSERVED_BLOCK,
 } Observed;
 
@@ -110,6 +111,8 @@ typedef struct Hooks {
     // Sees each result, and may change it. The writes of a failed call are already undone, and those of a call
     // that it turns into a failure will be. The frame is still whole, at the Vm's depth.
     void (*after_call)(void *context, const Message *message, Result *result);
+
+    uint32_t deepest_call; // that those two see
 
     // Sees each SLOAD and SSTORE before it happens, and may write the slot.
     void (*storage_accessed)(void *context, Slot *slot, bool is_write);
@@ -175,6 +178,7 @@ struct Vm {
     uint64_t transaction_count; // with those that ran in the midst of others
     Fork fork;                  // may change at any time; a frame keeps the opcodes that it began with
     struct CodeCache *cache;
+    Views views;
     KeccakMemo memo;
     Frame frames[DEPTH_LIMIT + 2];
 };
@@ -232,18 +236,24 @@ static inline bool vm_destroys(const Vm *vm, const Account *account) {
     return vm->fork < FORK_CANCUN || account->created_in == vm->transaction;
 }
 
-// Marks the account as accessed in this transaction. True if it was cold, and that costs gas.
-bool vm_warm_cold_account(Vm *vm, Account *account);
+// False for the accounts that are warm from the start.
+bool vm_charges_for(const Vm *vm, const Account *account);
 
+// Marks the account as accessed in this transaction. True if it was cold, and that costs gas.
 ALWAYS_INLINE bool vm_warm_account(Vm *vm, Account *account) {
-    return account->warm_in != vm->transaction && vm_warm_cold_account(vm, account);
+    if (account->warm_in == vm->transaction) return false;
+    account->warm_in = vm->transaction;
+    *vector_add(&vm->record.accounts) = account;
+    uint64_t low = account->address.limb[0];
+    return LIKELY(low > UINT16_MAX && low != vm->block.coinbase.limb[0]) ? vm->fork >= FORK_BERLIN
+                                                                         : vm_charges_for(vm, account);
 }
 
 // The same for a slot.
 ALWAYS_INLINE bool vm_warm_slot(Vm *vm, Slot *slot, uint32_t site, uint32_t writer) {
     if (slot->warm_in == vm->transaction) return false;
-    slot->warm_in = vm->transaction;
-    slot->original = slot->value;
     *vector_add(&vm->record.slots) = (SlotAccess){slot, site, writer};
+    slot->warm_in = vm->transaction;
+    slot->original = word_copy(&slot->value);
     return true;
 }

@@ -108,10 +108,70 @@ ALWAYS_INLINE Word divide_limbs(uint64_t *quotient, const uint64_t *dividend, in
     return word_of(rest);
 }
 
-void word_divide(Word *quotient, Word *remainder, const Word *a, const Word *b) {
-    Word dividend = *a, divisor = *b;
+ALWAYS_INLINE uint64_t divide_by_one(uint64_t *rest, uint64_t next, uint64_t divisor) {
+    if (*rest || next >= divisor) return divide_limb(rest, *rest, next, divisor);
+    *rest = next;
+    return 0;
+}
+
+// Brings the next limb down to the rest, which is below the divisor. That has its top bit set.
+ALWAYS_INLINE uint64_t divide_by_two(uint64_t *high, uint64_t *low, uint64_t next, uint64_t v1, uint64_t v0) {
+    uint64_t guess = 0, rest = *low;
+    bool has_carry = false;
+    if (UNLIKELY(*high == v1)) {
+        guess = UINT64_MAX;
+        has_carry = __builtin_add_overflow(*low, v1, &rest);
+    } else if (*high || *low >= v1) {
+        guess = divide_limb(&rest, *high, *low, v1);
+    }
+    Wide owed = (Wide)guess * v0, left = (Wide)rest << 64 | next, divisor = (Wide)v1 << 64 | v0;
+    bool is_short = !has_carry && left < owed;
+    for (left -= owed; is_short; guess--) is_short = !__builtin_add_overflow(left, divisor, &left);
+    *high = (uint64_t)(left >> 64);
+    *low = (uint64_t)left;
+    return guess;
+}
+
+static NEVER_INLINE void divide_widely(Word *quotient, Word *remainder, const Word *a, const Word *b) {
+    Word dividend = word_copy(a), divisor = word_copy(b);
     *quotient = word_of(0);
     *remainder = divide_limbs(quotient->limb, dividend.limb, 4, &divisor);
+}
+
+// Amounts, prices and scales such as 1e18 and 1e27 fit in two limbs, and are divided by without a loop.
+void word_divide(Word *quotient, Word *remainder, const Word *a, const Word *b) {
+    uint64_t u0 = a->limb[0], u1 = a->limb[1], u2 = a->limb[2], u3 = a->limb[3], v0 = b->limb[0], v1 = b->limb[1];
+    uint64_t high = 0, low = 0, q3 = 0, q2 = 0, q1, q0;
+    if (UNLIKELY(b->limb[2] | b->limb[3] || !(v0 | v1))) {
+        divide_widely(quotient, remainder, a, b);
+        return;
+    }
+    if (!v1) {
+        if (u3 | u2) {
+            q3 = divide_by_one(&low, u3, v0);
+            q2 = divide_by_one(&low, u2, v0);
+        }
+        q1 = divide_by_one(&low, u1, v0);
+        q0 = divide_limb(&low, low, u0, v0);
+    } else {
+        unsigned shift = (unsigned)__builtin_clzll(v1);
+        v1 = limb_funnel_left(v1, v0, shift);
+        v0 <<= shift;
+        low = limb_funnel_left(u2, u1, shift);
+        high = limb_funnel_left(u3, u2, shift);
+        if (UNLIKELY(u3 || high >= v1)) {
+            uint64_t next = low;
+            low = high;
+            high = limb_funnel_left(0, u3, shift);
+            q2 = divide_by_two(&high, &low, next, v1, v0);
+        }
+        q1 = divide_by_two(&high, &low, limb_funnel_left(u1, u0, shift), v1, v0);
+        q0 = divide_by_two(&high, &low, u0 << shift, v1, v0);
+        low = limb_funnel(high, low, shift);
+        high >>= shift;
+    }
+    *quotient = (Word){{q0, q1, q2, q3}};
+    *remainder = (Word){{low, high, 0, 0}};
 }
 
 static Word reduce(const uint64_t limbs[8], const Word *modulus) {
@@ -145,11 +205,11 @@ Word word_mul_div(Word a, Word b, Word divisor) {
     return significant_limbs(quotient, 8) > 4 ? WORD_MAX : (Word){{quotient[0], quotient[1], quotient[2], quotient[3]}};
 }
 
-Word word_mulmod(Word a, Word b, Word modulus) {
+Word word_mulmod_long(Word a, Word b, Word modulus) {
     uint64_t product[8];
     multiply_fully(product, &a, &b);
     if (!word_equal(modulus, WORD_MAX)) return reduce(product, &modulus);
-    // Solidity's full-width multiplication uses this modulus, under which the two halves simply add up.
+    // Under this modulus, the two halves simply add up.
     Word sum, low = {{product[0], product[1], product[2], product[3]}};
     bool carry = word_add_wraps(&sum, low, (Word){{product[4], product[5], product[6], product[7]}});
     sum = word_add(sum, word_of(carry));
@@ -157,6 +217,10 @@ Word word_mulmod(Word a, Word b, Word modulus) {
 }
 
 Word word_exp(Word base, Word exponent) {
+    // Packed storage is reached with powers of 256.
+    unsigned top = word_bit_length(base) - 1;
+    if (word_clamp(exponent) <= WORD_BITS && top < WORD_BITS && word_equal(base, word_shl(word_of(1), top)))
+        return word_shl(word_of(1), top * exponent.limb[0]);
     Word power = word_of(1);
     for (unsigned bit = word_bit_length(exponent); bit--;) {
         power = word_mul(power, power);

@@ -27,6 +27,12 @@ ALWAYS_INLINE Word word_of(uint64_t value) {
     return (Word){{value, 0, 0, 0}};
 }
 
+// The same word, moved limb by limb. A plain copy is made in vectors, and on a hot path that stalls: the processor
+// cannot forward a store to a load of another size.
+ALWAYS_INLINE Word word_copy(const Word *a) {
+    return (Word){{a->limb[0], a->limb[1], a->limb[2], a->limb[3]}};
+}
+
 ALWAYS_INLINE bool word_fits_64(Word a) {
     return !(a.limb[1] | a.limb[2] | a.limb[3]);
 }
@@ -204,9 +210,13 @@ ALWAYS_INLINE bool word_signed_less(Word a, Word b) {
     return word_less(a, b);
 }
 
-// The 64 bits that start `shift` (below 64) bits into the pair.
+// The low limb of the pair after a shift to the right, and its high limb after one to the left. The shift is below 64.
 ALWAYS_INLINE uint64_t limb_funnel(uint64_t high, uint64_t low, unsigned shift) {
     return low >> shift | high << 1 << (63 - shift);
+}
+
+ALWAYS_INLINE uint64_t limb_funnel_left(uint64_t high, uint64_t low, unsigned shift) {
+    return high << shift | low >> 1 >> (63 - shift);
 }
 
 // Shifts of 256 bits or more leave nothing.
@@ -224,8 +234,8 @@ ALWAYS_INLINE Word word_shl(Word a, uint64_t bits) {
     if (bits & 128) a = (Word){{0, 0, a.limb[0], a.limb[1]}};
     if (bits & 64) a = (Word){{0, a.limb[0], a.limb[1], a.limb[2]}};
     unsigned n = bits & 63;
-    return (Word){{a.limb[0] << n, a.limb[1] << n | a.limb[0] >> 1 >> (63 - n),
-                   a.limb[2] << n | a.limb[1] >> 1 >> (63 - n), a.limb[3] << n | a.limb[2] >> 1 >> (63 - n)}};
+    return (Word){{a.limb[0] << n, limb_funnel_left(a.limb[1], a.limb[0], n), limb_funnel_left(a.limb[2], a.limb[1], n),
+                   limb_funnel_left(a.limb[3], a.limb[2], n)}};
 }
 
 ALWAYS_INLINE Word word_sar(Word a, uint64_t bits) {
@@ -259,21 +269,29 @@ ALWAYS_INLINE uint64_t word_hash(Word a) {
 void word_divide(Word *quotient, Word *remainder, const Word *a, const Word *b);
 
 ALWAYS_INLINE Word word_div(Word a, Word b) {
-    if (word_fits_64(word_or(a, b)) && b.limb[0]) return word_of(a.limb[0] / b.limb[0]);
-    word_divide(&a, &b, &a, &b);
-    return a;
+    if (known_narrow(a, b)) return word_of(b.limb[0] ? a.limb[0] / b.limb[0] : 0);
+    Word operands[] = {word_copy(&a), word_copy(&b)};
+    word_divide(operands, operands + 1, operands, operands + 1);
+    return word_copy(operands);
 }
 
 ALWAYS_INLINE Word word_mod(Word a, Word b) {
-    if (word_fits_64(word_or(a, b)) && b.limb[0]) return word_of(a.limb[0] % b.limb[0]);
-    word_divide(&a, &b, &a, &b);
-    return b;
+    if (known_narrow(a, b)) return word_of(b.limb[0] ? a.limb[0] % b.limb[0] : 0);
+    Word operands[] = {word_copy(&a), word_copy(&b)};
+    word_divide(operands, operands + 1, operands, operands + 1);
+    return word_copy(operands + 1);
 }
 
 Word word_signed_div(Word a, Word b);
 Word word_signed_mod(Word a, Word b);
 Word word_addmod(Word a, Word b, Word modulus);
-Word word_mulmod(Word a, Word b, Word modulus);
+Word word_mulmod_long(Word a, Word b, Word modulus);
+
+ALWAYS_INLINE Word word_mulmod(Word a, Word b, Word modulus) {
+    if (UNLIKELY(!word_both_fit_128(a, b))) return word_mulmod_long(a, b, modulus);
+    // Solidity's full-width multiplication uses the largest modulus, which such a product is below.
+    return word_equal(modulus, WORD_MAX) ? word_mul(a, b) : word_mod(word_mul(a, b), modulus);
+}
 
 // a * b / divisor with a product of full width, rounded down. WORD_MAX if that does not fit.
 Word word_mul_div(Word a, Word b, Word divisor);

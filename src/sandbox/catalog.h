@@ -57,6 +57,6 @@ typedef struct Senders {
 
 static inline bool addresses_contain(Addresses addresses, Address address) {
     FOR_EACH (item, &addresses)
-        if (word_equal(*item, address)) return true;
+        if (item->limb[0] == address.limb[0] && word_equal(*item, address)) return true;
     return false;
 }

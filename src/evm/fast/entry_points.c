@@ -14,7 +14,7 @@ EntryPoints entry_points_new(Arena *arena, const Code *code) {
     count = MIN(count, ENTRY_POINT_LIMIT);
     while (size < 2 * count) size *= 2;
 
-    EntryPoints entry_points = {ARENA_ARRAY(arena, EntryPoint, size), size - 1, NULL};
+    EntryPoints entry_points = {.items = ARENA_ARRAY(arena, EntryPoint, size), .mask = size - 1};
     for (uint32_t pc = 0; count; pc += opcode_size(bytes[pc])) {
         uint32_t selector = selector_at(code, pc), i = selector & entry_points.mask;
         if (!selector) continue;

@@ -13,30 +13,27 @@ typedef struct Shape {
 
 typedef struct EntryPoint {
     Shape usual;             // that of the first call without ether
-    Op *if_usual, *if_other; // null until they are translated
+    Op *if_usual, *if_other; // null until they are translated; the first only along with its shape
+    int32_t view_debt;       // see views.h
 } EntryPoint;
 
 // Open addressing by selector, at most half full.
 typedef struct EntryPoints {
     EntryPoint *items;
     uint32_t mask;
-    Op *any; // for every other call
+    EntryPoint any; // for every other call
 } EntryPoints;
 
 EntryPoints entry_points_new(Arena *arena, const Code *code);
 
-// Where this call's first op is kept, and what that op may take as given.
-ALWAYS_INLINE Op **entry_points_find(EntryPoints *entry_points, const Message *message, Shape *shape) {
-    uint32_t selector = bytes_first_four(message->input), size = (uint32_t)message->input.size;
+ALWAYS_INLINE EntryPoint *entry_points_find(EntryPoints *entry_points, uint32_t selector) {
     for (uint32_t i = selector;; i++) {
         EntryPoint *entry_point = &entry_points->items[i & entry_points->mask];
-        *shape = (Shape){entry_point->usual.selector, 0};
-        if (UNLIKELY(!shape->selector)) return &entry_points->any;
-        if (UNLIKELY(shape->selector != selector)) continue;
-        if (!word_is_zero(message->value)) return &entry_point->if_other;
-        if (UNLIKELY(!entry_point->usual.size)) entry_point->usual.size = size;
-        if (entry_point->usual.size != size) return &entry_point->if_other;
-        shape->size = size;
-        return &entry_point->if_usual;
+        if (UNLIKELY(!entry_point->usual.selector)) return &entry_points->any;
+        if (LIKELY(entry_point->usual.selector == selector)) return entry_point;
     }
+}
+
+ALWAYS_INLINE bool entry_point_is_usual(const EntryPoint *entry_point, const Message *message) {
+    return entry_point->usual.size == message->input.size && word_is_zero(message->value);
 }

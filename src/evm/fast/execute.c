@@ -4,6 +4,7 @@
 #include "evm/fast/translate.h"
 #include "evm/native/compile.h"
 #include "evm/stepper.h"
+#include "evm/views.h"
 
 // The handlers are generated from the tables of opcodes and primitives. They use the locals of interpret().
 #define GO(next) goto *handlers[(op = (next))->kind]
@@ -81,6 +82,15 @@ arrive:
     GO(op);
 }
 
+ALWAYS_INLINE Status enter(Vm *vm, Frame *frame, Op *op) {
+    if (LIKELY(op->native >= NATIVE_START && !vm->feedback.logging)) {
+        Exit exit = native_run(vm->cache, frame, op);
+        if (LIKELY(exit_is_status(exit))) return (Status)exit;
+        op = exit_op(vm->cache, exit);
+    }
+    return interpret(vm, frame, op);
+}
+
 // A program has one set of registers, so a frame that enters it again sets the outer frame's values aside.
 static NEVER_INLINE Status reenter(Vm *vm, Frame *frame, Program *program, Op *entry) {
     Word *registers = cache_word(vm->cache, program->registers);
@@ -91,26 +101,50 @@ static NEVER_INLINE Status reenter(Vm *vm, Frame *frame, Program *program, Op *e
     return status;
 }
 
-Status fast_run(Vm *vm, Frame *frame) {
-    Code *code = frame->code;
-    if (UNLIKELY(vm->fork != vm->cache->fork)) {
-        if (vm->cache->program_count) return stepper_run(vm, frame, 0, 0);
-        vm->cache->fork = vm->fork;
-    }
-    if (UNLIKELY(!code->program)) {
-        if (!cache_wants(vm->cache, code)) return stepper_run(vm, frame, 0, 0);
-        code->program = cache_add_program(vm->cache, code);
-    }
-    Program *program = code->program;
-    Shape shape;
-    Op **entry = entry_points_find(&program->entry_points, &frame->message, &shape);
-    if (UNLIKELY(!*entry)) {
-        if (cache_is_full(vm->cache)) return stepper_run(vm, frame, 0, 0);
-        *entry = translate_entry(vm, code, shape);
-    }
-    Status status = program->running++ ? reenter(vm, frame, program, *entry) : interpret(vm, frame, *entry);
+ALWAYS_INLINE Status run_program(Vm *vm, Frame *frame, Op *entry) {
+    Program *program = frame->code->program;
+    Status status = program->running++ ? reenter(vm, frame, program, entry) : enter(vm, frame, entry);
     program->running--;
     // A fault may come before near memory is paid for. It must be cleared all the same.
     if (UNLIKELY(status > STATUS_REVERT)) frame->memory_size = MAX(frame->memory_size, program->near_memory);
     return status;
+}
+
+static Status run_view(Vm *vm, Frame *frame, void *entry) {
+    return run_program(vm, frame, entry);
+}
+
+// False if the code must run on the stepper.
+static NEVER_INLINE bool prepare_program(Vm *vm, Code *code) {
+    CodeCache *cache = vm->cache;
+    if (!cache->program_count) cache->fork = vm->fork;
+    if (vm->fork != cache->fork || !cache_wants(cache, code)) return false;
+    code->program = cache_add_program(cache, code);
+    return true;
+}
+
+// The first op for a call that is unusual, or the first of its function. Null if the cache is full.
+static NEVER_INLINE Op *find_entry(Vm *vm, const Frame *frame, EntryPoint *entry_point) {
+    const Message *message = &frame->message;
+    Shape *usual = &entry_point->usual;
+    bool is_usual = usual->selector && !entry_point->if_usual && word_is_zero(message->value);
+    Op **entry = is_usual ? &entry_point->if_usual : &entry_point->if_other;
+    if (*entry || cache_is_full(vm->cache)) return *entry;
+    if (is_usual) usual->size = (uint32_t)message->input.size;
+    return *entry = translate_entry(vm, frame->code, is_usual ? *usual : (Shape){usual->selector, 0});
+}
+
+Status fast_run(Vm *vm, Frame *frame) {
+    Code *code = frame->code;
+    const Message *message = &frame->message;
+    if (UNLIKELY(!code->program || vm->fork != vm->cache->fork) && !prepare_program(vm, code))
+        return stepper_run(vm, frame, 0, 0);
+    EntryPoint *entry_point = entry_points_find(&code->program->entry_points, bytes_first_four(message->input));
+    Op *entry = entry_point->if_usual;
+    if (UNLIKELY(!entry || !entry_point_is_usual(entry_point, message)) &&
+        !(entry = find_entry(vm, frame, entry_point)))
+        return stepper_run(vm, frame, 0, 0);
+    if (message->opcode == OP_STATICCALL && views_are_worth_it(vm, &entry_point->view_debt))
+        return views_answer(vm, frame, &entry_point->view_debt, run_view, entry);
+    return run_program(vm, frame, entry);
 }

@@ -94,6 +94,42 @@ bool near_translate(Translator *t, uint8_t opcode, const Value *in) {
     }
 }
 
+// True if the range is constant and near. Its offset and size go in two limbs.
+static bool pack_range(const Translator *t, const Value *range, uint64_t *limbs) {
+    limbs[1] = value_small(t, range[1]);
+    limbs[0] = limbs[1] ? value_small(t, range[0]) : 0;
+    return limbs[0] + limbs[1] <= NEAR_MEMORY && limbs[1] <= SMALL_RANGE;
+}
+
+static bool may_be_free(const Translator *t, Value target) {
+    const Account *callee = t->vm->free_callee;
+    return callee &&
+           (!value_is_constant(target) || word_equal(word_to_address(value_word(t, target)), callee->address));
+}
+
+unsigned near_plain_kind(Translator *t, uint32_t pc, uint8_t opcode, Value *in) {
+    Word ranges = {0};
+    uint64_t *limb = ranges.limb;
+    if (opcode == OP_RETURN && pack_range(t, in, limb)) {
+        use(t, (uint32_t)(limb[0] + limb[1]));
+        in[0] = value_of(t, word_of(limb[0]));
+        return KIND_RETURN_NEAR;
+    }
+    const Value *first = in + 2 + (opcode == OP_CALL);
+    bool is_plain = opcode_is_call(opcode) && opcode != OP_CALLCODE && passes_all_gas(t, pc, in[0]) &&
+                    (opcode != OP_CALL || !in[2].bits);
+    if (!is_plain || !pack_range(t, first, limb) || !pack_range(t, first + 2, limb + 2)) return opcode;
+    uint32_t end = (uint32_t)MAX(limb[0] + limb[1], limb[2] + limb[3]);
+    // A call that is free of charge gets its memory free too, so it must claim that itself.
+    if (end > t->at.near_used && may_be_free(t, in[1])) return opcode;
+    use(t, end);
+    in[0] = in[1];
+    in[1] = value_of(t, ranges);
+    return opcode == OP_CALL         ? KIND_PLAIN_CALL
+           : opcode == OP_STATICCALL ? KIND_PLAIN_STATICCALL
+                                     : KIND_PLAIN_DELEGATECALL;
+}
+
 static void note_write(Translator *t, Value offset, uint32_t size) {
     uint32_t start = value_small(t, offset);
     if (!size) return;

@@ -13,21 +13,25 @@
 // X(name, operands, results, class) for the ops that are neither opcodes nor jumps. primitives.h says what each does.
 // clang-format off
 #define PRIMITIVES(X) \
-    X(MOVE,             1, 1, PURE) \
-    X(LOAD_NEAR,        0, 1, PURE) \
-    X(LOAD_INPUT,       0, 1, PURE) \
-    X(HASH_PAIR,        0, 1, PURE) \
-    X(STORE_NEAR,       1, 0, EFFECT) \
-    X(GROW,             1, 0, EFFECT) \
-    X(CHARGE,           0, 0, EFFECT) \
-    X(TURN,             0, 0, EFFECT) \
-    X(NOTE_BRANCH,      0, 0, EFFECT) \
-    X(NOTED_ADD,        2, 1, EFFECT) \
-    X(NOTED_SUB,        2, 1, EFFECT) \
-    X(NOTED_MUL,        2, 1, EFFECT) \
-    X(NOTED_AND,        2, 1, EFFECT) \
-    X(NOTED_SIGNEXTEND, 2, 1, EFFECT) \
-    X(FAIL,             1, 0, HALT)
+    X(MOVE,               1, 1, PURE) \
+    X(LOAD_NEAR,          0, 1, PURE) \
+    X(LOAD_INPUT,         0, 1, PURE) \
+    X(HASH_PAIR,          0, 1, PURE) \
+    X(STORE_NEAR,         1, 0, EFFECT) \
+    X(GROW,               1, 0, EFFECT) \
+    X(CHARGE,             0, 0, EFFECT) \
+    X(TURN,               0, 0, EFFECT) \
+    X(NOTE_BRANCH,        0, 0, EFFECT) \
+    X(NOTED_ADD,          2, 1, EFFECT) \
+    X(NOTED_SUB,          2, 1, EFFECT) \
+    X(NOTED_MUL,          2, 1, EFFECT) \
+    X(NOTED_AND,          2, 1, EFFECT) \
+    X(NOTED_SIGNEXTEND,   2, 1, EFFECT) \
+    X(PLAIN_CALL,         2, 1, METERED) \
+    X(PLAIN_DELEGATECALL, 2, 1, METERED) \
+    X(PLAIN_STATICCALL,   2, 1, METERED) \
+    X(RETURN_NEAR,        2, 0, HALT) \
+    X(FAIL,               1, 0, HALT)
 // clang-format on
 
 // What a branch asks of its operands.

@@ -78,12 +78,27 @@ NOTED(MUL)
 NOTED(AND) // the first operand is the mask
 NOTED(SIGNEXTEND)
 
-// Ends the frame with the operand as its status. The number is the pc.
+#define PLAIN(name)                                               \
+    PRIMITIVE(PLAIN_##name) {                                     \
+        return system_plain_##name(vm, frame, out, in[0], in[1]); \
+    }
+
+PLAIN(CALL)
+PLAIN(DELEGATECALL)
+PLAIN(STATICCALL)
+
+// The operands are an offset and a size that are paid for.
+PRIMITIVE(RETURN_NEAR) {
+    frame->output = (Bytes){frame->memory + in[0]->limb[0], in[1]->limb[0]};
+    return STATUS_SUCCESS;
+}
+
+// Ends the frame with the operand as its status.
 PRIMITIVE(FAIL) {
-    frame->pc = (uint32_t)number;
     return (Status)in[0]->limb[0];
 }
 
+#undef PLAIN
 #undef PRIMITIVE
 #undef RESULT
 #undef NOTED

@@ -32,16 +32,22 @@
 // An opcode that tells the record where it is needs the pc at once. For any other, it matters only if the frame ends.
 #define RUN_EFFECT(name, pops)                                                                          \
     RUN(name) {                                                                                         \
-        if (OP_##name == OP_SLOAD || OP_##name >= OP_LOG0) frame->pc = op->pc;                          \
+        bool needs_pc = OP_##name == OP_SLOAD || OP_##name >= OP_LOG0;                                  \
+        if (needs_pc) frame->pc = op->pc;                                                               \
         Status status = perform_##name(vm, frame, AT(op->out), (const Word *const[]){OPERANDS_##pops}); \
-        if (UNLIKELY(status != STATUS_RUNNING)) frame->pc = op->pc;                                     \
+        if (!needs_pc && UNLIKELY(status != STATUS_RUNNING)) frame->pc = op->pc;                        \
         return status;                                                                                  \
     }
 
+// What comes before an op that is METERED or a HALT. False if the gas runs out.
+ALWAYS_INLINE bool meter(Frame *frame, uint32_t pc, int64_t gas) {
+    frame->pc = pc;
+    return frame_charge(frame, gas);
+}
+
 #define RUN_METERED(name, pops)                                            \
     RUN(name) {                                                            \
-        frame->pc = op->pc;                                                \
-        if (!frame_charge(frame, op->gas)) return STATUS_OUT_OF_GAS;       \
+        if (!meter(frame, op->pc, op->gas)) return STATUS_OUT_OF_GAS;      \
         const Word *in[] = {OPERANDS_##pops};                              \
         Word gas = word_of(vm_shown_gas(vm, frame));                       \
         if (opcode_is_call(OP_##name) && op->passes_all_gas) in[0] = &gas; \
@@ -56,6 +62,7 @@ OPCODES(X)
 
 #define X(name, pops, pushes, class)                                                                       \
     RUN(name) {                                                                                            \
+        if (CLASS_##class >= CLASS_METERED && !meter(frame, op->pc, op->gas)) return STATUS_OUT_OF_GAS;    \
         return perform_##name(vm, frame, AT(op->out), (const Word *const[]){OPERANDS_##pops}, op->number); \
     }
 PRIMITIVES(X)

@@ -7,7 +7,7 @@ enum { GAS_DUE_LIMIT = 1 << 30 };
 
 static bool fail(Translator *t, Status status, uint32_t pc) {
     note_last_branch(t);
-    emit(t, KIND_FAIL, (Op){.a = cache_constant(t->cache, word_of(status)), .number = pc});
+    emit(t, KIND_FAIL, (Op){.a = cache_constant(t->cache, word_of(status)), .pc = pc});
     return false;
 }
 
@@ -73,15 +73,15 @@ static void emit_operation(Translator *t, uint32_t pc, uint8_t opcode, OpcodeInf
     bool is_metered = info.class == CLASS_METERED || info.class == CLASS_HALT;
     bool is_log = opcode >= OP_LOG0 && opcode <= OP_LOG4; // a hook may end the frame there
     branch_note_flag(t, pc, opcode, in);
+    near_note_writes(t, opcode, in);
+    uint16_t bits = result_bits(t, opcode, in);
+    unsigned kind = is_metered ? near_plain_kind(t, pc, opcode, in) : noting_kind(t, opcode, in);
     if (is_metered || is_log || opcode == OP_MSIZE) near_settle(t);
     if (opcode == OP_LOG1 || opcode_is_call(opcode) || info.class == CLASS_HALT) note_last_branch(t);
-    uint16_t bits = result_bits(t, opcode, in);
-    unsigned kind = noting_kind(t, opcode, in);
     Op op = op_on(t, in[0], in[1]);
     op.c = in[2].place;
-    op.number = kind == opcode ? pc : code_site(t->code, pc);
-    op.passes_all_gas =
-        opcode_is_call(opcode) && t->code->bytes.data[pc - 1] == OP_GAS && in[0].place == value_of(t, WORD_MAX).place;
+    op.number = kind == opcode || is_metered ? pc : code_site(t->code, pc);
+    op.passes_all_gas = opcode_is_call(opcode) && passes_all_gas(t, pc, in[0]);
     if (is_metered) op.gas = take_gas(t);
     // Unless it fails, a memory offset has at most 32 bits.
     if (opcode == OP_MLOAD || opcode == OP_MSTORE) bounds_narrow(t, in[0].place, 32);
@@ -91,9 +91,8 @@ static void emit_operation(Translator *t, uint32_t pc, uint8_t opcode, OpcodeInf
     } else {
         emit(t, kind, op);
     }
-    if (info.pops > 3)
+    if (kind_info(kind).pops > 3)
         emit(t, KIND_OPERANDS, (Op){.a = in[3].place, .b = in[4].place, .c = in[5].place, .out = in[6].place});
-    near_note_writes(t, opcode, in);
 }
 
 static bool translate_operation(Translator *t, uint32_t pc, uint8_t opcode, OpcodeInfo info) {

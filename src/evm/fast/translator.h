@@ -91,6 +91,11 @@ static inline bool code_only_tests_a_flag(const Code *code, uint32_t pc) {
     return opcode_is_push(bytes[pc]) && bytes[pc + opcode_size(bytes[pc])] == OP_JUMPI;
 }
 
+// True if the first operand of the call at this pc stands for a GAS before it.
+static inline bool passes_all_gas(Translator *t, uint32_t pc, Value gas) {
+    return t->code->bytes.data[pc - 1] == OP_GAS && gas.place == value_of(t, WORD_MAX).place;
+}
+
 static inline Value *translator_copy_stack(Translator *t) {
     return arena_copy(&t->cache->arena, t->stack, t->at.height * sizeof(Value));
 }
@@ -178,6 +183,8 @@ Guess known_worth_guessing(const Translator *t, uint8_t opcode, const Value *in)
 
 // True if the instruction is done, as it uses only near memory at a constant offset.
 bool near_translate(Translator *t, uint8_t opcode, const Value *in);
+// Rewrites a call or a RETURN whose ranges are constant and near, with its operands. Else it gives back the opcode.
+unsigned near_plain_kind(Translator *t, uint32_t pc, uint8_t opcode, Value *in);
 // Follows what any other instruction may write to memory.
 void near_note_writes(Translator *t, uint8_t opcode, const Value *in);
 // Makes the memory's size true, and pays for it.

@@ -125,6 +125,7 @@ static const Stencil *prepare(Compiler *c, const Op *op, unsigned kind, unsigned
     c->holes[HOLE_NUMBER_A] = (uint32_t)cache_word(c->cache, op->a)->limb[0];
     c->holes[HOLE_NUMBER_B] = (uint32_t)cache_word(c->cache, op->b)->limb[0];
     c->holes[HOLE_NUMBER] = op->number;
+    c->holes[HOLE_GAS] = (uint32_t)op->gas;
     return stencil;
 }
 

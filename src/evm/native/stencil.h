@@ -45,6 +45,7 @@ typedef enum Hole {
     HOLE_NUMBER_A,
     HOLE_NUMBER_B,
     HOLE_NUMBER,
+    HOLE_GAS,
     HOLE_OP,
     HOLE_ROUTINE, // where its address is kept
     HOLE_NEXT,

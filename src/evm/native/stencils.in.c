@@ -3,7 +3,7 @@
 // An op's stencil is its one definition, built once for each form of its operands and result, so that the C compiler
 // leaves out the limbs that are known to be zero. It has a guard, under which the definition neither fails nor calls
 // anything. Where the guard does not hold, or there is no stencil, the op's routine runs instead.
-#include "evm/fast/primitives.h"
+#include "evm/fast/run_op.h"
 #include "evm/native/stencil.h"
 
 #if defined(__x86_64__) || defined(__aarch64__)
@@ -106,13 +106,16 @@ ALWAYS_INLINE Word fixed_operand(unsigned kind, unsigned fixed) {
 #define PERFORM(name, guard) OP_##name, GIVE_UP_UNLESS(guard); perform_##name(vm, frame, &out, OPERANDS)
 #define PRIMITIVE(name, guard) \
     KIND_##name, uint64_t number = NUMBER(NUMBER); GIVE_UP_UNLESS(guard); perform_##name(vm, frame, &out, OPERANDS, number)
+#define HALT(...) \
+    int64_t gas = (int64_t)NUMBER(GAS); GIVE_UP_UNLESS(frame->gas - gas >= 0); meter(frame, NUMBER(NUMBER), gas); \
+    return __VA_ARGS__
 #define NOTED(name) KIND_NOTED_##name, GIVE_UP_UNLESS(!wrap_##name(&out, a, b))
 
 TWO_OPERANDS(ANY_RESULT, COMPUTE(ADD, true))
 TWO_OPERANDS(ANY_RESULT, COMPUTE(SUB, true))
 TWO_NARROW(ANY_RESULT, COMPUTE(MUL, true))
-TWO_NARROW(FLAG_RESULT, COMPUTE(DIV, b.limb[0]))
-TWO_NARROW(FLAG_RESULT, COMPUTE(MOD, b.limb[0]))
+TWO_NARROW(FLAG_RESULT, COMPUTE(DIV, true))
+TWO_NARROW(FLAG_RESULT, COMPUTE(MOD, true))
 TWO_OPERANDS(ANY_RESULT, COMPUTE(AND, true))
 TWO_OPERANDS(ANY_RESULT, COMPUTE(OR, true))
 TWO_OPERANDS(ANY_RESULT, COMPUTE(XOR, true))
@@ -149,6 +152,8 @@ NO_OPERAND(NO_RESULT, PRIMITIVE(NOTE_BRANCH, true))
 NO_OPERAND(NO_RESULT, KIND_TURN,
            GIVE_UP_UNLESS(vm->feedback.turns_left > 0 && !loop_nears_milestone(vm, (Loop *)&hole_out));
            perform_TURN(vm, frame, &hole_out, NULL, 0))
+NO_OPERAND(NO_RESULT, OP_STOP, HALT(perform_STOP(vm, frame, NULL, NULL)))
+NO_RESULT(NUMBER, NUMBER, 0, KIND_RETURN_NEAR, HALT(perform_RETURN_NEAR(vm, frame, NULL, OPERANDS, 0)))
 TWO_OPERANDS(ANY_RESULT, NOTED(ADD))
 TWO_OPERANDS(ANY_RESULT, NOTED(SUB))
 TWO_OPERANDS(ANY_RESULT, NOTED(AND))

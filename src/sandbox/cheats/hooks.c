@@ -105,6 +105,12 @@ void cheat_clear_hooks(Hooks *hooks) {
     hooks->before_step = NULL;
 }
 
+static uint32_t deepest_prank(const Pranks *pranks) {
+    uint32_t depth = pranks->calls.count ? vector_last(&pranks->calls)->depth : 0;
+    FOR_EACH (prank, &pranks->list) depth = MAX(depth, prank->depth);
+    return depth;
+}
+
 void cheat_update_hooks(Sandbox *sandbox) {
     const CheatState *state = sandbox->cheats.state;
     const CheatRules *rules = &sandbox->subject->rules.cheats;
@@ -113,14 +119,15 @@ void cheat_update_hooks(Sandbox *sandbox) {
         cheat_clear_hooks(hooks);
         return;
     }
+    const Pranks *pranks = &state->pranks;
     bool sees_calls = rules->isolates_calls || cheat_is_watching(sandbox, WATCH_CALLS | WATCH_ACCOUNTS | WATCH_PAUSE);
-    bool changes_calls = state->pranks.list.count || state->mocks.list.count || state->intercepts_creation ||
-                         rules->always_uses_factory || sandbox->subject->rules.overrides_calls ||
-                         cheat_is_watching(sandbox, WATCH_FUNCTIONS);
-    bool sees_results = state->revert.depth || state->assumed.depth || state->emits.count || state->creations.count ||
-                        state->pranks.calls.count || state->survivals.count || state->records_steps;
-    hooks->before_call = sees_calls || changes_calls ? before_call : NULL;
-    hooks->after_call = sees_calls || sees_results ? after_call : NULL;
+    bool changes_calls = state->mocks.list.count | state->intercepts_creation | rules->always_uses_factory |
+                         sandbox->subject->rules.overrides_calls | cheat_is_watching(sandbox, WATCH_FUNCTIONS);
+    bool sees_results = state->revert.depth | state->assumed.depth | state->emits.count | state->creations.count |
+                        state->survivals.count | state->records_steps;
+    hooks->before_call = sees_calls || changes_calls || pranks->list.count ? before_call : NULL;
+    hooks->after_call = sees_calls || sees_results || pranks->calls.count ? after_call : NULL;
+    hooks->deepest_call = sees_calls || changes_calls || sees_results ? UINT32_MAX : deepest_prank(pranks);
     hooks->logged = state->emits.count ? logged : NULL;
     hooks->storage_accessed = cheat_is_watching(sandbox, WATCH_SLOTS | WATCH_ARBITRARY) ? storage_accessed : NULL;
     bool sees_steps = state->records_steps || state->safe_ranges.count || cheat_is_watching(sandbox, WATCH_STEPS);

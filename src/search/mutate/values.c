@@ -1,8 +1,6 @@
 #include "search/mutate/values.h"
 
 #include "subject/wiring.h"
-#include <ctype.h>
-#include <strings.h>
 
 enum { LONGEST = 300, WIRED_LIMIT = 32, LAST_PRECOMPILE = 0x100 };
 
@@ -251,24 +249,15 @@ static Word fixed_bytes(Generator *gen, unsigned bits) {
     return is_number ? word_shl(word, WORD_BITS - bits) : word;
 }
 
-// The last word of a name in camel case or with underscores.
-static const char *last_word(const char *name) {
-    const char *word = name;
-    for (const char *at = name; *at; at++)
-        if (at > name && (at[-1] == '_' || (isupper((uint8_t)*at) && islower((uint8_t)at[-1])))) word = at;
-    return word;
-}
-
 // What a recent call gave to a parameter that is named alike: `reserveId` is likely to be a good `debtReserveId`.
 static bool from_namesakes(Generator *gen, const AbiType *type, Word *word) {
     size_t count = gen->runner->calls.count, seen = 0;
-    if (!count || !*type->name || !is_on(gen, USE_DICTIONARY)) return false;
-    const char *wanted = last_word(type->name);
+    if (!count || !type->noun || !is_on(gen, USE_DICTIONARY)) return false;
     for (size_t i = count, span = 2u << below(gen, 4); i-- && span--;) {
         const Call *call = &gen->runner->calls.items[i];
         size_t offset = 0;
         FOR_EACH (parameter, call->function->abi->inputs) {
-            if (parameter->kind == type->kind && !strcasecmp(last_word(parameter->name), wanted) && one_in(gen, ++seen))
+            if (parameter->noun == type->noun && parameter->kind == type->kind && one_in(gen, ++seen))
                 *word = word_at(call_arguments(call), offset);
             offset += parameter->head_size;
         }
