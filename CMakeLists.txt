@@ -82,6 +82,8 @@ target_link_libraries(assay PRIVATE assay_cli)
 
 add_executable(instructions EXCLUDE_FROM_ALL bench/instructions.c)
 target_link_libraries(instructions PRIVATE assay_search)
+add_executable(replay EXCLUDE_FROM_ALL bench/replay.c)
+target_link_libraries(replay PRIVATE assay_campaign "$<$<AND:$<BOOL:${ASSAY_LTO}>,$<C_COMPILER_ID:GNU>>:-flto;-flto=auto>")
 
 include(cmake/Install.cmake)
 
