@@ -15,6 +15,9 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t value) {
 
 uint64_t hash_bytes(const void *data, size_t size);
 
+// Several times faster than hash_bytes(), whose values are in stored files and so cannot change.
+uint64_t hash_quickly(const void *data, size_t size);
+
 static inline uint64_t hash_string(const char *string) {
     return hash_bytes(string, strlen(string));
 }

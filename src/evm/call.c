@@ -5,29 +5,14 @@
 #include "evm/precompiles/precompiles.h"
 #include "evm/stepper.h"
 
-enum { GAS_PER_CODE_BYTE = 200, KEPT_MEMORY = 1 << 16, CHEAP_PRICE = 1 << 13, PRICE_PER_TOIL = 64 };
+enum { GAS_PER_CODE_BYTE = 200, KEPT_MEMORY = NEAR_MEMORY + (1 << 16), CHEAP_PRICE = 1 << 13, PRICE_PER_TOIL = 64 };
 
-// What a failed call must put back.
+// How long the journal and the record's lists were when a call began to run.
 typedef struct Checkpoint {
     size_t changes, slots, accounts, logs;
-    int64_t refund;
 } Checkpoint;
 
-static Checkpoint checkpoint(const Vm *vm) {
-    return (Checkpoint){state_snapshot(&vm->state), vm->record.slots.count, vm->record.accounts.count,
-                        vm->record.logs.count, vm->refund};
-}
-
-static NEVER_INLINE void undo(Vm *vm, const Checkpoint *before) {
-    Record *record = &vm->record;
-    state_rollback(&vm->state, before->changes);
-    vm->refund = before->refund;
-    if (vm->depth == 1) return; // the transaction is over, and all warmth with it
-    for (size_t i = before->slots; i < record->slots.count; i++) record->slots.items[i].slot->warm_in = 0;
-    for (size_t i = before->accounts; i < record->accounts.count; i++) record->accounts.items[i]->warm_in = 0;
-}
-
-static NEVER_INLINE Status run_precompile(Vm *vm, Frame *frame, const Precompile *precompile) {
+static Status run_precompile(Vm *vm, Frame *frame, const Precompile *precompile) {
     uint64_t price = precompile->gas(frame->message.input, vm->fork);
     if (price > (uint64_t)frame->gas) return STATUS_OUT_OF_GAS;
     if (price > vm->governor.price_limit) vm_abandon(vm, STATUS_TOO_COSTLY);
@@ -37,14 +22,16 @@ static NEVER_INLINE Status run_precompile(Vm *vm, Frame *frame, const Precompile
     return valid ? STATUS_SUCCESS : STATUS_BAD_PRECOMPILE_INPUT;
 }
 
-ALWAYS_INLINE Status run_call(Vm *vm, Frame *frame) {
-    const Account *account = frame->message.code_account;
-    if (UNLIKELY(account->native)) return vm->hooks.answer(vm->hooks.context, frame);
-    if (LIKELY(frame->code->bytes.size))
-        return UNLIKELY(vm->stepping) ? stepper_run(vm, frame, 0, 0) : fast_run(vm, frame);
-    const Precompile *precompile = precompile_at(account->address, vm->fork);
+static NEVER_INLINE Status run_without_code(Vm *vm, Frame *frame) {
+    const Precompile *precompile = precompile_at(frame->message.code_account->address, vm->fork);
     if (precompile) return run_precompile(vm, frame, precompile);
     return vm->hooks.answers_for_absent ? vm->hooks.answer(vm->hooks.context, frame) : STATUS_SUCCESS;
+}
+
+ALWAYS_INLINE Status run_call(Vm *vm, Frame *frame) {
+    if (UNLIKELY(frame->message.code_account->native)) return vm->hooks.answer(vm->hooks.context, frame);
+    if (UNLIKELY(!frame->code->bytes.size)) return run_without_code(vm, frame);
+    return UNLIKELY(vm->stepping) ? stepper_run(vm, frame, 0, 0) : fast_run(vm, frame);
 }
 
 static NEVER_INLINE Status run_creation(Vm *vm, Frame *frame) {
@@ -94,7 +81,7 @@ static Code *code_to_run(Vm *vm, Frame *frame) {
     Message *message = &frame->message;
     if (opcode_is_create(message->opcode)) {
         Code *code = arena_take(&frame->arena, sizeof *code);
-        *code = code_analyse(&frame->arena, message->input);
+        *code = code_copy(&frame->arena, message->input);
         // A constructor's arguments follow its code, and must not make it another.
         code->family = hash_bytes(message->input.data, MIN(message->input.size, CREATION_PREFIX));
         message->input = (Bytes){0};
@@ -144,7 +131,7 @@ ALWAYS_INLINE void record_call(Vm *vm, const Frame *frame, const Result *result,
     const Message *message = &frame->message;
     const Frame *parent = frame->depth ? frame - 1 : frame;
     CallRecord *call = &vm->record.calls.items[frame->record];
-    Bytes output = result->output;
+    Bytes output = {result->output.data, result->output.size};
     bool has_selector = output.size >= sizeof call->output_selector;
     call->opcode = message->opcode;
     call->undone = false;
@@ -186,35 +173,46 @@ ALWAYS_INLINE void close_frame(Vm *vm, Frame *frame, bool plain) {
         strip_frame(below);
 }
 
-static NEVER_INLINE Result fail_frame(Vm *vm, const Frame *frame, Status status, Checkpoint before) {
+static NEVER_INLINE void fail_frame(Vm *vm, const Frame *frame, Status status, const Checkpoint *before,
+                                    Result *result) {
     if (vm->governor.verdict) status = vm->governor.verdict;
     if (vm->state.is_lacking) status = STATUS_NO_STATE;
-    before.changes = MAX(before.changes, frame->journal);
-    undo(vm, &before);
-    if (status == STATUS_REVERT) return (Result){status, frame->gas, frame->output, NULL};
+    Record *record = &vm->record;
+    state_rollback(&vm->state, MAX(before->changes, frame->journal));
+    vm->refund = frame->refund;
+    *result = status == STATUS_REVERT ? (Result){status, frame->gas, frame->output, NULL} : (Result){.status = status};
     // The fast tier notices late that gas has run out, so what such a frame logged is not the same on both tiers.
-    vm->record.logs.count = before.logs;
-    return (Result){.status = status};
+    if (status != STATUS_REVERT) record->logs.count = before->logs;
+    if (!frame->depth) return; // the transaction is over, and all warmth with it
+    for (size_t i = before->slots; i < record->slots.count; i++) record->slots.items[i].slot->warm_in = 0;
+    for (size_t i = before->accounts; i < record->accounts.count; i++) record->accounts.items[i]->warm_in = 0;
 }
 
-ALWAYS_INLINE Result run_frame(Vm *vm, Frame *frame, bool plain) {
+ALWAYS_INLINE void run_frame(Vm *vm, Frame *frame, Result *result, bool plain) {
     Message *message = &frame->message;
     bool creates = !plain && opcode_is_create(message->opcode);
     if (!plain) {
         Status refusal = check_start(frame);
         if (creates && !refusal) prepare_creation(vm, frame);
         if (vm->observer) vm->observer->enter(vm->observer, frame);
-        if (refusal) return (Result){refusal, frame->gas, {0}, NULL};
+        *result = (Result){refusal, frame->gas, {0}, NULL};
+        if (refusal) return;
     }
-    Checkpoint before = checkpoint(vm);
+    Checkpoint before = {state_snapshot(&vm->state), vm->record.slots.count, vm->record.accounts.count,
+                         vm->record.logs.count};
     if (!plain && !word_is_zero(message->value) && message->opcode != OP_DELEGATECALL)
         state_transfer(&vm->state, message->sender, message->recipient, message->value);
     Status status = STATUS_OUT_OF_GAS;
     if (vm_beat(vm)) status = creates ? run_creation(vm, frame) : run_call(vm, frame);
-    if (UNLIKELY(status != STATUS_SUCCESS || vm->governor.verdict || vm->state.is_lacking))
-        return fail_frame(vm, frame, status, before);
-    if (creates) return (Result){status, frame->gas, {0}, message->recipient};
-    return (Result){status, frame->gas, {frame->output.data, frame->output.size}, NULL};
+    if (UNLIKELY(status != STATUS_SUCCESS || vm->governor.verdict || vm->state.is_lacking)) {
+        fail_frame(vm, frame, status, &before, result);
+        return;
+    }
+    result->status = status;
+    result->gas_left = frame->gas;
+    result->output.data = creates ? NULL : frame->output.data;
+    result->output.size = creates ? 0 : frame->output.size;
+    result->created = creates ? message->recipient : NULL;
 }
 
 static NEVER_INLINE void review(Vm *vm, const Frame *frame, Result *result) {
@@ -229,7 +227,7 @@ static NEVER_INLINE void review(Vm *vm, const Frame *frame, Result *result) {
 ALWAYS_INLINE void make_call(Vm *vm, Frame *frame, Result *result, bool is_answered, bool plain) {
     open_frame(vm, frame, plain);
     if (!is_answered)
-        *result = run_frame(vm, frame, plain);
+        run_frame(vm, frame, result, plain);
     else if (vm->observer)
         vm->observer->enter(vm->observer, frame);
     record_call(vm, frame, result, plain);

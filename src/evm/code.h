@@ -5,10 +5,11 @@
 #include "evm/word.h"
 
 typedef struct Code {
-    Bytes bytes;                 // followed by enough STOPs that no tier checks for the end
-    const uint8_t *destinations; // a bit per pc: a JUMPDEST outside push data
-    uint64_t family;             // shared by deployments that differ only in immutables and linked addresses
-    bool delegates;              // it is an EIP-7702 delegation
+    Bytes bytes;           // followed by enough STOPs that no tier checks for the end
+    uint8_t *destinations; // a bit per pc: a JUMPDEST outside push data
+    size_t scanned;        // they are known below this pc
+    uint64_t family;       // shared by deployments that differ only in immutables and linked addresses
+    bool delegates;        // it is an EIP-7702 delegation
     bool is_hashed;
     Word hash;
 
@@ -22,6 +23,10 @@ typedef struct Code {
 
 // Copies and analyses the bytes. The code lasts as long as the arena.
 Code code_analyse(Arena *arena, Bytes bytes);
+
+// The same with no analysis, for creation code, most of which is data. Scan through a pc before asking about it.
+Code code_copy(Arena *arena, Bytes bytes);
+void code_scan_through(Code *code, uint64_t pc);
 
 Word code_hash(Code *code);
 

@@ -65,16 +65,17 @@ typedef struct Step {
     Word out;               // what it pushed; not filled for DUP and SWAP
 } Step;
 
-enum { NEAR_MEMORY = 16 << 10 };
+enum { NEAR_MEMORY = 120 << 10 };
 
 typedef struct Frame {
     int64_t gas;
-    uint8_t *memory; // has room for NEAR_MEMORY bytes at least
-    uint64_t memory_size;
-    int64_t memory_cost; // the gas paid for that size
+    uint8_t *memory;      // has room for NEAR_MEMORY bytes at least
+    uint64_t memory_size; // whole words, but on the fast tier only once it is paid for
+    int64_t memory_cost;  // the gas paid so far
     struct Vm *vm;
     uint32_t pc;          // of the instruction under way, if the record notes where that is; in the end, of the last
     uint32_t last_branch; // tells apart the ways into shared failure code; only the fast tier sets it
+    int32_t is_logged;    // the feedback's `logging`, where native code has it at hand
     Message message;      // a creation's has no input
     Code *code;
     Bytes returned; // by its latest call

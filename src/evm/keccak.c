@@ -1,6 +1,6 @@
 #include "evm/keccak.h"
 
-enum { RATE = 136, LANES = 25, ROUNDS = 24 };
+enum { RATE = 136, LANES = 25, ROUNDS = 24, TEXT_LIMIT = 4096 };
 
 static const uint64_t ROUND_CONSTANTS[ROUNDS] = {
     0x0000000000000001, 0x0000000000008082, 0x800000000000808a, 0x8000000080008000, 0x000000000000808b,
@@ -74,21 +74,23 @@ Word keccak(Bytes input) {
 }
 
 void keccak_memo_init(KeccakMemo *memo) {
-    static const uint8_t zeros[2 * WORD_SIZE];
-    Word of_zeros = keccak((Bytes){zeros, sizeof zeros}), of_nothing = keccak((Bytes){0});
-    for (size_t i = 0; i < KECCAK_PAIRS; i++) memo->pairs[i] = (KeccakPair){.hash = of_zeros};
-    for (size_t i = 0; i < KECCAK_TEXTS; i++) memo->texts[i] = (KeccakText){.hash = of_nothing};
+    static const uint64_t zeros[8];
+    keccak_fill_pair(keccak_pair_for(memo, zeros), (const uint8_t *)zeros);
+}
+
+void keccak_memo_free(KeccakMemo *memo) {
+    for (size_t i = 0; i < KECCAK_TEXTS; i++) vector_free(&memo->texts[i].input);
 }
 
 static NEVER_INLINE Word keccak_of_text(KeccakMemo *memo, Bytes input) {
-    if (!input.size || input.size > KECCAK_TEXT_LIMIT) return keccak(input);
-    KeccakText *text = &memo->texts[hash_bytes(input.data, input.size) % KECCAK_TEXTS];
-    if (!bytes_equal(input, (Bytes){text->data, text->size})) {
+    if (!input.size || input.size > TEXT_LIMIT) return keccak(input);
+    KeccakText *text = &memo->texts[hash_quickly(input.data, input.size) % KECCAK_TEXTS];
+    if (!bytes_equal(input, (Bytes){text->input.items, text->input.count})) {
+        vector_reserve(&text->input, input.size);
+        memcpy(text->input.items, input.data, text->input.count = input.size);
         text->hash = keccak(input);
-        text->size = input.size;
-        memcpy(text->data, input.data, input.size);
     }
-    return text->hash;
+    return word_copy(&text->hash);
 }
 
 NEVER_INLINE void keccak_fill_pair(KeccakPair *pair, const uint8_t *input) {

@@ -1,11 +1,12 @@
 // Keccak-256, and a memo for the short inputs that storage addressing hashes again and again.
 #pragma once
 
+#include "base/vector.h"
 #include "evm/word.h"
 
 Word keccak(Bytes input);
 
-enum { KECCAK_PAIRS = 1 << 12, KECCAK_TEXTS = 1 << 9, KECCAK_TEXT_LIMIT = 7 * WORD_SIZE };
+enum { KECCAK_PAIRS = 1 << 14, KECCAK_TEXTS = 1 << 11 };
 
 // The key and slot of a mapping's item.
 typedef struct KeccakPair {
@@ -13,33 +14,38 @@ typedef struct KeccakPair {
     Word hash;
 } KeccakPair;
 
-// Any other short input, such as an encoded struct.
+// Any other input of up to a few thousand bytes, such as an encoded struct.
 typedef struct KeccakText {
     Word hash;
-    size_t size;
-    uint8_t data[KECCAK_TEXT_LIMIT];
+    VECTOR(uint8_t) input;
 } KeccakText;
 
-// Direct-mapped. Every entry always holds a true input and hash, so none needs a "valid" flag.
+// Direct-mapped. An entry that is still zeroed matches no input that leads to it, so none needs a "valid" flag.
 typedef struct KeccakMemo {
     KeccakPair pairs[KECCAK_PAIRS];
     KeccakText texts[KECCAK_TEXTS];
 } KeccakMemo;
 
+// The memo must be zeroed.
 void keccak_memo_init(KeccakMemo *memo);
+void keccak_memo_free(KeccakMemo *memo);
 
 // keccak(), answered from the memo when the input is short.
 Word keccak_memoised(KeccakMemo *memo, Bytes input);
 
 void keccak_fill_pair(KeccakPair *pair, const uint8_t *input);
 
+ALWAYS_INLINE KeccakPair *keccak_pair_for(KeccakMemo *memo, const uint64_t limbs[8]) {
+    uint64_t index = hash_fold(limbs[3] ^ limbs[0] ^ 0x2d358dccaa6c78a5, limbs[7] ^ 0x9e3779b97f4a7c15);
+    return &memo->pairs[(index ^ index >> 32) % KECCAK_PAIRS];
+}
+
 // The same, for 64 bytes.
 ALWAYS_INLINE Word keccak_of_pair(KeccakMemo *memo, const uint8_t *input) {
     uint64_t limbs[8], difference = 0;
 #pragma GCC unroll 8
     for (size_t i = 0; i < COUNT_OF(limbs); i++) memcpy(&limbs[i], input + 8 * i, 8);
-    uint64_t index = hash_fold(limbs[3] ^ limbs[0] ^ 0x2d358dccaa6c78a5, limbs[7] ^ 0x9e3779b97f4a7c15);
-    KeccakPair *pair = &memo->pairs[(index ^ index >> 32) % KECCAK_PAIRS];
+    KeccakPair *pair = keccak_pair_for(memo, limbs);
 #pragma GCC unroll 8
     for (size_t i = 0; i < COUNT_OF(limbs); i++) difference |= pair->input[i] ^ limbs[i];
     if (UNLIKELY(difference)) keccak_fill_pair(pair, input);

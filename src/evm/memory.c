@@ -17,14 +17,15 @@ static NEVER_INLINE bool grow_far(Vm *vm, Frame *frame, uint64_t size) {
     return size - old_size <= SMALL_RANGE || vm_poll(vm, (size - old_size) / BYTES_PER_TOIL);
 }
 
-bool memory_expand(Vm *vm, Frame *frame, uint64_t end) {
+NEVER_INLINE bool memory_expand(Vm *vm, Frame *frame, uint64_t end) {
     uint64_t size = (uint64_t)words_in(end) * WORD_SIZE;
     if (UNLIKELY(size > NEAR_MEMORY)) return grow_far(vm, frame, size);
-    memory_grow_near(frame, size, memory_cost(size));
+    memory_reach(frame, size);
+    memory_pay(frame);
     return frame->gas >= 0;
 }
 
-bool memory_cover_large(Vm *vm, Frame *frame, const Word *offset, uint64_t size) {
+NEVER_INLINE bool memory_cover_large(Vm *vm, Frame *frame, const Word *offset, uint64_t size) {
     return size <= UINT32_MAX && memory_cover(vm, frame, offset, size) && vm_poll(vm, size / BYTES_PER_TOIL);
 }
 

@@ -14,26 +14,27 @@ ALWAYS_INLINE uint64_t memory_past_near(uint64_t size) {
     return size - MIN(size, NEAR_MEMORY);
 }
 
-// To a larger size of whole words, up to NEAR_MEMORY, which has that cost. The gas may fall below zero.
-ALWAYS_INLINE void memory_grow_near(Frame *frame, uint64_t size, int64_t cost) {
+// Makes the memory at least so large, up to NEAR_MEMORY, without paying.
+ALWAYS_INLINE void memory_reach(Frame *frame, uint64_t end) {
+    frame->memory_size = MAX(frame->memory_size, end);
+}
+
+// Pays for all that has been reached. The gas may fall below zero.
+ALWAYS_INLINE void memory_pay(Frame *frame) {
+    frame->memory_size = (uint64_t)words_in(frame->memory_size) * WORD_SIZE;
+    int64_t cost = memory_cost(frame->memory_size);
     frame->gas -= cost - frame->memory_cost;
     frame->memory_cost = cost;
-    frame->memory_size = size;
 }
 
 // Grows the memory to hold `end` bytes. False if the gas does not cover it.
 bool memory_expand(Vm *vm, Frame *frame, uint64_t end);
 
-// True if `size` bytes at the offset are paid for; `size` is above 0 and below 2^32.
-ALWAYS_INLINE bool memory_has(const Frame *frame, const Word *offset, uint64_t size) {
-    return !(offset->limb[0] >> 32 | offset->limb[1] | offset->limb[2] | offset->limb[3]) &&
-           offset->limb[0] + size <= frame->memory_size;
-}
-
-// Makes them so.
+// Makes `size` bytes at the offset addressable; `size` is above 0 and below 2^32.
 ALWAYS_INLINE bool memory_cover(Vm *vm, Frame *frame, const Word *offset, uint64_t size) {
-    if (LIKELY(memory_has(frame, offset, size))) return true;
-    return word_clamp(*offset) <= UINT32_MAX && memory_expand(vm, frame, offset->limb[0] + size);
+    if (UNLIKELY(offset->limb[0] >> 32 | offset->limb[1] | offset->limb[2] | offset->limb[3])) return false;
+    uint64_t end = offset->limb[0] + size;
+    return LIKELY(end <= frame->memory_size) || memory_expand(vm, frame, end);
 }
 
 // A range of memory that has been paid for. An empty one has offset 0, whatever its operand was.

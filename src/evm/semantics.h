@@ -95,10 +95,10 @@ FORWARD(LOG3, system_log(vm, frame, in, 3))
 FORWARD(LOG4, system_log(vm, frame, in, 4))
 FORWARD(CREATE, system_create(vm, frame, out, in, OP_CREATE))
 FORWARD(CREATE2, system_create(vm, frame, out, in, OP_CREATE2))
-FORWARD(CALL, system_call(vm, frame, out, in, OP_CALL))
-FORWARD(CALLCODE, system_call(vm, frame, out, in, OP_CALLCODE))
-FORWARD(DELEGATECALL, system_call(vm, frame, out, in, OP_DELEGATECALL))
-FORWARD(STATICCALL, system_call(vm, frame, out, in, OP_STATICCALL))
+FORWARD(CALL, system_CALL(vm, frame, out, in))
+FORWARD(CALLCODE, system_CALLCODE(vm, frame, out, in))
+FORWARD(DELEGATECALL, system_DELEGATECALL(vm, frame, out, in))
+FORWARD(STATICCALL, system_STATICCALL(vm, frame, out, in))
 FORWARD(SELFDESTRUCT, system_self_destruct(vm, frame, in[0]))
 
 ALWAYS_INLINE int64_t exponent_gas(Word exponent) {
@@ -196,9 +196,7 @@ PERFORM(MCOPY) {
 
 PERFORM(SLOAD) {
     Slot *slot = state_known_slot(&vm->state, frame->message.recipient, in[0], false);
-    // With all that is rare in one other function, this one needs to save no registers.
-    if (UNLIKELY(!slot || vm->hooks.storage_accessed || vm->views.open || vector_is_full(&vm->record.slots)))
-        return system_load(vm, frame, out, in[0]);
+    if (UNLIKELY(!slot || !system_loads_plainly(vm))) return system_load(vm, frame, out, in[0]);
     return system_load_slot(vm, frame, out, slot);
 }
 

@@ -94,7 +94,7 @@ Account *state_account_at(State *state, Word place) {
     return account;
 }
 
-Account *state_add_account(State *state, const Address *address) {
+NEVER_INLINE Account *state_add_account(State *state, const Address *address) {
     const StateSource *source = &state->source;
     uint32_t partition = source->partition_of ? source->partition_of(source->context, *address) : 0;
     Account *account;
@@ -103,8 +103,15 @@ Account *state_add_account(State *state, const Address *address) {
     return account;
 }
 
+// A slot fills two lines of the processor's cache, if it starts at one.
+static Slot *take_slot(State *state) {
+    enum { CACHE_LINE = 64 };
+    arena_take(&state->arena, -(uintptr_t)state->arena.next % CACHE_LINE);
+    return arena_take(&state->arena, sizeof(Slot));
+}
+
 Slot *state_add_slot(State *state, Account *account, const Word *key, bool is_transient) {
-    Slot *slot = arena_take(&state->arena, sizeof *slot);
+    Slot *slot = take_slot(state);
     *slot = (Slot){.key = *key, .account = account, .is_transient = is_transient};
     if (load_slot(state, slot)) table_insert(&state->slots, slot, hash_of_slot);
     return slot;
@@ -112,7 +119,7 @@ Slot *state_add_slot(State *state, Account *account, const Word *key, bool is_tr
 
 // The map's place for these bytes: it holds their code, or null.
 static MapValue *code_place(State *state, Bytes bytes) {
-    for (uint64_t hash = hash_bytes(bytes.data, bytes.size);; hash++) {
+    for (uint64_t hash = hash_quickly(bytes.data, bytes.size);; hash++) {
         MapValue *place = map_at(&state->codes_by_hash, hash);
         const Code *code = place->pointer;
         if (!code || bytes_equal(code->bytes, bytes)) return place;
@@ -225,7 +232,8 @@ void state_collect(State *state) {
     for (size_t i = 0; i <= slots.mask; i++) {
         const Slot *slot = slots.entries[i];
         if (!slot || !slot->in_base) continue;
-        Slot *copy = arena_copy(&state->arena, slot, sizeof *slot);
+        Slot *copy = take_slot(state);
+        *copy = *slot;
         copy->account = state_account_at(state, account_place(slot->account));
         table_insert(&state->slots, copy, hash_of_slot);
     }

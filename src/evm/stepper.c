@@ -74,14 +74,16 @@ static Status perform(Vm *vm, Frame *frame, Step *step) {
     }
 }
 
-static Status flow(Vm *vm, const Code *code, Step *step, uint32_t *next) {
+static Status flow(Vm *vm, Code *code, Step *step, uint32_t *next) {
     uint8_t opcode = step->opcode;
     if (opcode_is_push(opcode)) step->out = code_pushed(code, step->pc);
     if (opcode == OP_PC) step->out = word_of(step->pc);
     if (opcode == OP_JUMP || (opcode == OP_JUMPI && !word_is_zero(step->in[1]))) {
-        if (!code_is_destination(code, word_clamp(step->in[0]))) return STATUS_BAD_JUMP;
+        uint64_t destination = word_clamp(step->in[0]);
+        if (destination >= code->scanned) code_scan_through(code, destination);
+        if (!code_is_destination(code, destination)) return STATUS_BAD_JUMP;
         if (!vm_beat(vm)) return STATUS_OUT_OF_GAS;
-        *next = (uint32_t)step->in[0].limb[0];
+        *next = (uint32_t)destination;
     }
     return STATUS_RUNNING;
 }
@@ -89,16 +91,16 @@ static Status flow(Vm *vm, const Code *code, Step *step, uint32_t *next) {
 // `top` points just above the top word.
 static Status execute(Vm *vm, Frame *frame, Step *step, OpcodeInfo info, Word *top, uint32_t *next) {
     if (opcode_is_dup(step->opcode)) {
-        *top = top[-info.pops];
+        *top = word_copy(top - info.pops);
         return STATUS_RUNNING;
     }
     if (opcode_is_swap(step->opcode)) {
-        Word deep = top[-info.pops];
-        top[-info.pops] = top[-1];
-        top[-1] = deep;
+        Word deep = word_copy(top - info.pops);
+        top[-info.pops] = word_copy(top - 1);
+        top[-1] = word_copy(&deep);
         return STATUS_RUNNING;
     }
-    for (int i = 0; i < info.pops; i++) step->in[i] = top[-1 - i];
+    for (int i = 0; i < info.pops; i++) step->in[i] = word_copy(top - 1 - i);
     Status status = STATUS_RUNNING;
     if (info.class == CLASS_FLOW)
         status = flow(vm, frame->code, step, next);
@@ -106,7 +108,7 @@ static Status execute(Vm *vm, Frame *frame, Step *step, OpcodeInfo info, Word *t
         step->out = opcode_compute(step->opcode, step->in);
     else
         status = perform(vm, frame, step);
-    if (info.pushes) top[-info.pops] = step->out;
+    if (info.pushes) top[-info.pops] = word_copy(&step->out);
     return status;
 }
 
@@ -116,7 +118,7 @@ static NEVER_INLINE bool is_stopped_by_hook(Vm *vm, Frame *frame, Step *step, Op
     return step->status != STATUS_RUNNING;
 }
 
-Status stepper_run(Vm *vm, Frame *frame, uint32_t pc, uint32_t height) {
+NEVER_INLINE Status stepper_run(Vm *vm, Frame *frame, uint32_t pc, uint32_t height) {
     Word *stack = stepper_stack(frame);
     Fork fork = pc ? vm->cache->fork : vm->fork; // only the fast tier hands over a frame that has begun
     Step step = {0};

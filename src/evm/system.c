@@ -77,7 +77,7 @@ ALWAYS_INLINE Status make_call(Vm *vm, Frame *frame, Word *out, CallOperands cal
     return UNLIKELY(vm->state.is_lacking) ? STATUS_NO_STATE : STATUS_RUNNING;
 }
 
-Status system_call(Vm *vm, Frame *frame, Word *out, const Word *const *in, uint8_t opcode) {
+ALWAYS_INLINE Status call_with_operands(Vm *vm, Frame *frame, Word *out, const Word *const *in, uint8_t opcode) {
     bool has_value = opcode == OP_CALL || opcode == OP_CALLCODE;
     const Word *const *ranges = in + 2 + has_value;
     CallOperands call = {opcode, word_clamp(*in[0]), in[1], has_value && !word_is_zero(*in[2]) ? in[2] : NULL,
@@ -88,28 +88,39 @@ Status system_call(Vm *vm, Frame *frame, Word *out, const Word *const *in, uint8
     return make_call(vm, frame, out, call);
 }
 
-#define PLAIN_CALL(name)                                                                                  \
-    Status system_plain_##name(Vm *vm, Frame *frame, Word *out, const Word *target, const Word *ranges) { \
-        const uint64_t *limb = ranges->limb;                                                              \
-        return make_call(vm, frame, out,                                                                  \
-                         (CallOperands){OP_##name,                                                        \
-                                        vm_shown_gas(vm, frame),                                          \
-                                        target,                                                           \
-                                        NULL,                                                             \
-                                        {limb[0], limb[1]},                                               \
-                                        {limb[2], limb[3]},                                               \
-                                        frame->gas + GAS_WARM});                                          \
+// With the whole call inlined, much of what it asks about its message is known.
+#define CALLS(name)                                                                                         \
+    __attribute__((flatten)) Status system_##name(Vm *vm, Frame *frame, Word *out, const Word *const *in) { \
+        return call_with_operands(vm, frame, out, in, OP_##name);                                           \
+    }                                                                                                       \
+                                                                                                            \
+    __attribute__((flatten))                                                                                \
+    Status system_plain_##name(Vm *vm, Frame *frame, Word *out, const Word *target, const Word *ranges) {   \
+        const uint64_t *limb = ranges->limb;                                                                \
+        return make_call(vm, frame, out,                                                                    \
+                         (CallOperands){OP_##name,                                                          \
+                                        vm_shown_gas(vm, frame),                                            \
+                                        target,                                                             \
+                                        NULL,                                                               \
+                                        {limb[0], limb[1]},                                                 \
+                                        {limb[2], limb[3]},                                                 \
+                                        frame->gas + GAS_WARM});                                            \
     }
 
-PLAIN_CALL(CALL)
-PLAIN_CALL(DELEGATECALL)
-PLAIN_CALL(STATICCALL)
+CALLS(CALL)
+CALLS(DELEGATECALL)
+CALLS(STATICCALL)
+
+Status system_CALLCODE(Vm *vm, Frame *frame, Word *out, const Word *const *in) {
+    return call_with_operands(vm, frame, out, in, OP_CALLCODE);
+}
 
 NEVER_INLINE Status system_load(Vm *vm, Frame *frame, Word *out, const Word *key) {
     Slot *slot = state_find_slot(&vm->state, frame->message.recipient, key, false);
     if (vm->hooks.storage_accessed) vm->hooks.storage_accessed(vm->hooks.context, slot, false);
     if (vm->views.open) view_table_note_slot(&vm->views, slot, code_site(frame->code, frame->pc));
-    return system_load_slot(vm, frame, out, slot);
+    Status status = system_load_slot(vm, frame, out, slot);
+    return vm->state.is_lacking ? STATUS_OUT_OF_GAS : status;
 }
 
 Status system_create(Vm *vm, Frame *frame, Word *out, const Word *const *in, uint8_t opcode) {

@@ -13,17 +13,25 @@ ALWAYS_INLINE Account *system_access(Vm *vm, Frame *frame, const Word *operand) 
                                                                                                              : NULL;
 }
 
+// An SLOAD is system_load(). While this holds, it is only system_load_slot() for a slot that is known. That calls
+// nothing, so it has few registers to save.
+ALWAYS_INLINE bool system_loads_plainly(const Vm *vm) {
+    return !((uintptr_t)vm->hooks.storage_accessed | vm->views.open) && !vector_is_full(&vm->record.slots);
+}
+
 ALWAYS_INLINE Status system_load_slot(Vm *vm, Frame *frame, Word *out, Slot *slot) {
-    if (vm_warm_slot(vm, slot, code_site(frame->code, frame->pc), slot->writer) &&
-        (!frame_charge(frame, vm->fork >= FORK_BERLIN ? GAS_COLD_SLOT : 0) || vm->state.is_lacking))
-        return STATUS_OUT_OF_GAS;
+    bool was_cold = vm_warm_slot(vm, slot, code_site(frame->code, frame->pc), slot->writer);
     *out = word_copy(&slot->value);
-    return STATUS_RUNNING;
+    return !was_cold || UNLIKELY(vm->fork < FORK_BERLIN) || frame_charge(frame, GAS_COLD_SLOT) ? STATUS_RUNNING
+                                                                                               : STATUS_OUT_OF_GAS;
 }
 
 Status system_load(Vm *vm, Frame *frame, Word *out, const Word *key);
 
-Status system_call(Vm *vm, Frame *frame, Word *out, const Word *const *in, uint8_t opcode);
+Status system_CALL(Vm *vm, Frame *frame, Word *out, const Word *const *in);
+Status system_CALLCODE(Vm *vm, Frame *frame, Word *out, const Word *const *in);
+Status system_DELEGATECALL(Vm *vm, Frame *frame, Word *out, const Word *const *in);
+Status system_STATICCALL(Vm *vm, Frame *frame, Word *out, const Word *const *in);
 
 // The same, for a call that passes on all its gas and no ether, and whose memory is paid for. The limbs of `ranges` are
 // the offset and size of its input, and of its output.

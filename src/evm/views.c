@@ -174,7 +174,7 @@ static NEVER_INLINE Status run_and_keep(Vm *vm, Frame *frame, KeptView *view, in
     return status;
 }
 
-Status views_answer(Vm *vm, Frame *frame, int32_t *debt, ViewRunner *run, void *context) {
+NEVER_INLINE Status views_answer(Vm *vm, Frame *frame, int32_t *debt, ViewRunner *run, void *context) {
     KeptView *view = place_of(&vm->views, &frame->message);
     if (!is_current(vm, frame, view)) return run_and_keep(vm, frame, view, debt, run, context);
     repeat(vm, frame, view);

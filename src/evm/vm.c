@@ -40,6 +40,7 @@ void vm_free(Vm *vm) {
     }
     record_free(&vm->record);
     view_table_free(&vm->views);
+    keccak_memo_free(&vm->memo);
     feedback_free(&vm->feedback);
     cache_free(vm->cache);
     state_free(&vm->state);
@@ -96,7 +97,7 @@ void vm_tidy(Vm *vm) {
     if (cache_is_full(vm->cache)) forget_translations(vm);
 }
 
-bool vm_charges_for(const Vm *vm, const Account *account) {
+NEVER_INLINE bool vm_charges_for(const Vm *vm, const Account *account) {
     if (vm->fork < FORK_BERLIN) return false;
     if (word_equal(account->address, vm->block.coinbase) && vm->fork >= FORK_SHANGHAI) return false;
     return !precompile_at(account->address, vm->fork);

@@ -9,12 +9,15 @@
 
 enum {
     ARMING_PERIOD = 20000, // of work
+    ARMING_WORK = 64,      // for each branch at least, or their reports would take over in a large project
     LONG_CALL_SHARE = 16,  // one part in this many of the work may go to calls without a limit on their loops
     CREATION_WORK = 400,
     SIGNING_WORK = 150,
     HEAVY_TOIL = 4096, // of one call; with less, its calls, slots and turns tell its cost well enough
     LEARNED_WORDS = 4,
-    SAMPLING = 61, // one call in so many is logged, to count how common each claim is
+    SAMPLING = 61,         // one call in so many is logged, to count how common each claim is
+    SPARSE_SAMPLING = 251, // after the early calls
+    EARLY_CALLS = 100000,
 };
 
 static int64_t turns_allowed(const Executor *ex) {
@@ -76,7 +79,7 @@ static void account_for(Executor *ex, const Call *call, const Outcome *outcome, 
     ex->results.discards += ex->was_discarded;
     if (ex->was_discarded) executor_spare_call(ex);
     if (ex->work < ex->next_arming) return;
-    ex->next_arming = ex->work + ARMING_PERIOD * ex->pace + vm->feedback.branch_ops.count;
+    ex->next_arming = ex->work + MAX(ARMING_PERIOD * ex->pace, ARMING_WORK * vm->feedback.branch_ops.count);
     feedback_arm(&vm->feedback);
 }
 
@@ -204,9 +207,11 @@ static bool run_call(Executor *ex, const Call *call) {
 
 bool execute_call(Executor *ex, const Call *call) {
     Feedback *feedback = &ex->sandbox->vm->feedback;
-    if (LIKELY(feedback->logging || ex->results.calls % SAMPLING)) return run_call(ex, call);
+    bool is_sparse = ex->results.calls > EARLY_CALLS;
+    if (LIKELY(feedback->logging || (is_sparse ? ex->results.calls % SPARSE_SAMPLING : ex->results.calls % SAMPLING)))
+        return run_call(ex, call);
     feedback->logging = true;
-    feedback->sampled = SAMPLING;
+    feedback->sampled = is_sparse ? SPARSE_SAMPLING : SAMPLING;
     bool stays = run_call(ex, call);
     feedback->logging = false;
     feedback->sampled = 0;

@@ -21,8 +21,9 @@ static inline SourceMap site_map(Site site) {
 
 static inline bool span_is_contract(Span span) {
     Bytes text = span_text(span);
-    const char *start = (const char *)text.data;
-    return text.size && (string_starts_with(start, "contract ") || string_starts_with(start, "library "));
+    size_t length = strlen("contract ");
+    return text.size > length &&
+           (!memcmp(text.data, "contract ", length) || !memcmp(text.data, "library ", length - 1));
 }
 
 // What the source map says of the instruction itself.

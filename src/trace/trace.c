@@ -42,7 +42,8 @@ static void move_to(Trace *trace, const Frame *frame, uint32_t pc) {
     shadow->is_generated = top->map && !span.source;
     if (!shadow->is_generated) top->site.pc = pc;
     if (span.source && !span.source->is_dependency && !span_is_contract(span)) top->site.near_pc = pc;
-    shadow->site = top->site;
+    // Field by field, since a whole copy would wait for those stores.
+    shadow->site = (Site){top->site.contract, top->site.pc, top->site.in_creation, top->site.near_pc, NULL};
     shadow->code_site = code_site(frame->code, pc);
     shadow->is_modular = top->steps_since_mulmod < MODULAR_STEPS;
 }

@@ -1,6 +1,6 @@
 // Prints random programs and what they do here, a line of JSON for each round, for test_anvil.py to compare.
 //
-//     anvil_programs ROUNDS
+//     anvil_programs ROUNDS [native]
 #include <stdio.h>
 
 #include "base/json.h"
@@ -56,9 +56,9 @@ static json_t *call_curve(Testbed *testbed, Random *random) {
     return transact(testbed, address, data, 0);
 }
 
-static json_t *play_round(uint64_t seed) {
+static json_t *play_round(uint64_t seed, Tier tier) {
     Random random = random_seeded(seed);
-    Testbed testbed = testbed_new(FORK_OSAKA, TIER_FAST);
+    Testbed testbed = testbed_new(FORK_OSAKA, tier);
     testbed.vm->block.blob_base_fee = word_of(1);
     json_t *programs = json_object(), *transactions = json_array();
     for (uint64_t address = GENERATOR_FIRST_ADDRESS; address < GENERATOR_FIRST_ADDRESS + GENERATOR_PROGRAMS;
@@ -76,7 +76,7 @@ static json_t *play_round(uint64_t seed) {
 
 int main(int argc, char **argv) {
     for (uint64_t seed = 0; argc > 1 && seed < strtoull(argv[1], NULL, 10); seed++) {
-        json_t *round = play_round(seed);
+        json_t *round = play_round(seed, argc > 2 ? TIER_NATIVE : TIER_FAST);
         json_dumpf(round, stdout, JSON_COMPACT);
         putchar('\n');
         json_decref(round);

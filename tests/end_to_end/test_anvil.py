@@ -38,8 +38,10 @@ def results_in_anvil(node, played):
         yield [call["status"] == "0x1", call["returnData"], int(call["gasUsed"], 16), logs]
 
 
-def test_status_output_gas_and_logs_agree(node):
-    lines = subprocess.run([ASSAY.parent / "tests/anvil_programs", ROUNDS], capture_output=True, check=True).stdout
+@pytest.mark.parametrize("tier", [[], ["native"]], ids=["interpreter", "native code"])
+def test_status_output_gas_and_logs_agree(node, tier):
+    command = [ASSAY.parent / "tests/anvil_programs", ROUNDS, *tier]
+    lines = subprocess.run(command, capture_output=True, check=True).stdout
     logs = 0
     for played in map(json.loads, lines.splitlines()):
         ours = [transaction["result"] for transaction in played["transactions"]]

@@ -205,8 +205,9 @@ static void add_word_access(Generator *g) {
             emit_number(e, WORD_SIZE);
             emit_small(e, 2000);
         }
-        uint64_t offset = emitter_one_in(e, 40) ? NEAR_MEMORY - 3 * WORD_SIZE : 0;
+        uint64_t offset = emitter_one_in(e, 80) ? NEAR_MEMORY - 3 * WORD_SIZE : 0;
         emit_number(e, offset + (uint64_t)WORD_SIZE * emitter_pick(e, 4));
+        if (emitter_one_in(e, 8)) emit_disguise(e);
         emit_op(e, opcode);
         if (opcode == OP_MLOAD && emitter_one_in(e, 3)) emit_masks(e);
     }

@@ -53,6 +53,7 @@ TEST(the_memo_answers_as_plain_hashing_does) {
         Bytes input = {data, SIZES[random_below(&random, COUNT_OF(SIZES))]};
         assert_true(word_equal(keccak_memoised(memo, input), keccak(input)));
     }
+    keccak_memo_free(memo);
     free(memo);
 }
 

@@ -1,4 +1,4 @@
-// Runs Ethereum's state tests for London and later on both tiers, comparing the state root and the hash of the logs,
+// Runs Ethereum's state tests for London and later on each tier, comparing the state root and the hash of the logs,
 // and whether the transaction is valid.
 //
 //     evm_state_test [FILTER]
@@ -113,7 +113,7 @@ static void run_path(Run *run, const char *path, const char *name) {
 static void every_case_passes(void **state) {
     Run *run = *state;
     run_path(run, run->folder, NULL);
-    printf("State tests: %zu of %zu cases passed on both tiers", run->passed, run->cases);
+    printf("State tests: %zu of %zu cases passed on each tier", run->passed, run->cases);
 #define X(name, version, short_name) \
     if (run->cases_of[FORK_##name]) printf("; %zu are for " version, run->cases_of[FORK_##name]);
     FORKS(X)

@@ -26,7 +26,7 @@ void fuzz_one(Arena *arena UNUSED, Bytes input, Error *error UNUSED) {
     static Sandbox sandbox = {.subject = &subject, .latest = &latest};
     static Trace trace;
     static Facts by_fast[TRANSACTIONS], by_trace[TRANSACTIONS];
-    if (!fast.vm) fast = testbed_new(FORK_OSAKA, TIER_FAST);
+    if (!fast.vm) fast = testbed_new(FORK_OSAKA, TIER_NATIVE);
     if (!traced.vm) traced = testbed_new(FORK_OSAKA, TIER_FAST);
     testbed_set_code(&fast, TESTBED_CONTRACT, input);
     testbed_set_code(&traced, TESTBED_CONTRACT, input);

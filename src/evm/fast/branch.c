@@ -9,7 +9,7 @@
 #include "evm/memory.h"
 #include "evm/stepper.h"
 
-enum { GUESS_LIMIT = 4, LOGIC_LOOKAHEAD = 8 };
+enum { GUESS_LIMIT = 4, SMALL_BITS = 31, LOGIC_LOOKAHEAD = 8 };
 
 typedef struct Condition {
     Test test;
@@ -194,18 +194,32 @@ static void guess_destination(Translator *t) {
     t->at.destination = guess;
 }
 
-// Guards the assumption that the top of the stack is what it is this time. After too many, none is made any more.
-static void guess_top(Translator *t, const Stub *stub) {
+// Guards the assumption that the top of the stack is small, if it is this time and has always been.
+static void guess_small(Translator *t, const Stub *stub) {
+    Value *top = &t->stack[t->at.height - 1], limit = value_of(t, word_of(1ull << SMALL_BITS));
+    if (stub->guesses || !word_less(value_word(t, *top), value_word(t, limit))) return;
+    Stub *other = save(t);
+    other->guesses = 1;
+    emit_guard(t, (Condition){TEST_LESS, *top, limit, true}, true, other);
+    top->bits = SMALL_BITS;
+}
+
+// Guards the assumption that it is just what it is this time. After too many, none is made any more.
+static void guess_value(Translator *t, const Stub *stub) {
     if (stub->guesses == GUESS_LIMIT) {
         t->at.stops_guessing = true;
-    } else {
-        Value *top = &t->stack[t->at.height - 1], value = value_of(t, value_word(t, *top));
-        Stub *other = save(t);
-        emit_guard(t, (Condition){TEST_EQUAL, *top, value, true}, true, other);
-        other->guesses = stub->guesses + 1;
-        *top = value;
-        if (t->at.guess == GUESS_POINTER && value.bits < 32) t->at.free_pointer = value_small(t, value);
+        return;
     }
+    Value *top = &t->stack[t->at.height - 1], value = value_of(t, value_word(t, *top));
+    Stub *other = save(t);
+    other->guesses = stub->guesses + 1;
+    emit_guard(t, (Condition){TEST_EQUAL, *top, value, true}, true, other);
+    *top = value;
+    if (t->at.guess == GUESS_POINTER && value.bits <= SMALL_BITS) t->at.free_pointer = value_small(t, value);
+}
+
+static void guess_top(Translator *t, const Stub *stub) {
+    (t->at.guess == GUESS_SMALL ? guess_small : guess_value)(t, stub);
     t->at.came_from = hash_mix(t->at.came_from, (uint64_t)t->at.pc << 32 | stub->guesses);
     t->at.guess = GUESS_NONE;
 }
@@ -215,7 +229,8 @@ static Status finish_on_stepper(Translator *t, Frame *frame, const Stub *stub) {
     bool jumps = stub->branch ? holds == stub->condition.jumps_if : t->at.is_jumping;
     uint64_t pc = jumps ? word_clamp(value_word(t, t->at.destination)) : t->at.pc;
     if (jumps && !code_is_destination(t->code, pc)) return STATUS_BAD_JUMP;
-    if (t->at.near_used > frame->memory_size && !memory_expand(t->vm, frame, t->at.near_used)) return STATUS_OUT_OF_GAS;
+    memory_reach(frame, t->at.near_used);
+    memory_pay(frame);
     if (!frame_charge(frame, t->at.gas)) return STATUS_OUT_OF_GAS;
     Word *stack = stepper_stack(frame);
     for (uint32_t i = 0; i < t->at.height; i++) {

@@ -6,7 +6,7 @@
 
 enum { BOOKKEEPING_PER_OP = 64, OPS_PER_PROGRAM = 1024, FIRST_COPIES = 64, PROBATION = 400 };
 
-static_assert(sizeof(Loop) <= sizeof(Word), "a Loop takes the place of a word");
+static_assert(sizeof(Loop) <= sizeof(Word) && sizeof(SlotLink) <= sizeof(Word), "each takes the place of a word");
 
 static size_t program_limit(size_t capacity) {
     return capacity / OPS_PER_PROGRAM + 2;
@@ -78,6 +78,7 @@ Program *cache_add_program(CodeCache *cache, const Code *code) {
 }
 
 Place cache_add_word(CodeCache *cache) {
+    cache->words[cache->constant_count] = word_of(0);
     return (Place)(cache->constant_count++ * sizeof(Word));
 }
 

@@ -51,7 +51,7 @@ void cache_clear(CodeCache *cache);
 
 Program *cache_add_program(CodeCache *cache, const Code *code);
 Place cache_constant(CodeCache *cache, Word value);
-// A place among the constants for an op's own use.
+// A zeroed place among the constants, for an op's own use.
 Place cache_add_word(CodeCache *cache);
 
 static inline Word *cache_word(const CodeCache *cache, Place place) {

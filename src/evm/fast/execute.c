@@ -16,12 +16,12 @@
         GO(op + 1 + ((pops) > 3));                             \
     }
 
-#define HANDLER_BRANCH(test, leaves_if)                                              \
-    handle_##test##_##leaves_if : {                                                  \
-        if (UNLIKELY(op->patience > silent_up_to)) run_REPORT(vm, frame, op, words); \
-        if (test_holds(test, *AT(op->a), *AT(op->b)) == (leaves_if)) goto leave;     \
-        op->lean -= op->lean > -LEAN_LIMIT;                                          \
-        GO(op + 1);                                                                  \
+#define HANDLER_BRANCH(test, leaves_if)                                          \
+    handle_##test##_##leaves_if : {                                              \
+        if (UNLIKELY(is_listening(frame, op))) run_REPORT(vm, frame, op, words); \
+        if (test_holds(test, *AT(op->a), *AT(op->b)) == (leaves_if)) goto leave; \
+        op->lean -= op->lean > -LEAN_LIMIT;                                      \
+        GO(op + 1);                                                              \
     }
 #define HANDLER_BRANCHES(test) HANDLER_BRANCH(test, 0) HANDLER_BRANCH(test, 1)
 #define LABEL_BRANCHES(test) [KIND_OF_BRANCH(test, 0)] = &&handle_##test##_0, &&handle_##test##_1
@@ -45,9 +45,6 @@ static NEVER_INLINE Status interpret(Vm *vm, Frame *frame, Op *op) {
     };
     CodeCache *cache = vm->cache;
     uint8_t *const words = (uint8_t *)cache->words;
-    // Native code reports only the branches that are listening, so a run that logs them all stays here.
-    const bool is_logging = vm->feedback.logging;
-    const int32_t silent_up_to = is_logging ? -1 : 0;
     goto arrive;
 
 #define X(name, byte, pops, pushes, gas, class) UNLESS_FLOW_##class(HANDLER(name, pops))
@@ -61,7 +58,7 @@ static NEVER_INLINE Status interpret(Vm *vm, Frame *frame, Op *op) {
 
 flag:
         // clang-format on
-        if (UNLIKELY(op->patience > silent_up_to)) run_REPORT(vm, frame, op, words);
+        if (UNLIKELY(is_listening(frame, op))) run_REPORT(vm, frame, op, words);
     GO(op + 1);
 stub : {
     Status status;
@@ -74,7 +71,7 @@ leave:
 jump:
     op += op->target;
 arrive:
-    while (!is_logging && native_arrive(vm, op)) {
+    while (native_arrive(cache, op)) {
         Exit exit = native_run(cache, frame, op);
         if (exit_is_status(exit)) return (Status)exit;
         op = exit_op(cache, exit);
@@ -83,7 +80,7 @@ arrive:
 }
 
 ALWAYS_INLINE Status enter(Vm *vm, Frame *frame, Op *op) {
-    if (LIKELY(op->native >= NATIVE_START && !vm->feedback.logging)) {
+    if (LIKELY(op->native >= NATIVE_START)) {
         Exit exit = native_run(vm->cache, frame, op);
         if (LIKELY(exit_is_status(exit))) return (Status)exit;
         op = exit_op(vm->cache, exit);
@@ -103,6 +100,7 @@ static NEVER_INLINE Status reenter(Vm *vm, Frame *frame, Program *program, Op *e
 
 ALWAYS_INLINE Status run_program(Vm *vm, Frame *frame, Op *entry) {
     Program *program = frame->code->program;
+    frame->is_logged = vm->feedback.logging;
     Status status = program->running++ ? reenter(vm, frame, program, entry) : enter(vm, frame, entry);
     program->running--;
     // A fault may come before near memory is paid for. It must be cleared all the same.

@@ -11,26 +11,36 @@ void feedback_arm(Feedback *feedback) {
 }
 
 // Exact up to 64, and then eight steps to a doubling.
-static uint32_t size_of(Word gap) {
-    if (word_clamp(gap) < EXACT_DISTANCES) return (uint32_t)gap.limb[0];
-    unsigned bits = word_bit_length(gap);
-    return EXACT_DISTANCES + 8 * (bits - 7) + (uint32_t)(word_shr(gap, bits - 4).limb[0] & 7);
+ALWAYS_INLINE uint32_t size_of(Word gap) {
+    uint64_t top = gap.limb[0], below = 0;
+    unsigned bits = 64;
+    if (word_clamp(gap) < EXACT_DISTANCES) return (uint32_t)top;
+#pragma GCC unroll 3
+    for (unsigned i = 1; i < COUNT_OF(gap.limb); i++) {
+        if (!gap.limb[i]) continue;
+        top = gap.limb[i];
+        below = gap.limb[i - 1];
+        bits = 64 * (i + 1);
+    }
+    unsigned zeros = (unsigned)__builtin_clzll(top);
+    return EXACT_DISTANCES + 8 * (bits - zeros - 7) + (uint32_t)(limb_funnel_left(top, below, zeros) >> 60 & 7);
 }
 
-uint32_t comparison_distance(const Comparison *comparison) {
-    Word left = comparison->left, right = comparison->right, gap = word_sub(left, right);
+// How far a comparison was from the other result. Only the order of distances means anything, and one that is above
+// the bound may be too low.
+ALWAYS_INLINE uint32_t distance_of(Test test, bool holds, const Word *left, const Word *right, uint32_t bound) {
     // A flag says nothing of how near it was, and must not outrank the comparison that another path makes here.
-    if (comparison->test == TEST_ZERO && word_clamp(left) <= 1) return UINT32_MAX - 1;
+    if (test == TEST_ZERO && word_clamp(*left) <= 1) return UINT32_MAX - 1;
     // Nor do two zeros, which is how most totals begin.
-    if (word_is_zero(left) && word_is_zero(right)) return UINT32_MAX - 2;
-    bool is_order = comparison->test == TEST_LESS || comparison->test == TEST_SIGNED_LESS;
-    if (is_order ? comparison->holds : word_is_negative(gap)) gap = word_negate(gap);
+    if (word_is_zero(word_or(*left, *right))) return UINT32_MAX - 2;
+    Word gap = word_sub(word_copy(left), word_copy(right));
+    if (test >= TEST_LESS ? holds : word_is_negative(gap)) gap = word_negate(gap);
+    uint32_t distance = size_of(gap) << 8;
+    if (distance > bound || test != TEST_LESS) return distance;
 
     // Far below a limit, the gap hardly changes as a number grows, so ties go to the larger.
-    Word smaller = word_less(left, right) ? left : right;
-    uint32_t apart = (size_of(word_less(left, right) ? right : left) - size_of(smaller)) / 4;
-    bool is_far = apart > 2 * FAR_BITS && comparison->test == TEST_LESS;
-    return size_of(gap) << 8 | (is_far ? MIN(apart, 2 * HOPELESS_BITS) : 0);
+    uint32_t apart = (size_of(word_copy(holds ? right : left)) - size_of(word_copy(holds ? left : right))) / 4;
+    return distance | (apart > 2 * FAR_BITS ? MIN(apart, 2 * HOPELESS_BITS) : 0);
 }
 
 void feedback_free(Feedback *feedback) {
@@ -62,25 +72,28 @@ void feedback_cover(Feedback *feedback, Branch *branch, uint8_t side) {
     vector_push(&feedback->opened, branch);
 }
 
-static void log_comparison(Feedback *feedback, const Comparison *comparison) {
+static Comparison *log_comparison(Feedback *feedback) {
     enum { KEPT = COMPARISON_LIMIT / 2 }; // the earliest stay too: a loop must not push out all that came before it
-    if (feedback->comparisons.count < COMPARISON_LIMIT)
-        vector_push(&feedback->comparisons, *comparison);
-    else
-        feedback->comparisons.items[KEPT + feedback->overwritten++ % KEPT] = *comparison;
+    if (feedback->comparisons.count < COMPARISON_LIMIT) return vector_add(&feedback->comparisons);
+    return &feedback->comparisons.items[KEPT + feedback->overwritten++ % KEPT];
 }
 
 // True if it came nearer than ever to the side that is not covered.
-static bool weigh(Feedback *feedback, const Comparison *comparison) {
-    Branch *branch = comparison->branch;
-    if (branch->is_flag) feedback_cover(feedback, branch, comparison->side);
-    if (feedback->logging) feedback_sight(feedback, &branch->sides[comparison->side == SIDE_JUMP]);
-    if (feedback->logging && !feedback->sampled) log_comparison(feedback, comparison);
-    if (branch->covered != comparison->side) return false;
+ALWAYS_INLINE bool weigh(Feedback *feedback, const BranchOp *at, const Word *left, const Word *right, bool holds) {
+    Branch *branch = at->branch;
+    uint8_t side = holds == at->jumps_if ? SIDE_JUMP : SIDE_FALL;
+    if (branch->is_flag) feedback_cover(feedback, branch, side);
+    if (feedback->logging) {
+        feedback_sight(feedback, &branch->sides[side == SIDE_JUMP]);
+        if (!feedback->sampled)
+            *log_comparison(feedback) =
+                (Comparison){branch, at->op, at->test, holds, side, word_copy(left), word_copy(right)};
+    }
+    if (branch->covered != side) return false;
 
-    uint32_t distance = comparison_distance(comparison);
+    uint32_t distance = distance_of(at->test, holds, left, right, branch->nearest);
     if (feedback->logging && distance <= branch->nearest) feedback_sight(feedback, &branch->near);
-    if (distance >= branch->nearest) return false;
+    if (LIKELY(distance >= branch->nearest)) return false;
     branch->nearest = distance;
     branch->near.count /= 2;
     if (!feedback->neared.count || *vector_last(&feedback->neared) != branch) vector_push(&feedback->neared, branch);
@@ -88,20 +101,20 @@ static bool weigh(Feedback *feedback, const Comparison *comparison) {
 }
 
 void feedback_compare(Feedback *feedback, uint32_t index, const Word *left, const Word *right) {
-    const BranchOp *branch_op = &feedback->branch_ops.items[index];
-    Op *op = branch_op->op;
-    bool holds = test_holds(branch_op->test, *left, *right);
-    uint8_t side = holds == branch_op->jumps_if ? SIDE_JUMP : SIDE_FALL;
-    if (weigh(feedback, &(Comparison){branch_op->branch, op, branch_op->test, holds, side, *left, *right}))
+    const BranchOp *at = &feedback->branch_ops.items[index];
+    Op *op = at->op;
+    bool holds = test_holds(at->test, word_copy(left), word_copy(right));
+    if (weigh(feedback, at, left, right, holds))
         op->patience = MAX(op->patience, feedback->patience);
     else
-        op->patience = branch_op->branch->covered == side ? MAX(op->patience - 1, 0) : 0;
+        op->patience =
+            at->branch->covered == (holds == at->jumps_if ? SIDE_JUMP : SIDE_FALL) ? MAX(op->patience - 1, 0) : 0;
 }
 
 void feedback_report(Feedback *feedback, uint64_t key, uint64_t family, Test test, Word left, Word right, bool holds) {
     Branch *branch = feedback_branch(feedback, key, family, 0);
     branch->is_flag = true;
-    weigh(feedback, &(Comparison){branch, NULL, test, holds, holds ? SIDE_JUMP : SIDE_FALL, left, right});
+    weigh(feedback, &(BranchOp){branch, NULL, test, true}, &left, &right, holds);
 }
 
 void feedback_loop_milestone(Feedback *feedback, Loop *loop) {

@@ -107,9 +107,6 @@ static inline void feedback_note_failure(Feedback *feedback, uint32_t call) {
 // Restores the patience of every branch that has a side left to cover.
 void feedback_arm(Feedback *feedback);
 
-// How far a comparison was from the other result. Only the order of distances means anything.
-uint32_t comparison_distance(const Comparison *comparison);
-
 void feedback_free(Feedback *feedback);
 
 // Reports a comparison that a cheatcode makes, as a flag. The key names its place.

@@ -55,7 +55,7 @@ static bool forget_pointer(Translator *t, uint64_t key) {
 }
 
 static Op *emit_join(Translator *t) {
-    near_settle(t);
+    near_hand_over(t);
     if (t->at.jumped_back) {
         Place loop = cache_add_word(t->cache);
         *(Loop *)cache_word(t->cache, loop) = (Loop){.key = hash_mix(join_context(t), t->at.pc), .milestone = 1};
@@ -89,8 +89,7 @@ bool join_arrive(Translator *t) {
     Op *op = emit_join(t);
     if (is_first) join->merged = t->start = t->cache->next_op;
     op_link(op, join->merged);
-    t->at.last_branch = t->at.duplicated = t->at.near_used = t->at.near_paid = 0;
-    t->at.written = NULL;
+    t->at.last_branch = t->at.duplicated = 0;
     t->at.stops_guessing = false;
     return is_first;
 }

@@ -26,6 +26,11 @@ bool known_translate(Translator *t, uint8_t opcode, const Value *in) {
         if (!first || (uint64_t)first + WORD_SIZE > shape.size) return false;
         translate_push(t, KIND_LOAD_INPUT, (Op){.number = first}, WORD_BITS);
         return true;
+    case OP_SLOAD:
+        if (!value_is_constant(in[0])) return false;
+        translate_push(t, KIND_LOAD_SLOT, (Op){.a = in[0].place, .b = cache_add_word(t->cache), .number = t->at.pc - 1},
+                       WORD_BITS);
+        return true;
     case OP_SHR:
         if (!shape.selector || first != SELECTOR_SHIFT || !is_calldata_head(t, in[1])) return false;
         if (!translator_holds(t, in[1].place)) t->cache->next_op--;
@@ -39,13 +44,14 @@ bool known_translate(Translator *t, uint8_t opcode, const Value *in) {
     }
 }
 
-// With the free-memory pointer known, the arithmetic of encoding and decoding is all on constants. Other words in
-// memory and calldata are often offsets and lengths.
+// With the free-memory pointer known, the arithmetic of encoding and decoding is all on constants. A word at a
+// computed place in memory or calldata is often another offset, or a length.
 Guess known_worth_guessing(const Translator *t, uint8_t opcode, const Value *in) {
     if (t->at.stops_guessing) return GUESS_NONE;
     if (opcode == OP_RETURNDATASIZE) return t->at.free_pointer ? GUESS_SIZE : GUESS_NONE;
-    if (opcode != OP_MLOAD) return GUESS_NONE;
+    if (opcode != OP_MLOAD && opcode != OP_CALLDATALOAD) return GUESS_NONE;
     Value loaded = t->stack[t->at.height - 1];
     if (value_is_constant(loaded)) return GUESS_NONE;
-    return value_is(t, in[0], FREE_POINTER_AT) ? GUESS_POINTER : GUESS_NONE;
+    if (opcode == OP_MLOAD && value_is(t, in[0], FREE_POINTER_AT)) return GUESS_POINTER;
+    return value_is_constant(in[0]) ? GUESS_NONE : GUESS_SMALL;
 }

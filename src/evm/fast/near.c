@@ -1,5 +1,5 @@
-// Memory at constant offsets. The near part of a frame's buffer is always there, so such an access needs no check, and
-// the gas for growth depends only on the size reached, so it can be paid later. The path also remembers what it wrote.
+// Near memory: the part of a frame's buffer that is always there. An access to it at a constant offset needs no check.
+// The gas for growth depends only on the size reached, so it is paid later. The path also remembers what it wrote.
 #include "evm/fast/translator.h"
 #include "evm/semantics.h"
 
@@ -78,9 +78,22 @@ static bool hash(Translator *t, uint32_t offset, uint32_t size) {
     return true;
 }
 
+static bool access_anywhere(Translator *t, uint8_t opcode, const Value *in) {
+    if (opcode != OP_MLOAD && opcode != OP_MSTORE) return false;
+    Op op = op_on(t, in[0], in[1]);
+    op.number = t->at.pc - 1;
+    bounds_narrow(t, in[0].place, 32); // or else it fails
+    if (opcode == OP_MLOAD)
+        translate_push(t, KIND_LOAD, op, WORD_BITS);
+    else
+        emit(t, KIND_STORE, op);
+    near_note_writes(t, opcode, in);
+    return t->at.owes_memory = true;
+}
+
 bool near_translate(Translator *t, uint8_t opcode, const Value *in) {
     uint32_t offset = value_small(t, in[0]);
-    if (offset > NEAR_MEMORY - 2 * WORD_SIZE) return false;
+    if (offset > NEAR_MEMORY - 2 * WORD_SIZE) return access_anywhere(t, opcode, in);
     switch (opcode) {
     case OP_MLOAD: load(t, offset); return true;
     case OP_MSTORE: store(t, offset, in[1]); return true;
@@ -158,9 +171,15 @@ void near_note_writes(Translator *t, uint8_t opcode, const Value *in) {
     }
 }
 
-void near_settle(Translator *t) {
-    if (t->at.near_used == t->at.near_paid) return;
-    Value cost = value_of(t, word_of((uint64_t)memory_cost(t->at.near_used)));
-    emit(t, KIND_GROW, (Op){.a = cost.place, .number = t->at.near_used});
-    t->at.near_paid = t->at.near_used;
+void near_pay(Translator *t) {
+    if (t->at.owes_memory || t->at.near_used > t->at.near_reached) emit(t, KIND_PAY, (Op){.number = t->at.near_used});
+    t->at.near_reached = t->at.near_used;
+    t->at.owes_memory = false;
+}
+
+void near_hand_over(Translator *t) {
+    if (t->at.near_used > t->at.near_reached) emit(t, KIND_REACH, (Op){.number = t->at.near_used});
+    t->at.near_used = t->at.near_reached = 0;
+    t->at.owes_memory = true;
+    t->at.written = NULL;
 }

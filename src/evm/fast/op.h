@@ -2,8 +2,8 @@
 //
 // Bytecode is translated to a register form, lazily, along the paths that really run. The translator follows the
 // stack symbolically, so PUSH, DUP, SWAP, POP and constant jumps leave nothing to execute, internal functions are
-// inlined, and the stack's height is always known. Static gas is summed, and so is the growth of memory at constant
-// offsets. Both are settled only where paths join or where an instruction can tell.
+// inlined, and the stack's height is always known. Static gas is summed, and charged only where paths join or where
+// an instruction can tell. Memory is paid for only where one can tell.
 //
 // Once it is emitted, only a stub ever changes. So native code, which is made from ops, never goes stale.
 #pragma once
@@ -17,8 +17,12 @@
     X(LOAD_NEAR,          0, 1, PURE) \
     X(LOAD_INPUT,         0, 1, PURE) \
     X(HASH_PAIR,          0, 1, PURE) \
+    X(LOAD_SLOT,          2, 1, EFFECT) \
     X(STORE_NEAR,         1, 0, EFFECT) \
-    X(GROW,               1, 0, EFFECT) \
+    X(LOAD,               1, 1, EFFECT) \
+    X(STORE,              2, 0, EFFECT) \
+    X(REACH,              0, 0, EFFECT) \
+    X(PAY,                0, 0, EFFECT) \
     X(CHARGE,             0, 0, EFFECT) \
     X(TURN,               0, 0, EFFECT) \
     X(NOTE_BRANCH,        0, 0, EFFECT) \
@@ -100,6 +104,13 @@ typedef struct __attribute__((may_alias)) Loop {
     uint64_t key;
     uint32_t turns, milestone;
 } Loop;
+
+// The slot that an SLOAD with a constant key found last. It takes the place of a word too.
+typedef struct __attribute__((may_alias)) SlotLink {
+    const struct Account *account;
+    struct Slot *slot;
+    uint64_t collections; // the state's
+} SlotLink;
 
 // An opcode's row, or what there is of one for any other kind.
 static inline OpcodeInfo kind_info(unsigned kind) {

@@ -34,10 +34,57 @@ PRIMITIVE(STORE_NEAR) {
     return STATUS_RUNNING;
 }
 
-// Pays for the near memory that those have used, up to the number, which costs the operand in all. The next charge sees
-// if the gas was there.
-PRIMITIVE(GROW) {
-    if (number > frame->memory_size) memory_grow_near(frame, number, (int64_t)in[0]->limb[0]);
+static NEVER_INLINE UNUSED Status link_slot(Vm *vm, Frame *frame, Word *out, const Word *key, SlotLink *link) {
+    Status status = system_load(vm, frame, out, key);
+    const Account *account = frame->message.recipient;
+    Slot *slot = state_known_slot(&vm->state, account, key, false);
+    *link = (SlotLink){slot ? account : NULL, slot, vm->state.collections};
+    return status;
+}
+
+// An SLOAD with a constant key, and then its SlotLink. The number is the pc.
+PRIMITIVE(LOAD_SLOT) {
+    SlotLink *link = (SlotLink *)in[1];
+    frame->pc = (uint32_t)number;
+    if (UNLIKELY(link->account != frame->message.recipient || link->collections != vm->state.collections))
+        return link_slot(vm, frame, out, in[0], link);
+    if (UNLIKELY(!system_loads_plainly(vm))) return system_load(vm, frame, out, in[0]);
+    return system_load_slot(vm, frame, out, link->slot);
+}
+
+ALWAYS_INLINE bool is_near(Word offset) {
+    return word_clamp(offset) <= NEAR_MEMORY - WORD_SIZE;
+}
+
+// MLOAD and MSTORE at any offset. They pay at once only for far memory.
+PRIMITIVE(LOAD) {
+    if (LIKELY(is_near(*in[0]))) {
+        memory_reach(frame, in[0]->limb[0] + WORD_SIZE);
+        return perform_LOAD_NEAR(vm, frame, out, NULL, in[0]->limb[0]);
+    }
+    frame->pc = (uint32_t)number;
+    return perform_MLOAD(vm, frame, out, in);
+}
+
+PRIMITIVE(STORE) {
+    if (LIKELY(is_near(*in[0]))) {
+        memory_reach(frame, in[0]->limb[0] + WORD_SIZE);
+        return perform_STORE_NEAR(vm, frame, NULL, in + 1, in[0]->limb[0]);
+    }
+    frame->pc = (uint32_t)number;
+    return perform_MSTORE(vm, frame, out, in);
+}
+
+// The number is how far the path has gone at constant offsets.
+PRIMITIVE(REACH) {
+    memory_reach(frame, number);
+    return STATUS_RUNNING;
+}
+
+// The same, and then pays. The next charge sees if the gas was there.
+PRIMITIVE(PAY) {
+    memory_reach(frame, number);
+    memory_pay(frame);
     return STATUS_RUNNING;
 }
 

@@ -68,7 +68,11 @@ OPCODES(X)
 PRIMITIVES(X)
 #undef X
 
-// For a branch or a flag that is listening.
+// True if a branch or a flag is to report its comparison.
+ALWAYS_INLINE bool is_listening(const Frame *frame, const Op *op) {
+    return op->patience + frame->is_logged > 0;
+}
+
 RUN(REPORT) {
     feedback_compare(&vm->feedback, op->branch_op, AT(op->a), AT(op->b));
     return STATUS_RUNNING;

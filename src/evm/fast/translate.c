@@ -76,15 +76,13 @@ static void emit_operation(Translator *t, uint32_t pc, uint8_t opcode, OpcodeInf
     near_note_writes(t, opcode, in);
     uint16_t bits = result_bits(t, opcode, in);
     unsigned kind = is_metered ? near_plain_kind(t, pc, opcode, in) : noting_kind(t, opcode, in);
-    if (is_metered || is_log || opcode == OP_MSIZE) near_settle(t);
+    if (is_metered || is_log || opcode == OP_MSIZE) near_pay(t);
     if (opcode == OP_LOG1 || opcode_is_call(opcode) || info.class == CLASS_HALT) note_last_branch(t);
     Op op = op_on(t, in[0], in[1]);
     op.c = in[2].place;
     op.number = kind == opcode || is_metered ? pc : code_site(t->code, pc);
     op.passes_all_gas = opcode_is_call(opcode) && passes_all_gas(t, pc, in[0]);
     if (is_metered) op.gas = take_gas(t);
-    // Unless it fails, a memory offset has at most 32 bits.
-    if (opcode == OP_MLOAD || opcode == OP_MSTORE) bounds_narrow(t, in[0].place, 32);
     if (info.pushes) {
         translate_push(t, kind, op, bits);
         t->stack[t->at.height - 1].is_arithmetic = opcode_can_wrap(opcode);

@@ -1,5 +1,5 @@
 // What the parts of the translator share. translate.c walks the code, simplify.c folds arithmetic, bounds.c follows how
-// wide words can be, known.c folds what is known of the call, near.c follows memory at constant offsets, branch.c ends
+// wide words can be, known.c folds what is known of the call, near.c follows memory, branch.c ends
 // a path at a decision and resumes it, and join.c and layout.c merge paths.
 #pragma once
 
@@ -22,7 +22,7 @@ typedef struct Value {
     bool is_arithmetic; // straight from an ADD, SUB or MUL
 } Value;
 
-// A word that is nearly always the same at one place, and that much else follows from.
+// A word that is nearly always the same at one place, or small, and that much else follows from.
 typedef enum Guess { GUESS_NONE, GUESS_POINTER, GUESS_SIZE, GUESS_SMALL } Guess;
 
 // A point on a path through the code.
@@ -38,8 +38,9 @@ typedef struct Cursor {
     uint32_t height;
     Shape shape;
     uint32_t free_pointer;         // the word at 0x40 in memory; 0 if it is not known
-    uint32_t near_used;            // the size that its near accesses need
-    uint32_t near_paid;            // a size that the memory is known to have
+    uint32_t near_used;            // the size that its accesses at constant offsets need
+    uint32_t near_reached;         // a size that the frame is known to have been given
+    bool owes_memory;              // it may not have paid for all that
     const struct Written *written; // its latest write to near memory, since the last merge
     Guess guess;                   // what the top of the stack is, if its value is to be guessed before anything else
     bool stops_guessing;           // until the next merge
@@ -181,14 +182,16 @@ void bounds_learn(Translator *t, Test test, Value left, Value right, bool holds)
 bool known_translate(Translator *t, uint8_t opcode, const Value *in);
 Guess known_worth_guessing(const Translator *t, uint8_t opcode, const Value *in);
 
-// True if the instruction is done, as it uses only near memory at a constant offset.
+// True if the instruction is done, by the primitives for memory.
 bool near_translate(Translator *t, uint8_t opcode, const Value *in);
 // Rewrites a call or a RETURN whose ranges are constant and near, with its operands. Else it gives back the opcode.
 unsigned near_plain_kind(Translator *t, uint32_t pc, uint8_t opcode, Value *in);
 // Follows what any other instruction may write to memory.
 void near_note_writes(Translator *t, uint8_t opcode, const Value *in);
 // Makes the memory's size true, and pays for it.
-void near_settle(Translator *t);
+void near_pay(Translator *t);
+// Tells the frame what the path has used, and forgets all, before a join.
+void near_hand_over(Translator *t);
 // The value if it is a constant of at most 32 bits; else UINT32_MAX.
 static inline uint32_t value_small(const Translator *t, Value value) {
     return value_is_constant(value) && value.bits <= 32 ? (uint32_t)value_word(t, value).limb[0] : UINT32_MAX;

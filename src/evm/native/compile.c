@@ -25,7 +25,6 @@ typedef struct Held {
 } Held;
 
 typedef struct Compiler {
-    const Feedback *feedback;
     CodeCache *cache;
     Section hot, cold;
     Held held;
@@ -163,7 +162,7 @@ static Op *end_at(Compiler *c, const Op *op) {
 }
 
 static void listen(Compiler *c, const Op *op) {
-    if (op->patience < 0 || c->feedback->branch_ops.items[op->branch_op].branch->covered == SIDE_BOTH) return;
+    if (op->patience < 0) return;
     c->holes[HOLE_OP] = (uintptr_t)op;
     copy_with_fallback(c, glue(GLUE_LISTEN, FORM_WIDE, FORM_WIDE), op, KIND_FLAG, c->held);
 }
@@ -217,8 +216,8 @@ static uint32_t install(const NativeSpace *space, Section *section) {
     return end;
 }
 
-bool native_compile(Vm *vm, Op *op) {
-    NativeSpace *space = &vm->cache->native;
+bool native_compile(CodeCache *cache, Op *op) {
+    NativeSpace *space = &cache->native;
     op->native = 0;
     if (op->kind == KIND_STUB) return false;
     if (!space->hot_end && !space->is_off) space->is_off = !stencils_can_run() || !native_space_is_allowed(space);
@@ -226,7 +225,7 @@ bool native_compile(Vm *vm, Op *op) {
         space->cold_end > NATIVE_SPACE_SIZE - TRACE_ROOM)
         return false;
 
-    Compiler c = {.feedback = &vm->feedback, .cache = vm->cache};
+    Compiler c = {.cache = cache};
     c.hot.start = space->hot_end ?: NATIVE_START;
     c.cold.start = space->cold_end ?: RETURN_AT;
     if (!space->hot_end) {

@@ -7,14 +7,13 @@
 
 #include "evm/fast/cache.h"
 #include "evm/native/stencil.h"
-#include "evm/vm.h"
 
 // False if there can be no more native code.
-bool native_compile(Vm *vm, Op *op);
+bool native_compile(CodeCache *cache, Op *op);
 
 // Counts an arrival at the op. True if it has native code.
-ALWAYS_INLINE bool native_arrive(Vm *vm, Op *op) {
-    return LIKELY(op->native >= NATIVE_START) || (++op->native >= vm->cache->native.heat && native_compile(vm, op));
+ALWAYS_INLINE bool native_arrive(CodeCache *cache, Op *op) {
+    return LIKELY(op->native >= NATIVE_START) || (++op->native >= cache->native.heat && native_compile(cache, op));
 }
 
 // UBSan would look for a signature before the code.

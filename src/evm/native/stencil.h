@@ -26,7 +26,7 @@ typedef enum Form {
 // The stencils that are no op's own. Those with a form for `a` keep the word that is held.
 typedef enum Glue {
     GLUE_STORE = KIND_COUNT, // puts it in HOLE_OUT
-    GLUE_LISTEN,             // goes to HOLE_TARGET if HOLE_OP has patience
+    GLUE_LISTEN,             // goes to HOLE_TARGET if HOLE_OP is listening
     GLUE_JUMP,
     GLUE_CALL,   // runs HOLE_ROUTINE on HOLE_OP, and holds its status
     GLUE_CHECK,  // goes to HOLE_TARGET, with that, unless the frame runs on

@@ -121,7 +121,8 @@ static void learn_preimages(Solving *solving, const Vm *vm) {
     Preimages *preimages = &solving->trace.preimages;
     for (size_t i = 0; i < KECCAK_PAIRS; i++) {
         const KeccakPair *pair = &vm->memo.pairs[i];
-        preimages_add(preimages, pair->hash, (Bytes){(const uint8_t *)pair->input, sizeof pair->input});
+        if (!word_is_zero(pair->hash))
+            preimages_add(preimages, pair->hash, (Bytes){(const uint8_t *)pair->input, sizeof pair->input});
     }
     FOR_EACH (literal, &solving->executor->gen->dictionary.literals.texts.list)
         preimages_add(preimages, literal->hash, literal->input);
