@@ -1,6 +1,6 @@
 #include "evm/keccak.h"
 
-enum { RATE = 136, LANES = 25, ROUNDS = 24, TEXT_LIMIT = 4096 };
+enum { RATE = 136, LANES = 25, ROUNDS = 24 };
 
 static const uint64_t ROUND_CONSTANTS[ROUNDS] = {
     0x0000000000000001, 0x0000000000008082, 0x800000000000808a, 0x8000000080008000, 0x000000000000808b,
@@ -83,7 +83,7 @@ void keccak_memo_free(KeccakMemo *memo) {
 }
 
 static NEVER_INLINE Word keccak_of_text(KeccakMemo *memo, Bytes input) {
-    if (!input.size || input.size > TEXT_LIMIT) return keccak(input);
+    if (!input.size || input.size > KECCAK_TEXT_LIMIT) return keccak(input);
     KeccakText *text = &memo->texts[hash_quickly(input.data, input.size) % KECCAK_TEXTS];
     if (!bytes_equal(input, (Bytes){text->input.items, text->input.count})) {
         vector_reserve(&text->input, input.size);

@@ -6,7 +6,7 @@
 
 Word keccak(Bytes input);
 
-enum { KECCAK_PAIRS = 1 << 14, KECCAK_TEXTS = 1 << 11 };
+enum { KECCAK_PAIRS = 1 << 14, KECCAK_TEXTS = 1 << 11, KECCAK_TEXT_LIMIT = 4096 };
 
 // The key and slot of a mapping's item.
 typedef struct KeccakPair {
@@ -14,7 +14,7 @@ typedef struct KeccakPair {
     Word hash;
 } KeccakPair;
 
-// Any other input of up to a few thousand bytes, such as an encoded struct.
+// Any other input up to the limit, such as an encoded struct.
 typedef struct KeccakText {
     Word hash;
     VECTOR(uint8_t) input;

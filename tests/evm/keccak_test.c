@@ -47,7 +47,7 @@ TEST(the_memo_answers_as_plain_hashing_does) {
     for (int round = 0; round < 50000; round++) {
         uint8_t data[KECCAK_TEXT_LIMIT + 1] = {0};
         for (uint64_t changes = random_below(&random, 3); changes--;) {
-            size_t place = random_below(&random, sizeof data);
+            size_t place = random_below(&random, random_one_in(&random, 8) ? sizeof data : 160);
             data[place] = (uint8_t)random_below(&random, 4);
         }
         Bytes input = {data, SIZES[random_below(&random, COUNT_OF(SIZES))]};

@@ -55,7 +55,7 @@ Place cache_constant(CodeCache *cache, Word value);
 Place cache_add_word(CodeCache *cache);
 
 static inline Word *cache_word(const CodeCache *cache, Place place) {
-    return &cache->words[place / sizeof(Word)];
+    return (Word *)((uint8_t *)cache->words + place);
 }
 
 static inline bool cache_is_constant(const CodeCache *cache, Place place) {

@@ -9,19 +9,22 @@
 // The handlers are generated from the tables of opcodes and primitives. They use the locals of interpret().
 #define GO(next) goto *handlers[(op = (next))->kind]
 
+#define WORD(place) ((Word *)(words + (place)))
+#define PLACES WORD(op->out), WORD(op->a), WORD(op->b)
+
 #define HANDLER(name, pops)                                    \
     handle_##name : {                                          \
-        Status status = run_##name(vm, frame, op, words);      \
+        Status status = run_##name(vm, frame, op, PLACES);     \
         if (UNLIKELY(status != STATUS_RUNNING)) return status; \
         GO(op + 1 + ((pops) > 3));                             \
     }
 
-#define HANDLER_BRANCH(test, leaves_if)                                          \
-    handle_##test##_##leaves_if : {                                              \
-        if (UNLIKELY(is_listening(frame, op))) run_REPORT(vm, frame, op, words); \
-        if (test_holds(test, *AT(op->a), *AT(op->b)) == (leaves_if)) goto leave; \
-        op->lean -= op->lean > -LEAN_LIMIT;                                      \
-        GO(op + 1);                                                              \
+#define HANDLER_BRANCH(test, leaves_if)                                                                   \
+    handle_##test##_##leaves_if : {                                                                       \
+        if (UNLIKELY(is_listening(frame, op))) run_REPORT(vm, frame, op, NULL, WORD(op->a), WORD(op->b)); \
+        if (test_holds(test, *WORD(op->a), *WORD(op->b)) == (leaves_if)) goto leave;                      \
+        op->lean -= op->lean > -LEAN_LIMIT;                                                               \
+        GO(op + 1);                                                                                       \
     }
 #define HANDLER_BRANCHES(test) HANDLER_BRANCH(test, 0) HANDLER_BRANCH(test, 1)
 #define LABEL_BRANCHES(test) [KIND_OF_BRANCH(test, 0)] = &&handle_##test##_0, &&handle_##test##_1
@@ -58,7 +61,7 @@ static NEVER_INLINE Status interpret(Vm *vm, Frame *frame, Op *op) {
 
 flag:
         // clang-format on
-        if (UNLIKELY(is_listening(frame, op))) run_REPORT(vm, frame, op, words);
+        if (UNLIKELY(is_listening(frame, op))) run_REPORT(vm, frame, op, NULL, WORD(op->a), WORD(op->b));
     GO(op + 1);
 stub : {
     Status status;

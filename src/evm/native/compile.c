@@ -68,9 +68,16 @@ static void store_held(Compiler *c) {
     c->held.is_stored = true;
 }
 
+static void point_at(Compiler *c, const Op *op) {
+    c->holes[HOLE_OP] = (uintptr_t)op;
+    c->holes[HOLE_A] = (uintptr_t)cache_word(c->cache, op->a);
+    c->holes[HOLE_B] = (uintptr_t)cache_word(c->cache, op->b);
+    c->holes[HOLE_OUT] = (uintptr_t)cache_word(c->cache, op->kind < KIND_BRANCH ? op->out : 0);
+}
+
 static void call(Compiler *c, Section *section, const Op *op, unsigned kind) {
     OpcodeClass class = kind_info(kind).class;
-    c->holes[HOLE_OP] = (uintptr_t)op;
+    point_at(c, op);
     c->holes[HOLE_ROUTINE] = address_of(c, kind * sizeof(Routine *));
     copy(c, section, class == CLASS_HALT ? glue(GLUE_HALT, 0, 0) : glue(GLUE_CALL, 0, FORM_NARROW));
     if (class == CLASS_EFFECT || class == CLASS_METERED)
@@ -118,9 +125,7 @@ static const Stencil *prepare(Compiler *c, const Op *op, unsigned kind, unsigned
     bool is_last_of_a = operands > 0 && op->a == c->held.place && op->a_dies;
     bool is_last_of_b = operands > 1 && op->b == c->held.place && op->b_dies;
     if (!stencil || is_last_of_a == is_last_of_b) store_held(c);
-    c->holes[HOLE_A] = (uintptr_t)cache_word(c->cache, op->a);
-    c->holes[HOLE_B] = (uintptr_t)cache_word(c->cache, op->b);
-    c->holes[HOLE_OUT] = (uintptr_t)cache_word(c->cache, op->out);
+    point_at(c, op);
     c->holes[HOLE_NUMBER_A] = (uint32_t)cache_word(c->cache, op->a)->limb[0];
     c->holes[HOLE_NUMBER_B] = (uint32_t)cache_word(c->cache, op->b)->limb[0];
     c->holes[HOLE_NUMBER] = op->number;
@@ -163,7 +168,7 @@ static Op *end_at(Compiler *c, const Op *op) {
 
 static void listen(Compiler *c, const Op *op) {
     if (op->patience < 0) return;
-    c->holes[HOLE_OP] = (uintptr_t)op;
+    point_at(c, op);
     copy_with_fallback(c, glue(GLUE_LISTEN, FORM_WIDE, FORM_WIDE), op, KIND_FLAG, c->held);
 }
 

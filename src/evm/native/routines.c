@@ -1,11 +1,10 @@
 #include "evm/native/routines.h"
 
-#include "evm/fast/cache.h"
 #include "evm/fast/run_op.h"
 
-#define ROUTINE(name)                                                                \
-    static Status routine_##name(Frame *frame, const Op *op) {                       \
-        return run_##name(frame->vm, frame, op, (uint8_t *)frame->vm->cache->words); \
+#define ROUTINE(name)                                                                                   \
+    static Status routine_##name(Frame *frame, const Op *op, Word *out, const Word *a, const Word *b) { \
+        return run_##name(frame->vm, frame, op, out, a, b);                                             \
     }
 
 // clang-format off

@@ -28,7 +28,7 @@ typedef enum Glue {
     GLUE_STORE = KIND_COUNT, // puts it in HOLE_OUT
     GLUE_LISTEN,             // goes to HOLE_TARGET if HOLE_OP is listening
     GLUE_JUMP,
-    GLUE_CALL,   // runs HOLE_ROUTINE on HOLE_OP, and holds its status
+    GLUE_CALL,   // runs HOLE_ROUTINE, and holds its status
     GLUE_CHECK,  // goes to HOLE_TARGET, with that, unless the frame runs on
     GLUE_RETURN, // returns that
     GLUE_HALT,   // calls, and returns at once

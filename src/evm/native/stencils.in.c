@@ -4,6 +4,7 @@
 // leaves out the limbs that are known to be zero. It has a guard, under which the definition neither fails nor calls
 // anything. Where the guard does not hold, or there is no stencil, the op's routine runs instead.
 #include "evm/fast/run_op.h"
+#include "evm/native/routines.h"
 #include "evm/native/stencil.h"
 
 #if defined(__x86_64__) || defined(__aarch64__)
@@ -15,7 +16,7 @@
 extern Word hole_a HOLE(A), hole_b HOLE(B), hole_out HOLE(OUT);
 extern Op hole_op HOLE(OP);
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
-extern Status (*const hole_routine)(Frame *frame, const Op *op) HOLE(ROUTINE);
+extern Routine *const hole_routine HOLE(ROUTINE);
 Exit next(Frame *frame) HOLE(NEXT), target(Frame *frame) HOLE(TARGET);
 Exit next_narrow(Frame *frame, uint64_t h0) HOLE(NEXT_1), target_narrow(Frame *frame, uint64_t h0) HOLE(TARGET_1);
 Exit next_wide(Frame *frame, LIMBS) HOLE(NEXT_4), target_wide(Frame *frame, LIMBS) HOLE(TARGET_4);
@@ -169,14 +170,16 @@ BRANCHES(TWO_OPERANDS, EQUAL)
 BRANCHES(TWO_OPERANDS, LESS)
 BRANCHES(TWO_OPERANDS, SIGNED_LESS)
 
+#define CALL_ROUTINE hole_routine(frame, &hole_op, &hole_out, &hole_a, &hole_b)
+
 STENCIL(NARROW, NONE, NARROW, 0, GLUE_STORE, out = a; hole_out.limb[0] = h0)
 STENCIL(WIDE, NONE, WIDE, 0, GLUE_STORE, out = a; for (int i = 0; i < 4; i++) hole_out.limb[i] = a.limb[i])
 STENCIL(WIDE, NONE, WIDE, 0, GLUE_LISTEN, out = a; GIVE_UP_UNLESS(!is_listening(frame, &hole_op)))
 STENCIL(WIDE, NONE, NONE, 0, GLUE_JUMP, JUMP(target, FORM_WIDE, a))
-STENCIL(NONE, NONE, NARROW, 0, GLUE_CALL, out = word_of(hole_routine(frame, &hole_op)))
+STENCIL(NONE, NONE, NARROW, 0, GLUE_CALL, out = word_of(CALL_ROUTINE))
 STENCIL(NARROW, NONE, NONE, 0, GLUE_CHECK, GIVE_UP_UNLESS((Status)h0 == STATUS_RUNNING))
 STENCIL(NARROW, NONE, NONE, 0, GLUE_RETURN, return (Exit)h0)
-STENCIL(NONE, NONE, NONE, 0, GLUE_HALT, return hole_routine(frame, &hole_op))
+STENCIL(NONE, NONE, NONE, 0, GLUE_HALT, return CALL_ROUTINE)
 STENCIL(NONE, NONE, NONE, 0, GLUE_EXIT, return (Exit)NUMBER(NUMBER))
 // clang-format on
 
