@@ -1,6 +1,6 @@
 """Compiles src/evm/native/stencils.in.c, and writes the machine code of its stencils as the tables of stencil.h.
 
-    stencils.py SOURCE OUTPUT COMPILER [OPTION...]
+Usage: stencils.py SOURCE OUTPUT COMPILER [OPTION...]
 """
 
 from __future__ import annotations
@@ -43,15 +43,23 @@ class Function(NamedTuple):
     relocations: list[Relocation]
 
 
+def opposite(condition: str) -> str:
+    return condition.removeprefix("n") if condition.startswith("n") else f"n{condition}"
+
+
 def shorten_jumps(function: str) -> str:
     """Compilers branch to a jump where x86-64 could branch to its target. And the next stencil needs no jump."""
-    if not re.search(r"^\tjmp\t", function, re.M):
-        return re.sub(r"\tb\tHOLE_NEXT\w*\n(?=(\t?\.\w.*\n)*\Z)", "", function)
+    at_end = r"(?=(\t?\.\w.*\n)*\Z)"
     for label, hole in re.findall(r"^(\.L\w+):\n(?=(?:\.L\w+:\n)*\tjmp\t(HOLE_\w+))", function, re.M):
         function = re.sub(rf"^(\tj\w+\t){re.escape(label)}$", rf"\1{hole}", function, flags=re.M)
         function = function.replace(f"{label}:\n", "")
     function = re.sub(r"^(\tjmp\t.*\n)(\tjmp\t.*\n)+", r"\1", function, flags=re.M)
-    return re.sub(r"\tjmp\tHOLE_NEXT\w*\n(?=(\t?\.\w.*\n)*\Z)", "", function)
+    function = re.sub(
+        rf"\tj(n?[abelgsczo]e?)\tHOLE_NEXT\w*\n\tjmp(\tHOLE_\w+\n){at_end}",
+        lambda found: f"\tj{opposite(found[1])}{found[2]}",
+        function,
+    )
+    return re.sub(rf"\t(jmp|b)\tHOLE_NEXT\w*\n{at_end}", "", function)
 
 
 def tidy(assembly: str) -> str:
@@ -74,7 +82,7 @@ def read_functions(elf: bytes) -> tuple[int, list[Function]]:
             Relocation(offset, kind, symbols[symbol][0], addend)
             for offset, kind, symbol, addend in struct.iter_unpack("<QIIq", section)
         ]
-        for (section_kind, _, _, _, target), section in zip(headers, sections)
+        for (section_kind, _, _, _, target), section in zip(headers, sections, strict=True)
         if section_kind == 4
     }
     values = {name: value for name, _, value in symbols}

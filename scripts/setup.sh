@@ -9,7 +9,7 @@ build=$(realpath -m "${ASSAY_BUILD:-$root/build}")
 # The Debian and Ubuntu packages that assay needs. PACKAGE:COMMAND is met by that command on the PATH,
 # wherever it came from: Node.js from its own makers includes npm, and conflicts with Debian's.
 packages=(
-    build-essential cmake:cmake ninja-build:ninja pkg-config:pkg-config ca-certificates
+    build-essential cmake:cmake ninja-build:ninja pkg-config:pkg-config python3:python3 ca-certificates
     libjansson-dev libyaml-dev libz3-dev libcurl4-openssl-dev:curl-config libgmp-dev libsecp256k1-dev libssl-dev
     libhiredis-dev libunistring-dev libtomlplusplus-dev python3-mnemonic libcmocka-dev
     nodejs:node npm:npm

@@ -80,6 +80,7 @@ enum { CREATION_PREFIX = 128 };
 static Code *code_to_run(Vm *vm, Frame *frame) {
     Message *message = &frame->message;
     if (opcode_is_create(message->opcode)) {
+        vm->record.has_creation = true;
         Code *code = arena_take(&frame->arena, sizeof *code);
         *code = code_copy(&frame->arena, message->input);
         // A constructor's arguments follow its code, and must not make it another.
@@ -122,6 +123,7 @@ ALWAYS_INLINE void open_frame(Vm *vm, Frame *frame, bool plain) {
 }
 
 static NEVER_INLINE void record_failure(Vm *vm, const Frame *frame) {
+    vm->record.has_failure = true;
     feedback_note_failure(&vm->feedback, frame->record);
     for (size_t i = frame->record; i < vm->record.calls.count; i++) vm->record.calls.items[i].undone = true;
 }

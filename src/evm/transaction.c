@@ -49,7 +49,7 @@ static void start_afresh(Vm *vm) {
     Record *record = &vm->record;
     record->calls.count = record->logs.count = record->slots.count = record->accounts.count = 0;
     record->wraps.count = record->observed = 0;
-    record->has_self_destruct = false;
+    record->has_self_destruct = record->has_creation = record->has_failure = false;
     record->first_change = state_snapshot(&vm->state);
     if (record->arena.used) arena_reset(&record->arena);
     vm->shown_gas = 0;

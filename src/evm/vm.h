@@ -77,7 +77,7 @@ typedef struct Record {
     VECTOR(SlotAccess) slots;   // each time that one was cold, even in a call that failed
     VECTOR(Account *) accounts; // likewise
     unsigned observed;
-    bool has_self_destruct;
+    bool has_self_destruct, has_creation, has_failure; // among the calls
     struct {
         uint32_t items[WRAP_LIMIT];
         size_t count;
@@ -161,7 +161,7 @@ struct Vm {
     const Account *free_callee; // a call to it costs no gas; may be null
     bool notes_wraps;           // set before any code runs
     bool stepping;              // run everything on the stepper
-    Observer *observer;         // optional; only while stepping
+    Observer *observer;         // optional; it is shown instructions only while stepping
     Governor governor;
     Feedback feedback;
 

@@ -115,10 +115,14 @@ ALWAYS_INLINE uint64_t limb_subtract(uint64_t a, uint64_t b, bool *borrow) {
     return (uint64_t)difference;
 }
 
-// True if the compiler can see that both fit in 64 bits, as it can in many stencils of native code.
-ALWAYS_INLINE bool known_narrow(Word a, Word b) {
-    uint64_t high = a.limb[1] | a.limb[2] | a.limb[3] | b.limb[1] | b.limb[2] | b.limb[3];
+// True if the compiler can see that it fits in 64 bits, as it can in many stencils of native code.
+ALWAYS_INLINE bool known_to_fit(Word a) {
+    uint64_t high = a.limb[1] | a.limb[2] | a.limb[3];
     return __builtin_constant_p(high) && !high;
+}
+
+ALWAYS_INLINE bool known_narrow(Word a, Word b) {
+    return known_to_fit(a) && known_to_fit(b);
 }
 
 // Changes `a` by `b` limb after limb, and sets the carry. Compilers make poor code of any other way to say so.
@@ -195,6 +199,8 @@ ALWAYS_INLINE Word word_negate(Word a) {
 }
 
 ALWAYS_INLINE bool word_less(Word a, Word b) {
+    if (known_to_fit(a)) return !word_fits_64(b) || a.limb[0] < b.limb[0];
+    if (known_to_fit(b)) return word_fits_64(a) && a.limb[0] < b.limb[0];
     return word_sub_wraps(&a, a, b);
 }
 

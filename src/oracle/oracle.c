@@ -34,9 +34,10 @@ void watch_screen(Watch *watch, const Call *call, Outcome outcome) {
     if (status_is_abandoned(outcome.status)) return;
     Kinds *spent = &watch->sandbox->sequence_state.spent;
     bool has_failed = call && outcome.status != STATUS_SUCCESS;
-    Kind end = call ? BUG_KIND_COUNT : BUG_PROPERTY + 1;
-    for (Kind kind = call ? 0 : BUG_PROPERTY; kind < end; kind++)
-        if (watch->kinds.has[kind] > spent->has[kind] && (!has_failed || ORACLES[kind]->sees_failures))
+#pragma GCC unroll 32
+    for (Kind kind = 0; kind < BUG_KIND_COUNT; kind++)
+        if (watch->kinds.has[kind] && !spent->has[kind] && (call || kind == BUG_PROPERTY) &&
+            (!has_failed || ORACLES[kind]->sees_failures))
             ORACLES[kind]->screen(watch);
     FOR_EACH (suspicion, &watch->suspicions) spent->has[suspicion->kind] |= ORACLES[suspicion->kind]->shows_once;
 }

@@ -215,7 +215,7 @@ static inline uint64_t record_way(const Record *record, size_t index) {
 
 // Of the calls that failed, the one that began last, which is where a failure came from even if it was caught; or null.
 static inline const CallRecord *record_last_failure(const Record *record) {
-    for (size_t i = record->calls.count; i--;)
+    for (size_t i = record->has_failure ? record->calls.count : 0; i--;)
         if (record->calls.items[i].status != STATUS_SUCCESS) return &record->calls.items[i];
     return NULL;
 }

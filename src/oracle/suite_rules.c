@@ -14,8 +14,10 @@ static bool says_assertion_failed(const Rules *rules, Bytes output) {
     uint32_t selector = abi_selector_of(output);
     if (!rules->assertion_phrase || (selector != SELECTOR_ERROR && selector != SELECTOR_CHEATCODE_ERROR)) return false;
     Bytes text = bytes_after(output, TEXT_OFFSET);
-    const uint8_t *found = text.size ? memmem(text.data, text.size, phrase, strlen(phrase)) : NULL;
-    return found && (found == text.data || (rules->assertion_phrase == PHRASE_ANYWHERE && selector == SELECTOR_ERROR));
+    size_t length = strlen(phrase);
+    if (text.size < length) return false;
+    bool may_be_inside = rules->assertion_phrase == PHRASE_ANYWHERE && selector == SELECTOR_ERROR;
+    return may_be_inside ? memmem(text.data, text.size, phrase, length) != NULL : !memcmp(text.data, phrase, length);
 }
 
 static bool is_assertion(const Sandbox *sandbox, const Outcome *outcome) {

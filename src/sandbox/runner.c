@@ -49,7 +49,10 @@ Outcome runner_push(Runner *runner, const Call *call) {
     mark->reads_all = runner->reads.count + record->slots.count > READ_LIMIT;
     if (LIKELY(!mark->reads_all)) {
         vector_reserve(&runner->reads, runner->reads.count + record->slots.count);
-        FOR_EACH (access, &record->slots) runner->reads.items[runner->reads.count++] = *access;
+        if (record->slots.count)
+            memcpy(runner->reads.items + runner->reads.count, record->slots.items,
+                   record->slots.count * sizeof(SlotAccess));
+        runner->reads.count += record->slots.count;
     }
     if (runner->calls.count == deployment_count(runner) &&
         runner->sandbox->sequence_state.failed_openings <= runner->hopeless_count)

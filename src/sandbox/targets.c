@@ -144,6 +144,7 @@ static void adopt_proxy(Sandbox *sandbox, const CallRecord *delegation) {
 
 void targets_adopt(Sandbox *sandbox, const Call *call) {
     const Record *record = &sandbox->vm->record;
+    if (!record->has_creation && !sandbox->subject->rules.has_attacker) return;
     FOR_EACH (inner, &record->calls) {
         if (UNLIKELY(inner->code && inner->recipient->is_remote)) adopt_met(sandbox, inner->recipient);
         if (inner->opcode == OP_DELEGATECALL && sandbox->catalog.adopts_new_contracts) adopt_proxy(sandbox, inner);

@@ -34,7 +34,7 @@ static const Map *failure_topics(Watch *watch) {
 
 static void screen_calls(Watch *watch) {
     const Record *record = &watch->sandbox->vm->record;
-    for (size_t i = 0; i < record->calls.count; i++) {
+    for (size_t i = 0; record->has_failure && i < record->calls.count; i++) {
         const CallRecord *call = &record->calls.items[i];
         if (call->status == STATUS_SUCCESS || !call->code || call->code_account->native) continue;
         if (call->status == STATUS_INVALID || (has_panicked(call) && !passes_on_panic(record, i)))

@@ -52,14 +52,18 @@ static void remember(Memo *memo, const Sandbox *sandbox) {
     const Vm *vm = sandbox->vm;
     const Record *record = &vm->record;
     // What a cheatcode or a creation depends on is not in the record.
-    memo->is_valid = !sandbox->latest->cheats.has_acted && !status_is_abandoned(vm->governor.verdict);
-    FOR_EACH (call, &record->calls) memo->is_valid &= call->code != NULL;
+    memo->is_valid = !sandbox->latest->cheats.has_acted && !status_is_abandoned(vm->governor.verdict) &&
+                     !record->has_creation && !record->has_self_destruct;
     memo->collections = vm->state.collections;
     memo->observed = record->observed;
-    memo->block = vm->block;
+    memo->block.view = vm->block.view;
+    if (record->observed & OBSERVED_ANY_BLOCK_VALUE) memo->block = vm->block;
     memo->cheats = sandbox->sequence_state.cheats;
-    memo->slots.count = memo->accounts.count = 0;
-    FOR_EACH (access, &record->slots) *vector_add(&memo->slots) = (SlotSeen){access->slot, access->slot->value};
+    vector_reserve(&memo->slots, record->slots.count);
+    SlotSeen *seen = memo->slots.items;
+    FOR_EACH (access, &record->slots) *seen++ = (SlotSeen){access->slot, word_copy(&access->slot->value)};
+    memo->slots.count = record->slots.count;
+    memo->accounts.count = 0;
     const Account *sender = record->calls.items->sender;
     *vector_add(&memo->accounts) = (AccountSeen){sender, sender->code, sender->balance};
     FOR_EACH (account, &record->accounts)
