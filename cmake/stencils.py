@@ -29,6 +29,9 @@ ENCODINGS = {
     (AARCH64, 299): ("ARM_IN_PAGE", 4),  # LDST128_ABS_LO12_NC
 }
 
+# Any other stencil may be left out, since its op has a routine.
+ESSENTIAL = re.compile(r"stencil_(GLUE|IF|UNLESS|KIND_MOVE)_")
+
 
 class Relocation(NamedTuple):
     offset: int
@@ -39,6 +42,7 @@ class Relocation(NamedTuple):
 
 class Function(NamedTuple):
     key: int
+    name: str
     code: bytes
     relocations: list[Relocation]
 
@@ -87,7 +91,7 @@ def read_functions(elf: bytes) -> tuple[int, list[Function]]:
     }
     values = {name: value for name, _, value in symbols}
     return machine, [
-        Function(values[name.replace("stencil", "key", 1)], sections[section], relocations.get(section, []))
+        Function(values[name.replace("stencil", "key", 1)], name, sections[section], relocations.get(section, []))
         for name, section, _ in symbols
         if name.startswith("stencil_")
     ]
@@ -106,9 +110,11 @@ def write_tables(machine: int, functions: list[Function]) -> str:
     stencils: list[str] = []
     patches: list[str] = []
     code = bytearray()
-    for key, body, relocations in sorted(functions):
+    for key, name, body, relocations in sorted(functions):
         found = [patch for relocation in relocations if (patch := patch_of(machine, relocation))]
         if len(found) < len(relocations):
+            if ESSENTIAL.match(name):
+                sys.exit(f"{name} cannot be copied: this compiler left a reference in it")
             continue
         holes = " | ".join(sorted({f"1 << {hole}" for hole, _ in found})) or "0"
         stencils.append(f"{{{key}, {len(body)}, {len(found)}, {len(code)}, {len(patches)}, {holes}}},")

@@ -137,6 +137,7 @@ ALWAYS_INLINE void record_call(Vm *vm, const Frame *frame, const Result *result,
     bool has_selector = output.size >= sizeof call->output_selector;
     call->opcode = message->opcode;
     call->undone = false;
+    call->is_within_view = parent->message.is_static;
     call->depth = (uint16_t)frame->depth;
     call->status = result->status;
     call->selector = bytes_first_four(message->input);

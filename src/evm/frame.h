@@ -73,7 +73,7 @@ typedef struct Frame {
     uint64_t memory_size; // whole words, but on the fast tier only once it is paid for
     int64_t memory_cost;  // the gas paid so far
     struct Vm *vm;
-    uint32_t pc;          // of the instruction under way, if the record notes where that is; in the end, of the last
+    uint32_t pc;          // of the latest instruction that the record may note, such as a call, or of one that halts
     uint32_t last_branch; // tells apart the ways into shared failure code; only the fast tier sets it
     int32_t is_logged;    // the feedback's `logging`, where native code has it at hand
     Message message;      // a creation's has no input

@@ -1,4 +1,4 @@
-// Keccak-256, and a memo for the short inputs that storage addressing hashes again and again.
+// Keccak-256, and a memo for the inputs that storage addressing hashes again and again.
 #pragma once
 
 #include "base/vector.h"
@@ -30,7 +30,7 @@ typedef struct KeccakMemo {
 void keccak_memo_init(KeccakMemo *memo);
 void keccak_memo_free(KeccakMemo *memo);
 
-// keccak(), answered from the memo when the input is short.
+// keccak(), answered from the memo unless the input is over the limit.
 Word keccak_memoised(KeccakMemo *memo, Bytes input);
 
 void keccak_fill_pair(KeccakPair *pair, const uint8_t *input);
@@ -40,7 +40,7 @@ ALWAYS_INLINE KeccakPair *keccak_pair_for(KeccakMemo *memo, const uint64_t limbs
     return &memo->pairs[(index ^ index >> 32) % KECCAK_PAIRS];
 }
 
-// The same, for 64 bytes.
+// keccak_memoised() for 64 bytes.
 ALWAYS_INLINE Word keccak_of_pair(KeccakMemo *memo, const uint8_t *input) {
     uint64_t limbs[8], difference = 0;
 #pragma GCC unroll 8

@@ -143,6 +143,7 @@ PERFORM(EXTCODESIZE) {
     const Account *account = system_access(vm, frame, in[0]);
     if (!account) return STATUS_OUT_OF_GAS;
     uint64_t size = account->code->bytes.size;
+    if (!size) vm->record.observed |= OBSERVED_FLEETING; // the hook comes and goes
     if (!size && vm->hooks.absent_code_size) size = vm->hooks.absent_code_size(vm->hooks.context, account);
     *out = word_of(size);
     return STATUS_RUNNING;

@@ -42,7 +42,7 @@ typedef struct CallOperands {
     int64_t gas_before; // that the frame had, before it paid anything for the call
 } CallOperands;
 
-ALWAYS_INLINE Status make_call(Vm *vm, Frame *frame, Word *out, CallOperands call) {
+ALWAYS_INLINE Status call_account(Vm *vm, Frame *frame, Word *out, CallOperands call) {
     const Message *own = &frame->message;
     uint8_t opcode = call.opcode;
     Account *target = system_access(vm, frame, call.target);
@@ -85,7 +85,7 @@ ALWAYS_INLINE Status call_with_operands(Vm *vm, Frame *frame, Word *out, const W
     if (!memory_claim(vm, frame, &call.input, ranges[0], ranges[1]) ||
         !memory_claim(vm, frame, &call.output, ranges[2], ranges[3]))
         return STATUS_OUT_OF_GAS;
-    return make_call(vm, frame, out, call);
+    return call_account(vm, frame, out, call);
 }
 
 // With the whole call inlined, much of what it asks about its message is known.
@@ -97,14 +97,14 @@ ALWAYS_INLINE Status call_with_operands(Vm *vm, Frame *frame, Word *out, const W
     __attribute__((flatten))                                                                                \
     Status system_plain_##name(Vm *vm, Frame *frame, Word *out, const Word *target, const Word *ranges) {   \
         const uint64_t *limb = ranges->limb;                                                                \
-        return make_call(vm, frame, out,                                                                    \
-                         (CallOperands){OP_##name,                                                          \
-                                        vm_shown_gas(vm, frame),                                            \
-                                        target,                                                             \
-                                        NULL,                                                               \
-                                        {limb[0], limb[1]},                                                 \
-                                        {limb[2], limb[3]},                                                 \
-                                        frame->gas + GAS_WARM});                                            \
+        return call_account(vm, frame, out,                                                                 \
+                            (CallOperands){OP_##name,                                                       \
+                                           vm_shown_gas(vm, frame),                                         \
+                                           target,                                                          \
+                                           NULL,                                                            \
+                                           {limb[0], limb[1]},                                              \
+                                           {limb[2], limb[3]},                                              \
+                                           frame->gas + GAS_WARM});                                         \
     }
 
 CALLS(CALL)

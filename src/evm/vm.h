@@ -28,7 +28,8 @@ enum {
 // A call, creation or self-destruct, in the order they began.
 typedef struct CallRecord {
     uint8_t opcode;
-    bool undone; // it failed, or a call around it did
+    bool undone;         // it failed, or a call around it did
+    bool is_within_view; // a static frame made it, so the fast tier may leave it out (views.h)
     uint16_t depth;
     Status status;
     uint32_t selector, output_selector; // the first four bytes of each, or 0
@@ -112,7 +113,7 @@ typedef struct Hooks {
     // that it turns into a failure will be. The frame is still whole, at the Vm's depth.
     void (*after_call)(void *context, const Message *message, Result *result);
 
-    uint32_t deepest_call; // that those two see
+    uint32_t deepest_call; // the depth down to which those two see; at 0, only the transaction's own call
 
     // Sees each SLOAD and SSTORE before it happens, and may write the slot.
     void (*storage_accessed)(void *context, Slot *slot, bool is_write);

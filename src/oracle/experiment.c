@@ -30,7 +30,9 @@ bool experiment_run(Trial *trial, Sequence variant, size_t from) {
 static uint64_t effects_hash(Trial *trial, Sequence variant) {
     if (!experiment_run(trial, variant, variant.count - 1)) return 0;
     const Record *record = &trial->sandbox->vm->record;
-    uint64_t hash = hash_mix(record->calls.count, record->logs.count);
+    uint64_t hash = record->logs.count;
+    FOR_EACH (call, &record->calls)
+        if (!call->is_within_view) hash = hash_mix(hash, call->depth);
     FOR_EACH (access, &record->slots) hash = hash_mix(hash, word_hash(access->slot->value));
     FOR_EACH (log, &record->logs) hash = hash_mix(hash, hash_bytes(log->data.data, log->data.size));
     return hash;

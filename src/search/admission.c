@@ -91,7 +91,7 @@ static uint32_t progress_of(const Record *record) {
     uint32_t count = 0;
     FOR_EACH (call, &record->calls) {
         uint64_t bit = hash_mix(record_site(record, call), call->way) % PROGRESS_BITS;
-        if (call->status != STATUS_SUCCESS || places[bit / 64] >> bit % 64 & 1) continue;
+        if (call->status != STATUS_SUCCESS || call->is_within_view || places[bit / 64] >> bit % 64 & 1) continue;
         places[bit / 64] |= 1ull << bit % 64;
         count++;
     }

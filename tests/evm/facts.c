@@ -17,18 +17,9 @@ static void note_bytes(Facts *facts, const char *name, Bytes bytes) {
     for (size_t at = 0; at < bytes.size; at += WORD_SIZE) note(facts, name, word_at(bytes, at));
 }
 
-// The fast tier may know the result of a static call, and then does not make the calls within it.
-static bool is_within_view(const Record *record, const CallRecord *call) {
-    while (call->depth) {
-        call = &record->calls.items[call->parent];
-        if (call->opcode == OP_STATICCALL && call->status == STATUS_SUCCESS) return true;
-    }
-    return false;
-}
-
 static void note_calls(Facts *facts, const Record *record) {
     FOR_EACH (call, &record->calls) {
-        if (is_within_view(record, call)) continue;
+        if (call->is_within_view) continue;
         note_number(facts, "a call's opcode", call->opcode);
         note_number(facts, "a call's depth", call->depth);
         note_number(facts, "a call's gas", (uint64_t)call->gas);

@@ -9,6 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "check.h"
 #include "evm/fast/cache.h"
 #include "evm/native/stencil.h"
@@ -71,6 +72,25 @@ TEST(the_interpreter_runs_where_the_system_refuses) {
     assert_int_equal(status, 0);
 }
 
+// A long path is cut into pieces, and one of these cuts falls just where two paths meet.
+TEST(a_path_may_be_cut_anywhere) {
+    for (int stores = 2030; stores < 2050; stores++) {
+        Testbed testbed = testbed_new(FORK_OSAKA, TIER_NATIVE);
+        testbed.vm->cache->native.heat = 8;
+        Text source = {0};
+        for (int i = 0; i < stores; i++) text_add(&source, "1 0 MSTORE ");
+        text_add(&source, "CALLDATASIZE @met JUMPI 1 0 MSTORE met: 2 0 MSTORE STOP");
+        testbed_set_source(&testbed, TESTBED_CONTRACT, text_string(&source));
+        for (size_t run = 0; run < 12; run++) {
+            Transaction transaction =
+                testbed_transaction(&testbed, TESTBED_CONTRACT, (Bytes){(const uint8_t *)"", run > 0});
+            assert_int_equal(transaction_run(testbed.vm, &transaction).status, STATUS_SUCCESS);
+        }
+        text_free(&source);
+        testbed_free(&testbed);
+    }
+}
+
 // One that still calls something is left out without a word, and its op would be slow.
 TEST(the_compiler_has_left_no_call_in_a_guarded_stencil) {
     static const uint32_t keys[] = {
@@ -91,6 +111,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(no_page_is_both_writable_and_executable),
         cmocka_unit_test(the_interpreter_runs_where_the_system_refuses),
+        cmocka_unit_test(a_path_may_be_cut_anywhere),
         cmocka_unit_test(the_compiler_has_left_no_call_in_a_guarded_stencil),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

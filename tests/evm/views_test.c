@@ -134,6 +134,7 @@ static void what_the_table_cannot_follow_is_not_kept(void **state) {
         "COINBASE" RETURN_TOP,
         "0x33333 EXTCODESIZE" RETURN_TOP,
         "0 0 REVERT",
+        "1 EXTCODESIZE" RETURN_TOP,
     };
     Pair *pair = *state;
     for (size_t i = 0; i < COUNT_OF(sources); i++) {

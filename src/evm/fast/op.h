@@ -5,7 +5,7 @@
 // inlined, and the stack's height is always known. Static gas is summed, and charged only where paths join or where
 // an instruction can tell. Memory is paid for only where one can tell.
 //
-// Once it is emitted, only a stub ever changes. So native code, which is made from ops, never goes stale.
+// What an op does never changes, unless it is a stub. So native code, which is made from ops, never goes stale.
 #pragma once
 
 #include "evm/opcodes.h"

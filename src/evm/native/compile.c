@@ -239,7 +239,10 @@ bool native_compile(CodeCache *cache, Op *op) {
     }
     op->native = c.hot.start;
     Op *next = op;
-    for (int left = TRACE_LIMIT; next; left--) next = left ? compile_op(&c, next) : end_at(&c, next);
+    for (int left = TRACE_LIMIT; next; left--) {
+        bool starts_here = next->native == end_of(&c.hot); // so a jump to it would lead to itself
+        next = left > 0 || starts_here ? compile_op(&c, next) : end_at(&c, next);
+    }
     space->hot_end = install(space, &c.hot);
     space->cold_end = install(space, &c.cold);
     link(&c, op);

@@ -8,7 +8,7 @@
 #include "evm/fast/cache.h"
 #include "evm/native/stencil.h"
 
-// False if there can be no more native code.
+// False for a stub, or if there can be no more native code.
 bool native_compile(CodeCache *cache, Op *op);
 
 // Counts an arrival at the op. True if it has native code.
