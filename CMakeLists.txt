@@ -74,6 +74,11 @@ assay_layer(store)
 assay_layer(campaign PkgConfig::hiredis)
 assay_layer(testing)
 assay_layer(cli)
+if(CMAKE_BUILD_TYPE STREQUAL Release AND NOT ASSAY_SANITIZE)
+  foreach(layer evm sandbox oracle search) # those that every call goes through
+    target_compile_options(assay_${layer} PRIVATE -O3)
+  endforeach()
+endif()
 include(cmake/Stencils.cmake)
 include(cmake/WordLists.cmake)
 
