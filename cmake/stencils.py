@@ -68,6 +68,8 @@ def shorten_jumps(function: str) -> str:
 
 def tidy(assembly: str) -> str:
     assembly = re.sub(r"^\s*#.*\n|[ \t]+(# |// ).*|@PLT|^\t\.p2align.*\n", "", assembly, flags=re.M)
+    # A stencil that calls the next would fill the stack in a loop. With this name it is left out.
+    assembly = re.sub(r"(\tcallq?\t)HOLE_(NEXT|TARGET)\w*", r"\1not_a_jump", assembly)
     return re.sub(r"(?ms)^stencil_\w+:\n.*?(?=^\t\.size\t)", lambda found: shorten_jumps(found[0]), assembly)
 
 

@@ -125,12 +125,18 @@ ALWAYS_INLINE bool known_narrow(Word a, Word b) {
     return known_to_fit(a) && known_to_fit(b);
 }
 
+#ifdef __clang__
+#define LIMB_OPERAND "re" // given the choice, it would always put a limb in memory
+#else
+#define LIMB_OPERAND "rme"
+#endif
+
 // Changes `a` by `b` limb after limb, and sets the carry. Compilers make poor code of any other way to say so.
 #if defined(__x86_64__)
 #define CARRY_THROUGH(a, b, carry, first, rest, portable)                                            \
     __asm__(first " %5, %0\n\t" rest " %6, %1\n\t" rest " %7, %2\n\t" rest " %8, %3"                 \
             : "+&r"(a.limb[0]), "+&r"(a.limb[1]), "+&r"(a.limb[2]), "+&r"(a.limb[3]), "=@ccc"(carry) \
-            : "rme"(b.limb[0]), "rme"(b.limb[1]), "rme"(b.limb[2]), "rme"(b.limb[3]))
+            : LIMB_OPERAND(b.limb[0]), LIMB_OPERAND(b.limb[1]), LIMB_OPERAND(b.limb[2]), LIMB_OPERAND(b.limb[3]))
 #else
 #define CARRY_THROUGH(a, b, carry, first, rest, portable) \
     _Pragma("GCC unroll 4") for (int i = 0; i < 4; i++) a.limb[i] = portable(a.limb[i], b.limb[i], &carry)
