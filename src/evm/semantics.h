@@ -134,8 +134,10 @@ ALWAYS_INLINE bool input_has_word(const Frame *frame, Word offset) {
 
 PERFORM(CALLDATALOAD) {
     Bytes input = frame->message.input;
-    *out = LIKELY(input_has_word(frame, *in[0])) ? word_load(input.data + in[0]->limb[0])
-                                                 : word_at(input, word_clamp(*in[0]));
+    if (LIKELY(input_has_word(frame, *in[0])))
+        *out = word_load(input.data + in[0]->limb[0]);
+    else
+        *out = word_at(input, word_clamp(*in[0]));
     return STATUS_RUNNING;
 }
 
