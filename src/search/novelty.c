@@ -14,7 +14,7 @@ typedef enum Feature {
 } Feature;
 
 ALWAYS_INLINE bool is_new(Novelty *novelty, Feature feature, uint32_t site, uint32_t detail) {
-    uint64_t hash = (((uint64_t)site << 32 | detail) + feature * 0x2d358dccaa6c78a5) * 0x9e3779b97f4a7c15;
+    uint64_t hash = (((uint64_t)site << 32 | detail) + feature * 0x2d358dccaa6c78a5u) * 0x9e3779b97f4a7c15;
     uint64_t bit = hash / (UINT64_MAX / NOVELTY_BITS + 1), mask = 1ull << bit % 64;
     Sighting *sighting = &novelty->sightings[bit % SIGHTING_COUNT];
     if (UNLIKELY(novelty->feedback->logging)) feedback_sight(novelty->feedback, sighting);
