@@ -24,3 +24,7 @@ add_custom_command(
   COMMENT "Building the stencils of native code"
   VERBATIM)
 target_sources(assay_evm PRIVATE "${generated}")
+
+# Never built. It gives the source an entry in compile_commands.json, for editors and clang-tidy.
+add_library(stencils_source OBJECT EXCLUDE_FROM_ALL "${source}")
+target_link_libraries(stencils_source PRIVATE assay_evm)

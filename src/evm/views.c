@@ -118,7 +118,7 @@ static bool is_repeatable(const Vm *vm, const Frame *frame, const Start *start, 
 
 static const void *store(uint8_t **next, const void *data, size_t size) {
     *next += size;
-    return size ? memcpy(*next - size, data, size) : NULL;
+    return data && size ? memcpy(*next - size, data, size) : NULL;
 }
 
 static void keep(Vm *vm, const Frame *frame, KeptView *view, const Start *start) {

@@ -15,8 +15,8 @@
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): these name holes
 extern Word hole_a HOLE(A), hole_b HOLE(B), hole_out HOLE(OUT);
 extern Op hole_op HOLE(OP);
-// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 extern Routine *const hole_routine HOLE(ROUTINE);
+// NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 Exit next(Frame *frame) HOLE(NEXT), target(Frame *frame) HOLE(TARGET);
 Exit next_narrow(Frame *frame, uint64_t h0) HOLE(NEXT_1), target_narrow(Frame *frame, uint64_t h0) HOLE(TARGET_1);
 Exit next_wide(Frame *frame, LIMBS) HOLE(NEXT_4), target_wide(Frame *frame, LIMBS) HOLE(TARGET_4);
@@ -53,19 +53,23 @@ Exit next_wide(Frame *frame, LIMBS) HOLE(NEXT_4), target_wide(Frame *frame, LIMB
     if (UNLIKELY(!(guard))) JUMP(target, held_form, held)
 
 // The body sees `a` and `b`, and sets `out`. The key is a symbol's value, for the script to read.
-#define STENCIL(form_a, form_b, form_out, fixed, kind, ...)                                                        \
-    Exit stencil_##kind##_##form_a##_by_##form_b##_##form_out##_##fixed(Frame *frame, LIMBS) {                     \
-        __asm__(".set key_" #kind "_" #form_a "_by_" #form_b "_" #form_out "_" #fixed ", %c0"                      \
-                :                                                                                                  \
-                : "i"(STENCIL_KEY(kind, FORM_##form_a, FORM_##form_b, FORM_##form_out, fixed)));                   \
-        const Form held_form UNUSED = FORM_##form_a <= FORM_WIDE && FORM_##form_a ? FORM_##form_a : FORM_##form_b; \
-        Word held UNUSED = {{h0, h1, h2, h3}}, out = {0};                                                          \
-        Word a UNUSED = OPERAND_##form_a(hole_a, NUMBER_A, fixed_operand(kind, fixed));                            \
-        Word b UNUSED = OPERAND_##form_b(hole_b, NUMBER_B, );                                                      \
-        Vm *vm UNUSED = frame->vm;                                                                                 \
-        __VA_ARGS__;                                                                                               \
-        JUMP(next, FORM_##form_out, out);                                                                          \
+#define STENCIL(form_a, form_b, form_out, fixed, kind, ...)                                      \
+    Exit stencil_##kind##_##form_a##_by_##form_b##_##form_out##_##fixed(Frame *frame, LIMBS) {   \
+        __asm__(".set key_" #kind "_" #form_a "_by_" #form_b "_" #form_out "_" #fixed ", %c0"    \
+                :                                                                                \
+                : "i"(STENCIL_KEY(kind, FORM_##form_a, FORM_##form_b, FORM_##form_out, fixed))); \
+        const Form held_form UNUSED = held_form_of(FORM_##form_a, FORM_##form_b);                \
+        Word held UNUSED = {{h0, h1, h2, h3}}, out = {0};                                        \
+        Word a UNUSED = OPERAND_##form_a(hole_a, NUMBER_A, fixed_operand(kind, fixed));          \
+        Word b UNUSED = OPERAND_##form_b(hole_b, NUMBER_B, );                                    \
+        Vm *vm UNUSED = frame->vm;                                                               \
+        __VA_ARGS__;                                                                             \
+        JUMP(next, FORM_##form_out, out);                                                        \
     }
+
+ALWAYS_INLINE Form held_form_of(Form a, Form b) {
+    return a == FORM_NARROW || a == FORM_WIDE ? a : b;
+}
 
 ALWAYS_INLINE Word fixed_operand(unsigned kind, unsigned fixed) {
     return kind == OP_AND ? word_mask(fixed) : word_of(fixed);
