@@ -34,10 +34,9 @@
     (free((void *)(vector)->items), (vector)->items = NULL, (vector)->count = (vector)->capacity = 0)
 
 // Points `item` at each element of anything that has `items` and `count`. The loop must not grow it.
-// Its end is worked out as a number, since an empty list may have no array to add to.
-#define FOR_EACH(item, list)                               \
-    for (__typeof__(&*(list)->items) item = (list)->items; \
-         (uintptr_t)item != (uintptr_t)(list)->items + (list)->count * sizeof *item; item++)
+#define FOR_EACH(item, list)                                                                                       \
+    for (__typeof__(&*(list)->items) item = (list)->items; (list)->count && item != (list)->items + (list)->count; \
+         item++)
 
 // Sorts the same. An empty list may have no array, which qsort() does not allow.
 #define SORT(list, compare) \

@@ -53,28 +53,25 @@ Exit next_wide(Frame *frame, LIMBS) HOLE(NEXT_4), target_wide(Frame *frame, LIMB
     if (UNLIKELY(!(guard))) JUMP(target, held_form, held)
 
 // The body sees `a` and `b`, and sets `out`. The key is a symbol's value, for the script to read.
-#define STENCIL(form_a, form_b, form_out, fixed, kind, ...)                                      \
-    Exit stencil_##kind##_##form_a##_by_##form_b##_##form_out##_##fixed(Frame *frame, LIMBS) {   \
-        __asm__(".set key_" #kind "_" #form_a "_by_" #form_b "_" #form_out "_" #fixed ", %c0"    \
-                :                                                                                \
-                : "i"(STENCIL_KEY(kind, FORM_##form_a, FORM_##form_b, FORM_##form_out, fixed))); \
-        const Form held_form UNUSED = held_form_of(FORM_##form_a, FORM_##form_b);                \
-        Word held UNUSED = {{h0, h1, h2, h3}}, out = {0};                                        \
-        Word a UNUSED = OPERAND_##form_a(hole_a, NUMBER_A, fixed_operand(kind, fixed));          \
-        Word b UNUSED = OPERAND_##form_b(hole_b, NUMBER_B, );                                    \
-        Vm *vm UNUSED = frame->vm;                                                               \
-        __VA_ARGS__;                                                                             \
-        JUMP(next, FORM_##form_out, out);                                                        \
+#define STENCIL(form_a, form_b, form_out, fixed, kind, ...)                                                        \
+    Exit stencil_##kind##_##form_a##_by_##form_b##_##form_out##_##fixed(Frame *frame, LIMBS) {                     \
+        __asm__(".set key_" #kind "_" #form_a "_by_" #form_b "_" #form_out "_" #fixed ", %c0"                      \
+                :                                                                                                  \
+                : "i"(STENCIL_KEY(kind, FORM_##form_a, FORM_##form_b, FORM_##form_out, fixed)));                   \
+        const Form held_form UNUSED = FORM_##form_a <= FORM_WIDE && FORM_##form_a ? FORM_##form_a : FORM_##form_b; \
+        Word held UNUSED = {{h0, h1, h2, h3}}, out = {0};                                                          \
+        Word a UNUSED = OPERAND_##form_a(hole_a, NUMBER_A, fixed_operand(kind, fixed));                            \
+        Word b UNUSED = OPERAND_##form_b(hole_b, NUMBER_B, );                                                      \
+        Vm *vm UNUSED = frame->vm;                                                                                 \
+        __VA_ARGS__;                                                                                               \
+        JUMP(next, FORM_##form_out, out);                                                                          \
     }
-
-ALWAYS_INLINE Form held_form_of(Form a, Form b) {
-    return a == FORM_NARROW || a == FORM_WIDE ? a : b;
-}
 
 ALWAYS_INLINE Word fixed_operand(unsigned kind, unsigned fixed) {
     return kind == OP_AND ? word_mask(fixed) : word_of(fixed);
 }
 
+// NOLINTBEGIN(bugprone-branch-clone): both operands may have one form
 // The forms that a stencil comes in. Each list passes the rest of its arguments on to S.
 // clang-format off
 #define NO_RESULT(a, b, fixed, ...) STENCIL(a, b, NONE, fixed, __VA_ARGS__)
@@ -187,5 +184,6 @@ STENCIL(NARROW, NONE, NONE, 0, GLUE_RETURN, return (Exit)h0)
 STENCIL(NONE, NONE, NONE, 0, GLUE_HALT, return CALL_ROUTINE)
 STENCIL(NONE, NONE, NONE, 0, GLUE_EXIT, return (Exit)NUMBER(NUMBER))
 // clang-format on
+// NOLINTEND(bugprone-branch-clone)
 
 #endif
