@@ -162,6 +162,21 @@ contract CutsLargeDeposits is Bank {
     function deposit() external payable override { savingsOf[msg.sender] += uint56(msg.value); }
 }
 
+// sound
+contract TicketsRunOut {
+    mapping(address => uint) paid;
+    mapping(address => uint) endsAt;
+    function buy() external payable {
+        require(block.timestamp >= endsAt[msg.sender]);
+        (paid[msg.sender], endsAt[msg.sender]) = (msg.value, block.timestamp + 1 days);
+    }
+    function cancel() external {
+        uint unused = paid[msg.sender] * (endsAt[msg.sender] - block.timestamp) / 1 days;
+        (paid[msg.sender], endsAt[msg.sender]) = (0, 0);
+        payable(msg.sender).transfer(unused * 99 / 100);
+    }
+}
+
 // user-loss/forced
 contract ChargesWhoeverIsNamed {
     Faucet public asset = new Faucet();
@@ -230,6 +245,15 @@ contract WantsAnExactBalance {
     Faucet public asset = new Faucet();
     uint rounds;
     function advance() external { require(asset.balanceOf(address(this)) == 0); rounds++; }
+}
+
+// sound
+contract SweepsToAnyone {
+    Faucet public asset = new Faucet();
+    function sweep(address to, bool) external {
+        uint amount = asset.balanceOf(address(this));
+        require(amount == 0 || (to != address(0) && asset.transfer(to, amount)));
+    }
 }
 
 abstract contract Owned {
@@ -358,4 +382,34 @@ contract LendsAgainstEther {
         require(asset.transfer(msg.sender, amount));
     }
     function borrow() external payable { require(asset.transfer(msg.sender, msg.value / 2)); }
+}
+
+// sound
+contract LendsWhatCanBeGivenAway {
+    mapping(address => uint) public savingsOf;
+    Faucet public pledge = new Faucet();
+    function deposit() external payable { savingsOf[msg.sender] += msg.value; }
+    function withdraw(uint amount) external {
+        savingsOf[msg.sender] -= amount;
+        payable(msg.sender).transfer(amount);
+    }
+    function borrow() external {
+        uint amount = address(this).balance;
+        require(pledge.transferFrom(msg.sender, address(this), amount));
+        payable(msg.sender).transfer(amount);
+    }
+    function burn() external payable { payable(address(0)).transfer(msg.value); }
+}
+
+// sound
+contract OverflowsAfterCenturies is Bank {
+    uint start = block.timestamp;
+    uint32 age;
+    function accrue() external { age = uint32((block.timestamp - start) / 365 days); }
+    function withdraw() external override {
+        require(age < 200);
+        uint amount = savingsOf[msg.sender];
+        savingsOf[msg.sender] = 0;
+        payable(msg.sender).transfer(amount);
+    }
 }

@@ -78,24 +78,27 @@ static bool is_anyones(Trial *trial, const Position *position) {
     return !exit_falls_short(&exit, &strangers);
 }
 
-// True if the asset has left those contracts by a trusted account's call, or for a receiver that the attacker named.
-// That is the owner's choice, a loan, or a leak.
+// True if the asset has left those contracts by a trusted account's call or for a receiver that the attacker named, or
+// if much of the position has gone to the attacker. That is the owner's choice, a loan, or a leak.
 static bool was_emptied(Trial *trial, const Position *position) {
     Sandbox *sandbox = trial->sandbox;
     size_t fixed = sandbox->subject->deployed.count;
+    Word taken = {0};
     experiment_run(trial, (Sequence){trial->sequence.items, fixed}, fixed);
     for (size_t i = trial->runner->calls.count; i < trial->sequence.count; i++) {
         const Call *call = &trial->sequence.items[i];
         if (!runner_push(trial->runner, call).changed_state || is_user(sandbox->actors, call->sender)) continue;
         const Transfers *transfers = ledger_transfers(sandbox);
         FOR_EACH (transfer, transfers) {
-            bool is_sent_on = !is_attacker(sandbox->actors, transfer->to) && holds_address(call->data, transfer->to);
-            if (assets_equal(transfer->asset, position->asset) && LISTS_ADDRESS(&position->contracts, transfer->from) &&
-                (is_sent_on || is_privileged(sandbox->actors, call->sender)))
+            if (!assets_equal(transfer->asset, position->asset) || !LISTS_ADDRESS(&position->contracts, transfer->from))
+                continue;
+            bool is_taken = is_attacker(sandbox->actors, transfer->to);
+            if (is_privileged(sandbox->actors, call->sender) || (!is_taken && holds_address(call->data, transfer->to)))
                 return true;
+            if (is_taken && i > position->first) taken = word_add(taken, ledger_amount(transfer));
         }
     }
-    return false;
+    return word_less(word_sub(position->paid, exit_least(position)), taken);
 }
 
 bool interference_shows(Trial *trial, const Position *position, Exit *undisturbed) {

@@ -25,5 +25,6 @@ typedef struct Position {
 // True if the watch's sequence may hold one, and its latest call may matter to that.
 bool position_is_likely(const Watch *watch);
 
-// Runs the sequence, as an experiment does, and gives the position of the latest user to enter. False if there is none.
+// Runs the sequence, as an experiment does, and gives the position of the latest user to enter. False if there is
+// none, or if the sequence takes over 50 years.
 MUST_USE bool position_find(Position *position, Trial *trial, Sequence sequence);

@@ -157,6 +157,12 @@ static bool can_be_mended(Trial *trial, Sequence jammed) {
     return is_mended;
 }
 
+// A call that had nothing to do, as a sweep of an empty balance, has shown nothing of its arguments.
+static bool last_has_effect(Trial *trial, Sequence variant) {
+    return experiment_run(trial, sequence_before_last(variant), variant.count - 2) &&
+           runner_push(trial->runner, vector_last(&variant)).changed_state;
+}
+
 static bool judge_gift(Trial *trial, Verdict *verdict) {
     Text failure = {0};
     names_print_failure(&failure, trial->sandbox, trial->outcome.status, trial->outcome.output);
@@ -168,7 +174,7 @@ static bool judge_gift(Trial *trial, Verdict *verdict) {
     gift->recipes.count = (vector_last(&control) - 1)->recipes.count = 0;
     word_store(call_edit_arguments(trial->arena, vector_last(&control) - 1, 0), STRANGER);
     word_store(call_edit_arguments(trial->arena, gift, WORD_SIZE), word_of(1));
-    if (!experiment_run(trial, control, control.count - 2) || last_succeeds(trial, jammed) ||
+    if (!last_has_effect(trial, control) || last_succeeds(trial, jammed) ||
         needs_other_number(trial, jammed, control) || can_be_mended(trial, jammed))
         return false;
     verdict->rule = RULE_JAMMED;

@@ -88,13 +88,19 @@ static bool judge_forced(Trial *trial, Verdict *verdict) {
     return true;
 }
 
+// What was used up by the time of the last deposit, as a subscription is, was not lost by making that.
+static bool is_whole_until_last(Trial *trial) {
+    Sequence variant = experiment_variant(trial, 0);
+    vector_last(&variant)->gas = 1; // it fails, and only its wait has effect
+    return exit_is_whole(trial, variant);
+}
+
 // A fee or a spread takes its part of any deposit. So the loss is neither if the first deposit alone comes back, or a
-// smaller one does. What was used up before the last deposit, as a subscription is, was not lost by making it.
+// smaller one does.
 static bool is_no_fee(Trial *trial, const Position *position) {
     Sequence variant = experiment_variant(trial, 0);
     variant.count = position->first + 1;
-    if (position->entry_count > 1)
-        return exit_is_whole(trial, variant) && exit_is_whole(trial, sequence_before_last(trial->sequence));
+    if (position->entry_count > 1) return exit_is_whole(trial, variant) && is_whole_until_last(trial);
     Inputs inputs = {0};
     inputs_list(&inputs, trial->sandbox->subject, variant, position->first, INPUT_VALUE);
     bool is_whole = false;
