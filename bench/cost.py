@@ -36,9 +36,7 @@ class Run:
     peak_megabytes: float = 0
 
     def report(self) -> Report:
-        _, status, usage = os.wait4(self.process.pid, 0)
-        self.process.returncode = os.waitstatus_to_exitcode(status)
-        self.peak_megabytes = usage.ru_maxrss / 1024
+        self.peak_megabytes = score.wait_for_peak(self.process)
         with self.out as out:
             report: Report = json.loads(Path(out, "report.json").read_text())
         return report

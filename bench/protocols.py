@@ -36,11 +36,11 @@ def fuzz(options: argparse.Namespace, name: str, solc: str, seed: int, flags: li
         command = [options.assay, "fuzz", folder, "--contract=CryticTester", "--config", folder / "echidna.yaml"]
         command += [f"--solc={solc}", "--jobs=1", f"--seed={seed}", f"--out={out}", *flags]
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-            usage = os.wait4(process.pid, 0)[2]
+            megabytes = score.wait_for_peak(process)
         report = json.loads(Path(out, "report.json").read_text())
     findings = sorted(report["findings"], key=lambda finding: -finding["seconds"])
     times = {finding["function"].split("_ASSERTION")[0]: finding["seconds"] for finding in findings}
-    return Run(times, sum(contract["branches"][0] for contract in report["coverage"]), usage.ru_maxrss / 1024)
+    return Run(times, sum(contract["branches"][0] for contract in report["coverage"]), megabytes)
 
 
 def fuzz_all(options: argparse.Namespace, rows: list[list[str]], seeds: int) -> Iterator[dict[str, list[Run]]]:
