@@ -130,6 +130,18 @@ typedef enum OpcodeClass {
 #define UNLESS_FLOW_HALT UNLESS_FLOW_PURE
 #define UNLESS_FLOW_FLOW(...)
 
+#define IF_PURE_PURE(...) __VA_ARGS__
+#define IF_PURE_EFFECT(...)
+#define IF_PURE_METERED(...)
+#define IF_PURE_HALT(...)
+#define IF_PURE_FLOW(...)
+
+#define IF_ACTS_PURE(...)
+#define IF_ACTS_EFFECT(...) __VA_ARGS__
+#define IF_ACTS_METERED IF_ACTS_EFFECT
+#define IF_ACTS_HALT IF_ACTS_EFFECT
+#define IF_ACTS_FLOW(...)
+
 typedef struct OpcodeInfo {
     const char *name; // of the family's first member, for PUSH, DUP and SWAP; null if undefined
     uint16_t gas;

@@ -39,12 +39,6 @@ OpcodeInfo opcode_under_older(Fork fork, uint8_t opcode) {
     return fork >= SINCE[opcode] ? info : (OpcodeInfo){0};
 }
 
-#define IF_PURE_PURE(...) __VA_ARGS__
-#define IF_PURE_EFFECT(...)
-#define IF_PURE_METERED(...)
-#define IF_PURE_HALT(...)
-#define IF_PURE_FLOW(...)
-
 Word opcode_compute(uint8_t opcode, const Word in[3]) {
     switch (opcode) {
 #define X(name, byte, pops, pushes, gas, class) IF_PURE_##class(case byte : return compute_##name(in[0], in[1], in[2]);)
@@ -54,20 +48,13 @@ Word opcode_compute(uint8_t opcode, const Word in[3]) {
     }
 }
 
-#define CASE_PURE(name)
-#define CASE_FLOW(name)
-#define CASE_EFFECT(name) \
-    case OP_##name:       \
-        return perform_##name(vm, frame, &step->out, in);
-#define CASE_METERED CASE_EFFECT
-#define CASE_HALT CASE_EFFECT
-
 static Status perform(Vm *vm, Frame *frame, Step *step) {
     const Word *words = step->in;
     const Word *const in[OPERAND_LIMIT] = {words, words + 1, words + 2, words + 3, words + 4, words + 5, words + 6};
     frame->pc = step->pc;
     switch (step->opcode) {
-#define X(name, byte, pops, pushes, gas, class) CASE_##class(name)
+#define X(name, byte, pops, pushes, gas, class) \
+    IF_ACTS_##class(case OP_##name : return perform_##name(vm, frame, &step->out, in);)
         OPCODES(X)
 #undef X
     default: return STATUS_UNDEFINED;

@@ -3,6 +3,7 @@
 
 #include "evm/memory.h"
 
+enum { GAS_WARM = 100, GAS_NEW_ACCOUNT = 25000 };
 enum { GAS_COLD_ACCOUNT = 2500, GAS_COLD_SLOT = 2000 }; // on top of the warm price
 
 // The account that an operand names, charged for if it is cold. Null if the gas runs out, or the state is lacking.

@@ -78,7 +78,7 @@ typedef struct Record {
     VECTOR(SlotAccess) slots;   // each time that one was cold, even in a call that failed
     VECTOR(Account *) accounts; // likewise
     unsigned observed;
-    bool has_self_destruct, has_creation, has_failure; // among the calls
+    bool has_self_destruct, has_creation, has_failure; // else none of the calls is one
     struct {
         uint32_t items[WRAP_LIMIT];
         size_t count;

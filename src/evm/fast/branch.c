@@ -19,7 +19,7 @@ typedef struct Condition {
 
 typedef struct Stub {
     Cursor at;
-    Value *stack;
+    const Chunk *stack;
     Branch *branch; // the decision that is due at the cursor, or null
     Condition condition;
     bool is_exit;     // the target of a branch, and not a stub in line
@@ -30,7 +30,7 @@ typedef struct Stub {
 static Stub *save(Translator *t) {
     Stub *stub = ARENA_NEW(&t->cache->arena, Stub);
     stub->at = t->at;
-    stub->stack = translator_copy_stack(t);
+    stub->stack = stack_save(t);
     return stub;
 }
 
@@ -282,7 +282,8 @@ NEVER_INLINE Op *translate_stub(Vm *vm, Frame *frame, Op *op, Status *status) {
     t->code = frame->code;
     t->program = frame->code->program;
     t->at = op->stub->at;
-    memcpy(t->stack, op->stub->stack, t->at.height * sizeof(Value));
+    memset((void *)t->saved, 0, sizeof t->saved);
+    stack_restore(t, t->stack, op->stub->stack);
     Op *next = resume(t, frame, op, status);
     free(t);
     return next;

@@ -78,10 +78,14 @@ static Comparison *log_comparison(Feedback *feedback) {
     return &feedback->comparisons.items[KEPT + feedback->overwritten++ % KEPT];
 }
 
+static uint8_t side_taken(const BranchOp *at, bool holds) {
+    return holds == at->jumps_if ? SIDE_JUMP : SIDE_FALL;
+}
+
 // True if it came nearer than ever to the side that is not covered.
 ALWAYS_INLINE bool weigh(Feedback *feedback, const BranchOp *at, const Word *left, const Word *right, bool holds) {
     Branch *branch = at->branch;
-    uint8_t side = holds == at->jumps_if ? SIDE_JUMP : SIDE_FALL;
+    uint8_t side = side_taken(at, holds);
     if (branch->is_flag) feedback_cover(feedback, branch, side);
     if (feedback->logging) {
         feedback_sight(feedback, &branch->sides[side == SIDE_JUMP]);
@@ -107,8 +111,7 @@ void feedback_compare(Feedback *feedback, uint32_t index, const Word *left, cons
     if (weigh(feedback, at, left, right, holds))
         op->patience = MAX(op->patience, feedback->patience);
     else
-        op->patience =
-            at->branch->covered == (holds == at->jumps_if ? SIDE_JUMP : SIDE_FALL) ? MAX(op->patience - 1, 0) : 0;
+        op->patience = at->branch->covered == side_taken(at, holds) ? MAX(op->patience - 1, 0) : 0;
 }
 
 void feedback_report(Feedback *feedback, uint64_t key, uint64_t family, Test test, Word left, Word right, bool holds) {

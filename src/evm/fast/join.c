@@ -10,7 +10,7 @@ enum { DUPLICATION_LIMIT = 3, RECURSION_LIMIT = 3, POINTER_LIMIT = 4, WIDENING_L
 
 typedef struct Join {
     uint64_t first_edge;
-    const Value *stack; // on that edge; later, the layout of the merged code
+    const Chunk *stack; // on that edge; later, the layout of the merged code
     Op *merged;         // null until a second edge arrives
     uint32_t widenings; // of the layout, each of which needs new merged code
 } Join;
@@ -73,7 +73,7 @@ bool join_arrive(Translator *t) {
     t->at.came_from = key = hash_mix(key, t->at.free_pointer);
     MapValue *known = map_at(&t->cache->joins, key);
     if (!known->pointer) {
-        Join first = {.first_edge = edge, .stack = translator_copy_stack(t)};
+        Join first = {.first_edge = edge, .stack = stack_save(t)};
         known->pointer = arena_copy(&t->cache->arena, &first, sizeof first);
     }
     Join *join = known->pointer;
@@ -83,9 +83,12 @@ bool join_arrive(Translator *t) {
         t->at.duplicated++;
         return true;
     }
-    bool is_first = !join->merged || !layout_fits(t, join->stack);
-    if (is_first) join->stack = layout_with(t, join->widenings++ < WIDENING_LIMIT ? join->stack : NULL);
-    layout_settle(t, join->stack);
+    Value known_stack[STACK_LIMIT], layout[STACK_LIMIT];
+    stack_restore(t, known_stack, join->stack);
+    bool is_first = !join->merged || !layout_fits(t, known_stack);
+    if (is_first) layout_with(t, layout, join->widenings++ < WIDENING_LIMIT ? known_stack : NULL);
+    layout_settle(t, is_first ? layout : known_stack);
+    if (is_first) join->stack = stack_save(t);
     Op *op = emit_join(t);
     if (is_first) join->merged = t->start = t->cache->next_op;
     op_link(op, join->merged);

@@ -32,9 +32,8 @@ static bool has_room(Place place, unsigned bits) {
     return bits <= NARROW_BITS || !register_is_narrow(place);
 }
 
-Value *layout_with(Translator *t, const Value *other) {
+void layout_with(Translator *t, Value *layout, const Value *other) {
     const Value *stack = t->stack;
-    Value *layout = ARENA_ARRAY(&t->cache->arena, Value, t->at.height);
     Registers taken = {0};
     for (uint32_t i = 0; i < t->at.height; i++) {
         Value value = stack[i];
@@ -50,7 +49,6 @@ Value *layout_with(Translator *t, const Value *other) {
         bool shares = twin < i && !value_is_constant(layout[twin]) && has_room(layout[twin].place, layout[i].bits);
         layout[i].place = shares ? layout[twin].place : registers_take_free(t, &taken, i, layout[i].bits);
     }
-    return layout;
 }
 
 void layout_settle(Translator *t, const Value *layout) {

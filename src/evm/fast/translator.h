@@ -46,6 +46,14 @@ typedef struct Cursor {
     bool stops_guessing;           // until the next merge
 } Cursor;
 
+enum { CHUNK_SIZE = 7 };
+
+// The top of a saved stack. Most of a stack is as it was when it was last saved, so those chunks are shared.
+typedef struct Chunk {
+    const struct Chunk *below;
+    Value items[CHUNK_SIZE];
+} Chunk;
+
 typedef struct Translator {
     Vm *vm;
     CodeCache *cache;
@@ -54,6 +62,7 @@ typedef struct Translator {
     Op *start; // ops from here on are new, and may still be taken back
     Cursor at;
     Value stack[STACK_LIMIT];
+    const Chunk *saved[STACK_LIMIT / CHUNK_SIZE + 1]; // the latest at each level, or null
 } Translator;
 
 static inline bool value_is_constant(Value value) {
@@ -97,9 +106,9 @@ static inline bool passes_all_gas(Translator *t, uint32_t pc, Value gas) {
     return t->code->bytes.data[pc - 1] == OP_GAS && gas.place == value_of(t, WORD_MAX).place;
 }
 
-static inline Value *translator_copy_stack(Translator *t) {
-    return arena_copy(&t->cache->arena, t->stack, t->at.height * sizeof(Value));
-}
+const Chunk *stack_save(Translator *t);
+// Gives a saved stack of the cursor's height.
+void stack_restore(Translator *t, Value *stack, const Chunk *top);
 
 enum { SPARE_REGISTER = REGISTER_COUNT - 2 }; // a wide one, which is never given out
 
@@ -208,7 +217,7 @@ void branch_note_flag(Translator *t, uint32_t pc, uint8_t opcode, const Value *i
 void branch_pause(Translator *t);
 
 // A layout for the stack that keeps what it has in common with another of its height. With null, every stack fits.
-Value *layout_with(Translator *t, const Value *other);
+void layout_with(Translator *t, Value *layout, const Value *other);
 bool layout_fits(const Translator *t, const Value *layout);
 // Moves the stack's words, as if all at once, to a layout that it fits.
 void layout_settle(Translator *t, const Value *layout);
