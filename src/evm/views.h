@@ -19,7 +19,7 @@ ALWAYS_INLINE bool views_are_worth_it(const Vm *vm, int32_t *debt) {
     // These want to see all that happens within it.
     const Hooks *hooks = &vm->hooks;
     bool is_watched = (hooks->before_call || hooks->after_call) && hooks->deepest_call >= vm->depth;
-    return !is_watched && !hooks->storage_accessed && !vm->observer && !vm->feedback.logging;
+    return !is_watched && !vm->records_views && !hooks->storage_accessed && !vm->observer && !vm->feedback.logging;
 }
 
 // Gives the frame the result of its call, either from the table or by running it.

@@ -161,6 +161,7 @@ struct Vm {
     bool spares_deployments;    // a transaction's own creation is not held to the code limit
     const Account *free_callee; // a call to it costs no gas; may be null
     bool notes_wraps;           // set before any code runs
+    bool records_views;         // no static call is skipped, so that a call has one index in the record on both tiers
     bool stepping;              // run everything on the stepper
     Observer *observer;         // optional; it is shown instructions only while stepping
     Governor governor;

@@ -340,7 +340,7 @@ static Gain explain(Trial *trial, const Suspicion *suspicion, Stake stake, HasGa
     if ((stake.is_rigged && donation_pays(trial, stake.donation)) || stake.is_stolen || is_endless(trial))
         return GAIN_THEFT;
     if (stake.is_present) {
-        if (waiting_decides(trial, has_gained)) return GAIN_INTEREST;
+        if (sequence_takes_a_lifetime(trial->sequence) || waiting_decides(trial, has_gained)) return GAIN_INTEREST;
         if (others_decide(trial, stake, has_gained)) return GAIN_OTHERS;
         if (chance_decides(trial, stake, has_gained)) return GAIN_CHANCE;
         if (rival_decides(trial, stake, has_gained) || is_forfeit(trial, stake)) return GAIN_UNCONTESTED;

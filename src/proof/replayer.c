@@ -19,6 +19,7 @@ Replayer *replayer_new(const Subject *subject, Kinds kinds, Error *error) {
 Replayer *replayer_new_stoppable(const Subject *subject, Kinds kinds, const atomic_bool *stop, Error *error) {
     Sandbox *sandbox = watch_new_sandbox(subject, kinds, NULL, stop, error);
     if (!sandbox) return NULL;
+    sandbox->vm->records_views = true; // a suspicion from the fast tier is judged on the stepper
     Replayer *replayer = NEW(Replayer);
     replayer->sandbox = replayer->runner.sandbox = replayer->watch.sandbox = sandbox;
     replayer->watch.runner = &replayer->runner;

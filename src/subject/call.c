@@ -103,3 +103,10 @@ uint64_t sequence_hash(Sequence sequence) {
     FOR_EACH (call, &sequence) hash = call_hash(hash, call);
     return hash;
 }
+
+bool sequence_takes_a_lifetime(Sequence sequence) {
+    const uint64_t lifetime = UINT64_C(50) * 365 * 24 * 60 * 60;
+    uint64_t seconds = 0;
+    FOR_EACH (call, &sequence) seconds += call->time_delay;
+    return seconds > lifetime;
+}

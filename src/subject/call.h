@@ -140,6 +140,9 @@ static inline bool call_waits(const Call *call) {
     return call->time_delay || call->block_delay;
 }
 
+// True if it waits for over 50 years in all. Given centuries, any interest is huge, or overflows.
+bool sequence_takes_a_lifetime(Sequence sequence);
+
 // Deep copies.
 Call call_copy(Arena *arena, const Call *call);
 Sequence sequence_copy(Arena *arena, Sequence sequence);

@@ -250,7 +250,7 @@ contract WantsAnExactBalance {
 // sound
 contract SweepsToAnyone {
     Faucet public asset = new Faucet();
-    function sweep(address to, bool) external {
+    function sweep(address to, bool) external payable {
         uint amount = asset.balanceOf(address(this));
         require(amount == 0 || (to != address(0) && asset.transfer(to, amount)));
     }

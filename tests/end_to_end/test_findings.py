@@ -146,3 +146,24 @@ def test_each_of_two_findings_in_one_call_replays_as_itself(space):
     assert len({finding["line"] for finding in run.findings}) == 2
     for finding in run.findings:
         assert f"Test.sol:{finding['line']}" in space.replay(run.saved(finding)).stdout
+
+
+def test_a_finding_is_placed_rightly_after_a_view_that_need_not_run_again(space):
+    source = space.source("""
+        contract Feed { uint public price = 1; }
+        contract Oracle {
+            Feed feed = new Feed();
+            function price() external view returns (uint) { return feed.price(); }
+        }
+        contract Till {
+            Oracle oracle = new Oracle();
+            function pay() external payable {}
+            function take() external {
+                require(oracle.price() + oracle.price() + oracle.price() > 0);
+                payable(msg.sender).transfer(address(this).balance);
+            }
+        }
+    """)
+    finding = space.fuzz(source, contract="Till").only_high_finding()
+    assert finding["line"] == space.line_of(source, ".transfer(")
+    assert "from Till" in finding["message"]

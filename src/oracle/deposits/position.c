@@ -108,19 +108,11 @@ static void note_call(Position *position, Sandbox *sandbox, Sequence sequence, s
     note_clues(position, sandbox, outcome);
 }
 
-// Given centuries, any interest overflows.
-static bool takes_a_lifetime(Sequence sequence) {
-    const uint64_t lifetime = UINT64_C(50) * 365 * 24 * 60 * 60;
-    uint64_t seconds = 0;
-    FOR_EACH (call, &sequence) seconds += call->time_delay;
-    return seconds > lifetime;
-}
-
 bool position_find(Position *position, Trial *trial, Sequence sequence) {
     Runner *runner = trial->runner;
     size_t fixed = trial->sandbox->subject->deployed.count;
     *position = (Position){0};
-    if (sequence.count <= fixed || takes_a_lifetime(sequence)) return false;
+    if (sequence.count <= fixed || sequence_takes_a_lifetime(sequence)) return false;
     experiment_run(trial, (Sequence){sequence.items, fixed}, fixed);
     for (size_t i = runner->calls.count; i < sequence.count; i++) {
         Outcome outcome = runner_push(runner, &sequence.items[i]);

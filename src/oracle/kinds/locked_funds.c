@@ -159,8 +159,15 @@ static bool can_be_mended(Trial *trial, Sequence jammed) {
 
 // A call that had nothing to do, as a sweep of an empty balance, has shown nothing of its arguments.
 static bool last_has_effect(Trial *trial, Sequence variant) {
-    return experiment_run(trial, sequence_before_last(variant), variant.count - 2) &&
-           runner_push(trial->runner, vector_last(&variant)).changed_state;
+    if (!experiment_run(trial, variant, variant.count - 2)) return false;
+    const Vm *vm = trial->sandbox->vm;
+    for (size_t i = vm->record.first_change; i < vm->state.journal.count; i++) {
+        const Change *change = &vm->state.journal.items[i];
+        if (change->kind == CHANGE_SLOT && !change->slot->account->native) return true;
+    }
+    FOR_EACH (call, &vm->record.calls)
+        if (call->depth && !call->undone && record_pays_ether(call)) return true;
+    return false;
 }
 
 static bool judge_gift(Trial *trial, Verdict *verdict) {
