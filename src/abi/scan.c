@@ -143,8 +143,13 @@ static Bytes scan_token(Scanner *s, bool is_nested) {
     skip_blanks(&s->next);
     if (*s->next == '"' || *s->next == '\'') return scan_quoted(s);
     const char *start = s->next, *end;
-    for (int depth = 0; *s->next && (depth || !is_nested || !strchr(",)]}", *s->next)); s->next++)
+    for (int depth = 0; *s->next && (depth || !is_nested || !strchr(",)]}", *s->next));) {
         depth += (*s->next == '(') - (*s->next == ')');
+        if (depth && *s->next == '"')
+            scan_quoted(s);
+        else
+            s->next++;
+    }
     for (end = s->next; end > start && isspace((unsigned char)end[-1]);) end--;
     return bytes_of_string(arena_substring(s->arena, start, (size_t)(end - start)));
 }
@@ -241,7 +246,11 @@ static bool scan_value(Scanner *s, AbiValue *value, const AbiType *type, bool is
     if (type->kind >= ABI_FIXED_ARRAY) return scan_items(s, value, type);
     Bytes token = scan_token(s, is_nested);
     if (type->kind == ABI_STRING) value->bytes = token;
-    if (type->kind == ABI_STRING || (type->kind == ABI_BYTES && read_bytes(s, &value->bytes, token))) return true;
+    bool is_call = type->kind == ABI_BYTES && s->directory.encode_call && s->next[-1] != '"' &&
+                   strchr((const char *)token.data, '(');
+    if (is_call && s->directory.encode_call(s->directory.context, (const char *)token.data, &value->bytes)) return true;
+    if (type->kind == ABI_STRING || (type->kind == ABI_BYTES && !is_call && read_bytes(s, &value->bytes, token)))
+        return true;
     if (abi_is_scalar(type) && read_scalar(s, &value->word, type, token) &&
         word_equal(value->word, abi_normalise(type, value->word)))
         return true;

@@ -7,7 +7,8 @@
 typedef struct AbiDirectory {
     bool (*find)(const void *context, const char *name, Address *address);
     const void *context;
-    AbiNames names; // for the members of enums
+    AbiNames names;                                                          // for the members of enums
+    bool (*encode_call)(const void *context, const char *text, Bytes *data); // for `bytes` that are a call; may be null
 } AbiDirectory;
 
 // Numbers may be spelled 42, -7, 0xff, 1_000, 25e18, 1.5 ether, 2 days, 2**256 - 1 or type(uint8).max.

@@ -1,6 +1,7 @@
 #include "campaign/campaign.h"
 
 #include <math.h>
+#include <signal.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -13,6 +14,9 @@
 #include "campaign/tested.h"
 #include "campaign/unchecked.h"
 #include "config/configured.h"
+#include "report/json_blocked.h"
+#include "report/json_report.h"
+#include "report/markdown.h"
 #include "report/terminal.h"
 #include "report/verbose.h"
 #include "sandbox/setup/harness.h"
@@ -79,7 +83,10 @@ static void search_subjects(Report *report, Model *model, Cluster *cluster, cons
         const Subject *subject = checklist->subjects.items[i];
         Attempt attempt = {.subject = subject, .kinds = choose_kinds(subject, options)};
         Error error = {0};
-        if (ending == ENDED_BY_SIGNAL || ending == ENDED_BY_FAULT) {
+        if (options->stops_on_finding && findings_count_at_least(&report->findings, report->findings.fail_on)) {
+            attempt.is_skipped = attempt.is_stopped = true;
+            checklist_omit(checklist, subject->name, "--stop-on-finding", true);
+        } else if (ending == ENDED_BY_SIGNAL || ending == ENDED_BY_FAULT) {
             attempt.failure = arena_printf(&checklist->arena, "the run stopped with %s untested", subject->name);
         } else if (!tested_for_something(subject, attempt.kinds, &error)) {
             attempt.failure = arena_string(&checklist->arena, error_message(&error));
@@ -112,27 +119,59 @@ static void excuse_skipped(Checklist *checklist) {
     }
 }
 
-static ExitStatus conclude(Report *report, const CampaignOptions *options, Error *error) {
-    Checklist *checklist = &report->checklist;
+static void print_report(Report *report, const CampaignOptions *options) {
     Findings *findings = &report->findings;
-    excuse_skipped(checklist);
-    unchecked_note(checklist, &report->statistics.coverage,
-                   !options_name_subject(options) && !checklist->project->request.addresses.count);
-    findings_sort(findings);
-    bool written = outputs_write(report, options->seconds > 0, error);
+    if (options->format != FORMAT_TEXT) {
+        Text text = {0};
+        (options->format == FORMAT_JSON ? json_report_print : markdown_print)(&text, report);
+        format_print_text(&text);
+        return;
+    }
     terminal_show_findings(findings, findings_least_listed(findings), INFINITY);
     if (options->is_verbose) verbose_print(&report->statistics.effort);
     if (findings->list.count || report->statistics.model ||
-        count_failed_attempts(checklist) < checklist->subjects.count)
+        count_failed_attempts(&report->checklist) < report->checklist.subjects.count)
         terminal_print_summary(report);
+}
+
+static void print_blocked(Report *report, const CampaignOptions *options) {
+    if (options->format == FORMAT_TEXT) {
+        terminal_print_blocked(report, options->blocked_limit);
+        return;
+    }
+    const Statistics *statistics = &report->statistics;
+    Strings errors = checklist_errors(&report->checklist, &report->checklist.arena);
+    format_print_json(json_pack("{si so so so}", "format", 1, "functions", functions_to_json(statistics), "blocked",
+                                blocked_to_json(&statistics->blocked), "errors", strings_to_json(errors)));
+}
+
+// Whatever has been printed, the run's errors still go to the log.
+static ExitStatus conclude(Report *report, const CampaignOptions *options) {
+    Checklist *checklist = &report->checklist;
+    Findings *findings = &report->findings;
+    Statistics *statistics = &report->statistics;
+    excuse_skipped(checklist);
+    if (!checklist->attempts.count || !vector_last(&checklist->attempts)->is_stopped) {
+        unchecked_note(checklist, &statistics->coverage,
+                       !options_name_subject(options) && !checklist->project->request.addresses.count);
+        if (options->requires_success) tested_require_success(checklist, statistics);
+    }
+    findings_sort(findings);
+    statistics->lines = line_coverage_new(checklist->project, &statistics->coverage);
+    blocked_rank(&statistics->blocked, &statistics->coverage);
+    Error error = {0};
+    bool written = options->blocked_limit || outputs_write(report, options->seconds > 0, &error);
+    (options->blocked_limit ? print_blocked : print_report)(report, options);
     Strings errors = checklist_errors(checklist, &checklist->arena);
     FOR_EACH (sentence, &errors) log_error("%s", *sentence);
     if (errors.count > count_failed_attempts(checklist) && checklist->project->is_folder &&
         !options_name_subject(options))
         log_progress("To leave a contract out on purpose, give --exclude NAME, or for all that no suite deploys, "
                      "--suites-only.");
+    if (!written) log_error("%s", error_message(&error));
+    error_free(&error);
     if (!written) return EXIT_ERROR;
-    if (findings_count_at_least(findings, findings->fail_on)) return EXIT_FINDING;
+    if (!options->blocked_limit && findings_count_at_least(findings, findings->fail_on)) return EXIT_FINDING;
     return errors.count ? EXIT_ERROR : EXIT_CLEAN;
 }
 
@@ -156,15 +195,24 @@ static ExitStatus run_project(Report *report, Project *project, Model *model, co
             merge_subjects(report, cluster, options);
         else
             search_subjects(report, model, cluster, options);
-        status = conclude(report, options, error);
+        status = conclude(report, options);
     }
     cluster_leave(cluster);
     close(lock);
     return status;
 }
 
+// For a signal outside a search, such as during the build.
+static void end_at_once(int number UNUSED) {
+    static const char message[] = "error: the run was cut short by a signal\n";
+    ssize_t written UNUSED = write(STDERR_FILENO, message, sizeof message - 1);
+    _exit(EXIT_ERROR);
+}
+
 ExitStatus campaign_run(const CampaignOptions *options) {
     Error error = {0};
+    signal(SIGINT, end_at_once);
+    signal(SIGTERM, end_at_once);
     // These come before the build, which may take minutes.
     json_t *baseline =
         check_paths(options, &error) && options->baseline ? baseline_read(options->baseline, &error) : NULL;
@@ -174,7 +222,7 @@ ExitStatus campaign_run(const CampaignOptions *options) {
                      .statistics = {.seed = options->seed},
                      .findings = {.out = options->out, .fail_on = options->fail_on, .baseline = baseline}};
     ExitStatus status = project ? run_project(&report, project, model, options, &error) : EXIT_ERROR;
-    if (error.text.length) log_error("%s", error_message(&error));
+    if (error.text.length) format_print_error(options->format == FORMAT_JSON, &error);
     error_free(&error);
     report_free(&report);
     if (project) project_free(project);

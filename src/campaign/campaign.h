@@ -5,7 +5,7 @@
 
 typedef enum ExitStatus { EXIT_CLEAN, EXIT_FINDING, EXIT_ERROR } ExitStatus;
 
-// Each prints its results and its errors. SIGINT and SIGTERM end a campaign early, and it still reports.
+// Each prints its results and its errors. SIGINT and SIGTERM end a campaign early, which it then reports as cut short.
 ExitStatus campaign_run(const CampaignOptions *options);
 
 typedef struct ReplayOptions {
@@ -13,7 +13,11 @@ typedef struct ReplayOptions {
     ChainRequest chain; // a node for what is not cached, and another block; each may be absent
     Trust trust;
     Grants grants;
+    Format format;
 } ReplayOptions;
 
 // Runs a saved finding against today's code.
 ExitStatus campaign_replay(const char *path, const ReplayOptions *options);
+
+// Runs the sequence in a file, as a person wrote it, and with `saves`, adds it to the corpus.
+ExitStatus campaign_run_file(const char *path, bool saves, const CampaignOptions *options);

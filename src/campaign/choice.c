@@ -32,13 +32,17 @@ static bool entry_names(Bytes entry, const char *name) {
     return entry.size && strncmp(name, (const char *)entry.data, entry.size) == 0 && strchr("/:.", name[entry.size]);
 }
 
-static bool is_excluded(const CampaignOptions *options, const char *name) {
-    for (const char *entry = options->excluded; entry && *entry; entry += *entry == ',') {
+bool choice_lists(const char *list, const char *name) {
+    for (const char *entry = list; entry && *entry; entry += *entry == ',') {
         size_t length = strcspn(entry, ",");
         if (entry_names((Bytes){(const uint8_t *)entry, length}, name)) return true;
         entry += length;
     }
     return false;
+}
+
+static bool is_excluded(const CampaignOptions *options, const char *name) {
+    return choice_lists(options->excluded, name);
 }
 
 static bool excludes_contract(const CampaignOptions *options, const Contract *contract) {

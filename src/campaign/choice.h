@@ -14,3 +14,6 @@ Kinds choose_kinds(const Subject *subject, const CampaignOptions *options);
 
 // False if the options rule out an audit of the contract, or it is a suite.
 bool choice_audits(const Checklist *checklist, const Contract *contract, const CampaignOptions *options);
+
+// True if the list, which may be null, has this name or path, or a folder above it. It has commas between its entries.
+bool choice_lists(const char *list, const char *name);

@@ -143,7 +143,7 @@ static void *run(void *context) {
 ExitStatus campaign_inspect(const InspectOptions *options) {
     Inspector inspector = {.options = options, .contracts = json_array(), .status = EXIT_ERROR};
     if (!thread_run(VM_THREAD_STACK_SIZE, run, &inspector, &inspector.error) || inspector.status == EXIT_ERROR)
-        log_error("%s", error_message(&inspector.error));
+        format_print_error(options->output == INSPECT_JSON, &inspector.error);
     json_decref(inspector.contracts);
     text_free(&inspector.out);
     error_free(&inspector.error);

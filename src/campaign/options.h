@@ -4,6 +4,7 @@
 #include "campaign/cluster/address.h"
 #include "llm/model.h"
 #include "project/project.h"
+#include "report/format.h"
 #include "subject/kind.h"
 
 #define NO_SET_UP "none"
@@ -26,6 +27,9 @@ typedef struct CampaignOptions {
     unsigned disabled;    // components of the search
     Severity fail_on;     // the least that makes the exit status 1; SEVERITY_COUNT for none
     const char *baseline; // may be null
+    bool stops_on_finding, requires_success;
+    Format format;
+    uint64_t blocked_limit; // if not 0, the run is for so many places that are blocked, in place of its reports
     bool is_verbose;
     ModelOptions model;
     bool only_takes_advice; // no mutation: only the model's proposals are run
@@ -36,4 +40,9 @@ typedef struct CampaignOptions {
 // True if the user has named the one thing to test.
 static inline bool options_name_subject(const CampaignOptions *options) {
     return options->contract || (options->set_up && !string_equal(options->set_up, NO_SET_UP));
+}
+
+// True if findings are printed as they come.
+static inline bool options_announce(const CampaignOptions *options) {
+    return options->format == FORMAT_TEXT && !options->blocked_limit;
 }

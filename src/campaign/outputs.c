@@ -8,7 +8,9 @@
 #include "report/json_report.h"
 #include "report/junit.h"
 #include "report/lcov.h"
+#include "report/markdown.h"
 #include "report/sarif.h"
+#include "sandbox/print/call_trace.h"
 #include "sandbox/setup/genesis.h"
 
 static const struct {
@@ -16,7 +18,7 @@ static const struct {
     void (*print)(Text *text, const Report *report);
 } FILES[] = {
     {"report.json", json_report_print}, {"report.html", html_print}, {"report.sarif", sarif_print},
-    {"junit.xml", junit_print},         {"lcov.info", lcov_print},
+    {"junit.xml", junit_print},         {"lcov.info", lcov_print},   {"report.md", markdown_print},
 };
 
 static bool write_text(Findings *findings, const char *name, Text *text, Error *error) {
@@ -34,6 +36,24 @@ static bool write_test(Findings *findings, ReportedFinding *reported, Sandbox *s
     return write_text(findings, reported->test, &text, error);
 }
 
+// The last calls matter most, so it is the first that a long trace loses.
+static void add_traces(Findings *findings, ReportedFinding *reported, Sandbox *sandbox) {
+    enum { SIZE_LIMIT = 100000 };
+    const Finding *finding = reported->finding;
+    Arena arena = {0};
+    Runner runner = {.sandbox = sandbox};
+    Strings traces =
+        call_traces_of(&arena, &runner, sequence_join(&arena, finding->sequence, finding->sequel), finding->function);
+    const char **kept = ARENA_ARRAY(&findings->arena, const char *, traces.count);
+    for (size_t i = traces.count, size = 0; i--; size += strlen(traces.items[i]))
+        kept[i] = size < SIZE_LIMIT ? arena_string(&findings->arena, traces.items[i])
+                                    : "… a call left out; `assay replay` shows it\n";
+    reported->traces = (Strings){kept, traces.count};
+    runner_restart(&runner, (Sequence){0});
+    runner_free(&runner);
+    arena_free(&arena);
+}
+
 static bool write_tests_of(Findings *findings, const Subject *subject, bool is_timed, Error *error) {
     Sandbox *sandbox = NULL;
     bool written = true;
@@ -47,6 +67,7 @@ static bool write_tests_of(Findings *findings, const Subject *subject, bool is_t
         }
         if (!sandbox) sandbox = sandbox_new(subject, error);
         written = sandbox && write_test(findings, reported, sandbox, error);
+        if (written) add_traces(findings, reported, sandbox);
     }
     sandbox_free(sandbox);
     return written;

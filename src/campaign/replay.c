@@ -1,24 +1,25 @@
 // Runs a saved finding against today's code.
-#include <stdio.h>
-
-#include "base/log.h"
 #include "base/thread.h"
 #include "campaign/campaign.h"
 #include "config/configured.h"
 #include "config/suites.h"
 #include "project/solidity/compiler.h"
 #include "proof/replayer.h"
+#include "report/fingerprint.h"
+#include "report/json_report.h"
+#include "report/markdown.h"
 #include "report/terminal.h"
 #include "sandbox/print/call_trace.h"
 #include "sandbox/print/names.h"
 #include "sandbox/setup/residents.h"
 #include "sandbox/start/start.h"
-#include "sandbox/transact.h"
 #include "store/call_json.h"
 #include "store/refit.h"
 
 typedef struct Replay {
     FindingFile file;
+    Format format;
+    Strings steps, traces;
     Project *project;
     Subject *subject;
     Replayer *replayer;
@@ -26,66 +27,56 @@ typedef struct Replay {
     Error error;
 } Replay;
 
-static void print_indented(const char *lines) {
-    for (size_t length; *lines; lines += length + (lines[length] != 0)) {
-        length = strcspn(lines, "\n");
-        printf("%.*s\n%s", (int)length, lines, lines[length] && lines[length + 1] ? "      " : "");
-    }
+static void print_json(const Replay *replay, const ReportedFinding *reported, const char *reason) {
+    format_print_json(json_pack("{si sb ss? so so so?}", "format", 1, "showing", reported != NULL, "why", reason,
+                                "steps", strings_to_json(replay->steps), "traces", strings_to_json(replay->traces),
+                                "finding", reported ? finding_to_json(reported) : NULL));
 }
 
-static void print_outcomes(Replay *replay, Sequence sequence) {
-    Sandbox *sandbox = replay->replayer->sandbox;
-    runner_restart(&replay->replayer->runner, (Sequence){0});
-    for (size_t i = 0; i < sequence.count; i++) {
-        CallTrace *trace = call_trace_start(sandbox);
-        runner_push(&replay->replayer->runner, &sequence.items[i]);
-        Text line = {0};
-        names_print_step(&line, sandbox, &sequence.items[i]);
-        text_add(&line, "\n");
-        call_trace_finish(trace, &line);
-        printf("%s%4zu. ", i ? "\n" : "", i + 1);
-        print_indented(text_string(&line));
-        text_free(&line);
-    }
-}
-
-// Traces the check itself, if the function is a property.
-static void print_check(Sandbox *sandbox, const Function *function) {
-    FOR_EACH (property, &sandbox->catalog.properties) {
-        if (property->function != function) continue;
-        Text lines = {0};
-        CallTrace *trace = call_trace_start(sandbox);
-        sandbox_check(sandbox, property->address, function->abi->prefix);
-        call_trace_finish(trace, &lines);
-        printf("\nThen: ");
-        print_indented(text_string(&lines));
-        text_free(&lines);
-    }
-}
-
+// The reason may be null.
 static ExitStatus say_gone(Replay *replay, const char *reason) {
-    printf("\nThe %s finding no longer shows%s%s.\n", kind_name(replay->file.kind), *reason ? ": " : "", reason);
+    Text text = {0};
+    text_printf(&text, "\nThe %s finding no longer shows%s%s.\n", kind_name(replay->file.kind), reason ? ": " : "",
+                reason ?: "");
+    if (replay->format == FORMAT_JSON) {
+        print_json(replay, NULL, reason);
+        text_clear(&text);
+    }
+    format_print_text(&text);
     error_free(&replay->error);
     return EXIT_CLEAN;
+}
+
+static void say_showing(const Replay *replay, Finding *finding) {
+    ReportedFinding reported = {finding, .traces = replay->traces, .fingerprint = finding_fingerprint(finding)};
+    Text text = {0};
+    if (replay->format == FORMAT_TEXT) terminal_print_finding(finding);
+    if (replay->format == FORMAT_JSON) print_json(replay, &reported, NULL);
+    if (replay->format == FORMAT_MARKDOWN) markdown_print_finding(&text, &reported);
+    format_print_text(&text);
 }
 
 static ExitStatus run_sequence(Replay *replay) {
     Sequence sequence;
     const Function *function;
-    Refit fit = refit(&replay->file, &replay->replayer->runner, &sequence, &function, &replay->error);
+    Replayer *replayer = replay->replayer;
+    Refit fit = refit(&replay->file, &replayer->runner, &sequence, &function, &replay->error);
     if (fit == REFIT_GONE) return say_gone(replay, error_message(&replay->error));
     Finding *finding = NULL;
     if (fit == REFIT_RUNS) {
-        print_outcomes(replay, sequence);
-        print_check(replay->replayer->sandbox, function);
-        finding = refit_reproduce(&replay->file, replay->replayer, sequence, function, &replay->error);
+        Arena *arena = &replay->file.arena;
+        finding = refit_reproduce(&replay->file, replayer, sequence, function, &replay->error);
+        if (finding) sequence = sequence_join(arena, sequence, sequence_copy(arena, finding->sequel));
+        replay->traces = call_traces_of(arena, &replayer->runner, sequence, function);
+        replay->steps = names_of_steps(arena, replayer->sandbox, sequence);
+        if (replay->format == FORMAT_TEXT) terminal_print_traces(replay->steps, replay->traces);
     }
     if (replay->error.text.length) {
         error_prefix(&replay->error, "the finding cannot be run");
         return EXIT_ERROR;
     }
-    if (!finding) return say_gone(replay, "");
-    terminal_print_finding(finding);
+    if (!finding) return say_gone(replay, NULL);
+    say_showing(replay, finding);
     finding_free(finding);
     return EXIT_FINDING;
 }
@@ -157,7 +148,7 @@ static bool check_compiler(const char *solc, Trust trust, const char *path, Erro
 }
 
 ExitStatus campaign_replay(const char *path, const ReplayOptions *options) {
-    Replay replay = {.status = EXIT_ERROR};
+    Replay replay = {.format = options->format, .status = EXIT_ERROR};
     if (finding_file_read(&replay.file, path, &replay.error) &&
         check_compiler(replay.file.request.solc, options->trust, path, &replay.error)) {
         ProjectRequest *request = &replay.file.request;
@@ -169,8 +160,7 @@ ExitStatus campaign_replay(const char *path, const ReplayOptions *options) {
         request->grants = options->grants;
         if (!thread_run(VM_THREAD_STACK_SIZE, run, &replay, &replay.error)) replay.status = EXIT_ERROR;
     }
-    fflush(stdout);
-    if (replay.status == EXIT_ERROR) log_error("%s", error_message(&replay.error));
+    if (replay.status == EXIT_ERROR) format_print_error(options->format == FORMAT_JSON, &replay.error);
     error_free(&replay.error);
     finding_file_free(&replay.file);
     return replay.status;

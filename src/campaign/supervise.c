@@ -3,19 +3,20 @@
 #include <math.h>
 #include <signal.h>
 
-#include "base/log.h"
+#include "base/thread.h"
 #include "campaign/adviser.h"
 #include "campaign/cluster/cluster_sync.h"
 #include "campaign/regression.h"
 #include "campaign/tested.h"
 #include "campaign/workers.h"
+#include "report/live.h"
 #include "report/terminal.h"
 #include "store/corpus_file.h"
 #include "store/finding_file.h"
 #include "store/peer_corpus.h"
 
 // In seconds.
-static const double TICK = 0.02, LIVE_PERIOD = 0.25, LOG_PERIOD = 10, SAVING_PERIOD = 15;
+static const double TICK = 0.02, SAVING_PERIOD = 15;
 static const double RELEASE_PERIOD = 2;  // traces, queries and proofs each leave holes of their own in the heap
 static const double MOMENT_GROWTH = 1.1; // most coverage comes early, so the timeline thins out
 static const double SETTLING_TIME = 0.3; // a better witness often follows the first
@@ -23,6 +24,8 @@ static const double SETTLING_TIME = 0.3; // a better witness often follows the f
 // Many new sequences are saved sooner, so that little is left to do when the time is up.
 static const double HASTY_SAVING_PERIOD = 0.5;
 enum { MANY_SEQUENCES = 256 };
+
+enum { BLOCKED_EFFORT = 8 }; // against that for a summary
 
 typedef struct Supervisor {
     Checklist *checklist;
@@ -37,7 +40,8 @@ typedef struct Supervisor {
     ClusterSync cluster_sync;
     CorpusFile corpus;
     WorkerNews news;
-    double next_status, next_moment, released_at, saved_at;
+    LiveView view;
+    double next_moment, released_at, saved_at;
     size_t saved_count; // of the exchange's sequences
 } Supervisor;
 
@@ -55,31 +59,13 @@ static bool take_news(Supervisor *s, Error *error) {
     return saved;
 }
 
-static void show_status(Supervisor *s) {
-    const WorkerNews *news = &s->news;
-    CoverageCounts coverage = workers_coverage(&s->workers);
-    size_t findings = findings_count_at_least(s->findings, SEVERITY_LOW);
-    Text line = {0};
-    text_printf(&line, "%.0f", news->seconds);
-    if (isfinite(s->budget.seconds)) text_printf(&line, "/%.0f", s->budget.seconds);
-    text_printf(&line, " s, %s calls (%s/s), %zu of %zu branches, %zu sequences, %zu finding%s",
-                count_text(news->calls).text, count_text((uint64_t)((double)news->calls / news->seconds)).text,
-                coverage.branches_covered, coverage.branches, news->corpus_size, findings, findings == 1 ? "" : "s");
-    if (log_is_live())
-        log_status(text_string(&line));
-    else
-        log_progress("%s", text_string(&line));
-    text_free(&line);
-}
-
 static bool tick(Supervisor *s, Error *error) {
     if (!take_news(s, error)) return false;
     double seconds = s->news.seconds;
-    terminal_show_findings(s->findings, SEVERITY_MEDIUM, s->statistics->seconds + seconds - SETTLING_TIME);
-    if (seconds >= s->next_status && seconds < s->budget.seconds) {
-        s->next_status += log_is_live() ? LIVE_PERIOD : LOG_PERIOD;
-        show_status(s);
-    }
+    if (options_announce(s->options))
+        terminal_show_findings(s->findings, SEVERITY_MEDIUM, s->statistics->seconds + seconds - SETTLING_TIME);
+    if (live_is_due(&s->view, seconds)) workers_add_coverage(&s->workers, &s->statistics->coverage);
+    live_update(&s->view, seconds, s->news.calls, workers_coverage(&s->workers));
     if (s->news.calls && seconds >= s->next_moment) {
         s->next_moment = seconds * MOMENT_GROWTH + TICK;
         workers_add_coverage(&s->workers, &s->statistics->coverage);
@@ -99,9 +85,10 @@ static bool tick(Supervisor *s, Error *error) {
 }
 
 static Ending watch_over(Supervisor *s, const sigset_t *signals, Error *error) {
-    s->next_status = log_is_live() ? LIVE_PERIOD : LOG_PERIOD;
     while (tick(s, error)) {
         double left = s->budget.seconds - s->news.seconds;
+        if (s->options->stops_on_finding && findings_count_at_least(s->findings, s->findings->fail_on))
+            return ENDED_BY_FINDING;
         if (s->news.is_done || left <= 0) return ENDED_IN_FULL;
         struct timespec wait = {.tv_nsec = (long)(MIN(left, TICK) * 1e9)};
         if (sigtimedwait(signals, NULL, &wait) > 0) return ENDED_BY_SIGNAL;
@@ -109,15 +96,13 @@ static Ending watch_over(Supervisor *s, const sigset_t *signals, Error *error) {
     return ENDED_BY_FAULT;
 }
 
-static bool was_tested(const Supervisor *s, Error *error) {
+static bool was_tested(const Supervisor *s, const Tally *tallies, Error *error) {
     const Subject *subject = s->workers.subject;
     bool has_findings = tested_by_findings(s->findings, subject);
     Chain *chain = s->statistics->chain;
     if (!has_findings && chain && chain_outage(chain) > s->news.seconds / 2)
         return FAIL(error, "%s was not tested, since for most of the run %s", subject->name, chain_fault(chain));
 
-    Arena arena = {0};
-    Tally *tallies = ARENA_ARRAY(&arena, Tally, subject->functions.count);
     Testing testing = {.attempt = s->attempt,
                        .tallies = tallies,
                        .why_idle = s->workers.only_takes_advice ? "the model proposed no call that could be made"
@@ -128,30 +113,67 @@ static bool was_tested(const Supervisor *s, Error *error) {
     FOR_EACH (worker, &s->workers.threads) {
         if (worker->error.text.length) fault = error_message(&worker->error);
         has_searched |= !worker->error.text.length;
-        if (!worker->search) continue;
-        const SearchResults *results = search_results(worker->search);
-        vector_push(&testing.searches, results);
-        for (size_t id = 0; id < subject->functions.count; id++) tally_add(&tallies[id], &results->tallies[id], &arena);
+        if (worker->search) vector_push(&testing.searches, search_results(worker->search));
     }
     bool tested = has_searched ? tested_account(s->checklist, &testing, error) : FAIL(error, "%s", fault);
     vector_free(&testing.searches);
-    arena_free(&arena);
     return tested;
+}
+
+typedef struct Examination {
+    Supervisor *supervisor;
+    Ended ended;
+} Examination;
+
+static void *examine(void *context) {
+    Examination *e = context;
+    Supervisor *s = e->supervisor;
+    blocked_add(&s->statistics->blocked, &e->ended, s->options->blocked_limit ? BLOCKED_EFFORT : 1);
+    return NULL;
+}
+
+// Adds what the workers did to the statistics, with what blocked them, and gives their tallies together.
+static Tally *gather(Supervisor *s, Arena *arena, Error *error) {
+    const Subject *subject = s->workers.subject;
+    Search **searches = ARENA_ARRAY(arena, Search *, s->workers.threads.count);
+    Ended ended = {searches, 0, &s->statistics->coverage, ARENA_ARRAY(arena, Tally, subject->functions.count)};
+    FOR_EACH (worker, &s->workers.threads) {
+        if (!worker->search) continue;
+        const SearchResults *results = search_results(worker->search);
+        statistics_add_results(s->statistics, subject, results);
+        FOR_EACH (function, &subject->functions)
+            tally_add(&ended.tallies[function->id], &results->tallies[function->id], arena);
+        if (!worker->error.text.length) searches[ended.count++] = worker->search;
+    }
+    if (ended.count && !s->attempt->is_stopped &&
+        !thread_run(VM_THREAD_STACK_SIZE, examine, &(Examination){s, ended}, error))
+        return NULL;
+    statistics_add_tallies(s->statistics, subject, ended.tallies);
+    bool *checks = ARENA_ARRAY(&s->checklist->arena, bool, subject->functions.count);
+    FOR_EACH (function, &subject->functions)
+        checks[function->id] = ended.tallies[function->id].is_check && function->role == ROLE_PROPERTY;
+    s->attempt->checks = checks;
+    return ended.tallies;
 }
 
 static Ending wind_up(Supervisor *s, Ending ending, Error *error) {
     Error later = {0}, *first = ending == ENDED_BY_FAULT ? &later : error;
     bool saved = take_news(s, first);
     saved &= corpus_file_save(&s->corpus, &s->workers.exchange, first);
-    error_free(&later);
     s->statistics->seconds += s->attempt->seconds = s->news.seconds;
+    s->attempt->is_stopped = ending == ENDED_BY_FINDING;
+    s->attempt->is_cut_short = ending == ENDED_BY_SIGNAL;
     workers_add_coverage(&s->workers, &s->statistics->coverage);
-    FOR_EACH (worker, &s->workers.threads)
-        if (worker->search) statistics_add_tallies(s->statistics, s->workers.subject, search_results(worker->search));
     statistics_add_moment(s->statistics, s->statistics->seconds);
-    if (!saved || ending == ENDED_BY_FAULT) return ENDED_BY_FAULT;
-    if (was_tested(s, error)) return ending;
-    return ending == ENDED_BY_SIGNAL ? ENDED_BY_FAULT : ENDED_UNTESTED;
+    Arena arena = {0};
+    const Tally *tallies = gather(s, &arena, first);
+    if (!saved || !tallies)
+        ending = ENDED_BY_FAULT;
+    else if (ending != ENDED_BY_FAULT && ending != ENDED_BY_FINDING && !was_tested(s, tallies, error))
+        ending = ending == ENDED_BY_SIGNAL ? ENDED_BY_FAULT : ENDED_UNTESTED;
+    arena_free(&arena);
+    error_free(&later);
+    return ending;
 }
 
 static Ending run_workers(Supervisor *s, Error *error) {
@@ -193,7 +215,8 @@ Ending supervise(Report *report, Attempt *attempt, Budget budget, Model *model, 
                     .options = options,
                     .budget = budget,
                     .model = model,
-                    .cluster = cluster};
+                    .cluster = cluster,
+                    .view = {report, attempt, .time_limit = budget.seconds}};
     workers_init(&s.workers, subject);
     regression_seed(&report->findings, subject, &s.workers.exchange);
     bool loaded = corpus_file_load(&s.corpus, options->out, subject, &s.workers.exchange, error);

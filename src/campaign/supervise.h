@@ -12,6 +12,7 @@ typedef struct Budget {
 
 typedef enum Ending {
     ENDED_IN_FULL,
+    ENDED_BY_FINDING,
     ENDED_BY_SIGNAL,
     ENDED_UNTESTED, // this subject could not be tested; others still may be
     ENDED_BY_FAULT, // nothing more can be done

@@ -52,7 +52,7 @@ static bool has_succeeded(const Testing *testing, const Contract *contract, Text
     FOR_EACH (function, &functions) {
         const Tally *tally = &testing->tallies[function->id];
         if (!tally->is_target || (has_writers && function_only_reads(function))) continue;
-        if (tally->calls > tally->reverts || (contract && tally->is_reached)) return true;
+        if (tally->calls > tally->reverts || tally_successes(tally) || (contract && tally->is_reached)) return true;
         if (!tally->calls) continue;
         text_clear(why);
         text_printf(why, "every call%s failed, such as %s with: %s", has_writers ? " that can change it" : "",
@@ -222,4 +222,16 @@ bool tested_account(Checklist *checklist, const Testing *testing, Error *error) 
     if (!check_gaps(testing, error) || !check_length(testing, error) || !check_calls(testing, error)) return false;
     account_for_parts(checklist, testing);
     return true;
+}
+
+void tested_require_success(Checklist *checklist, const Statistics *statistics) {
+    FOR_EACH (row, &statistics->functions) {
+        const Tally *tally = &row->tally;
+        if (!tally->is_target || row->function->role != ROLE_TARGET || (tally->calls && !tally_never_succeeds(tally)))
+            continue;
+        const char *why =
+            tally->calls ? arena_printf(&checklist->arena, "it never succeeded: %s", tally_chief_reason(tally)->text)
+                         : "it was never called";
+        checklist_omit(checklist, checklist_name_of(&checklist->arena, row->function), why, false);
+    }
 }

@@ -2,9 +2,7 @@
 // the user's choice, or keeps the run from passing.
 #pragma once
 
-#include "report/checklist.h"
-#include "report/findings.h"
-#include "search/search.h"
+#include "report/report.h"
 
 // False if nothing that is looked for could ever show in it, so that a search would pass whatever the code does.
 MUST_USE bool tested_for_something(const Subject *subject, Kinds kinds, Error *error);
@@ -26,3 +24,6 @@ bool tested_by_findings(const Findings *findings, const Subject *subject);
 // Notes on the checklist each part that went untested. False if the subject as a whole did, or something voids its
 // verdict.
 MUST_USE bool tested_account(Checklist *checklist, const Testing *testing, Error *error);
+
+// Notes as untested each target that never succeeded.
+void tested_require_success(Checklist *checklist, const Statistics *statistics);

@@ -3,12 +3,12 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "base/log.h"
 #include "base/process.h"
 #include "cli/command.h"
 
-static const CliCommand *const ALL[] = {&fuzz_command,   &test_command,    &report_command,     &replay_command,
-                                        &accept_command, &inspect_command, &completion_command, &manual_command};
+static const CliCommand *const ALL[] = {&fuzz_command,    &blocked_command,    &mutate_command, &run_command,
+                                        &test_command,    &report_command,     &replay_command, &accept_command,
+                                        &inspect_command, &completion_command, &manual_command};
 const struct CliCommands COMMANDS = {ALL, COUNT_OF(ALL)};
 
 static void print_command_help(const CliCommand *command) {
@@ -29,6 +29,13 @@ static void print_help(void) {
 
 static bool asks_for_help(Strings words) {
     return strings_contain(words, "--help") || strings_contain(words, "-h");
+}
+
+// Even if the other words cannot be read.
+static bool asks_for_json(Strings words) {
+    for (size_t i = 1; i < words.count; i++)
+        if (string_equal(words.items[i - 1], "--format") && string_equal(words.items[i], "json")) return true;
+    return strings_contain(words, "--format=json");
 }
 
 static ExitStatus dispatch(Strings words, Arena *arena, Error *error) {
@@ -59,8 +66,12 @@ ExitStatus cli_main(int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN);
     Arena arena = {0};
     Error error = {0};
-    ExitStatus status = dispatch((Strings){(const char *const *)argv + 1, (size_t)argc - 1}, &arena, &error);
-    if (error.text.length) log_error("%s\nSee `assay --help`.", error_message(&error));
+    Strings words = {(const char *const *)argv + 1, (size_t)argc - 1};
+    ExitStatus status = dispatch(words, &arena, &error);
+    if (error.text.length) {
+        text_add(&error.text, "\nSee `assay --help`.");
+        format_print_error(asks_for_json(words), &error);
+    }
     error_free(&error);
     arena_free(&arena);
     return status;

@@ -1,8 +1,6 @@
 // assay fuzz
 #include <ctype.h>
-#include <sys/random.h>
 
-#include "base/thread.h"
 #include "cli/subject_flags.h"
 #include "search/components.h"
 
@@ -29,16 +27,11 @@ static bool flag_enable(void *field, const char *value, Error *error) {
 
 static const Flag FLAGS[] = {
     SUBJECT_FLAGS,
-    {"time", "SECONDS", "fuzzing time, compiling excluded; default: the suite's own limit, else 60", flag_seconds,
-     FIELD(seconds)},
-    {"calls", "N", "stop after N calls", flag_count, FIELD(calls)},
-    {"seed", "N", "with --jobs 1, --calls and a fresh --out, the same seed gives the same run", flag_number,
-     FIELD(seed)},
-    {"jobs", "N", "worker threads; default: all cores", flag_jobs, FIELD(jobs)},
-    {"out", "DIR", "reports, findings and corpus; a later run resumes from it; default: .assay", flag_text, FIELD(out)},
+    VERDICT_FLAGS,
+    SEARCH_FLAGS("the suite's own limit, else 60"),
+    {"stop-on-finding", NULL, "end at the first finding that fails the run", flag_switch, FIELD(stops_on_finding)},
     {"cluster", "URL", "share the work with all runs that name this redis://[USER:PASSWORD@]HOST[:PORT]/NAME",
      flag_text, FIELD(cluster.url)},
-    {"depth", "N", "calls in one sequence; default: the suite's own, else 128", flag_count, FIELD(request.depth)},
     {"import", "PATH", "start from Echidna's or Medusa's corpus, or Foundry's saved failures", flag_text,
      FIELD(import)},
     {"disable", "PARTS", "turn components of the search off, as A,B, for ablations", flag_disable, FIELD(disabled)},
@@ -77,17 +70,12 @@ static bool check_model(CampaignOptions *options, char *key, Error *error) {
 }
 
 static ExitStatus run(const Invocation *invocation, Error *error) {
-    uint32_t seed = 0;
-    if (getrandom(&seed, sizeof seed, 0) < 0) seed = 1;
-    CampaignOptions options = {.out = ".assay", .seed = seed, .jobs = thread_core_count(), .disabled = OFF_BY_DEFAULT};
+    CampaignOptions options = subject_flags_defaults();
     options.model = (ModelOptions){.request_limit = 300, .rounds = 10, .seconds = 300};
-    if (!subject_flags_parse(&fuzz_command, &options, invocation, error) ||
+    if (!subject_flags_parse(&fuzz_command, &options, invocation, NULL, error) ||
         !check_model(&options, invocation->key, error))
         return EXIT_ERROR;
-
-    if (options.request.depth > SEQUENCE_LIMIT) error_format(error, "--depth: at most %d", SEQUENCE_LIMIT);
-    if (!error->text.length) return campaign_run(&options);
-    return EXIT_ERROR;
+    return campaign_run(&options);
 }
 
 const CliCommand fuzz_command = {
@@ -97,7 +85,7 @@ const CliCommand fuzz_command = {
     .details =
         "TARGET is a .sol or .vy file, a project folder, an artifact .json, or creation code (.bin).\n"
         "With --fork it may be the addresses of deployed contracts, and beside them, where their artifacts are.\n"
-        "Exit status: 0 nothing fails the run, 1 a finding does (see --fail-on), 2 the job could not be done.",
+        "Exit status: 0 nothing fails the run, 1 a finding does (see --fail-on), 2 the job could not be done in full.",
     .flags = {FLAGS, COUNT_OF(FLAGS)},
     .run = run,
 };

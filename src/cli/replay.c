@@ -10,6 +10,7 @@ static const Flag FLAGS[] = {
     {"block", "N", "run it at this block of that node, as after an upgrade", flag_count,
      offsetof(ReplayOptions, chain.block)},
     GRANT_FLAGS(offsetof(ReplayOptions, grants)),
+    REPORT_FORMAT_FLAG(offsetof(ReplayOptions, format)),
 };
 
 static ExitStatus run(const Invocation *invocation, Error *error) {

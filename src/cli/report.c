@@ -7,11 +7,12 @@ static const Flag FLAGS[] = {
     {"cluster", "URL", "the one that its members were given", flag_text, FIELD(cluster.url)},
     {"out", "DIR", "the merged reports, findings and corpus; default: .assay/merged", flag_text, FIELD(out)},
     SUBJECT_FLAGS,
+    VERDICT_FLAGS,
 };
 
 static ExitStatus run(const Invocation *invocation, Error *error) {
     CampaignOptions options = {.out = ".assay/merged", .only_merges = true};
-    if (!subject_flags_parse(&report_command, &options, invocation, error)) return EXIT_ERROR;
+    if (!subject_flags_parse(&report_command, &options, invocation, NULL, error)) return EXIT_ERROR;
     if (options.cluster.url) return campaign_run(&options);
     error_format(error, "report needs --cluster URL");
     return EXIT_ERROR;

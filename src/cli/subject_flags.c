@@ -1,8 +1,13 @@
 #include "cli/subject_flags.h"
 
+#include <sys/random.h>
+
 #include "abi/print.h"
 #include "base/file.h"
 #include "base/process.h"
+#include "base/thread.h"
+#include "search/components.h"
+#include "subject/call.h"
 
 static const char *kind_at(unsigned index) {
     return kind_name(index);
@@ -23,6 +28,29 @@ bool flag_trust(void *field, const char *value, Error *error) {
     for (Trust *trust = field, one = 0; one < COUNT_OF(names); one++)
         if (string_equal(value, names[ *trust = one])) return true;
     return FAIL(error, "\"%s\" is not none, hardhat or all", value);
+}
+
+bool flag_report_format(void *field, const char *value, Error *error) {
+    static const char *const names[] = {[FORMAT_TEXT] = "text", [FORMAT_JSON] = "json", [FORMAT_MARKDOWN] = "markdown"};
+    for (Format *format = field, one = 0; one < COUNT_OF(names); one++)
+        if (string_equal(value, names[ *format = one])) return true;
+    return FAIL(error, "\"%s\" is not text, json or markdown", value);
+}
+
+bool flag_format(void *field, const char *value, Error *error) {
+    return (flag_report_format(field, value, error) && *(Format *)field != FORMAT_MARKDOWN) ||
+           FAIL(error, "\"%s\" is not text or json", value);
+}
+
+bool flag_depth(void *field, const char *value, Error *error) {
+    return flag_count(field, value, error) &&
+           (*(uint64_t *)field <= SEQUENCE_LIMIT || FAIL(error, "at most %d", SEQUENCE_LIMIT));
+}
+
+CampaignOptions subject_flags_defaults(void) {
+    uint32_t seed = 0;
+    if (getrandom(&seed, sizeof seed, 0) < 0) seed = 1;
+    return (CampaignOptions){.out = ".assay", .seed = seed, .jobs = thread_core_count(), .disabled = OFF_BY_DEFAULT};
 }
 
 static bool read_cluster(ClusterAddress *cluster, Arena *arena, Error *error) {
@@ -87,12 +115,14 @@ static bool check_set_up(const CampaignOptions *options, Error *error) {
 }
 
 bool subject_flags_parse(const CliCommand *command, CampaignOptions *options, const Invocation *invocation,
-                         Error *error) {
+                         const char **last, Error *error) {
     options->fail_on = SEVERITY_LOW;
     Arena *arena = invocation->arena;
     Strings operands;
     if (!flags_parse(command->flags, options, invocation->words, arena, &operands, error)) return false;
     if (!check_set_up(options, error)) return false;
+    if (last && operands.count < 2) return FAIL(error, "%s needs both %s", command->name, command->operands);
+    if (last) *last = operands.items[--operands.count];
     options->request.contract = options->contract ?: options_name_subject(options) ? options->set_up : NULL;
     return read_operands(command, &options->request, operands, arena, error) && check_fork(options, arena, error) &&
            read_cluster(&options->cluster, arena, error);

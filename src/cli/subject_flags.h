@@ -1,4 +1,4 @@
-// What `fuzz` and `report` have in common: the words that choose the code, what is tested in it, and what fails a run.
+// What the commands have in common: the words that choose the code, what is tested in it, and what fails a run.
 #pragma once
 
 #include "cli/command.h"
@@ -6,7 +6,17 @@
 
 bool flag_kinds(void *field, const char *value, Error *error);
 bool flag_fail_on(void *field, const char *value, Error *error);
+bool flag_depth(void *field, const char *value, Error *error);
 bool flag_trust(void *field, const char *value, Error *error);
+
+// For a Format: the first takes Markdown too.
+bool flag_report_format(void *field, const char *value, Error *error);
+bool flag_format(void *field, const char *value, Error *error);
+
+#define FORMAT_FLAG(offset) \
+    { "format", "STYLE", "of standard output: text or json; default: text", flag_format, offset }
+#define REPORT_FORMAT_FLAG(offset) \
+    { "format", "STYLE", "of standard output: text, json or markdown; default: text", flag_report_format, offset }
 
 // The row of every command that may build a project.
 #define TRUST_FLAG(offset)                                                                                     \
@@ -50,12 +60,34 @@ bool flag_trust(void *field, const char *value, Error *error);
     {"exclude", "NAMES", "leave out these contracts, files or folders, as A,B", flag_text, FIELD(excluded)}, \
     {"kinds", "KINDS", "look only for these kinds of bug, as A,B or `all`; for a suite, default: assertion,property", \
      flag_kinds, FIELD(kinds)}, \
-    {"skip-kinds", "KINDS", "do not look for these", flag_kinds, FIELD(skipped)}, \
+    {"skip-kinds", "KINDS", "do not look for these", flag_kinds, FIELD(skipped)}
+
+#define VERDICT_FLAGS \
+    REPORT_FORMAT_FLAG(FIELD(format)), \
+    {"require-success", NULL, "exit 2 if a handler, or any other function that is called, never succeeded", flag_switch, \
+     FIELD(requires_success)}, \
     {"fail-on", "SEVERITY", "the least that gives exit status 1: info, low, medium, high or never; default: low", \
      flag_fail_on, FIELD(fail_on)}, \
     {"baseline", "FILE", "findings that do not fail the run, as `assay accept` lists them", flag_text, FIELD(baseline)}
+
+#define SEARCH_FLAGS(default_time) \
+    {"time", "SECONDS", "fuzzing time, compiling excluded; default: " default_time, flag_seconds, FIELD(seconds)}, \
+    {"calls", "N", "stop after N calls", flag_count, FIELD(calls)}, \
+    {"seed", "N", "with --jobs 1, --calls and a fresh --out, the same seed gives the same run", flag_number, \
+     FIELD(seed)}, \
+    {"jobs", "N", "worker threads; default: all cores", flag_jobs, FIELD(jobs)}, \
+    {"out", "DIR", "reports, findings and corpus; a later run resumes from it; default: .assay", flag_text, \
+     FIELD(out)}, \
+    DEPTH_FLAG
+
+#define DEPTH_FLAG \
+    {"depth", "N", "calls in one sequence; default: the suite's own, else 128", flag_depth, FIELD(request.depth)}
 // clang-format on
 
-// Parses all the words of such a command, over the defaults that the options hold.
+// Those of a search, with a random seed.
+CampaignOptions subject_flags_defaults(void);
+
+// Parses all the words of such a command, over the defaults that the options hold. They may be the first member of a
+// struct with more. If `last` is not null, it gets the last operand, which is no target.
 MUST_USE bool subject_flags_parse(const CliCommand *command, CampaignOptions *options, const Invocation *invocation,
-                                  Error *error);
+                                  const char **last, Error *error);

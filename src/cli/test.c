@@ -81,8 +81,8 @@ static ExitStatus run(const Invocation *invocation, Error *error) {
         error_format(error, "test takes one TARGET, but got both %s and %s", operands.items[0], operands.items[1]);
         return EXIT_ERROR;
     }
-    if (flags.options.only_lists && flags.options.format != TESTS_AS_TEXT) {
-        error_format(error, "--list prints only text, so it cannot go with --format %s", flags.format);
+    if (flags.options.only_lists && flags.options.format == TESTS_AS_JUNIT) {
+        error_format(error, "--list runs no test, so it cannot go with --format %s", flags.format);
         return EXIT_ERROR;
     }
     flags.request.target = operands.count ? operands.items[0] : ".";

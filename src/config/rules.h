@@ -54,7 +54,7 @@ typedef enum Pacing {
 } Pacing;
 
 // Where a revert's text must say "assertion failed" to be taken for one.
-typedef enum Phrase { PHRASE_NEVER, PHRASE_FIRST, PHRASE_ANYWHERE } Phrase;
+typedef enum PhrasePlace { PHRASE_NEVER, PHRASE_FIRST, PHRASE_ANYWHERE } PhrasePlace;
 
 // What a failed vm.assert does.
 typedef enum AssertEffect {
@@ -160,7 +160,7 @@ struct Rules {
     uint64_t failing_panics;    // by PANIC_BIT(); with that of an assertion, its other signs too
     bool judges_inner_calls;    // a failed assertion counts even if it is caught
     bool judges_all_contracts;  // and not only the calls to a harness
-    Phrase assertion_phrase;
+    PhrasePlace assertion_phrase;
     bool heeds_assertion_events;
     bool heeds_failure_flag;   // of ds-test and forge-std
     bool asks_if_failed;       // the harness's failed() says so too

@@ -133,6 +133,7 @@ static void keep_code(State *state, MapValue *place, Code *code) {
 }
 
 Code *state_intern_code(State *state, Bytes bytes) {
+    if (state->rewriter.rewrite) bytes = state->rewriter.rewrite(state->rewriter.context, bytes);
     MapValue *place = code_place(state, bytes);
     if (place->pointer) return place->pointer;
     Arena arena = {0};

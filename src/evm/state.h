@@ -61,6 +61,12 @@ typedef struct StateSource {
     void *context;
 } StateSource;
 
+// Gives the code that is to stand for other code, wherever that is put. It need last only until the next call.
+typedef struct CodeRewriter {
+    Bytes (*rewrite)(void *context, Bytes code);
+    void *context;
+} CodeRewriter;
+
 // Open addressing over pointers, at most half full.
 typedef struct StateTable {
     void **entries;
@@ -74,11 +80,12 @@ typedef struct State {
     Code *no_code;
     VECTOR(Code *) codes;
     Map codes_by_hash;
-    size_t code_size;     // bytes in `codes`
-    size_t kept_size;     // what the last collection left
-    uint64_t collections; // changes whenever pointers into the state become invalid
-    StateSource source;   // optional
-    bool is_lacking;      // every call fails until the state's user clears this
+    size_t code_size;      // bytes in `codes`
+    size_t kept_size;      // what the last collection left
+    uint64_t collections;  // changes whenever pointers into the state become invalid
+    StateSource source;    // optional
+    CodeRewriter rewriter; // likewise
+    bool is_lacking;       // every call fails until the state's user clears this
     Arena arena;
 } State;
 

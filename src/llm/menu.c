@@ -115,7 +115,7 @@ static bool find_address(const void *context, const char *name, Address *address
 }
 
 AbiDirectory menu_directory(const Menu *menu) {
-    return (AbiDirectory){find_address, menu, names_of(menu->sandbox)};
+    return (AbiDirectory){.find = find_address, .context = menu, .names = names_of(menu->sandbox)};
 }
 
 Strings choices_names(Arena *arena, Choices choices) {

@@ -1,5 +1,6 @@
 #include "oracle/oracle.h"
 
+#include "sandbox/print/amounts.h"
 #include "sandbox/print/names.h"
 #include "sandbox/setup/genesis.h"
 
@@ -67,9 +68,7 @@ const char *trial_ether(const Trial *trial, Word wei) {
 }
 
 const char *trial_amount(const Trial *trial, Asset asset, Word amount) {
-    if (asset.standard == STANDARD_ETHER) return trial_ether(trial, amount);
     Text text = {0};
-    abi_print_number(&text, amount);
-    text_printf(&text, " unit%s of %s", word_clamp(amount) == 1 ? "" : "s", trial_name(trial, asset.token));
+    amounts_print(&text, trial->sandbox, asset, amount);
     return text_finish(&text, trial->arena);
 }

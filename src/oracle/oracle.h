@@ -239,5 +239,5 @@ static inline const Call *trial_call_of(const Trial *trial, const Expr *expr) {
 // An address or an amount of ether, as text for a message.
 const char *trial_name(const Trial *trial, Address address);
 const char *trial_ether(const Trial *trial, Word wei);
-// "5e18 units of Token", or an amount of ether.
+// As amounts_print() gives it.
 const char *trial_amount(const Trial *trial, Asset asset, Word amount);

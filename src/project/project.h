@@ -3,6 +3,7 @@
 
 #include "base/vector.h"
 #include "chain/chains.h"
+#include "project/codegen.h"
 #include "project/compiler_options.h"
 #include "project/contract.h"
 #include "project/memo.h"
@@ -36,6 +37,7 @@ typedef struct ProjectRequest {
     const char *mode;    // Echidna's test mode, over the configuration's; may be null
     const char *profile; // Foundry's, or that of Hardhat's tests; null for the environment's
     Trust trust;
+    Codegen codegen;
     CompilerOptions options; // needed only while it is loaded
 
     // Given either, a Foundry project may be built only in part: those contracts, and all that they can need.

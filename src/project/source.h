@@ -5,7 +5,8 @@
 
 typedef struct Source {
     const char *name; // the compiler's name for it
-    const char *path; // as shown to the user: relative to the project's root, or for a single file, as it was given
+    const char
+        *path; // as shown to the user: relative to the project's root, or for a single file, to the working folder
     const char *absolute_path;
     Bytes text;         // exactly what the compiler's offsets count, followed by a NUL
     LazyJson *ast;      // null for a dependency, where the build gave none, and in much of a large project

@@ -3,15 +3,6 @@
 #include "abi/print.h"
 #include "sandbox/cheats/cheats.h"
 
-static Bodies bodies_of(CallStackObserver *watcher, const Source *source) {
-    MapValue *known = map_at(&watcher->bodies, (uintptr_t)source);
-    if (!known->pointer) {
-        Bodies bodies = bodies_read(watcher->arena, source);
-        known->pointer = arena_copy(watcher->arena, &bodies, sizeof bodies);
-    }
-    return *(const Bodies *)known->pointer;
-}
-
 // What a function has read, its caller has read too.
 static void pop_to(CallStack *stack, size_t count) {
     for (; stack->count > count; stack->count--)
@@ -29,16 +20,12 @@ static size_t bottom_of_frame(const CallStack *stack) {
     return find_activation(stack, NULL);
 }
 
-static bool is_whole(const Body *body, Span span) {
-    return span_text(span).data == (const uint8_t *)body->tokens->start;
-}
-
 // Via IR, what only arranges the stack may run long before its line, and a number of the compiler's own may be mapped
 // to any literal of that value. Yet an argument may be all that is left of an inlined call. So it counts if it lies
 // ahead, and nothing surer has come by the next branch.
 static void note_argument(CallStackObserver *watcher, const Body *body, Span span) {
     const Activation *owner = &watcher->stack.items[find_activation(&watcher->stack, body)];
-    if (!owner->body || is_whole(body, span) || span.offset < owner->span.offset + owner->span.length) return;
+    if (!owner->body || body_is(body, span) || span.offset < owner->span.offset + owner->span.length) return;
     watcher->argument = span;
     watcher->arguments_body = body;
 }
@@ -54,7 +41,7 @@ static void heed_argument(CallStackObserver *watcher) {
 }
 
 static const Body *body_at(CallStackObserver *watcher, Span span) {
-    return span.source ? bodies_around(bodies_of(watcher, span.source), span) : NULL;
+    return bodies_find(watcher->arena, &watcher->bodies, span);
 }
 
 // A function all of whose code is shared has no instruction, but is then in a file that has.
@@ -66,7 +53,7 @@ static const Body *search_map(CallStackObserver *watcher, SourceMap map, Token n
         const Body *body = body_at(watcher, *span);
         if (body && token_equal(body->name, name)) return body;
         if (unmapped || !span->source || span->source == searched) continue;
-        Bodies bodies = bodies_of(watcher, searched = span->source);
+        Bodies bodies = bodies_of(watcher->arena, &watcher->bodies, searched = span->source);
         FOR_EACH (other, &bodies)
             if (token_equal(other->name, name)) unmapped = other;
     }
@@ -157,12 +144,12 @@ static bool is_stale(const CallStack *stack, size_t index) {
 
 static void move_to(CallStackObserver *watcher, const Body *body, Span span, const Step *done) {
     CallStack *stack = &watcher->stack;
-    bool is_start = is_whole(body, span) && watcher->has_jumped_in && done->opcode == OP_JUMPDEST;
+    bool is_start = body_is(body, span) && watcher->has_jumped_in && done->opcode == OP_JUMPDEST;
     size_t known = find_activation(stack, body);
     if (stack->items[known].body && !is_stale(stack, known)) {
         pop_to(stack, known + 1);
         const Activation *lender = vector_last(stack);
-        if (lender->lent_until && !is_whole(body, span) &&
+        if (lender->lent_until && !body_is(body, span) &&
             (span.offset >= lender->lent_until || span.offset < lender->lent_from))
             pop_to(stack, known);
         uint32_t end = done->opcode == OP_JUMPDEST ? end_of_loan(vector_last(stack), span) : 0;
@@ -177,7 +164,7 @@ static void move_to(CallStackObserver *watcher, const Body *body, Span span, con
     top->site.pc = done->pc;
     top->returned = token_of("");
     top->has_jumped = done->opcode == OP_JUMP || done->opcode == OP_JUMPI;
-    if (is_whole(body, span)) return;
+    if (body_is(body, span)) return;
     if (body == watcher->arguments_body || !is_one_token(watcher->argument)) watcher->arguments_body = NULL;
     top->span = span;
     // Shared code starts at the place that some call returns to.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "oracle/oracle.h"
+#include "proof/balances.h"
 #include "proof/lead.h"
 #include "sandbox/relocate.h"
 
@@ -22,6 +23,8 @@ typedef struct Finding {
     Strings steps;   // both as a person reads them; a step may have several lines
     Trail trail;
     Changes changes;
+    BalanceChanges balances;
+    TrailStep cause; // the likely one, of a theft; its text is null for none
     Symptom symptom;
     Creations set_up, creations;
     double seconds; // of fuzzing, when it was found

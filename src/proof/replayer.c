@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "oracle/trading.h"
 #include "oracle/trust.h"
+#include "proof/blame.h"
 #include "proof/changes.h"
 #include "proof/placement.h"
 #include "sandbox/attacker/loan.h"
@@ -221,6 +222,18 @@ bool replayer_try(Replayer *replayer, Case *best, Sequence variant, uint32_t lea
     return true;
 }
 
+// What a report says besides. It is not worth running a long sequence again.
+static void explain(Replayer *replayer, Finding *finding) {
+    if (finding->is_long || finding->severity == SEVERITY_INFO) return;
+    Sequence whole = sequence_join(&replayer->arena, finding->sequence, finding->sequel);
+    finding->balances = balances_of(&finding->arena, &replayer->runner, whole);
+    if (oracle_of(finding->kind)->is_gain)
+        finding->cause =
+            blame_find(&replayer->arena, &replayer->runner, (Sequence){whole.items, finding->sequence.count});
+    if (finding->cause.text)
+        finding->cause.text = secrets_masked(&finding->arena, finding->subject->project->secrets, finding->cause.text);
+}
+
 static Finding *conclude(Replayer *replayer, const Case *best) {
     Verdict verdict = best->verdict;
     const Governor *governor = &replayer->sandbox->vm->governor;
@@ -240,6 +253,7 @@ static Finding *conclude(Replayer *replayer, const Case *best) {
     finding->creations = (Creations){ARENA_COPY_ITEMS(&finding->arena, creations), creations.count};
     finding->set_up = relocate_list_set_up(&finding->arena, replayer->sandbox);
     finding->is_long = is_long;
+    explain(replayer, finding);
     return finding;
 }
 

@@ -22,8 +22,9 @@ const char *checklist_name_of(Arena *arena, const Function *function) {
 }
 
 Strings checklist_errors(const Checklist *checklist, Arena *arena) {
-    const char **errors = ARENA_ARRAY(arena, const char *, checklist->attempts.count + checklist->omissions.count);
+    const char **errors = ARENA_ARRAY(arena, const char *, checklist_count_errors(checklist));
     size_t count = 0;
+    if (checklist_is_cut_short(checklist)) errors[count++] = CUT_SHORT;
     FOR_EACH (attempt, &checklist->attempts)
         if (attempt->failure) errors[count++] = attempt->failure;
     FOR_EACH (omission, &checklist->omissions)
@@ -32,8 +33,14 @@ Strings checklist_errors(const Checklist *checklist, Arena *arena) {
     return (Strings){errors, count};
 }
 
+bool checklist_is_cut_short(const Checklist *checklist) {
+    FOR_EACH (attempt, &checklist->attempts)
+        if (attempt->is_cut_short) return true;
+    return false;
+}
+
 size_t checklist_count_errors(const Checklist *checklist) {
-    size_t count = 0;
+    size_t count = checklist_is_cut_short(checklist);
     FOR_EACH (attempt, &checklist->attempts) count += attempt->failure != NULL;
     FOR_EACH (omission, &checklist->omissions) count += !omission->is_chosen;
     return count;

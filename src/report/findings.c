@@ -79,11 +79,10 @@ size_t findings_count_led_by(const Findings *findings, Method method) {
 }
 
 bool findings_share_site(const Finding *a, const Finding *b) {
-    return a->kind == b->kind && a->kind != BUG_PROPERTY && a->severity == b->severity &&
-           site_key(a->site) == site_key(b->site);
+    return a->kind == b->kind && a->kind != BUG_PROPERTY && a->subject->rules.has_attacker &&
+           a->severity == b->severity && site_key(a->site) == site_key(b->site);
 }
 
-Location site_location(Site site) {
-    Span span = site_span(site);
+Location span_location(Span span) {
     return (Location){span.source, span.source ? source_line_at(span.source, span.offset) : 0};
 }

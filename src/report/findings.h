@@ -7,6 +7,7 @@ typedef struct ReportedFinding {
     Finding *finding;
     const char *replay; // its file, relative to the output folder
     const char *test;   // likewise its Foundry test; null until that is written, and for `info`
+    Strings traces;     // of its steps, and then of its property; none until the reports are written
     WordText fingerprint;
     bool is_accepted; // by the baseline
     bool is_shown;    // on the terminal
@@ -61,6 +62,7 @@ size_t findings_count_at_least(const Findings *findings, Severity severity);
 // The findings above `info` that one of the model's methods led to.
 size_t findings_count_led_by(const Findings *findings, Method method);
 
+// True for one fault that an audit reaches through two functions. A suite's failures each have a name of their own.
 bool findings_share_site(const Finding *a, const Finding *b);
 
 // Where a finding is in the user's source. The file is null if that is not known.
@@ -69,4 +71,8 @@ typedef struct Location {
     unsigned line;
 } Location;
 
-Location site_location(Site site);
+Location span_location(Span span);
+
+static inline Location site_location(Site site) {
+    return span_location(site_span(site));
+}

@@ -1,27 +1,33 @@
 #include "report/json_report.h"
 
+#include "report/json_blocked.h"
+#include "report/properties.h"
+
 enum { REPORT_FORMAT = 1 };
 
-json_t *strings_to_json(Strings strings) {
-    json_t *list = json_array();
-    FOR_EACH (string, &strings) json_array_append_new(list, json_string(*string));
-    return list;
+static json_t *site_to_json(Site site) {
+    json_t *object = json_pack("{sI}", "pc", (json_int_t)site.pc);
+    json_object_update_new(object, location_to_json(site_location(site)));
+    return object;
 }
 
-static json_t *site_to_json(Site site) {
-    Location location = site_location(site);
-    return json_pack("{sI ss? so}", "pc", (json_int_t)site.pc, "file", location.file ? location.file->path : NULL,
-                     "line", location.file ? json_integer(location.line) : json_null());
+static json_t *step_to_json(TrailStep step) {
+    json_t *object =
+        json_pack("{ss ss?}", "step", step.text, "contract", step.site.contract ? step.site.contract->name : NULL);
+    json_object_update_new(object, site_to_json(step.site));
+    return object;
 }
 
 static json_t *trail_to_json(Trail trail) {
     json_t *list = json_array();
-    FOR_EACH (step, &trail) {
-        json_t *object = json_pack("{ss ss?}", "step", step->text, "contract",
-                                   step->site.contract ? step->site.contract->name : NULL);
-        json_object_update_new(object, site_to_json(step->site));
-        json_array_append_new(list, object);
-    }
+    FOR_EACH (step, &trail) json_array_append_new(list, step_to_json(*step));
+    return list;
+}
+
+static json_t *balances_to_json(BalanceChanges balances) {
+    json_t *list = json_array();
+    FOR_EACH (row, &balances)
+        json_array_append_new(list, json_pack("{ss ss}", "account", row->account, "change", row->change));
     return list;
 }
 
@@ -48,6 +54,8 @@ json_t *finding_to_json(const ReportedFinding *reported) {
     json_object_set_new(object, "steps", strings_to_json(finding->steps));
     json_object_set_new(object, "path", trail_to_json(finding->trail));
     json_object_set_new(object, "changes", changes_to_json(finding->changes));
+    json_object_set_new(object, "balances", balances_to_json(finding->balances));
+    json_object_set_new(object, "cause", finding->cause.text ? step_to_json(finding->cause) : json_null());
     json_object_set_new(object, "seconds", json_real(finding->seconds));
     Lead lead = finding->lead;
     json_object_set_new(object, "model",
@@ -56,16 +64,6 @@ json_t *finding_to_json(const ReportedFinding *reported) {
                             : json_null());
     arena_free(&arena);
     return object;
-}
-
-static json_t *reasons_to_json(const Tally *tally) {
-    uint64_t sampled = 0;
-    FOR_EACH (reason, &tally->reasons) sampled += reason->count;
-    json_t *list = json_array();
-    FOR_EACH (reason, &tally->reasons)
-        json_array_append_new(list, json_pack("{ss sf}", "reason", reason->text, "share",
-                                              (double)reason->count / (double)MAX(sampled, tally->reverts)));
-    return list;
 }
 
 static json_t *errors_to_json(const Checklist *checklist) {
@@ -93,15 +91,31 @@ static json_t *left_out_to_json(const Checklist *checklist) {
     return list;
 }
 
-static json_t *functions_to_json(const Statistics *statistics) {
+static json_t *properties_to_json(const Report *report) {
+    Arena arena = {0};
     json_t *list = json_array();
-    FOR_EACH (row, &statistics->functions) {
-        const Function *function = row->function;
-        json_array_append_new(list,
-                              json_pack("{ss ss ss sI sI so sb}", "contract", function->contract->name, "function",
-                                        function->abi->name, "signature", function->abi->signature, "calls",
-                                        (json_int_t)row->tally.calls, "reverts", (json_int_t)row->tally.reverts,
-                                        "reasons", reasons_to_json(&row->tally), "declared", function->is_declared));
+    FOR_EACH (attempt, &report->checklist.attempts) {
+        PropertyRows rows = properties_of(&arena, report, attempt);
+        FOR_EACH (row, &rows) {
+            const Function *function = row->function;
+            json_array_append_new(list, json_pack("{ss ss ss ss ss ss? ss?}", "subject", attempt->subject->name,
+                                                  "contract", function->contract->name, "function", function->abi->name,
+                                                  "signature", function->abi->signature, "state",
+                                                  property_state_name(row->state), "why", row->why, "fingerprint",
+                                                  row->finding ? row->finding->fingerprint.text : NULL));
+        }
+    }
+    arena_free(&arena);
+    return list;
+}
+
+static json_t *files_to_json(const LineCoverage *coverage) {
+    json_t *list = json_array();
+    FOR_EACH (file, &coverage->files) {
+        SourceCounts counts = file->counts;
+        json_array_append_new(list, json_pack("{ss s[II] s[II]}", "file", file->source->path, "lines",
+                                              (json_int_t)counts.lines_covered, (json_int_t)counts.lines, "branches",
+                                              (json_int_t)counts.branches_covered, (json_int_t)counts.branches));
     }
     return list;
 }
@@ -193,15 +207,20 @@ json_t *report_to_json(const Report *report) {
         json_object_set_new(object, "test", reported->test ? json_string(reported->test) : json_null());
         json_array_append_new(findings, object);
     }
-    return json_pack("{si sI sf sI sI so so so so so so so so so so s{sI sI}}", "format", REPORT_FORMAT, "seed",
-                     (json_int_t)statistics->seed, "seconds", statistics->seconds, "calls",
-                     (json_int_t)statistics->calls, "reverts", (json_int_t)statistics->reverts, "functions",
-                     functions_to_json(statistics), "coverage", coverage_to_json(report), "findings", findings,
-                     "optima", optima_to_json(statistics), "search", effort_to_json(&statistics->effort), "model",
-                     model_to_json(statistics->model, &report->findings), "fork", fork_to_json(report), "subjects",
-                     subjects_to_json(checklist), "left_out", left_out_to_json(checklist), "errors",
-                     errors_to_json(checklist), "saved", "showing", (json_int_t)report->findings.saved.showing, "gone",
-                     (json_int_t)report->findings.saved.gone);
+    json_t *document =
+        json_pack("{si sI sf sI sI so so so so so so so so so so s{sI sI}}", "format", REPORT_FORMAT, "seed",
+                  (json_int_t)statistics->seed, "seconds", statistics->seconds, "calls", (json_int_t)statistics->calls,
+                  "reverts", (json_int_t)statistics->reverts, "functions", functions_to_json(statistics), "coverage",
+                  coverage_to_json(report), "findings", findings, "optima", optima_to_json(statistics), "search",
+                  effort_to_json(&statistics->effort), "model", model_to_json(statistics->model, &report->findings),
+                  "fork", fork_to_json(report), "subjects", subjects_to_json(checklist), "left_out",
+                  left_out_to_json(checklist), "errors", errors_to_json(checklist), "saved", "showing",
+                  (json_int_t)report->findings.saved.showing, "gone", (json_int_t)report->findings.saved.gone);
+    json_object_update_new(document,
+                           json_pack("{sb so so so}", "cut_short", checklist_is_cut_short(checklist), "properties",
+                                     properties_to_json(report), "files", files_to_json(&statistics->lines), "blocked",
+                                     blocked_to_json(&statistics->blocked)));
+    return document;
 }
 
 void json_report_print(Text *text, const Report *report) {

@@ -1,6 +1,7 @@
 // report.json, which programs read. docs/formats.md describes it; fields are only ever added.
 #pragma once
 
+#include "report/json_parts.h"
 #include "report/report.h"
 
 json_t *report_to_json(const Report *report);
@@ -8,8 +9,6 @@ void json_report_print(Text *text, const Report *report);
 
 // A finding's own fields, as the report and its saved file both have them.
 json_t *finding_to_json(const ReportedFinding *reported);
-
-json_t *strings_to_json(Strings strings);
 
 // Which block of which chain it is.
 json_t *chain_to_json(const Chain *chain);

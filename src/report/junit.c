@@ -1,6 +1,7 @@
 #include "report/junit.h"
 
 #include "base/file.h"
+#include "report/properties.h"
 #include "report/xml.h"
 
 typedef struct JunitSuite {
@@ -27,13 +28,15 @@ static void add_problem(JunitSuite *suite, const char *element, const char *mess
     text_printf(&suite->cases, "</%s>\n    </testcase>\n", element);
 }
 
-static void add_finding(JunitSuite *suite, const ReportedFinding *reported, Arena *arena) {
+// A property's case has one name, whether it passes or fails.
+static void add_finding(JunitSuite *suite, const ReportedFinding *reported, PropertyRows rows, Arena *arena) {
     const Finding *finding = reported->finding;
     const char *signature = finding->function->abi->signature;
-    begin_case(suite, finding->kind == BUG_PROPERTY
-                          ? signature
-                          : arena_printf(arena, "%s in %s.%s [%s]", kind_name(finding->kind),
-                                         finding->function->contract->name, signature, reported->fingerprint.text));
+    bool is_row = finding->kind == BUG_PROPERTY;
+    FOR_EACH (row, &rows) is_row |= row->finding == reported;
+    begin_case(suite, is_row ? signature
+                             : arena_printf(arena, "%s in %s.%s [%s]", kind_name(finding->kind),
+                                            finding->function->contract->name, signature, reported->fingerprint.text));
     Location location = site_location(finding->site);
     Text details = {0};
     if (location.file) {
@@ -74,27 +77,29 @@ static bool is_listed_under(const Checklist *checklist, const Finding *finding, 
     return finding->subject == attempt->subject;
 }
 
-// With a null function, through any.
-static void add_pass_unless_found(JunitSuite *suite, const char *name, Kind kind, const Function *function) {
-    FOR_EACH (reported, &suite->findings->list) {
-        const Finding *finding = reported->finding;
-        if (is_listed_under(suite->checklist, finding, suite->attempt) && finding->kind == kind &&
-            findings_is_listed(suite->findings, reported) && (!function || finding->function == function))
-            return;
-    }
-    if (function && is_omitted(suite->checklist, function)) return;
+static void add_pass(JunitSuite *suite, const char *name) {
     begin_case(suite, name);
     text_add(&suite->cases, "/>\n");
 }
 
-static void add_passes(JunitSuite *suite) {
-    const Subject *subject = suite->attempt->subject;
-    FOR_EACH (function, &subject->functions)
-        if (suite->attempt->kinds.has[BUG_PROPERTY] && subject_checks(subject, function))
-            add_pass_unless_found(suite, function->abi->signature, BUG_PROPERTY, function);
-    for (Kind kind = 0; kind < BUG_KIND_COUNT; kind++)
-        if (kind != BUG_PROPERTY && suite->attempt->kinds.has[kind])
-            add_pass_unless_found(suite, kind_name(kind), kind, NULL);
+static bool has_finding(const JunitSuite *suite, Kind kind) {
+    FOR_EACH (reported, &suite->findings->list)
+        if (is_listed_under(suite->checklist, reported->finding, suite->attempt) && reported->finding->kind == kind &&
+            findings_is_listed(suite->findings, reported))
+            return true;
+    return false;
+}
+
+// What was left out has a case already.
+static void add_passes(JunitSuite *suite, PropertyRows rows) {
+    FOR_EACH (row, &rows) {
+        if (row->state == PROPERTY_PASSED) add_pass(suite, row->function->abi->signature);
+        if (row->state == PROPERTY_UNTESTED && !is_omitted(suite->checklist, row->function))
+            add_skipped(suite, row->function->abi->signature, row->why);
+    }
+    for (Kind kind = 0; kind < BUG_KIND_COUNT && !suite->attempt->is_stopped; kind++)
+        if (kind != BUG_PROPERTY && suite->attempt->kinds.has[kind] && !has_finding(suite, kind))
+            add_pass(suite, kind_name(kind));
 }
 
 static void finish_suite(Text *text, JunitSuite *suite, double seconds) {
@@ -112,17 +117,17 @@ static void print_suite(Text *text, const Report *report, const Attempt *attempt
                         .name = attempt->subject->name,
                         .attempt = attempt};
     Arena arena = {0};
+    PropertyRows rows = properties_of(&arena, report, attempt);
     FOR_EACH (reported, &report->findings.list)
         if (is_listed_under(&report->checklist, reported->finding, attempt) &&
             findings_is_listed(&report->findings, reported))
-            add_finding(&suite, reported, &arena);
-    if (attempt->failure) {
+            add_finding(&suite, reported, rows, &arena);
+    if (attempt->failure || attempt->is_cut_short) {
         suite.errors++;
         begin_case(&suite, "the run");
-        add_problem(&suite, "error", "it could not be tested in full", attempt->failure);
-    } else if (!attempt->is_skipped) {
-        add_passes(&suite);
+        add_problem(&suite, "error", "it could not be tested in full", attempt->failure ?: CUT_SHORT);
     }
+    if (!attempt->failure && !attempt->is_skipped) add_passes(&suite, rows);
     finish_suite(text, &suite, attempt->seconds);
     arena_free(&arena);
 }

@@ -31,14 +31,14 @@ static void print_lines(Text *text, const FileCoverage *file) {
 }
 
 void lcov_print(Text *text, const Report *report) {
-    LineCoverage coverage = line_coverage_new(report->checklist.project, &report->statistics.coverage);
-    FOR_EACH (file, &coverage.files) {
+    Arena arena = {0};
+    FOR_EACH (file, &report->statistics.lines.files) {
         text_add(text, "TN:\nSF:");
-        text_add_printable(text, path_from_here(&coverage.arena, file->source->absolute_path));
+        text_add_printable(text, path_from_here(&arena, file->source->absolute_path));
         text_add(text, "\n");
         print_branches(text, file);
         print_lines(text, file);
         text_add(text, "end_of_record\n");
     }
-    line_coverage_free(&coverage);
+    arena_free(&arena);
 }

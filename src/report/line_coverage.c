@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "analysis/source/bodies.h"
 #include "subject/wiring.h"
 #include "trace/site.h"
 
@@ -9,6 +10,7 @@ typedef struct Gatherer {
     LineCoverage *coverage;
     Map files;     // a source's place in the list, plus 1
     Map decisions; // likewise in its file's, by its span
+    Map bodies;    // by source
 } Gatherer;
 
 static FileCoverage *file_for(Gatherer *gatherer, const Source *source) {
@@ -53,11 +55,20 @@ static void add_decision(Gatherer *gatherer, FileCoverage *file, Span span, uint
     file->decisions.items[place->number - 1].marks |= marks & (COVERED_FELL | COVERED_JUMPED);
 }
 
+// A handler may share its contract with tests, which the search does not call.
+static bool is_in_test(Gatherer *gatherer, Span span) {
+    const Body *body = bodies_find(&gatherer->coverage->arena, &gatherer->bodies, span);
+    return body && string_starts_with(body->name.start, "test");
+}
+
 static void add_contract(Gatherer *gatherer, const ContractCoverage *covered) {
     const uint8_t *code = covered->code.bytes.data;
+    bool has_tests = contract_is_test(covered->contract);
     for (uint32_t pc = 0; pc < covered->extent; pc += opcode_size(code[pc])) {
         Span span = source_map_at(covered->contract->runtime_map, pc);
-        if (!span.source || span.source->is_dependency || span_is_contract(span)) continue;
+        if (!span.source || span.source->is_dependency || span_is_contract(span) ||
+            (has_tests && is_in_test(gatherer, span)))
+            continue;
         FileCoverage *file = file_for(gatherer, span.source);
         uint8_t *line = &file->lines[source_line_at(span.source, span.offset) - 1];
         *line = MAX(*line, covered->marks[pc] & COVERED_RAN ? LINE_RAN : LINE_MISSED);
@@ -83,6 +94,26 @@ static void settle(FileCoverage *file) {
         if (decision->marks) file->lines[decision->line - 1] = LINE_RAN;
 }
 
+static void count_file(SourceCounts *counts, const FileCoverage *file) {
+    for (size_t i = 0; i < file->source->line_starts.count; i++) {
+        counts->lines += file->lines[i] != LINE_EMPTY;
+        counts->lines_covered += file->lines[i] == LINE_RAN;
+    }
+    counts->branches += 2 * file->decisions.count;
+    FOR_EACH (decision, &file->decisions) counts->branches_covered += (size_t)__builtin_popcount(decision->marks);
+}
+
+bool coverage_is_relevant(const Coverage *coverage, const ContractCoverage *item) {
+    const Contract *contract = item->contract;
+    if (!contract || contract->kind != CONTRACT_LIBRARY)
+        return contract && (item->is_target || !contract_is_test(contract));
+    FOR_EACH (user, coverage)
+        for (size_t i = 0; user->contract && !contract_is_test(user->contract) && i < user->contract->libraries.count;
+             i++)
+            if (user->contract->libraries.items[i] == contract) return true;
+    return coverage_count(item).instructions_covered;
+}
+
 LineCoverage line_coverage_new(const Project *project, const Coverage *reached) {
     LineCoverage coverage = {0};
     Gatherer gatherer = {.coverage = &coverage};
@@ -92,12 +123,17 @@ LineCoverage line_coverage_new(const Project *project, const Coverage *reached) 
     FOR_EACH (contract, &standalone)
         if ((*contract)->runtime.size) coverage_of(&all, *contract, (*contract)->runtime);
     FOR_EACH (covered, &all)
-        if (covered->contract && !contract_is_test(covered->contract)) add_contract(&gatherer, covered);
-    FOR_EACH (file, &coverage.files) settle(file);
+        if (coverage_is_relevant(&all, covered)) add_contract(&gatherer, covered);
+    FOR_EACH (file, &coverage.files) {
+        settle(file);
+        count_file(&file->counts, file);
+        count_file(&coverage.counts, file);
+    }
     SORT(&coverage.files, by_path);
     coverage_free(&all);
     map_free(&gatherer.files);
     map_free(&gatherer.decisions);
+    map_free(&gatherer.bodies);
     return coverage;
 }
 

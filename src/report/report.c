@@ -16,7 +16,8 @@ Coverages report_coverages(const Report *report, Arena *arena) {
     Coverages list = {ARENA_ARRAY(arena, const ContractCoverage *, report->statistics.coverage.count), 0};
     for (int wants_subjects = 1; wants_subjects >= 0; wants_subjects--)
         FOR_EACH (item, &report->statistics.coverage)
-            if (item->contract && is_subject(&report->checklist, item->contract) == wants_subjects)
+            if (item->contract && is_subject(&report->checklist, item->contract) == wants_subjects &&
+                (item->contract->kind != CONTRACT_LIBRARY || coverage_is_relevant(&report->statistics.coverage, item)))
                 list.items[list.count++] = item;
     return list;
 }

@@ -5,14 +5,15 @@ void statistics_free(Statistics *statistics) {
     vector_free(&statistics->optima);
     vector_free(&statistics->timeline);
     coverage_free(&statistics->coverage);
+    line_coverage_free(&statistics->lines);
+    blocked_free(&statistics->blocked);
     arena_free(&statistics->arena);
 }
 
-static FunctionReport *row_for(Statistics *statistics, const Function *function) {
+const Tally *statistics_tally(const Statistics *statistics, const Function *function) {
     FOR_EACH (row, &statistics->functions)
-        if (row->function->abi == function->abi && row->function->contract == function->contract) return row;
-    vector_push(&statistics->functions, (FunctionReport){.function = function});
-    return vector_last(&statistics->functions);
+        if (row->function->abi == function->abi && row->function->contract == function->contract) return &row->tally;
+    return NULL;
 }
 
 static WordText signed_text(Word value) {
@@ -38,7 +39,7 @@ static void add_optimum(Statistics *statistics, Optimum optimum, const Secrets *
     vector_push(&statistics->optima, optimum);
 }
 
-void statistics_add_tallies(Statistics *statistics, const Subject *subject, const SearchResults *results) {
+void statistics_add_results(Statistics *statistics, const Subject *subject, const SearchResults *results) {
     FOR_EACH (optimum, &results->optima) add_optimum(statistics, *optimum, subject->project->secrets);
     effort_add(&statistics->effort, &results->effort);
     if (results->chain) statistics->chain = results->chain;
@@ -46,10 +47,15 @@ void statistics_add_tallies(Statistics *statistics, const Subject *subject, cons
     statistics->calls += results->calls;
     statistics->searching_calls += results->calls - results->restored_calls;
     statistics->reverts += results->reverts;
+}
+
+void statistics_add_tallies(Statistics *statistics, const Subject *subject, const Tally *tallies) {
     FOR_EACH (function, &subject->functions) {
-        const Tally *tally = &results->tallies[function->id];
+        const Tally *tally = &tallies[function->id];
         if (!tally->is_target && !tally->calls) continue;
-        tally_add(&row_for(statistics, function)->tally, tally, &statistics->arena);
+        if (!statistics_tally(statistics, function))
+            vector_push(&statistics->functions, (FunctionReport){.function = function});
+        tally_add((Tally *)statistics_tally(statistics, function), tally, &statistics->arena);
     }
 }
 

@@ -1,8 +1,9 @@
 // What the searches of a run did, summed over its workers and subjects.
 #pragma once
 
+#include "blocked/blocked.h"
 #include "llm/model.h"
-#include "search/search.h"
+#include "report/line_coverage.h"
 
 typedef struct FunctionReport {
     const Function *function;
@@ -22,6 +23,8 @@ typedef struct Statistics {
     VECTOR(FunctionReport) functions;
     VECTOR(Optimum) optima; // without their sequences
     Coverage coverage;
+    LineCoverage lines; // once the run has ended
+    Blocked blocked;
     VECTOR(CoveragePoint) timeline;
     Effort effort;
     Chain *chain;            // the last that a subject ran on; null for none
@@ -32,8 +35,14 @@ typedef struct Statistics {
 
 void statistics_free(Statistics *statistics);
 
-// Adds one worker's counts.
-void statistics_add_tallies(Statistics *statistics, const Subject *subject, const SearchResults *results);
+// Adds one worker's counts, apart from those of each function.
+void statistics_add_results(Statistics *statistics, const Subject *subject, const SearchResults *results);
+
+// They are by function id.
+void statistics_add_tallies(Statistics *statistics, const Subject *subject, const Tally *tallies);
+
+// Null if it was neither a target nor called.
+const Tally *statistics_tally(const Statistics *statistics, const Function *function);
 
 // Notes the present coverage on the timeline.
 void statistics_add_moment(Statistics *statistics, double seconds);

@@ -26,6 +26,7 @@ void coverage_merge(Coverage *into, const Coverage *from) {
     FOR_EACH (source, from) {
         if (!source->contract) continue;
         ContractCoverage *merged = coverage_of(into, source->contract, source->code.bytes);
+        merged->is_target |= source->is_target;
         for (uint32_t pc = 0; pc < MIN(merged->extent, source->extent); pc++) merged->marks[pc] |= source->marks[pc];
     }
 }

@@ -12,6 +12,7 @@ typedef struct ContractCoverage {
     Code code;                // as it was first deployed
     uint32_t extent;          // the length of its instructions
     uint8_t *marks;           // COVERED_ bits, by pc
+    bool is_target;           // the search may call it
     Flow *flow;               // optional, and another's: it is told where the jumps that it could not resolve went
 } ContractCoverage;
 

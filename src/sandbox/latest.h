@@ -36,6 +36,7 @@ typedef struct CheatEffects {
     bool is_discarded;           // by vm.assume()
     uint32_t flag_call;          // the record of the first call that set the failure flag; 0 if none did
     bool met_unknown;
+    bool met_expected_revert;
     bool has_acted;     // a cheatcode ran that does more than look at its arguments
     bool is_skipped;    // by vm.skip()
     Bytes soft_failure; // what the first assertion that only set the flag would have reverted with; else empty

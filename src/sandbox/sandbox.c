@@ -16,10 +16,26 @@ void sandbox_restore(Sandbox *sandbox, const SavedState *saved) {
     vm_set_block(sandbox->vm, &saved->block);
 }
 
+Bytes sandbox_patch(void *context, Bytes code) {
+    Sandbox *sandbox = context;
+    const Contract *contract = project_identify(sandbox->subject->project, code);
+    if (!contract) return code;
+    arena_reset(&sandbox->patching);
+    code = patches_apply(&sandbox->patching, sandbox->subject->patches, contract, code);
+    map_at(&sandbox->patched, hash_quickly(code.data, code.size))->pointer = (void *)contract;
+    return code;
+}
+
+static const Contract *identify(const Sandbox *sandbox, Bytes code) {
+    const MapValue *patched =
+        sandbox->patched.count ? map_find(&sandbox->patched, hash_quickly(code.data, code.size)) : NULL;
+    return patched ? patched->pointer : project_identify(sandbox->subject->project, code);
+}
+
 const Contract *sandbox_contract_of(Sandbox *sandbox, const Code *code) {
     // The label caches the answer; the sandbox itself stands for "none".
     if (!code->label) {
-        const Contract *contract = project_identify(sandbox->subject->project, code->bytes);
+        const Contract *contract = identify(sandbox, code->bytes);
         const Subject *subject = sandbox->subject;
         // Code that was recovered for an audit stays unknown to a suite, as it is to the suite's own tool.
         if (contract &&

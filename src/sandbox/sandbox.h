@@ -78,6 +78,8 @@ typedef struct Sandbox {
     Trials *trials;       // by function id
     VECTOR(Aside) asides; // by how many probes are open
     size_t open_probes;
+    Map patched; // the contract of each code that the subject's patches have made, by its hash
+    Arena patching;
     Map loan_slots; // for attacker/loan.h
     Arena arena;
 } Sandbox;
@@ -101,6 +103,9 @@ void sandbox_restore(Sandbox *sandbox, const SavedState *saved);
 
 // The project's contract that this deployed code belongs to, or null.
 const Contract *sandbox_contract_of(Sandbox *sandbox, const Code *code);
+
+// A CodeRewriter, for a subject with patches.
+Bytes sandbox_patch(void *sandbox, Bytes code);
 
 // True if the contract came from one of the attacker's own calls, as from a factory.
 bool sandbox_attacker_created(Sandbox *sandbox, Address contract);

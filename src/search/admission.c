@@ -62,6 +62,7 @@ static void note_reached(Executor *ex, const Function *called) {
 // Runs the latest call again, and then the properties, on the stepper, which sees every instruction. Returns how many
 // were new. What leaves no state behind is not followed far: the rest is most likely the same loop.
 static size_t measure_coverage(Executor *ex, bool is_dropped) {
+    if (ex->options.on_suspicion) return 0;
     Runner *runner = &ex->runner;
     Sandbox *sandbox = ex->sandbox;
     Call call = *vector_last(&runner->calls);

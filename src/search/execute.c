@@ -74,7 +74,7 @@ static void account_for(Executor *ex, const Call *call, const Outcome *outcome, 
     ex->before_failure = failed && vm->feedback.failed_call ? vm->feedback.before_failure : 0;
     call_stats->effective += ex->was_effective;
     call_stats->has_changed |= has_written;
-    if (ex->has_failed) tally_failure(tally, ex->sandbox, outcome, &ex->arena);
+    if (ex->has_failed || failed) tally_failure(tally, &ex->results.examples, &ex->runner, outcome, &ex->arena);
     ex->was_discarded = ex->has_failed && ex->sandbox->latest->cheats.is_discarded;
     ex->results.discards += ex->was_discarded;
     if (ex->was_discarded) executor_spare_call(ex);
@@ -121,6 +121,10 @@ static void learn_values(Executor *ex, const Outcome *outcome) {
 
 static void hear_suspicions(Executor *ex) {
     FOR_EACH (suspicion, &ex->watch.suspicions) {
+        if (UNLIKELY(ex->options.on_suspicion)) {
+            ex->options.on_suspicion(ex->options.context, runner_sequence(&ex->runner), suspicion);
+            continue;
+        }
         if (LIKELY(!triage_is_due(&ex->triage, &ex->watch, suspicion, ex->work))) continue;
         Stage stage = executor_enter(ex, STAGE_REPLAYER);
         Finding *finding = triage_examine(&ex->triage, runner_sequence(&ex->runner), suspicion);

@@ -20,6 +20,8 @@ typedef struct SearchOptions {
     // The first may be null, and without kinds, so may the second.
     void (*on_sequence)(void *context, Sequence sequence, Method method);
     void (*on_finding)(void *context, Finding *finding);
+    // If set, it is told of each suspicion in place of any proof, and coverage is not measured.
+    void (*on_suspicion)(void *context, Sequence sequence, const Suspicion *suspicion);
     void *context;
 } SearchOptions;
 
@@ -44,6 +46,7 @@ typedef struct SearchResults {
     uint64_t discards;       // among those, by vm.assume
     size_t corpus_size;
     Tally *tallies; // by function id
+    FailureExamples examples;
     Coverage coverage;
     Optima optima;
     const char *unknown_cheatcode; // likewise

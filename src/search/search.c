@@ -94,6 +94,7 @@ void search_free(Search *search) {
     runner_free(&ex->runner);
     sandbox_free(ex->sandbox);
     coverage_free(&ex->results.coverage);
+    tally_free_examples(&ex->results.examples);
     vector_free(&ex->objectives.holders);
     arena_free(&ex->objectives.arena);
     arena_free(&ex->arena);
@@ -191,6 +192,11 @@ Sandbox *search_sandbox(Search *search) {
     return search->executor.sandbox;
 }
 
+Sequence search_nearest(const Search *search, const Branch *branch) {
+    const CorpusEntry *entry = corpus_nearest(&search->executor.corpus, branch);
+    return entry ? entry->sequence : (Sequence){0};
+}
+
 const SearchResults *search_results(Search *search) {
     Executor *ex = &search->executor;
     SearchResults *results = &ex->results;
@@ -203,8 +209,11 @@ const SearchResults *search_results(Search *search) {
     results->trials = sandbox->trials;
     results->unproved = ex->triage.unproved;
     results->unknown_cheatcode = sandbox->cheats.unknown;
-    FOR_EACH (target, &sandbox->catalog.targets)
-        results->tallies[target->function->id].is_target = target->function->is_declared;
+    FOR_EACH (target, &sandbox->catalog.targets) {
+        const Function *function = target->function;
+        results->tallies[function->id].is_target = function->is_declared;
+        results->coverage.items[function->contract->index].is_target |= function->role == ROLE_TARGET;
+    }
     FOR_EACH (check, &sandbox->catalog.properties) results->tallies[check->function->id].is_check = true;
     FOR_EACH (check, &sandbox->catalog.objectives) results->tallies[check->function->id].is_check = true;
     return results;

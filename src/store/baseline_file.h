@@ -6,5 +6,6 @@
 // The file's document, which the caller releases.
 MUST_USE json_t *baseline_read(const char *path, Error *error);
 
-// Adds saved findings, or all those above `info` of a report.json, and says which. The file is made if need be.
-MUST_USE bool baseline_add(const char *path, Strings files, const char *reason, Error *error);
+// Adds saved findings, or all those above `info` of a report.json, and puts their entries in `added` too. The file is
+// made if need be.
+MUST_USE bool baseline_add(const char *path, Strings files, const char *reason, json_t *added, Error *error);

@@ -110,7 +110,7 @@ const char *fitter_run(Fitter *fitter, Call call) {
     return rule;
 }
 
-void fitter_deploy_plainly(Fitter *fitter) {
+Call fitter_plain_deployment(const Fitter *fitter) {
     Sandbox *sandbox = fitter->runner->sandbox;
     const Subject *subject = sandbox->subject;
     const Function *function = subject->deployed.items[fitter->runner->calls.count];
@@ -125,5 +125,10 @@ void fitter_deploy_plainly(Fitter *fitter) {
             if (wiring_fits(subject->project, argument->type, contract)) argument->word = creation->address;
     }
     call.data = abi_encode(fitter->arena, function->abi->prefix, &arguments);
+    return call;
+}
+
+void fitter_deploy_plainly(Fitter *fitter) {
+    Call call = fitter_plain_deployment(fitter);
     push(fitter, &call);
 }

@@ -25,5 +25,6 @@ const char *fitter_run(Fitter *fitter, Call call);
 // Lets this much time pass, as far as the rules allow, with calls that change nothing.
 void fitter_wait(Fitter *fitter, uint32_t seconds, uint32_t blocks);
 
-// Runs the next of the subject's deployments with zeros, apart from the contracts that it asks for.
+// The next of the subject's deployments with zeros, apart from the contracts that it asks for. The second runs it.
+Call fitter_plain_deployment(const Fitter *fitter);
 void fitter_deploy_plainly(Fitter *fitter);

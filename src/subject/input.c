@@ -153,3 +153,18 @@ void inputs_rename(Arena *arena, const Subject *subject, Call *call, Address fro
     for (size_t node = 0; call->replies.count && node < tree_size(call); node++)
         call_rename_callee(arena, tree_edit(arena, call, node), from, to);
 }
+
+bool input_starts_signature(const Inputs *inputs, const Input *input) {
+    if (input->kind != INPUT_ARGUMENT) return false;
+    if (input->type->kind == ABI_BYTES) return input->size == SIGNATURE_SIZE;
+    bool is_v = input->type->kind == ABI_UINT && input->type->bits == 8 && input + 2 < inputs->items + inputs->count;
+    for (uint32_t i = 1; is_v && i <= 2; i++)
+        is_v = input[i].kind == INPUT_ARGUMENT && input[i].type->bits == WORD_BITS &&
+               input[i].place == input->place + i * WORD_SIZE;
+    return is_v;
+}
+
+void input_set_signature(Arena *arena, Call *call, const Input *input) {
+    input_set_recipe(arena, (Sequence){call, 1}, input,
+                     (Recipe){.kind = input->type->kind == ABI_BYTES ? RECIPE_SIGNATURE : RECIPE_SPLIT_SIGNATURE});
+}

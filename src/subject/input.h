@@ -61,5 +61,11 @@ bool input_set(Arena *arena, Sequence sequence, const Input *input, Word word);
 // Has an argument, or the value, worked out when the call runs.
 void input_set_recipe(Arena *arena, Sequence sequence, const Input *input, Recipe recipe);
 
+// True if the input, of that list, is 65 bytes, or the first of v, r and s.
+bool input_starts_signature(const Inputs *inputs, const Input *input);
+
+// Has the call's sender sign there.
+void input_set_signature(Arena *arena, Call *call, const Input *input);
+
 // Puts one account in another's place, wherever the call and those within it give an address.
 void inputs_rename(Arena *arena, const Subject *subject, Call *call, Address from, Address to);

@@ -3,6 +3,7 @@
 
 #include "base/map.h"
 #include "config/suite.h"
+#include "subject/patch.h"
 
 // A way into a contract: a function, its constructor, or the fallback that it may or may not declare.
 typedef struct Function {
@@ -46,6 +47,8 @@ typedef struct Subject {
         const Function **items;
         size_t count;
     } deployed;
+
+    Patches patches; // of a planted fault, wherever that code is deployed
 
     const struct History *history; // of a set-up; else null
     const char *attacker_name;     // as the user gave it; may be null

@@ -35,6 +35,15 @@ static uint64_t choose_seed(const Project *project, const TestOptions *options) 
     return getrandom(&seed, sizeof seed, 0) < 0 ? 1 : seed;
 }
 
+static void list_as_json(const TestPlan *plan) {
+    json_t *tests = json_array();
+    FOR_EACH (tested, &plan->contracts)
+        FOR_EACH (test, &tested->tests)
+            json_array_append_new(tests, json_pack("{ss ss ss}", "file", tested->contract->source_name, "contract",
+                                                   tested->contract->name, "name", test->name));
+    format_print_json(json_pack("{si so}", "format", 1, "tests", tests));
+}
+
 static void list(const TestPlan *plan) {
     Text text = {0};
     FOR_EACH (tested, &plan->contracts) {
@@ -84,7 +93,7 @@ static ExitStatus run_project(Project *project, const TestOptions *options, Erro
         if (!plan.contracts.count) {
             error_format(error, "%s has no Foundry test that passes the filters", options->request.target);
         } else if (options->only_lists) {
-            list(&plan);
+            (options->format == TESTS_AS_JSON ? list_as_json : list)(&plan);
             status = EXIT_CLEAN;
         } else {
             status = run_plan(&plan, project, options, error);
@@ -131,7 +140,7 @@ ExitStatus testing_run(const TestOptions *options) {
     Project *project = project_load(&request, &error);
     if (project) override_settings(project, settings);
     ExitStatus status = project ? run_project(project, options, &error) : EXIT_ERROR;
-    if (error.text.length) log_error("%s", error_message(&error));
+    if (error.text.length) format_print_error(options->format == TESTS_AS_JSON, &error);
     error_free(&error);
     if (project) project_free(project);
     json_decref(settings);

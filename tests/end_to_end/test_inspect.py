@@ -110,4 +110,4 @@ def test_names_stay_text(space):
 def test_bad_requests_are_refused(space, words, cause):
     run = space.run("inspect", space.source(VAULT), *words)
     run.assert_refused(cause)
-    assert run.stdout == ""
+    assert run.stdout == "" or cause in json.loads(run.stdout)["errors"][0]

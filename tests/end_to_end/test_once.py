@@ -124,7 +124,8 @@ def test_the_exit_status_and_the_lines(project):
     assert 'FAIL  test_fails_with_markup(): "<b>&\\x1b[2J"' in failing.stdout
     project.run("test", "--mt", "nothing_is_called_so").assert_refused("no Foundry test that passes the filters")
     project.run("test", "--mt", "(").assert_refused("cannot read the pattern")
-    project.run("test", "--list", "--format", "json").assert_refused("--list prints only text")
+    listed = json.loads(project.run("test", "--list", "--format", "json").stdout)["tests"]
+    assert {"file": "test/Kinds.t.sol", "contract": "Plain", "name": "test_skips()"} in listed
 
 
 def test_fail_fast_starts_no_more(project):
@@ -147,7 +148,7 @@ def test_cheatcodes_that_watch_each_instruction(project):
 def test_a_random_value_is_searched_and_replays(project):
     run = project.fuzz(".", contract="Random", calls=300_000, out="random")
     finding = run.only_finding()
-    assert finding["steps"][-1].endswith(f"with vm.randomUint drawing {0xDECAFBAD0123}")
+    assert finding["steps"][-1].endswith(f"with vm.randomUint(uint256,uint256) drawing {0xDECAFBAD0123}")
     assert project.replay(run.saved(finding)).status == 1
 
 

@@ -53,7 +53,7 @@ def open_all(browser, page, **looks):
 def test_it_shows_the_finding_the_coverage_and_why_code_was_not_reached(browser, ledger):
     open_all(browser, ledger)
     assert "Integer overflow" in texts(browser, ".finding summary")[0]
-    assert "Ledger.add()" in texts(browser, ".steps li")[-1]
+    assert "Ledger.add()" in texts(browser, ".finding .steps li")[-1]
     assert "total += step" in texts(browser, ".fault")[0]
     assert "total" in texts(browser, ".finding td")
     path = texts(browser, ".path li")
@@ -131,4 +131,32 @@ def test_a_large_projects_source_is_laid_out_only_when_asked_for(browser, space)
 def test_bytecode_has_a_page_too(browser, space):
     run = space.fuzz(space.bytecode(space.source(LEDGER), "Ledger"))
     open_all(browser, run.out / "report.html")
-    assert texts(browser, ".place") == [f"Ledger, pc {run.only_finding()['pc']}"]
+    assert texts(browser, ".finding .place") == [f"Ledger, pc {run.only_finding()['pc']}"]
+
+
+def test_it_has_the_properties_the_obstacles_and_each_findings_trace(browser, space):
+    rule = "function echidna_low() external view returns (bool) { return step < 9; }\nfunction add("
+    run = space.fuzz(space.source(LEDGER.replace("function add(", rule).replace("wrong key", "<img src=x>")))
+    open_all(browser, run.out / "report.html")
+    assert any("echidna_low" in row and "failed" in row for row in texts(browser, "#properties tbody tr"))
+    blocked = texts(browser, "#blocked")[0]
+    assert "keccak256(abi.encode(key)) == 0" in blocked and "<img src=x>" in blocked
+    assert not browser.value_of("document.querySelectorAll('img').length")
+    assert any("Ledger.step: 0 → " in text for text in texts(browser, ".finding .trace"))
+
+
+def test_it_holds_hundreds_of_findings_and_files(browser, space):
+    count = 200
+    for i in range(count):
+        part = f"contract Part{i} {{ uint n{i}; function f{i}(bool b) external {{ n{i}++; assert(b); }} }}"
+        space.source(part, name=f"Part{i}.sol")
+    wholes = [range(first, first + 20) for first in range(0, count, 20)]
+    source = "".join(f'import "./Part{i}.sol";\n' for i in range(count))
+    source += "".join(f"contract W{w[0]} is {', '.join(f'Part{i}' for i in w)} {{}}\n" for w in wholes)
+    source += f"contract All {{ constructor() {{ {' '.join(f'new W{w[0]}();' for w in wholes)} }} }}"
+    run = space.fuzz(space.source(source), contract="All", kinds="assertion", calls=60_000)
+    assert len(run.findings) == count
+    open_all(browser, run.out / "report.html")
+    assert len(texts(browser, ".finding")) == count
+    assert sum("Part" in name for name in texts(browser, "#coverage summary")) == count
+    assert browser.value_of("document.documentElement.scrollWidth <= innerWidth")

@@ -2,6 +2,7 @@
 // AST.
 #pragma once
 
+#include "base/map.h"
 #include "project/solidity/lexer.h"
 #include "project/source.h"
 
@@ -23,6 +24,18 @@ Bodies bodies_read(Arena *arena, const Source *source);
 
 // The one that holds the span, or null.
 const Body *bodies_around(Bodies bodies, Span span);
+
+// The same among those of the span's own source, which are read into the arena once, and remembered in the map.
+const Body *bodies_find(Arena *arena, Map *by_source, Span span);
+Bodies bodies_of(Arena *arena, Map *by_source, const Source *source);
+
+// True if the span is the whole of the body.
+static inline bool body_is(const Body *body, Span span) {
+    return span_text(span).data == (const uint8_t *)body->tokens->start;
+}
+
+// The index of the bracket that closes the one at this index; for any other token, its own.
+size_t body_closing(const Body *body, size_t index);
 
 // The token at an offset in the body, or else the next.
 const Token *body_token_at(const Body *body, uint32_t offset);

@@ -68,7 +68,8 @@ static bool add_counts(Merge *merge, const SearchResults *replay, Error *error) 
     }
     FOR_EACH (member, &members)
         merge->attempt.seconds = MAX(merge->attempt.seconds, (double)member->tally.milliseconds / 1000);
-    statistics_add_tallies(&merge->report->statistics, subject, &sum);
+    statistics_add_results(&merge->report->statistics, subject, &sum);
+    statistics_add_tallies(&merge->report->statistics, subject, sum.tallies);
     log_progress("Merged %s sequences of %s, from %zu member%s.", count_text(merge->exchange.list.count).text,
                  subject->name, members.count, members.count == 1 ? "" : "s");
     vector_free(&members);

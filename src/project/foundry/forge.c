@@ -59,6 +59,8 @@ static bool configures_forge(const char *name) {
 
 void forge_take_settings(Arena *arena, Forge *forge, const Project *project) {
     VECTOR(const char *) settings = {0};
+    Strings forced = codegen_for_forge(project->request.codegen); // of two with one name, the first counts
+    FOR_EACH (setting, &forced) vector_push(&settings, *setting);
     for (char **setting = environ; *setting; setting++)
         if (configures_forge(*setting)) vector_push(&settings, *setting);
     const char *name;

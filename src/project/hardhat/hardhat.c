@@ -6,6 +6,7 @@
 #include "project/load/answer.h"
 #include "project/load/loader.h"
 #include "project/load/tree.h"
+#include "project/solidity/compiler.h"
 #include "project/solidity/lexer.h"
 
 typedef struct HardhatReader {
@@ -187,6 +188,24 @@ static bool add_contracts(HardhatReader *reader, const char *path, Compilation *
     return true;
 }
 
+// Hardhat takes its settings only from the project, so other code is made from the input that it gave the compiler.
+static bool compile_again(HardhatReader *reader, Skim *output, Skim info, const char *version, Error *error) {
+    Arena *arena = &reader->info;
+    json_t *input = skim_parse(skim_at(info, "input"));
+    Compiler compiler;
+    Strings range = {&version, 1};
+    bool has_compiler =
+        ((input && version && version_range_is_valid(version)) || FAIL(error, "cannot read its compiler's input")) &&
+        (compiler_find_installed(arena, &compiler, range) || compiler_install(arena, &compiler, range, error));
+    if (has_compiler) codegen_apply(reader->loader->request->codegen, json_at(input, "settings"), compiler.version);
+    char *text = has_compiler ? memory_checked(json_dumps(input, JSON_COMPACT)) : NULL;
+    bool is_compiled = text && compiler_run(arena, output, &compiler, text, path_name(reader->root), error) &&
+                       !output_has_errors(*output, error);
+    free(text);
+    json_decref(input);
+    return is_compiled;
+}
+
 static bool add_build_info(HardhatReader *reader, const char *path, Error *error) {
     Loader *loader = reader->loader;
     Arena *arena = &reader->info;
@@ -213,9 +232,10 @@ static bool add_build_info(HardhatReader *reader, const char *path, Error *error
     }
     Compilation compilation = {.version = skim_string_at(arena, info, "solcVersion")};
     Skim output = skim_at(holder, "output");
+    bool added = !loader->request->codegen || compile_again(reader, &output, info, compilation.version, error);
     loader_add_output_sources(loader, &compilation, output);
-    bool added = loader_check_limits(loader, error) &&
-                 add_contracts(reader, path, &compilation, skim_at(output, "contracts"), &outdated, error);
+    added = added && loader_check_limits(loader, error) &&
+            add_contracts(reader, path, &compilation, skim_at(output, "contracts"), &outdated, error);
     map_free(&outdated);
     map_free(&compilation.sources);
     return added || FAIL_WITHIN(error, "%s", path);

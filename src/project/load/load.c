@@ -48,6 +48,9 @@ static bool load_target(Loader *loader, Error *error) {
     Load *load =
         loader->folder ? choose_for_folder(&loader->scratch, request, loader->folder) : choose_for_file(request, error);
     if (!load) return false;
+    if (request->codegen && (load == load_bytecode || load == load_artifact || load == load_vyper))
+        return FAIL(error, "faults are planted only in Solidity that assay can build, and %s is not that",
+                    request->target);
     if (request->abi && load != load_bytecode) log_warning("--abi is ignored: %s has its own ABI", request->target);
     if (request->solc && (load == load_bytecode || load == load_artifact))
         log_warning("--solc is ignored: %s is compiled already", request->target);

@@ -42,8 +42,10 @@ static SourceFile *add_file(Gathering *gathering, const char *absolute_path, con
     if (text[utf8_valid_size(bytes_of_string(text))]) text = outline_with_ascii_comments(scratch, text);
     if (!file_check_utf8(text, shown, error)) return NULL;
     const char *name = path_relative(scratch, gathering->remappings.root, absolute_path);
+    // Reports are handed on, so they do not say where the project lies.
+    const char *path = shown[0] == '/' ? path_from_here(scratch, absolute_path) : shown;
     SourceFile *file = loader_add_source(loader, (Source){.name = name,
-                                                          .path = shown,
+                                                          .path = path[0] == '/' ? name : path,
                                                           .absolute_path = absolute_path,
                                                           .text = bytes_of_string(text),
                                                           .is_dependency = is_dependency(gathering, name)});

@@ -27,3 +27,9 @@ Token token_after(Token token) {
     }
     return (Token){start, (size_t)(end - start)};
 }
+
+bool token_is_among(Token token, const char *words) {
+    for (const char *at = words; token.length && (at = memmem(at, strlen(at), token.start, token.length)); at++)
+        if (at > words && at[-1] == ' ' && at[token.length] == ' ') return true;
+    return false;
+}

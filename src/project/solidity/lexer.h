@@ -24,6 +24,14 @@ static inline bool token_is(Token token, const char *text) {
     return token_equal(token, token_of(text));
 }
 
+// Each of the words has a space on either side: " if while ".
+bool token_is_among(Token token, const char *words);
+
+// 1 for a bracket that opens, -1 for one that closes, and else 0.
+static inline int token_nesting(Token token) {
+    return token.length == 1 ? !!strchr("([{", *token.start) - !!strchr(")]}", *token.start) : 0;
+}
+
 static inline bool is_quote(char character) {
     return character == '"' || character == '\'';
 }

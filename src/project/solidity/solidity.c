@@ -62,6 +62,7 @@ static bool run(Build *build, size_t mode, Error *error) {
         if (value) json_object_set_new(settings, inherited[i], value);
     }
     json_object_update_recursive(settings, build->loader->request->options.settings);
+    codegen_apply(build->loader->request->codegen, settings, build->compiler.version);
     char *text = memory_checked(json_dumps(input, JSON_COMPACT));
     json_decref(input);
     const char *subject = arena_printf(build->scratch, "%s%s", build->subject, modes[mode].remark);
@@ -88,7 +89,7 @@ static bool try_compiler(Build *build, Compiler compiler) {
         }
         bool is_too_deep = strstr(error_message(&error), "too deep");
         note_failure(build, &error);
-        if (!is_too_deep) break;
+        if (!is_too_deep || build->loader->request->codegen) break;
     }
     vector_push(&build->rejected, compiler.version);
     return false;

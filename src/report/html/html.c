@@ -2,7 +2,7 @@
 
 #include "base/file.h"
 #include "report/json_report.h"
-#include "report/line_coverage.h"
+#include "report/markdown.h"
 
 extern const char embedded_page_html[], embedded_page_css[], embedded_page_js[];
 
@@ -48,11 +48,10 @@ static void add_source_of(json_t *sources, Site site) {
 
 static json_t *sources_to_json(const Report *report) {
     json_t *sources = json_object();
-    LineCoverage coverage = line_coverage_new(report->checklist.project, &report->statistics.coverage);
-    FOR_EACH (file, &coverage.files) add_coverage(source_to_json(sources, file->source), file);
-    line_coverage_free(&coverage);
+    FOR_EACH (file, &report->statistics.lines.files) add_coverage(source_to_json(sources, file->source), file);
     FOR_EACH (reported, &report->findings.list) {
         add_source_of(sources, reported->finding->site);
+        add_source_of(sources, reported->finding->cause.site);
         FOR_EACH (step, &reported->finding->trail) add_source_of(sources, step->site);
     }
     return sources;
@@ -74,13 +73,35 @@ static json_t *kinds_to_json(void) {
     return kinds;
 }
 
+// For each finding of the report, in its order. The page has the trace once, so its Markdown lacks that.
+static json_t *extras_to_json(const Findings *findings) {
+    json_t *list = json_array();
+    FOR_EACH (reported, &findings->list) {
+        Text markdown = {0};
+        markdown_print_finding(&markdown, &(ReportedFinding){reported->finding, .is_accepted = reported->is_accepted});
+        json_array_append_new(list, json_pack("{so ss}", "traces", strings_to_json(reported->traces), "markdown",
+                                              text_string(&markdown)));
+        text_free(&markdown);
+    }
+    return list;
+}
+
+// The page is handed on, so it names no folder outside the working one. It lies in that folder itself.
+static json_t *out_to_json(const char *out) {
+    Arena arena = {0};
+    const char *path = out[0] == '/' ? path_from_here(&arena, path_absolute(&arena, out)) : out;
+    json_t *string = line_to_json(bytes_of_string(path[0] == '/' ? "." : path));
+    arena_free(&arena);
+    return string;
+}
+
 // Inside a script element, only a `<` could end the data.
 static void print_data(Text *text, const Report *report) {
     const char *target = path_name(report->checklist.project->path);
-    json_t *data = json_pack("{so so so so ss so so}", "timeline", timeline_to_json(&report->statistics), "report",
-                             report_to_json(report), "sources", sources_to_json(report), "kinds", kinds_to_json(),
-                             "version", ASSAY_VERSION, "target", line_to_json(bytes_of_string(target)), "out",
-                             line_to_json(bytes_of_string(report->findings.out)));
+    json_t *data = json_pack("{so so so so so ss so so}", "extras", extras_to_json(&report->findings), "timeline",
+                             timeline_to_json(&report->statistics), "report", report_to_json(report), "sources",
+                             sources_to_json(report), "kinds", kinds_to_json(), "version", ASSAY_VERSION, "target",
+                             line_to_json(bytes_of_string(target)), "out", out_to_json(report->findings.out));
     char *dumped = memory_checked(json_dumps(data, JSON_COMPACT | JSON_REAL_PRECISION(6)));
     for (const char *at = dumped; *at;) {
         size_t length = strcspn(at, "<");

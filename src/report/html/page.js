@@ -3,6 +3,7 @@
 
 const {
   report,
+  extras,
   sources: sourceObject,
   timeline,
   kinds,
@@ -97,22 +98,30 @@ function filterFor(label, items) {
   return input;
 }
 
+// Without the clipboard, the text is at least selected.
+function copyButton(label, element) {
+  const button = having(el("button", label), { type: "button" });
+  button.addEventListener("click", () => {
+    element.hidden = false;
+    getSelection().selectAllChildren(element);
+    navigator.clipboard?.writeText(element.textContent).then(
+      () => button.replaceChildren("Copied"),
+      () => {},
+    );
+  });
+  return button;
+}
+
 function command(words, path) {
   const quoted = /^[\w./-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
   const code = el(
     "code",
     words.replace("FILE", () => quoted),
   );
-  const button = having(el("button", "Copy"), { type: "button" });
-  button.addEventListener("click", () => {
-    getSelection().selectAllChildren(code);
-    navigator.clipboard?.writeText(code.textContent).then(
-      () => button.replaceChildren("Copied"),
-      () => {},
-    );
-  });
-  return el("div.command", code, button);
+  return el("div.command", code, copyButton("Copy", code));
 }
+
+const part = (heading, ...contents) => el("div", el("h3", heading), contents);
 
 // Source.
 
@@ -168,13 +177,11 @@ function coveredListing(path) {
   });
 }
 
-const files = [...sources]
-  .filter(([, source]) => source.states)
-  .map(([path, { states, decisions }]) => ({
-    path,
-    lines: [states.replace(/[^2]/g, "").length, states.replace(/0/g, "").length],
-    branches: [sum(decisions, ([, taken]) => taken), 2 * decisions.length],
-  }));
+const excerpt = ({ file, line }, radius) =>
+  sources.has(file) &&
+  listing(file, Math.max(1, line - radius), line + radius, (at) => (at === line ? ["fault", "▶"] : ["", ""]));
+
+const { files } = report;
 const totalOf = (rows, what) => [0, 1].map((index) => sum(rows, (row) => row[what][index]));
 
 // Findings.
@@ -212,12 +219,15 @@ function pathPicture(path) {
 }
 
 function findingDetails(finding) {
-  const { file, line, steps, path, changes, model } = finding;
-  const part = (heading, ...contents) => el("div", el("h3", heading), contents);
-  const excerpt = () =>
-    listing(file, Math.max(1, line - EXCERPT_RADIUS), line + EXCERPT_RADIUS, (at) =>
-      at === line ? ["fault", "▶"] : ["", ""],
+  const { file, steps, path, changes, balances, cause, model } = finding;
+  const { traces, markdown } = extras[report.findings.indexOf(finding)];
+  const asMarkdown = having(el("div.trace.code.markdown", markdown), { hidden: "" });
+  const traceList = () =>
+    el(
+      "div",
+      traces.map((trace) => having(el("div.trace.code", trace), { tabindex: 0 })),
     );
+  const gains = balances.map(({ account, change }) => [el("code", account), el("code", change)]);
   const changed = changes.map((change) =>
     [change.variable, change.before, change.after].map((text) => el("code", text)),
   );
@@ -228,16 +238,24 @@ function findingDetails(finding) {
     el(
       "div.columns",
       steps.length > 0 && part("Sequence", stepList(steps)),
+      balances.length > 0 && part("Who gains and loses", table("Gains and losses", ["Account", "Change"], gains)),
       changes.length > 0 &&
         part("State that it changes", table("Changed variables", ["Variable", "Before", "After"], changed)),
     ),
-    sources.has(file) && part("Source", excerpt()),
+    el(
+      "div.columns",
+      sources.has(file) && part(cause ? "Where it pays" : "Source", excerpt(finding, EXCERPT_RADIUS)),
+      cause && part("Likely cause", el("p.cause", cause.step), excerpt(cause, 3)),
+    ),
+    traces.length > 0 && disclosure("details.traces", "Call trace", traceList),
     path.length > 0 && part("How it happens", pathPicture(path)),
     part(
       "What to do",
       el("p", kinds[finding.kind].remedy),
       command("assay replay FILE", `${out}/${finding.replay}`),
       finding.test && command("cp FILE test/ && forge test", `${out}/${finding.test}`),
+      el("p", copyButton("Copy as Markdown", asMarkdown)),
+      asMarkdown,
     ),
     el(
       "p.faint",
@@ -270,10 +288,12 @@ function showFindings() {
       el("p", el("code", `${contract}.${name}`), ` reached ${value}`),
       steps.length > 0 && stepList(steps),
     );
+  const cards = serious.map((finding, index) => findingCard(finding, index < OPEN_AT_FIRST));
   section(
     "findings",
     !serious.length && el("p.faint", "None above info. That is no proof: see below for what was not reached."),
-    serious.map((finding, index) => findingCard(finding, index < OPEN_AT_FIRST)),
+    filterFor("Filter findings", cards),
+    cards,
     group(
       "Accepted in the baseline",
       report.findings.filter((finding) => finding.accepted),
@@ -283,6 +303,101 @@ function showFindings() {
       report.findings.filter((finding) => finding.severity === "info" && !finding.accepted),
     ),
     report.optima.length > 0 && [el("h3", "Greatest values"), report.optima.map(optimum)],
+  );
+}
+
+// Properties.
+
+function showProperties() {
+  if (!report.properties.length) return;
+  const order = ["failed", "untested", "passed"];
+  const messages = new Map(report.findings.map(({ fingerprint, message }) => [fingerprint, message]));
+  const rows = report.properties
+    .toSorted((a, b) => order.indexOf(a.state) - order.indexOf(b.state))
+    .map(({ contract, signature, state, why, fingerprint }) => [
+      el("code", `${contract}.${signature}`),
+      el(`span.badge.${state}`, state),
+      why ?? messages.get(fingerprint),
+    ]);
+  const properties = table("Properties", ["Property", report.cut_short ? "So far" : "Result", "Why"], rows);
+  section(
+    "properties",
+    el("h2", "Properties"),
+    filterFor("Filter properties", [...properties.querySelectorAll("tbody tr")]),
+    el("div.card", properties),
+  );
+}
+
+// What was not reached.
+
+function obstacleDetails(obstacle, operandsLabel) {
+  const { caller, condition, operands, steps, property, trace } = obstacle;
+  const fact = (name, value) => value && el("p", el("strong", `${name}: `), el("code", value));
+  return [
+    excerpt(obstacle, 2),
+    fact("From", caller && placeOf(caller)),
+    fact("Condition", condition),
+    fact(operandsLabel, operands),
+    steps.length > 0 && part("Nearest sequence", stepList(steps)),
+    fact("And then the property", property),
+    trace && having(el("div.trace.code", trace), { tabindex: 0 }),
+  ];
+}
+
+function stuckCard(row) {
+  const shown = row.reasons.find(({ obstacle }) => obstacle?.trace);
+  const reason = ({ reason: text, share, obstacle }) => [
+    percent(share, 1),
+    el("code", text),
+    obstacle && el("code", placeOf(obstacle)),
+  ];
+  const summary = [
+    el(`span.badge.${row.succeeds === "never" ? "high" : "medium"}`, row.succeeds),
+    el("code", `${row.contract}.${row.function}`),
+    el("code.place", (shown ?? row.reasons[0])?.reason),
+  ];
+  return disclosure("details.card.obstacle", summary, () =>
+    el(
+      "div",
+      el("p", `It succeeded in ${count(row.successes)} of ${plural(row.calls, "call")}.`),
+      table("Reasons", ["#Share", "Reason", "Where"], row.reasons.map(reason)),
+      shown && obstacleDetails(shown.obstacle, "Operands"),
+    ),
+  );
+}
+
+function showBlocked() {
+  const size = ({ lines, instructions }) => (lines ? plural(lines, "line") : plural(instructions, "instruction"));
+  const stuck = report.functions
+    .filter((row) => row.declared && row.succeeds)
+    .toSorted((a, b) => a.successes - b.successes);
+  const places = report.blocked.filter(({ by }) => by !== "uncalled");
+  const uncalled = report.blocked.filter(({ by }) => by === "uncalled");
+  const placeCard = (code) =>
+    disclosure(
+      "details.card.obstacle",
+      [el("strong", size(code)), el("code", code.condition ?? code.in), el("code.place", placeOf(code))],
+      () =>
+        el(
+          "div",
+          el(
+            "p",
+            code.by === "failure" ? `A check in ${code.in} always fails.` : `${code.in} always goes one way here.`,
+          ),
+          obstacleDetails(code, "Closest"),
+        ),
+    );
+  const uncalledRows = uncalled.map((code) => [el("code", code.in), size(code), el("code", placeOf(code))]);
+  section(
+    "blocked",
+    !stuck.length && !report.blocked.length && el("p.faint", "Nothing is known to stand in the search's way."),
+    stuck.length > 0 && part("Functions that seldom or never succeed", stuck.map(stuckCard)),
+    places.length > 0 && part("Code that was not reached, by what it hides", places.map(placeCard)),
+    uncalled.length > 0 &&
+      part(
+        "Functions that nothing called",
+        el("div.card", table("Never called", ["Function", "#Hides", "Where"], uncalledRows)),
+      ),
   );
 }
 
@@ -299,7 +414,7 @@ function showOverview() {
         .map((pair) => pair.join(" "))
         .join(", ")}.`
     : report.errors.length
-      ? "No findings, but the run is incomplete."
+      ? `No findings, but the run ${report.cut_short ? "was cut short" : "is incomplete"}.`
       : "No new findings above info.";
   const tile = (name, value) => el("div.card", el("dt", name), el("dd", value));
   const [rows, first] = files.length ? [files, "lines"] : [report.coverage, "instructions"];
@@ -372,7 +487,7 @@ function chart(width) {
 function showCoverage() {
   const picture = el("div");
   new ResizeObserver(([{ contentRect }]) => picture.replaceChildren(chart(contentRect.width))).observe(picture);
-  const fileRow = ({ path, lines, branches }) =>
+  const fileRow = ({ file: path, lines, branches }) =>
     disclosure("details.file", [el("code", path), meter(...lines, "of lines"), meter(...branches, "of branches")], () =>
       coveredListing(path),
     );
@@ -407,7 +522,7 @@ function showCoverage() {
 // Functions and the search.
 
 function showFunctions() {
-  const success = (row) => (row.calls ? 1 - row.reverts / row.calls : 0);
+  const success = (row) => (row.calls ? row.successes / row.calls : 0);
   const reason = ({ reason: text, share }) => el("div", el("span.faint", `${percent(share, 1)} `), el("code", text));
   const rows = report.functions
     .filter((row) => row.declared)
@@ -415,9 +530,7 @@ function showFunctions() {
     .map((row) => [
       el("code", `${row.contract}.${row.signature}`),
       count(row.calls),
-      row.calls && row.calls === row.reverts
-        ? el("span.badge.high", "never")
-        : meter(row.calls - row.reverts, row.calls),
+      row.succeeds === "never" ? el("span.badge.high", "never") : meter(row.successes, row.calls),
       el("div.reasons", row.reasons.slice(0, 3).map(reason)),
     ]);
   const functions = table("Functions", ["Function", "#Calls", "Succeeded", "Commonest reasons for failing"], rows);
@@ -469,7 +582,9 @@ document.getElementById("theme").addEventListener("click", () => root.classList.
 document.title = `assay: ${target}`;
 document.querySelector("footer").append(`assay ${version}, seed ${report.seed}`);
 showOverview();
+showProperties();
 showFindings();
+showBlocked();
 showCoverage();
 showFunctions();
 showSearch();

@@ -15,6 +15,15 @@ const char *cheats_label(const Sandbox *sandbox, Address address) {
     return label && label->printable.length ? label->printable.data : NULL;
 }
 
+bool cheats_find_label(const Sandbox *sandbox, const char *printable, Address *address) {
+    FOR_EACH (label, &sandbox->cheats.state->labels) {
+        if (!label->printable.length || !string_equal(label->printable.data, printable)) continue;
+        *address = label->address;
+        return true;
+    }
+    return false;
+}
+
 void cheats_set_label(Sandbox *sandbox, Address address, Bytes name) {
     CheatState *state = sandbox->cheats.state;
     Label *label = find_label(state, address);

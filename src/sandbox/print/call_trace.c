@@ -2,6 +2,7 @@
 
 #include "evm/memory.h"
 #include "sandbox/print/call_trace_entries.h"
+#include "sandbox/transact.h"
 
 enum {
     KEPT_FIRST = 100,
@@ -92,6 +93,7 @@ static void enter(Observer *observer, const Frame *frame) {
         .contract = contract,
         .input = keep_bytes(creates && contract ? bytes_after(code, contract->creation.size) : message->input),
         .call = {.opcode = message->opcode,
+                 .record = frame->record,
                  .sender = message->sender->address,
                  .value = message->value,
                  .has_code = code.size},
@@ -223,4 +225,44 @@ void call_trace_finish(CallTrace *trace, Text *text) {
     preimages_free(&trace->preimages);
     map_free(&trace->layouts);
     free(trace);
+}
+
+void call_trace_narrow(CallTrace *trace, size_t record) {
+    const CallRecord *calls = trace->sandbox->vm->record.calls.items;
+    size_t kept = 0;
+    FOR_EACH (entry, &trace->entries) {
+        size_t around = record;
+        while (calls[around].depth > entry->depth) around = calls[around].parent;
+        entry->skipped = 0;
+        if (entry->kind == ENTRY_CALL && entry->call.record == around)
+            trace->entries.items[kept++] = *entry;
+        else
+            entry_free(entry);
+    }
+    trace->entries.count = kept;
+}
+
+static const char *finish_into(Arena *arena, CallTrace *trace) {
+    Text text = {0};
+    call_trace_finish(trace, &text);
+    return text_finish(&text, arena);
+}
+
+Strings call_traces_of(Arena *arena, Runner *runner, Sequence sequence, const Function *function) {
+    Sandbox *sandbox = runner->sandbox;
+    const char **traces = ARENA_ARRAY(arena, const char *, sequence.count + 1);
+    size_t count = 0;
+    runner_restart(runner, (Sequence){0});
+    FOR_EACH (call, &sequence) {
+        CallTrace *trace = call_trace_start(sandbox);
+        runner_push(runner, call);
+        traces[count++] = finish_into(arena, trace);
+    }
+    FOR_EACH (property, &sandbox->catalog.properties) {
+        if (property->function != function || count > sequence.count) continue;
+        CallTrace *trace = call_trace_start(sandbox);
+        sandbox_check(sandbox, property->address, function->abi->prefix);
+        traces[count++] = finish_into(arena, trace);
+    }
+    return (Strings){traces, count};
 }

@@ -18,6 +18,7 @@ typedef struct TraceEntry {
     union {
         struct {
             uint8_t opcode;
+            uint32_t record;
             Status status; // STATUS_RUNNING until it ends
             Address sender;
             Word value;

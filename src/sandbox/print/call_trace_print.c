@@ -28,6 +28,10 @@ static const char *member_of(const void *context, const AbiType *type, Word valu
     return printer->known.member(printer->known.context, type, value);
 }
 
+static bool print_inner_call(Text *text, Bytes data, const AbiNames *names) {
+    return names_print_inner_call(text, ((const Printer *)names->context)->trace->sandbox->subject, data, *names);
+}
+
 // Numbers them as the sandbox would have.
 static void name_creations(Printer *printer, CallTrace *trace) {
     Map counts = {0};
@@ -267,7 +271,7 @@ static const TraceEntry *print_entry(Printer *printer, const TraceEntry *entry, 
 void call_trace_print(CallTrace *trace, Text *text) {
     if (!trace->entries.count) return;
     Printer printer = {trace, trace->sandbox->subject->project, .known = names_of(trace->sandbox), .out = text};
-    printer.names = (AbiNames){name_of, &printer, member_of, .shows_fields = true};
+    printer.names = (AbiNames){name_of, &printer, member_of, print_inner_call, .shows_fields = true};
     name_creations(&printer, trace);
     const TraceEntry *end = trace->entries.items + trace->entries.count;
     for (const TraceEntry *entry = trace->entries.items; entry < end;) entry = print_entry(&printer, entry, end);

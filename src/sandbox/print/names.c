@@ -9,6 +9,9 @@ static const char *name_of(const void *context, Address address) {
     const Sandbox *sandbox = context;
     const char *label = cheats_label(sandbox, address);
     if (label) return label;
+    // A harness may be at its deployer's own address.
+    FOR_EACH (instance, &sandbox->catalog.instances)
+        if (word_equal(instance->address, address)) return instance->name;
     for (size_t i = 0; i < ACTOR_COUNT; i++)
         if (word_equal(sandbox->actors->all[i], address)) return actor_name(i);
     const struct {
@@ -24,8 +27,6 @@ static const char *name_of(const void *context, Address address) {
     };
     for (size_t i = 0; i < COUNT_OF(cast); i++)
         if (word_equal(cast[i].address, address)) return cast[i].name;
-    FOR_EACH (instance, &sandbox->catalog.instances)
-        if (word_equal(instance->address, address)) return instance->name;
     return NULL;
 }
 
@@ -55,19 +56,37 @@ static const char *member_of(const void *context, const AbiType *type, Word valu
     return member && *member ? member : NULL;
 }
 
+bool names_find(const Sandbox *sandbox, const char *name, Address *address) {
+    const Address cast[] = {ATTACKER_CONTRACT, STAND_INS[0], STAND_INS[1]};
+    VECTOR(Address) known = {0};
+    for (size_t i = 0; i < ACTOR_COUNT; i++) vector_push(&known, sandbox->actors->all[i]);
+    for (size_t i = 0; i < COUNT_OF(cast); i++) vector_push(&known, cast[i]);
+    FOR_EACH (instance, &sandbox->catalog.instances) vector_push(&known, instance->address);
+    bool is_found = cheats_find_label(sandbox, name, address);
+    FOR_EACH (candidate, &known) {
+        if (is_found || !string_equal(name_of(sandbox, *candidate) ?: "", name)) continue;
+        *address = *candidate;
+        is_found = true;
+    }
+    vector_free(&known);
+    return is_found;
+}
+
 AbiNames names_of(const Sandbox *sandbox) {
     return (AbiNames){.name = name_of, .context = sandbox, .member = member_of};
 }
 
-static bool print_inner_call(Text *text, Bytes data, const AbiNames *names) {
-    const Sandbox *sandbox = names->context;
+bool names_print_inner_call(Text *text, const Subject *subject, Bytes data, AbiNames names) {
     Arena arena = {0};
-    const Function *function = arguments_decode_inner(&arena, &(AbiValue){0}, sandbox->subject, data);
+    const Function *function = arguments_decode_inner(&arena, &(AbiValue){0}, subject, data);
     arena_free(&arena);
-    AbiNames inner = *names;
-    if (++inner.depth == INNER_LIMIT) inner.print_bytes = NULL;
-    if (function) abi_print_call(text, function->abi, data, inner);
+    if (++names.depth == INNER_LIMIT) names.print_bytes = NULL;
+    if (function) abi_print_call(text, function->abi, data, names);
     return function;
+}
+
+static bool print_inner_call(Text *text, Bytes data, const AbiNames *names) {
+    return names_print_inner_call(text, ((const Sandbox *)names->context)->subject, data, *names);
 }
 
 static void print_options(Text *text, const Call *call) {
@@ -127,7 +146,8 @@ static void print_surroundings(Text *text, const Sandbox *sandbox, const Call *c
                         call->block_delay > 1 ? "s" : "");
         text_add(text, ")\n");
     }
-    if (call->randomness) text_add(text, "(in a block whose randomness suits it)\n");
+    if (call->randomness) text_printf(text, "(in a block whose randomness suits it: %u)\n", call->randomness);
+    if (call->no_stand_ins) text_add(text, NO_STAND_INS_NOTE "\n");
     if (call->loan) {
         text_add(text, "(after the attacker borrows ");
         abi_print_number(text, call->loan->amount);
@@ -143,6 +163,10 @@ static void print_surroundings(Text *text, const Sandbox *sandbox, const Call *c
     text_add(text, ")\n");
 }
 
+static void print_turn(Text *text, Ask ask) {
+    if (ask.turn) text_printf(text, " (call %u)", ask.turn + 1);
+}
+
 static void print_ask(Text *text, const Sandbox *sandbox, Ask ask) {
     const Function *function = subject_find_selector(sandbox->subject, ask.selector);
     text_add(text, "when ");
@@ -151,7 +175,7 @@ static void print_ask(Text *text, const Sandbox *sandbox, Ask ask) {
         text_printf(text, ".%s is called", function->abi->name);
     else
         text_printf(text, ask.selector ? " is called with 0x%08x" : " is paid", ask.selector);
-    if (ask.turn) text_printf(text, " (call %u)", ask.turn + 1);
+    print_turn(text, ask);
 }
 
 static void print_result(Text *text, const Reply *reply) {
@@ -183,8 +207,9 @@ static void print_tree(Text *text, const Sandbox *sandbox, const Call *call, int
         text_printf(text, "\n%*s  ", indent, "");
         if (word_equal(reply->ask.callee, CHEATS_ADDRESS)) {
             const AbiFunction *cheatcode = cheats_function((Sandbox *)sandbox, reply->ask.selector);
-            text_printf(text, "with vm.%s drawing ", cheatcode ? cheatcode->name : "random");
+            text_printf(text, "with vm.%s drawing ", cheatcode ? cheatcode->signature : "random");
             abi_print_number(text, reply->word);
+            print_turn(text, reply->ask);
             continue;
         }
         print_ask(text, sandbox, reply->ask);

@@ -4,8 +4,16 @@
 #include "abi/print.h"
 #include "sandbox/sandbox.h"
 
+#define NO_STAND_INS_NOTE "(where an account without code gives no answer)"
+
 // Names for the actors and the contracts that the sandbox has seen.
 AbiNames names_of(const Sandbox *sandbox);
+
+// The address that has this name. False if none does.
+bool names_find(const Sandbox *sandbox, const char *name, Address *address);
+
+// Prints bytes that are some function's calldata as that call. False, printing nothing, for any others.
+bool names_print_inner_call(Text *text, const Subject *subject, Bytes data, AbiNames names);
 
 // "alice: Vault.deposit{value: 1 ether}(5)" with all that surrounds it, a line each: the wait before it, and below it,
 // indented, the replies it got.

@@ -89,6 +89,7 @@ static Sandbox *make(const Subject *subject, Coverage *coverage, Observer *obser
     Vm *vm = sandbox->vm = vm_new(subject->rules.fork);
     vm->hooks = (Hooks){.answer = answer, .block_hash = block_hash_of, .context = sandbox};
     vm->governor.stop = stop;
+    if (subject->patches.count) vm->state.rewriter = (CodeRewriter){sandbox_patch, sandbox};
     vm->code_limit = subject->rules.code_limit;
     vm->memory_limit = MIN(subject->rules.memory_limit ?: vm->memory_limit, vm->memory_limit);
     vm->spares_deployments = subject->rules.spares_deployments;
@@ -165,6 +166,8 @@ void sandbox_free(Sandbox *sandbox) {
     vector_free(&sandbox->senders.excluded);
     vector_free(&sandbox->senders);
     map_free(&sandbox->loan_slots);
+    map_free(&sandbox->patched);
+    arena_free(&sandbox->patching);
     arena_free(&sandbox->arena);
     free(sandbox);
 }

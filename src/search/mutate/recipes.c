@@ -53,21 +53,11 @@ bool mutate_share(Generator *gen, Draft *draft) {
     return true;
 }
 
-static bool starts_signature(const Inputs *inputs, const Input *input) {
-    if (input->kind != INPUT_ARGUMENT) return false;
-    if (input->type->kind == ABI_BYTES) return input->size == SIGNATURE_SIZE;
-    bool is_v = input->type->kind == ABI_UINT && input->type->bits == 8 && input + 2 < inputs->items + inputs->count;
-    for (uint32_t i = 1; is_v && i <= 2; i++)
-        is_v = input[i].kind == INPUT_ARGUMENT && input[i].type->bits == WORD_BITS &&
-               input[i].place == input->place + i * WORD_SIZE;
-    return is_v;
-}
-
 bool mutate_signature(Generator *gen, Draft *draft) {
     Call *call = draft_call(draft);
-    const Input *input = call_stats_of(gen, call)->checks_signatures ? choose_input(gen, call, starts_signature) : NULL;
+    const Input *input =
+        call_stats_of(gen, call)->checks_signatures ? choose_input(gen, call, input_starts_signature) : NULL;
     if (!input) return false;
-    input_set_recipe(&gen->scratch, (Sequence){call, 1}, input,
-                     (Recipe){.kind = input->type->kind == ABI_BYTES ? RECIPE_SIGNATURE : RECIPE_SPLIT_SIGNATURE});
+    input_set_signature(&gen->scratch, call, input);
     return true;
 }

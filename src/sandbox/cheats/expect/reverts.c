@@ -105,7 +105,7 @@ bool reverts_after_call(Sandbox *sandbox, const Frame *frame, bool is_to_tooling
         *result = (Result){STATUS_SUCCESS, result->gas_left, {0}, sandbox_account(sandbox, word_of(1))};
     else
         *result = (Result){STATUS_SUCCESS, result->gas_left, {ZEROS, sizeof ZEROS}, NULL};
-    expected->has_seen_call = true;
+    expected->has_seen_call = sandbox->latest->cheats.met_expected_revert = true;
     if (fault || !expected->count || !--expected->count) expected->depth = 0;
     return true;
 }

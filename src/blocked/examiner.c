@@ -1,0 +1,92 @@
+#include "blocked/examiner.h"
+
+#include "sandbox/rule_check.h"
+#include "sandbox/transact.h"
+
+enum { RUN_TOIL = 1 << 16, SHORTENING_WORK = 1500 };
+
+static uint64_t work_of(const Examiner *examiner) {
+    const Vm *vm = examiner->sandbox->vm;
+    return vm->transaction_count + vm->governor.toil;
+}
+
+void examiner_allow(Examiner *examiner, uint64_t work) {
+    examiner->work_limit = work_of(examiner) + work * examiner->effort;
+}
+
+bool examiner_has_work(const Examiner *examiner) {
+    return work_of(examiner) < examiner->work_limit;
+}
+
+bool witness_prepare(Examiner *examiner, Witness witness) {
+    Runner *runner = &examiner->runner;
+    Governor *governor = &examiner->sandbox->vm->governor;
+    governor->toil_limit = governor->toil + RUN_TOIL;
+    Sequence before = witness.check ? witness.sequence : sequence_before_last(witness.sequence);
+    for (size_t i = runner_seek(runner, before); i < witness.sequence.count; i++) {
+        if (rule_broken_by(runner, &witness.sequence.items[i])) return false;
+        if (i < before.count && runner_push(runner, &before.items[i]).status == STATUS_INTERRUPTED) {
+            runner_truncate(runner, i);
+            return false;
+        }
+    }
+    return true;
+}
+
+Outcome witness_finish(Examiner *examiner, Witness witness) {
+    Vm *vm = examiner->sandbox->vm;
+    feedback_clear(&vm->feedback);
+    vm->feedback.logging = !vm->observer;
+    Outcome outcome = {0};
+    if (witness.check) {
+        Result result = sandbox_check(examiner->sandbox, witness.check->address, witness.check->function->abi->prefix);
+        outcome = (Outcome){result.status, .output = result.output};
+    } else {
+        outcome = runner_push(&examiner->runner, vector_last(&witness.sequence));
+    }
+    vm->feedback.logging = false;
+    return outcome;
+}
+
+// The next call waits for those that are left out, as far as it may.
+static Sequence without(Examiner *examiner, Sequence sequence, size_t start, size_t end) {
+    Sequence shorter = sequence_join(&examiner->scratch, (Sequence){sequence.items, start},
+                                     (Sequence){sequence.items + end, sequence.count - end});
+    for (size_t i = start; i < end; i++) call_inherit_delays(&shorter.items[start], &sequence.items[i]);
+    call_fit_delays(&shorter.items[start], &examiner->sandbox->subject->rules);
+    return shorter;
+}
+
+static bool takes(Examiner *examiner, Witness *best, Sequence variant, StillShows *shows, void *context) {
+    Witness other = {variant, best->check};
+    if (!witness_prepare(examiner, other)) return false;
+    Outcome outcome = witness_finish(examiner, other);
+    if (!shows(examiner, &outcome, context)) return false;
+    *best = other;
+    return true;
+}
+
+// From the back, with a gap that doubles after each success and halves after each failure. Then the waits go.
+Witness witness_shorten(Examiner *examiner, Witness witness, StillShows *shows, void *context) {
+    size_t fixed = examiner->sandbox->subject->deployed.count;
+    uint64_t limit = work_of(examiner) + (uint64_t)SHORTENING_WORK * examiner->effort;
+    if (witness.sequence.count <= fixed) return witness;
+    for (size_t end = witness.sequence.count - 1, gap = end; end > fixed && work_of(examiner) < limit;) {
+        gap = MIN(gap, end - fixed);
+        if (takes(examiner, &witness, without(examiner, witness.sequence, end - gap, end), shows, context)) {
+            end -= gap;
+            gap *= 2;
+        } else if (gap > 1) {
+            gap /= 2;
+        } else {
+            end--;
+        }
+    }
+    for (size_t i = witness.sequence.count; i-- > fixed && work_of(examiner) < limit;) {
+        if (!call_waits(&witness.sequence.items[i])) continue;
+        Sequence hurried = sequence_join(&examiner->scratch, witness.sequence, (Sequence){0});
+        hurried.items[i].time_delay = hurried.items[i].block_delay = 0;
+        takes(examiner, &witness, hurried, shows, context);
+    }
+    return witness;
+}

@@ -1,0 +1,107 @@
+"""`assay run`: sequences that a person writes."""
+
+import json
+
+import pytest
+from support import Workspace
+
+SOURCE = """
+    contract Box {
+        enum Mode { Shut, Ajar }
+        struct Note { string text; uint8[] marks; }
+        Mode public mode;
+        uint public total;
+        uint immutable born = block.timestamp;
+        function fill(uint amount) external payable { total += amount + msg.value; }
+        function set(Mode next, address who, Note calldata note) external { mode = next; }
+        function unlock(string calldata word) external {
+            require(keccak256(bytes(word)) == 0x41b1a0649752af1b28b3dc29a1556eee781e4a4c3a1f7f53f90fa834de098c4d, "no");
+            mode = Mode.Ajar;
+            total = 2**200;
+        }
+        function late() external { require(block.timestamp > born + 2 days, "early"); total = 1; }
+        function deep(uint8 x) external view { assert(x != 77 || total != 2**200); }
+    }
+"""
+CLEAN = 'alice: Box.fill{value: 1 ether}(5)\nbob: Box.set(Mode.Ajar, alice, ("a, (b) // c", [1, 2]))\n'
+
+
+@pytest.fixture(scope="module")
+def box(tmp_path_factory):
+    space = Workspace(tmp_path_factory.mktemp("box"))
+    space.source(SOURCE)
+    return space
+
+
+def run(box, text, *flags):
+    (box.folder / "calls.txt").write_bytes(text if isinstance(text, bytes) else text.encode())
+    return box.run("run", "Test.sol", "calls.txt", "--kinds=assertion", *flags)
+
+
+def test_it_traces_each_call(box):
+    done = run(box, CLEAN + "alice: Box.late()\n")
+    assert done.status == 0, done.stderr
+    assert "Box.total: 0 → 1000000000000000005" in done.stdout and '"a, (b) // c"' in done.stdout
+    assert 'reverts: "early"' in done.stdout
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "\ufeff" + CLEAN,
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.rstrip(),
+        "// a comment\n\n  1. " + CLEAN.replace("\nbob", "  // why\n  2. bob"),
+    ],
+)
+def test_a_file_as_people_save_it_runs_the_same(box, saved):
+    assert run(box, saved).stdout == run(box, CLEAN).stdout != ""
+
+
+def test_a_finding_is_shown_and_gives_status_1(box):
+    done = run(box, 'alice: Box.unlock("foo")\nbob: Box.deep(77)\n', "--format=json")
+    assert done.status == 1, done.stderr
+    assert [finding["kind"] for finding in json.loads(done.stdout)["findings"]] == ["assertion"]
+
+
+def test_what_a_finding_prints_runs_as_it_is(space):
+    source = """
+        contract Timed {
+            uint immutable born = block.timestamp;
+            uint paid;
+            constructor(uint8 unused) {}
+            function pay(bytes calldata data) external payable { if (data.length == 2) paid = msg.value; }
+            function check() external { assert(block.timestamp < born + 3 days || paid == 0); }
+        }
+    """
+    found = space.fuzz(space.source(source), kinds="assertion")
+    found.only_finding()
+    space.write("calls.txt", next(part for part in found.stdout.split("\n\n") if "1. deployer" in part))
+    done = space.run("run", "Test.sol", "calls.txt")
+    assert done.status == 1, done.stdout + done.stderr
+
+
+def test_the_search_goes_on_from_a_saved_sequence(box):
+    box.fuzz("Test.sol", out="led", kinds="assertion").assert_clean()
+    assert run(box, 'alice: Box.unlock("foo")\n', "--save", "--out=led").status == 0
+    assert box.fuzz("Test.sol", out="led", kinds="assertion").only_finding()["kind"] == "assertion"
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("alice: Box.nothing()", "nothing"),
+        ("alice: Crate.fill(1)", "Crate"),
+        ("zed: Box.fill(1)", "zed"),
+        ("alice: Box.fill()", "fill"),
+        ("alice: Box.deep(256)", "256"),
+        ("alice: Box.fill(1", "fill"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(box, line, cause):
+    run(box, CLEAN + line).assert_refused("calls.txt:3", cause)
+
+
+def test_a_file_without_calls_is_refused(box):
+    run(box, CLEAN.encode("utf-16")).assert_refused("UTF-16")
+    run(box, "// nothing\n").assert_refused("calls.txt")
