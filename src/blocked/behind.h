@@ -1,7 +1,8 @@
 // The code that has never run, and that would come next from some places in the code.
 #pragma once
 
-#include "blocked/blocked.h"
+#include "blocked/ended.h"
+#include "blocked/obstacle.h"
 
 // A public function that nothing has called.
 typedef struct Entrance {

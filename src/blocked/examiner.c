@@ -37,7 +37,7 @@ Outcome witness_finish(Examiner *examiner, Witness witness) {
     Vm *vm = examiner->sandbox->vm;
     feedback_clear(&vm->feedback);
     vm->feedback.logging = !vm->observer;
-    Outcome outcome = {0};
+    Outcome outcome;
     if (witness.check) {
         Result result = sandbox_check(examiner->sandbox, witness.check->address, witness.check->function->abi->prefix);
         outcome = (Outcome){result.status, .output = result.output};

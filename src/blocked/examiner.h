@@ -3,7 +3,8 @@
 #pragma once
 
 #include "analysis/source/bodies.h"
-#include "blocked/blocked.h"
+#include "blocked/ended.h"
+#include "blocked/obstacle.h"
 
 typedef struct Examiner {
     Blocked *blocked;

@@ -1,6 +1,7 @@
-// A place where the search gets no further. All its text is safe to print.
+// The places where the search gets no further. All their text is safe to print.
 #pragma once
 
+#include "base/vector.h"
 #include "project/contract.h"
 
 typedef struct Obstacle {
@@ -15,3 +16,25 @@ typedef struct Obstacle {
     const char *check;     // the property in which it is met after those; may be null
     const char *trace;     // of the calls that lead to a failure; may be null
 } Obstacle;
+
+typedef enum Blockage {
+    BLOCKED_BY_BRANCH,  // that always goes one way
+    BLOCKED_BY_FAILURE, // of a check that never passes there
+    BLOCKED_UNCALLED,   // a function that nothing calls
+} Blockage;
+
+typedef struct BlockedCode {
+    Blockage blockage;
+    Obstacle obstacle;
+    struct {
+        Span *items;
+        size_t count;
+    } lines; // behind it: something on each that has never run
+    size_t instructions;
+} BlockedCode;
+
+// A zeroed one is empty.
+typedef struct Blocked {
+    VECTOR(BlockedCode) list;
+    Arena arena;
+} Blocked;

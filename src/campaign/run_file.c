@@ -109,13 +109,13 @@ static bool run_lines(FileRun *run, Error *error) {
     while (sequence_text_has_more(&reader) || next_deployment(run)) {
         SequenceText ahead = reader;
         const Function *due = next_deployment(run);
-        Call call;
+        Call call = {0};
         bool is_read = sequence_text_has_more(&reader) && sequence_text_read(&ahead, &call, error);
-        bool creates = sequence_text_has_more(&reader) && call.function && function_is_constructor(call.function);
+        bool is_bad_deployment = !is_read && call.function && function_is_constructor(call.function);
         run->line = ahead.line;
         if (due && is_read && call.function->abi == due->abi && call.function->contract == due->contract) {
             call.function = due;
-        } else if (due && (is_read || !creates)) {
+        } else if (due && !is_bad_deployment) {
             error_free(error);
             if (!deploy_plainly(run, error)) return false;
             continue;

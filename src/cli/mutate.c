@@ -3,7 +3,7 @@
 
 #include "cli/subject_flags.h"
 
-enum { USUAL_SECONDS = 10, USUAL_FAULT_CALLS = 2000 };
+enum { USUAL_SECONDS = 10, USUAL_FAULT_CALLS = 8000 };
 
 #define FIELD(name) offsetof(MutateOptions, campaign.name)
 
@@ -16,7 +16,7 @@ static const Flag FLAGS[] = {
     SEARCH_FLAGS("10, before any fault is planted"),
     {"only", "PATHS", "plant faults only in these files or folders, as A,B; default: all but tests and dependencies",
      flag_text, offsetof(MutateOptions, only)},
-    {"fault-calls", "N", "fuzz each fault that the corpus does not catch for N calls; default: 2000", flag_number,
+    {"fault-calls", "N", "fuzz each fault that the corpus does not catch for N calls; default: 8000", flag_number,
      offsetof(MutateOptions, fault_calls)},
     {"min-score", "PERCENT", "exit 1 if fewer of the faults are caught", flag_percent,
      offsetof(MutateOptions, least_score)},

@@ -104,8 +104,8 @@ void sandbox_restore(Sandbox *sandbox, const SavedState *saved);
 // The project's contract that this deployed code belongs to, or null.
 const Contract *sandbox_contract_of(Sandbox *sandbox, const Code *code);
 
-// A CodeRewriter, for a subject with patches.
-Bytes sandbox_patch(void *sandbox, Bytes code);
+// A CodeRewriter, for a subject with patches. Its context is the sandbox.
+Bytes sandbox_patch(void *context, Bytes code);
 
 // True if the contract came from one of the attacker's own calls, as from a factory.
 bool sandbox_attacker_created(Sandbox *sandbox, Address contract);

@@ -47,7 +47,7 @@ static bool is_new_fork(Walker *w, const Path *path) {
 
 static void perform(const Code *code, Path *path, uint8_t opcode) {
     OpcodeInfo info = opcode_info(opcode);
-    Item *top = path->stack + path->height - 1, result = {ITEM_UNKNOWN};
+    Item *top = path->stack + path->height - 1, result = {.kind = ITEM_UNKNOWN};
     if (opcode_is_dup(opcode)) {
         top[1] = top[1 - info.pops];
     } else if (opcode_is_swap(opcode)) {
