@@ -165,7 +165,7 @@ static ExitStatus conclude(Report *report, const CampaignOptions *options) {
     Strings errors = checklist_errors(checklist, &checklist->arena);
     FOR_EACH (sentence, &errors) log_error("%s", *sentence);
     if (errors.count > count_failed_attempts(checklist) && checklist->project->is_folder &&
-        !options_name_subject(options))
+        !options_name_subject(options) && !options->requires_success)
         log_progress("To leave a contract out on purpose, give --exclude NAME, or for all that no suite deploys, "
                      "--suites-only.");
     if (!written) log_error("%s", error_message(&error));

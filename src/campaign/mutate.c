@@ -155,10 +155,13 @@ static void add_reference(Mutation *m, const Subject *subject) {
     Measuring measuring = {&reference, &m->faults, &workers.coverage, &error, false};
     bool has_searched = tested_for_something(subject, reference.kinds, &error) && search_first(m, &workers, &error);
     take_sequences(&reference, &workers.exchange);
-    if (has_searched && thread_run(VM_THREAD_STACK_SIZE, measure, &measuring, &error) && measuring.is_measured)
+    if (has_searched && thread_run(VM_THREAD_STACK_SIZE, measure, &measuring, &error) && measuring.is_measured) {
+        FOR_EACH (name, &reference.broken)
+            log_progress("%s fails without any fault, so it may catch less than it should.", *name);
         vector_push(&m->references, reference);
-    else
+    } else {
         reference_free(&reference);
+    }
     if (error.text.length && !harness_is_skip(error_message(&error)))
         vector_push(&m->errors, arena_printf(&m->arena, "%s was left out: %s", subject->name, error_message(&error)));
     error_free(&error);

@@ -186,7 +186,8 @@ static Ending run_workers(Supervisor *s, Error *error) {
                             .call_limit = s->budget.calls,
                             .spare_calls = s->budget.spare_calls,
                             .kinds = s->attempt->kinds,
-                            .disabled = s->options->disabled};
+                            .disabled = s->options->disabled,
+                            .heeds_distance = s->options->blocked_limit > 0};
     Adviser adviser = {0};
     s->workers.only_takes_advice = s->options->only_takes_advice;
     Chains *chains = s->checklist->project->chains;

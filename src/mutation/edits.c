@@ -188,13 +188,14 @@ SourceEdit edit_call(Phrase phrase) {
 }
 
 SourceEdit edit_modifier(const Body *function, const Body *modifier) {
+    SourceEdit edit = {0};
     for (size_t i = body_closing(function, 2) + 1; i < function->opening; i = body_closing(function, i) + 1) {
         if (!token_equal(function->tokens[i], modifier->name)) continue;
-        bool has_arguments = token_is(function->tokens[i + 1], "(");
-        return (SourceEdit){
-            phrase_span((Phrase){function, i, has_arguments ? body_closing(function, i + 1) + 1 : i + 1}), ""};
+        if (edit.replacement) return (SourceEdit){0}; // the source map does not tell its uses apart
+        size_t last = token_is(function->tokens[i + 1], "(") ? body_closing(function, i + 1) : i;
+        edit = (SourceEdit){phrase_span((Phrase){function, i, last + 1}), ""};
     }
-    return (SourceEdit){0};
+    return edit;
 }
 
 size_t edit_count_statements(const Body *modifier) {

@@ -32,7 +32,7 @@ SourceEdit edit_write(Arena *arena, Phrase phrase);
 // A statement that is one call goes, if its arguments have no effects.
 SourceEdit edit_call(Phrase phrase);
 
-// The modifier goes from the function's heading.
+// The modifier goes from the function's heading, if it is there once.
 SourceEdit edit_modifier(const Body *function, const Body *modifier);
 
 // How many statements of the modifier do more than declare a variable. 0 unless the function's body runs in any case.

@@ -77,6 +77,22 @@ static int64_t measure_sequence(Reference *reference, Checker *checker, size_t i
     return outcome.status <= STATUS_REVERT ? outcome.gas_used : 0;
 }
 
+static bool note_broken(void *functions, Sequence sequence UNUSED, const Suspicion *suspicion) {
+    map_add(functions, suspicion->function->id);
+    return false;
+}
+
+static Strings list_broken(Reference *reference, Checker *checker) {
+    Map functions = {0};
+    FOR_EACH (sequence, &reference->sequences) checker_run(checker, *sequence, note_broken, &functions);
+    const char **names = ARENA_ARRAY(&reference->arena, const char *, functions.count);
+    size_t count = 0;
+    FOR_EACH (function, &reference->subject.functions)
+        if (map_find(&functions, function->id)) names[count++] = function->abi->name;
+    map_free(&functions);
+    return (Strings){names, count};
+}
+
 bool reference_measure(Reference *reference, const Faults *faults, const Coverage *coverage, Error *error) {
     Arena *arena = &reference->arena;
     SORT(&reference->sequences, by_beginning);
@@ -99,6 +115,7 @@ bool reference_measure(Reference *reference, const Faults *faults, const Coverag
         reference->is_shared[i] = covers(&shared, &faults->items[i]) || (is_covered && !reference->is_reached[i]);
         reference->is_reached[i] |= reference->is_shared[i];
     }
+    reference->broken = list_broken(reference, checker);
     // A fault may make a loop endless.
     Rules *rules = &reference->subject.rules;
     uint64_t ample = MAX(LEAST_GAS, (uint64_t)gas * GAS_MARGIN);

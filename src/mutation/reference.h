@@ -14,6 +14,8 @@ typedef struct Reference {
     bool *is_reached;
     bool *is_shared; // the set-up or a property comes to it, so that any sequence may show it
     uint8_t *hits;   // a bit for each sequence whose last call comes to it
+
+    Strings broken; // the checks that fail without any fault
     Arena arena;
 } Reference;
 

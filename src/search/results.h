@@ -15,6 +15,7 @@ typedef struct SearchOptions {
     const atomic_bool *stop; // ends the search, even within a long call
     Kinds kinds;
     Components disabled;
+    bool heeds_distance; // to branches from the start, and not only once coverage has stalled
 
     // Told of what is worth sharing and keeping. The sequence lasts only for the call; the finding is handed over.
     // The first may be null, and without kinds, so may the second.

@@ -51,6 +51,7 @@ Search *search_new(const Subject *subject, const SearchOptions *options, Error *
     ex->survey = survey_new(subject);
     ex->stage_began = clock_seconds();
     evolution_init(&ex->evolution);
+    ex->evolution.heeds_distance = ex->options.heeds_distance;
     *ex->gen = (Generator){subject,
                            ex->sandbox,
                            &ex->runner,

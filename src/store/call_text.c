@@ -119,7 +119,7 @@ static void offer(Targets *candidates, Target target, const char *name) {
     vector_push(candidates, target);
 }
 
-// What the search may call comes first, so a proxy has the functions of its implementation.
+// What the search may call comes first. Failing that, a contract with a fallback may be a proxy for any other.
 static Targets list_candidates(Sandbox *sandbox, const Address *address, const char *name) {
     Targets candidates = {0};
     FOR_EACH (target, &sandbox->catalog.targets)
@@ -127,13 +127,26 @@ static Targets list_candidates(Sandbox *sandbox, const Address *address, const c
     FOR_EACH (instance, &sandbox->catalog.instances) {
         if (!instance->contract || (address ? !word_equal(instance->address, *address) : candidates.count)) continue;
         Functions functions = subject_functions(sandbox->subject, instance->contract);
-        FOR_EACH (function, &functions)
+        bool has_fallback = false;
+        FOR_EACH (function, &functions) {
+            has_fallback |= function->abi->role == ABI_FALLBACK && function->is_declared;
             if (!function_is_constructor(function)) offer(&candidates, (Target){instance->address, function}, name);
+        }
+        if (!address || !has_fallback || candidates.count) continue;
+        FOR_EACH (function, &sandbox->subject->functions)
+            if (function->abi->role == ABI_FUNCTION) offer(&candidates, (Target){*address, function}, name);
     }
     return candidates;
 }
 
-// Of overloads, the first that the arguments fit.
+// What follows the function's types, as in `f(uint8)(77)`; null if the text does not start with those.
+static const char *after_types(const AbiFunction *abi, const char *arguments) {
+    const char *types = abi->role == ABI_FUNCTION ? strchr(abi->signature, '(') : NULL;
+    return types && string_starts_with(arguments, types) && arguments[strlen(types)] == '(' ? arguments + strlen(types)
+                                                                                            : NULL;
+}
+
+// Of overloads, the one that the arguments fit.
 static bool read_function(const CallReader *r, Call *call, char *callee, const char *arguments, Error *error) {
     char *dot = strrchr(callee, '.');
     const char *name = dot ? dot + 1 : callee;
@@ -141,9 +154,12 @@ static bool read_function(const CallReader *r, Call *call, char *callee, const c
     if (dot && !call_text_address(r->sandbox, &call->target, callee, error)) return false;
     Targets candidates = list_candidates(r->sandbox, dot ? &call->target : NULL, name);
     bool is_read = false, is_clear = true;
+    const AbiFunction *rival = NULL;
     FOR_EACH (candidate, &candidates) {
         is_clear &= word_equal(candidate->address, candidates.items->address);
-        if (is_read || !encode(r, &call->data, candidate->function->abi, arguments, error)) continue;
+        const AbiFunction *abi = candidate->function->abi;
+        if (!encode(r, &call->data, abi, after_types(abi, arguments) ?: arguments, error)) continue;
+        if (is_read) rival = call->function->abi;
         is_read = true;
         call->function = candidate->function;
         call->target = candidate->address;
@@ -151,8 +167,10 @@ static bool read_function(const CallReader *r, Call *call, char *callee, const c
     if (!candidates.count) refuse(error, name, dot ? "is no function of that contract" : "is no function here");
     vector_free(&candidates);
     if (is_read) error_free(error);
-    return is_clear ? is_read
-                    : refuse(error, name, "is a function of several contracts: say which, as in Vault.deposit()");
+    if (!is_clear) return refuse(error, name, "is a function of several contracts: say which, as in Vault.deposit()");
+    return rival ? FAIL(error, "the arguments fit several functions: write %s(...) or %s(...)", rival->signature,
+                        call->function->abi->signature)
+                 : is_read;
 }
 
 static bool read_creation(const CallReader *r, Call *call, const char *name, const char *arguments, Error *error) {

@@ -48,7 +48,7 @@ SOURCE = """
         function echidna_sound() external view returns (bool) { return pool.seized() == 0; }
     }
 """
-FLAGS = ["--contract=Handler", "--config=echidna.yaml", "--calls=300000", "--seed=1", "--jobs=1"]
+FLAGS = ["--contract=Handler", "--config=echidna.yaml", "--calls=30000", "--seed=1", "--jobs=1"]
 
 
 @pytest.fixture(scope="module")

@@ -124,7 +124,14 @@ def test_a_property_that_catches_a_survivor_raises_the_score(judged, space):
 
 def test_a_property_that_fails_anyway_catches_nothing(judged, space):
     with_bank(space).edit("Suite.sol", "// more", "function echidna_no() external returns (bool) { return owed < 5; }")
-    assert fault(judge(space), "rounding", "amount / 100")["verdict"] == "unnoticed"
+    run = space.run("mutate", "Suite.sol", *FLAGS, "--format=json")
+    assert fault(json.loads(run.stdout), "rounding", "amount / 100")["verdict"] == "unnoticed"
+    assert "echidna_no fails without any fault" in run.stderr and "echidna_total" not in run.stderr
+
+
+def test_a_modifier_that_is_there_twice_is_not_dropped_as_if_it_were_one(space):
+    with_bank(space).edit("Bank.sol", "external open", "external open open")
+    assert "dropped modifier" not in {fault["kind"] for fault in judge(space)["faults"]}
 
 
 def test_survivors_are_shown_by_line_with_the_unreached_apart(bank):

@@ -105,3 +105,27 @@ def test_a_mistake_is_named_with_its_line(box, line, cause):
 def test_a_file_without_calls_is_refused(box):
     run(box, CLEAN.encode("utf-16")).assert_refused("UTF-16")
     run(box, "// nothing\n").assert_refused("calls.txt")
+
+
+def test_overloads_are_never_guessed(space):
+    space.source("contract H { function f(int8) external {} function f(uint8) external { assert(false); } }")
+    run(space, "H.f(77)").assert_refused("f(int8)(...)", "f(uint8)(...)")
+    assert [run(space, f"H.f{call}").status for call in ("(int8)(77)", "(uint8)(77)", "(-1)", "(200)")] == [0, 1, 0, 1]
+
+
+def test_a_view_is_read_through_a_proxy(space):
+    source = """
+        contract Logic { uint public total; function add(uint amount) external { total += amount; } }
+        contract Proxy {
+            address immutable logic = address(new Logic());
+            fallback(bytes calldata data) external returns (bytes memory out) { (, out) = logic.delegatecall(data); }
+        }
+        contract Suite {
+            Logic proxy = Logic(address(new Proxy()));
+            function add() external { proxy.add(4321); }
+        }
+    """
+    space.source(source)
+    done = run(space, "add()\nProxy.total()", "--contract=Suite", "--mode=assertion")
+    assert done.status == 0, done.stderr
+    assert "4321" in done.stdout.split("Proxy.total()", 1)[1]
