@@ -239,14 +239,14 @@ function findingDetails(finding) {
       "div.columns",
       steps.length > 0 && part("Sequence", stepList(steps)),
       balances.length > 0 && part("Who gains and loses", table("Gains and losses", ["Account", "Change"], gains)),
-      changes.length > 0 &&
-        part("State that it changes", table("Changed variables", ["Variable", "Before", "After"], changed)),
     ),
     el(
       "div.columns",
       sources.has(file) && part(cause ? "Where it pays" : "Source", excerpt(finding, EXCERPT_RADIUS)),
       cause && part("Likely cause", el("p.cause", cause.step), excerpt(cause, 3)),
     ),
+    changes.length > 0 &&
+      part("State that it changes", table("Changed variables", ["Variable", "Before", "After"], changed)),
     traces.length > 0 && disclosure("details.traces", "Call trace", traceList),
     path.length > 0 && part("How it happens", pathPicture(path)),
     part(
