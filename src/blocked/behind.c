@@ -5,12 +5,8 @@
 
 enum { SELECTOR_SHIFT = WORD_BITS - 8 * SELECTOR_SIZE, SEQUEL_STEPS = 60 };
 
-static uint64_t key_of(Span span) {
-    return hash_mix((uintptr_t)span.source, (uint64_t)span.offset << 32 | span.length);
-}
-
 bool reached_has(const Reached *reached, Span span) {
-    return map_find(&reached->spans, key_of(span));
+    return map_find(&reached->spans, span_hash(span));
 }
 
 // Where a dispatcher goes if the selector that is pushed here matches; 0 if this is no such test.
@@ -42,7 +38,8 @@ Reached reached_new(const Coverage *coverage) {
         const uint8_t *bytes = covered->code.bytes.data;
         map_clear(&seen);
         for (uint32_t pc = 0; covered->contract && pc < covered->extent; pc += opcode_size(bytes[pc])) {
-            if (covered->marks[pc]) map_add(&reached.spans, key_of(source_map_at(covered->contract->runtime_map, pc)));
+            if (covered->marks[pc])
+                map_add(&reached.spans, span_hash(source_map_at(covered->contract->runtime_map, pc)));
             if (bytes[pc] == OP_PUSH0 + SELECTOR_SIZE || bytes[pc] == OP_PUSH0 + SELECTOR_SIZE - 1)
                 add_entrance(&reached, covered, pc, &seen);
         }

@@ -25,8 +25,7 @@ static int most_first(const void *left, const void *right) {
 static uint64_t key_of(const BlockedCode *code) {
     const Obstacle *obstacle = &code->obstacle;
     Span span = obstacle->caller.source ? obstacle->caller : obstacle->span;
-    return span.source ? hash_mix((uintptr_t)span.source, (uint64_t)span.offset << 32 | span.length)
-                       : hash_mix((uintptr_t)obstacle->contract, obstacle->pc);
+    return span.source ? span_hash(span) : hash_mix((uintptr_t)obstacle->contract, obstacle->pc);
 }
 
 void blocked_rank(Blocked *blocked, const Coverage *coverage) {

@@ -48,15 +48,6 @@ Outcome witness_finish(Examiner *examiner, Witness witness) {
     return outcome;
 }
 
-// The next call waits for those that are left out, as far as it may.
-static Sequence without(Examiner *examiner, Sequence sequence, size_t start, size_t end) {
-    Sequence shorter = sequence_join(&examiner->scratch, (Sequence){sequence.items, start},
-                                     (Sequence){sequence.items + end, sequence.count - end});
-    for (size_t i = start; i < end; i++) call_inherit_delays(&shorter.items[start], &sequence.items[i]);
-    call_fit_delays(&shorter.items[start], &examiner->sandbox->subject->rules);
-    return shorter;
-}
-
 static bool takes(Examiner *examiner, Witness *best, Sequence variant, StillShows *shows, void *context) {
     Witness other = {variant, best->check};
     if (!witness_prepare(examiner, other)) return false;
@@ -73,7 +64,9 @@ Witness witness_shorten(Examiner *examiner, Witness witness, StillShows *shows, 
     if (witness.sequence.count <= fixed) return witness;
     for (size_t end = witness.sequence.count - 1, gap = end; end > fixed && work_of(examiner) < limit;) {
         gap = MIN(gap, end - fixed);
-        if (takes(examiner, &witness, without(examiner, witness.sequence, end - gap, end), shows, context)) {
+        Call *room = ARENA_ARRAY(&examiner->scratch, Call, witness.sequence.count - gap);
+        Sequence shorter = sequence_without(room, witness.sequence, end - gap, end, &examiner->sandbox->subject->rules);
+        if (takes(examiner, &witness, shorter, shows, context)) {
             end -= gap;
             gap *= 2;
         } else if (gap > 1) {

@@ -32,8 +32,11 @@ bool flag_trust(void *field, const char *value, Error *error) {
 
 bool flag_report_format(void *field, const char *value, Error *error) {
     static const char *const names[] = {[FORMAT_TEXT] = "text", [FORMAT_JSON] = "json", [FORMAT_MARKDOWN] = "markdown"};
-    for (Format *format = field, one = 0; one < COUNT_OF(names); one++)
-        if (string_equal(value, names[ *format = one])) return true;
+    for (Format format = 0; format < COUNT_OF(names); format++) {
+        if (!string_equal(value, names[format])) continue;
+        *(Format *)field = format;
+        return true;
+    }
     return FAIL(error, "\"%s\" is not text, json or markdown", value);
 }
 

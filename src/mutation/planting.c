@@ -29,7 +29,7 @@ typedef struct Spot {
 } Spot;
 
 static uint64_t key_of(FaultKind kind, Span span) {
-    return hash_mix(hash_mix(kind, (uintptr_t)span.source), (uint64_t)span.offset << 32 | span.length);
+    return hash_mix(kind, span_hash(span));
 }
 
 static Fault *add_patch(Planter *p, FaultKind kind, SourceEdit edit, uint32_t pc, Bytes code) {

@@ -1,5 +1,7 @@
 #include "project/source.h"
 
+#include "base/hash.h"
+
 unsigned source_line_at(const Source *source, uint32_t offset) {
     size_t low = 1, high = source->line_starts.count;
     while (low < high) {
@@ -30,4 +32,8 @@ bool span_is_assert(Span span) {
     Bytes text = span_text(span);
     size_t length = strlen("assert");
     return text.size > length && memcmp(text.data, "assert", length) == 0 && strchr("( \t", text.data[length]);
+}
+
+uint64_t span_hash(Span span) {
+    return hash_mix((uintptr_t)span.source, (uint64_t)span.offset << 32 | span.length);
 }

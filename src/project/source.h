@@ -42,5 +42,8 @@ Bytes source_line_text(const Source *source, unsigned line);
 // Empty for a span without a source.
 Bytes span_text(Span span);
 
+// A key for maps, which lasts as long as its source.
+uint64_t span_hash(Span span);
+
 // True if its text is a call of `assert`.
 bool span_is_assert(Span span);

@@ -45,8 +45,7 @@ static bool is_decision(Span span) {
 }
 
 static void add_decision(Gatherer *gatherer, FileCoverage *file, Span span, uint8_t marks) {
-    MapValue *place =
-        map_at(&gatherer->decisions, hash_mix((uintptr_t)span.source, (uint64_t)span.offset << 32 | span.length));
+    MapValue *place = map_at(&gatherer->decisions, span_hash(span));
     if (!place->number) {
         vector_push(&file->decisions,
                     (Decision){span.offset, span.length, source_line_at(span.source, span.offset), 0});

@@ -110,3 +110,11 @@ bool sequence_takes_a_lifetime(Sequence sequence) {
     FOR_EACH (call, &sequence) seconds += call->time_delay;
     return seconds > lifetime;
 }
+
+Sequence sequence_without(Call *room, Sequence sequence, size_t start, size_t end, const Rules *rules) {
+    memcpy(room, sequence.items, start * sizeof(Call));
+    memcpy(room + start, sequence.items + end, (sequence.count - end) * sizeof(Call));
+    for (size_t i = start; i < end; i++) call_inherit_delays(&room[start], &sequence.items[i]);
+    call_fit_delays(&room[start], rules);
+    return (Sequence){room, sequence.count - (end - start)};
+}

@@ -159,6 +159,10 @@ void call_inherit_delays(Call *call, const Call *dropped);
 // Changes its delays to the nearest that the rules allow. True if they were allowed as they were.
 bool call_fit_delays(Call *call, const Rules *rules);
 
+// Copies all but the calls from `start` up to `end` into the room. The next call, which must be there, waits for those
+// as far as it may.
+Sequence sequence_without(Call *room, Sequence sequence, size_t start, size_t end, const Rules *rules);
+
 // The same, leaving the other call with no delay. Forced ether moves too, if both have one target.
 void call_move_surroundings(Call *call, Call *from);
 

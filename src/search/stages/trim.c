@@ -19,15 +19,6 @@ static bool keeps_claims(Executor *ex, CorpusEntry *entry, Sequence sequence) {
     return entry->claims.count;
 }
 
-// The next call waits for those that are left out, as far as it may.
-static Sequence without(Executor *ex, Sequence sequence, size_t start, size_t end, Call *room) {
-    memcpy(room, sequence.items, start * sizeof(Call));
-    memcpy(room + start, sequence.items + end, (sequence.count - end) * sizeof(Call));
-    for (size_t i = start; i < end; i++) call_inherit_delays(&room[start], &sequence.items[i]);
-    call_fit_delays(&room[start], &ex->subject->rules);
-    return (Sequence){room, sequence.count - (end - start)};
-}
-
 // From the back, so that what comes before a gap is already in the runner, and what comes after it is already short.
 static void remove_calls(Executor *ex, CorpusEntry *entry) {
     size_t fixed = deployment_count(ex->gen), size = entry->sequence.count * sizeof(Call);
@@ -37,7 +28,7 @@ static void remove_calls(Executor *ex, CorpusEntry *entry) {
     // The gap doubles after each success, and halves after each failure.
     for (size_t end = best.count - 1, gap = 2; end > fixed && ex->results.calls < limit && !executor_is_done(ex);) {
         gap = MIN(gap, end - fixed);
-        Sequence shorter = without(ex, best, end - gap, end, spare);
+        Sequence shorter = sequence_without(spare, best, end - gap, end, &ex->subject->rules);
         if (keeps_claims(ex, entry, shorter)) {
             spare = best.items;
             best = shorter;
