@@ -6,21 +6,43 @@
 
 enum { TEXT_LIMIT = 2000, ATTEMPT_LIMIT = 32 };
 
+// Models write code into a string as it stands: with line breaks, tabs, and backslashes that JSON has no use for.
+static const char *copy_string(Text *copy, const char *next) {
+    text_append(copy, next++, 1);
+    for (size_t length; *next && *next != '"'; next += length) {
+        bool is_escape = *next == '\\' && next[1] && strchr("\"\\/bfnrtu", next[1]);
+        length = 1 + is_escape;
+        if ((unsigned char)*next < ' ' || (*next == '\\' && !is_escape))
+            text_printf(copy, "\\u%04x", *next);
+        else
+            text_append(copy, next, length);
+    }
+    text_append(copy, next, *next == '"');
+    return next + (*next == '"');
+}
+
 // Copies from an opening brace to the one that closes it, putting numbers in quotes. Returns the end.
 static const char *copy_object(Text *copy, const char *next) {
-    for (size_t depth = 0, length; *next; next += length) {
-        bool is_number = isdigit((unsigned char)*next) || *next == '-';
-        length = is_number ? strspn(next, "0123456789abcdefxABCDEF.+-") : 1;
+    size_t depth = 0;
+    do {
         if (*next == '"') {
-            while (next[length] && next[length] != '"') length += 1 + (next[length] == '\\' && next[length + 1]);
-            length += next[length] == '"';
+            next = copy_string(copy, next);
+            continue;
         }
+        bool is_number = isdigit((unsigned char)*next) || *next == '-';
+        size_t length = is_number ? strspn(next, "0123456789abcdefxABCDEF.+-") : 1;
         text_append(copy, "\"", is_number);
         text_append(copy, next, length);
         text_append(copy, "\"", is_number);
         depth += (size_t)((*next == '{') - (*next == '}'));
-        if (!depth) return next + length;
-    }
+        next += length;
+    } while (*next && depth);
+    return next;
+}
+
+// A name in quotes follows its brace, unlike those of any code in the prose around it.
+static const char *find_object(const char *next) {
+    while ((next = strchr(next, '{')) && next[1 + strspn(next + 1, " \t\r\n")] != '"') next++;
     return next;
 }
 
@@ -29,7 +51,7 @@ json_t *answer_extract(const char *content) {
     if (!thought && strstr(content, "<think>")) return NULL;
     json_t *found = NULL;
     const char *next = thought ? thought : content;
-    for (int attempt = 0; attempt < ATTEMPT_LIMIT && (next = strchr(next, '{')); attempt++) {
+    for (int attempt = 0; attempt < ATTEMPT_LIMIT && (next = find_object(next)); attempt++) {
         Text copy = {0};
         const char *end = copy_object(&copy, next);
         json_t *object = json_loads(text_string(&copy), 0, NULL);
@@ -42,13 +64,16 @@ json_t *answer_extract(const char *content) {
     return found;
 }
 
+static bool field_fits(const json_t *given, const json_t *schema) {
+    if (!json_object_get(schema, "items")) return json_is_string(given);
+    return json_array_size(given) || (json_is_array(given) && !json_integer_value(json_object_get(schema, "minItems")));
+}
+
 bool answer_fits(const json_t *answer, const json_t *schema) {
     json_t *fields = json_object_get(schema, "properties");
-    for (void *field = json_object_iter(fields); field; field = json_object_iter_next(fields, field)) {
-        const json_t *given = json_object_get(answer, json_object_iter_key(field));
-        if (json_object_get(json_object_iter_value(field), "items") ? json_array_size(given) : json_is_string(given))
+    for (void *field = json_object_iter(fields); field; field = json_object_iter_next(fields, field))
+        if (field_fits(json_object_get(answer, json_object_iter_key(field)), json_object_iter_value(field)))
             return true;
-    }
     return false;
 }
 
@@ -73,7 +98,8 @@ bool answer_score(const json_t *item, float *score) {
 }
 
 json_t *schema_of_string(size_t length_limit) {
-    return json_pack("{ss sI}", "type", "string", "maxLength", (json_int_t)length_limit);
+    return json_pack("{ss so*}", "type", "string", "maxLength",
+                     length_limit ? json_integer((json_int_t)length_limit) : NULL);
 }
 
 json_t *schema_of_score(void) {
