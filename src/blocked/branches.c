@@ -2,6 +2,7 @@
 #include "analysis/bytecode/paths.h"
 #include "blocked/behind.h"
 #include "blocked/examiner.h"
+#include "blocked/operands.h"
 #include "oracle/sites.h"
 
 enum { WORK = 200000, SHOWN = 20, LEAST_INSTRUCTIONS = 8 };
@@ -162,7 +163,7 @@ static bool describe(Examiner *examiner, Candidate *candidate) {
     candidate->witness = witness_shorten(examiner, candidate->witness, comes_as_near, &nearness);
     if (!witness_prepare(examiner, candidate->witness)) return false;
     witness_finish(examiner, candidate->witness);
-    obstacle->operands = place_operands(examiner, closest_at(examiner, candidate));
+    obstacle->operands = operands_text(&examiner->blocked->arena, examiner->sandbox, closest_at(examiner, candidate));
     place_witness(examiner, obstacle, candidate->witness);
     return true;
 }

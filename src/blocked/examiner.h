@@ -49,8 +49,5 @@ void place_at(Examiner *examiner, Obstacle *obstacle, Span span);
 // its function always ends.
 bool place_failure(Examiner *examiner, Obstacle *obstacle, Witness witness, size_t record);
 
-// Null if the operands say nothing.
-const char *place_operands(Examiner *examiner, const Comparison *comparison);
-
 void reasons_examine(Examiner *examiner);
 void branches_examine(Examiner *examiner);

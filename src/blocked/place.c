@@ -70,33 +70,3 @@ bool place_failure(Examiner *examiner, Obstacle *obstacle, Witness witness, size
     call_stack_free(&watcher);
     return is_deliberate;
 }
-
-static void print_operand(Text *text, const Sandbox *sandbox, Word word, Test test) {
-    enum { SMALL_BITS = 64, ROUND_LENGTH = 60 };
-    AbiNames names = names_of(sandbox);
-    bool is_name = test == TEST_EQUAL && word_bit_length(word) > SMALL_BITS && names.name(names.context, word);
-    Text number = {0};
-    bool is_negative = test == TEST_SIGNED_LESS && word_is_negative(word);
-    text_add(&number, is_negative ? "-" : "");
-    abi_print_number(&number, is_negative ? word_negate(word) : word);
-    if (is_name || (test == TEST_EQUAL && word_bit_length(word) / 8 + 1 >= ADDRESS_SIZE &&
-                    word_equal(word_to_address(word), word)))
-        abi_print_address(text, word, names);
-    else
-        text_add(text, number.length > ROUND_LENGTH ? word_hex(word, 2 * WORD_SIZE).text : text_string(&number));
-    text_free(&number);
-}
-
-const char *place_operands(Examiner *examiner, const Comparison *comparison) {
-    static const char *const relations[][2] = {[TEST_ZERO] = {" != ", " == "},
-                                               [TEST_EQUAL] = {" != ", " == "},
-                                               [TEST_LESS] = {" >= ", " < "},
-                                               [TEST_SIGNED_LESS] = {" >= ", " < "}};
-    if (!comparison || (comparison->test == TEST_ZERO && word_clamp(comparison->left) <= 1)) return NULL;
-    Text text = {0};
-    print_operand(&text, examiner->sandbox, comparison->left, comparison->test);
-    text_add(&text, relations[comparison->test][comparison->holds]);
-    print_operand(&text, examiner->sandbox, comparison->right, comparison->test);
-    secrets_mask(examiner->sandbox->subject->project->secrets, &text, 0);
-    return text_finish(&text, &examiner->blocked->arena);
-}

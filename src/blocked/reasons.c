@@ -1,6 +1,6 @@
 // Why functions fail: an example of each reason is run again, to see where its failure begins.
-#include "analysis/bytecode/paths.h"
 #include "blocked/examiner.h"
+#include "blocked/operands.h"
 #include "sandbox/print/call_trace.h"
 #include "sandbox/print/names.h"
 
@@ -17,23 +17,6 @@ static Witness example_of(const Examiner *examiner, const Function *function, co
 static bool fails_for(Examiner *examiner, const Outcome *outcome, void *reason) {
     return examiner->sandbox->vm->record.has_failure &&
            tally_cause(examiner->sandbox, outcome).key == ((const Reason *)reason)->key;
-}
-
-// The latest in the failing code at which the other way would not have failed at once.
-static const Comparison *deciding_comparison(const Vm *vm, const CallRecord *origin) {
-    enum { TRIES = 16 };
-    const Feedback *feedback = &vm->feedback;
-    if (feedback->failed_call != (size_t)(origin - vm->record.calls.items) + 1 || feedback->overwritten) return NULL;
-    for (size_t i = feedback->before_failure; origin->code && i && i + TRIES > feedback->before_failure; i--) {
-        const Comparison *comparison = &feedback->comparisons.items[i - 1];
-        uint32_t pc = comparison->branch->pc;
-        if (comparison->branch->is_flag || comparison->branch->family != origin->code->family) continue;
-        uint32_t sides[] = {pc + 1, branch_target(origin->code, pc)};
-        bool jumped = comparison->side == SIDE_JUMP;
-        if (paths_only_fail(origin->code, sides[jumped], NULL) && !paths_only_fail(origin->code, sides[!jumped], NULL))
-            return comparison;
-    }
-    return NULL;
 }
 
 // Puts the failure of one call into words.
@@ -122,7 +105,8 @@ static void examine(Examiner *examiner, const Function *function, Reason *reason
     size_t record = tally_cause(examiner->sandbox, &outcome).origin;
     bool is_silent = !vm->record.calls.items[record].output_size && outcome.status == STATUS_REVERT;
     Obstacle *obstacle = ARENA_NEW(&examiner->blocked->arena, Obstacle);
-    obstacle->operands = place_operands(examiner, deciding_comparison(vm, &vm->record.calls.items[record]));
+    obstacle->operands = operands_text(&examiner->blocked->arena, examiner->sandbox,
+                                       operands_deciding(vm, &vm->record.calls.items[record]));
     reason->is_deliberate =
         place_failure(examiner, obstacle, witness, record) && !examiner->sandbox->subject->rules.has_attacker;
     if (!obstacle->function) return;
@@ -141,7 +125,7 @@ static const Branch *run_example(Examiner *examiner, const Function *function, c
     if (status_is_abandoned(outcome.status) || !fails_for(examiner, &outcome, (void *)reason)) return NULL;
     const Vm *vm = examiner->sandbox->vm;
     const Comparison *comparison =
-        deciding_comparison(vm, &vm->record.calls.items[tally_cause(examiner->sandbox, &outcome).origin]);
+        operands_deciding(vm, &vm->record.calls.items[tally_cause(examiner->sandbox, &outcome).origin]);
     return comparison ? comparison->branch : NULL;
 }
 
