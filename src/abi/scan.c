@@ -228,9 +228,13 @@ static bool scan_items(Scanner *s, AbiValue *value, const AbiType *type) {
     const char *opener = *s->next ? strchr(openers, *s->next++) : NULL;
     if (!opener) return FAIL(s->error, "a %s goes in brackets", type->canonical);
     // Each item takes at least a character.
-    size_t room = MIN(type->kind == ABI_ARRAY ? SIZE_MAX : type->count, strlen(s->next));
+    size_t room = type->kind == ABI_ARRAY ? 0 : strnlen(s->next, type->count);
     value->items = ARENA_ARRAY(s->arena, AbiValue, room);
     for (; !accept(&s->next, closers[opener - openers]); value->count++) {
+        if (type->kind == ABI_ARRAY && value->count == room) {
+            room = 2 * room + 1;
+            value->items = memcpy(ARENA_ARRAY(s->arena, AbiValue, room), value->items, value->count * sizeof(AbiValue));
+        }
         bool has_more = *s->next && (!value->count || accept(&s->next, ","));
         size_t index = type->kind == ABI_TUPLE ? scan_field_name(s, type, value->count) : value->count;
         if (!has_more || index >= room || value->items[index].type)

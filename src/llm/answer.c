@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { TEXT_LIMIT = 2000, ATTEMPT_LIMIT = 32 };
+enum { ATTEMPT_LIMIT = 32 };
 
 // Models write code into a string as it stands: with line breaks, tabs, and backslashes that JSON has no use for.
 static const char *copy_string(Text *copy, const char *next) {
@@ -79,12 +79,9 @@ bool answer_fits(const json_t *answer, const json_t *schema) {
 
 const char *answer_text(Arena *arena, const json_t *item) {
     if (!item || json_is_null(item)) return "";
-    char *dumped = json_is_string(item) ? NULL : json_dumps(item, JSON_ENCODE_ANY);
-    const char *text = string_clip(arena,
-                                   dumped                 ? dumped
-                                   : json_is_string(item) ? json_string_value(item)
-                                                          : "",
-                                   TEXT_LIMIT);
+    if (json_is_string(item)) return arena_string(arena, json_string_value(item));
+    char *dumped = json_dumps(item, JSON_ENCODE_ANY);
+    const char *text = arena_string(arena, dumped ? dumped : "");
     free(dumped);
     return text;
 }

@@ -12,8 +12,7 @@ json_t *answer_extract(const char *content);
 // list counts only where the schema allows it.
 bool answer_fits(const json_t *answer, const json_t *schema);
 
-// An item as text: a string as it is, anything else as JSON, and "" for none. It is cut at a length that no honest
-// answer reaches.
+// An item as text: a string as it is, anything else as JSON, and "" for none.
 const char *answer_text(Arena *arena, const json_t *item);
 
 // False unless the item is a number. Others are moved into the range from 0 to 100.

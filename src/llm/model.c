@@ -52,6 +52,7 @@ void model_note_slip(Model *model, Slip slip, const char *detail) {
         [SLIP_FUNCTION] = "the model proposed a function that cannot be called",
         [SLIP_TYPE] = "the model proposed a call that does not fit the contract",
         [SLIP_WINDOW] = "a question was left out, as it does not fit the model's window (--llm-window)",
+        [SLIP_CUT] = "part of a prompt or of an answer was left out",
     };
     warn_once(model, CHAT_ENDING_COUNT + slip, texts[slip], detail);
 }

@@ -32,7 +32,7 @@ typedef struct ModelUsage {
 Spending model_usage_total(const ModelUsage *usage);
 
 // Faults that only the asker can see. Each kind costs one warning.
-typedef enum Slip { SLIP_SHAPE, SLIP_FUNCTION, SLIP_TYPE, SLIP_WINDOW, SLIP_COUNT } Slip;
+typedef enum Slip { SLIP_SHAPE, SLIP_FUNCTION, SLIP_TYPE, SLIP_WINDOW, SLIP_CUT, SLIP_COUNT } Slip;
 
 typedef struct Model {
     ModelOptions options;
