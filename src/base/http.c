@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 
 #include "base/memory.h"
+#include "base/vector.h"
 
 enum { POLL_MILLISECONDS = 10, SECRET_LENGTH = 4 };
 
@@ -65,6 +66,7 @@ HttpReply http_send(Http *http, const HttpRequest *request) {
     HttpReply reply = {0};
     Sink sink = {&reply.body, request->size_limit};
     struct curl_slist *headers = memory_checked(curl_slist_append(NULL, "Content-Type: application/json"));
+    FOR_EACH (header, &request->headers) headers = memory_checked(curl_slist_append(headers, *header));
     CURL *easy = memory_checked(curl_easy_init());
     curl_easy_setopt(easy, CURLOPT_URL, request->url);
     curl_easy_setopt(easy, CURLOPT_USERAGENT, "assay/" ASSAY_VERSION);

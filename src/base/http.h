@@ -13,6 +13,7 @@ typedef struct HttpRequest {
     double seconds;          // for the whole exchange
     size_t size_limit;       // of the reply
     const atomic_bool *stop; // abandons the request within a few milliseconds; may be null
+    Strings headers;         // any more, each as "Name: value"
 } HttpRequest;
 
 typedef enum HttpEnding {

@@ -119,8 +119,8 @@ static RpcResult exchange(Rpc *rpc, const json_t *batch, json_t *results, int tr
 
     if (turn > now) thread_wait(turn - now, stop);
     char *body = memory_checked(json_dumps(count > 1 ? batch : json_array_get(batch, 0), JSON_COMPACT));
-    HttpReply reply =
-        http_send(http, &(HttpRequest){rpc->url.whole, rpc->url.is_local, body, NULL, TIMEOUT, REPLY_SIZE_LIMIT, stop});
+    HttpReply reply = http_send(http, &(HttpRequest){rpc->url.whole, rpc->url.is_local, body, .seconds = TIMEOUT,
+                                                     .size_limit = REPLY_SIZE_LIMIT, .stop = stop});
     RpcResult verdict = read_reply(rpc, &reply, batch, results, error);
     double pause = MIN(MAX(reply.retry_after, ldexp(FIRST_PAUSE, tries)), LONGEST_PAUSE);
     text_free(&reply.body);

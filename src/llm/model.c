@@ -11,14 +11,17 @@
 #include "base/thread.h"
 #include "evm/keccak.h"
 #include "llm/answer.h"
+#include "llm/listing.h"
 
 enum {
-    USUAL_WINDOW = 4096, // Ollama's, which cuts a longer prompt without a word
+    USUAL_WINDOW = 128000,
+    OLLAMAS_WINDOW = 4096, // its least default
     LEAST_WINDOW = 1024,
-    REASONING_STEP = 2048,
-    REASONING_LIMIT = 16384,
-    FAILURE_LIMIT = 5, // in a row, after which a server is given up
-    ATTEMPT_LIMIT = 8, // at one request
+    USUAL_REASONING = 16384,
+    REASONING_LIMIT = 32768,
+    CHECK_TOKENS = 16,  // the fewest that every provider takes
+    FAILURE_LIMIT = 5,  // in a row, after which a server is given up
+    ATTEMPT_LIMIT = 12, // at one request
     WARNED_OF_CACHE = CHAT_ENDING_COUNT + SLIP_COUNT,
     WARNED_OF_LOG,
 };
@@ -62,9 +65,11 @@ static void warn_of(Model *model, const ChatReply *reply) {
     case CHAT_BUSY: warn_once(model, CHAT_BUSY, "the model's server is busy or failing", reply->fault); break;
     case CHAT_BROKEN: warn_once(model, CHAT_BROKEN, "the model's server has gone", reply->fault); break;
     case CHAT_REFUSED: warn_once(model, CHAT_REFUSED, "the model's server refused a request", reply->fault); break;
+    case CHAT_DECLINED: warn_once(model, CHAT_DECLINED, "the model declined to answer", reply->fault); break;
     case CHAT_LATE: warn_once(model, CHAT_LATE, "the model did not answer within --llm-timeout", ""); break;
     case CHAT_OVERFLOW:
-        warn_once(model, CHAT_OVERFLOW, "a prompt overflowed the model's window, so prompts are now shorter", "");
+        warn_once(model, CHAT_OVERFLOW, "a prompt overflowed the model's window, so prompts are now shorter",
+                  reply->fault);
         break;
     case CHAT_CUT_OFF: warn_once(model, CHAT_CUT_OFF, "an answer of the model's was cut off", ""); break;
     case CHAT_TOO_LARGE:
@@ -103,19 +108,23 @@ void model_share(Model *model, size_t subjects_left) {
     model->is_spent = false;
 }
 
-// vLLM and OpenAI refuse a request whose longest answer would pass the window.
+static uint64_t tokens_left(const Model *model) {
+    Spending spent = model_usage_total(&model->usage);
+    return model->token_limit - MIN(model->token_limit, spent.prompt_tokens + spent.answer_tokens);
+}
+
+// Reasoning gets only what is spare: servers refuse a request whose longest answer would pass the window.
 static size_t tokens_for(const Model *model, const ChatRequest *request) {
-    size_t spare = model->window - MIN(model->window, prompt_tokens_of(request) + request->token_limit);
-    return request->token_limit +
-           (model->is_window_known ? MIN(model->reasoning_tokens, spare) : model->reasoning_tokens);
+    uint64_t room = MIN(model->window, tokens_left(model)), needed = prompt_tokens_of(request) + request->token_limit;
+    size_t tokens = request->token_limit + MIN(model->reasoning_tokens, room - MIN(room, needed));
+    size_t most = model->chat.quirks.output_limit;
+    return most ? MIN(tokens, most) : tokens;
 }
 
 // A request is sent only if the longest answer to it would stay within the limits.
 static bool can_afford(Model *model, const ChatRequest *request) {
-    Spending spent = model_usage_total(&model->usage);
-    uint64_t tokens = spent.prompt_tokens + spent.answer_tokens + prompt_tokens_of(request) + request->token_limit;
-    bool has_requests = spent.requests < model->request_limit;
-    if (has_requests && tokens <= model->token_limit) return true;
+    bool has_requests = model_usage_total(&model->usage).requests < model->request_limit;
+    if (has_requests && prompt_tokens_of(request) + request->token_limit <= tokens_left(model)) return true;
     log_progress("The model has reached --llm-%s for this contract, and is asked no more.",
                  has_requests ? "tokens" : "requests");
     model->is_spent = true;
@@ -130,26 +139,28 @@ static ChatReply send_counted(Model *model, Arena *arena, Method method, const C
     spending->seconds += clock_seconds() - began;
     spending->requests++;
     // A request that was given up on may still have been worked on, and charged for.
-    bool was_read =
-        *reply.content || reply.ending == CHAT_LATE || reply.ending == CHAT_TOO_LARGE || reply.ending == CHAT_ABANDONED;
+    bool was_read = *reply.content || reply.answer_tokens || reply.ending == CHAT_LATE ||
+                    reply.ending == CHAT_TOO_LARGE || reply.ending == CHAT_ABANDONED;
     spending->prompt_tokens += reply.prompt_tokens || !was_read ? reply.prompt_tokens : prompt_tokens_of(request);
     spending->answer_tokens += reply.answer_tokens ? reply.answer_tokens : strlen(reply.content) / BYTES_PER_TOKEN;
     return reply;
 }
 
+// The room comes before an answer is cut off, since asking again pays for the prompt and the reasoning twice.
+static void allow_reasoning(Model *model, const ChatReply *reply) {
+    if (!reply->has_reasoned) return;
+    bool needs_more = model->reasoning_tokens && reply->ending == CHAT_CUT_OFF;
+    model->reasoning_tokens = MAX(model->reasoning_tokens, needs_more ? REASONING_LIMIT : USUAL_REASONING);
+}
+
 // Learns from a reply that was of no use. True if the same prompt is worth sending again.
-static bool recover(Model *model, const Query *query, const ChatReply *reply, const atomic_bool *stop) {
+static bool recover(Model *model, const Query *query, const ChatRequest *sent, const ChatReply *reply,
+                    const atomic_bool *stop) {
     if (reply->ending == CHAT_ADAPTED) return true;
-    size_t allowed = tokens_for(model, &query->request);
-    if (reply->ending == CHAT_CUT_OFF && reply->has_reasoned)
-        model->reasoning_tokens = MIN(MAX(2 * model->reasoning_tokens, REASONING_STEP), REASONING_LIMIT);
-    // An overflow may be of the room for reasoning alone, which from then on stays within the window.
-    model->is_window_known |= reply->ending == CHAT_OVERFLOW;
-    if (allowed != tokens_for(model, &query->request)) return true;
+    if (reply->ending == CHAT_CUT_OFF && tokens_for(model, &query->request) > sent->token_limit) return true;
     warn_of(model, reply);
     if (reply->ending == CHAT_OVERFLOW)
-        model->window = MAX(MIN(model->window, prompt_tokens_of(&query->request) + query->request.token_limit) * 2 / 3,
-                            LEAST_WINDOW);
+        model->window = MAX(MIN(model->window, prompt_tokens_of(sent) + sent->token_limit) * 2 / 3, LEAST_WINDOW);
     bool may_pass = reply->ending == CHAT_BUSY || reply->ending == CHAT_BROKEN;
     if (!may_pass && reply->ending != CHAT_LATE && reply->ending != CHAT_REFUSED) return false;
     // A server that names a time to come back is alive.
@@ -177,16 +188,18 @@ static json_t *ask_server(Model *model, Arena *arena, const Query *query, const 
         json_t *answer = reply.ending == CHAT_ANSWERED ? read_answer(reply.content, query) : NULL;
         if (reply.ending == CHAT_ANSWERED && !answer) reply.ending = CHAT_NONSENSE;
         write_log(model, query, &reply, false);
+        allow_reasoning(model, &reply);
         if (*reply.content) model->failures_in_a_row = 0;
         if (answer) return answer;
         model->usage.methods[query->method].failures += reply.ending != CHAT_ABANDONED;
-        if (!recover(model, query, &reply, stop)) break;
+        if (!recover(model, query, &request, &reply, stop)) break;
     }
     return NULL;
 }
 
 static const char *cache_path(const Model *model, Arena *arena, const ChatRequest *request) {
-    json_t *key = json_pack("[sssssO?f]", model->chat.url.origin, model->chat.base, model->chat.model, request->system,
+    const Endpoint *endpoint = &model->chat.endpoint;
+    json_t *key = json_pack("[sssssO?f]", endpoint->url.origin, endpoint->base, endpoint->model, request->system,
                             request->user, request->schema, request->temperature);
     char *text = json_dumps(key, JSON_COMPACT);
     WordText digest = word_hex(keccak(bytes_of_string(text ? text : request->user)), 2 * WORD_SIZE);
@@ -216,21 +229,24 @@ json_t *model_ask(Model *model, const Query *query, const atomic_bool *stop) {
 // Many servers list their models to anyone, so only a request shows whether the key is right.
 static bool check_with_request(Model *model, Error *error) {
     Arena arena = {0};
-    const ChatRequest request = {.system = "Answer in one word.", .user = "Ready?", .temperature = 1, .token_limit = 1};
+    const ChatRequest request = {
+        .system = "Answer in one word.", .user = "Ready?", .temperature = 1, .token_limit = CHECK_TOKENS};
     ChatReply reply;
-    model->chat.seconds = CHAT_CHECK_SECONDS;
+    model->chat.seconds = ENDPOINT_CHECK_SECONDS;
     do reply = send_counted(model, &arena, METHOD_NONE, &request, NULL);
     while (reply.ending == CHAT_ADAPTED);
     model->chat.seconds = model->options.seconds;
-    // A model that reasons may fail for want of a second token, which is no fault of the endpoint's.
-    bool is_refused = reply.ending == CHAT_REFUSED && !strstr(reply.fault, "max_tokens");
+    allow_reasoning(model, &reply);
+    if (reply.ending == CHAT_BUSY) warn_of(model, &reply);
+    bool is_refused = reply.ending == CHAT_REFUSED;
     bool is_wrong = is_refused || reply.ending == CHAT_BROKEN || reply.ending == CHAT_NONSENSE;
     if (is_wrong)
-        error_format(error, "%s %s: %s", model->chat.url.origin,
+        error_format(error, "%s %s: %s", model->chat.endpoint.url.origin,
                      is_refused ? "refused a request" : "did not answer as a chat API does", reply.fault);
-    if (is_wrong && (string_starts_with(reply.fault, "HTTP 401") || string_starts_with(reply.fault, "HTTP 403")))
+    if (is_wrong && (string_starts_with(reply.fault, "HTTP 401") || string_starts_with(reply.fault, "HTTP 403") ||
+                     strstr(reply.fault, "API key")))
         text_printf(&error->text, "\nThe key comes from $ASSAY_LLM_KEY, which is %s.",
-                    model->chat.key ? "set" : "not set");
+                    model->options.key ? "set" : "not set");
     arena_free(&arena);
     return !is_wrong;
 }
@@ -241,24 +257,41 @@ static bool open_log(Model *model, Error *error) {
     return !path || model->log >= 0 || FAIL(error, "cannot write to %s: %s", path, strerror(errno));
 }
 
+static size_t choose_window(const ModelOptions *options, const Listing *listing) {
+    if (options->window && listing->window && options->window > listing->window)
+        log_warning("--llm-window is more than the %zu tokens that the model's server gives it.", listing->window);
+    if (options->window) return options->window;
+    size_t window = listing->window ? listing->window : listing->is_ollama ? OLLAMAS_WINDOW : USUAL_WINDOW;
+    if (!listing->window)
+        log_progress("The server does not tell the model's window, so it is taken to be %zu tokens (--llm-window).",
+                     window);
+    else if (listing->is_ollama)
+        log_progress("Ollama gives the model a window of %zu tokens. Start it with $OLLAMA_CONTEXT_LENGTH for more.",
+                     window);
+    return window;
+}
+
 Model *model_open(const ModelOptions *options, Error *error) {
     Model *model = NEW(Model);
     *model = (Model){.options = *options, .usage.name = options->name, .log = -1};
-    bool is_ready = chat_init(&model->chat, options->url, options->name, options->key, error) &&
-                    chat_check_listing(&model->chat, &model->window, error) && check_with_request(model, error);
+    Listing listing;
+    bool is_ready = endpoint_init(&model->chat.endpoint, options->url, options->name, options->key, error) &&
+                    listing_read(&model->chat.endpoint, &listing, error) && check_with_request(model, error);
     if (!is_ready) error_prefix(error, "--llm");
     if (!is_ready || !open_log(model, error)) {
         model_close(model);
         return NULL;
     }
-    model->is_window_known = options->window || model->window;
-    model->window = MAX(options->window ? options->window : model->window ? model->window : USUAL_WINDOW, LEAST_WINDOW);
+    size_t window = choose_window(options, &listing);
+    model->window = MAX(window, LEAST_WINDOW);
+    model->chat.quirks.output_limit = listing.output_limit;
     return model;
 }
 
 void model_close(Model *model) {
     if (!model) return;
     if (model->log >= 0) close(model->log);
-    chat_free(&model->chat);
+    endpoint_free(&model->chat.endpoint);
+    quirks_free(&model->chat.quirks);
     free(model);
 }

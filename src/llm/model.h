@@ -38,8 +38,7 @@ typedef struct Model {
     ModelOptions options;
     Chat chat;
     ModelUsage usage;
-    size_t window; // in tokens; it shrinks when a prompt overflows
-    bool is_window_known;
+    size_t window;                       // in tokens; it shrinks when a prompt overflows
     uint64_t request_limit, token_limit; // the part of the options' that may have been used when this subject ends
     size_t reasoning_tokens;             // allowed beyond those of the answer
     bool is_spent;                       // a limit was reached; cached answers still come
