@@ -127,7 +127,8 @@ def test_a_refusal_that_is_not_of_the_schema_costs_none(run_on):
 @pytest.mark.parametrize("kind", [OpenAI, Anthropic, Gemini, Groq])
 def test_an_answer_that_thinking_cuts_short_is_asked_again_with_the_same_schema(run_on, kind):
     def answer(chat):
-        provider.thinking = 20_000 if kind in (OpenAI, Gemini) else 1100  # it did not think at the check
+        # It did not think at the check. Now it leaves room for only the start of its first answer.
+        provider.thinking = provider.thinking or (20_000 if kind is OpenAI else chat.limit - 5)
         return well(chat)
 
     provider = kind(answer, thinking=0)
