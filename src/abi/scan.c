@@ -96,6 +96,10 @@ static bool scan_bound(const char **text, Word *number) {
     return accept(text, ").min");
 }
 
+bool abi_take_number(Word *number, const char **text) {
+    return accept(text, "type(") ? scan_bound(text, number) : scan_literal(text, number);
+}
+
 bool abi_scan_number(Word *number, const char *text) {
     enum { LENGTH_LIMIT = 256 };
     if (strlen(text) > LENGTH_LIMIT) return false;
@@ -119,34 +123,49 @@ typedef struct Scanner {
     Error *error;
 } Scanner;
 
-// What is between quotes, with its escapes undone.
-static Bytes scan_quoted(Scanner *s) {
-    char quote = *s->next++;
-    Text text = {0};
-    while (*s->next && *s->next != quote) {
-        char character = *s->next++;
-        if (character == '\\' && *s->next == 'x' && hex_digit(s->next[1]) >= 0 && hex_digit(s->next[2]) >= 0) {
-            character = (char)(hex_digit(s->next[1]) << 4 | hex_digit(s->next[2]));
-            s->next += 3;
-        } else if (character == '\\' && *s->next) {
-            character = *s->next++;
+bool abi_refuse(Error *error, const char *text, const char *format, ...) {
+    enum { SHOWN = 80 };
+    error_format(error, "\"");
+    text_add_escaped(&error->text, (Bytes){(const uint8_t *)text, strnlen(text, SHOWN)}, "\"");
+    text_add(&error->text, strnlen(text, SHOWN + 1) > SHOWN ? "...\" " : "\" ");
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&error->text, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+Bytes abi_take_quoted(Arena *arena, const char **text) {
+    const char *next = *text;
+    char quote = *next++;
+    Text plain = {0};
+    while (*next && *next != quote) {
+        char character = *next++;
+        if (character == '\\' && *next == 'x' && hex_digit(next[1]) >= 0 && hex_digit(next[2]) >= 0) {
+            character = (char)(hex_digit(next[1]) << 4 | hex_digit(next[2]));
+            next += 3;
+        } else if (character == '\\' && *next) {
+            character = *next++;
         }
-        text_append(&text, &character, 1);
+        text_append(&plain, &character, 1);
     }
-    s->next += *s->next != '\0';
-    size_t size = text.length;
-    return (Bytes){(const uint8_t *)text_finish(&text, s->arena), size};
+    *text = next + (*next != '\0');
+    size_t size = plain.length;
+    return (Bytes){(const uint8_t *)text_finish(&plain, arena), size};
+}
+
+static bool is_quote(char character) {
+    return character == '"' || character == '\'';
 }
 
 // Up to the comma or bracket that ends it, or the end of the text. It is followed by a NUL.
 static Bytes scan_token(Scanner *s, bool is_nested) {
-    skip_blanks(&s->next);
-    if (*s->next == '"' || *s->next == '\'') return scan_quoted(s);
+    if (is_quote(*s->next)) return abi_take_quoted(s->arena, &s->next);
     const char *start = s->next, *end;
     for (int depth = 0; *s->next && (depth || !is_nested || !strchr(",)]}", *s->next));) {
-        depth += (*s->next == '(') - (*s->next == ')');
-        if (depth && *s->next == '"')
-            scan_quoted(s);
+        depth += (*s->next == '(' || *s->next == '[') - (*s->next == ')' || *s->next == ']');
+        if (depth && is_quote(*s->next))
+            abi_take_quoted(s->arena, &s->next);
         else
             s->next++;
     }
@@ -222,15 +241,11 @@ static size_t scan_field_name(Scanner *s, const AbiType *tuple, size_t turn) {
     return turn;
 }
 
-static bool scan_items(Scanner *s, AbiValue *value, const AbiType *type) {
-    static const char openers[] = "[({", *const closers[] = {"]", ")", "}"};
-    skip_blanks(&s->next);
-    const char *opener = *s->next ? strchr(openers, *s->next++) : NULL;
-    if (!opener) return FAIL(s->error, "a %s goes in brackets", type->canonical);
+static bool scan_items(Scanner *s, AbiValue *value, const AbiType *type, const char *closer) {
     // Each item takes at least a character.
     size_t room = type->kind == ABI_ARRAY ? 0 : strnlen(s->next, type->count);
     value->items = ARENA_ARRAY(s->arena, AbiValue, room);
-    for (; !accept(&s->next, closers[opener - openers]); value->count++) {
+    for (; !accept(&s->next, closer); value->count++) {
         if (type->kind == ABI_ARRAY && value->count == room) {
             room = 2 * room + 1;
             value->items = memcpy(ARENA_ARRAY(s->arena, AbiValue, room), value->items, value->count * sizeof(AbiValue));
@@ -245,30 +260,43 @@ static bool scan_items(Scanner *s, AbiValue *value, const AbiType *type) {
            FAIL(s->error, "a %s has %zu items", type->canonical, type->count);
 }
 
-static bool scan_value(Scanner *s, AbiValue *value, const AbiType *type, bool is_nested) {
-    *value = (AbiValue){.type = type};
-    if (type->kind >= ABI_FIXED_ARRAY) return scan_items(s, value, type);
-    Bytes token = scan_token(s, is_nested);
+static bool read_literal(Scanner *s, AbiValue *value, Bytes token) {
+    const AbiType *type = value->type;
     if (type->kind == ABI_STRING) value->bytes = token;
-    bool is_call = type->kind == ABI_BYTES && s->directory.encode_call && s->next[-1] != '"' &&
-                   strchr((const char *)token.data, '(');
-    if (is_call && s->directory.encode_call(s->directory.context, (const char *)token.data, &value->bytes)) return true;
-    if (type->kind == ABI_STRING || (type->kind == ABI_BYTES && !is_call && read_bytes(s, &value->bytes, token)))
-        return true;
-    if (abi_is_scalar(type) && read_scalar(s, &value->word, type, token) &&
-        word_equal(value->word, abi_normalise(type, value->word)))
-        return true;
-    enum { SHOWN = 80 };
-    error_format(s->error, "\"");
-    text_add_escaped(&s->error->text, (Bytes){token.data, MIN(token.size, SHOWN)}, "\"");
-    text_printf(&s->error->text, "\" is not a valid %s", type->canonical);
-    return false;
+    if (abi_is_byte_string(type)) return type->kind == ABI_STRING || read_bytes(s, &value->bytes, token);
+    return abi_is_scalar(type) && read_scalar(s, &value->word, type, token) &&
+           word_equal(value->word, abi_normalise(type, value->word));
+}
+
+static bool scan_value(Scanner *s, AbiValue *value, const AbiType *type, bool is_nested) {
+    static const char openers[] = "[({", *const closers[] = {"]", ")", "}"};
+    *value = (AbiValue){.type = type};
+    skip_blanks(&s->next);
+    bool is_composite = type->kind >= ABI_FIXED_ARRAY, is_quoted = is_quote(*s->next);
+    const char *opener = is_composite && *s->next ? strchr(openers, *s->next) : NULL;
+    s->next += opener != NULL;
+    if (opener) return scan_items(s, value, type, closers[opener - openers]);
+    Bytes token = scan_token(s, is_nested);
+    const char *text = (const char *)token.data;
+    bool takes_text = type->kind == ABI_FIXED_BYTES || abi_is_byte_string(type);
+    bool is_formula = s->directory.is_formula && !(takes_text && is_quoted) && s->directory.is_formula(type, text);
+    if (!(takes_text && is_formula) && read_literal(s, value, token)) return true;
+    if (is_formula) return s->directory.work_out(s->directory.context, value, text, s->error);
+    return is_composite ? FAIL(s->error, "a %s goes in brackets", type->canonical)
+                        : abi_refuse(s->error, text, "is not a valid %s", type->canonical);
+}
+
+bool abi_take_value(Arena *arena, AbiValue *value, const AbiType *type, const char **text, AbiDirectory directory,
+                    Error *error) {
+    Scanner s = {arena, *text, directory, error};
+    bool is_read = scan_value(&s, value, type, false);
+    *text = s.next;
+    return is_read;
 }
 
 bool abi_scan(Arena *arena, AbiValue *value, const AbiType *type, const char *text, AbiDirectory directory,
               Error *error) {
-    Scanner s = {arena, text, directory, error};
-    if (!scan_value(&s, value, type, false)) return false;
-    skip_blanks(&s.next);
-    return !*s.next || FAIL(error, "there is more after the %s", type->canonical);
+    if (!abi_take_value(arena, value, type, &text, directory, error)) return false;
+    skip_blanks(&text);
+    return !*text || FAIL(error, "there is more after the %s", type->canonical);
 }

@@ -61,8 +61,9 @@ static void screen(FileRun *run, const Call *call, Outcome outcome) {
         vector_push(&run->raised, (Raised){*suspicion, run->replayer->runner.calls.count});
 }
 
-// A view that is no target is only a question, and no part of the sequence.
-static bool take_step(FileRun *run, const Call *call, Error *error) {
+// A view that is no target is only a question, and no part of the sequence. `formulas` is null for a step that is not
+// in the file.
+static bool take_step(FileRun *run, const Call *call, Formulas *formulas, Error *error) {
     Runner *runner = &run->replayer->runner;
     const char *rule = rule_broken_by(runner, call);
     bool is_question = rule && function_only_reads(call->function) && !call_waits(call);
@@ -71,6 +72,7 @@ static bool take_step(FileRun *run, const Call *call, Error *error) {
     size_t length = runner->calls.count;
     CallTrace *trace = call_trace_start(runner->sandbox);
     Outcome outcome = runner_push(runner, call);
+    if (formulas) formulas_note_result(formulas, call, &outcome);
     note_step(run, call, &outcome, trace);
     if (outcome.status != STATUS_SUCCESS && subject_depends_on(runner->sandbox->subject, call->function))
         return FAIL(error, "%s could not be deployed: %s", call->function->contract->name,
@@ -97,7 +99,7 @@ static bool deploy_plainly(FileRun *run, Error *error) {
     Runner *runner = &run->replayer->runner;
     Fitter fitter = {.arena = &run->arena, .runner = runner};
     Call call = fitter_plain_deployment(&fitter);
-    return take_step(run, &call, error) ||
+    return take_step(run, &call, NULL, error) ||
            FAIL_WITHIN(error, "start the file with a line for each deployment, as in `new Vault(5)`");
 }
 
@@ -121,7 +123,7 @@ static bool run_lines(FileRun *run, Error *error) {
             continue;
         }
         reader = ahead;
-        if (!is_read || !take_step(run, &call, error)) return false;
+        if (!is_read || !take_step(run, &call, &reader.formulas, error)) return false;
     }
     return true;
 }

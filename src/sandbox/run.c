@@ -10,7 +10,7 @@
 
 enum { DEPLOYMENT_GAS = 1 << 30 };
 
-static void advance_block(Sandbox *sandbox, const Call *call) {
+void sandbox_advance_block(Sandbox *sandbox, const Call *call) {
     Block *block = &sandbox->vm->block;
     if (call->start_time || call->start_block) {
         if (call->start_time) block->timestamp = word_of(call->start_time);
@@ -72,7 +72,7 @@ Outcome sandbox_run(Sandbox *sandbox, const Call *call) {
     Vm *vm = sandbox->vm;
     size_t journal = state_snapshot(&vm->state);
     if (sandbox->latest->arena.used) arena_reset(&sandbox->latest->arena);
-    advance_block(sandbox, call);
+    sandbox_advance_block(sandbox, call);
     if (UNLIKELY(call->loan) && sandbox->subject->rules.has_attacker) loan_grant(sandbox, call->loan);
     bool has_recipes = UNLIKELY(call->recipes.count || call->replies.count) && recipes_are_in(call);
     if (has_recipes) call = recipes_work_out_shares(sandbox, call);

@@ -11,5 +11,8 @@ typedef struct Outcome {
     bool changed_state;
 } Outcome;
 
+// Goes on to the block in which the call is made.
+void sandbox_advance_block(Sandbox *sandbox, const Call *call);
+
 // Its delays stay in effect even if it fails. The output lasts until the next call, outside any probe.
 Outcome sandbox_run(Sandbox *sandbox, const Call *call);

@@ -46,7 +46,7 @@ SequenceText sequence_text_open(Arena *arena, const char *text, Sandbox *sandbox
         text += length + (text[length] != '\0') + string_starts_with(text + length, "\r\n");
     }
     const TextLine *first = ARENA_COPY_ITEMS(arena, lines);
-    SequenceText reader = {arena, first, first + lines.count, sandbox, 0};
+    SequenceText reader = {{.arena = arena, .sandbox = sandbox}, first, first + lines.count, 0};
     vector_free(&lines);
     return reader;
 }
@@ -80,11 +80,12 @@ static bool read_wait(const SequenceText *r, Call *call, char *text, Error *erro
         const char *unit = strtok_r(NULL, " ,", &rest) ?: "seconds";
         bool counts_blocks = string_starts_with(unit, "block");
         uint32_t amount, *delay = counts_blocks ? &call->block_delay : &call->time_delay;
-        if (!read_small(&amount, counts_blocks ? number : arena_printf(r->arena, "%s %s", number, unit), error))
+        if (!read_small(&amount, counts_blocks ? number : arena_printf(r->formulas.arena, "%s %s", number, unit),
+                        error))
             return false;
         if (__builtin_add_overflow(*delay, amount, delay)) return FAIL(error, "the wait is too long");
     }
-    const Rules *rules = &r->sandbox->subject->rules;
+    const Rules *rules = &r->formulas.sandbox->subject->rules;
     if (rules->pacing == PACING_FREE) return true;
     if (!call->time_delay) call->time_delay = call->block_delay;
     if (!call->block_delay) call->block_delay = MIN(call->time_delay / BLOCK_TIME + 1, rules->max_block_delay);
@@ -92,7 +93,7 @@ static bool read_wait(const SequenceText *r, Call *call, char *text, Error *erro
 }
 
 static bool read_surrounding(const SequenceText *r, Call *call, const char *line, Error *error) {
-    Arena *arena = r->arena;
+    Arena *arena = r->formulas.arena;
     char *text, *rest;
     if (string_equal(line, NO_STAND_INS_NOTE)) return call->no_stand_ins = true;
     if ((text = between(arena, line, "(at timestamp ", ")"))) return read_small(&call->start_time, text, error);
@@ -102,7 +103,8 @@ static bool read_surrounding(const SequenceText *r, Call *call, const char *line
     if ((rest = split(text = between(arena, line, "(after the attacker borrows ", ")"), " units of "))) {
         Loan *loan = ARENA_NEW(arena, Loan);
         call->loan = loan;
-        return call_text_number(&loan->amount, text, error) && call_text_address(r->sandbox, &loan->token, rest, error);
+        return call_text_number(&loan->amount, text, error) &&
+               call_text_address(r->formulas.sandbox, &loan->token, rest, error);
     }
     if (split(text = between(arena, line, "(after ", ")"), " is forced into "))
         return call_text_number(&call->forced_ether, text, error);
@@ -113,11 +115,11 @@ static bool read_surrounding(const SequenceText *r, Call *call, const char *line
 // The first place that has the shape of a signature, and no recipe yet.
 static bool add_signature(const SequenceText *r, Call *call, Error *error) {
     Inputs inputs = {0};
-    inputs_list_arguments(&inputs, r->sandbox->subject, call);
+    inputs_list_arguments(&inputs, r->formulas.sandbox->subject, call);
     const Input *place = NULL;
     FOR_EACH (input, &inputs)
         if (!place && input_starts_signature(&inputs, input)) place = input;
-    if (place) input_set_signature(r->arena, call, place);
+    if (place) input_set_signature(r->formulas.arena, call, place);
     inputs_free(&inputs);
     return place || FAIL(error, "the call has no place for a signature: 65 bytes, or v, r and s");
 }
@@ -140,9 +142,9 @@ static bool read_ask(const SequenceText *r, Ask *ask, char *text, Error *error) 
         char *dot = split(text, " is called") ? strrchr(text, '.') : NULL;
         if (!dot) return FAIL(error, "expected \"when X.f is called\" or \"when X is paid\"");
         *dot = '\0';
-        if (!call_text_selector(r->sandbox->subject, &ask->selector, dot + 1, error)) return false;
+        if (!call_text_selector(r->formulas.sandbox->subject, &ask->selector, dot + 1, error)) return false;
     }
-    return call_text_address(r->sandbox, &ask->callee, text, error);
+    return call_text_address(r->formulas.sandbox, &ask->callee, text, error);
 }
 
 static bool read_result(Reply *reply, char *text, Error *error) {
@@ -166,36 +168,36 @@ static bool is_note(const TextLine *line) {
 
 // The calls of a reply are further in than its own line.
 static bool read_reply(SequenceText *r, Call *call, const TextLine *line, size_t *room, Error *error) {
-    char *text = arena_string(r->arena, line->text + strlen("when ")), *answer = split(text, ", it ");
+    char *text = arena_string(r->formulas.arena, line->text + strlen("when ")), *answer = split(text, ", it ");
     Ask ask = {0};
     if (!answer) return FAIL(error, "expected \"when ..., it calls\", \"it returns\" or \"it reverts\"");
     if (!read_ask(r, &ask, text, error)) return false;
-    Reply *reply = call_edit_reply(r->arena, call, ask);
+    Reply *reply = call_edit_reply(r->formulas.arena, call, ask);
     if (!string_equal(answer, "calls")) return read_result(reply, answer, error);
     while (sequence_text_has_more(r) && r->next->column > line->column && !is_note(r->next)) {
         Call inner = {0};
         if (!read_tree(r, &inner, room, error)) return false;
         inner.relayed = true;
-        inner.sender = r->sandbox->actors->attacker;
-        reply_insert(r->arena, reply, reply->calls.count, &inner);
+        inner.sender = r->formulas.sandbox->actors->attacker;
+        reply_insert(r->formulas.arena, reply, reply->calls.count, &inner);
     }
     if (!reply->calls.count) return FAIL(error, "the calls that it makes must follow, further in");
     if (!sequence_text_has_more(r) || r->next->column < line->column || !string_starts_with(r->next->text, "and then "))
         return true;
     r->line = r->next->number;
-    return read_result(reply, arena_string(r->arena, r->next++->text + strlen("and then ")), error);
+    return read_result(reply, arena_string(r->formulas.arena, r->next++->text + strlen("and then ")), error);
 }
 
 // "with vm.randomUint() drawing 5"
 static bool read_draw(const SequenceText *r, Call *call, const char *line, Error *error) {
-    char *signature = between(r->arena, line, "with vm.", ""), *number = split(signature, " drawing ");
+    char *signature = between(r->formulas.arena, line, "with vm.", ""), *number = split(signature, " drawing ");
     AbiFunction cheatcode;
     Ask ask = {.callee = CHEATS_ADDRESS};
-    if (!number || !abi_function_parse(r->arena, &cheatcode, signature, error))
+    if (!number || !abi_function_parse(r->formulas.arena, &cheatcode, signature, error))
         return FAIL(error, "expected \"with a signature by X\" or \"with vm.randomUint() drawing N\"");
     if (!read_turn(&ask, number, error)) return false;
     ask.selector = cheatcode.selector;
-    Reply *reply = call_edit_reply(r->arena, call, ask);
+    Reply *reply = call_edit_reply(r->formulas.arena, call, ask);
     *reply = (Reply){ask, .result = REPLY_DATA, .size = WORD_SIZE};
     return call_text_number(&reply->word, number, error);
 }
@@ -206,7 +208,7 @@ static bool read_tree(SequenceText *r, Call *call, size_t *room, Error *error) {
     r->line = own->number;
     if (!(*room)--) return FAIL(error, "a step may have at most %d calls", TREE_LIMIT);
     if (is_note(own)) return FAIL(error, "this belongs under a call");
-    if (!call_text_read(r->arena, r->sandbox, call, own->text, error)) return false;
+    if (!call_text_read(&r->formulas, call, own->text, error)) return false;
     while (sequence_text_has_more(r) && is_note(r->next) && (is_root || r->next->column > own->column)) {
         const TextLine *line = r->next++;
         r->line = line->number;
@@ -225,7 +227,11 @@ bool sequence_text_read(SequenceText *reader, Call *call, Error *error) {
         reader->line = reader->next->number;
         if (!read_surrounding(reader, call, reader->next->text, error)) return false;
     }
+    if (!sequence_text_has_more(reader)) return FAIL(error, "a call must follow this");
     size_t room = TREE_LIMIT;
-    return sequence_text_has_more(reader) ? read_tree(reader, call, &room, error)
-                                          : FAIL(error, "a call must follow this");
+    reader->formulas.spent = 0;
+    Probe ahead = formulas_look_ahead(&reader->formulas, call);
+    bool is_read = read_tree(reader, call, &room, error);
+    probe_end(&ahead);
+    return is_read;
 }

@@ -1,6 +1,7 @@
 // A sequence as a person writes it. It reads all that names_print_step() prints; docs/run.md describes the notation.
 #pragma once
 
+#include "sandbox/read/formula.h"
 #include "sandbox/runner.h"
 
 typedef struct TextLine {
@@ -11,9 +12,8 @@ typedef struct TextLine {
 
 // Steps are read one by one, since each may name what those before it have created.
 typedef struct SequenceText {
-    Arena *arena;
+    Formulas formulas; // whoever runs a step notes its result here
     const TextLine *next, *end;
-    Sandbox *sandbox;
     unsigned line; // of the latest step, or of the error
 } SequenceText;
 

@@ -129,3 +129,103 @@ def test_a_view_is_read_through_a_proxy(space):
     done = run(space, "add()\nProxy.total()", "--contract=Suite", "--mode=assertion")
     assert done.status == 0, done.stderr
     assert "4321" in done.stdout.split("Proxy.total()", 1)[1]
+
+
+FORMULAS = r"""
+    contract Desk {
+        struct Op { uint8 version; bytes data; }
+        uint public constant stock = 1001;
+        int public constant debt = -7;
+        mapping(address => uint) public credit;
+        function pay() external payable { credit[msg.sender] += msg.value; }
+        function open() external returns (uint id, Op memory op) { credit[address(0)]++; return (77, Op(2, "ab")); }
+        function title() external pure returns (string memory) { return "desk (a)"; }
+        function clock() external view returns (uint) { return block.timestamp; }
+        function number(uint a, uint b) external pure { require(a == b); }
+        function whole(int a, int b) external pure { require(a == b); }
+        function text(string calldata a, string calldata b) external pure { data(bytes(a), bytes(b)); }
+        function data(bytes calldata a, bytes calldata b) public pure { require(keccak256(a) == keccak256(b)); }
+        function op(Op calldata given) external pure { require(given.version == 2); }
+        function digest(bytes32 given) external view {
+            uint8[] memory marks = new uint8[](2);
+            marks[1] = 9;
+            bytes32 inner = keccak256(abi.encode(this, block.chainid, -1, "x", Op(2, hex"beef"), marks, true));
+            require(given == keccak256(abi.encodePacked("\x19a,)", inner, uint16(5), msg.sender, hex"0102", marks)));
+        }
+        function split(uint salt, uint8 v, bytes32 r, bytes32 s) public view {
+            require(ecrecover(keccak256(abi.encode(salt)), v, r, s) == tx.origin);
+        }
+        function joined(bytes memory sig) public view {
+            (bytes32 r, bytes32 s) = abi.decode(sig, (bytes32, bytes32));
+            split(1, uint8(sig[64]), r, s);
+        }
+        function wrapped(bytes calldata envelope) external {
+            (, bytes memory inner) = abi.decode(envelope, (uint, bytes));
+            (bool done,) = address(this).call(inner);
+            require(done);
+        }
+    }
+"""
+INNER = 'keccak256(abi.encode(Desk, block.chainid, -1, "x", (2, bytes(0xbeef)), [0, 9], true))'
+
+
+@pytest.fixture(scope="module")
+def desk(tmp_path_factory):
+    space = Workspace(tmp_path_factory.mktemp("desk"))
+    space.source(FORMULAS)
+    return space
+
+
+def test_formulas_come_to_what_solidity_makes_of_them(desk):
+    lines = [
+        "open()",
+        "pay{value: Desk.stock() * 2, gas: 100000}()",
+        "number(Desk.balance / 4 + 1, 501)",
+        "number(credit(alice) * 3 / 7 % 100, 58)",
+        "number((address(Desk).balance - 2) / 10**(1 + 2), 2)",
+        "number($1.id + $1[0], 154)",
+        "number(uint8(Desk.stock()), 233)",
+        "whole(Desk.debt() * 2 / -7 - 3, -1)",
+        "op($1.op)",
+        "data($1.op.data, 'ab')",
+        "text(string(Desk.title()), desk (a))",
+        "data(stock(), abi.encodeWithSignature('stock()'))",
+        "data(Desk.number(1, stock()), abi.encodeWithSelector(keccak256('number(uint256,uint256)'), 1, 1001))",
+        f'digest(keccak256(abi.encodePacked("\\x19a,)", {INNER}, uint16(5), alice, 0x0102, [uint8(0), 9])))',
+        "(after 2 days)\nnumber(clock() - block.timestamp, 0)",
+        "bob: split(5, signature, signature, signature)",
+        "split(5, signature.v, signature.r, signature.s)",
+        "joined(signature)",
+        "wrapped(abi.encode(1, wrapped(abi.encode(2, joined(signature)))))",
+    ]
+    done = run(desk, "\n".join(lines), "--format=json")
+    assert done.status == 0, done.stdout + done.stderr
+    assert [step["step"] for step in json.loads(done.stdout)["steps"] if step["failure"]] == []
+
+
+def test_a_share_is_saved_as_a_recipe_where_one_says_the_same(desk):
+    lines = "pay{value: Desk.stock() / 2}()\npay{value: Desk.balance * 3 / 4 - 1}()\npay{value: Desk.balance / 3}()"
+    assert run(desk, lines, "--save", "--out=shares").status == 0
+    calls = json.loads((desk.folder / "shares/corpus/Desk.jsonl").read_text().splitlines()[-1])
+    recipes = [[(each["kind"], each["share"], each.get("plus")) for each in call.get("recipes", [])] for call in calls]
+    assert recipes == [[], [("view", 5000, None)], [("balance", 7500, -1)], []]
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("number($2, 1)", "$2 is no earlier call"),
+        ("number($1, 1)", "returned nothing"),
+        ("number(stock() / 0, 1)", "divides by zero"),
+        ("number(stock() - 2000, 1)", "not a valid uint256"),
+        ("number(stock() stock(), 1)", "stock()"),
+        ("op((stock(), 0x))", "1001 is not a valid uint8"),
+        ("digest(keccak256(signature))", "cannot be hashed"),
+        ("split(signature, signature, signature, 0x)", "in that order"),
+        (f"number({'(' * 99}1{')' * 99} * 1, 1)", "nested too deeply"),
+        (f"data(abi.encode({'1, ' * 40_000}1), 0x)", "too long"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_a_wrong_formula_is_refused(desk, line, cause):
+    run(desk, "pay()\n" + line).assert_refused("calls.txt:2", cause)

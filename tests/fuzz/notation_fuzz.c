@@ -14,6 +14,8 @@ void fuzz_one(Arena *arena, Bytes input, Error *error) {
         if (function_is_constructor(call.function) && !runner->calls.count)
             call.function = runner->sandbox->subject->deployed.items[0];
         if (rule_broken_by(runner, &call)) return;
-        if (runner_push(runner, &call).status != STATUS_SUCCESS && function_is_constructor(call.function)) return;
+        Outcome outcome = runner_push(runner, &call);
+        if (outcome.status != STATUS_SUCCESS && function_is_constructor(call.function)) return;
+        formulas_note_result(&reader.formulas, &call, &outcome);
     }
 }

@@ -1,5 +1,7 @@
 #include "sandbox/print/names.h"
 
+#include <strings.h>
+
 #include "analysis/source/ast.h"
 #include "sandbox/cheats/cheats.h"
 #include "sandbox/cheats/labels.h"
@@ -63,9 +65,16 @@ bool names_find(const Sandbox *sandbox, const char *name, Address *address) {
     for (size_t i = 0; i < COUNT_OF(cast); i++) vector_push(&known, cast[i]);
     FOR_EACH (instance, &sandbox->catalog.instances) vector_push(&known, instance->address);
     bool is_found = cheats_find_label(sandbox, name, address);
-    FOR_EACH (candidate, &known) {
-        if (is_found || !string_equal(name_of(sandbox, *candidate) ?: "", name)) continue;
-        *address = *candidate;
+    // Only a name that fits none exactly may differ in case, or be the one that a label has replaced.
+    for (int is_exact = 1; is_exact >= 0; is_exact--)
+        FOR_EACH (candidate, &known) {
+            if (is_found || (is_exact ? strcmp : strcasecmp)(name_of(sandbox, *candidate) ?: "", name) != 0) continue;
+            *address = *candidate;
+            is_found = true;
+        }
+    FOR_EACH (instance, &sandbox->catalog.instances) {
+        if (is_found || strcasecmp(instance->name, name) != 0) continue;
+        *address = instance->address;
         is_found = true;
     }
     vector_free(&known);

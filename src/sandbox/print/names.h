@@ -9,7 +9,7 @@
 // Names for the actors and the contracts that the sandbox has seen.
 AbiNames names_of(const Sandbox *sandbox);
 
-// The address that has this name. False if none does.
+// The address that has this name, in any case of letters. False if none does.
 bool names_find(const Sandbox *sandbox, const char *name, Address *address);
 
 // Prints bytes that are some function's calldata as that call. False, printing nothing, for any others.
