@@ -97,8 +97,8 @@ static bool copy_file(FILE *to, const char *path) {
 }
 
 // `start` is a file whose contents come first, or null.
-static bool write_new(const char *path, const char *start, Bytes contents) {
-    FILE *stream = fopen(path, "wbe");
+static bool write_new(const char *path, const char *mode, const char *start, Bytes contents) {
+    FILE *stream = fopen(path, mode);
     if (!stream) return false;
     bool written = (!start || copy_file(stream, start)) &&
                    (!contents.size || fwrite(contents.data, contents.size, 1, stream) == 1);
@@ -111,7 +111,7 @@ static bool replace(const char *path, const char *start, Bytes contents, Error *
     const char *folder = path_folder(&arena, path);
     const char *draft = arena_printf(&arena, "%s/" DRAFT_PREFIX "%d", folder, gettid());
     bool written = file_make_folders(folder, error);
-    if (written && (!write_new(draft, start, contents) || rename(draft, path))) {
+    if (written && (!write_new(draft, "wbe", start, contents) || rename(draft, path))) {
         written = FAIL(error, "cannot write %s: %s", path, strerror(errno));
         unlink(draft);
     }
@@ -121,6 +121,14 @@ static bool replace(const char *path, const char *start, Bytes contents, Error *
 
 bool file_write(const char *path, Bytes contents, Error *error) {
     return replace(path, NULL, contents, error);
+}
+
+bool file_create(const char *path, Bytes contents, Error *error) {
+    Arena arena = {0};
+    bool has_folder = file_make_folders(path_folder(&arena, path), error);
+    arena_free(&arena);
+    return has_folder &&
+           (write_new(path, "wbxe", NULL, contents) || FAIL(error, "cannot write %s: %s", path, strerror(errno)));
 }
 
 bool file_extend(const char *path, Bytes more, Error *error) {

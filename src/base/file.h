@@ -39,7 +39,10 @@ MUST_USE bool file_check_path(const char *path, Error *error);
 // Replaces the file atomically, making its folder if need be: a reader sees the old contents or the new.
 MUST_USE bool file_write(const char *path, Bytes contents, Error *error);
 
-// The same, with what the file holds and then more.
+// Writes a new file, making its folder if need be. It fails if there is one, even one that has only just come.
+MUST_USE bool file_create(const char *path, Bytes contents, Error *error);
+
+// The same as file_write(), with what the file holds and then more.
 MUST_USE bool file_extend(const char *path, Bytes more, Error *error);
 
 // Removes what file_write() left in the folder when it was killed. Nobody may be writing there.

@@ -15,7 +15,7 @@
 #include "base/vector.h"
 
 enum { READ_END, WRITE_END };
-enum { SILENT_MILLISECONDS = 30000 };
+enum { SILENT_SECONDS = 30, POLL_MILLISECONDS = 50 };
 
 // The child reads its input from a file in memory, so that we never block on it and never get SIGPIPE.
 static int input_file(Bytes input) {
@@ -50,8 +50,16 @@ static int spawn(pid_t *child, const Command *command, const int streams[3]) {
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < 3; i++) posix_spawn_file_actions_adddup2(&actions, streams[i], i);
     if (command->folder) posix_spawn_file_actions_addchdir_np(&actions, command->folder);
-    int fault = posix_spawnp(child, command->arguments[0], &actions, NULL, (char *const *)command->arguments,
+    // Ctrl-C must reach it, even from a thread that leaves signals to another.
+    posix_spawnattr_t attributes;
+    sigset_t none;
+    sigemptyset(&none);
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &none);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    int fault = posix_spawnp(child, command->arguments[0], &actions, &attributes, (char *const *)command->arguments,
                              (char *const *)environment.items);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     vector_free(&environment);
     return fault;
@@ -73,11 +81,14 @@ static int collect(ProcessResult *result, const Command *command, int output, in
     struct pollfd pipes[] = {{.fd = output, .events = POLLIN}, {.fd = errors, .events = POLLIN}};
     Text *texts[] = {&result->output, &result->errors};
     size_t announced = 0;
-    double began = clock_seconds();
+    double began = clock_seconds(), heard = began;
     while (pipes[0].fd >= 0 || pipes[1].fd >= 0) {
-        int ready = poll(pipes, COUNT_OF(pipes), command->activity ? SILENT_MILLISECONDS : -1);
+        int ready = poll(pipes, COUNT_OF(pipes), POLL_MILLISECONDS);
         if (ready < 0 && errno != EINTR) return errno;
-        if (!ready) log_progress("Still %s, after %.0f s", command->activity, clock_seconds() - began);
+        if (command->stop && *command->stop) return ECANCELED;
+        if (ready <= 0 && clock_seconds() < heard + SILENT_SECONDS) continue;
+        heard = clock_seconds();
+        if (ready <= 0 && command->activity) log_progress("Still %s, after %.0f s", command->activity, heard - began);
         if (ready <= 0) continue;
         for (size_t i = 0; i < COUNT_OF(pipes); i++) {
             if (!pipes[i].revents) continue;

@@ -1,6 +1,8 @@
 // Child processes. They are started with an argument list, never through a shell.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "base/error.h"
 
 typedef struct Command {
@@ -10,6 +12,7 @@ typedef struct Command {
     Bytes input;                       // all of its standard input
     const char *activity;              // "building": shown now and then while it is silent; may be null
     void (*on_line)(const char *line); // told of each line of standard output as it arrives; may be null
+    const atomic_bool *stop;           // once it is set, the child is killed; may be null
 } Command;
 
 #define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -20,7 +23,7 @@ typedef struct ProcessResult {
     Text output, errors;
 } ProcessResult;
 
-// Runs the command to its end. False only if it could not be started, or wrote more than FILE_SIZE_LIMIT.
+// Runs the command to its end. False only if it could not be started, was stopped, or wrote more than FILE_SIZE_LIMIT.
 MUST_USE bool process_run(ProcessResult *result, const Command *command, Error *error);
 
 // The standard output of a command that must succeed. Otherwise null, and the error holds what the command printed.

@@ -10,8 +10,8 @@
 #include "campaign/tested.h"
 #include "campaign/under_test.h"
 #include "campaign/workers.h"
-#include "config/configured.h"
 #include "mutation/judge.h"
+#include "mutation/literal.h"
 #include "report/mutants.h"
 #include "sandbox/setup/harness.h"
 #include "store/corpus_file.h"
@@ -29,23 +29,10 @@ typedef struct Mutation {
     Arena arena;
 } Mutation;
 
-static Project *load(const MutateOptions *options, Error *error) {
-    ProjectRequest request = options->campaign.request;
-    request.codegen = CODEGEN_LITERAL;
-    if (!request.target) {
-        error_format(error, "faults are planted only in Solidity that assay can build, and an address is not that");
-        return NULL;
-    }
-    Project *project = configured_project_load(&request, error);
-    if (project || !(strstr(error_message(error), "too deep") || strstr(error_message(error), "via-ir") ||
-                     strstr(error_message(error), "UnimplementedFeature")))
-        return project;
-    log_progress("It does not compile without IR, so it is built through IR.");
-    error_free(error);
-    request.codegen = CODEGEN_LITERAL_IR;
-    project = configured_project_load(&request, error);
-    if (!project) error_prefix(error, "faults need code that is not optimised, and this does not compile so");
-    return project;
+static Project *load(const ProjectRequest *request, Error *error) {
+    if (request->target) return literal_project_load(request, error);
+    error_format(error, "faults are planted only in Solidity that assay can build, and an address is not that");
+    return NULL;
 }
 
 static bool has_checks(const Subject *subject) {
@@ -129,21 +116,6 @@ static void *measure(void *context) {
     return NULL;
 }
 
-// The sequences are copied call by call, as the exchange keeps them, so that those which begin alike still share that.
-static void take_sequences(Reference *reference, Exchange *exchange) {
-    Map copies = {0};
-    size_t cursor = 0;
-    for (Shared shared; exchange_next(exchange, &reference->arena, &cursor, &shared);) {
-        FOR_EACH (call, &shared.sequence) {
-            MapValue *copy = map_at(&copies, sequence_hash((Sequence){call, 1}));
-            if (!copy->pointer) copy->pointer = sequence_copy(&reference->arena, (Sequence){call, 1}).items;
-            *call = *(const Call *)copy->pointer;
-        }
-        vector_push(&reference->sequences, shared.sequence);
-    }
-    map_free(&copies);
-}
-
 static void add_reference(Mutation *m, const Subject *subject) {
     const CampaignOptions *options = &m->options->campaign;
     Reference reference = {*subject, .kinds = choose_kinds(subject, options)};
@@ -154,7 +126,7 @@ static void add_reference(Mutation *m, const Subject *subject) {
     Error error = {0};
     Measuring measuring = {&reference, &m->faults, &workers.coverage, &error, false};
     bool has_searched = tested_for_something(subject, reference.kinds, &error) && search_first(m, &workers, &error);
-    take_sequences(&reference, &workers.exchange);
+    reference_take_sequences(&reference, &workers.exchange);
     if (has_searched && thread_run(VM_THREAD_STACK_SIZE, measure, &measuring, &error) && measuring.is_measured) {
         FOR_EACH (name, &reference.broken)
             log_progress("%s fails without any fault, so it may catch less than it should.", *name);
@@ -222,7 +194,7 @@ static ExitStatus run(Mutation *m, Project *project, Error *error) {
 
 ExitStatus campaign_mutate(const MutateOptions *options) {
     Error error = {0};
-    Project *project = load(options, &error);
+    Project *project = load(&options->campaign.request, &error);
     Mutation m = {options, .checklist.project = project};
     ExitStatus status = project ? run(&m, project, &error) : EXIT_ERROR;
     if (error.text.length) format_print_error(options->campaign.format == FORMAT_JSON, &error);

@@ -6,9 +6,9 @@
 #include "base/process.h"
 #include "cli/command.h"
 
-static const CliCommand *const ALL[] = {&fuzz_command,    &blocked_command,    &mutate_command, &run_command,
-                                        &test_command,    &report_command,     &replay_command, &accept_command,
-                                        &inspect_command, &completion_command, &manual_command};
+static const CliCommand *const ALL[] = {&fuzz_command,   &blocked_command, &mutate_command,     &harness_command,
+                                        &run_command,    &test_command,    &report_command,     &replay_command,
+                                        &accept_command, &inspect_command, &completion_command, &manual_command};
 const struct CliCommands COMMANDS = {ALL, COUNT_OF(ALL)};
 
 static void print_command_help(const CliCommand *command) {

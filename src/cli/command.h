@@ -19,8 +19,8 @@ typedef struct CliCommand {
     ExitStatus (*run)(const Invocation *invocation, Error *error);
 } CliCommand;
 
-extern const CliCommand fuzz_command, blocked_command, mutate_command, run_command, test_command, report_command,
-    replay_command, accept_command, inspect_command, completion_command, manual_command;
+extern const CliCommand fuzz_command, blocked_command, mutate_command, harness_command, run_command, test_command,
+    report_command, replay_command, accept_command, inspect_command, completion_command, manual_command;
 
 // Defined in cli.c, above the commands, and declared here because two of them describe all the others.
 extern const struct CliCommands {

@@ -1,6 +1,5 @@
 // assay fuzz
-#include <ctype.h>
-
+#include "cli/model_flags.h"
 #include "cli/subject_flags.h"
 #include "search/components.h"
 
@@ -38,42 +37,17 @@ static const Flag FLAGS[] = {
     {"enable", "PARTS", "turn on components that are off by default, or `all`; the later flag wins", flag_enable,
      FIELD(disabled)},
     {"verbose", NULL, "show what each part of the search cost and found", flag_switch, FIELD(is_verbose)},
-    {"llm", "URL", "an OpenAI-compatible API, which is sent the source; its key comes from $ASSAY_LLM_KEY", flag_text,
-     FIELD(model.url)},
-    {"model", "NAME", "the language model to ask there", flag_text, FIELD(model.name)},
-    {"llm-requests", "N", "send it at most N requests; default: 300", flag_count, FIELD(model.request_limit)},
-    {"llm-tokens", "N", "spend at most about N tokens, read and written", flag_count, FIELD(model.token_limit)},
-    {"llm-window", "N", "its context window in tokens; default: what the server says, else 4096", flag_count,
-     FIELD(model.window)},
-    {"llm-timeout", "SECONDS", "the wait for one answer; default: 300", flag_seconds, FIELD(model.seconds)},
+    MODEL_FLAGS,
     {"llm-rounds", "N", "rounds of the agents' reflection on one goal; default: 10", flag_number, FIELD(model.rounds)},
-    {"llm-cache", "DIR", "where its answers are kept; default: ~/.cache/assay/answers", flag_text, FIELD(model.cache)},
-    {"llm-log", "FILE", "add each prompt and answer to this file, as a line of JSON", flag_text, FIELD(model.log)},
     {"llm-only", NULL, "run only what the model proposes, with no mutation, until it has no more", flag_switch,
      FIELD(only_takes_advice)},
 };
 
-// A key that was read from a file often ends in a newline.
-static bool read_key(const char **trimmed, char *key, Error *error) {
-    while (isspace((unsigned char)*key)) key++;
-    for (size_t length = strlen(key); length && isspace((unsigned char)key[length - 1]);) key[--length] = '\0';
-    *trimmed = *key ? key : NULL;
-    while (isgraph((unsigned char)*key)) key++;
-    return !*key || FAIL(error, "$ASSAY_LLM_KEY holds a space or a control character");
-}
-
-static bool check_model(CampaignOptions *options, char *key, Error *error) {
-    ModelOptions *model = &options->model;
-    if (!model->url)
-        return !(model->name || model->log || options->only_takes_advice) || FAIL(error, "a model needs --llm URL");
-    return model->name ? read_key(&model->key, key, error) : FAIL(error, "--llm needs --model NAME");
-}
-
 static ExitStatus run(const Invocation *invocation, Error *error) {
     CampaignOptions options = subject_flags_defaults();
-    options.model = (ModelOptions){.request_limit = 300, .rounds = 10, .seconds = 300};
+    options.model = MODEL_DEFAULTS;
     if (!subject_flags_parse(&fuzz_command, &options, invocation, NULL, error) ||
-        !check_model(&options, invocation->key, error))
+        !model_flags_check(&options, invocation->key, error))
         return EXIT_ERROR;
     return campaign_run(&options);
 }

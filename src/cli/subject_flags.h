@@ -31,19 +31,13 @@ bool flag_format(void *field, const char *value, Error *error);
 #define SUBJECT_FLAGS \
     {"contract", "NAME", "the contract or suite; default: every suite, and each contract that none of them deploys", \
      flag_text, FIELD(contract)}, \
-    {"setup", "NAME", "audit what this test's setUp() or this script's run() leaves, or `none`; default: the project's best", \
-     flag_text, FIELD(set_up)}, \
-    {"attacker", "WHO", "that set-up's outsider, by address, label or state variable; default: a new account", \
-     flag_text, FIELD(attacker)}, \
+    SET_UP_FLAGS, \
     {"abi", "FILE", "the ABI for creation code", flag_text, FIELD(request.abi)}, \
-    {"solc", "VERSION", "a compiler's version or path; default: what the pragma allows", flag_text, \
-     FIELD(request.solc)}, \
-    TRUST_FLAG(FIELD(request.trust)), \
+    BUILD_FLAGS, \
     {"config", "FILE", "an Echidna or Medusa configuration; default: one of the usual names", flag_text, \
      FIELD(request.config)}, \
     {"mode", "MODE", "Echidna's test mode: property, assertion, foundry, optimization, overflow or exploration", flag_text, \
      FIELD(request.mode)}, \
-    {"profile", "NAME", "Foundry's profile; default: $FOUNDRY_PROFILE", flag_text, FIELD(request.profile)}, \
     {"fork", "URL", "start from the state of the chain that this JSON-RPC node serves; it is only ever read", \
      flag_text, FIELD(request.chain.request.url)}, \
     {"block", "N", "the block to fork; default: the latest", flag_count, FIELD(request.chain.request.block)}, \
@@ -61,6 +55,18 @@ bool flag_format(void *field, const char *value, Error *error);
     {"kinds", "KINDS", "look only for these kinds of bug, as A,B or `all`; for a suite, default: assertion,property", \
      flag_kinds, FIELD(kinds)}, \
     {"skip-kinds", "KINDS", "do not look for these", flag_kinds, FIELD(skipped)}
+
+#define SET_UP_FLAGS \
+    {"setup", "NAME", "audit what this test's setUp() or this script's run() leaves, or `none`; default: the project's best", \
+     flag_text, FIELD(set_up)}, \
+    {"attacker", "WHO", "that set-up's outsider, by address, label or state variable; default: a new account", \
+     flag_text, FIELD(attacker)}
+
+#define BUILD_FLAGS \
+    {"solc", "VERSION", "a compiler's version or path; default: what the pragma allows", flag_text, \
+     FIELD(request.solc)}, \
+    TRUST_FLAG(FIELD(request.trust)), \
+    {"profile", "NAME", "Foundry's profile; default: $FOUNDRY_PROFILE", flag_text, FIELD(request.profile)}
 
 #define VERDICT_FLAGS \
     REPORT_FORMAT_FLAG(FIELD(format)), \

@@ -48,7 +48,7 @@ static CompilerOptions find_options(Arena *arena, const ProjectRequest *request)
 }
 
 Project *configured_project_load(const ProjectRequest *request, Error *error) {
-    if (!request->target) return project_load(request, error);
+    if (!request->target || request->within) return project_load(request, error);
     Arena arena = {0};
     ConfigFile given = request->config ? config_file_at(&arena, request->config) : (ConfigFile){0};
     CompilerOptions options = request->config ? read_options(&arena, &given) : find_options(&arena, request);

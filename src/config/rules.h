@@ -67,6 +67,7 @@ typedef enum AssertEffect {
 typedef struct CheatRules {
     bool are_off;
     bool end_with_set_up; // from then on, a call of one reverts
+    bool are_confined;    // from then on, a transaction's own target may prank, sign and wait, and that is all
     AssertEffect assert_effect;
     bool have_own_error;      // they fail with CheatcodeError(string), not Error(string)
     bool outlast_reverts;     // some of what they do stays though the call fails, as under forge

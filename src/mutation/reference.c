@@ -131,3 +131,18 @@ void reference_free(Reference *reference) {
     vector_free(&reference->sequences);
     arena_free(&reference->arena);
 }
+
+// The sequences are copied call by call, as the exchange keeps them, so that those which begin alike still share that.
+void reference_take_sequences(Reference *reference, Exchange *exchange) {
+    Map copies = {0};
+    size_t cursor = 0;
+    for (Shared shared; exchange_next(exchange, &reference->arena, &cursor, &shared);) {
+        FOR_EACH (call, &shared.sequence) {
+            MapValue *copy = map_at(&copies, sequence_hash((Sequence){call, 1}));
+            if (!copy->pointer) copy->pointer = sequence_copy(&reference->arena, (Sequence){call, 1}).items;
+            *call = *(const Call *)copy->pointer;
+        }
+        vector_push(&reference->sequences, shared.sequence);
+    }
+    map_free(&copies);
+}

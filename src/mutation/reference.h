@@ -3,6 +3,7 @@
 
 #include "mutation/checker.h"
 #include "mutation/fault.h"
+#include "search/exchange.h"
 
 typedef struct Reference {
     Subject subject; // a copy of the suite's, with limits that suit faulty code
@@ -18,6 +19,8 @@ typedef struct Reference {
     Strings broken; // the checks that fail without any fault
     Arena arena;
 } Reference;
+
+void reference_take_sequences(Reference *reference, Exchange *exchange);
 
 // The subject, kinds and sequences must be set. The coverage is all that the suite's search has reached.
 MUST_USE bool reference_measure(Reference *reference, const Faults *faults, const Coverage *coverage, Error *error);

@@ -44,6 +44,10 @@ typedef struct ProjectRequest {
     const char *contract;
     TestFilter tests;
 
+    // For a source that assay wrote, wherever that lies: the folder as a part of which it is compiled. Else null.
+    const char *within;
+    const atomic_bool *stop; // abandons the build; may be null
+
     uint64_t depth;   // of a sequence, over the rules' own; 0 if not given
     bool sends_value; // even where the rules would send none
     Grants grants;

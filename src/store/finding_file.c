@@ -139,6 +139,7 @@ bool finding_file_save(Findings *findings, ReportedFinding *reported, Error *err
     json_object_set_new(document, "contracts", contracts_to_json(finding));
     json_object_set_new(document, "rules", rules_to_json(&arena, finding->subject));
     json_object_set_new(document, "actors", actors_to_json(&finding->subject->rules.actors));
+    if (request->within) json_object_set_new(document, "within", path_to_json(&arena, folder, request->within));
     if (finding->subject->attacker_name)
         json_object_set_new(document, "attacker", json_string(finding->subject->attacker_name));
     json_object_set_new(document, "set_up", creations_to_json(finding->set_up));
@@ -247,6 +248,8 @@ bool finding_file_read(FindingFile *file, const char *path, Error *error) {
                          .config = path_from_json(&file->arena, folder, json_object_get(document, "config")),
                          .mode = json_string_at(document, "mode"),
                          .profile = json_string_at(document, "profile")};
+    const char *within = path_from_json(&file->arena, folder, json_object_get(document, "within"));
+    if (within) file->request.within = path_absolute(&file->arena, within);
     const char *scope = json_string_at(document, "scope");
     while (scope && file->scope < SCOPE_COUNT && !string_equal(scope, scope_name(file->scope))) file->scope++;
     file->subject = with_source(file, json_string_at(document, "subject"));

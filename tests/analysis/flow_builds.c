@@ -37,7 +37,7 @@ void for_each_build(const char *common, const char *old, const char *current, vo
         bool has_compiler = compiler_find_own(arena, &compiler, ranges, "/", TRUST_NONE) ||
                             compiler_find_installed(arena, &compiler, ranges) ||
                             compiler_install(arena, &compiler, ranges, &error);
-        if (!has_compiler || !compiler_run(arena, &output, &compiler, input, "A.sol", &error))
+        if (!has_compiler || !compiler_run(arena, &output, &compiler, input, "A.sol", NULL, &error))
             fail_msg("%s", error_message(&error));
         free(input);
         FOR_EACH_MEMBER (file, skim_at(output, "contracts")) build.contracts = file.value;

@@ -23,7 +23,7 @@ static json_t *standard_output(Workspace *space) {
     Skim answer = {0};
     char *text = json_dumps(standard_input(space), 0);
     bool ran = compiler_install(&space->arena, &compiler, (Strings){(const char *[]){NEW_SOLC}, 1}, &space->error) &&
-               compiler_run(&space->arena, &answer, &compiler, text, APP, &space->error);
+               compiler_run(&space->arena, &answer, &compiler, text, APP, NULL, &space->error);
     free(text);
     if (!ran) fail_msg("%s", error_message(&space->error));
     return workspace_keep(space, skim_parse(answer));

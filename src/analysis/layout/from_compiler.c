@@ -47,6 +47,7 @@ static const StorageType *read_type(LayoutReader *reader, const char *id) {
     StorageType *type =
         element || members ? storage_type_new(reader, STORAGE_STRUCT) : read_leaf(reader, id, label, word_clamp(size));
     map_at(&reader->types, (uintptr_t)entry)->pointer = type;
+    type->is_wrapped = string_starts_with(id, "t_userDefinedValueType");
     if (word_clamp(size) > WORD_SIZE) type->slots = word_div(size, word_of(WORD_SIZE));
     reader->depth++;
     if (element) {

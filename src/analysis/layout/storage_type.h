@@ -33,6 +33,7 @@ struct StorageType {
     unsigned size;                    // the bytes that it takes of a slot: 32 for all but narrow scalars
     Word slots;                       // that it takes in place, at least 1
     AbiType abi;                      // how a scalar or a byte string is printed
+    bool is_wrapped;                  // a user-defined value type, as far as the compiler's layout tells
     const json_t *enumerators;        // an enum's members in the AST, or null
     const StorageType *key, *element; // of a mapping; an array has only the element
     Word length;                      // of a fixed array

@@ -40,7 +40,8 @@ static const char *build_folder(const ForgeBuild *builder) {
     const Forge *forge = &builder->forge;
     const char *solc = builder->requested;
     uint64_t key = hash_string(arena_printf(builder->arena, "%s\n%s\n%s\n%s\n%s", forge->root, forge->program,
-                                            forge->profile, solc ? solc : "", builder->suite ? builder->suite : ""));
+                                            forge->profile, solc ? solc : "",
+                                            builder->suite ? path_join(builder->arena, "apart", builder->suite) : ""));
     FOR_EACH (setting, &forge->settings)
         if (forge_setting_affects_build(strchr(*setting, '_') + 1)) key += hash_string(*setting);
     return path_in_cache(builder->arena, arena_printf(builder->arena, "foundry/%016" PRIx64, key));
@@ -280,7 +281,7 @@ static bool run_forge(const ForgeBuild *builder, bool is_afresh, json_t *earlier
     if (built && has_new_variant(arena, old_files, build->files)) {
         built = run_forge(builder, true, NULL, error);
     } else if (built) {
-        json_t *files = build->selection.files.count && !builder->suite ? json_copy(earlier) ?: json_object() : NULL;
+        json_t *files = build->selection.files.count ? json_copy(earlier) ?: json_object() : NULL;
         FOR_EACH (path, &build->selection.files) json_object_set_new(files, *path, json_true());
         stamp_sources(&stamp, builder);
         if (forge.vyper) stamp_add(&stamp, forge.vyper);
@@ -341,7 +342,10 @@ bool foundry_build_open(Arena *arena, FoundryBuild *build, const Project *projec
     if (!read_config(&builder, project->request.solc, error)) return false;
     builder.basis = basis_of(&builder);
     build->selection = foundry_select(arena, project, root, build->config);
+    // All that assay writes shares one build, in which only the latest file is new.
+    if (project->request.within) builder.suite = "";
     bool is_built = open_folder(&builder, error);
+    if (project->request.within) return is_built;
     // The remappings depend on what is there.
     if (!is_built && builder.forge.trust != TRUST_ALL && submodules_fetch(arena, root, error)) {
         foundry_build_close(build);

@@ -72,6 +72,7 @@ void forge_take_settings(Arena *arena, Forge *forge, const Project *project) {
     forge->settings = (Strings){ARENA_COPY_ITEMS(arena, settings), settings.count};
     forge->profile = forge_profile(&project->request);
     forge->trust = project->request.trust;
+    forge->stop = project->request.stop;
     vector_free(&settings);
 }
 
@@ -139,7 +140,8 @@ static Command command_with(Arena *arena, const Forge *forge, const char *const 
         vector_push(&all, NULL);
     }
     Command command = {.environment = ARENA_COPY_ITEMS(arena, all),
-                       .folder = forge->trust == TRUST_ALL ? forge->root : "/"};
+                       .folder = forge->trust == TRUST_ALL ? forge->root : "/",
+                       .stop = forge->stop};
     vector_free(&all);
     return command;
 }

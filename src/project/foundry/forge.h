@@ -14,6 +14,7 @@ typedef struct Forge {
     const char *evm_version; // once the configuration is read
     bool is_projects;        // the program came with the project
     Trust trust;
+    const atomic_bool *stop; // may be null
 } Forge;
 
 // The request's, else the environment's, else "default".

@@ -73,6 +73,7 @@ static void read_units(Selector *s) {
     add_folder(s, "test");
     s->test_count = s->units.count;
     add_folder(s, "script");
+    if (s->project->request.within) unit_at(s, s->project->path, s->project->path);
     s->own_count = s->units.count;
     for (size_t i = 0; i < MIN(s->units.count, SOURCE_COUNT_LIMIT); i++) {
         Unit *unit = s->units.items[i];
@@ -280,7 +281,9 @@ Selection foundry_select(Arena *arena, const Project *project, const char *root,
     else
         choose_tests(&s, request->tests);
     follow_needs(&s);
-    Selection selection = s.needs_whole || !s.needed.count ? (Selection){0} : list_chosen(&s);
+    // forge's whole build would not have a file that lies elsewhere.
+    for (size_t i = 0; request->within && s.needs_whole && i < s.own_count; i++) choose(&s, s.units.items[i]);
+    Selection selection = (s.needs_whole && !request->within) || !s.needed.count ? (Selection){0} : list_chosen(&s);
     remappings_free(&s.remappings);
     vector_free(&s.units);
     vector_free(&s.needed);

@@ -199,7 +199,7 @@ static bool compile_again(HardhatReader *reader, Skim *output, Skim info, const 
         (compiler_find_installed(arena, &compiler, range) || compiler_install(arena, &compiler, range, error));
     if (has_compiler) codegen_apply(reader->loader->request->codegen, json_at(input, "settings"), compiler.version);
     char *text = has_compiler ? memory_checked(json_dumps(input, JSON_COMPACT)) : NULL;
-    bool is_compiled = text && compiler_run(arena, output, &compiler, text, path_name(reader->root), error) &&
+    bool is_compiled = text && compiler_run(arena, output, &compiler, text, path_name(reader->root), NULL, error) &&
                        !output_has_errors(*output, error);
     free(text);
     json_decref(input);

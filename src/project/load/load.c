@@ -160,8 +160,12 @@ static bool has_forge_tests(const Project *project) {
 // A suite is built by the project around it, since its verdicts may depend on that project's settings. Only forge's
 // own suites take more from there than how to compile, so the others can do without a tool that is not at hand.
 static Project *load_source_file(Arena *arena, const ProjectRequest *request, Error *error) {
-    const char *target = request->target, *folder = enclosing_project(arena, target);
     const CompilerOptions *options = &request->options;
+    if (request->within) {
+        bool is_forges = !options->ignores_tool && enclosing_tool(arena, request->within) == TOOL_FORGE;
+        return load_from(request, is_forges ? request->within : NULL, error);
+    }
+    const char *target = request->target, *folder = enclosing_project(arena, target);
     if (!folder || options->ignores_tool) return load_from(request, NULL, error);
     bool is_forges = enclosing_tool(arena, folder) == TOOL_FORGE;
     // crytic-compile gives Hardhat no single file.

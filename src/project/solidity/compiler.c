@@ -23,12 +23,11 @@ static bool is_javascript(const char *path) {
     return string_ends_with(path, ".js") || string_ends_with(path, ".cjs");
 }
 
-static const char *execute(Arena *arena, const char *path, const char *option, const char *input, Error *error) {
+static const char *execute(Arena *arena, const char *path, const char *option, Command command, Error *error) {
     const char *const *bridged =
         ARGUMENTS("node", NODE_WARNINGS, NODE_STACK, "--eval", embedded_solc_bridge_js, path, option);
     const char *const *native = ARGUMENTS(path, option);
-    Command command = {
-        .arguments = is_javascript(path) ? bridged : native, .input = bytes_of_string(input), .activity = "compiling"};
+    command.arguments = is_javascript(path) ? bridged : native;
     return process_output(arena, &command, error);
 }
 
@@ -56,7 +55,7 @@ bool compiler_at(Arena *arena, Compiler *compiler, const char *path, Error *erro
     const char *memo = is_javascript(compiler->path) ? answer_path(arena, compiler->path, 0, "--version") : NULL;
     const char *answer = memo ? answer_recall(arena, memo) : NULL;
     if (!answer) {
-        answer = execute(arena, compiler->path, "--version", "", error);
+        answer = execute(arena, compiler->path, "--version", (Command){0}, error);
         if (!answer) return false;
         if (memo) answer_remember(memo, bytes_of_string(answer));
     }
@@ -194,14 +193,15 @@ const char *compiler_program(Arena *arena, Compiler *compiler, const char *reque
 }
 
 bool compiler_run(Arena *arena, Skim *output, const Compiler *compiler, const char *input, const char *subject,
-                  Error *error) {
+                  const atomic_bool *stop, Error *error) {
     const char *memo = answer_path(arena, compiler->path, compiler->version, input),
                *answer = answer_recall(arena, memo);
     if (answer && skim_is_object(*output = skim_of(bytes_of_string(answer)))) return true;
 
     VersionText version = version_text(compiler->version);
     log_progress("Compiling %s with solc %s", subject, version.text);
-    answer = execute(arena, compiler->path, "--standard-json", input, error);
+    answer = execute(arena, compiler->path, "--standard-json",
+                     (Command){.input = bytes_of_string(input), .activity = "compiling", .stop = stop}, error);
     if (!answer) return FAIL_WITHIN(error, "solc %s", version.text);
     *output = skim_of(bytes_of_string(answer));
     if (!skim_is_object(*output)) return FAIL(error, "%s did not answer in JSON: %.200s", compiler->path, answer);

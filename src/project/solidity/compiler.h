@@ -1,6 +1,8 @@
 // Finds, installs and runs Solidity compilers.
 #pragma once
 
+#include <stdatomic.h>
+
 #include "project/load/skim.h"
 #include "project/solidity/version.h"
 #include "project/trust.h"
@@ -38,6 +40,6 @@ MUST_USE const char *compiler_program(Arena *arena, Compiler *compiler, const ch
                                       Trust trust, Error *error);
 
 // The standard-JSON output for a standard-JSON input, from the cache if it is there. Errors in the source are part of
-// the output. `subject` names the input on the log.
+// the output. `subject` names the input on the log. The flag, which may be null, abandons it.
 MUST_USE bool compiler_run(Arena *arena, Skim *output, const Compiler *compiler, const char *input, const char *subject,
-                           Error *error);
+                           const atomic_bool *stop, Error *error);

@@ -66,7 +66,8 @@ static bool run(Build *build, size_t mode, Error *error) {
     char *text = memory_checked(json_dumps(input, JSON_COMPACT));
     json_decref(input);
     const char *subject = arena_printf(build->scratch, "%s%s", build->subject, modes[mode].remark);
-    bool ran = compiler_run(build->scratch, &build->output, &build->compiler, text, subject, error);
+    bool ran = compiler_run(build->scratch, &build->output, &build->compiler, text, subject,
+                            build->loader->request->stop, error);
     free(text);
     return ran;
 }
@@ -100,7 +101,8 @@ static Strings ranges_of(const Build *build) {
 }
 
 static bool try_own(Build *build, Strings ranges, bool *found) {
-    const char *folder = path_folder(build->scratch, build->files.items[0]->source.absolute_path);
+    const char *folder =
+        build->loader->request->within ?: path_folder(build->scratch, build->files.items[0]->source.absolute_path);
     Compiler compiler;
     *found = compiler_find_own(build->scratch, &compiler, ranges, folder, build->loader->request->trust);
     return *found && try_compiler(build, compiler);
@@ -227,7 +229,8 @@ bool solidity_compile(Loader *loader, SourceFiles files, json_t *remappings, Err
 
 bool load_solidity(Loader *loader, Error *error) {
     const char *target = loader->request->target;
-    const char *folder = path_folder(&loader->scratch, path_absolute(&loader->scratch, target));
+    const char *folder =
+        loader->request->within ?: path_folder(&loader->scratch, path_absolute(&loader->scratch, target));
     Imports imports;
     bool loaded =
         imports_gather(loader, &imports, folder, (Strings){&target, 1}, error) &&

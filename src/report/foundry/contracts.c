@@ -15,7 +15,7 @@ bool contracts_is_asked(const TestDraft *draft, const Function *function) {
 
 const char *contracts_interface(TestDraft *draft, const Function *function) {
     const AbiFunction *abi = function->abi;
-    if (abi->role != ABI_FUNCTION || !draft_is_identifier(abi->name)) return NULL;
+    if (abi->role != ABI_FUNCTION || !spelling_is_identifier(abi->name)) return NULL;
     // A literal may fit several overloads, so only the first is declared.
     Declared *member = draft_declaration(draft, function->contract, abi->name);
     bool is_new = !member->name;
@@ -53,18 +53,12 @@ static const char *path_from_root(TestDraft *draft, const Source *source) {
     return path_within(arena, root, source->absolute_path);
 }
 
-// forge finds imports by itself, and does not read escapes in them.
-static bool can_be_imported(const char *path) {
-    for (; *path; path++)
-        if (*path < ' ' || *path > '~' || *path == '"' || *path == '\\') return false;
-    return true;
-}
-
 const char *contracts_import(TestDraft *draft, const Contract *contract) {
-    if (!contract->source || strverscmp(contract->compiler_version, "0.8") < 0 || !draft_is_identifier(contract->name))
+    if (!contract->source || strverscmp(contract->compiler_version, "0.8") < 0 ||
+        !spelling_is_identifier(contract->name))
         return NULL;
     const char *path = path_from_root(draft, contract->source);
-    if (!can_be_imported(path)) return NULL;
+    if (!spelling_can_import(path)) return NULL;
     Declared *import = draft_declaration(draft, contract, IMPORT);
     if (import->name) return import->name;
     import->name = draft_new_name(draft, contract->name);
@@ -91,7 +85,7 @@ static void write_builder(TestDraft *draft, const Contract *contract, const char
                     "        try vm.getCode(%s) returns (bytes memory code) {\n"
                     "            return code;\n"
                     "        } catch {}\n",
-                    draft_string(draft, bytes_of_string(artifact)));
+                    spelling_string(&draft->arena, bytes_of_string(artifact)));
     }
     FOR_EACH (library, &contract->libraries)
         text_printf(out, "        vm.etch(%s, %s);\n", abi_checksummed((*library)->library_address).text,

@@ -3,6 +3,7 @@
 // Whatever comes from the contract under test reaches the source only as a checked identifier or an escaped literal.
 #pragma once
 
+#include "project/solidity/spelling.h"
 #include "proof/finding.h"
 #include "report/foundry/recording.h"
 
@@ -40,22 +41,13 @@ void draft_free(TestDraft *draft);
 // Adds a line at the present indentation. One that ends in `{` indents those after it, up to one that starts with `}`.
 void draft_line(TestDraft *draft, const char *format, ...) PRINTF_LIKE(2);
 
-// True if Solidity 0.8 takes this as the name of a function or a field.
-bool draft_is_identifier(const char *name);
-
 // An identifier that nothing else in the test has, as like the wish as can be.
 const char *draft_new_name(TestDraft *draft, const char *wish);
-
-// The text with its words run together, each after the first with a capital: "etherLeak".
-char *draft_camel_case(TestDraft *draft, const char *text, bool starts_with_capital);
 
 NamedAddress *draft_find_member(const TestDraft *draft, Address address);
 
 // The declaration with this owner and key. If it is new, its name is null. The pointer lasts until the next one.
 Declared *draft_declaration(TestDraft *draft, const void *owner, const char *key);
-
-// A literal in ASCII, whatever its bytes.
-const char *draft_string(TestDraft *draft, Bytes bytes);
 
 // True if a suite's own set-up comes before the sequence, in place of deployments.
 static inline bool draft_is_for_suite(const TestDraft *draft) {

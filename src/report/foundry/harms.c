@@ -83,7 +83,7 @@ static void require(TestBody *body, const char *format, ...) {
         arena_printf(&draft->arena, "%s: %s", kind_name(draft->finding->kind), draft->finding->message);
     draft_line(draft, "require(");
     draft_line(draft, "    %s,", text_finish(&condition, &draft->arena));
-    draft_line(draft, "    %s", draft_string(draft, bytes_of_string(message)));
+    draft_line(draft, "    %s", spelling_string(&draft->arena, bytes_of_string(message)));
     draft_line(draft, ");");
 }
 
@@ -294,7 +294,8 @@ static const char *reverts_alike(TestDraft *draft, const RecordedCall *recorded)
     Bytes prefix = bytes_of_string("assertion failed");
     bool has_prefix = recorded->fails_in_cheat && bytes_equal((Bytes){text.data, MIN(text.size, prefix.size)}, prefix);
     Bytes phrase = phrase_of(bytes_after(text, has_prefix ? prefix.size : 0));
-    if (phrase.size) return arena_printf(&draft->arena, "mentions(ending.failure, %s)", draft_string(draft, phrase));
+    if (phrase.size)
+        return arena_printf(&draft->arena, "mentions(ending.failure, %s)", spelling_string(&draft->arena, phrase));
     if (recorded->fails_in_cheat) return "selectorOf(ending.failure) == CHEATCODE_ERROR";
     if (selector == SELECTOR_PANIC)
         return arena_printf(&draft->arena,
@@ -316,7 +317,9 @@ static const char *fails_alike(TestDraft *draft, const RecordedCall *recorded) {
 // Two assertions of one function are told apart by the messages that they log.
 static const char *also_remarks(TestDraft *draft, const RecordedCall *recorded, size_t log) {
     Bytes phrase = log < recorded->remarks.count ? phrase_of(recorded->remarks.items[log]) : (Bytes){0};
-    return phrase.size ? arena_printf(&draft->arena, " && mentions(ending.logs, %s)", draft_string(draft, phrase)) : "";
+    return phrase.size
+               ? arena_printf(&draft->arena, " && mentions(ending.logs, %s)", spelling_string(&draft->arena, phrase))
+               : "";
 }
 
 static void assertion(TestBody *body) {

@@ -11,7 +11,7 @@ const char *literal_address(TestDraft *draft, Address address) {
     if (member) return member->name;
     AbiNames names = names_of(draft->sandbox);
     const char *known = names.name(names.context, address);
-    const char *name = draft_new_name(draft, draft_camel_case(draft, known ? known : "stranger", false));
+    const char *name = draft_new_name(draft, spelling_camel_case(&draft->arena, known ? known : "stranger", false));
     vector_push(&draft->members, (NamedAddress){address, name, false});
     return name;
 }

@@ -1,7 +1,7 @@
 #include "report/foundry/secret_reads.h"
 
 static const char *name_of(TestDraft *draft, const Secret *secret) {
-    return draft_string(draft, bytes_of_string(secret->variable));
+    return spelling_string(&draft->arena, bytes_of_string(secret->variable));
 }
 
 static bool is_whole_value(const Secret *secret) {

@@ -162,9 +162,9 @@ static void print_file(TestDraft *draft, Text *file) {
     const char *kind = kind_name(finding->kind);
     bool is_suite = draft_is_for_suite(draft);
     const char *contract_name =
-        draft_new_name(draft, arena_printf(&draft->arena, "%sTest", draft_camel_case(draft, kind, true)));
-    const char *test_name = arena_printf(&draft->arena, "test_%s_%s", draft_camel_case(draft, kind, false),
-                                         draft_camel_case(draft, finding->function->abi->name, false));
+        draft_new_name(draft, arena_printf(&draft->arena, "%sTest", spelling_camel_case(&draft->arena, kind, true)));
+    const char *test_name = arena_printf(&draft->arena, "test_%s_%s", spelling_camel_case(&draft->arena, kind, false),
+                                         spelling_camel_case(&draft->arena, finding->function->abi->name, false));
     Text contents = {0}, kit[KIT_PLACE_COUNT] = {0};
     write_contents(draft, &contents, test_name);
     const char *host = is_suite ? host_of_steps(draft, contract_name, test_name) : "";

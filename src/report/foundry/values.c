@@ -46,15 +46,15 @@ bool values_decode(TestDraft *draft, AbiValue *arguments, const Call *call) {
 
 const char *values_calldata(TestDraft *draft, const AbiFunction *function, const char *arguments) {
     const char *comma = *arguments ? ", " : "";
-    if (!draft_is_identifier(function->name)) // it may be known only by its selector
+    if (!spelling_is_identifier(function->name)) // it may be known only by its selector
         return arena_printf(&draft->arena, "abi.encodeWithSelector(0x%08x%s%s)", function->selector, comma, arguments);
     return arena_printf(&draft->arena, "abi.encodeWithSignature(%s%s%s)",
-                        draft_string(draft, bytes_of_string(function->signature)), comma, arguments);
+                        spelling_string(&draft->arena, bytes_of_string(function->signature)), comma, arguments);
 }
 
 static const char *field_name(TestDraft *draft, const AbiType *tuple, size_t index) {
     const char *name = tuple->items[index].name;
-    bool is_usable = draft_is_identifier(name) && !string_starts_with(name, "field_");
+    bool is_usable = spelling_is_identifier(name) && !string_starts_with(name, "field_");
     for (size_t i = 0; i < index; i++) is_usable &= !string_equal(tuple->items[i].name, name);
     return is_usable ? name : arena_printf(&draft->arena, "field_%zu", index + 1);
 }
@@ -65,7 +65,7 @@ static const char *type_name(TestDraft *draft, const AbiType *type, const char *
 static const char *struct_wish(TestDraft *draft, const char *internal_type) {
     const char *dot = strrchr(internal_type, '.'), *name = dot ? dot + 1 : strchrnul(internal_type, ' ');
     const char *bare = arena_substring(&draft->arena, name, strcspn(name, "["));
-    return *bare ? draft_camel_case(draft, bare, true) : "Tuple";
+    return *bare ? spelling_camel_case(&draft->arena, bare, true) : "Tuple";
 }
 
 static const char *struct_name(TestDraft *draft, const AbiType *type, const char *internal_type) {
@@ -110,7 +110,8 @@ static const char *integer(TestDraft *draft, const AbiValue *value) {
     bool is_enum = string_starts_with(type->internal_type, "enum ");
     const char *number = literal_number(draft, value->word);
     const char *member = is_enum ? names.member(names.context, type, value->word) : NULL;
-    return member && draft_is_identifier(member) ? arena_printf(&draft->arena, "%s /* %s */", number, member) : number;
+    return member && spelling_is_identifier(member) ? arena_printf(&draft->arena, "%s /* %s */", number, member)
+                                                    : number;
 }
 
 static const char *fixed_bytes(TestDraft *draft, const AbiValue *value) {
@@ -125,8 +126,9 @@ static const char *string(TestDraft *draft, Bytes bytes) {
     const char *read = secret_read_bytes(draft, bytes);
     if (read) return arena_printf(&draft->arena, "string(%s)", read);
     for (size_t i = 0; i < bytes.size; i++)
-        if (bytes.data[i] > '~') return arena_printf(&draft->arena, "string(bytes(%s))", draft_string(draft, bytes));
-    return draft_string(draft, bytes);
+        if (bytes.data[i] > '~')
+            return arena_printf(&draft->arena, "string(bytes(%s))", spelling_string(&draft->arena, bytes));
+    return spelling_string(&draft->arena, bytes);
 }
 
 static const char *literal(TestDraft *draft, const AbiValue *value) {
@@ -179,7 +181,8 @@ static const char *expression(TestDraft *draft, const AbiValue *value) {
     const AbiType *type = value->type;
     if (type->kind < ABI_FIXED_ARRAY) return literal(draft, value);
     if (!needs_local(value)) return new_array(draft, value, type->internal_type);
-    const char *name = draft_new_name(draft, draft_camel_case(draft, *type->name ? type->name : "argument", false));
+    const char *name =
+        draft_new_name(draft, spelling_camel_case(&draft->arena, *type->name ? type->name : "argument", false));
     draft_line(draft, "%s memory %s%s%s;", type_name(draft, type, type->internal_type), name,
                type->kind == ABI_ARRAY ? " = " : "",
                type->kind == ABI_ARRAY ? new_array(draft, value, type->internal_type) : "");

@@ -1,6 +1,7 @@
 // Finds the cheatcode that a call names, and keeps what cheatcodes leave for later transactions.
 #include "sandbox/cheats/cheats.h"
 
+#include "project/solidity/lexer.h"
 #include "sandbox/cheats/chain/chain.h"
 
 #define X(name) name##_CHEATS,
@@ -14,6 +15,7 @@ typedef struct KnownCheat {
     AbiFunction abi;
     const CheatRow *row; // null if assay lacks it
     bool is_pure;
+    bool is_harmless; // even where cheatcodes are confined
 } KnownCheat;
 
 // Whether its answer follows from its arguments alone, so that a property which calls it need not run again.
@@ -32,6 +34,7 @@ static void add_entry(CheatState *state, const char *signature, const CheatRow *
     assert(parsed);
     entry->row = row;
     entry->is_pure = is_pure(entry->abi.name);
+    entry->is_harmless = token_is_among(token_of(entry->abi.name), " startPrank stopPrank sign warp roll ");
     if (map_add(&state->by_selector, entry->abi.selector))
         map_at(&state->by_selector, entry->abi.selector)->pointer = entry;
 }
@@ -135,6 +138,9 @@ Status cheats_answer(Sandbox *sandbox, Frame *frame) {
     if (inputs->dynamic ? !abi_find_leaves(&state->leaves, inputs, arguments) : arguments.size < inputs->head_size)
         return cheat_fail(&cheat, "its arguments do not decode");
     if (!frame->depth) return cheat_fail(&cheat, "only a contract can call it");
+    if (UNLIKELY(sandbox->subject->rules.cheats.are_confined) && sandbox->genesis.is_reached &&
+        (frame->depth > 1 || !entry->is_harmless))
+        return cheat_fail(&cheat, "a model's handlers may not use it");
     if (UNLIKELY(sandbox->overlay.chain) && !persistence_allows_caller(&cheat)) return STATUS_REVERT;
     sandbox->latest->cheats.has_acted |= !entry->is_pure;
     Status status = entry->row->run(&cheat);

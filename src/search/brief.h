@@ -1,0 +1,19 @@
+// A search on the caller's own thread, which must be able to run a Vm, for so many calls at a time. It has one seed,
+// so the same code gives the same results.
+#pragma once
+
+#include "search/exchange.h"
+#include "search/search.h"
+
+typedef struct BriefSearch {
+    Search *search;
+    Exchange exchange; // what it has kept
+    VECTOR(Finding *) findings;
+} BriefSearch;
+
+// It starts from the history of the subject's set-up, if there is one. The flag may be null.
+MUST_USE BriefSearch *brief_search_new(const Subject *subject, Kinds kinds, const atomic_bool *stop, Error *error);
+void brief_search_free(BriefSearch *brief);
+
+// Makes at least so many more calls. False if it cannot, since it was stopped or has nothing to call.
+bool brief_search_run(BriefSearch *brief, uint64_t calls);
