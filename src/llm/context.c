@@ -1,42 +1,44 @@
 #include "llm/context.h"
 
 #include "llm/prompt.h"
+#include "llm/window.h"
+#include "llm/written.h"
 #include "sandbox/print/names.h"
 
 PROMPT(context);
 PROMPT(actors);
 PROMPT(suite_actors);
 
-enum { LISTED_VARIABLES = 6, STEP_LIMIT = 240, LISTED_CONTRACTS = 16 };
+typedef struct ContextWriter {
+    Arena *arena;
+    Model *model;
+    const Menu *menu;
+} ContextWriter;
 
-static void add_variables(Text *text, Arena *arena, const char *verb, Strings names) {
-    names.count = MIN(names.count, LISTED_VARIABLES);
-    if (names.count) text_printf(text, "; %s %s", verb, prompt_list(arena, names));
+static void add_variables(const ContextWriter *w, Text *text, const char *verb, Strings names) {
+    if (names.count)
+        text_printf(text, "; %s %s", verb, window_list(w->model, w->arena, names, window_phrase(w->model) / 2));
 }
 
-// "withdraw(uint256 amount); complexity 3; reads balances; writes balances; has payment"
-static const char *describe(Arena *arena, const Choice *choice) {
+// "withdraw(uint256 amount); 0x2e1a7d4d; complexity 3; reads balances; writes balances; has payment"
+static const char *describe(const ContextWriter *w, const Choice *choice) {
     const AbiFunction *abi = choice->target.function->abi;
     const FunctionFacts *facts = choice->profile->facts;
     Text text = {0};
-    text_printf(&text, "%s%s(", choice->name, strchr(choice->name, '(') ? ", which takes " : "");
-    for (size_t i = 0; i < abi->inputs->count; i++) {
-        const AbiType *type = &abi->inputs->items[i];
-        text_printf(&text, "%s%s%s", i ? ", " : "", type->canonical, *type->name ? " " : "");
-        text_add_printable(&text, type->name);
-    }
-    text_add(&text, abi->mutability == ABI_PAYABLE ? ") payable" : ")");
+    text_printf(&text, "%s%s%s", choice->name, strchr(choice->name, '(') ? ", which takes " : "",
+                written_parameters(w->arena, abi));
+    if (abi->role == ABI_FUNCTION) text_printf(&text, "; 0x%08x", abi->selector);
     if (facts) {
         text_printf(&text, "; complexity %u", choice->profile->complexity);
-        add_variables(&text, arena, "reads", facts->reads);
-        add_variables(&text, arena, "writes", facts->writes);
+        add_variables(w, &text, "reads", facts->reads);
+        add_variables(w, &text, "writes", facts->writes);
     }
     const char *dangers[DANGER_KIND_COUNT];
     size_t count = 0;
     for (DangerKind kind = 0; kind < DANGER_KIND_COUNT; kind++)
         if (choice->profile->dangers[kind]) dangers[count++] = danger_name(kind);
-    add_variables(&text, arena, "has", (Strings){dangers, count});
-    return text_finish(&text, arena);
+    add_variables(w, &text, "has", (Strings){dangers, count});
+    return text_finish(&text, w->arena);
 }
 
 // 2 for one of the focus, 1 for one that writes what the focus reads, else 0.
@@ -50,51 +52,71 @@ static int relevance_of(const Choice *choice, Choices focus) {
 }
 
 // The most relevant that fit, in the menu's order.
-static const char *list_functions(Arena *arena, const Menu *menu, Choices focus, size_t room) {
-    const char **lines = ARENA_ARRAY(arena, const char *, menu->functions.count);
+static const char *list_functions(const ContextWriter *w, Choices focus, size_t room) {
+    const Menu *menu = w->menu;
+    const char **lines = ARENA_ARRAY(w->arena, const char *, menu->functions.count);
+    size_t left_out = menu->functions.count;
     for (int relevance = 2; relevance >= 0; relevance--)
         for (size_t i = 0; i < menu->functions.count; i++) {
             if (relevance_of(&menu->functions.items[i], focus) != relevance) continue;
-            const char *line = describe(arena, &menu->functions.items[i]);
+            const char *line = describe(w, &menu->functions.items[i]);
             if (strlen(line) >= room && relevance < 2) continue;
             lines[i] = line;
+            left_out--;
             room -= MIN(strlen(line) + 1, room);
         }
     Text text = {0};
     for (size_t i = 0; i < menu->functions.count; i++)
         if (lines[i]) text_printf(&text, "%s%s", text.length ? "\n" : "", lines[i]);
-    return text_finish(&text, arena);
+    if (left_out) {
+        text_printf(&text, "\n(%zu more are left out)", left_out);
+        window_note_cut(w->model, "some functions");
+    }
+    return text_finish(&text, w->arena);
 }
 
-static const char *describe_actors(Arena *arena, const Menu *menu, Sequence deployments) {
+// A sender without a name goes by its address.
+static const char *with_address(Arena *arena, const char *name, Address address) {
+    WordText digits = abi_checksummed(address);
+    return string_equal(name, digits.text) ? name : arena_printf(arena, "%s %s", name, digits.text);
+}
+
+static const char *describe_actors(const ContextWriter *w, Sequence deployments) {
+    Arena *arena = w->arena;
+    const Menu *menu = w->menu;
     const Sandbox *sandbox = menu->sandbox;
-    const char *contracts[LISTED_CONTRACTS], *senders[LISTED_CONTRACTS];
-    size_t contract_count = 0, sender_count = MIN(menu->senders.count, LISTED_CONTRACTS);
-    FOR_EACH (instance, &sandbox->catalog.instances)
-        if (contract_count < LISTED_CONTRACTS && instance->contract) contracts[contract_count++] = instance->name;
-    for (size_t i = 0; i < sender_count; i++) senders[i] = menu->senders.items[i].name;
+    const char **contracts = ARENA_ARRAY(arena, const char *, menu->contracts.count),
+               **senders = ARENA_ARRAY(arena, const char *, menu->senders.count);
+    for (size_t i = 0; i < menu->contracts.count; i++)
+        contracts[i] = with_address(arena, menu->contracts.items[i].name, menu->contracts.items[i].address);
+    for (size_t i = 0; i < menu->senders.count; i++)
+        senders[i] = with_address(arena, menu->senders.items[i].name, menu->senders.items[i].address);
     Text steps = {0};
     Strings lines = names_of_steps(arena, sandbox, deployments);
-    FOR_EACH (line, &lines)
-        text_printf(&steps, "%s%s", steps.length ? "\n" : "", string_clip(arena, *line, STEP_LIMIT));
-    Choices properties = {menu->properties.items, MIN(menu->properties.count, LISTED_CONTRACTS)};
+    FOR_EACH (line, &lines) text_printf(&steps, "%s%s", steps.length ? "\n" : "", window_clip(w->model, arena, *line));
+    Strings properties = choices_names(arena, (Choices){menu->properties.items, menu->properties.count});
+    size_t room = 3 * window_phrase(w->model);
     return prompt_fill(
         arena, sandbox->subject->rules.has_attacker ? embedded_actors_txt : embedded_suite_actors_txt,
-        FIELDS({"senders", prompt_list(arena, (Strings){senders, sender_count})},
-               {"contracts", prompt_list(arena, (Strings){contracts, contract_count})},
-               {"properties", properties.count ? prompt_list(arena, choices_names(arena, properties)) : "none"},
+        FIELDS({"senders", window_list(w->model, arena, (Strings){senders, menu->senders.count}, room)},
+               {"contracts", window_list(w->model, arena, (Strings){contracts, menu->contracts.count}, room)},
+               {"properties", properties.count ? window_list(w->model, arena, properties, room) : "none"},
                {"deployments", prompt_fence(arena, text_finish(&steps, arena))}));
 }
 
-const char *context_of(Arena *arena, const Archive *archive, Sequence deployments, Choices focus, size_t room) {
-    const char *actors = describe_actors(arena, archive->menu, deployments);
+const char *context_of(Arena *arena, Model *model, const Archive *archive, Sequence deployments, Choices focus,
+                       size_t room) {
+    ContextWriter writer = {arena, model, archive->menu};
+    const Contract *contract = archive->menu->sandbox->subject->contract;
+    const char *actors = describe_actors(&writer, deployments), *version = contract->compiler_version;
     room -= MIN(room, strlen(actors) + strlen(embedded_context_txt));
-    const char *version = archive->menu->sandbox->subject->contract->compiler_version;
-    bool has_source = archive->menu->sandbox->subject->contract->source;
-    const char *functions = list_functions(arena, archive->menu, focus, has_source ? room / 3 : room);
-    const char *code = excerpt_of(arena, archive, focus, room - MIN(room, strlen(functions)));
+    const char *functions = list_functions(&writer, focus, contract->source ? room / 3 : room);
+    Excerpt code = excerpt_of(arena, archive, focus, room - MIN(room, strlen(functions)));
+    if (code.is_cut) window_note_cut(model, "some code");
+    const char *absence = code.is_cut ? "" : "The source is not available.";
     return prompt_fill(arena, embedded_context_txt,
                        FIELDS({"compiler", *version ? arena_printf(arena, ", for Solidity %s", version) : ""},
-                              {"code", *code ? prompt_fence(arena, code) : "The source is not available."},
+                              {"code", *code.text ? prompt_fence(arena, code.text) : absence},
+                              {"rest", code.is_cut ? "\nSome code is left out, for lack of room." : ""},
                               {"functions", prompt_fence(arena, functions)}, {"actors", actors}));
 }

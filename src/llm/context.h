@@ -2,6 +2,9 @@
 #pragma once
 
 #include "llm/excerpt.h"
+#include "llm/model.h"
 
 // At most about `room` bytes, most of them about the focus. Without source, it is made from the ABI and the bytecode.
-const char *context_of(Arena *arena, const Archive *archive, Sequence deployments, Choices focus, size_t room);
+// It says what it had no room for.
+const char *context_of(Arena *arena, Model *model, const Archive *archive, Sequence deployments, Choices focus,
+                       size_t room);

@@ -1,39 +1,25 @@
 #include "llm/dry_run.h"
 
-#include "oracle/suite_rules.h"
-#include "sandbox/print/names.h"
+#include "llm/deployments.h"
+#include "llm/window.h"
 
-enum {
-    GAS_LIMIT = 30000000, // a suite may allow so much that one endless loop would hold up the end of the run
-    QUOTE_LIMIT = 160,
-    SUSPICION_LIMIT = 32,
-};
+enum { GAS_LIMIT = 30000000 }; // a suite may allow so much that one endless loop would hold up the end of the run
 
 typedef struct Hearing {
     Suspicion suspicion;
     size_t length; // of the sequence that raised it
 } Hearing;
 
-typedef struct Hearings {
-    Hearing items[SUSPICION_LIMIT];
-    size_t count;
-} Hearings;
+typedef VECTOR(Hearing) Hearings;
 
-const char *dry_run_quote(Arena *arena, Span span) {
-    if (!span.source) return NULL;
-    unsigned number = source_line_at(span.source, span.offset);
-    Bytes line = source_line_text(span.source, number);
-    while (line.size && (*line.data == ' ' || *line.data == '\t')) line = bytes_after(line, 1);
-    Text text = {0};
-    text_printf(&text, "line %u: ", number);
-    text_add_escaped(&text, (Bytes){line.data, MIN(line.size, QUOTE_LIMIT)}, "");
-    return text_finish(&text, arena);
+static Call bounded_call(Call call) {
+    if (!call.gas && !call.function->opens) call.gas = GAS_LIMIT;
+    return call;
 }
 
 static Sequence bounded(Arena *arena, Sequence sequence) {
     Sequence copy = {ARENA_COPY_ITEMS(arena, sequence), sequence.count};
-    FOR_EACH (call, &copy)
-        if (!call->gas && !call->function->opens) call->gas = GAS_LIMIT;
+    FOR_EACH (call, &copy) *call = bounded_call(*call);
     return copy;
 }
 
@@ -47,43 +33,69 @@ static size_t run_deployments(DryRunner *dry_runner, Sequence sequence) {
     return count;
 }
 
-// Runs the latest call again, on the trace tier, which knows the user's line behind a revert.
-static const char *explain_failure(Replayer *replayer, Arena *arena, const Call *call) {
-    runner_truncate(&replayer->runner, replayer->runner.calls.count - 1);
-    trace_start(&replayer->trace, replayer->sandbox);
-    Outcome outcome = runner_push(&replayer->runner, call);
-    size_t origin = suite_origin_of_failure(&replayer->sandbox->vm->record);
-    const char *place = origin < replayer->trace.visits.count
-                            ? dry_run_quote(arena, site_span(replayer->trace.visits.items[origin].end))
-                            : NULL;
-    trace_stop(&replayer->trace);
-    Text reason = {0};
-    names_print_failure(&reason, replayer->sandbox, outcome.status, outcome.output);
-    const char *text = arena_printf(arena, "%s%s%s", string_clip(arena, text_string(&reason), QUOTE_LIMIT),
-                                    place ? ", at " : "", place ? place : "");
-    text_free(&reason);
-    return text;
+// A choice that is refused is dropped from the script.
+static Sequence choose_deployments(DryRunner *dry_runner, Arena *arena, Script *script, const char **complaint) {
+    json_t *list = script->deployments ? json_loads(script->deployments, 0, NULL) : NULL;
+    Sequence chosen;
+    Error error = {0};
+    if (!deployments_read(arena, &dry_runner->replayer->runner, &chosen, dry_runner->deployments, list, &error)) {
+        *complaint = window_clip(dry_runner->model, arena, text_finish(&error.text, arena));
+        script->deployments = NULL;
+    }
+    error_free(&error);
+    json_decref(list);
+    return chosen;
 }
 
-static void run_for_feedback(DryRunner *dry_runner, Arena *arena, DryRun *dry_run, Sequence sequence,
-                             Hearings *hearings) {
+static unsigned suspect_of(const Check *check) {
+    static const unsigned parts[] = {[SIGNAL_FUNCTION_NOT_FOUND] = PART_FUNCTION,
+                                     [SIGNAL_ARGUMENT_MISMATCH] = PART_ARGUMENTS,
+                                     [SIGNAL_SENDER_ERROR] = PART_SENDER,
+                                     [SIGNAL_INCORRECT_TRANSACTION_VALUE] = PART_VALUE,
+                                     [SIGNAL_RULE_BROKEN] = PART_ARGUMENTS | PART_SENDER};
+    return check->can_run ? 0 : parts[check->signal];
+}
+
+// Each line is read once those before it have run, since its formulas may depend on them. Gives the calls as they ran.
+static Sequence run_lines(DryRunner *dry_runner, Arena *arena, DryRun *dry_run, Script *script, Hearings *hearings) {
     Replayer *replayer = dry_runner->replayer;
-    size_t done = run_deployments(dry_runner, sequence);
+    const Rules *rules = &replayer->sandbox->subject->rules;
+    Sequence *proposed = &dry_run->sequence;
+    Arena working = {0};
+    Formulas formulas = {.arena = &working, .sandbox = replayer->sandbox};
+    Call idle = {0};
+    run_deployments(dry_runner, *proposed);
     replayer->watch.kinds = dry_runner->kinds;
-    for (size_t i = 0; i < dry_run->count; i++) {
-        if (!dry_run->checks[i].can_run) continue;
-        const Call *call = &sequence.items[done++];
-        Outcome outcome = runner_push(&replayer->runner, call);
-        watch_screen(&replayer->watch, call, outcome);
-        FOR_EACH (suspicion, &replayer->watch.suspicions)
-            if (hearings->count < SUSPICION_LIMIT) hearings->items[hearings->count++] = (Hearing){*suspicion, done};
-        // The search undoes a call that changes nothing, and its wait with it.
-        if (!outcome.changed_state && done < sequence.count)
-            call_inherit_delays(&dry_run->sequence.items[done], &dry_run->sequence.items[done - 1]);
-        if (outcome.status == STATUS_SUCCESS) continue;
-        dry_run->has_exception = true;
-        dry_run->failures[i] = explain_failure(replayer, arena, call);
+    for (size_t i = 0; i < script->count; i++) {
+        Check *check = &dry_run->items[i];
+        *check = script_check_line(arena, dry_runner->menu, &replayer->runner, &formulas, &script->items[i]);
+        dry_run->is_valid &= !check->signal;
+        dry_run->suspects |= suspect_of(check);
+        if (!check->can_run) {
+            formulas_note_result(&formulas, NULL, NULL);
+            continue;
+        }
+        Call call = bounded_call(check->call), *kept = &proposed->items[proposed->count++];
+        Outcome outcome = runner_push(&replayer->runner, &call);
+        formulas_note_result(&formulas, &call, &outcome);
+        watch_screen(&replayer->watch, vector_last(&replayer->runner.calls), outcome);
+        FOR_EACH (suspicion, &replayer->watch.suspicions) vector_push(hearings, (Hearing){*suspicion, proposed->count});
+        dry_run->has_exception |= outcome.status != STATUS_SUCCESS;
+        // Where a call may wait for any time, the search undoes one that changes nothing, and its wait with it.
+        *kept = check->call;
+        call_inherit_delays(kept, &idle);
+        idle = !outcome.changed_state && rules->waits_for_dates && !rules_count_idle_calls(rules) ? *kept : (Call){0};
     }
+    arena_free(&working);
+    return sequence_join(arena, runner_sequence(&replayer->runner), (Sequence){0});
+}
+
+static void explain_lines(DryRunner *dry_runner, Arena *arena, DryRun *dry_run, Sequence sequence) {
+    size_t done = run_deployments(dry_runner, sequence), count = sequence.count - done;
+    dry_run->explanations = ARENA_ARRAY(arena, Explanation, count);
+    explain_calls(arena, dry_runner->model, dry_runner->replayer, (Sequence){sequence.items + done, count},
+                  dry_run->explanations);
+    for (size_t i = 0; i < count; i++) dry_run->suspects |= dry_run->explanations[i].suspects;
 }
 
 static Kinds judge(DryRunner *dry_runner, Sequence sequence, const Hearings *hearings) {
@@ -115,37 +127,32 @@ static size_t measure_coverage(DryRunner *dry_runner, Sequence sequence) {
 }
 
 DryRun dry_run_script(DryRunner *dry_runner, Arena *arena, Script *script) {
-    Sequence deployments = dry_runner->deployments;
-    script->count = MIN(script->count, dry_runner->replayer->sandbox->subject->rules.depth);
-    DryRun dry_run = {.count = script->count, .is_valid = script->count};
-    Sequence *sequence = &dry_run.sequence;
-    sequence->items = ARENA_ARRAY(arena, Call, deployments.count + script->count);
-    FOR_EACH (call, &deployments) sequence->items[sequence->count++] = *call;
-    for (size_t i = 0; i < script->count; i++) {
-        Check check = dry_run.checks[i] = script_check_line(arena, dry_runner->menu, &script->items[i]);
-        dry_run.is_valid &= !check.signal;
-        if (check.can_run) sequence->items[sequence->count++] = check.call;
-    }
-    Sequence tried = bounded(arena, *sequence);
+    DryRun dry_run = {ARENA_ARRAY(arena, Check, script->count), script->count, .left_out = script->left_out};
+    Sequence deployments = choose_deployments(dry_runner, arena, script, &dry_run.complaint);
+    dry_run.is_valid = script->count && !dry_run.complaint;
+    dry_run.sequence.items = ARENA_ARRAY(arena, Call, deployments.count + script->count);
+    FOR_EACH (call, &deployments) dry_run.sequence.items[dry_run.sequence.count++] = *call;
     Hearings hearings = {0};
+    Sequence tried = run_lines(dry_runner, arena, &dry_run, script, &hearings);
     dry_run.instructions = measure_coverage(dry_runner, tried);
-    run_for_feedback(dry_runner, arena, &dry_run, tried, &hearings);
+    explain_lines(dry_runner, arena, &dry_run, tried);
     dry_run.found = judge(dry_runner, tried, &hearings);
+    vector_free(&hearings);
     return dry_run;
 }
 
 const char *dry_run_feedback(Arena *arena, const DryRun *dry_run) {
     Text text = {0};
-    for (size_t i = 0; i < dry_run->count; i++) {
-        const Check *check = &dry_run->checks[i];
-        text_printf(&text, "%zu. ", i + 1);
+    const Explanation *explanation = dry_run->explanations;
+    if (dry_run->complaint) text_printf(&text, "The deployments were not changed. %s\n", dry_run->complaint);
+    FOR_EACH (check, dry_run) {
+        text_printf(&text, "%td. ", check - dry_run->items + 1);
         if (check->signal)
             text_printf(&text, "%s. %s", check->complaint, check->can_run ? "That was mended. " : "It was not run.");
-        if (check->can_run)
-            text_printf(&text, "%s%s", dry_run->failures[i] ? "Reverted: " : "Succeeded.",
-                        dry_run->failures[i] ? dry_run->failures[i] : "");
-        text_add(&text, "\n");
+        text_printf(&text, "%s\n", check->can_run ? explanation++->text : "");
     }
+    if (dry_run->left_out)
+        text_printf(&text, "%zu more calls were left out: there may be only %zu.\n", dry_run->left_out, dry_run->count);
     if (kinds_any(dry_run->found))
         text_printf(&text, "VulnerabilityFound(%s)", kind_name(kinds_first(dry_run->found)));
     else

@@ -2,8 +2,8 @@
 // reflect on. It reports no finding; the search runs the sequence again, and does.
 #pragma once
 
+#include "llm/explain.h"
 #include "llm/script.h"
-#include "proof/replayer.h"
 
 // LLAMA's coarse measures of what calls do.
 typedef struct Behaviour {
@@ -12,11 +12,13 @@ typedef struct Behaviour {
 } Behaviour;
 
 typedef struct DryRun {
-    Check checks[SCRIPT_LIMIT];
-    const char *failures[SCRIPT_LIMIT]; // of each line that ran and reverted: why and where; else null
-    size_t count;
-    Sequence sequence; // the deployments, then the lines that can run
-    bool is_valid;     // no line has a signal
+    Check *items; // of each line
+    size_t count, left_out;
+    const char *complaint;     // of the script's deployments, which were then not used; else null
+    Sequence sequence;         // the deployments, then the lines that can run
+    Explanation *explanations; // of those lines
+    unsigned suspects;         // each Part that a signal or a failure could be the fault of
+    bool is_valid;             // there is no complaint, and no line has a signal
     bool has_exception;
     size_t instructions; // that it covers
     Kinds found;         // above `info`, and not yet known through that function
@@ -24,6 +26,7 @@ typedef struct DryRun {
 
 typedef struct DryRunner {
     Replayer *replayer;
+    Model *model;
     Kinds kinds;
     Sequence deployments;
     const Menu *menu;
@@ -34,7 +37,7 @@ typedef struct DryRunner {
 // Checks the script, mending what it can, and runs it. The result's parts are in the arena.
 DryRun dry_run_script(DryRunner *dry_runner, Arena *arena, Script *script);
 
-// The signals, a line for each call, and then the oracles' verdict.
+// A line for each call, with its signals and what came of it, and then the oracles' verdict.
 const char *dry_run_feedback(Arena *arena, const DryRun *dry_run);
 
 static inline bool dry_run_ran(const DryRunner *dry_runner, const DryRun *dry_run) {
@@ -43,6 +46,3 @@ static inline bool dry_run_ran(const DryRunner *dry_runner, const DryRun *dry_ru
 
 // Runs any sequence, and adds what its calls do.
 void dry_run_observe(DryRunner *dry_runner, Sequence sequence, Behaviour *behaviour);
-
-// "line 12: require(open);", or null without source.
-const char *dry_run_quote(Arena *arena, Span span);

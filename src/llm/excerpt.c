@@ -2,12 +2,15 @@
 
 #include <ctype.h>
 
-enum { WHOLE_SIZE = 6000, PIECE_OVERHEAD = 2, LEAST_CUT = 200, COMMENT_SHARE = 8 };
+#include "analysis/facts/scope.h"
+
+enum { WHOLE_SIZE = 6000, PIECE_OVERHEAD = 2, LEAST_CUT = 200, COMMENT_SHARE = 8, HEADING_SHARE = 4 };
 
 typedef struct Piece {
     Span span;
     Bytes owner; // its contract's name; empty for a free function
     const char *text;
+    bool is_heading; // the comment above that contract
 } Piece;
 
 typedef struct Picker {
@@ -47,35 +50,79 @@ static const char *squeeze(Arena *arena, Bytes source) {
     return text_finish(&text, arena);
 }
 
-// The lines of comment just above the span, which say what its author meant.
-static Bytes comment_above(Span span) {
-    unsigned first = source_line_at(span.source, span.offset), line = first;
-    for (; line > 1; line--) {
-        const char *text = (const char *)source_line_text(span.source, line - 1).data;
-        text += strspn(text, " \t");
-        if (!string_starts_with(text, "//") && !string_starts_with(text, "/*") && *text != '*') break;
+// The lines of comment just above the span, which say what its author meant. They are of whatever starts the line.
+static const char *comment_above(Arena *arena, Span span) {
+    const Source *source = span.source;
+    unsigned first = source_line_at(source, span.offset), line = first;
+    const char *end = (const char *)source_line_text(source, first).data;
+    if (end + strspn(end, " \t") != (const char *)source->text.data + span.offset) return "";
+    for (bool is_in_block = false; line > 1; line--) {
+        const char *text = squeeze(arena, source_line_text(source, line - 1));
+        if (!is_in_block && string_starts_with(text, "//")) continue;
+        if (!is_in_block && !string_ends_with(text, "*/")) break;
+        is_in_block = !strstr(text, "/*");
+        if (!is_in_block && !string_starts_with(text, "/*")) break;
     }
-    const uint8_t *start = source_line_text(span.source, line).data;
-    return (Bytes){start, (size_t)(source_line_text(span.source, first).data - start)};
+    const uint8_t *start = source_line_text(source, line).data;
+    return squeeze(arena, (Bytes){start, (size_t)((const uint8_t *)end - start)});
+}
+
+static bool is_picked(const Picker *p, Span span) {
+    FOR_EACH (piece, &p->pieces)
+        if (piece->span.source == span.source && piece->span.offset == span.offset) return true;
+    return false;
 }
 
 // One that is too long is left out, unless its start is better than nothing.
-static void pick(Picker *p, Span span, Bytes owner, bool may_cut) {
-    FOR_EACH (piece, &p->pieces)
-        if (piece->span.source == span.source && piece->span.offset == span.offset) return;
-    const char *text = squeeze(p->arena, span_text(span));
-    if (*text && !string_ends_with(text, "}") && !string_ends_with(text, ";"))
-        text = arena_printf(p->arena, "%s;", text);
-    const char *comment = *text ? squeeze(p->arena, comment_above(span)) : "";
-    if (*comment && strlen(text) + COMMENT_SHARE * strlen(comment) < p->room)
-        text = arena_printf(p->arena, "%s\n%s", comment, text);
-    if (strlen(text) + PIECE_OVERHEAD > p->room) {
+static void add_piece(Picker *p, Piece piece, bool may_cut) {
+    if (strlen(piece.text) + PIECE_OVERHEAD > p->room) {
         p->has_left_out = true;
         if (!may_cut || p->room < LEAST_CUT) return;
-        text = arena_printf(p->arena, "%s ...", string_clip(p->arena, text, p->room * 2 / 3));
+        piece.text = arena_printf(p->arena, "%s ...", string_clip(p->arena, piece.text, p->room * 2 / 3));
     }
-    p->room -= strlen(text) + PIECE_OVERHEAD;
-    if (*text) vector_push(&p->pieces, (Piece){span, owner, text});
+    p->room -= strlen(piece.text) + PIECE_OVERHEAD;
+    vector_push(&p->pieces, piece);
+}
+
+static void pick(Picker *p, Span span, Bytes owner, bool may_cut) {
+    const char *text = is_picked(p, span) ? "" : squeeze(p->arena, span_text(span));
+    if (!*text) return;
+    if (!string_ends_with(text, "}") && !string_ends_with(text, ";")) text = arena_printf(p->arena, "%s;", text);
+    const char *comment = comment_above(p->arena, span);
+    if (*comment && strlen(text) + COMMENT_SHARE * strlen(comment) < p->room)
+        text = arena_printf(p->arena, "%s\n%s", comment, text);
+    else
+        p->has_left_out |= *comment != '\0';
+    add_piece(p, (Piece){span, owner, text, false}, may_cut);
+}
+
+// The comments above a contract and its bases often have the rules that the code is meant to keep. One may take a
+// part of the room, and a dependency's are not about this project.
+static void pick_headings(Picker *p, const Contract *contract, Map *seen) {
+    if (!map_add(seen, contract->index) || !contract->source || contract->source->is_dependency) return;
+    const json_t *node = contract_definition(contract);
+    Span span = definition_span(&(Definition){node, NULL, contract->source});
+    const char *comment = node && !is_picked(p, span) ? comment_above(p->arena, span) : "";
+    if (strlen(comment) > p->room / HEADING_SHARE) {
+        p->has_left_out = true;
+        comment = arena_printf(p->arena, "%s ...", string_clip(p->arena, comment, p->room / HEADING_SHARE));
+    }
+    if (*comment) add_piece(p, (Piece){span, bytes_of_string(contract->name), comment, true}, false);
+    FOR_EACH (parent, &contract->parents) pick_headings(p, *parent, seen);
+}
+
+// Also of the libraries and other contracts whose code has been picked.
+static void pick_all_headings(Picker *p, Choices focus) {
+    Map seen = {0};
+    FOR_EACH (choice, &focus) pick_headings(p, choice->target.function->contract, &seen);
+    FOR_EACH (contract, &p->archive->menu->sandbox->subject->project->contracts) {
+        bool is_shown = false;
+        FOR_EACH (piece, &p->pieces)
+            is_shown |= piece->span.source == (*contract)->source &&
+                        bytes_equal(piece->owner, bytes_of_string((*contract)->name));
+        if (is_shown) pick_headings(p, *contract, &seen);
+    }
+    map_free(&seen);
 }
 
 static void pick_routine(Picker *p, const Routine *routine, bool may_cut) {
@@ -122,6 +169,7 @@ static void pick_partners(Picker *p, const FunctionFacts *facts) {
 static void pick_for(Picker *p, Choices focus) {
     FOR_EACH (choice, &focus)
         if (choice->profile->facts) pick_routine(p, choice->profile->facts->definition, true);
+    pick_all_headings(p, focus);
     pick_members(p, focus, MEMBER_VARIABLE);
     FOR_EACH (choice, &focus)
         if (choice->profile->facts) pick_callees(p, choice->profile->facts);
@@ -137,6 +185,7 @@ static void pick_for(Picker *p, Choices focus) {
     pick_members(p, focus, MEMBER_CONSTRUCTOR);
     pick_members(p, focus, MEMBER_VARIABLE);
     pick_members(p, focus, MEMBER_TYPE);
+    pick_all_headings(p, focus);
 }
 
 static int compare_places(const void *left, const void *right) {
@@ -152,21 +201,23 @@ static const char *lay_out(Picker *p) {
     FOR_EACH (piece, &p->pieces) {
         if (open.size && !bytes_equal(open, piece->owner)) text_add(&text, "\n}");
         if (text.length) text_add(&text, "\n");
+        if (piece->is_heading) text_printf(&text, "%s\n", piece->text);
         if (piece->owner.size && !bytes_equal(open, piece->owner))
-            text_printf(&text, "contract %.*s {\n", (int)piece->owner.size, (const char *)piece->owner.data);
+            text_printf(&text, "contract %.*s {%s", (int)piece->owner.size, (const char *)piece->owner.data,
+                        piece->is_heading ? "" : "\n");
         open = piece->owner;
-        text_add(&text, piece->text);
+        if (!piece->is_heading) text_add(&text, piece->text);
     }
     if (open.size) text_add(&text, "\n}");
     vector_free(&p->pieces);
     return text_finish(&text, p->arena);
 }
 
-const char *excerpt_of(Arena *arena, const Archive *archive, Choices focus, size_t room) {
+Excerpt excerpt_of(Arena *arena, const Archive *archive, Choices focus, size_t room) {
     const Menu *menu = archive->menu;
     size_t total = 0;
     FOR_EACH (choice, &menu->functions) total += excerpt_size_of(choice);
-    Picker p = {arena, archive, .room = MIN(room, WHOLE_SIZE), .has_left_out = total > 2 * (size_t)WHOLE_SIZE};
+    Picker p = {arena, archive, .room = room, .has_left_out = total > WHOLE_SIZE};
     if (!p.has_left_out) {
         pick_for(&p, (Choices){menu->properties.items, menu->properties.count});
         pick_for(&p, (Choices){menu->functions.items, menu->functions.count});
@@ -174,9 +225,10 @@ const char *excerpt_of(Arena *arena, const Archive *archive, Choices focus, size
     if (p.has_left_out) {
         p.pieces.count = 0;
         p.room = room;
+        p.has_left_out = false;
         pick_for(&p, focus);
     }
-    return lay_out(&p);
+    return (Excerpt){lay_out(&p), p.has_left_out};
 }
 
 size_t excerpt_size_of(const Choice *choice) {

@@ -86,7 +86,7 @@ static void consider_branches(Chooser *c, const ContractCoverage *covered) {
 
 static const char *describe(const Chooser *c) {
     Arena *arena = &c->session->scratch;
-    const char *name = c->best.entry->name, *quote = dry_run_quote(arena, span_of(&c->best));
+    const char *name = c->best.entry->name, *quote = explain_line(arena, c->session->options.model, span_of(&c->best));
     const char *place = quote ? arena_printf(arena, ":\n%s", prompt_fence(arena, quote)) : ".";
     if (c->property) return arena_printf(arena, "Make the property %s fail.", name);
     if (!c->danger)

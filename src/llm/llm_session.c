@@ -1,21 +1,15 @@
 #include "llm/llm_session.h"
 
 #include "llm/context.h"
+#include "llm/window.h"
 
 PROMPT(system);
-PROMPT(calls);
 
 enum {
     GROUP_LIMIT = 8,
-    CONTEXT_LIMIT = 48000, // bytes; more costs more, and distracts
     LEAST_CONTEXT = 600,
     WINDOW_MARGIN = 64, // tokens, for the server's own template
 };
-
-// It leaves the same space to every task that is not too long, so that their prompts start alike.
-static size_t usual_room(const Model *model) {
-    return MIN(model->window * BYTES_PER_TOKEN * 3 / 5, CONTEXT_LIMIT);
-}
 
 static json_t *ask_within_window(LlmSession *session, const Question *question) {
     Model *model = session->options.model;
@@ -28,8 +22,8 @@ static json_t *ask_within_window(LlmSession *session, const Question *question) 
         model_note_slip(model, SLIP_WINDOW, "");
         return NULL;
     }
-    const char *context = context_of(arena, &session->archive, session->dry_runner.deployments, question->focus,
-                                     MIN(usual_room(model), whole - taken));
+    const char *context = context_of(arena, model, &session->archive, session->dry_runner.deployments, question->focus,
+                                     MIN(window_context(model), whole - taken));
     const char *prompt = secrets_masked(arena, session->dry_runner.replayer->sandbox->subject->project->secrets,
                                         arena_printf(arena, "%s\n\n%s", context, question->task));
     Query query = {question->method, question->role, {system, prompt, question->schema, question->temperature, answer}};
@@ -47,11 +41,17 @@ json_t *llm_ask(LlmSession *session, Question question) {
     return answer;
 }
 
-const char *llm_call_format(LlmSession *session) {
-    const Menu *menu = &session->menu;
-    const char *wait = arena_printf(&session->scratch, "%u", menu->sandbox->subject->rules.max_time_delay);
-    return prompt_fill(&session->scratch, embedded_calls_txt,
-                       FIELDS({"sender", menu->senders.items->name}, {"wait", wait}));
+size_t llm_call_limit(const LlmSession *session, size_t sequences) {
+    return window_calls(session->options.model, &session->menu.sandbox->subject->rules, sequences);
+}
+
+Script llm_read_script(LlmSession *session, const json_t *sequence) {
+    Script script = script_read(&session->scratch, sequence, llm_call_limit(session, 1));
+    if (script.left_out && script.count == session->menu.sandbox->subject->rules.depth)
+        model_note_slip(session->options.model, SLIP_CUT, "calls past the depth of a sequence (--depth)");
+    else if (script.left_out)
+        window_note_cut(session->options.model, "the last calls of a sequence");
+    return script;
 }
 
 void llm_look(LlmSession *session) {
@@ -67,7 +67,8 @@ DryRun llm_dry_run(LlmSession *session, Method method, Script *script) {
     DryRun dry_run = dry_run_script(&session->dry_runner, &session->scratch, script);
     model->usage.methods[method].proposals++;
     model->usage.methods[method].valid += dry_run.is_valid;
-    for (const Check *check = dry_run.checks; check < dry_run.checks + dry_run.count; check++)
+    if (dry_run.complaint) model_note_slip(model, SLIP_TYPE, dry_run.complaint);
+    FOR_EACH (check, &dry_run)
         if (!check->can_run) model_note_slip(model, check->choice ? SLIP_TYPE : SLIP_FUNCTION, check->complaint);
     return dry_run;
 }
@@ -80,7 +81,7 @@ void llm_propose(LlmSession *session, Method method, Sequence sequence, bool is_
 }
 
 static void form_groups(LlmSession *session) {
-    size_t room = usual_room(session->options.model) / 2, size = 0;
+    size_t room = window_context(session->options.model) / 2, size = 0;
     FOR_EACH (choice, &session->menu.functions) {
         size += excerpt_size_of(choice);
         if (!session->groups.count || vector_last(&session->groups)->count == GROUP_LIMIT || size > room) {
@@ -101,8 +102,8 @@ void llm_session_init(LlmSession *session, Replayer *replayer, const LlmOptions 
     survey_update(&session->survey, replayer->sandbox, &session->coverage);
     session->menu = menu_new(replayer->sandbox, &session->survey);
     session->archive = archive_new(&session->menu);
-    session->dry_runner =
-        (DryRunner){replayer, options->kinds, options->deployments, &session->menu, .known = session->found};
+    session->dry_runner = (DryRunner){replayer,       options->model,         options->kinds, options->deployments,
+                                      &session->menu, .known = session->found};
     form_groups(session);
 }
 

@@ -52,8 +52,11 @@ DryRun llm_dry_run(LlmSession *session, Method method, Script *script);
 // Hands a sequence to the search, which runs it. A seed is kept there even if it brings nothing new.
 void llm_propose(LlmSession *session, Method method, Sequence sequence, bool is_seed);
 
-// How calls are written, for the end of a prompt.
-const char *llm_call_format(LlmSession *session);
+// The most calls in each of so many sequences of one answer.
+size_t llm_call_limit(const LlmSession *session, size_t sequences);
+
+// A sequence of an answer, with as many calls as an answer may have.
+Script llm_read_script(LlmSession *session, const json_t *sequence);
 
 static inline bool llm_is_over(const LlmSession *session) {
     return *session->options.stop;

@@ -3,10 +3,9 @@
 #include <strings.h>
 
 #include "llm/answer.h"
-#include "sandbox/cheats/labels.h"
 #include "sandbox/print/names.h"
 
-enum { NAME_LIMIT = 200, LISTED_LIMIT = 200 };
+enum { LISTED_LIMIT = 200 }; // servers refuse a schema with many more choices, so it then allows any text
 
 static const char *name_of_address(Menu *menu, Address address) {
     Text text = {0};
@@ -37,21 +36,27 @@ static int compare_risks(const void *left, const void *right) {
 }
 
 static void add_sender(Menu *menu, Address address) {
-    vector_push(&menu->senders, (Sender){name_of_address(menu, address), address});
+    vector_push(&menu->senders, (Party){name_of_address(menu, address), address});
 }
 
 Menu menu_new(const Sandbox *sandbox, const Survey *survey) {
     Menu menu = {.sandbox = sandbox, .survey = survey};
     FOR_EACH (target, &sandbox->catalog.targets) {
         const Profile *profile = &survey->profiles[target->function->id];
+        Choice choice = {target->function->abi->name, name_of_address(&menu, target->address), *target, profile};
         if (is_worth_calling(sandbox, target->function, profile))
-            vector_push(&menu.functions, (Choice){NULL, name_of_address(&menu, target->address), *target, profile});
+            vector_push(&menu.functions, choice);
+        else if (function_only_reads(target->function) && target->function->abi->outputs->count)
+            vector_push(&menu.views, choice);
     }
     FOR_EACH (choice, &menu.functions) choice->name = shortest_name(&menu, choice);
     SORT(&menu.functions, compare_risks);
     FOR_EACH (target, &sandbox->catalog.properties)
         vector_push(&menu.properties,
                     (Choice){target->function->abi->name, "", *target, &survey->profiles[target->function->id]});
+    FOR_EACH (instance, &sandbox->catalog.instances)
+        if (instance->contract)
+            vector_push(&menu.contracts, (Party){name_of_address(&menu, instance->address), instance->address});
     FOR_EACH (sender, &sandbox->senders) add_sender(&menu, *sender);
     if (sandbox->subject->rules.has_attacker) add_sender(&menu, ATTACKER_CONTRACT);
     return menu;
@@ -59,8 +64,10 @@ Menu menu_new(const Sandbox *sandbox, const Survey *survey) {
 
 void menu_free(Menu *menu) {
     vector_free(&menu->functions);
+    vector_free(&menu->views);
     vector_free(&menu->properties);
     vector_free(&menu->senders);
+    vector_free(&menu->contracts);
     arena_free(&menu->arena);
 }
 
@@ -91,31 +98,12 @@ const Choice *menu_find_function(const Menu *menu, const char *name, size_t argu
     return found;
 }
 
-const Sender *menu_find_sender(const Menu *menu, const char *name) {
+const Party *menu_find_sender(const Menu *menu, const char *name) {
     Address address;
     bool is_address = word_parse(&address, name);
     FOR_EACH (sender, &menu->senders)
         if (strcasecmp(sender->name, name) == 0 || (is_address && word_equal(sender->address, address))) return sender;
     return NULL;
-}
-
-static bool find_address(const void *context, const char *name, Address *address) {
-    const Menu *menu = context;
-    const Sender *sender = menu_find_sender(menu, name);
-    const Address *found = sender ? &sender->address : NULL;
-    FOR_EACH (instance, &menu->sandbox->catalog.instances) {
-        const char *label = cheats_label(menu->sandbox, instance->address);
-        if (!found && (strcasecmp(instance->name, name) == 0 || (label && strcasecmp(label, name) == 0)))
-            found = &instance->address;
-    }
-    if (!found && string_equal(name, "standIn")) found = &STAND_INS[0];
-    if (!found && string_equal(name, "standIn2")) found = &STAND_INS[1];
-    if (found) *address = *found;
-    return found;
-}
-
-AbiDirectory menu_directory(const Menu *menu) {
-    return (AbiDirectory){.find = find_address, .context = menu, .names = names_of(menu->sandbox)};
 }
 
 Strings choices_names(Arena *arena, Choices choices) {
@@ -125,7 +113,7 @@ Strings choices_names(Arena *arena, Choices choices) {
 }
 
 json_t *menu_function_schema(const Menu *menu) {
-    if (menu->functions.count > LISTED_LIMIT) return schema_of_string(NAME_LIMIT);
+    if (menu->functions.count > LISTED_LIMIT) return schema_of_string(0);
     Arena arena = {0};
     json_t *schema = schema_of_choice(choices_names(&arena, (Choices){menu->functions.items, menu->functions.count}));
     arena_free(&arena);
@@ -133,8 +121,8 @@ json_t *menu_function_schema(const Menu *menu) {
 }
 
 json_t *menu_sender_schema(const Menu *menu) {
+    if (menu->senders.count > LISTED_LIMIT) return schema_of_string(0);
     const char *names[LISTED_LIMIT];
-    size_t count = MIN(menu->senders.count, LISTED_LIMIT);
-    for (size_t i = 0; i < count; i++) names[i] = menu->senders.items[i].name;
-    return schema_of_choice((Strings){names, count});
+    for (size_t i = 0; i < menu->senders.count; i++) names[i] = menu->senders.items[i].name;
+    return schema_of_choice((Strings){names, menu->senders.count});
 }

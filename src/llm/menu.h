@@ -1,7 +1,6 @@
 // What a model may choose from: the functions that a sandbox allows calls to, and its senders, each under one name.
 #pragma once
 
-#include "abi/scan.h"
 #include "search/papers/survey.h"
 
 typedef struct Choice {
@@ -16,17 +15,18 @@ typedef struct Choices {
     size_t count;
 } Choices;
 
-typedef struct Sender {
+typedef struct Party {
     const char *name;
     Address address;
-} Sender;
+} Party;
 
 typedef struct Menu {
     const Sandbox *sandbox;
     const Survey *survey;
     VECTOR(Choice) functions; // the riskiest first
+    VECTOR(Choice) views;     // the rest that return something, for formulas; their names may not be unique
     VECTOR(Choice) properties;
-    VECTOR(Sender) senders;
+    VECTOR(Party) senders, contracts;
     Arena arena;
 } Menu;
 
@@ -39,10 +39,7 @@ void menu_free(Menu *menu);
 const Choice *menu_find_function(const Menu *menu, const char *name, size_t argument_count);
 
 // By name or address; null if it is not one of the senders.
-const Sender *menu_find_sender(const Menu *menu, const char *name);
-
-// The names of the senders and the contracts.
-AbiDirectory menu_directory(const Menu *menu);
+const Party *menu_find_sender(const Menu *menu, const char *name);
 
 Strings choices_names(Arena *arena, Choices choices);
 

@@ -6,7 +6,7 @@ PROMPT(scores_vulnerability);
 PROMPT(scores_invariant);
 PROMPT(scores_sequences);
 
-enum { INVARIANT_LIMIT = 8, PLANS_PER_ANSWER = 4, PLAN_LENGTH = 5, TOKENS_PER_NAME = 24 };
+enum { INVARIANT_LIMIT = 8, PLANS_PER_ANSWER = 4, TOKENS_PER_NAME = 24 };
 
 static const double TEMPERATURES[] = {0.9, 0.95, 1};
 
@@ -57,6 +57,8 @@ static void rate(LlmSession *session, Choices group, Score score) {
     const char *names = prompt_list(arena, choices_names(arena, group));
     float *means = ARENA_ARRAY(arena, float, group.count);
     for (size_t i = 0; i < group.count; i++) means[i] = -1;
+    if (score == SCORE_INVARIANT && session->menu.properties.count > INVARIANT_LIMIT)
+        model_note_slip(session->options.model, SLIP_CUT, "functions are rated only for the first eight properties");
     for (size_t i = 0; i < (score == SCORE_INVARIANT ? MIN(session->menu.properties.count, INVARIANT_LIMIT) : 1); i++) {
         const Choice *property = score == SCORE_INVARIANT ? &session->menu.properties.items[i] : NULL;
         const char *task =
@@ -81,6 +83,7 @@ static bool read_plan(LlmSession *session, const json_t *item, Plan *plan) {
         model_note_slip(model, SLIP_SHAPE, "");
         return false;
     }
+    if (json_array_size(names) > PLAN_LIMIT) model_note_slip(model, SLIP_CUT, "the end of a long order of calls");
     for (size_t i = 0; i < plan->count; i++) {
         const Choice *choice =
             menu_find_function(&session->menu, answer_text(&session->scratch, json_array_get(names, i)), 0);
@@ -104,7 +107,7 @@ static Plan *find_plan(Plan *plans, size_t count, const Plan *wanted) {
 }
 
 static json_t *plans_schema(const Menu *menu) {
-    json_t *fields = json_pack("{so so}", "functions", schema_of_list(menu_function_schema(menu), 1, PLAN_LENGTH),
+    json_t *fields = json_pack("{so so}", "functions", schema_of_list(menu_function_schema(menu), 1, PLAN_LIMIT),
                                "score", schema_of_score());
     return schema_of_field("sequences", schema_of_list(schema_of_object(fields), 1, PLANS_PER_ANSWER));
 }
@@ -113,6 +116,8 @@ static void add_plans(LlmSession *session, Advice *advice, const json_t *items) 
     Spending *spending = &session->options.model->usage.methods[METHOD_SCORES];
     Plan given[2 * PLANS_PER_ANSWER];
     size_t count = 0;
+    if (json_array_size(items) > COUNT_OF(given))
+        model_note_slip(session->options.model, SLIP_CUT, "far more sequences than were asked for");
     for (size_t i = 0; i < MIN(json_array_size(items), COUNT_OF(given)); i++) {
         spending->proposals++;
         if (!read_plan(session, json_array_get(items, i), &given[count])) continue;
@@ -138,7 +143,7 @@ static void plan(LlmSession *session, Choices group) {
     for (size_t t = 0; t < COUNT_OF(TEMPERATURES); t++) {
         json_t *answer =
             llm_ask(session, (Question){METHOD_SCORES, "sequences", group, task, plans_schema(&session->menu),
-                                        TEMPERATURES[t], (size_t)TOKENS_PER_NAME * PLANS_PER_ANSWER * PLAN_LENGTH});
+                                        TEMPERATURES[t], (size_t)TOKENS_PER_NAME * PLANS_PER_ANSWER * PLAN_LIMIT});
         if (!answer) continue;
         add_plans(session, &advice, json_object_get(answer, "sequences"));
         answers++;

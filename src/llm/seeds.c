@@ -1,7 +1,9 @@
 // LLAMA's seeds (IV-A, IV-B3): five layers of prompts, then pre-fuzzing and a ranking.
 #include <math.h>
 
+#include "llm/format.h"
 #include "llm/methods.h"
+#include "llm/window.h"
 
 PROMPT(seeds_summarise);
 PROMPT(seeds_infer);
@@ -13,10 +15,6 @@ enum {
     ROUNDS_PER_GROUP = 3,
     SEEDS_PER_ANSWER = 3,
     POOL_LIMIT = 16, // a model that ignores the schema may give more
-    CALLS_PER_SEED = 5,
-    SUMMARY_LENGTH = 160,
-    TOKENS_PER_SUMMARY = 64,
-    TOKENS_PER_CALL = 64,
     OBSERVED_SEQUENCES = 32,
     K_MAX = 8,
 };
@@ -42,16 +40,16 @@ typedef struct Sowing {
 static const char *summarise(LlmSession *session, Choices group) {
     Arena *arena = &session->scratch;
     json_t *fields = json_object();
-    FOR_EACH (choice, &group) json_object_set_new(fields, choice->name, schema_of_string(SUMMARY_LENGTH));
+    FOR_EACH (choice, &group) json_object_set_new(fields, choice->name, schema_of_string(0));
     const char *task = prompt_fill(arena, embedded_seeds_summarise_txt,
                                    FIELDS({"names", prompt_list(arena, choices_names(arena, group))}));
     json_t *answer = llm_ask(session, (Question){METHOD_SEEDS, "summariser", group, task, schema_of_object(fields), 0.2,
-                                                 TOKENS_PER_SUMMARY * (group.count + 1)});
+                                                 window_answer_tokens(session->options.model)});
     Text text = {0};
     FOR_EACH (choice, &group) {
         const char *summary = answer_text(arena, json_object_get(answer, choice->name));
         text_printf(&text, "%s%s: ", text.length ? "\n" : "", choice->name);
-        text_add_printable(&text, string_clip(arena, summary, 2 * (size_t)SUMMARY_LENGTH));
+        text_add_printable(&text, window_clip(session->options.model, arena, summary));
     }
     json_decref(answer);
     return prompt_fence(arena, text_finish(&text, arena));
@@ -75,19 +73,24 @@ static const char *choose_hint(LlmSession *session, size_t round) {
     return arena_substring(&session->scratch, hint, strcspn(hint, "\n") + 1);
 }
 
-static json_t *ask_for_calls(Sowing *s, const char *role, const char *task, json_t *schema, size_t seeds) {
+static json_t *ask_for_calls(Sowing *s, const char *role, const char *task, json_t *schema) {
     return llm_ask(s->session, (Question){METHOD_SEEDS, role, s->group, task, schema, TEMPERATURE,
-                                          seeds * (CALLS_PER_SEED + 1) * TOKENS_PER_CALL});
+                                          window_answer_tokens(s->session->options.model)});
 }
 
-static json_t *seed_schema(const Sowing *s) {
-    return schema_of_field("calls", script_schema(&s->session->menu, CALLS_PER_SEED));
+// Each is of one seed, in an answer that has so many.
+static json_t *seed_schema(const LlmSession *session, size_t seeds) {
+    return script_schema(&session->menu, json_object(), 1, llm_call_limit(session, seeds));
+}
+
+static const char *seed_format(LlmSession *session, size_t seeds) {
+    return format_of_calls(&session->scratch, session->options.model, &session->menu, llm_call_limit(session, seeds));
 }
 
 static bool can_all_run(const DryRun *dry_run) {
-    for (size_t i = 0; i < dry_run->count; i++)
-        if (!dry_run->checks[i].can_run) return false;
-    return true;
+    FOR_EACH (check, dry_run)
+        if (!check->can_run) return false;
+    return !dry_run->complaint;
 }
 
 // Layer 3. The check has mended what the ABI settles. The model gets one chance at the rest, and what is still wrong
@@ -97,9 +100,9 @@ static void repair(Sowing *s, Seed *seed) {
     const char *task = prompt_fill(arena, embedded_seeds_repair_txt,
                                    FIELDS({"script", prompt_fence(arena, script_text(arena, &seed->script))},
                                           {"feedback", prompt_fence(arena, dry_run_feedback(arena, &seed->dry_run))},
-                                          {"format", llm_call_format(s->session)}));
-    json_t *answer = ask_for_calls(s, "repairer", task, seed_schema(s), 1);
-    Seed mended = {.script = script_read(arena, json_object_get(answer, "calls"))};
+                                          {"format", seed_format(s->session, 1)}));
+    json_t *answer = ask_for_calls(s, "repairer", task, seed_schema(s->session, 1));
+    Seed mended = {.script = llm_read_script(s->session, answer)};
     json_decref(answer);
     if (!mended.script.count) return;
     mended.dry_run = llm_dry_run(s->session, METHOD_SEEDS, &mended.script);
@@ -116,14 +119,13 @@ static bool is_known(const Sowing *s, const Script *script) {
 // Layers 2 and 4 differ only in what they ask.
 static void sow(Sowing *s, const char *role, const char *task) {
     LlmSession *session = s->session;
-    json_t *answer =
-        ask_for_calls(s, role, task, schema_of_field("sequences", schema_of_list(seed_schema(s), 1, SEEDS_PER_ANSWER)),
-                      SEEDS_PER_ANSWER);
+    json_t *schema = schema_of_list(seed_schema(session, SEEDS_PER_ANSWER), 1, SEEDS_PER_ANSWER);
+    json_t *answer = ask_for_calls(s, role, task, schema_of_field("sequences", schema));
     const json_t *sequences = json_object_get(answer, "sequences");
+    if (json_array_size(sequences) > POOL_LIMIT / 2)
+        model_note_slip(session->options.model, SLIP_CUT, "far more sequences than were asked for");
     for (size_t i = 0; i < MIN(json_array_size(sequences), POOL_LIMIT / 2) && !llm_is_over(session); i++) {
-        const json_t *item = json_array_get(sequences, i);
-        Seed seed = {.script =
-                         script_read(&session->scratch, json_is_array(item) ? item : json_object_get(item, "calls"))};
+        Seed seed = {.script = llm_read_script(session, json_array_get(sequences, i))};
         seed.dry_run = llm_dry_run(session, METHOD_SEEDS, &seed.script);
         if (!can_all_run(&seed.dry_run)) repair(s, &seed);
         if (!dry_run_ran(&session->dry_runner, &seed.dry_run) || is_known(s, &seed.script)) continue;
@@ -156,7 +158,7 @@ bool seeds_step(LlmSession *session) {
     s.hint = round ? choose_hint(session, round - 1) : "";
     if (round && !*s.hint) return false;
     s.summaries = summarise(session, s.group);
-    const char *format = llm_call_format(session);
+    const char *format = seed_format(session, SEEDS_PER_ANSWER);
     sow(&s, "sequencer",
         prompt_fill(arena, embedded_seeds_infer_txt,
                     FIELDS({"summaries", s.summaries}, {"hint", s.hint}, {"format", format})));
@@ -165,6 +167,7 @@ bool seeds_step(LlmSession *session) {
         sow(&s, "optimiser",
             prompt_fill(arena, embedded_seeds_optimise_txt,
                         FIELDS({"script", prompt_fence(arena, script_text(arena, &s.items[0].script))},
+                               {"feedback", prompt_fence(arena, dry_run_feedback(arena, &s.items[0].dry_run))},
                                {"hint", s.hint}, {"format", format})));
     rank(&s);
     // The rest are run too, which costs nothing, but stay only if they do something new.

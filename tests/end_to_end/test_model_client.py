@@ -151,7 +151,7 @@ FAULTS = {
     "wrong shape": (lambda server: {"sequences": 7}, "not what it was asked for"),
     "no completion": (lambda server: Raw(200, "\xff<html>"), "not what it was asked for"),
     "deep nesting": (lambda server: '{"a":' * 5_000, "not what it was asked for"),
-    "unknown function": (lambda server: seeds([call("steal\x1b[2J")]), 'called "steal\\x1b[2J"'),
+    "unknown function": (lambda server: seeds([call("steal\x1b[2J")]), '"steal\\x1b[2J" is not'),
     "wrong type": (lambda server: seeds([call("fund", value=[1])]), "does not fit the contract"),
     "huge": (lambda server: "x" * 3_000_000, "over 1 MiB"),
     "cut off": (lambda server: completion(json.dumps(seeds(THEFT))[:-1], "length"), "cut off"),

@@ -70,9 +70,9 @@ def test_global_reflection_comes_before_local(space, server, safe):
     reflecting_team(server)
     run = fuzz(space, server, safe, method="agents")
     assert run.only_finding()["model"] == {"method": "agents", "mutated": False}
-    first_round = ["drafter", "refiner", "functions", "arguments", "senders", "values"]
-    # By the second round every function exists, so that checker is not asked.
-    assert [request.role for request in server.requests[:8]] == [*first_round, "refiner", "arguments"]
+    # The word is not looked at until a call gets as far as its check.
+    rounds = ["refiner", "functions", "senders", "values"], ["refiner", "arguments"]
+    assert [request.role for request in server.requests[:7]] == ["drafter", *rounds[0], *rounds[1]]
     line = space.line_of(safe, "members only")
     assert f'"members only", at line {line}: require(isMember' in server.asked("refiner")[0].prompt
 
@@ -100,11 +100,272 @@ def test_an_agent_changes_only_its_own_field(space, server, safe):
 
 def test_reflection_ends_after_ten_rounds(space, server, safe):
     server.answer_by_role(
-        drafter=lambda request: {"calls": [FUND, call("unlock", "0")]} if request.number == 1 else {},
+        drafter=lambda request: {"calls": [JOIN, call("unlock", "0")]} if request.number == 1 else {},
         arguments=lambda request: {"arguments": [[], [str(request.number)]]},
     )
     fuzz(space, server, safe, method="agents").assert_clean()
     assert len(server.asked("refiner")) == 10
+
+
+def feedback_in(request):
+    return request.prompt.split("What happened to each call:\n```\n")[1].split("\n```")[0].splitlines()
+
+
+def warnings_of(run, sign):
+    return [line for line in run.stderr.splitlines() if line.startswith("warning") and sign in line]
+
+
+def first_goal(space, server, source, draft, *words, out="out", **answers):
+    """Only the first goal gets a draft. Gives the run, and the roles that were asked about that goal."""
+    whole = draft if isinstance(draft, dict) else {"calls": draft}
+    server.requests.clear()
+    server.answer_by_role(drafter=lambda request: whole if request.number == 1 else {"goal": "impossible"}, **answers)
+    run = fuzz(space, server, source, *words, f"--llm-cache={out}.cache", method="agents", out=out)
+    return run, [request.role for request in server.requests if request.role != "drafter"]
+
+
+GATES = """
+contract Gates {
+    address owner = msg.sender;
+    mapping(address => uint) paid;
+    uint stage;
+    function pay() external payable { paid[msg.sender] += msg.value; }
+    function owned(uint x) external { require(msg.sender == owner); stage = x; }
+    function small(uint x) external payable { require(x < 10); stage = x; }
+    function dear(uint x) external payable { require(msg.value > 10); stage = x; }
+    function either(uint x) external { require(msg.sender == owner || x == 0); stage = x; }
+    function late(uint x) external payable { require(block.number > 1e12); stage = x; }
+    function rich() external { require(paid[msg.sender] > 100); stage = 0; }
+    function last(uint x) external view { if (x == 77) assert(false); }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("draft", "checkers"),
+    [
+        ([call("small", "5", value="1")], []),
+        ([call("late", "5")], []),
+        ([call("small", "5", "6")], ["arguments"]),
+        ([call("small", "50")], ["arguments"]),
+        ([call("owned", "5")], ["senders"]),
+        ([call("dear", "5")], ["values"]),
+        ([call("either", "5")], ["arguments", "senders"]),
+        ([call("pay", value="5"), call("rich"), call("small", "5")], ["senders", "values"]),
+    ],
+)
+def test_a_checker_is_asked_only_if_its_field_could_be_at_fault(space, server, draft, checkers):
+    assert first_goal(space, server, space.source(GATES), draft, "--kinds=assertion")[1] == ["refiner", *checkers]
+
+
+def test_what_no_checker_looks_at_is_the_refiners(space, server):
+    run, roles = first_goal(space, server, space.source(GATES), [call("last", "5")], refiner={"calls": [call("last", "77")]})
+    assert (run.only_finding()["function"], roles) == ("last", ["refiner"])
+
+
+def test_an_impossible_goal_ends_at_once(space, server, safe):
+    impossible = {"goal": "impossible", "calls": THEFT}
+    run, roles = first_goal(space, server, safe, [FUND, call("unlock", "please")], refiner=impossible)
+    run.assert_clean()
+    assert (roles, warnings_of(run, "")) == (["refiner"], [])
+    run, roles = first_goal(space, server, safe, impossible, out="other")
+    assert (run.report["model"]["methods"]["agents"]["proposals"], roles) == (0, [])
+
+
+# No literal opens it: each step needs what an earlier one left, or what only the sender can make.
+ESCROW = """
+/* Only a member may
+   take the pot. */
+contract Escrow is Base {
+    uint stage;
+    uint public quota;
+    bytes32 ticket;
+    function fund() external payable { quota = uint(keccak256(abi.encode(msg.value))) >> 200; }
+    function enter(uint half) external payable returns (uint, bytes32 given) {
+        require(half == quota / 2 + 1 && msg.value == (address(this).balance - msg.value) / 4, "terms");
+        return (5, ticket = keccak256(abi.encode(block.timestamp, half)));
+    }
+    function prove(bytes32 proof) external {
+        require(ticket != 0 && proof == keccak256(abi.encodePacked(ticket, uint8(7), msg.sender)), "proof");
+        stage = 1;
+    }
+    function route(bytes calldata envelope) external {
+        (bytes4 magic, bytes memory data) = abi.decode(envelope, (bytes4, bytes));
+        require(magic == "ROUT");
+        (bool done,) = address(this).call(data);
+        require(done, "inner");
+    }
+    function release(address to, bytes memory sig) external {
+        (bytes32 r, bytes32 s) = abi.decode(sig, (bytes32, bytes32));
+        require(msg.sender == address(this) && stage == 1);
+        require(ecrecover(ticket, uint8(sig[64]), r, s) == to, "signer");
+        payable(to).transfer(address(this).balance);
+    }
+}
+"""
+BASE = "/// Nothing leaves without a ticket.\nabstract contract Base {}\n"
+ENTRY = [FUND, call("enter", "Escrow.quota() / 2 + 1", value="Escrow.balance / 4", wait="1 days")]
+PROOF = call("prove", "keccak256(abi.encodePacked($2.given, uint8(7), attacker))")
+
+
+def release(to):
+    return call("route", f"abi.encode(bytes4('ROUT'), route(abi.encode(bytes4('ROUT'), release({to}, signature))))")
+
+
+def test_an_answer_may_use_formulas(space, server):
+    run, _ = first_goal(space, server, space.source(BASE + ESCROW), [*ENTRY, PROOF, release("attacker")])
+    leak = run.only_high_finding()
+    assert (leak["kind"], leak["model"]) == ("ether-leak", {"method": "agents", "mutated": False})
+    assert space.replay(run.saved(leak)).status == 1
+    corpus = (run.out / "corpus/Escrow.jsonl").read_text()
+    assert all(f'"kind":"{kind}"' in corpus for kind in ("view", "balance", "signature"))
+
+
+def test_the_refiner_renumbers_results(space, server):
+    draft = [ENTRY[1], call("prove", "keccak256(abi.encodePacked($1.given, uint8(6), attacker))")]
+    refiner = {"calls": [*ENTRY, PROOF, release("attacker")]}
+    assert first_goal(space, server, space.source(BASE + ESCROW), draft, refiner=refiner)[0].status == 1
+
+
+def test_feedback_has_results_and_operands(space, server):
+    source = space.source(BASE + ESCROW)
+    first_goal(space, server, source, [*ENTRY, PROOF, release("bob"), call("enter", "3"), call("prove", "$5[1]")])
+    _, entered, _, routed, within, refused, unread, _ = feedback_in(server.asked("refiner")[0])
+    assert re.fullmatch(r"2\. Succeeded, and returned \(5, given: 0x\w{64}\)\.", entered)
+    assert routed.startswith(f'4. Reverted: "inner", at line {space.line_of(source, "inner")}:')
+    assert f'within it failed: "signer", as attacker != bob, at line {space.line_of(source, "signer")}:' in within
+    assert re.match(r'5\. Reverted: "terms", as (3 != \d+|\d+ != 3), at line', refused)
+    assert "$5 has no value" in unread
+
+
+def test_prompts_have_comments_addresses_and_selectors(space, server):
+    fuzz(space, server, space.source(BASE + ESCROW), "--llm-requests=2", method="agents")
+    prompt = server.requests[0].prompt
+    assert "/// Nothing leaves without a ticket.\ncontract Base {" in prompt
+    assert "/* Only a member may\ntake the pot. */\ncontract Escrow {" in prompt
+    assert "attacker 0x020c4c25025a2De00d02d14a7221Ed54A1f26578" in prompt
+    assert "Escrow 0x8C5065DcE1F5cb80E59e3b2197541F5a0702a0e0" in prompt
+    assert "fund() payable; 0xb60d4288" in prompt
+    assert all(form in prompt for form in ("calldata", "The word signature", "of Escrow: quota()"))
+
+
+def test_prompts_leave_out_forms_that_nothing_takes(space, server, safe):
+    fuzz(space, server, safe, "--llm-requests=2", method="agents")
+    task = server.requests[0].prompt.split("The goal")[1]
+    assert not [form for form in ("calldata", "signature", "deployments") if form in task]
+
+
+COUNTER = """
+contract Counter {
+    uint count;
+    function step() external { count++; }
+    function echo(string calldata text) external returns (string memory) { count = 0; return text; }
+    function check(bytes calldata data) external view { assert(count != 40 || data.length != 3000); }
+}
+"""
+LONG = [call("step")] * 40 + [call("check", "0x" + "ab" * 3000)]
+
+
+def test_the_caps_follow_the_window(space, server):
+    source = space.source(COUNTER)
+    run, _ = first_goal(space, server, source, LONG, "--llm-window=32768")
+    assert (run.only_finding()["function"], warnings_of(run, "")) == ("check", [])
+    large = server.requests[0].body
+    first_goal(space, server, source, LONG, "--llm-window=4096", out="small")
+    small = server.requests[0].body
+    calls = [each["response_format"]["json_schema"]["schema"]["properties"]["calls"] for each in (large, small)]
+    assert [each["maxItems"] for each in calls] == [127, 20]
+    assert [large["max_tokens"], small["max_tokens"]] == [8192, 1365]
+    assert "maxLength" not in json.dumps(calls)
+
+
+def test_what_is_cut_is_said_to_the_model_and_once_to_the_user(space, server):
+    run, _ = first_goal(space, server, space.source(COUNTER), [call("echo", "x" * 400), *LONG], "--llm-window=4096")
+    feedback = feedback_in(server.asked("refiner")[0])
+    assert feedback[0].endswith("xxx... (242 more characters are left out).")
+    assert feedback[20] == "22 more calls were left out: there may be only 20."
+    (warning,) = warnings_of(run, "left out")
+    assert "--llm-window" in warning
+
+
+SALE = """
+contract Token { function mint() external {} }
+contract Sale {
+    bool isOdd;
+    constructor(Token token, address agent, string memory word) payable {
+        require(bytes(word).length != 7, "unlucky");
+        isOdd = uint(keccak256(bytes(word))) >> 192 == 0x41a3e23ae767d221 && msg.value == 123456789;
+    }
+    function check() external view { assert(!isOdd); }
+}
+"""
+
+
+def deployed(*arguments, value="0", contract="Sale"):
+    return {"deployments": [{"contract": contract, "arguments": arguments, "value": value}], "calls": [call("check")]}
+
+
+@pytest.mark.parametrize("method", ["seeds", "agents"])
+def test_the_model_may_choose_constructor_arguments(space, server, method):
+    answer = deployed("Token", "alice", "open sesame", value="123456789")
+    server.answer_by_role(drafter=answer, sequencer={"sequences": [answer]})
+    run = fuzz(space, server, space.source(SALE), "--contract=Sale", method=method)
+    assert run.only_finding()["model"] == {"method": method, "mutated": False}
+    assert 'new Sale{value: 123456789 wei}(Token, ' in run.stdout
+    request = server.asked("drafter" if method == "agents" else "sequencer")[0]
+    assert "Sale(address token, address agent, string word) payable" in request.prompt
+    assert '"deployments"' in json.dumps(request.body["response_format"])
+
+
+@pytest.mark.parametrize(
+    ("draft", "complaint"),
+    [
+        (deployed("Token", "attacker", "open sesame", value="123456789"), "puts its trust in the attacker"),
+        (deployed("bob", "alice", "open sesame", value="123456789"), "the real contracts"),
+        (deployed("Token", "alice", "open sesame", value="2**90"), "no sender can pay more"),
+        (deployed("Token", "alice", "1234567"), 'it fails: "unlucky"'),
+        (deployed("Token"), "takes 3, not 1"),
+        (deployed(value="1", contract="Token"), "takes no ether"),
+        (deployed(contract="Other"), "is not among the deployments"),
+    ],
+    ids=lambda each: each if isinstance(each, str) else "",
+)
+def test_deployments_keep_to_the_searchs_rules(space, server, draft, complaint):
+    run, _ = first_goal(space, server, space.source(SALE), draft, "--contract=Sale")
+    assert run.findings == []
+    refusal, outcome, _ = feedback_in(server.asked("refiner")[0])
+    assert refusal.startswith("The deployments were not changed.") and complaint in refusal
+    assert outcome == "1. Succeeded."
+
+
+SUITE = """
+interface Vm { function envUint(string calldata) external returns (uint); }
+contract Suite {
+    uint public key = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D).envUint("PRIVATE_KEY");
+    uint public pin = uint(keccak256("pin")) >> 100;
+    uint start = block.timestamp;
+    bool isOpen;
+    function idle() external {}
+    function open(uint half, uint time, bytes calldata) external {
+        isOpen = half == pin / 2 && time == block.timestamp && time == start + 100;
+    }
+    function echidna_shut() external view returns (bool) { return !isOpen; }
+}
+"""
+
+
+def test_in_a_suite_formulas_are_plain_values_and_touch_no_secret(space, server, monkeypatch):
+    monkeypatch.setenv("PRIVATE_KEY", str(7**90))
+    source = space.source(SUITE)
+
+    def sent(*words, **more):
+        return call(*words, sender="0x10000", **more)
+
+    first_goal(space, server, source, [sent("open", "key() / 2", "0", "0x"), sent("open", "0", "0", "signature")])
+    secret, signed, _ = feedback_in(server.asked("refiner")[0])
+    assert "it returns a secret" in secret and "cannot sign" in signed
+    draft = [sent("idle", wait="100"), sent("open", "pin() / 2", "block.timestamp", "0x")]
+    assert first_goal(space, server, source, draft, out="other")[0].only_finding()["function"] == "echidna_shut"
 
 
 def test_feedback_has_the_papers_signals(space, server, safe):
@@ -208,6 +469,7 @@ RULES = """
 contract Rules {
     uint96 last;
     function pay() external payable { last = uint96(msg.value); assert(last == msg.value); }
+    function peek(address at) external view returns (uint) { return at.code.length; }
     function inner() external view { assert(msg.sender != address(this)); }
     function forward(address to, bytes calldata data) external {
         uint id = block.chainid;
@@ -225,6 +487,9 @@ CHEATS, CHAIN_ID = "0x7109709ECfa91a80626fF3989D68f67F5b1DD12D", f"0x4049ddd2{7:
         (call("inner", sender="Rules"), "SenderError"),
         (call("pay", value="2**96"), "IncorrectTransactionValue"),
         (call("forward", CHEATS, CHAIN_ID), "ArgumentMismatch"),
+        (call("forward", f"address(uint({CHEATS}) * 1)", CHAIN_ID), "cheatcodes"),
+        (call("pay", value=f"Rules.peek({CHEATS})"), "cheatcodes"),
+        (call("pay", value="alice.balance"), "IncorrectTransactionValue"),
     ],
 )
 def test_a_proposal_keeps_to_the_sandboxs_rules(space, server, proposed, signal):
@@ -289,12 +554,24 @@ def test_context_is_cut_to_the_window_and_keeps_what_a_function_depends_on(space
         """
     )
     server.models = [{"id": NAME, "max_model_len": 2048}]
-    fuzz(space, server, source, "--llm-requests=2", method="agents")
+    run = fuzz(space, server, source, "--llm-requests=2", method="agents")
     (request,) = server.requests
     assert sum(len(message["content"]) for message in request.body["messages"]) / 3 + request.body["max_tokens"] < 2048
     for part in ("address heir;", "modifier onlyHeir()", "heir = who;", "selfdestruct(payable(heir))", "writes heir"):
         assert part in request.prompt
     assert "v59 =" not in request.prompt
+    assert re.search(r"\(\d+ more are left out\)", request.prompt)
+    assert len(warnings_of(run, "left out")) == 1
+
+
+def test_a_large_window_holds_all_the_code_that_is_needed(space, server):
+    writers = "".join(f"function w{i}(uint x) external {{ v = x + {i}; /* {'.' * 1000} */ }}\n" for i in range(70))
+    source = space.source(f"contract Large {{ uint v; {writers} function f() external view {{ assert(v != 1); }} }}")
+    run = fuzz(space, server, source, "--llm-requests=2", "--llm-window=100000", method="agents")
+    assert server.requests[0].prompt.count("v = x + ") == 70
+    assert not warnings_of(run, "left out")
+    fuzz(space, server, source, "--llm-requests=2", "--llm-window=10000", method="agents")
+    assert "Some code is left out" in server.requests[1].prompt
 
 
 def test_a_comment_stays_data(space, server):

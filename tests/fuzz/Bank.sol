@@ -7,7 +7,7 @@ contract Bank {
         bytes2 tag;
     }
 
-    uint256 total;
+    uint256 public total;
 
     function set(uint8 amount) external payable {
         total += amount;
@@ -21,6 +21,12 @@ contract Bank {
         (bool sent,) = to.call{value: total}("");
         require(sent);
     }
+
+    function echo(Pair calldata pair, bytes calldata data) external pure returns (Pair memory same, bytes memory) {
+        return (pair, data);
+    }
+
+    function permit(uint8, bytes32, bytes32) external {}
 
     receive() external payable {}
 }

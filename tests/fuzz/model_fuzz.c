@@ -1,7 +1,11 @@
 // The input as what a language model wrote.
 #include "llm/answer.h"
+#include "llm/deployments.h"
 #include "llm/script.h"
+#include "sandbox/rule_check.h"
 #include "target.h"
+
+enum { CALL_LIMIT = 16 };
 
 static Call deployment_of(const Subject *subject) {
     return (Call){.function = *subject->deployed.items, .sender = subject->rules.actors.deployer};
@@ -23,16 +27,35 @@ static const Menu *the_menu(void) {
     return &menu;
 }
 
-void fuzz_one(Arena *arena, Bytes input, Error *error UNUSED) {
+void fuzz_one(Arena *arena, Bytes input, Error *error) {
     json_t *answer = answer_extract((const char *)input.data);
     float score;
     if (answer_score(json_object_get(answer, "score"), &score)) EXPECT(score >= 0 && score <= 100);
-    Script script = script_read(arena, json_object_get(answer, "calls"));
+    const Menu *menu = the_menu();
+    Runner *runner = fuzz_runner();
+    Call deployment = deployment_of(runner->sandbox->subject);
+    Sequence chosen;
+    bool is_chosen = deployments_read(arena, runner, &chosen, (Sequence){&deployment, 1},
+                                      json_object_get(answer, "deployments"), error);
+    EXPECT(is_chosen == !error->text.length);
+    EXPECT(!rule_broken_in(runner, chosen));
+    Script script = script_read(arena, answer, CALL_LIMIT);
+    Formulas formulas = {.arena = arena, .sandbox = runner->sandbox};
     FOR_EACH (line, &script) {
-        Check check = script_check_line(arena, the_menu(), line);
+        Check check = script_check_line(arena, menu, runner, &formulas, line);
+        if (!check.can_run) {
+            formulas_note_result(&formulas, NULL, NULL);
+            continue;
+        }
         AbiValue value;
-        EXPECT(!check.can_run ||
-               abi_decode(arena, &value, check.call.function->abi->inputs, call_arguments(&check.call)));
+        EXPECT(abi_decode(arena, &value, check.call.function->abi->inputs, call_arguments(&check.call)));
+        FOR_EACH (recipe, &check.call.recipes) {
+            EXPECT(recipe->share <= WHOLE_SHARE);
+            EXPECT(recipe->place == RECIPE_FOR_VALUE ||
+                   recipe->place + recipe_size(recipe) <= call_arguments(&check.call).size);
+        }
+        Outcome outcome = runner_push(runner, &check.call);
+        formulas_note_result(&formulas, &check.call, &outcome);
     }
     script_text(arena, &script);
     json_decref(answer);

@@ -144,7 +144,8 @@ static bool read_call(FormulaReader *r, Term *term, const Address *address, cons
     Targets callees = callees_named(sandbox, address, name);
     Target view = {0};
     bool is_clear = true, has_view = false;
-    abi_refuse(r->error, name, "is no function here");
+    abi_refuse(r->error, name, "is no function here%s",
+               isupper((unsigned char)*name) ? ", and a struct is only its items in brackets" : "");
     FOR_EACH (callee, &callees) {
         is_clear &= word_equal(callee->address, callees.items->address);
         if (view.function || !gives_result(r, callee->function, address)) continue;

@@ -18,7 +18,7 @@ typedef struct Formulas {
     size_t spent; // roughly in bytes; past a limit, every formula fails
 } Formulas;
 
-// Tells what the next `$N` stands for, just after that call has run. The outcome is null if it was not run.
+// Tells what the next `$N` stands for, just after that call has run. Both are null if it was not run.
 void formulas_note_result(Formulas *formulas, const Call *call, const Outcome *outcome);
 
 // Until probe_end(), formulas see the block in which this call is made.
