@@ -3,17 +3,34 @@
 #include "analysis/bytecode/paths.h"
 #include "sandbox/print/names.h"
 
+// The jump past the rest of `a && b` leaves 0 on the stack for the next branch, and that of `a || b` leaves 1.
+// Null for any other branch.
+static const Word *flag_left_by_jump(const Code *code, uint32_t pc) {
+    static const Word flags[] = {{{0}}, {{1}}};
+    for (uint32_t size = 1; size <= 3 && size + 3 <= pc; size++) {
+        const uint8_t *push = code->bytes.data + pc - size - 1;
+        if (*push != OP_PUSH0 + size) continue;
+        if (push[-1] == OP_DUP1) return &flags[1];
+        if (push[-1] == OP_ISZERO && push[-2] == OP_DUP1) return &flags[0];
+    }
+    return NULL;
+}
+
+static bool decides(const Code *code, const Comparison *comparison) {
+    uint32_t pc = comparison->branch->pc, sides[] = {pc + 1, branch_target(code, pc)};
+    bool jumped = comparison->side == SIDE_JUMP;
+    return paths_only_fail(code, sides[jumped], jumped ? flag_left_by_jump(code, pc) : NULL) &&
+           !paths_only_fail(code, sides[!jumped], NULL);
+}
+
 const Comparison *operands_deciding(const Vm *vm, const CallRecord *origin) {
     enum { TRIES = 16 };
     const Feedback *feedback = &vm->feedback;
     if (feedback->failed_call != (size_t)(origin - vm->record.calls.items) + 1 || feedback->overwritten) return NULL;
     for (size_t i = feedback->before_failure; origin->code && i && i + TRIES > feedback->before_failure; i--) {
         const Comparison *comparison = &feedback->comparisons.items[i - 1];
-        uint32_t pc = comparison->branch->pc;
-        if (comparison->branch->is_flag || comparison->branch->family != origin->code->family) continue;
-        uint32_t sides[] = {pc + 1, branch_target(origin->code, pc)};
-        bool jumped = comparison->side == SIDE_JUMP;
-        if (paths_only_fail(origin->code, sides[jumped], NULL) && !paths_only_fail(origin->code, sides[!jumped], NULL))
+        if (!comparison->branch->is_flag && comparison->branch->family == origin->code->family &&
+            decides(origin->code, comparison))
             return comparison;
     }
     return NULL;

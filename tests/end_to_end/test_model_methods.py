@@ -159,7 +159,9 @@ def test_a_checker_is_asked_only_if_its_field_could_be_at_fault(space, server, d
 
 
 def test_what_no_checker_looks_at_is_the_refiners(space, server):
-    run, roles = first_goal(space, server, space.source(GATES), [call("last", "5")], refiner={"calls": [call("last", "77")]})
+    run, roles = first_goal(
+        space, server, space.source(GATES), [call("last", "5")], refiner={"calls": [call("last", "77")]}
+    )
     assert (run.only_finding()["function"], roles) == ("last", ["refiner"])
 
 
@@ -311,7 +313,7 @@ def test_the_model_may_choose_constructor_arguments(space, server, method):
     server.answer_by_role(drafter=answer, sequencer={"sequences": [answer]})
     run = fuzz(space, server, space.source(SALE), "--contract=Sale", method=method)
     assert run.only_finding()["model"] == {"method": method, "mutated": False}
-    assert 'new Sale{value: 123456789 wei}(Token, ' in run.stdout
+    assert "new Sale{value: 123456789 wei}(Token, " in run.stdout
     request = server.asked("drafter" if method == "agents" else "sequencer")[0]
     assert "Sale(address token, address agent, string word) payable" in request.prompt
     assert '"deployments"' in json.dumps(request.body["response_format"])
