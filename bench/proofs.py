@@ -90,7 +90,7 @@ def write_solc(path: Path, version: str) -> str:
     """A program that runs the compiler which assay has installed, for forge to use."""
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     build = json.dumps(str(cache / "assay" / "solc" / f"soljson-{version}.cjs"))
-    bridge = (score.HERE.parent / "src" / "project" / "solc_bridge.js").read_text()
+    bridge = (score.HERE.parent / "src" / "project" / "solidity" / "solc_bridge.js").read_text()
     path.write_text(f"#!/usr/bin/env -S node --no-warnings --stack-size=4000\nprocess.argv[1] = {build};\n{bridge}")
     path.chmod(0o755)
     return str(path)

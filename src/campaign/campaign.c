@@ -44,7 +44,7 @@ static Budget budget_for(const Checklist *checklist, const Statistics *spent, si
         all += weight_of(checklist, checklist->subjects.items[i]);
         if (i >= index) rest += weight_of(checklist, checklist->subjects.items[i]);
     }
-    Budget budget = {INFINITY, UINT64_MAX, 0};
+    Budget budget = {.seconds = INFINITY, .calls = UINT64_MAX};
     if (options->seconds)
         budget.seconds = MAX((options->seconds - spent->seconds) / rest, options->seconds / all / 2) *
                          weight_of(checklist, checklist->subjects.items[index]);
@@ -53,6 +53,7 @@ static Budget budget_for(const Checklist *checklist, const Statistics *spent, si
     if (rules->timeout) budget.seconds = rules->timeout;
     if (rules->call_limit) budget.calls = rules->call_limit;
     budget.spare_calls = rules->reject_limit;
+    budget.awaits_harness = true;
     if (!rules->timeout && !rules->call_limit) budget.seconds = DEFAULT_SECONDS / (double)timed;
     return budget;
 }

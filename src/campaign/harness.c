@@ -6,8 +6,10 @@
 #include "campaign/choice.h"
 #include "config/configured.h"
 #include "harness/build.h"
+#include "harness/plain_steps.h"
 #include "harness/print.h"
 #include "harness/write/write.h"
+#include "llm/harness/author.h"
 #include "project/load/enclosing.h"
 #include "report/harness.h"
 
@@ -16,6 +18,8 @@ typedef struct Job {
     Model *model; // may be null
     const Subject *audit;
     const char *path;
+    VECTOR(Finding *) judged;    // failures of the model's properties, as plain calls
+    VECTOR(HarnessBuild) builds; // that those refer to
     ExitStatus status;
     Error error;
     Arena arena;
@@ -54,6 +58,19 @@ static bool save(Job *job, Harness *harness) {
     return file_create(job->path, bytes_of_string(harness_print(&job->arena, harness, folder)), &job->error);
 }
 
+// Each as plain calls, and in the model's own account of it where there is one. The search cannot go on afterwards.
+static Finding **explained(Job *job, const BriefSearch *search) {
+    Finding **failures = ARENA_COPY_ITEMS(&job->arena, search->findings);
+    Runner runner = {.sandbox = search_sandbox(search->search)};
+    for (size_t i = 0; i < search->findings.count; i++) {
+        plain_steps_find(failures[i], &runner);
+        FOR_EACH (judged, &job->judged)
+            if (function_is_namesake((*judged)->function, failures[i]->function)) failures[i] = *judged;
+    }
+    runner_free(&runner);
+    return failures;
+}
+
 static void try_and_save(Job *job, Harness *harness) {
     const CampaignOptions *options = &job->options->campaign;
     HarnessBuild build = {0};
@@ -71,7 +88,8 @@ static void try_and_save(Job *job, Harness *harness) {
                                 job->path,
                                 handler_results_of(&job->arena, search),
                                 search_results(search->search)->calls,
-                                {search->findings.items, search->findings.count}};
+                                {explained(job, search), search->findings.count},
+                                job->model ? &job->model->usage : NULL};
         harness_report_print(&report, options->format);
         job->status = report.failures.count ? EXIT_FINDING : EXIT_CLEAN;
     }
@@ -79,13 +97,40 @@ static void try_and_save(Job *job, Harness *harness) {
     harness_build_free(&build);
 }
 
-static void *write_harness(void *context) {
-    Job *job = context;
+static void keep_finding(void *context, Finding *finding) {
+    vector_push(&((Job *)context)->judged, finding);
+}
+
+static void keep_build(void *context, HarnessBuild build) {
+    vector_push(&((Job *)context)->builds, build);
+}
+
+static void write_with_model(Job *job) {
+    static const atomic_bool never;
     const CampaignOptions *options = &job->options->campaign;
-    log_progress("Fuzzing %s briefly, to learn how its functions are called.", job->audit->name);
-    Harness *harness = harness_write(job->audit, (WriteOptions){.calls = options->calls}, &job->error);
+    model_share(job->model, 1);
+    Author *author = author_new(&(AuthorOptions){job->model, job->audit, options->out, options->calls, .stop = &never,
+                                                 .on_finding = keep_finding, .on_build = keep_build, .context = job},
+                                &job->error);
+    if (author) author_write(author);
+    if (author) try_and_save(job, author_harness(author));
+    author_free(author, false);
+    FOR_EACH (finding, &job->judged) finding_free(*finding);
+    FOR_EACH (build, &job->builds) harness_build_free(build);
+    vector_free(&job->judged);
+    vector_free(&job->builds);
+}
+
+static void write_alone(Job *job) {
+    Harness *harness = harness_write(job->audit, (WriteOptions){.calls = job->options->campaign.calls}, &job->error);
     if (harness) try_and_save(job, harness);
     harness_free(harness);
+}
+
+static void *write_harness(void *context) {
+    Job *job = context;
+    log_progress("Fuzzing %s briefly, to learn how its functions are called.", job->audit->name);
+    (job->model ? write_with_model : write_alone)(job);
     return NULL;
 }
 

@@ -67,7 +67,7 @@ static bool write_tests_of(Findings *findings, const Subject *subject, bool is_t
         }
         if (!sandbox) sandbox = sandbox_new(subject, error);
         written = sandbox && write_test(findings, reported, sandbox, error);
-        if (written) add_traces(findings, reported, sandbox);
+        if (written && !reported->finding->is_unrolled) add_traces(findings, reported, sandbox);
     }
     sandbox_free(sandbox);
     return written;

@@ -3,6 +3,7 @@
 #include "campaign/campaign.h"
 #include "config/configured.h"
 #include "config/suites.h"
+#include "harness/plain_steps.h"
 #include "project/solidity/compiler.h"
 #include "proof/replayer.h"
 #include "report/fingerprint.h"
@@ -48,7 +49,8 @@ static ExitStatus say_gone(Replay *replay, const char *reason) {
 }
 
 static void say_showing(const Replay *replay, Finding *finding) {
-    ReportedFinding reported = {finding, .traces = replay->traces, .fingerprint = finding_fingerprint(finding)};
+    ReportedFinding reported = {finding, .traces = finding->is_unrolled ? (Strings){0} : replay->traces,
+                                .fingerprint = finding_fingerprint(finding)};
     Text text = {0};
     if (replay->format == FORMAT_TEXT) terminal_print_finding(finding);
     if (replay->format == FORMAT_JSON) print_json(replay, &reported, NULL);
@@ -76,6 +78,10 @@ static ExitStatus run_sequence(Replay *replay) {
         return EXIT_ERROR;
     }
     if (!finding) return say_gone(replay, NULL);
+    if (replay->file.request.within) { // the suite is a model's
+        plain_steps_find(finding, &replayer->runner);
+        finding->severity = replay->file.severity;
+    }
     say_showing(replay, finding);
     finding_free(finding);
     return EXIT_FINDING;
@@ -117,6 +123,7 @@ static Subject *suite_subject(Replay *replay) {
         error_format(error, "the finding cannot be run: %s is no longer such a suite", contract->name);
     Subject *subject = is_read && best ? subject_of_suite(replay->project, best, error) : NULL;
     suites_free(&suites);
+    if (subject) subject->rules.cheats.are_confined = file->request.within;
     return subject;
 }
 

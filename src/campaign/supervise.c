@@ -37,6 +37,7 @@ typedef struct Supervisor {
     Model *model;
     Cluster *cluster;
     Workers workers;
+    Adviser adviser;
     ClusterSync cluster_sync;
     CorpusFile corpus;
     WorkerNews news;
@@ -53,7 +54,8 @@ static bool take_news(Supervisor *s, Error *error) {
         ReportedFinding *reported = findings_add(s->findings, *finding);
         if (!reported) continue;
         saved &= finding_file_save(s->findings, reported, error);
-        cluster_sync_share_finding(&s->cluster_sync, reported->finding);
+        if (reported->finding->subject == s->workers.subject)
+            cluster_sync_share_finding(&s->cluster_sync, reported->finding);
     }
     vector_free(&s->news.findings);
     return saved;
@@ -86,7 +88,7 @@ static bool tick(Supervisor *s, Error *error) {
 
 static Ending watch_over(Supervisor *s, const sigset_t *signals, Error *error) {
     while (tick(s, error)) {
-        double left = s->budget.seconds - s->news.seconds;
+        double left = s->budget.awaits_harness && s->adviser.is_writing ? TICK : s->budget.seconds - s->news.seconds;
         if (s->options->stops_on_finding && findings_count_at_least(s->findings, s->findings->fail_on))
             return ENDED_BY_FINDING;
         if (s->news.is_done || left <= 0) return ENDED_IN_FULL;
@@ -188,19 +190,19 @@ static Ending run_workers(Supervisor *s, Error *error) {
                             .kinds = s->attempt->kinds,
                             .disabled = s->options->disabled,
                             .heeds_distance = s->options->blocked_limit > 0};
-    Adviser adviser = {0};
     s->workers.only_takes_advice = s->options->only_takes_advice;
     Chains *chains = s->checklist->project->chains;
     chains_stop_on(chains, &s->workers.stop);
-    bool has_started = (!s->cluster || cluster_sync_start(&s->cluster_sync, s->cluster, &s->workers, s->findings,
-                                                          search.kinds, error)) &&
-                       (!s->model || adviser_start(&adviser, &s->workers, s->model, &search, error)) &&
-                       workers_start(&s->workers, s->options->jobs, search, error);
+    bool has_started =
+        (!s->cluster ||
+         cluster_sync_start(&s->cluster_sync, s->cluster, &s->workers, s->findings, search.kinds, error)) &&
+        (!s->model || adviser_start(&s->adviser, &s->workers, s->model, &search, s->options->out, error)) &&
+        workers_start(&s->workers, s->options->jobs, search, error);
     Ending ending = has_started ? watch_over(s, &signals, error) : ENDED_BY_FAULT;
     // From here a second Ctrl-C ends the program at once. Every file is written atomically, so that is safe.
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     workers_join(&s->workers);
-    adviser_join(&adviser);
+    adviser_join(&s->adviser, s->checklist);
     cluster_sync_join(&s->cluster_sync);
     chains_stop_on(chains, NULL);
     return wind_up(s, ending, error);

@@ -8,6 +8,7 @@ typedef struct Budget {
     double seconds;       // INFINITY if there is no limit
     uint64_t calls;       // UINT64_MAX likewise
     uint64_t spare_calls; // as SearchOptions has them
+    bool awaits_harness;  // the seconds do not end it while a model is writing one
 } Budget;
 
 typedef enum Ending {

@@ -40,7 +40,8 @@ static double seconds_of(const Workers *workers) {
 void workers_post_finding(Workers *workers, Finding *finding) {
     pthread_mutex_lock(&workers->lock);
     finding->seconds = seconds_of(workers);
-    if (finding->severity > SEVERITY_INFO) workers->found[finding->function->id].has[finding->kind] = true;
+    if (finding->severity > SEVERITY_INFO && finding->subject == workers->subject)
+        workers->found[finding->function->id].has[finding->kind] = true;
     vector_push(&workers->findings, finding);
     pthread_mutex_unlock(&workers->lock);
 }

@@ -23,14 +23,14 @@ static ProjectRequest request_for(const Project *tested, const char *path, const
     return request;
 }
 
-static Part *part_at(const Harness *harness, unsigned line) {
+static HarnessPart *part_at(const Harness *harness, unsigned line) {
     FOR_EACH (part, &harness->parts)
         if (part->first_line <= line && line <= part->last_line) return part;
     return NULL;
 }
 
 // The code generator through IR gives no line, but names the function.
-static Part *part_named_in(Arena *arena, const Harness *harness, const char *message) {
+static HarnessPart *part_named_in(Arena *arena, const Harness *harness, const char *message) {
     FOR_EACH (part, &harness->parts)
         if (strstr(message,
                    arena_printf(arena, "fun_%s%s_", part->kind == PART_PROPERTY ? CHECK_PREFIX : "", part->name)))
@@ -41,10 +41,11 @@ static Part *part_named_in(Arena *arena, const Harness *harness, const char *mes
 // One of the compiler's messages: its sentence, a line with "--> FILE:LINE", and then the source after "LINE | ".
 static void blame(Harness *harness, const char *message, const char *file) {
     Arena *arena = &harness->arena;
-    const char *place = strstr(message, file), *sentence = strstr(message, "Error") ?: strstr(message, "exception");
-    if (!sentence || (place && place < sentence)) return;
-    Part *part = place ? part_at(harness, (unsigned)strtoul(place + strlen(file) + 1, NULL, 10))
-                       : part_named_in(arena, harness, message);
+    const char *sentence = strstr(message, "Error") ?: strstr(message, "exception");
+    if (!sentence || string_starts_with(message, "Warning (")) return;
+    const char *place = strstr(sentence, file);
+    HarnessPart *part = place ? part_at(harness, (unsigned)strtoul(place + strlen(file) + 1, NULL, 10))
+                              : part_named_in(arena, harness, message);
     if (!part || part->fault) return;
     sentence += strcspn(sentence, ":\n");
     sentence += strspn(sentence, ": ");
@@ -135,7 +136,7 @@ void harness_build_free(HarnessBuild *build) {
     *build = (HarnessBuild){0};
 }
 
-Part *harness_property_of(const Harness *harness, const Function *invariant) {
+HarnessPart *harness_property_of(const Harness *harness, const Function *invariant) {
     const char *name = invariant->abi->name;
     return string_starts_with(name, INVARIANT_PREFIX)
                ? harness_find(harness, PART_PROPERTY, name + strlen(INVARIANT_PREFIX))

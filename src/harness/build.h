@@ -26,4 +26,4 @@ MUST_USE bool harness_build_rest(HarnessBuild *build, Harness *harness, BuildOpt
 void harness_build_free(HarnessBuild *build);
 
 // The property that this invariant of a build's suite checks, or null.
-Part *harness_property_of(const Harness *harness, const Function *invariant);
+HarnessPart *harness_property_of(const Harness *harness, const Function *invariant);

@@ -27,26 +27,26 @@ bool harness_has_stand_in(const Harness *harness) {
     return false;
 }
 
-Part *harness_find(const Harness *harness, PartKind kind, const char *name) {
+HarnessPart *harness_find(const Harness *harness, HarnessPartKind kind, const char *name) {
     FOR_EACH (part, &harness->parts)
         if (part->kind == kind && string_equal(part->name, name)) return part;
     return NULL;
 }
 
-void harness_put(Harness *harness, Part part) {
+void harness_put(Harness *harness, HarnessPart part) {
     *(harness_find(harness, part.kind, part.name) ?: vector_add(&harness->parts)) = part;
 }
 
-void harness_remove(Harness *harness, const Part *part) {
-    Parts *parts = &harness->parts;
+void harness_remove(Harness *harness, const HarnessPart *part) {
+    HarnessParts *parts = &harness->parts;
     size_t index = (size_t)(part - parts->items);
-    memmove(&parts->items[index], part + 1, (--parts->count - index) * sizeof(Part));
+    memmove(&parts->items[index], part + 1, (--parts->count - index) * sizeof(HarnessPart));
 }
 
 bool harness_remove_faulty(Harness *harness) {
     size_t count = harness->parts.count;
     for (size_t i = count; i--;) {
-        const Part *part = &harness->parts.items[i];
+        const HarnessPart *part = &harness->parts.items[i];
         if (!part->fault) continue;
         vector_push(
             &harness->omissions,

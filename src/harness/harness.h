@@ -16,25 +16,27 @@ typedef struct Binding {
 // The first bindings are these accounts: alice, bob and the attacker.
 enum { HARNESS_ACTORS = 3 };
 
-typedef enum PartKind {
+typedef enum HarnessPartKind {
     PART_MEMBER,     // of the actors' contract: a handler, a helper or a variable
     PART_PRIVILEGED, // a handler that acts as an owner, in a contract of its own
     PART_PROPERTY,   // statements that return false if it is broken
-} PartKind;
+} HarnessPartKind;
 
-typedef struct Part {
-    PartKind kind;
+typedef struct HarnessPart {
+    HarnessPartKind kind;
     const char *name, *code;
     const Contract *contract; // that assay wrote it for; may be null
     const char *claim;        // of a property: what it says, and whose words those are
     bool is_models;
-    Span quoted; // the comment that a model's property rests on; empty if that is in a doc
+    Span quoted;       // the comment that a model's property rests on; empty if that is in a doc
+    unsigned hearings; // how often such a property has failed, and gone back to be judged
+    bool is_upheld;    // the judgement was that the code has a bug
 
     unsigned first_line, last_line; // where it was last printed
     const char *fault;              // why it did not compile there; else null
-} Part;
+} HarnessPart;
 
-typedef VECTOR(Part) Parts;
+typedef VECTOR(HarnessPart) HarnessParts;
 
 typedef struct Harness {
     const Subject *audit;
@@ -50,7 +52,7 @@ typedef struct Harness {
     size_t gifts_to_attacker;
 
     Text helpers; // functions that all handlers may use
-    Parts parts;
+    HarnessParts parts;
     Omissions omissions; // the functions that have no handler
     Arena arena;
 } Harness;
@@ -63,12 +65,12 @@ bool harness_has_actor(const Harness *harness, Address address);
 bool harness_has_stand_in(const Harness *harness);
 
 // Null if there is none. It lasts until a part is added or removed.
-Part *harness_find(const Harness *harness, PartKind kind, const char *name);
+HarnessPart *harness_find(const Harness *harness, HarnessPartKind kind, const char *name);
 
 // Adds the part, or puts it in place of its namesake.
-void harness_put(Harness *harness, Part part);
+void harness_put(Harness *harness, HarnessPart part);
 
-void harness_remove(Harness *harness, const Part *part);
+void harness_remove(Harness *harness, const HarnessPart *part);
 
 // Removes the parts that have a fault, and notes each as an omission. False if there is none.
 bool harness_remove_faulty(Harness *harness);

@@ -38,17 +38,17 @@ PRINTF_LIKE(2) static void add(Printer *p, const char *format, ...) {
     text_free(&code);
 }
 
-static bool has_any(const Harness *harness, PartKind kind) {
+static bool has_any(const Harness *harness, HarnessPartKind kind) {
     FOR_EACH (part, &harness->parts)
         if (part->kind == kind) return true;
     return false;
 }
 
-static bool is_function(const Part *part) {
+static bool is_function(const HarnessPart *part) {
     return part->kind != PART_MEMBER || string_ends_with(part->code, "}");
 }
 
-static void add_part(Printer *p, Part *part) {
+static void add_part(Printer *p, HarnessPart *part) {
     part->first_line = p->lines + 1;
     if (part->kind == PART_PROPERTY)
         add(p, "\nfunction " CHECK_PREFIX "%s() external view returns (bool) {\n%s\n}", part->name, part->code);
@@ -57,7 +57,7 @@ static void add_part(Printer *p, Part *part) {
     part->last_line = p->lines;
 }
 
-static void add_parts(Printer *p, PartKind kind, bool are_functions) {
+static void add_parts(Printer *p, HarnessPartKind kind, bool are_functions) {
     FOR_EACH (part, &p->harness->parts)
         if (part->kind == kind && is_function(part) == are_functions) add_part(p, part);
 }

@@ -2,6 +2,8 @@
 
 #include <ctype.h>
 
+#include "llm/prompt.h"
+
 #include "analysis/facts/scope.h"
 
 enum { WHOLE_SIZE = 6000, PIECE_OVERHEAD = 2, LEAST_CUT = 200, COMMENT_SHARE = 8, HEADING_SHARE = 4 };
@@ -35,21 +37,6 @@ void archive_free(Archive *archive) {
     arena_free(&archive->arena);
 }
 
-// Without indentation or empty lines, which cost tokens and say nothing.
-static const char *squeeze(Arena *arena, Bytes source) {
-    Text text = {0};
-    while (source.size) {
-        const uint8_t *end = memchr(source.data, '\n', source.size);
-        Bytes line = {source.data, end ? (size_t)(end - source.data) : source.size};
-        source = bytes_after(source, line.size + 1);
-        while (line.size && isspace(*line.data)) line = bytes_after(line, 1);
-        while (line.size && isspace(line.data[line.size - 1])) line.size--;
-        if (line.size && text.length) text_add(&text, "\n");
-        text_add_escaped(&text, line, "");
-    }
-    return text_finish(&text, arena);
-}
-
 // The lines of comment just above the span, which say what its author meant. They are of whatever starts the line.
 static const char *comment_above(Arena *arena, Span span) {
     const Source *source = span.source;
@@ -57,14 +44,14 @@ static const char *comment_above(Arena *arena, Span span) {
     const char *end = (const char *)source_line_text(source, first).data;
     if (end + strspn(end, " \t") != (const char *)source->text.data + span.offset) return "";
     for (bool is_in_block = false; line > 1; line--) {
-        const char *text = squeeze(arena, source_line_text(source, line - 1));
+        const char *text = prompt_squeeze(arena, source_line_text(source, line - 1));
         if (!is_in_block && string_starts_with(text, "//")) continue;
         if (!is_in_block && !string_ends_with(text, "*/")) break;
         is_in_block = !strstr(text, "/*");
         if (!is_in_block && !string_starts_with(text, "/*")) break;
     }
     const uint8_t *start = source_line_text(source, line).data;
-    return squeeze(arena, (Bytes){start, (size_t)((const uint8_t *)end - start)});
+    return prompt_squeeze(arena, (Bytes){start, (size_t)((const uint8_t *)end - start)});
 }
 
 static bool is_picked(const Picker *p, Span span) {
@@ -85,7 +72,7 @@ static void add_piece(Picker *p, Piece piece, bool may_cut) {
 }
 
 static void pick(Picker *p, Span span, Bytes owner, bool may_cut) {
-    const char *text = is_picked(p, span) ? "" : squeeze(p->arena, span_text(span));
+    const char *text = is_picked(p, span) ? "" : prompt_squeeze(p->arena, span_text(span));
     if (!*text) return;
     if (!string_ends_with(text, "}") && !string_ends_with(text, ";")) text = arena_printf(p->arena, "%s;", text);
     const char *comment = comment_above(p->arena, span);

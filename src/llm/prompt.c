@@ -1,5 +1,7 @@
 #include "llm/prompt.h"
 
+#include <ctype.h>
+
 static const char *text_of(const Field *fields, Bytes name) {
     for (; fields->name; fields++)
         if (bytes_equal(name, bytes_of_string(fields->name))) return fields->text;
@@ -24,6 +26,20 @@ const char *prompt_fence(Arena *arena, const char *text) {
         length = MAX(length, strspn(run, "`") + 1);
     const char *fence = memset(arena_alloc(arena, length + 1), '`', length);
     return arena_printf(arena, "%s\n%s\n%s", fence, text, fence);
+}
+
+const char *prompt_squeeze(Arena *arena, Bytes source) {
+    Text text = {0};
+    while (source.size) {
+        const uint8_t *end = memchr(source.data, '\n', source.size);
+        Bytes line = {source.data, end ? (size_t)(end - source.data) : source.size};
+        source = bytes_after(source, line.size + 1);
+        while (line.size && isspace(*line.data)) line = bytes_after(line, 1);
+        while (line.size && isspace(line.data[line.size - 1])) line.size--;
+        if (line.size && text.length) text_add(&text, "\n");
+        text_add_escaped(&text, line, "");
+    }
+    return text_finish(&text, arena);
 }
 
 const char *prompt_list(Arena *arena, Strings items) {

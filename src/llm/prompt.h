@@ -16,6 +16,9 @@ const char *prompt_fill(Arena *arena, const char *prompt, const Field *fields);
 // The text between fences that it cannot close.
 const char *prompt_fence(Arena *arena, const char *text);
 
+// Safe text without indentation or empty lines, which cost tokens and say nothing.
+const char *prompt_squeeze(Arena *arena, Bytes source);
+
 // Joined by commas.
 const char *prompt_list(Arena *arena, Strings items);
 

@@ -29,7 +29,8 @@ typedef struct Finding {
     Creations set_up, creations;
     double seconds; // of fuzzing, when it was found
     Lead lead;
-    bool is_long; // its sequence takes a good part of a second, or more, on the stepper
+    bool is_long;     // its sequence takes a good part of a second, or more, on the stepper
+    bool is_unrolled; // its steps are the calls that its sequence's handlers make
     Arena arena;
 } Finding;
 

@@ -3,8 +3,8 @@
 
 #include "base/common.h"
 
-// LLAMA's, LLM4Fuzz's and SmartFuzz's.
-typedef enum Method { METHOD_NONE, METHOD_SEEDS, METHOD_SCORES, METHOD_AGENTS, METHOD_COUNT } Method;
+// Writing a harness, and then LLAMA's, LLM4Fuzz's and SmartFuzz's.
+typedef enum Method { METHOD_NONE, METHOD_HARNESS, METHOD_SEEDS, METHOD_SCORES, METHOD_AGENTS, METHOD_COUNT } Method;
 
 typedef struct Lead {
     Method method;
@@ -12,5 +12,5 @@ typedef struct Lead {
 } Lead;
 
 static inline const char *method_name(Method method) {
-    return (const char *[]){"none", "seeds", "scores", "agents"}[method];
+    return (const char *[]){"none", "harness", "seeds", "scores", "agents"}[method];
 }

@@ -3,6 +3,8 @@
 void checklist_free(Checklist *checklist) {
     FOR_EACH (subject, &checklist->subjects) subject_free(*subject);
     FOR_EACH (subject, &checklist->former_subjects) subject_free(*subject);
+    FOR_EACH (project, &checklist->harnesses) project_free(*project);
+    vector_free(&checklist->harnesses);
     vector_free(&checklist->subjects);
     vector_free(&checklist->former_subjects);
     vector_free(&checklist->attempts);

@@ -24,7 +24,9 @@ typedef VECTOR(Subject *) SubjectList;
 typedef struct Checklist {
     const Project *project;
     SubjectList subjects;
-    SubjectList former_subjects; // that only saved findings were replayed in
+    SubjectList
+        former_subjects; // that have findings but no attempt: saved ones were replayed there, or a model wrote it
+    VECTOR(Project *) harnesses; // the projects of those that a model wrote
     VECTOR(Attempt) attempts;
     Omissions omissions;
     Arena arena;

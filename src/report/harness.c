@@ -4,7 +4,7 @@
 #include "report/json_parts.h"
 #include "report/terminal/parts.h"
 
-static const Finding *failure_of(const HarnessReport *report, const Part *property) {
+static const Finding *failure_of(const HarnessReport *report, const HarnessPart *property) {
     FOR_EACH (finding, &report->failures)
         if (harness_property_of(report->harness, (*finding)->function) == property) return *finding;
     return NULL;
@@ -24,9 +24,11 @@ static void print_json(const HarnessReport *report) {
     }
     FOR_EACH (omission, &report->harness->omissions)
         json_array_append_new(omissions, json_pack("{ss ss}", "what", omission->what, "why", omission->why));
-    format_print_json(json_pack("{si ss ss+ sI so so so}", "format", 1, "file", report->path, "suite",
+    Spending spent = report->model ? model_usage_total(report->model) : (Spending){0};
+    json_int_t tokens = (json_int_t)(spent.prompt_tokens + spent.answer_tokens);
+    format_print_json(json_pack("{si ss ss+ sI so so so sI}", "format", 1, "file", report->path, "suite",
                                 report->harness->name, "Invariants", "calls", (json_int_t)report->calls, "handlers",
-                                handlers, "properties", properties, "left_out", omissions));
+                                handlers, "properties", properties, "left_out", omissions, "tokens", tokens));
 }
 
 static void add_handlers(Text *text, const HarnessReport *report) {
@@ -69,6 +71,11 @@ void harness_report_print(const HarnessReport *report, Format format) {
     text_add(&text, "\n");
     add_handlers(&text, report);
     add_properties(&text, report);
+    Spending spent = report->model ? model_usage_total(report->model) : (Spending){0};
+    if (report->model)
+        text_printf(&text, "\nThe model was sent %s request%s, and read and wrote %s tokens.\n",
+                    count_text(spent.requests).text, plural(spent.requests),
+                    count_text(spent.prompt_tokens + spent.answer_tokens).text);
     text_add(
         &text,
         "\nRead it, and then run it with `assay fuzz` or `forge test`. `assay blocked` says what stops a handler.\n");

@@ -3,6 +3,7 @@
 
 #include "harness/harness.h"
 #include "harness/results.h"
+#include "llm/model.h"
 #include "report/format.h"
 
 typedef struct HarnessReport {
@@ -13,7 +14,8 @@ typedef struct HarnessReport {
     struct {
         Finding *const *items;
         size_t count;
-    } failures; // of its properties
+    } failures;              // of its properties
+    const ModelUsage *model; // null without one
 } HarnessReport;
 
 void harness_report_print(const HarnessReport *report, Format format);

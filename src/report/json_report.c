@@ -167,7 +167,7 @@ static json_t *spending_to_json(Spending spent) {
 static json_t *model_to_json(const ModelUsage *model, const Findings *findings) {
     if (!model) return json_null();
     json_t *methods = json_object(), *object = json_pack("{ss}", "name", model->name);
-    for (Method method = METHOD_SEEDS; method < METHOD_COUNT; method++) {
+    for (Method method = METHOD_HARNESS; method < METHOD_COUNT; method++) {
         json_t *row = spending_to_json(model->methods[method]);
         json_object_set_new(row, "findings", json_integer((json_int_t)findings_count_led_by(findings, method)));
         json_object_set_new(methods, method_name(method), row);

@@ -21,6 +21,7 @@
     X(SOLVER, "solver")         \
     X(TRADES, "trades")         \
     X(SCENARIOS, "scenarios")   \
+    X(HARNESS, "harness")       \
     X(SEEDS, "seeds")           \
     X(SCORES, "scores")         \
     X(AGENTS, "agents")

@@ -193,6 +193,10 @@ Sandbox *search_sandbox(Search *search) {
     return search->executor.sandbox;
 }
 
+Sequence search_latest(const Search *search) {
+    return runner_sequence(&search->executor.runner);
+}
+
 Sequence search_nearest(const Search *search, const Branch *branch) {
     const CorpusEntry *entry = corpus_nearest(&search->executor.corpus, branch);
     return entry ? entry->sequence : (Sequence){0};

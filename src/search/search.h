@@ -33,6 +33,9 @@ bool search_step(Search *search);
 // For a look at what it has met.
 Sandbox *search_sandbox(Search *search);
 
+// The one that it ran last. It lasts until the search goes on.
+Sequence search_latest(const Search *search);
+
 // The one that came nearest to the other side of a branch of that sandbox's feedback. Empty if none is kept.
 Sequence search_nearest(const Search *search, const Branch *branch);
 

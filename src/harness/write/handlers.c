@@ -76,9 +76,9 @@ static void write_handler(Writer *w, const Handler *handler) {
             : arena_printf(arena, "(uint256 actorSeed%s) external asActor(actorSeed)", call.parameters);
     const char *name = binder_new_name(
         w->binder, arena_printf(arena, "%s_%s", binder_find(w->binder, target->address)->name, function->abi->name));
-    harness_put(w->harness, (Part){is_privileged ? PART_PRIVILEGED : PART_MEMBER, name,
-                                   arena_printf(arena, "function %s%s {\n%s}", name, heading, body), function->contract,
-                                   .is_models = false});
+    harness_put(w->harness, (HarnessPart){is_privileged ? PART_PRIVILEGED : PART_MEMBER, name,
+                                          arena_printf(arena, "function %s%s {\n%s}", name, heading, body),
+                                          function->contract, .is_models = false});
 }
 
 static bool signs_permits(const Target *target) {
@@ -91,8 +91,8 @@ static void add_snippet(Writer *w, const Target *target, const char *snippet) {
     Arena *arena = &w->harness->arena;
     const char *variable = binder_find(w->binder, target->address)->name;
     harness_put(w->harness,
-                (Part){PART_MEMBER, binder_new_name(w->binder, arena_printf(arena, "%s_%s", variable, snippet)),
-                       snippet_named(arena, snippet, variable), target->function->contract, .is_models = false});
+                (HarnessPart){PART_MEMBER, binder_new_name(w->binder, arena_printf(arena, "%s_%s", variable, snippet)),
+                              snippet_named(arena, snippet, variable), target->function->contract, .is_models = false});
 }
 
 static size_t count_earlier_instances(const Writer *w, const Target *target) {
@@ -203,10 +203,11 @@ static void write_properties(Harness *harness) {
             const TokenStandard *standard = STANDARD_PROPERTIES[i].standard;
             const char *snippet = STANDARD_PROPERTIES[i].snippet;
             if (follows(binding->contract, standard))
-                harness_put(harness, (Part){PART_PROPERTY, arena_printf(arena, "%s_%s", binding->name, snippet),
-                                            snippet_named(arena, snippet, binding->name), binding->contract,
-                                            arena_printf(arena, "%s: %s", standard->name, STANDARD_PROPERTIES[i].claim),
-                                            .is_models = false});
+                harness_put(harness,
+                            (HarnessPart){PART_PROPERTY, arena_printf(arena, "%s_%s", binding->name, snippet),
+                                          snippet_named(arena, snippet, binding->name), binding->contract,
+                                          arena_printf(arena, "%s: %s", standard->name, STANDARD_PROPERTIES[i].claim),
+                                          .is_models = false});
         }
     }
 }
@@ -229,8 +230,8 @@ void handlers_write(Binder *binder, Runner *runner, BriefSearch *search) {
             add_by_guess(&w, target);
     }
     write_handlers(&w);
-    harness_put(harness,
-                (Part){PART_MEMBER, "passTime", snippet_named(&harness->arena, "passTime", ""), .is_models = false});
+    harness_put(harness, (HarnessPart){PART_MEMBER, "passTime", snippet_named(&harness->arena, "passTime", ""),
+                                       .is_models = false});
     write_properties(harness);
     runner_restart(runner, (Sequence){0});
     vector_free(&w.handlers);

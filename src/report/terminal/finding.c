@@ -69,7 +69,7 @@ void terminal_print_finding(const Finding *finding) {
     for (size_t i = 0; i < assumed.count; i++)
         text_printf(&text, "%s%s%s", i ? ", and " : "\n  This assumes ", assumed.items[i],
                     i + 1 == assumed.count ? ".\n" : "");
-    if (finding->lead.method)
+    if (finding->lead.method && !finding->is_unrolled)
         text_printf(&text, "\n  The model's %s %s.\n", method_name(finding->lead.method),
                     finding->lead.is_mutated ? "proposed a sequence that led to this" : "proposed this");
     arena_free(&arena);

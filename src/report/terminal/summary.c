@@ -98,7 +98,7 @@ static void add_model(Text *text, const ModelUsage *model, const Findings *findi
     text_printf(text, ": %s tokens read and %s written, in %.1f s\n", count_text(total.prompt_tokens).text,
                 count_text(total.answer_tokens).text, total.seconds);
     text_add(text, "          requests  failed  cached  proposals  valid  findings\n");
-    for (Method method = METHOD_SEEDS; method < METHOD_COUNT; method++) {
+    for (Method method = METHOD_HARNESS; method < METHOD_COUNT; method++) {
         const Spending *spent = &model->methods[method];
         text_printf(text, "  %-7s %8s %7s %7s %10s %6s %9zu\n", method_name(method), count_text(spent->requests).text,
                     count_text(spent->failures).text, count_text(spent->cached).text, count_text(spent->proposals).text,

@@ -1,0 +1,46 @@
+#include "llm/harness/witness.h"
+
+#include "harness/plain_steps.h"
+
+enum { CHANGE_ROWS = 12, REASON_LIMIT = 600 };
+
+const char *witness_unroll(Finding *finding, Unroller *unroller, const HarnessPart *property) {
+    Arena *arena = &finding->arena;
+    Unrolled unrolled = unroll(unroller, arena, finding->sequence, (UnrollOptions){.property = property->name});
+    if (unrolled.offender)
+        return arena_printf(arena, "it fails only after %s %s", unrolled.offender->function->abi->name,
+                            unrolled.offence);
+    if (!unrolled.breaks_property || !unrolled_stands_alone(unroller, &unrolled))
+        return "it fails, but not when its calls are replayed by themselves";
+    plain_steps_set(finding, unroller->runner.sandbox, unrolled.calls, unrolled.final_wait);
+    return NULL;
+}
+
+const char *witness_text(Arena *arena, const Finding *finding) {
+    Text text = {0};
+    FOR_EACH (step, &finding->steps) text_printf(&text, "%s\n", *step);
+    text_add(&text, "Those came from:");
+    FOR_EACH (call, &finding->sequence) text_printf(&text, " %s", call->function->abi->name);
+    if (finding->changes.count) text_add(&text, "\nThe last changed:");
+    for (size_t i = 0; i < MIN(finding->changes.count, CHANGE_ROWS); i++) {
+        const VariableChange *change = &finding->changes.items[i];
+        text_printf(&text, "\n%s: %s -> %s", change->name, change->before, change->after);
+    }
+    // Any other message tells that the check itself went wrong.
+    if (!strstr(finding->message, "Model-written")) text_printf(&text, "\n%s", finding->message);
+    return text_finish(&text, arena);
+}
+
+void witness_uphold(Finding *finding, const HarnessPart *property, const char *reason) {
+    Arena *arena = &finding->arena;
+    Text text = {0};
+    text_add(&text, "A property fails. ");
+    text_add_printable(&text, property->claim);
+    text_add(&text, string_ends_with(property->claim, ".") ? " " : ". ");
+    text_add(&text, "The model judges this a bug: ");
+    text_add_printable(&text, string_clip(arena, reason, REASON_LIMIT));
+    finding->message = text_finish(&text, arena);
+    finding->severity = SEVERITY_MEDIUM; // only a person can tell if the property is right
+    finding->lead = (Lead){METHOD_HARNESS, false};
+    if (property->quoted.source) finding->site.call = arena_copy(arena, &property->quoted, sizeof(Span));
+}
