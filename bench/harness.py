@@ -23,7 +23,7 @@ import score
 
 METHODS = ("harness", "seeds", "scores", "agents")
 PAPER_TOKENS = 30_000
-SEARCH_SECONDS = 10
+SEARCH_SECONDS, ALONE_SECONDS = 10, 30
 NO_TIME_LIMIT = 86_400
 LEAST_SHARE = 0.8
 
@@ -125,7 +125,8 @@ class Measurer:
         kinds = kinds_of(asked) if asked else set()
         if puzzle.kind not in kinds:
             cached = [*self.flags_for(method), "--llm-requests=1"] if asked and method != "harness" else []
-            kinds |= kinds_of(self.fuzz(self.work / method / puzzle.name, f"--time={SEARCH_SECONDS}", *cached))
+            seconds = SEARCH_SECONDS if asked else ALONE_SECONDS
+            kinds |= kinds_of(self.fuzz(self.work / method / puzzle.name, f"--time={seconds}", *cached))
         spent = asked["model"]["methods"][method] if asked else {}
         return kinds, spent.get("prompt_tokens", 0) + spent.get("answer_tokens", 0)
 
@@ -138,7 +139,8 @@ def list_puzzles(folder: Path, method: str, half: int | None) -> list[Puzzle]:
     """A half has one version of each contract, so that whoever answers for it cannot compare the two."""
     found = []
     for index, (name, kind, *_) in enumerate(score.rows(folder / "labels.csv")[1:]):
-        versions = [Puzzle(name, folder / f"{name}.sol", kind), Puzzle(f"{name}.fixed", folder / f"{name}.fixed.sol", "")]
+        sources = {folder / f"{name}.sol": kind, folder / f"{name}.fixed.sol": ""}
+        versions = [Puzzle(path.stem, path, label) for path, label in sources.items()]
         if method != "harness":
             found.append(versions[0])
         else:

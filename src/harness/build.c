@@ -79,6 +79,7 @@ static Subject *suite_of(Project *project, const char *name, Error *error) {
     suite->rules.cheats.are_confined = true;
     suite->rules.fails_on_revert = false;
     suite->rules.code_limit = 0;
+    suite->rules.gas_limit = suite->rules.check_gas_limit = HANDLER_GAS;
     return suite;
 }
 

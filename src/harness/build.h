@@ -3,6 +3,9 @@
 
 #include "harness/harness.h"
 
+// For several transactions, and yet an endless loop is soon over.
+enum { HANDLER_GAS = 1 << 26 };
+
 typedef struct HarnessBuild {
     Project *project;
     Subject *suite;   // under Foundry's rules, but its cheatcodes are confined

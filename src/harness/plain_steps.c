@@ -5,8 +5,6 @@
 
 void plain_steps_set(Finding *finding, const Sandbox *names, Sequence calls, uint64_t final_wait) {
     Arena *arena = &finding->arena;
-    calls = sequence_join(arena, calls, (Sequence){0});
-    FOR_EACH (call, &calls) call->no_stand_ins = false; // as on a real chain, which goes without saying
     Strings steps = names_of_steps(arena, names, calls);
     const char **lines = ARENA_ARRAY(arena, const char *, steps.count + 1);
     for (size_t i = 0; i < steps.count; i++) lines[i] = steps.items[i];

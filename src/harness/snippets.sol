@@ -46,6 +46,11 @@ abstract contract WithActors {
         return seed == alice || seed == bob || seed == attacker ? seed : pickActor(uint160(seed));
     }
 
+    /// For what only its owner should be able to do. Now and then it is someone else's, to test that.
+    function mostlyActor(address seed) internal view returns (address) {
+        return uint160(seed) % 4 == 3 ? anyActor(seed) : actor;
+    }
+
     function actAs(address who) internal {
         require(who == anyActor(who), "actAs: not an actor");
         actor = who;

@@ -14,19 +14,26 @@ static bool is_among(void *context, const Body *function) {
     return false;
 }
 
+static void add_quoted(Text *text, Bytes code) {
+    while (code.size && (*code.data == ' ' || *code.data == '\t')) code = bytes_after(code, 1);
+    text_add(text, "`");
+    text_add_escaped(text, (Bytes){code.data, MIN(code.size, QUOTE_LIMIT)}, "");
+    text_add(text, code.size > QUOTE_LIMIT ? " ...`" : "`");
+}
+
 static const char *describe(Arena *arena, const Fault *fault, Map *bodies) {
     Span span = fault->edit.span;
     const Body *body = bodies_find(arena, bodies, span);
-    Bytes before = span_text(span);
     Text text = {0};
-    text_printf(&text, "%s in %.*s: `", fault_kind_name(fault->kind), body ? (int)body->name.length : 0,
+    text_printf(&text, "%s in %.*s: ", fault_kind_name(fault->kind), body ? (int)body->name.length : 0,
                 body ? body->name.start : "");
-    text_add_escaped(&text, (Bytes){before.data, MIN(before.size, QUOTE_LIMIT)}, "");
+    add_quoted(&text, span_text(span));
     if (fault->kind < FAULT_CHECK) {
-        text_add(&text, "` becomes `");
-        text_add_printable(&text, string_clip(arena, fault->edit.replacement, QUOTE_LIMIT));
+        text_add(&text, " becomes ");
+        add_quoted(&text, bytes_of_string(fault->edit.replacement));
+        text_add(&text, " in ");
+        add_quoted(&text, source_line_text(span.source, source_line_at(span.source, span.offset)));
     }
-    text_add(&text, "`");
     return text_finish(&text, arena);
 }
 
@@ -39,7 +46,9 @@ static Strings judge_some(Arena *arena, const Reference *reference, Faults *faul
     for (size_t i = 0; i < faults->count && !(stop && *stop); i += faults->count / JUDGED_LIMIT + 1) {
         Fault *fault = &faults->items[i];
         judge_fault(&judge, fault, i);
-        if (fault->fate == FATE_UNNOTICED && fault->steps.count) lines[count++] = describe(arena, fault, &bodies);
+        if (fault->fate != FATE_UNNOTICED || !fault->steps.count) continue;
+        lines[count] = describe(arena, fault, &bodies);
+        count += !strings_contain((Strings){lines, count}, lines[count]);
     }
     judge_free(&judge);
     map_free(&bodies);

@@ -10,8 +10,6 @@
 #include "sandbox/targets.h"
 #include "sandbox/transact.h"
 
-enum { GAS = 1 << 30 };
-
 typedef struct Unrolling {
     Unroller *unroller;
     Sandbox *sandbox;
@@ -50,7 +48,7 @@ static Result transact(Unrolling *u, const Address *recipient, Bytes data) {
                                recipient ? sandbox_account(u->sandbox, *recipient) : NULL,
                                .creates = !recipient,
                                .data = data,
-                               .gas = GAS};
+                               .gas = HANDLER_GAS};
     return sandbox_transact(u->sandbox, &transaction, &u->surroundings);
 }
 
@@ -131,7 +129,6 @@ Unrolled unroll(Unroller *unroller, Arena *arena, Sequence sequence, UnrollOptio
     unrolled.breaks_property = options.property && !unrolled.offender && breaks(&u, options.property);
     Sequence made = plain_calls_end(&u.plain);
     probe_end(&probe);
-    FOR_EACH (call, &made) call->no_stand_ins = no_stand_ins;
     unrolled.calls = sequence_join(arena, opening, made);
     map_free(&u.addresses);
     return unrolled;
@@ -141,9 +138,10 @@ bool unrolled_stands_alone(Unroller *unroller, const Unrolled *unrolled) {
     Runner *runner = &unroller->runner;
     runner_restart(runner, (Sequence){0});
     for (size_t i = 0; i < unrolled->calls.count; i++) {
-        const Call *call = &unrolled->calls.items[i];
-        if (rule_broken_by(runner, call)) return false;
-        if (runner_push(runner, call).status != STATUS_SUCCESS && i >= unroller->harness->opening.count) return false;
+        Call call = unrolled->calls.items[i];
+        call.no_stand_ins = !harness_has_stand_in(unroller->harness) && !call.function->opens;
+        if (rule_broken_by(runner, &call)) return false;
+        if (runner_push(runner, &call).status != STATUS_SUCCESS && i >= unroller->harness->opening.count) return false;
     }
     return true;
 }

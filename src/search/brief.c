@@ -39,9 +39,13 @@ void brief_search_free(BriefSearch *brief) {
     free(brief);
 }
 
+uint64_t brief_search_spent(BriefSearch *brief) {
+    enum { TOIL_PER_CALL = 400 };
+    return search_results(brief->search)->calls + search_sandbox(brief->search)->vm->governor.toil / TOIL_PER_CALL;
+}
+
 bool brief_search_run(BriefSearch *brief, uint64_t calls) {
-    const SearchResults *results = search_results(brief->search);
-    for (uint64_t end = results->calls + calls; results->calls < end;)
+    for (uint64_t end = brief_search_spent(brief) + calls; brief_search_spent(brief) < end;)
         if (!search_step(brief->search)) return false;
     return true;
 }

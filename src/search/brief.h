@@ -15,5 +15,8 @@ typedef struct BriefSearch {
 MUST_USE BriefSearch *brief_search_new(const Subject *subject, Kinds kinds, const atomic_bool *stop, Error *error);
 void brief_search_free(BriefSearch *brief);
 
-// Makes at least so many more calls. False if it cannot, since it was stopped or has nothing to call.
+// The calls that it has made. A very long one counts as many.
+uint64_t brief_search_spent(BriefSearch *brief);
+
+// Spends at least so many more. False if it cannot, since it was stopped or has nothing to call.
 bool brief_search_run(BriefSearch *brief, uint64_t calls);

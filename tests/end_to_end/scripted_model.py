@@ -10,6 +10,9 @@ NAME = "scripted"
 # A phrase of each prompt.
 ROLES = {
     "Ready?": "check",
+    "Improve the harness": "author",
+    "as it stands gave": "reviser",
+    "Judge each": "judge",
     "in one short sentence": "summariser",
     "as real users would": "sequencer",
     "do not fit the contract": "repairer",
@@ -134,10 +137,11 @@ class ScriptedModel(ThreadingHTTPServer):
 
 
 def fuzz(space, server, target, *words, method=None, only=True, out="out"):
-    """By default the run has no mutation, and ends when the model has no more to say."""
-    others = [each for each in ("seeds", "scores", "agents") if method and each != method]
+    """By default the run has no mutation, and ends when the papers' methods have no more to say."""
+    methods = ("harness", "seeds", "scores", "agents")
+    others = [each for each in methods if each != method] if method else ["harness"]
     flags = [f"--llm={server.url}", f"--model={NAME}", "--llm-cache=cache", "--seed=1", "--jobs=1", f"--out={out}"]
-    flags += [f"--disable={','.join(others)}"] * bool(others) + ["--llm-only", "--time=200"] * only
+    flags += [f"--disable={','.join(others)}"] + ["--llm-only", "--time=200"] * only
     return space.run("fuzz", target, *flags, *words, out=out)
 
 

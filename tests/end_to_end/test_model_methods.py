@@ -50,7 +50,7 @@ def reflecting_team(server):
 def test_reflection_repairs_a_draft_and_finds_what_the_search_misses(space, server, safe):
     space.fuzz(safe, calls=300_000, out="alone").assert_clean()
     reflecting_team(server)
-    flags = [f"--llm={server.url}", f"--model={NAME}", "--llm-cache=cache", "--disable=seeds,scores"]
+    flags = [f"--llm={server.url}", f"--model={NAME}", "--llm-cache=cache", "--disable=harness,seeds,scores"]
     command = [ASSAY, "fuzz", safe, *flags, "--jobs=2", "--out=out", f"--time={HANG_SECONDS}"]
     with subprocess.Popen(command, cwd=space.folder, stdout=subprocess.PIPE, text=True) as process:
         try:

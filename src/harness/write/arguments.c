@@ -137,15 +137,16 @@ static bool takes_input(const Bound *bound) {
     FOR_EACH (item, bound)
         if (takes_input(item)) return true;
     BoundKind kind = bound->kind;
-    return bound->value->type->kind < ABI_FIXED_ARRAY && kind != BOUND_FIXED && kind != BOUND_SENDER &&
-           kind != BOUND_VIEW && kind != BOUND_PAID && (kind != BOUND_AMONG || bound->choices.count > 1);
+    return bound->value->type->kind < ABI_FIXED_ARRAY && kind != BOUND_FIXED && kind != BOUND_VIEW &&
+           kind != BOUND_PAID && (kind != BOUND_AMONG || bound->choices.count > 1);
 }
 
 // A leaf in its elementary type. Without an input from the fuzzer, it is the example's own value. Null if that cannot
 // be spelled.
 static const char *leaf(Speller *s, const Bound *bound, const char *input) {
     const AbiType *type = bound->value->type;
-    if (bound->kind == BOUND_SENDER || (bound->kind == BOUND_ACTOR && !input)) return "actor";
+    if ((bound->kind == BOUND_SENDER || bound->kind == BOUND_ACTOR) && !input) return "actor";
+    if (bound->kind == BOUND_SENDER) return arena_printf(s->arena, "mostlyActor(%s)", input);
     if (bound->kind == BOUND_AMONG) return one_of(s, bound->choices, input);
     if (bound->kind == BOUND_FIXED || (!input && takes_input(bound))) return literal(s, bound->value) ?: input;
     if (bound->kind == BOUND_NONE)

@@ -19,7 +19,8 @@ static const char OWN_NAMES[] =
     " Cheats Deployment StandInToken WithActors WithContracts actAs actor actorSeed aliceKey allowNfts allowTokens "
     "anyActor"
     " asActor asRole attackerKey beyond bobKey bound callWith d data digest duration high keys kind limit low message"
-    " mixed paid passTime pickActor r result s seed shift sign signature skip spender succeeded v vm who x ";
+    " mixed mostlyActor paid passTime pickActor r result s seed shift sign signature skip spender succeeded v vm who "
+    "x ";
 
 void binder_free(Binder *binder) {
     vector_free(&binder->origins);

@@ -7,7 +7,7 @@
 typedef enum BoundKind {
     BOUND_NONE,
     BOUND_FIXED,  // to the example's value
-    BOUND_SENDER, // whoever makes the call
+    BOUND_SENDER, // whoever makes the call, and now and then another
     BOUND_ACTOR,
     BOUND_AMONG,     // the choices
     BOUND_RANGE,     // from `low` to `high`

@@ -64,6 +64,7 @@ CallBounds guess_bounds(Binder *binder, Target target) {
                          .arguments = guess(binder, type_with_named_items(&binder->harness->arena, abi->inputs)),
                          .paid = guess(binder, &PAID_TYPE)};
     if (abi->mutability != ABI_PAYABLE) bounds.paid.kind = BOUND_FIXED;
-    if (!selector_handles_tokens(abi->selector)) guess_approvals(&bounds, binder, target.address);
+    if (!selector_handles_tokens(abi->selector) && strstr(abi->signature, "uint"))
+        guess_approvals(&bounds, binder, target.address);
     return bounds;
 }

@@ -73,7 +73,7 @@ static void infer_address(Inference *in, Bound *bound) {
     bound->choices.items = choices;
     for (int is_likely = 1; is_likely >= 0 && !bound->choices.count; is_likely--)
         FOR_EACH (binding, &harness->bindings) {
-            bool fits = word_equal(binding->value, own) ||
+            bool fits = (binding->contract && word_equal(binding->value, own)) ||
                         (parameter_is_token(type) && LISTS_ADDRESS(&catalog->tokens, binding->value)) ||
                         (binding->contract && wiring_fits(harness->audit->project, type, binding->contract));
             if (fits == is_likely && bound->choices.count < CHOICE_LIMIT && is_contract(in->binder, binding) &&

@@ -4,9 +4,11 @@
 #include "harness/write/examples.h"
 #include "harness/write/guess.h"
 #include "harness/write/handlers.h"
+#include "harness/write/sample.h"
 #include "harness/write/set_up.h"
 #include "project/solidity/spelling.h"
 #include "sandbox/setup/genesis.h"
+#include "subject/parameter.h"
 
 enum { CALLS_PER_TARGET = 16000, LEAST_CALLS = 100000, MOST_CALLS = 2000000 };
 
@@ -43,11 +45,22 @@ static Sequence best_deployments(Arena *arena, const Subject *audit, BriefSearch
     return best;
 }
 
-static void make_plain(AbiValue *value, const Actors *actors) {
-    FOR_EACH (item, value) make_plain(item, actors);
-    if (value->type->kind == ABI_STRING)
-        value->bytes = bytes_of_string(value->type->name + strspn(value->type->name, "_"));
-    if (value->type->kind == ABI_ADDRESS && is_user(actors, value->word)) value->word = actors->deployer;
+typedef struct Simplifier {
+    Sandbox *sandbox;
+    size_t stand_ins; // that have been given out
+} Simplifier;
+
+// In an audit, any address without code answers as a stand-in. In a suite, only one that is deployed does.
+static void make_plain(Simplifier *s, AbiValue *value) {
+    const AbiType *type = value->type;
+    FOR_EACH (item, value) make_plain(s, item);
+    if (type->kind == ABI_STRING)
+        value->bytes = bytes_of_string(spelling_camel_case(&s->sandbox->arena, type->name, false));
+    if (type->kind != ABI_ADDRESS || sandbox_account(s->sandbox, value->word)->code->bytes.size) return;
+    if (wants_contract(type))
+        value->word = STAND_INS[s->stand_ins++ % COUNT_OF(STAND_INS)];
+    else if (!is_stand_in(value->word) || parameter_is_taker(type))
+        value->word = s->sandbox->actors->deployer;
 }
 
 // Random text is replaced, and no actor gets a role, as far as the contracts allow.
@@ -56,8 +69,11 @@ static Sequence plainer(Arena *arena, Runner *runner, Sequence deployments) {
     for (size_t i = 0; i < plain.count; i++) {
         Call call = plain.items[i];
         AbiValue arguments;
-        if (!abi_decode(arena, &arguments, call.function->abi->inputs, call_arguments(&call))) continue;
-        make_plain(&arguments, runner->sandbox->actors);
+        if (!abi_decode(arena, &arguments, type_with_named_items(arena, call.function->abi->inputs),
+                        call_arguments(&call)))
+            continue;
+        example_reach(runner, (Sequence){plain.items, i});
+        make_plain(&(Simplifier){runner->sandbox, 0}, &arguments);
         call.data = abi_encode(arena, call.function->abi->prefix, &arguments);
         if (example_works(runner, (Sequence){plain.items, i}, &call)) plain.items[i] = call;
     }

@@ -39,7 +39,8 @@ bool trial_run(HarnessTrial *trial, uint64_t calls, OnUnrolled *on_unrolled, voi
     Search *search = trial->search->search;
     Arena arena = {0};
     bool goes_on = true;
-    for (uint64_t end = search_results(search)->calls + calls; goes_on && search_results(search)->calls < end;) {
+    for (uint64_t end = brief_search_spent(trial->search) + calls;
+         goes_on && brief_search_spent(trial->search) < end;) {
         goes_on = brief_search_run(trial->search, CALLS_PER_SAMPLE);
         hand_on(trial, search_latest(search), trial->samples++ % HARNESS_ACTORS, on_unrolled, context);
         for (Shared kept; goes_on && exchange_next(&trial->search->exchange, &arena, &trial->unrolled, &kept);

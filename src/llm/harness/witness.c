@@ -2,7 +2,7 @@
 
 #include "harness/plain_steps.h"
 
-enum { CHANGE_ROWS = 12, REASON_LIMIT = 600 };
+enum { CHANGE_ROWS = 20, REASON_LIMIT = 600 };
 
 const char *witness_unroll(Finding *finding, Unroller *unroller, const HarnessPart *property) {
     Arena *arena = &finding->arena;
@@ -21,11 +21,13 @@ const char *witness_text(Arena *arena, const Finding *finding) {
     FOR_EACH (step, &finding->steps) text_printf(&text, "%s\n", *step);
     text_add(&text, "Those came from:");
     FOR_EACH (call, &finding->sequence) text_printf(&text, " %s", call->function->abi->name);
-    if (finding->changes.count) text_add(&text, "\nThe last changed:");
-    for (size_t i = 0; i < MIN(finding->changes.count, CHANGE_ROWS); i++) {
-        const VariableChange *change = &finding->changes.items[i];
-        text_printf(&text, "\n%s: %s -> %s", change->name, change->before, change->after);
-    }
+    if (finding->changes.count) text_add(&text, "\nThey changed:");
+    size_t shown = 0;
+    for (int is_records = 1; is_records >= 0; is_records--) // the harness's own variables tell the most
+        FOR_EACH (change, &finding->changes)
+            if (!!strstr(change->name, "Handlers.") == is_records && shown++ < CHANGE_ROWS)
+                text_printf(&text, "\n%s: %s -> %s", change->name, change->before, change->after);
+    if (shown > CHANGE_ROWS) text_add(&text, "\nand more");
     // Any other message tells that the check itself went wrong.
     if (!strstr(finding->message, "Model-written")) text_printf(&text, "\n%s", finding->message);
     return text_finish(&text, arena);

@@ -1,0 +1,36 @@
+// SPDX-License-Identifier: MIT
+pragma solidity 0.8.28;
+
+import "../CoopPolls.sol";
+
+interface Vm {
+    function prank(address) external;
+    function deal(address, uint256) external;
+    function warp(uint256) external;
+    function addr(uint256) external returns (address);
+    function sign(uint256, bytes32) external returns (uint8, bytes32, bytes32);
+}
+
+contract CoopPollsProof {
+    Vm constant vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
+    address a;
+    address b;
+    address c;
+
+    function setUp() external {
+        (a, b, c) = (vm.addr(1), vm.addr(2), vm.addr(3));
+        vm.deal(a, 100 ether); vm.deal(b, 100 ether); vm.deal(c, 100 ether);
+        vm.warp(1_700_000_000);
+    }
+
+    function test_rule_holds() external {
+        Target t = new Target(7);
+        vm.prank(a); uint32 m = t.join();
+        vm.prank(a); uint256 id = t.openPoll("q", 2);
+        vm.prank(a); t.vote(id, 1);
+        vm.prank(a); t.proposeKey(b);
+        vm.prank(b); t.acceptKey(m);
+        vm.prank(b); try t.vote(id, 1) {} catch {}
+        require(t.tally(id, 1) == 1, "BUG: one member voted twice");
+    }
+}

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: MIT
+pragma solidity 0.8.28;
+
+import "../FirmwareChannel.sol";
+
+interface Vm {
+    function prank(address) external;
+    function deal(address, uint256) external;
+    function warp(uint256) external;
+    function addr(uint256) external returns (address);
+    function sign(uint256, bytes32) external returns (uint8, bytes32, bytes32);
+}
+
+contract FirmwareChannelProof {
+    Vm constant vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
+    address a;
+    address b;
+    address c;
+
+    function setUp() external {
+        (a, b, c) = (vm.addr(1), vm.addr(2), vm.addr(3));
+        vm.deal(a, 100 ether); vm.deal(b, 100 ether); vm.deal(c, 100 ether);
+        vm.warp(1_700_000_000);
+    }
+
+    function test_rule_holds() external {
+        Target t = new Target();
+        vm.prank(a); uint256 id = t.register("one");
+        vm.prank(a); t.stage(id, Target.Version(1, 0, 1), "two");
+        vm.prank(a); t.hotfix(id, "three");
+        (Target.Version memory was, ) = t.stableOf(id);
+        vm.warp(block.timestamp + 3 days);
+        vm.prank(b); try t.promote(id) {} catch {}
+        (Target.Version memory got, ) = t.stableOf(id);
+        require(t.pack(got) >= t.pack(was), "BUG: downgraded");
+    }
+}
