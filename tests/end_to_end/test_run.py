@@ -229,3 +229,42 @@ def test_a_share_is_saved_as_a_recipe_where_one_says_the_same(desk):
 )
 def test_a_wrong_formula_is_refused(desk, line, cause):
     run(desk, "pay()\n" + line).assert_refused("calls.txt:2", cause)
+
+
+BY_PROXY = """
+    contract Coin {
+        mapping(address => uint) public balanceOf;
+        event Transfer(address indexed from, address indexed to, uint amount);
+        function transfer(address to, uint amount) external returns (bool) { return move(msg.sender, to, amount); }
+        function move(address from, address to, uint amount) internal returns (bool) {
+            if (from != address(0)) balanceOf[from] -= amount;
+            balanceOf[to] += amount;
+            emit Transfer(from, to, amount);
+            return true;
+        }
+    }
+    contract Shop is Coin {
+        constructor() { move(address(0), address(this), 1e24); }
+        function buy(address to) external payable { move(address(this), to, msg.value); }
+        function open() external { new Fund(this, msg.sender); }
+    }
+    contract Fund is Coin {
+        Shop shop;
+        address owner;
+        constructor(Shop shop_, address owner_) { (shop, owner) = (shop_, owner_); }
+        function join() external payable { require(msg.sender == owner); move(address(0), owner, msg.value); }
+        function spend() external { shop.buy{value: address(this).balance}(owner); }
+    }
+"""
+
+
+def test_what_the_attackers_own_contract_pays_for_is_no_leak(space):
+    calls = """
+        attacker: Shop.buy{value: 1 ether}(attacker)
+        attacker: Shop.transfer(bob, 5)
+        attacker: Shop.open()
+        attacker: Fund.join{value: 9 ether}()
+        attacker: Fund.spend()
+    """
+    done = space.run("run", space.source(BY_PROXY), space.write("calls.txt", calls), "--contract=Shop", "--kinds=token-leak")
+    assert done.status == 0 and "Fund.spend()" in done.stdout, done.stdout + done.stderr

@@ -36,15 +36,30 @@ static void book(Postings *postings, const Transfer *transfer, bool receives) {
         posting->receipt = transfer;
 }
 
+static bool is_in_entry(const Sandbox *sandbox, const Transfer *transfer, const CallRecord *entry) {
+    const Record *record = &sandbox->vm->record;
+    return asset_is_money(transfer->asset) && replies_entry_of(record, &record->calls.items[transfer->call]) == entry;
+}
+
+// True if a contract that the attacker made pays whoever the attacker gets something from.
+static bool pays_by_proxy(Sandbox *sandbox, const Postings *postings, const CallRecord *entry) {
+    const Transfers *transfers = ledger_transfers(sandbox);
+    FOR_EACH (posting, postings)
+        FOR_EACH (transfer, transfers)
+            if (posting->receipt && word_equal(transfer->to, posting->receipt->from) &&
+                !assets_equal(transfer->asset, posting->asset) && is_in_entry(sandbox, transfer, entry) &&
+                sandbox_attacker_created(sandbox, transfer->from))
+                return true;
+    return false;
+}
+
 // What moved in one call of the tree, without those within it.
 static void collect(Postings *postings, Sandbox *sandbox, const CallRecord *entry) {
-    const Record *record = &sandbox->vm->record;
     const Transfers *transfers = ledger_transfers(sandbox);
     postings->count = 0;
     FOR_EACH (transfer, transfers) {
         bool receives = is_attacker(sandbox->actors, transfer->to);
-        if ((receives || is_attacker(sandbox->actors, transfer->from)) && asset_is_money(transfer->asset) &&
-            replies_entry_of(record, &record->calls.items[transfer->call]) == entry)
+        if ((receives || is_attacker(sandbox->actors, transfer->from)) && is_in_entry(sandbox, transfer, entry))
             book(postings, transfer, receives);
     }
     bool gives = false, gets = false;
@@ -52,7 +67,7 @@ static void collect(Postings *postings, Sandbox *sandbox, const CallRecord *entr
         gives |= word_is_negative(posting->change);
         gets |= is_positive(posting->change);
     }
-    postings->is_trade = gives && gets;
+    postings->is_trade = gets && (gives || pays_by_proxy(sandbox, postings, entry));
 }
 
 static Word total(Sandbox *sandbox, Column column, const Posting *posting) {
