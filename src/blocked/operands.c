@@ -3,15 +3,15 @@
 #include "analysis/bytecode/paths.h"
 #include "sandbox/print/names.h"
 
-// The jump past the rest of `a && b` leaves 0 on the stack for the next branch, and that of `a || b` leaves 1.
+// A branch in the middle of `a && b` or `a || b` leaves the first clause's result on the stack, for the next to test.
 // Null for any other branch.
-static const Word *flag_left_by_jump(const Code *code, uint32_t pc) {
+static const Word *flag_left_by(const Code *code, uint32_t pc, bool jumped) {
     static const Word flags[] = {{{0}}, {{1}}};
     for (uint32_t size = 1; size <= 3 && size + 3 <= pc; size++) {
         const uint8_t *push = code->bytes.data + pc - size - 1;
         if (*push != OP_PUSH0 + size) continue;
-        if (push[-1] == OP_DUP1) return &flags[1];
-        if (push[-1] == OP_ISZERO && push[-2] == OP_DUP1) return &flags[0];
+        if (push[-1] == OP_DUP1) return &flags[jumped];
+        if (push[-1] == OP_ISZERO && push[-2] == OP_DUP1) return &flags[!jumped];
     }
     return NULL;
 }
@@ -19,7 +19,7 @@ static const Word *flag_left_by_jump(const Code *code, uint32_t pc) {
 static bool decides(const Code *code, const Comparison *comparison) {
     uint32_t pc = comparison->branch->pc, sides[] = {pc + 1, branch_target(code, pc)};
     bool jumped = comparison->side == SIDE_JUMP;
-    return paths_only_fail(code, sides[jumped], jumped ? flag_left_by_jump(code, pc) : NULL) &&
+    return paths_only_fail(code, sides[jumped], flag_left_by(code, pc, jumped)) &&
            !paths_only_fail(code, sides[!jumped], NULL);
 }
 

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from scripted_model import FUND, JOIN, NAME, SAFE, THEFT, call, fuzz, seeds
-from support import ASSAY, HANG_SECONDS, Run
+from support import ASSAY, CURRENT, HANG_SECONDS, Run
 
 
 @pytest.fixture
@@ -338,6 +338,32 @@ def test_deployments_keep_to_the_searchs_rules(space, server, draft, complaint):
     refusal, outcome, _ = feedback_in(server.asked("refiner")[0])
     assert refusal.startswith("The deployments were not changed.") and complaint in refusal
     assert outcome == "1. Succeeded."
+
+
+def test_an_initialiser_is_one_of_the_deployments(space, server):
+    source = """
+        contract Feed { uint public rate; function initialize(uint given) external { if (rate == 0) rate = given; } }
+        contract Desk {
+            Feed feed;
+            constructor(Feed given) { feed = given; }
+            function rate() external returns (uint) { feed = Feed(address(feed)); return feed.rate(); }
+            function end() external view { assert(address(feed) != address(0)); }
+        }
+    """
+    draft = {"deployments": [{"contract": "Feed.initialize", "arguments": ["2 * 21"]}], "calls": [call("Desk.rate")]}
+    first_goal(
+        space, server, space.source(source), draft, "--contract=Desk", refiner={"calls": [call("Desk.rate")] * 2}
+    )
+    assert feedback_in(server.asked("refiner")[1])[:2] == [f"{n}. Succeeded, and returned 42." for n in (1, 2)]
+
+
+@pytest.mark.parametrize("via_ir", [False, True])
+def test_operands_are_found_in_optimised_code(space, server, via_ir):
+    source = space.source(GATES.replace("x < 10", "x < 10 && stage < 5"))
+    artifact = space.write("Test.json", space.compiler_output([source], CURRENT, True, via_ir))
+    first_goal(space, server, artifact, [call("small", "50"), call("dear", "1", value="7")], "--kinds=assertion")
+    small, dear, _ = feedback_in(server.asked("refiner")[0])
+    assert re.search(r"as (50 >= 10|9 < 50)", small) and re.search(r"as (10 >= 7|7 < 11)", dear)
 
 
 SUITE = """
