@@ -157,9 +157,14 @@ def puzzles(measurer: Measurer, chosen: list[Puzzle], method: str) -> bool:
         found += bool(puzzle.kind and kinds)
         alarms += bool(not puzzle.kind and kinds)
         most = max(most, tokens)
-        print(f"{puzzle.name}: {', '.join(sorted(kinds)) or 'nothing'} (label: {puzzle.kind or 'none'}), {tokens:,} tokens", flush=True)
+        print(
+            f"{puzzle.name}: {', '.join(sorted(kinds)) or 'nothing'} (label: {puzzle.kind or 'none'}), {tokens:,} tokens",
+            flush=True,
+        )
     bugs = sum(bool(puzzle.kind) for puzzle in chosen)
-    print(f"{method}: {found} of {bugs} found, alarms on {alarms} of {len(chosen) - bugs} twins, at most {most:,} tokens")
+    print(
+        f"{method}: {found} of {bugs} found, alarms on {alarms} of {len(chosen) - bugs} twins, at most {most:,} tokens"
+    )
     return not alarms
 
 

@@ -128,6 +128,8 @@ static void *replay_all(void *context) {
             r->is_sound = FAIL(r->error, "%s", error_message(&error));
         else if (!is_read)
             log_warning("a saved finding is left as it is, and not replayed: %s", error_message(&error));
+        else if (file.request.within)
+            error_format(&error, "its property is a model's, and `assay replay` checks it");
         else if (finding_file_belongs(&file, r->checklist->project))
             replay(r, &file, *name, &error);
         if (is_read && error.text.length && file.severity > SEVERITY_INFO)

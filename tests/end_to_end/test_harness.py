@@ -43,7 +43,9 @@ class TestAProjectsOwnSetUp:
         reasons = {each["name"]: each["reason"] for each in result["handlers"]}
         assert {f"desk_{name}" for name in ("list", "setFee", "deposit", "withdraw", "choose")} < reasons.keys()
         assert {name: reason for name, reason in reasons.items() if reason} == {"desk_open": '"wrong word"'}
-        assert result["left_out"] == [{"what": "Receipt.mint", "why": "it succeeded only when another contract called it"}]
+        assert result["left_out"] == [
+            {"what": "Receipt.mint", "why": "it succeeded only when another contract called it"}
+        ]
 
     def test_bounds_and_approvals_are_learnt_from_the_code(self, desk):
         _, _, text = desk
@@ -107,12 +109,15 @@ def test_without_a_set_up_it_deploys_the_contract_and_stands_in_for_a_token(spac
     assert done.returncode == 0 and "1 passed" in done.stdout, done.stdout + done.stderr
 
 
-COIN = (BARE / "src/Token.sol").read_text() + """
+COIN = (
+    (BARE / "src/Token.sol").read_text()
+    + """
 contract Coin is Token {
     constructor() { balanceOf[msg.sender] = totalSupply = 1e24; }
     function burn(uint256 amount) external { totalSupply -= amount; }
 }
 """
+)
 
 
 def test_a_standards_property_that_fails_is_shown_as_plain_calls(space):
@@ -130,7 +135,9 @@ def test_a_secret_of_the_set_up_is_not_written(tmp_path):
     space.write(".env", f"PRIVATE_KEY=0x{key}\n")
     cheats = "function envUint(string calldata) external view returns (uint256); function addr(uint256) external returns (address); function deal(address, uint256) external;"
     space.edit("test/Desk.t.sol", "function warp(uint256) external;", f"function warp(uint256) external; {cheats}")
-    space.edit("test/Desk.t.sol", "vm.prank(admin);", 'vm.deal(vm.addr(vm.envUint("PRIVATE_KEY")), 1 ether); vm.prank(admin);')
+    space.edit(
+        "test/Desk.t.sol", "vm.prank(admin);", 'vm.deal(vm.addr(vm.envUint("PRIVATE_KEY")), 1 ether); vm.prank(admin);'
+    )
     run, result = write(space, ".", "--calls=20000")
     assert run.status == 0, run.stderr
     text = (space.folder / result["file"]).read_text()

@@ -36,7 +36,9 @@ def rule(name="dailyLimit", body="return !isOver;", quote=QUOTE):
 
 
 def verdict(word, name="dailyLimit", **mending):
-    return NOTHING | {"verdicts": [{"property": name, "reason": "setTier clears the count.", "verdict": word}]} | mending
+    return (
+        NOTHING | {"verdicts": [{"property": name, "reason": "setTier clears the count.", "verdict": word}]} | mending
+    )
 
 
 def run_on(space, server, name="CommentRule.sol", *words, **answers):
@@ -61,6 +63,8 @@ def test_a_rule_in_a_comment_is_found_judged_and_replayed(space, server):
     replayed = json.loads(space.replay(run.saved(finding), "--format=json").stdout)["finding"]
     assert (replayed["severity"], replayed["steps"]) == ("medium", finding["steps"][1:])
     tests = adopt(space, run)
+    (left_out,) = space.fuzz("src/Points.sol", calls=100).report["left_out"]
+    assert "its property is a model's" in left_out["why"]
     assert_fail_by_their_harm(space, tests)
     space.write("src/Points.sol", (PUZZLES / "CommentRule.fixed.sol").read_text())
     assert space.replay(run.saved(finding)).status == 0
@@ -68,7 +72,10 @@ def test_a_rule_in_a_comment_is_found_judged_and_replayed(space, server):
 
 
 def test_a_wrong_property_is_mended_once_and_never_reported(space, server):
-    wrong, still_wrong = rule(body="return target.points(alice) < 5000;"), rule(body="return target.points(bob) < 5000;")
+    wrong, still_wrong = (
+        rule(body="return target.points(alice) < 5000;"),
+        rule(body="return target.points(bob) < 5000;"),
+    )
     mendings = iter([still_wrong, wrong])
     run = run_on(
         space,
@@ -125,7 +132,7 @@ def test_a_handlers_calls_are_judged_by_the_oracles_and_replay_without_it(space,
     finding = run.only_finding()
     assert (finding["kind"], finding["model"]["method"]) == ("ether-leak", "harness")
     assert any(step.endswith(': Safe.unlock("open sesame")') for step in finding["steps"])
-    assert 'say what Ali Baba said' in server.asked("author")[0].prompt.split("A brief run gave")[1]
+    assert "say what Ali Baba said" in server.asked("author")[0].prompt.split("A brief run gave")[1]
     shutil.rmtree(run.out / "harness")
     assert space.replay(run.saved(finding)).status == 1
 
@@ -172,7 +179,9 @@ def test_solidity_that_cheats_gets_nothing(space, server):
     escape = rule("escape", "return true; } function free() external { if (true) {", shut["quote"])
     first = changes("\n".join(REFUSED.values()) + RUN, shut, escape)
     answers = iter([changes(remove=["guarded_grant"])])
-    server.answer_by_role(author=first, reviser=lambda _: next(answers, NOTHING), judge=verdict("wrong property", "shut"))
+    server.answer_by_role(
+        author=first, reviser=lambda _: next(answers, NOTHING), judge=verdict("wrong property", "shut")
+    )
     fuzz(space, server, ".", method="harness").assert_clean()
     told = server.asked("reviser")[0].prompt.split("as it stands gave")[1]
     for name in (*REFUSED, "escape"):
@@ -242,7 +251,9 @@ def test_the_model_may_choose_the_constructors_arguments(space, server):
         constructor(uint256 cap_) { cap = cap_; }
         function add(uint8 amount) external { total += amount; require(total <= cap); }
     }"""
-    answer = changes("", rule("below", "return capped.total() != 777 || capped.cap() != 777;", "The cap is never reached"))
+    answer = changes(
+        "", rule("below", "return capped.total() != 777 || capped.cap() != 777;", "The cap is never reached")
+    )
     answer["deployments"] = [{"contract": "Capped", "arguments": ["777"], "value": "0"}]
     server.answer_by_role(author=answer, reviser=NOTHING, judge=verdict("bug", "below"))
     finding = fuzz(space, server, space.source(source), method="harness").only_finding()

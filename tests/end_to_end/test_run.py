@@ -266,5 +266,7 @@ def test_what_the_attackers_own_contract_pays_for_is_no_leak(space):
         attacker: Fund.join{value: 9 ether}()
         attacker: Fund.spend()
     """
-    done = space.run("run", space.source(BY_PROXY), space.write("calls.txt", calls), "--contract=Shop", "--kinds=token-leak")
+    done = space.run(
+        "run", space.source(BY_PROXY), space.write("calls.txt", calls), "--contract=Shop", "--kinds=token-leak"
+    )
     assert done.status == 0 and "Fund.spend()" in done.stdout, done.stdout + done.stderr
