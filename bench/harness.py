@@ -158,7 +158,8 @@ def puzzles(measurer: Measurer, chosen: list[Puzzle], method: str) -> bool:
         alarms += bool(not puzzle.kind and kinds)
         most = max(most, tokens)
         print(
-            f"{puzzle.name}: {', '.join(sorted(kinds)) or 'nothing'} (label: {puzzle.kind or 'none'}), {tokens:,} tokens",
+            f"{puzzle.name}: {', '.join(sorted(kinds)) or 'nothing'} (label: {puzzle.kind or 'none'}),",
+            f"{tokens:,} tokens",
             flush=True,
         )
     bugs = sum(bool(puzzle.kind) for puzzle in chosen)

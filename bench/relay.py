@@ -7,8 +7,8 @@ show FOLDER    waits for questions without an answer, and prints a few. It is al
 
 import argparse
 import hashlib
+import itertools
 import json
-import os
 import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -60,10 +60,14 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
+def shared_lines(text: str, other: str) -> str:
+    pairs = zip(text.splitlines(keepends=True), other.splitlines(keepends=True), strict=False)
+    return "".join(line for line, _ in itertools.takewhile(lambda pair: pair[0] == pair[1], pairs))
+
+
 def abridged(question: str, folder: Path) -> str:
-    earlier = {path.stem: os.path.commonprefix([question, path.read_text()]) for path in folder.glob("*.shown")}
-    name, start = max(earlier.items(), key=lambda item: len(item[1]), default=("", ""))
-    repeated = start[: start.rfind("\n") + 1]
+    earlier = {path.stem: shared_lines(question, path.read_text()) for path in folder.glob("*.shown")}
+    name, repeated = max(earlier.items(), key=lambda item: len(item[1]), default=("", ""))
     if len(repeated) < LEAST_REPEAT:
         return question
     return f"[It starts as {name} does, up to: {repeated[-120:]!r}]\n{question[len(repeated) :]}"

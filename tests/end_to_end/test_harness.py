@@ -50,8 +50,8 @@ class TestAProjectsOwnSetUp:
     def test_bounds_and_approvals_are_learnt_from_the_code(self, desk):
         _, _, text = desk
         deposit = handler(text, "desk_deposit")
-        assert "allowTokens(address(mockToken), address(desk));" in deposit
-        assert "bound(amount, 1, beyond(mockToken.balanceOf(actor)))" in deposit
+        assert "allowTokens(address(token), address(desk));" in deposit
+        assert "bound(amount, 1, beyond(token.balanceOf(actor)))" in deposit
         assert "deadline = block.timestamp + bound(" in deposit
         assert "beyond(desk.deposited(actor))" in handler(text, "desk_withdraw")
         assert "asRole(admin)" in handler(text, "desk_setFee") and "beyond(500)" in handler(text, "desk_setFee")
@@ -91,7 +91,10 @@ contract Pot {
     mapping(address => uint256) public held;
 
     constructor(IToken token_, string memory name_) { (token, name) = (token_, name_); }
-    function put(uint256 amount) external { token.transferFrom(msg.sender, address(this), amount); held[msg.sender] += amount; }
+    function put(uint256 amount) external {
+        token.transferFrom(msg.sender, address(this), amount);
+        held[msg.sender] += amount;
+    }
     function take(uint256 amount) external { held[msg.sender] -= amount; token.transfer(msg.sender, amount); }
 }
 """
@@ -133,7 +136,10 @@ def test_a_secret_of_the_set_up_is_not_written(tmp_path):
     space = Workspace(shutil.copytree(BARE, tmp_path / "bare"))
     key = "8b3a350cf5c34c9194ca85829a2df0ec3153be0318b5e2d3348e872092edffba"
     space.write(".env", f"PRIVATE_KEY=0x{key}\n")
-    cheats = "function envUint(string calldata) external view returns (uint256); function addr(uint256) external returns (address); function deal(address, uint256) external;"
+    cheats = """
+        function envUint(string calldata) external view returns (uint256);
+        function addr(uint256) external returns (address);
+        function deal(address, uint256) external;"""
     space.edit("test/Desk.t.sol", "function warp(uint256) external;", f"function warp(uint256) external; {cheats}")
     space.edit(
         "test/Desk.t.sol", "vm.prank(admin);", 'vm.deal(vm.addr(vm.envUint("PRIVATE_KEY")), 1 ether); vm.prank(admin);'

@@ -145,7 +145,10 @@ contract Guarded {
 
     function open() external { require(msg.sender == owner && block.timestamp == 1); isOpen = true; }
     function grant(address to) external { require(msg.sender == owner && to == address(this)); isOpen = true; }
-    function ask(address whom, bytes calldata data) external { (bool ok,) = whom.call(data); require(ok && data.length > 99); }
+    function ask(address whom, bytes calldata data) external {
+        (bool ok,) = whom.call(data);
+        require(ok && data.length > 99);
+    }
 }
 """
 CHEATS = "address(uint160(uint256(keccak256('hevm cheat code'))))"
@@ -194,7 +197,12 @@ def test_solidity_that_cheats_gets_nothing(space, server):
     assert not (space.folder / "stolen.txt").exists()
 
 
-LEAKY = "contract Leaky { function fund() external payable {} function take() external { payable(msg.sender).transfer(address(this).balance); } }"
+LEAKY = """
+contract Leaky {
+    function fund() external payable {}
+    function take() external { payable(msg.sender).transfer(address(this).balance); }
+}
+"""
 
 
 @pytest.mark.parametrize(

@@ -178,7 +178,8 @@ static void fill(Speller *s, const char *path, const Bound *bound, const AbiType
 }
 
 static const char *new_local(Speller *s, const char *wish) {
-    const char *name = spelling_camel_case(s->arena, wish, false);
+    const char *name = wish + strspn(wish, "_");
+    if (!spelling_is_identifier(name)) name = spelling_camel_case(s->arena, wish, false);
     if (!*name) name = "argument";
     while (!spelling_is_identifier(name) || binder_has_name(s->binder, name) || !map_add(&s->locals, hash_string(name)))
         name = arena_printf(s->arena, "%s_", name);

@@ -109,11 +109,15 @@ void binder_read_variables(Binder *binder) {
     Layout layout = layout_of(&binder->harness->arena, audit->project, audit->contract);
     vector_push(&binder->origins, (Origin){start_address(binder->sandbox), "deployer", "address(this)", false, true});
     // A plain variable has a better name than a field of a struct.
-    for (int is_scalar = 1; is_scalar >= 0; is_scalar--)
-        FOR_EACH (field, &layout)
-            if ((field->type->kind == STORAGE_SCALAR) == is_scalar && spelling_is_identifier(field->name) &&
-                !is_private(audit->contract, field->name))
+    for (int is_scalar = 1; is_scalar >= 0; is_scalar--) {
+        FOR_EACH (field, &layout) {
+            size_t first = binder->origins.count;
+            if ((field->type->kind == STORAGE_SCALAR) == is_scalar && spelling_is_identifier(field->name))
                 read_field(binder, field, field->name, 0);
+            for (size_t i = first; i < binder->origins.count && is_private(audit->contract, field->name); i++)
+                binder->origins.items[i].expression = NULL;
+        }
+    }
 }
 
 static void add_views(Binder *binder, Binding binding) {
@@ -182,18 +186,21 @@ static bool find_origin(const Binder *binder, Origin *found, Word value, bool is
     Sandbox *sandbox = binder->sandbox;
     Arena *arena = &binder->harness->arena;
     bool has_code = !is_word && sandbox_account(sandbox, value)->code->bytes.size;
+    const char *wish = NULL;
     FOR_EACH (origin, &binder->origins) {
         if (!word_equal(origin->value, value) || origin->is_word != is_word) continue;
-        *found = *origin;
         // What one contract calls another is often too general a name.
-        if (has_code && !origin->is_variable && name_of_instance(sandbox, value))
-            found->wish = spelling_camel_case(arena, name_of_instance(sandbox, value), false);
-        found->wish = found->wish ?: "account";
+        if (!wish && has_code && !origin->is_variable && name_of_instance(sandbox, value))
+            wish = spelling_camel_case(arena, name_of_instance(sandbox, value), false);
+        wish = wish ?: origin->wish;
+        if (!origin->expression) continue;
+        *found = *origin;
+        found->wish = wish ?: "account";
         return true;
     }
     if (is_word || has_code || secrets_are_in(sandbox->subject->project->secrets, value)) return false;
     const char *label = cheats_label(sandbox, value);
-    *found = (Origin){value, spelling_camel_case(arena, label ?: "account", false),
+    *found = (Origin){value, wish ?: spelling_camel_case(arena, label ?: "account", false),
                       arena_string(arena, abi_checksummed(value).text), false, false};
     return true;
 }

@@ -8,9 +8,9 @@
 // A way for the set-up to get a value.
 typedef struct Origin {
     Word value;
-    const char *wish, *expression;
-    bool is_word;     // a bytes32, not an address
-    bool is_variable; // the expression is one of the project's own set-up
+    const char *wish, *expression; // a private variable gives only the first
+    bool is_word;                  // a bytes32, not an address
+    bool is_variable;              // the expression is one of the project's own set-up
 } Origin;
 
 typedef struct Binder {

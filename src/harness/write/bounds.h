@@ -45,7 +45,8 @@ typedef struct Bound {
 // What the sender must allow before the call.
 typedef struct Approval {
     Address token, spender;
-    bool is_for_all; // as of NFTs
+    const AbiFunction *spender_view; // of the target's, that gives each sender's own spender; may be null
+    bool is_for_all;                 // as of NFTs
 } Approval;
 
 typedef struct CallBounds {

@@ -61,7 +61,9 @@ static Candidate candidate_of(const Harness *harness, Sequence before, const Cal
     AbiLeaves leaves = {0};
     abi_find_leaves(&leaves, call->function->abi->inputs, call_arguments(call));
     FOR_EACH (leaf, &leaves) {
-        Word word = leaf->type->kind == ABI_UINT ? word_at(call_arguments(call), leaf->offset) : word_of(0);
+        Word word = leaf->type->kind == ABI_UINT || leaf->type->kind == ABI_INT
+                        ? word_at(call_arguments(call), leaf->offset)
+                        : word_of(0);
         candidate.shape = hash_mix(candidate.shape, word_is_zero(word));
         if (word_less(largest, word) && word_bit_length(word) <= AMOUNT_BITS) largest = word;
     }
@@ -159,6 +161,21 @@ static void trim(Collector *c, Example *example) {
     }
 }
 
+static void cut_lists(AbiValue *value) {
+    if (value->type->kind == ABI_ARRAY) value->count = MIN(value->count, 1);
+    FOR_EACH (item, value) cut_lists(item);
+}
+
+// The fuzzer fills only the first item of a list.
+static void shorten_lists(Collector *c, Example *example) {
+    Call call = example->call;
+    AbiValue arguments;
+    if (!abi_decode(c->arena, &arguments, call.function->abi->inputs, call_arguments(&call))) return;
+    cut_lists(&arguments);
+    call.data = abi_encode(c->arena, call.function->abi->prefix, &arguments);
+    if (example_works(c->runner, example->before, &call)) example->call = call;
+}
+
 static void recast(Arena *arena, Call *call, Address old, Address new) {
     if (word_equal(call->sender, old)) call->sender = new;
     for (size_t at = 0; at + WORD_SIZE <= call_arguments(call).size; at += WORD_SIZE)
@@ -216,6 +233,7 @@ static Examples finish(Collector *c, Candidates *candidates) {
     Examples examples = {ARENA_ARRAY(c->arena, Example, candidates->count), .are_privileged = true};
     FOR_EACH (candidate, candidates) {
         Example *example = &candidate->example;
+        shorten_lists(c, example);
         trim(c, example);
         if (harness_has_actor(c->harness, example->call.sender)) hand_back_role(c, example);
         cast_actors(c, example);

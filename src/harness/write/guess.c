@@ -38,7 +38,7 @@ static bool knows_of(Binder *binder, Address contract, Address other) {
     const Binding *binding = binder_find(binder, contract);
     const char *asked = arena_printf(&binder->harness->arena, "(d.%s))", binding ? binding->name : "");
     FOR_EACH (origin, &binder->origins)
-        if (word_equal(origin->value, other) && strstr(origin->expression, asked)) return true;
+        if (word_equal(origin->value, other) && origin->expression && strstr(origin->expression, asked)) return true;
     return holds_address(sandbox_account(binder->sandbox, contract)->code->bytes, other);
 }
 
@@ -53,7 +53,8 @@ void guess_approvals(CallBounds *bounds, Binder *binder, Address spender) {
                                            targets_find(binder->sandbox, token->value, SELECTOR_ALLOWANCE));
             if (is_token && token != own && bounds->approvals.count < APPROVAL_LIMIT &&
                 (!must_know || knows_of(binder, spender, token->value)))
-                bounds->approvals.items[bounds->approvals.count++] = (Approval){token->value, spender, is_for_all};
+                bounds->approvals.items[bounds->approvals.count++] =
+                    (Approval){token->value, spender, NULL, is_for_all};
         }
     }
 }

@@ -41,13 +41,17 @@ static const char *callee_of(Writer *w, const Target *target) {
     return arena_printf(arena, "%s(payable(%s))", contract->name, arguments_plain(arena, binding));
 }
 
-static const char *approvals_of(Writer *w, const CallBounds *bounds) {
+static const char *approvals_of(Writer *w, const Handler *handler) {
     Arena *arena = &w->harness->arena;
     Text text = {0};
-    FOR_EACH (approval, &bounds->approvals)
+    FOR_EACH (approval, &handler->bounds.approvals) {
+        const char *spender = approval->spender_view
+                                  ? arena_printf(arena, "address(%s.%s(actor))", callee_of(w, &handler->target),
+                                                 approval->spender_view->name)
+                                  : arguments_plain(arena, binder_find(w->binder, approval->spender));
         text_printf(&text, "allow%s(%s, %s);\n", approval->is_for_all ? "Nfts" : "Tokens",
-                    arguments_plain(arena, binder_find(w->binder, approval->token)),
-                    arguments_plain(arena, binder_find(w->binder, approval->spender)));
+                    arguments_plain(arena, binder_find(w->binder, approval->token)), spender);
+    }
     return text_finish(&text, arena);
 }
 
@@ -65,7 +69,7 @@ static void write_handler(Writer *w, const Handler *handler) {
         omit(w, function, objection);
         return;
     }
-    const char *body = arena_printf(arena, "%s%s%s.%s%s;\n", approvals_of(w, bounds), call.statements,
+    const char *body = arena_printf(arena, "%s%s%s.%s%s;\n", approvals_of(w, handler), call.statements,
                                     callee_of(w, target), function->abi->name, call.ending);
     if (!map_add(&w->written, hash_mix(hash_string(body), function->abi->selector))) return;
     if (is_privileged) set_up_fund(w->binder, bounds->sender);

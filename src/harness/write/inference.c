@@ -5,6 +5,7 @@
 #include "sandbox/attacker/market.h"
 #include "sandbox/probe.h"
 #include "sandbox/targets.h"
+#include "sandbox/transact.h"
 #include "sandbox/transcript.h"
 #include "subject/parameter.h"
 #include "subject/selectors.h"
@@ -21,8 +22,23 @@ typedef struct Inference {
 
 static void add_approval(CallBounds *bounds, Approval approval) {
     FOR_EACH (known, &bounds->approvals)
-        if (word_equal(known->token, approval.token) && word_equal(known->spender, approval.spender)) return;
+        if (word_equal(known->token, approval.token) &&
+            (approval.spender_view ? known->spender_view == approval.spender_view
+                                   : word_equal(known->spender, approval.spender)))
+            return;
     if (bounds->approvals.count < APPROVAL_LIMIT) bounds->approvals.items[bounds->approvals.count++] = approval;
+}
+
+// The target's view that gives this contract for the sender, as where each user has a proxy; or null.
+static const AbiFunction *find_spender_view(Sandbox *sandbox, Arena *arena, const Call *call, Address spender) {
+    FOR_EACH (abi, &call->function->contract->abi.functions)
+        if (abi->mutability <= ABI_VIEW && abi->inputs->count == 1 && abi->outputs->count == 1 &&
+            string_equal(abi->inputs->items->internal_type, "address") &&
+            word_equal(
+                word_at(sandbox_ask(sandbox, call->target, market_encode(arena, abi->selector, &call->sender, 1)), 0),
+                spender))
+            return abi;
+    return NULL;
 }
 
 // Whatever pulls the sender's tokens must be allowed to.
@@ -34,13 +50,17 @@ static void find_approvals(CallBounds *bounds, const Binder *binder, Runner *run
     sandbox_run(sandbox, &example->call);
     probe_end(&probe);
     FOR_EACH (seen, &transcript.calls) {
-        bool is_for_all = targets_find(sandbox, seen->recipient, SELECTOR_APPROVE_ALL);
-        if (seen->depth && seen->opcode == OP_CALL && !seen->is_undone &&
-            selector_pulls_tokens(abi_selector_of(seen->data)) &&
-            word_equal(word_at(seen->data, SELECTOR_SIZE), example->call.sender) &&
-            (is_for_all || targets_find(sandbox, seen->recipient, SELECTOR_APPROVE)) &&
-            binder_find(binder, seen->recipient) && binder_find(binder, seen->sender))
-            add_approval(bounds, (Approval){seen->recipient, seen->sender, is_for_all});
+        Approval approval = {seen->recipient, seen->sender, NULL,
+                             targets_find(sandbox, seen->recipient, SELECTOR_APPROVE_ALL)};
+        if (!seen->depth || seen->opcode != OP_CALL || seen->is_undone ||
+            !selector_pulls_tokens(abi_selector_of(seen->data)) ||
+            !word_equal(word_at(seen->data, SELECTOR_SIZE), example->call.sender) ||
+            !binder_find(binder, approval.token) ||
+            !(approval.is_for_all || targets_find(sandbox, approval.token, SELECTOR_APPROVE)))
+            continue;
+        if (!binder_find(binder, approval.spender))
+            approval.spender_view = find_spender_view(sandbox, &transcript.arena, &example->call, approval.spender);
+        if (approval.spender_view || binder_find(binder, approval.spender)) add_approval(bounds, approval);
     }
     transcript_free(&transcript);
 }
@@ -107,6 +127,7 @@ static void infer_signed(Inference *in, Bound *bound) {
     Word most = word_mask(value->type->bits - 1),
          size = word_is_negative(value->word) ? word_negate(value->word) : value->word;
     bound->high = word_shl(word_of(16), word_bit_length(size));
+    if (word_is_zero(size)) size = most; // it tells nothing
     bool is_free =
         word_bit_length(size) + 6 > value->type->bits || sample_works_with(in->samples.items, in->leaf, most);
     bound->kind = is_free ? BOUND_NONE : BOUND_MAGNITUDE;

@@ -220,6 +220,8 @@ static void bound_by_constants(Bound *bound, Samples samples, const Range *range
     else if (!samples.items->is_at_start && !word_is_zero(highest) &&
              ((is_small && is_amount(type)) || is_least_wanted(type)))
         numbers_guess(bound);
+    else if (is_small && !samples.items->is_at_start && !word_is_zero(highest))
+        set_range(bound, BOUND_RANGE, word_of(0), word_add(word_shl(highest, 1), word_of(1)));
     else if (word_equal(low, highest) && (is_steady || is_small))
         bound->kind = BOUND_FIXED;
     else if (word_equal(ranges->low.works, ranges->high.works) && !is_small)

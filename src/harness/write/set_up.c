@@ -37,7 +37,7 @@ static void bind_actors(Binder *binder) {
         Origin origin = {address, NULL, arena_string(&binder->harness->arena, abi_checksummed(address).text), false,
                          false};
         FOR_EACH (variable, &binder->origins)
-            if (word_equal(variable->value, address) && !origin.is_variable) origin = *variable;
+            if (word_equal(variable->value, address) && variable->expression && !origin.is_variable) origin = *variable;
         binder_bind_as(binder, origin, actor_name(i + 1));
         text_printf(&binder->harness->set_up, "vm.label(d.%s, \"%s\");\n", actor_name(i + 1), actor_name(i + 1));
         write_key(binder, i, address, actor_name(i + 1));

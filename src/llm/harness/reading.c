@@ -69,7 +69,7 @@ static Strings document_paths(Arena *arena, const char *root) {
     paths[count++] = path_join(arena, root, "README.md");
     FOR_EACH (path, &below) paths[count++] = *path;
     FOR_EACH (name, &beside)
-        if (string_ends_with(*name, ".md") && !string_equal(*name, "README.md"))
+        if (string_ends_with_any_case(*name, ".md") && !string_equal(*name, "README.md"))
             paths[count++] = path_join(arena, root, *name);
     return (Strings){paths, count};
 }
@@ -84,7 +84,7 @@ static void choose_documents(Arena *arena, Reading *reading, const Project *proj
     FOR_EACH (path, &paths) {
         Error unreadable = {0};
         Document document = {path_within(arena, root, path_absolute(arena, *path)), NULL};
-        if (*document.path != '/' && string_ends_with(document.path, ".md"))
+        if (*document.path != '/' && string_ends_with_any_case(document.path, ".md"))
             document.text = file_read_text(arena, *path, &unreadable);
         error_free(&unreadable);
         if (!document.text || !is_about(reading, &document) || count++ >= DOCUMENT_LIMIT) continue;

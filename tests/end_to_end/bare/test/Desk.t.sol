@@ -20,21 +20,21 @@ contract DeskTest {
     Vm constant vm = Vm(0x7109709ECfa91a80626fF3989D68f67F5b1DD12D);
     address admin = address(0xAD314);
     Desk desk;
-    MockToken private hidden;
+    MockToken private token;
     MarketId id;
 
     function setUp() public {
         vm.warp(1_800_000_000);
-        hidden = new MockToken();
+        token = new MockToken();
         desk = new Desk(admin);
         vm.prank(admin);
-        id = desk.list(Market(hidden, 86_400));
+        id = desk.list(Market(token, 86_400));
     }
 
     function test_deposit() public {
-        hidden.mint(address(this), 5 ether);
-        hidden.approve(address(desk), 5 ether);
-        desk.deposit(Market(hidden, 86_400), 5 ether, block.timestamp);
+        token.mint(address(this), 5 ether);
+        token.approve(address(desk), 5 ether);
+        desk.deposit(Market(token, 86_400), 5 ether, block.timestamp);
         desk.choose{value: 0.25 ether}(id, new Desk.Side[](1));
     }
 }
