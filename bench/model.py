@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures a real language model's part in assay. `scripts/serve-model` starts one.
 
-smoke    runs the three methods on the README's example, and checks that each had its own sequences executed
+smoke    runs the papers' three methods on the README's example, and checks that each had its own sequences executed
 sample   what each method finds with mutation off, and the full search with and without the model at equal calls
 slow     calls per second beside a server that takes 30 s to answer, against a run without one; needs no model
 """
@@ -49,7 +49,7 @@ class Runner:
         return report
 
     def alone(self, case: score.Case, method: str, *flags: str, out: str = "") -> score.Report:
-        others = ",".join(other for other in METHODS if other != method)
+        others = ",".join(other for other in ("harness", *METHODS) if other != method)
         only = ["--llm-only", f"--disable={others}", f"--time={NO_TIME_LIMIT}", f"--llm-requests={REQUESTS[method]}"]
         return self.fuzz(case, *self.model, *only, *flags, out=out)
 
@@ -85,7 +85,7 @@ def measure(runner: Runner, case: score.Case) -> dict[str, float]:
         for path in (runner.folder / out / "corpus").glob("*.jsonl"):
             header, *sequences = path.read_text().splitlines(keepends=True)
             corpus, corpus_name = (corpus or header) + "".join(sequences), path.name
-    scores = [*runner.model, cache, "--disable=seeds,agents", "--llm-requests=1"]
+    scores = [*runner.model, cache, "--disable=harness,seeds,agents", "--llm-requests=1"]
     for calls in SEARCH_CALLS:
         figures[f"without {calls}"] = figures[f"with {calls}"] = 0
         for seed in SEARCH_SEEDS:

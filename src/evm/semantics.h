@@ -116,6 +116,7 @@ PERFORM(KECCAK256) {
     if (!memory_claim(vm, frame, &range, in[0], in[1]) ||
         !frame_charge(frame, GAS_PER_KECCAK_WORD * words_in(range.size)))
         return STATUS_OUT_OF_GAS;
+    vm->governor.beats_left -= BEATS_PER_HASH; // or a loop that mines would count as a light one
     *out = keccak_memoised(&vm->memo, memory_view(frame, range));
     return STATUS_RUNNING;
 }

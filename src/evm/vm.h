@@ -23,6 +23,7 @@ enum {
     DEFAULT_PRICE_LIMIT = 1 << 24,    // nor there
     BEATS_PER_POLL = 1024,
     BEATS_PER_TOIL = 8,
+    BEATS_PER_HASH = 16,
 };
 
 // A call, creation or self-destruct, in the order they began.

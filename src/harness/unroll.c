@@ -6,6 +6,7 @@
 #include "sandbox/attacker/market.h"
 #include "sandbox/probe.h"
 #include "sandbox/rule_check.h"
+#include "sandbox/run.h"
 #include "sandbox/setup/genesis.h"
 #include "sandbox/targets.h"
 #include "sandbox/transact.h"
@@ -74,6 +75,7 @@ static void run_handlers(Unrolling *u, Unrolled *unrolled, Sequence sequence) {
     for (size_t i = 0; i < sequence.count && !unrolled->offender; i++) {
         const Call *call = &sequence.items[i];
         size_t count = u->plain.calls.count;
+        sandbox_advance_block(u->sandbox, call); // the project's settings may let the fuzzer wait
         Word timestamp = block->timestamp;
         transact(u, address_of(u, call->function->contract), call->data);
         if (u->sandbox->vm->record.has_creation) targets_adopt(u->sandbox, &u->surroundings);
@@ -134,14 +136,16 @@ Unrolled unroll(Unroller *unroller, Arena *arena, Sequence sequence, UnrollOptio
     return unrolled;
 }
 
-bool unrolled_stands_alone(Unroller *unroller, const Unrolled *unrolled) {
+const char *unrolled_fault(Unroller *unroller, Arena *arena, const Unrolled *unrolled) {
     Runner *runner = &unroller->runner;
     runner_restart(runner, (Sequence){0});
     for (size_t i = 0; i < unrolled->calls.count; i++) {
         Call call = unrolled->calls.items[i];
         call.no_stand_ins = !harness_has_stand_in(unroller->harness) && !call.function->opens;
-        if (rule_broken_by(runner, &call)) return false;
-        if (runner_push(runner, &call).status != STATUS_SUCCESS && i >= unroller->harness->opening.count) return false;
+        const char *fault = rule_broken_by(runner, &call);
+        if (!fault && runner_push(runner, &call).status != STATUS_SUCCESS && i >= unroller->harness->opening.count)
+            fault = "fails without its handler";
+        if (fault) return arena_printf(arena, "the call to %s %s", call.function->abi->name, fault);
     }
-    return true;
+    return NULL;
 }

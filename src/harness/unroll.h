@@ -35,5 +35,6 @@ typedef struct Unrolled {
 // The sequence is one of the build's suite. The result is in the arena.
 Unrolled unroll(Unroller *unroller, Arena *arena, Sequence sequence, UnrollOptions options);
 
-// True if the audit's rules allow each of the calls, and each that follows the opening succeeds without any handler.
-bool unrolled_stands_alone(Unroller *unroller, const Unrolled *unrolled);
+// Null if the audit's rules allow each of the calls, and each that follows the opening succeeds without any handler.
+// Otherwise a phrase that names the first that does not.
+const char *unrolled_fault(Unroller *unroller, Arena *arena, const Unrolled *unrolled);

@@ -40,7 +40,6 @@ void brief_search_free(BriefSearch *brief) {
 }
 
 uint64_t brief_search_spent(BriefSearch *brief) {
-    enum { TOIL_PER_CALL = 400 };
     return search_results(brief->search)->calls + search_sandbox(brief->search)->vm->governor.toil / TOIL_PER_CALL;
 }
 

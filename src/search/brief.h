@@ -16,6 +16,7 @@ MUST_USE BriefSearch *brief_search_new(const Subject *subject, Kinds kinds, cons
 void brief_search_free(BriefSearch *brief);
 
 // The calls that it has made. A very long one counts as many.
+enum { TOIL_PER_CALL = 400 };
 uint64_t brief_search_spent(BriefSearch *brief);
 
 // Spends at least so many more. False if it cannot, since it was stopped or has nothing to call.

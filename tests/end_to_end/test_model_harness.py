@@ -269,6 +269,25 @@ def test_the_model_may_choose_the_constructors_arguments(space, server):
 
 
 @needs_forge
+def test_a_witness_keeps_the_waits_that_the_projects_settings_add(space, server):
+    space.write("foundry.toml", "[invariant]\nmax_time_delay = 604800\nmax_block_delay = 100\n")
+    source = """
+    contract Offer {
+        /// The offer cannot be taken after its first day.
+        uint256 public takenAfter;
+        uint256 start = block.timestamp;
+        function take() external { takenAfter = block.timestamp - start; }
+    }"""
+    space.source(source, name="src/Offer.sol")
+    late = rule("inTime", "return offer.takenAfter() <= 1 days;", "The offer cannot be taken after its first day")
+    server.answer_by_role(
+        author=changes("", late, remove=["passTime"]), reviser=NOTHING, judge=verdict("bug", "inTime")
+    )
+    finding = fuzz(space, server, ".", method="harness").only_finding()
+    assert "(after " in finding["steps"][-1] and "Offer.take()" in finding["steps"][-1]
+
+
+@needs_forge
 def test_the_command_saves_a_suite_that_forge_runs_and_reads_the_docs(tmp_path, server):
     space = Workspace(shutil.copytree(BARE, tmp_path / "bare"))
     (tmp_path / "private.md").write_text("Desk: the words of another project")

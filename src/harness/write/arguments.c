@@ -63,12 +63,6 @@ static const char *bound_name(Speller *s, Word value, bool is_word) {
     return s->in_set_up ? arena_printf(s->arena, "d.%s", binding->name) : arguments_plain(s->arena, binding);
 }
 
-static const char *number(Speller *s, Word word) {
-    Text text = {0};
-    abi_print_number(&text, word);
-    return text_finish(&text, s->arena);
-}
-
 // Null for a secret, and for a contract that the set-up cannot find.
 static const char *literal(Speller *s, const AbiValue *value) {
     const AbiType *type = value->type;
@@ -80,7 +74,7 @@ static const char *literal(Speller *s, const AbiValue *value) {
         return NULL;
     switch (type->kind) {
     case ABI_ADDRESS:
-        return word_clamp(word) <= UINT16_MAX ? arena_printf(s->arena, "address(%s)", number(s, word))
+        return word_clamp(word) <= UINT16_MAX ? arena_printf(s->arena, "address(%s)", spelling_number(s->arena, word))
                                               : bound_name(s, word, false);
     case ABI_BOOL: return word_is_zero(word) ? "false" : "true";
     case ABI_FIXED_BYTES:
@@ -95,9 +89,10 @@ static const char *literal(Speller *s, const AbiValue *value) {
         return strstr(text, "\\x") ? arena_printf(s->arena, "string(bytes(%s))", text) : text;
     }
     case ABI_INT:
-        if (word_is_negative(word)) return arena_printf(s->arena, "-(%s)", number(s, word_negate(word)));
-        return number(s, word);
-    default: return number(s, word);
+        if (word_is_negative(word))
+            return arena_printf(s->arena, "-(%s)", spelling_number(s->arena, word_negate(word)));
+        return spelling_number(s->arena, word);
+    default: return spelling_number(s->arena, word);
     }
 }
 
@@ -127,10 +122,10 @@ static const char *one_of(Speller *s, Addresses choices, const char *input) {
 static const char *bounded_number(Speller *s, const Bound *bound, const char *input) {
     if (bound->kind == BOUND_PAID) return "paid";
     if (bound->kind == BOUND_VIEW) return view_call(s, &bound->view);
-    const char *high = bound->kind == BOUND_UP_TO ? view_call(s, &bound->view) : number(s, bound->high);
+    const char *high = bound->kind == BOUND_UP_TO ? view_call(s, &bound->view) : spelling_number(s->arena, bound->high);
     if (bound->kind == BOUND_UP_TO || bound->kind == BOUND_LIMIT) high = arena_printf(s->arena, "beyond(%s)", high);
     return arena_printf(s->arena, "%sbound(%s, %s, %s)", bound->kind == BOUND_FUTURE ? "block.timestamp + " : "", input,
-                        number(s, bound->low), high);
+                        spelling_number(s->arena, bound->low), high);
 }
 
 static bool takes_input(const Bound *bound) {
@@ -152,7 +147,8 @@ static const char *leaf(Speller *s, const Bound *bound, const char *input) {
     if (bound->kind == BOUND_NONE)
         return type->members ? arena_printf(s->arena, "%s %% %u", input, type->members) : input;
     if (bound->kind == BOUND_ACTOR) return arena_printf(s->arena, "anyActor(%s)", input);
-    if (bound->kind == BOUND_MAGNITUDE) return arena_printf(s->arena, "%s %% (%s)", input, number(s, bound->high));
+    if (bound->kind == BOUND_MAGNITUDE)
+        return arena_printf(s->arena, "%s %% (%s)", input, spelling_number(s->arena, bound->high));
     const char *wide = bounded_number(s, bound, input);
     return string_equal(type->canonical, "uint256") ? wide : arena_printf(s->arena, "%s(%s)", type->canonical, wide);
 }

@@ -44,12 +44,6 @@ static void bind_actors(Binder *binder) {
     }
 }
 
-static const char *number(Arena *arena, Word word) {
-    Text text = {0};
-    abi_print_number(&text, word);
-    return text_finish(&text, arena);
-}
-
 void set_up_fund(Binder *binder, Address account) {
     Harness *harness = binder->harness;
     const char *name = binder_find(binder, account)->name;
@@ -62,7 +56,7 @@ void set_up_fund(Binder *binder, Address account) {
             if (!given && word_equal(grant->account, *token)) given = grant;
         if (given && binder_find(binder, *token))
             text_printf(&harness->set_up, "giveTokens(d.%s, d.%s, %s);\n", binder_find(binder, *token)->name, name,
-                        number(&harness->arena, given->amount));
+                        spelling_number(&harness->arena, given->amount));
     }
 }
 
@@ -148,7 +142,7 @@ static void write_gifts(Binder *binder, Runner *runner) {
             runner_push(runner, &gift);
             harness->gifts_to_attacker += is_attacker(sandbox->actors, actor->value);
             text_printf(&harness->set_up, "%s(payable(d.%s)).transfer(d.%s, %s);\n", token->contract->name, token->name,
-                        actor->name, number(&harness->arena, words[1]));
+                        actor->name, spelling_number(&harness->arena, words[1]));
         }
     }
 }

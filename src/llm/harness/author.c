@@ -163,10 +163,11 @@ static Failures take_failures(Author *a) {
         HarnessPart *property = harness_property_of(a->harness, (*finding)->function);
         bool is_new = property && property->is_models && !property->is_upheld;
         FOR_EACH (known, &failures) is_new &= (*known)->function != (*finding)->function;
-        const char *objection = !is_new ? NULL
-                                : property->hearings++ == HEARING_LIMIT
-                                    ? "it still fails after it was mended"
-                                    : witness_unroll(*finding, a->trial.unroller, property);
+        const char *objection =
+            !is_new ? NULL
+            : property->hearings++ == HEARING_LIMIT
+                ? "it still fails after it was mended"
+                : witness_unroll(*finding, search_sandbox(search->search), a->trial.unroller, property);
         if (objection) leave_out(a, property, objection);
         if (is_new && !objection)
             vector_push(&failures, *finding);

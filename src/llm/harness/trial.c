@@ -34,13 +34,16 @@ static void hand_on(HarnessTrial *trial, Sequence sequence, unsigned rotation, O
     arena_free(&arena);
 }
 
+static uint64_t spent(const HarnessTrial *trial) {
+    return brief_search_spent(trial->search) + trial->unroller->runner.sandbox->vm->governor.toil / TOIL_PER_CALL;
+}
+
 // The oracles watch the attacker, so it takes each actor's part in turn.
 bool trial_run(HarnessTrial *trial, uint64_t calls, OnUnrolled *on_unrolled, void *context) {
     Search *search = trial->search->search;
     Arena arena = {0};
     bool goes_on = true;
-    for (uint64_t end = brief_search_spent(trial->search) + calls;
-         goes_on && brief_search_spent(trial->search) < end;) {
+    for (uint64_t end = spent(trial) + calls; goes_on && spent(trial) < end;) {
         goes_on = brief_search_run(trial->search, CALLS_PER_SAMPLE);
         hand_on(trial, search_latest(search), trial->samples++ % HARNESS_ACTORS, on_unrolled, context);
         for (Shared kept; goes_on && exchange_next(&trial->search->exchange, &arena, &trial->unrolled, &kept);

@@ -4,14 +4,24 @@
 
 enum { CHANGE_ROWS = 20, REASON_LIMIT = 600 };
 
-const char *witness_unroll(Finding *finding, Unroller *unroller, const HarnessPart *property) {
+// Each sandbox numbers a contract's instances as it meets them, and the finding's changes have the suite's names.
+static void share_names(Sandbox *audit, const Sandbox *suite) {
+    FOR_EACH (own, &audit->catalog.instances)
+        FOR_EACH (other, &suite->catalog.instances)
+            if (word_equal(own->address, other->address) && string_equal(own->contract->name, other->contract->name))
+                own->name = other->name;
+}
+
+const char *witness_unroll(Finding *finding, const Sandbox *suite, Unroller *unroller, const HarnessPart *property) {
     Arena *arena = &finding->arena;
     Unrolled unrolled = unroll(unroller, arena, finding->sequence, (UnrollOptions){.property = property->name});
     if (unrolled.offender)
         return arena_printf(arena, "it fails only after %s %s", unrolled.offender->function->abi->name,
                             unrolled.offence);
-    if (!unrolled.breaks_property || !unrolled_stands_alone(unroller, &unrolled))
-        return "it fails, but not when its calls are replayed by themselves";
+    if (!unrolled.breaks_property) return "it fails, but not when its calls are replayed by themselves";
+    const char *fault = unrolled_fault(unroller, arena, &unrolled);
+    if (fault) return arena_printf(arena, "it fails, but %s", fault);
+    share_names(unroller->runner.sandbox, suite);
     plain_steps_set(finding, unroller->runner.sandbox, unrolled.calls, unrolled.final_wait);
     return NULL;
 }

@@ -6,7 +6,7 @@
 
 // Gives the finding those calls as its steps, if they keep the audit's rules and break the property there too. Returns
 // null then, and otherwise what is wrong, as a phrase.
-const char *witness_unroll(Finding *finding, Unroller *unroller, const HarnessPart *property);
+const char *witness_unroll(Finding *finding, const Sandbox *suite, Unroller *unroller, const HarnessPart *property);
 
 // For a prompt: the steps, and what they changed.
 const char *witness_text(Arena *arena, const Finding *finding);

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 
+#include "abi/print.h"
 #include "project/solidity/lexer.h"
 
 enum { NAME_LIMIT = 64 };
@@ -45,6 +46,12 @@ char *spelling_camel_case(Arena *arena, const char *text, bool starts_with_capit
     for (size_t i = 0; !starts_with_capital && i < length && !islower((unsigned char)name[i]); i++)
         if (!i || !islower((unsigned char)name[i + 1])) name[i] = (char)tolower((unsigned char)name[i]);
     return name;
+}
+
+const char *spelling_number(Arena *arena, Word word) {
+    Text text = {0};
+    abi_print_number(&text, word);
+    return text_finish(&text, arena);
 }
 
 const char *spelling_string(Arena *arena, Bytes bytes) {
