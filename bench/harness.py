@@ -181,7 +181,7 @@ def main() -> int:
     parser.add_argument("--method", choices=(*METHODS, "none"), default="harness")
     parser.add_argument("--half", type=int, choices=(0, 1), help="only one version of each contract")
     parser.add_argument("--work", type=Path, help="keep each run, with its prompts and answers, in this folder")
-    args = parser.parse_args()
+    args = parser.parse_intermixed_args()
     assay = str(args.assay.resolve())
     if args.task == "projects":
         return 0 if projects(assay, args.data, args.names) else 1

@@ -13,12 +13,14 @@
 #include "project/load/enclosing.h"
 #include "report/harness.h"
 
+typedef VECTOR(Finding *) FindingList;
+
 typedef struct Job {
     const HarnessOptions *options;
     Model *model; // may be null
     const Subject *audit;
     const char *path;
-    VECTOR(Finding *) judged;    // failures of the model's properties, as plain calls
+    FindingList judged;          // failures of the model's properties, as plain calls
     VECTOR(HarnessBuild) builds; // that those refer to
     ExitStatus status;
     Error error;
@@ -58,17 +60,19 @@ static bool save(Job *job, Harness *harness) {
     return file_create(job->path, bytes_of_string(harness_print(&job->arena, harness, folder)), &job->error);
 }
 
-// Each as plain calls, and in the model's own account of it where there is one. The search cannot go on afterwards.
-static Finding **explained(Job *job, const BriefSearch *search) {
-    Finding **failures = ARENA_COPY_ITEMS(&job->arena, search->findings);
+// Those that the model has upheld, even if its later changes hide them, and then the search's own as plain calls. The
+// search cannot go on afterwards.
+static void gather_failures(Job *job, const BriefSearch *search, FindingList *failures) {
+    FOR_EACH (judged, &job->judged) vector_push(failures, *judged);
     Runner runner = {.sandbox = search_sandbox(search->search)};
-    for (size_t i = 0; i < search->findings.count; i++) {
-        plain_steps_find(failures[i], &runner);
-        FOR_EACH (judged, &job->judged)
-            if (function_is_namesake((*judged)->function, failures[i]->function)) failures[i] = *judged;
+    FOR_EACH (finding, &search->findings) {
+        bool is_judged = false;
+        FOR_EACH (judged, &job->judged) is_judged |= function_is_namesake((*judged)->function, (*finding)->function);
+        if (is_judged) continue;
+        plain_steps_find(*finding, &runner);
+        vector_push(failures, *finding);
     }
     runner_free(&runner);
-    return failures;
 }
 
 static void try_and_save(Job *job, Harness *harness) {
@@ -84,14 +88,17 @@ static void try_and_save(Job *job, Harness *harness) {
     if (search && save(job, harness)) {
         // The draft has the same lines, and is about to go.
         ((Source *)build.suite->contract->source)->path = job->path;
+        FindingList failures = {0};
+        gather_failures(job, search, &failures);
         HarnessReport report = {harness,
                                 job->path,
                                 handler_results_of(&job->arena, search),
                                 search_results(search->search)->calls,
-                                {explained(job, search), search->findings.count},
+                                {failures.items, failures.count},
                                 job->model ? &job->model->usage : NULL};
         harness_report_print(&report, options->format);
         job->status = report.failures.count ? EXIT_FINDING : EXIT_CLEAN;
+        vector_free(&failures);
     }
     brief_search_free(search);
     harness_build_free(&build);

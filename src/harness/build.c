@@ -41,6 +41,8 @@ static HarnessPart *part_named_in(Arena *arena, const Harness *harness, const ch
 // One of the compiler's messages: its sentence, a line with "--> FILE:LINE", and then the source after "LINE | ".
 static void blame(Harness *harness, const char *message, const char *file) {
     Arena *arena = &harness->arena;
+    static const char HEADER[] = "Compiler run failed:"; // forge's, before the first
+    if (strstr(message, HEADER)) message = strstr(message, HEADER) + strlen(HEADER);
     const char *sentence = strstr(message, "Error") ?: strstr(message, "exception");
     if (!sentence || string_starts_with(message, "Warning (")) return;
     const char *place = strstr(sentence, file);

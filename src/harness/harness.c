@@ -43,15 +43,20 @@ void harness_remove(Harness *harness, const HarnessPart *part) {
     memmove(&parts->items[index], part + 1, (--parts->count - index) * sizeof(HarnessPart));
 }
 
+void harness_omit(Harness *harness, const HarnessPart *part, const char *why) {
+    const char *what = part->kind != PART_PROPERTY ? part->name
+                                                   : arena_printf(&harness->arena, "the %sproperty %s",
+                                                                  part->is_models ? "model's " : "", part->name);
+    vector_push(&harness->omissions, (Omission){what, arena_string(&harness->arena, why), false});
+    harness_remove(harness, part);
+}
+
 bool harness_remove_faulty(Harness *harness) {
     size_t count = harness->parts.count;
     for (size_t i = count; i--;) {
         const HarnessPart *part = &harness->parts.items[i];
-        if (!part->fault) continue;
-        vector_push(
-            &harness->omissions,
-            (Omission){part->name, arena_printf(&harness->arena, "it does not compile: %s", part->fault), false});
-        harness_remove(harness, part);
+        if (part->fault)
+            harness_omit(harness, part, arena_printf(&harness->arena, "it does not compile: %s", part->fault));
     }
     return harness->parts.count < count;
 }

@@ -28,9 +28,10 @@ typedef struct HarnessPart {
     const Contract *contract; // that assay wrote it for; may be null
     const char *claim;        // of a property: what it says, and whose words those are
     bool is_models;
-    Span quoted;       // the comment that a model's property rests on; empty if that is in a doc
-    unsigned hearings; // how often such a property has failed, and gone back to be judged
-    bool is_upheld;    // the judgement was that the code has a bug
+    Span quoted;         // the comment that a model's property rests on; empty if that is in a doc
+    unsigned hearings;   // how often such a property has failed, and gone back to be judged
+    bool is_upheld;      // the judgement was that the code has a bug
+    const char *offence; // what a handler was seen to do that no plain call can, as a phrase; else null
 
     unsigned first_line, last_line; // where it was last printed
     const char *fault;              // why it did not compile there; else null
@@ -45,7 +46,7 @@ typedef struct Harness {
     VECTOR(Binding) bindings;
     Word keys[HARNESS_ACTORS]; // zero where it is not known
 
-    Text variables; // statements that fill `d`, a Deployment, from the variables of the project's own set-up
+    Text variables; // statements that fill `d`, a HarnessDeployment, from the variables of the project's own set-up
     Text set_up;    // those that follow them, or that deploy the contracts
     // What does the same in the audit's world. Its last calls give tokens to the attacker, who is then no outsider.
     Sequence opening;
@@ -71,6 +72,9 @@ HarnessPart *harness_find(const Harness *harness, HarnessPartKind kind, const ch
 void harness_put(Harness *harness, HarnessPart part);
 
 void harness_remove(Harness *harness, const HarnessPart *part);
+
+// Likewise, and notes it as an omission.
+void harness_omit(Harness *harness, const HarnessPart *part, const char *why);
 
 // Removes the parts that have a fault, and notes each as an omission. False if there is none.
 bool harness_remove_faulty(Harness *harness);

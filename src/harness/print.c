@@ -72,7 +72,7 @@ const char *harness_declare(Arena *arena, const Binding *binding) {
 
 static void add_deployment(Printer *p) {
     const Harness *harness = p->harness;
-    add(p, "\n/// What the set-up hands to the handlers.\nstruct Deployment {");
+    add(p, "\n/// What the set-up hands to the handlers.\nstruct HarnessDeployment {");
     FOR_EACH (binding, &harness->bindings) add(p, "%s %s;", binding->is_word ? "bytes32" : "address", binding->name);
     for (size_t i = 0; i < HARNESS_ACTORS; i++) add(p, "uint256 %sKey;", harness->bindings.items[i].name);
     add(p, "}");
@@ -83,7 +83,7 @@ static void add_bindings(Printer *p) {
     add(p, "\nabstract contract WithContracts is WithActors {");
     for (const Binding *binding = first; binding <= last; binding++)
         add(p, "%s internal immutable %s;", type_of(binding), binding->name);
-    add(p, "\nconstructor(Deployment memory d) WithActors(d) {");
+    add(p, "\nconstructor(HarnessDeployment memory d) WithActors(d) {");
     for (const Binding *binding = first; binding <= last; binding++) {
         if (binding->contract)
             add(p, "%s = %s(payable(d.%s));", binding->name, type_of(binding), binding->name);
@@ -100,7 +100,7 @@ static void add_handlers(Printer *p) {
         p->harness->name);
     unsigned before = p->lines;
     add_parts(p, PART_MEMBER, false);
-    add(p, "%sconstructor(Deployment memory d) WithContracts(d) {}", p->lines > before ? "\n" : "");
+    add(p, "%sconstructor(HarnessDeployment memory d) WithContracts(d) {}", p->lines > before ? "\n" : "");
     add_parts(p, PART_MEMBER, true);
     add_parts(p, PART_PROPERTY, true);
     add(p, "}");
@@ -110,7 +110,7 @@ static void add_privileged(Printer *p) {
     add(p,
         "\n/// What only a trusted account can do. Delete what yours never would.\n"
         "contract %sAdminHandlers is WithContracts {\n"
-        "constructor(Deployment memory d) WithContracts(d) {}\n\n"
+        "constructor(HarnessDeployment memory d) WithContracts(d) {}\n\n"
         "modifier asRole(address who) {\n"
         "actor = who;\nvm.stopPrank();\nvm.startPrank(who, who);\n_;\nvm.stopPrank();\n}",
         p->harness->name);
@@ -123,7 +123,7 @@ static void add_fixture(Printer *p) {
     add(p,
         "\n/// The project's own set-up. Since it takes an argument, forge does not run the tests that it inherits.\n"
         "contract %sSetUp is %s {\nconstructor(bool) {}\n\n"
-        "function harnessDeployment() external view returns (Deployment memory harness_) {\n%s}\n}",
+        "function harnessDeployment() external view returns (HarnessDeployment memory harness_) {\n%s}\n}",
         harness->name, harness->audit->contract->name, text_string(&harness->variables));
 }
 

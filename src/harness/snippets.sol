@@ -1,4 +1,5 @@
 interface Cheats {
+    function prank(address sender) external;
     function startPrank(address sender, address origin) external;
     function stopPrank() external;
     function sign(uint256 key, bytes32 digest) external pure returns (uint8 v, bytes32 r, bytes32 s);
@@ -27,7 +28,7 @@ abstract contract WithActors {
     /// Who sends the handler's calls.
     address internal actor;
 
-    constructor(Deployment memory d) {
+    constructor(HarnessDeployment memory d) {
         (alice, bob, attacker) = (d.alice, d.bob, d.attacker);
         (keys[d.alice], keys[d.bob], keys[d.attacker]) = (d.aliceKey, d.bobKey, d.attackerKey);
     }
@@ -115,7 +116,7 @@ contract StandInToken {
     uint256 public constant totalSupply = 2 ** 99;
     mapping(address => uint256) public balanceOf;
 
-    constructor(Deployment memory d) {
+    constructor(HarnessDeployment memory d) {
         balanceOf[d.alice] = balanceOf[d.bob] = balanceOf[d.attacker] = balanceOf[msg.sender] = 2 ** 96;
     }
 

@@ -81,6 +81,7 @@ static void run_handlers(Unrolling *u, Unrolled *unrolled, Sequence sequence) {
         if (u->sandbox->vm->record.has_creation) targets_adopt(u->sandbox, &u->surroundings);
         bool is_actors = call->function->contract == u->unroller->handlers;
         unrolled->offence = plain_calls_take(&u->plain, is_actors ? u->unroller->harness : NULL);
+        if (u->sandbox->latest->cheats.met_confinement) unrolled->offence = "uses a cheatcode";
         if (unrolled->offence) unrolled->offender = call;
         unrolled->has_acted[i] = u->plain.calls.count > count || !word_equal(timestamp, block->timestamp);
     }
@@ -104,7 +105,7 @@ static Sequence opening_for(Unroller *unroller, Arena *arena, UnrollOptions opti
     opening.count -= harness->gifts_to_attacker;
     const Call *gift = &opening.items[opening.count];
     Loan loan = {gift->target, word_at(call_arguments(gift), WORD_SIZE)};
-    if (loan_is_available(unroller->runner.sandbox))
+    if (opening.count && loan_is_available(unroller->runner.sandbox))
         vector_last(&opening)->loan = arena_copy(arena, &loan, sizeof loan);
     return opening;
 }

@@ -37,9 +37,10 @@ typedef struct CheatEffects {
     uint32_t flag_call;          // the record of the first call that set the failure flag; 0 if none did
     bool met_unknown;
     bool met_expected_revert;
-    bool has_acted;     // a cheatcode ran that does more than look at its arguments
-    bool is_skipped;    // by vm.skip()
-    Bytes soft_failure; // what the first assertion that only set the flag would have reverted with; else empty
+    bool met_confinement; // one was refused to a model's code
+    bool has_acted;       // a cheatcode ran that does more than look at its arguments
+    bool is_skipped;      // by vm.skip()
+    Bytes soft_failure;   // what the first assertion that only set the flag would have reverted with; else empty
 } CheatEffects;
 
 typedef struct Latest {

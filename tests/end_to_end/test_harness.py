@@ -112,6 +112,50 @@ def test_without_a_set_up_it_deploys_the_contract_and_stands_in_for_a_token(spac
     assert done.returncode == 0 and "1 passed" in done.stdout, done.stdout + done.stderr
 
 
+STAKING = """
+import {Token} from "./Token.sol";
+struct Deployment { uint128 amount; uint32 lock; }
+contract Coin is Token { constructor() { balanceOf[msg.sender] = totalSupply = 1e24; } }
+contract Staking {
+    Token public token;
+    mapping(address => uint256) public staked;
+    mapping(address => uint256) public until;
+    constructor(Token token_) { token = token_; }
+    function stake(Deployment calldata order) external {
+        require(order.amount > 0 && order.lock <= 30 days);
+        token.transferFrom(msg.sender, address(this), order.amount);
+        staked[msg.sender] += order.amount;
+        until[msg.sender] = block.timestamp + order.lock;
+    }
+    function unstake(uint256 amount) external {
+        require(amount > 0 && block.timestamp >= until[msg.sender]);
+        staked[msg.sender] -= amount;
+        token.transfer(msg.sender, amount);
+    }
+}
+"""
+
+
+@needs_forge
+def test_the_actors_get_a_share_of_a_token_that_only_the_set_up_holds(space):
+    space.write("foundry.toml", "")
+    space.write("src/Token.sol", (BARE / "src/Token.sol").read_text())
+    space.source(STAKING, name="src/Staking.sol")
+    set_up = """
+    import "../src/Staking.sol";
+    contract StakingTest {
+        Staking staking;
+        function setUp() public { staking = new Staking(new Coin()); }
+        function test_nothing() public {}
+    }"""
+    space.source(set_up, name="test/Staking.t.sol")
+    run, result = write(space, ".", "--calls=40000")
+    assert run.status == 0, run.stderr
+    suite = (space.folder / result["file"]).read_text()
+    assert "staking_unstake(uint256 actorSeed" in suite and "bound(order.lock, 0, beyond(2592000))" in suite
+    assert all(each["succeeds"] for each in result["handlers"])
+
+
 COIN = (
     (BARE / "src/Token.sol").read_text()
     + """

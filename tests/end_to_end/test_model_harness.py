@@ -190,11 +190,72 @@ def test_solidity_that_cheats_gets_nothing(space, server):
     for name in (*REFUSED, "escape"):
         assert f"{name} was refused" in told
     assert 'asOwner never succeeded: "actAs: not an actor"' in told
-    for name in ("direct", "byDeputy", "writes", "signs"):
+    for name in ("direct", "signs"):
         assert f"{name} never succeeded" in told
+    for name in ("byDeputy", "writes"):
+        assert f"{name} uses a cheatcode" in told
     (judged,) = server.asked("judge")
     assert "deployer: Guarded.grant(Guarded)" in judged.prompt
     assert not (space.folder / "stolen.txt").exists()
+
+
+FEES = """
+interface Hevm {
+    function store(address, bytes32, bytes32) external;
+    function startPrank(address, address) external;
+}
+contract Fees {
+    /// The fee is never above a hundred. 总质押量始终由代币全额支持不得超发
+    uint256 public fee;
+    uint256 public count;
+    address public owner = msg.sender;
+    function setFee(uint256 newFee) external { require(msg.sender == owner && newFee <= 1000); fee = newFee; }
+    function add() external { count++; }
+}
+"""
+FEE_QUOTE = "The fee is never above a hundred"
+
+
+def write_for_fees(space, server, **answers):
+    space.write("foundry.toml", "")
+    space.source(FEES, name="src/Fees.sol")
+    server.answer_by_role(**{"reviser": NOTHING} | answers)
+    flags = [f"--llm={server.url}", f"--model={NAME}", "--llm-cache=cache", "--calls=5000", "--format=json"]
+    run = space.run("harness", ".", *flags)
+    result = json.loads(run.stdout)
+    return run, result, {each["what"]: each["why"] for each in result["left_out"]}
+
+
+@needs_forge
+def test_a_handler_that_cheats_is_not_saved(space, server):
+    code = f"""
+    function stores() external {{ try Hevm({CHEATS}).store(address(fees), 0, 0) {{}} catch {{}} }}
+    function usurps() external {{ Hevm({CHEATS}).startPrank(fees.owner(), alice); fees.setFee(7); }}
+    function mistyped() external {{ fees.setFee(true); }}"""
+    mend = iter([changes(remove=["mistyped"])])
+    run, result, left_out = write_for_fees(space, server, author=changes(code), reviser=lambda _: next(mend, NOTHING))
+    assert run.status == 0, run.stderr
+    assert "mistyped does not compile: Invalid type for argument" in server.asked("reviser")[0].prompt
+    assert left_out["stores"] == "it uses a cheatcode" and "as no actor" in left_out["usurps"]
+    assert "Hevm" not in (space.folder / result["file"]).read_text()
+
+
+@needs_forge
+def test_each_verdict_stays_with_its_property_whatever_is_removed_later(space, server):
+    rules = (
+        rule("fee_cap", "return fees.fee() <= 100;", FEE_QUOTE),
+        rule("cap", "return fees.count() == 0;", FEE_QUOTE),
+        rule("chinese", "return true;", "总质押量始终由代币全额支持不得超发"),
+    )
+    verdicts = NOTHING | {
+        "verdicts": verdict("bug", "fee_cap")["verdicts"] + verdict("wrong property", "cap")["verdicts"]
+    }
+    later = changes(remove=["fees_setFee"])
+    run, result, left_out = write_for_fees(space, server, author=changes("", *rules), judge=verdicts, reviser=later)
+    assert run.status == 1, run.stderr
+    holding = {each["name"]: each["holds"] for each in result["properties"]}
+    assert holding == {"invariant_fee_cap": False, "invariant_chinese": True}
+    assert left_out["fees_setFee"] == "the model removed it" and "the model's property cap" in left_out
 
 
 LEAKY = """

@@ -16,7 +16,8 @@ enum { ITEM_LIMIT = 8, NESTING_LIMIT = 4, NONCE_LIMIT = 1024 };
 
 // What print.c and snippets.sol declare.
 static const char OWN_NAMES[] =
-    " Cheats Deployment StandInToken WithActors WithContracts actAs actor actorSeed aliceKey allowNfts allowTokens "
+    " Cheats HarnessDeployment StandInToken WithActors WithContracts actAs actor actorSeed aliceKey allowNfts "
+    "allowTokens "
     "anyActor"
     " asActor asRole attackerKey beyond bobKey bound callWith d data digest duration high keys kind limit low message"
     " mixed mostlyActor paid passTime pickActor r result s seed shift sign signature skip spender succeeded v vm who "

@@ -5,7 +5,14 @@
 #include "subject/parameter.h"
 #include "subject/selectors.h"
 
-enum { SMALL = 256, USUAL_IDS = 8, YEAR = 365 * 24 * 60 * 60, PRECISION_BITS = 10, REAL_DATE = 1000000000 };
+enum {
+    SMALL = 256,
+    USUAL_IDS = 8,
+    HOUR = 60 * 60,
+    YEAR = 365 * 24 * HOUR,
+    PRECISION_BITS = 10,
+    REAL_DATE = 1000000000
+};
 
 // Where calls stop succeeding, to a part in a thousand if that is far out.
 typedef struct Edge {
@@ -205,10 +212,14 @@ static Word roundest(Edge edge) {
     return edge.works;
 }
 
+static bool is_round(Word number) {
+    return word_equal(word_round_down(number), number) || word_is_zero(word_mod(number, word_of(HOUR)));
+}
+
 static void bound_by_constants(Bound *bound, Samples samples, const Range *ranges) {
     const AbiType *type = bound->value->type;
     Word low = roundest(ranges->low), high = roundest(ranges->high), highest = high;
-    bool is_steady = samples.items->is_at_start || (samples.count > 1 && word_equal(word_round_down(high), high));
+    bool is_steady = samples.items->is_at_start || (samples.count > 1 && is_round(high));
     for (size_t i = 1; i < samples.count; i++) {
         is_steady &= word_equal(roundest(ranges[i].high), high);
         highest = greatest_of(highest, ranges[i].high.works);

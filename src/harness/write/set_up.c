@@ -7,6 +7,7 @@
 #include "project/solidity/spelling.h"
 #include "sandbox/attacker/market.h"
 #include "sandbox/cheats/labels.h"
+#include "sandbox/rule_check.h"
 #include "sandbox/start/contracts.h"
 #include "sandbox/targets.h"
 #include "subject/selectors.h"
@@ -65,7 +66,34 @@ static void fund_actors(Binder *binder) {
     for (size_t i = 0; i < HARNESS_ACTORS; i++) set_up_fund(binder, binder->harness->bindings.items[i].value);
 }
 
-static bool write_from_project(Binder *binder, Error *error) {
+// The deployer shares its tokens with the actors who have none, the attacker last.
+static void write_gifts(Binder *binder, Runner *runner) {
+    Harness *harness = binder->harness;
+    Sandbox *sandbox = runner->sandbox;
+    Address deployer = sandbox->actors->deployer;
+    for (size_t i = 0; i < HARNESS_ACTORS; i++) {
+        for (size_t j = 0; j < sandbox->catalog.tokens.count; j++) {
+            const Binding *token = binder_find(binder, sandbox->catalog.tokens.items[j]),
+                          *actor = &harness->bindings.items[i];
+            if (!token || !token->contract || !word_is_zero(market_balance(sandbox, token->value, actor->value)))
+                continue;
+            Word words[] = {actor->value, word_round_down(word_shr(market_balance(sandbox, token->value, deployer),
+                                                                   GIFT_SHARE_BITS))};
+            Call gift = {targets_find(sandbox, token->value, SELECTOR_TRANSFER)->function, token->value, deployer,
+                         .data = market_encode(&harness->arena, SELECTOR_TRANSFER, words, COUNT_OF(words))};
+            if (word_is_zero(words[1]) || rule_broken_by(runner, &gift) ||
+                !example_works(runner, runner_sequence(runner), &gift))
+                continue;
+            runner_push(runner, &gift);
+            harness->gifts_to_attacker += is_attacker(sandbox->actors, actor->value);
+            text_printf(&harness->set_up, "vm.prank(d.%s);\n", binder_find(binder, deployer)->name);
+            text_printf(&harness->set_up, "%s(payable(d.%s)).transfer(d.%s, %s);\n", token->contract->name, token->name,
+                        actor->name, spelling_number(&harness->arena, words[1]));
+        }
+    }
+}
+
+static bool write_from_project(Binder *binder, Runner *runner, Error *error) {
     Harness *harness = binder->harness;
     const Subject *audit = harness->audit;
     if (!binder_import(binder, audit->contract))
@@ -75,13 +103,14 @@ static bool write_from_project(Binder *binder, Error *error) {
                 harness->name);
     if (abi_find_signature(audit->contract->abi.functions, "setUp()")) text_add(&harness->set_up, "project.setUp();\n");
     if (audit->rules.deployments.items->is_script) text_add(&harness->set_up, "project.run();\n");
-    text_add(&harness->set_up, "Deployment memory d = project.harnessDeployment();\n");
+    text_add(&harness->set_up, "HarnessDeployment memory d = project.harnessDeployment();\n");
     binder_read_variables(binder);
     bind_actors(binder);
     binder_bind(binder, start_address(binder->sandbox), false);
     binder_bind(binder, audit->rules.actors.deployer, false);
     binder_bind_contracts(binder);
     fund_actors(binder);
+    write_gifts(binder, runner);
     return true;
 }
 
@@ -124,34 +153,11 @@ static bool write_deployment(Binder *binder, const Call *call, Address created, 
     return true;
 }
 
-// What the deployer starts with is shared out, the attacker's part last.
-static void write_gifts(Binder *binder, Runner *runner) {
-    Harness *harness = binder->harness;
-    Sandbox *sandbox = runner->sandbox;
-    Address deployer = sandbox->actors->deployer;
-    for (size_t i = 0; i < HARNESS_ACTORS; i++) {
-        for (size_t j = 0; j < sandbox->catalog.tokens.count; j++) {
-            const Binding *token = binder_find(binder, sandbox->catalog.tokens.items[j]),
-                          *actor = &harness->bindings.items[i];
-            if (!token || !token->contract) continue;
-            Word words[] = {actor->value, word_round_down(word_shr(market_balance(sandbox, token->value, deployer),
-                                                                   GIFT_SHARE_BITS))};
-            Call gift = {targets_find(sandbox, token->value, SELECTOR_TRANSFER)->function, token->value, deployer,
-                         .data = market_encode(&harness->arena, SELECTOR_TRANSFER, words, COUNT_OF(words))};
-            if (word_is_zero(words[1]) || !example_works(runner, runner_sequence(runner), &gift)) continue;
-            runner_push(runner, &gift);
-            harness->gifts_to_attacker += is_attacker(sandbox->actors, actor->value);
-            text_printf(&harness->set_up, "%s(payable(d.%s)).transfer(d.%s, %s);\n", token->contract->name, token->name,
-                        actor->name, spelling_number(&harness->arena, words[1]));
-        }
-    }
-}
-
 static bool write_deployments(Binder *binder, Runner *runner, Sequence deployments, Error *error) {
     Harness *harness = binder->harness;
     Sandbox *sandbox = runner->sandbox;
     Address deployer = sandbox->actors->deployer;
-    text_add(&harness->set_up, "Deployment memory d;\n");
+    text_add(&harness->set_up, "HarnessDeployment memory d;\n");
     bind_actors(binder);
     binder_bind_as(
         binder, (Origin){deployer, NULL, arena_string(&harness->arena, abi_checksummed(deployer).text), false, false},
@@ -181,15 +187,15 @@ static bool write_deployments(Binder *binder, Runner *runner, Sequence deploymen
         // A later call may change what the views say.
         if (call != vector_last(&deployments)) binder->origins.count = known;
     }
-    write_gifts(binder, runner);
     text_add(&harness->set_up, "vm.stopPrank();\n");
+    write_gifts(binder, runner);
     return true;
 }
 
 bool set_up_write(Binder *binder, Runner *runner, Sequence deployments, Error *error) {
     Harness *harness = binder->harness;
     bool is_written = harness->audit->scope == SCOPE_SET_UP
-                          ? write_from_project(binder, error)
+                          ? write_from_project(binder, runner, error)
                           : write_deployments(binder, runner, sequence_copy(&harness->arena, deployments), error);
     harness->opening = sequence_join(&harness->arena, runner_sequence(runner), (Sequence){0});
     return is_written;

@@ -144,12 +144,8 @@ static json_t *ask(Author *a, const char *role, const char *task, json_t *fields
 }
 
 static void leave_out(Author *a, const HarnessPart *property, const char *why) {
-    Harness *harness = a->harness;
     text_printf(&a->objections, "The property %s was removed: %s.\n", property->name, why);
-    vector_push(&harness->omissions,
-                (Omission){arena_printf(&harness->arena, "the model's property %s", property->name),
-                           arena_string(&harness->arena, why), false});
-    harness_remove(harness, property);
+    harness_omit(a->harness, property, why);
     a->is_tried = false;
 }
 
@@ -197,8 +193,7 @@ static const json_t *verdict_on(const json_t *answer, const char *property) {
     const json_t *verdict;
     size_t index;
     json_array_foreach(json_object_get(answer, "verdicts"), index, verdict) {
-        const char *name = json_string_at(verdict, "property") ?: "";
-        if (string_equal(name, property) || string_ends_with(name, property)) return verdict;
+        if (string_equal(revision_bare_name(json_string_at(verdict, "property") ?: ""), property)) return verdict;
     }
     return NULL;
 }
@@ -310,8 +305,19 @@ static json_t *ask_for_changes(Author *a, const Review *review, bool is_first) {
     return ask(a, is_first ? "author" : "reviser", task, fields);
 }
 
-// What does not compile is left out, or failing that, all since the last version that worked.
+// Nothing confines a suite once it is saved.
+static void drop_offenders(Author *a) {
+    for (size_t i = a->harness->parts.count; i--;) {
+        const HarnessPart *part = &a->harness->parts.items[i];
+        if (!part->is_models || !part->offence) continue;
+        harness_omit(a->harness, part, arena_printf(&a->arena, "it %s", part->offence));
+        a->is_tried = false;
+    }
+}
+
+// What offends or does not compile is left out, or failing that, all since the last version that worked.
 static void make_it_work(Author *a) {
+    drop_offenders(a);
     for (int attempt = 0; !a->is_tried && !*a->options.stop && attempt <= ROUND_LIMIT; attempt++) {
         Error error = {0};
         if (try_harness(a, true, &error)) {
@@ -320,6 +326,7 @@ static void make_it_work(Author *a) {
             a->harness->parts.count = 0;
             FOR_EACH (part, &a->working) vector_push(&a->harness->parts, *part);
         }
+        drop_offenders(a);
         error_free(&error);
     }
     text_clear(&a->objections);

@@ -1,6 +1,8 @@
 #include "llm/harness/reading.h"
 
-#include <ctype.h>
+#include <unicase.h>
+#include <unictype.h>
+#include <unistr.h>
 
 #include "base/file.h"
 #include "llm/prompt.h"
@@ -143,14 +145,22 @@ const char *reading_text(Arena *arena, const Reading *reading) {
     return text_finish(&text, arena);
 }
 
-// Where the letters and digits of the text spell these, in lower case; or null.
-static const char *find_words(const char *start, const char *end, const char *words) {
-    for (; start < end; start++) {
-        const char *wanted = words;
-        for (const char *at = start; *wanted && at < end && isalnum((unsigned char)*start); at++) {
-            if (!isalnum((unsigned char)*at)) continue;
-            if (tolower((unsigned char)*at) != *wanted) break;
-            wanted++;
+// Takes the text's next character. It is zero unless a quotation must repeat it: a letter, a digit or a comparison.
+static ucs4_t take_character(const char **at, const char *end) {
+    ucs4_t character;
+    *at += u8_mbtouc(&character, (const uint8_t *)*at, (size_t)(end - *at));
+    return uc_is_alnum(character) || character == '<' || character == '>' ? uc_tolower(character) : 0;
+}
+
+// Where the text has these characters, which end in a zero; or null.
+static const char *find_words(const char *text, const char *end, const ucs4_t *words) {
+    for (const char *start = text; start < end; start = text) {
+        if (take_character(&text, end) != *words) continue;
+        const ucs4_t *wanted = words + 1;
+        for (const char *at = text; *wanted && at < end;) {
+            ucs4_t character = take_character(&at, end);
+            if (character && character != *wanted) break;
+            wanted += character != 0;
         }
         if (!*wanted) return start;
     }
@@ -158,7 +168,7 @@ static const char *find_words(const char *start, const char *end, const char *wo
 }
 
 // All that lies between two tokens is blanks and comments.
-static const char *find_in_comments(const char *code, const char *words) {
+static const char *find_in_comments(const char *code, const ucs4_t *words) {
     for (Token token = {code, 0};;) {
         Token next = token_after(token);
         const char *found = find_words(token.start + token.length, next.start, words);
@@ -168,11 +178,12 @@ static const char *find_in_comments(const char *code, const char *words) {
 }
 
 Citation reading_cite(Arena *arena, const Reading *reading, const char *quotation) {
-    char *words = arena_string(arena, quotation), *end = words;
-    for (const char *at = words; *at; at++)
-        if (isalnum((unsigned char)*at)) *end++ = (char)tolower((unsigned char)*at);
-    *end = '\0';
-    if (end - words < LEAST_QUOTATION) return (Citation){0};
+    const char *end = quotation + strlen(quotation);
+    ucs4_t *words = ARENA_ARRAY(arena, ucs4_t, strlen(quotation) + 1);
+    size_t count = 0;
+    while (quotation < end)
+        if ((words[count] = take_character(&quotation, end))) count++;
+    if (count < LEAST_QUOTATION) return (Citation){0};
     FOR_EACH (source, &reading->sources) {
         const char *code = (const char *)(*source)->text.data, *found = find_in_comments(code, words);
         if (!found) continue;

@@ -39,12 +39,20 @@ static void put(Revision *r, HarnessPart part) {
     r->has_changed = true;
 }
 
-static void remove_named(Revision *r, const char *name) {
+const char *revision_bare_name(const char *name) {
     if (string_starts_with(name, CHECK_PREFIX)) name += strlen(CHECK_PREFIX);
+    return string_starts_with(name, INVARIANT_PREFIX) ? name + strlen(INVARIANT_PREFIX) : name;
+}
+
+static void remove_named(Revision *r, const char *name) {
     for (HarnessPartKind kind = PART_MEMBER; kind <= PART_PROPERTY; kind++) {
-        const HarnessPart *part = harness_find(r->harness, kind, name);
+        const HarnessPart *part =
+            harness_find(r->harness, kind, kind == PART_PROPERTY ? revision_bare_name(name) : name);
         if (!part || part->is_upheld) continue;
-        harness_remove(r->harness, part);
+        if (part->is_models)
+            harness_remove(r->harness, part);
+        else
+            harness_omit(r->harness, part, "the model removed it");
         r->has_changed = true;
     }
 }
@@ -59,10 +67,8 @@ static void put_member(Revision *r, const WrittenMember *member) {
 }
 
 static void put_property(Revision *r, const Reading *reading, const json_t *item) {
-    const char *name = answer_text(r->arena, json_object_get(item, "name")),
+    const char *name = revision_bare_name(answer_text(r->arena, json_object_get(item, "name"))),
                *quote = answer_text(r->arena, json_object_get(item, "quote"));
-    if (string_starts_with(name, CHECK_PREFIX)) name += strlen(CHECK_PREFIX);
-    if (string_starts_with(name, INVARIANT_PREFIX)) name += strlen(INVARIANT_PREFIX);
     WrittenMember body = members_read_body(r->arena, answer_text(r->arena, json_object_get(item, "body")));
     Citation citation = reading_cite(r->arena, reading, quote);
     const HarnessPart *old = harness_find(r->harness, PART_PROPERTY, name);

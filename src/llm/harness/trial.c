@@ -19,8 +19,11 @@ void trial_end(HarnessTrial *trial) {
     unroller_free(trial->unroller);
     brief_search_free(trial->search);
     map_free(&trial->acted);
-    map_free(&trial->offences);
     *trial = (HarnessTrial){.build = trial->build};
+}
+
+static HarnessPart *part_of(const HarnessTrial *trial, const Function *handler) {
+    return harness_find(trial->unroller->harness, PART_MEMBER, handler->abi->name);
 }
 
 static void hand_on(HarnessTrial *trial, Sequence sequence, unsigned rotation, OnUnrolled *on_unrolled, void *context) {
@@ -28,8 +31,8 @@ static void hand_on(HarnessTrial *trial, Sequence sequence, unsigned rotation, O
     Unrolled unrolled = unroll(trial->unroller, &arena, sequence, (UnrollOptions){rotation, true, NULL});
     for (size_t i = 0; i < sequence.count; i++)
         if (unrolled.has_acted[i]) map_add(&trial->acted, sequence.items[i].function->id);
-    if (unrolled.offender)
-        map_at(&trial->offences, unrolled.offender->function->id)->pointer = (void *)unrolled.offence;
+    HarnessPart *offender = unrolled.offender ? part_of(trial, unrolled.offender->function) : NULL;
+    if (offender) offender->offence = unrolled.offence;
     on_unrolled(context, unrolled.calls, !unrolled.offender);
     arena_free(&arena);
 }
@@ -78,10 +81,10 @@ static bool is_concern_of(const Harness *harness, const Reading *reading, const 
 
 static void explain_handler(HarnessTrial *trial, Arena *arena, const Function *handler, const Tally *tally,
                             Text *text) {
-    const MapValue *offence = map_find(&trial->offences, handler->id);
+    const HarnessPart *part = part_of(trial, handler);
     const Reason *reason = tally_chief_reason(tally);
-    if (offence) {
-        text_printf(text, "%s %s.\n", handler->abi->name, (const char *)offence->pointer);
+    if (part->offence) {
+        text_printf(text, "%s %s.\n", handler->abi->name, part->offence);
     } else if (!map_find(&trial->acted, handler->id)) {
         text_printf(text, "%s never %s", handler->abi->name,
                     tally_successes(tally) ? "made a call that succeeded" : "succeeded");

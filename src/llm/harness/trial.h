@@ -13,7 +13,6 @@ typedef struct HarnessTrial {
     size_t unrolled;  // of the sequences that the search has kept
     unsigned samples; // of the others
     Map acted;        // the handlers that have called or waited, by function id
-    Map offences;     // likewise, what one did that no plain call can
 } HarnessTrial;
 
 // The build must be there. It fails if the suite cannot be set up.
@@ -25,7 +24,7 @@ void trial_end(HarnessTrial *trial);
 // Told of each sequence of plain calls, which lasts for the call.
 typedef void OnUnrolled(void *context, Sequence sequence, bool is_plain);
 
-// Makes about so many calls. False once it is stopped.
+// Makes about so many calls, and notes each handler's offence in its part. False once it is stopped.
 bool trial_run(HarnessTrial *trial, uint64_t calls, OnUnrolled *on_unrolled, void *context);
 
 // A line for each handler of the reading's contracts that never did its job. They go into `stuck`, and the places in

@@ -139,8 +139,10 @@ Status cheats_answer(Sandbox *sandbox, Frame *frame) {
         return cheat_fail(&cheat, "its arguments do not decode");
     if (!frame->depth) return cheat_fail(&cheat, "only a contract can call it");
     if (UNLIKELY(sandbox->subject->rules.cheats.are_confined) && sandbox->genesis.is_reached &&
-        (frame->depth > 1 || !entry->is_harmless))
+        (frame->depth > 1 || !entry->is_harmless)) {
+        sandbox->latest->cheats.met_confinement = true;
         return cheat_fail(&cheat, "a model's handlers may not use it");
+    }
     if (UNLIKELY(sandbox->overlay.chain) && !persistence_allows_caller(&cheat)) return STATUS_REVERT;
     sandbox->latest->cheats.has_acted |= !entry->is_pure;
     Status status = entry->row->run(&cheat);
