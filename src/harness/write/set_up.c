@@ -75,11 +75,12 @@ static void write_gifts(Binder *binder, Runner *runner) {
         for (size_t j = 0; j < sandbox->catalog.tokens.count; j++) {
             const Binding *token = binder_find(binder, sandbox->catalog.tokens.items[j]),
                           *actor = &harness->bindings.items[i];
-            if (!token || !token->contract || !word_is_zero(market_balance(sandbox, token->value, actor->value)))
+            const Target *transfer = token ? targets_find(sandbox, token->value, SELECTOR_TRANSFER) : NULL;
+            if (!transfer || !token->contract || !word_is_zero(market_balance(sandbox, token->value, actor->value)))
                 continue;
             Word words[] = {actor->value, word_round_down(word_shr(market_balance(sandbox, token->value, deployer),
                                                                    GIFT_SHARE_BITS))};
-            Call gift = {targets_find(sandbox, token->value, SELECTOR_TRANSFER)->function, token->value, deployer,
+            Call gift = {transfer->function, token->value, deployer,
                          .data = market_encode(&harness->arena, SELECTOR_TRANSFER, words, COUNT_OF(words))};
             if (word_is_zero(words[1]) || rule_broken_by(runner, &gift) ||
                 !example_works(runner, runner_sequence(runner), &gift))
