@@ -59,7 +59,7 @@ def check_project(assay: str, data: Path, row: dict[str, str]) -> bool:
     done = subprocess.run(command, cwd=folder, env=environment_of(row), capture_output=True, text=True)
     result = json.loads(done.stdout)
     if "file" not in result:
-        print(f"{row['name']}: {result['error'][:600]}", flush=True)
+        print(f"{row['name']}: {result['errors'][0][:600]}", flush=True)
         return False
     suite = folder / result["file"]
     try:

@@ -200,3 +200,21 @@ def test_what_it_cannot_write_for_is_refused_with_the_cause(space):
     space.run("harness", old).assert_refused("no harness can be written for Old", "Solidity 0.8")
     space.run("harness", "Missing.sol").assert_refused("no such file")
     space.run("harness", old, "--model=m").assert_refused("needs --llm")
+
+
+@needs_forge
+def test_a_file_that_the_project_skips_is_not_built_and_warnings_do_not_hide_an_error(space):
+    space.write("foundry.toml", '[profile.default]\nskip = ["*/Broken.sol"]\n')
+    space.source("contract Broken { function f() external { uint256 unused; } uint8 x = 256; }", name="src/Broken.sol")
+    counter = """
+    contract Counter {
+        uint256 public count;
+        string constant LOOKUP = "getCode(string)"; // any contract may be asked for, so all are built
+        function add(uint256 unused) external { count++; }
+    }"""
+    space.source(counter, name="src/Counter.sol")
+    run, result = write(space, ".", "--calls=2000")
+    assert run.status == 0 and result["handlers"], run.stderr
+    space.edit("src/Counter.sol", "count++;", "count++; } function f(uint8 a) external { uint8 a; a = true;")
+    run = space.run("fuzz", ".")
+    assert run.status == 2 and "Error (7407)" in run.stderr and "Warning (" not in run.stderr, run.stderr

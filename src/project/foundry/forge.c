@@ -230,6 +230,16 @@ static void show_progress(const char *line) {
         log_progress("forge: %s", line);
 }
 
+// Hundreds of them may come before the error. Each ends at an empty line.
+static void drop_warnings(Text *said) {
+    for (char *warning = said->data; (warning = strstr(warning, "\nWarning ("));) {
+        const char *rest = strstr(warning, "\n\n");
+        rest = rest ? rest + 1 : said->data + said->length;
+        said->length -= (size_t)(rest - warning);
+        memmove(warning, rest, strlen(rest) + 1);
+    }
+}
+
 bool forge_build(Arena *arena, const Forge *forge, const char *folder, Strings files, bool skips_none, Error *error) {
     // forge prefers variables to its own options. `force` would also delete the project's saved failures, and dynamic
     // linking rewrites `new` in tests.
@@ -249,6 +259,7 @@ bool forge_build(Arena *arena, const Forge *forge, const char *folder, Strings f
     command.activity = "building";
     command.on_line = show_progress;
     if (process_output(arena, &command, error)) return true;
+    if (strstr(error_message(error), "\nError (")) drop_warnings(&error->text);
     environment_mask(forge->root, error);
     const char *message = error_message(error);
     if (strstr(message, "no compiler versions") || strstr(message, "missing solc") ||

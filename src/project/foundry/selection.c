@@ -1,6 +1,7 @@
 #include "project/foundry/selection.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 
 #include "base/file.h"
 #include "project/config_name.h"
@@ -171,6 +172,17 @@ static bool is_named(const Map *words, const Unit *unit) {
     return true;
 }
 
+// Such a file may not compile in this profile, so it is built only if it is named outright or imported.
+static bool is_skipped(const Selector *s, const Unit *unit) {
+    size_t index;
+    const json_t *pattern;
+    json_array_foreach(json_at(s->config, "skip"), index, pattern) {
+        const char *glob = json_string_value(pattern) ?: "";
+        if (!fnmatch(glob, unit->path, 0) || !fnmatch(glob, path_within(s->arena, s->root, unit->path), 0)) return true;
+    }
+    return false;
+}
+
 static bool may_be_asked_for(const Selector *s, const Unit *unit) {
     return is_named(&s->in_configs, unit) || (s->uses_names && is_named(&s->in_code, unit)) ||
            (s->meets_code && unit->is_in_src);
@@ -180,7 +192,7 @@ static void follow_needs(Selector *s) {
     for (size_t done = 0; done < s->needed.count && !s->needs_whole;) {
         while (done < s->needed.count) read_needs(s, s->needed.items[done++]);
         FOR_EACH (unit, &s->units)
-            if (!(*unit)->is_needed && may_be_asked_for(s, *unit)) choose(s, *unit);
+            if (!(*unit)->is_needed && may_be_asked_for(s, *unit) && !is_skipped(s, *unit)) choose(s, *unit);
     }
 }
 
@@ -282,7 +294,8 @@ Selection foundry_select(Arena *arena, const Project *project, const char *root,
         choose_tests(&s, request->tests);
     follow_needs(&s);
     // forge's whole build would not have a file that lies elsewhere.
-    for (size_t i = 0; request->within && s.needs_whole && i < s.own_count; i++) choose(&s, s.units.items[i]);
+    for (size_t i = 0; request->within && s.needs_whole && i < s.own_count; i++)
+        if (!is_skipped(&s, s.units.items[i])) choose(&s, s.units.items[i]);
     Selection selection = (s.needs_whole && !request->within) || !s.needed.count ? (Selection){0} : list_chosen(&s);
     remappings_free(&s.remappings);
     vector_free(&s.units);
