@@ -25,7 +25,7 @@ static void print_json(const HarnessReport *report) {
     FOR_EACH (omission, &report->harness->omissions)
         json_array_append_new(omissions, json_pack("{ss ss}", "what", omission->what, "why", omission->why));
     Spending spent = report->model ? model_usage_total(report->model) : (Spending){0};
-    json_int_t tokens = (json_int_t)(spent.prompt_tokens + spent.answer_tokens);
+    json_int_t tokens = (json_int_t)spent.prompt_tokens + (json_int_t)spent.answer_tokens;
     format_print_json(json_pack("{si ss ss+ sI so so so sI}", "format", 1, "file", report->path, "suite",
                                 report->harness->name, "Invariants", "calls", (json_int_t)report->calls, "handlers",
                                 handlers, "properties", properties, "left_out", omissions, "tokens", tokens));
