@@ -21,14 +21,14 @@ typedef struct Candidate {
 typedef VECTOR(Candidate) Candidates;
 
 // Empty if any search has taken both sides.
-static Sequence nearest_of_all(const Examiner *examiner, const Branch *branch) {
+static Sequence nearest_of_all(Arena *arena, const Examiner *examiner, const Branch *branch) {
     Sequence nearest = {0};
     uint32_t distance = UINT32_MAX;
     FOR_EACH (search, examiner->ended) {
         const MapValue *known = map_find(&search_sandbox(*search)->vm->feedback.branches_by_key, branch->key);
         const Branch *own = known ? known->pointer : NULL;
         if (own && (own->covered | branch->covered) == SIDE_BOTH) return (Sequence){0};
-        Sequence sequence = own ? search_nearest(*search, own) : (Sequence){0};
+        Sequence sequence = own ? search_nearest(arena, *search, own) : (Sequence){0};
         if (!sequence.count || (nearest.count && own->nearest >= distance)) continue;
         nearest = sequence;
         distance = own->nearest;
@@ -36,7 +36,7 @@ static Sequence nearest_of_all(const Examiner *examiner, const Branch *branch) {
     return nearest;
 }
 
-static Candidates list_candidates(const Examiner *examiner, const Coverage *coverage) {
+static Candidates list_candidates(Arena *arena, const Examiner *examiner, const Coverage *coverage) {
     Candidates candidates = {0};
     Map families = {0};
     FOR_EACH (covered, coverage)
@@ -55,7 +55,7 @@ static Candidates list_candidates(const Examiner *examiner, const Coverage *cove
         uint32_t sides[] = {branch->pc + 1, branch_target(&covered->code, branch->pc)}, other = sides[!jumps];
         if (!sides[1] || other >= covered->extent || paths_only_fail(&covered->code, other, NULL)) continue;
         bool fails = paths_only_fail(&covered->code, sides[jumps], NULL);
-        Sequence nearest = fails || !covered->marks[other] ? nearest_of_all(examiner, branch) : (Sequence){0};
+        Sequence nearest = fails || !covered->marks[other] ? nearest_of_all(arena, examiner, branch) : (Sequence){0};
         if (nearest.count)
             vector_push(&candidates, (Candidate){branch, jumps, other, covered, .witness.sequence = nearest,
                                                  .code.blockage = fails ? BLOCKED_BY_FAILURE : BLOCKED_BY_BRANCH});
@@ -203,7 +203,8 @@ static void add_uncalled(Examiner *examiner, const Reached *reached) {
 void branches_examine(Examiner *examiner) {
     const Coverage *coverage = examiner->ended->coverage;
     Reached reached = reached_new(coverage);
-    Candidates candidates = list_candidates(examiner, coverage);
+    Arena arena = {0};
+    Candidates candidates = list_candidates(&arena, examiner, coverage);
     examiner_allow(examiner, WORK);
     FOR_EACH (candidate, &candidates) measure(examiner, candidate, &reached, coverage);
     SORT(&candidates, most_first);
@@ -224,4 +225,5 @@ void branches_examine(Examiner *examiner) {
     map_free(&shown);
     vector_free(&candidates);
     reached_free(&reached);
+    arena_free(&arena);
 }

@@ -57,7 +57,7 @@ static void post_progress(Worker *worker) {
     worker->corpus_size = results->corpus_size;
     for (size_t id = 0; id < worker->workers->subject->functions.count; id++)
         worker->tallies[id] = (Tally){.calls = results->tallies[id].calls, .reverts = results->tallies[id].reverts};
-    coverage_merge(&worker->workers->coverage, &results->coverage);
+    worker->workers->is_counted &= !coverage_merge(&worker->workers->coverage, &results->coverage);
     pthread_mutex_unlock(&worker->workers->lock);
 }
 
@@ -202,18 +202,25 @@ double workers_seconds(Workers *workers) {
     return seconds;
 }
 
-CoverageCounts workers_coverage(Workers *workers) {
+static CoverageCounts count_all(const Coverage *coverage) {
     CoverageCounts total = {0};
-    pthread_mutex_lock(&workers->lock);
-    FOR_EACH (item, &workers->coverage) {
+    FOR_EACH (item, coverage) {
         CoverageCounts counts = coverage_count(item);
         total.instructions += counts.instructions;
         total.instructions_covered += counts.instructions_covered;
         total.branches += counts.branches;
         total.branches_covered += counts.branches_covered;
     }
-    pthread_mutex_unlock(&workers->lock);
     return total;
+}
+
+CoverageCounts workers_coverage(Workers *workers) {
+    pthread_mutex_lock(&workers->lock);
+    if (!workers->is_counted) workers->counts = count_all(&workers->coverage);
+    workers->is_counted = true;
+    CoverageCounts counts = workers->counts;
+    pthread_mutex_unlock(&workers->lock);
+    return counts;
 }
 
 void workers_add_coverage(Workers *workers, Coverage *coverage) {

@@ -35,6 +35,8 @@ struct Workers {
     size_t working;
     NewFindings findings; // their seconds count from `began`
     Coverage coverage;
+    CoverageCounts counts; // of that, while `is_counted`
+    bool is_counted;
     Kinds *found; // above `info`, by the id of the entry function
 
     // Between the workers and a model's thread (adviser.h). The first two are under the lock.

@@ -22,13 +22,20 @@ ContractCoverage *coverage_of(Coverage *coverage, const Contract *contract, Byte
     return item;
 }
 
-void coverage_merge(Coverage *into, const Coverage *from) {
+bool coverage_merge(Coverage *into, const Coverage *from) {
+    bool has_grown = false;
     FOR_EACH (source, from) {
         if (!source->contract) continue;
         ContractCoverage *merged = coverage_of(into, source->contract, source->code.bytes);
         merged->is_target |= source->is_target;
-        for (uint32_t pc = 0; pc < MIN(merged->extent, source->extent); pc++) merged->marks[pc] |= source->marks[pc];
+        uint32_t extent = MIN(merged->extent, source->extent);
+        if (!extent || memcmp(merged->marks, source->marks, extent) == 0) continue;
+        for (uint32_t pc = 0; pc < extent; pc++) {
+            has_grown |= (source->marks[pc] & ~merged->marks[pc]) != 0;
+            merged->marks[pc] |= source->marks[pc];
+        }
     }
+    return has_grown;
 }
 
 CoverageCounts coverage_count(const ContractCoverage *coverage) {

@@ -32,7 +32,8 @@ void coverage_free(Coverage *coverage);
 // The contract's entry, started from this code if it has none yet.
 ContractCoverage *coverage_of(Coverage *coverage, const Contract *contract, Bytes runtime);
 
-void coverage_merge(Coverage *into, const Coverage *from);
+// True if that added any.
+bool coverage_merge(Coverage *into, const Coverage *from);
 CoverageCounts coverage_count(const ContractCoverage *coverage);
 
 // Records what a sandbox runs, between coverage_start() and coverage_stop().

@@ -78,10 +78,7 @@ void runner_restore(Runner *runner, Sequence sequence, const SavedState *saved) 
     sandbox_restore(runner->sandbox, saved);
 }
 
-static size_t recall_deployment(Runner *runner, Sequence sequence) {
-    Sequence deployments = {sequence.items, deployment_count(runner)};
-    if (runner->calls.count >= deployments.count || sequence.count < deployments.count) return runner->calls.count;
-    uint64_t hash = sequence_hash(deployments);
+static size_t recall_deployments(Runner *runner, Sequence deployments, uint64_t hash) {
     const MapValue *index = map_find(&runner->deployments_by_hash, hash);
     if (!index) return runner->calls.count;
     runner_truncate(runner, 0);
@@ -94,20 +91,25 @@ size_t runner_seek(Runner *runner, Sequence sequence) {
     size_t shared = 0, limit = MIN(sequence.count, runner->calls.count);
     while (shared < limit && call_is_copy(&sequence.items[shared], &runner->calls.items[shared])) shared++;
     runner_truncate(runner, shared);
-    return recall_deployment(runner, sequence);
+    Sequence deployments = {sequence.items, deployment_count(runner)};
+    if (runner->calls.count >= deployments.count || sequence.count < deployments.count) return runner->calls.count;
+    return recall_deployments(runner, deployments, sequence_hash(deployments));
 }
 
-size_t runner_restart(Runner *runner, Sequence sequence) {
-    size_t count = deployment_count(runner);
-    if (count && sequence.count >= count && runner->deployed == sequence_hash((Sequence){sequence.items, count}) &&
-        !vm_is_untidy(runner->sandbox->vm)) {
-        runner_truncate(runner, count);
-        memcpy(runner->calls.items, sequence.items, count * sizeof(Call));
-        return count;
+size_t runner_redeploy(Runner *runner, Sequence deployments, uint64_t hash) {
+    if (deployments.count && runner->deployed == hash && !vm_is_untidy(runner->sandbox->vm)) {
+        runner_truncate(runner, deployments.count);
+        memcpy(runner->calls.items, deployments.items, deployments.count * sizeof(Call));
+        return deployments.count;
     }
     runner_truncate(runner, 0);
     sandbox_reset(runner->sandbox);
-    return recall_deployment(runner, sequence);
+    return deployments.count ? recall_deployments(runner, deployments, hash) : 0;
+}
+
+size_t runner_restart(Runner *runner, Sequence sequence) {
+    Sequence deployments = {sequence.items, sequence.count < deployment_count(runner) ? 0 : deployment_count(runner)};
+    return runner_redeploy(runner, deployments, sequence_hash(deployments));
 }
 
 SavedState runner_save(Runner *runner) {

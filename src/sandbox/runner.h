@@ -43,6 +43,9 @@ size_t runner_seek(Runner *runner, Sequence sequence);
 // The same, without looking at what earlier calls point to. It may free clutter, as sandbox_reset() does.
 size_t runner_restart(Runner *runner, Sequence sequence);
 
+// The same for all the deployments and nothing more, whose sequence_hash() is known.
+size_t runner_redeploy(Runner *runner, Sequence deployments, uint64_t hash);
+
 // The present state, against the one that the deployments left.
 SavedState runner_save(Runner *runner);
 

@@ -101,7 +101,7 @@ static uint32_t progress_of(const Record *record) {
 
 // What the latest call, which is the entry's last, says of its function.
 static void study(Executor *ex, CorpusEntry *entry) {
-    const Call *call = vector_last(&entry->sequence);
+    const Call *call = corpus_last_call(entry);
     note_slots(ex, call);
     CallStats *stats = call_stats_of(ex->gen, call);
     entry->progress = progress_of(&ex->sandbox->vm->record);
@@ -109,6 +109,7 @@ static void study(Executor *ex, CorpusEntry *entry) {
     stats->entries += entry->is_lasting;
     if (!entry->is_lasting || call->function->opens) return;
     note_reached(ex, call->function);
+    neighbourhood_learn(&ex->gen->neighbourhood, ex->sandbox);
     examples_add(ex->gen, entry);
     if (entry->is_effective && ex->subject->scope == SCOPE_SET_UP && !stats->examples.items[1])
         precedents_add_values(&ex->gen->precedents, call);
@@ -174,8 +175,7 @@ void admission_admit(Executor *ex, News news, int64_t turns, bool is_dropped) {
     add_claims(ex, entry);
     ex->branches_covered += found.branches;
     admission_survey(ex);
-    if (found.branches)
-        dictionary_note_sender(&ex->gen->dictionary, ex->sandbox, vector_last(&entry->sequence)->sender);
+    if (found.branches) dictionary_note_sender(&ex->gen->dictionary, ex->sandbox, corpus_last_call(entry)->sender);
 
     study(ex, entry);
     // No further than the first run went, if that was cut short.

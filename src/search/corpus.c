@@ -17,8 +17,18 @@ static void drop_sequence(Corpus *corpus, CorpusEntry *entry) {
     arena_free(&entry->arena);
 }
 
+static void leave_opening(Corpus *corpus, Opening *opening) {
+    if (--opening->users) return;
+    Opening **known = &corpus->openings[opening->hash % KNOWN_OPENINGS];
+    if (*known == opening) *known = NULL;
+    corpus->sequence_size -= opening->arena.size;
+    arena_free(&opening->arena);
+    free(opening);
+}
+
 static void free_entry(Corpus *corpus, CorpusEntry *entry) {
     drop_sequence(corpus, entry);
+    leave_opening(corpus, entry->opening);
     vector_free(&entry->claims);
     free(entry);
 }
@@ -63,9 +73,30 @@ static Sequence copy_tightly(Corpus *corpus, Arena *arena, Sequence sequence) {
     return copy;
 }
 
+static Opening *join_opening(Corpus *corpus, Sequence calls) {
+    uint64_t hash = sequence_hash(calls);
+    Opening **known = &corpus->openings[hash % KNOWN_OPENINGS];
+    if (!*known || (*known)->hash != hash) {
+        *known = NEW(Opening);
+        (*known)->hash = hash;
+        if (calls.count) (*known)->calls = copy_tightly(corpus, &(*known)->arena, calls);
+    }
+    (*known)->users++;
+    return *known;
+}
+
+static Sequence rest_of(const Corpus *corpus, Sequence sequence) {
+    return (Sequence){sequence.items + corpus->deployment_count, sequence.count - corpus->deployment_count};
+}
+
+Sequence corpus_sequence(Arena *arena, const CorpusEntry *entry) {
+    return entry->opening->calls.count ? sequence_join(arena, entry->opening->calls, entry->rest) : entry->rest;
+}
+
 CorpusEntry *corpus_add(Corpus *corpus, Sequence sequence, double wait) {
     CorpusEntry *entry = NEW(CorpusEntry);
-    entry->sequence = copy_tightly(corpus, &entry->arena, sequence);
+    entry->opening = join_opening(corpus, (Sequence){sequence.items, corpus->deployment_count});
+    entry->rest = copy_tightly(corpus, &entry->arena, rest_of(corpus, sequence));
     entry->energy = 1;
     entry->due = corpus->now + wait;
     enqueue(corpus, entry);
@@ -91,7 +122,7 @@ void corpus_check_claims(const Corpus *corpus, CorpusEntry *entry, uint32_t run)
 
 void corpus_shorten(Corpus *corpus, CorpusEntry *entry, Sequence sequence) {
     Arena arena = {0};
-    entry->sequence = copy_tightly(corpus, &arena, sequence);
+    entry->rest = copy_tightly(corpus, &arena, rest_of(corpus, sequence));
     drop_sequence(corpus, entry);
     entry->arena = arena;
 }
@@ -119,7 +150,6 @@ void corpus_defer(Corpus *corpus, CorpusEntry *entry, double work) {
 }
 
 void corpus_return(Corpus *corpus, CorpusEntry *entry, uint64_t work) {
-
     entry->picks++;
     corpus_defer(corpus, entry, (double)work);
 }

@@ -10,9 +10,19 @@ typedef struct Claim {
     const Branch *nearest_to; // if not null, the claim lasts only while no other entry comes nearer
 } Claim;
 
+// Deployments, which the entries that begin with them share. A large project has hundreds.
+typedef struct Opening {
+    Sequence calls;
+    uint64_t hash;
+    size_t users;
+    Arena arena;
+} Opening;
+
+// A sequence whose last call brought the news. All the others changed the state.
 typedef struct CorpusEntry {
-    Sequence sequence; // its last call brought the news; all the others changed the state
-    SavedState state;  // before its last call, once `has_state`
+    Opening *opening;
+    Sequence rest;    // the calls after those
+    SavedState state; // before its last call, once `has_state`
     bool has_state;
     bool is_lasting; // else it is kept only while it is the nearest to some branch
 
@@ -34,10 +44,14 @@ typedef struct CorpusEntry {
     Arena arena;
 } CorpusEntry;
 
+enum { KNOWN_OPENINGS = 512 };
+
 typedef struct Corpus {
-    VECTOR(CorpusEntry *) queue;   // a heap, by when each is due
-    VECTOR(CorpusEntry *) nearest; // by branch index
-    VECTOR(CorpusEntry *) pool;    // lasting entries whose last call did something dangerous
+    size_t deployment_count;           // of each sequence; set it first
+    Opening *openings[KNOWN_OPENINGS]; // by hash, as far as there is room
+    VECTOR(CorpusEntry *) queue;       // a heap, by when each is due
+    VECTOR(CorpusEntry *) nearest;     // by branch index
+    VECTOR(CorpusEntry *) pool;        // lasting entries whose last call did something dangerous
     double now;
     float elite_fitness;  // the least that puts an entry in the elite; 0 while there is none
     size_t sequence_size; // bytes in the entries' sequences
@@ -49,6 +63,15 @@ void corpus_free(Corpus *corpus);
 // Copies the sequence. The entry is due after this wait, which is less than none for a head start.
 CorpusEntry *corpus_add(Corpus *corpus, Sequence sequence, double wait);
 
+// The whole of it. It has the entry's own calls, or shallow copies in the arena.
+Sequence corpus_sequence(Arena *arena, const CorpusEntry *entry);
+
+// Null if it has none.
+static inline const Call *corpus_last_call(const CorpusEntry *entry) {
+    Sequence last = entry->rest.count ? entry->rest : entry->opening->calls;
+    return last.count ? vector_last(&last) : NULL;
+}
+
 // Makes the entry the one that is nearest to the branch's other side; null if both sides are covered.
 void corpus_set_nearest(Corpus *corpus, const Branch *branch, CorpusEntry *entry);
 
@@ -58,7 +81,7 @@ static inline CorpusEntry *corpus_nearest(const Corpus *corpus, const Branch *br
 
 // Drops the claims that another entry has taken over, and if `run` is not 0, those that this logged run did not see.
 void corpus_check_claims(const Corpus *corpus, CorpusEntry *entry, uint32_t run);
-// Copies a shorter sequence that has the same claims.
+// Copies a shorter sequence that has the same claims. The entry keeps its deployments.
 void corpus_shorten(Corpus *corpus, CorpusEntry *entry, Sequence sequence);
 
 // Takes out the entry that is due, and frees those before it that are no longer wanted. The corpus must not be empty.

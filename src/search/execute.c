@@ -270,10 +270,21 @@ void execute_nothing(Executor *ex) {
     objectives_observe(&ex->objectives, &ex->runner, &ex->corpus);
 }
 
-void execute_afresh(Executor *ex, Sequence sequence) {
-    runner_restart(&ex->runner, sequence);
+static void forget_step(Executor *ex) {
     arena_reset(&ex->gen->scratch);
     ex->gen->comparisons.count = ex->gen->reads.count = ex->gen->writes.count = ex->gen->involved.count = 0;
     ex->gen->parent = NULL;
     ex->lead = (Lead){0};
+}
+
+void execute_afresh(Executor *ex, Sequence sequence) {
+    runner_restart(&ex->runner, sequence);
+    forget_step(ex);
+    ex->gen->catalog = &ex->sandbox->catalog;
+}
+
+void execute_from(Executor *ex, const CorpusEntry *entry) {
+    runner_redeploy(&ex->runner, entry->opening->calls, entry->opening->hash);
+    forget_step(ex);
+    ex->gen->catalog = neighbourhood_choose(&ex->gen->neighbourhood, ex->sandbox, &ex->gen->random, entry->rest);
 }

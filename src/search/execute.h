@@ -8,6 +8,9 @@ enum { USUAL_TURN_LIMIT = 2000 };
 // Forgets what the last step left, in the runner and in the scratch arena, and makes ready to run this sequence.
 void execute_afresh(Executor *ex, Sequence sequence);
 
+// The same for an entry, from whose neighbourhood the generator then draws.
+void execute_from(Executor *ex, const CorpusEntry *entry);
+
 // Adds a call to the runner's sequence. One that changes nothing is undone again, and gives false, as does one that
 // the rules refuse.
 bool execute_call(Executor *ex, const Call *call);

@@ -75,7 +75,10 @@ static inline Stage executor_enter(Executor *ex, Stage stage) {
 }
 
 static inline void executor_share(const Executor *ex, const CorpusEntry *entry) {
-    if (ex->options.on_sequence) ex->options.on_sequence(ex->options.context, entry->sequence, entry->method);
+    Arena arena = {0};
+    if (ex->options.on_sequence)
+        ex->options.on_sequence(ex->options.context, corpus_sequence(&arena, entry), entry->method);
+    arena_free(&arena);
 }
 
 // False while the runner is in the middle of the deployments.

@@ -27,8 +27,7 @@ static double rarity_of(const Executor *ex, const CorpusEntry *entry) {
 // How many different functions it needs.
 static unsigned depth_of(const CorpusEntry *entry) {
     uint64_t functions = 0;
-    FOR_EACH (call, &entry->sequence)
-        if (!call->function->opens) functions |= 1ull << call->function->id % 64;
+    FOR_EACH (call, &entry->rest) functions |= 1ull << call->function->id % 64;
     return MIN(MAX(__builtin_popcountll(functions), 1),
                entry->is_trimmed ? DEPTH_LIMIT_TRIMMED : DEPTH_LIMIT_UNTRIMMED);
 }
@@ -48,8 +47,8 @@ static bool is_frontier(const CorpusEntry *entry, const CallStats *stats) {
 }
 
 static double promise_of(const Executor *ex, const CorpusEntry *entry) {
-    if (!entry->sequence.count) return 1;
-    const Function *function = vector_last(&entry->sequence)->function;
+    if (!corpus_last_call(entry)) return 1;
+    const Function *function = corpus_last_call(entry)->function;
     const CallStats *stats = &ex->gen->call_stats[function->id];
     // A function that reaches much code, as one that calls any address does, must not get the work of all the others.
     double share = pow(stats->entries + 4, -0.75);

@@ -43,6 +43,7 @@ Search *search_new(const Subject *subject, const SearchOptions *options, Error *
     ex->sandbox->vm->feedback.patience = PATIENCE;
     ex->turn_limit = USUAL_TURN_LIMIT;
     ex->pace = 1;
+    ex->corpus.deployment_count = subject->deployed.count;
     ex->novelty.feedback = &ex->sandbox->vm->feedback;
     ex->novelty.dataflow = &ex->gen->dataflow;
     ex->results.tallies = ARENA_ARRAY(&ex->arena, Tally, functions);
@@ -61,7 +62,8 @@ Search *search_new(const Subject *subject, const SearchOptions *options, Error *
                            ex->results.effort.mutators,
                            options->disabled,
                            random_seeded(options->seed),
-                           .call_stats = ARENA_ARRAY(&ex->arena, CallStats, functions)};
+                           .call_stats = ARENA_ARRAY(&ex->arena, CallStats, functions),
+                           .catalog = &ex->sandbox->catalog};
     dictionary_read_code(&ex->gen->dictionary, ex->sandbox);
     return search;
 }
@@ -73,6 +75,7 @@ void search_free(Search *search) {
     Generator *gen = &search->generator;
     dictionary_free(&gen->dictionary);
     precedents_free(&gen->precedents);
+    neighbourhood_free(&gen->neighbourhood);
     vector_free(&gen->means.tokens);
     vector_free(&gen->means.amounts);
     vector_free(&gen->means.ids);
@@ -167,7 +170,7 @@ bool search_start(Search *search, Error *error) {
     CorpusEntry *root = corpus_add(&ex->corpus, runner_sequence(&ex->runner), 0);
     root->is_lasting = true;
     ex->sandbox->overlay.is_rationed = true;
-    search->deployments = sequence_copy(&ex->arena, (Sequence){root->sequence.items, deployment_count(ex->gen)});
+    search->deployments = sequence_copy(&ex->arena, root->opening->calls);
     walk_each_test(ex);
     trim_newcomers(ex);
     return true;
@@ -197,9 +200,9 @@ Sequence search_latest(const Search *search) {
     return runner_sequence(&search->executor.runner);
 }
 
-Sequence search_nearest(const Search *search, const Branch *branch) {
+Sequence search_nearest(Arena *arena, const Search *search, const Branch *branch) {
     const CorpusEntry *entry = corpus_nearest(&search->executor.corpus, branch);
-    return entry ? entry->sequence : (Sequence){0};
+    return entry ? corpus_sequence(arena, entry) : (Sequence){0};
 }
 
 const SearchResults *search_results(Search *search) {

@@ -37,6 +37,6 @@ Sandbox *search_sandbox(Search *search);
 Sequence search_latest(const Search *search);
 
 // The one that came nearest to the other side of a branch of that sandbox's feedback. Empty if none is kept.
-Sequence search_nearest(const Search *search, const Branch *branch);
+Sequence search_nearest(Arena *arena, const Search *search, const Branch *branch);
 
 const SearchResults *search_results(Search *search);

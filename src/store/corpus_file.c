@@ -1,5 +1,7 @@
 #include "store/corpus_file.h"
 
+#include <inttypes.h>
+
 #include "base/file.h"
 #include "base/log.h"
 #include "base/thread.h"
@@ -9,13 +11,14 @@
 #include "store/refit.h"
 #include "store/stored.h"
 
-enum { CORPUS_FORMAT = 2 };
+enum { CORPUS_FORMAT = 2, LEAST_NAMED = 3 }; // fewer deployments stand in each sequence
 
 typedef struct Loading {
     CorpusFile *file;
     const Subject *subject;
     Exchange *exchange;
     Bytes contents;
+    json_t *openings;             // each list of deployments so far, by its name
     Subject former;               // with the actors of format 1
     Runner runner, former_runner; // each gets its sandbox for the first line that needs it
     Error *error;
@@ -32,12 +35,32 @@ static bool is_ready(Runner *runner, const Subject *subject, Error *error) {
     return runner->sandbox;
 }
 
-static Fit load_line(Loading *loading, Bytes line) {
+// False if the line is no list of deployments.
+static bool take_opening(Loading *loading, json_t *line) {
+    const char *name = json_string_at(line, "name");
+    json_t *deployments = json_object_get(line, "deployments");
+    if (!name || !json_is_array(deployments)) return false;
+    json_object_set(loading->openings, name, deployments);
+    map_add(&loading->file->openings, hash_string(name));
+    return true;
+}
+
+// A new reference. It is no list if the line is damaged, or if the one that it refers to was.
+static json_t *calls_of(const Loading *loading, json_t *line) {
+    const char *name = json_string_at(line, "after");
+    if (!name) return json_incref(line);
+    json_t *calls = json_copy(json_object_get(loading->openings, name));
+    if (json_array_extend(calls, json_object_get(line, "calls")) == 0) return calls;
+    json_decref(calls);
+    return NULL;
+}
+
+static Fit load_sequence(Loading *loading, json_t *line) {
     Arena arena = {0};
     Error reason = {0};
     Sequence sequence;
 
-    json_t *calls = json_loadb((const char *)line.data, line.size, 0, NULL);
+    json_t *calls = calls_of(loading, line);
     migrate_json(calls);
     Fit fit = sequence_from_json(&arena, &sequence, loading->subject, calls, &reason);
     bool is_old = fit < FIT_UNRESOLVED && migrate_is_needed(loading->subject, sequence);
@@ -81,12 +104,16 @@ static void *load_lines(void *context) {
     if (rest.size && !read_header(file, bytes_take_line(&rest), &is_readable, loading->error)) rest = loading->contents;
     if (!is_readable) return NULL;
     Text damaged = {0};
+    loading->openings = json_object();
     size_t counts[FIT_DAMAGED + 1] = {0};
     while (rest.size) {
         Bytes line = bytes_take_line(&rest);
         if (line.size <= 1) continue;
-        Fit fit = load_line(loading, line);
-        counts[fit]++;
+        json_t *parsed = json_loadb((const char *)line.data, line.size, 0, NULL);
+        bool is_opening = take_opening(loading, parsed);
+        Fit fit = is_opening ? FIT_WHOLE : load_sequence(loading, parsed);
+        json_decref(parsed);
+        counts[fit] += !is_opening;
         add_line(fit == FIT_DAMAGED ? &damaged : &file->lines, line);
     }
     if (counts[FIT_WHOLE])
@@ -95,6 +122,7 @@ static void *load_lines(void *context) {
     if (unfit) log_progress("%zu stored sequences do not fit today's code.", unfit);
     loading->is_loaded = !counts[FIT_DAMAGED] || set_aside(file, &damaged, counts[FIT_DAMAGED], loading->error);
     text_free(&damaged);
+    json_decref(loading->openings);
     runner_free(&loading->runner);
     sandbox_free(loading->runner.sandbox);
     runner_free(&loading->former_runner);
@@ -122,15 +150,39 @@ static int add_dumped(const char *buffer, size_t size, void *text) {
     return 0;
 }
 
+// Takes over the value.
+static void add_json(CorpusFile *file, json_t *line) {
+    json_dump_callback(line, add_dumped, &file->lines, JSON_COMPACT);
+    text_add(&file->lines, "\n");
+    json_decref(line);
+}
+
+// The name is a hash of the text, since a function's number may mean another in the next run.
+static const char *name_opening(CorpusFile *file, Sequence deployments) {
+    MapValue *known = map_at(&file->names, sequence_hash(deployments));
+    if (known->pointer) return known->pointer;
+    json_t *calls = sequence_to_json(file->subject, deployments);
+    char *text = json_dumps(calls, JSON_COMPACT);
+    char *name = known->pointer = arena_printf(&file->arena, "%016" PRIx64, hash_string(text));
+    if (map_add(&file->openings, hash_string(name)))
+        add_json(file, json_pack("{ss sO}", "name", name, "deployments", calls));
+    free(text);
+    json_decref(calls);
+    return name;
+}
+
+static void add_sequence(CorpusFile *file, Sequence sequence) {
+    size_t count = file->subject->deployed.count < LEAST_NAMED ? 0 : file->subject->deployed.count;
+    const char *name = count ? name_opening(file, (Sequence){sequence.items, count}) : NULL;
+    json_t *calls = sequence_to_json(file->subject, (Sequence){sequence.items + count, sequence.count - count});
+    add_json(file, name ? json_pack("{ss so}", "after", name, "calls", calls) : calls);
+}
+
 bool corpus_file_save(CorpusFile *file, Exchange *exchange, Error *error) {
     size_t length = file->lines.length;
     Arena arena = {0};
-    for (Shared shared; exchange_next(exchange, &arena, &file->cursor, &shared); arena_free(&arena)) {
-        json_t *calls = sequence_to_json(file->subject, shared.sequence);
-        json_dump_callback(calls, add_dumped, &file->lines, JSON_COMPACT);
-        text_add(&file->lines, "\n");
-        json_decref(calls);
-    }
+    for (Shared shared; exchange_next(exchange, &arena, &file->cursor, &shared); arena_free(&arena))
+        add_sequence(file, shared.sequence);
     if (file->lines.length == length) return true;
     if (!(file->is_written ? file_extend : file_write)(file->path, text_bytes(&file->lines), error)) return false;
     file->is_written = true;
@@ -140,5 +192,7 @@ bool corpus_file_save(CorpusFile *file, Exchange *exchange, Error *error) {
 
 void corpus_file_free(CorpusFile *file) {
     text_free(&file->lines);
+    map_free(&file->openings);
+    map_free(&file->names);
     arena_free(&file->arena);
 }

@@ -1,4 +1,5 @@
-// A subject's corpus between runs: corpus/CONTRACT.jsonl, a header line and then a sequence on each line.
+// A subject's corpus between runs: corpus/CONTRACT.jsonl, a header line and then a sequence on each line. Many
+// deployments are written once, on a line of their own, under a name by which the sequences after it refer to them.
 // A line that today's code has no use for is kept, since tomorrow's may.
 #pragma once
 
@@ -10,6 +11,8 @@ typedef struct CorpusFile {
     Text lines;      // that this run has not written yet
     bool is_written; // once, by this run
     size_t cursor;   // in the exchange: what comes before it is in the file or in `lines`
+    Map openings;    // the names of the deployments that are there too
+    Map names;       // of those that this run has met, by their hash
     Arena arena;
 } CorpusFile;
 

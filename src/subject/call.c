@@ -26,9 +26,9 @@ Sequence sequence_copy(Arena *arena, Sequence sequence) {
 }
 
 Sequence sequence_join(Arena *arena, Sequence first, Sequence second) {
-    Sequence both = {ARENA_ARRAY(arena, Call, first.count + second.count), 0};
-    FOR_EACH (call, &first) both.items[both.count++] = *call;
-    FOR_EACH (call, &second) both.items[both.count++] = *call;
+    Sequence both = {arena_take(arena, (first.count + second.count) * sizeof(Call)), first.count + second.count};
+    if (first.count) memcpy(both.items, first.items, first.count * sizeof(Call));
+    if (second.count) memcpy(both.items + first.count, second.items, second.count * sizeof(Call));
     return both;
 }
 

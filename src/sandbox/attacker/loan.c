@@ -45,9 +45,9 @@ bool loan_is_available(const Sandbox *sandbox) {
     if (!sandbox->catalog.tokens.count) return false;
     const Subject *subject = sandbox->subject;
     bool is_dependency = subject->scope == SCOPE_SET_UP;
-    FOR_EACH (function, &subject->deployed)
-        is_dependency |= subject->scope == SCOPE_CONTRACT && (*function)->contract != subject->contract &&
-                         market_is_token((*function)->contract);
+    if (subject->scope == SCOPE_CONTRACT)
+        FOR_EACH (function, &subject->deployed)
+            is_dependency |= (*function)->contract != subject->contract && market_is_token((*function)->contract);
     return is_dependency || sandbox->catalog.pools.count || sandbox->overlay.chain;
 }
 

@@ -1,7 +1,7 @@
 #include "search/mutate/examples.h"
 
 void examples_add(Generator *gen, const CorpusEntry *entry) {
-    CallStats *stats = call_stats_of(gen, vector_last(&entry->sequence));
+    CallStats *stats = call_stats_of(gen, corpus_last_call(entry));
     if (!entry->is_effective) return;
     size_t place = stats->examples.count < EXAMPLE_LIMIT ? stats->examples.count++ : below(gen, EXAMPLE_LIMIT);
     stats->examples.items[place] = entry;
@@ -20,5 +20,5 @@ const Call *examples_of_success(Generator *gen, const Function *function) {
     const CallStats *stats = &gen->call_stats[function->id];
     if (!stats->examples.count) return NULL;
     const CorpusEntry *entry = RANDOM_ITEM(&gen->random, &stats->examples);
-    return vector_last(&entry->sequence);
+    return corpus_last_call(entry);
 }

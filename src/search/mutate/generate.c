@@ -21,7 +21,7 @@ static bool is_passed_over(Generator *gen, const Function *function) {
 
 const Target *generate_target(Generator *gen) {
     const Target *target;
-    do target = &RANDOM_ITEM(&gen->random, &gen->sandbox->catalog.targets);
+    do target = &RANDOM_ITEM(&gen->random, &gen->catalog->targets);
     while (is_passed_over(gen, target->function));
     return target;
 }
@@ -90,7 +90,7 @@ static Bytes arguments_for(Generator *gen, const Call *call, const AbiFunction *
 
 static Bytes byte_string(Generator *gen, const Call *call, const AbiType *type, const Allowance *allowance) {
     static const size_t usual[] = {4, 20, 31, 32, 33, 64, 65, 96};
-    if (type->kind == ABI_BYTES && allowance->depth && gen->sandbox->catalog.targets.count && one_in(gen, 4))
+    if (type->kind == ABI_BYTES && allowance->depth && gen->catalog->targets.count && one_in(gen, 4))
         return arguments_for(gen, call, generate_target(gen)->function->abi, allowance->depth - 1);
     size_t size = one_in(gen, 3) ? usual[below(gen, COUNT_OF(usual))] : values_length(gen);
     uint8_t *data = arena_take(&gen->scratch, size);
@@ -273,7 +273,7 @@ static void generate_suites_replies(Generator *gen, Call *call) {
 bool generate_loan(Generator *gen, Call *call) {
     Sandbox *sandbox = gen->sandbox;
     if (!loan_is_available(sandbox) || !is_attacker(sandbox->actors, call->sender) || call->relayed) return false;
-    Loan loan = {.token = RANDOM_ITEM(&gen->random, &sandbox->catalog.tokens)};
+    Loan loan = {.token = RANDOM_ITEM(&gen->random, &gen->catalog->tokens)};
     loan.amount = word_round_down(word_shr(loan_limit(sandbox, loan.token), below(gen, 24)));
     call->loan = arena_copy(&gen->scratch, &loan, sizeof loan);
     return true;

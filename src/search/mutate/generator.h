@@ -6,6 +6,7 @@
 #include "search/corpus.h"
 #include "search/dataflow.h"
 #include "search/mutate/dictionary.h"
+#include "search/mutate/neighbourhood.h"
 #include "search/mutate/precedents.h"
 #include "search/papers/evolution.h"
 #include "search/papers/survey.h"
@@ -71,12 +72,14 @@ typedef struct Generator {
     Precedents precedents;
     Means means;
     Dataflow dataflow;
+    Neighbourhood neighbourhood;
     CallStats *call_stats; // by function id
     uint64_t usual_work;   // of a call
     Map fits;              // whether a parameter asks for a contract
 
     // For the entry being worked on.
     CorpusEntry *parent;
+    const Catalog *catalog; // of the instances, targets and tokens to draw from
     // Of its last call.
     VECTOR(Comparison) comparisons; // those that matter most come last
     VECTOR(uint64_t) reads, writes; // slots, by their hashes

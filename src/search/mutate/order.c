@@ -105,15 +105,15 @@ bool mutate_crossover(Generator *gen, Draft *draft) {
     bool goes_after = gen->writes.count && one_in(gen, 2);
     const CorpusEntry *mate = choose_mate(gen, goes_after);
     if (!mate) return false;
-    Sequence donor = mate->sequence;
+    Sequence donor = mate->rest;
     // What its last call needs may be there already.
-    size_t count = donor.count - fixed;
+    size_t count = donor.count;
     if (one_in(gen, 2)) count = 1 + below(gen, MIN(count, 3));
     if (goes_after || one_in(gen, 2))
         draft->focus = goes_after ? draft->count : one_in(gen, 2) ? fixed : draft->count - 1;
     count = open_gap(gen, draft, count);
     memcpy(draft_call(draft), donor.items + donor.count - count, count * sizeof(Call));
-    if (one_in(gen, 8)) memcpy(draft->items, donor.items, fixed * sizeof(Call));
+    if (one_in(gen, 8) && fixed) memcpy(draft->items, mate->opening->calls.items, fixed * sizeof(Call));
     draft->focus = MIN(draft->focus, draft->count - 1);
     return count;
 }

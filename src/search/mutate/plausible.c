@@ -27,7 +27,7 @@ static Bytes calldata_for(Filler *f, const Target *target) {
 static const Target *inner_target(Filler *f, const Address *address) {
     static const uint32_t movers[] = {SELECTOR_TRANSFER_FROM, SELECTOR_APPROVE, SELECTOR_TRANSFER};
     Generator *gen = f->gen;
-    const Catalog *catalog = &gen->sandbox->catalog;
+    const Catalog *catalog = gen->catalog;
     const Target *chosen = NULL;
     if (!address && catalog->tokens.count && one_in(gen, 3)) {
         Address token = RANDOM_ITEM(&gen->random, &catalog->tokens);
@@ -107,7 +107,7 @@ static void fill_list(Filler *f, AbiValue *list) {
     bool is_proof = type->kind == ABI_FIXED_BYTES && !one_in(gen, 4),
          is_path = type->kind == ABI_ADDRESS && one_in(gen, 2);
     bool repeats = !is_path && one_in(gen, 3), counts = type->kind == ABI_UINT && one_in(gen, 3);
-    list->count = is_proof ? 0 : is_path && gen->sandbox->catalog.tokens.count > 1 ? 2 : f->length;
+    list->count = is_proof ? 0 : is_path && gen->catalog->tokens.count > 1 ? 2 : f->length;
     list->items = ARENA_ARRAY(&gen->scratch, AbiValue, list->count);
     for (size_t i = 0; i < list->count; i++) {
         AbiValue *item = &list->items[i];

@@ -14,7 +14,7 @@ static Word recent(Generator *gen, const Word *words, size_t count) {
 
 Address plausible_token(Filler *f, const Address *other) {
     Generator *gen = f->gen;
-    const Catalog *catalog = &gen->sandbox->catalog;
+    const Catalog *catalog = gen->catalog;
     const Dealing *dealing = &gen->call_stats[f->target.function->id].dealing;
     if (!catalog->tokens.count) return STAND_INS[0];
     if (!other && dealing->taken.standard && one_in(gen, 2)) return dealing->taken.token;
@@ -26,12 +26,12 @@ Address plausible_token(Filler *f, const Address *other) {
 }
 
 static Address any_contract(Generator *gen) {
-    return RANDOM_ITEM(&gen->random, &gen->sandbox->catalog.instances).address;
+    return RANDOM_ITEM(&gen->random, &gen->catalog->instances).address;
 }
 
 static Address any_holder(Filler *f) {
     Generator *gen = f->gen;
-    if (!gen->sandbox->catalog.instances.count || one_in(gen, 3))
+    if (!gen->catalog->instances.count || one_in(gen, 3))
         return f->holder = RANDOM_ITEM(&gen->random, &gen->sandbox->senders);
     return f->holder = any_contract(gen);
 }
@@ -71,7 +71,7 @@ static Word share_of(Filler *f, const AbiType *type, Recipe recipe) {
 }
 
 static Word share_of_tokens(Filler *f, const AbiType *type, Address holder) {
-    const Catalog *catalog = &f->gen->sandbox->catalog;
+    const Catalog *catalog = f->gen->catalog;
     bool is_own = LISTS_ADDRESS(&catalog->tokens, f->target.address) && (f->depth || one_in(f->gen, 3));
     if (!catalog->tokens.count && !word_equal(holder, call_caller(f->call)))
         return share_of(f, type, (Recipe){RECIPE_BALANCE, .account = holder});
@@ -85,7 +85,7 @@ static Word share_of_holding(Filler *f, const AbiType *type) {
     Generator *gen = f->gen;
     const Target *chosen = NULL;
     size_t seen = 0;
-    FOR_EACH (target, &gen->sandbox->catalog.targets)
+    FOR_EACH (target, &gen->catalog->targets)
         if (word_equal(target->address, f->target.address) && question_is_holding(target->function) &&
             one_in(gen, ++seen))
             chosen = target;

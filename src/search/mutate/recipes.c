@@ -25,7 +25,7 @@ static bool is_amount(const Inputs *inputs UNUSED, const Input *input) {
 // A view that returns a number, of nothing or of one account. Null if none turns up.
 static const Target *choose_view(Generator *gen) {
     for (int i = 0; i < VIEW_TRIES; i++) {
-        const Target *target = &RANDOM_ITEM(&gen->random, &gen->sandbox->catalog.targets);
+        const Target *target = &RANDOM_ITEM(&gen->random, &gen->catalog->targets);
         const AbiType *inputs = target->function->abi->inputs, *outputs = target->function->abi->outputs;
         if (function_only_reads(target->function) && outputs->count && outputs->items->kind == ABI_UINT &&
             (!inputs->count || (inputs->count == 1 && inputs->items->kind == ABI_ADDRESS)))

@@ -79,9 +79,9 @@ static Bytes compared_byte(Generator *gen) {
 // A string that another entry gave to the same function.
 static Bytes donated(Generator *gen, const Call *call) {
     for (int i = 0; gen->corpus->queue.count && i < DONOR_TRIES; i++) {
-        const Sequence *sequence = &RANDOM_ITEM(&gen->random, &gen->corpus->queue)->sequence;
-        if (!sequence->count || vector_last(sequence)->function != call->function) continue;
-        const AbiValue *text = text_of(gen, vector_last(sequence), &(AbiValue){0});
+        const Call *last = corpus_last_call(RANDOM_ITEM(&gen->random, &gen->corpus->queue));
+        if (!last || last->function != call->function) continue;
+        const AbiValue *text = text_of(gen, last, &(AbiValue){0});
         if (text) return bytes_copy(&gen->scratch, text->bytes);
     }
     return (Bytes){0};

@@ -174,7 +174,7 @@ static Address any_address(Generator *gen, const Call *call) {
     case 3: return rules->has_attacker ? ATTACKER_CONTRACT : call->sender;
     case 4: return one_in(gen, 2) ? word : call->target;
     case 5 ... 6:
-        if (sandbox->catalog.instances.count) return RANDOM_ITEM(&gen->random, &sandbox->catalog.instances).address;
+        if (gen->catalog->instances.count) return RANDOM_ITEM(&gen->random, &gen->catalog->instances).address;
         break;
     case 7 ... 8:
         if (rules->has_attacker) return STAND_INS[one_in(gen, 4)];
@@ -216,10 +216,10 @@ static bool fits(Generator *gen, const AbiType *parameter, const Contract *contr
 const Instance *values_partner(Generator *gen, const Call *call, const AbiType *parameter) {
     const Instance *chosen = NULL;
     size_t seen = 0;
-    if (gen->sandbox->catalog.instances.count > 1 || call->function->opens) {
-        for (size_t i = 0; i < gen->sandbox->catalog.instances.count && (i < WIRED_LIMIT || call->function->opens);
-             i++) {
-            const Instance *instance = &gen->sandbox->catalog.instances.items[i];
+    const Catalog *catalog = call->function->opens ? &gen->sandbox->catalog : gen->catalog;
+    if (catalog->instances.count > 1 || call->function->opens) {
+        for (size_t i = 0; i < catalog->instances.count && (i < WIRED_LIMIT || call->function->opens); i++) {
+            const Instance *instance = &catalog->instances.items[i];
             bool is_other =
                 instance->contract && (instance->contract != call->function->contract || !call->function->opens);
             if (is_other && fits(gen, parameter, instance->contract) && one_in(gen, ++seen)) chosen = instance;
@@ -236,8 +236,8 @@ static Address wired_address(Generator *gen, const Call *call, const AbiType *pa
 
 // The address and the selector of some target.
 static Word any_function(Generator *gen) {
-    if (!gen->sandbox->catalog.targets.count) return word_of(0);
-    const Target *target = &RANDOM_ITEM(&gen->random, &gen->sandbox->catalog.targets);
+    if (!gen->catalog->targets.count) return word_of(0);
+    const Target *target = &RANDOM_ITEM(&gen->random, &gen->catalog->targets);
     Word function = word_or(word_shl(target->address, 8ull * SELECTOR_SIZE), word_of(target->function->abi->selector));
     return word_shl(function, 8ull * (WORD_SIZE - ADDRESS_SIZE - SELECTOR_SIZE));
 }

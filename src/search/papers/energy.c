@@ -40,7 +40,7 @@ static double spread(double score) {
 // A neighbour counts for what lies behind it and how complex the function is, and in full only where no other entry
 // comes nearer to it.
 static double complexity_of(Energy *energy, const Generator *gen, const CorpusEntry *entry, uint64_t covered) {
-    double sum = 0, own = energy->scores[vector_last(&entry->sequence)->function->id][SCORE_COMPLEXITY];
+    double sum = 0, own = energy->scores[corpus_last_call(entry)->function->id][SCORE_COMPLEXITY];
     const Branch *previous = NULL;
     FOR_EACH (comparison, &gen->comparisons) {
         const Branch *branch = comparison->branch;
@@ -60,7 +60,7 @@ static bool follows(Sequence sequence, const Plan *plan) {
 }
 
 double energy_of(Energy *energy, const Generator *gen, const CorpusEntry *entry, uint64_t covered) {
-    Sequence sequence = entry->sequence;
+    Sequence sequence = entry->rest;
     double risk = 0, planned = 0;
     FOR_EACH (call, &sequence) {
         const float *scores = energy->scores[call->function->id];

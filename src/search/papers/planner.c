@@ -12,7 +12,7 @@ static bool feeds(const Generator *gen, const Function *writer, const Footprint 
 
 static const Target *writer_of(Generator *gen, const Footprint *read, const Footprint *seen_read) {
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        const Target *target = &RANDOM_ITEM(&gen->random, &gen->sandbox->catalog.targets);
+        const Target *target = &RANDOM_ITEM(&gen->random, &gen->catalog->targets);
         if (feeds(gen, target->function, read, seen_read)) return target;
     }
     return NULL;
@@ -60,7 +60,7 @@ static void plan_for_danger(PlanBuilder *b, const Coverage *coverage) {
     const Target *chosen = NULL;
     const Danger *goal = NULL;
     uint64_t total = 0;
-    FOR_EACH (target, &gen->sandbox->catalog.targets) {
+    FOR_EACH (target, &gen->catalog->targets) {
         const FunctionFacts *facts = gen->survey->profiles[target->function->id].facts;
         if (!facts) continue;
         FOR_EACH (danger, &facts->dangers) {
@@ -94,7 +94,7 @@ Sequence planner_follow(Generator *gen, const Plan *plan) {
     for (size_t i = plan->count; i--;) {
         const Target *chosen = NULL;
         size_t seen = 0;
-        FOR_EACH (target, &gen->sandbox->catalog.targets)
+        FOR_EACH (target, &gen->catalog->targets)
             if (target->function == plan->functions[i] && one_in(gen, ++seen)) chosen = target;
         if (chosen) add_call(&b, chosen);
     }

@@ -74,7 +74,7 @@ static bool donate(Scene *scene, const Deposit *deposit, Word gift) {
 static void let_settle(Scene *scene, Address contract) {
     Generator *gen = scene->ex->gen;
     for (int i = 0; i < SETTLING_TRIES; i++) {
-        Target target = RANDOM_ITEM(&gen->random, &gen->sandbox->catalog.targets);
+        Target target = RANDOM_ITEM(&gen->random, &gen->catalog->targets);
         const AbiFunction *abi = target.function->abi;
         if (!word_equal(target.address, contract) || !question_may_act(target.function) || abi->inputs->count ||
             abi->mutability == ABI_PAYABLE)

@@ -34,7 +34,7 @@ const Target *moves_any_target(Scene *scene) {
     const Target *any = NULL;
     bool follows = scene->last.function && one_in(gen, 2), moves_assets = one_in(gen, 2);
     for (int i = 0; i < TARGET_TRIES; i++) {
-        const Target *target = &RANDOM_ITEM(&gen->random, &gen->sandbox->catalog.targets);
+        const Target *target = &RANDOM_ITEM(&gen->random, &gen->catalog->targets);
         const Dealing *dealing = dealing_of(scene, target);
         if (!is_open(target) || (!dealing->has_served && any && !one_in(gen, 3))) continue;
         any = target;
@@ -52,7 +52,7 @@ const Target *moves_any_target(Scene *scene) {
 static const Target *any_entrance(Scene *scene) {
     const Target *chosen = NULL;
     size_t seen = 0;
-    FOR_EACH (target, &scene->ex->sandbox->catalog.targets)
+    FOR_EACH (target, &scene->ex->gen->catalog->targets)
         if (dealing_of(scene, target)->takes && is_open(target) && one_in(scene->ex->gen, ++seen)) chosen = target;
     return chosen && !one_in(scene->ex->gen, 4) ? chosen : moves_any_target(scene);
 }
@@ -78,8 +78,8 @@ static void ask_for(Scene *scene, Address token) {
     if (word_bit_length(gift[1]) > ETHER_BITS) gift[1] = word_exp(word_of(10), word_of(24));
     bool has_got = !word_is_zero(gift[1]) && scene_run_words(&giver, token, SELECTOR_TRANSFER, gift, 2);
     gift[1] = word_exp(word_of(10), word_of(21));
-    for (size_t i = 0; i < sandbox->catalog.targets.count && !has_got; i++) {
-        const Target *target = &sandbox->catalog.targets.items[i];
+    for (size_t i = 0; i < gen->catalog->targets.count && !has_got; i++) {
+        const Target *target = &gen->catalog->targets.items[i];
         const AbiFunction *abi = target->function->abi;
         if (word_equal(target->address, token) && strcasestr(abi->name, "mint") &&
             string_equal(abi->inputs->canonical, "(address,uint256)"))
@@ -109,7 +109,7 @@ static void borrow(Scene *scene, Address token) {
 // From a faucet, by wrapping ether, as a loan, or for a user, from the others.
 static void get_funds(Scene *scene) {
     Generator *gen = scene->ex->gen;
-    const Catalog *catalog = &gen->sandbox->catalog;
+    const Catalog *catalog = gen->catalog;
     size_t sources = 0, count = catalog->targets.count;
     for (size_t i = 0, start = below(gen, count); i < count && sources < SOURCE_LIMIT; i++) {
         Target target = catalog->targets.items[(start + i) % count];
@@ -186,7 +186,7 @@ bool moves_act(Scene *scene) {
 static const Target *any_caller_back(Scene *scene) {
     const Target *chosen = NULL;
     size_t seen = 0;
-    FOR_EACH (target, &scene->ex->sandbox->catalog.targets) {
+    FOR_EACH (target, &scene->ex->gen->catalog->targets) {
         bool calls_back = false;
         FOR_EACH (known, &scene->ex->gen->call_stats[target->function->id].asks)
             calls_back |= known->is_to_caller || word_equal(known->ask.callee, ATTACKER_CONTRACT);
@@ -252,7 +252,7 @@ bool moves_act_within(Scene *scene) {
 
 bool moves_donate(Scene *scene, Address recipient, Asset asset, Word amount) {
     if (asset.standard) return scene_run_words(scene, asset.token, SELECTOR_TRANSFER, (Word[]){recipient, amount}, 2);
-    FOR_EACH (target, &scene->ex->sandbox->catalog.targets)
+    FOR_EACH (target, &scene->ex->gen->catalog->targets)
         if (word_equal(target->address, recipient) && target->function->abi->role >= ABI_FALLBACK &&
             target->function->abi->mutability == ABI_PAYABLE)
             return scene_run(scene,
@@ -273,7 +273,7 @@ void moves_hand_over(Scene *scene) {
 
 void moves_leave(Scene *scene) {
     Generator *gen = scene->ex->gen;
-    const Targets *targets = &gen->sandbox->catalog.targets;
+    const Targets *targets = &gen->catalog->targets;
     if (one_in(gen, 3)) scene->wait = values_delay(gen, gen->subject->rules.max_time_delay);
     size_t count = targets->count, tried = 0;
     for (size_t i = 0, start = below(gen, count); i < count + count / 2 && tried < WAY_OUT_LIMIT; i++) {

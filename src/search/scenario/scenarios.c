@@ -38,7 +38,7 @@ static void donate_some(Scene *scene) {
     Generator *gen = scene->ex->gen;
     if (!gen->means.tokens.count) return;
     Address token = RANDOM_ITEM(&gen->random, &gen->means.tokens);
-    Address recipient = RANDOM_ITEM(&gen->random, &gen->sandbox->catalog.targets).address;
+    Address recipient = RANDOM_ITEM(&gen->random, &gen->catalog->targets).address;
     Word held = market_balance(gen->sandbox, token, scene_caller(scene));
     moves_donate(scene, recipient, asset_of_token(token), word_shr(held, below(gen, 4)));
 }
@@ -111,10 +111,11 @@ static void use(Scene *scene) {
 // From the deployments, or from where a short entry ends, unless nothing could be found from there.
 static bool set_stage(Executor *ex) {
     Generator *gen = ex->gen;
-    Sequence start = RANDOM_ITEM(&gen->random, &ex->corpus.queue)->sequence;
+    const CorpusEntry *entry = RANDOM_ITEM(&gen->random, &ex->corpus.queue);
     size_t fixed = deployment_count(gen);
-    if (start.count > fixed + PREFIX_LIMIT || !one_in(gen, 3)) start.count = fixed;
-    execute_afresh(ex, start);
+    execute_from(ex, entry);
+    Sequence start = entry->rest.count <= PREFIX_LIMIT && one_in(gen, 3) ? corpus_sequence(&gen->scratch, entry)
+                                                                         : entry->opening->calls;
     if (ex->runner.calls.count < start.count && !execute_sequence(ex, start)) return false;
     const SequenceState *state = &ex->sandbox->sequence_state;
     if (state->attacker_is_named || state->assumptions & ~ASSUME_LOAN || kinds_any(state->spent))

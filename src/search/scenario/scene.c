@@ -15,7 +15,7 @@ enum { ASKED_TOKEN_LIMIT = 8, MENDING_LIMIT = 5, ID_LIMIT = 1 << 16, BLOCK_TIME 
 
 void scene_cast(Scene *scene, Address sender, bool is_relayed) {
     Executor *ex = scene->ex;
-    const Catalog *catalog = &ex->sandbox->catalog;
+    const Catalog *catalog = ex->gen->catalog;
     scene->sender = sender;
     scene->is_relayed = is_relayed;
     ex->gen->means.tokens.count = 0;

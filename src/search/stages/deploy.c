@@ -66,7 +66,7 @@ bool deploy_first(Executor *ex, Error *error) {
     ex->triage.replayer->runner.hopeless_count = ex->runner.hopeless_count;
     if (!failed) return true;
     if (!ex->corpus.queue.count) return explain_failure(ex, failed, error);
-    Sequence known = {ex->corpus.queue.items[0]->sequence.items, deployment_count(ex->gen)};
+    Sequence known = ex->corpus.queue.items[0]->opening->calls;
     execute_afresh(ex, known);
     // Not through the search, whose budget the stored sequences may have used up.
     while (ex->runner.calls.count < known.count) runner_push(&ex->runner, &known.items[ex->runner.calls.count]);

@@ -7,7 +7,8 @@
 
 static bool beats(const Runner *runner, Word value, const Holder *holder) {
     if (!holder->entry || word_signed_less(holder->value, value)) return true;
-    return word_equal(value, holder->value) && runner->calls.count < holder->entry->sequence.count;
+    return word_equal(value, holder->value) &&
+           runner->calls.count < holder->entry->opening->calls.count + holder->entry->rest.count;
 }
 
 void objectives_observe(Objectives *objectives, const Runner *runner, Corpus *corpus) {
@@ -36,7 +37,7 @@ Optima objectives_describe(Objectives *objectives, const Sandbox *sandbox) {
     for (size_t i = 0; i < objectives->holders.count; i++) {
         const Holder *holder = &objectives->holders.items[i];
         if (!holder->entry) continue;
-        Sequence sequence = holder->entry->sequence;
+        Sequence sequence = corpus_sequence(&objectives->arena, holder->entry);
         optima.items[optima.count++] = (Optimum){sandbox->catalog.objectives.items[i].function, holder->value, sequence,
                                                  names_of_steps(&objectives->arena, sandbox, sequence), NULL};
     }

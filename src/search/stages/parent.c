@@ -36,13 +36,13 @@ static void note_accesses(Generator *gen, const Vm *vm) {
 
 bool parent_load(Executor *ex, Solving *solving, CorpusEntry *entry) {
     Runner *runner = &ex->runner;
-    Sequence prefix = sequence_before_last(entry->sequence);
+    Sequence sequence = corpus_sequence(&ex->gen->scratch, entry), prefix = sequence_before_last(sequence);
     ex->gen->parent = entry;
     ex->lead = (Lead){entry->method, true};
     ex->turn_limit = MAX(USUAL_TURN_LIMIT, 2 * MIN(entry->turns, INT32_MAX));
     if (entry->has_state && runner->calls.count == deployment_count(ex->gen))
         runner_restore(runner, prefix, &entry->state);
-    if (!execute_logged(ex, entry->sequence)) return false;
+    if (!execute_logged(ex, sequence)) return false;
     corpus_check_claims(&ex->corpus, entry, ex->sandbox->vm->feedback.run);
     note_comparisons(ex, entry);
     note_accesses(ex->gen, ex->sandbox->vm);

@@ -229,15 +229,15 @@ static Sequence with_a_writer(Executor *ex, Sequence sequence) {
     const Profile *profiles = ex->survey.profiles;
     size_t fixed = deployment_count(ex->gen), before = sequence.count - 1;
     for (int i = 0; i < WRITER_TRIES && sequence.count > fixed; i++) {
-        Sequence writer = RANDOM_ITEM(&ex->gen->random, &ex->corpus.queue)->sequence;
-        size_t added = writer.count - fixed;
+        Sequence writer = RANDOM_ITEM(&ex->gen->random, &ex->corpus.queue)->rest;
+        size_t added = writer.count;
         if (!added || sequence.count + added > fixed + ex->subject->rules.depth ||
             !footprints_meet(&profiles[vector_last(&writer)->function->id].writes,
                              &profiles[sequence.items[before].function->id].reads))
             continue;
         Call *calls = ARENA_ARRAY(&ex->gen->scratch, Call, sequence.count + added);
         memcpy(calls, sequence.items, before * sizeof(Call));
-        memcpy(calls + before, writer.items + fixed, added * sizeof(Call));
+        memcpy(calls + before, writer.items, added * sizeof(Call));
         calls[before + added] = sequence.items[before];
         return (Sequence){calls, sequence.count + added};
     }
@@ -247,13 +247,13 @@ static Sequence with_a_writer(Executor *ex, Sequence sequence) {
 static void inquire(Solving *solving, const Branch *branch) {
     Executor *ex = solving->executor;
     const CorpusEntry *entry = choose_entry(solving, branch);
-    execute_afresh(ex, sequence_before_last(entry->sequence));
+    execute_afresh(ex, entry->rest.count ? entry->opening->calls : sequence_before_last(entry->opening->calls));
+    Sequence sequence = corpus_sequence(&ex->gen->scratch, entry);
     ex->lead = (Lead){entry->method, true};
     if (!solving->solver) solving->solver = solver_new();
     uint64_t start = ex->work;
     Inquiry *inquiry = inquiry_of(solving, branch);
-    pursue(solving, inquiry->is_keyed && !one_in(ex->gen, 4) ? with_a_writer(ex, entry->sequence) : entry->sequence,
-           branch);
+    pursue(solving, inquiry->is_keyed && !one_in(ex->gen, 4) ? with_a_writer(ex, sequence) : sequence, branch);
     inquiry->count++;
     inquiry->work += ex->work - start + WORK_PER_PROBLEM * (uint64_t)inquiry->count;
     inquiry->next = ex->work + (inquiry->visitors.count ? 0 : FIRST_WAIT * (uint64_t)inquiry->count);

@@ -158,9 +158,9 @@ static void change(Executor *ex, Trade *trade) {
 
 // From the start of a sequence, or now and then from where one in the corpus ends. False if no pool is there.
 static bool begin(Executor *ex, Trade *trade) {
-    Sequence start = RANDOM_ITEM(&ex->gen->random, &ex->corpus.queue)->sequence;
-    if (!one_in(ex->gen, 4)) start.count = deployment_count(ex->gen);
-    execute_afresh(ex, start);
+    const CorpusEntry *entry = RANDOM_ITEM(&ex->gen->random, &ex->corpus.queue);
+    execute_from(ex, entry);
+    Sequence start = one_in(ex->gen, 4) ? corpus_sequence(&ex->gen->scratch, entry) : entry->opening->calls;
     Runner *runner = &ex->runner;
     while (runner->calls.count < start.count) runner_push(runner, &start.items[runner->calls.count]);
     Pool pool;

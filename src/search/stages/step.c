@@ -26,15 +26,16 @@ enum {
 };
 
 static Draft new_draft(Executor *ex, const CorpusEntry *entry) {
-    size_t capacity = MAX(deployment_count(ex->gen) + ex->subject->rules.depth, entry->sequence.count);
+    size_t capacity = deployment_count(ex->gen) + MAX(ex->subject->rules.depth, entry->rest.count);
     return (Draft){arena_take(&ex->gen->scratch, capacity * sizeof(Call)), 0, capacity, 0};
 }
 
 static void reset_draft(Executor *ex, Draft *draft) {
-    Sequence sequence = ex->gen->parent->sequence;
-    draft->count = sequence.count;
+    Sequence opening = ex->gen->parent->opening->calls, rest = ex->gen->parent->rest;
+    draft->count = opening.count + rest.count;
     draft->focus = draft->count - 1;
-    memcpy(draft->items, sequence.items, draft->count * sizeof(Call));
+    if (opening.count) memcpy(draft->items, opening.items, opening.count * sizeof(Call));
+    memcpy(draft->items + opening.count, rest.items, rest.count * sizeof(Call));
     ex->evolution.applied = 0;
 }
 
@@ -91,8 +92,8 @@ static void step_for_coverage(Executor *ex, Solving *solving) {
     CorpusEntry *entry = schedule_take(ex);
     uint64_t start = ex->work, calls = ex->results.calls;
     if (entry->picks) trim_entry(ex, entry);
-    execute_afresh(ex, entry->sequence);
-    if (entry->sequence.count > deployment_count(ex->gen)) mutate_entry(ex, solving, entry);
+    execute_from(ex, entry);
+    if (entry->rest.count) mutate_entry(ex, solving, entry);
     executor_enter(ex, STAGE_WALKS);
     walk_from(ex, entry);
     entry->calls += ex->results.calls - calls;
@@ -118,7 +119,7 @@ static void step_on_pool(Executor *ex, Solving *solving) {
     size_t count = ex->corpus.pool.count;
     CorpusEntry *entry = ex->corpus.pool.items[count - 1 - below(ex->gen, 1 + below(ex->gen, count))];
     executor_enter(ex, STAGE_PHASES);
-    execute_afresh(ex, entry->sequence);
+    execute_from(ex, entry);
     if (!parent_load(ex, solving, entry)) return;
     Draft draft = new_draft(ex, entry);
     mutate_last_call(ex, &draft);
@@ -126,10 +127,10 @@ static void step_on_pool(Executor *ex, Solving *solving) {
 }
 
 static void step_by_plan(Executor *ex) {
-    Sequence deployments = {RANDOM_ITEM(&ex->gen->random, &ex->corpus.queue)->sequence.items,
-                            deployment_count(ex->gen)};
+    const CorpusEntry *entry = RANDOM_ITEM(&ex->gen->random, &ex->corpus.queue);
+    Sequence deployments = entry->opening->calls;
     executor_enter(ex, STAGE_PLANNER);
-    execute_afresh(ex, deployments);
+    execute_from(ex, entry);
     if (ex->runner.calls.count < deployments.count && !execute_sequence(ex, deployments)) return;
     for (uint64_t end = ex->work + AIMED_WORK * ex->pace; executor_has_work(ex, end); ex->work++) {
         ex->lead.is_mutated = true;

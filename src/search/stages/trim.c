@@ -21,9 +21,9 @@ static bool keeps_claims(Executor *ex, CorpusEntry *entry, Sequence sequence) {
 
 // From the back, so that what comes before a gap is already in the runner, and what comes after it is already short.
 static void remove_calls(Executor *ex, CorpusEntry *entry) {
-    size_t fixed = deployment_count(ex->gen), size = entry->sequence.count * sizeof(Call);
-    Sequence best = {arena_copy(&ex->gen->scratch, entry->sequence.items, size), entry->sequence.count};
-    Call *spare = arena_take(&ex->gen->scratch, size);
+    size_t fixed = deployment_count(ex->gen);
+    Sequence best = sequence_join(&ex->gen->scratch, entry->opening->calls, entry->rest);
+    Call *spare = arena_take(&ex->gen->scratch, best.count * sizeof(Call));
     uint64_t limit = ex->results.calls + CALL_LIMIT;
     // The gap doubles after each success, and halves after each failure.
     for (size_t end = best.count - 1, gap = 2; end > fixed && ex->results.calls < limit && !executor_is_done(ex);) {
@@ -40,7 +40,7 @@ static void remove_calls(Executor *ex, CorpusEntry *entry) {
             end--;
         }
     }
-    if (best.count == entry->sequence.count) return;
+    if (best.count == fixed + entry->rest.count) return;
     // A call may have no effect now that another is gone.
     if (execute_sequence(ex, sequence_before_last(best)) && ex->runner.calls.count + 1 < best.count) {
         best.items[ex->runner.calls.count] = *vector_last(&best);
@@ -55,15 +55,15 @@ static bool is_affordable(const Executor *ex) {
 }
 
 void trim_entry(Executor *ex, CorpusEntry *entry) {
-    size_t length = entry->sequence.count - deployment_count(ex->gen);
-    bool is_long = length >= LEAST_LENGTH || (length && vector_last(&entry->sequence)->function->abi->inputs->dynamic);
+    size_t length = entry->rest.count;
+    bool is_long = length >= LEAST_LENGTH || (length && corpus_last_call(entry)->function->abi->inputs->dynamic);
     if (entry->is_trimmed || !is_long || !is_on(ex->gen, USE_TRIMMING) || !is_affordable(ex)) return;
     uint64_t start = ex->work;
     executor_enter(ex, STAGE_TRIMMING);
-    execute_afresh(ex, entry->sequence);
+    execute_from(ex, entry);
     ex->lead = (Lead){entry->method, true};
     entry->is_trimmed = true;
-    if (execute_logged(ex, entry->sequence)) {
+    if (execute_logged(ex, corpus_sequence(&ex->gen->scratch, entry))) {
         corpus_check_claims(&ex->corpus, entry, ex->sandbox->vm->feedback.run);
         if (entry->claims.count) remove_calls(ex, entry);
         if (entry->claims.count) trim_text(ex, entry, keeps_claims);

@@ -48,13 +48,14 @@ static void cut(Cutting *c, AbiValue *value) {
 
 void trim_text(Executor *ex, CorpusEntry *entry, StillServes *still_serves) {
     // A short piece of a secret could not be recognised.
-    if (!vector_last(&entry->sequence)->function->abi->inputs->dynamic || secrets_exist(ex->subject->project->secrets))
+    if (!corpus_last_call(entry)->function->abi->inputs->dynamic || secrets_exist(ex->subject->project->secrets))
         return;
     Lead lead = ex->lead;
-    execute_afresh(ex, entry->sequence);
+    execute_from(ex, entry);
     ex->lead = lead;
     Arena *arena = &ex->gen->scratch;
-    Cutting cutting = {ex, entry, still_serves, sequence_copy(arena, entry->sequence), .tries = 0};
+    Cutting cutting = {ex, entry, still_serves,
+                       sequence_join(arena, entry->opening->calls, sequence_copy(arena, entry->rest)), .tries = 0};
     if (arguments_decode(arena, &cutting.arguments, ex->subject, vector_last(&cutting.best)))
         cut(&cutting, &cutting.arguments);
     if (cutting.has_cut) corpus_shorten(&ex->corpus, entry, cutting.best);

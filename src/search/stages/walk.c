@@ -76,7 +76,8 @@ static bool start_over(Executor *ex) {
 void walk_from(Executor *ex, const CorpusEntry *entry) {
     Runner *runner = &ex->runner;
     size_t fixed = deployment_count(ex->gen), depth = ex->subject->rules.depth;
-    if (runner_seek(runner, entry->sequence) < entry->sequence.count && !execute_sequence(ex, entry->sequence)) return;
+    Sequence sequence = corpus_sequence(&ex->gen->scratch, entry);
+    if (runner_seek(runner, sequence) < sequence.count && !execute_sequence(ex, sequence)) return;
     bool is_suite = ex->subject->rules.shares_calls_evenly;
     // A failure leaves no state of its own to build on.
     uint64_t work = !is_suite ? WALK_WORK : entry->is_effective ? WALK_WORK * 2 : WALK_WORK / 2;
