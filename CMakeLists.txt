@@ -24,6 +24,7 @@ include(cmake/Blst.cmake) # before the options below, which are for assay's own 
 add_compile_definitions(_GNU_SOURCE ASSAY_VERSION="${PROJECT_VERSION}")
 add_compile_options(-Wall -Wextra -Wshadow "$<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes;-Wmissing-prototypes>" -Wvla
                     $<$<BOOL:${ASSAY_WERROR}>:-Werror>)
+add_compile_options(-ffp-contract=off) # or AArch64 would round the search's weights in another way than x86-64
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   # gcc's usual code stalls on words: it reads back as a vector what was just stored limb by limb, and it copies and
   # clears small structs with `rep`. This tuning needs no newer processor, and helps AMD's too.

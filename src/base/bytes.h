@@ -25,6 +25,11 @@ static inline Bytes bytes_copy(Arena *arena, Bytes bytes) {
     return (Bytes){arena_copy(arena, bytes.data, bytes.size), bytes.size};
 }
 
+// Like memcpy(), but gives the end of the copy.
+static inline void *bytes_put(void *place, const void *data, size_t size) {
+    return (uint8_t *)memcpy(place, data, size) + size;
+}
+
 Bytes bytes_join(Arena *arena, Bytes first, Bytes second);
 
 // The value of a hexadecimal digit, or -1.

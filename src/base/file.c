@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
 #include <pwd.h>
@@ -13,6 +14,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/platform.h"
 
 #define DRAFT_PREFIX ".draft-"
 
@@ -27,7 +29,9 @@ bool file_is_folder(const char *path) {
 
 double file_written_at(const char *path) {
     struct stat status;
-    return stat(path, &status) == 0 ? (double)status.st_mtim.tv_sec + (double)status.st_mtim.tv_nsec / 1e9 : 0;
+    if (stat(path, &status)) return 0;
+    struct timespec written = platform_written_at(&status);
+    return (double)written.tv_sec + (double)written.tv_nsec / 1e9;
 }
 
 bool file_is_same(const char *path, const char *other) {
@@ -102,14 +106,14 @@ static bool write_new(const char *path, const char *mode, const char *start, Byt
     if (!stream) return false;
     bool written = (!start || copy_file(stream, start)) &&
                    (!contents.size || fwrite(contents.data, contents.size, 1, stream) == 1);
-    written = written && fflush(stream) == 0 && fdatasync(fileno(stream)) == 0; // or a power cut could leave it empty
+    written = written && fflush(stream) == 0 && fsync(fileno(stream)) == 0; // or a power cut could leave it empty
     return fclose(stream) == 0 && written;
 }
 
 static bool replace(const char *path, const char *start, Bytes contents, Error *error) {
     Arena arena = {0};
     const char *folder = path_folder(&arena, path);
-    const char *draft = arena_printf(&arena, "%s/" DRAFT_PREFIX "%d", folder, gettid());
+    const char *draft = arena_printf(&arena, "%s/" DRAFT_PREFIX "%" PRIu64, folder, platform_thread_id());
     bool written = file_make_folders(folder, error);
     if (written && (!write_new(draft, "wbe", start, contents) || rename(draft, path))) {
         written = FAIL(error, "cannot write %s: %s", path, strerror(errno));

@@ -1,6 +1,5 @@
 #include "base/memory.h"
 
-#include <malloc.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -15,9 +14,6 @@ void *memory_alloc(size_t count, size_t size) {
 }
 
 void *memory_resize(void *block, size_t count, size_t size) {
-    return memory_checked(reallocarray(block, MAX(count, 1), size));
-}
-
-void memory_release(void) {
-    malloc_trim(0);
+    size_t total;
+    return memory_checked(__builtin_mul_overflow(MAX(count, 1), size, &total) ? NULL : realloc(block, total));
 }

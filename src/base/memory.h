@@ -14,8 +14,5 @@ __attribute__((returns_nonnull)) void *memory_resize(void *block, size_t count, 
 // Passes on what a library allocated, or ends the program if that is null.
 __attribute__((returns_nonnull)) void *memory_checked(void *block);
 
-// Gives the system the freed pages that the allocator is holding.
-void memory_release(void);
-
 #define NEW(Type) ((Type *)memory_alloc(1, sizeof(Type)))
 #define NEW_ARRAY(Type, count) ((Type *)memory_alloc(count, sizeof(Type)))

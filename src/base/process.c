@@ -1,25 +1,24 @@
 #include "base/process.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "base/platform.h"
 #include "base/vector.h"
 
 enum { READ_END, WRITE_END };
 enum { SILENT_SECONDS = 30, POLL_MILLISECONDS = 50 };
 
-// The child reads its input from a file in memory, so that we never block on it and never get SIGPIPE.
+// The child reads its input from a file, so that we never block on it and never get SIGPIPE.
 static int input_file(Bytes input) {
-    int file = memfd_create("input", MFD_CLOEXEC);
+    int file = platform_nameless_file();
     for (size_t done = 0; file >= 0 && done < input.size;) {
         ssize_t written = pwrite(file, input.data + done, input.size - done, (off_t)done);
         if (written < 0) {
@@ -56,9 +55,15 @@ static int spawn(pid_t *child, const Command *command, const int streams[3]) {
     sigemptyset(&none);
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-    int fault = posix_spawnp(child, command->arguments[0], &actions, &attributes, (char *const *)command->arguments,
+    posix_spawnattr_setflags(&attributes, (short)(POSIX_SPAWN_SETSIGMASK | platform_spawn_flags()));
+    // Given a folder and a relative path, macOS starts the program and then says that it is not there.
+    Arena arena = {0};
+    const char *program = command->arguments[0];
+    if (command->folder && strchr(program, '/'))
+        program = path_join(&arena, path_absolute(&arena, command->folder), program);
+    int fault = posix_spawnp(child, program, &actions, &attributes, (char *const *)command->arguments,
                              (char *const *)environment.items);
+    arena_free(&arena);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     vector_free(&environment);
@@ -120,7 +125,7 @@ bool process_run(ProcessResult *result, const Command *command, Error *error) {
         return FAIL(error, "cannot run %s in %s: no such folder", program, command->folder);
     int input = input_file(command->input), output[2] = {-1, -1}, errors[2] = {-1, -1};
     pid_t child = 0;
-    int fault = input < 0 || pipe2(output, O_CLOEXEC) || pipe2(errors, O_CLOEXEC)
+    int fault = input < 0 || platform_pipe(output) || platform_pipe(errors)
                     ? errno
                     : spawn(&child, command, (int[]){input, output[WRITE_END], errors[WRITE_END]});
     close_opened(input);
@@ -172,7 +177,7 @@ const char *process_find(Arena *arena, const char *name) {
 char *process_take_secret(Arena *arena, const char *name) {
     char *value = getenv(name), *copy = arena_string(arena, value ? value : "");
     unsetenv(name);
-    // The environment that the program started with stays readable in /proc.
-    if (value) explicit_bzero(value, strlen(value));
+    // The environment that the program started with stays readable to other processes.
+    if (value) memset(value, 0, strlen(value));
     return copy;
 }

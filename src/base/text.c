@@ -103,6 +103,22 @@ bool is_in_identifier(char character) {
     return isalnum((unsigned char)character) || character == '_' || character == '$';
 }
 
+char *string_last_within(const char *string, char character, size_t length) {
+    while (length--)
+        if (string[length] == character) return (char *)string + length;
+    return NULL;
+}
+
+int string_compare_naturally(const char *a, const char *b) {
+    static const char DIGITS[] = "0123456789";
+    size_t same = 0;
+    while (a[same] && a[same] == b[same]) same++;
+    size_t digits_a = strspn(a + same, DIGITS), digits_b = strspn(b + same, DIGITS);
+    bool are_numbers = (digits_a && digits_b) || (same && strchr(DIGITS, a[same - 1]));
+    if (are_numbers && digits_a != digits_b) return digits_a < digits_b ? -1 : 1;
+    return strcmp(a + same, b + same);
+}
+
 bool string_ends_with(const char *string, const char *suffix) {
     size_t length = strlen(string), suffix_length = strlen(suffix);
     return length >= suffix_length && string_equal(string + length - suffix_length, suffix);

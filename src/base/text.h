@@ -44,6 +44,17 @@ static inline bool string_starts_with(const char *string, const char *prefix) {
     return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
+// The first such character, or else the string's end.
+static inline const char *string_seek(const char *string, char character) {
+    return string + strcspn(string, (char[]){character, '\0'});
+}
+
+// The last such character among the first `length`, or null.
+char *string_last_within(const char *string, char character, size_t length);
+
+// Like strcmp(), but a run of digits counts as a number: "slot 9" comes before "slot 10".
+int string_compare_naturally(const char *a, const char *b);
+
 // True for a character of a Solidity identifier.
 bool is_in_identifier(char character);
 

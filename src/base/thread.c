@@ -1,7 +1,5 @@
 #include "base/thread.h"
 
-#include <sched.h>
-
 #include "base/clock.h"
 
 bool thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *), void *context, Error *error) {
@@ -27,9 +25,4 @@ bool thread_wait(double seconds, const atomic_bool *stop) {
         nanosleep(&(struct timespec){.tv_nsec = (long)(MIN(left, nap) * 1e9)}, NULL);
     }
     return false;
-}
-
-size_t thread_core_count(void) {
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
 }

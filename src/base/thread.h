@@ -13,6 +13,3 @@ MUST_USE bool thread_run(size_t stack_size, void *(*run)(void *), void *context,
 
 // Sleeps. False, within a few milliseconds, once the flag, which may be null, is set.
 bool thread_wait(double seconds, const atomic_bool *stop);
-
-// The number of cores that this process may use.
-size_t thread_core_count(void);

@@ -38,8 +38,10 @@
     for (__typeof__(&*(list)->items) item = (list)->items; (list)->count && item != (list)->items + (list)->count; \
          item++)
 
-// Sorts the same. An empty list may have no array, which qsort() does not allow.
+// Sorts the same. Equal items keep their order, which qsort() leaves to each system.
 #define SORT(list, compare) \
-    ((list)->count ? qsort((void *)(list)->items, (list)->count, sizeof(__typeof__(*(list)->items)), compare) : (void)0)
+    sort_items((void *)(list)->items, (list)->count, sizeof(__typeof__(*(list)->items)), compare)
+
+void sort_items(void *items, size_t count, size_t item_size, int (*compare)(const void *, const void *));
 
 __attribute__((returns_nonnull)) void *vector_grow(void *items, size_t *capacity, size_t total, size_t item_size);

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <signal.h>
 
+#include "base/platform.h"
 #include "base/thread.h"
 #include "campaign/adviser.h"
 #include "campaign/cluster/cluster_sync.h"
@@ -75,7 +76,7 @@ static bool tick(Supervisor *s, Error *error) {
     }
     if (seconds >= s->released_at + RELEASE_PERIOD) {
         s->released_at = seconds;
-        memory_release();
+        platform_release_memory();
     }
     size_t count = s->workers.exchange.count;
     if (seconds >= s->budget.seconds ||
@@ -86,14 +87,21 @@ static bool tick(Supervisor *s, Error *error) {
     return corpus_file_save(&s->corpus, &s->workers.exchange, error);
 }
 
+static bool take_signal(const sigset_t *signals) {
+    sigset_t pending;
+    int taken;
+    sigpending(&pending);
+    return (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM)) && sigwait(signals, &taken) == 0;
+}
+
 static Ending watch_over(Supervisor *s, const sigset_t *signals, Error *error) {
     while (tick(s, error)) {
         double left = s->budget.awaits_harness && s->adviser.is_writing ? TICK : s->budget.seconds - s->news.seconds;
         if (s->options->stops_on_finding && findings_count_at_least(s->findings, s->findings->fail_on))
             return ENDED_BY_FINDING;
         if (s->news.is_done || left <= 0) return ENDED_IN_FULL;
-        struct timespec wait = {.tv_nsec = (long)(MIN(left, TICK) * 1e9)};
-        if (sigtimedwait(signals, NULL, &wait) > 0) return ENDED_BY_SIGNAL;
+        thread_wait(MIN(left, TICK), NULL);
+        if (take_signal(signals)) return ENDED_BY_SIGNAL;
     }
     return ENDED_BY_FAULT;
 }

@@ -4,6 +4,7 @@
 
 #include "abi/print.h"
 #include "base/file.h"
+#include "base/platform.h"
 #include "base/process.h"
 #include "base/thread.h"
 #include "search/components.h"
@@ -52,8 +53,8 @@ bool flag_depth(void *field, const char *value, Error *error) {
 
 CampaignOptions subject_flags_defaults(void) {
     uint32_t seed = 0;
-    if (getrandom(&seed, sizeof seed, 0) < 0) seed = 1;
-    return (CampaignOptions){.out = ".assay", .seed = seed, .jobs = thread_core_count(), .disabled = OFF_BY_DEFAULT};
+    if (getentropy(&seed, sizeof seed) < 0) seed = 1;
+    return (CampaignOptions){.out = ".assay", .seed = seed, .jobs = platform_core_count(), .disabled = OFF_BY_DEFAULT};
 }
 
 static bool read_cluster(ClusterAddress *cluster, Arena *arena, Error *error) {

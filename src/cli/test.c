@@ -1,5 +1,6 @@
 // assay test
 #include "base/json.h"
+#include "base/platform.h"
 #include "base/thread.h"
 #include "cli/grant_flags.h"
 #include "cli/subject_flags.h"
@@ -72,7 +73,7 @@ static json_t *settings_of(const TestFlags *flags) {
 }
 
 static ExitStatus run(const Invocation *invocation, Error *error) {
-    TestFlags flags = {.options = {.seed = UINT64_MAX, .jobs = thread_core_count()}, .format = "text"};
+    TestFlags flags = {.options = {.seed = UINT64_MAX, .jobs = platform_core_count()}, .format = "text"};
     Strings operands;
     if (!flags_parse(test_command.flags, &flags, invocation->words, invocation->arena, &operands, error) ||
         !read_format(&flags.options.format, flags.format, error))

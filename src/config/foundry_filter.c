@@ -3,6 +3,7 @@
 #include <regex.h>
 
 #include "base/file.h"
+#include "base/platform.h"
 
 // Rust's syntax is POSIX's, apart from these.
 static void add_regex(Text *text, const char *pattern) {
@@ -44,7 +45,8 @@ static bool match(bool *matches, const char *pattern, bool is_glob, const char *
     Text text = {0};
     (is_glob ? add_glob : add_regex)(&text, pattern + (ignores_case ? strlen(any_case) : 0));
     regex_t regex;
-    bool is_valid = !regcomp(&regex, text_string(&text), REG_EXTENDED | REG_NOSUB | (ignores_case ? REG_ICASE : 0));
+    int flags = platform_regex_flags() | REG_NOSUB | (ignores_case ? REG_ICASE : 0);
+    bool is_valid = !regcomp(&regex, text_string(&text), flags);
     text_free(&text);
     if (!is_valid) return false;
     *matches = !regexec(&regex, name, 0, NULL, 0);

@@ -5,7 +5,7 @@
 static uint8_t *put_low_bytes(uint8_t *out, Word word, size_t size) {
     uint8_t bytes[WORD_SIZE];
     word_store(bytes, word);
-    return mempcpy(out, bytes + WORD_SIZE - size, size);
+    return bytes_put(out, bytes + WORD_SIZE - size, size);
 }
 
 Address address_of_create(Address sender, uint64_t nonce) {

@@ -76,7 +76,7 @@ static bool spells(const char *start, const char *end, const char *word) {
 }
 
 const Choice *menu_find_function(const Menu *menu, const char *name, size_t argument_count) {
-    const char *end = strchrnul(name, '('), *dot = memrchr(name, '.', (size_t)(end - name)),
+    const char *end = string_seek(name, '('), *dot = string_last_within(name, '.', (size_t)(end - name)),
                *bare = dot ? dot + 1 : name;
     Arena arena = {0};
     Error error = {0};

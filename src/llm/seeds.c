@@ -146,7 +146,7 @@ static int compare_seeds(const void *left, const void *right) {
 }
 
 static void rank(Sowing *s) {
-    qsort(s->items, s->count, sizeof(Seed), compare_seeds);
+    SORT(s, compare_seeds);
 }
 
 bool seeds_step(LlmSession *session) {

@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/platform.h"
 #include "project/foundry/dotenv.h"
 #include "project/secrets/values.h"
 

@@ -166,7 +166,7 @@ bool corpus_retire(Corpus *corpus) {
     FOR_EACH (entry, &corpus->queue)
         if ((*entry)->is_lasting && ((*entry)->picks || corpus_is_full(corpus)) && !(*entry)->nearest_to)
             vector_push(&tried, *entry);
-    if (tried.count) qsort(tried.items, tried.count, sizeof(CorpusEntry *), lightest_first);
+    SORT(&tried, lightest_first);
     for (size_t i = 0; i < tried.count / 4; i++) tried.items[i]->is_lasting = false;
     vector_free(&tried);
     return true;

@@ -32,7 +32,7 @@ static uint64_t choose_seed(const Project *project, const TestOptions *options) 
     Word word;
     if (setting && word_parse(&word, setting)) return word.limb[0] & INT64_MAX;
     uint32_t seed;
-    return getrandom(&seed, sizeof seed, 0) < 0 ? 1 : seed;
+    return getentropy(&seed, sizeof seed) < 0 ? 1 : seed;
 }
 
 static void list_as_json(const TestPlan *plan) {

@@ -140,8 +140,30 @@ TEST(random_numbers_follow_the_seed_and_fill_their_range_evenly) {
     for (size_t i = 0; i < COUNT_OF(counts); i++) assert_in_range(counts[i], 880, 1120);
 }
 
+typedef struct Ranked {
+    int rank, place;
+} Ranked;
+
+static int by_rank(const void *a, const void *b) {
+    return ((const Ranked *)a)->rank - ((const Ranked *)b)->rank;
+}
+
+TEST(sorting_keeps_the_order_of_equal_items) {
+    for (int count = 0; count < 70; count++) {
+        VECTOR(Ranked) list = {0};
+        for (int i = 0; i < count; i++) vector_push(&list, ((Ranked){i * 37 % 11, i}));
+        SORT(&list, by_rank);
+        size_t next = 0;
+        for (int rank = 0; rank < 11; rank++)
+            for (int i = 0; i < count; i++)
+                if (i * 37 % 11 == rank) assert_int_equal(list.items[next++].place, i);
+        vector_free(&list);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(sorting_keeps_the_order_of_equal_items),
         cmocka_unit_test(arena_allocations_are_aligned_and_do_not_overlap),
         cmocka_unit_test(a_reset_arena_reuses_its_blocks_and_zeroes_on_request),
         cmocka_unit_test(a_reset_arena_does_not_keep_an_outsized_block),

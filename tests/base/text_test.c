@@ -97,12 +97,33 @@ TEST(an_error_is_replaced_or_given_context) {
     error_free(&error);
 }
 
+TEST(a_character_is_sought_from_either_end) {
+    const char *path = "a/b/c";
+    assert_ptr_equal(string_seek(path, '/'), path + 1);
+    assert_ptr_equal(string_seek(path, '.'), path + 5);
+    assert_ptr_equal(string_last_within(path, '/', 4), path + 3);
+    assert_ptr_equal(string_last_within(path, '/', 3), path + 1);
+    assert_null(string_last_within(path, '/', 1));
+}
+
+TEST(digits_are_compared_as_numbers) {
+    static const char *const names[] = {"",       "0.4.26", "0.8",     "0.8.9",   "0.8.10",   "0.10.0", "slot",
+                                        "slot 1", "slot 9", "slot 10", "slot 19", "slot 100", "slot a", "slots"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        for (size_t j = 0; j < COUNT_OF(names); j++) {
+            int order = string_compare_naturally(names[i], names[j]);
+            assert_int_equal((order > 0) - (order < 0), (i > j) - (i < j));
+        }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(text_grows_and_stays_terminated),
         cmocka_unit_test(escaping_keeps_ordinary_text_and_quotes_what_is_asked),
         cmocka_unit_test(escaping_disarms_control_characters_and_invalid_utf8),
         cmocka_unit_test(strings_are_tested_at_both_ends),
+        cmocka_unit_test(a_character_is_sought_from_either_end),
+        cmocka_unit_test(digits_are_compared_as_numbers),
         cmocka_unit_test(hexadecimal_is_read_with_or_without_its_prefix),
         cmocka_unit_test(bytes_are_joined_and_cut_even_when_empty),
         cmocka_unit_test(an_error_is_replaced_or_given_context),

@@ -15,7 +15,7 @@ bool name_set_add_slot(NameSet *set, Arena *arena, Layout layout, const FlowActi
 }
 
 static int compare_names(const void *a, const void *b) {
-    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+    return string_compare_naturally(*(const char *const *)a, *(const char *const *)b);
 }
 
 Strings name_set_finish(NameSet *set, Arena *arena) {

@@ -39,15 +39,15 @@ static bool comment_covers(const char *at, const char *end, const char *rule) {
 
 // The end of the comment that starts here, or null. Lines of /// that are `alone` on theirs make one NatSpec comment.
 static const char *comment_end(const char *at, bool alone, bool is_vyper) {
-    if (is_vyper) return *at == '#' ? strchrnul(at, '\n') : NULL;
+    if (is_vyper) return *at == '#' ? string_seek(at, '\n') : NULL;
     if (string_starts_with(at, "/*")) {
         const char *close = strstr(at + 2, "*/");
         return close ? close + 2 : at + strlen(at);
     }
     if (!string_starts_with(at, "//")) return NULL;
-    const char *end = strchrnul(at, '\n');
+    const char *end = string_seek(at, '\n');
     if (alone && at[2] == '/')
-        while (*end && string_starts_with(skip_blanks(end + 1), "///")) end = strchrnul(end + 1, '\n');
+        while (*end && string_starts_with(skip_blanks(end + 1), "///")) end = string_seek(end + 1, '\n');
     return end;
 }
 
@@ -67,7 +67,7 @@ bool silence_covers(Span span, const char *rule) {
 
     unsigned line = source_line_at(source, span.offset), code_line = 0;
     bool covered_from_above = false;
-    const char *stop = strchrnul(text + span.offset, '\n');
+    const char *stop = string_seek(text + span.offset, '\n');
     for (const char *at = text, *end; at < stop && *at; at = end) {
         end = at + 1;
         if (isspace((unsigned char)*at)) continue;

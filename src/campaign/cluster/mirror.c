@@ -14,7 +14,7 @@ typedef VECTOR(Bytes) RedisCommand;
 
 uint64_t mirror_new_id(void) {
     uint64_t id;
-    if (getrandom(&id, sizeof id, 0) == sizeof id) return id;
+    if (getentropy(&id, sizeof id) == 0) return id;
     return hash_mix((uint64_t)getpid(), (uint64_t)(clock_seconds() * 1e9));
 }
 

@@ -1,9 +1,7 @@
 // BLAKE2b's compression function (RFC 7693), with the number of rounds chosen by the caller (EIP-152).
-#include <endian.h>
-
 #include "evm/precompiles/functions.h"
 
-// The rounds are big-endian, and the rest little-endian.
+// The rounds are big-endian, and the rest little-endian, as every processor that assay runs on is.
 typedef struct __attribute__((packed)) Arguments {
     uint32_t rounds;
     uint64_t state[8], message[16], offset[2];
@@ -53,21 +51,21 @@ bool blake2f_run(Arena *arena, Bytes *output, Bytes input, UNUSED Fork fork) {
 
     uint64_t matrix[16], message[16];
     for (int i = 0; i < 16; i++) {
-        matrix[i] = i < 8 ? le64toh(arguments.state[i]) : INITIAL[i - 8];
-        message[i] = le64toh(arguments.message[i]);
+        matrix[i] = i < 8 ? arguments.state[i] : INITIAL[i - 8];
+        message[i] = arguments.message[i];
     }
-    matrix[12] ^= le64toh(arguments.offset[0]);
-    matrix[13] ^= le64toh(arguments.offset[1]);
+    matrix[12] ^= arguments.offset[0];
+    matrix[13] ^= arguments.offset[1];
     if (arguments.is_final) matrix[14] = ~matrix[14];
 
-    for (uint32_t round = 0, rounds = be32toh(arguments.rounds); round < rounds; round++) {
+    for (uint32_t round = 0, rounds = __builtin_bswap32(arguments.rounds); round < rounds; round++) {
         const uint8_t *order = SCHEDULE[round % COUNT_OF(SCHEDULE)];
 #pragma GCC unroll 8
         for (int i = 0; i < 16; i += 2) mix(matrix, i / 2 % 4, i / 8, message[order[i]], message[order[i + 1]]);
     }
 
     uint64_t state[8];
-    for (int i = 0; i < 8; i++) state[i] = arguments.state[i] ^ htole64(matrix[i] ^ matrix[i + 8]);
+    for (int i = 0; i < 8; i++) state[i] = arguments.state[i] ^ matrix[i] ^ matrix[i + 8];
     *output = bytes_copy(arena, (Bytes){(const uint8_t *)state, sizeof state});
     return true;
 }

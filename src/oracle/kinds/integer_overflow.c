@@ -334,7 +334,8 @@ static Severity severity_of(const Hunt *hunt) {
     if (!trial->sandbox->subject->rules.has_attacker) return SEVERITY_MEDIUM;
     if (is_privileged(trial->sandbox->actors, trial->call->sender)) return SEVERITY_LOW;
     const Contract *contract = hunt->culprit->site.contract;
-    if (contract && (contract->is_vyper || strverscmp(contract->compiler_version, "0.8") > 0)) return SEVERITY_MEDIUM;
+    if (contract && (contract->is_vyper || string_compare_naturally(contract->compiler_version, "0.8") > 0))
+        return SEVERITY_MEDIUM;
     FOR_EACH (call, &trial->sequence)
         if (!call->function->opens && is_privileged(trial->sandbox->actors, call->sender)) return SEVERITY_MEDIUM;
     return SEVERITY_HIGH;

@@ -111,7 +111,7 @@ bool dotenv_parse(json_t *variables, size_t *bad_line, const char *text, Error *
     *bad_line = 0;
     for (const char *at = skip_blanks(text); *at && !*bad_line && size <= SIZE_LIMIT;) {
         arena_reset(&arena);
-        const char *end = *at == '#' ? at : find_end(at), *line_end = end ? strchrnul(end, '\n') : NULL;
+        const char *end = *at == '#' ? at : find_end(at), *line_end = end ? string_seek(end, '\n') : NULL;
         if (line_end && line_end <= valid_end &&
             (end == at || assign(&arena, variables, &size, copy_trimmed(&arena, at, end))))
             at = skip_blanks(line_end);

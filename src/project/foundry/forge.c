@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "base/platform.h"
 #include "base/process.h"
 #include "base/vector.h"
 #include "project/environment.h"

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/platform.h"
 #include "base/vector.h"
 #include "project/foundry/toml_strings.h"
 #include "project/load/answer.h"

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/platform.h"
 #include "project/load/answer.h"
 #include "project/load/stamp.h"
 
@@ -215,7 +216,7 @@ static void move_all(Digest *digest) {
 
 // The layout of the structs is this program's.
 static uint64_t own_key(Loader *loader, uint64_t key) {
-    return hash_mix(key, hash_string(stamp_state(&loader->scratch, "/proc/self/exe")));
+    return hash_mix(key, hash_string(stamp_state(&loader->scratch, platform_own_path(&loader->scratch))));
 }
 
 void digest_write(Loader *loader, const char *path, uint64_t key) {

@@ -106,7 +106,7 @@ static void link_draft(Arena *arena, ContractDraft *draft) {
     walk_libraries(&walk, draft);
     const Contract **libraries = ARENA_ARRAY(arena, const Contract *, walk.order.count);
     for (size_t i = 0; i < walk.order.count; i++) libraries[i] = &walk.order.items[i]->contract;
-    qsort((void *)libraries, walk.order.count, sizeof *libraries, by_nonce);
+    sort_items((void *)libraries, walk.order.count, sizeof *libraries, by_nonce);
     draft->contract.libraries = (Contracts){libraries, walk.order.count};
     walk_free(&walk);
 }

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/map.h"
+#include "base/platform.h"
 #include "base/vector.h"
 
 // The time of the last change of status cannot be set back, as that of the last write can. Some file systems keep it
@@ -17,15 +18,13 @@ const char *stamp_state(Arena *arena, const char *path) {
     bool has_text = (string_ends_with(path, ".sol") || string_ends_with(path, ".vy")) &&
                     file_read_within(arena, &text, path, TEXT_SIZE_LIMIT, &unreadable);
     error_free(&unreadable);
+    struct timespec changed = platform_changed_at(&status);
     return arena_printf(arena, "%ju %jd %jd.%09ld %" PRIx64, (uintmax_t)status.st_ino, (intmax_t)status.st_size,
-                        (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec,
-                        has_text ? hash_bytes(text.data, text.size) : 0);
+                        (intmax_t)changed.tv_sec, changed.tv_nsec, has_text ? hash_bytes(text.data, text.size) : 0);
 }
 
 Stamp stamp_begin(void) {
-    Stamp stamp = {.states = json_object()};
-    clock_gettime(CLOCK_REALTIME_COARSE, &stamp.started); // the clock that dates files
-    return stamp;
+    return (Stamp){.states = json_object(), .started = platform_file_time()};
 }
 
 static bool is_before(struct timespec a, struct timespec b) {
@@ -36,8 +35,8 @@ void stamp_add(Stamp *stamp, const char *path) {
     Arena arena = {0};
     struct stat status;
     stamp->is_unsure |= json_object_set_new(stamp->states, path, json_string(stamp_state(&arena, path))) != 0;
-    stamp->is_unsure |= stat(path, &status) == 0 && !is_before(status.st_ctim, stamp->started);
-    stamp->is_unsure |= lstat(path, &status) == 0 && !is_before(status.st_ctim, stamp->started);
+    stamp->is_unsure |= stat(path, &status) == 0 && !is_before(platform_changed_at(&status), stamp->started);
+    stamp->is_unsure |= lstat(path, &status) == 0 && !is_before(platform_changed_at(&status), stamp->started);
     arena_free(&arena);
 }
 

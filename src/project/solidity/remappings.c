@@ -150,7 +150,7 @@ void remappings_free(Remappings *remappings) {
 }
 
 static char *without_last_segment(char *name, const char *end) {
-    char *slash = memrchr(name, '/', (size_t)(end - name));
+    char *slash = string_last_within(name, '/', (size_t)(end - name));
     return slash ? slash : name;
 }
 
@@ -164,7 +164,7 @@ const char *import_unit_name(Arena *arena, const char *importer, const char *imp
             end = without_last_segment(name, end);
         } else if (length != 1 || *import != '.') {
             if (end > name && end[-1] != '/') *end++ = '/';
-            end = mempcpy(end, import, length);
+            end = bytes_put(end, import, length);
         }
     }
     *end = '\0';

@@ -55,7 +55,7 @@ static const char *search(VyperBuild *build, const char *base, const char *patte
     for (const char *at = base; *at; at++) text_printf(&escaped, "%s%c", strchr("*?[\\", *at) ? "\\" : "", *at);
     text_add(&escaped, pattern);
     glob_t matches = {0};
-    glob(text_string(&escaped), GLOB_ONLYDIR, NULL, &matches);
+    glob(text_string(&escaped), 0, NULL, &matches);
     const char *found = NULL;
     for (size_t i = 0; !found && i < matches.gl_pathc; i++) {
         const char *folder = path_absolute(build->arena, matches.gl_pathv[i]);

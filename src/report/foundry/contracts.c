@@ -54,7 +54,7 @@ static const char *path_from_root(TestDraft *draft, const Source *source) {
 }
 
 const char *contracts_import(TestDraft *draft, const Contract *contract) {
-    if (!contract->source || strverscmp(contract->compiler_version, "0.8") < 0 ||
+    if (!contract->source || string_compare_naturally(contract->compiler_version, "0.8") < 0 ||
         !spelling_is_identifier(contract->name))
         return NULL;
     const char *path = path_from_root(draft, contract->source);

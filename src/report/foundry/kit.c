@@ -22,7 +22,7 @@ static bool mentions(const char *source, const char *name) {
         if (*at == '"') {
             while (*++at != '"') at += *at == '\\';
         } else if (at[0] == '/' && at[1] == '/') {
-            at = strchrnul(at, '\n') - 1;
+            at = string_seek(at, '\n') - 1;
         } else if (string_starts_with(at, name) && !is_in_identifier(at[length]) &&
                    (at == source || !is_in_identifier(at[-1]))) {
             return true;

@@ -63,7 +63,7 @@ static const char *type_name(TestDraft *draft, const AbiType *type, const char *
 
 // "struct Book.Order[]" gives "Order".
 static const char *struct_wish(TestDraft *draft, const char *internal_type) {
-    const char *dot = strrchr(internal_type, '.'), *name = dot ? dot + 1 : strchrnul(internal_type, ' ');
+    const char *dot = strrchr(internal_type, '.'), *name = dot ? dot + 1 : string_seek(internal_type, ' ');
     const char *bare = arena_substring(&draft->arena, name, strcspn(name, "["));
     return *bare ? spelling_camel_case(&draft->arena, bare, true) : "Tuple";
 }

@@ -57,7 +57,7 @@ void add_source_line(Text *text, Location location) {
 // The number goes on the call's own line, not on the notes around it.
 static void add_step(Text *text, const char *step, size_t number, const Style *style) {
     for (const char *line = step, *end; *line; line = end + (*end == '\n')) {
-        end = strchrnul(line, '\n');
+        end = string_seek(line, '\n');
         if (*line == '(' || *line == ' ')
             text_printf(text, "        %s%.*s%s\n", style->dim, (int)(end - line), line, style->plain);
         else

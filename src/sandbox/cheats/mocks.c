@@ -88,7 +88,7 @@ static void append(Mocks *mocks, Mock mock, Bytes data, Bytes reply) {
     mock.size = sizeof mock + (size_t)words_in(data.size + reply.size) * WORD_SIZE;
     vector_reserve(&mocks->list, mocks->list.count + mock.size);
     uint8_t *place = memset(mocks->list.items + mocks->list.count, 0, mock.size);
-    memcpy(mempcpy(mempcpy(place, &mock, sizeof mock), data.data, data.size), reply.data, reply.size);
+    memcpy(bytes_put(bytes_put(place, &mock, sizeof mock), data.data, data.size), reply.data, reply.size);
     mocks->list.count += mock.size;
     mocks->changed = true;
 }

@@ -136,7 +136,7 @@ const char *harness_failed_step(const Subject *subject, const char *message) {
 }
 
 bool harness_is_undecided(const char *message) {
-    return string_starts_with(strchrnul(message, ' '), SET_UP_UNDECIDED);
+    return string_starts_with(string_seek(message, ' '), SET_UP_UNDECIDED);
 }
 
 bool harness_set_up(Sandbox *sandbox, Error *error) {

@@ -57,7 +57,7 @@ static void choose_elite(Corpus *corpus) {
     VECTOR(float) fitnesses = {0};
     FOR_EACH (entry, &corpus->queue)
         if (((*entry)->fitness *= FITNESS_DECAY) >= 1) vector_push(&fitnesses, (*entry)->fitness);
-    if (fitnesses.count) qsort(fitnesses.items, fitnesses.count, sizeof(float), by_fitness);
+    SORT(&fitnesses, by_fitness);
     size_t places = corpus->queue.count / ELITE_SHARE + 1;
     corpus->elite_fitness = places < fitnesses.count ? fitnesses.items[places - 1] : 1;
     vector_free(&fitnesses);

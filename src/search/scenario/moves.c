@@ -16,8 +16,8 @@ enum {
     SOURCE_LIMIT = 3,
     WAY_OUT_LIMIT = 6,
     CALLBACK_LIMIT = 3,
-    SELECTOR_DEPOSIT = 0xd0e30db0
 };
+enum { SELECTOR_DEPOSIT = 0xd0e30db0 };
 
 static const Dealing *dealing_of(const Scene *scene, const Target *target) {
     return &scene->ex->gen->call_stats[target->function->id].dealing;

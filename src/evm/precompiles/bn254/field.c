@@ -7,6 +7,9 @@ static_assert(GMP_NUMB_BITS == 64, "a Word's limbs are handed to GMP as they are
 
 #define MINUS_INVERSE_OF_PRIME 0x87d20782e4866389 // -1 / p mod 2^64
 
+// GMP's limb is an unsigned long. On macOS, uint64_t is another type of the same size.
+#define GMP_LIMBS(word) ((const mp_limb_t *)(word).limb)
+
 // 2^512 mod p
 static const Fp SCALE_SQUARED = {{{0xf32cfc5b538afa89, 0xb5e71911d44501fb, 0x47ab1eff0a417ff6, 0x06d89f71cab8351f}}};
 
@@ -37,11 +40,11 @@ Fp fp_sub(Fp a, Fp b) {
 // Montgomery's reduction: adds the multiple of p that clears the product's low half, and keeps the high half.
 Fp fp_mul(Fp a, Fp b) {
     const Word prime = FP_PRIME;
-    uint64_t product[2 * LIMBS];
+    mp_limb_t product[2 * LIMBS];
     Word carries, high;
-    mpn_mul_n(product, a.scaled.limb, b.scaled.limb, LIMBS);
+    mpn_mul_n(product, GMP_LIMBS(a.scaled), GMP_LIMBS(b.scaled), LIMBS);
     for (int i = 0; i < LIMBS; i++)
-        carries.limb[i] = mpn_addmul_1(product + i, prime.limb, LIMBS, product[i] * MINUS_INVERSE_OF_PRIME);
+        carries.limb[i] = mpn_addmul_1(product + i, GMP_LIMBS(prime), LIMBS, product[i] * MINUS_INVERSE_OF_PRIME);
     memcpy(&high, product + LIMBS, sizeof high);
     return subtract(word_add(high, carries), prime);
 }
@@ -51,7 +54,8 @@ Fp fp_invert(Fp a) {
     Fp unscaled = {0};
     mpz_t inverse, number_view, prime_view;
     mpz_init(inverse);
-    if (mpz_invert(inverse, mpz_roinit_n(number_view, number.limb, LIMBS), mpz_roinit_n(prime_view, prime.limb, LIMBS)))
+    if (mpz_invert(inverse, mpz_roinit_n(number_view, GMP_LIMBS(number), LIMBS),
+                   mpz_roinit_n(prime_view, GMP_LIMBS(prime), LIMBS)))
         for (int i = 0; i < LIMBS; i++) unscaled.scaled.limb[i] = mpz_getlimbn(inverse, i);
     mpz_clear(inverse);
     return fp_mul(unscaled, SCALE_SQUARED);

@@ -117,7 +117,7 @@ static Part part_of_items(Arena *arena, Part *items, size_t count, bool has_leng
 }
 
 static void write_part(uint8_t *out, const Part *part) {
-    if (part->start.size) out = mempcpy(out, part->start.data, part->start.size);
+    if (part->start.size) out = bytes_put(out, part->start.data, part->start.size);
     size_t head = 0, tail = 0;
     FOR_EACH (item, part) tail += item->is_dynamic ? WORD_SIZE : item->size;
     FOR_EACH (item, part) {
@@ -170,7 +170,7 @@ static bool guess(const Guesser *guesser, Part *part, const json_t *json);
 
 // An array with the brackets of a struct's field, of which the last are its own.
 static bool guess_sized(const Guesser *guesser, Part *part, const json_t *json, const char *type, size_t length) {
-    const char *bracket = memrchr(type, '[', length);
+    const char *bracket = string_last_within(type, '[', length);
     if (!bracket) return guess(guesser, part, json);
     size_t count = json_array_size(json);
     if (!json_is_array(json)) return FAIL(guesser->error, "expected array");

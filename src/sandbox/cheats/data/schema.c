@@ -21,7 +21,8 @@ static const char *parse_struct(Arena *arena, SchemaStruct *parsed, const char *
     *parsed = (SchemaStruct){.name = trimmed(arena, text, next)};
     VECTOR(SchemaField) fields = {0};
     while (next && *next != ')') {
-        const char *start = next + 1, *end = end_of_field(start), *blank = memrchr(start, ' ', (size_t)(end - start));
+        const char *start = next + 1, *end = end_of_field(start),
+                   *blank = string_last_within(start, ' ', (size_t)(end - start));
         if (blank) vector_push(&fields, (SchemaField){trimmed(arena, start, blank), trimmed(arena, blank, end)});
         next = *end && (blank || *start == ')') ? end : NULL;
     }

@@ -67,7 +67,7 @@ static Status ens_namehash(const Cheat *cheat) {
     for (Bytes part; splitter_next(&splitter, &part);) text_append(name, part.data, part.size);
     Word node = word_of(0);
     for (const char *end = name->data + name->length, *dot; !is_root && end > name->data; end = dot) {
-        dot = memrchr(name->data, '.', (size_t)(end - name->data));
+        dot = string_last_within(name->data, '.', (size_t)(end - name->data));
         uint8_t pair[2 * WORD_SIZE];
         word_store(pair, node);
         word_store(pair + WORD_SIZE, keccak((Bytes){(const uint8_t *)dot + 1, (size_t)(end - dot - 1)}));

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/platform.h"
 #include "sandbox/cheats/files/clock.h"
 #include "sandbox/cheats/maps.h"
 
@@ -51,20 +52,19 @@ bool view_is_built(const Cheat *cheat, const char *path) {
 }
 
 static FileInfo inspect_disk(const char *path) {
-    struct statx status;
-    if (statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_BASIC_STATS | STATX_BTIME, &status))
-        return (FileInfo){.kind = FILE_ABSENT, .fault = errno};
-    mode_t mode = status.stx_mode;
+    struct stat status;
+    if (lstat(path, &status)) return (FileInfo){.kind = FILE_ABSENT, .fault = errno};
+    mode_t mode = status.st_mode;
     return (FileInfo){
         .kind = S_ISREG(mode)   ? FILE_REGULAR
                 : S_ISDIR(mode) ? FILE_FOLDER
                 : S_ISLNK(mode) ? FILE_LINK
                                 : FILE_SPECIAL,
         .on_disk = path,
-        .size = status.stx_size,
-        .modified = (uint64_t)MAX(status.stx_mtime.tv_sec, 0),
-        .accessed = (uint64_t)MAX(status.stx_atime.tv_sec, 0),
-        .created = status.stx_mask & STATX_BTIME ? (uint64_t)MAX(status.stx_btime.tv_sec, 0) : 0,
+        .size = (uint64_t)status.st_size,
+        .modified = (uint64_t)MAX(status.st_mtime, 0),
+        .accessed = (uint64_t)MAX(status.st_atime, 0),
+        .created = platform_created_at(path),
         .is_read_only = !(mode & (S_IWUSR | S_IWGRP | S_IWOTH)),
     };
 }
@@ -161,7 +161,7 @@ static void read_overlay(const Cheat *cheat, uint8_t *data, size_t size, const c
         Bytes wanted = bytes_after(piece, offset);
         offset -= piece.size - wanted.size;
         wanted.size = MIN(wanted.size, size);
-        if (wanted.size) data = mempcpy(data, wanted.data, wanted.size);
+        if (wanted.size) data = bytes_put(data, wanted.data, wanted.size);
         size -= wanted.size;
     }
 }
