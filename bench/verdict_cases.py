@@ -17,7 +17,7 @@ def unproved(project: Path) -> list[str]:
     return [f"has a test that gives {line}" for line in wrong[:1]] if failures else ["has no test that fails"]
 
 
-def wrong_verdicts(folder: Path, assay: Path, options: list[str]) -> list[str]:
+def wrong_verdicts(folder: Path, assay: Path, options: list[str], seconds: float) -> list[str]:
     """Runs a copy of one folder as its case.json says, and lists how the outcome differs from the right one."""
     case = json.loads((folder / "case.json").read_text())
     with tempfile.TemporaryDirectory() as copy:
@@ -25,7 +25,7 @@ def wrong_verdicts(folder: Path, assay: Path, options: list[str]) -> list[str]:
         if (folder / "env.txt").exists():
             Path(copy, "env.txt").rename(Path(copy, ".env"))
         command = [str(assay), "fuzz", *case["args"], *options, "--out", "o"]
-        done = subprocess.run(command, cwd=copy, capture_output=True, text=True, timeout=300)
+        done = subprocess.run(command, cwd=copy, capture_output=True, text=True, timeout=seconds)
         path = Path(copy, "o", "report.json")
         findings = json.loads(path.read_text())["findings"] if path.exists() else []
         faults = unproved(Path(copy)) if case.get("proved") and findings else []
@@ -46,6 +46,6 @@ def wrong_steps(script: Path, assay: Path) -> list[str]:
     return [done.stdout.strip().rpartition("\n")[2]] if done.returncode else []
 
 
-def faults(case: Path, assay: Path, options: list[str]) -> list[str]:
+def faults(case: Path, assay: Path, options: list[str], seconds: float = 300) -> list[str]:
     """How assay's behaviour on a case differs from the right one. A script chooses its own options."""
-    return wrong_verdicts(case, assay, options) if case.is_dir() else wrong_steps(case, assay)
+    return wrong_verdicts(case, assay, options, seconds) if case.is_dir() else wrong_steps(case, assay)

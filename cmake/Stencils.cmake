@@ -1,4 +1,17 @@
 # Adds the stencils of native code (src/evm/native/stencil.h) to the library of the EVM.
+# They are cut from ELF objects, for Linux's calling conventions. Elsewhere there are none, and the interpreter runs alone.
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  file(CONFIGURE OUTPUT stencils.c CONTENT [[
+#include "evm/native/stencil.h"
+const size_t STENCIL_COUNT = 0;
+const Stencil STENCILS[1] = {{0}};
+const Patch STENCIL_PATCHES[1] = {{0}};
+const uint8_t STENCIL_CODE[1] = {0};
+]])
+  target_sources(assay_evm PRIVATE "${PROJECT_BINARY_DIR}/stencils.c")
+  return()
+endif()
+
 find_program(PYTHON python3 REQUIRED NO_CMAKE_FIND_ROOT_PATH)
 
 # A stencil is copied alone, so it may need nothing beside it: no table, no padding, no guard of its stack or its entry.

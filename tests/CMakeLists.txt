@@ -1,5 +1,10 @@
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 
+set(properties TIMEOUT 300)
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  set(properties TIMEOUT 3000 ENVIRONMENT "ASSAY_EMULATOR=${CMAKE_CROSSCOMPILING_EMULATOR}")
+endif()
+
 # tests/FOLDER/NAME_test.c is the program FOLDER_NAME_test, linked with that layer and the folder's other C files.
 file(GLOB programs CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_test.c)
 foreach(program IN LISTS programs)
@@ -21,7 +26,7 @@ foreach(program IN LISTS programs)
   add_executable(${folder}_${name} "${program}")
   target_link_libraries(${folder}_${name} PRIVATE ${folder}_support)
   add_test(NAME ${folder}_${name} COMMAND ${folder}_${name} WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-  set_tests_properties(${folder}_${name} PROPERTIES TIMEOUT 300)
+  set_tests_properties(${folder}_${name} PROPERTIES ${properties})
 endforeach()
 
 # Ethereum's state tests are not part of this repository. If they were skipped, scripts/test ends by saying so.

@@ -3,9 +3,11 @@
 #ifdef __linux__
 
 #include <fcntl.h>
+#include <limits.h>
 #include <malloc.h>
 #include <regex.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -22,8 +24,11 @@ void platform_release_memory(void) {
     malloc_trim(0);
 }
 
-const char *platform_own_path(Arena *arena UNUSED) {
-    return "/proc/self/exe";
+// Under QEMU, stat() of the link would find the emulator. Once the file has been replaced, only the link leads to it.
+const char *platform_own_path(Arena *arena) {
+    static const char link[] = "/proc/self/exe";
+    char path[PATH_MAX];
+    return realpath(link, path) ? arena_string(arena, path) : link;
 }
 
 struct timespec platform_written_at(const struct stat *status) {

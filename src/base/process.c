@@ -36,8 +36,29 @@ bool process_is_overridden(const char *setting, const char *const *overrides) {
     return false;
 }
 
+// Relative entries of PATH start at the folder.
+static const char *find_from(Arena *arena, const char *folder, const char *name) {
+    for (const char *rest = getenv("PATH"); rest && *rest;) {
+        size_t length = strcspn(rest, ":");
+        const char *entry = path_join(arena, folder, length ? arena_substring(arena, rest, length) : ".");
+        const char *path = path_join(arena, entry, name);
+        if (access(path, X_OK) == 0 && !file_is_folder(path)) return path;
+        rest += length + (rest[length] == ':');
+    }
+    return NULL;
+}
+
+// The program's absolute path, or null with errno set. posix_spawnp() is not left to find it: under QEMU that reports
+// no failure, and on macOS it reports a false one for a relative path in another folder.
+static const char *locate(Arena *arena, const Command *command) {
+    const char *name = command->arguments[0], *folder = path_absolute(arena, command->folder ? command->folder : ".");
+    const char *path = strchr(name, '/') ? path_join(arena, folder, name) : find_from(arena, folder, name);
+    errno = ENOENT;
+    return path && access(path, X_OK) == 0 ? path : NULL;
+}
+
 // Returns 0 or an error number.
-static int spawn(pid_t *child, const Command *command, const int streams[3]) {
+static int spawn(pid_t *child, const char *path, const Command *command, const int streams[3]) {
     VECTOR(const char *) environment = {0};
     for (char **setting = environ; *setting; setting++)
         if (!process_is_overridden(*setting, command->environment)) vector_push(&environment, *setting);
@@ -56,14 +77,8 @@ static int spawn(pid_t *child, const Command *command, const int streams[3]) {
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setflags(&attributes, (short)(POSIX_SPAWN_SETSIGMASK | platform_spawn_flags()));
-    // Given a folder and a relative path, macOS starts the program and then says that it is not there.
-    Arena arena = {0};
-    const char *program = command->arguments[0];
-    if (command->folder && strchr(program, '/'))
-        program = path_join(&arena, path_absolute(&arena, command->folder), program);
-    int fault = posix_spawnp(child, program, &actions, &attributes, (char *const *)command->arguments,
-                             (char *const *)environment.items);
-    arena_free(&arena);
+    int fault = posix_spawn(child, path, &actions, &attributes, (char *const *)command->arguments,
+                            (char *const *)environment.items);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     vector_free(&environment);
@@ -125,9 +140,12 @@ bool process_run(ProcessResult *result, const Command *command, Error *error) {
         return FAIL(error, "cannot run %s in %s: no such folder", program, command->folder);
     int input = input_file(command->input), output[2] = {-1, -1}, errors[2] = {-1, -1};
     pid_t child = 0;
-    int fault = input < 0 || platform_pipe(output) || platform_pipe(errors)
+    Arena arena = {0};
+    const char *path = input < 0 ? NULL : locate(&arena, command);
+    int fault = !path || platform_pipe(output) || platform_pipe(errors)
                     ? errno
-                    : spawn(&child, command, (int[]){input, output[WRITE_END], errors[WRITE_END]});
+                    : spawn(&child, path, command, (int[]){input, output[WRITE_END], errors[WRITE_END]});
+    arena_free(&arena);
     close_opened(input);
     close_opened(output[WRITE_END]);
     close_opened(errors[WRITE_END]);
@@ -165,13 +183,7 @@ void process_result_free(ProcessResult *result) {
 }
 
 const char *process_find(Arena *arena, const char *name) {
-    for (const char *rest = getenv("PATH"); rest && *rest;) {
-        size_t length = strcspn(rest, ":");
-        const char *path = path_join(arena, length ? arena_substring(arena, rest, length) : ".", name);
-        if (access(path, X_OK) == 0 && !file_is_folder(path)) return path;
-        rest += length + (rest[length] == ':');
-    }
-    return NULL;
+    return find_from(arena, "", name);
 }
 
 char *process_take_secret(Arena *arena, const char *name) {

@@ -1,10 +1,14 @@
 """Runs the program as a user does. $ASSAY names it; the default is build/assay.
 
+$ASSAY_EMULATOR names what runs it, if it was built for another processor.
+
 Each new source costs a run of the compiler, so tests share a file of several contracts and pick one with `contract`.
 """
 
 import json
 import os
+import shlex
+import shutil
 import subprocess
 import textwrap
 from dataclasses import dataclass
@@ -13,9 +17,23 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
-ASSAY = Path(os.environ.get("ASSAY", ROOT / "build/assay")).resolve()
 OLD, CURRENT = "0.4.25", "0.8.28"
-HANG_SECONDS = 300  # only ends a run that hangs
+EMULATOR = os.environ.get("ASSAY_EMULATOR")
+SLOWNESS = 10 if EMULATOR else 1  # for any time in which the program has to get something done
+HANG_SECONDS = 300 * SLOWNESS  # only ends a run that hangs
+
+
+def runnable(program):
+    """The program, or a script beside it that starts it in the emulator."""
+    if not EMULATOR:
+        return program
+    draft = program.with_suffix(f".{os.getpid()}")  # other test processes may be running the script
+    draft.write_text(f'#!/bin/sh\nexec {shlex.join([shutil.which(EMULATOR), str(program)])} "$@"\n')
+    draft.chmod(0o755)
+    return draft.replace(program.with_suffix(".emulated"))
+
+
+ASSAY = runnable(Path(os.environ.get("ASSAY", ROOT / "build/assay")).resolve())
 
 
 @dataclass

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from node import Anvil
-from support import ASSAY
+from support import ASSAY, runnable
 
 ROUNDS = os.environ.get("ASSAY_ANVIL_ROUNDS", "150")
 # As in tests/evm/testbed.c.
@@ -40,7 +40,7 @@ def results_in_anvil(node, played):
 
 @pytest.mark.parametrize("tier", [[], ["native"]], ids=["interpreter", "native code"])
 def test_status_output_gas_and_logs_agree(node, tier):
-    command = [ASSAY.parent / "tests/anvil_programs", ROUNDS, *tier]
+    command = [runnable(ASSAY.parent / "tests/anvil_programs"), ROUNDS, *tier]
     lines = subprocess.run(command, capture_output=True, check=True).stdout
     logs = 0
     for played in map(json.loads, lines.splitlines()):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from node import KEY, READ_METHODS, UNISWAP, Anvil, Exchange, Proxy, calls_in, refusal, use_own_chain_cache
-from support import CURRENT, Workspace
+from support import CURRENT, SLOWNESS, Workspace
 
 SOURCE = Path(__file__).with_name("exchange.sol")
 ETHER = 10**18
@@ -253,7 +253,7 @@ def test_a_failed_fetch_is_not_read_as_zero(space, exchange, proxy):
         return refusal(body, "the disk is on fire") if any(int(key, 16) > 2**64 for key in keys) else None
 
     proxy.fault = fails_on_mappings
-    run = space.fuzz("Test.sol", fork=proxy.url, kinds="assertion", calls=None, time=1.5)
+    run = space.fuzz("Test.sol", fork=proxy.url, kinds="assertion", calls=None, time=1.5 * SLOWNESS)
     assert run.findings == []
     assert run.status == 2
     assert "for most of the run" in run.stderr
@@ -298,7 +298,7 @@ def test_a_worker_that_waits_holds_up_no_other_nor_the_end_of_the_run(space, pro
             released.wait()
 
     proxy.fault = hangs_once
-    run = space.fuzz(safe, fork=proxy.url, calls=None, time=1, jobs=2)
+    run = space.fuzz(safe, fork=proxy.url, calls=None, time=SLOWNESS, jobs=2)
     released.set()
     assert stuck
     assert len(proxy.requests) > stuck[0]

@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from support import ASSAY
+from support import ASSAY, runnable
 from test_ci import needs
 
 
@@ -24,7 +24,8 @@ def output_of(*command, **options):
 
 
 def test_the_installed_program_runs_the_installed_example(prefix, tmp_path):
-    command = [prefix / "bin/assay", "fuzz", prefix / "share/assay/examples/Crowdsale.sol", "--calls=50000", "--seed=1"]
+    program = runnable(prefix / "bin/assay")
+    command = [program, "fuzz", prefix / "share/assay/examples/Crowdsale.sol", "--calls=50000", "--seed=1"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 1 and "ether-leak" in done.stdout
     assert "<title>" in (tmp_path / ".assay/report.html").read_text()

@@ -7,9 +7,9 @@ import threading
 from dataclasses import dataclass
 
 import pytest
-from support import ASSAY, Run, Workspace
+from support import ASSAY, SLOWNESS, Run, Workspace
 
-HANG_SECONDS = 60
+HANG_SECONDS = 60 * SLOWNESS
 MEMORY_LIMIT = 1500 << 20  # with room for a sanitizer
 ENDLESS_GAS = 2**63 - 1
 
@@ -105,15 +105,15 @@ def fuzz(tmp_path_factory):
 
 @pytest.mark.parametrize("contract", ["InFunction", "InProperty"])
 def test_time_interrupts_a_call_which_is_no_finding(fuzz, contract):
-    run = fuzz(contract, "--time=0.3")
+    run = fuzz(contract, f"--time={0.3 * SLOWNESS}")
     assert run.status in (0, 2), run.stderr
     assert "more time or memory" not in run.stderr  # it did not run to the ceiling
     assert run.findings == []
-    assert run.report["seconds"] < 10
+    assert run.report["seconds"] < 10 * SLOWNESS
 
 
 def test_suite_that_was_never_checked_after_a_call_does_not_pass(fuzz):
-    fuzz("InProperty", "--time=0.3").assert_refused("the run ended before")
+    fuzz("InProperty", f"--time={0.3 * SLOWNESS}").assert_refused("the run ended before")
 
 
 def test_ctrl_c_interrupts_the_set_up(fuzz):
@@ -142,7 +142,7 @@ def test_want_of_gas_that_the_settings_allow_is_no_finding(fuzz):
 def first_run(fuzz, contract, is_far_enough):
     """Doubles the time until a run gets that far, so that the machine's speed does not matter."""
     for seconds in (1, 2, 4, 8, 16):
-        if is_far_enough(run := fuzz(contract, f"--time={seconds}")):
+        if is_far_enough(run := fuzz(contract, f"--time={seconds * SLOWNESS}")):
             break
     return run
 

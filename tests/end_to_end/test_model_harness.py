@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from scripted_model import NAME, SAFE, fuzz
-from support import ASSAY, HANG_SECONDS, ROOT, Workspace
+from support import ASSAY, HANG_SECONDS, ROOT, SLOWNESS, Workspace
 from test_harness import BARE, forge, needs_forge
 from test_written_tests import adopt, assert_fail_by_their_harm, assert_pass
 
@@ -299,7 +299,7 @@ def test_without_a_limit_the_run_waits_for_the_harness(space, server):
 
 def test_a_model_that_does_not_answer_does_not_hold_the_run(space, server):
     server.answer = lambda request: server.ended.wait()
-    run = fuzz(space, server, space.source(LEAKY), "--time=1", method="harness", only=False)
+    run = fuzz(space, server, space.source(LEAKY), f"--time={SLOWNESS}", method="harness", only=False)
     assert run.only_high_finding()["kind"] == "ether-leak"
     assert "The run ended before the model's harness was done" in run.stderr
 

@@ -20,10 +20,20 @@ WORKSPACE_TEST(failures_are_named) {
     assert_string_equal(error_message(&space->error), "cannot run no-such-program: it is not in PATH");
 }
 
+WORKSPACE_TEST(a_relative_path_starts_at_the_commands_folder) {
+    put_program("inner/greets", "#!/bin/sh\necho hello\n");
+    Command command = {.arguments = ARGUMENTS("./greets"), .folder = "inner"};
+    assert_string_equal(process_output(&space->arena, &command, &space->error), "hello\n");
+    command.folder = NULL;
+    assert_null(process_output(&space->arena, &command, &space->error));
+    assert_string_equal(error_message(&space->error), "cannot run ./greets: No such file or directory");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         IN_WORKSPACE(arguments_input_and_environment_arrive_as_given),
         IN_WORKSPACE(failures_are_named),
+        IN_WORKSPACE(a_relative_path_starts_at_the_commands_folder),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
