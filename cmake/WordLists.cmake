@@ -1,6 +1,7 @@
 # BIP-39's word lists, joined as sandbox/cheats/keys/mnemonics.c reads them. They come from Trezor's Python package
 # `mnemonic` (MIT), which is needed only to build.
-find_path(WORD_LISTS english.txt PATHS /usr/lib/python3/dist-packages/mnemonic/wordlist REQUIRED)
+find_path(WORD_LISTS english.txt PATHS /usr/lib/python3/dist-packages "${PROJECT_BINARY_DIR}/python"
+          PATH_SUFFIXES mnemonic/wordlist REQUIRED)
 file(GLOB lists "${WORD_LISTS}/*.txt")
 set(joined "")
 foreach(list IN LISTS lists)

@@ -4,7 +4,8 @@
 set -euo pipefail
 
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
-build=$(realpath -m "${ASSAY_BUILD:-$root/build}")
+build=${ASSAY_BUILD:-$root/build}
+[[ $build == /* ]] || build=$PWD/$build
 
 # The Debian and Ubuntu packages that assay needs. PACKAGE:COMMAND is met by that command on the PATH,
 # wherever it came from: Node.js from its own makers includes npm, and conflicts with Debian's.
@@ -13,6 +14,12 @@ packages=(
     libjansson-dev libyaml-dev libz3-dev libcurl4-openssl-dev:curl-config libgmp-dev libsecp256k1-dev libssl-dev
     libhiredis-dev libunistring-dev libtomlplusplus-dev python3-mnemonic libcmocka-dev
     nodejs:node npm:npm
+)
+
+# The same from Homebrew. macOS has libcurl, and Apple's command line tools, which Homebrew needs, have a compiler and Python.
+formulae=(
+    cmake:cmake ninja:ninja pkgconf:pkg-config flock:flock node:npm
+    jansson libyaml z3 gmp secp256k1 openssl@3 hiredis libunistring tomlplusplus
 )
 
 die() {
@@ -30,9 +37,28 @@ tell_of_state_tests() {
             "Get them as CONTRIBUTING.md says, and name their folder in ASSAY_STATE_TESTS."
 } >&2
 
+# This, and all else that scripts/run uses, must suit macOS's bash 3.2 and its BSD tools.
+install_formulae() {
+    command -v brew >/dev/null || die "on macOS, this needs Homebrew"
+    local missing=() prefix entry
+    prefix=$(brew --prefix)
+    for entry in "${formulae[@]}"; do
+        [[ $entry == *:* ]] && command -v "${entry#*:}" >/dev/null && continue
+        [[ -d $prefix/opt/${entry%:*} ]] || missing+=("${entry%:*}")
+    done
+    ((${#missing[@]} == 0)) || brew install "${missing[@]}" </dev/null >&2 || die "could not install: ${missing[*]}"
+    [[ -d $build/python/mnemonic ]] || python3 -m pip install --quiet --target "$build/python" mnemonic==0.21 >&2 ||
+        die "pip could not install BIP-39's word lists"
+}
+
 # install_packages [MORE...] installs those that are missing. On other systems, CMake names what it cannot find.
 # PACKAGE:arm64 names no command, but that architecture's build of the package.
 install_packages() {
+    if [[ $OSTYPE == darwin* ]]; then
+        (($# == 0)) || die "this script needs Linux; on macOS, there is only scripts/run"
+        install_formulae
+        return
+    fi
     command -v dpkg-query >/dev/null || return 0
     local wanted=("${packages[@]}" "$@") missing=() installed entry name
     installed=$(dpkg-query --show \
