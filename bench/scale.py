@@ -132,7 +132,9 @@ def main() -> int:
         write_project(folder, size, args.set_up)
         flags = [f"--setup={'Deploy' if args.set_up else 'none'}"]
         measure(args.assay, folder, [*flags, "--calls=1000"])  # compiles it
-        runs = [measure(args.assay, folder, [*flags, f"--time={args.time}", f"--seed={1 + n}"]) for n in range(args.seeds)]
+        runs = [
+            measure(args.assay, folder, [*flags, f"--time={args.time}", f"--seed={1 + n}"]) for n in range(args.seeds)
+        ]
         rates[size], size_in_bytes, covered = map(statistics.median, zip(*runs, strict=True))
         largest = max(largest, *(run[1] for run in runs))
         print(f"{size} contracts: {rates[size]:,.0f} calls/s, {size_in_bytes / 1e6:.1f} MB, {covered:.0%} of branches")

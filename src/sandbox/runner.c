@@ -88,7 +88,9 @@ static size_t recall_deployments(Runner *runner, Sequence deployments, uint64_t 
 }
 
 size_t runner_seek(Runner *runner, Sequence sequence) {
-    size_t shared = 0, limit = MIN(sequence.count, runner->calls.count);
+    size_t limit = MIN(sequence.count, runner->calls.count), shared = MIN(limit, deployment_count(runner));
+    // There may be hundreds of deployments, which are mostly the same to the byte.
+    if (shared && memcmp(sequence.items, runner->calls.items, shared * sizeof(Call)) != 0) shared = 0;
     while (shared < limit && call_is_copy(&sequence.items[shared], &runner->calls.items[shared])) shared++;
     runner_truncate(runner, shared);
     Sequence deployments = {sequence.items, deployment_count(runner)};

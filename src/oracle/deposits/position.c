@@ -15,8 +15,8 @@ bool position_is_likely(const Watch *watch) {
     if (!watch->guess || !watch->outcome.changed_state || sandbox->sequence_state.attacker_is_named) return false;
     if (!is_attacker(sandbox->actors, call->sender))
         return may_enter(sandbox->actors, call) && transfers_dealings(ledger_transfers(sandbox), call->sender).payment;
-    FOR_EACH (earlier, &watch->runner->calls)
-        if (may_enter(sandbox->actors, earlier)) return true;
+    for (size_t i = sandbox->subject->deployed.count; i < watch->runner->calls.count; i++)
+        if (may_enter(sandbox->actors, &watch->runner->calls.items[i])) return true;
     return false;
 }
 

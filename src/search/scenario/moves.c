@@ -81,8 +81,8 @@ static void ask_for(Scene *scene, Address token) {
     for (size_t i = 0; i < gen->catalog->targets.count && !has_got; i++) {
         const Target *target = &gen->catalog->targets.items[i];
         const AbiFunction *abi = target->function->abi;
-        if (word_equal(target->address, token) && strcasestr(abi->name, "mint") &&
-            string_equal(abi->inputs->canonical, "(address,uint256)"))
+        if (word_equal(target->address, token) && strcasestr(abi->name, "mint") && abi->inputs->count == 2 &&
+            string_starts_with(abi->inputs->canonical, "(address,uint"))
             has_got = scene_run_words(&giver, token, abi->selector, gift, 2);
     }
     if (has_got) vector_push(&gen->means.tokens, token);
