@@ -74,15 +74,32 @@ static bool scan_literal(const char **text, Word *number) {
     return true;
 }
 
-// A power may wrap, so that 2**256 - 1 can be written.
-static bool scan_term(const char **text, Word *number) {
-    Word operand;
-    if (!scan_literal(text, number)) return false;
-    if (accept(text, "**") || accept(text, "^")) {
-        if (!scan_literal(text, &operand) || word_clamp(operand) > EXPONENT_LIMIT) return false;
-        *number = word_exp(*number, operand);
-    }
-    return !accept(text, "*") || (scan_term(text, &operand) && multiply(number, operand, 1));
+// A number that may lie beyond a word, on either side: word + carry * 2**256.
+typedef struct Exact {
+    Word word;
+    int carry;
+} Exact;
+
+static Exact exact_add(Exact a, Exact b) {
+    a.carry += b.carry + word_add_wraps(&a.word, a.word, b.word);
+    return a;
+}
+
+static Exact exact_negate(Exact a) {
+    return (Exact){word_negate(a.word), -a.carry - !word_is_zero(a.word)};
+}
+
+// The one term that may be too large is 2**256, so that 2**256 - 1 can be written.
+static bool scan_term(const char **text, Exact *term) {
+    Word base, exponent = word_of(1);
+    if (!scan_literal(text, &base)) return false;
+    if ((accept(text, "**") || accept(text, "^")) && !scan_literal(text, &exponent)) return false;
+    *term = (Exact){.carry = word_clamp(base) == 2 && word_clamp(exponent) == WORD_BITS};
+    if (term->carry) return true;
+    term->word = word_of(1);
+    if (!multiply(&term->word, base, word_clamp(exponent))) return false;
+    Exact factor;
+    return !accept(text, "*") || (scan_term(text, &factor) && !factor.carry && multiply(&term->word, factor.word, 1));
 }
 
 // "type(int8).min", after its "type(".
@@ -100,20 +117,42 @@ bool abi_take_number(Word *number, const char **text) {
     return accept(text, "type(") ? scan_bound(text, number) : scan_literal(text, number);
 }
 
-bool abi_scan_number(Word *number, const char *text) {
+static bool scan_sum(Exact *sum, const char *text) {
     enum { LENGTH_LIMIT = 256 };
     if (strlen(text) > LENGTH_LIMIT) return false;
     bool is_negative = accept(&text, "-");
     bool is_bracketed = accept(&text, "(");
-    if (!(accept(&text, "type(") ? scan_bound(&text, number) : scan_term(&text, number))) return false;
-    if (is_negative && !is_bracketed) *number = word_negate(*number);
-    for (bool adds; (adds = accept(&text, "+")) || accept(&text, "-");) {
-        Word term;
-        if (!scan_term(&text, &term)) return false;
-        *number = adds ? word_add(*number, term) : word_sub(*number, term);
+    if (accept(&text, "type(")) {
+        bool is_signed = tolower((unsigned char)*text) == 'i';
+        if (!scan_bound(&text, &sum->word)) return false;
+        sum->carry = -(is_signed && word_is_negative(sum->word));
+    } else if (!scan_term(&text, sum)) {
+        return false;
     }
-    if (is_negative && is_bracketed) *number = word_negate(*number);
+    if (is_negative && !is_bracketed) *sum = exact_negate(*sum);
+    for (bool adds; (adds = accept(&text, "+")) || accept(&text, "-");) {
+        Exact term;
+        if (!scan_term(&text, &term)) return false;
+        *sum = exact_add(*sum, adds ? term : exact_negate(term));
+    }
+    if (is_negative && is_bracketed) *sum = exact_negate(*sum);
     return (!is_bracketed || accept(&text, ")")) && !*text;
+}
+
+static bool scan_number(Word *number, const char *text, bool is_signed) {
+    Exact sum;
+    if (!scan_sum(&sum, text)) return false;
+    *number = sum.word;
+    return sum.carry == -(is_signed && word_is_negative(sum.word));
+}
+
+bool abi_scan_number(Word *number, const char *text) {
+    return scan_number(number, text, false);
+}
+
+static bool is_below_zero(const char *text) {
+    Exact sum;
+    return scan_sum(&sum, text) && sum.carry < 0;
 }
 
 typedef struct Scanner {
@@ -193,7 +232,7 @@ static bool read_address(Scanner *s, Address *address, const char *text) {
 static bool read_fixed_bytes(Scanner *s, Word *word, const AbiType *type, Bytes token) {
     const char *text = (const char *)token.data;
     Bytes bytes;
-    if (!(string_starts_with(text, "0x") && token.size % 2 == 0) && abi_scan_number(word, text)) {
+    if (!(string_starts_with(text, "0x") && token.size % 2 == 0) && scan_number(word, text, is_below_zero(text))) {
         bool fits = word_bit_length(*word) <= type->bits;
         *word = word_shl(*word, WORD_BITS - type->bits);
         return fits;
@@ -220,8 +259,8 @@ static bool read_scalar(Scanner *s, Word *word, const AbiType *type, Bytes token
         *word = word_of(strcasecmp(text, "true") == 0);
         return !word_is_zero(*word) || strcasecmp(text, "false") == 0 || abi_scan_number(word, text);
     case ABI_FIXED_BYTES: return read_fixed_bytes(s, word, type, token);
-    case ABI_INT: return abi_scan_number(word, text);
-    default: return (*text != '-' && abi_scan_number(word, text)) || read_member(s, word, type, text);
+    case ABI_INT: return scan_number(word, text, true);
+    default: return abi_scan_number(word, text) || read_member(s, word, type, text);
     }
 }
 
@@ -282,8 +321,9 @@ static bool scan_value(Scanner *s, AbiValue *value, const AbiType *type, bool is
     bool is_formula = s->directory.is_formula && !(takes_text && is_quoted) && s->directory.is_formula(type, text);
     if (!(takes_text && is_formula) && read_literal(s, value, token)) return true;
     if (is_formula) return s->directory.work_out(s->directory.context, value, text, s->error);
-    return is_composite ? FAIL(s->error, "a %s goes in brackets", type->canonical)
-                        : abi_refuse(s->error, text, "is not a valid %s", type->canonical);
+    if (is_composite) return FAIL(s->error, "a %s goes in brackets", type->canonical);
+    return abi_refuse(s->error, text, "is not a valid %s%s", type->canonical,
+                      type->kind == ABI_UINT && is_below_zero(text) ? ": it is below zero" : "");
 }
 
 bool abi_take_value(Arena *arena, AbiValue *value, const AbiType *type, const char **text, AbiDirectory directory,

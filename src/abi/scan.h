@@ -16,7 +16,7 @@ typedef struct AbiDirectory {
 
 // Numbers may be spelled 42, -7, 0xff, 1_000, 25e18, 1.5 ether, 2 days, 2**256 - 1 or type(uint8).max.
 // Composites are in any brackets, with or without the names of fields. Anything may be in quotes.
-// A value that does not fit its type is an error.
+// Nothing wraps: a value that does not fit its type is an error.
 MUST_USE bool abi_scan(Arena *arena, AbiValue *value, const AbiType *type, const char *text, AbiDirectory directory,
                        Error *error);
 

@@ -20,7 +20,7 @@ const char *call_text_skip_quoted(const char *text) {
 }
 
 bool call_text_number(Word *number, const char *text, Error *error) {
-    return (*text != '-' && abi_scan_number(number, text)) || abi_refuse(error, text, "is not a number");
+    return abi_scan_number(number, text) || abi_refuse(error, text, "is not a number");
 }
 
 bool call_text_address(const Sandbox *sandbox, Address *address, const char *text, Error *error) {

@@ -288,7 +288,8 @@ static bool read_power(FormulaReader *r, Term *term) {
     while (is_read && (comes(r, ".") || comes(r, "[")))
         is_read = *r->next++ == '.' ? read_member(r, term) : read_item(r, term);
     if (!is_read || !accept(r, "**")) return is_read;
-    return read_factor(r, &operand) && term_compute(r->arena, term, '^', operand, r->error);
+    return read_factor(r, &operand) && term_compute(r->arena, term, '^', operand, r->error) &&
+           (!term_is_beyond(term) || comes(r, "-") || FAIL(r->error, TERM_TOO_LARGE));
 }
 
 // All nesting passes through here.

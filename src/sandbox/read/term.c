@@ -1,11 +1,14 @@
 #include "sandbox/read/term.h"
 
+#include <gmp.h>
+
 // A leaf with more to say than its value has a type of its own, which starts one of these.
 typedef struct Note {
     AbiType type;
     Recipes recipes; // at offsets in the leaf
     bool is_hex;     // a literal, whose bytes are in the term too
     bool is_r_or_s;  // of the signature whose v comes before it
+    bool is_beyond;  // 2**256, whose word is zero
 } Note;
 
 static const char NOTED[] = "noted"; // the `internal_type` of those, known by its address
@@ -163,14 +166,17 @@ bool term_convert(Arena *arena, Term *term, const AbiType *type, bool is_cast, E
     if (convert(arena, term, type, is_cast)) return true;
     if (given.type->kind == ABI_UINT)
         return FAIL(error, "%s is not a valid %s", word_decimal(given.word).text, type->canonical);
+    if (given.type->kind == ABI_INT && word_is_negative(given.word) && type->kind == ABI_UINT)
+        return FAIL(error, "-%s is not a valid %s: it is below zero", word_decimal(word_negate(given.word)).text,
+                    type->canonical);
     return FAIL(error, "this %s is not a valid %s", term_has_signature(&given) ? "signature" : given.type->canonical,
                 type->canonical);
 }
 
-// Does to a recipe what was done to its number. False if it would then round in another way, or wrap.
-static bool follow(Recipe *recipe, char symbol, Word operand, bool wraps) {
+// Does to a recipe what was done to its number. False if it would then round in another way.
+static bool follow(Recipe *recipe, char symbol, Word operand) {
     uint64_t by = word_clamp(operand);
-    if (wraps || by > INT32_MAX) return false;
+    if (by > INT32_MAX) return false;
     if (symbol == '+' || symbol == '-')
         return !__builtin_add_overflow(recipe->plus, symbol == '+' ? (int32_t)by : -(int32_t)by, &recipe->plus);
     if (recipe->plus) return false;
@@ -185,28 +191,73 @@ static bool is_number(const Term *term) {
     return term->type->kind <= ABI_INT && !term_has_signature(term);
 }
 
+bool term_is_beyond(const Term *term) {
+    return note_of(term).is_beyond;
+}
+
+static void init_exact(mpz_t number, const Term *term) {
+    bool is_negative = term->type->kind == ABI_INT && word_is_negative(term->word);
+    Word size = is_negative ? word_negate(term->word) : term->word;
+    mpz_init(number);
+    mpz_import(number, COUNT_OF(size.limb), -1, sizeof *size.limb, 0, 0, size.limb);
+    if (is_negative) mpz_neg(number, number);
+    if (term_is_beyond(term)) mpz_setbit(number, WORD_BITS);
+}
+
+// Leaves the result in `a`.
+static bool compute_exactly(mpz_t a, char symbol, const mpz_t b, Error *error) {
+    enum { LARGE = WORD_BITS + 2 }; // from this exponent on, only whether it is odd matters
+    if ((symbol == '/' || symbol == '%') && !mpz_sgn(b)) return FAIL(error, "it divides by zero");
+    if (symbol == '^' && mpz_sgn(b) < 0) return FAIL(error, "an exponent is below zero");
+    switch (symbol) {
+    case '+': mpz_add(a, a, b); break;
+    case '-': mpz_sub(a, a, b); break;
+    case '*': mpz_mul(a, a, b); break;
+    case '/': mpz_tdiv_q(a, a, b); break;
+    case '%': mpz_tdiv_r(a, a, b); break;
+    default: mpz_pow_ui(a, a, mpz_cmp_ui(b, LARGE) < 0 ? mpz_get_ui(b) : LARGE + mpz_fdiv_ui(b, 2));
+    }
+    return true;
+}
+
+// It is an int256 if it must be, or if it `is_signed` and can be.
+static bool term_of_exact(Arena *arena, Term *term, const mpz_t number, bool is_signed, Error *error) {
+    bool is_negative = mpz_sgn(number) < 0, fits = mpz_sizeinbase(number, 2) <= WORD_BITS;
+    Word word = word_of(0);
+    if (fits) mpz_export(word.limb, NULL, -1, sizeof *word.limb, 0, 0, number);
+    if (is_negative) word = word_negate(word);
+    *term = term_of_word(arena, is_negative || (is_signed && !word_is_negative(word)) ? "int256" : "uint256", word);
+    return (fits && (!is_negative || word_is_negative(word))) || FAIL(error, TERM_TOO_LARGE);
+}
+
+static bool reckon(Arena *arena, Term *result, const Term *left, char symbol, const Term *right, Error *error) {
+    mpz_t a, b;
+    init_exact(a, left);
+    init_exact(b, right);
+    bool is_done = true;
+    if (symbol == '^' && mpz_cmp_ui(a, 2) == 0 && mpz_cmp_ui(b, WORD_BITS) == 0) {
+        *result = term_of_word(arena, "uint256", word_of(0));
+        set_note(arena, result, (Note){.is_beyond = true});
+    } else {
+        is_done = compute_exactly(a, symbol, b, error) &&
+                  term_of_exact(arena, result, a, left->type->kind == ABI_INT || right->type->kind == ABI_INT, error);
+    }
+    mpz_clears(a, b, NULL);
+    return is_done;
+}
+
 bool term_compute(Arena *arena, Term *left, char symbol, Term right, Error *error) {
     if (!is_number(left) || !is_number(&right)) return FAIL(error, "only numbers can be reckoned with");
-    bool is_signed = left->type->kind == ABI_INT || right.type->kind == ABI_INT, wraps = false;
-    Word a = left->word, b = right.word, result;
-    if ((symbol == '/' || symbol == '%') && word_is_zero(b)) return FAIL(error, "it divides by zero");
-    switch (symbol) {
-    case '+': wraps = word_add_wraps(&result, a, b); break;
-    case '-': wraps = word_sub_wraps(&result, a, b); break;
-    case '*': wraps = word_mul_wraps(&result, a, b); break;
-    case '/': result = is_signed ? word_signed_div(a, b) : word_div(a, b); break;
-    case '%': result = is_signed ? word_signed_mod(a, b) : word_mod(a, b); break;
-    default: result = word_exp(a, b);
-    }
-    if (symbol == '*' && wraps && !is_signed) return FAIL(error, "the product is too large");
+    Term result;
+    if (!reckon(arena, &result, left, symbol, &right, error)) return false;
     const Recipe *first = multiple_of(left), *second = multiple_of(&right);
     bool commutes = symbol == '+' || symbol == '*', is_share = first ? !second : second && commutes;
     Recipe recipe = is_share ? *(first ?: second) : (Recipe){0};
     recipe.bits = WORD_BITS;
-    // A difference below zero is no huge number, which an unsigned parameter would take.
-    bool is_negative = symbol == '-' && wraps && !word_is_zero(a);
-    *left = term_of_word(arena, is_signed || is_negative ? "int256" : "uint256", result);
-    if (is_share && !is_signed && follow(&recipe, symbol, first ? b : a, wraps)) set_recipe(arena, left, recipe);
+    const Term *operand = first ? &right : left;
+    if (is_share && result.type->kind == ABI_UINT && !term_is_beyond(operand) && follow(&recipe, symbol, operand->word))
+        set_recipe(arena, &result, recipe);
+    *left = result;
     return true;
 }
 

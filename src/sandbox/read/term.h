@@ -35,8 +35,13 @@ const Recipe *term_share(const Term *term);
 // Fails for a value that the type cannot hold, unless it is a cast, which cuts it as Solidity does.
 MUST_USE bool term_convert(Arena *arena, Term *term, const AbiType *type, bool is_cast, Error *error);
 
-// One of + - * / %, or ^ for a power. Sums and powers wrap, so that 2**256 - 1 can be written.
+#define TERM_TOO_LARGE "a result is too large for 256 bits"
+
+// One of + - * / %, or ^ for a power. Nothing wraps: it fails for a result that is neither a uint256 nor an int256.
 MUST_USE bool term_compute(Arena *arena, Term *left, char symbol, Term right, Error *error);
+
+// True for the one exception, 2**256, which lets 2**256 - 1 be written. Only term_compute() may be given that.
+bool term_is_beyond(const Term *term);
 
 // The items of a tuple, as abi.encode() gives them after a prefix, and as abi.encodePacked() does.
 MUST_USE bool term_encode(Arena *arena, Encoded *encoded, Bytes prefix, const Term *tuple, Error *error);
