@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "base/file.h"
+#include "report/line_hash.h"
 
 static const struct {
     const char *level, *score; // GitHub reads 7.0 and up as high, 4.0 and up as medium
@@ -10,6 +11,7 @@ static const struct {
 
 typedef struct SarifWriter {
     const Project *project;
+    const Findings *findings;
     const char *root; // of the repository, else the working folder
     Arena arena;
 } SarifWriter;
@@ -50,6 +52,10 @@ static int column_at(const Source *source, uint32_t offset) {
     return column;
 }
 
+static unsigned line_of(Span span) {
+    return span.source ? source_line_at(span.source, span.offset) : 1;
+}
+
 // GitHub needs a file for every result, so code without source gets the start of the target.
 static json_t *location_of(SarifWriter *writer, Site site) {
     Span span = site_span(site);
@@ -57,7 +63,7 @@ static json_t *location_of(SarifWriter *writer, Site site) {
     uint32_t end = span.offset + (uint32_t)span_text(span).size;
     const char *path = source ? source->absolute_path : writer->project->path;
     return json_pack("{s{so s{si si si si}}}", "physicalLocation", "artifactLocation", artifact_at(writer, path),
-                     "region", "startLine", source ? (int)source_line_at(source, span.offset) : 1, "startColumn",
+                     "region", "startLine", (int)line_of(span), "startColumn",
                      source ? column_at(source, span.offset) : 1, "endLine",
                      source ? (int)source_line_at(source, end) : 1, "endColumn", source ? column_at(source, end) : 1);
 }
@@ -72,6 +78,35 @@ static json_t *flows_of(SarifWriter *writer, Trail trail) {
     return json_pack("[{s[{so}]}]", "threadFlows", "locations", steps);
 }
 
+// An accepted finding counts too, so that accepting it leaves the other's alert as it is.
+static bool shares_line(const Findings *findings, const Finding *finding) {
+    Span span = site_span(finding->site);
+    FOR_EACH (reported, &findings->list) {
+        const Finding *other = reported->finding;
+        Span its = site_span(other->site);
+        if (other != finding && other->kind == finding->kind && findings_is_listed(findings, reported) &&
+            its.source == span.source && line_of(its) == line_of(span))
+            return true;
+    }
+    return false;
+}
+
+// GitHub knows an alert only by its rule, its file and this. Its own hash would make one alert of all the findings of a
+// kind on a line, so those get their fingerprints as well.
+static const char *alert_key(SarifWriter *writer, const ReportedFinding *reported) {
+    Span span = site_span(reported->finding->site);
+    Bytes text = span.source ? span.source->text : (Bytes){0};
+    Arena arena = {0};
+    Error no_file = {0};
+    bool has_text = span.source || file_read(&arena, &text, writer->project->path, &no_file);
+    const char *hash = has_text ? line_hash(&writer->arena, text, line_of(span)) : NULL;
+    error_free(&no_file);
+    arena_free(&arena);
+    if (!hash) return reported->fingerprint.text;
+    if (!shares_line(writer->findings, reported->finding)) return hash;
+    return arena_printf(&writer->arena, "%s:%s", hash, reported->fingerprint.text);
+}
+
 static json_t *result_of(SarifWriter *writer, const ReportedFinding *reported) {
     const Finding *finding = reported->finding;
     Text text = {0};
@@ -79,11 +114,12 @@ static json_t *result_of(SarifWriter *writer, const ReportedFinding *reported) {
     Strings assumed = assumption_texts(&writer->arena, finding->assumptions);
     FOR_EACH (assumption, &assumed) text_printf(&text, "This assumes %s.\n", *assumption);
     FOR_EACH (step, &finding->steps) text_printf(&text, "\n%s", *step);
-    json_t *result = json_pack(
-        "{ss si ss so s[o] s{ss} s{ss ss}}", "ruleId", kind_name(finding->kind), "ruleIndex", (int)finding->kind,
-        "level", RANKS[finding->severity].level, "message", message_of(text_finish(&text, &writer->arena)), "locations",
-        location_of(writer, finding->site), "partialFingerprints", "primaryLocationLineHash",
-        reported->fingerprint.text, "properties", "severity", severity_name(finding->severity), "rule", finding->rule);
+    json_t *result = json_pack("{ss si ss so s[o] s{ss ss} s{ss ss}}", "ruleId", kind_name(finding->kind), "ruleIndex",
+                               (int)finding->kind, "level", RANKS[finding->severity].level, "message",
+                               message_of(text_finish(&text, &writer->arena)), "locations",
+                               location_of(writer, finding->site), "partialFingerprints", "primaryLocationLineHash",
+                               alert_key(writer, reported), "assayFingerprint/v1", reported->fingerprint.text,
+                               "properties", "severity", severity_name(finding->severity), "rule", finding->rule);
     if (finding->trail.count) json_object_set_new(result, "codeFlows", flows_of(writer, finding->trail));
     return result;
 }
@@ -114,7 +150,7 @@ static json_t *invocation_of(const Checklist *checklist) {
 }
 
 void sarif_print(Text *text, const Report *report) {
-    SarifWriter writer = {.project = report->checklist.project};
+    SarifWriter writer = {.project = report->checklist.project, .findings = &report->findings};
     writer.root = find_root(&writer.arena, report->checklist.project);
     json_t *rules = json_array(), *results = json_array();
     for (Kind kind = 0; kind < BUG_KIND_COUNT; kind++) json_array_append_new(rules, rule_of(&report->findings, kind));

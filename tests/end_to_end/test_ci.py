@@ -100,8 +100,9 @@ def test_fingerprints_are_those_of_stored_baselines(space, shop):
 )
 def test_a_bad_baseline_is_refused_and_left_alone(space, shop, text, cause):
     run = space.fuzz(shop)
-    space.fuzz(shop, baseline=space.write("bad.json", text)).assert_refused("bad.json", cause)
+    space.write("bad.json", text)
     space.run("accept", run.saved(run.findings[0]), "--baseline=bad.json").assert_refused("bad.json", cause)
+    space.fuzz(shop, baseline="bad.json").assert_refused("bad.json", cause)
     assert (space.folder / "bad.json").read_text() == text
 
 
@@ -170,10 +171,48 @@ def test_sarif_has_what_code_scanning_needs(space):
     assert overflow["codeFlows"][0]["threadFlows"][0]["locations"]
 
 
+def alert_keys(run):
+    """By the line of each result."""
+    keys = {}
+    for result in sarif_of(run)["results"]:
+        line = result["locations"][0]["physicalLocation"]["region"]["startLine"]
+        keys.setdefault(line, []).append(result["partialFingerprints"])
+    return keys
+
+
+# The hashes below are what src/fingerprints.ts of github/codeql-action gives for this text.
+ALERTS = (
+    "contract Alerts {\r\n"
+    "\tfunction one(uint x) external pure { assert(x != 1); } // \u00e9\U0001f600\r\n"
+    "  function two(uint x) external pure { assert(x != 2); assert(x != 3); }\n"
+    + "".join(f"function {name}(uint x) external pure {{\n assert(x != 4); // {'-' * 100}\n}}\n" for name in "ab")
+    + "function last(uint x) external pure { assert(x != 5); } }"
+)
+
+
+def test_sarif_has_githubs_line_hash_and_keeps_two_findings_of_a_line_apart(space):
+    run = space.fuzz(space.write("Test.sol", f"pragma solidity 0.8.28;\n{ALERTS}"))
+    keys = alert_keys(run)
+    assert {key["assayFingerprint/v1"] for line in keys.values() for key in line} == set(fingerprints(run))
+    first, second = keys.pop(4)
+    assert first != second
+    for key in (first, second):
+        assert key["primaryLocationLineHash"] == f"5556beb7e6598627:1:{key['assayFingerprint/v1']}"
+    assert {line: key["primaryLocationLineHash"] for line, (key,) in keys.items()} == {
+        3: "915ba728f2e3196:1",
+        6: "53d0e7c3a29d7a53:1",
+        9: "53d0e7c3a29d7a53:2",
+        11: "91f87095f7dd75a3:1",
+    }
+
+
 def test_sarif_of_bytecode_and_of_awkward_strings(space, shop, awkward):
     assert "\\[a\\](b) {{0}}" in sarif_of(awkward)["results"][0]["message"]["text"]
     results = sarif_of(space.fuzz(space.bytecode(shop, "Shop"), out="bin"))["results"]
     assert {result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for result in results} == {"Shop.bin"}
+    assert len({(each["ruleId"], each["partialFingerprints"]["primaryLocationLineHash"]) for each in results}) == len(
+        results
+    )
 
 
 def junit_of(run):
