@@ -83,7 +83,7 @@ def traffic(bench: Bench) -> Verdict:
             server.fuzz(bench, *target, "--time", seconds)
             sent, received, busy = ((new - old) / MEMBERS for old, new in zip(before, server.usage(), strict=True))
             count = int(server.ask("XLEN", "assay:bench:messages"))
-            keys = ("assay:bench:messages", "assay:bench:digests")
+            keys = ("assay:bench:messages", "assay:{assay:bench:messages}:digests")
             memory = sum(int(server.ask("MEMORY", "USAGE", key, "SAMPLES", "0")) for key in keys)
         loads.append(busy / seconds)
         print(

@@ -15,6 +15,7 @@ from support import ASSAY, HANG_SECONDS, ROOT, Workspace
 
 PASSWORD = "s3cret/with@odd:marks"
 STREAM = "assay:night:messages"
+DIGESTS = "assay:{assay:night:messages}:digests"
 
 # No search can find a key, so a door is opened only by whoever is given its sequence.
 KEYS = {door: hashlib.sha256(door.encode()).digest() for door in ("red", "green", "blue")}
@@ -33,17 +34,46 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
-class Redis:
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Authority:
+    """One that no system trusts."""
+
     def __init__(self, folder):
-        with socket.socket() as probe:
-            probe.bind(("127.0.0.1", 0))
-            self.port = probe.getsockname()[1]
         self.folder = folder
-        self.url = f"redis://:{quote(PASSWORD, safe='')}@127.0.0.1:{self.port}/night"
+        self.file, self.key = self._make("authority")
+
+    def issue(self, name):
+        """A certificate and its key, for "DNS:host" or "IP:address"."""
+        extensions = ["-addext", f"subjectAltName={name}", "-addext", "basicConstraints=CA:FALSE"]
+        return self._make(name.replace(":", "-"), "-CA", self.file, "-CAkey", self.key, *extensions)
+
+    def _make(self, name, *more):
+        file, key = self.folder / f"{name}.crt", self.folder / f"{name}.key"
+        words = ["-x509", "-newkey", "ec", "-pkeyopt", "ec_paramgen_curve:P-256", "-nodes", "-subj", f"/O={name}"]
+        subprocess.run(["openssl", "req", *words, "-out", file, "-keyout", key, *more], check=True, capture_output=True)
+        return file, key
+
+
+class Redis:
+    """With an authority it speaks only TLS, as localhost."""
+
+    def __init__(self, folder, authority=None):
+        self.folder, self.authority, self.port = folder, authority, free_port()
+        self.bare_url = f"{'rediss://localhost' if authority else 'redis://127.0.0.1'}:{self.port}/night"
+        self.url = self.bare_url.replace("//", f"//:{quote(PASSWORD, safe='')}@")
 
     def start(self, *more):
         """Always empty."""
         words = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", "", "--requirepass", PASSWORD, *more]
+        if self.authority:
+            file, key = self.authority.issue("DNS:localhost")
+            words += ["--port", "0", "--tls-port", str(self.port), "--tls-auth-clients", "no", "--tls-cluster", "yes"]
+            words += ["--tls-cert-file", file, "--tls-key-file", key, "--tls-ca-cert-file", self.authority.file]
         self.process = subprocess.Popen(["redis-server", *words], cwd=self.folder, stdout=subprocess.PIPE, text=True)
         assert any("Ready to accept" in line for line in self.process.stdout)
 
@@ -52,8 +82,25 @@ class Redis:
         self.process.communicate()
 
     def ask(self, *words, last=None):
-        command = ["redis-cli", "-p", str(self.port), "-a", PASSWORD, *(["-x"] if last else []), *words]
-        return subprocess.run(command, input=last, capture_output=True, text=True, check=True).stdout.splitlines()
+        tls = ["--tls", "--cacert", self.authority.file] if self.authority else []
+        command = ["redis-cli", *tls, "-p", self.port, "-a", PASSWORD, *(["-x"] if last else []), *words]
+        done = subprocess.run(list(map(str, command)), input=last, capture_output=True, text=True, check=True)
+        return done.stdout.splitlines()
+
+    def order(self, *words):
+        assert self.ask(*words) == ["OK"]
+
+    def certify(self, name):
+        file, key = self.authority.issue(name)
+        self.order("CONFIG", "SET", "tls-cert-file", file, "tls-key-file", key)
+
+    def add_documented_user(self):
+        manual = (ROOT / "docs/cluster.md").read_text()
+        (rules,) = re.findall(r"^user assay on >PASSWORD (.*)", manual, re.MULTILINE)
+        self.order("ACL", "SETUSER", "ci", "on", ">s3cret", *rules.split())
+
+    def has_refused(self, code):
+        return any(line.startswith(f"errorstat_{code}:") for line in self.ask("INFO", "errorstats"))
 
     def lines(self):
         return [line for line in self.ask("XRANGE", STREAM, "-", "+") if line.startswith("{")]
@@ -99,11 +146,56 @@ def redis(tmp_path_factory):
 
 
 @pytest.fixture
-def join(space, redis):
+def authority(tmp_path_factory, monkeypatch):
+    made = Authority(tmp_path_factory.mktemp("authority"))
+    monkeypatch.setenv("SSL_CERT_FILE", str(made.file))
+    return made
+
+
+@pytest.fixture
+def secure(tmp_path_factory, authority):
+    server = Redis(tmp_path_factory.mktemp("redis"), authority)
+    server.start()
+    yield server
+    server.kill()
+
+
+@pytest.fixture(params=["plain", "tls"])
+def masters(request, tmp_path_factory, authority, monkeypatch):
+    """A Redis Cluster, whose last node has the stream's slot. Its URLs name the user of the manual."""
+    monkeypatch.setenv("ASSAY_CLUSTER_PASSWORD", "s3cret")
+    nodes = []
+    for _ in range(3):
+        node = Redis(tmp_path_factory.mktemp("node"), authority if request.param == "tls" else None)
+        node.bus = free_port()
+        node.start(
+            "--cluster-enabled", "yes", "--cluster-port", str(node.bus), "--cluster-allow-replica-migration", "no"
+        )
+        request.addfinalizer(node.kill)
+        node.add_documented_user()
+        node.url = node.bare_url.replace("//", "//ci@")
+        (node.id,) = node.ask("CLUSTER", "MYID")
+        node.order("CLUSTER", "SET-CONFIG-EPOCH", len(nodes) + 1)
+        for other in nodes:
+            node.order("CLUSTER", "MEET", "127.0.0.1", other.port, other.bus)
+        nodes.append(node)
+    slot = slot_of(nodes[0])
+    for node, slots in zip(nodes, [(0, slot - 1), (slot + 1, 16383), (slot, slot)], strict=True):
+        node.order("CLUSTER", "ADDSLOTSRANGE", *slots)
+    wait_for(lambda: all("cluster_state:ok" in node.ask("CLUSTER", "INFO") for node in nodes))
+    return nodes
+
+
+def slot_of(node):
+    return int(node.ask("CLUSTER", "KEYSLOT", STREAM)[0])
+
+
+@pytest.fixture
+def join(space, request):
     members = []
 
-    def start(out):
-        members.append(Member(space, redis, out))
+    def start(out, server=None):
+        members.append(Member(space, server or request.getfixturevalue("redis"), out))
         return members[-1]
 
     yield start
@@ -301,14 +393,97 @@ def test_a_server_that_cannot_be_used_is_an_error_without_the_password(space, re
     bare = f"redis://127.0.0.1:{redis.port}/night"
     refuse(bare, "wants a password")
     refuse(bare.replace("//", "//:s3cret@"), "refused the user name or password")
-    (documented,) = re.findall(r"^user assay on >PASSWORD (.*)", (ROOT / "docs/cluster.md").read_text(), re.MULTILINE)
-    redis.ask("ACL", "SETUSER", "ci", "on", ">s3cret", *documented.split())
+    redis.add_documented_user()
     monkeypatch.setenv("ASSAY_CLUSTER_PASSWORD", "s3cret")
     space.fuzz("Test.sol", calls=100, cluster=bare.replace("//", "//ci@")).assert_clean()
     redis.kill()
     refuse(redis.url, "Connection refused")
     redis.start("--rename-command", "AUTH", "")  # its complaint then quotes the arguments
     refuse(redis.url, "unknown command")
+
+
+def test_tls_carries_a_campaign_with_a_large_message(space, secure, give_key):
+    give_key("out", "red")
+    space.fuzz("Test.sol", calls=2000, cluster=secure.url).only_finding()
+    (finding,) = secure.messages("finding")
+    secure.publish(finding | {"pad": "x" * 900_000})
+    secure.certify("IP:127.0.0.1")
+    secure.url = secure.url.replace("localhost", "127.0.0.1")
+    merged = merge(space, secure)
+    assert doors_of(merged) == {"red"} and "warning" not in merged.stderr
+
+
+def test_a_wrong_certificate_is_refused_before_the_password_is_sent(space, secure, redis, monkeypatch):
+    def refuse(url, cause):
+        run = space.fuzz("Test.sol", cluster=url.replace("//", "//:s3cret@"))
+        run.assert_refused(url, cause)
+        assert "s3cret" not in run.stderr
+
+    space.source(SOURCE)
+    refuse(secure.bare_url.replace("localhost", "127.0.0.1"), "certificate is not for 127.0.0.1")
+    secure.certify("DNS:other.invalid")
+    refuse(secure.bare_url, "certificate is not for localhost")
+    secure.certify("DNS:localhost")
+    with monkeypatch.context() as patch:
+        patch.delenv("SSL_CERT_FILE")
+        refuse(secure.bare_url, "certificate is not trusted")
+    assert not secure.has_refused("WRONGPASS")
+    refuse(secure.bare_url, "refused the user name or password")
+    assert secure.has_refused("WRONGPASS")
+    refuse(secure.bare_url.replace("rediss:", "redis:"), "the connection was lost")
+    refuse(redis.bare_url.replace("redis:", "rediss:"), "in the TLS handshake")
+
+
+def test_a_member_follows_its_keys_through_a_redis_cluster(space, masters, join, give_key):
+    entrance, target, source = masters
+    slot = slot_of(source)
+    give_key("red", "red")
+    member = join("red", entrance)
+    wait_for(source.opened)
+    assert entrance.has_refused("MOVED")
+
+    target.order("CLUSTER", "SETSLOT", slot, "IMPORTING", source.id)
+    source.order("CLUSTER", "SETSLOT", slot, "MIGRATING", target.id)
+    migrate = ["MIGRATE", "127.0.0.1", target.port, "", 0, 10_000, "AUTH", PASSWORD, "KEYS"]
+    source.order(*migrate, STREAM)
+    wait_for(lambda: source.has_refused("TRYAGAIN"))
+    source.order(*migrate, DIGESTS)
+    wait_for(lambda: source.has_refused("ASK"))
+    give_key("green", "green")
+    assert doors_of(space.fuzz("Test.sol", calls=2000, out="green", cluster=entrance.url)) == {"red", "green"}
+    wait_for(lambda: member.opened() == {"red", "green"})
+    for node in (target, source, entrance):
+        node.order("CLUSTER", "SETSLOT", slot, "NODE", target.id)
+
+    # And back again, under a live connection.
+    source.order("CLUSTER", "SETSLOT", slot, "IMPORTING", target.id)
+    target.order("CLUSTER", "SETSLOT", slot, "MIGRATING", source.id)
+    migrate[2] = source.port
+    target.order(*migrate, STREAM, DIGESTS)
+    for node in (source, target, entrance):
+        node.order("CLUSTER", "SETSLOT", slot, "NODE", source.id)
+    give_key("blue", "blue")
+    space.fuzz("Test.sol", calls=2000, out="blue", cluster=target.url)
+    wait_for(lambda: member.opened() == set(KEYS))
+    member.stop()
+    assert not member.said("warning") and not member.said("s3cret")
+    assert len(set(source.lines())) == len(source.lines())
+    entrance.order("CONFIG", "SET", "cluster-preferred-endpoint-type", "unknown-endpoint")
+    merged = merge(space, entrance)
+    assert doors_of(merged) == set(KEYS) and "from 3 members" in merged.stderr
+
+    if source.authority:
+        source.certify("DNS:other.invalid")
+        merge(space, entrance).assert_refused(f"at its node localhost:{source.port}", "certificate is not for")
+
+
+def test_a_stream_of_the_first_release_is_named_and_left_alone(space, redis):
+    space.source(SOURCE)
+    redis.publish({"format": 1, "type": "head", "code": "0x1", "nonce": "0x2"})
+    before = redis.lines()
+    for run in (merge(space, redis), space.fuzz("Test.sol", cluster=redis.url)):
+        run.assert_refused("assay 0.1.0 started it", "0.1.0's `assay report --out DIR`")
+    assert redis.lines() == before
 
 
 @pytest.mark.parametrize(
@@ -320,7 +495,7 @@ def test_a_server_that_cannot_be_used_is_an_error_without_the_password(space, re
         ("--cluster redis://:s3cret@127.0.0.1:port/a", "expected redis://"),
         ("--cluster redis://:s3cret%00@127.0.0.1:1/a", "expected redis://"),
         ("--cluster http://:s3cret@127.0.0.1:1/a", "expected redis://"),
-        ("--cluster rediss://:s3cret@127.0.0.1:1/a", "TLS"),
+        ("--cluster redisss://:s3cret@127.0.0.1:1/a", "rediss:// for TLS"),
         ("--clutser=redis://:s3cret@127.0.0.1:1/a", "unknown flag --clutser"),
         ("redis://:s3cret@127.0.0.1:1/a", "must follow the flag"),
         ("", "needs --cluster"),

@@ -25,20 +25,20 @@ static bool is_name(const char *name) {
 static bool read_parts(Arena *arena, ClusterAddress *address, CURLU *url, Error *error) {
     const char *scheme = part_of(arena, url, CURLUPART_SCHEME, 0), *host = part_of(arena, url, CURLUPART_HOST, 0);
     const char *port = part_of(arena, url, CURLUPART_PORT, 0), *path = part_of(arena, url, CURLUPART_PATH, 0);
-    if (string_equal(scheme, "rediss"))
-        return FAIL(error, "assay does not speak TLS to Redis: use redis:// through a tunnel or a private network");
+    address->is_tls = string_equal(scheme, "rediss");
     address->user = part_of(arena, url, CURLUPART_USER, CURLU_URLDECODE);
     address->password = part_of(arena, url, CURLUPART_PASSWORD, CURLU_URLDECODE);
-    if (!string_equal(scheme, "redis") || !*host || !address->user || !address->password ||
+    if (!(address->is_tls || string_equal(scheme, "redis")) || !*host || !address->user || !address->password ||
         *part_of(arena, url, CURLUPART_QUERY, 0) || *part_of(arena, url, CURLUPART_FRAGMENT, 0))
-        return FAIL(error, "expected redis://[USER:PASSWORD@]HOST[:PORT]/NAME, with the password percent-encoded");
+        return FAIL(error, "expected redis://[USER:PASSWORD@]HOST[:PORT]/NAME, or rediss:// for TLS, with the password "
+                           "percent-encoded");
     if (*path != '/' || !is_name(path + 1))
         return FAIL(error, "the URL must end in /NAME, of at most %d letters, digits, dots, dashes and underscores",
                     NAME_LIMIT);
     address->host = *host == '[' ? arena_substring(arena, host + 1, strlen(host) - 2) : host;
     address->port = *port ? (int)strtol(port, NULL, 10) : DEFAULT_PORT;
     address->name = path + 1;
-    address->shown = arena_printf(arena, "redis://%s:%d%s", host, address->port, path);
+    address->shown = arena_printf(arena, "%s://%s:%d%s", scheme, host, address->port, path);
     return true;
 }
 

@@ -1,4 +1,4 @@
-// Where a cluster is: redis://[USER:PASSWORD@]HOST[:PORT]/NAME.
+// Where a cluster is: redis://[USER:PASSWORD@]HOST[:PORT]/NAME, or rediss:// for TLS.
 #pragma once
 
 #include "base/error.h"
@@ -7,6 +7,7 @@ typedef struct ClusterAddress {
     const char *url; // as it was given, so never to be shown; null if no cluster was named
     const char *host;
     int port;
+    bool is_tls;
     const char *user, *password; // decoded; "" if not given
     const char *name;            // safe as part of a key and of a file's name
     const char *shown;           // the URL without the user and password

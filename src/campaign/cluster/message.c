@@ -133,6 +133,7 @@ Reading message_parse(Arena *arena, ClusterMessage *message, Bytes bytes, Subjec
                      MESSAGE_FORMAT);
     else if (read_fields(arena, message, document, subjects, error))
         reading = READ_WHOLE;
+    message->head.is_from_first_release = format == 1;
     json_decref(document);
     return reading;
 }

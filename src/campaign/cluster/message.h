@@ -19,8 +19,9 @@ typedef struct ClusterMessage {
     size_t subject;    // its index; a head has none
     Sequence sequence; // of a sequence or a finding
     struct {
-        uint64_t code;  // the identity of what the cluster tests
-        uint64_t nonce; // tells one founding of a stream from the next
+        uint64_t code;              // the identity of what the cluster tests
+        uint64_t nonce;             // tells one founding of a stream from the next
+        bool is_from_first_release; // read from its format, and never printed
     } head;
     struct {
         Kind kind;

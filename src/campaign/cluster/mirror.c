@@ -4,11 +4,14 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/thread.h"
 
 extern const char embedded_trade_lua[];
 
-enum { BATCH_SIZE = 1 << 18 };
+enum { BATCH_SIZE = 1 << 18, HOP_LIMIT = 8 };
 enum { REPLY_HEAD, REPLY_CURSOR, REPLY_MORE, REPLY_MESSAGES }; // places in the script's reply
+
+static const double HOP_PAUSE = 0.05; // in seconds
 
 typedef VECTOR(Bytes) RedisCommand;
 
@@ -60,7 +63,7 @@ static bool add_unpublished(Mirror *mirror, RedisCommand *command) {
 }
 
 static RedisCommand start_command(const Mirror *mirror, Arena *arena) {
-    const char *name = mirror->link.address->name;
+    const char *stream = arena_printf(arena, "assay:%s:messages", mirror->link.address->name);
     Bytes offer = bytes_of_string("");
     if (!mirror->only_reads && !mirror->head.length)
         offer =
@@ -69,8 +72,8 @@ static RedisCommand start_command(const Mirror *mirror, Arena *arena) {
         bytes_of_string("EVALSHA"),
         bytes_of_string(text_string(&mirror->script)),
         bytes_of_string("2"),
-        bytes_of_string(arena_printf(arena, "assay:%s:messages", name)),
-        bytes_of_string(arena_printf(arena, "assay:%s:digests", name)),
+        bytes_of_string(stream),
+        bytes_of_string(arena_printf(arena, "assay:{%s}:digests", stream)), // the braces put it in the stream's slot
         bytes_of_string(mirror->head.length ? text_string(&mirror->head) : "(none)"),
         offer,
         bytes_of_string(text_string(&mirror->read)),
@@ -87,6 +90,11 @@ static bool check_head(const Mirror *mirror, Arena *arena, Bytes head, Error *er
     if (!head.size) return FAIL(error, "the server has no cluster of that name");
     if (message_parse(arena, &message, head, mirror->replica->subjects, error) != READ_WHOLE)
         return FAIL_WITHIN(error, "its first message cannot be read");
+    if (message.head.is_from_first_release)
+        return FAIL(error,
+                    "assay 0.1.0 started it, and its messages number contracts and functions by that release's rules. "
+                    "Save its results with 0.1.0's `assay report --out DIR`: this assay opens that folder, and "
+                    "publishes it if you fuzz with that --out and another name at the end of the URL");
     return message.head.code == mirror->code ||
            FAIL(error,
                 "it tests other code, or under other rules. Use the same sources, compiler and configuration as its "
@@ -137,10 +145,17 @@ static SyncResult trade(Mirror *mirror, Error *error) {
     return result == TRADE_LEVEL && !sends_all ? TRADE_MORE : result;
 }
 
+// Nodes may disagree for a moment on who has a slot, so each hop waits longer than the last.
 SyncResult mirror_trade(Mirror *mirror, Error *error) {
-    SyncResult result = mirror->link.context || connect_mirror(mirror, error) ? trade(mirror, error) : TRADE_FAILED;
-    if (result >= TRADE_FAILED) link_close(&mirror->link);
-    return result;
+    for (unsigned hops = 0;; hops++) {
+        SyncResult result = mirror->link.context || connect_mirror(mirror, error) ? trade(mirror, error) : TRADE_FAILED;
+        if (result < TRADE_FAILED) return result;
+        link_close(&mirror->link);
+        if (!link_is_redirected(&mirror->link) || hops == HOP_LIMIT ||
+            !thread_wait(hops * HOP_PAUSE, mirror->link.stop))
+            return result;
+        error_free(error);
+    }
 }
 
 void mirror_free(Mirror *mirror) {

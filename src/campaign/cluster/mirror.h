@@ -29,7 +29,8 @@ typedef enum SyncResult {
     TRADE_REFUSED, // its stream is not for this code, or not for this assay
 } SyncResult;
 
-// Makes one round trip, connecting first if need be. The last two results fill the error.
+// Makes one round trip, connecting first if need be, and following the keys to another node.
+// The last two results fill the error.
 MUST_USE SyncResult mirror_trade(Mirror *mirror, Error *error);
 
 void mirror_free(Mirror *mirror);
