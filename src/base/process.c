@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "base/platform.h"
+#include "base/process_group.h"
 #include "base/vector.h"
 
 enum { READ_END, WRITE_END };
@@ -58,7 +59,7 @@ static const char *locate(Arena *arena, const Command *command) {
 }
 
 // Returns 0 or an error number.
-static int spawn(pid_t *child, const char *path, const Command *command, const int streams[3]) {
+static int spawn(pid_t *child, pid_t group, const char *path, const Command *command, const int streams[3]) {
     VECTOR(const char *) environment = {0};
     for (char **setting = environ; *setting; setting++)
         if (!process_is_overridden(*setting, command->environment)) vector_push(&environment, *setting);
@@ -70,13 +71,17 @@ static int spawn(pid_t *child, const char *path, const Command *command, const i
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < 3; i++) posix_spawn_file_actions_adddup2(&actions, streams[i], i);
     if (command->folder) posix_spawn_file_actions_addchdir_np(&actions, command->folder);
-    // Ctrl-C must reach it, even from a thread that leaves signals to another.
+    // Its group does not have the terminal. With these blocked, a prompt there fails and does not stop it for good.
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    sigaddset(&blocked, SIGTTIN);
+    sigaddset(&blocked, SIGTTOU);
     posix_spawnattr_t attributes;
-    sigset_t none;
-    sigemptyset(&none);
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setflags(&attributes, (short)(POSIX_SPAWN_SETSIGMASK | platform_spawn_flags()));
+    posix_spawnattr_setsigmask(&attributes, &blocked);
+    posix_spawnattr_setpgroup(&attributes, group);
+    posix_spawnattr_setflags(&attributes,
+                             (short)(POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP | platform_spawn_flags()));
     int fault = posix_spawn(child, path, &actions, &attributes, (char *const *)command->arguments,
                             (char *const *)environment.items);
     posix_spawnattr_destroy(&attributes);
@@ -138,22 +143,28 @@ bool process_run(ProcessResult *result, const Command *command, Error *error) {
     const char *program = command->arguments[0];
     if (command->folder && !file_is_folder(command->folder))
         return FAIL(error, "cannot run %s in %s: no such folder", program, command->folder);
+    pid_t group = process_group_open();
+    if (group < 0) return FAIL(error, "cannot run %s: %s", program, strerror(errno));
     int input = input_file(command->input), output[2] = {-1, -1}, errors[2] = {-1, -1};
     pid_t child = 0;
     Arena arena = {0};
     const char *path = input < 0 ? NULL : locate(&arena, command);
     int fault = !path || platform_pipe(output) || platform_pipe(errors)
                     ? errno
-                    : spawn(&child, path, command, (int[]){input, output[WRITE_END], errors[WRITE_END]});
+                    : spawn(&child, group, path, command, (int[]){input, output[WRITE_END], errors[WRITE_END]});
     arena_free(&arena);
     close_opened(input);
     close_opened(output[WRITE_END]);
     close_opened(errors[WRITE_END]);
     if (!fault && child > 0) {
         fault = collect(result, command, output[READ_END], errors[READ_END]);
-        if (fault) kill(child, SIGKILL);
+        if (fault) {
+            kill(-group, SIGKILL);
+            kill(child, SIGKILL); // it may have left the group
+        }
         result->status = wait_for(child);
     }
+    process_group_close(group);
     close_opened(output[READ_END]);
     close_opened(errors[READ_END]);
     if (fault == ENOENT && !strchr(program, '/')) return FAIL(error, "cannot run %s: it is not in PATH", program);

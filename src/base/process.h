@@ -1,4 +1,5 @@
-// Child processes. They are started with an argument list, never through a shell.
+// Child processes. They are started with an argument list, never through a shell. If this program ends while one runs,
+// that one is ended too, with its own children.
 #pragma once
 
 #include <stdatomic.h>
@@ -12,7 +13,7 @@ typedef struct Command {
     Bytes input;                       // all of its standard input
     const char *activity;              // "building": shown now and then while it is silent; may be null
     void (*on_line)(const char *line); // told of each line of standard output as it arrives; may be null
-    const atomic_bool *stop;           // once it is set, the child is killed; may be null
+    const atomic_bool *stop;           // once it is set, the child and its children are killed; may be null
 } Command;
 
 #define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})

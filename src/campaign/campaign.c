@@ -215,8 +215,8 @@ ExitStatus campaign_run(const CampaignOptions *options) {
     signal(SIGINT, end_at_once);
     signal(SIGTERM, end_at_once);
     // These come before the build, which may take minutes.
-    json_t *baseline =
-        check_paths(options, &error) && options->baseline ? baseline_read(options->baseline, &error) : NULL;
+    bool is_ready = (options->blocked_limit || outputs_remove(options->out, &error)) && check_paths(options, &error);
+    json_t *baseline = is_ready && options->baseline ? baseline_read(options->baseline, &error) : NULL;
     Model *model = options->model.url && !error.text.length ? model_open(&options->model, &error) : NULL;
     Project *project = error.text.length ? NULL : configured_project_load(&options->request, &error);
     Report report = {.checklist = {.project = project},
@@ -230,4 +230,11 @@ ExitStatus campaign_run(const CampaignOptions *options) {
     model_close(model);
     json_decref(baseline);
     return status;
+}
+
+ExitStatus campaign_abandon(const CampaignOptions *options) {
+    Error lesser = {0};
+    bool are_gone UNUSED = outputs_remove(options->out, &lesser);
+    error_free(&lesser);
+    return EXIT_ERROR;
 }

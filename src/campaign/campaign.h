@@ -8,6 +8,9 @@ typedef enum ExitStatus { EXIT_CLEAN, EXIT_FINDING, EXIT_ERROR } ExitStatus;
 // Each prints its results and its errors. SIGINT and SIGTERM end a campaign early, which it then reports as cut short.
 ExitStatus campaign_run(const CampaignOptions *options);
 
+// In place of a run whose command line is wrong: it only removes the last run's reports, as that one would have.
+ExitStatus campaign_abandon(const CampaignOptions *options);
+
 typedef struct ReplayOptions {
     const char *target; // null for where the finding says
     ChainRequest chain; // a node for what is not cached, and another block; each may be absent

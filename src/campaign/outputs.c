@@ -12,6 +12,7 @@
 #include "report/sarif.h"
 #include "sandbox/print/call_trace.h"
 #include "sandbox/setup/genesis.h"
+#include "store/stored.h"
 
 static const struct {
     const char *name;
@@ -20,6 +21,12 @@ static const struct {
     {"report.json", json_report_print}, {"report.html", html_print}, {"report.sarif", sarif_print},
     {"junit.xml", junit_print},         {"lcov.info", lcov_print},   {"report.md", markdown_print},
 };
+
+bool outputs_remove(const char *out, Error *error) {
+    const char *names[COUNT_OF(FILES)];
+    for (size_t i = 0; i < COUNT_OF(FILES); i++) names[i] = FILES[i].name;
+    return stored_remove_reports(out, (Strings){names, COUNT_OF(names)}, error);
+}
 
 static bool write_text(Findings *findings, const char *name, Text *text, Error *error) {
     bool written = file_write(path_join(&findings->arena, findings->out, name), text_bytes(text), error);

@@ -67,29 +67,37 @@ static const Flag *find(Flags flags, const char *word) {
     return NULL;
 }
 
+// Reads the flag at `*index`, and moves on to its value if that is a word of its own.
+static bool read_flag(Flags flags, void *options, Strings words, size_t *index, Error *error) {
+    const char *word = words.items[*index], *equals = strchr(word, '=');
+    const Flag *flag = find(flags, word);
+    if (!flag) return FAIL(error, "unknown flag %.*s", (int)strcspn(word, "=:"), word);
+    if (!flag->placeholder && equals) return FAIL(error, "--%s takes no value", flag->name);
+    if (flag->placeholder && !equals && *index + 1 == words.count)
+        return FAIL(error, "--%s needs a value: %s", flag->name, flag->placeholder);
+    const char *value = equals ? equals + 1 : flag->placeholder ? words.items[++*index] : NULL;
+    return flag->read((char *)options + flag->offset, value, error) || FAIL_WITHIN(error, "--%s", flag->name);
+}
+
 bool flags_parse(Flags flags, void *options, Strings words, Arena *arena, Strings *operands, Error *error) {
     const char **others = ARENA_ARRAY(arena, const char *, words.count);
     *operands = (Strings){others, 0};
-    bool has_ended = false;
+    Error later = {0};
+    bool has_ended = false, is_read = true;
     for (size_t i = 0; i < words.count; i++) {
-        const char *word = words.items[i], *equals = strchr(word, '=');
-        if (has_ended || word[0] != '-') {
-            // A URL may hold a secret, and later errors would repeat it.
-            if (strstr(word, "://")) return FAIL(error, "a URL must follow the flag that takes it");
+        const char *word = words.items[i];
+        Error *first = is_read ? error : &later;
+        if (!has_ended && string_equal(word, "--"))
+            has_ended = true;
+        else if (!has_ended && word[0] == '-')
+            is_read &= read_flag(flags, options, words, &i, first);
+        else if (strstr(word, "://")) // it may hold a secret, and later errors would repeat it
+            is_read = FAIL(first, "a URL must follow the flag that takes it");
+        else
             others[operands->count++] = word;
-            continue;
-        }
-        has_ended = string_equal(word, "--");
-        if (has_ended) continue;
-        const Flag *flag = find(flags, word);
-        if (!flag) return FAIL(error, "unknown flag %.*s", (int)strcspn(word, "=:"), word);
-        if (!flag->placeholder && equals) return FAIL(error, "--%s takes no value", flag->name);
-        if (flag->placeholder && !equals && i + 1 == words.count)
-            return FAIL(error, "--%s needs a value: %s", flag->name, flag->placeholder);
-        const char *value = equals ? equals + 1 : flag->placeholder ? words.items[++i] : NULL;
-        if (!flag->read((char *)options + flag->offset, value, error)) return FAIL_WITHIN(error, "--%s", flag->name);
     }
-    return true;
+    error_free(&later);
+    return is_read;
 }
 
 void flags_print_help(Flags flags) {

@@ -31,6 +31,7 @@ bool flags_read_set(bool *set, const char *list, const char *(*name_at)(unsigned
 
 // Fills the options from the words after the command, and gives those that are not flags.
 // Both "--name value" and "--name=value" work, and "--" ends the flags.
+// The error is the first one. The flags after it are still read, so that a run that fails knows its --out.
 MUST_USE bool flags_parse(Flags flags, void *options, Strings words, Arena *arena, Strings *operands, Error *error);
 
 void flags_print_help(Flags flags);

@@ -29,7 +29,7 @@ static const Flag FLAGS[] = {
     VERDICT_FLAGS,
     SEARCH_FLAGS("the suite's own limit, else 60"),
     {"stop-on-finding", NULL, "end at the first finding that fails the run", flag_switch, FIELD(stops_on_finding)},
-    {"cluster", "URL", "share the work with all runs that name this redis://[USER:PASSWORD@]HOST[:PORT]/NAME",
+    {"cluster", "URL", "share the work with all runs that name this redis[s]://[USER:PASSWORD@]HOST[:PORT]/NAME",
      flag_text, FIELD(cluster.url)},
     {"import", "PATH", "start from Echidna's or Medusa's corpus, or Foundry's saved failures", flag_text,
      FIELD(import)},
@@ -48,7 +48,7 @@ static ExitStatus run(const Invocation *invocation, Error *error) {
     options.model = MODEL_DEFAULTS;
     if (!subject_flags_parse(&fuzz_command, &options, invocation, NULL, error) ||
         !model_flags_check(&options, invocation->key, error))
-        return EXIT_ERROR;
+        return campaign_abandon(&options);
     return campaign_run(&options);
 }
 

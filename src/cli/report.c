@@ -12,10 +12,10 @@ static const Flag FLAGS[] = {
 
 static ExitStatus run(const Invocation *invocation, Error *error) {
     CampaignOptions options = {.out = ".assay/merged", .only_merges = true};
-    if (!subject_flags_parse(&report_command, &options, invocation, NULL, error)) return EXIT_ERROR;
+    if (!subject_flags_parse(&report_command, &options, invocation, NULL, error)) return campaign_abandon(&options);
     if (options.cluster.url) return campaign_run(&options);
     error_format(error, "report needs --cluster URL");
-    return EXIT_ERROR;
+    return campaign_abandon(&options);
 }
 
 const CliCommand report_command = {

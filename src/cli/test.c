@@ -77,14 +77,14 @@ static ExitStatus run(const Invocation *invocation, Error *error) {
     Strings operands;
     if (!flags_parse(test_command.flags, &flags, invocation->words, invocation->arena, &operands, error) ||
         !read_format(&flags.options.format, flags.format, error))
-        return EXIT_ERROR;
+        return testing_abandon(&flags.options);
     if (operands.count > 1) {
         error_format(error, "test takes one TARGET, but got both %s and %s", operands.items[0], operands.items[1]);
-        return EXIT_ERROR;
+        return testing_abandon(&flags.options);
     }
     if (flags.options.only_lists && flags.options.format == TESTS_AS_JUNIT) {
         error_format(error, "--list runs no test, so it cannot go with --format %s", flags.format);
-        return EXIT_ERROR;
+        return testing_abandon(&flags.options);
     }
     flags.request.target = operands.count ? operands.items[0] : ".";
     flags.options.request = flags.request;

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/vector.h"
 
 enum { NAME_LIMIT = 80 };
 
@@ -37,4 +38,16 @@ int stored_lock(const char *out, Error *error) {
         error_format(error, "cannot use %s for output: %s", out, strerror(errno));
     if (folder >= 0) close(folder);
     return -1;
+}
+
+bool stored_remove_reports(const char *out, Strings names, Error *error) {
+    if (!file_is_folder(out)) return true;
+    int folder = stored_lock(out, error);
+    if (folder < 0) return false;
+    bool are_gone = true;
+    FOR_EACH (name, &names)
+        if (unlinkat(folder, *name, 0) != 0 && errno != ENOENT)
+            are_gone = FAIL(error, "cannot replace %s/%s: %s", out, *name, strerror(errno));
+    close(folder);
+    return are_gone;
 }

@@ -10,6 +10,7 @@
 #include "config/foundry_filter.h"
 #include "project/load/enclosing.h"
 #include "project/load/load.h"
+#include "store/stored.h"
 #include "testing/pool.h"
 #include "testing/print.h"
 
@@ -128,6 +129,19 @@ static void widen_to_project(Arena *arena, ProjectRequest *request, json_t *sett
                             json_string_nocheck(path_join(arena, path_relative(arena, root, folder), "**")));
 }
 
+static bool remove_documents(const TestOptions *options, Error *error) {
+    const char *names[] = {DOCUMENTS[TESTS_AS_JSON].file, DOCUMENTS[TESTS_AS_JUNIT].file};
+    return !options->out || options->only_lists ||
+           stored_remove_reports(options->out, (Strings){names, COUNT_OF(names)}, error);
+}
+
+ExitStatus testing_abandon(const TestOptions *options) {
+    Error lesser = {0};
+    remove_documents(options, &lesser);
+    error_free(&lesser);
+    return EXIT_ERROR;
+}
+
 ExitStatus testing_run(const TestOptions *options) {
     Error error = {0};
     Arena arena = {0};
@@ -137,7 +151,7 @@ ExitStatus testing_run(const TestOptions *options) {
     // Then the other contracts need not be built.
     if (json_object_get(settings, "match_contract") || json_object_get(settings, "match_path"))
         request.tests = (TestFilter){passes_filters, settings};
-    Project *project = project_load(&request, &error);
+    Project *project = remove_documents(options, &error) ? project_load(&request, &error) : NULL;
     if (project) override_settings(project, settings);
     ExitStatus status = project ? run_project(project, options, &error) : EXIT_ERROR;
     if (error.text.length) format_print_error(options->format == TESTS_AS_JSON, &error);

@@ -17,3 +17,6 @@ typedef struct TestOptions {
 
 // Prints its results and its errors.
 ExitStatus testing_run(const TestOptions *options);
+
+// In place of a run whose command line is wrong: it only removes the last run's files, as that one would have.
+ExitStatus testing_abandon(const TestOptions *options);

@@ -1,7 +1,11 @@
 """Seeds, budgets, workers, signals, and what a run leaves in --out."""
 
+import fcntl
+import os
+import select
 import signal
 import subprocess
+import sys
 
 import pytest
 from support import ASSAY, HANG_SECONDS, Run
@@ -94,3 +98,81 @@ def test_a_signal_stops_the_run_which_still_reports(space, source, stop):
     assert "1 finding" in run.stdout
     assert run.report["seconds"] < HANG_SECONDS
     assert (run.out / "corpus/Lock.jsonl").exists()
+
+
+REPORTS = {"report.json", "report.html", "report.md", "report.sarif", "junit.xml", "lcov.info"}
+
+
+def contents(folder):
+    return {str(path.relative_to(folder)): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+@pytest.mark.parametrize(
+    ("words", "removed"),
+    [
+        ("fuzz Broken.sol", REPORTS),
+        ("fuzz Test.sol --contract=None", REPORTS),
+        ("fuzz Test.sol --baseline=none.json", REPORTS),
+        ("fuzz Test.sol --time=soon", REPORTS),
+        ("report Broken.sol --cluster=redis://127.0.0.1:1/a", REPORTS),
+        ("report Test.sol", REPORTS),
+        ("test Broken.sol", {"tests.json", "junit.xml"}),
+        ("test Test.sol --format=odd", {"tests.json", "junit.xml"}),
+        ("test Broken.sol --list", set()),
+        ("blocked Broken.sol", set()),
+    ],
+)
+def test_a_run_that_fails_early_leaves_no_older_report(space, source, words, removed):
+    out = space.fuzz(source).out
+    space.write("out/tests.json", "{}")
+    space.source("contract Broken {", name="Broken.sol")
+    before = contents(out)
+    assert before.keys() >= {*REPORTS, "corpus/Lock.jsonl"} and list(out.glob("findings/*"))
+
+    holder = os.open(out, os.O_RDONLY)
+    fcntl.flock(holder, fcntl.LOCK_EX)
+    space.run(*words.split(), "--out=out").assert_refused()
+    os.close(holder)
+    assert contents(out) == before
+
+    space.run(*words.split(), "--out=out").assert_refused()
+    assert contents(out) == {name: data for name, data in before.items() if name not in removed}
+
+
+# It never ends, and nor does its child, which ignores SIGTERM. The pipe is open for as long as either lives.
+ENDLESS_COMPILER = f"""#!{sys.executable}
+import os, signal, sys, time
+if "--version" in sys.argv:
+    sys.exit(print("Version: 0.8.28+commit.7893614a.Linux.g++"))
+alive = os.open(os.environ["ALIVE"], os.O_WRONLY)
+if not os.fork():
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+    os.write(alive, b"!")
+time.sleep({HANG_SECONDS})
+"""
+
+
+@pytest.mark.parametrize(
+    ("command", "stop"),
+    [("fuzz", signal.SIGINT), ("fuzz", signal.SIGTERM), ("fuzz", signal.SIGKILL), ("test", signal.SIGTERM)],
+)
+def test_a_compiler_and_its_children_end_with_assay(space, source, monkeypatch, command, stop):
+    compiler, pipe = space.folder / space.write("solc", ENDLESS_COMPILER), space.folder / "alive"
+    compiler.chmod(0o755)
+    os.mkfifo(pipe)
+    monkeypatch.setenv("ALIVE", str(pipe))
+    monkeypatch.setenv("XDG_CACHE_HOME", str(space.folder / "cache"))
+    alive = os.open(pipe, os.O_RDONLY | os.O_NONBLOCK)
+
+    def next_byte():
+        assert select.select([alive], [], [], HANG_SECONDS / 5)[0]
+        return os.read(alive, 1)
+
+    with subprocess.Popen([ASSAY, command, source, f"--solc={compiler}"], cwd=space.folder) as process:
+        try:
+            assert next_byte() == b"!"
+        finally:
+            process.send_signal(stop)
+    assert process.returncode in (2, -stop)
+    assert next_byte() == b""
+    os.close(alive)

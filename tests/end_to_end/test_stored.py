@@ -54,7 +54,7 @@ def test_kills_lose_nothing(space):
 
 def test_a_full_disk_is_named_and_loses_nothing(space, source):
     out = space.fuzz(source).out
-    before = {path: path.read_bytes() for path in out.rglob("*") if path.is_file()}
+    before = {path: path.read_bytes() for path in out.glob("*/*")}  # the reports beside these folders are to go
     done = subprocess.run(
         [ASSAY, "fuzz", source, "--calls=5000", "--out=out"],
         cwd=space.folder,
@@ -63,7 +63,7 @@ def test_a_full_disk_is_named_and_loses_nothing(space, source):
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
     )
     Run(done.returncode, done.stdout, done.stderr).assert_refused("cannot write out/", "File too large")
-    assert {path: path.read_bytes() for path in out.rglob("*") if path.is_file()} == before
+    assert {path: path.read_bytes() for path in out.rglob("*") if path.is_file()} == before != {}
     space.fuzz(source).only_finding()
 
 
