@@ -84,7 +84,7 @@ def test_what_a_finding_prints_runs_as_it_is(space):
 def test_the_search_goes_on_from_a_saved_sequence(box):
     box.fuzz("Test.sol", out="led", kinds="assertion").assert_clean()
     assert run(box, 'alice: Box.unlock("foo")\n', "--save", "--out=led").status == 0
-    assert box.fuzz("Test.sol", out="led", kinds="assertion").only_finding()["kind"] == "assertion"
+    assert box.fuzz("Test.sol", calls=300_000, out="led", kinds="assertion").only_finding()["kind"] == "assertion"
 
 
 @pytest.mark.parametrize(
