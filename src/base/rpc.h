@@ -13,7 +13,7 @@ void rpc_free(Rpc *rpc);
 // The server's scheme, host and port, which may be shown.
 const char *rpc_origin(const Rpc *rpc);
 
-// Makes the calls, an array of [method, parameters], in as few batches as the server takes, and releases that array.
-// Gives an array of their results. When the server asks for a pause, every thread waits, and the calls are made again.
-// Null if any call failed, or `stop`, which may be null, was set. No error holds a secret part of the URL.
+// Makes the calls, an array of [method, parameters], in batches of a size that the server takes, and releases that
+// array. Gives an array of their results. When the server asks for a pause, every thread waits, and the calls are made
+// again. Null if any call failed, or `stop`, which may be null, was set. No error holds a secret part of the URL.
 MUST_USE json_t *rpc_send(Rpc *rpc, json_t *calls, const atomic_bool *stop, Error *error);

@@ -76,10 +76,11 @@ void fork_describe_targets(const Project *project) {
         has_token |= market_is_token(contract) && !contract->is_others;
         has_pool |= market_is_pool(contract);
         Text line = {0};
-        if (word_equal(resident->address, resident->code_at))
-            text_printf(&line, "  %s is ", abi_checksummed(resident->address).text);
+        if (resident->is_behind)
+            text_add(&line, resident->routed.count ? "    with the facet " : "    and a proxy for ");
         else
-            text_add(&line, "    and a proxy for ");
+            text_printf(&line, "  %s %s ", abi_checksummed(resident->address).text,
+                        word_equal(resident->address, resident->code_at) ? "is" : "delegates to");
         text_add_printable(&line, contract->name);
         if (!contract->creation.size)
             text_printf(&line, ", with %zu function%s recovered from its code", contract->abi.functions.count,

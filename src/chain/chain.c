@@ -26,8 +26,8 @@ struct Chain {
 
     pthread_mutex_t lock; // over the rest; never held while a node is asked
     pthread_cond_t arrival;
-    Map entries;
-    const char *fault;
+    Map entries, foreign_callees;
+    const char *fault, *foreign_call;
     double next_try, rest;
     double last_refusal, outage; // the first is 0 while the node answers
     bool is_offline;             // from the start, so that the user knows it for a run on the cache
@@ -80,6 +80,7 @@ Chain *chain_new(const ChainHeader *header, Rpc *node, Quota *quota, const char 
 
 void chain_free(Chain *chain) {
     map_free(&chain->entries);
+    map_free(&chain->foreign_callees);
     arena_free(&chain->arena);
     free(chain);
 }
@@ -102,9 +103,20 @@ void chain_note_fault(Chain *chain, const char *cause) {
     pthread_mutex_unlock(&chain->lock);
 }
 
+void chain_note_foreign_call(Chain *chain, Address address, const char *kind) {
+    pthread_mutex_lock(&chain->lock);
+    if (map_add(&chain->foreign_callees, word_hash(address))) {
+        WordText name = word_hex(address, 2 * ADDRESS_SIZE);
+        log_warning("calls that reach %s are dropped: it is %s, which assay cannot run", name.text, kind);
+        if (!chain->foreign_call)
+            chain->foreign_call = arena_printf(&chain->arena, "%s is %s, which assay cannot run", name.text, kind);
+    }
+    pthread_mutex_unlock(&chain->lock);
+}
+
 const char *chain_fault(Chain *chain) {
     pthread_mutex_lock(&chain->lock);
-    const char *fault = chain->fault;
+    const char *fault = chain->fault ?: chain->foreign_call;
     pthread_mutex_unlock(&chain->lock);
     return fault;
 }
@@ -151,6 +163,14 @@ static bool read_results(Chain *chain, ChainFact *facts, size_t count, const jso
     return true;
 }
 
+// A node that served the block at first may prune it during the run: after 128 blocks, some chains take seconds.
+static void explain_pruning(Error *error) {
+    static const char *const SIGNS[] = {"missing trie node", "historical state", "pruned", "no state available"};
+    bool is_pruned = false;
+    for (size_t i = 0; i < COUNT_OF(SIGNS); i++) is_pruned |= strcasestr(error_message(error), SIGNS[i]) != NULL;
+    if (is_pruned) error_prefix(error, "the block's state has been pruned (use an archive node)");
+}
+
 static void fetch_batch(Chain *chain, const Locus *wanted, size_t wanted_count) {
     ChainFact facts[CHAIN_WISH_LIMIT * RUN_LENGTH];
     size_t count = 0;
@@ -164,6 +184,7 @@ static void fetch_batch(Chain *chain, const Locus *wanted, size_t wanted_count) 
 
     pthread_mutex_unlock(&chain->lock);
     json_t *results = rpc_send(chain->node, calls, stop, &error);
+    if (!results) explain_pruning(&error);
     pthread_mutex_lock(&chain->lock);
 
     bool is_read = results && read_results(chain, facts, count, results, &error);

@@ -37,5 +37,8 @@ double chain_outage(Chain *chain);
 // Tells the user, the first time, why calls are dropped.
 void chain_note_fault(Chain *chain, const char *cause);
 
-// Why a fetch first failed, or null.
+// The same for calls to code that is not the EVM's, once for each address. The kind is from foreign_kind().
+void chain_note_foreign_call(Chain *chain, Address address, const char *kind);
+
+// Why a fetch first failed, or else why a call was first dropped, or null.
 const char *chain_fault(Chain *chain);

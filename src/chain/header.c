@@ -24,11 +24,14 @@ static Word optional(const json_t *json, const char *key) {
 
 bool header_read(ChainHeader *header, const json_t *json) {
     Block *block = &header->block;
-    *block = (Block){.randomness = optional(json, "mixHash"),
+    // A chain that still has a difficulty, as BNB, Polygon, Avalanche and Arbitrum do, gives that for PREVRANDAO.
+    Word difficulty = optional(json, "difficulty");
+    *block = (Block){.randomness = word_is_zero(difficulty) ? optional(json, "mixHash") : difficulty,
                      .coinbase = word_to_address(optional(json, "miner")),
                      .base_fee = optional(json, "baseFeePerGas"),
                      .blob_base_fee = word_of(1),
                      .gas_price = optional(json, "baseFeePerGas")};
+    header->has_era_vm = json_object_get(json, "l1BatchNumber"); // null until the batch is sealed
     // Code on Arbitrum sees the number of Ethereum's block.
     const json_t *seen_number =
         json_object_get(json, json_string_at(json, "l1BlockNumber") ? "l1BlockNumber" : "number");
@@ -41,10 +44,11 @@ bool header_read(ChainHeader *header, const json_t *json) {
 json_t *header_to_json(const ChainHeader *header) {
     const Block *block = &header->block;
     bool has_own_number = word_equal(block->number, word_of(header->number));
-    return json_pack("{ss so so so* so so so so so}", "hash", word_hex(header->hash, 2 * WORD_SIZE).text, "chainId",
+    return json_pack("{ss so so so* so so so so so so*}", "hash", word_hex(header->hash, 2 * WORD_SIZE).text, "chainId",
                      quantity_to_json(word_of(block->chain_id)), "number", quantity_to_json(word_of(header->number)),
                      "l1BlockNumber", has_own_number ? NULL : quantity_to_json(block->number), "timestamp",
                      quantity_to_json(block->timestamp), "gasLimit", quantity_to_json(word_of(block->gas_limit)),
                      "mixHash", quantity_to_json(block->randomness), "miner", quantity_to_json(block->coinbase),
-                     "baseFeePerGas", quantity_to_json(block->base_fee));
+                     "baseFeePerGas", quantity_to_json(block->base_fee), "l1BatchNumber",
+                     header->has_era_vm ? json_null() : NULL);
 }

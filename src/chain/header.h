@@ -8,6 +8,7 @@ typedef struct ChainHeader {
     Word hash;
     uint64_t number;
     Block block;
+    bool has_era_vm; // the chain is ZKsync Era, or built like it
 } ChainHeader;
 
 // Reads the result of eth_getBlockByNumber, with that of eth_chainId added as "chainId". False if it is not one.

@@ -1,5 +1,7 @@
 #include "chain/overlay.h"
 
+#include "chain/foreign.h"
+
 enum { FREE_RATIONS = 200, TRANSACTIONS_PER_RATION = 50000, MISSES_PER_RATION = 3, LONGEST_WISH = 1000 };
 
 static bool earns_ration(Overlay *overlay, const Locus *locus) {
@@ -48,7 +50,14 @@ static bool load_account(void *context, Account *account) {
     account->balance = fact->value;
     account->nonce = fact->nonce;
     if (!fact->code.size) return true;
-    account->code = state_intern_code(&overlay->vm->state, fact->code);
+    if (foreign_kind(chain_header(overlay->partitions.items[account->partition]), account->address, fact->code)) {
+        // It is not interned, since the same bytes elsewhere are the EVM's.
+        account->code = ARENA_NEW(&overlay->arena, Code);
+        *account->code = code_analyse(&overlay->arena, fact->code);
+        account->code->is_foreign = true;
+    } else {
+        account->code = state_intern_code(&overlay->vm->state, fact->code);
+    }
     account->code->pins += !account->code->pins; // or its translation would go with each collection
     account->is_remote = true;
     return true;
@@ -70,6 +79,11 @@ static uint32_t partition_of(void *overlay, Address address) {
     return view_partition_of(overlay_view(overlay), address);
 }
 
+static Status run_foreign(void *context, Frame *frame) {
+    const Overlay *overlay = context;
+    return foreign_run(overlay->partitions.items[frame->message.code_account->partition] ?: overlay->chain, frame);
+}
+
 void overlay_attach(Overlay *overlay, Vm *vm, Chain *chain) {
     overlay->chain = chain;
     overlay->vm = vm;
@@ -77,6 +91,8 @@ void overlay_attach(Overlay *overlay, Vm *vm, Chain *chain) {
     vector_push(&overlay->views, (View){.fork = chain ? 0 : NO_FORK});
     if (chain) vm->block = chain_header(chain)->block;
     vm->state.source = (StateSource){load_account, load_slot, partition_of, overlay};
+    vm->foreign.run = run_foreign;
+    vm->foreign.context = overlay;
 }
 
 void overlay_free(Overlay *overlay) {

@@ -28,8 +28,9 @@ static NEVER_INLINE Status run_without_code(Vm *vm, Frame *frame) {
     return vm->hooks.answers_for_absent ? vm->hooks.answer(vm->hooks.context, frame) : STATUS_SUCCESS;
 }
 
-ALWAYS_INLINE Status run_call(Vm *vm, Frame *frame) {
+ALWAYS_INLINE Status run_call(Vm *vm, Frame *frame, bool plain) {
     if (UNLIKELY(frame->message.code_account->native)) return vm->hooks.answer(vm->hooks.context, frame);
+    if (!plain && frame->code->is_foreign) return vm->foreign.run(vm->foreign.context, frame);
     if (UNLIKELY(!frame->code->bytes.size)) return run_without_code(vm, frame);
     return UNLIKELY(vm->stepping) ? stepper_run(vm, frame, 0, 0) : fast_run(vm, frame);
 }
@@ -97,7 +98,8 @@ static Code *code_to_run(Vm *vm, Frame *frame) {
 // The functions below are built twice: for any message, and for the plain ones that nearly all are.
 ALWAYS_INLINE bool is_plain(const Vm *vm, const Message *message) {
     return !opcode_is_create(message->opcode) && word_is_zero(message->value) &&
-           !message->code_account->code->delegates && !vm->observer && vm->depth <= DEPTH_LIMIT;
+           !message->code_account->code->delegates && !message->code_account->code->is_foreign && !vm->observer &&
+           vm->depth <= DEPTH_LIMIT;
 }
 
 static NEVER_INLINE void equip_frame(Vm *vm, Frame *frame) {
@@ -206,7 +208,7 @@ ALWAYS_INLINE void run_frame(Vm *vm, Frame *frame, Result *result, bool plain) {
     if (!plain && !word_is_zero(message->value) && message->opcode != OP_DELEGATECALL)
         state_transfer(&vm->state, message->sender, message->recipient, message->value);
     Status status = STATUS_OUT_OF_GAS;
-    if (vm_beat(vm)) status = creates ? run_creation(vm, frame) : run_call(vm, frame);
+    if (vm_beat(vm)) status = creates ? run_creation(vm, frame) : run_call(vm, frame, plain);
     if (UNLIKELY(status != STATUS_SUCCESS || vm->governor.verdict || vm->state.is_lacking)) {
         fail_frame(vm, frame, status, &before, result);
         return;

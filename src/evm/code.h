@@ -10,6 +10,7 @@ typedef struct Code {
     size_t scanned;        // they are known below this pc
     uint64_t family;       // shared by deployments that differ only in immutables and linked addresses
     bool delegates;        // it is an EIP-7702 delegation
+    bool is_foreign;       // it is not for the EVM; see Vm.foreign
     bool is_hashed;
     Word hash;
 

@@ -165,6 +165,10 @@ struct Vm {
     bool records_views;         // no static call is skipped, so that a call has one index in the record on both tiers
     bool stepping;              // run everything on the stepper
     Observer *observer;         // optional; it is shown instructions only while stepping
+    struct {
+        Status (*run)(void *context, Frame *frame); // in place of foreign code; whoever makes such code sets this
+        void *context;
+    } foreign;
     Governor governor;
     Feedback feedback;
 
@@ -214,7 +218,7 @@ ALWAYS_INLINE Message *vm_next_message(Vm *vm) {
 // CREATE run it in turn: the EVM is recursive.
 void vm_call(Vm *vm, Result *result);
 
-// Abandons the current transaction, for one of the reasons that status_is_abandoned() knows.
+// Abandons the current transaction, for want of state, or for a reason that status_is_abandoned() knows.
 void vm_abandon(Vm *vm, Status reason);
 
 // Counts the toil, and checks the governor's limits. False if the transaction is abandoned: the frame must then fail.

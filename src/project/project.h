@@ -56,10 +56,17 @@ typedef struct ProjectRequest {
     Addresses addresses;
 } ProjectRequest;
 
-// Code that runs at an address on the forked chain: the account's own, or code that it is a proxy for.
+typedef struct Selectors {
+    const uint32_t *items;
+    size_t count;
+} Selectors;
+
+// Code that runs at an address on the forked chain: the account's own or its delegate's, or code behind that.
 typedef struct Resident {
     Address address, code_at;
     const Contract *contract;
+    bool is_behind;   // the account is a proxy for it
+    Selectors routed; // to a diamond's facet; none if all calls are
 } Resident;
 
 typedef struct Project {

@@ -55,19 +55,39 @@ bool targets_has_check(Sandbox *sandbox, const Target *check) {
            is_at(sandbox, check->address, check->function->contract);
 }
 
-void targets_add(Sandbox *sandbox, Address address, const Contract *contract, bool is_harness) {
-    if (!map_add(&sandbox->catalog.offered, hash_mix(word_hash(address), contract->index))) return;
+// False if the contract already was at that address.
+static bool note_offer(Sandbox *sandbox, Address address, const Contract *contract) {
+    if (!map_add(&sandbox->catalog.offered, hash_mix(word_hash(address), contract->index))) return false;
     const Subject *subject = sandbox->subject;
     if (subject->rules.has_attacker && market_is_token(contract)) vector_push(&sandbox->catalog.tokens, address);
     if (subject->rules.has_attacker && market_is_pool(contract) && sandbox->catalog.pools.count < MARKET_POOL_LIMIT)
         vector_push(&sandbox->catalog.pools, address);
-    Functions functions = subject_functions(subject, contract);
+    return true;
+}
+
+void targets_add(Sandbox *sandbox, Address address, const Contract *contract, bool is_harness) {
+    if (!note_offer(sandbox, address, contract)) return;
+    Functions functions = subject_functions(sandbox->subject, contract);
     FOR_EACH (function, &functions) {
         Target target = {address, function};
         if (is_harness && function->role == ROLE_PROPERTY) vector_push(&sandbox->catalog.properties, target);
         if (is_harness && function->role == ROLE_OBJECTIVE) vector_push(&sandbox->catalog.objectives, target);
         if (may_be_called(sandbox, function)) targets_offer(sandbox, target);
     }
+}
+
+void targets_add_routed(Sandbox *sandbox, Address address, const Contract *contract, Selectors routed) {
+    if (!routed.count) {
+        targets_add(sandbox, address, contract, false);
+        return;
+    }
+    note_offer(sandbox, address, contract);
+    Functions functions = subject_functions(sandbox->subject, contract);
+    FOR_EACH (function, &functions)
+        FOR_EACH (selector, &routed)
+            if (function->abi->role == ABI_FUNCTION && function->abi->selector == *selector &&
+                may_be_called(sandbox, function))
+                targets_offer(sandbox, (Target){address, function});
 }
 
 // The contract that a minimal proxy (ERC-1167) stands for, or null.
@@ -116,13 +136,14 @@ void targets_add_instance(Sandbox *sandbox, Address address, const Contract *con
 void targets_add_resident(Sandbox *sandbox, const Resident *resident) {
     map_add(&sandbox->catalog.offered, word_hash(resident->address));
     targets_add_instance(sandbox, resident->code_at, resident->contract, false);
-    targets_add(sandbox, resident->address, resident->contract, false);
+    targets_add_routed(sandbox, resident->address, resident->contract, resident->routed);
 }
 
 // A contract of the forked chain that a target called.
 static void adopt_met(Sandbox *sandbox, const Account *account) {
     const Subject *subject = sandbox->subject;
-    if (!subject->rules.has_attacker || !map_add(&sandbox->catalog.offered, account->hash)) return;
+    if (!subject->rules.has_attacker || account->code->is_foreign || !map_add(&sandbox->catalog.offered, account->hash))
+        return;
     const Contract *contract = sandbox_contract_of(sandbox, account->code);
     size_t count = sandbox->catalog.instances.count;
     targets_add_instance(sandbox, account->address, contract, sandbox->genesis.is_reached);

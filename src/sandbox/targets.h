@@ -21,6 +21,9 @@ bool targets_has_check(Sandbox *sandbox, const Target *check);
 // Offers a contract's functions at an address, as far as the suite's rules allow. A harness also has properties.
 void targets_add(Sandbox *sandbox, Address address, const Contract *contract, bool is_harness);
 
+// The same for code that the address passes calls on to: those with these selectors, or without any, all.
+void targets_add_routed(Sandbox *sandbox, Address address, const Contract *contract, Selectors routed);
+
 void targets_add_resident(Sandbox *sandbox, const Resident *resident);
 
 // Notes the contracts that the latest call created or met on a fork, and the proxies that it showed to be such.

@@ -105,8 +105,7 @@ static json_t *fork_to_json(Arena *arena, const Finding *finding) {
     json_t *named = json_array(), *met = json_array(), *created = json_array(), *fork = chain_to_json(finding->chain);
     FOR_EACH (address, &project->request.addresses) json_array_append_new(named, address_to_json(*address));
     FOR_EACH (resident, &project->residents)
-        if (word_equal(resident->address, resident->code_at))
-            json_array_append_new(met, address_to_json(resident->address));
+        if (!resident->is_behind) json_array_append_new(met, address_to_json(resident->address));
     FOR_EACH (contract, &project->created)
         json_array_append_new(created, json_string(bytes_to_hex(arena, (*contract)->runtime)));
     json_object_update_new(fork, json_pack("{sb so so so}", "at_start", finding->chain == finding->subject->chain,

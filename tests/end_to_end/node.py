@@ -89,7 +89,7 @@ class Anvil:
 
 
 class Proxy:
-    """`fault` may give a status, headers and a body, in place of the node's answer to a request."""
+    """`fault` may give a status, headers and a body, in place of the node's answer. No status hangs up."""
 
     def __init__(self, node):
         self.requests, self.fault = [], lambda body: None
@@ -100,11 +100,13 @@ class Proxy:
                 body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
                 proxy.requests.append(body)
                 status, headers, answer = proxy.fault(body) or (200, {}, post(node.url, body))
+                if status is None:
+                    return
                 self.send_response(status)
                 for name, value in headers.items():
                     self.send_header(name, value)
                 self.end_headers()
-                self.wfile.write(json.dumps(answer).encode())
+                self.wfile.write(answer if isinstance(answer, bytes) else json.dumps(answer).encode())
 
             def log_message(self, *_):
                 pass

@@ -4,11 +4,13 @@
 #include "analysis/bytecode/constants.h"
 #include "analysis/bytecode/extent.h"
 #include "analysis/recover/recover.h"
+#include "chain/foreign.h"
 #include "chain/overlay.h"
 #include "evm/transaction.h"
 #include "sandbox/attacker/market.h"
+#include "sandbox/setup/routes.h"
 
-enum { ASKING_GAS = 1 << 20, NO_SUCH_SELECTOR = 0x5a55a75a, SCANNED_SLOTS = 32, SMALLEST_ADDRESS_BITS = 100 };
+enum { ASKING_GAS = 1 << 20, SCANNED_SLOTS = 32, SMALLEST_ADDRESS_BITS = 100 };
 
 static const Address ASKER = {{0x10000}};
 
@@ -94,25 +96,42 @@ bool residents_include(const Project *project, Address address) {
     return false;
 }
 
-static Bytes call(ChainView *visit, Account *account, uint32_t selector) {
+static Bytes ask(void *context, Address address, uint32_t selector, int64_t gas) {
+    ChainView *visit = context;
     Vm *vm = visit->vm;
     Result result =
-        transaction_run(vm, &(Transaction){ASKER, state_account(&vm->state, ASKER), account,
-                                           .data = market_encode(&visit->arena, selector, NULL, 0), .gas = ASKING_GAS});
+        transaction_run(vm, &(Transaction){ASKER, state_account(&vm->state, ASKER), state_account(&vm->state, address),
+                                           .data = market_encode(&visit->arena, selector, NULL, 0), .gas = gas});
     state_rollback(&vm->state, 0);
     return result.status == STATUS_SUCCESS ? result.output : (Bytes){0};
 }
 
-// A proxy of any kind shows itself by passing on a call that it does not know.
+static Bytes call(ChainView *visit, Account *account, uint32_t selector) {
+    return ask(visit, account->address, selector, ASKING_GAS);
+}
+
+// The account whose code runs when this one is called: itself, or its delegate (EIP-7702).
+static Account *code_account_of(ChainView *visit, Account *account) {
+    Address delegate;
+    return code_delegates(account->code, &delegate) ? state_account(&visit->vm->state, delegate) : account;
+}
+
+static bool is_runnable(const Account *account) {
+    return account->is_remote && !account->code->is_foreign && !account->code->delegates;
+}
+
 static void add_implementations(ChainView *visit, Account *account) {
-    call(visit, account, NO_SUCH_SELECTOR);
-    FOR_EACH (inner, &visit->vm->record.calls) {
-        if (inner->opcode != OP_DELEGATECALL || inner->recipient != account || inner->selector != NO_SUCH_SELECTOR ||
-            !inner->code_account->is_remote || visit->project->residents.count >= (size_t)2 * RESIDENT_LIMIT)
-            continue;
-        const Contract *contract = contract_of(visit->project, inner->code_account, account->address);
-        vector_push(&visit->project->residents, (Resident){account->address, inner->code_account->address, contract});
+    Project *project = visit->project;
+    Routes routes = {0};
+    routes_find(&project->arena, &routes, &(Asker){ask, visit, visit->vm}, account->address, (Selectors){0});
+    FOR_EACH (route, &routes) {
+        const Account *behind = code_account_of(visit, state_account(&visit->vm->state, route->code_at));
+        if (is_runnable(behind))
+            vector_push(&project->residents,
+                        (Resident){account->address, behind->address, contract_of(project, behind, account->address),
+                                   true, route->selectors});
     }
+    vector_free(&routes);
 }
 
 // What its code, its first variables and its getters say.
@@ -134,7 +153,7 @@ static bool mentions(const Code *code, uint32_t selector) {
 
 static bool has_room(const Project *project) {
     size_t count = 0;
-    FOR_EACH (resident, &project->residents) count += word_equal(resident->address, resident->code_at);
+    FOR_EACH (resident, &project->residents) count += !resident->is_behind;
     return count < RESIDENT_LIMIT;
 }
 
@@ -165,10 +184,11 @@ static void add_neighbours(ChainView *visit, Resident resident) {
 
 static void settle(ChainView *visit, Account *account) {
     Project *project = visit->project;
-    if (residents_include(project, account->address) || !has_room(project)) return;
+    const Account *own = code_account_of(visit, account);
+    if (!is_runnable(own) || residents_include(project, account->address) || !has_room(project)) return;
     size_t first = project->residents.count;
     vector_push(&project->residents,
-                (Resident){account->address, account->address, contract_of(project, account, account->address)});
+                (Resident){account->address, own->address, .contract = contract_of(project, own, account->address)});
     add_implementations(visit, account);
     for (size_t i = first, end = project->residents.count; i < end; i++)
         add_neighbours(visit, project->residents.items[i]);
@@ -179,7 +199,8 @@ bool residents_add(Project *project, Chain *chain, Address address, Error *error
     *visit = (ChainView){.project = project, .vm = vm_new(FORK_OSAKA)};
     overlay_attach(&visit->overlay, visit->vm, chain);
     Account *account = state_account(&visit->vm->state, address);
-    if (account->is_remote) settle(visit, account);
+    const Account *own = code_account_of(visit, account);
+    settle(visit, account);
 
     const char *name = arena_string(&visit->arena, abi_checksummed(address).text);
     bool is_added = residents_include(project, address) && !visit->vm->state.is_lacking;
@@ -188,6 +209,11 @@ bool residents_add(Project *project, Chain *chain, Address address, Error *error
     else if (!account->is_remote)
         error_format(error, "there is no contract at %s in block %llu", name,
                      (unsigned long long)chain_header(chain)->number);
+    else if (own->code->is_foreign)
+        error_format(error, "%s is %s, which assay cannot run", name,
+                     foreign_kind(chain_header(chain), own->address, own->code->bytes));
+    else if (!is_runnable(own))
+        error_format(error, "%s delegates to %s, where there is no contract", name, abi_checksummed(own->address).text);
     else if (!is_added)
         error_format(error, "%s is one too many: a run tests at most %d deployed contracts", name, RESIDENT_LIMIT);
     vm_free(visit->vm);

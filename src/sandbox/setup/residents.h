@@ -8,8 +8,8 @@
 
 enum { RESIDENT_LIMIT = 32 };
 
-// Adds the contract at the address, with the code that it is a proxy for. So are the pools that it knows of, or if it
-// is a pool, its tokens. Fails if it has no code, or there are too many.
+// Adds the contract at the address, with the code that it passes calls on to. So are the pools that it knows of, or if
+// it is a pool, its tokens. Fails if it has no code that the EVM can run, or there are too many.
 MUST_USE bool residents_add(Project *project, Chain *chain, Address address, Error *error);
 
 // A contract for this runtime code, and any that differs only in its immutables. It is not yet the project's.

@@ -4,7 +4,8 @@
 #include "sandbox/sandbox.h"
 
 // Offers every contract that the set-up has left or met, but not the test or script itself. A proxy has the functions
-// of its implementation, which is no target by itself.
+// of its implementation, a diamond those that it routes to its facets, and an account those of its delegate. None of
+// that code is a target by itself.
 void start_add_targets(Sandbox *sandbox);
 
 // Where the test or script is.
