@@ -1,4 +1,4 @@
-// What has been fetched from chains, on disk, in the user's cache. docs/formats.md describes the files.
+// What has been fetched from chains, on disk, in the user's cache. docs/reference/formats.md describes the files.
 // A block's state never changes, so nothing here goes stale, and any number of runs may share it.
 #pragma once
 

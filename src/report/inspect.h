@@ -1,4 +1,4 @@
-// The outputs of `assay inspect`. docs/inspect.md describes them.
+// The outputs of `assay inspect`. docs/reference/inspect.md describes them.
 #pragma once
 
 #include "analysis/facts/facts.h"

@@ -1,4 +1,4 @@
-// report.json, which programs read. docs/formats.md describes it; fields are only ever added.
+// report.json, which programs read. docs/reference/formats.md describes it; fields are only ever added.
 #pragma once
 
 #include "report/json_parts.h"

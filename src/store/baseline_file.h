@@ -1,4 +1,4 @@
-// The findings that a team has accepted, in a file that it keeps with its code. docs/ci.md describes it.
+// The findings that a team has accepted, in a file that it keeps with its code. docs/guides/ci.md describes it.
 #pragma once
 
 #include "report/baseline.h"

@@ -1,4 +1,4 @@
-// Sequences as they are stored and exchanged. docs/formats.md describes the fields.
+// Sequences as they are stored and exchanged. docs/reference/formats.md describes the fields.
 #pragma once
 
 #include "subject/call.h"

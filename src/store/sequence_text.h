@@ -1,4 +1,5 @@
-// A sequence as a person writes it. It reads all that names_print_step() prints; docs/run.md describes the notation.
+// A sequence as a person writes it. It reads all that names_print_step() prints; docs/reference/sequences.md describes
+// the notation.
 #pragma once
 
 #include "sandbox/read/formula.h"

@@ -95,7 +95,7 @@ class Redis:
         self.order("CONFIG", "SET", "tls-cert-file", file, "tls-key-file", key)
 
     def add_documented_user(self):
-        manual = (ROOT / "docs/cluster.md").read_text()
+        manual = (ROOT / "docs/guides/cluster.md").read_text()
         (rules,) = re.findall(r"^user assay on >PASSWORD (.*)", manual, re.MULTILINE)
         self.order("ACL", "SETUSER", "ci", "on", ">s3cret", *rules.split())
 

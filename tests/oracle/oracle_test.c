@@ -113,11 +113,11 @@ static void every_rule_is_in_the_docs(void **state) {
     World *w = *state;
     Arena *arena = &w->space->arena;
     Bytes docs;
-    assert_true(
-        file_read(arena, &docs, path_join(arena, w->space->previous_folder, "docs/kinds.md"), &w->space->error));
+    assert_true(file_read(arena, &docs, path_join(arena, w->space->previous_folder, "docs/reference/kinds.md"),
+                          &w->space->error));
     for (Kind kind = 0; kind < BUG_KIND_COUNT; kind++) {
         const char *row = strstr((const char *)docs.data, arena_printf(arena, "| [`%s`]", kind_name(kind))) ?: "";
-        if (!*row) fail_msg("the first table of docs/kinds.md has no row for %s", kind_name(kind));
+        if (!*row) fail_msg("the first table of docs/reference/kinds.md has no row for %s", kind_name(kind));
         row = arena_substring(arena, row, strcspn(row, "\n"));
         assert_non_null(*oracle_of(kind)->rules);
         for (const char *const *rule = oracle_of(kind)->rules; *rule; rule++)

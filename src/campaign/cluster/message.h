@@ -1,4 +1,4 @@
-// What the members of a cluster tell each other: a line of JSON each. docs/formats.md describes the fields.
+// What the members of a cluster tell each other: a line of JSON each. docs/reference/formats.md describes the fields.
 #pragma once
 
 #include "search/tally.h"

@@ -1,6 +1,6 @@
 // A call's arguments and ether, as a person or a language model writes them: literals (abi/scan.h), and formulas such
-// as `Vault.balanceOf(alice) / 2`, `keccak256(abi.encode($1, 5))`, `withdraw(5)` or `signature`. docs/run.md has them
-// all.
+// as `Vault.balanceOf(alice) / 2`, `keccak256(abi.encode($1, 5))`, `withdraw(5)` or `signature`.
+// docs/reference/sequences.md has them all.
 //
 // A formula is worked out in the sandbox's present state, which it does not change. Where the rules allow recipes and
 // one can say the same, the call gets that too, so that it stays right when the calls before it change. An error quotes
