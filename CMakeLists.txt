@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(assay VERSION 0.1.0 DESCRIPTION "A smart-contract fuzzer" LANGUAGES C)
+project(assay VERSION 0.2.0 DESCRIPTION "A smart-contract fuzzer" LANGUAGES C)
 
 # One file is C++. The C compiler's driver builds it too, so that both agree on the sanitizers' libraries.
 set(CMAKE_CXX_COMPILER "${CMAKE_C_COMPILER}")

@@ -15,7 +15,11 @@ static bool is_asserting(const Attempt *attempt, const Function *function) {
 static const ReportedFinding *failure_of(const Findings *findings, const Subject *subject, const Function *function) {
     FOR_EACH (reported, &findings->list) {
         const Finding *finding = reported->finding;
-        if (finding->subject == subject && finding->function == function && finding->severity > SEVERITY_INFO &&
+        // An audit's property has failed too if a saved finding shows under other rules.
+        bool is_same = finding->subject == subject
+                           ? finding->function == function
+                           : subject->rules.has_attacker && function_is_namesake(finding->function, function);
+        if (is_same && finding->severity > SEVERITY_INFO &&
             (finding->kind == BUG_PROPERTY || (finding->kind == BUG_ASSERTION && !subject->rules.has_attacker)))
             return reported;
     }

@@ -17,7 +17,7 @@ typedef struct Loading {
     CorpusFile *file;
     const Subject *subject;
     Exchange *exchange;
-    Bytes contents;
+    const char *out;
     json_t *openings;             // each list of deployments so far, by its name
     Subject former;               // with the actors of format 1
     Runner runner, former_runner; // each gets its sandbox for the first line that needs it
@@ -35,14 +35,13 @@ static bool is_ready(Runner *runner, const Subject *subject, Error *error) {
     return runner->sandbox;
 }
 
-// False if the line is no list of deployments.
-static bool take_opening(Loading *loading, json_t *line) {
+// Gives the name of the line's deployments, or null if it is no such line.
+static const char *take_opening(Loading *loading, json_t *line) {
     const char *name = json_string_at(line, "name");
     json_t *deployments = json_object_get(line, "deployments");
-    if (!name || !json_is_array(deployments)) return false;
+    if (!name || !json_is_array(deployments)) return NULL;
     json_object_set(loading->openings, name, deployments);
-    map_add(&loading->file->openings, hash_string(name));
-    return true;
+    return name;
 }
 
 // A new reference. It is no list if the line is damaged, or if the one that it refers to was.
@@ -88,40 +87,60 @@ static bool set_aside(CorpusFile *file, const Text *damaged, size_t count, Error
 }
 
 // True if the line is a header. One of a format that is too new is an error.
-static bool read_header(const CorpusFile *file, Bytes line, bool *is_readable, Error *error) {
+static bool read_header(const char *path, Bytes line, bool *is_readable, Error *error) {
     json_t *header = json_loadb((const char *)line.data, line.size, 0, NULL);
     bool is_header = json_object_get(header, "format");
-    *is_readable = !is_header || json_check_format(header, CORPUS_FORMAT, file->path, error);
+    *is_readable = !is_header || json_check_format(header, CORPUS_FORMAT, path, error);
     json_decref(header);
     return is_header;
 }
 
-static void *load_lines(void *context) {
-    Loading *loading = context;
+// Only the file's own lines are kept in it. Another's are left where they are.
+static bool load_lines(Loading *loading, const char *path, size_t *counts) {
     CorpusFile *file = loading->file;
-    Bytes rest = loading->contents;
-    bool is_readable = true;
-    if (rest.size && !read_header(file, bytes_take_line(&rest), &is_readable, loading->error)) rest = loading->contents;
-    if (!is_readable) return NULL;
+    Arena arena = {0};
+    Bytes rest = {0};
+    bool is_readable = !file_exists(path) || file_read(&arena, &rest, path, loading->error);
+    Bytes all = rest;
+    if (rest.size && !read_header(path, bytes_take_line(&rest), &is_readable, loading->error)) rest = all;
     Text damaged = {0};
-    loading->openings = json_object();
-    size_t counts[FIT_DAMAGED + 1] = {0};
-    while (rest.size) {
+    while (is_readable && rest.size) {
         Bytes line = bytes_take_line(&rest);
         if (line.size <= 1) continue;
         json_t *parsed = json_loadb((const char *)line.data, line.size, 0, NULL);
-        bool is_opening = take_opening(loading, parsed);
-        Fit fit = is_opening ? FIT_WHOLE : load_sequence(loading, parsed);
+        const char *opening = take_opening(loading, parsed);
+        Fit fit = opening ? FIT_WHOLE : load_sequence(loading, parsed);
+        counts[fit] += !opening;
+        if (path == file->path) add_line(fit == FIT_DAMAGED ? &damaged : &file->lines, line);
+        if (path == file->path && opening) map_add(&file->openings, hash_string(opening));
         json_decref(parsed);
-        counts[fit] += !is_opening;
-        add_line(fit == FIT_DAMAGED ? &damaged : &file->lines, line);
     }
+    bool is_loaded = is_readable && (!damaged.length || set_aside(file, &damaged, counts[FIT_DAMAGED], loading->error));
+    text_free(&damaged);
+    arena_free(&arena);
+    return is_loaded;
+}
+
+static const char *path_for(Arena *arena, const char *out, const char *name) {
+    return arena_printf(arena, "%s/corpus/%s.jsonl", out, stored_name(arena, name));
+}
+
+// A whole project's first audit starts from what its contracts have gathered by themselves.
+static void *load_all(void *context) {
+    Loading *loading = context;
+    CorpusFile *file = loading->file;
+    size_t counts[FIT_DAMAGED + 1] = {0};
+    loading->openings = json_object();
+    bool inherits = loading->subject->scope == SCOPE_PROJECT && !file_exists(file->path);
+    loading->is_loaded = load_lines(loading, file->path, counts);
+    file->cursor = loading->exchange->count;
+    FOR_EACH (contract, &loading->subject->audited)
+        if (inherits && loading->is_loaded)
+            loading->is_loaded = load_lines(loading, path_for(&file->arena, loading->out, (*contract)->name), counts);
     if (counts[FIT_WHOLE])
         log_progress("Resuming from %zu stored sequence%s.", counts[FIT_WHOLE], counts[FIT_WHOLE] > 1 ? "s" : "");
     size_t unfit = counts[FIT_OUTDATED] + counts[FIT_UNDEPLOYABLE] + counts[FIT_UNRESOLVED];
     if (unfit) log_progress("%zu stored sequences do not fit today's code.", unfit);
-    loading->is_loaded = !counts[FIT_DAMAGED] || set_aside(file, &damaged, counts[FIT_DAMAGED], loading->error);
-    text_free(&damaged);
     json_decref(loading->openings);
     runner_free(&loading->runner);
     sandbox_free(loading->runner.sandbox);
@@ -132,17 +151,11 @@ static void *load_lines(void *context) {
 
 bool corpus_file_load(CorpusFile *file, const char *out, const Subject *subject, Exchange *exchange, Error *error) {
     file->subject = subject;
-    file->path = arena_printf(&file->arena, "%s/corpus/%s.jsonl", out, stored_name(&file->arena, subject->name));
+    file->path = path_for(&file->arena, out, subject->name);
     text_printf(&file->lines, "{\"format\": %d}\n", CORPUS_FORMAT);
-    Arena arena = {0};
-    Loading loading = {.file = file, .subject = subject, .exchange = exchange, .former = *subject, .error = error};
+    Loading loading = {file, subject, exchange, out, .former = *subject, .error = error};
     subject_set_actors(&loading.former, FORMAT_1_ACTORS);
-    bool loaded = !file_exists(file->path) ||
-                  (file_read(&arena, &loading.contents, file->path, error) &&
-                   thread_run(VM_THREAD_STACK_SIZE, load_lines, &loading, error) && loading.is_loaded);
-    file->cursor = exchange->count;
-    arena_free(&arena);
-    return loaded;
+    return thread_run(VM_THREAD_STACK_SIZE, load_all, &loading, error) && loading.is_loaded;
 }
 
 static int add_dumped(const char *buffer, size_t size, void *text) {

@@ -173,19 +173,26 @@ bool refit_line(Arena *arena, Runner *runner, Sequence *sequence) {
     Creations once = {ARENA_ARRAY(arena, Creation, sequence->count), 0};
     // A constructor has no target, also where its contract is gone.
     size_t deployments = 0;
+    Address deployer = sequence->count ? sequence->items->sender : subject->rules.actors.deployer;
     for (; deployments < sequence->count && word_is_zero(sequence->items[deployments].target); deployments++) {
         const Function *constructor = sequence->items[deployments].function;
         if (constructor)
             once.items[once.count++] =
-                (Creation){constructor->contract->name, address_of_create(subject->rules.actors.deployer, deployments)};
+                (Creation){constructor->contract->name, address_of_create(deployer, deployments)};
     }
+    // A suite's line has no deployments, and shows its contracts only by calling them.
+    FOR_EACH (call, sequence)
+        if (!deployments && call->function && !count_named(once, call->function->contract->name))
+            once.items[once.count++] = (Creation){call->function->contract->name, call->target};
     // Initialisers follow the last constructor, once each.
     FOR_EACH (function, &subject->deployed) {
         const Function *next = deployments < sequence->count ? sequence->items[deployments].function : NULL;
         deployments += next && function_is_namesake(next, *function);
     }
-    for (size_t i = deployments; i < sequence->count; i++)
-        if (!sequence->items[i].function) return false;
+    for (Call *call = sequence->items + deployments; call < sequence->items + sequence->count; call++) {
+        if (!call->function) return false;
+        if (deployments && word_equal(call->sender, deployer)) call->sender = subject->rules.actors.deployer;
+    }
     Error error = {0};
     bool fits =
         deployments < sequence->count && fit(arena, runner, sequence, deployments, (Creations){0}, once, &error);

@@ -129,3 +129,23 @@ def test_an_old_corpus_reaches_its_bugs_with_todays_actors(space):
     assert {finding["function"] for finding in run.findings} == {"leave", "compare"}
     assert {stage["stage"] for stage in run.report["search"]["stages"] if stage["findings"]} == {"stored and shared"}
     assert corpus.read_text().splitlines()[1 : len(lines) + 1] == lines
+
+
+@pytest.mark.parametrize("mode", [None, "property"])
+def test_a_contracts_corpus_and_failed_property_carry_over_to_an_audit_of_the_project(space, mode):
+    dial = """
+    contract Dial {
+        uint256 stage;
+        address owner = msg.sender;
+        function arm() external { require(msg.sender == owner); stage = 1; }
+        function turn(uint256 to) external { if (stage == 1 && to == 4711) stage = 2; }
+        function echidna_rests() external view returns (bool) { return stage < 2; }
+    }"""
+    space.source(dial, name="src/Dial.sol")
+    space.source("contract Other { uint256 n; function add() external { n++; } }", name="src/Other.sol")
+    space.fuzz("src", mode=mode, contract="Dial").only_finding()
+    run = space.fuzz("src", calls=20)
+    assert "Resuming from" in run.stderr and "failed    echidna_rests" in run.stdout
+    shutil.rmtree(run.out / "findings")
+    (run.out / "corpus/Dial.jsonl").unlink()
+    assert space.fuzz("src", calls=20).only_finding()["steps"][-2] == "deployer: Dial.arm()"
