@@ -3,7 +3,7 @@
 
 #include "solver/problem.h"
 
-// X(CONSTANT, name for --disable and --enable). docs/internals/search.md and docs/guides/model.md say what each is.
+// X(CONSTANT, name for --disable and --enable). docs/internals/search.md and docs/internals/model.md say what each is.
 #define COMPONENTS(X)           \
     X(DICTIONARY, "dictionary") \
     X(DISTANCE, "distance")     \
