@@ -214,6 +214,20 @@ contract OwnerPauses is Pausable {
     function pause() external { require(msg.sender == owner); paused = true; }
 }
 
+// sound
+contract WantsAMinimum {
+    mapping(address => uint) public shares;
+    bool isDear;
+    function join() external payable { shares[msg.sender] += msg.value; }
+    function reprice() external { isDear = true; }
+    function leave(uint amount, uint min_out) external {
+        uint paid = isDear && amount > 1000 ? amount - 1 : amount;
+        require(min_out > 0 && paid >= min_out && amount == shares[msg.sender]);
+        shares[msg.sender] = 0;
+        payable(msg.sender).transfer(paid);
+    }
+}
+
 // locked-funds/dead-end
 contract PullsFromItself {
     Faucet public asset = new Faucet();

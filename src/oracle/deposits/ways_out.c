@@ -70,6 +70,8 @@ typedef struct Filling {
     AbiValue entry;
     Word amount;
     size_t place, seen; // which of the numbers gets the amount, from 1; 0 for all
+    bool has_minimum;   // one of the others is a limit on slippage,
+    uint64_t least;     // and gets this, since some code refuses zero
 } Filling;
 
 static void fill(Filling *f, AbiValue *value) {
@@ -89,6 +91,10 @@ static void fill(Filling *f, AbiValue *value) {
         value->word = word_mask(type->bits);
     else if (type->kind == ABI_UINT && (++f->seen == f->place || !f->place))
         value->word = abi_normalise(type, f->amount);
+    else if (type->kind == ABI_UINT && PARAMETER_NAMED(type, "min", "minimum")) {
+        value->word = word_of(f->least);
+        f->has_minimum = true;
+    }
     FOR_EACH (item, value) fill(f, item);
 }
 
@@ -101,23 +107,27 @@ static void attach_recipe(Arena *arena, const Subject *subject, Call *call, Word
     inputs_free(&inputs);
 }
 
-static void add_ways(WaysOut *ways, Filling *f, const Subject *subject, const Target *target, const Amounts *amounts) {
+static Call filled_call(Filling *f, const Subject *subject, const Target *target, Recipe recipe) {
     const AbiFunction *abi = target->function->abi;
+    AbiValue arguments = abi_zero(f->arena, abi->inputs);
+    f->seen = 0;
+    f->has_minimum = false;
+    FOR_EACH (argument, &arguments) fill(f, argument);
+    Call call = {target->function, target->address, f->position->user,
+                 .data = abi_encode(f->arena, abi->prefix, &arguments)};
+    if (recipe.query.size) attach_recipe(f->arena, subject, &call, f->amount, recipe);
+    return call;
+}
+
+static void add_ways(WaysOut *ways, Filling *f, const Subject *subject, const Target *target, const Amounts *amounts) {
     FOR_EACH (amount, amounts) {
         f->amount = amount->word;
-        size_t numbers = 0;
-        for (f->place = 0; f->place <= (numbers > 1 ? MIN(numbers, PLACE_LIMIT) : 0) && ways->count < WAY_LIMIT;
-             f->place++) {
-            AbiValue arguments = abi_zero(f->arena, abi->inputs);
-            f->seen = 0;
-            FOR_EACH (argument, &arguments) fill(f, argument);
-            numbers = f->seen;
-            Call call = {target->function, target->address, f->position->user,
-                         .data = abi_encode(f->arena, abi->prefix, &arguments)};
-            if (amount->recipe.query.size) attach_recipe(f->arena, subject, &call, amount->word, amount->recipe);
-            vector_push(ways, call);
-        }
-        if (!numbers) return;
+        f->seen = 0;
+        for (f->place = 0; f->place <= (f->seen > 1 ? MIN(f->seen, PLACE_LIMIT) : 0) && ways->count < WAY_LIMIT;
+             f->place++)
+            for (f->least = 0; f->least <= f->has_minimum; f->least++)
+                vector_push(ways, filled_call(f, subject, target, amount->recipe));
+        if (!f->seen) return;
     }
 }
 
