@@ -12,7 +12,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from support import ASSAY
+from support import ASSAY, SLOWNESS
 
 
 def stored_in(out):
@@ -27,7 +27,7 @@ def stored_in(out):
 
 def kill_repeatedly(folder, target, kills):
     """The runs are short, so that much of each is spent on reading and writing. Gives how many things are stored."""
-    moments, kept, span, seed = random.Random(1), set(), 0.1, 0
+    moments, kept, span, seed = random.Random(1), set(), 0.1 * SLOWNESS, 0
     while kills:
         seed += 1
         command = [ASSAY, "fuzz", target, "--calls=2000", f"--seed={seed}", "--out=out"]

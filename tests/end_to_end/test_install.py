@@ -1,10 +1,11 @@
-"""`cmake --install`, the manual page and the shells' completion."""
+"""`cmake --install`, the manual page, the shells' completion, and what is asked of Homebrew."""
 
+import os
 import re
 import subprocess
 
 import pytest
-from support import ASSAY, runnable
+from support import ASSAY, ROOT, runnable
 from test_ci import needs
 
 
@@ -69,3 +70,15 @@ def test_zsh_is_given_each_flag_whole(prefix):
     specs = output_of("zsh", "-fc", script, "-", prefix / "share/zsh/site-functions/_assay").splitlines()
     assert "--profile=[Foundry's profile; default: $FOUNDRY_PROFILE]:NAME: " in specs
     assert specs[-1] == "1:TARGET:_files"
+
+
+def test_homebrew_is_asked_only_for_what_is_missing(space):
+    space.write("brew", '#!/bin/sh\nif [ "$1" = --prefix ]; then pwd; else echo "$@" >asked; fi\n')
+    (space.folder / "brew").chmod(0o755)
+    space.write("opt/z3/installed", "")
+    space.write("build/python/mnemonic/installed", "")
+    environment = {"PATH": f"{space.folder}:{os.environ['PATH']}", "OSTYPE": "darwin23", "ASSAY_BUILD": "build"}
+    script = 'source "$1"; install_packages'
+    output_of("bash", "-c", script, "-", ROOT / "scripts/setup.sh", cwd=space.folder, env=environment)
+    verb, *formulae = (space.folder / "asked").read_text().split()
+    assert verb == "install" and {"jansson", "openssl@3"} <= set(formulae) and not {"z3", "cmake"} & set(formulae)

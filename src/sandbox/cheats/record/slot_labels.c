@@ -87,7 +87,7 @@ static bool written_value(const Describer *d, Word *value, Word slot, bool is_af
 
 // Lists the slots of a long one among the object's members.
 static AbiValue byte_string(const Describer *d, const AbiType *type, bool is_after) {
-    Word head = {0}, word;
+    Word head = {0}, word = {0};
     written_value(d, &head, d->change->slot, is_after);
     SlotRun contents = slots_of_contents(d->change->slot, head);
     uint8_t *data = arena_alloc(d->arena, (size_t)(CONTENTS_LIMIT + 1) * WORD_SIZE);
