@@ -5,6 +5,8 @@ import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from support import SLOWNESS
+
 NAME = "scripted"
 
 # A phrase of each prompt.
@@ -141,7 +143,7 @@ def fuzz(space, server, target, *words, method=None, only=True, out="out"):
     methods = ("harness", "seeds", "scores", "agents")
     others = [each for each in methods if each != method] if method else ["harness"]
     flags = [f"--llm={server.url}", f"--model={NAME}", "--llm-cache=cache", "--seed=1", "--jobs=1", f"--out={out}"]
-    flags += [f"--disable={','.join(others)}"] + ["--llm-only", "--time=200"] * only
+    flags += [f"--disable={','.join(others)}"] + ["--llm-only", f"--time={200 * SLOWNESS}"] * only
     return space.run("fuzz", target, *flags, *words, out=out)
 
 

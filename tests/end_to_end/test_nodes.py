@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from node import Anvil, Proxy, calls_in, post, refusal, use_own_chain_cache
-from support import CURRENT, Workspace
+from support import CURRENT, SLOWNESS, Workspace
 from test_written_tests import adopt, assert_fail_by_their_harm
 
 SOURCE = Path(__file__).with_name("routes.sol")
@@ -168,7 +168,7 @@ def test_a_node_is_left_alone_for_as_long_as_it_asks(space, proxy, till, answer)
             return answer
 
     proxy.fault = refuses_once_searching
-    space.fuzz("Test.sol", fork=proxy.url, calls=None, time=1.5)
+    space.fuzz("Test.sol", fork=proxy.url, calls=None, time=1.5 * SLOWNESS)
     assert len(refused) == 1
 
 
