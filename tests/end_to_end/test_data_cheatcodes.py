@@ -358,6 +358,7 @@ def test_mnemonics(project):
     phrases = {"italian": "abaco " * 11 + "abete", "chinese_simplified": "的 " * 11 + "在", "french": PHRASE}
     phrases |= {"spanish": "a\u0301baco " * 11 + "abierto", "czech": "abdikace " * 11 + "agrese"}
     calls += [("deriveKey(string,string,uint32,string)", text, "m/0", 0, name) for name, text in phrases.items()]
+    calls += [("deriveKey(string,uint32,string)", "abaisser " * 11 + "abeille", 0, "french")]
     calls += [("rememberKeys(string,string,uint32)", PHRASE, "m/44'/60'/0'/0", 3)]
     calls += [("rememberKeys(string,string,string,uint32)", PHRASE, "m/1/", "english", 1)]
     compare(project, [*calls, ("sign(address,bytes32)", 0xF39FD6E51AAD88F6F4CE6AB8827279CFFFB92266, 7)])

@@ -66,8 +66,8 @@ static RedisCommand start_command(const Mirror *mirror, Arena *arena) {
     const char *stream = arena_printf(arena, "assay:%s:messages", mirror->link.address->name);
     Bytes offer = bytes_of_string("");
     if (!mirror->only_reads && !mirror->head.length)
-        offer =
-            message_print(arena, &(ClusterMessage){.head = {mirror->code, mirror_new_id()}}, mirror->replica->subjects);
+        offer = message_print(arena, &(ClusterMessage){.head = {.code = mirror->code, .nonce = mirror_new_id()}},
+                              mirror->replica->subjects);
     const Bytes words[] = {
         bytes_of_string("EVALSHA"),
         bytes_of_string(text_string(&mirror->script)),
