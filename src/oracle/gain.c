@@ -8,6 +8,7 @@
 #include "oracle/trust.h"
 #include "sandbox/ledger.h"
 #include "subject/input.h"
+#include "subject/parameter.h"
 #include "subject/wiring.h"
 
 enum { THROWS = 32, DUST = 1000 };
@@ -209,8 +210,23 @@ static Word last_receipt(Trial *trial, Sequence sequence, size_t count) {
     return receipt ? receipt->amount : word_of(0);
 }
 
-// True if, with no waits, a call pays the attacker less, and the gain is gone. A call that fails before that is only
-// behind a time lock; one that fails after it has less to spend.
+// True if the last call, which fails, pays the attacker once it asks for half as much.
+static bool pays_half(Trial *trial, Sequence sequence) {
+    Inputs inputs = {0};
+    inputs_list(&inputs, trial->sandbox->subject, sequence, sequence.count - 1, INPUT_VALUE);
+    bool pays = false;
+    FOR_EACH (input, &inputs) {
+        if (pays || input->kind != INPUT_ARGUMENT || input->node || input->type->kind != ABI_UINT) continue;
+        Sequence halved = sequence_join(trial->arena, sequence, (Sequence){0});
+        input_set(trial->arena, halved, input, word_shr(input_get(halved, input), 1));
+        pays = !word_is_zero(last_receipt(trial, halved, halved.count));
+    }
+    inputs_free(&inputs);
+    return pays;
+}
+
+// True if, with no waits, a call pays the attacker less, and the gain is gone. A call that fails before that, whatever
+// it asks for, is only behind a time lock; one that fails after it has less to spend.
 static bool waiting_decides(Trial *trial, HasGained *has_gained) {
     Sequence variant = experiment_variant(trial, 0);
     bool waits = false;
@@ -222,7 +238,8 @@ static bool waiting_decides(Trial *trial, HasGained *has_gained) {
     bool all_succeed = experiment_run(trial, variant, deployment_count(trial));
     if (has_gained(trial->sandbox)) return false;
     for (size_t end = deployment_count(trial) + 1; end <= variant.count && !all_succeed; end++) {
-        if (!experiment_run(trial, (Sequence){variant.items, end}, end - 1)) return false;
+        if (!experiment_run(trial, (Sequence){variant.items, end}, end - 1))
+            return pays_half(trial, (Sequence){variant.items, end});
         Word hurried = last_receipt(trial, variant, end);
         if (word_less(hurried, last_receipt(trial, trial->sequence, end))) break;
     }
@@ -388,8 +405,33 @@ static void blame_approval(Trial *trial, Verdict *verdict) {
     }
 }
 
-// A deployed system holds what its set-up paid in. What a caller adds for no reason is that caller's mistake.
-static bool takes_stray_ether(Trial *trial, HasGained *has_gained) {
+static bool names_payee(const AbiType *type) {
+    return PARAMETER_NAMED(type, "to", "receiver", "recipient", "beneficiary", "collector", "treasury");
+}
+
+// Makes the owner the recipient that its setter names, in place of a contract. False if it names none.
+static bool redirect_to_owner(Trial *trial, Sequence variant, size_t index) {
+    const Call *call = &variant.items[index];
+    if (!is_privileged(trial->sandbox->actors, call->sender) || !string_starts_with(call->function->abi->name, "set"))
+        return false;
+    Inputs inputs = {0};
+    inputs_list(&inputs, trial->sandbox->subject, variant, index, INPUT_VALUE);
+    bool has_any = false;
+    FOR_EACH (input, &inputs) {
+        if (input->kind != INPUT_ARGUMENT || input->type->kind != ABI_ADDRESS ||
+            !(names_payee(input->type) || names_payee(&(AbiType){.name = call->function->abi->name})) ||
+            !sandbox_account(trial->sandbox, input_get(variant, input))->code->bytes.size)
+            continue;
+        input_set(trial->arena, variant, input, call->sender);
+        has_any = true;
+    }
+    inputs_free(&inputs);
+    return has_any;
+}
+
+// A deployed system holds what its set-up paid in. What a caller adds for no reason is that caller's mistake, and so
+// are fees that the owner sends to some contract of the system.
+static bool takes_stray_funds(Trial *trial, HasGained *has_gained) {
     if (trial->sandbox->subject->scope != SCOPE_SET_UP) return false;
     Sequence variant = experiment_variant(trial, 0);
     bool has_any = false;
@@ -399,6 +441,7 @@ static bool takes_stray_ether(Trial *trial, HasGained *has_gained) {
         has_any |= word_less(needed, call->value) || !word_is_zero(call->forced_ether);
         call->value = needed;
         call->forced_ether = word_of(0);
+        has_any |= redirect_to_owner(trial, variant, i);
     }
     bool takes = has_any && !gains_in(trial, variant, has_gained);
     experiment_run(trial, trial->sequence, trial->sequence.count - 1);
@@ -406,7 +449,7 @@ static bool takes_stray_ether(Trial *trial, HasGained *has_gained) {
 }
 
 void gain_weigh(Trial *trial, Verdict *verdict, HasGained *has_gained) {
-    if (takes_stray_ether(trial, has_gained)) verdict->assumptions |= ASSUME_DONATION;
+    if (takes_stray_funds(trial, has_gained)) verdict->assumptions |= ASSUME_DONATION;
     if (verdict->assumptions & ASSUME_DONATION) return; // which is `info` already
     TradeReview review = trading_review(trial->runner, trial->sequence);
     Stake stake = stake_of(trial);
