@@ -77,7 +77,10 @@ REGISTRY = """
 contract Registry{n} {{
     mapping(uint256 => address) public holder;
     mapping(uint256 => uint256) public level;
-    function claim(uint256 id) external {{ require(id < 1000 + {n} && holder[id] == address(0)); holder[id] = msg.sender; }}
+    function claim(uint256 id) external {{
+        require(id < 1000 + {n} && holder[id] == address(0));
+        holder[id] = msg.sender;
+    }}
     function raise(uint256 id, uint8 by) external {{
         require(holder[id] == msg.sender);
         level[id] = by > 100 ? level[id] + {n} : by == 7 ? 0 : level[id] + by;

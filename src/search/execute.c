@@ -147,6 +147,21 @@ static bool is_worth_keeping(const Executor *ex, const Call *call, const Outcome
            !ex->sandbox->latest->cheats.is_discarded;
 }
 
+// A proxy has been offered the functions of each contract that it ever stood for. The call is to the one that ran.
+static void name_by_code(Executor *ex, Call *call) {
+    const AbiFunction *abi = call->function->abi;
+    if (!ex->subject->rules.has_attacker || abi->role != ABI_FUNCTION || call->function->opens) return;
+    FOR_EACH (inner, &ex->sandbox->vm->record.calls) {
+        if (inner->opcode != OP_DELEGATECALL || inner->selector != abi->selector ||
+            !word_equal(inner->recipient->address, call->target))
+            continue;
+        const Contract *contract = sandbox_contract_of(ex->sandbox, inner->code);
+        if (contract && contract != call->function->contract && contract->kind != CONTRACT_LIBRARY)
+            call->function = subject_find_function(ex->subject, contract, abi->signature) ?: call->function;
+        return;
+    }
+}
+
 static bool run_call(Executor *ex, const Call *call) {
     Runner *runner = &ex->runner;
     Feedback *feedback = &ex->sandbox->vm->feedback;
@@ -174,6 +189,7 @@ static bool run_call(Executor *ex, const Call *call) {
         runner_truncate(runner, runner->calls.count - 1);
         return false;
     }
+    name_by_code(ex, vector_last(&runner->calls));
     call = vector_last(&runner->calls);
     account_for(ex, call, &outcome, turns, governor->toil - toil);
     bool deploys = call->function->opens;

@@ -52,7 +52,7 @@ def places(space, server, tmp_path_factory, monkeypatch):
 @pytest.mark.parametrize("release", RELEASED, ids=lambda path: path.name)
 def test_each_command_line_does_its_job(space, places, release):
     for line in (release / "commands.txt").read_text().splitlines():
-        saved = {"FILE": path for path in space.folder.glob(".assay/findings/*.json")}
+        saved = {"FILE": min(space.folder.glob(".assay/findings/*.json"), default=None)}
         words = [(places | saved).get(word, word) for word in shlex.split(line)]
         run = space.run(*words, *["--calls=500"] * (words[0] == "fuzz"))
         assert run.status < 2 and (run.stdout or run.stderr), f"{line}: {run.stderr}"

@@ -1,5 +1,6 @@
 """Audits that start from a project's own deployment: the project in set_up/."""
 
+import json
 import shutil
 from pathlib import Path
 
@@ -127,3 +128,93 @@ def test_an_empty_owner_matters_unless_the_contract_is_a_template(space):
     space.write("test/Pool.t.sol", POOL_SET_UPS)
     assert "takes an empty place" in space.fuzz(".", setup="Alone", calls=CALLS, out="alone").only_finding()["message"]
     space.fuzz(".", setup="Cloned", calls=CALLS).assert_clean()
+
+
+UPGRADABLE = """pragma solidity 0.8.28;
+contract Other {
+    function poke(uint) external {}
+    function push(uint) external {}
+    function prod(uint) external {}
+}
+contract Logic {
+    uint stage;
+    function poke(uint key) external { if (key == 1234567) stage = 1; }
+    function push(uint key) external { if (stage == 1 && key == 7654321) stage = 2; }
+    function prod(uint key) external { assert(stage < 2 || key != 555555); stage = 0; }
+}
+contract Proxy {
+    uint unused;
+    address owner = msg.sender;
+    address logic;
+    constructor(address first) { logic = first; }
+    function upgradeTo(address next) external { require(msg.sender == owner); logic = next; }
+    fallback() external { (bool ok, bytes memory said) = logic.delegatecall(msg.data);
+        if (!ok) assembly { revert(add(said, 32), mload(said)) } }
+}
+"""
+FEES = """pragma solidity 0.8.28;
+contract Till {
+    address owner = msg.sender;
+    address feeTo = msg.sender;
+    mapping(address => uint) public credit;
+    function setFeeTo(address to) external { require(msg.sender == owner); feeTo = to; }
+    function pay() external payable { credit[feeTo] += msg.value; }
+    function collect() external { send(msg.sender); }
+    // As a pool pays out for the shares that it holds itself.
+    function burn() external { send(address(this)); }
+    function send(address whose) internal {
+        uint amount = credit[whose];
+        credit[whose] = 0;
+        payable(msg.sender).transfer(amount);
+    }
+}
+"""
+
+
+def set_up_for(space, source, statements):
+    space.write("src/System.sol", source)
+    start = f"contract Start {{ function setUp() external {{ {statements} }} receive() external payable {{}} }}"
+    space.write("test/System.t.sol", f'pragma solidity 0.8.28;\nimport "../src/System.sol";\n{start}')
+
+
+def test_a_call_through_a_proxy_is_named_by_the_code_that_ran(space):
+    set_up_for(space, UPGRADABLE, "new Other(); new Proxy(address(new Logic()));")
+    first = space.fuzz(".", setup="Start", calls=CALLS, kinds="assertion")
+    witness = json.loads(first.saved(first.only_finding()).read_text())["sequence"]
+    misnamed = [call | {"contract": "Other"} for call in witness]
+    (corpus,) = first.out.glob("corpus/*")
+    space.write(f"again/corpus/{corpus.name}", json.dumps(misnamed) + "\n")
+    finding = space.fuzz(".", setup="Start", calls=1, kinds="assertion", out="again").only_finding()
+    assert (finding["contract"], finding["function"]) == ("Logic", "prod")
+
+
+def test_fees_that_the_owner_sends_to_a_contract_of_the_system_are_no_theft(space):
+    set_up_for(space, FEES, "new Till();")
+    run = space.fuzz(".", setup="Start", calls=CALLS, kinds="ether-leak")
+    run.assert_clean()
+    assert any(each["function"] == "burn" for each in run.report["findings"])
+
+
+LENDER = """pragma solidity 0.8.28;
+contract Lender {
+    mapping(address => uint) owed;
+    mapping(address => uint) since;
+    constructor() payable {}
+    function supply() external payable {
+        require(owed[msg.sender] == 0);
+        (owed[msg.sender], since[msg.sender]) = (msg.value, block.timestamp);
+    }
+    function withdraw(uint amount) external {
+        require(amount <= owed[msg.sender] * (100 + (block.timestamp > since[msg.sender] ? 1 : 0)) / 100);
+        owed[msg.sender] = 0;
+        payable(msg.sender).transfer(amount);
+    }
+}
+"""
+
+
+def test_interest_is_no_theft_though_the_same_withdrawal_would_fail_at_once(space):
+    set_up_for(space, LENDER, "new Lender{value: 100 ether}();")
+    run = space.fuzz(".", setup="Start", calls=CALLS, kinds="ether-leak")
+    run.assert_clean()
+    assert [each["rule"] for each in run.report["findings"]] == ["ether-leak/interest"]
