@@ -61,6 +61,11 @@ bool is_in_identifier(char character);
 bool string_ends_with(const char *string, const char *suffix);
 bool string_ends_with_any_case(const char *string, const char *suffix);
 
+// What a noun ends with after this number.
+static inline const char *plural(uint64_t count) {
+    return count == 1 ? "" : "s";
+}
+
 // The line of the byte at this offset, from 1.
 size_t string_line_at(const char *string, size_t offset);
 

@@ -100,9 +100,6 @@ typedef struct Unwinder {
     CodePlaces *places;
 } Unwinder;
 
-static void enter(Observer *observer UNUSED, const Frame *frame UNUSED) {
-}
-
 static void step(Observer *observer, const Frame *frame, const Step *done) {
     Unwinder *u = (Unwinder *)observer;
     const Branch *branch = u->candidate->branch;
@@ -126,14 +123,9 @@ static void step(Observer *observer, const Frame *frame, const Step *done) {
 static void measure(Examiner *examiner, Candidate *candidate, const Reached *reached, const Coverage *coverage) {
     CodePlaces places = {0};
     if (candidate->code.blockage == BLOCKED_BY_FAILURE) {
-        if (!find_witness(examiner, candidate) || !witness_prepare(examiner, candidate->witness)) return;
-        Vm *vm = examiner->sandbox->vm;
-        Unwinder unwinder = {{enter, step, NULL}, examiner->sandbox, coverage, candidate, &places};
-        vm->observer = &unwinder.observer;
-        vm->stepping = true;
-        witness_finish(examiner, candidate->witness);
-        vm->observer = NULL;
-        vm->stepping = false;
+        Unwinder unwinder = {{.step = step}, examiner->sandbox, coverage, candidate, &places};
+        if (!find_witness(examiner, candidate) || !witness_observe(examiner, candidate->witness, &unwinder.observer))
+            return;
     }
     vector_push(&places, (CodePlace){candidate->covered, candidate->other});
     behind_measure(&examiner->blocked->arena, &candidate->code, reached, &places);

@@ -2,6 +2,7 @@
 
 #include "sandbox/rule_check.h"
 #include "sandbox/transact.h"
+#include "subject/gap.h"
 
 enum { RUN_TOIL = 1 << 16, SHORTENING_WORK = 1500 };
 
@@ -48,6 +49,17 @@ Outcome witness_finish(Examiner *examiner, Witness witness) {
     return outcome;
 }
 
+bool witness_observe(Examiner *examiner, Witness witness, Observer *observer) {
+    if (!witness_prepare(examiner, witness)) return false;
+    Vm *vm = examiner->sandbox->vm;
+    vm->observer = observer;
+    vm->stepping = true;
+    witness_finish(examiner, witness);
+    vm->observer = NULL;
+    vm->stepping = false;
+    return true;
+}
+
 static bool takes(Examiner *examiner, Witness *best, Sequence variant, StillShows *shows, void *context) {
     Witness other = {variant, best->check};
     if (!witness_prepare(examiner, other)) return false;
@@ -57,23 +69,17 @@ static bool takes(Examiner *examiner, Witness *best, Sequence variant, StillShow
     return true;
 }
 
-// From the back, with a gap that doubles after each success and halves after each failure. Then the waits go.
+// First calls go, and then waits.
 Witness witness_shorten(Examiner *examiner, Witness witness, StillShows *shows, void *context) {
     size_t fixed = examiner->sandbox->subject->deployed.count;
     uint64_t limit = work_of(examiner) + (uint64_t)SHORTENING_WORK * examiner->effort;
     if (witness.sequence.count <= fixed) return witness;
-    for (size_t end = witness.sequence.count - 1, gap = end; end > fixed && work_of(examiner) < limit;) {
-        gap = MIN(gap, end - fixed);
-        Call *room = ARENA_ARRAY(&examiner->scratch, Call, witness.sequence.count - gap);
-        Sequence shorter = sequence_without(room, witness.sequence, end - gap, end, &examiner->sandbox->subject->rules);
-        if (takes(examiner, &witness, shorter, shows, context)) {
-            end -= gap;
-            gap *= 2;
-        } else if (gap > 1) {
-            gap /= 2;
-        } else {
-            end--;
-        }
+    for (Gap gap = gap_before(witness.sequence.count - 1, SIZE_MAX, fixed);
+         gap_is_open(gap) && work_of(examiner) < limit;) {
+        Call *room = ARENA_ARRAY(&examiner->scratch, Call, witness.sequence.count - (gap.end - gap.start));
+        Sequence shorter =
+            sequence_without(room, witness.sequence, gap.start, gap.end, &examiner->sandbox->subject->rules);
+        gap = gap_next(gap, takes(examiner, &witness, shorter, shows, context));
     }
     for (size_t i = witness.sequence.count; i-- > fixed && work_of(examiner) < limit;) {
         if (!call_waits(&witness.sequence.items[i])) continue;

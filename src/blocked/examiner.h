@@ -33,6 +33,9 @@ bool witness_prepare(Examiner *examiner, Witness witness);
 // Runs the last part: on the stepper if the Vm has an observer, and else with its comparisons logged.
 Outcome witness_finish(Examiner *examiner, Witness witness);
 
+// Does both, and shows the observer each instruction of the last part.
+bool witness_observe(Examiner *examiner, Witness witness, Observer *observer);
+
 // Told of a witness that has just run.
 typedef bool StillShows(Examiner *examiner, const Outcome *outcome, void *context);
 

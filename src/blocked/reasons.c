@@ -29,9 +29,6 @@ typedef struct Listener {
     unsigned alarm; // for so many more instructions, a revert is for an address that has no code
 } Listener;
 
-static void enter(Observer *observer UNUSED, const Frame *frame UNUSED) {
-}
-
 static void step(Observer *observer, const Frame *frame, const Step *done) {
     enum { CHECK_LENGTH = 16 };
     Listener *listener = (Listener *)observer;
@@ -70,15 +67,9 @@ static void leave(Observer *observer, const Frame *frame, const Result *result) 
 
 static void reword(Examiner *examiner, Reason *reason, const Obstacle *obstacle, Witness witness, size_t record) {
     Text text = {0};
-    Listener listener = {{enter, step, leave}, examiner->sandbox, record, .text = &text};
-    Vm *vm = examiner->sandbox->vm;
-    if (!witness_prepare(examiner, witness)) return;
-    vm->observer = &listener.observer;
-    vm->stepping = true;
-    witness_finish(examiner, witness);
-    vm->observer = NULL;
-    vm->stepping = false;
-    if (!vm->record.calls.items[record].output_size)
+    Listener listener = {{.step = step, .leave = leave}, examiner->sandbox, record, .text = &text};
+    if (!witness_observe(examiner, witness, &listener.observer)) return;
+    if (!examiner->sandbox->vm->record.calls.items[record].output_size)
         tally_add_place(&text, obstacle->span.source ? obstacle->span : obstacle->caller);
     if (reason->is_caught) text_printf(&text, ", caught from %s", obstacle->function);
     reason->text = text_finish(&text, &examiner->blocked->arena);

@@ -64,8 +64,8 @@ static void announce(const Subject *subject, Budget budget, bool is_first, const
     if (isfinite(budget.seconds)) text_printf(&line, " for %.10g s", ceil(budget.seconds * 100) / 100);
     if (budget.calls != UINT64_MAX)
         text_printf(&line, " %s %s call%s", isfinite(budget.seconds) ? "or" : "for", count_text(budget.calls).text,
-                    budget.calls == 1 ? "" : "s");
-    text_printf(&line, " on %llu thread%s", (unsigned long long)options->jobs, options->jobs > 1 ? "s" : "");
+                    plural(budget.calls));
+    text_printf(&line, " on %llu thread%s", (unsigned long long)options->jobs, plural(options->jobs));
     const Rules *rules = &subject->rules;
     if (rules->tool) text_printf(&line, ", by %s's rules", rules->tool);
     if (rules->file) {
@@ -161,8 +161,8 @@ static ExitStatus conclude(Report *report, const CampaignOptions *options) {
     statistics->lines = line_coverage_new(checklist->project, &statistics->coverage);
     blocked_rank(&statistics->blocked, &statistics->coverage);
     Error error = {0};
-    bool written = options->blocked_limit || outputs_write(report, options->seconds > 0, &error);
-    (options->blocked_limit ? print_blocked : print_report)(report, options);
+    bool written = options->shows_blocked || outputs_write(report, options->seconds > 0, &error);
+    (options->shows_blocked ? print_blocked : print_report)(report, options);
     Strings errors = checklist_errors(checklist, &checklist->arena);
     FOR_EACH (sentence, &errors) log_error("%s", *sentence);
     if (errors.count > count_failed_attempts(checklist) && checklist->project->is_folder &&
@@ -172,7 +172,7 @@ static ExitStatus conclude(Report *report, const CampaignOptions *options) {
     if (!written) log_error("%s", error_message(&error));
     error_free(&error);
     if (!written) return EXIT_ERROR;
-    if (!options->blocked_limit && findings_count_at_least(findings, findings->fail_on)) return EXIT_FINDING;
+    if (!options->shows_blocked && findings_count_at_least(findings, findings->fail_on)) return EXIT_FINDING;
     return errors.count ? EXIT_ERROR : EXIT_CLEAN;
 }
 
@@ -215,7 +215,7 @@ ExitStatus campaign_run(const CampaignOptions *options) {
     signal(SIGINT, end_at_once);
     signal(SIGTERM, end_at_once);
     // These come before the build, which may take minutes.
-    bool is_ready = (options->blocked_limit || outputs_remove(options->out, &error)) && check_paths(options, &error);
+    bool is_ready = (options->shows_blocked || outputs_remove(options->out, &error)) && check_paths(options, &error);
     json_t *baseline = is_ready && options->baseline ? baseline_read(options->baseline, &error) : NULL;
     Model *model = options->model.url && !error.text.length ? model_open(&options->model, &error) : NULL;
     Project *project = error.text.length ? NULL : configured_project_load(&options->request, &error);

@@ -50,14 +50,6 @@ static bool excludes_contract(const CampaignOptions *options, const Contract *co
            is_excluded(options, contract->source_name);
 }
 
-// The flag by which the user asked for suites alone, or null.
-static const char *flag_for_suites(const CampaignOptions *options) {
-    return options->only_suites      ? "--suites-only"
-           : options->request.mode   ? "--mode"
-           : options->request.config ? "--config"
-                                     : NULL;
-}
-
 static bool is_suite(const Checklist *checklist, const Contract *contract) {
     FOR_EACH (subject, &checklist->subjects)
         if (!(*subject)->rules.has_attacker && (*subject)->contract == contract) return true;
@@ -65,7 +57,8 @@ static bool is_suite(const Checklist *checklist, const Contract *contract) {
 }
 
 bool choice_audits(const Checklist *checklist, const Contract *contract, const CampaignOptions *options) {
-    if (is_suite(checklist, contract) || flag_for_suites(options) || excludes_contract(options, contract)) return false;
+    if (is_suite(checklist, contract) || options_flag_for_suites(options) || excludes_contract(options, contract))
+        return false;
     if (!options_name_subject(options)) return true;
     const Subject *named = *checklist->subjects.items;
     FOR_EACH (function, &named->deployed)
@@ -148,7 +141,7 @@ static bool is_script(const Contract *contract) {
 // Starts an audit from the project's best set-up, and drops what that deploys. Contracts with properties stay.
 static bool audit_set_up(Checklist *checklist, Project *project, ContractList *rest, const CampaignOptions *options,
                          Error *error) {
-    if (options->set_up || flag_for_suites(options)) return true;
+    if (options->set_up || options_flag_for_suites(options)) return true;
     ContractList wanted = {0}, offered = {0};
     FOR_EACH (contract, rest)
         if (!contract_is_mock(*contract) && !excludes_contract(options, *contract) &&
@@ -180,7 +173,15 @@ static bool audit_set_up(Checklist *checklist, Project *project, ContractList *r
     return true;
 }
 
-// A folder's are audited together. A helper of tests is audited only for the properties that it states.
+// Null if it is audited. A helper of tests is, but only for the properties that it states.
+static const char *why_not_audited(const Contract *contract, bool is_helper, const CampaignOptions *options) {
+    if (excludes_contract(options, contract)) return "--exclude";
+    if (is_helper && (options->ignores_suites || !audit_finds_properties(contract)))
+        return "a helper of tests; name it with --contract to fuzz it";
+    return options_flag_for_suites(options);
+}
+
+// A folder's are audited together.
 static bool audit_rest(Checklist *checklist, const ContractList *rest, const CampaignOptions *options, Error *error) {
     const Project *project = checklist->project;
     const Contract **together = ARENA_ARRAY(&checklist->arena, const Contract *, rest->count);
@@ -189,10 +190,7 @@ static bool audit_rest(Checklist *checklist, const ContractList *rest, const Cam
     FOR_EACH (item, rest) {
         const Contract *contract = *item;
         bool is_helper = has_helpers && contract->is_test_code;
-        const char *why = excludes_contract(options, contract) ? "--exclude"
-                          : is_helper && (options->ignores_suites || !audit_finds_properties(contract))
-                              ? "a helper of tests; name it with --contract to fuzz it"
-                              : flag_for_suites(options);
+        const char *why = why_not_audited(contract, is_helper, options);
         if (why)
             checklist_omit(checklist, contract->unique_name, why, true);
         else if (project->is_folder && !is_helper)

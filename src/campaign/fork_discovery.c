@@ -84,7 +84,7 @@ void fork_describe_targets(const Project *project) {
         text_add_printable(&line, contract->name);
         if (!contract->creation.size)
             text_printf(&line, ", with %zu function%s recovered from its code", contract->abi.functions.count,
-                        contract->abi.functions.count == 1 ? "" : "s");
+                        plural(contract->abi.functions.count));
         log_progress("%s", text_string(&line));
         text_free(&line);
     }

@@ -1,8 +1,5 @@
 #include "campaign/inspect.h"
 
-#include <errno.h>
-#include <stdio.h>
-
 #include "base/log.h"
 #include "base/thread.h"
 #include "config/suites.h"
@@ -31,10 +28,10 @@ static void ignore_finding(void *context UNUSED, Finding *finding) {
 static Subject *subject_for(Inspector *inspector, const Contract *contract, Error *error) {
     const Project *project = inspector->project;
     Suites suites = {0};
-    Subject *subject = !suites_find(&inspector->arena, &suites, project, contract, error) ? NULL
-                       : suites.list.count
-                           ? subject_of_suite(project, suites.list.items, error)
-                           : subject_of_audit(project, (Contracts){&contract, 1}, SCOPE_CONTRACT, error);
+    Subject *subject = NULL;
+    if (suites_find(&inspector->arena, &suites, project, contract, error))
+        subject = suites.list.count ? subject_of_suite(project, suites.list.items, error)
+                                    : subject_of_audit(project, (Contracts){&contract, 1}, SCOPE_CONTRACT, error);
     suites_free(&suites);
     return subject;
 }
@@ -123,19 +120,21 @@ static bool inspect_all(Inspector *inspector) {
                          options->function);
 }
 
-static bool print(Inspector *inspector) {
+static void print(Inspector *inspector) {
     if (inspector->options->output == INSPECT_JSON)
         json_print_new(&inspector->out,
                        json_pack("{si sO}", "format", INSPECT_FORMAT, "contracts", inspector->contracts));
-    bool is_written = fputs(text_string(&inspector->out), stdout) >= 0 && fflush(stdout) == 0;
-    return is_written || errno == EPIPE || FAIL(&inspector->error, "cannot write the output: %s", strerror(errno));
+    format_print_text(&inspector->out);
 }
 
 static void *run(void *context) {
     Inspector *inspector = context;
     inspector->project = project_load(&inspector->options->request, &inspector->error);
     if (!inspector->project) return NULL;
-    if (inspect_all(inspector) && print(inspector)) inspector->status = EXIT_CLEAN;
+    if (inspect_all(inspector)) {
+        print(inspector);
+        inspector->status = EXIT_CLEAN;
+    }
     project_free(inspector->project);
     return NULL;
 }

@@ -5,6 +5,7 @@
 #include "llm/model.h"
 #include "project/project.h"
 #include "report/format.h"
+#include "search/components.h"
 #include "subject/kind.h"
 
 #define NO_SET_UP "none"
@@ -24,12 +25,13 @@ typedef struct CampaignOptions {
     const char *import;   // another tool's corpus; may be null
     Kinds kinds;          // to look for; none for the subject's usual ones
     Kinds skipped;        // taken from those
-    unsigned disabled;    // components of the search
+    Components disabled;
     Severity fail_on;     // the least that makes the exit status 1; SEVERITY_COUNT for none
     const char *baseline; // may be null
     bool stops_on_finding, requires_success;
     Format format;
-    uint64_t blocked_limit; // if not 0, the run is for so many places that are blocked, in place of its reports
+    bool shows_blocked;     // the run shows what is blocked, in place of its reports and its verdict
+    uint64_t blocked_limit; // the most places that it then lists
     bool is_verbose;
     ModelOptions model;
     bool only_takes_advice; // no mutation: only the model's proposals are run
@@ -42,7 +44,14 @@ static inline bool options_name_subject(const CampaignOptions *options) {
     return options->contract || (options->set_up && !string_equal(options->set_up, NO_SET_UP));
 }
 
+// The flag by which the user asked for suites alone, or null.
+static inline const char *options_flag_for_suites(const CampaignOptions *options) {
+    if (options->only_suites) return "--suites-only";
+    if (options->request.mode) return "--mode";
+    return options->request.config ? "--config" : NULL;
+}
+
 // True if findings are printed as they come.
 static inline bool options_announce(const CampaignOptions *options) {
-    return options->format == FORMAT_TEXT && !options->blocked_limit;
+    return options->format == FORMAT_TEXT && !options->shows_blocked;
 }

@@ -70,6 +70,11 @@ static const Subject *suite_for(const Regression *r, FindingFile *file, Error *w
     return best;
 }
 
+static const Subject *subject_for(Regression *r, FindingFile *file, Error *why) {
+    if (file->scope == SCOPE_SET_UP) return set_up_for(r, file, why);
+    return finding_file_is_from_audit(file) ? audit_for(r, file, why) : suite_for(r, file, why);
+}
+
 static Replayer *replayer_for(Regression *r, const Subject *subject, Kinds kinds, Error *why) {
     FOR_EACH (replayer, &r->replayers)
         if ((*replayer)->sandbox->subject == subject) return *replayer;
@@ -80,15 +85,13 @@ static Replayer *replayer_for(Regression *r, const Subject *subject, Kinds kinds
 
 // That a finding does not show under another tool or mode says nothing of whether it was fixed.
 static bool has_own_rules(const FindingFile *file, const Subject *subject) {
-    return (!file->tool || string_equal(file->tool, subject->rules.tool)) &&
+    return (!file->tool || string_equal(file->tool, subject->rules.tool ?: "")) &&
            string_equal(file->request.mode ?: "", subject->project->request.mode ?: "");
 }
 
 // Fills `why` if the finding is one of this run's and could not be tried.
 static void replay(Regression *r, FindingFile *file, const char *name, Error *why) {
-    const Subject *subject = file->scope == SCOPE_SET_UP        ? set_up_for(r, file, why)
-                             : finding_file_is_from_audit(file) ? audit_for(r, file, why)
-                                                                : suite_for(r, file, why);
+    const Subject *subject = subject_for(r, file, why);
     Kinds kinds = subject ? choose_kinds(subject, r->options) : (Kinds){0};
     if (subject && !kinds.has[file->kind]) error_format(why, "this run does not look for its kind");
     Replayer *replayer = kinds.has[file->kind] ? replayer_for(r, subject, kinds, why) : NULL;

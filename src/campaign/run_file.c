@@ -29,6 +29,7 @@ typedef struct Raised {
 typedef struct FileRun {
     const CampaignOptions *options;
     const char *path, *text;
+    bool saves;
     Checklist checklist;
     Findings findings;
 
@@ -183,7 +184,7 @@ static void print_text(const FileRun *run) {
     Text text = {0};
     text_printf(&text, "\n%zu of %zu calls succeeded. ", run->steps.count - failed, run->steps.count);
     if (found)
-        text_printf(&text, "%zu finding%s.\n", found, found > 1 ? "s" : "");
+        text_printf(&text, "%zu finding%s.\n", found, plural(found));
     else
         text_add(&text, "No findings.\n");
     format_print_text(&text);
@@ -217,18 +218,12 @@ static bool choose_subject(FileRun *run) {
     return false;
 }
 
-typedef struct Job {
-    FileRun *run;
-    bool saves;
-} Job;
-
 static void *run_file(void *context) {
-    const Job *job = context;
-    FileRun *run = job->run;
+    FileRun *run = context;
     if (choose_subject(run)) {
         Sequence sequence = sequence_copy(&run->arena, runner_sequence(&run->replayer->runner));
         prove(run, sequence);
-        if (!job->saves || save(run, sequence)) {
+        if (!run->saves || save(run, sequence)) {
             (run->options->format == FORMAT_JSON ? print_json : print_text)(run);
             run->status = run->findings.list.count ? EXIT_FINDING : EXIT_CLEAN;
         }
@@ -238,14 +233,14 @@ static void *run_file(void *context) {
 }
 
 ExitStatus campaign_run_file(const char *path, bool saves, const CampaignOptions *options) {
-    FileRun run = {options, path, .status = EXIT_ERROR};
+    FileRun run = {options, path, .saves = saves, .status = EXIT_ERROR};
     run.text = file_read_text_within(&run.arena, path, FILE_LIMIT, &run.error);
     Project *project = run.text && file_check_utf8(run.text, path, &run.error)
                            ? configured_project_load(&options->request, &run.error)
                            : NULL;
     run.checklist.project = project;
     if (!project || !choose_subjects(&run.checklist, project, options, &run.error) ||
-        !thread_run(VM_THREAD_STACK_SIZE, run_file, &(Job){&run, saves}, &run.error) || run.status == EXIT_ERROR)
+        !thread_run(VM_THREAD_STACK_SIZE, run_file, &run, &run.error) || run.status == EXIT_ERROR)
         format_print_error(options->format == FORMAT_JSON, &run.error);
     findings_free(&run.findings);
     checklist_free(&run.checklist);

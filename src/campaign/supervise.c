@@ -138,7 +138,7 @@ typedef struct Examination {
 static void *examine(void *context) {
     Examination *e = context;
     Supervisor *s = e->supervisor;
-    blocked_add(&s->statistics->blocked, &e->ended, s->options->blocked_limit ? BLOCKED_EFFORT : 1);
+    blocked_add(&s->statistics->blocked, &e->ended, s->options->shows_blocked ? BLOCKED_EFFORT : 1);
     return NULL;
 }
 
@@ -197,7 +197,7 @@ static Ending run_workers(Supervisor *s, Error *error) {
                             .spare_calls = s->budget.spare_calls,
                             .kinds = s->attempt->kinds,
                             .disabled = s->options->disabled,
-                            .heeds_distance = s->options->blocked_limit > 0};
+                            .heeds_distance = s->options->shows_blocked};
     s->workers.only_takes_advice = s->options->only_takes_advice;
     Chains *chains = s->checklist->project->chains;
     chains_stop_on(chains, &s->workers.stop);

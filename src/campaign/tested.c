@@ -14,7 +14,7 @@ static bool has_role(const Subject *subject, Role role) {
 bool tested_for_something(const Subject *subject, Kinds kinds, Error *error) {
     const Rules *rules = &subject->rules;
     bool has_properties = has_role(subject, ROLE_PROPERTY) || has_role(subject, ROLE_TEST) || rules->fails_on_fault;
-    bool only_explores = !rules->checks_properties && !rules->optimises && !rules->failing_panics;
+    bool has_no_tests = !rules->checks_properties && !rules->optimises && !rules->failing_panics;
     Kinds applicable = kinds;
     applicable.has[BUG_PROPERTY] &= has_properties;
     if (kinds_any(applicable) || has_role(subject, ROLE_OBJECTIVE) || rules->only_explores) return true;
@@ -23,7 +23,7 @@ bool tested_for_something(const Subject *subject, Kinds kinds, Error *error) {
     Strings prefixes = rules->checks_properties ? rules->property_prefixes : rules->optimisation_prefixes;
     if (!kinds.has[BUG_PROPERTY]) {
         text_add(&error->text, "--kinds and --skip-kinds leave no kind that applies to it");
-    } else if (only_explores || !prefixes.count) {
+    } else if (has_no_tests || !prefixes.count) {
         text_add(&error->text, "its configuration makes no function a test");
     } else {
         text_printf(&error->text, "assertions are off, and no function that returns %s and takes nothing starts with",
@@ -166,7 +166,7 @@ static bool check_gaps(const Testing *testing, Error *error) {
     }
     if (too_costly)
         log_warning("%s call%s took more time or memory than assay gives one, and showed nothing",
-                    count_text(too_costly).text, too_costly > 1 ? "s" : "");
+                    count_text(too_costly).text, plural(too_costly));
     FOR_EACH (sentence, &subject->rules.unsupported) return FAIL(error, "%s: %s", subject->name, *sentence);
     return !cheatcode || FAIL(error, "%s", cheatcode);
 }

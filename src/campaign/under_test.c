@@ -16,12 +16,6 @@ static const Contract *owner_of(const Project *project, const Body *function) {
     return NULL;
 }
 
-static bool is_test_file(const Project *project, const Source *source) {
-    FOR_EACH (contract, &project->contracts)
-        if ((*contract)->source == source && !(*contract)->is_test_code) return false;
-    return string_ends_with(source->path, ".t.sol") || strstr(source->path, "test/") || strstr(source->path, "tests/");
-}
-
 // True for a property or a test of one of the suites.
 static bool is_check(const Checklist *checklist, Token name) {
     FOR_EACH (subject, &checklist->subjects)
@@ -53,7 +47,7 @@ static bool decide(const TestedCode *code, const Body *function) {
     if (is_check(checklist, function->name)) return false;
     if (code->only) return true;
     const Contract *owner = owner_of(checklist->project, function);
-    if (!owner) return !is_test_file(checklist->project, source);
+    if (!owner) return !source->is_among_tests;
     return !contract_is_mock(owner) && (code->has_harnesses || !is_harness(checklist, owner));
 }
 

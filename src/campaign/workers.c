@@ -54,7 +54,6 @@ static void post_progress(Worker *worker) {
     const SearchResults *results = search_results(worker->search);
     pthread_mutex_lock(&worker->workers->lock);
     worker->calls = results->calls;
-    worker->corpus_size = results->corpus_size;
     for (size_t id = 0; id < worker->workers->subject->functions.count; id++)
         worker->tallies[id] = (Tally){.calls = results->tallies[id].calls, .reverts = results->tallies[id].reverts};
     worker->workers->is_counted &= !coverage_merge(&worker->workers->coverage, &results->coverage);
@@ -177,10 +176,7 @@ WorkerNews workers_collect(Workers *workers) {
     pthread_mutex_lock(&workers->lock);
     WorkerNews news = {.is_done = !workers->working, .seconds = seconds_of(workers), .findings = workers->findings};
     workers->findings = (NewFindings){0};
-    FOR_EACH (worker, &workers->threads) {
-        news.calls += worker->calls;
-        news.corpus_size = MAX(news.corpus_size, worker->corpus_size);
-    }
+    FOR_EACH (worker, &workers->threads) news.calls += worker->calls;
     pthread_mutex_unlock(&workers->lock);
     return news;
 }

@@ -16,7 +16,6 @@ typedef struct Worker {
 
     // Under the workers' lock.
     uint64_t calls;
-    size_t corpus_size;
     Tally *tallies; // by function id; only their calls and reverts
 } Worker;
 
@@ -53,7 +52,6 @@ typedef struct WorkerNews {
     bool is_done;
     double seconds; // of fuzzing
     uint64_t calls;
-    size_t corpus_size;
     NewFindings findings; // handed over
 } WorkerNews;
 

@@ -14,6 +14,7 @@ static const Flag FLAGS[] = {
 
 static ExitStatus run(const Invocation *invocation, Error *error) {
     CampaignOptions options = subject_flags_defaults();
+    options.shows_blocked = true;
     options.blocked_limit = USUAL_LIMIT;
     if (!subject_flags_parse(&blocked_command, &options, invocation, NULL, error)) return EXIT_ERROR;
     if (!options.seconds && !options.calls) options.seconds = USUAL_SECONDS;

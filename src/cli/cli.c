@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <stdio.h>
 
+#include "base/log.h"
 #include "base/process.h"
 #include "cli/command.h"
 
@@ -31,11 +32,15 @@ static bool asks_for_help(Strings words) {
     return strings_contain(words, "--help") || strings_contain(words, "-h");
 }
 
-// Even if the other words cannot be read.
-static bool asks_for_json(Strings words) {
-    for (size_t i = 1; i < words.count; i++)
-        if (string_equal(words.items[i - 1], "--format") && string_equal(words.items[i], "json")) return true;
-    return strings_contain(words, "--format=json");
+// For a command line that is wrong in some other way. The parser reads on past what it does not know.
+static bool asks_for_json(Strings words, Arena *arena) {
+    static const Flag flag = {"format", "STYLE", .read = flag_text};
+    const char *format = "";
+    Strings operands;
+    Error others = {0};
+    bool is_alone UNUSED = flags_parse((Flags){&flag, 1}, &format, words, arena, &operands, &others);
+    error_free(&others);
+    return string_equal(format, "json");
 }
 
 static ExitStatus dispatch(Strings words, Arena *arena, Error *error) {
@@ -70,7 +75,11 @@ ExitStatus cli_main(int argc, char **argv) {
     ExitStatus status = dispatch(words, &arena, &error);
     if (error.text.length) {
         text_add(&error.text, "\nSee `assay --help`.");
-        format_print_error(asks_for_json(words), &error);
+        format_print_error(asks_for_json(words, &arena), &error);
+    }
+    if (format_output_is_lost()) {
+        log_error("cannot write all of the standard output");
+        status = EXIT_ERROR;
     }
     error_free(&error);
     arena_free(&arena);

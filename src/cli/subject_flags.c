@@ -6,7 +6,6 @@
 #include "base/file.h"
 #include "base/platform.h"
 #include "base/process.h"
-#include "base/thread.h"
 #include "search/components.h"
 #include "subject/call.h"
 
@@ -26,8 +25,11 @@ bool flag_fail_on(void *field, const char *value, Error *error) {
 
 bool flag_trust(void *field, const char *value, Error *error) {
     static const char *const names[] = {[TRUST_HARDHAT] = "hardhat", [TRUST_NONE] = "none", [TRUST_ALL] = "all"};
-    for (Trust *trust = field, one = 0; one < COUNT_OF(names); one++)
-        if (string_equal(value, names[ *trust = one])) return true;
+    for (Trust trust = 0; trust < COUNT_OF(names); trust++) {
+        if (!string_equal(value, names[trust])) continue;
+        *(Trust *)field = trust;
+        return true;
+    }
     return FAIL(error, "\"%s\" is not none, hardhat or all", value);
 }
 
@@ -91,6 +93,13 @@ static bool read_operands(const CliCommand *command, ProjectRequest *request, St
     return operands.count || FAIL(error, "%s needs a TARGET", command->name);
 }
 
+// The flag by which the user said what to test, or null.
+static const char *flag_for_subject(const CampaignOptions *options) {
+    if (options->contract) return "--contract";
+    if (options->attacker) return "--attacker";
+    return options_name_subject(options) ? "--setup" : NULL;
+}
+
 static bool check_fork(const CampaignOptions *options, Arena *arena, Error *error) {
     const ProjectRequest *request = &options->request;
     const char *url = request->chain.request.url;
@@ -99,19 +108,12 @@ static bool check_fork(const CampaignOptions *options, Arena *arena, Error *erro
     if (!url) return FAIL(error, "an address needs --fork URL, a node of the chain that it is on");
     if (options->cluster.url && !request->chain.request.block)
         return FAIL(error, "--cluster needs --block here, so that every member tests the same state");
-    return (!options_name_subject(options) && !options->attacker) ||
-           FAIL(error, "%s does not go with addresses, which say what to test",
-                options->contract   ? "--contract"
-                : options->attacker ? "--attacker"
-                                    : "--setup");
+    const char *other = flag_for_subject(options);
+    return !other || FAIL(error, "%s does not go with addresses, which say what to test", other);
 }
 
 static bool check_set_up(const CampaignOptions *options, Error *error) {
-    const char *other = options->contract         ? "--contract"
-                        : options->only_suites    ? "--suites-only"
-                        : options->request.config ? "--config"
-                        : options->request.mode   ? "--mode"
-                                                  : NULL;
+    const char *other = options->contract ? "--contract" : options_flag_for_suites(options);
     bool has_none = options->set_up && string_equal(options->set_up, NO_SET_UP);
     if (options->set_up && !has_none && other) return FAIL(error, "--setup does not go with %s", other);
     return !options->attacker || !(other || has_none) ||
@@ -127,7 +129,7 @@ bool subject_flags_parse(const CliCommand *command, CampaignOptions *options, co
     if (!check_set_up(options, error)) return false;
     if (last && operands.count < 2) return FAIL(error, "%s needs both %s", command->name, command->operands);
     if (last) *last = operands.items[--operands.count];
-    options->request.contract = options->contract ?: options_name_subject(options) ? options->set_up : NULL;
+    if (options_name_subject(options)) options->request.contract = options->contract ?: options->set_up;
     return read_operands(command, &options->request, operands, arena, error) && check_fork(options, arena, error) &&
            read_cluster(&options->cluster, arena, error);
 }

@@ -16,15 +16,23 @@
     X("no-match-path", "nmp", no_match_path, "only those that do not")
 
 typedef struct TestFlags {
-    ProjectRequest request;
     TestOptions options;
 #define X(name, brief, key, help) const char *key;
     FILTERS(X)
 #undef X
-    const char *format;
     uint64_t runs;
     bool isolates;
 } TestFlags;
+
+static bool flag_test_format(void *field, const char *value, Error *error) {
+    static const char *const names[] = {[TESTS_AS_TEXT] = "text", [TESTS_AS_JSON] = "json", [TESTS_AS_JUNIT] = "junit"};
+    for (TestFormat format = 0; format < COUNT_OF(names); format++) {
+        if (!string_equal(value, names[format])) continue;
+        *(TestFormat *)field = format;
+        return true;
+    }
+    return FAIL(error, "%s is not text, json or junit", value);
+}
 
 #define FIELD(name) offsetof(TestFlags, name)
 
@@ -33,7 +41,7 @@ static const Flag FLAGS[] = {
     {name, "PATTERN", help, flag_text, FIELD(key)}, {brief, "PATTERN", "short for --" name, flag_text, FIELD(key)},
     FILTERS(X)
 #undef X
-        {"contract", "NAME", "only this contract", flag_text, FIELD(request.contract)},
+        {"contract", "NAME", "only this contract", flag_text, FIELD(options.request.contract)},
     {"list", NULL, "name the tests, and run none", flag_switch, FIELD(options.only_lists)},
     {"fuzz-runs", "N", "inputs for each fuzz test; default: the project's setting", flag_count, FIELD(runs)},
     {"seed", "N", "the same seed gives the same inputs; default: the project's, else any", flag_number,
@@ -43,23 +51,16 @@ static const Flag FLAGS[] = {
     {"fail-fast", NULL, "start no test once one has failed", flag_switch, FIELD(options.fails_fast)},
     {"verbose", NULL, "trace the tests that pass too, with their console output", flag_switch,
      FIELD(options.traces_passes)},
-    {"format", "STYLE", "text, json or junit; default: text", flag_text, FIELD(format)},
+    {"format", "STYLE", "text, json or junit; default: text", flag_test_format, FIELD(options.format)},
     {"out", "DIR", "also write tests.json and junit.xml there", flag_text, FIELD(options.out)},
-    {"profile", "NAME", "Foundry's profile; default: $FOUNDRY_PROFILE", flag_text, FIELD(request.profile)},
-    {"solc", "VERSION", "a compiler's version or path; default: the project's", flag_text, FIELD(request.solc)},
-    TRUST_FLAG(FIELD(request.trust)),
+    {"profile", "NAME", "Foundry's profile; default: $FOUNDRY_PROFILE", flag_text, FIELD(options.request.profile)},
+    {"solc", "VERSION", "a compiler's version or path; default: the project's", flag_text, FIELD(options.request.solc)},
+    TRUST_FLAG(FIELD(options.request.trust)),
     {"fork", "URL", "start from the state of the chain that this JSON-RPC node serves; it is only ever read", flag_text,
-     FIELD(request.chain.request.url)},
-    {"block", "N", "the block to fork; default: the latest", flag_count, FIELD(request.chain.request.block)},
-    GRANT_FLAGS(FIELD(request.grants)),
+     FIELD(options.request.chain.request.url)},
+    {"block", "N", "the block to fork; default: the latest", flag_count, FIELD(options.request.chain.request.block)},
+    GRANT_FLAGS(FIELD(options.request.grants)),
 };
-
-static bool read_format(TestFormat *format, const char *name, Error *error) {
-    static const char *const names[] = {[TESTS_AS_TEXT] = "text", [TESTS_AS_JSON] = "json", [TESTS_AS_JUNIT] = "junit"};
-    for (*format = TESTS_AS_TEXT; *format < COUNT_OF(names); ++*format)
-        if (string_equal(name, names[*format])) return true;
-    return FAIL(error, "--format: %s is not text, json or junit", name);
-}
 
 static json_t *settings_of(const TestFlags *flags) {
     json_t *settings = json_object();
@@ -73,21 +74,19 @@ static json_t *settings_of(const TestFlags *flags) {
 }
 
 static ExitStatus run(const Invocation *invocation, Error *error) {
-    TestFlags flags = {.options = {.seed = UINT64_MAX, .jobs = platform_core_count()}, .format = "text"};
+    TestFlags flags = {.options = {.seed = UINT64_MAX, .jobs = platform_core_count()}};
     Strings operands;
-    if (!flags_parse(test_command.flags, &flags, invocation->words, invocation->arena, &operands, error) ||
-        !read_format(&flags.options.format, flags.format, error))
+    if (!flags_parse(test_command.flags, &flags, invocation->words, invocation->arena, &operands, error))
         return testing_abandon(&flags.options);
     if (operands.count > 1) {
         error_format(error, "test takes one TARGET, but got both %s and %s", operands.items[0], operands.items[1]);
         return testing_abandon(&flags.options);
     }
     if (flags.options.only_lists && flags.options.format == TESTS_AS_JUNIT) {
-        error_format(error, "--list runs no test, so it cannot go with --format %s", flags.format);
+        error_format(error, "--list runs no test, so it cannot go with --format junit");
         return testing_abandon(&flags.options);
     }
-    flags.request.target = operands.count ? operands.items[0] : ".";
-    flags.options.request = flags.request;
+    flags.options.request.target = operands.count ? operands.items[0] : ".";
     json_t *settings = settings_of(&flags);
     flags.options.settings = settings;
     ExitStatus status = testing_run(&flags.options);

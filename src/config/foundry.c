@@ -208,7 +208,7 @@ bool foundry_add_suites(Arena *arena, Suites *suites, const Project *project, co
     finish_grouping(&g);
     if (g.plain_tests)
         vector_push(&suites->omissions, (Omission){arena_printf(arena, "%zu test%s of %s", g.plain_tests,
-                                                                g.plain_tests > 1 ? "s" : "", contract->unique_name),
+                                                                plural(g.plain_tests), contract->unique_name),
                                                    "nothing to fuzz; assay test runs such tests", true});
 
     return is_read;

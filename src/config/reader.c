@@ -26,7 +26,8 @@ static const json_t *member(const Config *config, const json_t *table, const cha
     return found;
 }
 
-const json_t *config_value(Config *config, const char *key) {
+// Null if the value is absent or null.
+static const json_t *config_value(Config *config, const char *key) {
     map_add(&config->read, hash_string(folded(config, key)));
     const json_t *value = config->document;
     for (size_t length; value && *key; key += length + (key[length] == '.'))

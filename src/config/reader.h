@@ -23,9 +23,6 @@ typedef struct Config {
 
 void config_free(Config *config);
 
-// Null if the value is absent or null.
-const json_t *config_value(Config *config, const char *key);
-
 void config_fail(Config *config, const char *format, ...) PRINTF_LIKE(2);
 void config_reject(Config *config, const char *key, const char *expected);
 

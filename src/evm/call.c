@@ -199,7 +199,7 @@ ALWAYS_INLINE void run_frame(Vm *vm, Frame *frame, Result *result, bool plain) {
     if (!plain) {
         Status refusal = check_start(frame);
         if (creates && !refusal) prepare_creation(vm, frame);
-        if (vm->observer) vm->observer->enter(vm->observer, frame);
+        if (vm->observer && vm->observer->enter) vm->observer->enter(vm->observer, frame);
         *result = (Result){refusal, frame->gas, {0}, NULL};
         if (refusal) return;
     }
@@ -233,7 +233,7 @@ ALWAYS_INLINE void make_call(Vm *vm, Frame *frame, Result *result, bool is_answe
     open_frame(vm, frame, plain);
     if (!is_answered)
         run_frame(vm, frame, result, plain);
-    else if (vm->observer)
+    else if (vm->observer && vm->observer->enter)
         vm->observer->enter(vm->observer, frame);
     record_call(vm, frame, result, plain);
     if (!plain && vm->observer && vm->observer->leave) vm->observer->leave(vm->observer, frame, result);

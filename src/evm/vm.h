@@ -130,7 +130,7 @@ typedef struct Hooks {
 } Hooks;
 
 // Watches the stepper. `enter` and `leave` surround every call, even one without code; `step` follows every
-// instruction, including the one that ends its frame. The last two may be null.
+// instruction, including the one that ends its frame. Any of them may be null.
 typedef struct Observer Observer;
 struct Observer {
     void (*enter)(Observer *observer, const Frame *frame);

@@ -3,7 +3,6 @@
 #include "harness/plain_calls.h"
 #include "harness/write/examples.h"
 #include "sandbox/attacker/loan.h"
-#include "sandbox/attacker/market.h"
 #include "sandbox/probe.h"
 #include "sandbox/rule_check.h"
 #include "sandbox/run.h"

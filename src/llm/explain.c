@@ -136,9 +136,6 @@ typedef struct RevertKeeper {
     Arena arena;
 } RevertKeeper;
 
-static void enter(Observer *observer UNUSED, const Frame *frame UNUSED) {
-}
-
 static void leave(Observer *observer, const Frame *frame, const Result *result) {
     RevertKeeper *keeper = (RevertKeeper *)observer;
     if (result->status != STATUS_REVERT) return;
@@ -154,7 +151,7 @@ static Bytes output_of(const RevertKeeper *keeper, size_t record) {
 // Only the fast tier logs comparisons.
 static Failure run_for_failure(Arena *arena, Runner *runner, const Call *call) {
     Vm *vm = runner->sandbox->vm;
-    RevertKeeper keeper = {.observer = {enter, NULL, leave}};
+    RevertKeeper keeper = {.observer = {.leave = leave}};
     call = without_recipes(arena, runner, call);
     feedback_clear(&vm->feedback);
     vm->feedback.logging = true;

@@ -169,9 +169,8 @@ static void read_call(Planter *p, Spot spot) {
         plant_drop(p, spot, FAULT_CALL, edit_call(spot.phrase), nothing);
     else if (!callee && call.stores)
         plant_drop(p, spot, FAULT_WRITE, edit_write(p->arena, spot.phrase), nothing);
-    else if (!callee && nothing.size)
-        plant_drop(p, spot, FAULT_CHECK, edit_check(p->arena, spot.phrase),
-                   nothing); // through IR, `require` is a helper
+    else if (!callee && nothing.size) // through IR, `require` is a helper
+        plant_drop(p, spot, FAULT_CHECK, edit_check(p->arena, spot.phrase), nothing);
 }
 
 // Only where the two directions are the enum's first members.

@@ -7,6 +7,9 @@
 enum { OP_DUP2 = OP_DUP1 + 1, OP_SWAP2 = OP_SWAP1 + 1 };
 enum { PANIC_OVERFLOW = 0x11, PANIC_DIVISION = 0x12 };
 
+static const uint8_t OPPOSITES[] = {[OP_ADD] = OP_SUB, [OP_SUB] = OP_ADD, [OP_MUL] = OP_DIV, [OP_DIV] = OP_MUL,
+                                    [OP_LT] = OP_GT,   [OP_GT] = OP_LT,   [OP_SLT] = OP_SGT, [OP_SGT] = OP_SLT};
+
 #define EMIT(text, ...) text_append(text, (const uint8_t[]){__VA_ARGS__}, sizeof((const uint8_t[]){__VA_ARGS__}))
 
 static void emit_push(Text *code, Word word) {
@@ -28,8 +31,7 @@ static Bytes finish(Arena *arena, Text *code) {
 // The compiler has only the strict ones, and negates their opposites for the rest. So all four become the same.
 Bytes snippet_comparison(Arena *arena, uint8_t opcode, bool is_equality) {
     if (is_equality) return opcode == OP_EQ || opcode == OP_SUB ? SNIPPET(arena, opcode, OP_ISZERO) : (Bytes){0};
-    uint8_t opposite = opcode == OP_LT ? OP_GT : opcode == OP_GT ? OP_LT : opcode == OP_SLT ? OP_SGT : OP_SLT;
-    return opcode >= OP_LT && opcode <= OP_SGT ? SNIPPET(arena, opposite, OP_ISZERO) : (Bytes){0};
+    return opcode >= OP_LT && opcode <= OP_SGT ? SNIPPET(arena, OPPOSITES[opcode], OP_ISZERO) : (Bytes){0};
 }
 
 static InternalCall try_with(const Code *code, uint32_t entry, Word left, Word right) {
@@ -94,10 +96,7 @@ static void emit_test(Text *code, uint8_t opcode, Word most) {
 
 // A bare MUL does not tell whether a division would be signed.
 Bytes snippet_other_operator(Arena *arena, Arithmetic arithmetic) {
-    uint8_t own = arithmetic.opcode, other = own == OP_ADD   ? OP_SUB
-                                             : own == OP_SUB ? OP_ADD
-                                             : own == OP_MUL ? OP_DIV
-                                                             : OP_MUL;
+    uint8_t own = arithmetic.opcode, other = OPPOSITES[own];
     bool adds = own == OP_ADD || own == OP_SUB;
     if (!arithmetic.is_helper) return own == OP_MUL ? (Bytes){0} : SNIPPET(arena, other);
     if (arithmetic.is_signed || !arithmetic.is_checked)

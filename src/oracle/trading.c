@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "sandbox/attacker/loan.h"
 #include "sandbox/attacker/market.h"
 #include "sandbox/ledger.h"
 #include "sandbox/probe.h"

@@ -21,9 +21,6 @@ static void add_hash(Hashes *hashes, Bytes input, Word digest) {
     }
 }
 
-static void enter(Observer *observer UNUSED, const Frame *frame UNUSED) {
-}
-
 static void step(Observer *observer, const Frame *frame, const Step *done) {
     if (done->opcode != OP_KECCAK256 || done->status > STATUS_REVERT) return;
     uint64_t size = word_clamp(done->in[1]);
@@ -114,7 +111,7 @@ bool trust_is_given_by_hash(Runner *runner, Sequence sequence) {
     FOR_EACH (call, &sequence)
         is_possible |= !is_attacker(runner->sandbox->actors, call->sender) && may_hold_digest(call_arguments(call));
     if (!is_possible) return false;
-    Hashes hashes = {.observer = {enter, step, leave}};
+    Hashes hashes = {.observer = {.step = step, .leave = leave}};
     Map opened = {0};
     size_t openings = 0; // by the last two calls
     bool is_given = false;

@@ -8,9 +8,10 @@ typedef struct Source {
     const char
         *path; // as shown to the user: relative to the project's root, or for a single file, to the working folder
     const char *absolute_path;
-    Bytes text;         // exactly what the compiler's offsets count, followed by a NUL
-    LazyJson *ast;      // null for a dependency, where the build gave none, and in much of a large project
-    bool is_dependency; // from node_modules, lib or the like, not the user's own
+    Bytes text;          // exactly what the compiler's offsets count, followed by a NUL
+    LazyJson *ast;       // null for a dependency, where the build gave none, and in much of a large project
+    bool is_dependency;  // from node_modules, lib or the like, not the user's own
+    bool is_among_tests; // by its name or its folder
     struct {
         const uint32_t *items;
         size_t count;

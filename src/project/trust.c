@@ -39,8 +39,10 @@ static bool lies_in(Arena *arena, const char *path, const char *folder) {
     return string_starts_with(path_absolute(arena, path), path_join(arena, path_absolute(arena, folder), ""));
 }
 
+// True for a compiler that the user has installed or named. `stem` is how the names of its kind start, such as "solc".
+// A path without a slash means the program of that name in PATH.
 // The name matters too: a project can choose the compiler's arguments, and so could give an interpreter its script.
-bool trust_is_users(Arena *arena, const char *path, const char *stem) {
+static bool trust_is_users(Arena *arena, const char *path, const char *stem) {
     if (!strchr(path, '/')) return string_starts_with(path, stem);
     if (file_exists(note_path(arena, path))) return true;
     if (!string_starts_with(path_name(path), stem)) return false;

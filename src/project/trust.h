@@ -9,10 +9,6 @@ typedef enum Trust { TRUST_HARDHAT, TRUST_NONE, TRUST_ALL } Trust;
 // Notes that the user has named this program as a compiler. That holds until the file changes.
 void trust_note(Arena *arena, const char *path);
 
-// True for a compiler that the user has installed or named. `stem` is how the names of its kind start, such as "solc".
-// A path without a slash means the program of that name in PATH.
-bool trust_is_users(Arena *arena, const char *path, const char *stem);
-
 // False, with a message that says how to go on, unless the compiler that `chooser` names may run.
 MUST_USE bool trust_check(Trust trust, const char *path, const char *stem, const char *chooser, Error *error);
 

@@ -24,8 +24,7 @@ typedef VECTOR(Subject *) SubjectList;
 typedef struct Checklist {
     const Project *project;
     SubjectList subjects;
-    SubjectList
-        former_subjects; // that have findings but no attempt: saved ones were replayed there, or a model wrote it
+    SubjectList former_subjects; // with findings but no attempt: a saved finding's audit, or a model's harness
     VECTOR(Project *) harnesses; // the projects of those that a model wrote
     VECTOR(Attempt) attempts;
     Omissions omissions;

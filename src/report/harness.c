@@ -2,7 +2,7 @@
 
 #include "harness/build.h"
 #include "report/json_parts.h"
-#include "report/terminal/parts.h"
+#include "report/terminal.h"
 
 static const Finding *failure_of(const HarnessReport *report, const HarnessPart *property) {
     FOR_EACH (finding, &report->failures)

@@ -1,6 +1,6 @@
 #include "report/inspect.h"
 
-#include "report/json_report.h"
+#include "report/json_parts.h"
 
 const char *inspect_signature(const Inspection *inspection, uint32_t selector) {
     FOR_EACH (contract, &inspection->project->contracts) {

@@ -5,5 +5,5 @@
 
 void markdown_print_finding(Text *text, const ReportedFinding *reported);
 
-// Those above `info`, after a table of them.
+// Those that are listed, after a table of them.
 void markdown_print(Text *text, const Report *report);

@@ -45,11 +45,8 @@ PropertyRows properties_of(Arena *arena, const Report *report, const Attempt *at
         bool is_check = subject_checks(subject, function) || (attempt->checks && attempt->checks[function->id]);
         if (!finding && !(is_check && attempt->kinds.has[BUG_PROPERTY]) && !is_asserting(attempt, function)) continue;
         const char *why = finding ? NULL : why_untested(arena, report, attempt, function);
-        vector_push(&list, (PropertyRow){function,
-                                         finding ? PROPERTY_FAILED
-                                         : why   ? PROPERTY_UNTESTED
-                                                 : PROPERTY_PASSED,
-                                         why, finding});
+        PropertyState otherwise = why ? PROPERTY_UNTESTED : PROPERTY_PASSED;
+        vector_push(&list, (PropertyRow){function, finding ? PROPERTY_FAILED : otherwise, why, finding});
     }
     PropertyRows rows = {ARENA_COPY_ITEMS(arena, list), list.count};
     vector_free(&list);

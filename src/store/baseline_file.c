@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/vector.h"
-#include "store/stored.h"
 
 enum { BASELINE_FORMAT = 1 };
 

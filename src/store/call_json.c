@@ -4,8 +4,6 @@
 #include "project/secrets/json.h"
 #include "subject/tree.h"
 
-enum { REPLY_SIZE_LIMIT = 1 << 16 };
-
 static const char *const RESULTS[] = {[REPLY_USUAL] = "usual", [REPLY_DATA] = "data", [REPLY_REVERT] = "revert"};
 static const char *const RECIPES[] = {[RECIPE_BALANCE] = "balance",
                                       [RECIPE_VIEW] = "view",
@@ -247,7 +245,7 @@ static Reply get_reply(CallReader *reader, const json_t *object, int depth) {
     reply.ask.selector = (uint32_t)get_word(reader, object, "selector", 8 * SELECTOR_SIZE).limb[0];
     reply.ask.turn = get_number(reader, object, "turn", UINT32_MAX);
     reply.result = get_name(reader, object, "result", RESULTS, COUNT_OF(RESULTS));
-    reply.size = get_number(reader, object, "size", REPLY_SIZE_LIMIT);
+    reply.size = get_number(reader, object, "size", REPLY_DATA_LIMIT);
     reply.word = get_word(reader, object, "word", WORD_BITS);
     if (reply.calls.count < json_array_size(list)) reject(reader, "replies");
     for (size_t i = 0; i < reply.calls.count; i++) {
@@ -271,7 +269,7 @@ static Call get_call(CallReader *reader, const json_t *object, int depth) {
         .gas = get_number(reader, object, "gas", UINT32_MAX),
         .relayed = json_is_true(json_object_get(object, "relayed")),
         .no_stand_ins = json_is_true(json_object_get(object, "no_stand_ins")),
-        .forced_ether = get_word(reader, object, "forced_ether", WORD_BITS / 2),
+        .forced_ether = get_word(reader, object, "forced_ether", FORCED_ETHER_BITS),
     };
     Loan loan = {get_word(reader, object, "loan_token", 8 * ADDRESS_SIZE), get_word(reader, object, "loan", LOAN_BITS)};
     if (!word_is_zero(loan.token)) call.loan = arena_copy(reader->arena, &loan, sizeof loan);

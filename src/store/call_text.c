@@ -156,6 +156,11 @@ static bool read_sender(Sandbox *sandbox, Call *call, char *text, Error *error) 
     return true;
 }
 
+static Address usual_sender(const Sandbox *sandbox, bool creates) {
+    if (sandbox->subject->rules.has_attacker) return creates ? sandbox->actors->deployer : sandbox->actors->alice;
+    return sandbox->senders.count ? sandbox->senders.items[0] : STRANGER;
+}
+
 // The bracket or brace that follows the function's name. "address(0)" may come before it.
 static char *end_of_name(char *text) {
     char *end = text + strcspn(text, "({");
@@ -174,10 +179,7 @@ bool call_text_read(Formulas *formulas, Call *call, const char *text, Error *err
     char *colon = strrchr(head, ':'), *callee = trimmed(colon ? colon + 1 : head);
     if (colon) *colon = '\0';
     bool creates = string_starts_with(callee, "new ");
-    const Actors *actors = sandbox->actors;
-    call->sender = sandbox->subject->rules.has_attacker ? creates ? actors->deployer : actors->alice
-                   : sandbox->senders.count             ? sandbox->senders.items[0]
-                                                        : STRANGER;
+    call->sender = usual_sender(sandbox, creates);
     if (colon && !read_sender(sandbox, call, head, error)) return false;
     bool is_read = creates ? read_creation(formulas, call, trimmed(callee + strlen("new ")), arguments, error)
                            : read_function(formulas, call, callee, arguments, error);

@@ -13,5 +13,5 @@ MUST_USE bool call_text_address(const Sandbox *sandbox, Address *address, const 
 // Of the project's function with this name or signature.
 MUST_USE bool call_text_selector(const Subject *subject, uint32_t *selector, const char *name, Error *error);
 
-// Gives what follows the quoted text that starts here.
+// Gives what follows the quoted text that starts here, or the end if it is not closed.
 const char *call_text_skip_quoted(const char *text);

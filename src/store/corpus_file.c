@@ -82,7 +82,7 @@ static Fit load_sequence(Loading *loading, json_t *line) {
 static bool set_aside(CorpusFile *file, const Text *damaged, size_t count, Error *error) {
     uint64_t hash = hash_bytes(damaged->data, damaged->length);
     const char *path = arena_printf(&file->arena, "%s.damaged-%08x", file->path, (unsigned)hash);
-    log_warning("%zu damaged line%s of %s set aside in %s", count, count > 1 ? "s" : "", file->path, path);
+    log_warning("%zu damaged line%s of %s set aside in %s", count, plural(count), file->path, path);
     return file_write(path, text_bytes(damaged), error) && file_write(file->path, text_bytes(&file->lines), error);
 }
 
@@ -138,7 +138,7 @@ static void *load_all(void *context) {
         if (inherits && loading->is_loaded)
             loading->is_loaded = load_lines(loading, path_for(&file->arena, loading->out, (*contract)->name), counts);
     if (counts[FIT_WHOLE])
-        log_progress("Resuming from %zu stored sequence%s.", counts[FIT_WHOLE], counts[FIT_WHOLE] > 1 ? "s" : "");
+        log_progress("Resuming from %zu stored sequence%s.", counts[FIT_WHOLE], plural(counts[FIT_WHOLE]));
     size_t unfit = counts[FIT_OUTDATED] + counts[FIT_UNDEPLOYABLE] + counts[FIT_UNRESOLVED];
     if (unfit) log_progress("%zu stored sequences do not fit today's code.", unfit);
     json_decref(loading->openings);

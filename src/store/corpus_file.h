@@ -1,5 +1,5 @@
-// A subject's corpus between runs: corpus/CONTRACT.jsonl, a header line and then a sequence on each line. Many
-// deployments are written once, on a line of their own, under a name by which the sequences after it refer to them.
+// A subject's corpus between runs: corpus/CONTRACT.jsonl, a header line and then a sequence on each line. Where
+// there are many deployments, they are written once, on a line of their own, and later lines refer to that by name.
 // A line that today's code has no use for is kept, since tomorrow's may.
 #pragma once
 

@@ -201,11 +201,12 @@ static const char *with_source(FindingFile *file, const char *name) {
     return source ? arena_printf(&file->arena, "%s:%s", source, name) : name;
 }
 
-static void read_calls(FindingFile *file) {
+static bool read_calls(FindingFile *file) {
     const json_t *document = file->document;
     file->calls = json_object_get(document, "calls");
     migrate_json(file->calls);
-    file->deployments = (size_t)json_integer_value(json_object_get(document, "deployments"));
+    json_int_t deployments = json_integer_value(json_object_get(document, "deployments"));
+    file->deployments = (size_t)deployments;
     file->set_up = read_creations(&file->arena, json_object_get(document, "set_up"));
     file->creations = read_creations(&file->arena, json_object_get(document, "creations"));
     for (size_t i = 0; i < json_array_size(file->calls); i++) {
@@ -213,6 +214,7 @@ static void read_calls(FindingFile *file) {
         const char *name = with_source(file, json_string_at(call, "contract"));
         if (name) json_object_set_new(call, "contract", json_string(name));
     }
+    return json_is_array(file->calls) && deployments >= 0;
 }
 
 // A file that does not say how deep its run went, or whether it sent ether, is given the benefit of the doubt.
@@ -256,13 +258,12 @@ bool finding_file_read(FindingFile *file, const char *path, Error *error) {
     file->attacker = json_string_at(document, "attacker");
     file->signature = json_string_at(document, "signature");
     file->pc = (uint32_t)json_integer_value(json_object_get(document, "pc"));
-    read_calls(file);
     read_rules(file, json_at(document, "rules"));
     const char *severity = json_string_at(document, "severity");
     bool is_whole = severity && severity_parse(&file->severity, severity) && kind && kind_parse(&file->kind, kind) &&
                     read_fork(file, json_at(document, "fork")) &&
                     read_actors(&file->actors, json_at(document, "actors")) && file->subject && file->entry_contract &&
-                    file->signature && file->scope < SCOPE_COUNT && json_is_array(file->calls);
+                    file->signature && file->scope < SCOPE_COUNT && read_calls(file);
     return is_whole || FAIL(error, "%s is not a saved finding: those are in the findings folder of --out", path);
 }
 
@@ -320,7 +321,8 @@ Subject *finding_file_audit(FindingFile *file, const Project *project, Error *er
     // Each namesake of what it deployed is taken, since a file may not tell them apart.
     FOR_EACH (contract, &project->own) {
         bool was_deployed = false;
-        for (size_t i = 0; file->scope == SCOPE_PROJECT && i < file->deployments; i++) {
+        for (size_t i = 0; file->scope == SCOPE_PROJECT && i < MIN(file->deployments, json_array_size(file->calls));
+             i++) {
             const char *name = json_string_at(json_array_get(file->calls, i), "contract");
             const Contract *stored = name ? stored_contract(project, name, NULL) : NULL;
             was_deployed |=
@@ -356,6 +358,6 @@ unsigned finding_file_fit(FindingFile *file, const Project *project, const Rules
                       string_equal(path_absolute(&file->arena, config), path_absolute(&file->arena, rules->file));
     bool has_entry = strings_contain(rules->checks, file->signature);
     bool has_check = file->check && strings_contain(rules->checks, file->check);
-    bool has_tool = !file->tool || string_equal(file->tool, rules->tool);
+    bool has_tool = !file->tool || string_equal(file->tool, rules->tool ?: "");
     return 1 + (has_check || has_config) + 2 * has_entry + 4 * has_tool;
 }

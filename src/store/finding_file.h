@@ -16,7 +16,7 @@ typedef struct FindingFile {
     bool has_rules;       // it says what they were
     const char *attacker; // as --attacker named it; may be null
     Actors actors;        // of an audit
-    size_t deployments;   // among its first calls
+    size_t deployments;   // that its run made; its calls start with them, and may end among them
     Creations set_up, creations;
     Addresses met; // the deployed contracts that were targets
     Kind kind;

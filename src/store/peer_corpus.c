@@ -222,10 +222,6 @@ static bool deploy(CorpusImport *import, Error *error) {
     return true;
 }
 
-static const char *plural(size_t count) {
-    return count == 1 ? "" : "s";
-}
-
 static void import_all(CorpusImport *import) {
     Strings paths = file_is_folder(import->path) ? files_under(&import->arena, import->path, "", (Strings){0})
                                                  : (Strings){&import->path, 1};

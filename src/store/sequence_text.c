@@ -65,17 +65,23 @@ static char *split(char *text, const char *separator) {
     return found ? found + strlen(separator) : NULL;
 }
 
+// What has more bits than a stored sequence may is refused, since it could be saved and never read again.
+static bool read_within(Word *number, unsigned bits, const char *text, Error *error) {
+    return call_text_number(number, text, error) &&
+           (word_bit_length(*number) <= bits || FAIL(error, "%s is too large", word_decimal(*number).text));
+}
+
 static bool read_small(uint32_t *number, const char *text, Error *error) {
     Word word;
-    if (!call_text_number(&word, text, error)) return false;
+    if (!read_within(&word, 32, text, error)) return false;
     *number = (uint32_t)word.limb[0];
-    return word_clamp(word) <= UINT32_MAX || FAIL(error, "%s is too large", word_decimal(word).text);
+    return true;
 }
 
 // "1 day 2 hours and 5 blocks". Blocks and seconds are apart, unless the rules tie them together.
 static bool read_wait(const SequenceText *r, Call *call, char *text, Error *error) {
     enum { BLOCK_TIME = 12 };
-    for (char *rest = text, *number; (number = strtok_r(NULL, " ,", &rest));) {
+    for (char *rest, *number = strtok_r(text, " ,", &rest); number; number = strtok_r(NULL, " ,", &rest)) {
         if (string_equal(number, "and")) continue;
         const char *unit = strtok_r(NULL, " ,", &rest) ?: "seconds";
         bool counts_blocks = string_starts_with(unit, "block");
@@ -103,11 +109,11 @@ static bool read_surrounding(const SequenceText *r, Call *call, const char *line
     if ((rest = split(text = between(arena, line, "(after the attacker borrows ", ")"), " units of "))) {
         Loan *loan = ARENA_NEW(arena, Loan);
         call->loan = loan;
-        return call_text_number(&loan->amount, text, error) &&
+        return read_within(&loan->amount, LOAN_BITS, text, error) &&
                call_text_address(r->formulas.sandbox, &loan->token, rest, error);
     }
     if (split(text = between(arena, line, "(after ", ")"), " is forced into "))
-        return call_text_number(&call->forced_ether, text, error);
+        return read_within(&call->forced_ether, FORCED_ETHER_BITS, text, error);
     return text ? read_wait(r, call, text, error)
                 : FAIL(error, "expected a wait, such as (after 2 days and 100 blocks)");
 }
@@ -155,7 +161,7 @@ static bool read_result(Reply *reply, char *text, Error *error) {
     split(size, " bytes");
     reply->size = WORD_SIZE;
     if (size && !read_small(&reply->size, size, error)) return false;
-    if (reply->size > ABI_SIZE_LIMIT) return FAIL(error, "a reply may have at most %d bytes", ABI_SIZE_LIMIT);
+    if (reply->size > REPLY_DATA_LIMIT) return FAIL(error, "a reply may have at most %d bytes", REPLY_DATA_LIMIT);
     return call_text_number(&reply->word, text + strlen("returns "), error);
 }
 
@@ -202,6 +208,12 @@ static bool read_draw(const SequenceText *r, Call *call, const char *line, Error
     return call_text_number(&reply->word, number, error);
 }
 
+static bool read_note(SequenceText *r, Call *call, const TextLine *line, size_t *room, Error *error) {
+    if (string_starts_with(line->text, "when ")) return read_reply(r, call, line, room, error);
+    if (string_starts_with(line->text, "with a signature")) return add_signature(r, call, error);
+    return read_draw(r, call, line->text, error);
+}
+
 static bool read_tree(SequenceText *r, Call *call, size_t *room, Error *error) {
     const TextLine *own = r->next++;
     bool is_root = *room == TREE_LIMIT;
@@ -212,10 +224,7 @@ static bool read_tree(SequenceText *r, Call *call, size_t *room, Error *error) {
     while (sequence_text_has_more(r) && is_note(r->next) && (is_root || r->next->column > own->column)) {
         const TextLine *line = r->next++;
         r->line = line->number;
-        bool is_read = string_starts_with(line->text, "when ")              ? read_reply(r, call, line, room, error)
-                       : string_starts_with(line->text, "with a signature") ? add_signature(r, call, error)
-                                                                            : read_draw(r, call, line->text, error);
-        if (!is_read) return false;
+        if (!read_note(r, call, line, room, error)) return false;
     }
     r->line = own->number;
     return true;

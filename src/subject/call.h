@@ -30,6 +30,8 @@ typedef enum ReplyResult {
     REPLY_REVERT,
 } ReplyResult;
 
+enum { REPLY_DATA_LIMIT = 1 << 16 }; // bytes
+
 // How an ask is answered: with calls, and then a result. See tree.h.
 typedef struct Reply {
     Ask ask;
@@ -82,6 +84,7 @@ static inline uint32_t recipe_size(const Recipe *recipe) {
 }
 
 enum { LOAN_BITS = 200 }; // so that sums of loans keep their sign
+enum { FORCED_ETHER_BITS = 128 };
 
 // Tokens for the attacker to work with; see loan.h.
 typedef struct Loan {

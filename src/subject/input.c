@@ -16,7 +16,7 @@ static const struct {
     [INPUT_SENDER] = {{.kind = ABI_ADDRESS, .bits = 8 * ADDRESS_SIZE}, FIELD(sender)},
     [INPUT_TIME_DELAY] = {NUMBER(32), FIELD(time_delay)},
     [INPUT_BLOCK_DELAY] = {NUMBER(32), FIELD(block_delay)},
-    [INPUT_FORCED_ETHER] = {NUMBER(128), FIELD(forced_ether)},
+    [INPUT_FORCED_ETHER] = {NUMBER(FORCED_ETHER_BITS), FIELD(forced_ether)},
     [INPUT_LOAN] = {NUMBER(LOAN_BITS), 0, 0},
     [INPUT_GAS] = {NUMBER(32), FIELD(gas)},
     [INPUT_RANDOMNESS] = {NUMBER(32), FIELD(randomness)},

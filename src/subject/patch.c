@@ -1,7 +1,6 @@
 #include "subject/patch.h"
 
 #include "base/text.h"
-#include "base/vector.h"
 
 enum { JUMP_SIZE = 5, SHORT_LABELS = 0xf000, LABEL_REACH = 4096 };
 

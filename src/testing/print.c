@@ -1,9 +1,9 @@
 #include "testing/print.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
 #include "base/json.h"
+#include "report/format.h"
 #include "report/style.h"
 #include "report/terminal.h"
 #include "report/xml.h"
@@ -41,15 +41,9 @@ static void add_line(Text *text, const TestCase *test, const Contract *contract)
     if (test->type == TEST_PLAIN && test->status == TEST_PASSED)
         text_printf(text, " %s%s gas%s", style->dim, count_text((uint64_t)test->gas).text, style->plain);
     else if (test->type != TEST_PLAIN && test->runs && test->status != TEST_SKIPPED)
-        text_printf(text, " %s%s %s%s%s", style->dim, count_text(test->runs).text, unit, test->runs > 1 ? "s" : "",
+        text_printf(text, " %s%s %s%s%s", style->dim, count_text(test->runs).text, unit, plural(test->runs),
                     style->plain);
     text_printf(text, "%s%s\n", test->reason.length ? ": " : "", text_string(&test->reason));
-}
-
-static void show(Text *text) {
-    fputs(text_string(text), stdout);
-    fflush(stdout);
-    text_free(text);
 }
 
 void tests_show_contract(const TestedContract *tested) {
@@ -66,7 +60,7 @@ void tests_show_contract(const TestedContract *tested) {
         }
     }
     text_add(&text, "\n");
-    show(&text);
+    format_print_text(&text);
 }
 
 void tests_show_totals(const TestPlan *plan, const TestTotals *totals) {
@@ -80,7 +74,7 @@ void tests_show_totals(const TestPlan *plan, const TestTotals *totals) {
             text_printf(&text, "%s%s %s", status ? ", " : "", count_text(totals->counts[status]).text,
                         STATUSES[status].name);
     text_printf(&text, " in %.2f s, seed %" PRIu64 "\n", totals->seconds, totals->seed);
-    show(&text);
+    format_print_text(&text);
 }
 
 static json_t *json_of_test(const Contract *contract, const TestCase *test) {

@@ -1,7 +1,6 @@
 #include "testing/test.h"
 
 #include "sandbox/print/call_trace.h"
-#include "sandbox/print/names.h"
 #include "sandbox/setup/harness.h"
 
 void test_end(TestCase *test, TestStatus status, const char *format, ...) {

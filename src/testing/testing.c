@@ -6,7 +6,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/json.h"
-#include "base/log.h"
 #include "config/foundry_filter.h"
 #include "project/load/enclosing.h"
 #include "project/load/load.h"
@@ -53,8 +52,7 @@ static void list(const TestPlan *plan) {
             text_printf(&text, ":%s.%s\n", tested->contract->name, test->name);
         }
     }
-    fputs(text_string(&text), stdout);
-    text_free(&text);
+    format_print_text(&text);
 }
 
 static bool write_documents(TestPlan *plan, const TestTotals *totals, const TestOptions *options, Error *error) {

@@ -12,7 +12,8 @@ ShadowFrame *shadow_frame_new(uint32_t depth) {
     return frame;
 }
 
-Expr *shadow_node(Trace *trace, unsigned op, Word value, size_t count) {
+// A node for the instruction under way, with room for operands. Null once the trace has grown too large.
+static Expr *shadow_node(Trace *trace, unsigned op, Word value, size_t count) {
     Shadow *shadow = trace->shadow;
     if (shadow->arena.size > ARENA_LIMIT) return NULL;
     Expr *expr = arena_take(&shadow->arena, sizeof(Expr) + count * sizeof(Expr *));

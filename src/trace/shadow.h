@@ -54,9 +54,6 @@ typedef struct Shadow {
 // For a call at this depth.
 ShadowFrame *shadow_frame_new(uint32_t depth);
 
-// A node for the instruction under way, with room for operands. Null once the trace has grown too large.
-Expr *shadow_node(Trace *trace, unsigned op, Word value, size_t count);
-
 // A source of taint.
 Expr *shadow_leaf(Trace *trace, unsigned op, Word value, unsigned taint, uint32_t place);
 

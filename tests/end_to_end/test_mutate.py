@@ -144,3 +144,20 @@ def test_survivors_are_shown_by_line_with_the_unreached_apart(bank):
 
 def test_code_without_a_suite_is_refused(bank):
     bank.run("mutate", "Bank.sol").assert_refused("no suite and no property")
+
+
+@pytest.mark.parametrize(("folder", "is_planted"), [("latest", True), ("test", False)])
+def test_free_functions_are_spared_only_in_a_folder_of_tests(space, folder, is_planted):
+    space.source("function half(uint a) pure returns (uint) { return a / 2; }", name=f"p/{folder}/Half.sol")
+    source = f"""
+        import "./{folder}/Half.sol";
+        contract Pot {{
+            uint held;
+            function put(uint8 a) external {{ held += half(a); }}
+            function echidna_small() external view returns (bool) {{ return held < 2**128; }}
+        }}
+    """
+    space.source(source, name="p/Pot.sol")
+    run = space.run("mutate", "p", "--calls=500", "--fault-calls=0", "--format=json")
+    assert run.status == 0, run.stderr
+    assert any("Half.sol" in fault["file"] for fault in json.loads(run.stdout)["faults"]) == is_planted

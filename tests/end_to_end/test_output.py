@@ -185,3 +185,19 @@ def test_the_likely_cause_of_a_reentrant_theft_is_the_call_out(space):
     """
     cause = space.fuzz(space.source(source), kinds="ether-leak").only_finding()["cause"]
     assert cause["line"] == space.line_of("Test.sol", "msg.sender.call") and "comes back in" in cause["step"]
+
+
+@pytest.mark.parametrize("words", [["blocked", "--calls=100"], ["fuzz", "--calls=100", "--format=json"], ["inspect"]])
+def test_output_that_cannot_be_written_is_an_error_unless_its_reader_has_gone(space, words):
+    target = space.source("contract Note { uint n; function set(uint v) external { n = v; } }")
+
+    def run_into(output):
+        return subprocess.run([ASSAY, *words, target], cwd=space.folder, stdout=output, stderr=subprocess.PIPE)
+
+    with (space.folder / target).open() as only_readable:
+        done = run_into(only_readable)
+    assert done.returncode == 2 and b"cannot write all of the standard output" in done.stderr
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w") as abandoned:
+        assert run_into(abandoned).returncode == 0

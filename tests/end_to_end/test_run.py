@@ -283,3 +283,25 @@ def test_what_the_attackers_own_contract_pays_for_is_no_leak(space):
         "run", space.source(BY_PROXY), space.write("calls.txt", calls), "--contract=Shop", "--kinds=token-leak"
     )
     assert done.status == 0 and "Fund.spend()" in done.stdout, done.stdout + done.stderr
+
+
+def with_attackers_numbers(ether, loan, size):
+    return f"""
+        (after the attacker borrows {loan} units of Box)
+        (after {ether} is forced into Box)
+        attackerContract: Box.fill(1)
+          when attackerContract is paid, it returns 1, repeated to fill {size} bytes
+    """
+
+
+def test_the_largest_numbers_that_run_can_be_saved_and_read_again(box):
+    done = run(box, with_attackers_numbers(2**128 - 1, 2**200 - 1, 2**16), "--save", "--out=largest")
+    assert done.status == 0, done.stderr
+    assert "Resuming from 1 stored sequence." in box.fuzz("Test.sol", calls=1, out="largest").stderr
+
+
+@pytest.mark.parametrize(
+    ("numbers", "cause"), [((2**128, 1, 32), "too large"), ((1, 2**200, 32), "too large"), ((1, 1, 2**16 + 1), "65536")]
+)
+def test_a_number_that_could_not_be_stored_is_refused(box, numbers, cause):
+    run(box, with_attackers_numbers(*numbers)).assert_refused("calls.txt", cause)

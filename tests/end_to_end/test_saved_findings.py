@@ -172,3 +172,13 @@ def test_it_guards_after_a_constructor_gains_a_parameter(space):
     path = saved_in(space, source)
     space.edit(source, "uint stage;", "uint stage; uint cap; constructor(uint c) { cap = c; }")
     assert space.replay(path).status == 1
+
+
+def test_a_damaged_count_of_deployments_does_not_hang_a_replay(space):
+    space.source(LOCK, name="p/Lock.sol")
+    space.source(NOTE, name="p/Note.sol")
+    path = space.folder / saved_in(space, "p")
+    saved = json.loads(path.read_text())
+    assert saved["scope"] == "project"
+    path.write_text(json.dumps(saved | {"deployments": -1}))
+    space.replay(path).assert_refused("is not a saved finding")

@@ -3,7 +3,6 @@
 #include "analysis/flow/flow.h"
 #include "analysis/recover/probe.h"
 #include "base/map.h"
-#include "base/text.h"
 #include "evm/keccak.h"
 
 enum { FUNCTION_LIMIT = 1024 }; // more than fit in a contract of the size that chains allow

@@ -41,7 +41,8 @@ static uint32_t offset_of(const Body *body, size_t index) {
     return (uint32_t)(body->tokens[index].start - (const char *)body->source->text.data);
 }
 
-const Body *bodies_around(Bodies bodies, Span span) {
+// The one that holds the span, or null.
+static const Body *bodies_around(Bodies bodies, Span span) {
     size_t low = 0, high = bodies.count;
     while (low < high) {
         size_t middle = (low + high) / 2;

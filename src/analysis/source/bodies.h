@@ -22,9 +22,6 @@ typedef struct Bodies {
 
 Bodies bodies_read(Arena *arena, const Source *source);
 
-// The one that holds the span, or null.
-const Body *bodies_around(Bodies bodies, Span span);
-
 // The same among those of the span's own source, which are read into the arena once, and remembered in the map.
 const Body *bodies_find(Arena *arena, Map *by_source, Span span);
 Bodies bodies_of(Arena *arena, Map *by_source, const Source *source);

@@ -13,8 +13,8 @@ static const double TRADING_PERIOD = 0.2, SHORTEST_RETRY = 0.5, LONGEST_RETRY = 
 
 enum { STACK_SIZE = 8 << 20, SEED_BITS = 48 };
 
-static SyncResult get_level(Cluster *cluster, Error *error) {
-    SyncResult state = TRADE_MORE;
+static TradeResult get_level(Cluster *cluster, Error *error) {
+    TradeResult state = TRADE_MORE;
     while (state == TRADE_MORE) state = mirror_trade(&cluster->mirror, error);
     return state;
 }
@@ -23,7 +23,7 @@ static SyncResult get_level(Cluster *cluster, Error *error) {
 static void trade_and_tell(Cluster *cluster) {
     Error error = {0};
     const char *shown = cluster->mirror.link.address->shown;
-    SyncResult state = get_level(cluster, &error);
+    TradeResult state = get_level(cluster, &error);
     if (state > cluster->state && !cluster->is_leaving)
         log_warning("cut off from the cluster %s, and fuzzing on alone until it is back: %s", shown,
                     error_message(&error));

@@ -12,7 +12,7 @@ typedef struct Cluster {
 
     Mirror mirror;
     const char *unsent; // the file that keeps the replica when a run ends without the server
-    SyncResult state;   // after the latest round trip
+    TradeResult state;  // after the latest round trip
     pthread_t thread;
     bool is_running;
     atomic_bool is_leaving, has_left, stop;

@@ -71,7 +71,7 @@ static bool add_counts(Merge *merge, const SearchResults *replay, Error *error) 
     statistics_add_results(&merge->report->statistics, subject, &sum);
     statistics_add_tallies(&merge->report->statistics, subject, sum.tallies);
     log_progress("Merged %s sequences of %s, from %zu member%s.", count_text(merge->exchange.list.count).text,
-                 subject->name, members.count, members.count == 1 ? "" : "s");
+                 subject->name, members.count, plural(members.count));
     vector_free(&members);
     Testing testing = {&merge->attempt,
                        {.items = &replay, .count = 1},

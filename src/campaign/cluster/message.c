@@ -1,6 +1,5 @@
 #include "campaign/cluster/message.h"
 
-#include "base/vector.h"
 #include "store/call_json.h"
 
 enum { MESSAGE_FORMAT = 2 };

@@ -110,7 +110,7 @@ static bool is_well_formed(const redisReply *reply) {
     return true;
 }
 
-static SyncResult take_reply(Mirror *mirror, Arena *arena, const redisReply *reply, Error *error) {
+static TradeResult take_reply(Mirror *mirror, Arena *arena, const redisReply *reply, Error *error) {
     if (!is_well_formed(reply)) {
         error_format(error, "the server does not answer as Redis does");
         return TRADE_FAILED;
@@ -133,12 +133,12 @@ static SyncResult take_reply(Mirror *mirror, Arena *arena, const redisReply *rep
     return TRADE_LEVEL;
 }
 
-static SyncResult trade(Mirror *mirror, Error *error) {
+static TradeResult trade(Mirror *mirror, Error *error) {
     Arena arena = {0};
     RedisCommand command = start_command(mirror, &arena);
     bool sends_all = add_unpublished(mirror, &command);
     redisReply *reply = link_ask(&mirror->link, command.items, command.count, error);
-    SyncResult result = reply ? take_reply(mirror, &arena, reply, error) : TRADE_FAILED;
+    TradeResult result = reply ? take_reply(mirror, &arena, reply, error) : TRADE_FAILED;
     freeReplyObject(reply);
     vector_free(&command);
     arena_free(&arena);
@@ -146,9 +146,10 @@ static SyncResult trade(Mirror *mirror, Error *error) {
 }
 
 // Nodes may disagree for a moment on who has a slot, so each hop waits longer than the last.
-SyncResult mirror_trade(Mirror *mirror, Error *error) {
+TradeResult mirror_trade(Mirror *mirror, Error *error) {
     for (unsigned hops = 0;; hops++) {
-        SyncResult result = mirror->link.context || connect_mirror(mirror, error) ? trade(mirror, error) : TRADE_FAILED;
+        TradeResult result =
+            mirror->link.context || connect_mirror(mirror, error) ? trade(mirror, error) : TRADE_FAILED;
         if (result < TRADE_FAILED) return result;
         link_close(&mirror->link);
         if (!link_is_redirected(&mirror->link) || hops == HOP_LIMIT ||

@@ -22,16 +22,16 @@ typedef struct Mirror {
     size_t published;  // a cursor in the replica
 } Mirror;
 
-typedef enum SyncResult {
+typedef enum TradeResult {
     TRADE_LEVEL,   // each has all that the other had
     TRADE_MORE,    // there is more to do at once
     TRADE_FAILED,  // the server could not be used
     TRADE_REFUSED, // its stream is not for this code, or not for this assay
-} SyncResult;
+} TradeResult;
 
 // Makes one round trip, connecting first if need be, and following the keys to another node.
 // The last two results fill the error.
-MUST_USE SyncResult mirror_trade(Mirror *mirror, Error *error);
+MUST_USE TradeResult mirror_trade(Mirror *mirror, Error *error);
 
 void mirror_free(Mirror *mirror);
 

@@ -4,7 +4,6 @@
 #include "analysis/layout/layout.h"
 #include "evm/address.h"
 #include "evm/keccak.h"
-#include "harness/snippets.h"
 #include "project/solidity/lexer.h"
 #include "project/solidity/outline.h"
 #include "project/solidity/spelling.h"

@@ -151,6 +151,12 @@ static void leave_out(Author *a, const HarnessPart *property, const char *why) {
 
 typedef VECTOR(Finding *) Failures;
 
+// Null if the failure can be put to the model. Otherwise why its property must go.
+static const char *open_hearing(Author *a, Finding *finding, HarnessPart *property) {
+    if (property->hearings++ == HEARING_LIMIT) return "it still fails after it was mended";
+    return witness_unroll(finding, search_sandbox(a->trial.search->search), a->trial.unroller, property);
+}
+
 // Those of the model's properties that it has yet to judge.
 static Failures take_failures(Author *a) {
     Failures failures = {0};
@@ -159,11 +165,7 @@ static Failures take_failures(Author *a) {
         HarnessPart *property = harness_property_of(a->harness, (*finding)->function);
         bool is_new = property && property->is_models && !property->is_upheld;
         FOR_EACH (known, &failures) is_new &= (*known)->function != (*finding)->function;
-        const char *objection =
-            !is_new ? NULL
-            : property->hearings++ == HEARING_LIMIT
-                ? "it still fails after it was mended"
-                : witness_unroll(*finding, search_sandbox(search->search), a->trial.unroller, property);
+        const char *objection = is_new ? open_hearing(a, *finding, property) : NULL;
         if (objection) leave_out(a, property, objection);
         if (is_new && !objection)
             vector_push(&failures, *finding);

@@ -72,13 +72,12 @@ static void put_property(Revision *r, const Reading *reading, const json_t *item
     WrittenMember body = members_read_body(r->arena, answer_text(r->arena, json_object_get(item, "body")));
     Citation citation = reading_cite(r->arena, reading, quote);
     const HarnessPart *old = harness_find(r->harness, PART_PROPERTY, name);
-    const char *objection =
-        strlen(name) > NAME_LIMIT || !spelling_is_identifier(arena_printf(r->arena, CHECK_PREFIX "%s", name)) || !*name
-            ? "its name is no identifier"
-        : !citation.place ? "its quote is not in a comment or a doc, word for word"
-                          : body.objection;
-    if (objection)
-        refuse(r, name, objection);
+    if (!*name || strlen(name) > NAME_LIMIT || !spelling_is_identifier(arena_printf(r->arena, CHECK_PREFIX "%s", name)))
+        refuse(r, name, "its name is no identifier");
+    else if (!citation.place)
+        refuse(r, name, "its quote is not in a comment or a doc, word for word");
+    else if (body.objection)
+        refuse(r, name, body.objection);
     else if (!old || !old->is_upheld)
         put(r, (HarnessPart){PART_PROPERTY, name, body.code,
                              .claim = arena_printf(r->arena, "Model-written, from %s: %s", citation.place,

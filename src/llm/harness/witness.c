@@ -8,7 +8,8 @@ enum { CHANGE_ROWS = 20, REASON_LIMIT = 600 };
 static void share_names(Sandbox *audit, const Sandbox *suite) {
     FOR_EACH (own, &audit->catalog.instances)
         FOR_EACH (other, &suite->catalog.instances)
-            if (word_equal(own->address, other->address) && string_equal(own->contract->name, other->contract->name))
+            if (own->contract && other->contract && word_equal(own->address, other->address) &&
+                string_equal(own->contract->name, other->contract->name))
                 own->name = other->name;
 }
 

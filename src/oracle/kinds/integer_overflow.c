@@ -5,7 +5,6 @@
 #include "evm/wrap.h"
 #include "oracle/trail.h"
 #include "sandbox/attacker/replies.h"
-#include "sandbox/attacker/stand_in_token.h"
 
 enum { RULE_STORED, RULE_PAID, RULE_INDEX, RULE_GUARD };
 

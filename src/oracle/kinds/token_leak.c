@@ -1,6 +1,5 @@
 // The attacker ends with more of an ERC-20 token than it brought, at another's cost. See attacker/takings.h.
 // Or it mints as much as it likes.
-#include "abi/print.h"
 #include "oracle/gain.h"
 #include "sandbox/attacker/market.h"
 #include "sandbox/ledger.h"

@@ -2,7 +2,6 @@
 #include "analysis/source/ast.h"
 #include "oracle/trail.h"
 #include "sandbox/attacker/replies.h"
-#include "sandbox/attacker/stand_in_token.h"
 
 enum { RULE_FAILURE, RULE_FALSE };
 

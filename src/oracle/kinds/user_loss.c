@@ -5,7 +5,6 @@
 #include "oracle/sites.h"
 #include "oracle/trust.h"
 #include "sandbox/ledger.h"
-#include "sandbox/probe.h"
 #include "sandbox/transact.h"
 #include "subject/input.h"
 

@@ -15,11 +15,15 @@ static bool is_in_test_folder(Loader *loader, const char *path) {
            string_starts_with(path, path_join(&loader->scratch, tests, ""));
 }
 
+static bool is_among_tests(Loader *loader, const char *name) {
+    return string_ends_with(name, ".t.sol") || (loader->folder && is_in_test_folder(loader, name));
+}
+
 void loader_mark_test_code(Loader *loader) {
+    FOR_EACH (file, &loader->files) (*file)->source.is_among_tests = is_among_tests(loader, (*file)->source.name);
     FOR_EACH (draft, &loader->drafts) {
         Contract *contract = &(*draft)->contract;
-        contract->is_test_code = contract_is_test(contract) || string_ends_with(contract->source_name, ".t.sol") ||
-                                 abi_find_signature(contract->abi.functions, "IS_SCRIPT()") ||
-                                 (loader->folder && is_in_test_folder(loader, contract->source_name));
+        contract->is_test_code = contract_is_test(contract) || is_among_tests(loader, contract->source_name) ||
+                                 abi_find_signature(contract->abi.functions, "IS_SCRIPT()");
     }
 }

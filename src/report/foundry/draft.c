@@ -4,7 +4,6 @@
 
 #include "project/solidity/lexer.h"
 #include "report/foundry/kit.h"
-#include "sandbox/print/names.h"
 
 // Those that test.c and harms.c write.
 static const char OWN_NAMES[] = " Cheats Steps ahead attack attackerMoves before check deployAll ending endsAsFound "

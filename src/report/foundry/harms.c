@@ -3,7 +3,6 @@
 #include <ctype.h>
 
 #include "abi/print.h"
-#include "report/foundry/contracts.h"
 #include "report/foundry/literals.h"
 #include "report/foundry/steps.h"
 #include "subject/tree.h"

@@ -9,7 +9,8 @@
 
 enum { LAST_PRECOMPILE = 0x100 };
 
-bool steps_can_etch(Address account) {
+// False for the addresses where forge lets nobody put code.
+static bool can_etch(Address account) {
     bool is_precompile = !word_is_zero(account) && word_clamp(account) <= LAST_PRECOMPILE;
     return !is_precompile && !word_equal(account, CHEATS_ADDRESS) && !word_equal(account, CONSOLE_ADDRESS);
 }
@@ -36,7 +37,7 @@ const char *steps_player_of(const TestDraft *draft, Address account) {
 }
 
 void steps_add_stand_in(TestDraft *draft, Address account) {
-    if (!steps_can_etch(account) || word_equal(account, ATTACKER_CONTRACT)) return;
+    if (!can_etch(account) || word_equal(account, ATTACKER_CONTRACT)) return;
     const char *name = literal_address(draft, account);
     Declared *stand_in = draft_declaration(draft, &draft->recording, name);
     if (stand_in->name) return;
@@ -213,7 +214,7 @@ static const char *address_to_call(TestDraft *draft, const Call *call, Word *val
     *value = call->value;
     bool is_attack =
         draft->sandbox->subject->rules.has_attacker && call->function->contract != draft->sandbox->subject->contract;
-    if (!draft_is_for_suite(draft) || is_attack || !steps_can_etch(call->sender)) {
+    if (!draft_is_for_suite(draft) || is_attack || !can_etch(call->sender)) {
         write_prank(draft, call);
         return target;
     }

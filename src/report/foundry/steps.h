@@ -6,9 +6,6 @@
 // The reason with which a test's call of a property reverts, if that is its answer.
 #define RETURNS_FALSE "the property returns false"
 
-// False for the addresses where forge lets nobody put code.
-bool steps_can_etch(Address account);
-
 void steps_wait(TestDraft *draft, uint32_t seconds, uint32_t blocks);
 
 // What happens before the call: waits, forced ether, and the stand-ins that it is the first to need.

@@ -8,10 +8,6 @@
 // As the page has it: never "0%" or "100%" unless that is exact.
 WordText percent_text(double part, double whole);
 
-static inline const char *plural(uint64_t count) {
-    return count == 1 ? "" : "s";
-}
-
 // "Vault.withdraw"
 void add_function(Text *text, const Function *function);
 

@@ -149,7 +149,7 @@ static void add_verdict(Text *text, const Report *report, bool is_whole, const S
     size_t unaccepted = findings_count_at_least(findings, SEVERITY_INFO), patterns = unaccepted - count;
     size_t accepted = findings->list.count - unaccepted, saved = findings->saved.showing + findings->saved.gone;
     if (count) {
-        text_printf(text, "\n%s%zu finding%s:%s\n", style->bold, count, count > 1 ? "s" : "", style->plain);
+        text_printf(text, "\n%s%zu finding%s:%s\n", style->bold, count, plural(count), style->plain);
         add_sites(text, findings, style);
     } else if (!is_whole) {
         text_printf(text, "\n%sNo findings, but the run %s.%s\n", style->bad,
@@ -160,7 +160,7 @@ static void add_verdict(Text *text, const Report *report, bool is_whole, const S
     if (count && is_cut_short) text_add(text, "The run was cut short, so there may be more.\n");
     if (count && !findings_count_at_least(findings, findings->fail_on))
         text_add(text, "None of them is severe enough for --fail-on.\n");
-    if (accepted) text_printf(text, "The baseline accepts %zu finding%s.\n", accepted, accepted > 1 ? "s" : "");
+    if (accepted) text_printf(text, "The baseline accepts %zu finding%s.\n", accepted, plural(accepted));
     if (saved)
         text_printf(text, "Saved findings, replayed first: %zu still showing, %zu gone.\n", findings->saved.showing,
                     findings->saved.gone);

@@ -140,7 +140,7 @@ static void print_duration(Text *text, uint32_t seconds) {
     for (size_t i = 0; i < COUNT_OF(units); i++) {
         uint32_t count = seconds / units[i].seconds;
         seconds %= units[i].seconds;
-        if (count) text_printf(text, "%u %s%s%s", count, units[i].name, count > 1 ? "s" : "", seconds ? " " : "");
+        if (count) text_printf(text, "%u %s%s%s", count, units[i].name, plural(count), seconds ? " " : "");
     }
 }
 
@@ -152,7 +152,7 @@ static void print_surroundings(Text *text, const Sandbox *sandbox, const Call *c
         print_duration(text, call->time_delay);
         if (call->block_delay)
             text_printf(text, "%s%u block%s", call->time_delay ? " and " : "", call->block_delay,
-                        call->block_delay > 1 ? "s" : "");
+                        plural(call->block_delay));
         text_add(text, ")\n");
     }
     if (call->randomness) text_printf(text, "(in a block whose randomness suits it: %u)\n", call->randomness);

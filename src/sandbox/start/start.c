@@ -4,7 +4,6 @@
 
 #include "base/thread.h"
 #include "config/set_up.h"
-#include "project/solidity/lexer.h"
 #include "sandbox/cheats/labels.h"
 #include "sandbox/setup/genesis.h"
 #include "sandbox/start/accounts.h"

@@ -3,7 +3,6 @@
 #include "sandbox/attacker/loan.h"
 #include "sandbox/attacker/market.h"
 #include "sandbox/targets.h"
-#include "sandbox/transact.h"
 #include "subject/selectors.h"
 
 enum { PLENTY = 100000000 };

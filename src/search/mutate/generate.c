@@ -234,7 +234,8 @@ void generate_delays(Generator *gen, Call *call) {
     call_fit_delays(call, rules);
 }
 
-void generate_wait(Generator *gen, Call *call) {
+// The same now and then, and more often for a function that looks at the time.
+static void generate_wait(Generator *gen, Call *call) {
     const Rules *rules = &gen->subject->rules;
     bool reads_time = call_stats_of(gen, call)->observed & (OBSERVED_TIMESTAMP | OBSERVED_NUMBER);
     if ((rules->max_time_delay || rules->max_block_delay) && one_in(gen, reads_time ? 3 : 16))

@@ -24,8 +24,6 @@ Call generate_deployment(Generator *gen, const Function *function, bool in_the_p
 
 void generate_sender(Generator *gen, Call *call, const Call *before);
 void generate_delays(Generator *gen, Call *call);
-// The same now and then, and more often for a function that looks at the time.
-void generate_wait(Generator *gen, Call *call);
 
 // Calldata for any target, to go inside this call.
 Bytes generate_inner_call(Generator *gen, const Call *call);

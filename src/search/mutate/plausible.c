@@ -5,7 +5,6 @@
 #include "search/mutate/generate.h"
 #include "search/mutate/mutators.h"
 #include "search/mutate/plausible_values.h"
-#include "search/mutate/values.h"
 #include "subject/selectors.h"
 
 enum { PAYLOAD_DEPTH = 3, LIST_LIMIT = 3, TARGET_TRIES = 24 };

@@ -1,5 +1,4 @@
 // Gives inputs recipes, which are worked out when the call runs.
-#include "search/mutate/generate.h"
 #include "search/mutate/mutators.h"
 
 enum { VIEW_TRIES = 16, LEAST_AMOUNT_BITS = 64 };

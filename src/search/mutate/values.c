@@ -164,6 +164,11 @@ Word values_ether(Generator *gen) {
     return word;
 }
 
+// An address that nothing has heard of.
+static Address values_stranger(Generator *gen) {
+    return random_bits(gen, 8 * ADDRESS_SIZE);
+}
+
 static Address any_address(Generator *gen, const Call *call) {
     const Sandbox *sandbox = gen->sandbox;
     const Rules *rules = &gen->subject->rules;
@@ -200,10 +205,6 @@ Address values_address(Generator *gen, const Call *call) {
            (call->function->opens || !one_in(gen, 16)))
         address = any_address(gen, call);
     return word_equal(address, CHEATS_ADDRESS) || word_equal(address, CONSOLE_ADDRESS) ? call->sender : address;
-}
-
-Address values_stranger(Generator *gen) {
-    return random_bits(gen, 8 * ADDRESS_SIZE);
 }
 
 static bool fits(Generator *gen, const AbiType *parameter, const Contract *contract) {

@@ -15,8 +15,6 @@ Address values_address(Generator *gen, const Call *call);
 
 // One of the contracts that the parameter asks for, by its type or name; or null.
 const Instance *values_partner(Generator *gen, const Call *call, const AbiType *parameter);
-// An address that nothing has heard of.
-Address values_stranger(Generator *gen);
 
 // A valid word of a scalar type.
 Word values_scalar(Generator *gen, const Call *call, const AbiType *type);

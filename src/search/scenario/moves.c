@@ -4,8 +4,6 @@
 #include "sandbox/attacker/loan.h"
 #include "sandbox/attacker/market.h"
 #include "sandbox/ledger.h"
-#include "sandbox/targets.h"
-#include "search/mutate/generate.h"
 #include "search/mutate/plausible.h"
 #include "search/mutate/values.h"
 #include "subject/tree.h"
@@ -28,8 +26,9 @@ static bool is_open(const Target *target) {
     return question_may_act(target->function) || (abi->role == ABI_RECEIVE && target->function->is_declared);
 }
 
+// A function that an outsider may have a use for. Null if there is none.
 // Half of the time, one that goes on from the last call: it takes what the actor has just got, or is of that contract.
-const Target *moves_any_target(Scene *scene) {
+static const Target *moves_any_target(Scene *scene) {
     Generator *gen = scene->ex->gen;
     const Target *any = NULL;
     bool follows = scene->last.function && one_in(gen, 2), moves_assets = one_in(gen, 2);

@@ -3,9 +3,6 @@
 
 #include "search/scenario/scene.h"
 
-// A function that an outsider may have a use for. Null if there is none.
-const Target *moves_any_target(Scene *scene);
-
 // Each gives the part to such an account, and gets it some tokens.
 void moves_cast_user(Scene *scene);
 void moves_cast_attacker(Scene *scene, bool is_relayed);

@@ -1,9 +1,7 @@
 #include "search/scenario/scenarios.h"
 
-#include "oracle/questions.h"
 #include "sandbox/attacker/market.h"
 #include "search/execute.h"
-#include "search/mutate/examples.h"
 #include "search/mutate/values.h"
 #include "search/scenario/front_run.h"
 #include "search/scenario/moves.h"

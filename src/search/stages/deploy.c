@@ -1,10 +1,7 @@
 #include "search/stages/deploy.h"
 
-#include "abi/value.h"
-#include "evm/address.h"
 #include "search/execute.h"
 #include "search/mutate/generate.h"
-#include "subject/wiring.h"
 
 enum { NEEDED_ATTEMPTS = 4000, OTHER_ATTEMPTS = 300, LATER_ATTEMPTS = 3, REDEPLOYMENT_SHARE = 12 };
 

@@ -2,6 +2,7 @@
 
 #include "search/execute.h"
 #include "search/stages/trim_text.h"
+#include "subject/gap.h"
 
 enum {
     SHARE = 3,        // one part in this many of the work, at most
@@ -25,20 +26,15 @@ static void remove_calls(Executor *ex, CorpusEntry *entry) {
     Sequence best = sequence_join(&ex->gen->scratch, entry->opening->calls, entry->rest);
     Call *spare = arena_take(&ex->gen->scratch, best.count * sizeof(Call));
     uint64_t limit = ex->results.calls + CALL_LIMIT;
-    // The gap doubles after each success, and halves after each failure.
-    for (size_t end = best.count - 1, gap = 2; end > fixed && ex->results.calls < limit && !executor_is_done(ex);) {
-        gap = MIN(gap, end - fixed);
-        Sequence shorter = sequence_without(spare, best, end - gap, end, &ex->subject->rules);
-        if (keeps_claims(ex, entry, shorter)) {
+    for (Gap gap = gap_before(best.count - 1, 2, fixed);
+         gap_is_open(gap) && ex->results.calls < limit && !executor_is_done(ex);) {
+        Sequence shorter = sequence_without(spare, best, gap.start, gap.end, &ex->subject->rules);
+        bool is_enough = keeps_claims(ex, entry, shorter);
+        if (is_enough) {
             spare = best.items;
             best = shorter;
-            end -= gap;
-            gap *= 2;
-        } else if (gap > 1) {
-            gap /= 2;
-        } else {
-            end--;
         }
+        gap = gap_next(gap, is_enough);
     }
     if (best.count == fixed + entry->rest.count) return;
     // A call may have no effect now that another is gone.

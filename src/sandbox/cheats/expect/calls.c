@@ -51,7 +51,7 @@ static const char *describe_unmet(Sandbox *sandbox, CheatEntry entry) {
     if (expected->parts & (HAS_GAS | HAS_LEAST_GAS))
         text_printf(text, ", %sgas %" PRIu64, expected->parts & HAS_GAS ? "" : "minimum ", expected->gas);
     text_printf(text, " to be called %" PRIu64 " time%s, but was called %" PRIu64 " time%s", expected->count,
-                expected->count == 1 ? "" : "s", expected->seen, expected->seen == 1 ? "" : "s");
+                plural(expected->count), expected->seen, plural(expected->seen));
     return text->data;
 }
 

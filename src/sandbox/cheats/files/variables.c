@@ -5,7 +5,8 @@
 
 #define VARIABLES "variables" // from a name to its value, with its NUL
 
-const char *cheat_variable(const Cheat *cheat, const char *name) {
+// Null if it is not set.
+static const char *cheat_variable(const Cheat *cheat, const char *name) {
     Bytes value;
     if (cheat_map_get(cheat->sandbox, VARIABLES, bytes_of_string(name), &value)) return (const char *)value.data;
     return environment_variable(cheat_project(cheat), name);

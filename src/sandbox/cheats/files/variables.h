@@ -5,8 +5,6 @@
 #include "project/environment.h"
 #include "sandbox/cheats/data/data.h"
 
-// Null if it is not set.
-const char *cheat_variable(const Cheat *cheat, const char *name);
 Variables cheat_variables(const Cheat *cheat);
 
 // The "NAME=value" settings that a program gets beyond the real environment, with a null after them.

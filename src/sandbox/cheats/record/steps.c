@@ -1,5 +1,4 @@
 // Telling a test which instructions ran.
-#include "evm/stepper.h"
 #include "sandbox/cheats/cheat.h"
 
 // Which of an instruction's operands, from 1, name the memory that it reads. A size of 0 is a word.
