@@ -7,10 +7,15 @@
 #include "base/map.h"
 #include "base/vector.h"
 
-// The tests that assay wrote there import the code as it was.
+// The tests that assay wrote there import the code as it was. It is known by a saved finding and its test, since a run
+// removes the reports before it builds.
 static bool is_out_folder(Arena *arena, const char *folder) {
-    return file_is_folder(path_join(arena, folder, "findings")) &&
-           file_exists(path_join(arena, folder, "report.sarif"));
+    Strings findings = file_list(arena, path_join(arena, folder, "findings"));
+    FOR_EACH (name, &findings)
+        if (string_ends_with(*name, ".json") &&
+            file_exists(arena_printf(arena, "%s/tests/%.*s.t.sol", folder, (int)strcspn(*name, "."), *name)))
+            return true;
+    return false;
 }
 
 // Without `skipped`, only .git is left out.
