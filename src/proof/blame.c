@@ -182,7 +182,7 @@ static TrailStep conclude(const Blamer *b) {
         arena_printf(b->arena, "In step %zu, %s lets the attacker change %s.", write->step + 1, name, change)};
 }
 
-TrailStep blame_find(Arena *arena, Runner *runner, Sequence sequence) {
+TrailStep blame_find(Arena *arena, Runner *runner, Sequence sequence, const Function **culprit) {
     Blamer *b = NEW(Blamer);
     Sandbox *sandbox = b->sandbox = runner->sandbox;
     b->observer = (Observer){enter, step, NULL};
@@ -199,6 +199,7 @@ TrailStep blame_find(Arena *arena, Runner *runner, Sequence sequence) {
     sandbox->vm->stepping = false;
     const Function *last = vector_last(&sequence)->function;
     TrailStep cause = {0};
+    *culprit = b->clue == CLUE_SETTING ? b->write.entry : NULL;
     if (b->clue)
         cause = conclude(b);
     else if (b->is_attackers && !selector_handles_tokens(last->abi->selector))

@@ -4,5 +4,5 @@
 #include "oracle/oracle.h"
 
 // Runs the sequence, and looks among what the attacker wrote for what the code then relied on. The text is null if
-// there is nothing to say.
-TrailStep blame_find(Arena *arena, Runner *runner, Sequence sequence);
+// there is nothing to say. The culprit is the function through which it replaced a setting, if that is the cause.
+TrailStep blame_find(Arena *arena, Runner *runner, Sequence sequence, const Function **culprit);

@@ -55,13 +55,24 @@ static Address donee_of(const Finding *finding) {
     return word_of(0);
 }
 
+// True if all that the attacker does to cause the loss is to call the function that the theft is blamed on.
+static bool needs_only_culprit(const Finding *loss, const Finding *theft) {
+    FOR_EACH (call, &loss->sequence)
+        if (is_to_blame(loss, call) && (call->function != theft->culprit || call->replies.count)) return false;
+    return needs(loss, theft->culprit);
+}
+
+static bool explains(const Finding *theft, const Finding *loss) {
+    return needs_all_of(loss, theft) || needs_only_culprit(loss, theft);
+}
+
 // Whoever can take a user's money can as well leave the user without it, and keep none.
 static bool harms_have_one_cause(const Finding *a, const Finding *b) {
     if (!word_is_zero(donee_of(a)) && word_equal(donee_of(a), donee_of(b)) &&
         (is_in_system(a) || is_loss(a) || is_loss(b)))
         return true;
     if (is_theft(a) && is_theft(b)) return is_in_system(a) && (needs_all_of(a, b) || needs_all_of(b, a));
-    return is_theft(a) ? needs_all_of(b, a) : is_theft(b) && needs_all_of(a, b);
+    return is_theft(a) ? explains(a, b) : is_theft(b) && explains(b, a);
 }
 
 bool findings_have_one_cause(const Finding *a, const Finding *b) {

@@ -24,7 +24,8 @@ typedef struct Finding {
     Trail trail;
     Changes changes;
     BalanceChanges balances;
-    TrailStep cause; // the likely one, of a theft; its text is null for none
+    TrailStep cause;         // the likely one, of a theft; its text is null for none
+    const Function *culprit; // if that cause is a function that lets the attacker change a setting; else null
     Symptom symptom;
     Creations set_up, creations;
     double seconds; // of fuzzing, when it was found

@@ -228,8 +228,8 @@ static void explain(Replayer *replayer, Finding *finding) {
     Sequence whole = sequence_join(&replayer->arena, finding->sequence, finding->sequel);
     finding->balances = balances_of(&finding->arena, &replayer->runner, whole);
     if (oracle_of(finding->kind)->is_gain)
-        finding->cause =
-            blame_find(&replayer->arena, &replayer->runner, (Sequence){whole.items, finding->sequence.count});
+        finding->cause = blame_find(&replayer->arena, &replayer->runner,
+                                    (Sequence){whole.items, finding->sequence.count}, &finding->culprit);
     if (finding->cause.text)
         finding->cause.text = secrets_masked(&finding->arena, finding->subject->project->secrets, finding->cause.text);
 }

@@ -5,6 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from support import ROOT
 from test_written_tests import adopt, assert_fail_by_their_harm
 
 SOURCE = Path(__file__).with_name("harms.sol").read_text()
@@ -47,3 +48,10 @@ def test_written_tests_fail_by_their_harm(space):
     for contract in RULES:
         tests |= adopt(space, fuzz_for_its_kind(space, contract))
     assert_fail_by_their_harm(space, tests)
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_a_lock_through_the_setter_that_a_theft_is_blamed_on_is_no_second_finding(space, seed):
+    source = space.write("Crowdsale.sol", (ROOT / "examples/Crowdsale.sol").read_text())
+    run = space.fuzz(source, calls=3_000_000, seed=seed)
+    assert run.only_finding()["kind"] == "ether-leak"

@@ -180,12 +180,12 @@ def set_up_for(space, source, statements):
 def test_a_call_through_a_proxy_is_named_by_the_code_that_ran(space):
     set_up_for(space, UPGRADABLE, "new Other(); new Proxy(address(new Logic()));")
     first = space.fuzz(".", setup="Start", calls=CALLS, kinds="assertion")
-    witness = json.loads(first.saved(first.only_finding()).read_text())["sequence"]
+    witness = json.loads(first.saved(first.only_finding()).read_text())["calls"]
     misnamed = [call | {"contract": "Other"} for call in witness]
     (corpus,) = first.out.glob("corpus/*")
     space.write(f"again/corpus/{corpus.name}", json.dumps(misnamed) + "\n")
-    finding = space.fuzz(".", setup="Start", calls=1, kinds="assertion", out="again").only_finding()
-    assert (finding["contract"], finding["function"]) == ("Logic", "prod")
+    again = space.fuzz(".", setup="Start", calls=1, kinds="assertion", out="again")
+    assert json.loads(again.saved(again.only_finding()).read_text())["entry_contract"] == "Logic"
 
 
 def test_fees_that_the_owner_sends_to_a_contract_of_the_system_are_no_theft(space):

@@ -1,20 +1,24 @@
 #include "project/load/tree.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/map.h"
 #include "base/vector.h"
 
-// The tests that assay wrote there import the code as it was. It is known by a saved finding and its test, since a run
-// removes the reports before it builds.
+// The tests that assay wrote there import the code as it was. It is known by a saved finding and its test, or by a
+// model's harness, since a run removes the reports before it builds.
 static bool is_out_folder(Arena *arena, const char *folder) {
     Strings findings = file_list(arena, path_join(arena, folder, "findings"));
     FOR_EACH (name, &findings)
         if (string_ends_with(*name, ".json") &&
             file_exists(arena_printf(arena, "%s/tests/%.*s.t.sol", folder, (int)strcspn(*name, "."), *name)))
             return true;
+    Strings harnesses = file_list(arena, path_join(arena, folder, "harness"));
+    FOR_EACH (name, &harnesses)
+        if (fnmatch("*Invariants-????????.t.sol", *name, 0) == 0) return true;
     return false;
 }
 
