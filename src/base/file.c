@@ -73,6 +73,13 @@ const char *file_read_text_within(Arena *arena, const char *path, int limit, Err
     return string_starts_with(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
 }
 
+const char *file_peek_text(Arena *arena, const char *path) {
+    Error unreadable = {0};
+    const char *text = file_read_text(arena, path, &unreadable);
+    error_free(&unreadable);
+    return text;
+}
+
 bool file_check_utf8(const char *text, const char *path, Error *error) {
     size_t valid = utf8_valid_size(bytes_of_string(text));
     return !text[valid] || FAIL(error, "%s:%zu: not UTF-8 text: save it as UTF-8", path, string_line_at(text, valid));
@@ -255,7 +262,7 @@ char *path_relative(Arena *arena, const char *from, const char *to) {
 
 const char *path_within(Arena *arena, const char *folder, const char *absolute) {
     const char *relative = path_relative(arena, folder, absolute);
-    return string_starts_with(relative, "../") ? absolute : relative;
+    return string_equal(relative, "..") || string_starts_with(relative, "../") ? absolute : relative;
 }
 
 char *path_in_cache(Arena *arena, const char *name) {

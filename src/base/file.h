@@ -30,6 +30,9 @@ MUST_USE static inline const char *file_read_text(Arena *arena, const char *path
     return file_read_text_within(arena, path, TEXT_SIZE_LIMIT, error);
 }
 
+// The same for a file that may as well not be there: null if it cannot be read, for whatever reason.
+const char *file_peek_text(Arena *arena, const char *path);
+
 // False, with the line, unless the text of the file at `path` is UTF-8.
 MUST_USE bool file_check_utf8(const char *text, const char *path, Error *error);
 

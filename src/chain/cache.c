@@ -40,10 +40,8 @@ bool chain_cache_write_header(const ChainHeader *header, Error *error) {
 
 // These two free the arena, which holds the path.
 static bool read_hash(Arena *arena, Word *hash, const char *path) {
-    Error absent = {0};
-    const char *text = file_read_text(arena, path, &absent);
+    const char *text = file_peek_text(arena, path);
     bool is_read = text && word_parse(hash, text);
-    error_free(&absent);
     arena_free(arena);
     return is_read;
 }

@@ -2,19 +2,20 @@
 
 #include <stdlib.h>
 
-// A line for each name, with its chain's id. A chain's usual name comes before any other.
-extern const char embedded_chain_ids_txt[];
+#include "base/text.h"
 
-uint64_t chain_id_of(const char *name) {
-    size_t length = strlen(name);
-    for (const char *line = embedded_chain_ids_txt; *line; line += strcspn(line, "\n") + 1)
-        if (strcspn(line, " ") == length && memcmp(line, name, length) == 0) return strtoull(line + length, NULL, 10);
-    return 0;
-}
+// On each line a chain's id, its usual name, and its other names.
+extern const char embedded_chains_txt[];
 
-const char *chain_name_of(Arena *arena, uint64_t id) {
-    for (const char *line = embedded_chain_ids_txt; *line; line += strcspn(line, "\n") + 1)
-        if (strtoull(line + strcspn(line, " "), NULL, 10) == id)
-            return arena_substring(arena, line, strcspn(line, " "));
-    return NULL;
+NamedChain chain_called(Arena *arena, const char *alias) {
+    for (Bytes rest = bytes_of_string(embedded_chains_txt); rest.size;) {
+        Bytes line = bytes_take_line(&rest);
+        const char *start = (const char *)line.data, *name = string_seek(start, ' ') + 1;
+        for (size_t at = 0, length; at < line.size; at += length + 1) {
+            length = strcspn(start + at, " \n");
+            if (bytes_equal((Bytes){line.data + at, length}, bytes_of_string(alias)))
+                return (NamedChain){strtoull(start, NULL, 10), arena_substring(arena, name, strcspn(name, " \n"))};
+        }
+    }
+    return (NamedChain){0};
 }

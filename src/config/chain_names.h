@@ -3,8 +3,10 @@
 
 #include "base/arena.h"
 
-// 0 if it knows none such.
-uint64_t chain_id_of(const char *name);
+typedef struct NamedChain {
+    uint64_t id;
+    const char *name; // its usual one
+} NamedChain;
 
-// Its usual one, or null.
-const char *chain_name_of(Arena *arena, uint64_t id);
+// By any of its names, or by its id in decimal. Zeroed if forge knows none such.
+NamedChain chain_called(Arena *arena, const char *alias);

@@ -32,9 +32,7 @@ static bool is_echidnas_by_its_keys(Arena *arena, const char *path) {
     static const char *const keys[] = {
         "\ntestMode:", "\ntestLimit:", "\nseqLen:", "\ncorpusDir:", "\ncheckAsserts:", "\nprefix:"};
     if (!string_equal(path_name(path), "config.yaml") && !string_equal(path_name(path), "config.yml")) return false;
-    Error unused = {0};
-    const char *lines = arena_printf(arena, "\n%s", file_read_text(arena, path, &unused) ?: "");
-    error_free(&unused);
+    const char *lines = arena_printf(arena, "\n%s", file_peek_text(arena, path) ?: "");
     for (size_t i = 0; i < COUNT_OF(keys); i++)
         if (strstr(lines, keys[i])) return true;
     return false;

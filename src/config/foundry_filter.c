@@ -1,22 +1,54 @@
 #include "config/foundry_filter.h"
 
+#include <ctype.h>
 #include <regex.h>
 
 #include "base/file.h"
 #include "base/platform.h"
 
-// Rust's syntax is POSIX's, apart from these.
-static void add_regex(Text *text, const char *pattern) {
-    static const char *const spellings[][2] = {{"\\\\", "\\\\"}, {"\\d", "[0-9]"}, {"\\w", "[[:alnum:]_]"},
-                                               {"(?:", "("},     {".*?", ".*"},    {".+?", ".+"}};
-    while (*pattern) {
-        size_t i = 0;
-        while (i < COUNT_OF(spellings) && !string_starts_with(pattern, spellings[i][0])) i++;
-        if (i == COUNT_OF(spellings)) {
-            text_append(text, pattern++, 1);
+// What an escape such as \d stands for between brackets, or null.
+static const char *class_of(char letter) {
+    return letter == 'd' ? "0-9" : letter == 'w' ? "[:alnum:]_" : letter == 's' ? "[:space:]" : NULL;
+}
+
+// From its opening bracket; gives what follows it. POSIX has no escapes here, but takes any character as [.c.].
+static const char *add_set(Text *text, const char *at) {
+    size_t opening = at[1] == '^' ? 2 : 1;
+    text_append(text, at, opening);
+    for (const char *first = at += opening; *at && (at == first || *at != ']');) {
+        if (*at == '\\' && at[1]) {
+            // Another letter is left as a class that does not exist, so that the pattern is refused.
+            if (class_of(at[1]))
+                text_add(text, class_of(at[1]));
+            else
+                text_printf(text, isalnum((unsigned char)at[1]) ? "[:%c:]" : "[.%c.]", at[1]);
+            at += 2;
         } else {
-            text_add(text, spellings[i][1]);
-            pattern += strlen(spellings[i][0]);
+            const char *end = string_starts_with(at, "[:") ? strstr(at, ":]") : NULL;
+            size_t length = end ? (size_t)(end + 2 - at) : 1;
+            text_append(text, at, length);
+            at += length;
+        }
+    }
+    text_append(text, at, *at != '\0');
+    return at + (*at != '\0');
+}
+
+// From Rust's syntax to POSIX's. Whether a repetition is lazy makes no difference to whether there is a match.
+static void add_regex(Text *text, const char *at) {
+    while (*at) {
+        if (*at == '[') {
+            at = add_set(text, at);
+        } else if (*at == '\\' && at[1]) {
+            const char *members = class_of((char)tolower((unsigned char)at[1]));
+            if (members)
+                text_printf(text, "[%s%s]", isupper((unsigned char)at[1]) ? "^" : "", members);
+            else
+                text_append(text, at, 2);
+            at += 2;
+        } else {
+            text_append(text, at, 1);
+            at += string_starts_with(at, "(?:") ? 3 : strchr("*+?}", *at) && at[1] == '?' ? 2 : 1;
         }
     }
 }
@@ -30,6 +62,9 @@ static void add_glob(Text *text, const char *glob) {
         if (string_starts_with(glob, "**/")) {
             text_add(text, "(.*/)?");
             glob += strlen("*/");
+        } else if (string_starts_with(glob, "[!")) {
+            text_add(text, "[^");
+            glob++;
         } else if (strchr("*?{}", *glob) || (*glob == ',' && braces)) {
             text_add(text, *glob == '*' ? ".*" : *glob == '?' ? "." : *glob == '{' ? "(" : *glob == '}' ? ")" : "|");
         } else {

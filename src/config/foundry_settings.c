@@ -53,7 +53,7 @@ static void cannot_follow(SettingsReader *reader, const char *key) {
 static uint64_t read_chain_id(SettingsReader *reader) {
     const char *name = json_string_at(reader->settings, "chain_id");
     if (!name) return number_setting(reader, "chain_id", 31337, UINT64_MAX);
-    uint64_t id = chain_id_of(name);
+    uint64_t id = chain_called(reader->arena, name).id;
     if (id) return id;
     cannot_follow(reader, arena_printf(reader->arena, "chain_id, since it does not know the number of %s", name));
     return 0;

@@ -135,7 +135,7 @@ static void remove_with_empty_folders(const char *path) {
 void harness_build_free(HarnessBuild *build) {
     if (build->path && !build->is_kept) remove_with_empty_folders(build->path);
     subject_free(build->suite);
-    if (build->project) project_free(build->project);
+    project_free(build->project);
     *build = (HarnessBuild){0};
 }
 

@@ -41,7 +41,7 @@ void environment_mask(const char *root, Error *error) {
     Arena arena = {0};
     Error unreadable = {0};
     json_t *variables = json_object();
-    const char *text = file_read_text(&arena, path_join(&arena, root, ".env"), &unreadable), *name;
+    const char *text = file_peek_text(&arena, path_join(&arena, root, ".env")), *name;
     bool is_whole UNUSED = text && dotenv_parse(variables, &(size_t){0}, text, &unreadable);
     Secrets *secrets = secrets_new();
     const json_t *value;

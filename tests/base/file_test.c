@@ -159,6 +159,9 @@ SCRATCH_TEST(a_relative_path_leads_from_a_folder_to_another_path) {
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
         assert_string_equal(path_relative(&scratch->arena, cases[i][0], cases[i][1]), cases[i][2]);
+    assert_string_equal(path_within(&scratch->arena, "/a/b", "/a/b/..c"), "..c");
+    assert_string_equal(path_within(&scratch->arena, "/a/b", "/a/c"), "/a/c");
+    assert_string_equal(path_within(&scratch->arena, "/a/b", "/a"), "/a");
 }
 
 SCRATCH_TEST(the_cache_follows_the_environment) {

@@ -395,7 +395,7 @@ def test_eip712(project):
 
 
 def test_what_forge_knows(project):
-    chains = (Path(__file__).parents[2] / "src/sandbox/cheats/data/chains.txt").read_text()
+    chains = (Path(__file__).parents[2] / "src/config/chains.txt").read_text()
     chains = re.sub(r".* tempo .*", "", chains).split()  # for which forge has a node of its own
     calls = [("getChain(string)", word) for word in [*chains, "", "Mainnet", "1 mainnet", "99999999999"]]
     calls += [("getChain(uint256)", 1), ("getChain(uint256)", 10), ("getFoundryVersion()",)]

@@ -112,6 +112,22 @@ def test_without_a_set_up_it_deploys_the_contract_and_stands_in_for_a_token(spac
     assert done.returncode == 0 and "1 passed" in done.stdout, done.stdout + done.stderr
 
 
+SHELF = """
+contract Shelf {
+    uint256 public sold;
+    function count(address owner) public pure returns (uint256) { return 3 + uint160(owner) % 50; }
+    function buy(uint256 index, address owner) external { require(index < count(owner)); sold++; }
+}
+"""
+
+
+def test_a_view_that_bounds_an_argument_may_take_a_later_one(space):
+    run, result = write(space, space.source(SHELF, name="src/Shelf.sol"), "--calls=20000")
+    assert run.status == 0, run.stderr
+    assert result["left_out"] == []
+    assert "beyond(shelf.count(owner))" in handler((space.folder / result["file"]).read_text(), "shelf_buy")
+
+
 STAKING = """
 import {Token} from "./Token.sol";
 struct Deployment { uint128 amount; uint32 lock; }

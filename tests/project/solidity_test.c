@@ -61,6 +61,23 @@ WORKSPACE_TEST(imports_are_found_as_build_tools_find_them) {
     }
 }
 
+WORKSPACE_TEST(remappings_are_read_from_toml_however_it_is_spelt) {
+    put_file("foundry.toml", "profile.default.remappings = [\"short/=vendor/\\u0061/\"] # ['short/=other/']\n");
+    put_file("vendor/a/A.sol", "contract A {}");
+    put_file("src/Main.sol", PRAGMA "import 'short/A.sol'; contract Main is A {}");
+    LOAD(space, "src/Main.sol");
+    assert_true(contract_inherits(contract_called(space, "Main"), contract_called(space, "A")));
+}
+
+WORKSPACE_TEST(a_namesake_of_an_ancestor_is_not_its_own_ancestor) {
+    put_file("Real.sol", "contract MockCoin {}");
+    put_file("All.sol", "import './Real.sol';");
+    put_file("Base.sol", "import './All.sol'; contract MockBase is MockCoin {}");
+    put_file("Main.sol", PRAGMA "import {MockBase} from './Base.sol'; contract MockCoin is MockBase {}");
+    const Project *project = LOAD(space, "Main.sol");
+    FOR_EACH (contract, &project->contracts) assert_false(contract_inherits(*contract, *contract));
+}
+
 WORKSPACE_TEST(libraries_are_linked_in_order) {
     put_file("A.sol", "library Inner { function f(uint x) public pure returns (uint) { return x + 1; } }\n"
                       "library Calls { function g(uint x) public pure returns (uint) { return Inner.f(x); } }\n"
@@ -167,6 +184,8 @@ int main(void) {
         IN_WORKSPACE(a_warm_load_starts_no_program),
         IN_WORKSPACE(files_load_as_editors_save_them),
         IN_WORKSPACE(imports_are_found_as_build_tools_find_them),
+        IN_WORKSPACE(remappings_are_read_from_toml_however_it_is_spelt),
+        IN_WORKSPACE(a_namesake_of_an_ancestor_is_not_its_own_ancestor),
         IN_WORKSPACE(libraries_are_linked_in_order),
         IN_WORKSPACE(deployed_code_is_identified_whatever_its_immutables),
         IN_WORKSPACE(a_stack_too_deep_is_optimised),

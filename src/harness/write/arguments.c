@@ -11,7 +11,8 @@ typedef struct Speller {
     Arena *arena;
     const CallBounds *bounds;
     bool in_set_up;
-    const char **plain; // each argument that is a scalar, as its elementary type
+    const char **passed; // each argument, once it is spelled
+    const char **plain;  // each that is a scalar, as its elementary type
     Map locals;
     size_t inputs, names_used;
     Text parameters, statements;
@@ -96,6 +97,14 @@ static const char *literal(Speller *s, const AbiValue *value) {
     }
 }
 
+static const char *argument_at(Speller *s, size_t index);
+
+// A view may be given an argument that comes after the one that it bounds.
+static const char *plain_argument_at(Speller *s, size_t index) {
+    if (!s->plain[index]) argument_at(s, index);
+    return s->plain[index];
+}
+
 static const char *view_call(Speller *s, const Getter *view) {
     Text text = {0};
     text_printf(&text, "%s.%s(", binder_find(s->binder, view->account)->name, view->abi->name);
@@ -104,7 +113,7 @@ static const char *view_call(Speller *s, const Getter *view) {
         const AbiType *type = &view->abi->inputs->items[i];
         const char *plain = input == INPUT_SENDER   ? "actor"
                             : input == INPUT_TARGET ? bound_name(s, s->bounds->target, false)
-                                                    : s->plain[input];
+                                                    : plain_argument_at(s, (size_t)input);
         text_printf(&text, "%s%s", i ? ", " : "", wrap(s, type, plain));
     }
     text_add(&text, ")");
@@ -241,6 +250,7 @@ static const char *spell_argument(Speller *s, size_t index) {
     const Bound *bound = &s->bounds->arguments.items[index];
     const AbiType *type = &s->bounds->arguments.value->type->items[index];
     const char *name = new_local(s, type->name);
+    s->plain[index] = name; // for now, since two arguments may bound each other
     if (type->kind < ABI_FIXED_ARRAY) return wrap(s, type, s->plain[index] = spell_leaf(s, bound, name));
     if (type->kind == ABI_ARRAY) return spell_list(s, bound, type, name);
     if (!s->in_set_up && bound_is_constant(bound)) return spell_constant(s, bound, type);
@@ -248,6 +258,11 @@ static const char *spell_argument(Speller *s, size_t index) {
     if (!has_input) text_printf(&s->statements, "%s memory %s;\n", type_name(s, type), name);
     fill(s, name, bound, type, has_input);
     return name;
+}
+
+static const char *argument_at(Speller *s, size_t index) {
+    if (!s->passed[index]) s->passed[index] = spell_argument(s, index);
+    return s->passed[index];
 }
 
 // What a view may be given is settled first, and then the ether, which an argument may repeat.
@@ -266,14 +281,17 @@ static const char *spell_paid(Speller *s) {
 const char *arguments_spell(SpelledCall *spelled, Binder *binder, const CallBounds *bounds, bool in_set_up) {
     Arena *arena = &binder->harness->arena;
     const AbiType *inputs = bounds->arguments.value->type;
-    Speller s = {binder, arena, bounds, in_set_up, ARENA_ARRAY(arena, const char *, inputs->count), .inputs = 0};
-    const char **passed = ARENA_ARRAY(arena, const char *, inputs->count);
+    Speller s = {binder,
+                 arena,
+                 bounds,
+                 in_set_up,
+                 .passed = ARENA_ARRAY(arena, const char *, inputs->count),
+                 .plain = ARENA_ARRAY(arena, const char *, inputs->count)};
     for (size_t i = 0; i < inputs->count; i++)
-        if (is_early(&inputs->items[i])) passed[i] = spell_argument(&s, i);
+        if (is_early(&inputs->items[i])) argument_at(&s, i);
     Text ending = {0};
     text_printf(&ending, "%s(", spell_paid(&s));
-    for (size_t i = 0; i < inputs->count; i++)
-        text_printf(&ending, "%s%s", i ? ", " : "", passed[i] ?: spell_argument(&s, i));
+    for (size_t i = 0; i < inputs->count; i++) text_printf(&ending, "%s%s", i ? ", " : "", argument_at(&s, i));
     text_add(&ending, ")");
     *spelled = (SpelledCall){text_finish(&s.parameters, arena), text_finish(&s.statements, arena),
                              text_finish(&ending, arena)};

@@ -71,6 +71,7 @@ static void write_gifts(Binder *binder, Runner *runner) {
     Harness *harness = binder->harness;
     Sandbox *sandbox = runner->sandbox;
     Address deployer = sandbox->actors->deployer;
+    if (!binder_find(binder, deployer)) return; // its address is a secret
     for (size_t i = 0; i < HARNESS_ACTORS; i++) {
         for (size_t j = 0; j < sandbox->catalog.tokens.count; j++) {
             const Binding *token = binder_find(binder, sandbox->catalog.tokens.items[j]),

@@ -14,7 +14,6 @@
 #include "base/log.h"
 #include "project/foundry/forge.h"
 #include "project/foundry/submodules.h"
-#include "project/load/answer.h"
 #include "project/load/loader.h"
 #include "project/load/stamp.h"
 #include "project/load/tree.h"
@@ -246,7 +245,7 @@ static const char *choose_vyper(Arena *arena, const FoundryBuild *build) {
         Strings paths =
             folder ? files_under(arena, path_join(arena, build->root, folder), ".vy", (Strings){0}) : (Strings){0};
         FOR_EACH (path, &paths) {
-            const char *pragma = vyper_pragma(arena, answer_recall(arena, *path) ?: "");
+            const char *pragma = vyper_pragma(arena, file_peek_text(arena, *path) ?: "");
             if (!strstr(text_string(&versions), pragma))
                 text_printf(&versions, "%s%s", versions.length ? "," : "", pragma);
             has_sources |= string_ends_with(*path, ".vy");
@@ -314,6 +313,7 @@ static bool open_folder(ForgeBuild *builder, Error *error) {
     Arena *arena = builder->arena;
     FoundryBuild *build = builder->build;
     if (build->lock >= 0) close(build->lock);
+    build->lock = -1;
     uint64_t selected = 0;
     FOR_EACH (path, &build->selection.files) selected = hash_mix(selected, hash_string(*path));
     build->folder = build_folder(builder);

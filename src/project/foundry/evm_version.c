@@ -9,10 +9,8 @@ static const char *const NAMES[] = {FORKS(X)};
 
 // All that could set it.
 static const char *settings_text(Arena *arena, const Forge *forge) {
-    Error absent = {0};
     const char *path = path_join(arena, forge->root, forge_setting(forge, "FOUNDRY_CONFIG") ?: "foundry.toml");
-    const char *text = file_read_text(arena, path, &absent);
-    error_free(&absent);
+    const char *text = file_peek_text(arena, path);
     return arena_printf(arena, "%s %s", text ?: "", forge_setting(forge, "FOUNDRY_EVM_VERSION") ?: "");
 }
 

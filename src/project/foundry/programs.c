@@ -7,7 +7,6 @@
 #include "base/platform.h"
 #include "base/vector.h"
 #include "project/foundry/toml_strings.h"
-#include "project/load/answer.h"
 
 // forge takes a key in any case, with or without marks between its words.
 static const char *fold(Arena *arena, const char *name, size_t length) {
@@ -38,7 +37,7 @@ const char *programs_resolve(Arena *arena, const char *root, const char *choice)
 }
 
 static const char *read_global_config(Arena *arena) {
-    return answer_recall(arena, path_join(arena, getenv("HOME") ?: "/", ".foundry/foundry.toml")) ?: "";
+    return file_peek_text(arena, path_join(arena, getenv("HOME") ?: "/", ".foundry/foundry.toml")) ?: "";
 }
 
 // In the environment, or in the configuration for all projects.

@@ -39,10 +39,8 @@ typedef struct Selector {
 static Unit *unit_at(Selector *s, const char *path, const char *real_path) {
     MapValue *known = map_at(&s->by_path, hash_string(real_path));
     if (known->pointer) return known->pointer;
-    Error unreadable = {0};
     Unit *unit = known->pointer = ARENA_NEW(s->arena, Unit);
-    const char *text = string_ends_with(path, ".sol") ? file_read_text(s->arena, path, &unreadable) : NULL;
-    error_free(&unreadable);
+    const char *text = string_ends_with(path, ".sol") ? file_peek_text(s->arena, path) : NULL;
     *unit = (Unit){path, real_path, text ?: "", .outline = outline_read(s->arena, text ?: "")};
     vector_push(&s->units, unit);
     return unit;
@@ -198,9 +196,7 @@ static void follow_needs(Selector *s) {
 
 // Echidna's and Medusa's configurations name contracts to deploy, and may name a chain to fork.
 static void read_config(Selector *s, const char *path) {
-    Error unreadable = {0};
-    const char *text = file_read_text(s->arena, path, &unreadable) ?: "";
-    error_free(&unreadable);
+    const char *text = file_peek_text(s->arena, path) ?: "";
     for (const char *at = text; *at;) {
         Token phrase = {at, strcspn(at, " \t\n\"',")};
         if (!holds(phrase, "/=")) add_words(&s->in_configs, phrase); // a remapping names folders

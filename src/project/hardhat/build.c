@@ -22,9 +22,7 @@ const char *hardhat_config(Arena *arena, const char *root) {
 static double latest_from(Arena *arena, Map *seen, const char *path) {
     static const char *const endings[] = {"", ".ts", ".js", ".cjs", ".json", "/index.ts", "/index.js"};
     if (!file_exists(path) || file_is_folder(path) || !map_add(seen, hash_string(path_absolute(arena, path)))) return 0;
-    Error unreadable = {0};
-    const char *text = file_read_text(arena, path, &unreadable);
-    error_free(&unreadable);
+    const char *text = file_peek_text(arena, path);
     double latest = file_written_at(path);
     for (const char *quote = text; quote && (quote = strpbrk(quote, "\"'")); quote++) {
         if (!import_is_relative(quote + 1)) continue;

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "project/hardhat/build.h"
-#include "project/load/answer.h"
 #include "project/load/loader.h"
 #include "project/load/tree.h"
 #include "project/solidity/compiler.h"
@@ -294,7 +293,7 @@ static bool has_solidity_tests(const Loader *loader) {
 
 // Only Hardhat can read its configuration, but one without the key has no such settings.
 static json_t *settings_without_hardhat(Arena *arena, const char *root) {
-    const char *text = answer_recall(arena, hardhat_config(arena, root)) ?: "";
+    const char *text = file_peek_text(arena, hardhat_config(arena, root)) ?: "";
     for (Token token = token_after((Token){text, 0}); token.length; token = token_after(token))
         if (token_is(token, "test") && strchr(":,}", *token_after(token).start))
             return json_pack("{ss}", "unreadable", "test.solidity, which only Hardhat can read");

@@ -17,7 +17,7 @@ const char *answer_path(Arena *arena, const char *program, Version version, cons
 
 const char *answer_recall(Arena *arena, const char *path) {
     Error absent = {0};
-    const char *answer = file_read_text(arena, path, &absent);
+    const char *answer = file_read_text_within(arena, path, FILE_SIZE_LIMIT, &absent);
     error_free(&absent);
     return answer;
 }

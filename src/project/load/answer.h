@@ -6,7 +6,7 @@
 // Where the cache keeps what this very file, as it is now, answered to the input. The version may be 0.
 const char *answer_path(Arena *arena, const char *program, Version version, const char *input);
 
-// The file's text, or null.
+// The answer that is kept at such a path, or null.
 const char *answer_recall(Arena *arena, const char *path);
 
 // Only warns if it fails.

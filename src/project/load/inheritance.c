@@ -25,7 +25,8 @@ typedef struct Namesakes {
     const struct Namesakes *next;
 } Namesakes;
 
-// The contract that a name in the heir's list of bases stands for, or null.
+// The contract that a name in the heir's list of bases stands for, or null. It is never one that inherits the heir,
+// so a walk up the parents ends.
 static Contract *base_called(Loader *loader, const Map *by_name, const Contract *heir, const char *name) {
     const SourceFile *file = loader_find_source(loader, heir->source->name);
     Contract *base = NULL;
@@ -35,7 +36,7 @@ static Contract *base_called(Loader *loader, const Map *by_name, const Contract 
         Contract *contract = namesakes->contract;
         if (contract->source == heir->source && string_equal(name, heir->name)) continue;
         Nearness near = nearness(&loader->scratch, file, contract);
-        if (base && near <= best) continue;
+        if ((base && near <= best) || contract_inherits(contract, heir)) continue;
         base = contract;
         best = near;
     }

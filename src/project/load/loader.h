@@ -152,7 +152,7 @@ MUST_USE bool loader_link(Loader *loader, Error *error);
 // Sets `is_test_code` throughout.
 void loader_mark_test_code(Loader *loader);
 
-// Then `bases` and `heir`.
+// Then `parents` and `heir`.
 void loader_find_bases(Loader *loader);
 
 // Gives each parameter that is an enum its number of members, where the sources tell.

@@ -23,7 +23,7 @@ typedef struct Variable {
     const char *name; // safe to print
     VECTOR(const Secret *) forms;
     VECTOR(const char *) spellings; // in lower case
-    Map data_windows;               // to a Place
+    Map data_windows;               // to a SecretByte
     Map text_windows;
 } Variable;
 

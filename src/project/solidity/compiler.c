@@ -112,7 +112,7 @@ static bool vouch_for(Arena *arena, Compiler *compiler, Trust trust) {
 
 static bool find_in_node_modules(Arena *arena, Compiler *compiler, Strings ranges, const char *folder) {
     for (;; folder = path_folder(arena, folder)) {
-        const char *manifest = answer_recall(arena, path_join(arena, folder, "node_modules/solc/package.json"));
+        const char *manifest = file_peek_text(arena, path_join(arena, folder, "node_modules/solc/package.json"));
         const char *version = manifest ? skim_string_at(arena, skim_of(bytes_of_string(manifest)), "version") : NULL;
         *compiler =
             (Compiler){version ? version_find(version) : 0, path_join(arena, folder, "node_modules/solc/soljson.js")};

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/log.h"
+#include "project/foundry/toml_strings.h"
 
 enum { DEPENDENCY_DEPTH_LIMIT = 3 };
 
@@ -50,17 +51,10 @@ static void read_remappings_txt(Arena *arena, Remappings *remappings, const char
 
 // Reads each `remappings = [...]`. A single file compiles without forge, so forge is not asked.
 static void read_foundry_toml(Arena *arena, Remappings *remappings, const char *folder, unsigned depth) {
-    const char *text = read_optional(arena, folder, "foundry.toml");
-    for (; *(text += strspn(text, BLANKS)); text += strcspn(text, "\n")) {
-        if (!string_starts_with(text, "remappings")) continue;
-        for (; *text && *text != ']'; text += *text != '\0') {
-            if (*text == '#') text += strcspn(text, "\n");
-            if (*text != '"' && *text != '\'') continue;
-            size_t length = strcspn(text + 1, (char[]){*text, '\0'});
-            add_rule(arena, remappings, folder, depth, arena_substring(arena, text + 1, length));
-            text += length + 1;
-        }
-    }
+    TomlStrings strings = toml_strings(arena, read_optional(arena, folder, "foundry.toml"));
+    FOR_EACH (string, &strings)
+        if (string_equal(*vector_last(&string->keys), "remappings"))
+            add_rule(arena, remappings, folder, depth, arena_string(arena, string->value));
 }
 
 static void read_project(Arena *arena, Remappings *remappings, const char *folder, unsigned depth) {

@@ -64,7 +64,7 @@ static bool satisfies(Arena *arena, Version version, const char *versions) {
 
 // An environment holds its own path, so it cannot be moved into place. It is whole once it has this file.
 static Compiler installed_in(Arena *arena, const char *folder) {
-    const char *version = answer_recall(arena, path_join(arena, folder, "version.txt"));
+    const char *version = file_peek_text(arena, path_join(arena, folder, "version.txt"));
     return (Compiler){version ? version_find(version) : 0, path_join(arena, folder, "bin/vyper")};
 }
 

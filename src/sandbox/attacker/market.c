@@ -66,9 +66,7 @@ Word market_supply(Sandbox *sandbox, Address token) {
 
 Word market_unit(Sandbox *sandbox, Address token) {
     enum { USUAL_DECIMALS = 18, DECIMALS_LIMIT = 36 };
-    Arena arena = {0};
-    Bytes answer = sandbox_ask(sandbox, token, market_encode(&arena, SELECTOR_DECIMALS, NULL, 0));
-    arena_free(&arena);
+    Bytes answer = ask(sandbox, token, SELECTOR_DECIMALS, NULL);
     return word_exp(word_of(10),
                     word_of(answer.size ? MIN(word_clamp(word_at(answer, 0)), DECIMALS_LIMIT) : USUAL_DECIMALS));
 }

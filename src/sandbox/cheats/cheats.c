@@ -35,8 +35,8 @@ static void add_entry(CheatState *state, const char *signature, const CheatRow *
     entry->row = row;
     entry->is_pure = is_pure(entry->abi.name);
     entry->is_harmless = token_is_among(token_of(entry->abi.name), " startPrank stopPrank sign warp roll ");
-    if (map_add(&state->by_selector, entry->abi.selector))
-        map_at(&state->by_selector, entry->abi.selector)->pointer = entry;
+    assert(!map_find(&state->by_selector, entry->abi.selector));
+    map_at(&state->by_selector, entry->abi.selector)->pointer = entry;
 }
 
 // Most sandboxes never need the second list, and many not even the first.

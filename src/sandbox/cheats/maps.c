@@ -77,7 +77,7 @@ static void add_write(Sandbox *sandbox, const char *map, Bytes key, const Bytes 
     CheatMaps *maps = &sandbox->cheats.state->maps;
     MapWrite head = {maps->hash, hash_string(map), hash_key(map, key), (uint32_t)key.size,
                      value ? (uint32_t)value->size : REMOVED};
-    MapWrite *write = memory_checked(calloc(1, size_of(&head)));
+    MapWrite *write = memory_alloc(1, size_of(&head));
     *write = head;
     if (key.size) memcpy(write + 1, key.data, key.size);
     if (value && value->size) memcpy((void *)value_of(write).data, value->data, value->size);
@@ -114,7 +114,7 @@ void maps_recall(Sandbox *sandbox) {
             stored_head(sandbox, maps->size - size_of(vector_last(&maps->writes)->write)).history != maps->hash))
         pop(maps);
     while (maps->size < size) {
-        MapWrite head = stored_head(sandbox, maps->size), *write = memory_checked(malloc(size_of(&head)));
+        MapWrite head = stored_head(sandbox, maps->size), *write = memory_resize(NULL, 1, size_of(&head));
         cheat_storage_read(sandbox, STORED_MAPS, maps->size, write, size_of(&head));
         push(maps, write);
     }

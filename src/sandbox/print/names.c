@@ -267,11 +267,11 @@ void names_print_failure(Text *text, const Sandbox *sandbox, Status status, Byte
         text_printf(text, "%s%s%s", status_text(status), fault ? ", since " : "", fault ? fault : "");
         return;
     }
-    if (bytes_equal(output, bytes_of_string("FOUNDRY::ASSUME"))) {
+    if (bytes_equal(output, bytes_of_string(CHEAT_DISCARD))) {
         text_add(text, "discarded by vm.assume");
         return;
     }
-    Bytes skip = bytes_of_string("FOUNDRY::SKIP");
+    Bytes skip = bytes_of_string(CHEAT_SKIP);
     if (bytes_equal((Bytes){output.data, MIN(output.size, skip.size)}, skip)) {
         text_add(text, "skipped by vm.skip");
         return;

@@ -98,8 +98,8 @@ static Sandbox *make(const Subject *subject, Coverage *coverage, Observer *obser
     // On the stepper, so that the fast tier's feedback still finds this code new.
     vm->stepping = true;
     vm->observer = observer;
-    CoverageObserver probe;
-    if (coverage) coverage_start(&probe, coverage, sandbox);
+    CoverageObserver watcher;
+    if (coverage) coverage_start(&watcher, coverage, sandbox);
     bool is_built = build(sandbox, error);
     if (vm->governor.interruptions) is_built = FAIL(error, "the run ended before %s was set up", subject->name);
     if (!is_built) {

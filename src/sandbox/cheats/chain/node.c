@@ -1,5 +1,4 @@
 // Questions to a node. Only methods that read are ever sent, and each question is asked once in a run.
-#include "config/chain_names.h"
 #include "evm/rlp.h"
 #include "project/environment.h"
 #include "sandbox/cheats/chain/chain.h"
@@ -160,21 +159,6 @@ static Status rpc(const Cheat *cheat) {
     return result ? return_result(cheat, result) : node_refuse(cheat);
 }
 
-static Status get_chain(const Cheat *cheat) {
-    Arena *arena = cheat_arena(cheat);
-    const char *alias = cheat_type(cheat, 0)->dynamic ? cheat_string(cheat, 0)
-                                                      : arena_string(arena, word_decimal(cheat_word(cheat, 0)).text);
-    uint64_t id = alias[strspn(alias, "0123456789")] ? chain_id_of(alias) : strtoull(alias, NULL, 10);
-    const char *name = chain_name_of(arena, id);
-    if (!name) return cheat_fail(cheat, "invalid chain alias: %s", alias);
-    const char *url = node_url(cheat, name, cheat_fault(cheat));
-    AbiValue fields[] = {{.bytes = bytes_of_string(name)},
-                         {.word = word_of(id)},
-                         {.bytes = bytes_of_string(url ? name : alias)},
-                         {.bytes = bytes_of_string(url ?: "")}};
-    return cheat_return(cheat, &(AbiValue){.items = fields, .count = COUNT_OF(fields)});
-}
-
 static Status rpc_url(const Cheat *cheat) {
     Error *error = cheat_fault(cheat);
     const char *url = node_url(cheat, cheat_string(cheat, 0), error);
@@ -208,8 +192,6 @@ const CheatRow NODE_CHEATS[] = {
     {"rpc(string,string,string)(bytes)", rpc, 0},
     {"rpcJson(string,string)(string)", rpc, AS_JSON},
     {"rpcJson(string,string,string)(string)", rpc, AS_JSON},
-    {"getChain(string)((string,uint256,string,string))", get_chain, 0},
-    {"getChain(uint256)((string,uint256,string,string))", get_chain, 0},
     {"rpcUrl(string)(string)", rpc_url, 0},
     {"rpcUrls()(string[2][])", rpc_urls, 0},
     {"rpcUrlStructs()((string,string)[])", rpc_urls, 0},

@@ -1,11 +1,9 @@
 // What forge knows of itself and of chains.
 #include <stdio.h>
 
+#include "config/chain_names.h"
 #include "sandbox/cheats/data/data.h"
 #include "sandbox/cheats/files/variables.h"
-
-// On each line a chain's id, its name, and its other names.
-extern const char embedded_chains_txt[];
 
 // "1.7.1+4072e48705.1778226655.dist", from what `forge --version` prints.
 static Status get_version(const Cheat *cheat) {
@@ -47,32 +45,18 @@ static Status compare_version(const Cheat *cheat) {
     return cheat_return_word(cheat, order < 0 ? WORD_MAX : word_of((uint64_t)order));
 }
 
-// The line with this id or name, or null.
-static const char *find_chain(Arena *arena, const char *alias) {
-    const char *word = arena_printf(arena, " %s ", alias);
-    for (Bytes rest = bytes_of_string(embedded_chains_txt); rest.size && *alias && !strchr(alias, ' ');) {
-        Bytes line = bytes_take_line(&rest);
-        const char *padded = arena_printf(arena, " %.*s ", (int)line.size, line.data);
-        if (strstr(padded, word)) return padded + 1;
-    }
-    return NULL;
-}
-
 static Status get_chain(const Cheat *cheat) {
     Arena *arena = cheat_arena(cheat);
     const Project *project = cheat_project(cheat);
     const char *alias = cheat_type(cheat, 0)->kind == ABI_UINT
                             ? arena_string(arena, word_decimal(cheat_word(cheat, 0)).text)
                             : cheat_string(cheat, 0);
-    const char *line = find_chain(arena, alias);
-    if (!line) return cheat_fail(cheat, "invalid chain alias: %s", alias);
-    char *after;
-    uint64_t id = strtoull(line, &after, 10);
-    const char *name = arena_substring(arena, after + 1, strcspn(after + 1, " "));
-    const char *url = environment_endpoint(arena, project, name, cheat_variables(cheat), cheat_fault(cheat));
+    NamedChain known = chain_called(arena, alias);
+    if (!known.name) return cheat_fail(cheat, "invalid chain alias: %s", alias);
+    const char *url = environment_endpoint(arena, project, known.name, cheat_variables(cheat), cheat_fault(cheat));
     AbiValue chain =
-        CHEAT_TUPLE(cheat, {.bytes = bytes_of_string(name)}, {.word = word_of(id)},
-                    {.bytes = bytes_of_string(url ? name : alias)}, {.bytes = bytes_of_string(url ? url : "")});
+        CHEAT_TUPLE(cheat, {.bytes = bytes_of_string(known.name)}, {.word = word_of(known.id)},
+                    {.bytes = bytes_of_string(url ? known.name : alias)}, {.bytes = bytes_of_string(url ?: "")});
     return cheat_return(cheat, &chain);
 }
 
