@@ -138,8 +138,11 @@ bool file_create(const char *path, Bytes contents, Error *error) {
     Arena arena = {0};
     bool has_folder = file_make_folders(path_folder(&arena, path), error);
     arena_free(&arena);
-    return has_folder &&
-           (write_new(path, "wbxe", NULL, contents) || FAIL(error, "cannot write %s: %s", path, strerror(errno)));
+    if (!has_folder) return false;
+    if (write_new(path, "wbxe", NULL, contents)) return true;
+    int fault = errno;
+    if (fault != EEXIST) unlink(path);
+    return FAIL(error, "cannot write %s: %s", path, strerror(fault));
 }
 
 bool file_extend(const char *path, Bytes more, Error *error) {

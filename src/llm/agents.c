@@ -58,7 +58,7 @@ static bool takes_ether(const Team *team, const Check *check) {
 }
 
 static json_t *amount_schema(const Menu *menu UNUSED) {
-    return schema_of_string(0);
+    return schema_of_string();
 }
 
 static void take_function(Arena *arena, ScriptLine *line, const json_t *item) {

@@ -94,9 +94,8 @@ bool answer_score(const json_t *item, float *score) {
     return !*end && isfinite(value);
 }
 
-json_t *schema_of_string(size_t length_limit) {
-    return json_pack("{ss so*}", "type", "string", "maxLength",
-                     length_limit ? json_integer((json_int_t)length_limit) : NULL);
+json_t *schema_of_string(void) {
+    return json_pack("{ss}", "type", "string");
 }
 
 json_t *schema_of_score(void) {

@@ -19,7 +19,7 @@ const char *answer_text(Arena *arena, const json_t *item);
 MUST_USE bool answer_score(const json_t *item, float *score);
 
 // Each of these returns a new schema, and takes over any that it is given. They keep to what strict servers accept.
-json_t *schema_of_string(size_t length_limit); // 0 for none
+json_t *schema_of_string(void);
 json_t *schema_of_score(void);
 json_t *schema_of_choice(Strings choices);
 json_t *schema_of_list(json_t *item, size_t least, size_t most);

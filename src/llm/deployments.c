@@ -39,7 +39,7 @@ json_t *deployments_schema(const Subject *subject) {
     json_t *schema = NULL;
     if (names.count) {
         json_t *fields = json_pack("{so so so}", "contract", schema_of_choice(names), "arguments",
-                                   written_arguments_schema(most), "value", schema_of_string(0));
+                                   written_arguments_schema(most), "value", schema_of_string());
         schema = schema_of_list(schema_of_object(fields), 0, names.count);
     }
     arena_free(&arena);

@@ -113,7 +113,7 @@ Strings choices_names(Arena *arena, Choices choices) {
 }
 
 json_t *menu_function_schema(const Menu *menu) {
-    if (menu->functions.count > LISTED_LIMIT) return schema_of_string(0);
+    if (menu->functions.count > LISTED_LIMIT) return schema_of_string();
     Arena arena = {0};
     json_t *schema = schema_of_choice(choices_names(&arena, (Choices){menu->functions.items, menu->functions.count}));
     arena_free(&arena);
@@ -121,7 +121,7 @@ json_t *menu_function_schema(const Menu *menu) {
 }
 
 json_t *menu_sender_schema(const Menu *menu) {
-    if (menu->senders.count > LISTED_LIMIT) return schema_of_string(0);
+    if (menu->senders.count > LISTED_LIMIT) return schema_of_string();
     const char *names[LISTED_LIMIT];
     for (size_t i = 0; i < menu->senders.count; i++) names[i] = menu->senders.items[i].name;
     return schema_of_choice((Strings){names, menu->senders.count});

@@ -16,7 +16,6 @@ typedef enum Part {
     PART_MIN_ITEMS_OVER_ONE,
     PART_MIN_ITEMS, // this and the rest are a schema's bounds
     PART_MAX_ITEMS,
-    PART_MAX_LENGTH,
     PART_MINIMUM,
     PART_MAXIMUM,
     PART_COUNT,
@@ -30,7 +29,6 @@ static const char *const SIGNS[PART_COUNT][2] = {
     [PART_MIN_ITEMS_OVER_ONE] = {"minItems"},
     [PART_MIN_ITEMS] = {"minItems"},
     [PART_MAX_ITEMS] = {"maxItems"},
-    [PART_MAX_LENGTH] = {"maxLength"},
     [PART_MINIMUM] = {"minimum"},
     [PART_MAXIMUM] = {"maximum"},
 };

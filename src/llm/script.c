@@ -83,7 +83,7 @@ json_t *script_arguments_schema(const Menu *menu) {
 json_t *script_schema(const Menu *menu, json_t *fields, size_t least, size_t most) {
     json_t *call = json_pack("{so so so so so}", "function", menu_function_schema(menu), "arguments",
                              script_arguments_schema(menu), "sender", menu_sender_schema(menu), "value",
-                             schema_of_string(0), "wait", schema_of_string(0));
+                             schema_of_string(), "wait", schema_of_string());
     json_t *deployments = deployments_schema(menu->sandbox->subject);
     if (deployments) json_object_set_new(fields, "deployments", deployments);
     json_object_set_new(fields, "calls", schema_of_list(schema_of_object(call), least, most));

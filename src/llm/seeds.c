@@ -40,7 +40,7 @@ typedef struct Sowing {
 static const char *summarise(LlmSession *session, Choices group) {
     Arena *arena = &session->scratch;
     json_t *fields = json_object();
-    FOR_EACH (choice, &group) json_object_set_new(fields, choice->name, schema_of_string(0));
+    FOR_EACH (choice, &group) json_object_set_new(fields, choice->name, schema_of_string());
     const char *task = prompt_fill(arena, embedded_seeds_summarise_txt,
                                    FIELDS({"names", prompt_list(arena, choices_names(arena, group))}));
     json_t *answer = llm_ask(session, (Question){METHOD_SEEDS, "summariser", group, task, schema_of_object(fields), 0.2,

@@ -16,7 +16,7 @@ Strings written_arguments(Arena *arena, const json_t *arguments) {
 }
 
 json_t *written_arguments_schema(size_t most) {
-    return schema_of_list(schema_of_string(0), 0, MAX(most, 1));
+    return schema_of_list(schema_of_string(), 0, MAX(most, 1));
 }
 
 bool written_set_arguments(Formulas *formulas, Call *call, Strings arguments, Error *error) {

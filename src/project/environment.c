@@ -41,8 +41,11 @@ void environment_mask(const char *root, Error *error) {
     Arena arena = {0};
     Error unreadable = {0};
     json_t *variables = json_object();
-    const char *text = file_peek_text(&arena, path_join(&arena, root, ".env")), *name;
-    bool is_whole UNUSED = text && dotenv_parse(variables, &(size_t){0}, text, &unreadable);
+    const char *const files[] = {path_join(&arena, root, ".env"), ".env"}, *name;
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        const char *text = file_peek_text(&arena, files[i]);
+        bool is_whole UNUSED = text && dotenv_parse(variables, &(size_t){0}, text, &unreadable);
+    }
     Secrets *secrets = secrets_new();
     const json_t *value;
     json_object_foreach(variables, name, value) {

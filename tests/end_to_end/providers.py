@@ -13,7 +13,7 @@ import scripted_model
 from scripted_model import NAME, Raw
 
 KEY = "key-0123456789"
-BOUNDS = {"minItems", "maxItems", "maxLength", "minimum", "maximum"}
+BOUNDS = {"minItems", "maxItems", "minimum", "maximum"}
 
 
 class RefusalError(Exception):

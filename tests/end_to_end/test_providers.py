@@ -20,7 +20,7 @@ from providers import (
     RefusalError,
     Vllm,
 )
-from scripted_model import FUND, SAFE, THEFT, fuzz
+from scripted_model import FUND, SAFE, THEFT, call, fuzz
 
 SCORES = dict.fromkeys(["fund", "join", "unlock", "drain"], 50)
 LISTS = {
@@ -30,6 +30,7 @@ LISTS = {
     "senders": [call["sender"] for call in THEFT],
     "values": [call["value"] for call in THEFT],
 }
+CUT = "part of a prompt or of an answer was left out"
 # A prompt with all of it takes some 6,000 tokens.
 LONG = SAFE.replace("isOpen = true;", "isOpen = true;" + "\n        // and so on, and so on, and so on" * 600)
 
@@ -103,11 +104,11 @@ def test_a_provider_works_at_the_first_try_with_what_it_takes_of_the_schema(
 
 
 def test_a_bound_that_is_refused_is_lowered_or_described(run_on):
-    provider = Anthropic(lambda chat: well(chat, LISTS | {"calls": [FUND, FUND], "senders": ["bob", "bob"]}))
+    provider = Anthropic(lambda chat: well(chat, LISTS | {"calls": [FUND, call("join")], "values": ["0", "0"]}))
     run_on(provider, "--llm-requests=12", method="agents")
     fields = [chat.nodes[0]["properties"] for chat in provider.had("answered")]
-    senders = next(each["senders"] for each in fields if "senders" in each)
-    assert (senders["minItems"], senders["description"]) == (1, "minItems: 2, maxItems: 2")
+    values = next(each["values"] for each in fields if "values" in each)
+    assert (values["minItems"], values["description"]) == (1, "minItems: 2, maxItems: 2")
 
 
 def test_a_schema_that_is_refused_for_its_names_costs_no_other(run_on):
@@ -121,7 +122,8 @@ def test_a_schema_that_is_refused_for_its_names_costs_no_other(run_on):
 def test_a_refusal_that_is_not_of_the_schema_costs_none(run_on):
     provider = OpenAI(failing_first(4, RefusalError(400, "Your credit balance is too low")))
     assert_worked(run_on(provider), "HTTP 400: Your credit balance is too low")
-    assert all(chat.keywords & BOUNDS for chat in provider.had("answered"))
+    assert {chat.format for chat in provider.had("answered")} == {"json_schema"}
+    assert any("maxItems" in chat.keywords for chat in provider.had("answered"))
 
 
 @pytest.mark.parametrize("kind", [OpenAI, Anthropic, Gemini, Groq])
@@ -172,7 +174,7 @@ def test_no_more_tokens_are_asked_for_than_are_allowed(run_on, kind, settings, r
 def test_prompts_fill_the_window_and_no_more(run_on, kind, settings, least, most, notice):
     provider = kind(well, **settings)
     run = run_on(provider, source=LONG)
-    assert_worked(run)
+    assert_worked(run, *[CUT] * (most < 6000))
     assert least < max(chat.prompt_tokens for chat in provider.had("answered")) < most
     assert run.stderr.count(notice) == 1
 
@@ -186,7 +188,16 @@ def test_a_window_larger_than_the_servers_is_warned_of(run_on):
     [(OpenAI, {"tokens_a_minute": 10_000}), (Groq, {"tokens_a_minute": 6000}), (DeepSeek, {"window": 6000})],
 )
 def test_a_request_that_is_too_large_shrinks_the_window(run_on, kind, settings):
-    assert_worked(run_on(kind(well, **settings), source=LONG), "overflowed")
+    is_cut = 6000 in settings.values()
+    assert_worked(run_on(kind(well, **settings), source=LONG), "overflowed", *[CUT] * is_cut)
+
+
+@pytest.mark.parametrize("kind", [OpenAI, Anthropic, Gemini])
+def test_the_large_request_for_a_harness_keeps_its_schema(run_on, kind):
+    provider = kind(lambda chat: '{"code": "", "properties": [], "remove": []}')
+    assert not warnings_of(run_on(provider, "--calls=2000", method="harness"))
+    (asked,) = (chat for chat in provider.had("answered") if "Improve the harness" in chat.prompt)
+    assert asked.format == "json_schema" and asked.limit >= 6000
 
 
 def test_code_that_is_not_escaped_is_understood_even_if_the_server_refuses_it(run_on):

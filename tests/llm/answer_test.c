@@ -25,8 +25,8 @@ TEST(code_in_the_prose_around_an_answer_is_passed_over) {
 }
 
 static bool fits_lists(const char *content, size_t least) {
-    json_t *schema = schema_of_object(json_pack("{so so}", "a", schema_of_list(schema_of_string(0), least, 4), "b",
-                                                schema_of_list(schema_of_string(0), least, 4)));
+    json_t *schema = schema_of_object(json_pack("{so so}", "a", schema_of_list(schema_of_string(), least, 4), "b",
+                                                schema_of_list(schema_of_string(), least, 4)));
     json_t *answer = answer_extract(content);
     bool fits = answer_fits(answer, schema);
     json_decref(answer);
@@ -42,21 +42,11 @@ TEST(empty_lists_fit_only_a_schema_that_allows_them) {
     assert_false(fits_lists("Nothing.", 0));
 }
 
-TEST(a_string_may_have_no_length_limit) {
-    json_t *endless = schema_of_string(0), *limited = schema_of_string(7);
-    assert_string_equal(json_string_at(endless, "type"), "string");
-    assert_null(json_at(endless, "maxLength"));
-    assert_int_equal(json_integer_value(json_at(limited, "maxLength")), 7);
-    json_decref(endless);
-    json_decref(limited);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(code_in_a_string_may_be_written_as_it_stands),
         cmocka_unit_test(code_in_the_prose_around_an_answer_is_passed_over),
         cmocka_unit_test(empty_lists_fit_only_a_schema_that_allows_them),
-        cmocka_unit_test(a_string_may_have_no_length_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -183,7 +183,7 @@ static json_t *ask_for_verdicts(Author *a, const Failures *failures) {
         text_printf(&cases, "The property %s fails after:\n%s\n",
                     harness_property_of(a->harness, (*finding)->function)->name,
                     prompt_fence(&a->arena, witness_text(&a->arena, *finding)));
-    json_t *verdict = json_pack("{so so so}", "property", schema_of_string(0), "reason", schema_of_string(0), "verdict",
+    json_t *verdict = json_pack("{so so so}", "property", schema_of_string(), "reason", schema_of_string(), "verdict",
                                 schema_of_choice((Strings){verdicts, COUNT_OF(verdicts)}));
     return ask(
         a, "judge",

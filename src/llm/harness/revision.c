@@ -15,10 +15,10 @@ typedef struct Revision {
 
 void revision_add_fields(json_t *fields) {
     json_t *property =
-        json_pack("{so so so}", "name", schema_of_string(0), "quote", schema_of_string(0), "body", schema_of_string(0));
-    json_object_set_new(fields, "code", schema_of_string(0));
+        json_pack("{so so so}", "name", schema_of_string(), "quote", schema_of_string(), "body", schema_of_string());
+    json_object_set_new(fields, "code", schema_of_string());
     json_object_set_new(fields, "properties", schema_of_list(schema_of_object(property), 0, LIST_LIMIT));
-    json_object_set_new(fields, "remove", schema_of_list(schema_of_string(0), 0, LIST_LIMIT));
+    json_object_set_new(fields, "remove", schema_of_list(schema_of_string(), 0, LIST_LIMIT));
 }
 
 static void refuse(Revision *r, const char *name, const char *why) {

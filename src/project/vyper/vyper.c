@@ -145,7 +145,8 @@ static bool run(VyperBuild *build, Error *error) {
                            .folder = "/",
                            .input = bytes_of_string(text),
                            .activity = "compiling"};
-        if ((answer = process_output(arena, &command, error))) answer_remember(memo, bytes_of_string(answer));
+        answer = process_output(arena, &command, error);
+        if (answer && skim_is_object(skim_of(bytes_of_string(answer)))) answer_remember(memo, bytes_of_string(answer));
     }
     free(text);
     build->output = skim_of(bytes_of_string(answer ?: ""));
