@@ -8,7 +8,6 @@
 #include "oracle/trust.h"
 #include "sandbox/ledger.h"
 #include "subject/input.h"
-#include "subject/parameter.h"
 #include "subject/wiring.h"
 
 enum { THROWS = 32, DUST = 1000 };
@@ -405,33 +404,8 @@ static void blame_approval(Trial *trial, Verdict *verdict) {
     }
 }
 
-static bool names_payee(const AbiType *type) {
-    return PARAMETER_NAMED(type, "to", "receiver", "recipient", "beneficiary", "collector", "treasury");
-}
-
-// Makes the owner the recipient that its setter names, in place of a contract. False if it names none.
-static bool redirect_to_owner(Trial *trial, Sequence variant, size_t index) {
-    const Call *call = &variant.items[index];
-    if (!is_privileged(trial->sandbox->actors, call->sender) || !string_starts_with(call->function->abi->name, "set"))
-        return false;
-    Inputs inputs = {0};
-    inputs_list(&inputs, trial->sandbox->subject, variant, index, INPUT_VALUE);
-    bool has_any = false;
-    FOR_EACH (input, &inputs) {
-        if (input->kind != INPUT_ARGUMENT || input->type->kind != ABI_ADDRESS ||
-            !(names_payee(input->type) || names_payee(&(AbiType){.name = call->function->abi->name})) ||
-            !sandbox_account(trial->sandbox, input_get(variant, input))->code->bytes.size)
-            continue;
-        input_set(trial->arena, variant, input, call->sender);
-        has_any = true;
-    }
-    inputs_free(&inputs);
-    return has_any;
-}
-
-// A deployed system holds what its set-up paid in. What a caller adds for no reason is that caller's mistake, and so
-// are fees that the owner sends to some contract of the system.
-static bool takes_stray_funds(Trial *trial, HasGained *has_gained) {
+// A deployed system holds what its set-up paid in. What a caller adds for no reason is that caller's mistake.
+static bool takes_stray_ether(Trial *trial, HasGained *has_gained) {
     if (trial->sandbox->subject->scope != SCOPE_SET_UP) return false;
     Sequence variant = experiment_variant(trial, 0);
     bool has_any = false;
@@ -441,7 +415,6 @@ static bool takes_stray_funds(Trial *trial, HasGained *has_gained) {
         has_any |= word_less(needed, call->value) || !word_is_zero(call->forced_ether);
         call->value = needed;
         call->forced_ether = word_of(0);
-        has_any |= redirect_to_owner(trial, variant, i);
     }
     bool takes = has_any && !gains_in(trial, variant, has_gained);
     experiment_run(trial, trial->sequence, trial->sequence.count - 1);
@@ -449,7 +422,7 @@ static bool takes_stray_funds(Trial *trial, HasGained *has_gained) {
 }
 
 void gain_weigh(Trial *trial, Verdict *verdict, HasGained *has_gained) {
-    if (takes_stray_funds(trial, has_gained)) verdict->assumptions |= ASSUME_DONATION;
+    if (takes_stray_ether(trial, has_gained)) verdict->assumptions |= ASSUME_DONATION;
     if (verdict->assumptions & ASSUME_DONATION) return; // which is `info` already
     TradeReview review = trading_review(trial->runner, trial->sequence);
     Stake stake = stake_of(trial);

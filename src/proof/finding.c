@@ -12,10 +12,11 @@ static const struct {
     {ASSUME_REPLY, SEVERITY_LOW, "an invented reply from a contract that is not there"},
     {ASSUME_BALANCE, SEVERITY_LOW, "an invented balance"},
     {ASSUME_PAST, SEVERITY_LOW, "a deployment at an earlier date"},
-    {ASSUME_DONATION, SEVERITY_INFO, "funds that someone sends to the contract for nothing"},
+    {ASSUME_DONATION, SEVERITY_INFO, "a user's bare transfer to the contract"},
     {ASSUME_PRICE, SEVERITY_INFO, "the owner's choice of price"},
     {ASSUME_LOAN, SEVERITY_HIGH, "a loan of tokens to the attacker"},
     {ASSUME_MOCK, SEVERITY_INFO, "a change to a mock"},
+    {ASSUME_MISDIRECTION, SEVERITY_INFO, "a call that names a wrong account by mistake"},
 };
 
 static Severity severity_of(const Verdict *verdict) {

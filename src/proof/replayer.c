@@ -5,6 +5,7 @@
 #include "oracle/trust.h"
 #include "proof/blame.h"
 #include "proof/changes.h"
+#include "proof/misdirection.h"
 #include "proof/placement.h"
 #include "sandbox/attacker/loan.h"
 #include "sandbox/recipes.h"
@@ -234,10 +235,18 @@ static void explain(Replayer *replayer, Finding *finding) {
         finding->cause.text = secrets_masked(&finding->arena, finding->subject->project->secrets, finding->cause.text);
 }
 
+// A set-up has wired its system as it is meant to be.
+static bool needs_misdirection(Replayer *replayer, const Case *best) {
+    if (replayer->sandbox->subject->scope != SCOPE_SET_UP) return false;
+    Case mended = {.sequence = misdirection_undo(&replayer->arena, replayer->sandbox, best->sequence)};
+    return mended.sequence.count && !seems_to_show(replayer, &mended, best->verdict.suspicion, is_same_site, ~0u);
+}
+
 static Finding *conclude(Replayer *replayer, const Case *best) {
     Verdict verdict = best->verdict;
     const Governor *governor = &replayer->sandbox->vm->governor;
     settle(replayer, best->sequence);
+    unsigned assumed = needs_misdirection(replayer, best) ? ASSUME_MISDIRECTION : 0;
     uint64_t toil = governor->toil;
     runner_restart(&replayer->runner, (Sequence){0}); // what shrinking left behind counts towards the governor's limit
     Trial trial = replay(replayer, best->sequence, 0);
@@ -249,6 +258,7 @@ static Finding *conclude(Replayer *replayer, const Case *best) {
     placement_refine(&trial, &verdict);
     if (oracle->weigh) oracle->weigh(&trial, &verdict);
     excuse_mock(replayer, &verdict);
+    verdict.assumptions |= assumed;
     Finding *finding = finding_new(replayer->sandbox, &verdict, best->sequence, changes);
     finding->creations = (Creations){ARENA_COPY_ITEMS(&finding->arena, creations), creations.count};
     finding->set_up = relocate_list_set_up(&finding->arena, replayer->sandbox);

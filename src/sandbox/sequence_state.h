@@ -7,13 +7,14 @@
 
 // What a sequence took for granted, beyond the actors' own calls.
 typedef enum Assumption {
-    ASSUME_REPLY = 1,    // an account without code answered, or refused, as the search chose
-    ASSUME_BALANCE = 2,  // ether was forced into a contract
-    ASSUME_PAST = 4,     // the contract was deployed at an earlier date
-    ASSUME_DONATION = 8, // a user sent ether or tokens to a contract that kept no account of them
-    ASSUME_PRICE = 16,   // a trusted caller chose a number that makes the gain
-    ASSUME_LOAN = 32,    // the attacker borrowed tokens
-    ASSUME_MOCK = 64,    // a trusted caller changed a mock
+    ASSUME_REPLY = 1,          // an account without code answered, or refused, as the search chose
+    ASSUME_BALANCE = 2,        // ether was forced into a contract
+    ASSUME_PAST = 4,           // the contract was deployed at an earlier date
+    ASSUME_DONATION = 8,       // a user sent ether or tokens to a contract that kept no account of them
+    ASSUME_PRICE = 16,         // a trusted caller chose a number that makes the gain
+    ASSUME_LOAN = 32,          // the attacker borrowed tokens
+    ASSUME_MOCK = 64,          // a trusted caller changed a mock
+    ASSUME_MISDIRECTION = 128, // a user or an owner named a wrong account
 } Assumption;
 
 // What cheatcodes have asked to see from now on.

@@ -120,10 +120,11 @@ def test_a_schema_that_is_refused_for_its_names_costs_no_other(run_on):
 
 
 def test_a_refusal_that_is_not_of_the_schema_costs_none(run_on):
-    provider = OpenAI(failing_first(4, RefusalError(400, "Your credit balance is too low")))
+    forms = 3  # of the first request: with its schema, as any JSON, and plain
+    provider = OpenAI(failing_first(forms, RefusalError(400, "Your credit balance is too low")))
     assert_worked(run_on(provider), "HTTP 400: Your credit balance is too low")
     assert {chat.format for chat in provider.had("answered")} == {"json_schema"}
-    assert any("maxItems" in chat.keywords for chat in provider.had("answered"))
+    assert "maxItems" in set().union(*(chat.keywords for chat in provider.had("answered")))
 
 
 @pytest.mark.parametrize("kind", [OpenAI, Anthropic, Gemini, Groq])

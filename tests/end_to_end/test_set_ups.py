@@ -218,3 +218,40 @@ def test_interest_is_no_theft_though_the_same_withdrawal_would_fail_at_once(spac
     run = space.fuzz(".", setup="Start", calls=CALLS, kinds="ether-leak")
     run.assert_clean()
     assert [each["rule"] for each in run.report["findings"]] == ["ether-leak/interest"]
+
+
+MISDIRECTED = """pragma solidity 0.8.28;
+contract Logic { function work() external {} }
+contract Proxy {
+    address admin = msg.sender;
+    address logic = address(new Logic());
+    function changeAdmin(address next) external { require(msg.sender == admin); admin = next; }
+    function upgradeTo(address next) external { require(msg.sender == admin); logic = next; }
+    fallback() external { (bool ok,) = logic.delegatecall(msg.data); require(ok); }
+}
+contract Helper {
+    function upgrade(Proxy proxy, address next) external { proxy.upgradeTo(next); }
+}
+contract Teller {
+    mapping(address => uint) credit;
+    uint loose;
+    function pay() external payable { credit[msg.sender] += msg.value; }
+    function collect(address recipient) external {
+        uint amount = credit[msg.sender];
+        credit[msg.sender] = 0;
+        if (recipient == address(0)) loose += amount;
+        else payable(msg.sender).transfer(amount);
+    }
+    function sweep() external { uint amount = loose; loose = 0; payable(msg.sender).transfer(amount); }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("start", "kind"), [("new Proxy(); new Helper();", "delegatecall"), ("new Teller();", "ether-leak")]
+)
+def test_what_follows_from_naming_a_wrong_account_is_info(space, start, kind):
+    set_up_for(space, MISDIRECTED, start)
+    run = space.fuzz(".", setup="Start", calls=3 * CALLS, kinds=kind)
+    run.assert_clean()
+    assert any("wrong account" in " ".join(each["assumes"]) for each in run.report["findings"])

@@ -1,0 +1,41 @@
+#include "proof/misdirection.h"
+
+#include "subject/input.h"
+#include "subject/parameter.h"
+#include "subject/selectors.h"
+
+static bool names_payee(const AbiType *type) {
+    return PARAMETER_NAMED(type, "to", "receiver", "recipient", "beneficiary", "collector", "treasury");
+}
+
+static bool is_mistaken(Sandbox *sandbox, const Call *call, const AbiType *parameter, Address named) {
+    const AbiFunction *abi = call->function->abi;
+    if (is_user(sandbox->actors, call->sender)) return word_is_zero(named) && names_payee(parameter);
+    const AbiType *function = &(AbiType){.name = abi->name};
+    bool sets_payee = string_starts_with(abi->name, "set") && (names_payee(parameter) || names_payee(function));
+    bool appoints =
+        PARAMETER_NAMED(function, "admin", "owner", "ownership", "governor", "governance", "guardian", "pauser");
+    return (sets_payee || appoints) && !word_equal(named, call->sender) &&
+           sandbox_account(sandbox, named)->code->bytes.size;
+}
+
+Sequence misdirection_undo(Arena *arena, Sandbox *sandbox, Sequence sequence) {
+    Sequence mended = sequence_join(arena, sequence, (Sequence){0});
+    Inputs inputs = {0};
+    bool has_any = false;
+    for (size_t i = 0; i < mended.count; i++) {
+        const Call *call = &mended.items[i];
+        if (is_attacker(sandbox->actors, call->sender) || selector_handles_tokens(call->function->abi->selector))
+            continue;
+        inputs_list(&inputs, sandbox->subject, mended, i, INPUT_VALUE);
+        FOR_EACH (input, &inputs) {
+            if (input->kind != INPUT_ARGUMENT || input->node || input->type->kind != ABI_ADDRESS ||
+                !is_mistaken(sandbox, call, input->type, input_get(mended, input)))
+                continue;
+            input_set(arena, mended, input, call->sender);
+            has_any = true;
+        }
+    }
+    inputs_free(&inputs);
+    return has_any ? mended : (Sequence){0};
+}

@@ -1,0 +1,10 @@
+// Calls that name a wrong account by mistake. The search gives any address for any parameter, but what follows from
+// such a call is its sender's fault.
+#pragma once
+
+#include "sandbox/sandbox.h"
+#include "subject/call.h"
+
+// A copy of the sequence in which each sender names itself: where a user had a payment go to address zero, and where
+// an owner made some contract of the system an admin, or the recipient of fees. It is empty if there is no such call.
+Sequence misdirection_undo(Arena *arena, Sandbox *sandbox, Sequence sequence);
