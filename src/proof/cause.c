@@ -55,15 +55,14 @@ static Address donee_of(const Finding *finding) {
     return word_of(0);
 }
 
-// True if all that the attacker does to cause the loss is to call the function that the theft is blamed on.
-static bool needs_only_culprit(const Finding *loss, const Finding *theft) {
-    FOR_EACH (call, &loss->sequence)
-        if (is_to_blame(loss, call) && (call->function != theft->culprit || call->replies.count)) return false;
-    return needs(loss, theft->culprit);
+static bool needs_only(const Finding *finding, const Function *function) {
+    FOR_EACH (call, &finding->sequence)
+        if (is_to_blame(finding, call) && (call->function != function || call->replies.count)) return false;
+    return needs(finding, function);
 }
 
 static bool explains(const Finding *theft, const Finding *loss) {
-    return needs_all_of(loss, theft) || needs_only_culprit(loss, theft);
+    return needs_all_of(loss, theft) || needs_only(loss, theft->culprit);
 }
 
 // Whoever can take a user's money can as well leave the user without it, and keep none.
@@ -93,11 +92,14 @@ bool finding_is_better(const Finding *finding, const Finding *known) {
     if (finding_rank(finding) != finding_rank(known)) return finding_rank(finding) > finding_rank(known);
     if (finding->function->contract->is_others != known->function->contract->is_others)
         return known->function->contract->is_others;
-    // Units of two assets cannot be compared, and what ends in ether has been cashed in.
+    // Units of two assets cannot be compared. What ends in ether has been cashed in, but a direct theft is plainer.
     if (is_theft(finding) && finding->kind != known->kind &&
-        (finding->kind == BUG_ETHER_LEAK || known->kind == BUG_ETHER_LEAK) && needs_all_of(finding, known) &&
-        needs_all_of(known, finding))
-        return finding->kind == BUG_ETHER_LEAK;
+        (finding->kind == BUG_ETHER_LEAK || known->kind == BUG_ETHER_LEAK)) {
+        const Finding *ether = finding->kind == BUG_ETHER_LEAK ? finding : known,
+                      *other = ether == known ? finding : known;
+        bool is_direct = needs_only(other, other->function) && !needs_only(ether, other->function);
+        return finding == (is_direct ? other : ether);
+    }
     if (finding->amount > FAR_MORE * known->amount) return true;
     // So that the same one is kept in every run, whichever is found first.
     if (!oracle_of(finding->kind)->is_gain) return finding->function->id < known->function->id;
