@@ -86,7 +86,8 @@ static Opening *join_opening(Corpus *corpus, Sequence calls) {
 }
 
 static Sequence rest_of(const Corpus *corpus, Sequence sequence) {
-    return (Sequence){sequence.items + corpus->deployment_count, sequence.count - corpus->deployment_count};
+    size_t skipped = corpus->deployment_count;
+    return skipped ? (Sequence){sequence.items + skipped, sequence.count - skipped} : sequence;
 }
 
 Sequence corpus_sequence(Arena *arena, const CorpusEntry *entry) {
