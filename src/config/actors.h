@@ -29,6 +29,12 @@ typedef struct Actors {
         const Participant *items;
         size_t count;
     } participants;
+    // Accounts without code in which the contracts keep their funds. They are part of the system, so nobody acts for
+    // them.
+    struct {
+        const Address *items;
+        size_t count;
+    } custodians;
 } Actors;
 
 // The contract that the attacker controls.

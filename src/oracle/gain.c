@@ -271,6 +271,11 @@ static bool price_decides(Trial *trial, HasGained *has_gained) {
     return decides;
 }
 
+// A silent token's event has no instruction.
+static Site site_of_event(const Trial *trial, const Transfer *transfer, Site otherwise) {
+    return transfer->log < trial->trace->log_sites.count ? trial->trace->log_sites.items[transfer->log] : otherwise;
+}
+
 // Where the culprit moves the pool's tokens: the swap that cashes that in is not at fault.
 static Site site_of_harm(Trial *trial, const TradeReview *review, Site otherwise) {
     Sequence before = {trial->sequence.items, (size_t)(review->culprit - trial->sequence.items)};
@@ -283,7 +288,7 @@ static Site site_of_harm(Trial *trial, const TradeReview *review, Site otherwise
     FOR_EACH (transfer, transfers)
         if (word_equal(transfer->from, review->pool) &&
             assets_equal(transfer->asset, asset_of_token(review->culprit->target)))
-            return trial->trace->log_sites.items[transfer->log];
+            return site_of_event(trial, transfer, otherwise);
     return otherwise;
 }
 
@@ -387,7 +392,7 @@ Site gain_place_of_transfer(const Trial *trial, const Transfer *transfer) {
     uint32_t call = transfer->call;
     while (record->calls.items[call].opcode == OP_DELEGATECALL) call = record->calls.items[call].parent;
     Site from = trial->trace->visits.items[call].from;
-    return from.contract ? from : trial->trace->log_sites.items[transfer->log];
+    return from.contract ? from : site_of_event(trial, transfer, trial->trace->visits.items[call].end);
 }
 
 // Where the last call only uses an allowance, the fault is with the call of the attacker's that got it one.

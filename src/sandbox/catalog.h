@@ -35,6 +35,7 @@ typedef struct Catalog {
     Target closing; // Foundry's afterInvariant; its function is null if there is none
     VECTOR(Address) harnesses;
     VECTOR(Address) tokens, pools; // among the targets, outside a suite
+    VECTOR(Address) silent_tokens; // see silent_tokens.h
     VECTOR(Address) endowments;    // the tokens that the attacker starts with
     Map by_selector;               // the index of a target, by its address and selector
     VECTOR(Fixture) fixtures;

@@ -2,6 +2,7 @@
 
 #include "abi/print.h"
 #include "sandbox/attacker/market.h"
+#include "sandbox/silent_tokens.h"
 
 enum {
     INSTANCES_PER_CONTRACT = 3, // a factory can make any number; a few stand for all
@@ -59,7 +60,10 @@ bool targets_has_check(Sandbox *sandbox, const Target *check) {
 static bool note_offer(Sandbox *sandbox, Address address, const Contract *contract) {
     if (!map_add(&sandbox->catalog.offered, hash_mix(word_hash(address), contract->index))) return false;
     const Subject *subject = sandbox->subject;
-    if (subject->rules.has_attacker && market_is_token(contract)) vector_push(&sandbox->catalog.tokens, address);
+    if (subject->rules.has_attacker && market_is_token(contract)) {
+        vector_push(&sandbox->catalog.tokens, address);
+        silent_tokens_note(sandbox, address, contract);
+    }
     if (subject->rules.has_attacker && market_is_pool(contract) && sandbox->catalog.pools.count < MARKET_POOL_LIMIT)
         vector_push(&sandbox->catalog.pools, address);
     return true;

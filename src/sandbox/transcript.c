@@ -30,19 +30,28 @@ static void enter(Observer *observer, const Frame *frame) {
     note_movement(transcript, message->value);
 }
 
+static void note_transfer(Transcript *transcript, Address to, Word amount) {
+    note_movement(transcript, amount);
+    if (transcript->payees.count < CALL_LIMIT) vector_push(&transcript->payees, to);
+}
+
 static void step(Observer *observer, const Frame *frame, const Step *done) {
     bool is_log = (done->opcode == OP_LOG3 || done->opcode == OP_LOG4) && done->status == STATUS_RUNNING;
     if (!is_log || !word_equal(done->in[2], TRANSFER_TOPIC)) return;
-    Transcript *transcript = (Transcript *)observer;
     bool has_amount = word_clamp(done->in[1]) >= WORD_SIZE;
-    note_movement(transcript, has_amount ? word_load(frame->memory + word_clamp(done->in[0])) : word_of(1));
-    if (transcript->payees.count < CALL_LIMIT) vector_push(&transcript->payees, word_to_address(done->in[4]));
+    note_transfer((Transcript *)observer, word_to_address(done->in[4]),
+                  has_amount ? word_load(frame->memory + word_clamp(done->in[0])) : word_of(1));
 }
 
-static void leave(Observer *observer, const Frame *frame UNUSED, const Result *result) {
+static void leave(Observer *observer, const Frame *frame, const Result *result) {
     Transcript *transcript = (Transcript *)observer;
     size_t index = transcript->open.items[--transcript->open.count];
     if (index == LEFT_OUT) return;
+    Transfer transfer;
+    if (word_is_zero(transcript->calls.items[index].moved) && transfer_of_call(&transfer, &frame->message, result)) {
+        transcript->calls.items[index].moved = transfer.amount; // the token emitted no event
+        note_transfer(transcript, transfer.to, transfer.amount);
+    }
     transcript->calls.items[index].output =
         bytes_copy(&transcript->arena, (Bytes){result->output.data, MIN(result->output.size, WORD_SIZE)});
     for (; result->status != STATUS_SUCCESS && index < transcript->calls.count; index++)

@@ -1,5 +1,8 @@
 #include "sandbox/transfer.h"
 
+#include "abi/interface.h"
+#include "subject/selectors.h"
+
 // Of ERC-1155's TransferSingle and TransferBatch.
 static const Word SINGLE_TOPIC = {{0x240f7aacaa2d0f62, 0x7854427343f4c083, 0x731d063d5bbf3d65, 0xc3d58168c5ae7397}};
 static const Word BATCH_TOPIC = {{0x983b8c0526c8f7fb, 0x3a518aa5d07e595d, 0x4b70af90fd698a23, 0x4a39dc06d4c0dbc6}};
@@ -49,6 +52,27 @@ void transfers_read(Transfers *transfers, const Record *record, const Actors *ac
                 (Transfer){ETHER, call->sender->address, call->recipient->address, call->value,
                            (uint32_t)(call - record->calls.items), 0});
     FOR_EACH (log, &record->logs) read_log(transfers, record, actors, log);
+}
+
+bool transfer_of_call(Transfer *transfer, const Message *message, const Result *result) {
+    if (result->status != STATUS_SUCCESS || (result->output.size && word_is_zero(word_at(result->output, 0))))
+        return false;
+    Bytes arguments = bytes_after(message->input, SELECTOR_SIZE);
+    Address first = word_to_address(word_at(arguments, 0));
+    Word second = word_at(arguments, WORD_SIZE), third = word_at(arguments, (size_t)2 * WORD_SIZE);
+    switch (abi_selector_of(message->input)) {
+    case SELECTOR_TRANSFER: *transfer = (Transfer){.from = message->sender->address, first, second}; return true;
+    case SELECTOR_TRANSFER_FROM: *transfer = (Transfer){.from = first, word_to_address(second), third}; return true;
+    case SELECTOR_MINT: *transfer = (Transfer){.to = first, second}; return true;
+    case SELECTOR_BURN: *transfer = (Transfer){.from = first, .amount = second}; return true;
+    default: return false;
+    }
+}
+
+void transfer_log(Record *record, const Frame *frame, Address from, Address to, Word amount) {
+    uint8_t *data = arena_take(&record->arena, WORD_SIZE);
+    word_store(data, amount);
+    vector_push(&record->logs, (Log){frame->record, 0, 0, 3, {TRANSFER_TOPIC, from, to}, {data, WORD_SIZE}});
 }
 
 Dealings transfers_dealings(const Transfers *transfers, Address account) {

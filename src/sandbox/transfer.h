@@ -47,6 +47,13 @@ typedef VECTOR(Transfer) Transfers;
 // Adds those of the recorded transaction that were not undone, the payments first.
 void transfers_read(Transfers *transfers, const Record *record, const Actors *actors);
 
+// What a call to an ERC-20 token's `transfer` or `transferFrom`, or a mock's `mint` or `burn`, says that it moved. It
+// sets only the accounts and the amount. False for any other call, and for one that failed.
+bool transfer_of_call(Transfer *transfer, const Message *message, const Result *result);
+
+// Records the `Transfer` event of a token whose frame this is.
+void transfer_log(Record *record, const Frame *frame, Address from, Address to, Word amount);
+
 // What one account gave and got in some transfers, summed over ether and all ERC-20 tokens.
 typedef struct Dealings {
     Word given, got;

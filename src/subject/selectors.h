@@ -16,6 +16,8 @@ enum {
     SELECTOR_INCREASE_ALLOWANCE = 0x39509351,
     SELECTOR_DECREASE_ALLOWANCE = 0xa457c2d7,
     SELECTOR_BURN_FROM = 0x79cc6790,
+    SELECTOR_MINT = 0x40c10f19, // as mocks have these two, with an account and an amount
+    SELECTOR_BURN = 0x9dc29fac,
     // ERC-721. ERC-1155 shares the last two.
     SELECTOR_OWNER_OF = 0x6352211e,
     SELECTOR_GET_APPROVED = 0x081812fc,

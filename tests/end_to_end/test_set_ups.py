@@ -1,6 +1,7 @@
 """Audits that start from a project's own deployment: the project in set_up/."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -255,3 +256,57 @@ def test_what_follows_from_naming_a_wrong_account_is_info(space, start, kind):
     run = space.fuzz(".", setup="Start", calls=3 * CALLS, kinds=kind)
     run.assert_clean()
     assert any("wrong account" in " ".join(each["assumes"]) for each in run.report["findings"])
+
+
+CUSTODY = """pragma solidity 0.8.28;
+interface Coin {
+    function balanceOf(address) external view returns (uint);
+    function transferFrom(address, address, uint) external returns (bool);
+}
+contract Fund {
+    Coin coin;
+    address keep;
+    mapping(address => uint) shares;
+    uint supply;
+    constructor(address coin_, address keep_) { coin = Coin(coin_); keep = keep_; }
+    function assets() public view returns (uint) { return coin.balanceOf(keep); }
+    function deposit(uint amount) external {
+        require(coin.transferFrom(msg.sender, keep, amount));
+        shares[msg.sender] += amount;
+        supply += amount;
+    }
+    function withdraw(uint amount, address to) external {
+        uint paid = amount * assets() / supply;
+        shares[msg.sender] -= amount; // the debit
+        supply -= amount;
+        require(coin.transferFrom(keep, to, paid));
+    }
+}
+"""
+
+
+def set_up_custody(space, has_events):
+    if not has_events:
+        support = space.folder / "test/Support.sol"
+        support.write_text(re.sub(r"emit Transfer\(.*?\);", "", support.read_text()))
+    start = """MockToken coin = new MockToken();
+        Fund fund = new Fund(address(coin), address(0xC0FFEE));
+        vm.prank(address(0xC0FFEE));
+        coin.approve(address(fund), type(uint).max);"""
+    set_up_for(space, CUSTODY, start)
+    space.edit("test/System.t.sol", "contract Start", 'import "./Support.sol";\ncontract Start')
+
+
+@pytest.mark.parametrize("has_events", [True, False])
+def test_an_account_that_keeps_the_systems_funds_is_given_none_and_does_not_act(space, has_events):
+    set_up_custody(space, has_events)
+    space.fuzz(".", setup="Start", calls=CALLS).assert_clean()
+
+
+@pytest.mark.parametrize("has_events", [True, False])
+def test_theft_shows_whether_or_not_a_mock_token_emits_events(space, has_events):
+    set_up_custody(space, has_events)
+    space.edit("src/System.sol", "shares[msg.sender] -= amount; // the debit", "")
+    run = space.fuzz(".", setup="Start", calls=CALLS, kinds="token-leak")
+    assert run.only_finding()["function"] == "withdraw"
+    assert_fail_by_their_harm(space, adopt(space, run))

@@ -24,7 +24,8 @@ static Word forced_loss(Sandbox *sandbox, const Transfer *payment) {
         if (is_same && word_equal(transfer->from, payment->from)) loss = word_add(loss, ledger_amount(transfer));
         was_lent |= gets && word_equal(transfer->from, payment->to);
     }
-    bool is_contract = sandbox_account(sandbox, payment->from)->code->bytes.size;
+    bool is_contract = sandbox_account(sandbox, payment->from)->code->bytes.size ||
+                       LISTS_ADDRESS(&sandbox->actors->custodians, payment->from);
     return word_is_negative(loss) || (is_contract && !was_lent) ? word_of(0) : loss;
 }
 

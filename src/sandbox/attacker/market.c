@@ -31,6 +31,12 @@ bool market_is_plain(Sandbox *sandbox, Address token) {
     return true;
 }
 
+bool market_is_commodity(Sandbox *sandbox, Address token, const Contract *contract) {
+    const Subject *subject = sandbox->subject;
+    return contract && (!subject_is_about(subject, contract) || subject_takes_for_mock(subject, contract)) &&
+           market_is_plain(sandbox, token);
+}
+
 static Bytes encode(uint8_t *data, uint32_t selector, const Word *words, size_t count) {
     selector = __builtin_bswap32(selector);
     memcpy(data, &selector, SELECTOR_SIZE);

@@ -30,6 +30,9 @@ bool market_wraps_ether(Sandbox *sandbox, Address token);
 // True for a token whose code cannot make a call that changes anything, so that it is no claim on other assets.
 bool market_is_plain(Sandbox *sandbox, Address token);
 
+// True for a plain token that is not under test, so that anyone could buy some. The contract may be null.
+bool market_is_commodity(Sandbox *sandbox, Address token, const Contract *contract);
+
 // False unless the pool is there in the present state, with both its tokens in it.
 MUST_USE bool market_read_pool(Sandbox *sandbox, Pool *pool, Address address);
 

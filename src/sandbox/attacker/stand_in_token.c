@@ -41,9 +41,7 @@ static bool transfer(Vm *vm, const Actors *actors, Frame *frame, Address from, A
     Slot *debited = ledger_slot(vm, frame, from), *credited = ledger_slot(vm, frame, to);
     state_set_slot(&vm->state, debited, word_sub(debited->value, amount), 0);
     state_set_slot(&vm->state, credited, word_add(credited->value, amount), 0);
-    uint8_t *data = arena_take(&vm->record.arena, WORD_SIZE);
-    word_store(data, amount);
-    vector_push(&vm->record.logs, (Log){frame->record, 0, 0, 3, {TRANSFER_TOPIC, from, to}, {data, WORD_SIZE}});
+    transfer_log(&vm->record, frame, from, to, amount);
     return true;
 }
 

@@ -1,5 +1,6 @@
 // How cheatcodes that outlast their own call take part in later calls, logs and instructions. The order is forge's.
 #include "sandbox/cheats/cheat.h"
+#include "sandbox/silent_tokens.h"
 
 static bool is_to_tooling(const Message *message) {
     return !opcode_is_create(message->opcode) && cheat_is_tooling(message->code_account);
@@ -56,6 +57,7 @@ static void after_call(void *context, const Message *message, Result *result) {
         return;
     }
     pranks_after_call(sandbox, message, result, frame->depth);
+    silent_tokens_after_call(sandbox, frame, result);
     if (state->records_steps) steps_after_call(state, frame, result);
     if (cheat_is_watching(sandbox, WATCH_PAUSE)) metering_after_call(sandbox, result);
     if (frame->depth == 1 && state->isolated.is_under_way) isolation_after_call(sandbox, frame, result);
@@ -124,7 +126,7 @@ void cheat_update_hooks(Sandbox *sandbox) {
     bool changes_calls = state->mocks.list.count | state->intercepts_creation | rules->always_uses_factory |
                          sandbox->subject->rules.overrides_calls | cheat_is_watching(sandbox, WATCH_FUNCTIONS);
     bool sees_results = state->revert.depth | state->assumed.depth | state->emits.count | state->creations.count |
-                        state->survivals.count | state->records_steps;
+                        state->survivals.count | state->records_steps | sandbox->catalog.silent_tokens.count;
     hooks->before_call = sees_calls || changes_calls || pranks->list.count ? before_call : NULL;
     hooks->after_call = sees_calls || sees_results || pranks->calls.count ? after_call : NULL;
     hooks->deepest_call = sees_calls || changes_calls || sees_results ? UINT32_MAX : deepest_prank(pranks);

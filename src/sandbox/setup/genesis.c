@@ -135,6 +135,7 @@ static void free_catalog(Catalog *catalog) {
     vector_free(&catalog->harnesses);
     vector_free(&catalog->tokens);
     vector_free(&catalog->pools);
+    vector_free(&catalog->silent_tokens);
     vector_free(&catalog->endowments);
     map_free(&catalog->by_selector);
     vector_free(&catalog->fixtures);

@@ -4,6 +4,7 @@
 #include "evm/precompiles/precompiles.h"
 #include "sandbox/cheats/labels.h"
 #include "sandbox/start/contracts.h"
+#include "sandbox/start/custodians.h"
 #include "sandbox/transact.h"
 
 enum { PARTICIPANT_LIMIT = 24, CHEAT_ADDR = 0xffa18649, CHEAT_DEAL = 0xc88a5e6d, CHEAT_LABEL = 0xc657c718 };
@@ -62,6 +63,19 @@ static void list_participants(Participants *list, Sandbox *sandbox, const Transc
                 participant->stake = word_add(participant->stake, seen->moved);
         }
     }
+}
+
+static void set_custodians_apart(Arena *arena, Actors *actors, Participants *list, Sandbox *sandbox,
+                                 const Transcript *transcript) {
+    Address *custodians = ARENA_ARRAY(arena, Address, list->count);
+    size_t kept = 0;
+    FOR_EACH (participant, list)
+        if (participant->is_trusted && start_is_custodian(sandbox, transcript, participant->address))
+            custodians[actors->custodians.count++] = participant->address;
+        else
+            list->items[kept++] = *participant;
+    actors->custodians.items = custodians;
+    list->count = kept;
 }
 
 static bool is_one_address(const AbiType *tuple) {
@@ -156,6 +170,7 @@ bool start_choose_actors(Arena *arena, Actors *actors, Sandbox *sandbox, const T
     Participants list = {0};
     list_participants(&list, sandbox, transcript);
     *actors = KEYED_ACTORS;
+    set_custodians_apart(arena, actors, &list, sandbox, transcript);
     actors->participants.items = ARENA_COPY_ITEMS(arena, list);
     actors->participants.count = list.count;
     bool is_chosen = !attacker || find_attacker(sandbox, &list, attacker, &actors->attacker, error);

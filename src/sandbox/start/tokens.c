@@ -8,10 +8,7 @@
 enum { PLENTY = 100000000 };
 
 static bool is_dealt(Sandbox *sandbox, Address token) {
-    const Contract *contract = sandbox_contract_of(sandbox, sandbox_account(sandbox, token)->code);
-    const Subject *subject = sandbox->subject;
-    return contract && (!subject_is_about(subject, contract) || subject_takes_for_mock(subject, contract)) &&
-           market_is_plain(sandbox, token);
+    return market_is_commodity(sandbox, token, sandbox_contract_of(sandbox, sandbox_account(sandbox, token)->code));
 }
 
 // False if the token keeps no plain number for this view.

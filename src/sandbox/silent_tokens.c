@@ -1,0 +1,23 @@
+#include "sandbox/silent_tokens.h"
+
+#include "analysis/bytecode/extent.h"
+#include "sandbox/attacker/market.h"
+
+static bool could_log_transfer(const Code *code) {
+    for (uint32_t pc = 0, extent = extent_of_instructions(code); pc < extent; pc += opcode_size(code->bytes.data[pc]))
+        if (code->bytes.data[pc] == OP_LOG3 || code->bytes.data[pc] == OP_LOG4) return true;
+    return false;
+}
+
+void silent_tokens_note(Sandbox *sandbox, Address token, const Contract *contract) {
+    if (market_is_commodity(sandbox, token, contract) && !could_log_transfer(sandbox_account(sandbox, token)->code))
+        vector_push(&sandbox->catalog.silent_tokens, token);
+}
+
+void silent_tokens_after_call(Sandbox *sandbox, const Frame *frame, const Result *result) {
+    const Message *message = &frame->message;
+    Transfer transfer;
+    if (message->opcode == OP_CALL && LISTS_ADDRESS(&sandbox->catalog.silent_tokens, message->recipient->address) &&
+        transfer_of_call(&transfer, message, result))
+        transfer_log(&sandbox->vm->record, frame, transfer.from, transfer.to, transfer.amount);
+}
