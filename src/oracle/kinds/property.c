@@ -100,6 +100,7 @@ static bool is_check_due(const Watch *watch) {
         watch->sandbox->sequence_state.assumptions & (ASSUME_BALANCE | ASSUME_PAST | ASSUME_LOAN))
         return false;
     if (!watch->call || count == subject->deployed.count) return true;
+    if (watch->call->function == watch->sandbox->catalog.closing.function) return false; // the run is over
     if (watch->outcome.status != STATUS_SUCCESS && !rules->checks_after_failure) return false;
     if (rules_count_idle_calls(rules)) return count % rules->check_interval == 0 || count == rules->depth;
     return watch->outcome.changed_state || call_waits(watch->call);

@@ -183,3 +183,11 @@ contract Stateless is Test {
 contract StatelessFails is Test {
     function testFuzz_small(uint256 x) public pure { require(x < 1000); }
 }
+
+contract AfterRunIsLast is Test {
+    Rock rock = new Rock();
+    bool isOver;
+    function setUp() public {}
+    function invariant_going() public view { require(!isOver); }
+    function afterInvariant() public { isOver = true; }
+}
