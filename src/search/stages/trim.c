@@ -64,6 +64,7 @@ void trim_entry(Executor *ex, CorpusEntry *entry) {
         if (entry->claims.count) remove_calls(ex, entry);
         if (entry->claims.count) trim_text(ex, entry, keeps_claims);
     }
+    runner_truncate(&ex->runner, deployment_count(ex->gen)); // its calls may be those that the entry has freed
     ex->trimming_work += ex->work - start;
 }
 
