@@ -205,6 +205,29 @@ def test_a_finding_without_its_variable_is_not_called_fixed(space, late, monkeyp
     space.replay(run.saved(run.only_finding())).assert_refused("needs the environment variable PRIVATE_KEY")
 
 
+NESTED = """
+    contract Inner { uint key; function open(uint x) public { key = vm.envUint("VAULT_KEY"); assert(x != 5); } }
+    contract Middle { Inner inner = new Inner(); }
+    contract Outer { Middle middle; function make() public { middle = new Middle{salt: 0}(); } }
+"""
+
+
+@pytest.mark.parametrize("contract", ["Outer", "Middle"])
+def test_a_written_test_may_create_a_contract_whose_address_is_a_secret(space, monkeypatch, contract):
+    source = space.source(PRELUDE + NESTED)
+    monkeypatch.setenv("VAULT_KEY", "1")
+    plain = space.fuzz(source, contract="Outer", calls=3000, out="plain")
+    creations = json.loads(plain.saved(plain.only_finding()).read_text())["creations"]
+    (address,) = (creation["address"] for creation in creations if creation["contract"] == contract)
+    monkeypatch.setenv("VAULT_KEY", address)
+    run = space.fuzz(source, contract="Outer", calls=3000)
+    assert run.status == 1
+    (test,) = (path.read_text() for path in (run.out / "tests").iterdir())
+    assert "middle = vm.computeCreate2Address(" in test
+    assert "inner = vm.computeCreateAddress(middle, 1);" in test
+    assert address[2:] not in test.lower()
+
+
 def test_a_model_is_not_sent_secrets(space, late, server):
     calls = [call("refuse", sender="alice")]
     server.answer = lambda request: seeds(calls) | {"calls": calls}

@@ -3,17 +3,25 @@
 #include "report/foundry/secret_reads.h"
 #include "sandbox/print/names.h"
 
-const char *literal_address(TestDraft *draft, Address address) {
-    if (word_is_zero(address)) return "address(0)";
-    const char *read = secret_read_word(draft, address, "address");
-    if (read) return read;
-    const NamedAddress *member = draft_find_member(draft, address);
-    if (member) return member->name;
+static NamedAddress *add_member(TestDraft *draft, Address address) {
     AbiNames names = names_of(draft->sandbox);
     const char *known = names.name(names.context, address);
     const char *name = draft_new_name(draft, spelling_camel_case(&draft->arena, known ? known : "stranger", false));
     vector_push(&draft->members, (NamedAddress){address, name, false});
-    return name;
+    return vector_last(&draft->members);
+}
+
+const char *literal_address(TestDraft *draft, Address address) {
+    if (word_is_zero(address)) return "address(0)";
+    const NamedAddress *member = draft_find_member(draft, address);
+    if (member) return member->name;
+    return secret_read_word(draft, address, "address") ?: add_member(draft, address)->name;
+}
+
+const char *literal_variable(TestDraft *draft, Address address) {
+    NamedAddress *member = draft_find_member(draft, address) ?: add_member(draft, address);
+    member->is_variable = true;
+    return member->name;
 }
 
 const char *literal_hex(TestDraft *draft, Bytes bytes) {

@@ -27,8 +27,7 @@ static bool locate(TestDraft *draft, Address address) {
     if (!child || (known && known->is_variable)) return child;
     const Contract *contract = contract_of(draft, child);
     if (!locate(draft, child->creator) && !contract) return false;
-    const char *name = literal_address(draft, address), *creator = literal_address(draft, child->creator);
-    draft_find_member(draft, address)->is_variable = true;
+    const char *name = literal_variable(draft, address), *creator = literal_address(draft, child->creator);
     if (!child->has_salt) {
         draft_line(draft, "%s = vm.computeCreateAddress(%s, %llu);", name, creator, (unsigned long long)child->nonce);
         return true;

@@ -184,8 +184,9 @@ static bool is_plain(const AbiType *parameters) {
 
 static void write_deployment(TestDraft *draft, const Call *call, Address created, const char *arguments) {
     const Contract *contract = call->function->contract;
-    const char *name = word_is_zero(created) ? NULL : literal_address(draft, created);
-    if (name && word_is_zero(call->target)) draft_find_member(draft, created)->is_variable = true;
+    const char *name = word_is_zero(created)        ? NULL
+                       : word_is_zero(call->target) ? literal_variable(draft, created)
+                                                    : literal_address(draft, created);
     const char *value = literal_ether(draft, call->value), *imported = contracts_import(draft, contract);
     const char *encoded = arguments && *arguments ? arena_printf(&draft->arena, "abi.encode(%s)", arguments)
                                                   : literal_hex(draft, call->data);
