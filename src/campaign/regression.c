@@ -5,6 +5,7 @@
 #include "base/thread.h"
 #include "campaign/choice.h"
 #include "store/call_json.h"
+#include "store/origin.h"
 #include "store/refit.h"
 #include "subject/history.h"
 
@@ -30,7 +31,7 @@ static bool deploys_alike(const Subject *a, const Subject *b) {
 static const Subject *audit_for(Regression *r, FindingFile *file, Error *why) {
     const Contract *entry = stored_contract(r->checklist->project, file->entry_contract, file->signature);
     if (file->scope != SCOPE_CHAIN && entry && !choice_audits(r->checklist, entry, r->options)) return NULL;
-    Subject *own = finding_file_audit(file, r->checklist->project, why);
+    Subject *own = origin_audit(file, r->checklist->project, why);
     if (!own) return NULL;
     const SubjectList *lists[] = {&r->checklist->subjects, &r->checklist->former_subjects};
     for (size_t i = 0; i < COUNT_OF(lists); i++) {
@@ -60,7 +61,7 @@ static const Subject *suite_for(const Regression *r, FindingFile *file, Error *w
     const Subject *best = NULL;
     unsigned best_fit = 0;
     FOR_EACH (subject, &r->checklist->subjects) {
-        unsigned fit = finding_file_fit(file, r->checklist->project, &(*subject)->rules);
+        unsigned fit = origin_fit(file, r->checklist->project, &(*subject)->rules);
         if (fit <= best_fit) continue;
         best = *subject;
         best_fit = fit;
@@ -72,7 +73,7 @@ static const Subject *suite_for(const Regression *r, FindingFile *file, Error *w
 
 static const Subject *subject_for(Regression *r, FindingFile *file, Error *why) {
     if (file->scope == SCOPE_SET_UP) return set_up_for(r, file, why);
-    return finding_file_is_from_audit(file) ? audit_for(r, file, why) : suite_for(r, file, why);
+    return origin_is_audit(file) ? audit_for(r, file, why) : suite_for(r, file, why);
 }
 
 static Replayer *replayer_for(Regression *r, const Subject *subject, Kinds kinds, Error *why) {
@@ -133,7 +134,7 @@ static void *replay_all(void *context) {
             log_warning("a saved finding is left as it is, and not replayed: %s", error_message(&error));
         else if (file.request.within)
             error_format(&error, "its property is a model's, and `assay replay` checks it");
-        else if (finding_file_belongs(&file, r->checklist->project))
+        else if (origin_is_in_project(&file, r->checklist->project))
             replay(r, &file, *name, &error);
         if (is_read && error.text.length && file.severity > SEVERITY_INFO)
             checklist_omit(r->checklist, arena_printf(&arena, "the saved finding %s", *name), error_message(&error),

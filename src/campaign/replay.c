@@ -15,6 +15,7 @@
 #include "sandbox/setup/residents.h"
 #include "sandbox/start/start.h"
 #include "store/call_json.h"
+#include "store/origin.h"
 #include "store/refit.h"
 
 typedef struct Replay {
@@ -114,7 +115,7 @@ static Subject *suite_subject(Replay *replay) {
     unsigned best_fit = 0;
     bool is_read = contract && suites_find(&file->arena, &suites, replay->project, contract, error);
     FOR_EACH (suite, &suites.list) {
-        unsigned fit = finding_file_fit(file, replay->project, &suite->rules);
+        unsigned fit = origin_fit(file, replay->project, &suite->rules);
         if (fit <= best_fit) continue;
         best = suite;
         best_fit = fit;
@@ -129,7 +130,7 @@ static Subject *suite_subject(Replay *replay) {
 
 static Subject *subject_for(Replay *replay) {
     FindingFile *file = &replay->file;
-    if (finding_file_is_from_audit(file)) return finding_file_audit(file, replay->project, &replay->error);
+    if (origin_is_audit(file)) return origin_audit(file, replay->project, &replay->error);
     if (file->scope != SCOPE_SET_UP) return suite_subject(replay);
     const Contract *contract = stored_contract(replay->project, file->subject, NULL)
                                    ?: project_find(replay->project, file->subject, &replay->error);

@@ -30,23 +30,3 @@ typedef struct FindingFile {
 
 MUST_USE bool finding_file_read(FindingFile *file, const char *path, Error *error);
 void finding_file_free(FindingFile *file);
-
-// False if it was found in other code than the project's, which is still there.
-bool finding_file_belongs(FindingFile *file, const Project *project);
-
-// A function that can change the contract and that it did not have when the finding was saved, or null.
-const char *finding_file_new_function(const FindingFile *file, const Contract *contract);
-
-// True if it was found with no harness and no set-up.
-static inline bool finding_file_is_from_audit(const FindingFile *file) {
-    return file->deployments || file->scope == SCOPE_CHAIN;
-}
-
-// The audit that it was found in, on today's code.
-MUST_USE Subject *finding_file_audit(FindingFile *file, const Project *project, Error *error);
-
-// What may have been its failure, and counts as none under these rules; or null.
-const char *finding_file_lost_failure(FindingFile *file, const Rules *rules);
-
-// 0 if it cannot have come from the suite; otherwise the higher, the surer.
-unsigned finding_file_fit(FindingFile *file, const Project *project, const Rules *rules);

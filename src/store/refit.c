@@ -3,6 +3,7 @@
 #include "evm/address.h"
 #include "store/call_json.h"
 #include "store/fitter.h"
+#include "store/origin.h"
 #include "subject/input.h"
 #include "subject/tree.h"
 
@@ -93,7 +94,7 @@ static bool check_removals(FindingFile *file, const Subject *subject, Sequence s
         const char *name = json_string_at(call, "contract"), *signature = json_string_at(call, "function");
         const Contract *contract = stored_contract(subject->project, name, NULL);
         if (!contract && i >= file->deployments) return FAIL(error, "it calls %s, which no longer exists", name);
-        const char *successor = contract ? finding_file_new_function(file, contract) : NULL;
+        const char *successor = contract ? origin_new_function(file, contract) : NULL;
         if (successor)
             return FAIL(error,
                         "it calls %s.%s, which no longer exists. %s is new and may have the same fault: fuzz again",
@@ -150,7 +151,7 @@ Finding *refit_reproduce(FindingFile *file, Replayer *replayer, Sequence sequenc
     Finding *finding = replayer_reproduce(replayer, sequence, file->kind, entry, file->pc);
     if (finding) return finding;
     const char *fault = sandbox->overlay.chain ? chains_fault(sandbox->subject->project->chains) : NULL;
-    const char *lost = finding_file_lost_failure(file, &sandbox->subject->rules);
+    const char *lost = origin_lost_failure(file, &sandbox->subject->rules);
     const char *callee = ambiguous_callee(file, sandbox, sequence);
     if (fault)
         error_format(error, "%s", fault);
