@@ -7,8 +7,6 @@
 #include "sandbox/rule_check.h"
 #include "subject/tree.h"
 
-enum { BLOCK_TIME = 12 };
-
 static const json_t *field_of(const json_t *call, const char *name, const char *alias) {
     const json_t *field = json_object_get(call, name);
     return field ? field : json_object_get(call, alias);

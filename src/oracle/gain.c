@@ -1,6 +1,5 @@
 #include "oracle/gain.h"
 
-#include "abi/value.h"
 #include "oracle/experiment.h"
 #include "oracle/sites.h"
 #include "oracle/stake.h"
@@ -8,7 +7,6 @@
 #include "oracle/trust.h"
 #include "sandbox/ledger.h"
 #include "subject/input.h"
-#include "subject/wiring.h"
 
 enum { THROWS = 32, DUST = 1000 };
 
@@ -74,8 +72,7 @@ static bool others_decide(Trial *trial, Stake stake, HasGained *has_gained) {
 static size_t first_awaited(const Trial *trial, size_t index) {
     const Call *calls = trial->sequence.items;
     do index++;
-    while (index < trial->sequence.count && !calls[index].time_delay && !calls[index].block_delay &&
-           !is_others(trial, &calls[index]));
+    while (index < trial->sequence.count && !call_waits(&calls[index]) && !is_others(trial, &calls[index]));
     return index;
 }
 
@@ -194,11 +191,17 @@ static bool is_deal(Trial *trial, Stake stake, HasGained *has_gained) {
            (stake.has_tokens || owner_decides(trial, first) || answers_offer(trial, reordered, first));
 }
 
-// True if the last call is a handout, from the deployer's own funds.
-static bool is_handout(Trial *trial) {
+bool gain_follows_only_owners(const Trial *trial) {
     Sequence before = sequence_before_last(trial->sequence);
     FOR_EACH (call, &before)
         if (!is_privileged(trial->sandbox->actors, call->sender)) return false;
+    return true;
+}
+
+// True if the last call is a handout, from the deployer's own funds.
+static bool is_handout(Trial *trial) {
+    if (!gain_follows_only_owners(trial)) return false;
+    Sequence before = sequence_before_last(trial->sequence);
     experiment_run(trial, before, before.count);
     return trading_is_handout(trial->sandbox, trial->call);
 }
@@ -230,7 +233,7 @@ static bool waiting_decides(Trial *trial, HasGained *has_gained) {
     Sequence variant = experiment_variant(trial, 0);
     bool waits = false;
     FOR_EACH (call, &variant) {
-        waits |= call->time_delay || call->block_delay;
+        waits |= call_waits(call);
         call->time_delay = call->block_delay = 0;
     }
     if (!waits) return false;
@@ -398,7 +401,8 @@ Site gain_place_of_transfer(const Trial *trial, const Transfer *transfer) {
 // Where the last call only uses an allowance, the fault is with the call of the attacker's that got it one.
 static void blame_approval(Trial *trial, Verdict *verdict) {
     if (!selector_pulls_tokens(trial->call->function->abi->selector)) return;
-    for (const Call *call = trial->call; call-- > trial->sequence.items;) {
+    for (size_t i = trial->sequence.count - 1; i--;) {
+        const Call *call = &trial->sequence.items[i];
         if (is_others(trial, call) || selector_handles_tokens(call->function->abi->selector) ||
             word_equal(call->target, trial->call->target))
             continue;

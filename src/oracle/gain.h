@@ -34,6 +34,9 @@ void gain_weigh(Trial *trial, Verdict *verdict, HasGained *has_gained);
 // Lowers it for this reason.
 void gain_excuse(Trial *trial, Verdict *verdict, Gain gain);
 
+// True if every call before the last is a privileged account's, as it is before a handout.
+bool gain_follows_only_owners(const Trial *trial);
+
 // Tells apart the places that move tokens to the attacker.
 static inline uint64_t gain_site_of_transfer(const Record *record, const Transfer *transfer) {
     const CallRecord *emitter = &record->calls.items[transfer->call];

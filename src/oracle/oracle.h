@@ -220,6 +220,12 @@ static inline const CallRecord *record_last_failure(const Record *record) {
     return NULL;
 }
 
+// True if they end in the same way, as a call does that passes a failure on.
+static inline bool records_end_alike(const CallRecord *a, const CallRecord *b) {
+    return a->status == b->status && a->output_size == b->output_size && a->output_selector == b->output_selector &&
+           a->output_tail == b->output_tail;
+}
+
 static inline bool record_pays_ether(const CallRecord *call) {
     return !word_is_zero(call->value) && call->opcode != OP_DELEGATECALL;
 }
@@ -239,5 +245,5 @@ static inline const Call *trial_call_of(const Trial *trial, const Expr *expr) {
 // An address or an amount of ether, as text for a message.
 const char *trial_name(const Trial *trial, Address address);
 const char *trial_ether(const Trial *trial, Word wei);
-// As amounts_print() gives it.
+// An amount of any asset, as amounts_print() gives it.
 const char *trial_amount(const Trial *trial, Asset asset, Word amount);

@@ -36,7 +36,6 @@ static int nfts_taken(Sandbox *sandbox) {
 
 Stake stake_of(Trial *trial) {
     Stake stake = {0};
-
     bool has_donated = false;
     int nfts = 0;
     for (size_t i = trial->sandbox->subject->deployed.count; i < trial->sequence.count; i++) {
@@ -57,6 +56,5 @@ Stake stake_of(Trial *trial) {
         stake.last = i;
         stake.is_present = true;
     }
-
     return stake;
 }

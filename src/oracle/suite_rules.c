@@ -62,10 +62,8 @@ size_t suite_origin_of_failure(const Record *record) {
         while (last > origin && record->calls.items[last].parent != origin) last = record->calls.items[last].parent;
         if (last <= origin) return origin;
         const CallRecord *call = &record->calls.items[last], *outer = &record->calls.items[origin];
-        bool is_same = call->status == outer->status && call->output_size == outer->output_size &&
-                       call->output_selector == outer->output_selector && call->output_tail == outer->output_tail;
-        if (!is_same || call->status == STATUS_SUCCESS || !call->code || !call->code->bytes.size ||
-            call->code_account->native)
+        if (!records_end_alike(call, outer) || call->status == STATUS_SUCCESS || !call->code ||
+            !call->code->bytes.size || call->code_account->native)
             return origin;
         origin = last;
     }

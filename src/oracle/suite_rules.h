@@ -28,5 +28,5 @@ const AbiEvent *suite_event_of(Sandbox *sandbox, const Log *log);
 // texts.
 const char *suite_last_remarks(const Trial *trial);
 
-// "reverts: …", "sets the failure flag"
+// "fails: …", "sets the failure flag"
 const char *suite_describe_failure(const Trial *trial, Status status, Bytes output);

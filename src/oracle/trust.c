@@ -89,7 +89,7 @@ bool trust_ends_in_repeat(Sequence sequence) {
     const Call *last = vector_last(&sequence), *before = last - 1;
     return before->function == last->function && word_equal(before->target, last->target) &&
            bytes_equal(before->data, last->data) && word_equal(before->sender, last->sender) &&
-           before->relayed == last->relayed && !last->time_delay && !last->block_delay;
+           before->relayed == last->relayed && !call_waits(last);
 }
 
 // True if the call just run, the last, is a repeat, and is paid an amount that is hashed or fixed.
@@ -102,7 +102,6 @@ static bool claims_twice(Runner *runner, Sequence sequence, const Hashes *hashes
         is_paid |= asset_is_money(transfer->asset) && is_attacker(runner->sandbox->actors, transfer->to) &&
                    (map_find(&hashes->hashed_words, word_hash(transfer->amount)) ||
                     !holds(call_arguments(last), transfer->amount, 0, WORD_SIZE));
-
     return is_paid;
 }
 

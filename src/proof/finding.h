@@ -52,8 +52,8 @@ static inline const Contract *finding_contract(const Finding *finding) {
     return finding->site.contract ? finding->site.contract : finding->function->contract;
 }
 
-// True if a comment in the source says so. So it is too on a fork, for anything but a loss in a pool or in a contract
-// of someone else's: those are there to trade with.
+// True if a comment in the source says so. So it is too in a contract of someone else's, unless it is harm: on a fork,
+// where pools count as such, only a theft is, and after a set-up, a kind that heeds trust.
 bool finding_is_silenced(const Finding *finding);
 
 // Frees one that is silenced, and gives null in its place. Null stays null.

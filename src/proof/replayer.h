@@ -36,8 +36,8 @@ MUST_USE bool replayer_open(Replayer *replayer, Case *opened, Sequence sequence,
 // All that the replayer has run, in the search's units of work.
 uint64_t replayer_work(const Replayer *replayer);
 
-// Replaces the case with this variant of its sequence, if that shows the same bug and assumes no more.
-// The variant's data must last as long as the replayer's arena.
+// Replaces the case with this variant of its sequence, if that shows the same bug, assumes no more, and
+// does at least this harm. The variant's data must last as long as the replayer's arena.
 bool replayer_try(Replayer *replayer, Case *best, Sequence variant, uint32_t least_harm);
 
 // Replays the case from a fresh deployment on the trace tier. Null if the bug does not show there.

@@ -1,10 +1,11 @@
 #include "search/admission.h"
 
+#include <math.h>
+
 #include "sandbox/probe.h"
 #include "sandbox/transact.h"
 #include "search/mutate/examples.h"
 #include "search/schedule.h"
-#include <math.h>
 
 enum { PROGRESS_BITS = 2048, STUDY_TOIL = 1 << 16 };
 

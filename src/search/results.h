@@ -43,14 +43,14 @@ typedef struct Optima {
 // What the search has done so far. Only its own thread may read this while it runs.
 typedef struct SearchResults {
     uint64_t calls, reverts;
-    uint64_t restored_calls; // those of them that replayed the stored corpus
-    uint64_t discards;       // among those, by vm.assume
+    uint64_t restored_calls; // the calls that replayed the stored corpus
+    uint64_t discards;       // the reverts that vm.assume made
     size_t corpus_size;
     Tally *tallies; // by function id
     FailureExamples examples;
     Coverage coverage;
     Optima optima;
-    const char *unknown_cheatcode; // likewise
+    const char *unknown_cheatcode; // one that was called and that assay lacks; else null
     Chain *chain;                  // null without a fork
     Gaps gaps;
     const Trials *trials;     // by function id

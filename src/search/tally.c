@@ -26,11 +26,6 @@ static Reason *reason_for(Tally *tally, uint64_t key, Arena *arena) {
     return place;
 }
 
-static bool fail_alike(const CallRecord *a, const CallRecord *b) {
-    return a->status == b->status && a->output_size == b->output_size && a->output_selector == b->output_selector &&
-           a->output_tail == b->output_tail;
-}
-
 // Views and cheatcodes come before and after what a handler is there to do.
 static size_t last_that_matters(const Record *record) {
     size_t index = record->calls.count;
@@ -50,7 +45,7 @@ static bool is_of_harness(Sandbox *sandbox, const CallRecord *call) {
 // Code often asks a contract something that it may not know, and the code under test may mean to catch a failure.
 static bool is_to_blame(Sandbox *sandbox, const CallRecord *call, const CallRecord *caller) {
     if (call->status == STATUS_SUCCESS) return false;
-    if (fail_alike(call, caller)) return true;
+    if (records_end_alike(call, caller)) return true;
     if (call->opcode == OP_STATICCALL) return caller->status != STATUS_SUCCESS && !caller->output_size;
     return caller->status != STATUS_SUCCESS || is_of_harness(sandbox, caller);
 }
@@ -85,7 +80,7 @@ FailureCause tally_cause(Sandbox *sandbox, const Outcome *outcome) {
     const Record *record = &sandbox->vm->record;
     size_t index = origin_above(sandbox, last_that_matters(record), &(bool){0});
     const CallRecord *origin = &record->calls.items[index];
-    bool is_caught = !fail_alike(origin, record->calls.items);
+    bool is_caught = !records_end_alike(origin, record->calls.items);
     uint64_t key = is_unwanted(sandbox->latest->call, outcome) ? 0
                    : is_caught                                 ? ~key_of(origin, (Bytes){0})
                                                                : key_of(origin, outcome->output);

@@ -218,7 +218,9 @@ void graph_open(Graph *graph, UnknownSet wanted) {
     // Calldata grows with its lengths, so the checks that they lie within it will hold.
     bool is_of_lengths = wanted & unknowns->lengths;
     vector_push(&graph->constraints, (Constraint){graph->goal, word_is_zero(goal->value->value)});
-    for (const Event *event = goal; event-- > graph_trace(graph)->events.items && graph->nodes.count < NODE_LIMIT;) {
+    Events path = problem_path(unknowns->problem);
+    for (size_t i = path.count; i-- && graph->nodes.count < NODE_LIMIT;) {
+        const Event *event = &path.items[i];
         if (event->kind != EVENT_BRANCH || (is_of_lengths && event->value->taint & TAINT_SIZE)) continue;
         Node *node = add(graph, event->value);
         if (node->unknowns && !(graph->is_wide && node->tests_width))

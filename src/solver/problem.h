@@ -19,6 +19,12 @@ static inline size_t problem_call_of(const Problem *problem, const Expr *expr) {
     return problem->sequence.count - 1 - (last - MIN(expr->transaction, last));
 }
 
+// The events before the goal, in all of the trace's transactions.
+static inline Events problem_path(const Problem *problem) {
+    const Event *first = problem->trace->events.items;
+    return (Events){first, (size_t)(problem->goal - first)};
+}
+
 typedef enum Answer {
     ANSWER_SOLVED,
     ANSWER_IMPOSSIBLE, // along this path

@@ -65,10 +65,11 @@ static UnknownSet unknowns_of_event(Unknowns *unknowns, const Event *event) {
 static UnknownSet choose_free(Unknowns *unknowns) {
     const Problem *problem = unknowns->problem;
     UnknownSet chosen = unknowns_of_event(unknowns, problem->goal), before = 0;
+    Events path = problem_path(problem);
     while (chosen != before) {
         before = chosen;
-        for (const Event *event = problem->goal; event-- > problem->trace->events.items;) {
-            UnknownSet set = unknowns_of_event(unknowns, event);
+        for (size_t i = path.count; i--;) {
+            UnknownSet set = unknowns_of_event(unknowns, &path.items[i]);
             if (set & chosen && __builtin_popcountll(set | chosen) <= FREE_LIMIT) chosen |= set;
         }
     }
@@ -113,8 +114,9 @@ static Z3_ast formula_of(Encoder *encoder) {
     Z3_ast goal = as_taken(encoder, problem->goal, true);
     if (encoder->is_approximate || encoder->gates > 2 * encoder->gate_limit) return NULL;
     vector_push(&encoder->facts, goal);
-    for (const Event *event = problem->goal;
-         event-- > problem->trace->events.items && encoder->gates < 2 * encoder->gate_limit;) {
+    Events path = problem_path(problem);
+    for (size_t i = path.count; i-- && encoder->gates < 2 * encoder->gate_limit;) {
+        const Event *event = &path.items[i];
         bool is_branch = event->kind == EVENT_BRANCH;
         const Expr *expr = is_branch ? event->value : event->key;
         if (!expr || (is_branch && !encode_is_open(encoder, expr))) continue;

@@ -8,10 +8,14 @@ void unknowns_free(Unknowns *unknowns) {
     inputs_free(&unknowns->inputs);
 }
 
+static bool are_at_one_place(const Input *a, const Input *b) {
+    return a->call == b->call && a->node == b->node && a->kind == b->kind && a->place == b->place;
+}
+
 static UnknownSet add(Unknowns *u, Unknown unknown) {
     size_t index = 0;
     unknown.input.type = NULL;
-    while (index < u->count && memcmp(&u->items[index].input, &unknown.input, offsetof(Input, size)) != 0) index++;
+    while (index < u->count && !are_at_one_place(&u->items[index].input, &unknown.input)) index++;
     if (index == UNKNOWN_LIMIT) return 0;
     if (index == u->count) u->items[u->count++] = unknown;
     if (unknown.input.kind == INPUT_SENDER) u->senders |= 1ull << index;

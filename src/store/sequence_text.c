@@ -80,7 +80,6 @@ static bool read_small(uint32_t *number, const char *text, Error *error) {
 
 // "1 day 2 hours and 5 blocks". Blocks and seconds are apart, unless the rules tie them together.
 static bool read_wait(const SequenceText *r, Call *call, char *text, Error *error) {
-    enum { BLOCK_TIME = 12 };
     for (char *rest, *number = strtok_r(text, " ,", &rest); number; number = strtok_r(NULL, " ,", &rest)) {
         if (string_equal(number, "and")) continue;
         const char *unit = strtok_r(NULL, " ,", &rest) ?: "seconds";

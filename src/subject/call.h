@@ -139,6 +139,8 @@ static inline Address call_actor(const Call *call, const Actors *actors) {
     return call->relayed ? actors->attacker : call->sender;
 }
 
+enum { BLOCK_TIME = 12 }; // seconds, where a wait is to take as many blocks as it would on Ethereum
+
 static inline bool call_waits(const Call *call) {
     return call->time_delay || call->block_delay;
 }

@@ -256,9 +256,9 @@ void propagate(Trace *trace, const Frame *frame, const Step *step) {
         above[-1] = deep;
     } else if (opcode != OP_POP && opcode != OP_JUMP && opcode != OP_JUMPDEST) {
         const OpcodeInfo *info = &OPCODE_ROWS[opcode];
-        ShadowedStep flow = {trace, frame, top, step, {0}};
-        for (int i = 0; i < info->pops; i++) flow.in[i] = above[-1 - i];
-        const Expr *out = info->class == CLASS_PURE ? compute(&flow, info->pops) : perform(&flow);
+        ShadowedStep f = {trace, frame, top, step, {0}};
+        for (int i = 0; i < info->pops; i++) f.in[i] = above[-1 - i];
+        const Expr *out = info->class == CLASS_PURE ? compute(&f, info->pops) : perform(&f);
         if (info->pushes) above[-info->pops] = out;
     }
 }

@@ -8,6 +8,7 @@
 // expressions. The sandbox must not be rolled back in between, except over a call that changed nothing.
 void trace_start(Trace *trace, Sandbox *sandbox);
 void trace_stop(Trace *trace);
+
 // Frees the latest trace's expressions and events, if they take much memory.
 void trace_release(Trace *trace);
 void trace_free(Trace *trace);

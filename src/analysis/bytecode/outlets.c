@@ -20,38 +20,38 @@ typedef struct ReachableCode {
 } ReachableCode;
 
 // False if there is no telling what the account would run.
-static bool add_code(ReachableCode *survey, const Account *account) {
+static bool add_code(ReachableCode *reachable, const Account *account) {
     Address delegate;
     if (account->native || !account->code->bytes.size || code_delegates(account->code, &delegate)) return false;
-    FOR_EACH (code, &survey->codes)
+    FOR_EACH (code, &reachable->codes)
         if (*code == account->code) return true;
-    vector_push(&survey->codes, account->code);
-    return survey->codes.count <= DELEGATE_LIMIT;
+    vector_push(&reachable->codes, account->code);
+    return reachable->codes.count <= DELEGATE_LIMIT;
 }
 
-static bool add_delegate(ReachableCode *survey, const FlowAction *call) {
+static bool add_delegate(ReachableCode *reachable, const FlowAction *call) {
     if (call->target == TARGET_SELF || call->target == TARGET_UNKNOWN) return call->target == TARGET_SELF;
     Address address = call->address;
     if (call->target == TARGET_STORED) {
-        vector_push(&survey->pointers, call->slot);
-        Word stored = state_slot(survey->state, survey->account, call->slot)->value;
+        vector_push(&reachable->pointers, call->slot);
+        Word stored = state_slot(reachable->state, reachable->account, call->slot)->value;
         address = word_to_address(word_shr(stored, call->slot_shift));
     }
-    return add_code(survey, state_account(survey->state, address));
+    return add_code(reachable, state_account(reachable->state, address));
 }
 
-static void add_write(ReachableCode *survey, const FlowAction *store) {
+static void add_write(ReachableCode *reachable, const FlowAction *store) {
     if (store->slot_kind == SLOT_EXACT)
-        vector_push(&survey->written, store->slot);
+        vector_push(&reachable->written, store->slot);
     else if (store->slot_kind == SLOT_HASHED || store->slot_kind == SLOT_ANY_HASH)
-        survey->writes_hashes = true;
+        reachable->writes_hashes = true;
     else
-        survey->writes_anywhere = true;
+        reachable->writes_anywhere = true;
 }
 
-static bool action_may_send(ReachableCode *survey, const FlowAction *action) {
-    if (action->kind == ACTION_STORE) add_write(survey, action);
-    if (action->opcode == OP_DELEGATECALL || action->opcode == OP_CALLCODE) return !add_delegate(survey, action);
+static bool action_may_send(ReachableCode *reachable, const FlowAction *action) {
+    if (action->kind == ACTION_STORE) add_write(reachable, action);
+    if (action->opcode == OP_DELEGATECALL || action->opcode == OP_CALLCODE) return !add_delegate(reachable, action);
     return action->may_pay;
 }
 
@@ -66,32 +66,33 @@ static bool has_sending_instruction(const Code *code) {
     return false;
 }
 
-static bool code_may_send(ReachableCode *survey, const Code *code) {
+static bool code_may_send(ReachableCode *reachable, const Code *code) {
     Flow *flow = flow_new(code);
     bool may_send = !flow_is_complete(flow) && has_sending_instruction(code);
-    survey->writes_anywhere |= !flow_is_complete(flow);
+    reachable->writes_anywhere |= !flow_is_complete(flow);
     FOR_EACH (entry, &flow->entries)
-        FOR_EACH (action, &entry->actions) may_send = may_send || action_may_send(survey, action);
+        FOR_EACH (action, &entry->actions) may_send = may_send || action_may_send(reachable, action);
     flow_free(flow);
     return may_send;
 }
 
-static bool may_change(const ReachableCode *survey, Word slot) {
+static bool may_change(const ReachableCode *reachable, Word slot) {
     // A large constant may be a mapping's element, whose hash the optimiser worked out.
     bool may_be_hash = !word_fits_64(slot) && !word_equal(slot, IMPLEMENTATION_SLOT);
-    if (survey->writes_anywhere || (survey->writes_hashes && may_be_hash)) return true;
-    FOR_EACH (written, &survey->written)
+    if (reachable->writes_anywhere || (reachable->writes_hashes && may_be_hash)) return true;
+    FOR_EACH (written, &reachable->written)
         if (word_equal(*written, slot)) return true;
     return false;
 }
 
 bool outlets_exist(State *state, Account *account) {
-    ReachableCode survey = {.state = state, .account = account};
-    bool exist = !add_code(&survey, account);
-    for (size_t i = 0; !exist && i < survey.codes.count; i++) exist = code_may_send(&survey, survey.codes.items[i]);
-    FOR_EACH (pointer, &survey.pointers) exist = exist || may_change(&survey, *pointer);
-    vector_free(&survey.codes);
-    vector_free(&survey.pointers);
-    vector_free(&survey.written);
+    ReachableCode reachable = {.state = state, .account = account};
+    bool exist = !add_code(&reachable, account);
+    for (size_t i = 0; !exist && i < reachable.codes.count; i++)
+        exist = code_may_send(&reachable, reachable.codes.items[i]);
+    FOR_EACH (pointer, &reachable.pointers) exist = exist || may_change(&reachable, *pointer);
+    vector_free(&reachable.codes);
+    vector_free(&reachable.pointers);
+    vector_free(&reachable.written);
     return exist;
 }

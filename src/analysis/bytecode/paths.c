@@ -47,22 +47,22 @@ static bool is_new_fork(Walker *w, const Path *path) {
 
 static void perform(const Code *code, Path *path, uint8_t opcode) {
     OpcodeInfo info = opcode_info(opcode);
-    Item *top = path->stack + path->height - 1, result = {.kind = ITEM_UNKNOWN};
+    Item *end = path->stack + path->height, result = {.kind = ITEM_UNKNOWN};
     if (opcode_is_dup(opcode)) {
-        top[1] = top[1 - info.pops];
+        *end = end[-info.pops];
     } else if (opcode_is_swap(opcode)) {
-        result = *top;
-        *top = top[1 - info.pops];
-        top[1 - info.pops] = result;
+        result = end[-1];
+        end[-1] = end[-info.pops];
+        end[-info.pops] = result;
     } else if (info.pushes) {
         Word in[3] = {0};
         bool is_known = info.class == CLASS_PURE;
         for (int i = 0; is_known && i < info.pops; i++) {
-            is_known = top[-i].kind == ITEM_KNOWN;
-            in[i] = top[-i].word;
+            is_known = end[-1 - i].kind == ITEM_KNOWN;
+            in[i] = end[-1 - i].word;
         }
         if (is_known) result = (Item){ITEM_KNOWN, opcode_compute(opcode, in)};
-        top[1 - info.pops] = opcode_is_push(opcode) ? (Item){ITEM_KNOWN, code_pushed(code, path->pc)} : result;
+        end[-info.pops] = opcode_is_push(opcode) ? (Item){ITEM_KNOWN, code_pushed(code, path->pc)} : result;
     }
     path->height = path->height - info.pops + info.pushes;
     path->pc += opcode_size(opcode);

@@ -141,8 +141,7 @@ FlowWalk walk_code(Flow *flow) {
     for (uint32_t i = 0; i < flow->blocks.count; i++) walk.block_starting_at[flow->blocks.items[i].start] = i;
     arrive(&walk, 0, 0);
     // Breadth first, so that one explosive function cannot use up the others' share of the work.
-    size_t done = 0;
-    for (; done < walk.queue.count && walk.machine->work <= WORK_LIMIT; done++) {
+    for (size_t done = 0; done < walk.queue.count && walk.machine->work <= WORK_LIMIT; done++) {
         walk.visits.items[walk.queue.items[done]].is_queued = false;
         BlockVisit visit = walk.visits.items[walk.queue.items[done]];
         switch (run(&walk, &visit)) {

@@ -17,7 +17,7 @@ typedef struct Preimages {
     Arena arena;
 } Preimages;
 
-// Keeps a copy, unless the input is long or there are very many already.
+// Keeps a copy, unless the input is long. Once there are very many, the earlier ones are forgotten.
 void preimages_add(Preimages *preimages, Word hash, Bytes input);
 
 // Null if the hash is not known. The pointer lasts until the next addition.

@@ -24,7 +24,7 @@ typedef struct Path {
     const Write *memory;
 } Path;
 
-typedef enum ProbeEnding { OUTCOME_RUNNING, OUTCOME_FAILED, OUTCOME_ENDED, OUTCOME_FORKED } ProbeEnding;
+typedef enum ProbeEnding { PATH_RUNNING, PATH_FAILED, PATH_ENDED, PATH_FORKED } ProbeEnding;
 
 typedef struct CalldataProbe {
     const Code *code;
@@ -96,9 +96,9 @@ static uint64_t context(CalldataProbe *probe) {
 
 static ProbeEnding jump(CalldataProbe *probe, const Clue *target) {
     uint64_t pc = word_clamp(target->word);
-    if (!code_is_destination(probe->code, pc)) return target->kind == CLUE_CONSTANT ? OUTCOME_FAILED : OUTCOME_ENDED;
+    if (!code_is_destination(probe->code, pc)) return target->kind == CLUE_CONSTANT ? PATH_FAILED : PATH_ENDED;
     probe->path.pc = (uint32_t)pc;
-    return OUTCOME_RUNNING;
+    return PATH_RUNNING;
 }
 
 static void put_off(CalldataProbe *probe) {
@@ -111,12 +111,12 @@ static void put_off(CalldataProbe *probe) {
 static ProbeEnding branch(CalldataProbe *probe, const Clue *target, const Clue *condition) {
     probe->reader.block++;
     if (clue_is_nonzero(condition)) return jump(probe, target);
-    if (condition->kind == CLUE_CONSTANT) return word_is_zero(condition->word) ? OUTCOME_RUNNING : jump(probe, target);
+    if (condition->kind == CLUE_CONSTANT) return word_is_zero(condition->word) ? PATH_RUNNING : jump(probe, target);
     if (map_add(&probe->forks, hash_mix(context(probe), probe->path.height))) {
         put_off(probe);
-        if (jump(probe, target) == OUTCOME_RUNNING) put_off(probe);
+        if (jump(probe, target) == PATH_RUNNING) put_off(probe);
     }
-    return OUTCOME_FORKED;
+    return PATH_FORKED;
 }
 
 static ProbeEnding step(CalldataProbe *probe) {
@@ -125,8 +125,8 @@ static ProbeEnding step(CalldataProbe *probe) {
     uint8_t opcode = probe->code->bytes.data[pc];
     OpcodeInfo info = opcode_info(opcode);
     if (!info.name || path->height < info.pops || path->height - info.pops + info.pushes > STACK_LIMIT)
-        return OUTCOME_FAILED;
-    if (info.class == CLASS_HALT) return opcode == OP_REVERT || opcode == OP_INVALID ? OUTCOME_FAILED : OUTCOME_ENDED;
+        return PATH_FAILED;
+    if (info.class == CLASS_HALT) return opcode == OP_REVERT || opcode == OP_INVALID ? PATH_FAILED : PATH_ENDED;
     Clue *end = path->stack + path->height;
     path->pc += opcode_size(opcode);
     path->height = path->height - info.pops + info.pushes;
@@ -148,13 +148,13 @@ static ProbeEnding step(CalldataProbe *probe) {
         Clue out = perform(probe, opcode, in);
         if (info.pushes) end[-info.pops] = out;
     }
-    return OUTCOME_RUNNING;
+    return PATH_RUNNING;
 }
 
 static ProbeEnding follow(CalldataProbe *probe) {
-    ProbeEnding outcome = OUTCOME_RUNNING;
-    while (outcome == OUTCOME_RUNNING && probe->work++ < WORK_LIMIT) outcome = step(probe);
-    return outcome;
+    ProbeEnding ending = PATH_RUNNING;
+    while (ending == PATH_RUNNING && probe->work++ < WORK_LIMIT) ending = step(probe);
+    return ending;
 }
 
 static void start(CalldataProbe *probe, const Code *code, ProbeCall call) {
@@ -171,7 +171,7 @@ static void finish(CalldataProbe *probe) {
 uint64_t probe_landing(const Code *code, ProbeCall call) {
     CalldataProbe probe;
     start(&probe, code, call);
-    uint64_t landing = follow(&probe) == OUTCOME_FAILED ? 0 : context(&probe);
+    uint64_t landing = follow(&probe) == PATH_FAILED ? 0 : context(&probe);
     finish(&probe);
     return landing;
 }

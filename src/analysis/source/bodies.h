@@ -22,9 +22,11 @@ typedef struct Bodies {
 
 Bodies bodies_read(Arena *arena, const Source *source);
 
-// The same among those of the span's own source, which are read into the arena once, and remembered in the map.
-const Body *bodies_find(Arena *arena, Map *by_source, Span span);
+// The same, read into the arena only once, and remembered in the map.
 Bodies bodies_of(Arena *arena, Map *by_source, const Source *source);
+
+// The one among those that holds the span, or null.
+const Body *bodies_find(Arena *arena, Map *by_source, Span span);
 
 // True if the span is the whole of the body.
 static inline bool body_is(const Body *body, Span span) {

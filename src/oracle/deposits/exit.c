@@ -6,9 +6,8 @@
 #include "sandbox/ledger.h"
 #include "sandbox/probe.h"
 #include "sandbox/transcript.h"
-#include "subject/tree.h"
 
-enum { ROUND_LIMIT = 6, PREPARATION_LIMIT = 8, REPEAT_LIMIT = 32, DAY = 24 * 60 * 60, BLOCK_TIME = 12 };
+enum { ROUND_LIMIT = 6, PREPARATION_LIMIT = 8, REPEAT_LIMIT = 32, DAY = 24 * 60 * 60 };
 
 static const uint32_t WAITS[] = {0, 31 * DAY, 5 * 366 * DAY};
 

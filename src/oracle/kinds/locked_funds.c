@@ -10,7 +10,7 @@
 
 enum { RULE_BLOCKED, RULE_DEAD_END, RULE_JAMMED };
 enum { BY_POSITION, BY_GIFT };
-enum { YEAR = 366 * 24 * 60 * 60, BLOCK_TIME = 12 };
+enum { YEAR = 366 * 24 * 60 * 60 };
 
 // True if the call before the latest was the attacker's transfer of a token, whose recipient has now looked at a
 // balance.

@@ -75,9 +75,7 @@ static bool was_offered_free(Trial *trial) {
 
 // The attacker's one call chooses nothing, and works only once.
 static bool is_handout(Trial *trial) {
-    Sequence before = sequence_before_last(trial->sequence);
-    FOR_EACH (call, &before)
-        if (!is_privileged(trial->sandbox->actors, call->sender)) return false;
+    if (!gain_follows_only_owners(trial)) return false;
     Sequence twice = experiment_variant(trial, 1);
     twice.items[twice.count++] = *trial->call;
     return !trial->call->function->abi->inputs->count && !experiment_run(trial, twice, twice.count - 1);

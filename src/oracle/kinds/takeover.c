@@ -112,8 +112,8 @@ static Reach reach_of(Sandbox *sandbox, Call call, Address sender, bool is_relay
     call.relayed = is_relayed;
     Probe probe = probe_begin(sandbox);
     Outcome outcome = sandbox_run(sandbox, &call);
-    Reach reach =
-        outcome.changed_state ? REACH_CHANGE + has_governed(sandbox, &call) : outcome.status == STATUS_SUCCESS;
+    Reach reach = outcome.status == STATUS_SUCCESS ? REACH_SUCCESS : REACH_NOTHING;
+    if (outcome.changed_state) reach = has_governed(sandbox, &call) ? REACH_GOVERNMENT : REACH_CHANGE;
     probe_end(&probe);
     return reach;
 }

@@ -1,6 +1,6 @@
 // A call fails, or a token returns false, and the transaction succeeds without anything having looked at that.
 #include "analysis/source/ast.h"
-#include "oracle/trail.h"
+#include "oracle/oracle.h"
 #include "sandbox/attacker/replies.h"
 
 enum { RULE_FAILURE, RULE_FALSE };

@@ -40,8 +40,7 @@ void dictionary_read_call(Dictionary *dictionary, const Call *call) {
 }
 
 void dictionary_note_sender(Dictionary *dictionary, const Sandbox *sandbox, Address sender) {
-    FOR_EACH (actor, &sandbox->senders)
-        if (word_equal(*actor, sender)) return;
+    if (LISTS_ADDRESS(&sandbox->senders, sender)) return;
     if (map_add(&dictionary->known, ~word_hash(sender))) vector_push(&dictionary->owners, sender);
 }
 

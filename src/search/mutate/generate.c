@@ -225,7 +225,6 @@ void generate_sender(Generator *gen, Call *call, const Call *before) {
 }
 
 void generate_delays(Generator *gen, Call *call) {
-    enum { BLOCK_TIME = 12 };
     const Rules *rules = &gen->subject->rules;
     call->time_delay = values_delay(gen, rules->max_time_delay);
     uint32_t blocks = one_in(gen, 2) ? call->time_delay / BLOCK_TIME + 1 : values_delay(gen, UINT8_MAX);
@@ -234,7 +233,7 @@ void generate_delays(Generator *gen, Call *call) {
     call_fit_delays(call, rules);
 }
 
-// The same now and then, and more often for a function that looks at the time.
+// Delays now and then, and more often for a function that looks at the time.
 static void generate_wait(Generator *gen, Call *call) {
     const Rules *rules = &gen->subject->rules;
     bool reads_time = call_stats_of(gen, call)->observed & (OBSERVED_TIMESTAMP | OBSERVED_NUMBER);

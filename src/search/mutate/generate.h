@@ -16,7 +16,7 @@ Call generate_call(Generator *gen, const Target *target, const Call *before);
 // The same, from the attacker's own account or through its contract, with no delay or loan.
 Call generate_attack(Generator *gen, const Target *target, bool is_relayed);
 
-// Gives the attacker's call a loan. False where there is no call for one: without a pool or a fork.
+// Gives the attacker's call a loan. False for any other call, a relayed one, or where none is available.
 bool generate_loan(Generator *gen, Call *call);
 
 // With `in_the_past`, at some date since the first contracts were written.

@@ -14,6 +14,8 @@
 
 enum { EARLIEST_TIME = 1438269973 }; // Ethereum's first block
 
+enum { LEAST_AMOUNT_BITS = 64 }; // a narrower number is taken for something else
+
 enum { KNOWN_ASK_LIMIT = 12, EXAMPLE_LIMIT = 12 };
 
 // An ask that a function has made.
@@ -94,6 +96,11 @@ static inline bool one_in(Generator *gen, uint64_t times) {
 
 static inline uint64_t below(Generator *gen, uint64_t bound) {
     return random_below(&gen->random, bound);
+}
+
+// An index into a list that is not empty: half of the time any, and else one of the last few.
+static inline size_t recent_index(Generator *gen, size_t count, size_t few) {
+    return count - 1 - below(gen, one_in(gen, 2) ? count : MIN(count, few));
 }
 
 static inline bool is_on(const Generator *gen, Component component) {

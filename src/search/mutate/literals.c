@@ -52,7 +52,7 @@ static void add_contents(Text *text, Token string, bool is_hex) {
 }
 
 static void read_source(Literals *literals, const Source *source) {
-    if (!source || !source->text.data || !map_add(&literals->sources, (uintptr_t)source)) return;
+    if (!source || !map_add(&literals->sources, (uintptr_t)source)) return;
     Text text = {0};
     Token before = {0}, first = {0}; // of the statement
     for (Token token = token_after((Token){(const char *)source->text.data, 0}), next; token.length;

@@ -150,6 +150,5 @@ bool operands_copy(Generator *gen, Draft *draft, const Comparison *comparison) {
 bool mutate_copy_operand(Generator *gen, Draft *draft) {
     size_t count = gen->comparisons.count;
     if (!count || !is_on(gen, USE_OPERANDS)) return false;
-    return operands_copy(gen, draft,
-                         &gen->comparisons.items[count - 1 - below(gen, one_in(gen, 2) ? count : MIN(count, 3))]);
+    return operands_copy(gen, draft, &gen->comparisons.items[recent_index(gen, count, 3)]);
 }

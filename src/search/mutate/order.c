@@ -22,8 +22,7 @@ static Call *any_call(Generator *gen, const Draft *draft) {
 static const SlotUsers *users_of_a_read(Generator *gen) {
     size_t count = gen->reads.count;
     if (!count) return NULL;
-    return dataflow_find(&gen->dataflow,
-                         gen->reads.items[count - 1 - below(gen, one_in(gen, 2) ? count : MIN(count, 8))]);
+    return dataflow_find(&gen->dataflow, gen->reads.items[recent_index(gen, count, 8)]);
 }
 
 // One that writes what the last call reads. Null if none turns up.

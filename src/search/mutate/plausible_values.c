@@ -5,11 +5,11 @@
 #include "search/mutate/values.h"
 #include "subject/parameter.h"
 
-enum { LEAST_AMOUNT_BITS = 64, MARKER = 0x5a4e5a4e, SOME_GAS = 3000000 };
+enum { MARKER = 0x5a4e5a4e, SOME_GAS = 3000000 };
 
 // The latest of a list come up most.
 static Word recent(Generator *gen, const Word *words, size_t count) {
-    return words[count - 1 - below(gen, one_in(gen, 2) ? count : MIN(count, 2))];
+    return words[recent_index(gen, count, 2)];
 }
 
 Address plausible_token(Filler *f, const Address *other) {

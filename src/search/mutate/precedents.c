@@ -16,7 +16,7 @@ static List *list_with_room(Precedents *precedents, Map *map, uint64_t key) {
 }
 
 static const void *any_of(const Map *map, Random *random, uint64_t key) {
-    const MapValue *known = map->count ? map_find(map, key) : NULL;
+    const MapValue *known = map_find(map, key);
     const List *list = known ? known->pointer : NULL;
     return list && list->count ? RANDOM_ITEM(random, list) : NULL;
 }

@@ -1,7 +1,7 @@
 // Gives inputs recipes, which are worked out when the call runs.
 #include "search/mutate/mutators.h"
 
-enum { VIEW_TRIES = 16, LEAST_AMOUNT_BITS = 64 };
+enum { VIEW_TRIES = 16 };
 
 typedef bool Suits(const Inputs *inputs, const Input *input);
 

@@ -140,8 +140,7 @@ static Bytes any_piece(Generator *gen, const Call *call, Bytes text) {
 static bool copy_number(Generator *gen, Bytes text, Range *range, Bytes *piece) {
     if (!gen->comparisons.count || !is_on(gen, USE_OPERANDS)) return false;
     size_t count = gen->comparisons.count, seen = 0;
-    const Comparison *comparison =
-        &gen->comparisons.items[count - 1 - below(gen, one_in(gen, 2) ? count : MIN(count, 8))];
+    const Comparison *comparison = &gen->comparisons.items[recent_index(gen, count, 8)];
     for (size_t start = 0, end; start < text.size; start = end + 1) {
         Word number = {0};
         for (end = start; end < text.size && isdigit(text.data[end]); end++)

@@ -57,8 +57,7 @@ static bool is_secret(const Generator *gen, Word word) {
 static bool from_comparisons(Generator *gen, Word *word) {
     size_t count = gen->comparisons.count;
     if (!count || !is_on(gen, USE_OPERANDS)) return false;
-    const Comparison *comparison =
-        &gen->comparisons.items[count - 1 - below(gen, one_in(gen, 2) ? count : MIN(count, 4))];
+    const Comparison *comparison = &gen->comparisons.items[recent_index(gen, count, 4)];
     *word = comparison->test == TEST_ZERO || one_in(gen, 2) ? comparison->left : comparison->right;
     // Code compares by subtracting, so where there are secrets, a wide operand may be one in disguise.
     return !secrets_exist(gen->subject->project->secrets) || word_bit_length(*word) <= 8 * ADDRESS_SIZE ||
@@ -68,7 +67,7 @@ static bool from_comparisons(Generator *gen, Word *word) {
 static bool from_calls(Generator *gen, Word *word) {
     size_t count = gen->runner->calls.count;
     if (!count) return false;
-    const Call *call = &gen->runner->calls.items[count - 1 - below(gen, one_in(gen, 2) ? count : MIN(count, 3))];
+    const Call *call = &gen->runner->calls.items[recent_index(gen, count, 3)];
     Bytes arguments = call_arguments(call);
     size_t words = arguments.size / WORD_SIZE, chosen = below(gen, words + !word_is_zero(call->value));
     *word = chosen < words ? word_at(arguments, chosen * WORD_SIZE) : call->value;
@@ -165,7 +164,7 @@ Word values_ether(Generator *gen) {
 }
 
 // An address that nothing has heard of.
-static Address values_stranger(Generator *gen) {
+static Address any_stranger(Generator *gen) {
     return random_bits(gen, 8 * ADDRESS_SIZE);
 }
 
@@ -183,7 +182,7 @@ static Address any_address(Generator *gen, const Call *call) {
         break;
     case 7 ... 8:
         if (rules->has_attacker) return STAND_INS[one_in(gen, 4)];
-        if (sandbox->senders.takes_any || one_in(gen, 4)) return values_stranger(gen);
+        if (sandbox->senders.takes_any || one_in(gen, 4)) return any_stranger(gen);
         break;
     case 9:
         if (gen->dictionary.addresses.count) return RANDOM_ITEM(&gen->random, &gen->dictionary.addresses);

@@ -28,7 +28,7 @@ static bool is_open(const Target *target) {
 
 // A function that an outsider may have a use for. Null if there is none.
 // Half of the time, one that goes on from the last call: it takes what the actor has just got, or is of that contract.
-static const Target *moves_any_target(Scene *scene) {
+static const Target *any_target(Scene *scene) {
     Generator *gen = scene->ex->gen;
     const Target *any = NULL;
     bool follows = scene->last.function && one_in(gen, 2), moves_assets = one_in(gen, 2);
@@ -53,7 +53,7 @@ static const Target *any_entrance(Scene *scene) {
     size_t seen = 0;
     FOR_EACH (target, &scene->ex->gen->catalog->targets)
         if (dealing_of(scene, target)->takes && is_open(target) && one_in(scene->ex->gen, ++seen)) chosen = target;
-    return chosen && !one_in(scene->ex->gen, 4) ? chosen : moves_any_target(scene);
+    return chosen && !one_in(scene->ex->gen, 4) ? chosen : any_target(scene);
 }
 
 bool moves_wrap_ether(Scene *scene, Address token, Word amount) {
@@ -175,7 +175,7 @@ static bool use_allowance(Scene *scene) {
 }
 
 bool moves_act(Scene *scene) {
-    const Target *target = moves_any_target(scene);
+    const Target *target = any_target(scene);
     if (!target || !scene_act(scene, *target, ACT_TRIES)) return false;
     if (!use_allowance(scene) && is_paid(scene) && one_in(scene->ex->gen, 3)) scene_maximise(scene);
     return true;
@@ -207,7 +207,7 @@ static bool find_ask(const Scene *scene, Ask *ask) {
 static bool try_within(Scene *scene, Call *outer, Ask ask, size_t index) {
     Generator *gen = scene->ex->gen;
     const Sandbox *sandbox = gen->sandbox;
-    const Target *target = moves_any_target(scene);
+    const Target *target = any_target(scene);
     if (!target) return false;
     Call longer = *outer, inner = plausible_call(gen, target, scene->sender, true);
     reply_insert(&gen->scratch, call_edit_reply(&gen->scratch, &longer, ask), index, &inner);

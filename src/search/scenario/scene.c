@@ -11,7 +11,7 @@
 #include "search/stages/aiming.h"
 #include "subject/tree.h"
 
-enum { ASKED_TOKEN_LIMIT = 8, MENDING_LIMIT = 5, ID_LIMIT = 1 << 16, BLOCK_TIME = 12, MOST_BITS = 160 };
+enum { ASKED_TOKEN_LIMIT = 8, MENDING_LIMIT = 5, ID_LIMIT = 1 << 16, MOST_BITS = 160 };
 
 void scene_cast(Scene *scene, Address sender, bool is_relayed) {
     Executor *ex = scene->ex;
@@ -225,8 +225,8 @@ void scene_maximise(Scene *scene) {
     inputs_list(&gen->inputs, gen->subject, (Sequence){&call, 1}, 0, INPUT_VALUE);
     FOR_EACH (input, &gen->inputs) {
         unsigned bits = word_bit_length(input_get((Sequence){&call, 1}, input));
-        bool is_amount = input->kind == INPUT_ARGUMENT && input->type->kind == ABI_UINT && input->type->bits >= 64 &&
-                         bits && bits < MOST_BITS;
+        bool is_amount = input->kind == INPUT_ARGUMENT && input->type->kind == ABI_UINT &&
+                         input->type->bits >= LEAST_AMOUNT_BITS && bits && bits < MOST_BITS;
         if (is_amount && (input->node + 1 == tree_size(&call) || !seen) && one_in(gen, ++seen)) chosen = *input;
     }
     if (!chosen.type) return;

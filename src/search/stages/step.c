@@ -59,8 +59,7 @@ static void mutate_sequence(Executor *ex, Draft *draft, Reach reach, uint64_t wo
     for (uint64_t end = ex->work + work * ex->pace; executor_has_work(ex, end); ex->work++) {
         reset_draft(ex, draft);
         do {
-            size_t span = draft->count - fixed;
-            draft->focus = draft->count - 1 - below(ex->gen, one_in(ex->gen, 2) ? span : MIN(span, 2));
+            draft->focus = fixed + recent_index(ex->gen, draft->count - fixed, 2);
             if (one_in(ex->gen, 8) && deploy_is_affordable(ex)) draft->focus = below(ex->gen, fixed);
             mutate(ex->gen, draft, reach);
         } while (one_in(ex->gen, reach == REACH_SEQUENCE ? 3 : 2));

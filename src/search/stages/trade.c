@@ -8,7 +8,7 @@
 #include "sandbox/attacker/market.h"
 #include "sandbox/targets.h"
 
-enum { PART_BITS = 48, BLOCK_TIME = 12 };
+enum { PART_BITS = 48 };
 
 typedef struct Trader {
     Executor *ex;
