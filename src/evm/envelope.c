@@ -3,7 +3,7 @@
 #include "evm/rlp.h"
 #include "evm/signature.h"
 
-enum { FEE_SIZE = 16, FIRST_V = 27, FIRST_PROTECTED_V = 35 };
+enum { FEE_SIZE = 16, FIRST_PROTECTED_V = 35 };
 
 static void read_access_list(Arena *arena, RlpReader *fields, Transaction *content) {
     RlpReader list = rlp_enter(fields);

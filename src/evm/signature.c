@@ -5,8 +5,6 @@
 #include "base/memory.h"
 #include "evm/keccak.h"
 
-enum { FIRST_V = 27 };
-
 // The library's static context cannot use private keys.
 static secp256k1_context *new_context(void) {
     return memory_checked(secp256k1_context_create(SECP256K1_CONTEXT_SIGN));

@@ -4,6 +4,7 @@
 #include "evm/word.h"
 
 enum { PRECOMPILE_ECRECOVER = 1 }; // its address
+enum { FIRST_V = 27 };
 
 typedef struct Signature {
     Word r, s; // `s` is the lower of the two that are valid

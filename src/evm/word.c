@@ -179,17 +179,13 @@ static Word reduce(const uint64_t limbs[8], const Word *modulus) {
     return divide_limbs(quotient, limbs, 8, modulus);
 }
 
-static Word magnitude(Word a) {
-    return word_is_negative(a) ? word_negate(a) : a;
-}
-
 Word word_signed_div(Word a, Word b) {
-    Word quotient = word_div(magnitude(a), magnitude(b));
+    Word quotient = word_div(word_magnitude(a), word_magnitude(b));
     return word_is_negative(a) != word_is_negative(b) ? word_negate(quotient) : quotient;
 }
 
 Word word_signed_mod(Word a, Word b) {
-    Word remainder = word_mod(magnitude(a), magnitude(b));
+    Word remainder = word_mod(word_magnitude(a), word_magnitude(b));
     return word_is_negative(a) ? word_negate(remainder) : remainder;
 }
 

@@ -204,6 +204,10 @@ ALWAYS_INLINE Word word_negate(Word a) {
     return word_sub(word_of(0), a);
 }
 
+static inline Word word_magnitude(Word a) {
+    return word_is_negative(a) ? word_negate(a) : a;
+}
+
 ALWAYS_INLINE bool word_less(Word a, Word b) {
     if (known_to_fit(a)) return !word_fits_64(b) || a.limb[0] < b.limb[0];
     if (known_to_fit(b)) return word_fits_64(a) && a.limb[0] < b.limb[0];

@@ -16,10 +16,6 @@ ALWAYS_INLINE unsigned wrap_SUB(Word *out, Word a, Word b) {
     return borrow | (unsigned)(((a.limb[3] ^ b.limb[3]) & (a.limb[3] ^ out->limb[3])) >> 63) * WRAP_SIGNED;
 }
 
-static inline Word word_magnitude(Word a) {
-    return word_is_negative(a) ? word_negate(a) : a;
-}
-
 static NEVER_INLINE UNUSED bool product_overflows_signed(const Word *product, const Word *a, const Word *b) {
     Word size;
     if (word_mul_wraps(&size, word_magnitude(*a), word_magnitude(*b))) return true;

@@ -2,8 +2,6 @@
 #include "evm/precompiles/functions.h"
 #include "evm/signature.h"
 
-enum { FIRST_V = 27 };
-
 uint64_t ecrecover_gas(UNUSED Bytes input, UNUSED Fork fork) {
     return 3000;
 }

@@ -6,7 +6,7 @@ static const Function *function_entered(Sandbox *sandbox, const Call *call) {
     const Code *code = sandbox->vm->record.calls.items->code;
     const Contract *own = code ? sandbox_contract_of(sandbox, code) : NULL;
     const AbiFunction *abi = own && own != call->function->contract ? abi_dispatch(&own->abi, call->data) : NULL;
-    return abi ? subject_find_function(sandbox->subject, own, abi->signature) : call->function;
+    return (abi ? subject_find_function(sandbox->subject, own, abi->signature) : NULL) ?: call->function;
 }
 
 static void screen(Watch *watch) {

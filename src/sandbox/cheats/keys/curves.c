@@ -3,6 +3,7 @@
 #include <openssl/evp.h>
 #include <secp256k1.h>
 
+#include "evm/signature.h"
 #include "sandbox/cheats/data/data.h"
 #include "sandbox/cheats/keys/wallets.h"
 
@@ -74,7 +75,6 @@ static Word divide(Word dividend, Word divisor, Word prime) {
 
 // ECDSA of the second argument with the first as the key, and with the lower `s`. The outputs are r and s, or v too.
 static Status sign_with(const Cheat *cheat, int name, Word order, Word nonce) {
-    enum { FIRST_V = 27 };
     Point point = public_point(name, nonce);
     Word r = word_mod(point.x, order);
     Word s =
