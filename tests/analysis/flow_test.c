@@ -121,6 +121,22 @@ TEST(an_edge_seen_at_run_time_extends_the_graph) {
     arena_free(&arena);
 }
 
+TEST(many_edges_do_not_each_cost_an_analysis) {
+    enum { SIZE = 20000 };
+    Arena arena = {0};
+    uint8_t *bytes = memset(arena_take(&arena, SIZE), OP_JUMPDEST, SIZE);
+    bytes[0] = OP_CALLVALUE;
+    bytes[1] = OP_JUMP;
+    Code code = code_analyse(&arena, (Bytes){bytes, SIZE});
+    Flow *flow = flow_new(&code);
+    uint32_t taken = 0;
+    while (taken < SIZE / 20 && flow_add_edge(flow, 1, 2 + taken)) taken++;
+    assert_in_range(taken, 2, SIZE / 20 - 1);
+    assert_false(flow_is_complete(flow));
+    flow_free(flow);
+    arena_free(&arena);
+}
+
 // Each step leaves a label on the stack or not, which doubles the contexts.
 TEST(it_gives_up_on_too_many_contexts) {
     enum { STEPS = 60, STEP_SIZE = 9 };
@@ -165,6 +181,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_entry_has_its_own_actions_in_every_build),
         cmocka_unit_test(an_edge_seen_at_run_time_extends_the_graph),
+        cmocka_unit_test(many_edges_do_not_each_cost_an_analysis),
         cmocka_unit_test(it_gives_up_on_too_many_contexts),
         cmocka_unit_test(damaged_code_gives_a_consistent_graph),
     };

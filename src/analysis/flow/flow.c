@@ -2,6 +2,9 @@
 
 #include "analysis/flow/walk.h"
 
+// Each new edge costs a whole analysis, and a large test can have hundreds.
+enum { RELEARNING_LIMIT = 8 << 20 };
+
 static bool ends_block(uint8_t opcode) {
     OpcodeClass class = opcode_info(opcode).class;
     return opcode == OP_JUMP || opcode == OP_JUMPI || class == CLASS_HALT || class == CLASS_UNDEFINED;
@@ -168,6 +171,7 @@ bool flow_contains(FlowIndices indices, uint32_t block) {
 bool flow_add_edge(Flow *flow, uint32_t jump_pc, uint32_t target_pc) {
     FlowEdge edge = {flow_block_at(flow, jump_pc), flow_block_at(flow, target_pc)};
     const FlowBlock *from = &flow->blocks.items[edge.from];
+    if (flow->work > RELEARNING_LIMIT) return false;
     if (!from->is_unresolved || from->last != jump_pc || !code_is_destination(flow->code, target_pc)) return false;
     FOR_EACH (seen, &flow->seen)
         if (seen->from == edge.from && seen->to == edge.to) return false;

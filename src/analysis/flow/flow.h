@@ -29,5 +29,6 @@ uint32_t flow_block_at(const Flow *flow, uint32_t pc);
 bool flow_contains(FlowIndices indices, uint32_t block);
 
 // Tells where an unresolved jump went at run time. If that is news, it analyses the code again and returns true:
-// blocks keep their indices, and all other pointers into the flow become invalid.
+// blocks keep their indices, and all other pointers into the flow become invalid. Past a limit of work, it takes no
+// more.
 bool flow_add_edge(Flow *flow, uint32_t jump_pc, uint32_t target_pc);

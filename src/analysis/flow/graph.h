@@ -88,5 +88,6 @@ typedef struct Flow {
     bool gave_up;        // on deep recursion, or at the limit of work
 
     VECTOR(FlowEdge) seen; // given to flow_add_edge()
+    uint64_t work;         // of all its analyses
     Arena arena;
 } Flow;

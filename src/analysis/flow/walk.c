@@ -153,6 +153,7 @@ FlowWalk walk_code(Flow *flow) {
         }
     }
     flow->gave_up |= walk.machine->work > WORK_LIMIT;
+    flow->work += walk.machine->work;
     walk.machine->work = 0; // listing the actions has a limit of its own
     return walk;
 }
