@@ -44,6 +44,11 @@ def test_a_bad_command_line(space, words, cause):
     space.run(*words.split()).assert_refused(cause)
 
 
+def test_a_release_that_npm_had_to_reissue_compiles(space):
+    source = space.source("contract C { function f(uint x) public { assert(x != 1); } }", "0.8.7")
+    assert space.fuzz(source).only_finding()["kind"] == "assertion"
+
+
 def test_a_compiler_error_is_shown_as_given(space, solc):
     source = space.source("contract C { function f() public { missing = 1; } }", solc)
     space.fuzz(source).assert_refused("DeclarationError: Undeclared identifier", "Test.sol:2:", "missing = 1;")
