@@ -175,7 +175,8 @@ contract Till {
 def set_up_for(space, source, statements):
     space.write("src/System.sol", source)
     start = f"contract Start {{ function setUp() external {{ {statements} }} receive() external payable {{}} }}"
-    space.write("test/System.t.sol", f'pragma solidity 0.8.28;\nimport "../src/System.sol";\n{start}')
+    imports = 'import "../src/System.sol";\nimport {MockToken, vm} from "./Support.sol";'
+    space.write("test/System.t.sol", f"pragma solidity 0.8.28;\n{imports}\n{start}")
 
 
 def test_a_call_through_a_proxy_is_named_by_the_code_that_ran(space):
@@ -294,7 +295,6 @@ def set_up_custody(space, has_events):
         vm.prank(address(0xC0FFEE));
         coin.approve(address(fund), type(uint).max);"""
     set_up_for(space, CUSTODY, start)
-    space.edit("test/System.t.sol", "contract Start", 'import "./Support.sol";\ncontract Start')
 
 
 @pytest.mark.parametrize("has_events", [True, False])
@@ -310,3 +310,42 @@ def test_theft_shows_whether_or_not_a_mock_token_emits_events(space, has_events)
     run = space.fuzz(".", setup="Start", calls=CALLS, kinds="token-leak")
     assert run.only_finding()["function"] == "withdraw"
     assert_fail_by_their_harm(space, adopt(space, run))
+
+
+GATE = """pragma solidity 0.8.28;
+contract Gate {
+    address owner;
+    bool isOpen;
+    constructor(address owner_) payable { owner = owner_; }
+    function open(bool next) external { require(msg.sender == owner); isOpen = next; }
+    function enter() external view { assert(!isOpen); }
+}
+"""
+
+
+def test_an_owner_at_a_precompiles_address_acts(space):
+    set_up_for(space, GATE, "Gate gate = new Gate(address(3)); vm.prank(address(3)); gate.open(false);")
+    run = space.fuzz(".", setup="Start", calls=CALLS, kinds="assertion")
+    assert run.only_finding()["function"] == "enter"
+
+
+SWEEPER = """pragma solidity 0.8.28;
+interface Coin { function balanceOf(address) external view returns (uint); }
+contract Sweeper {
+    Coin coin;
+    uint rounds;
+    uint[] notes;
+    constructor(address coin_) { coin = Coin(coin_); }
+    function report() external {
+        rounds++;
+        if (coin.balanceOf(address(this)) > 0) for (uint i = 1; i < 9; i++) notes.push(i);
+    }
+}
+"""
+
+
+def test_a_call_that_only_lacks_the_gas_for_a_gift_is_not_jammed(space):
+    set_up_for(space, SWEEPER, "new Sweeper(address(new MockToken()));")
+    space.write("calls.txt", "attacker: MockToken.transfer(Sweeper, 1)\nattacker: Sweeper.report{gas: 80000}()\n")
+    assert space.run("run", ".", "calls.txt", "--setup=Start", "--save", "--out=led").status == 0
+    space.fuzz(".", setup="Start", calls=CALLS, kinds="locked-funds", out="led").assert_clean()

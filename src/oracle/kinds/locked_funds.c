@@ -30,7 +30,8 @@ static bool sees_gift(const Watch *watch) {
 static void screen(Watch *watch) {
     if (!watch->guess) return;
     if (position_is_likely(watch)) watch_guess(watch, BUG_LOCKED_FUNDS, BY_POSITION, BY_POSITION);
-    if (watch->outcome.status != STATUS_SUCCESS && watch->runner->calls.count > 1 &&
+    // A call that was given little gas on purpose fails for that.
+    if (watch->outcome.status != STATUS_SUCCESS && !watch->call->gas && watch->runner->calls.count > 1 &&
         question_may_act(watch->call->function) && sees_gift(watch) &&
         !watch->sandbox->sequence_state.attacker_is_named)
         watch_guess(watch, BUG_LOCKED_FUNDS, BY_GIFT, BY_GIFT);

@@ -15,9 +15,8 @@ typedef VECTOR(Participant) Participants;
 static Participant *note(Participants *list, Sandbox *sandbox, Address address) {
     FOR_EACH (known, list)
         if (word_equal(known->address, address)) return known;
-    const Rules *rules = &sandbox->subject->rules;
     bool is_test = word_equal(address, start_address(sandbox));
-    if (word_is_zero(address) || precompile_at(address, rules->fork) || list->count == PARTICIPANT_LIMIT ||
+    if (word_is_zero(address) || list->count == PARTICIPANT_LIMIT ||
         (sandbox_account(sandbox, address)->code->bytes.size && !is_test))
         return NULL;
     vector_push(list, (Participant){.address = address, .is_trusted = is_test});
@@ -65,14 +64,16 @@ static void list_participants(Participants *list, Sandbox *sandbox, const Transc
     }
 }
 
-static void set_custodians_apart(Arena *arena, Actors *actors, Participants *list, Sandbox *sandbox,
-                                 const Transcript *transcript) {
+// Custodians do not act. Nor does a user at a precompile's address, which cannot be paid as others are. An owner there
+// does.
+static void keep_those_who_act(Arena *arena, Actors *actors, Participants *list, Sandbox *sandbox,
+                               const Transcript *transcript) {
     Address *custodians = ARENA_ARRAY(arena, Address, list->count);
     size_t kept = 0;
     FOR_EACH (participant, list)
         if (participant->is_trusted && start_is_custodian(sandbox, transcript, participant->address))
             custodians[actors->custodians.count++] = participant->address;
-        else
+        else if (participant->is_trusted || !precompile_at(participant->address, sandbox->subject->rules.fork))
             list->items[kept++] = *participant;
     actors->custodians.items = custodians;
     list->count = kept;
@@ -170,7 +171,7 @@ bool start_choose_actors(Arena *arena, Actors *actors, Sandbox *sandbox, const T
     Participants list = {0};
     list_participants(&list, sandbox, transcript);
     *actors = KEYED_ACTORS;
-    set_custodians_apart(arena, actors, &list, sandbox, transcript);
+    keep_those_who_act(arena, actors, &list, sandbox, transcript);
     actors->participants.items = ARENA_COPY_ITEMS(arena, list);
     actors->participants.count = list.count;
     bool is_chosen = !attacker || find_attacker(sandbox, &list, attacker, &actors->attacker, error);
