@@ -227,8 +227,14 @@ static bool pays_half(Trial *trial, Sequence sequence) {
     return pays;
 }
 
+static bool is_trade(Trial *trial, size_t count) {
+    return !word_is_zero(last_receipt(trial, trial->sequence, count)) &&
+           ledger_attackers_dealings(trial->sandbox).payment;
+}
+
 // True if, with no waits, a call pays the attacker less, and the gain is gone. A call that fails before that, whatever
-// it asks for, is only behind a time lock; one that fails after it has less to spend.
+// it asks for, is only behind a time lock; one that fails after it has less to spend. A trade on the way says nothing,
+// since it is no part of the gain.
 static bool waiting_decides(Trial *trial, HasGained *has_gained) {
     Sequence variant = experiment_variant(trial, 0);
     bool waits = false;
@@ -240,8 +246,10 @@ static bool waiting_decides(Trial *trial, HasGained *has_gained) {
     bool all_succeed = experiment_run(trial, variant, deployment_count(trial));
     if (has_gained(trial->sandbox)) return false;
     for (size_t end = deployment_count(trial) + 1; end <= variant.count && !all_succeed; end++) {
-        if (!experiment_run(trial, (Sequence){variant.items, end}, end - 1))
+        if (!experiment_run(trial, (Sequence){variant.items, end}, end - 1)) {
+            if (end < variant.count && is_trade(trial, end)) continue;
             return pays_half(trial, (Sequence){variant.items, end});
+        }
         Word hurried = last_receipt(trial, variant, end);
         if (word_less(hurried, last_receipt(trial, trial->sequence, end))) break;
     }

@@ -349,3 +349,42 @@ def test_a_call_that_only_lacks_the_gas_for_a_gift_is_not_jammed(space):
     space.write("calls.txt", "attacker: MockToken.transfer(Sweeper, 1)\nattacker: Sweeper.report{gas: 80000}()\n")
     assert space.run("run", ".", "calls.txt", "--setup=Start", "--save", "--out=led").status == 0
     space.fuzz(".", setup="Start", calls=CALLS, kinds="locked-funds", out="led").assert_clean()
+
+
+SAVINGS = """pragma solidity 0.8.28;
+interface Coin {
+    function transfer(address, uint) external returns (bool);
+    function transferFrom(address, address, uint) external returns (bool);
+}
+contract Savings {
+    Coin cash;
+    Coin pledge;
+    uint opened = block.timestamp;
+    mapping(address => uint) saved;
+    constructor(address cash_, address pledge_) { cash = Coin(cash_); pledge = Coin(pledge_); }
+    function save(uint amount) external { cash.transferFrom(msg.sender, address(this), amount); saved[msg.sender] += amount; }
+    function buyOverdue(uint amount) external {
+        require(block.timestamp > opened + 1 days);
+        cash.transferFrom(msg.sender, address(this), amount);
+        pledge.transfer(msg.sender, amount);
+    }
+    function take(uint amount) external {
+        require(amount <= saved[msg.sender] * (block.timestamp > opened + 1 days ? 3 : 2) / 2);
+        saved[msg.sender] = 0;
+        cash.transfer(msg.sender, amount);
+    }
+}
+"""
+
+
+def test_interest_is_no_theft_though_a_trade_on_the_way_needs_the_wait_too(space):
+    start = """MockToken cash = new MockToken();
+        MockToken pledge = new MockToken();
+        vm.label(address(cash), "Cash");
+        pledge.mint(address(new Savings(address(cash), address(pledge))), 1e24);"""
+    set_up_for(space, SAVINGS, start)
+    calls = ["Cash.approve(Savings, 1e20)", "Savings.save(2e18)", "Savings.buyOverdue(1e18)", "Savings.take(3e18)"]
+    lines = [f"attacker: {call}" for call in calls]
+    space.write("calls.txt", "\n".join([*lines[:2], "(after 2 days)", *lines[2:]]))
+    run = space.run("run", ".", "calls.txt", "--setup=Start", "--kinds=token-leak")
+    assert run.status == 0 and "4 of 4 calls succeeded" in run.stdout, run.stdout + run.stderr

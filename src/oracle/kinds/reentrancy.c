@@ -57,12 +57,24 @@ static bool is_settled(const Trace *trace, const Event *read, size_t index) {
            find_access(trace, (size_t)(read - trace->events.items), end, EVENT_STORE, read->slot);
 }
 
-static const Event *find_stale_read(const Trace *trace, size_t index, const Slot *slot) {
+// Where the present round of a loop began: after the same update in the round before. Else the transaction's start.
+static size_t start_of_round(const Trace *trace, const Event *update, size_t end) {
+    for (size_t i = end; i-- > trace->first_event;) {
+        const Event *event = &trace->events.items[i];
+        if (event->kind == EVENT_STORE && event->slot == update->slot && event->record == update->record &&
+            event->site.pc == update->site.pc)
+            return i + 1;
+    }
+    return trace->first_event;
+}
+
+static const Event *find_stale_read(const Trace *trace, size_t index, const Event *update) {
+    const Slot *slot = update->slot;
     size_t end = trace->visits.items[index].first_event;
     // What is set for the time of the call and then put back, as a lock is, is meant to be seen.
     if (word_equal(slot->value, slot->original) && find_access(trace, trace->first_event, end, EVENT_STORE, slot))
         return NULL;
-    const Event *read = find_access(trace, trace->first_event, end, EVENT_LOAD, slot);
+    const Event *read = find_access(trace, start_of_round(trace, update, end), end, EVENT_LOAD, slot);
     while (read && (is_settled(trace, read, index) || !is_outer(trace, read, index)))
         read = find_access(trace, (size_t)(read + 1 - trace->events.items), end, EVENT_LOAD, slot);
     return read;
@@ -75,7 +87,7 @@ static Staleness find_staleness(const Trace *trace, size_t index) {
         if (update->kind != EVENT_STORE || !trace_event_stands(trace, update) || !is_outer(trace, update, index))
             continue;
         const Event *reread = find_access(trace, reentry->first_event, reentry->last_event, EVENT_LOAD, update->slot);
-        const Event *read = reread ? find_stale_read(trace, index, update->slot) : NULL;
+        const Event *read = reread ? find_stale_read(trace, index, update) : NULL;
         Staleness stale = {read, reread, update};
         if (read && !only_pays_in(trace, index, stale)) return stale;
     }

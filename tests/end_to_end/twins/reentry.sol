@@ -160,3 +160,32 @@ contract OwnerVetsAPlugin {
     }
     function look() external { if (plugin == address(0)) seen = installs; }
 }
+
+interface Payee { function paid(uint amount) external; }
+
+// sound
+contract SettlesEachOfABatch {
+    struct Quota { uint128 left; uint128 spare; }
+    mapping(address => Quota) quota;
+    function grant() external { quota[msg.sender].left = 1; }
+    function spendTwice() external {
+        for (uint i; i < 2; i++) {
+            quota[msg.sender].left -= 1;
+            Payee(msg.sender).paid(1);
+        }
+    }
+}
+
+// reentrancy
+contract SettlesEachOfABatchLate {
+    mapping(address => uint) public quota;
+    function grant(uint amount) external { quota[msg.sender] = amount; }
+    function spendTwice() external {
+        for (uint i; i < 2; i++) {
+            uint left = quota[msg.sender];
+            require(left > 0);
+            Payee(msg.sender).paid(1);
+            quota[msg.sender] = left - 1;
+        }
+    }
+}
