@@ -212,16 +212,19 @@ static Word last_receipt(Trial *trial, Sequence sequence, size_t count) {
     return receipt ? receipt->amount : word_of(0);
 }
 
-// True if the last call, which fails, pays the attacker once it asks for half as much.
-static bool pays_half(Trial *trial, Sequence sequence) {
+// True if the last call, which fails, pays the attacker once it asks for less.
+static bool pays_less(Trial *trial, Sequence sequence) {
+    enum { MOST_HALVINGS = 16 };
     Inputs inputs = {0};
     inputs_list(&inputs, trial->sandbox->subject, sequence, sequence.count - 1, INPUT_VALUE);
     bool pays = false;
     FOR_EACH (input, &inputs) {
-        if (pays || input->kind != INPUT_ARGUMENT || input->node || input->type->kind != ABI_UINT) continue;
-        Sequence halved = sequence_join(trial->arena, sequence, (Sequence){0});
-        input_set(trial->arena, halved, input, word_shr(input_get(halved, input), 1));
-        pays = !word_is_zero(last_receipt(trial, halved, halved.count));
+        if (input->kind != INPUT_ARGUMENT || input->node || input->type->kind != ABI_UINT) continue;
+        for (unsigned halvings = 1; halvings <= MOST_HALVINGS && !pays; halvings *= 4) {
+            Sequence less = sequence_join(trial->arena, sequence, (Sequence){0});
+            input_set(trial->arena, less, input, word_shr(input_get(less, input), halvings));
+            pays = !word_is_zero(last_receipt(trial, less, less.count));
+        }
     }
     inputs_free(&inputs);
     return pays;
@@ -248,7 +251,7 @@ static bool waiting_decides(Trial *trial, HasGained *has_gained) {
     for (size_t end = deployment_count(trial) + 1; end <= variant.count && !all_succeed; end++) {
         if (!experiment_run(trial, (Sequence){variant.items, end}, end - 1)) {
             if (end < variant.count && is_trade(trial, end)) continue;
-            return pays_half(trial, (Sequence){variant.items, end});
+            return pays_less(trial, (Sequence){variant.items, end});
         }
         Word hurried = last_receipt(trial, variant, end);
         if (word_less(hurried, last_receipt(trial, trial->sequence, end))) break;

@@ -8,9 +8,21 @@ static bool names_payee(const AbiType *type) {
     return PARAMETER_NAMED(type, "to", "receiver", "recipient", "beneficiary", "collector", "treasury");
 }
 
+// True for a mock, and for code that lacks most functions of the contract that upgrades itself to it.
+static bool is_no_successor(const Contract *next, const Contract *upgrader) {
+    if (contract_is_mock(next) && !contract_is_mock(upgrader)) return true;
+    size_t kept = 0;
+    FOR_EACH (function, &upgrader->abi.functions)
+        kept += abi_find_selector(next->abi.functions, function->selector) != NULL;
+    return abi_find_signature(upgrader->abi.functions, "proxiableUUID()") && 2 * kept < upgrader->abi.functions.count;
+}
+
 static bool is_mistaken(Sandbox *sandbox, const Call *call, const AbiType *parameter, Address named) {
     const AbiFunction *abi = call->function->abi;
     if (is_user(sandbox->actors, call->sender)) return word_is_zero(named) && names_payee(parameter);
+    const Contract *contract = sandbox_contract_of(sandbox, sandbox_account(sandbox, named)->code);
+    if (contract && string_starts_with(abi->name, "upgrade"))
+        return is_no_successor(contract, call->function->contract);
     const AbiType *function = &(AbiType){.name = abi->name};
     bool sets_payee = string_starts_with(abi->name, "set") && (names_payee(parameter) || names_payee(function));
     bool appoints =

@@ -6,5 +6,6 @@
 #include "subject/call.h"
 
 // A copy of the sequence in which each sender names itself: where a user had a payment go to address zero, and where
-// an owner made some contract of the system an admin, or the recipient of fees. It is empty if there is no such call.
+// an owner made some contract of the system an admin, the recipient of fees, or the code of an unlike one. It is empty
+// if there is no such call.
 Sequence misdirection_undo(Arena *arena, Sandbox *sandbox, Sequence sequence);

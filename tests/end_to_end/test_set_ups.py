@@ -246,11 +246,34 @@ contract Teller {
     }
     function sweep() external { uint amount = loose; loose = 0; payable(msg.sender).transfer(amount); }
 }
+contract Shell {
+    address logic;
+    address owner = msg.sender;
+    constructor(address logic_) { logic = logic_; }
+    fallback() external { (bool ok,) = logic.delegatecall(msg.data); require(ok); }
+}
+contract Guarded {
+    address logic;
+    address owner;
+    uint count;
+    function proxiableUUID() external pure {}
+    function add() external { count++; }
+    function upgradeTo(address next) external { require(msg.sender == owner && next.code.length > 0); logic = next; }
+}
+contract Unguarded {
+    address logic;
+    function upgradeTo(address next) external { logic = next; }
+}
 """
 
 
 @pytest.mark.parametrize(
-    ("start", "kind"), [("new Proxy(); new Helper();", "delegatecall"), ("new Teller();", "ether-leak")]
+    ("start", "kind"),
+    [
+        ("new Proxy(); new Helper();", "delegatecall"),
+        ("new Teller();", "ether-leak"),
+        ("new Shell(address(new Guarded())); new Unguarded();", "delegatecall"),
+    ],
 )
 def test_what_follows_from_naming_a_wrong_account_is_info(space, start, kind):
     set_up_for(space, MISDIRECTED, start)
@@ -369,7 +392,7 @@ contract Savings {
         pledge.transfer(msg.sender, amount);
     }
     function take(uint amount) external {
-        require(amount <= saved[msg.sender] * (block.timestamp > opened + 1 days ? 3 : 2) / 2);
+        require(amount <= saved[msg.sender] * (block.timestamp > opened + 1 days ? 5 : 1));
         saved[msg.sender] = 0;
         cash.transfer(msg.sender, amount);
     }
@@ -381,9 +404,11 @@ def test_interest_is_no_theft_though_a_trade_on_the_way_needs_the_wait_too(space
     start = """MockToken cash = new MockToken();
         MockToken pledge = new MockToken();
         vm.label(address(cash), "Cash");
-        pledge.mint(address(new Savings(address(cash), address(pledge))), 1e24);"""
+        address savings = address(new Savings(address(cash), address(pledge)));
+        cash.mint(savings, 1e24);
+        pledge.mint(savings, 1e24);"""
     set_up_for(space, SAVINGS, start)
-    calls = ["Cash.approve(Savings, 1e20)", "Savings.save(2e18)", "Savings.buyOverdue(1e18)", "Savings.take(3e18)"]
+    calls = ["Cash.approve(Savings, 1e20)", "Savings.save(2e18)", "Savings.buyOverdue(1e18)", "Savings.take(1e19)"]
     lines = [f"attacker: {call}" for call in calls]
     space.write("calls.txt", "\n".join([*lines[:2], "(after 2 days)", *lines[2:]]))
     run = space.run("run", ".", "calls.txt", "--setup=Start", "--kinds=token-leak")
