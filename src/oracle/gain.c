@@ -230,14 +230,15 @@ static bool pays_less(Trial *trial, Sequence sequence) {
     return pays;
 }
 
-static bool is_trade(Trial *trial, size_t count) {
-    return !word_is_zero(last_receipt(trial, trial->sequence, count)) &&
-           ledger_attackers_dealings(trial->sandbox).payment;
+// True if the last of so many calls fails or is a trade, so that it is no part of the gain.
+static bool is_aside(Trial *trial, size_t count) {
+    if (!experiment_run(trial, (Sequence){trial->sequence.items, count}, count - 1)) return true;
+    Dealings dealings = ledger_attackers_dealings(trial->sandbox);
+    return dealings.payment && dealings.receipt;
 }
 
 // True if, with no waits, a call pays the attacker less, and the gain is gone. A call that fails before that, whatever
-// it asks for, is only behind a time lock; one that fails after it has less to spend. A trade on the way says nothing,
-// since it is no part of the gain.
+// it asks for, is only behind a time lock; one that fails after it has less to spend.
 static bool waiting_decides(Trial *trial, HasGained *has_gained) {
     Sequence variant = experiment_variant(trial, 0);
     bool waits = false;
@@ -250,7 +251,7 @@ static bool waiting_decides(Trial *trial, HasGained *has_gained) {
     if (has_gained(trial->sandbox)) return false;
     for (size_t end = deployment_count(trial) + 1; end <= variant.count && !all_succeed; end++) {
         if (!experiment_run(trial, (Sequence){variant.items, end}, end - 1)) {
-            if (end < variant.count && is_trade(trial, end)) continue;
+            if (end < variant.count && is_aside(trial, end)) continue;
             return pays_less(trial, (Sequence){variant.items, end});
         }
         Word hurried = last_receipt(trial, variant, end);

@@ -19,7 +19,9 @@ static bool is_no_successor(const Contract *next, const Contract *upgrader) {
 
 static bool is_mistaken(Sandbox *sandbox, const Call *call, const AbiType *parameter, Address named) {
     const AbiFunction *abi = call->function->abi;
-    if (is_user(sandbox->actors, call->sender)) return word_is_zero(named) && names_payee(parameter);
+    // Code without a source has no names to tell by.
+    if (is_user(sandbox->actors, call->sender))
+        return word_is_zero(named) && (names_payee(parameter) || !*parameter->name);
     const Contract *contract = sandbox_contract_of(sandbox, sandbox_account(sandbox, named)->code);
     if (contract && string_starts_with(abi->name, "upgrade"))
         return is_no_successor(contract, call->function->contract);

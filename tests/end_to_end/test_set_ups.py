@@ -246,6 +246,18 @@ contract Teller {
     }
     function sweep() external { uint amount = loose; loose = 0; payable(msg.sender).transfer(amount); }
 }
+contract NamelessTeller {
+    mapping(address => uint) credit;
+    uint loose;
+    function pay() external payable { credit[msg.sender] += msg.value; }
+    function collect(address) external {
+        uint amount = credit[msg.sender];
+        credit[msg.sender] = 0;
+        if (abi.decode(msg.data[4:], (address)) == address(0)) loose += amount;
+        else payable(msg.sender).transfer(amount);
+    }
+    function sweep() external { uint amount = loose; loose = 0; payable(msg.sender).transfer(amount); }
+}
 contract Shell {
     address logic;
     address owner = msg.sender;
@@ -272,6 +284,7 @@ contract Unguarded {
     [
         ("new Proxy(); new Helper();", "delegatecall"),
         ("new Teller();", "ether-leak"),
+        ("new NamelessTeller();", "ether-leak"),
         ("new Shell(address(new Guarded())); new Unguarded();", "delegatecall"),
     ],
 )
@@ -400,7 +413,8 @@ contract Savings {
 """
 
 
-def test_interest_is_no_theft_though_a_trade_on_the_way_needs_the_wait_too(space):
+@pytest.mark.parametrize("aside", ["Savings.buyOverdue(1e18)", "Savings.take(1e30)"])
+def test_interest_is_no_theft_though_a_call_on_the_way_fails_without_the_wait(space, aside):
     start = """MockToken cash = new MockToken();
         MockToken pledge = new MockToken();
         vm.label(address(cash), "Cash");
@@ -408,8 +422,8 @@ def test_interest_is_no_theft_though_a_trade_on_the_way_needs_the_wait_too(space
         cash.mint(savings, 1e24);
         pledge.mint(savings, 1e24);"""
     set_up_for(space, SAVINGS, start)
-    calls = ["Cash.approve(Savings, 1e20)", "Savings.save(2e18)", "Savings.buyOverdue(1e18)", "Savings.take(1e19)"]
+    calls = ["Cash.approve(Savings, 1e20)", "Savings.save(2e18)", aside, "Savings.take(1e19)"]
     lines = [f"attacker: {call}" for call in calls]
     space.write("calls.txt", "\n".join([*lines[:2], "(after 2 days)", *lines[2:]]))
     run = space.run("run", ".", "calls.txt", "--setup=Start", "--kinds=token-leak")
-    assert run.status == 0 and "4 of 4 calls succeeded" in run.stdout, run.stdout + run.stderr
+    assert run.status == 0 and "saved[attacker]: 2e18 → 0" in run.stdout, run.stdout + run.stderr
