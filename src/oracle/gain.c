@@ -237,6 +237,28 @@ static bool is_aside(Trial *trial, size_t count) {
     return dealings.payment && dealings.receipt;
 }
 
+// True if the last call draws on an amount that grows in step with the waits, as interest that is kept apart does.
+static bool draws_on_accrual(Trial *trial) {
+    const Record *record = &trial->sandbox->vm->record;
+    size_t last = trial->sequence.count - 1, count = 0;
+    experiment_run(trial, trial->sequence, last);
+    struct {
+        const Slot *slot;
+        Word before;
+    } *debits = arena_take(trial->arena, record->slots.count * sizeof *debits);
+    FOR_EACH (access, &record->slots) {
+        if (!word_less(access->slot->value, access->slot->original)) continue;
+        debits[count].slot = access->slot;
+        debits[count++].before = access->slot->original;
+    }
+    Sequence slower = experiment_variant(trial, 0);
+    FOR_EACH (call, &slower) call_inherit_delays(call, &trial->sequence.items[call - slower.items]);
+    if (!experiment_run(trial, slower, last)) return false;
+    for (size_t i = 0; i < count; i++)
+        if (word_to_double(debits[i].slot->original) > 1.5 * word_to_double(debits[i].before)) return true;
+    return false;
+}
+
 // True if, with no waits, a call pays the attacker less, and the gain is gone. A call that fails before that, whatever
 // it asks for, is only behind a time lock; one that fails after it has less to spend.
 static bool waiting_decides(Trial *trial, HasGained *has_gained) {
@@ -252,7 +274,8 @@ static bool waiting_decides(Trial *trial, HasGained *has_gained) {
     for (size_t end = deployment_count(trial) + 1; end <= variant.count && !all_succeed; end++) {
         if (!experiment_run(trial, (Sequence){variant.items, end}, end - 1)) {
             if (end < variant.count && is_aside(trial, end)) continue;
-            return pays_less(trial, (Sequence){variant.items, end});
+            return pays_less(trial, (Sequence){variant.items, end}) ||
+                   (end == variant.count && draws_on_accrual(trial));
         }
         Word hurried = last_receipt(trial, variant, end);
         if (word_less(hurried, last_receipt(trial, trial->sequence, end))) break;

@@ -427,3 +427,28 @@ def test_interest_is_no_theft_though_a_call_on_the_way_fails_without_the_wait(sp
     space.write("calls.txt", "\n".join([*lines[:2], "(after 2 days)", *lines[2:]]))
     run = space.run("run", ".", "calls.txt", "--setup=Start", "--kinds=token-leak")
     assert run.status == 0 and "saved[attacker]: 2e18 → 0" in run.stdout, run.stdout + run.stderr
+
+
+ACCRUING = """pragma solidity 0.8.28;
+contract Bond {
+    mapping(address => uint) owed;
+    mapping(address => uint) since;
+    mapping(address => uint) earned;
+    constructor() payable {}
+    function lend() external payable { require(owed[msg.sender] == 0); owed[msg.sender] = msg.value; since[msg.sender] = block.timestamp; }
+    function leave() external {
+        uint amount = owed[msg.sender];
+        earned[msg.sender] += amount * (block.timestamp - since[msg.sender]) / 3650 days;
+        owed[msg.sender] = 0;
+        payable(msg.sender).transfer(amount);
+    }
+    function collect(uint amount) external { earned[msg.sender] -= amount; payable(msg.sender).transfer(amount); }
+}
+"""
+
+
+def test_interest_is_no_theft_though_it_is_collected_apart(space):
+    set_up_for(space, ACCRUING, "new Bond{value: 100 ether}();")
+    run = space.fuzz(".", setup="Start", calls=CALLS, kinds="ether-leak")
+    run.assert_clean()
+    assert [each["rule"] for each in run.report["findings"]] == ["ether-leak/interest"]
