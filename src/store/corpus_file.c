@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/thread.h"
 #include "sandbox/setup/genesis.h"
+#include "store/abbreviation.h"
 #include "store/call_json.h"
 #include "store/migrate.h"
 #include "store/refit.h"
@@ -49,7 +50,8 @@ static json_t *calls_of(const Loading *loading, json_t *line) {
     const char *name = json_string_at(line, "after");
     if (!name) return json_incref(line);
     json_t *calls = json_copy(json_object_get(loading->openings, name));
-    if (json_array_extend(calls, json_object_get(line, "calls")) == 0) return calls;
+    json_t *rest = json_object_get(line, "calls");
+    if (calls_expand(rest) && json_array_extend(calls, rest) == 0) return calls;
     json_decref(calls);
     return NULL;
 }
@@ -188,6 +190,7 @@ static void add_sequence(CorpusFile *file, Sequence sequence) {
     size_t count = file->subject->deployed.count < LEAST_NAMED ? 0 : file->subject->deployed.count;
     const char *name = count ? name_opening(file, (Sequence){sequence.items, count}) : NULL;
     json_t *calls = sequence_to_json(file->subject, (Sequence){sequence.items + count, sequence.count - count});
+    if (name) calls_abbreviate(calls);
     add_json(file, name ? json_pack("{ss so}", "after", name, "calls", calls) : calls);
 }
 

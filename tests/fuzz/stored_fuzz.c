@@ -1,5 +1,6 @@
 // The input as each thing that assay stores: a line of a corpus, a finding, a baseline, and a chain's block and state.
 #include "chain/fact.h"
+#include "store/abbreviation.h"
 #include "store/baseline_file.h"
 #include "store/call_json.h"
 #include "store/migrate.h"
@@ -14,6 +15,8 @@ static void check_sequence(Arena *arena, const json_t *calls, Error *error) {
     EXPECT(sequence_from_json(arena, &again, subject, stored, error) == FIT_WHOLE);
     json_t *stored_again = sequence_to_json(subject, again);
     EXPECT(json_equal(stored, stored_again));
+    calls_abbreviate(stored_again);
+    EXPECT(calls_expand(stored_again) && json_equal(stored, stored_again));
     json_decref(stored);
     json_decref(stored_again);
     fuzz_run(arena, sequence);
@@ -43,7 +46,7 @@ void fuzz_one(Arena *arena, Bytes input, Error *error) {
     ChainHeader header;
     if (header_read(&header, document)) json_decref(header_to_json(&header));
     migrate_json(document);
-    check_sequence(arena, document, error);
+    if (calls_expand(document)) check_sequence(arena, document, error);
     json_decref(document);
     check_fact(arena, input);
     const char *path = fuzz_file(input);
