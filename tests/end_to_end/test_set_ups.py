@@ -398,7 +398,10 @@ contract Savings {
     uint opened = block.timestamp;
     mapping(address => uint) saved;
     constructor(address cash_, address pledge_) { cash = Coin(cash_); pledge = Coin(pledge_); }
-    function save(uint amount) external { cash.transferFrom(msg.sender, address(this), amount); saved[msg.sender] += amount; }
+    function save(uint amount) external {
+        cash.transferFrom(msg.sender, address(this), amount);
+        saved[msg.sender] += amount;
+    }
     function buyOverdue(uint amount) external {
         require(block.timestamp > opened + 1 days);
         cash.transferFrom(msg.sender, address(this), amount);
@@ -435,7 +438,11 @@ contract Bond {
     mapping(address => uint) since;
     mapping(address => uint) earned;
     constructor() payable {}
-    function lend() external payable { require(owed[msg.sender] == 0); owed[msg.sender] = msg.value; since[msg.sender] = block.timestamp; }
+    function lend() external payable {
+        require(owed[msg.sender] == 0);
+        owed[msg.sender] = msg.value;
+        since[msg.sender] = block.timestamp;
+    }
     function leave() external {
         uint amount = owed[msg.sender];
         earned[msg.sender] += amount * (block.timestamp - since[msg.sender]) / 3650 days;
