@@ -1,5 +1,7 @@
 #include "proof/misdirection.h"
 
+#include "analysis/bytecode/constants.h"
+#include "analysis/bytecode/extent.h"
 #include "subject/input.h"
 #include "subject/parameter.h"
 #include "subject/selectors.h"
@@ -17,8 +19,29 @@ static bool is_no_successor(const Contract *next, const Contract *upgrader) {
     return abi_find_signature(upgrader->abi.functions, "proxiableUUID()") && 2 * kept < upgrader->abi.functions.count;
 }
 
+static bool is_delegation(uint8_t opcode) {
+    return opcode == OP_DELEGATECALL;
+}
+
+// True for a contract whose own code never moves the token, such as one that only forwards calls.
+static bool needs_no_approval(const Account *spender, const Contract *token) {
+    const Code *code = spender->code;
+    if (spender->native || !code->bytes.size || code->delegates || extent_has_opcode(code, is_delegation) ||
+        constants_hold_selector(code, SELECTOR_TRANSFER_FROM))
+        return false;
+    FOR_EACH (function, &token->abi.functions)
+        if (function->role == ABI_FUNCTION && function->mutability > ABI_VIEW &&
+            constants_hold_selector(code, function->selector))
+            return false;
+    return true;
+}
+
 static bool is_mistaken(Sandbox *sandbox, const Call *call, const AbiType *parameter, Address named) {
     const AbiFunction *abi = call->function->abi;
+    if (selector_handles_tokens(abi->selector))
+        return selector_approves(abi->selector) && !word_equal(named, call->sender) &&
+               !word_equal(named, call->target) &&
+               needs_no_approval(sandbox_account(sandbox, named), call->function->contract);
     // Code without a source has no names to tell by.
     if (is_user(sandbox->actors, call->sender))
         return word_is_zero(named) && (names_payee(parameter) || !*parameter->name);
@@ -39,8 +62,7 @@ Sequence misdirection_undo(Arena *arena, Sandbox *sandbox, Sequence sequence) {
     bool has_any = false;
     for (size_t i = 0; i < mended.count; i++) {
         const Call *call = &mended.items[i];
-        if (is_attacker(sandbox->actors, call->sender) || selector_handles_tokens(call->function->abi->selector))
-            continue;
+        if (is_attacker(sandbox->actors, call->sender)) continue;
         inputs_list(&inputs, sandbox->subject, mended, i, INPUT_VALUE);
         FOR_EACH (input, &inputs) {
             if (input->kind != INPUT_ARGUMENT || input->node || input->type->kind != ABI_ADDRESS ||

@@ -81,6 +81,7 @@ typedef struct Sandbox {
     Map patched; // the contract of each code that the subject's patches have made, by its hash
     Arena patching;
     Map loan_slots; // for attacker/loan.h
+    Map forwarded;  // for attacker/mocks.h
     Arena arena;
 } Sandbox;
 

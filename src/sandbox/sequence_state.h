@@ -13,7 +13,7 @@ typedef enum Assumption {
     ASSUME_DONATION = 8,       // a user sent ether or tokens to a contract that kept no account of them
     ASSUME_PRICE = 16,         // a trusted caller chose a number that makes the gain
     ASSUME_LOAN = 32,          // the attacker borrowed tokens
-    ASSUME_MOCK = 64,          // a trusted caller changed a mock
+    ASSUME_MOCK = 64,          // a call changed a mock, or ran a function of the test
     ASSUME_MISDIRECTION = 128, // a user or an owner named a wrong account
 } Assumption;
 

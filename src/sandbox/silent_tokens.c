@@ -3,14 +3,13 @@
 #include "analysis/bytecode/extent.h"
 #include "sandbox/attacker/market.h"
 
-static bool could_log_transfer(const Code *code) {
-    for (uint32_t pc = 0, extent = extent_of_instructions(code); pc < extent; pc += opcode_size(code->bytes.data[pc]))
-        if (code->bytes.data[pc] == OP_LOG3 || code->bytes.data[pc] == OP_LOG4) return true;
-    return false;
+static bool could_log_transfer(uint8_t opcode) {
+    return opcode == OP_LOG3 || opcode == OP_LOG4;
 }
 
 void silent_tokens_note(Sandbox *sandbox, Address token, const Contract *contract) {
-    if (market_is_commodity(sandbox, token, contract) && !could_log_transfer(sandbox_account(sandbox, token)->code))
+    if (market_is_commodity(sandbox, token, contract) &&
+        !extent_has_opcode(sandbox_account(sandbox, token)->code, could_log_transfer))
         vector_push(&sandbox->catalog.silent_tokens, token);
 }
 

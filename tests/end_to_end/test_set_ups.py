@@ -459,3 +459,68 @@ def test_interest_is_no_theft_though_it_is_collected_apart(space):
     run = space.fuzz(".", setup="Start", calls=CALLS, kinds="ether-leak")
     run.assert_clean()
     assert [each["rule"] for each in run.report["findings"]] == ["ether-leak/interest"]
+
+
+FORWARDED = """pragma solidity 0.8.28;
+interface Feed { function price() external view returns (uint); }
+interface Coin { function transferFrom(address, address, uint) external returns (bool); }
+contract Forwarder {
+    function forward(address target, bytes calldata data) external { (bool ok,) = target.call(data); require(ok); }
+}
+contract Router is Forwarder {
+    function tip(Coin coin, uint amount) external { coin.transferFrom(msg.sender, msg.sender, amount); }
+}
+contract OpenFeed is Feed {
+    uint public price = 5;
+    function setPrice(uint next) external { price = next; }
+}
+contract Fund {
+    address owner = msg.sender;
+    Feed feed;
+    uint pings;
+    constructor(Feed first) payable { feed = first; }
+    function ping() external { pings++; }
+    function pay(address to) external { require(msg.sender == owner); payable(to).transfer(1 ether); }
+    function claim() external { if (feed.price() == 0) payable(msg.sender).transfer(1 ether); }
+}
+"""
+FORWARDED_TEST = """pragma solidity 0.8.28;
+import "../src/System.sol";
+import {MockToken} from "./Support.sol";
+contract MockFeed is Feed {
+    uint public price = 5;
+    function setPrice(uint next) external { price = next; }
+}
+contract Start {
+    Fund fund;
+    function setUp() external { %s }
+    function testPay(address to) external { fund.pay(to); require(to != address(7)); }
+}
+"""
+
+
+def audit_forwarder(space, start, kinds):
+    space.write("src/System.sol", FORWARDED)
+    space.write("test/System.t.sol", FORWARDED_TEST % start)
+    return space.fuzz(".", setup="Start", calls=5 * CALLS, kinds=kinds)
+
+
+@pytest.mark.parametrize(
+    "fund", ["new Fund{value: 9 ether}(new MockFeed());", "fund = new Fund{value: 9 ether}(Feed(address(0)));"]
+)
+def test_a_forwarders_call_to_a_mock_or_the_test_is_info(space, fund):
+    run = audit_forwarder(space, f"new Forwarder(); {fund}", "ether-leak")
+    run.assert_clean()
+    assert any("mock" in " ".join(each["assumes"]) for each in run.report["findings"])
+    assert "Start" not in {each["contract"] for each in run.report["blocked"]}
+
+
+def test_an_open_feed_of_the_projects_own_is_no_mock(space):
+    run = audit_forwarder(space, "new Forwarder(); new Fund{value: 9 ether}(new OpenFeed());", "ether-leak")
+    assert run.only_finding()["severity"] == "high"
+
+
+@pytest.mark.parametrize(("spender", "severity"), [("Forwarder", "info"), ("Router", "high")])
+def test_an_approval_is_a_mistake_if_the_spender_has_no_use_for_it(space, spender, severity):
+    run = audit_forwarder(space, f"new {spender}(); new MockToken();", "token-leak,user-loss")
+    assert max((each["severity"] for each in run.report["findings"]), key="high".__eq__) == severity

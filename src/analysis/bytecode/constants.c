@@ -26,3 +26,17 @@ void constants_collect(Words *constants, const Code *code) {
         earlier = value;
     }
 }
+
+bool constants_hold_selector(const Code *code, uint32_t selector) {
+    Words constants = {0};
+    constants_collect(&constants, code);
+    selector = __builtin_bswap32(selector);
+    bool holds = false;
+    FOR_EACH (constant, &constants) {
+        uint8_t bytes[WORD_SIZE];
+        word_store(bytes, *constant);
+        holds = holds || memmem(bytes, sizeof bytes, &selector, sizeof selector);
+    }
+    vector_free(&constants);
+    return holds;
+}

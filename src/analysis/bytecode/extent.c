@@ -49,3 +49,9 @@ uint32_t extent_of_instructions(const Code *code) {
     bool is_fence = last_is_dead && (bytes[last_pc] == OP_STOP || bytes[last_pc] == OP_INVALID);
     return is_fence && pc < code->bytes.size ? last_pc : MIN(pc, end);
 }
+
+bool extent_has_opcode(const Code *code, bool (*is_wanted)(uint8_t opcode)) {
+    for (uint32_t pc = 0, end = extent_of_instructions(code); pc < end; pc += opcode_size(code->bytes.data[pc]))
+        if (is_wanted(code->bytes.data[pc])) return true;
+    return false;
+}

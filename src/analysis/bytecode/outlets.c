@@ -55,20 +55,13 @@ static bool action_may_send(ReachableCode *reachable, const FlowAction *action) 
     return action->may_pay;
 }
 
-static bool has_sending_instruction(const Code *code) {
-    const uint8_t *bytes = code->bytes.data;
-    for (uint32_t pc = 0, end = extent_of_instructions(code); pc < end; pc += opcode_size(bytes[pc])) {
-        uint8_t opcode = bytes[pc];
-        if ((opcode_is_call(opcode) && opcode != OP_STATICCALL) || opcode_is_create(opcode) ||
-            opcode == OP_SELFDESTRUCT)
-            return true;
-    }
-    return false;
+static bool may_send_ether(uint8_t opcode) {
+    return (opcode_is_call(opcode) && opcode != OP_STATICCALL) || opcode_is_create(opcode) || opcode == OP_SELFDESTRUCT;
 }
 
 static bool code_may_send(ReachableCode *reachable, const Code *code) {
     Flow *flow = flow_new(code);
-    bool may_send = !flow_is_complete(flow) && has_sending_instruction(code);
+    bool may_send = !flow_is_complete(flow) && extent_has_opcode(code, may_send_ether);
     reachable->writes_anywhere |= !flow_is_complete(flow);
     FOR_EACH (entry, &flow->entries)
         FOR_EACH (action, &entry->actions) may_send = may_send || action_may_send(reachable, action);

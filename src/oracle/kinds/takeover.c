@@ -175,25 +175,20 @@ static bool gives_attacker_as_number(Trial *trial) {
     return gives;
 }
 
-static bool can_create(const Code *code) {
-    for (uint32_t pc = 0, end = extent_of_instructions(code); pc < end; pc += opcode_size(code->bytes.data[pc]))
-        if (opcode_is_create(code->bytes.data[pc])) return true;
-    return false;
-}
-
 // A factory's template lends its code to clones. Its own storage, which the set-up left empty, governs nothing.
 static bool is_template(Trial *trial, Address contract) {
     Sandbox *sandbox = trial->sandbox;
     bool is_cloned = false;
     FOR_EACH (instance, &sandbox->catalog.instances) {
         const Code *code = sandbox_account(sandbox, instance->address)->code;
-        is_cloned |= holds_address(code->bytes, contract) && can_create(code);
+        is_cloned |= holds_address(code->bytes, contract) && extent_has_opcode(code, opcode_is_create);
     }
     const Change *journal = sandbox->vm->state.journal.items;
     for (const Change *change = journal; change < journal + deployed_changes(trial); change++) {
         if (change->kind != CHANGE_SLOT) continue;
         if (word_equal(change->slot->account->address, contract)) return false;
-        is_cloned |= holds(change->slot->value, contract) && can_create(change->slot->account->code);
+        is_cloned |=
+            holds(change->slot->value, contract) && extent_has_opcode(change->slot->account->code, opcode_is_create);
     }
     return is_cloned;
 }

@@ -1,5 +1,6 @@
 #include "sandbox/attacker/gifts.h"
 
+#include "sandbox/attacker/mocks.h"
 #include "sandbox/attacker/stand_in_token.h"
 #include "sandbox/ledger.h"
 #include "subject/input.h"
@@ -86,16 +87,9 @@ static bool uses_attackers_creation(Sandbox *sandbox, const Call *call) {
     return sandbox->latest->asks.count && sandbox_attacker_created(sandbox, call->target);
 }
 
-static bool funds_a_sender(Sandbox *sandbox) {
-    const Transfers *transfers = ledger_transfers(sandbox);
-    return transfers->count == 1 && word_is_zero(transfers->items->from) &&
-           LISTS_ADDRESS(&sandbox->senders, transfers->items->to);
-}
-
 void gifts_note(Sandbox *sandbox) {
     const Call *call = sandbox->latest->call;
-    if (UNLIKELY(call->function->is_mocks) && !funds_a_sender(sandbox))
-        sandbox->sequence_state.assumptions |= ASSUME_MOCK;
+    if (mocks_were_changed(sandbox)) sandbox->sequence_state.assumptions |= ASSUME_MOCK;
     if (gives_tokens_away(sandbox, call)) sandbox->sequence_state.assumptions |= ASSUME_DONATION;
     if (is_attacker(sandbox->actors, call->sender)) return;
     sandbox->sequence_state.attacker_is_named |=

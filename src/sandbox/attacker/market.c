@@ -24,11 +24,12 @@ bool market_wraps_ether(Sandbox *sandbox, Address token) {
     return market_is_token(contract) && has(contract, SELECTOR_DEPOSIT) && has(contract, SELECTOR_WITHDRAW);
 }
 
+static bool is_changing_call(uint8_t opcode) {
+    return opcode_is_call(opcode) && opcode != OP_STATICCALL;
+}
+
 bool market_is_plain(Sandbox *sandbox, Address token) {
-    const Code *code = sandbox_account(sandbox, token)->code;
-    for (uint32_t pc = 0, extent = extent_of_instructions(code); pc < extent; pc += opcode_size(code->bytes.data[pc]))
-        if (opcode_is_call(code->bytes.data[pc]) && code->bytes.data[pc] != OP_STATICCALL) return false;
-    return true;
+    return !extent_has_opcode(sandbox_account(sandbox, token)->code, is_changing_call);
 }
 
 bool market_is_commodity(Sandbox *sandbox, Address token, const Contract *contract) {

@@ -167,6 +167,7 @@ void sandbox_free(Sandbox *sandbox) {
     vector_free(&sandbox->senders.excluded);
     vector_free(&sandbox->senders);
     map_free(&sandbox->loan_slots);
+    map_free(&sandbox->forwarded);
     map_free(&sandbox->patched);
     arena_free(&sandbox->patching);
     arena_free(&sandbox->arena);
