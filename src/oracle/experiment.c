@@ -1,5 +1,7 @@
 #include "oracle/experiment.h"
 
+#include "sandbox/ledger.h"
+
 Sequence experiment_variant(const Trial *trial, size_t extra) {
     Sequence variant = {ARENA_ARRAY(trial->arena, Call, trial->sequence.count + extra), trial->sequence.count};
     memcpy(variant.items, trial->sequence.items, variant.count * sizeof(Call));
@@ -75,4 +77,10 @@ uint64_t experiment_state_hash(const Trial *trial, size_t from) {
 
 uint64_t experiment_contents_hash(const Trial *trial, size_t from) {
     return hash_changes(trial, from, false);
+}
+
+Word experiment_last_receipt(Trial *trial, Sequence sequence, size_t count) {
+    experiment_run(trial, (Sequence){sequence.items, count}, count - 1);
+    const Transfer *receipt = ledger_attackers_dealings(trial->sandbox).receipt;
+    return receipt ? receipt->amount : word_of(0);
 }

@@ -4,6 +4,9 @@
 
 #include "oracle/oracle.h"
 
+// True if the attacker is ahead, in the state that a sequence has left.
+typedef bool HasGained(Sandbox *sandbox);
+
 // A copy whose calls can be changed, with room for this many more.
 Sequence experiment_variant(const Trial *trial, size_t extra);
 // The same without one call, which is not the last. The time that it waited still passes.
@@ -11,6 +14,9 @@ Sequence experiment_without(const Trial *trial, size_t index);
 
 // Runs the variant, always at least from this call on. True if all of those calls succeed.
 bool experiment_run(Trial *trial, Sequence variant, size_t from);
+
+// Runs the first so many calls of the variant, and gives what the last of them pays the attacker.
+Word experiment_last_receipt(Trial *trial, Sequence sequence, size_t count);
 
 // The least ether with which the call at this index does just the same. Nothing takes note of the rest that it sends.
 Word experiment_needed_value(Trial *trial, size_t index);

@@ -1,6 +1,6 @@
 #include "oracle/gain.h"
 
-#include "oracle/experiment.h"
+#include "oracle/interest.h"
 #include "oracle/sites.h"
 #include "oracle/stake.h"
 #include "oracle/trading.h"
@@ -206,83 +206,6 @@ static bool is_handout(Trial *trial) {
     return trading_is_handout(trial->sandbox, trial->call);
 }
 
-static Word last_receipt(Trial *trial, Sequence sequence, size_t count) {
-    experiment_run(trial, (Sequence){sequence.items, count}, count - 1);
-    const Transfer *receipt = ledger_attackers_dealings(trial->sandbox).receipt;
-    return receipt ? receipt->amount : word_of(0);
-}
-
-// True if the last call, which fails, pays the attacker once it asks for less.
-static bool pays_less(Trial *trial, Sequence sequence) {
-    enum { MOST_HALVINGS = 16 };
-    Inputs inputs = {0};
-    inputs_list(&inputs, trial->sandbox->subject, sequence, sequence.count - 1, INPUT_VALUE);
-    bool pays = false;
-    FOR_EACH (input, &inputs) {
-        if (input->kind != INPUT_ARGUMENT || input->node || input->type->kind != ABI_UINT) continue;
-        for (unsigned halvings = 1; halvings <= MOST_HALVINGS && !pays; halvings *= 4) {
-            Sequence less = sequence_join(trial->arena, sequence, (Sequence){0});
-            input_set(trial->arena, less, input, word_shr(input_get(less, input), halvings));
-            pays = !word_is_zero(last_receipt(trial, less, less.count));
-        }
-    }
-    inputs_free(&inputs);
-    return pays;
-}
-
-// True if the last of so many calls fails or is a trade, so that it is no part of the gain.
-static bool is_aside(Trial *trial, size_t count) {
-    if (!experiment_run(trial, (Sequence){trial->sequence.items, count}, count - 1)) return true;
-    Dealings dealings = ledger_attackers_dealings(trial->sandbox);
-    return dealings.payment && dealings.receipt;
-}
-
-// True if the last call draws on an amount that grows in step with the waits, as interest that is kept apart does.
-static bool draws_on_accrual(Trial *trial) {
-    const Record *record = &trial->sandbox->vm->record;
-    size_t last = trial->sequence.count - 1, count = 0;
-    experiment_run(trial, trial->sequence, last);
-    struct {
-        const Slot *slot;
-        Word before;
-    } *debits = arena_take(trial->arena, record->slots.count * sizeof *debits);
-    FOR_EACH (access, &record->slots) {
-        if (!word_less(access->slot->value, access->slot->original)) continue;
-        debits[count].slot = access->slot;
-        debits[count++].before = access->slot->original;
-    }
-    Sequence slower = experiment_variant(trial, 0);
-    FOR_EACH (call, &slower) call_inherit_delays(call, &trial->sequence.items[call - slower.items]);
-    if (!experiment_run(trial, slower, last)) return false;
-    for (size_t i = 0; i < count; i++)
-        if (word_to_double(debits[i].slot->original) > 1.5 * word_to_double(debits[i].before)) return true;
-    return false;
-}
-
-// True if, with no waits, a call pays the attacker less, and the gain is gone. A call that fails before that, whatever
-// it asks for, is only behind a time lock; one that fails after it has less to spend.
-static bool waiting_decides(Trial *trial, HasGained *has_gained) {
-    Sequence variant = experiment_variant(trial, 0);
-    bool waits = false;
-    FOR_EACH (call, &variant) {
-        waits |= call_waits(call);
-        call->time_delay = call->block_delay = 0;
-    }
-    if (!waits) return false;
-    bool all_succeed = experiment_run(trial, variant, deployment_count(trial));
-    if (has_gained(trial->sandbox)) return false;
-    for (size_t end = deployment_count(trial) + 1; end <= variant.count && !all_succeed; end++) {
-        if (!experiment_run(trial, (Sequence){variant.items, end}, end - 1)) {
-            if (end < variant.count && is_aside(trial, end)) continue;
-            return pays_less(trial, (Sequence){variant.items, end}) ||
-                   (end == variant.count && draws_on_accrual(trial));
-        }
-        Word hurried = last_receipt(trial, variant, end);
-        if (word_less(hurried, last_receipt(trial, trial->sequence, end))) break;
-    }
-    return true;
-}
-
 static bool input_decides(Trial *trial, const Input *input, HasGained *has_gained) {
     Sequence variant = experiment_variant(trial, 0);
     Word price = input_get(variant, input);
@@ -378,10 +301,10 @@ static bool is_own(const Actors *actors, const Stake *stake, double amount) {
 
 // True if the last call pays the attacker clearly less without its donation.
 static bool donation_pays(Trial *trial, size_t donation) {
-    Word receipt = last_receipt(trial, trial->sequence, trial->sequence.count);
+    Word receipt = experiment_last_receipt(trial, trial->sequence, trial->sequence.count);
     Sequence without = experiment_without(trial, donation);
     return word_is_zero(receipt) ||
-           word_less(last_receipt(trial, without, without.count), word_sub(receipt, word_shr(receipt, 4)));
+           word_less(experiment_last_receipt(trial, without, without.count), word_sub(receipt, word_shr(receipt, 4)));
 }
 
 // True if the attacker only trades back a price that another's trade has moved.
@@ -399,7 +322,7 @@ static Gain explain(Trial *trial, const Suspicion *suspicion, Stake stake, HasGa
     if ((stake.is_rigged && donation_pays(trial, stake.donation)) || stake.is_stolen || is_endless(trial))
         return GAIN_THEFT;
     if (stake.is_present) {
-        if (sequence_takes_a_lifetime(trial->sequence) || waiting_decides(trial, has_gained)) return GAIN_INTEREST;
+        if (sequence_takes_a_lifetime(trial->sequence) || interest_explains(trial, has_gained)) return GAIN_INTEREST;
         if (others_decide(trial, stake, has_gained)) return GAIN_OTHERS;
         if (chance_decides(trial, stake, has_gained)) return GAIN_CHANCE;
         if (rival_decides(trial, stake, has_gained) || is_forfeit(trial, stake)) return GAIN_UNCONTESTED;

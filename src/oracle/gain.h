@@ -1,7 +1,7 @@
 // Tells a theft from an honest gain. A gain is theft only if the attacker can make it at will.
 #pragma once
 
-#include "oracle/oracle.h"
+#include "oracle/experiment.h"
 
 // What a gain turns out to be: the rules of each kind of leak.
 typedef enum Gain {
@@ -19,9 +19,6 @@ typedef enum Gain {
 } Gain;
 #define GAIN_RULE_IDS \
     "theft", "handout", "trading", "interest", "others", "chance", "uncontested", "deal", "dust", "own"
-
-// True if the attacker is ahead, in the state that a sequence has left.
-typedef bool HasGained(Sandbox *sandbox);
 
 // Raises a suspicion. Gains in which nobody acts after the attacker are kept apart from the rest, which are often
 // honest and would crowd them out.

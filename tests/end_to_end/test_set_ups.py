@@ -524,3 +524,37 @@ def test_an_open_feed_of_the_projects_own_is_no_mock(space):
 def test_an_approval_is_a_mistake_if_the_spender_has_no_use_for_it(space, spender, severity):
     run = audit_forwarder(space, f"new {spender}(); new MockToken();", "token-leak,user-loss")
     assert max((each["severity"] for each in run.report["findings"]), key="high".__eq__) == severity
+
+
+IN_PARTS = """pragma solidity 0.8.28;
+contract Account {
+    mapping(address => uint) paid;
+    mapping(address => uint) taken;
+    mapping(address => uint) since;
+    mapping(address => uint) ready;
+    constructor() payable {}
+    function save() external payable {
+        require(paid[msg.sender] == 0 && msg.value == 1 ether);
+        (paid[msg.sender], since[msg.sender]) = (msg.value, block.timestamp);
+    }
+    function take() external {
+        uint principal = paid[msg.sender];
+        uint years_ = (block.timestamp - since[msg.sender]) / 365 days;
+        %s
+        payable(msg.sender).transfer(principal);
+    }
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("check", "rule"),
+    [
+        ("require(++taken[msg.sender] <= 1 + years_);", "interest"),
+        ("require(block.timestamp >= ready[msg.sender]); ready[msg.sender] = block.timestamp + 1 days;", "theft"),
+    ],
+)
+def test_a_second_withdrawal_is_interest_unless_it_only_waits_out_a_pause(space, check, rule):
+    set_up_for(space, IN_PARTS % check, "new Account{value: 100 ether}();")
+    run = space.fuzz(".", setup="Start", calls=CALLS, kinds="ether-leak")
+    assert [each["rule"] for each in run.report["findings"]] == [f"ether-leak/{rule}"]
