@@ -228,6 +228,8 @@ SHOWS_VARIABLES = (
 
 @needs_forge
 def test_dotenv_is_read_as_forge_reads_it(project, monkeypatch):
+    for name in "ABCDEFGH":
+        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("REAL", "real")
     project.write("test/Shows.t.sol", SHOWS_VARIABLES)
     project.write("test/.env", "A=near\nH=near")
