@@ -96,3 +96,14 @@ def test_the_whole_abi_is_reached(space, source):
 def test_a_linked_library_is_deployed(space, source):
     finding = space.fuzz(source, contract="Linked").only_finding()
     assert (finding["function"], finding["line"]) == ("check", space.line_of(source, "// in the library"))
+
+
+def test_a_search_of_one_run_calls_every_function(space):
+    source = space.source("""
+        contract Counters { uint a; uint b; uint c; uint d;
+            function one() external { a++; } function two() external { b++; }
+            function three() external { c++; } function four() external { d++; } }
+        contract Suite { function setUp() public { new Counters(); } function invariant_holds() public {} }""")
+    for seed in range(1, 9):
+        run = space.fuzz(source, calls=500, seed=seed, out=f"out{seed}")
+        assert [each["calls"] > 0 for each in run.report["functions"]] == [True] * 4, seed

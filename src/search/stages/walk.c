@@ -32,12 +32,13 @@ void walk_each_test(Executor *ex) {
 }
 
 // Half of these walks keep to a few targets, which drives counters and balances much further than an even mix can.
+// The first ones do not, so that even a short search tries every target.
 static void walk(Executor *ex, size_t steps) {
     Runner *runner = &ex->runner;
     Target swarm[SWARM_LIMIT];
     ex->evolution.applied = 0;
-    size_t swarm_size =
-        steps > SWARM_LIMIT && is_on(ex->gen, USE_SWARM) && one_in(ex->gen, 2) ? 1 + below(ex->gen, SWARM_LIMIT) : 0;
+    bool swarms = steps > SWARM_LIMIT && is_on(ex->gen, USE_SWARM) && one_in(ex->gen, 2) && ex->results.calls >= steps;
+    size_t swarm_size = swarms ? 1 + below(ex->gen, SWARM_LIMIT) : 0;
     for (size_t i = 0; i < swarm_size; i++) swarm[i] = *generate_active_target(ex->gen);
     size_t limit = deployment_count(ex->gen) + ex->subject->rules.depth;
     bool is_whole_run = !swarm_size && steps >= ex->subject->rules.depth;
