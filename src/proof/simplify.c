@@ -185,6 +185,21 @@ static bool try_arguments(Simplifier *s, size_t node, const AbiValue *arguments)
     return bytes_equal(tree_call(&changed, node)->data, tree_call(&s->call, node)->data) || try_call(s, changed);
 }
 
+// Tries, in the place of an inner call, each call that lies within it. True if one will do.
+static bool unwrap(Simplifier *s, size_t node, const AbiValue *arguments, AbiValue *call, AbiValue within) {
+    AbiValue whole = *call;
+    FOR_EACH (item, &within) {
+        if (arguments_callee(s->sandbox->subject, item)) {
+            *call = *item;
+            call->type = whole.type;
+            if (try_arguments(s, node, arguments)) return true;
+            *call = whole;
+        }
+        if (unwrap(s, node, arguments, call, *item)) return true;
+    }
+    return false;
+}
+
 // Shortens the arrays and strings in a part of the arguments. An inner call goes whole, or not at all.
 static void shorten(Simplifier *s, size_t node, const AbiValue *arguments, AbiValue *part) {
     AbiValue whole = *part;
@@ -192,6 +207,7 @@ static void shorten(Simplifier *s, size_t node, const AbiValue *arguments, AbiVa
     if (is_call) {
         *part = (AbiValue){.type = part->type};
         if (!try_arguments(s, node, arguments)) *part = whole;
+        while (unwrap(s, node, arguments, part, *part)) continue;
     }
     size_t *length = is_string ? &part->bytes.size : &part->count;
     for (size_t cut = *length; cut && !is_call && (is_string || part->type->kind == ABI_ARRAY);
