@@ -40,9 +40,9 @@ static Candidates list_candidates(Arena *arena, const Examiner *examiner, const 
     Candidates candidates = {0};
     Map families = {0};
     const Subject *subject = examiner->sandbox->subject;
-    const Contract *set_up = subject->scope == SCOPE_SET_UP ? subject->contract : NULL; // it is not under test
     FOR_EACH (covered, coverage)
-        if (covered->contract && covered->contract != set_up && map_add(&families, covered->code.family))
+        if (covered->contract && !subject_is_set_up_by(subject, covered->contract) &&
+            map_add(&families, covered->code.family))
             map_at(&families, covered->code.family)->pointer = covered;
     FOR_EACH (item, &examiner->sandbox->vm->feedback.branches) {
         const Branch *branch = *item;

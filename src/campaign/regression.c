@@ -48,7 +48,7 @@ static const Subject *audit_for(Regression *r, FindingFile *file, Error *why) {
 static const Subject *set_up_for(const Regression *r, const FindingFile *file, Error *why) {
     const Contract *stored = stored_contract(r->checklist->project, file->subject, NULL);
     FOR_EACH (subject, &r->checklist->subjects)
-        if ((*subject)->scope == SCOPE_SET_UP && (*subject)->contract == stored &&
+        if (subject_is_set_up_by(*subject, stored) &&
             word_equal((*subject)->rules.actors.attacker, file->actors.attacker))
             return *subject;
     if (!options_name_subject(r->options))

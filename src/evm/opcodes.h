@@ -169,6 +169,10 @@ static inline bool opcode_is_call(uint8_t opcode) {
     return opcode == OP_CALL || opcode == OP_CALLCODE || opcode == OP_DELEGATECALL || opcode == OP_STATICCALL;
 }
 
+static inline bool opcode_is_writing_call(uint8_t opcode) {
+    return opcode_is_call(opcode) && opcode != OP_STATICCALL;
+}
+
 static inline bool opcode_can_wrap(uint8_t opcode) {
     return opcode == OP_ADD || opcode == OP_SUB || opcode == OP_MUL;
 }

@@ -99,6 +99,11 @@ static inline bool subject_checks(const Subject *subject, const Function *functi
            subject_is_about(subject, function->contract);
 }
 
+// True for the test or script whose set-up an audit starts from.
+static inline bool subject_is_set_up_by(const Subject *subject, const Contract *contract) {
+    return subject->scope == SCOPE_SET_UP && subject->contract == contract;
+}
+
 const char *scope_name(Scope scope);
 
 static inline bool function_is_constructor(const Function *function) {

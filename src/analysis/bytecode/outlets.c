@@ -56,7 +56,7 @@ static bool action_may_send(ReachableCode *reachable, const FlowAction *action) 
 }
 
 static bool may_send_ether(uint8_t opcode) {
-    return (opcode_is_call(opcode) && opcode != OP_STATICCALL) || opcode_is_create(opcode) || opcode == OP_SELFDESTRUCT;
+    return opcode_is_writing_call(opcode) || opcode_is_create(opcode) || opcode == OP_SELFDESTRUCT;
 }
 
 static bool code_may_send(ReachableCode *reachable, const Code *code) {

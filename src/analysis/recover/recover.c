@@ -31,7 +31,7 @@ static AbiFunction parse_row(Arena *arena, const char *row) {
 
 static bool writes(uint8_t opcode) {
     return opcode == OP_SSTORE || opcode == OP_TSTORE || (opcode >= OP_LOG0 && opcode <= OP_LOG4) ||
-           opcode_is_create(opcode) || opcode == OP_SELFDESTRUCT || (opcode_is_call(opcode) && opcode != OP_STATICCALL);
+           opcode_is_create(opcode) || opcode == OP_SELFDESTRUCT || opcode_is_writing_call(opcode);
 }
 
 static bool may_write(const Flow *flow, const FlowEntry *entry) {

@@ -10,7 +10,7 @@ static double percent(size_t part, size_t whole) {
 
 static bool is_set_up(const Report *report, const Contract *contract) {
     FOR_EACH (subject, &report->checklist.subjects)
-        if ((*subject)->scope == SCOPE_SET_UP && (*subject)->contract == contract) return true;
+        if (subject_is_set_up_by(*subject, contract)) return true;
     return false;
 }
 

@@ -24,12 +24,8 @@ bool market_wraps_ether(Sandbox *sandbox, Address token) {
     return market_is_token(contract) && has(contract, SELECTOR_DEPOSIT) && has(contract, SELECTOR_WITHDRAW);
 }
 
-static bool is_changing_call(uint8_t opcode) {
-    return opcode_is_call(opcode) && opcode != OP_STATICCALL;
-}
-
 bool market_is_plain(Sandbox *sandbox, Address token) {
-    return !extent_has_opcode(sandbox_account(sandbox, token)->code, is_changing_call);
+    return !extent_has_opcode(sandbox_account(sandbox, token)->code, opcode_is_writing_call);
 }
 
 bool market_is_commodity(Sandbox *sandbox, Address token, const Contract *contract) {

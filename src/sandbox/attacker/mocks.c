@@ -19,8 +19,7 @@ static bool calls_on(const Record *record, const CallRecord *call) {
 
 // A mock that calls on, as an exchange does, may be doing just what the real one would.
 static bool is_for_tests_only(Sandbox *sandbox, const CallRecord *call) {
-    const Subject *subject = sandbox->subject;
-    if (subject->scope == SCOPE_SET_UP && sandbox_contract_of(sandbox, call->code) == subject->contract) return true;
+    if (subject_is_set_up_by(sandbox->subject, sandbox_contract_of(sandbox, call->code))) return true;
     const Target *target = targets_find(sandbox, call->recipient->address, call->selector);
     return target && target->function->is_mocks && !calls_on(&sandbox->vm->record, call);
 }
