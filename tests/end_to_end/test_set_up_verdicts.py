@@ -134,11 +134,15 @@ contract Lender {
 """
 
 
-def test_interest_is_no_theft_though_the_same_withdrawal_would_fail_at_once(space):
-    set_up_for(space, LENDER, "new Lender{value: 100 ether}();")
+def assert_only_interest(space):
     run = space.fuzz(".", setup="Start", calls=CALLS, kinds="ether-leak")
     run.assert_clean()
     assert [each["rule"] for each in run.report["findings"]] == ["ether-leak/interest"]
+
+
+def test_interest_is_no_theft_though_the_same_withdrawal_would_fail_at_once(space):
+    set_up_for(space, LENDER, "new Lender{value: 100 ether}();")
+    assert_only_interest(space)
 
 
 MISDIRECTED = """pragma solidity 0.8.28;
@@ -375,9 +379,7 @@ contract Bond {
 
 def test_interest_is_no_theft_though_it_is_collected_apart(space):
     set_up_for(space, ACCRUING, "new Bond{value: 100 ether}();")
-    run = space.fuzz(".", setup="Start", calls=CALLS, kinds="ether-leak")
-    run.assert_clean()
-    assert [each["rule"] for each in run.report["findings"]] == ["ether-leak/interest"]
+    assert_only_interest(space)
 
 
 FORWARDED = """pragma solidity 0.8.28;
